@@ -1,0 +1,52 @@
+import { type Argument, type ArgumentRule, isOneOf, names } from "./argument.ts";
+import {
+  isBranchListing,
+  isConfigListing,
+  isReflogListing,
+  isRemoteListing,
+  isTagListing,
+} from "./git-listings.ts";
+import { beforeTerminator, lacksOptions } from "./options.ts";
+
+const GLOBAL_FLAGS = names("-P --literal-pathspecs --no-optional-locks --no-pager");
+// No option makes these write a file or run a program of the caller's choosing.
+const QUERIES = names(`check-attr check-ignore count-objects describe for-each-ref ls-files ls-tree merge-base
+  name-rev rev-parse show-ref status version`);
+// These accept the options of log and diff, and some read options even after `--`.
+const HISTORY_READERS = names("blame cat-file diff-files diff-index diff-tree rev-list shortlog");
+const UNSAFE_HISTORY_OPTIONS = names("--ext-diff --output --show-signature");
+
+const readsHistory: ArgumentRule = (args) => lacksOptions(args, UNSAFE_HISTORY_OPTIONS);
+const readsHistoryOfPaths: ArgumentRule = (args) => readsHistory(beforeTerminator(args));
+
+const SUBCOMMANDS = new Map<string, ArgumentRule>([
+  ...QUERIES.map((name): [string, ArgumentRule] => [name, () => true]),
+  ...HISTORY_READERS.map((name): [string, ArgumentRule] => [name, readsHistory]),
+  ["--version", (args) => args.length === 0],
+  ["branch", isBranchListing],
+  ["config", isConfigListing],
+  ["diff", readsHistoryOfPaths],
+  ["grep", (args) => lacksOptions(beforeTerminator(args), ["-O", "--open-files-in-pager"])],
+  ["log", readsHistoryOfPaths],
+  ["reflog", (args) => isReflogListing(args) && readsHistory(args)],
+  ["remote", isRemoteListing],
+  ["show", readsHistoryOfPaths],
+  ["stash", ([action, ...rest]) => isOneOf(action, ["list", "show"]) && readsHistory(rest)],
+  ["tag", isTagListing],
+  ["worktree", ([action]) => action?.literal === "list"],
+]);
+
+/** Whether a `git` command leaves the working tree, refs and configuration as they are. */
+export function isReadOnlyGit(args: readonly Argument[]): boolean {
+  const remaining = args.values();
+  for (const arg of remaining) {
+    if (arg.literal === "-C") {
+      if (!remaining.next().value?.isSingle) return false;
+    } else if (!isOneOf(arg, GLOBAL_FLAGS)) {
+      const rest = [...remaining];
+      // `--help` starts a manual viewer or a browser.
+      return rest[0]?.literal !== "--help" && (SUBCOMMANDS.get(arg.literal ?? "")?.(rest) ?? false);
+    }
+  }
+  return false;
+}
