@@ -1,0 +1,71 @@
+// The verdict rules: when two intents' claims mean a hold, a notice, or nothing.
+import { type Claim, claimKey, claimTarget } from "./claim.ts";
+
+export interface Overlap {
+  severity: "hold" | "notice";
+  /** What the other intent does, to follow its name: "also changes lib/a.js#parse". */
+  evidence: string;
+  /** Names the pair of claims in either order, so that an override is remembered. */
+  cause: string;
+}
+
+export function findOverlaps(mine: readonly Claim[], theirs: readonly Claim[]): Overlap[] {
+  const overlaps: Overlap[] = [];
+  for (const my of mine) {
+    for (const their of theirs) {
+      const severity = judge(my, their);
+      if (!severity) continue;
+      const cause = [claimKey(my), claimKey(their)].sort().join(" / ");
+      overlaps.push({ severity, evidence: describe(my, their), cause });
+    }
+  }
+  return overlaps;
+}
+
+/** Symmetric: swapping the claims never changes the answer. */
+function judge(a: Claim, b: Claim): Overlap["severity"] | undefined {
+  // Until a symbol has a file, its full name is all there is to compare.
+  if (!a.path || !b.path) return a.symbol === b.symbol && actionsClash(a, b) ? "hold" : undefined;
+  if (!actionsClash(a, b)) return undefined;
+  if (!contains(a.path, b.path) && !contains(b.path, a.path)) return undefined;
+  // Everyone touches these, and whether the edits conflict cannot be told from a plan.
+  if (a.shared || b.shared) return undefined;
+
+  const samePath = a.path === b.path;
+  if (samePath && a.action === "create" && b.action === "create") return "hold";
+  if (samePath && a.symbol && b.symbol && symbolsOverlap(a.symbol, b.symbol)) return "hold";
+  if (takesAllOf(a, b) || takesAllOf(b, a)) return "hold";
+  return samePath ? "notice" : undefined;
+}
+
+/** Using something only clashes with its removal. */
+function actionsClash(a: Claim, b: Claim): boolean {
+  if (a.action === "use") return b.action === "remove";
+  return b.action !== "use" || a.action === "remove";
+}
+
+function takesAllOf(outer: Claim, inner: Claim): boolean {
+  const takesAll = outer.whole || (outer.action === "remove" && !outer.symbol);
+  if (!takesAll || !contains(outer.path ?? "", inner.path ?? "")) return false;
+  // Removing one symbol does not take the rest of its file from those who use it.
+  return inner.action !== "use" || !outer.symbol;
+}
+
+function contains(folder: string, path: string): boolean {
+  return folder === "." || path === folder || path.startsWith(`${folder}/`);
+}
+
+/** In one file, `Reply` holds `Reply.send`, and a bare `send` may be `Reply.send`. */
+function symbolsOverlap(a: string, b: string): boolean {
+  const [short, long] = a.length <= b.length ? [a, b] : [b, a];
+  return long === short || long.startsWith(`${short}.`) || long.endsWith(`.${short}`);
+}
+
+function describe(my: Claim, their: Claim): string {
+  const target = claimTarget(their);
+  if (their.whole && their.action !== "use") return `claims all of ${their.path}`;
+  if (my.action === their.action) return `also ${their.action}s ${target}`;
+  if (my.action === "remove") return `${their.action}s ${target}, which this plan removes`;
+  if (their.action === "remove") return `removes ${target}, which this plan ${my.action}s`;
+  return `${their.action}s ${target}`;
+}

@@ -1,0 +1,40 @@
+import { createScanner, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
+import type { ZodError } from "zod";
+
+export type Parsed<T> = { value: T } | { problem: string };
+
+/** Reads JSON as people and models write it, with comments and trailing commas. */
+export function parseLenientJson(text: string): Parsed<unknown> {
+  const errors: ParseError[] = [];
+  let value: unknown;
+  try {
+    value = parse(text, errors, { allowTrailingComma: true });
+  } catch {
+    return { problem: "the JSON is nested too deeply" };
+  }
+  const [error] = errors;
+  if (!error) return { value };
+  const lines = text.slice(0, error.offset).split(/\r\n|\r|\n/);
+  const cause = printParseErrorCode(error.error).replace(/\B[A-Z]/g, " $&");
+  const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+  return { problem: `${place}: invalid JSON (${cause.toLowerCase()})` };
+}
+
+/** The object that opens `text`, without what follows it; all of `text` if it never closes. */
+export function leadingObject(text: string): string {
+  const scanner = createScanner(text, true);
+  let depth = 0;
+  do {
+    scanner.scan();
+    const first = text[scanner.getTokenOffset()];
+    if (first === "{") depth++;
+    if (first === "}") depth--;
+  } while (depth > 0 && scanner.getPosition() < text.length);
+  return text.slice(0, scanner.getPosition());
+}
+
+/** The first thing that a schema rejected, as "key: cause". */
+export function describeRejection({ issues: [issue] }: ZodError): string {
+  const place = issue?.path.map(String).join(".");
+  return `${place ? `${place}: ` : ""}${issue?.message}`;
+}

@@ -1,0 +1,29 @@
+import * as z from "zod";
+
+export const logEntrySchema = z.object({
+  at: z.number(),
+  intent: z.string(),
+  event: z.enum([
+    "submit",
+    "continue",
+    "hold",
+    "refuse",
+    "cancel",
+    "allow",
+    "replan",
+    "release",
+    "stop",
+    "idle",
+    "resume",
+    "close",
+  ]),
+  actor: z.enum(["agent", "user", "master"]),
+  /** The intent's state afterwards. */
+  state: z.string(),
+  message: z.string(),
+  detail: z.record(z.string(), z.unknown()),
+});
+export type LogEntry = z.infer<typeof logEntrySchema>;
+
+export const numberedLogEntrySchema = logEntrySchema.extend({ seq: z.int() });
+export type NumberedLogEntry = z.infer<typeof numberedLogEntrySchema>;

@@ -1,0 +1,30 @@
+// Controls drive a terminal, and direction overrides reorder what it shows.
+const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]+/gu;
+
+/** One line that is safe to show in anyone's terminal. */
+export function printable(text: string): string {
+  return text.replace(UNPRINTABLE, " ");
+}
+
+export function truncate(text: string, length: number): string {
+  const characters = [...text];
+  return characters.length <= length ? text : `${characters.slice(0, length - 1).join("")}…`;
+}
+
+/** "a, b, c and 4 more" */
+export function listSome(items: readonly string[], most: number): string {
+  const shown = items.slice(0, most).join(", ");
+  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+}
+
+export function shortId(id: string): string {
+  return id.slice(0, 8);
+}
+
+export function shellQuote(word: string): string {
+  return `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+export function unique<T>(items: Iterable<T>): T[] {
+  return [...new Set(items)];
+}
