@@ -1,0 +1,69 @@
+import { closeSync, openSync } from "node:fs";
+import { codeOf, ExitCode, messageOf, TetherError } from "../core/errors.ts";
+import { MIGRATIONS } from "./migrations.ts";
+import { type Database, loadSqlite } from "./sqlite.ts";
+
+/** Opens the clone's database for writing, creating or migrating it first. */
+export function openDatabase(path: string): Database {
+  return explainingFailures(path, () => {
+    // SQLite gives its -wal and -shm files the permissions of this one.
+    closeSync(openSync(path, "a", 0o600));
+    inspect(path, () => {});
+    const database = new (loadSqlite())(path);
+    database.pragma("journal_mode = WAL");
+    // Not kept in the file, and WAL's default can lose an acknowledged commit on power loss.
+    database.pragma("synchronous = FULL");
+    database.pragma("foreign_keys = ON");
+    database.transaction(() => migrate(database)).immediate();
+    return database;
+  });
+}
+
+/** Checks the file without changing it, and returns its format version. */
+export function verifyDatabase(path: string): number {
+  return explainingFailures(path, () =>
+    inspect(path, (database) => {
+      const result = database.pragma("quick_check", { simple: true });
+      if (result !== "ok") throw Object.assign(new Error(String(result)), { code: "SQLITE_CORRUPT" });
+      return versionOf(database);
+    }),
+  );
+}
+
+/** Read-only, because even closing a writable connection would checkpoint a newer release's file. */
+function inspect<T>(path: string, read: (database: Database) => T): T {
+  const database = new (loadSqlite())(path, { readonly: true });
+  try {
+    const version = versionOf(database);
+    if (version <= MIGRATIONS.length) return read(database);
+    throw new TetherError(
+      `${path} was written by a newer release of tether (format ${version}; this one reads up to ` +
+        `${MIGRATIONS.length}). It was left untouched. Upgrade tether to use it.`,
+      ExitCode.masterUnreachable,
+    );
+  } finally {
+    database.close();
+  }
+}
+
+function migrate(database: Database): void {
+  const pending = MIGRATIONS.slice(versionOf(database));
+  for (const migration of pending) database.exec(migration);
+  if (pending.length > 0) database.pragma(`user_version = ${MIGRATIONS.length}`);
+}
+
+function versionOf(database: Database): number {
+  return database.pragma("user_version", { simple: true }) as number;
+}
+
+function explainingFailures<T>(path: string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof TetherError) throw error;
+    const advice = /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? "")
+      ? "It is damaged, and was left as it is. Move it aside, and tether starts a new one."
+      : "Check its permissions and the free space on its disk.";
+    throw new TetherError(`cannot open ${path}: ${messageOf(error)}. ${advice}`, ExitCode.masterUnreachable);
+  }
+}

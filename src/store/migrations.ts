@@ -1,0 +1,32 @@
+/**
+ * The database's `user_version` is how many of these it has had. A released migration is never
+ * edited: append another, and one that rewrites `intents.record` whenever its schema changes.
+ */
+export const MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE intents (
+    id         TEXT PRIMARY KEY,
+    state      TEXT NOT NULL,
+    summary    TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    record     TEXT NOT NULL CHECK (json_valid(record))
+  ) STRICT;
+  CREATE INDEX intents_by_state ON intents (state);
+
+  CREATE TABLE log (
+    seq     INTEGER PRIMARY KEY,
+    at      INTEGER NOT NULL,
+    intent  TEXT NOT NULL REFERENCES intents (id),
+    event   TEXT NOT NULL,
+    actor   TEXT NOT NULL,
+    state   TEXT NOT NULL,
+    message TEXT NOT NULL,
+    detail  TEXT NOT NULL CHECK (json_valid(detail))
+  ) STRICT;
+  CREATE INDEX log_by_intent ON log (intent);
+  CREATE TRIGGER log_is_not_updated BEFORE UPDATE ON log
+    BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
+  CREATE TRIGGER log_is_not_deleted BEFORE DELETE ON log
+    BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
+  `,
+];

@@ -1,0 +1,45 @@
+import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { codeOf, messageOf, TetherError } from "../core/errors.ts";
+
+const READ_FAILURES: Record<string, string> = {
+  EISDIR: "it is a folder",
+  EACCES: "permission denied",
+};
+
+/** Reads a file as editors save it: UTF-8 or UTF-16, with or without a BOM. Nothing if it is absent. */
+export function readTextFile(path: string): string | undefined {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(path);
+  } catch (error) {
+    const code = codeOf(error) ?? "";
+    if (code === "ENOENT" || code === "ENOTDIR") return undefined;
+    throw new TetherError(`cannot read ${path}: ${READ_FAILURES[code] ?? messageOf(error)}.`);
+  }
+  const bom = bytes.subarray(0, 2).toString("hex");
+  const encoding = bom === "fffe" ? "utf-16le" : bom === "feff" ? "utf-16be" : "utf-8";
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
+  } catch {
+    throw new TetherError(`cannot read ${path}: it is not UTF-8 text. Save it as UTF-8.`);
+  }
+}
+
+/** Readers see the old content or the new, never part of it. */
+export function writePrivateFile(path: string, content: string): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const staging = `${path}.${process.pid}`;
+  writeFileSync(staging, content, { mode: 0o600 });
+  renameSync(staging, path);
+}
+
+/** Differs whenever the file is written, replaced, created or removed. */
+export function fileStamp(path: string): string {
+  try {
+    const { ino, size, mtimeNs } = statSync(path, { bigint: true });
+    return `${ino} ${size} ${mtimeNs}`;
+  } catch {
+    return "absent";
+  }
+}

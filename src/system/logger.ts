@@ -1,0 +1,27 @@
+import { mkdirSync, renameSync, statSync } from "node:fs";
+import { join } from "node:path";
+import pino, { type Logger } from "pino";
+import type { Clone } from "./workspace.ts";
+
+export type { Logger };
+
+const ROTATE_AT_BYTES = 5 * 1024 * 1024;
+
+export function logPath({ stateFolder }: Clone, name: "master" | "shim"): string {
+  return join(stateFolder, "logs", `${name}.log`);
+}
+
+/** Diagnostics go to a file, never to the agent's terminal. A log that cannot be written is dropped. */
+export function openLogger(clone: Clone, name: "master" | "shim"): Logger {
+  const path = logPath(clone, name);
+  try {
+    mkdirSync(join(path, ".."), { recursive: true, mode: 0o700 });
+    if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > ROTATE_AT_BYTES)
+      renameSync(path, `${path}.1`);
+    const file = pino.destination({ dest: path, sync: true, mode: 0o600, maxLength: 1024 * 1024 });
+    file.on("error", () => {});
+    return pino({ base: { pid: process.pid }, timestamp: pino.stdTimeFunctions.isoTime }, file);
+  } catch {
+    return pino({ enabled: false }, { write: () => {} });
+  }
+}

@@ -1,0 +1,79 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ProcessIdentity } from "../core/intent.ts";
+
+export interface ProcessFacts {
+  /** Dead, though its parent has not collected it yet. */
+  zombie: boolean;
+  started: string;
+  /** Its group is its terminal's foreground group, or it has no terminal. */
+  inForeground: boolean;
+  ignoresSuspend: boolean;
+}
+
+const SIGTSTP_BIT_ON_LINUX = 1n << 19n;
+
+export function processFacts(pid: number): ProcessFacts | undefined {
+  try {
+    return process.platform === "linux" ? factsFromProc(pid) : factsFromPs(pid);
+  } catch {
+    return undefined;
+  }
+}
+
+export function ownIdentity(): ProcessIdentity {
+  return { pid: process.pid, started: processFacts(process.pid)?.started ?? "" };
+}
+
+export function isAlive({ pid, started }: ProcessIdentity): boolean {
+  const facts = processFacts(pid);
+  return facts !== undefined && !facts.zombie && facts.started === started;
+}
+
+/** A negative pid names a process group. One that has already gone is no error. */
+export function sendSignal(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch {}
+}
+
+/** Asks a process to end, and kills it if it has not within `graceMs`. */
+export async function terminate(target: ProcessIdentity, graceMs: number): Promise<void> {
+  if (!isAlive(target)) return;
+  sendSignal(target.pid, "SIGTERM");
+  // A suspended process only sees the request once it runs again.
+  sendSignal(target.pid, "SIGCONT");
+  const deadline = performance.now() + graceMs;
+  while (isAlive(target) && performance.now() < deadline + graceMs) {
+    if (performance.now() > deadline) sendSignal(target.pid, "SIGKILL");
+    await sleep(20);
+  }
+}
+
+/** Field numbers are those of proc_pid_stat(5); the name in field 2 may hold spaces and brackets. */
+function factsFromProc(pid: number): ProcessFacts {
+  const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
+  const fields = stat.slice(stat.lastIndexOf(") ") + 2).split(" ");
+  const field = (number: number): string => fields[number - 3] ?? "0";
+  return {
+    zombie: field(3) === "Z" || field(3) === "X",
+    started: field(22),
+    inForeground: field(8) === "-1" || field(8) === field(5),
+    ignoresSuspend: (BigInt(field(33)) & SIGTSTP_BIT_ON_LINUX) !== 0n,
+  };
+}
+
+function factsFromPs(pid: number): ProcessFacts {
+  const row = execFileSync("/bin/ps", ["-o", "state=,pgid=,tpgid=,lstart=", "-p", String(pid)], {
+    encoding: "utf8",
+    env: { LC_ALL: "C", TZ: "UTC" },
+  });
+  const [state = "", group, foreground, ...started] = row.trim().split(/\s+/);
+  return {
+    zombie: state.startsWith("Z"),
+    started: started.join(" "),
+    inForeground: Number(foreground) <= 0 || foreground === group,
+    ignoresSuspend: false,
+  };
+}

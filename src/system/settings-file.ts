@@ -1,0 +1,67 @@
+import * as z from "zod";
+import { messageOf, TetherError } from "../core/errors.ts";
+import { readTextFile } from "./files.ts";
+
+const MAX_FILE_CHARACTERS = 256 * 1024;
+// Node's timers overflow at 24.8 days.
+const MAX_SECONDS = 20 * 24 * 3600;
+const SECONDS_PER_UNIT: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600 };
+const A_DURATION = "expected seconds from 0 to 20 days, or a duration such as 90s, 5m or 1h";
+
+export const secondsSchema = z.preprocess(
+  (written) => {
+    const [, amount, unit = ""] = /^(\d+(?:\.\d+)?) ?([smh]?)$/.exec(String(written)) ?? [];
+    return typeof written === "string" && amount ? Number(amount) * (SECONDS_PER_UNIT[unit] ?? 1) : written;
+  },
+  z.number(A_DURATION).min(0, A_DURATION).max(MAX_SECONDS, A_DURATION),
+);
+
+const listOf = (what: string): z.ZodType<string[]> =>
+  z.array(z.string("expected text").trim().min(1, "expected text"), `expected a list of ${what}`);
+
+const shape = {
+  on_conflict: z.enum(["wait", "replan", "fail"], "expected wait, replan or fail"),
+  idle_release: secondsSchema,
+  shared_files: listOf("globs"),
+  safe_commands: listOf("commands"),
+};
+const settingsFileSchema = z.strictObject(shape, "expected `key: value` lines").partial();
+
+export type SettingsFile = z.infer<typeof settingsFileSchema>;
+export type OnConflict = z.infer<typeof shape.on_conflict>;
+
+/** Reads one YAML settings file. A file that is absent or empty, or a key with no value, sets nothing. */
+export async function readSettingsFile(path: string): Promise<SettingsFile> {
+  const text = readTextFile(path);
+  if (text === undefined) return {};
+  const invalid = (cause: string, offset = 0): TetherError => {
+    const line = text.slice(0, offset).split("\n").length;
+    return new TetherError(`invalid settings in ${path}, line ${line}: ${cause}.`);
+  };
+  if (text.length > MAX_FILE_CHARACTERS) throw invalid("the file is over the limit of 256 KB");
+
+  const { isMap, isNode, isScalar, parseDocument } = await import("yaml");
+  const document = parseDocument(text, { prettyErrors: false, logLevel: "error" });
+  const [syntaxError] = document.errors;
+  if (syntaxError) throw invalid(syntaxError.message, syntaxError.pos[0]);
+
+  const pairs = isMap(document.contents) ? document.contents.items : [];
+  for (const { key } of pairs) {
+    if (isScalar(key) && Object.hasOwn(shape, String(key.value))) continue;
+    const cause = `unknown key "${key}"; the keys are ${Object.keys(shape).join(", ")}`;
+    throw invalid(cause, isNode(key) ? key.range?.[0] : 0);
+  }
+
+  let written: unknown;
+  try {
+    written = document.toJS({ reviver: (_key, value) => value ?? undefined }) ?? {};
+  } catch (error) {
+    throw invalid(messageOf(error));
+  }
+  const { data, error } = settingsFileSchema.safeParse(written);
+  if (data) return data;
+  const { path: keys = [], message } = error.issues[0] ?? {};
+  const node = document.getIn(keys, true);
+  const cause = keys.length > 0 ? `${String(keys[0])}: ${message}` : `${message}`;
+  throw invalid(cause, isNode(node) ? node.range?.[0] : 0);
+}

@@ -1,0 +1,57 @@
+// Flag, then environment, then the repository's tether.yaml, then the user's config.yaml.
+import { join } from "node:path";
+import { TetherError } from "../core/errors.ts";
+import { userConfigFolder } from "./paths.ts";
+import { type OnConflict, readSettingsFile, secondsSchema } from "./settings-file.ts";
+import { isTrusted } from "./trust.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface Settings {
+  onConflict: OnConflict;
+  idleReleaseMs: number;
+  transcriptTimeoutMs: number;
+  /** Absent unless the user set it: the default depends on whether anyone is watching. */
+  holdTimeoutMs: number | undefined;
+  sharedFiles: string[];
+  safeCommands: string[];
+  /** The repository's commands, which stay off until `tether trust`. */
+  untrustedCommands: string[];
+}
+
+export function repositorySettingsPath({ worktree }: Workspace): string {
+  return join(worktree, "tether.yaml");
+}
+
+export async function loadSettings(workspace: Workspace): Promise<Settings> {
+  const user = await readSettingsFile(join(userConfigFolder(), "config.yaml"));
+  const repository = await readSettingsFile(repositorySettingsPath(workspace));
+  const files = { ...user, ...repository };
+  const repositoryCommands = repository.safe_commands ?? [];
+  const trusted = trustVariable() || isTrusted(workspace, repositoryCommands);
+  const holdTimeout = secondsVariable("TETHER_HOLD_TIMEOUT_SECS");
+  return {
+    onConflict: files.on_conflict ?? "wait",
+    idleReleaseMs: (files.idle_release ?? 60) * 1000,
+    transcriptTimeoutMs: (secondsVariable("TETHER_TRANSCRIPT_TIMEOUT_SECS") ?? 600) * 1000,
+    holdTimeoutMs: holdTimeout === undefined ? undefined : holdTimeout * 1000,
+    sharedFiles: [...(user.shared_files ?? []), ...(repository.shared_files ?? [])],
+    safeCommands: [...(user.safe_commands ?? []), ...(trusted ? repositoryCommands : [])],
+    untrustedCommands: trusted ? [] : repositoryCommands,
+  };
+}
+
+function secondsVariable(name: string): number | undefined {
+  const text = process.env[name]?.trim();
+  if (!text) return undefined;
+  const { data: seconds } = secondsSchema.safeParse(text);
+  if (seconds) return seconds;
+  throw new TetherError(
+    `invalid ${name}: expected a number of seconds above 0 and up to 20 days, such as 600, but got "${text}".`,
+  );
+}
+
+function trustVariable(): boolean {
+  const text = process.env.TETHER_TRUST?.trim() || "0";
+  if (text === "0" || text === "1") return text === "1";
+  throw new TetherError(`invalid TETHER_TRUST: expected 1 or 0, but got "${text}".`);
+}

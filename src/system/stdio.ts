@@ -1,0 +1,24 @@
+// These write to the descriptor itself. Touching `process.stderr` would make a pipe non-blocking
+// for the wrapped command too, and its writes can be lost at exit.
+import { writeSync } from "node:fs";
+import { codeOf } from "../core/errors.ts";
+import { printable } from "../core/text.ts";
+
+const NEVER_NOTIFIED = new Int32Array(new SharedArrayBuffer(4));
+
+/** Blocks until all is written. Output to a closed pipe or terminal is dropped. */
+export function writeFully(descriptor: number, data: Uint8Array | string): void {
+  const bytes = typeof data === "string" ? Buffer.from(data) : data;
+  for (let written = 0; written < bytes.length; ) {
+    try {
+      written += writeSync(descriptor, bytes, written);
+    } catch (error) {
+      if (codeOf(error) !== "EAGAIN") return;
+      Atomics.wait(NEVER_NOTIFIED, 0, 0, 2);
+    }
+  }
+}
+
+export function tellUser(message: string, newline = "\n"): void {
+  writeFully(2, `tether: ${message.split("\n").map(printable).join(newline)}${newline}`);
+}

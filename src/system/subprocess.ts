@@ -1,0 +1,58 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { closeSync, openSync, readdirSync } from "node:fs";
+import { isatty } from "node:tty";
+import type { Command } from "./executable.ts";
+import { sendSignal } from "./processes.ts";
+
+export interface Finished {
+  /** Null if a signal or the time limit ended it. */
+  code: number | null;
+  timedOut: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+export interface RunOptions {
+  cwd: string;
+  env?: NodeJS.ProcessEnv;
+  timeoutMs: number;
+}
+
+/** Runs a program to its end, away from the terminal. Rejects only if it cannot be started. */
+export function run({ file, args }: Command, { cwd, env, timeoutMs }: RunOptions): Promise<Finished> {
+  return new Promise((resolve, reject) => {
+    const child = spawn(file, args, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+    const output = { stdout: "", stderr: "" };
+    for (const name of ["stdout", "stderr"] as const) {
+      child[name].setEncoding("utf8").on("data", (text: string) => {
+        output[name] += text;
+      });
+    }
+    const timer = setTimeout(() => {
+      if (child.pid) sendSignal(-child.pid, "SIGKILL");
+      resolve({ code: null, timedOut: true, ...output });
+    }, timeoutMs);
+    child.on("error", reject).on("close", (code) => {
+      clearTimeout(timer);
+      resolve({ code, timedOut: false, ...output });
+    });
+  });
+}
+
+/** Starts a process that outlives this one, with a pipe on stderr for why it could not start. */
+export function startDaemon({ file, args }: Command, cwd: string, env: NodeJS.ProcessEnv): ChildProcess {
+  // node-pty's descriptor is inherited by every child, and a daemon holding it would keep the
+  // terminal open for good. Node can only close a descriptor for a child by replacing it.
+  const terminals = readdirSync("/dev/fd")
+    .map(Number)
+    .filter((descriptor) => descriptor > 2 && isatty(descriptor));
+  const nothing = openSync("/dev/null", "r");
+  const others = Array.from({ length: Math.max(2, ...terminals) - 2 }, (_, index) =>
+    terminals.includes(index + 3) ? nothing : ("ignore" as const),
+  );
+  try {
+    return spawn(file, args, { cwd, env, detached: true, stdio: ["ignore", "ignore", "pipe", ...others] });
+  } finally {
+    closeSync(nothing);
+  }
+}

@@ -1,0 +1,76 @@
+import { existsSync, lstatSync, mkdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
+import { git } from "./git.ts";
+import { ancestorsOf } from "./paths.ts";
+
+const LOCAL_FOLDER = ".tether";
+const DATABASE = "tether.db";
+
+/** What all worktrees share: one folder, and with it one database and one master. */
+export interface Clone {
+  stateFolder: string;
+}
+
+export interface Workspace extends Clone {
+  /** The real path of this checkout's root. */
+  worktree: string;
+}
+
+export function databasePath({ stateFolder }: Clone): string {
+  return join(stateFolder, DATABASE);
+}
+
+export async function findWorkspace(folder: string = process.cwd()): Promise<Workspace> {
+  const start = realpathSync(folder);
+  const ancestors = ancestorsOf(start);
+  if (!ancestors.some((ancestor) => existsSync(join(ancestor, ".git")))) {
+    const worktree =
+      ancestors.find((ancestor) => existsSync(join(ancestor, LOCAL_FOLDER, DATABASE))) ?? start;
+    return { worktree, stateFolder: join(worktree, LOCAL_FOLDER) };
+  }
+
+  // Inside a clone there is no falling back: a second database would coordinate nobody.
+  const found = await git(start, ["rev-parse", "--show-toplevel", "--git-common-dir"]).catch((error) => {
+    throw new TetherError(
+      `${start} is in a git repository, but git cannot be run (${messageOf(error)}). Install git.`,
+    );
+  });
+  const [worktree, commonFolder] = found.stdout.split("\n");
+  if (found.code !== 0 || !worktree || !commonFolder) {
+    throw new TetherError(`git cannot find the worktree of ${start}:\n${found.stderr.trim()}`);
+  }
+  return {
+    worktree: realpathSync(worktree),
+    stateFolder: join(realpathSync(resolve(start, commonFolder)), "tether"),
+  };
+}
+
+/** Finds the workspace and makes its private folders, leaving `git status` clean. */
+export async function openWorkspace(): Promise<Workspace> {
+  const workspace = await findWorkspace();
+  try {
+    mkdirSync(workspace.stateFolder, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    const message = `cannot create ${workspace.stateFolder} (${messageOf(error)}). tether needs to write there.`;
+    throw new TetherError(message, ExitCode.masterUnreachable);
+  }
+  try {
+    linkDatabase(workspace);
+  } catch {
+    // The link is only a convenience for `sqlite3`; a read-only checkout or a lost race does without.
+  }
+  return workspace;
+}
+
+function linkDatabase(workspace: Workspace): void {
+  const folder = join(workspace.worktree, LOCAL_FOLDER);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const ignoreFile = join(folder, ".gitignore");
+  if (!existsSync(ignoreFile)) writeFileSync(ignoreFile, "*\n", { mode: 0o600 });
+
+  const link = join(folder, DATABASE);
+  if (folder === workspace.stateFolder || existsSync(link)) return;
+  if (lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()) rmSync(link);
+  symlinkSync(relative(folder, databasePath(workspace)), link);
+}
