@@ -1,0 +1,94 @@
+import { once } from "node:events";
+import { connect } from "node:net";
+import { WebSocket } from "ws";
+import { messageOf, TetherError } from "../core/errors.ts";
+import { ownIdentity } from "../system/processes.ts";
+import {
+  masterFrameSchema,
+  type Operation,
+  operations,
+  type Params,
+  PROTOCOL,
+  type Result,
+} from "./protocol.ts";
+
+const REPLY_TIMEOUT_MS = 10_000;
+
+/** The connection broke, stalled or carried nonsense. A fresh one may do better. */
+export class ConnectionLost extends Error {}
+
+interface Awaited {
+  accept(result: unknown): void;
+  reject(error: Error): void;
+}
+
+/** One ws connection to a master. Anything unexpected on it ends it, and fails every open request. */
+export class Connection {
+  private readonly socket: WebSocket;
+  private readonly awaited = new Map<number, Awaited>();
+  private lastId = 0;
+  private lost: ConnectionLost | undefined;
+
+  /** `onWake` is called when a held intent should ask again, which includes losing the connection. */
+  static async open(socketPath: string, onWake: () => void): Promise<[Connection, Result<"hello">]> {
+    const connection = new Connection(socketPath, onWake);
+    await once(connection.socket, "open");
+    return [connection, await connection.request("hello", { protocol: PROTOCOL, process: ownIdentity() })];
+  }
+
+  private constructor(socketPath: string, onWake: () => void) {
+    this.socket = new WebSocket("ws://master/", {
+      createConnection: () => connect(socketPath),
+      handshakeTimeout: REPLY_TIMEOUT_MS,
+      perMessageDeflate: false,
+    });
+    this.socket.on("error", (error) => this.close(error.message));
+    this.socket.on("close", () => {
+      this.close("it closed the connection");
+      onWake();
+    });
+    this.socket.on("message", (data) => {
+      try {
+        const frame = masterFrameSchema.parse(JSON.parse(data.toString()));
+        if ("wake" in frame) onWake();
+        else if ("error" in frame) {
+          this.awaited.get(frame.id)?.reject(new TetherError(frame.error.message, frame.error.exitCode));
+        } else this.awaited.get(frame.id)?.accept(frame.result);
+      } catch {
+        this.close("its answer made no sense");
+      }
+    });
+  }
+
+  get isOpen(): boolean {
+    return this.lost === undefined;
+  }
+
+  async request<O extends Operation>(op: O, params: Params<O>): Promise<Result<O>> {
+    if (this.lost) throw this.lost;
+    const id = ++this.lastId;
+    const timer = setTimeout(
+      () => this.close(`it gave no answer in ${REPLY_TIMEOUT_MS / 1000} s`),
+      REPLY_TIMEOUT_MS,
+    );
+    try {
+      return await new Promise((resolve, reject) => {
+        const accept = (result: unknown): void => resolve(operations[op].result.parse(result) as Result<O>);
+        this.awaited.set(id, { accept, reject });
+        this.socket.send(
+          JSON.stringify({ id, op, params }),
+          (error) => error && this.close(messageOf(error)),
+        );
+      });
+    } finally {
+      clearTimeout(timer);
+      this.awaited.delete(id);
+    }
+  }
+
+  close(why = "the connection was closed"): void {
+    this.lost ??= new ConnectionLost(why);
+    for (const { reject } of this.awaited.values()) reject(this.lost);
+    this.socket.terminate();
+  }
+}

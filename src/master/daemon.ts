@@ -1,0 +1,91 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { namingRegistry } from "../registry/naming-registry.ts";
+import { openDatabase } from "../store/database.ts";
+import { tryProcessLock } from "../store/process-lock.ts";
+import { sqliteCoordinationStore } from "../store/sqlite-coordination-store.ts";
+import { fileStamp } from "../system/files.ts";
+import { tetherVersion } from "../system/installation.ts";
+import { type Logger, openLogger } from "../system/logger.ts";
+import { isAlive, ownIdentity } from "../system/processes.ts";
+import { Wakeup } from "../system/wakeup.ts";
+import { type Clone, databasePath } from "../system/workspace.ts";
+import { chooseSocketPath, publishAddress } from "./address.ts";
+import { Coordinator } from "./coordinator.ts";
+import { PROTOCOL } from "./protocol.ts";
+import { MasterServer } from "./server.ts";
+
+const BUSY_SWEEP_MS = 250;
+const QUIET_SWEEP_MS = 1000;
+const EXIT_WHEN_IDLE_MS = 10 * 60_000;
+
+export interface DaemonOptions {
+  /** One started on demand leaves when long idle; one that the user runs stays. */
+  exitWhenIdle: boolean;
+  stop: AbortSignal;
+  onListening(socketPath: string): void;
+}
+
+/** Serves the clone until told to stop. Returns false at once if it already has a master. */
+export async function runMaster(clone: Clone, options: DaemonOptions): Promise<boolean> {
+  const lockPath = join(clone.stateFolder, "master.lock");
+  const lock = tryProcessLock(lockPath);
+  if (!lock) return false;
+  const log = openLogger(clone, "master");
+  try {
+    await serve(clone, lockPath, log, options);
+    return true;
+  } catch (error) {
+    log.error({ err: error }, "the master failed");
+    throw error;
+  } finally {
+    lock.release();
+  }
+}
+
+async function serve(clone: Clone, lockPath: string, log: Logger, options: DaemonOptions): Promise<void> {
+  const store = sqliteCoordinationStore(openDatabase(databasePath(clone)));
+  const disconnected = new Wakeup();
+  const coordinator: Coordinator = new Coordinator({
+    store,
+    registry: namingRegistry,
+    now: Date.now,
+    isAlive: (owner) => server.isConnected(owner) || isAlive(owner),
+    wake: (intent) => server.wake(intent),
+  });
+  const server = new MasterServer({
+    greeting: { protocol: PROTOCOL, version: tetherVersion(), process: ownIdentity() },
+    handlers: coordinator.handlers,
+    log,
+    onDisconnect: () => disconnected.notify(),
+  });
+  const listen = async (): Promise<string> => {
+    const socketPath = chooseSocketPath(clone);
+    await server.listen(socketPath);
+    publishAddress(clone, socketPath);
+    log.info({ socketPath }, "listening");
+    return socketPath;
+  };
+
+  try {
+    const lockStamp = fileStamp(lockPath);
+    await coordinator.start();
+    let socketPath = await listen();
+    options.onListening(socketPath);
+
+    let neededAt = Date.now();
+    // A deleted lock file means a deleted clone, or that a second master could now start.
+    while (!options.stop.aborted && fileStamp(lockPath) === lockStamp) {
+      if (!existsSync(socketPath)) socketPath = await listen();
+      await coordinator.sweep().catch((error) => log.error({ err: error }, "a sweep failed"));
+      const seen = disconnected.count;
+      await disconnected.next(coordinator.hasLiveIntents ? BUSY_SWEEP_MS : QUIET_SWEEP_MS, options.stop);
+      if (server.hasClients || coordinator.hasLiveIntents || disconnected.count > seen) neededAt = Date.now();
+      if (options.exitWhenIdle && Date.now() - neededAt > EXIT_WHEN_IDLE_MS) break;
+    }
+    log.info("stopped");
+  } finally {
+    server.close();
+    await store.close();
+  }
+}

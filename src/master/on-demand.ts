@@ -1,0 +1,92 @@
+// Finding the clone's master, and starting one if it has none.
+import { setTimeout as sleep } from "node:timers/promises";
+import { codeOf, ExitCode, messageOf, TetherError } from "../core/errors.ts";
+import { launcherPath } from "../system/installation.ts";
+import { startDaemon } from "../system/subprocess.ts";
+import type { Clone } from "../system/workspace.ts";
+import { publishedAddress } from "./address.ts";
+import { Connection } from "./connection.ts";
+import type { Result } from "./protocol.ts";
+
+const START_TIMEOUT_MS = 30_000;
+const POLL_MS = 15;
+const RETRY_START_MS = 1000;
+/** No listener, or one that died as we reached it. */
+const NOBODY_THERE = ["ENOENT", "ECONNREFUSED", "ECONNRESET", "EPIPE"];
+
+export interface Reached {
+  connection: Connection;
+  master: Result<"hello">;
+}
+
+export function unreachable(why: string): TetherError {
+  return new TetherError(
+    `the master is unreachable: ${why}. Run \`tether doctor\`, or \`tether master stop\` to have it replaced.`,
+    ExitCode.masterUnreachable,
+  );
+}
+
+/** Nothing if no master is listening. One that listens but does not answer is an error. */
+export async function findMaster(clone: Clone, onWake: () => void = () => {}): Promise<Reached | undefined> {
+  const address = publishedAddress(clone);
+  if (!address) return undefined;
+  try {
+    const [connection, master] = await Connection.open(address.socketPath, onWake);
+    return { connection, master };
+  } catch (error) {
+    if (NOBODY_THERE.includes(codeOf(error) ?? "")) return undefined;
+    throw unreachable(messageOf(error));
+  }
+}
+
+/** Racing commands may each start a master; the lock leaves one, and all of them find it. */
+export async function findOrStartMaster(clone: Clone, onWake: () => void): Promise<Reached> {
+  const deadline = performance.now() + START_TIMEOUT_MS;
+  let candidate: Candidate | undefined;
+  try {
+    while (performance.now() < deadline) {
+      const reached = await findMaster(clone, onWake);
+      if (reached) return reached;
+      if (candidate?.failure)
+        throw new TetherError(`the master cannot start: ${candidate.failure}`, ExitCode.masterUnreachable);
+      // The one that held the lock may have been on its way out.
+      if (!candidate || performance.now() - candidate.exitedAt > RETRY_START_MS)
+        candidate = startCandidate(clone);
+      await sleep(POLL_MS);
+    }
+    throw unreachable(`it did not start listening within ${START_TIMEOUT_MS / 1000} s`);
+  } finally {
+    candidate?.detach();
+  }
+}
+
+interface Candidate {
+  exitedAt: number;
+  failure?: string;
+  detach(): void;
+}
+
+function startCandidate({ stateFolder }: Clone): Candidate {
+  const { TETHER_WRAPPED: _session, ...env } = process.env;
+  const args = [launcherPath, "master", "run", "--on-demand", stateFolder];
+  const daemon = startDaemon({ file: process.execPath, args }, "/", env);
+  const candidate: Candidate = {
+    exitedAt: Number.POSITIVE_INFINITY,
+    detach: () => {
+      daemon.stderr?.destroy();
+      daemon.unref();
+    },
+  };
+  let said = "";
+  daemon.stderr?.on("data", (text) => {
+    said += text;
+  });
+  daemon.on("error", (error) => {
+    candidate.failure = error.message;
+  });
+  daemon.on("close", (code) => {
+    candidate.exitedAt = performance.now();
+    if (code) candidate.failure = said.trim().replace(/^tether: /, "") || `it exited with status ${code}.`;
+  });
+  return candidate;
+}

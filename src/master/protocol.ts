@@ -1,0 +1,87 @@
+// What shims and commands say to the master: JSON text frames over ws, one reply to each request.
+import * as z from "zod";
+import { claimantSchema, intentSchema, processIdentitySchema } from "../core/intent.ts";
+import { numberedLogEntrySchema } from "../core/log-entry.ts";
+import { planSchema } from "../core/plan.ts";
+import { conflictSchema, verdictSchema } from "../core/verdict.ts";
+
+/** Raised when a message changes in a way that the other end would misread. */
+export const PROTOCOL = 1;
+export const MAX_FRAME_BYTES = 1024 * 1024;
+
+const contextSchema = z.object({
+  worktree: z.string(),
+  cwd: z.string(),
+  editsAreSeen: z.boolean(),
+  sharedFiles: z.array(z.string().min(1)),
+});
+
+const ownIntent = z.object({ intent: z.string() });
+const anyIntent = z.object({ idPrefix: z.string().min(1) });
+const done = z.null();
+
+export const operations = {
+  /** First on every connection. Its shape never changes, so any two releases can tell each other apart. */
+  hello: {
+    params: z.object({ protocol: z.int(), process: processIdentitySchema }),
+    result: z.object({ protocol: z.int(), version: z.string(), process: processIdentitySchema }),
+  },
+  /** Submits a plan, or asks again about one. Never blocks: a held shim asks again when woken. */
+  admit: {
+    params: z.object({
+      claimant: claimantSchema,
+      revision: z.int().positive(),
+      plan: planSchema,
+      context: contextSchema,
+      mayWait: z.boolean(),
+      /** A change will be made at once if the verdict is continue. */
+      forChange: z.boolean(),
+    }),
+    result: verdictSchema,
+  },
+  changed: {
+    params: ownIntent.extend({ files: z.array(z.string()), branch: z.string().nullable() }),
+    result: done,
+  },
+  cancel: { params: ownIntent, result: done },
+  idle: { params: ownIntent.extend({ releaseAfterMs: z.number().nonnegative() }), result: done },
+  carryOn: { params: ownIntent, result: done },
+  end: { params: ownIntent.extend({ ending: z.enum(["finished", "interrupted"]) }), result: done },
+
+  check: {
+    params: z.object({ plan: planSchema, context: contextSchema }),
+    result: z.object({
+      verdict: z.enum(["continue", "hold"]),
+      concepts: z.array(z.string()),
+      files: z.array(z.string()),
+      conflicts: z.array(conflictSchema),
+      notices: z.array(conflictSchema),
+    }),
+  },
+  status: {
+    params: z.object({ idPrefix: z.string().min(1).optional(), all: z.boolean() }),
+    result: z.array(intentSchema),
+  },
+  log: {
+    params: z.object({ idPrefix: z.string().min(1).optional(), limit: z.int().positive() }),
+    result: z.array(numberedLogEntrySchema),
+  },
+  allow: { params: anyIntent, result: intentSchema },
+  replan: { params: anyIntent, result: intentSchema },
+  release: { params: anyIntent, result: intentSchema },
+  stop: { params: anyIntent, result: intentSchema },
+};
+
+export type Operation = keyof typeof operations;
+export type Params<O extends Operation> = z.infer<(typeof operations)[O]["params"]>;
+export type Result<O extends Operation> = z.infer<(typeof operations)[O]["result"]>;
+
+export const requestFrameSchema = z.object({ id: z.int(), op: z.string(), params: z.unknown() });
+
+export const masterFrameSchema = z.union([
+  z.object({ id: z.int(), error: z.object({ message: z.string(), exitCode: z.int().min(1).max(255) }) }),
+  z.object({ id: z.int(), result: z.unknown() }),
+  /** The held intent's situation has changed. It carries no verdict, so a lost one loses nothing. */
+  z.object({ wake: z.string() }),
+]);
+export type MasterFrame = z.infer<typeof masterFrameSchema>;

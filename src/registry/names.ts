@@ -1,0 +1,57 @@
+// What a name looks like: a path, a symbol, or just a word.
+
+export interface Target {
+  path: string;
+  symbol: string | undefined;
+}
+
+const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|swift|rb|php|cs|c|cc|cpp|h|hpp|scala|sh|vue|svelte)$/;
+const OTHER_FILE = /\.(?:json|ya?ml|toml|xml|md|txt|csv|html|s?css|sql|proto|graphql|ini|cfg|conf|lock)$/;
+const IDENTIFIER = /^[\p{L}_$][\p{L}\p{N}_$]*(?:\.#?[\p{L}_$][\p{L}\p{N}_$]*)*$/u;
+const PRODUCT_NAME =
+  /^(?:(?:Java|Type)Script|Git(?:Hub|Lab)|Open[A-Z]+|WebSockets?|\w*(?:SQL|QL|DB|OS)|gRPC|[A-Z]\w*\.js)$/;
+
+/** Splits `path#Symbol`, dropping a line number or a remark after either. */
+export function parseTarget(written: string): Target {
+  const bare = written.replaceAll("`", "").replace(/ (?:\(|[-–—] ).*/, "");
+  const hash = bare.indexOf("#");
+  const path = (hash === -1 ? bare : bare.slice(0, hash)).trim().replace(/:\d+(?:[-:]\d+)?$/, "");
+  const symbol = hash === -1 ? "" : normalSymbol(bare.slice(hash + 1));
+  return { path, symbol: symbol === "" || /^(?:\*|L\d+(?:-L?\d+)?)$/.test(symbol) ? undefined : symbol };
+}
+
+/** `Reply.prototype.send()`, `Reply#send` and `Reply::send` are all `Reply.send`. */
+export function normalSymbol(written: string): string {
+  return written
+    .replace(/\(.*/, "")
+    .replace(/::|(?<=\w)#/g, ".")
+    .replaceAll(".prototype.", ".")
+    .trim();
+}
+
+export function lastPart(symbol: string): string {
+  return symbol.slice(symbol.lastIndexOf(".") + 1);
+}
+
+export function isSourceFile(path: string): boolean {
+  return SOURCE_FILE.test(path);
+}
+
+/** Could name a file that does not exist yet. */
+export function looksLikeFile(name: string): boolean {
+  return (SOURCE_FILE.test(name) || OTHER_FILE.test(name)) && !PRODUCT_NAME.test(name);
+}
+
+/** Could be one of the repository's own symbols, and not the language's or a product's name. */
+export function couldBeSymbol(name: string): boolean {
+  return IDENTIFIER.test(name) && !PRODUCT_NAME.test(name) && !looksLikeFile(name);
+}
+
+/** camelCase, PascalCase with two humps, snake_case or `Type.member`: no ordinary word. */
+export function isShapedLikeCode(name: string): boolean {
+  return /\p{Ll}\p{Lu}|[\p{L}\p{N}]_\p{L}|^\p{Lu}\p{L}+\.\p{L}{2}/u.test(name);
+}
+
+export function isBuiltIn(symbol: string): boolean {
+  return (symbol.split(".")[0] ?? "") in globalThis;
+}

@@ -1,0 +1,154 @@
+// A registry with no index: it claims what a plan names, in its lists or spelled out in its text.
+import { type Claim, uniqueClaims } from "../core/claim.ts";
+import { changesNothing, type Plan } from "../core/plan.ts";
+import { unique } from "../core/text.ts";
+import { findMentions, type Mention } from "./mentions.ts";
+import {
+  couldBeSymbol,
+  isBuiltIn,
+  isShapedLikeCode,
+  lastPart,
+  looksLikeFile,
+  normalSymbol,
+  parseTarget,
+} from "./names.ts";
+import type { PlanContext, Registry } from "./registry.ts";
+import { sharedFileMatcher } from "./shared-files.ts";
+import { SourceTree } from "./source-tree.ts";
+
+/** A name defined in more places than this says too little to hold anyone. */
+const MAX_DEFINITIONS = 3;
+const MAX_NAME_LENGTH = 512;
+const MAX_NAMES_LOOKED_UP = 200;
+
+/** A symbol whose file has yet to be found. */
+interface LooseSymbol {
+  action: Claim["action"];
+  symbol: string;
+  /** Claim it by name even if nothing defines it: always, only if the word is new here, or never. */
+  ifUndefined: "claim" | "claim if new" | "drop";
+}
+type Named = Claim | LooseSymbol;
+
+const isLoose = (named: Named): named is LooseSymbol => "ifUndefined" in named;
+const isPlaced = (named: Named): named is Claim => !isLoose(named);
+
+export const namingRegistry: Registry = {
+  async claimsOf(plan: Plan, context: PlanContext): Promise<Claim[]> {
+    if (changesNothing(plan)) return [];
+    const tree = new SourceTree(context.worktree, context.cwd);
+    const listed = namedInLists(plan, tree);
+    const named = [...listed, ...(await namedInText(plan, listed, tree, context))];
+
+    const placed = named
+      .filter(isPlaced)
+      .map((claim) => (context.editsAreSeen || claim.action === "use" ? claim : { ...claim, whole: true }));
+    const claims = [...placed, ...(await placeSymbols(named.filter(isLoose), placed, tree))];
+    const isShared = sharedFileMatcher(context.sharedFiles);
+    return uniqueClaims(claims).map((claim) =>
+      claim.path && isShared(claim.path) ? { ...claim, shared: true } : claim,
+    );
+  },
+};
+
+function namedInLists(plan: Plan, tree: SourceTree): Named[] {
+  const lists = [
+    ["change", plan.changes],
+    ["remove", plan.removes],
+    ["use", plan.uses],
+  ] as const;
+  return lists.flatMap(([action, entries = []]) =>
+    entries.flatMap((entry): Named[] => {
+      const { path: written, symbol } = parseTarget(entry);
+      if (!written) return symbol ? [{ action, symbol, ifUndefined: "claim" }] : [];
+      const path = tree.locate(written);
+      if (path === undefined) return [];
+      const name = normalSymbol(written);
+      const isBareSymbol = !symbol && !tree.has(path) && couldBeSymbol(name);
+      return isBareSymbol
+        ? [{ action, symbol: name, ifUndefined: "claim" }]
+        : [pathClaim(action, path, symbol, tree)];
+    }),
+  );
+}
+
+async function namedInText(
+  plan: Plan,
+  listed: Named[],
+  tree: SourceTree,
+  context: PlanContext,
+): Promise<Named[]> {
+  const listedSymbols = new Set(listed.flatMap(({ symbol }) => (symbol ? [lastPart(symbol)] : [])));
+  const listedPaths = new Set(listed.filter(isPlaced).map(({ path }) => path));
+  // A plan that lists its symbols has said what it changes; the rest of its prose is mostly context.
+  const listsArePrecise = listed.some(({ action, symbol }) => symbol && action !== "use");
+
+  const named: Named[] = [];
+  for (const mention of [plan.summary, ...plan.steps].flatMap(findMentions)) {
+    if (mention.name.length > MAX_NAME_LENGTH || mention.name.includes("://")) continue;
+    const found = (await asPath(mention, tree, context)) ?? asSymbol(mention);
+    if (!found) continue;
+    const isListed = found.symbol
+      ? listedSymbols.has(lastPart(found.symbol))
+      : isPlaced(found) && listedPaths.has(found.path);
+    if (isListed) continue;
+    named.push(
+      listsArePrecise && !mention.direct && context.editsAreSeen ? { ...found, action: "use" } : found,
+    );
+  }
+  return named;
+}
+
+async function asPath(mention: Mention, tree: SourceTree, context: PlanContext): Promise<Claim | undefined> {
+  const { path: written, symbol } = parseTarget(mention.name);
+  if (!/[./]|^\p{Lu}/u.test(written) || !/[\p{L}\p{N}]/u.test(written)) return undefined;
+  let path = tree.locate(written);
+  if (path !== undefined && !tree.has(path)) {
+    if (!looksLikeFile(written) && !/\w\.js$/.test(written)) return undefined;
+    const existing = await tree.onlyFileEnding(written);
+    if (existing === "ambiguous") return undefined;
+    path = existing ?? (looksLikeFile(written) ? path : undefined);
+  }
+  if (path === undefined) return undefined;
+
+  // "Remove the dead code in a.js" keeps the file; "Run the formatter on a.js" may write it unseen.
+  const overstated = mention.action === "remove" && !mention.direct && !symbol;
+  const understated = mention.action === "use" && !context.editsAreSeen;
+  return pathClaim(overstated || understated ? "change" : mention.action, path, symbol, tree);
+}
+
+function asSymbol({ name, action, marked, introduced }: Mention): LooseSymbol | undefined {
+  const written = normalSymbol(name);
+  if (!couldBeSymbol(written)) return undefined;
+  const isCode = isShapedLikeCode(written);
+  if (!isCode && !marked && !introduced) return undefined;
+  // In `reply.send` the qualifier is a variable, which says nothing of where `send` is defined.
+  const symbol = /^\p{Lu}/u.test(written) ? written : lastPart(written);
+  if (symbol !== written && isBuiltIn(written)) return undefined;
+  return { action, symbol, ifUndefined: isCode && !isBuiltIn(written) ? "claim if new" : "drop" };
+}
+
+function pathClaim(
+  action: Claim["action"],
+  path: string,
+  symbol: string | undefined,
+  tree: SourceTree,
+): Claim {
+  const creates = action === "change" && !tree.has(path) && !/[*?]/.test(path);
+  return { action: creates ? "create" : action, path, ...(symbol && { symbol }) };
+}
+
+async function placeSymbols(symbols: LooseSymbol[], placed: Claim[], tree: SourceTree): Promise<Claim[]> {
+  const namedFiles = unique(placed.flatMap(({ path }) => path ?? []));
+  const names = unique(symbols.map(({ symbol }) => lastPart(symbol))).filter(couldBeSymbol);
+  const sightings = await tree.findNames(names.slice(0, MAX_NAMES_LOOKED_UP), namedFiles);
+
+  return symbols.flatMap(({ action, symbol, ifUndefined }): Claim[] => {
+    const { occurs = false, definedIn = [] } = sightings.get(lastPart(symbol)) ?? {};
+    const inNamedFiles = definedIn.filter((path) => namedFiles.includes(path));
+    const paths = inNamedFiles.length > 0 ? inNamedFiles : definedIn;
+    if (paths.length > 0 && paths.length <= MAX_DEFINITIONS)
+      return paths.map((path) => ({ action, path, symbol }));
+    return ifUndefined === "claim" || (ifUndefined === "claim if new" && !occurs) ? [{ action, symbol }] : [];
+  });
+}
