@@ -1,0 +1,61 @@
+// The settings that are passed to one launch with `--settings`.
+import type { HookEndpoint } from "../profile.ts";
+import { VARIABLES_THAT_SKIP_HOOKS } from "./off-switches.ts";
+import type { ClaudeSettings, UserSettings } from "./user-settings.ts";
+
+/** The default is ten minutes, and a hold may last far longer. Node's timers overflow at 24.8 days. */
+const LONGEST_HOLD_SECS = 20 * 24 * 3600;
+const REPORT_SECS = 60;
+
+type Hooks = Record<string, unknown[]>;
+
+export function hookTo({ url, headers }: HookEndpoint, options: object = {}): object {
+  return { type: "http", url, headers, timeout: REPORT_SECS, ...options };
+}
+
+export function guardHooks(endpoint: HookEndpoint): Hooks {
+  const on = (options: object = {}, matcher?: string): unknown[] => [
+    { matcher, hooks: [hookTo(endpoint, options)] },
+  ];
+  const waiting = { timeout: LONGEST_HOLD_SECS, statusMessage: "waiting for tether" };
+  return {
+    // Without `onFailure`, a dead shim, a time-out or a bad reply would let the tool run.
+    UserPromptSubmit: on({ onFailure: "block" }),
+    PreToolUse: on({ ...waiting, onFailure: "block" }),
+    // Not on Stop, where to block is to call the model again.
+    Stop: on(waiting),
+    StopFailure: on(),
+    MessageDisplay: on(),
+    PostToolUse: on({}, "ExitPlanMode"),
+    PostToolBatch: on(),
+    Notification: on({}, "idle_prompt"),
+    SessionEnd: on({}, "clear|resume"),
+  };
+}
+
+/** The user's own `--settings`, with `hooks` added and everything pinned that could switch them off. */
+export function withHooks(
+  user: UserSettings,
+  own: ClaudeSettings,
+  hooks: Hooks,
+  { url }: HookEndpoint,
+): ClaudeSettings {
+  const merged: Hooks = { ...own.hooks };
+  for (const [event, entries] of Object.entries(hooks))
+    merged[event] = [...(merged[event] ?? []), ...entries];
+  return {
+    ...own,
+    hooks: merged,
+    disableAllHooks: false,
+    env: {
+      ...own.env,
+      ...Object.fromEntries(VARIABLES_THAT_SKIP_HOOKS.map((name) => [name, "0"])),
+      // A conversation sent to the background would leave this process, and its guard.
+      CLAUDE_CODE_DISABLE_AGENT_VIEW: "1",
+    },
+    // The layers' lists are joined. Starting one where the user has none would block their hooks.
+    ...(user.get("allowedHttpHookUrls") && {
+      allowedHttpHookUrls: [...(own.allowedHttpHookUrls ?? []), url],
+    }),
+  };
+}

@@ -1,0 +1,155 @@
+// Translates Claude Code's hook events to the session's checkpoints, and the answers back.
+import * as z from "zod";
+import type { ToolAnswer } from "../../session/checkpoints.ts";
+import type { Session } from "../../session/session.ts";
+import { readApprovedPlan } from "./approved-plan.ts";
+import type { Listener } from "./listener.ts";
+import { effectOf } from "./tools.ts";
+import type { UserSettings } from "./user-settings.ts";
+
+const commonSchema = z.object({
+  hook_event_name: z.string(),
+  session_id: z.string(),
+  transcript_path: z.string().nullish(),
+  cwd: z.string(),
+  permission_mode: z.string().optional(),
+  /** Set for a subagent's events. */
+  agent_id: z.string().optional(),
+});
+type Common = z.infer<typeof commonSchema>;
+
+const promptSchema = z.object({ prompt: z.string() });
+const chunkSchema = z.object({
+  message_id: z.string(),
+  index: z.int(),
+  delta: z.string(),
+  final: z.boolean(),
+});
+const toolUseSchema = commonSchema.extend({
+  tool_name: z.string(),
+  tool_input: z.record(z.string(), z.unknown()),
+  tool_use_id: z.string(),
+});
+const approvalSchema = z.object({ tool_response: z.object({ plan: z.string().nullish() }) });
+const stopSchema = z.object({
+  last_assistant_message: z.string().default(""),
+  background_tasks: z.array(z.unknown()).default([]),
+});
+
+export interface HookParts {
+  session: Session;
+  listener: Listener;
+  user: UserSettings;
+  onPrompt(): void;
+}
+
+export class ClaudeHooks {
+  private readonly parts: HookParts;
+  private conversation: string | undefined;
+  /** How many replies the main agent ("") and each subagent have finished. */
+  private readonly replies = new Map<string, number>();
+
+  constructor(parts: HookParts) {
+    this.parts = parts;
+  }
+
+  /** Throws on an event that it cannot read, which blocks a prompt or a tool call. */
+  async answer(event: unknown, signal: AbortSignal): Promise<object> {
+    const { session, listener } = this.parts;
+    const common = commonSchema.parse(event);
+    if (!common.agent_id) await this.track(common);
+
+    switch (common.hook_event_name) {
+      case "UserPromptSubmit":
+        return this.prompt(promptSchema.parse(event).prompt);
+      case "PreToolUse":
+        return this.beforeTool(toolUseSchema.parse(event), signal);
+      case "Stop":
+        return this.stop(stopSchema.parse(event), signal);
+      case "MessageDisplay":
+        listener.display(chunkSchema.parse(event));
+        break;
+      case "PostToolUse":
+        this.approvePlan(approvalSchema.parse(event).tool_response.plan ?? "");
+        break;
+      case "PostToolBatch":
+        this.finishReply(common.agent_id);
+        await session.afterTool();
+        break;
+      case "StopFailure":
+      case "Notification":
+        if (!common.agent_id) await session.interrupt();
+        break;
+      case "SessionEnd":
+        await session.leaveConversation();
+        break;
+    }
+    return {};
+  }
+
+  /** `/clear`, `/resume` and forks move to another conversation, and each event says which it is in. */
+  private async track({ session_id, transcript_path, cwd, permission_mode }: Common): Promise<void> {
+    const { session, listener } = this.parts;
+    const moved = this.conversation !== undefined && this.conversation !== session_id;
+    this.conversation = session_id;
+    session.cwd = cwd;
+    if (permission_mode) session.drafting = permission_mode === "plan";
+    if (transcript_path) listener.follow(transcript_path);
+    if (moved) await session.leaveConversation();
+  }
+
+  private prompt(text: string): object {
+    const { session, listener, onPrompt } = this.parts;
+    onPrompt();
+    // A finished background task reports as a prompt, but is the same turn going on.
+    if (text.trimStart().startsWith("<task-notification>")) return {};
+    listener.beginTurn();
+    return withContext("UserPromptSubmit", session.prompt());
+  }
+
+  private async beforeTool(use: z.infer<typeof toolUseSchema>, signal: AbortSignal): Promise<object> {
+    const { session, listener, user } = this.parts;
+    const effect = effectOf(use, user);
+    if (!session.runsFreely(effect)) await listener.catchUpWith(use.tool_use_id, use.agent_id, signal);
+    const author = use.agent_id ?? "";
+    const reply = `${author} ${this.replies.get(author) ?? 0}`;
+    return toolOutput(await session.beforeTool({ effect, reply }, signal));
+  }
+
+  private async stop(stop: z.infer<typeof stopSchema>, signal: AbortSignal): Promise<object> {
+    const end = {
+      lastMessage: stop.last_assistant_message,
+      hasBackgroundTasks: stop.background_tasks.length > 0,
+    };
+    const { resumeWith, tellUser } = await this.parts.session.stop(end, signal);
+    this.finishReply(undefined);
+    return resumeWith ? { decision: "block", reason: resumeWith } : { systemMessage: tellUser };
+  }
+
+  private approvePlan(markdown: string): void {
+    const plan = readApprovedPlan(markdown);
+    if (plan) this.parts.session.hearApproved(plan);
+  }
+
+  private finishReply(agentId: string | undefined): void {
+    this.replies.set(agentId ?? "", (this.replies.get(agentId ?? "") ?? 0) + 1);
+    if (!agentId) this.parts.listener.beginReply();
+  }
+}
+
+/** To let a call through is to give no decision: "allow" would skip the user's own permission prompt. */
+function toolOutput(answer: ToolAnswer): object {
+  if (answer.allowed) return withContext("PreToolUse", answer.tellAgent);
+  return {
+    hookSpecificOutput: {
+      hookEventName: "PreToolUse",
+      permissionDecision: "deny",
+      permissionDecisionReason: answer.tellAgent,
+    },
+    ...(answer.endTurn && { continue: false, systemMessage: answer.endTurn }),
+  };
+}
+
+function withContext(hookEventName: string, additionalContext: string | undefined): object {
+  return additionalContext ? { hookSpecificOutput: { hookEventName, additionalContext } } : {};
+}

@@ -1,0 +1,12 @@
+import type { Profile } from "../profile.ts";
+import { ClaudeArguments } from "./arguments.ts";
+
+export const claude: Profile = {
+  name: "claude",
+  commands: ["claude"],
+  packages: ["@anthropic-ai/claude-code"],
+  isHousekeeping: (args) => new ClaudeArguments(args).isHousekeeping,
+  isHeadless: (args, hasTerminal) => !hasTerminal || new ClaudeArguments(args).has("--print"),
+  installGuard: async (launch) => (await import("./guard.ts")).installGuard(launch),
+  tryGuard: async (trial) => (await import("./guard.ts")).tryGuard(trial),
+};

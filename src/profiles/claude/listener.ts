@@ -1,0 +1,117 @@
+// Gets what Claude Code says to the session. The transcript has all of it, but late: a message's
+// text is not there yet when its own tool call asks to run. MessageDisplay is early, but skips subagents.
+import { statSync } from "node:fs";
+import type { Session } from "../../session/session.ts";
+import type { Logger } from "../../system/logger.ts";
+import { Wakeup } from "../../system/wakeup.ts";
+import { JsonlTail } from "../jsonl-tail.ts";
+import { type Chunk, DisplayedMessages } from "./displayed-messages.ts";
+import { eventsIn, subagentTranscriptPath } from "./transcript.ts";
+
+/** How long a call waits for text that probably holds its plan. */
+const PLAN_PATIENCE_MS = 1500;
+/** In the TUI a call can overtake the first chunk of its own message. With `-p` it cannot. */
+const OVERTAKING_MS = 100;
+const REREAD_MS = 40;
+
+export interface ListenerParts {
+  session: Session;
+  headless: boolean;
+  log: Logger;
+  onTranscriptPresent(): void;
+  /** The model has spoken in the main conversation. */
+  onModelOutput(): void;
+}
+
+export class Listener {
+  private readonly parts: ListenerParts;
+  private readonly displayed = new DisplayedMessages();
+  private readonly heard = new Wakeup();
+  private readonly subagents = new Map<string, JsonlTail>();
+  private readonly transcribedCalls = new Set<string>();
+  private transcript: JsonlTail | undefined;
+  private turnStartedAt = Date.now();
+  private replyWasDisplayed = false;
+
+  constructor(parts: ListenerParts) {
+    this.parts = parts;
+  }
+
+  /** Follows this transcript from its present end, in place of any other. */
+  follow(path: string): void {
+    if (path === this.transcript?.path) return;
+    void this.close();
+    const offset = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+    this.transcript = this.tail(path, offset, false).follow();
+    void this.transcript.catchUp();
+  }
+
+  /** Lines from before this are history, as in the copy of a conversation that a fork makes. */
+  beginTurn(): void {
+    this.turnStartedAt = Date.now();
+    this.transcribedCalls.clear();
+    this.subagents.clear();
+    this.beginReply();
+  }
+
+  beginReply(): void {
+    this.replyWasDisplayed = false;
+    this.displayed.dropUnfinished();
+  }
+
+  display(chunk: Chunk): void {
+    const text = this.displayed.add(chunk);
+    if (text === undefined) return;
+    this.replyWasDisplayed = true;
+    this.parts.session.hear({ text, channel: "display" });
+    this.heard.notify();
+  }
+
+  /** Resolves when the session has heard what the model said before this call, or patience runs out. */
+  async catchUpWith(callId: string, agentId: string | undefined, signal: AbortSignal): Promise<void> {
+    const began = performance.now();
+    const transcript = agentId ? this.subagentTranscript(agentId) : this.transcript;
+    const patience = (): number => (agentId ? this.patienceWithSubagent() : this.patienceWithMainAgent());
+    for (;;) {
+      if (agentId || patience() > 0) await transcript?.catchUp();
+      const timeLeft = began + patience() - performance.now();
+      if (timeLeft <= 0 || signal.aborted || this.transcribedCalls.has(callId)) return;
+      await this.heard.next(Math.min(timeLeft, REREAD_MS), signal);
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.transcript?.close();
+  }
+
+  private patienceWithMainAgent(): number {
+    const { session, headless } = this.parts;
+    if (this.displayed.isStreaming || !session.hasPlan) return PLAN_PATIENCE_MS;
+    if (headless || this.replyWasDisplayed) return 0;
+    return session.expectsPlan ? PLAN_PATIENCE_MS : OVERTAKING_MS;
+  }
+
+  private patienceWithSubagent(): number {
+    return this.parts.session.expectsPlan ? PLAN_PATIENCE_MS : 0;
+  }
+
+  private subagentTranscript(agentId: string): JsonlTail | undefined {
+    if (this.transcript && !this.subagents.has(agentId)) {
+      this.subagents.set(agentId, this.tail(subagentTranscriptPath(this.transcript.path, agentId), 0, true));
+    }
+    return this.subagents.get(agentId);
+  }
+
+  private tail(path: string, offset: number, fromSubagent: boolean): JsonlTail {
+    const { session, log, onTranscriptPresent, onModelOutput } = this.parts;
+    const onRecord = (record: unknown): void => {
+      for (const event of eventsIn(record).filter(({ at }) => at >= this.turnStartedAt)) {
+        if (event.kind !== "interrupted") onModelOutput();
+        if (event.kind === "text") session.hear({ text: event.text, channel: "transcript", fromSubagent });
+        if (event.kind === "toolCall") this.transcribedCalls.add(event.id);
+        if (event.kind === "interrupted" && !fromSubagent) void session.interrupt();
+      }
+    };
+    return new JsonlTail({ path, offset, onRecord, onPresent: onTranscriptPresent, log });
+  }
+}

@@ -1,0 +1,45 @@
+import { ExitCode, TetherError } from "../../core/errors.ts";
+import type { ClaudeArguments } from "./arguments.ts";
+import type { UserSettings } from "./user-settings.ts";
+
+const FLAGS_THAT_SKIP_HOOKS = ["--bare", "--safe-mode"];
+export const VARIABLES_THAT_SKIP_HOOKS = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
+const FLAGS_THAT_RUN_ELSEWHERE = ["--bg", "--background", "--cloud", "--desktop", "--environment", "--tmux"];
+const SUBCOMMANDS_THAT_RUN_ELSEWHERE = ["attach", "respawn", "remote-control"];
+
+export function cannotGuard(why: string): TetherError {
+  return new TetherError(`cannot guard Claude Code: ${why}`, ExitCode.guardMissing);
+}
+
+/** Throws if this launch would have no guard, or could only have one against the user's wishes. */
+export function rejectOffSwitches(args: ClaudeArguments, user: UserSettings): void {
+  const flag = FLAGS_THAT_SKIP_HOOKS.find((name) => args.has(name));
+  if (flag) throw cannotGuard(`${flag} turns hooks off. Leave it out, or run without \`tether wrap\`.`);
+
+  const elsewhere =
+    FLAGS_THAT_RUN_ELSEWHERE.find((name) => args.has(name)) ??
+    SUBCOMMANDS_THAT_RUN_ELSEWHERE.find((name) => name === args.subcommand);
+  if (elsewhere) {
+    throw cannotGuard(
+      `${elsewhere} runs the agent outside this process. Leave it out, or run without \`tether wrap\`.`,
+    );
+  }
+
+  for (const name of VARIABLES_THAT_SKIP_HOOKS) {
+    const source = user.sourceOfVariable(name);
+    if (source) throw cannotGuard(`${name}, set in ${source}, turns hooks off. Unset it.`);
+  }
+
+  // The guard overrides `disableAllHooks`, which is only harmless if that wakes nothing else.
+  const disabling = user.layerSetting("disableAllHooks");
+  const hasOwnHooks = user.layers.some(
+    ({ settings: { hooks, enabledPlugins, statusLine } }) =>
+      statusLine || Object.keys({ ...hooks, ...enabledPlugins }).length > 0,
+  );
+  if (disabling?.settings.disableAllHooks && hasOwnHooks) {
+    throw cannotGuard(
+      `${disabling.source} sets disableAllHooks, and overriding it would also run the hooks that you turned off. ` +
+        "Remove the setting, or those hooks.",
+    );
+  }
+}

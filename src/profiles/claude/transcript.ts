@@ -1,0 +1,53 @@
+// Where Claude Code keeps a conversation, and what its lines mean.
+import { realpathSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { configFolder } from "./user-settings.ts";
+
+const LONGEST_PLAIN_SLUG = 200;
+const INTERRUPTED = "[Request interrupted by user";
+
+const blockSchema = z.object({ type: z.string(), text: z.string().optional(), id: z.string().optional() });
+const kindSchema = z.object({ type: z.string() });
+const messageLineSchema = z.object({
+  type: z.enum(["assistant", "user"]),
+  timestamp: z.string().optional(),
+  message: z.object({ model: z.string().optional(), content: z.union([z.string(), z.array(blockSchema)]) }),
+});
+
+export type TranscriptEvent = { at: number } & (
+  | { kind: "text"; text: string }
+  | { kind: "toolCall"; id: string }
+  | { kind: "interrupted" }
+);
+
+/** Only the model's own text blocks count as text: prompts, results and reasoning can all quote a plan. */
+export function eventsIn(record: unknown): TranscriptEvent[] {
+  const kind = kindSchema.parse(record).type;
+  if (kind !== "assistant" && kind !== "user") return [];
+  const { timestamp, message } = messageLineSchema.parse(record);
+  // Claude Code writes errors and the output of local commands in the assistant's name.
+  if (message.model === "<synthetic>") return [];
+
+  const at = timestamp ? Date.parse(timestamp) : Date.now();
+  const blocks =
+    typeof message.content === "string" ? [{ type: "text", text: message.content }] : message.content;
+  return blocks.flatMap(({ type, text = "", id = "" }: z.infer<typeof blockSchema>): TranscriptEvent[] => {
+    if (kind === "user")
+      return type === "text" && text.startsWith(INTERRUPTED) ? [{ at, kind: "interrupted" }] : [];
+    if (type === "tool_use") return [{ at, kind: "toolCall", id }];
+    return type === "text" ? [{ at, kind: "text", text }] : [];
+  });
+}
+
+/** A guess, for the time before a hook has reported the path. A long folder's name has a private hash. */
+export function expectedTranscriptPath(cwd: string, conversationId: string): string | undefined {
+  const slug = realpathSync(cwd).replace(/[^a-zA-Z0-9]/g, "-");
+  return slug.length > LONGEST_PLAIN_SLUG
+    ? undefined
+    : join(configFolder(), "projects", slug, `${conversationId}.jsonl`);
+}
+
+export function subagentTranscriptPath(transcriptPath: string, agentId: string): string {
+  return join(transcriptPath.replace(/\.jsonl$/, ""), "subagents", `agent-${agentId}.jsonl`);
+}

@@ -1,0 +1,94 @@
+// The user's own Claude Code settings. tether reads them to add to them, and never writes them.
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import * as z from "zod";
+import { TetherError } from "../../core/errors.ts";
+import { describeRejection, parseLenientJson } from "../../core/json.ts";
+import { readTextFile } from "../../system/files.ts";
+import type { ClaudeArguments } from "./arguments.ts";
+
+const settingsSchema = z.looseObject({
+  hooks: z.record(z.string(), z.array(z.unknown())).optional(),
+  env: z.record(z.string(), z.unknown()).optional(),
+  disableAllHooks: z.boolean().optional(),
+  allowedHttpHookUrls: z.array(z.string()).optional(),
+  enabledPlugins: z.record(z.string(), z.unknown()).optional(),
+  statusLine: z
+    .looseObject({ command: z.string().optional(), refreshInterval: z.number().optional() })
+    .optional(),
+  plansDirectory: z.string().optional(),
+  autoMemoryDirectory: z.string().optional(),
+});
+export type ClaudeSettings = z.infer<typeof settingsSchema>;
+
+interface Layer {
+  source: string;
+  settings: ClaudeSettings;
+}
+
+export function configFolder(): string {
+  return resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"));
+}
+
+export class UserSettings {
+  /** Lowest precedence first. */
+  readonly layers: Layer[];
+  /** The user's `--settings`. Only the last such option counts, so ours has to carry theirs. */
+  readonly fromFlag: ClaudeSettings;
+
+  constructor(args: ClaudeArguments, cwd: string) {
+    const sources = args.has("--restricted") ? "" : (args.value("--setting-sources") ?? "user,project,local");
+    const files = Object.entries({
+      user: join(configFolder(), "settings.json"),
+      project: join(cwd, ".claude", "settings.json"),
+      local: join(cwd, ".claude", "settings.local.json"),
+    }).filter(([name]) => sources.split(",").some((source) => source.trim() === name));
+
+    this.fromFlag = args.has("--settings") ? readFlag(args.value("--settings") ?? "") : {};
+    this.layers = [
+      ...files.flatMap(([, path]) => readLayer(path)),
+      { source: "--settings", settings: this.fromFlag },
+    ];
+  }
+
+  /** The layer whose value Claude Code uses. */
+  layerSetting(key: keyof ClaudeSettings): Layer | undefined {
+    return this.layers.findLast(({ settings }) => settings[key] !== undefined);
+  }
+
+  get<K extends keyof ClaudeSettings>(key: K): ClaudeSettings[K] | undefined {
+    return this.layerSetting(key)?.settings[key];
+  }
+
+  /** Where a variable is switched on, if it is: in the environment, or in a layer's `env`. */
+  sourceOfVariable(name: string): string | undefined {
+    const layer = this.layers.findLast(({ settings }) => settings.env?.[name] !== undefined);
+    const value = layer ? layer.settings.env?.[name] : process.env[name];
+    return /^(1|true|yes|on)$/i.test(String(value).trim()) ? (layer?.source ?? "the environment") : undefined;
+  }
+}
+
+function readFlag(value: string): ClaudeSettings {
+  const isInline = value.trimStart().startsWith("{");
+  const place = isInline ? "--settings" : `--settings ${value}`;
+  const text = isInline ? value : value && readTextFile(value);
+  if (text === undefined || !value) throw new TetherError(`${place}: there is no such file. Check its path.`);
+  return parseSettings(text, place);
+}
+
+/** Claude Code reports a broken file itself and does without it, so it sets nothing here either. */
+function readLayer(path: string): Layer[] {
+  try {
+    return [{ source: path, settings: parseSettings(readTextFile(path) ?? "", path) }];
+  } catch {
+    return [];
+  }
+}
+
+function parseSettings(text: string, place: string): ClaudeSettings {
+  const json = parseLenientJson(text.trim() ? text : "{}");
+  if ("problem" in json) throw new TetherError(`invalid ${place}: ${json.problem}.`);
+  const { data, error } = settingsSchema.safeParse(json.value);
+  if (error) throw new TetherError(`invalid ${place}: ${describeRejection(error)}.`);
+  return data;
+}

@@ -1,0 +1,31 @@
+// The ways in which a session ends a run, each with its exit code.
+import { ExitCode, TetherError } from "../core/errors.ts";
+import type { Conflict, Refusal } from "../core/verdict.ts";
+import { describeHold } from "./user-messages.ts";
+
+export function holdTimedOut(conflicts: Conflict[], timeoutMs: number): TetherError {
+  return new TetherError(
+    `gave up after ${timeoutMs / 1000} s, still ${describeHold(conflicts)}. ` +
+      "Run it again later, or raise TETHER_HOLD_TIMEOUT_SECS.",
+    ExitCode.held,
+  );
+}
+
+/** The failure of a run that was refused and cannot plan again. */
+export function gaveUp({ cause, conflicts }: Refusal): TetherError {
+  const why = {
+    overlap: "Not waiting, as the conflict setting is `fail`; `--on-conflict wait` would.",
+    replan: "It was asked for another plan; run it again with one.",
+    deadlock: "That work is waiting for this, so waiting would deadlock. Finish or release one of them.",
+    released: "Its wait was cancelled with `tether release`.",
+  }[cause];
+  return new TetherError(`${describeHold(conflicts)}. ${why}`, ExitCode.held);
+}
+
+export function neverPlanned(): TetherError {
+  return new TetherError(
+    "the agent tried to change something and never gave a plan, so its changes were refused. " +
+      "Ask it to state one, or give yours with `tether wrap --plan TEXT`.",
+    ExitCode.noPlan,
+  );
+}

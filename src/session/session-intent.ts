@@ -1,0 +1,206 @@
+import { v4 as uuid } from "uuid";
+import type { Plan } from "../core/plan.ts";
+import type { Conflict, Continue, Handoff, Refusal } from "../core/verdict.ts";
+import type { MasterClient } from "../master/client.ts";
+import type { Params } from "../master/protocol.ts";
+import { currentBranch } from "../system/git.ts";
+import type { Logger } from "../system/logger.ts";
+import { ownIdentity } from "../system/processes.ts";
+import { findWorkspace, type Workspace } from "../system/workspace.ts";
+import { holdTimedOut } from "./failures.ts";
+import { FileChanges } from "./file-changes.ts";
+import { describeEndOfHold } from "./user-messages.ts";
+
+/** The master wakes its waiters; asking anyway notices one that has hung. */
+const RECHECK_MS = 5000;
+
+export interface HoldDisplay {
+  /** Called again whenever the master is asked, with the same conflicts or new ones. */
+  show(intent: string, conflicts: Conflict[]): void;
+  clear(outcome?: string): void;
+}
+
+export interface IntentParts {
+  master: MasterClient;
+  workspace: Workspace;
+  session: string;
+  agent: string;
+  editsAreSeen: boolean;
+  sharedFiles: string[];
+  holdTimeoutMs: number;
+  display: HoldDisplay;
+  log: Logger;
+}
+
+export interface Ask {
+  mayWait: boolean;
+  forChange: boolean;
+  signal: AbortSignal;
+}
+
+interface Place {
+  cwd: string;
+  worktree: string;
+  branch: string | null;
+}
+
+/** A session's side of one intent: it submits the plan, sits out holds, and reports what was changed. */
+export class SessionIntent {
+  readonly id: string = uuid();
+  private readonly parts: IntentParts;
+  private readonly owner = ownIdentity();
+  private readonly fileChanges = new FileChanges();
+  private readonly told = new Set<string>();
+  private proposal: { plan: Plan; revision: number; place: Promise<Place> };
+  private place: Place | undefined;
+  private heldSince: number | undefined;
+  private ranUnseenEdits = false;
+
+  constructor(parts: IntentParts, plan: Plan, cwd: string) {
+    this.parts = parts;
+    this.proposal = { plan, revision: 1, place: this.locate(cwd) };
+  }
+
+  get plan(): Plan {
+    return this.proposal.plan;
+  }
+
+  get worktree(): string {
+    return (this.place ?? this.parts.workspace).worktree;
+  }
+
+  /** The next verdict is on this plan. The same plan again gets a fresh verdict, not the last refusal. */
+  propose(plan: Plan, cwd: string): void {
+    this.proposal = { plan, revision: this.proposal.revision + 1, place: this.locate(cwd) };
+    this.parts.master.woken.notify();
+  }
+
+  /** Waits out any hold. Returns nothing on abort; throws if the master is lost or the hold times out. */
+  async verdict({ mayWait, forChange, signal }: Ask): Promise<Continue | Refusal | undefined> {
+    const { master, display, holdTimeoutMs } = this.parts;
+    try {
+      while (!signal.aborted) {
+        const { proposal } = this;
+        const wakes = master.woken.count;
+        this.place = await proposal.place;
+        if (signal.aborted) break;
+        const { plan, revision } = proposal;
+        const verdict = await master.request("admit", {
+          ...this.identify(this.place),
+          plan,
+          revision,
+          mayWait,
+          forChange,
+        });
+        if (signal.aborted || proposal !== this.proposal) continue;
+        if (verdict.verdict !== "hold") {
+          this.endHold(
+            verdict.verdict === "continue"
+              ? describeEndOfHold(this.untold(verdict).handoffs.at(-1))
+              : undefined,
+          );
+          return verdict;
+        }
+
+        this.heldSince ??= performance.now();
+        display.show(this.id, verdict.conflicts);
+        const timeLeft = this.heldSince + holdTimeoutMs - performance.now();
+        if (timeLeft <= 0) throw holdTimedOut(verdict.conflicts, holdTimeoutMs);
+        if (master.woken.count === wakes) await master.woken.next(Math.min(timeLeft, RECHECK_MS), signal);
+      }
+      return undefined;
+    } catch (error) {
+      this.endHold();
+      throw error;
+    }
+  }
+
+  /** The handoffs and notices that nobody has been given yet. */
+  takeNews(verdict: Continue): { handoffs: Handoff[]; notices: Conflict[] } {
+    const news = this.untold(verdict);
+    for (const handoff of news.handoffs) this.told.add(handoff.id);
+    for (const notice of news.notices) this.told.add(noticeKey(notice));
+    return news;
+  }
+
+  /** An allowed change is starting. With no `targets` it may write anything, and may switch branches. */
+  watchChange({ files }: Continue, targets: string[]): void {
+    this.ranUnseenEdits ||= targets.length === 0;
+    this.fileChanges.watch(this.worktree, targets.length > 0 ? targets : files);
+  }
+
+  async reportChanges(): Promise<void> {
+    const { place } = this;
+    if (!place) return;
+    const files = this.fileChanges.collect(place.worktree);
+    const mayHaveSwitched = this.ranUnseenEdits;
+    this.ranUnseenEdits = false;
+    const branch = mayHaveSwitched ? await currentBranch(place.worktree) : place.branch;
+    if (files.length === 0 && branch === place.branch) return;
+    place.branch = branch;
+    await this.inform("changed", { intent: this.id, files, branch });
+  }
+
+  async cancel(): Promise<void> {
+    this.endHold();
+    await this.inform("cancel", { intent: this.id });
+  }
+
+  async idle(releaseAfterMs: number): Promise<void> {
+    this.endHold();
+    await this.inform("idle", { intent: this.id, releaseAfterMs });
+  }
+
+  async carryOn(): Promise<void> {
+    await this.inform("carryOn", { intent: this.id });
+  }
+
+  async end(ending: Handoff["ending"]): Promise<void> {
+    this.endHold();
+    await this.reportChanges();
+    await this.inform("end", { intent: this.id, ending });
+  }
+
+  private untold({ handoffs, notices }: Continue): { handoffs: Handoff[]; notices: Conflict[] } {
+    return {
+      handoffs: handoffs.filter(({ id }) => !this.told.has(id)),
+      notices: notices.filter((notice) => !this.told.has(noticeKey(notice))),
+    };
+  }
+
+  private endHold(outcome?: string): void {
+    if (this.heldSince !== undefined) this.parts.display.clear(outcome);
+    this.heldSince = undefined;
+  }
+
+  private identify({ cwd, worktree, branch }: Place): Pick<Params<"admit">, "claimant" | "context"> {
+    const { session, agent, editsAreSeen, sharedFiles } = this.parts;
+    return {
+      claimant: { id: this.id, session, agent, worktree, branch, owner: this.owner },
+      context: { worktree, cwd, editsAreSeen, sharedFiles },
+    };
+  }
+
+  /** An agent can move to another worktree of the clone while it runs. */
+  private async locate(cwd: string): Promise<Place> {
+    const { workspace } = this.parts;
+    const found = cwd === workspace.worktree ? workspace : await findWorkspace(cwd).catch(() => undefined);
+    const { worktree } = found?.stateFolder === workspace.stateFolder ? found : workspace;
+    return { cwd, worktree, branch: await currentBranch(worktree) };
+  }
+
+  /** None of these allows anything, so one that cannot be delivered is logged and dropped. */
+  private async inform<O extends "changed" | "cancel" | "idle" | "carryOn" | "end">(
+    op: O,
+    params: Params<O>,
+  ): Promise<void> {
+    if (!this.place) return;
+    await this.parts.master
+      .request(op, params)
+      .catch((error) => this.parts.log.warn({ err: error, op }, "the master was not told"));
+  }
+}
+
+function noticeKey({ intent, evidence }: Conflict): string {
+  return `${intent} ${evidence}`;
+}
