@@ -1,0 +1,26 @@
+import { TetherError } from "../../core/errors.ts";
+import { describeConflict } from "../../session/user-messages.ts";
+import { loadSettings } from "../../system/settings.ts";
+import { alignColumns, type OutputOptions, print } from "../output.ts";
+import { type PlanOptions, readPlanOption } from "../plan-option.ts";
+import { withMaster } from "../with-master.ts";
+
+export async function check(options: PlanOptions & OutputOptions): Promise<void> {
+  const plan = readPlanOption(options);
+  if (!plan) throw new TetherError("check needs a plan. Give --plan TEXT or --plan-file FILE.");
+
+  await withMaster(async (master, workspace) => {
+    const { sharedFiles } = await loadSettings(workspace);
+    const context = { worktree: workspace.worktree, cwd: process.cwd(), editsAreSeen: true, sharedFiles };
+    const result = await master.request("check", { plan, context });
+    print(options, result, () =>
+      alignColumns([
+        ["verdict", result.verdict],
+        ["concepts", result.concepts.join(", ") || "none named"],
+        ["files", result.files.join(", ") || "none named"],
+        ...result.conflicts.map((conflict) => ["held by", describeConflict(conflict)]),
+        ...result.notices.map((notice) => ["near", describeConflict(notice)]),
+      ]),
+    );
+  });
+}

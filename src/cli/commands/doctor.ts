@@ -1,0 +1,114 @@
+import { existsSync } from "node:fs";
+import { ExitCode, messageOf, TetherError } from "../../core/errors.ts";
+import { MasterClient } from "../../master/client.ts";
+import { PROFILES } from "../../profiles/classify.ts";
+import type { Profile } from "../../profiles/profile.ts";
+import { serveHooks } from "../../shim/hook-endpoint.ts";
+import { loadPty } from "../../shim/pty.ts";
+import { createScratchFolder, removeScratchFolder } from "../../shim/scratch-folder.ts";
+import { verifyDatabase } from "../../store/database.ts";
+import { loadSqlite } from "../../store/sqlite.ts";
+import { findExecutable } from "../../system/executable.ts";
+import { git } from "../../system/git.ts";
+import { tetherVersion } from "../../system/installation.ts";
+import { logPath, openLogger } from "../../system/logger.ts";
+import { loadSettings } from "../../system/settings.ts";
+import { databasePath, openWorkspace, type Workspace } from "../../system/workspace.ts";
+import { alignColumns, type OutputOptions, print } from "../output.ts";
+
+interface Finding {
+  name: string;
+  status: "ok" | "warn" | "fail";
+  detail: string;
+}
+
+/** A check returns what it found, or a warning, and throws what is wrong. */
+type Check = () => string | { warn: string } | Promise<string | { warn: string }>;
+
+export async function doctor(options: OutputOptions): Promise<void> {
+  const checks: Record<string, Check> = {
+    tether: () => `${tetherVersion()} on Node ${process.versions.node}`,
+    terminal: () => loadPty() && "node-pty loads",
+    sqlite: () => loadSqlite() && "better-sqlite3 loads",
+    git: checkGit,
+    ...(await openWorkspace().then(workspaceChecks, (error) => ({
+      repository: () => Promise.reject(error),
+    }))),
+  };
+  const findings: Finding[] = [];
+  for (const [name, check] of Object.entries(checks)) findings.push(await examine(name, check));
+
+  const ok = findings.every(({ status }) => status !== "fail");
+  print(options, { ok, checks: findings }, () =>
+    alignColumns(
+      findings.flatMap(({ name, status, detail }) =>
+        detail.split("\n").map((line, index) => (index === 0 ? [status, name, line] : ["", "", line])),
+      ),
+    ),
+  );
+  if (!ok) process.exitCode = ExitCode.usage;
+}
+
+function workspaceChecks(workspace: Workspace): Record<string, Check> {
+  const database = databasePath(workspace);
+  return {
+    repository: () => workspace.worktree,
+    settings: async () => {
+      const { untrustedCommands } = await loadSettings(workspace);
+      return untrustedCommands.length > 0
+        ? { warn: "tether.yaml has commands that wait for `tether trust`" }
+        : "valid";
+    },
+    master: async () => {
+      const master = new MasterClient(workspace);
+      const { process: daemon } = await master.connect().finally(() => master.close());
+      return `pid ${daemon.pid}, logging to ${logPath(workspace, "master")}`;
+    },
+    database: () =>
+      existsSync(database) ? `${database}, format ${verifyDatabase(database)}` : { warn: "not created yet" },
+    ...Object.fromEntries(PROFILES.map((profile) => [profile.name, () => checkAgent(profile, workspace)])),
+  };
+}
+
+async function checkGit(): Promise<string | { warn: string }> {
+  const answer = await git("/", ["--version"]).catch(() => undefined);
+  return answer?.code === 0
+    ? answer.stdout.trim()
+    : { warn: "not installed; only folders outside git can be coordinated" };
+}
+
+async function checkAgent(profile: Profile, workspace: Workspace): Promise<string | { warn: string }> {
+  let file: string;
+  try {
+    file = findExecutable(profile.commands[0] ?? profile.name);
+  } catch (error) {
+    if (error instanceof TetherError && error.exitCode === ExitCode.notFound)
+      return { warn: "not on your PATH" };
+    throw error;
+  }
+  const log = openLogger(workspace, "shim");
+  const scratchFolder = createScratchFolder();
+  try {
+    const launcher = { file, args: [] };
+    const version = await profile.tryGuard({
+      launcher,
+      scratchFolder,
+      serveHooks: (handler) => serveHooks(handler, log),
+      log,
+    });
+    return `${version} at ${file}; its guard loads`;
+  } finally {
+    removeScratchFolder(scratchFolder);
+  }
+}
+
+async function examine(name: string, check: Check): Promise<Finding> {
+  try {
+    const found = await check();
+    return typeof found === "string"
+      ? { name, status: "ok", detail: found }
+      : { name, status: "warn", detail: found.warn };
+  } catch (error) {
+    return { name, status: "fail", detail: messageOf(error) };
+  }
+}

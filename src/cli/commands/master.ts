@@ -1,0 +1,42 @@
+import { ExitCode } from "../../core/errors.ts";
+import { publishedAddress } from "../../master/address.ts";
+import { findMaster } from "../../master/on-demand.ts";
+import type { Result } from "../../master/protocol.ts";
+import { isAlive, terminate } from "../../system/processes.ts";
+import { findWorkspace } from "../../system/workspace.ts";
+import { type OutputOptions, print, printLines } from "../output.ts";
+import { withMaster } from "../with-master.ts";
+
+const TIME_TO_END_MS = 3000;
+
+export function start(options: OutputOptions): Promise<void> {
+  return withMaster(async (master) => report(options, await master.connect()));
+}
+
+export async function status(options: OutputOptions): Promise<void> {
+  const reached = await findMaster(await findWorkspace());
+  reached?.connection.close();
+  report(options, reached?.master);
+  if (!reached) process.exitCode = ExitCode.masterUnreachable;
+}
+
+/** By signal, so that it also works on a master that has hung or speaks another protocol. */
+export async function stop(): Promise<void> {
+  const daemon = publishedAddress(await findWorkspace())?.process;
+  const isRunning = daemon !== undefined && isAlive(daemon);
+  if (isRunning) await terminate(daemon, TIME_TO_END_MS);
+  printLines([isRunning ? `The master (pid ${daemon.pid}) has stopped.` : "No master is running."]);
+}
+
+function report(options: OutputOptions, master: Result<"hello"> | undefined): void {
+  const view = {
+    running: master !== undefined,
+    pid: master?.process.pid ?? null,
+    version: master?.version ?? null,
+  };
+  print(options, view, () => [
+    master
+      ? `The master is running: pid ${view.pid}, tether ${view.version}.`
+      : "No master is running. One starts when it is needed.",
+  ]);
+}

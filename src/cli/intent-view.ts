@@ -1,0 +1,48 @@
+import { claimTarget } from "../core/claim.ts";
+import type { Intent } from "../core/intent.ts";
+import { unique } from "../core/text.ts";
+import type { Conflict } from "../core/verdict.ts";
+
+/** An intent in `--json` output. These names are public: add to them, and never change one. */
+export interface IntentView {
+  id: string;
+  state: Intent["state"];
+  summary: string;
+  steps: string[];
+  session: string;
+  agent: string;
+  worktree: string;
+  branch: string | null;
+  blocked_by: string[];
+  conflicts: Conflict[];
+  claims: string[];
+  changed_files: string[];
+  idle: boolean;
+  pid: number;
+  created_at: string;
+  held_since: string | null;
+}
+
+export function viewOf(intent: Intent): IntentView {
+  const { id, state, session, agent, worktree, branch, request } = intent;
+  const { summary, steps } = request?.plan ?? intent.plan;
+  const conflicts = request?.conflicts ?? [];
+  return {
+    id,
+    state,
+    summary,
+    steps,
+    session,
+    agent,
+    worktree,
+    branch,
+    blocked_by: conflicts.map((conflict) => conflict.intent),
+    conflicts,
+    claims: unique(intent.claims.filter(({ action }) => action !== "use").map(claimTarget)),
+    changed_files: intent.changedFiles,
+    idle: intent.idleUntil !== null,
+    pid: intent.owner.pid,
+    created_at: new Date(intent.createdAt).toISOString(),
+    held_since: request ? new Date(request.since).toISOString() : null,
+  };
+}

@@ -1,0 +1,41 @@
+import { printable } from "../core/text.ts";
+import { writeFully } from "../system/stdio.ts";
+
+export interface OutputOptions {
+  json?: boolean;
+}
+
+export function printLines(lines: string[]): void {
+  writeFully(1, lines.map((line) => `${printable(line)}\n`).join(""));
+}
+
+/** One JSON value for programs, or lines for people. */
+export function print({ json }: OutputOptions, value: unknown, lines: () => string[]): void {
+  if (!json) {
+    printLines(lines());
+    return;
+  }
+  // JSON leaves these as they are, and a terminal would act on them.
+  const escaped = JSON.stringify(value, null, 2).replace(
+    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+  writeFully(1, `${escaped}\n`);
+}
+
+/** Pads every column but the last to its widest cell. */
+export function alignColumns(rows: string[][]): string[] {
+  const widths: number[] = [];
+  for (const row of rows) {
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
+  }
+  return rows.map((row) =>
+    row.map((cell, column) => (column < row.length - 1 ? cell.padEnd(widths[column] ?? 0) : cell)).join("  "),
+  );
+}
+
+export function formatDuration(milliseconds: number): string {
+  const seconds = Math.max(0, Math.round(milliseconds / 1000));
+  if (seconds < 120) return `${seconds} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
+}

@@ -1,0 +1,33 @@
+import { TetherError } from "../core/errors.ts";
+import type { Parsed } from "../core/json.ts";
+import { type Plan, parsePlanJson, validatePlan } from "../core/plan.ts";
+import { findPlans } from "../core/sentinels.ts";
+import { readTextFile } from "../system/files.ts";
+
+export interface PlanOptions {
+  plan?: string;
+  planFile?: string;
+}
+
+/** The user's own plan, if they gave one. */
+export function readPlanOption({ plan, planFile }: PlanOptions): Plan | undefined {
+  if (plan !== undefined) {
+    return accept(
+      validatePlan({ summary: plan, steps: [] }),
+      "--plan",
+      'Say what will change: --plan "Rewrite src/auth.ts".',
+    );
+  }
+  if (planFile === undefined) return undefined;
+
+  const text = readTextFile(planFile);
+  if (text === undefined) throw new TetherError(`the plan file ${planFile} does not exist. Check its path.`);
+  // A block copied from an agent's reply, sentinels and all, is as good as the bare JSON.
+  const parsed = findPlans(text).at(-1) ?? parsePlanJson(text);
+  return accept(parsed, `plan file ${planFile}`, 'A plan looks like {"summary": "…", "steps": ["…"]}.');
+}
+
+function accept(parsed: Parsed<Plan>, place: string, advice: string): Plan {
+  if ("value" in parsed) return parsed.value;
+  throw new TetherError(`invalid ${place}: ${parsed.problem}.\n${advice}`);
+}

@@ -1,0 +1,117 @@
+// Every command and option. Each action loads its own code, so that no command pays for another's.
+import { Command, InvalidArgumentError, Option } from "commander";
+import { tetherVersion } from "../system/installation.ts";
+import { tellUser } from "../system/stdio.ts";
+
+export function createProgram(): Command {
+  const program = new Command("tether")
+    .description("Keeps coding agents that share a repository from changing the same thing at the same time.")
+    .version(tetherVersion())
+    .enablePositionalOptions()
+    .showHelpAfterError("Add --help to see the usage.")
+    .configureOutput({ outputError: (text) => tellUser(text.replace(/^error: /, "").trimEnd()) });
+
+  withPlanOptions(
+    describe(program, "wrap", "run a command, coordinated if it is an agent or has a plan", "wrap claude"),
+  )
+    .argument("<command>")
+    .argument("[args...]")
+    .passThroughOptions()
+    .addOption(
+      new Option("--on-conflict <action>", "what to do on a collision (default: wait)").choices([
+        "wait",
+        "replan",
+        "fail",
+      ]),
+    )
+    .option("--profile <name>", "treat the command as this agent: claude, or generic for none")
+    .action(async (file, args, options) =>
+      (await import("./commands/wrap.ts")).wrapCommand({ file, args }, options),
+    );
+
+  listing(program, "status [id]", "show who is working, and who waits for whom", "status --all")
+    .option("--all", "include intents that have ended")
+    .action(async (id, options) => (await import("./commands/status.ts")).status(id, options));
+
+  withPlanOptions(
+    listing(
+      program,
+      "check",
+      "show the verdict that a plan would get, without submitting it",
+      'check --plan "Rewrite src/auth.ts#signIn"',
+    ),
+  ).action(async (options) => (await import("./commands/check.ts")).check(options));
+
+  const overrides = {
+    allow: "let a held intent continue despite the collision",
+    replan: "have a held agent plan around the collision",
+    release: "drop an intent's claims, or cancel its wait",
+    stop: "end an intent's command, which frees its claims",
+  };
+  for (const [name, summary] of Object.entries(overrides) as [keyof typeof overrides, string][]) {
+    listing(program, `${name} <id>`, summary, `${name} 1a2b`).action(async (id, options) =>
+      (await import("./commands/override.ts")).override(name, id, options),
+    );
+  }
+
+  listing(program, "log [id]", "show submissions, verdicts, overrides and releases", "log --limit 20")
+    .option("-n, --limit <count>", "show only the last entries (default: 50, or all with --json)", parseCount)
+    .action(async (id, options) => (await import("./commands/log.ts")).log(id, options));
+
+  addMasterCommands(
+    describe(
+      program,
+      "master",
+      "manage this clone's master, which otherwise starts by itself",
+      "master status",
+    ),
+  );
+
+  listing(
+    program,
+    "doctor",
+    "check the install, this repository's state and the agents' guards",
+    "doctor",
+  ).action(async (options) => (await import("./commands/doctor.ts")).doctor(options));
+
+  describe(program, "trust", "let the commands in this repository's tether.yaml take effect", "trust").action(
+    async () => (await import("./commands/trust.ts")).trustCommand(),
+  );
+
+  return program;
+}
+
+function addMasterCommands(master: Command): void {
+  const load = (): Promise<typeof import("./commands/master.ts")> => import("./commands/master.ts");
+  listing(master, "start", "start it in the background, if it is not running", "master start").action(
+    async (options) => (await load()).start(options),
+  );
+  listing(master, "status", "say whether it is running; exits 69 if not", "master status --json").action(
+    async (options) => (await load()).status(options),
+  );
+  describe(master, "stop", "stop it; no intent is lost", "master stop").action(async () =>
+    (await load()).stop(),
+  );
+  describe(master, "run", "run it in the foreground", "master run")
+    .addOption(new Option("--on-demand <state-folder>").hideHelp())
+    .action(async (options) => (await import("./commands/master-run.ts")).runInForeground(options));
+}
+
+function describe(parent: Command, usage: string, summary: string, example: string): Command {
+  return parent.command(usage).description(summary).addHelpText("after", `\nExample:\n  tether ${example}`);
+}
+
+function listing(parent: Command, usage: string, summary: string, example: string): Command {
+  return describe(parent, usage, summary, example).option("--json", "print one JSON value");
+}
+
+function withPlanOptions(command: Command): Command {
+  return command
+    .addOption(new Option("--plan <text>", "your own plan, in a sentence").conflicts("planFile"))
+    .option("--plan-file <file>", 'your own plan, as JSON with "summary" and "steps"');
+}
+
+function parseCount(text: string): number {
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Expected a whole number above 0.");
+}

@@ -1,0 +1,78 @@
+import { spawn } from "node:child_process";
+import { constants } from "node:os";
+import { isatty } from "node:tty";
+import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
+import type { Command } from "../system/executable.ts";
+import { sendSignal } from "../system/processes.ts";
+import { tellUser } from "../system/stdio.ts";
+import { canRelay, TerminalRelay } from "./terminal-relay.ts";
+import { Watchdog } from "./watchdog.ts";
+
+const FORWARDED: NodeJS.Signals[] = ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM", "SIGUSR1", "SIGUSR2"];
+const SENT_BY_KEYS: NodeJS.Signals[] = ["SIGINT", "SIGQUIT"];
+
+export type ExitStatus = { code: number } | { signal: number };
+
+export interface Child {
+  exited: Promise<ExitStatus>;
+  kill(signal: NodeJS.Signals): void;
+  /** Writes a line to stderr while the child has the terminal. */
+  tell(message: string): void;
+  setTitle(title: string | undefined): void;
+}
+
+/** Runs a command under a PTY if it has a terminal, and on our own descriptors if not. */
+export function startChild(command: Command, env: NodeJS.ProcessEnv, wordsIfShimIsKilled = ""): Child {
+  const watchdog = new Watchdog(wordsIfShimIsKilled);
+  let relay: TerminalRelay | undefined;
+  let pid: number | undefined;
+  const kill = (signal: NodeJS.Signals): void => void (pid && sendSignal(pid, signal));
+  const forward = (signal: NodeJS.Signals): void => {
+    // With no PTY between, the terminal has sent these to the child already.
+    const sharesTerminal = !relay && [0, 1, 2].some(isatty);
+    if (!(sharesTerminal && SENT_BY_KEYS.includes(signal))) kill(signal);
+  };
+  for (const signal of FORWARDED) process.on(signal, forward);
+
+  const ended = new Promise<ExitStatus>((resolve, reject) => {
+    if (canRelay()) {
+      relay = new TerminalRelay({
+        command,
+        env,
+        onUndoing: (sequence) => watchdog.restoreTerminalWith(sequence),
+        onExit: (code, signal) => resolve(signal ? { signal } : { code }),
+      });
+      pid = relay.pid;
+    } else {
+      pid = spawn(command.file, command.args, { env, stdio: "inherit" })
+        .on("error", (error) =>
+          reject(new TetherError(`cannot run ${command.file}: ${messageOf(error)}.`, ExitCode.cannotRun)),
+        )
+        .on("exit", (code, signal) =>
+          resolve(signal ? { signal: constants.signals[signal] } : { code: code ?? 1 }),
+        ).pid;
+    }
+  });
+  if (pid) watchdog.watch(pid);
+
+  return {
+    exited: ended.finally(() => {
+      pid = undefined;
+      for (const signal of FORWARDED) process.off(signal, forward);
+      return watchdog.dismiss();
+    }),
+    kill,
+    tell: (message) => tellUser(message, relay && pid ? "\r\n" : "\n"),
+    setTitle: (title) => pid && relay?.setTitle(title),
+  };
+}
+
+/** Ends this process as the child ended, so that a shell or a script cannot tell them apart. */
+export function exitLike(status: ExitStatus): never {
+  if ("code" in status) process.exit(status.code);
+  // Node ignores SIGPIPE; adding a listener and removing it brings back the default, which is to die.
+  const ignore = (): void => {};
+  process.on("SIGPIPE", ignore).off("SIGPIPE", ignore);
+  process.kill(process.pid, status.signal);
+  process.exit(128 + status.signal);
+}

@@ -1,0 +1,108 @@
+import { basename } from "node:path";
+import { v4 as uuid } from "uuid";
+import { MasterClient } from "../master/client.ts";
+import type { Agent } from "../profiles/classify.ts";
+import type { Guard } from "../profiles/profile.ts";
+import { Session } from "../session/session.ts";
+import { describeConflict } from "../session/user-messages.ts";
+import type { Command } from "../system/executable.ts";
+import { openLogger } from "../system/logger.ts";
+import { loadSettings } from "../system/settings.ts";
+import { tellUser } from "../system/stdio.ts";
+import { openWorkspace } from "../system/workspace.ts";
+import { type Child, type ExitStatus, startChild } from "./child.ts";
+import { ShimHoldDisplay } from "./hold-display.ts";
+import { serveHooks } from "./hook-endpoint.ts";
+import { isWrapped, outerSession, wrappedVariable } from "./nesting.ts";
+import { createScratchFolder, removeScratchFolder } from "./scratch-folder.ts";
+import type { WrapOptions } from "./wrap.ts";
+
+const HEADLESS_HOLD_TIMEOUT_MS = 1800_000;
+/** A refused agent usually ends by itself, and a headless one then prints its result. */
+const TIME_TO_END_MS = 1000;
+const TIME_TO_DIE_MS = 3000;
+/** The master also notices that a shim has gone, so a slow goodbye need not keep the user waiting. */
+const GOODBYE_MS = 2000;
+const SHIM_KILLED =
+  "tether: the shim was killed, so its command was stopped before it could change anything more.\n";
+
+export interface CoordinatedRun extends WrapOptions {
+  command: Command;
+  agent: Agent | undefined;
+  headless: boolean;
+}
+
+/** Everything that can be known to fail is tried before the command starts. */
+export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
+  const { agent, plan, headless } = run;
+  const workspace = await openWorkspace();
+  const settings = await loadSettings(workspace);
+  const log = openLogger(workspace, "shim");
+  const master = new MasterClient(workspace);
+  await master.connect();
+
+  const ownId = uuid();
+  const sessionId = outerSession() ?? ownId;
+  const display = new ShimHoldDisplay({ offersOverrides: !isWrapped() });
+  const session = new Session({
+    master,
+    workspace,
+    session: sessionId,
+    agent: agent?.profile.name ?? basename(run.command.file),
+    editsAreSeen: agent !== undefined,
+    sharedFiles: settings.sharedFiles,
+    holdTimeoutMs: settings.holdTimeoutMs ?? (headless ? HEADLESS_HOLD_TIMEOUT_MS : Number.POSITIVE_INFINITY),
+    settings: { ...settings, onConflict: run.onConflict ?? settings.onConflict },
+    headless,
+    display,
+    log,
+    onFailure: () => display.child && endChild(display.child),
+  });
+
+  const scratchFolder = agent && createScratchFolder();
+  let guard: Guard | undefined;
+  let status: ExitStatus | undefined;
+  try {
+    if (agent && scratchFolder) {
+      if (settings.untrustedCommands.length > 0)
+        tellUser("the commands in tether.yaml are ignored until you run `tether trust`.");
+      guard = await agent.profile.installGuard({
+        ...agent.command,
+        session,
+        conversationId: ownId,
+        headless,
+        transcriptTimeoutMs: settings.transcriptTimeoutMs,
+        scratchFolder,
+        serveHooks: (handler) => serveHooks(handler, log),
+        log,
+      });
+    }
+    if (plan) {
+      const { notices } = await session.start(plan);
+      for (const notice of notices) tellUser(`note: working near ${describeConflict(notice)}`);
+    }
+
+    display.child = startChild(
+      guard?.command ?? run.command,
+      { ...process.env, ...wrappedVariable(sessionId) },
+      SHIM_KILLED,
+    );
+    if (!headless) display.tui = guard;
+    guard?.started();
+    status = await display.child.exited;
+    if (session.failure) throw session.failure;
+    return status;
+  } finally {
+    await guard?.close();
+    const succeeded = status !== undefined && "code" in status && status.code === 0 && !session.failure;
+    const goodbye = session.close(succeeded ? "finished" : "interrupted");
+    await Promise.race([goodbye, new Promise((resolve) => setTimeout(resolve, GOODBYE_MS))]);
+    master.close();
+    if (scratchFolder) removeScratchFolder(scratchFolder);
+  }
+}
+
+function endChild(child: Child): void {
+  setTimeout(() => child.kill("SIGTERM"), TIME_TO_END_MS);
+  setTimeout(() => child.kill("SIGKILL"), TIME_TO_END_MS + TIME_TO_DIE_MS);
+}

@@ -1,0 +1,25 @@
+// TETHER_WRAPPED marks everything that a coordinated child starts. It names the session and its shim.
+import { TetherError } from "../core/errors.ts";
+import { isAlive, ownIdentity } from "../system/processes.ts";
+
+export function wrappedVariable(session: string): { TETHER_WRAPPED: string } {
+  const { pid, started } = ownIdentity();
+  return { TETHER_WRAPPED: [session, pid, started].join("/") };
+}
+
+export function isWrapped(): boolean {
+  return Boolean(process.env.TETHER_WRAPPED);
+}
+
+export function refuseIfWrapped(command: string): void {
+  if (isWrapped())
+    throw new TetherError(
+      `\`${command}\` is the user's decision, so it does not run inside a wrapped command.`,
+    );
+}
+
+/** The session to join. A variable that has outlived its shim, as in a tmux server, joins nothing. */
+export function outerSession(): string | undefined {
+  const [session, pid, started = ""] = process.env.TETHER_WRAPPED?.split("/") ?? [];
+  return isAlive({ pid: Number(pid), started }) ? session : undefined;
+}

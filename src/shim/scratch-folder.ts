@@ -1,0 +1,18 @@
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { runtimeFolder } from "../system/paths.ts";
+import { processFacts } from "../system/processes.ts";
+
+/** A private folder for one launch's files. Those of shims that were killed are cleared away first. */
+export function createScratchFolder(): string {
+  const runtime = runtimeFolder();
+  for (const name of readdirSync(runtime)) {
+    const pid = /^shim-(\d+)-/.exec(name)?.[1];
+    if (pid && !processFacts(Number(pid))) removeScratchFolder(join(runtime, name));
+  }
+  return mkdtempSync(join(runtime, `shim-${process.pid}-`));
+}
+
+export function removeScratchFolder(folder: string): void {
+  rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+}

@@ -1,0 +1,128 @@
+import { spawnSync } from "node:child_process";
+import { fstatSync } from "node:fs";
+import { isatty } from "node:tty";
+import type { Command } from "../system/executable.ts";
+import { processFacts, sendSignal } from "../system/processes.ts";
+import { writeFully } from "../system/stdio.ts";
+import { Pty, type Size } from "./pty.ts";
+import { hasCtrlZ, meantToSuspend } from "./suspension.ts";
+import { TerminalModes } from "./terminal-modes.ts";
+import { WindowTitle } from "./window-title.ts";
+
+const STDOUT = 1;
+
+/** A PTY would hang on piped input, merge a redirected stderr, and stop a job started with `&`. */
+export function canRelay(): boolean {
+  if (![0, 1, 2].every(isatty) || fstatSync(0).rdev !== fstatSync(STDOUT).rdev) return false;
+  return processFacts(process.pid)?.inForeground ?? true;
+}
+
+export interface RelayOptions {
+  command: Command;
+  env: NodeJS.ProcessEnv;
+  /** Called when it changes, with what would restore the terminal if the child were killed now. */
+  onUndoing(sequence: string): void;
+  onExit(code: number, signal: number): void;
+}
+
+/** Runs a child under a PTY, passing bytes both ways between it and the user's terminal. */
+export class TerminalRelay {
+  private readonly pty: Pty;
+  private readonly modes = new TerminalModes();
+  private readonly title = new WindowTitle(this.modes);
+  private readonly options: RelayOptions;
+  private undoing = "";
+  private maySuspend = false;
+
+  constructor(options: RelayOptions) {
+    this.options = options;
+    this.pty = new Pty({
+      command: options.command,
+      env: options.env,
+      size: terminalSize(),
+      onOutput: (bytes) => this.show(bytes),
+      onExit: (code, signal) => this.finish(code, signal),
+    });
+    process.stdin.on("data", this.type).on("error", this.hangUp).on("end", this.hangUp);
+    process.stdout.on("resize", this.resize).on("error", () => {});
+    process.on("SIGTSTP", this.suspend);
+    takeTerminal();
+  }
+
+  get pid(): number {
+    return this.pty.pid;
+  }
+
+  setTitle(title: string | undefined): void {
+    this.title.set(title);
+    this.updateTitle();
+  }
+
+  private show(bytes: Buffer): void {
+    writeFully(STDOUT, bytes);
+    if (this.modes.observe(bytes)) {
+      const undoing = this.modes.undoing();
+      if (undoing !== this.undoing) this.options.onUndoing(undoing);
+      this.undoing = undoing;
+    }
+    this.updateTitle();
+  }
+
+  private updateTitle(): void {
+    const update = this.title.takeUpdate();
+    if (update) writeFully(STDOUT, update);
+  }
+
+  private readonly type = (input: Buffer): void => {
+    if (!this.maySuspend && hasCtrlZ(input)) void this.suspendIfMeant();
+    if (!this.pty.write(input, () => process.stdin.resume())) process.stdin.pause();
+  };
+
+  private readonly resize = (): void => this.pty.resize(terminalSize());
+
+  private readonly hangUp = (): void => sendSignal(this.pid, "SIGHUP");
+
+  private async suspendIfMeant(): Promise<void> {
+    this.maySuspend = true;
+    if (await meantToSuspend(this.pty)) this.suspend();
+    this.maySuspend = false;
+  }
+
+  private readonly suspend = (): void => {
+    sendSignal(-this.pid, "SIGSTOP");
+    releaseTerminal();
+    process.off("SIGTSTP", this.suspend);
+    // To the whole job, as the terminal would. This returns once the shell has resumed it.
+    sendSignal(0, "SIGTSTP");
+    process.on("SIGTSTP", this.suspend);
+    takeTerminal();
+    // Node reads the size again on this signal, which a stopped job does not get.
+    sendSignal(process.pid, "SIGWINCH");
+    sendSignal(-this.pid, "SIGCONT");
+  };
+
+  private finish(code: number, signal: number): void {
+    this.setTitle(undefined);
+    // A command that succeeds may mean to leave a mode on, as `tput smcup` does.
+    if (code !== 0 || signal !== 0) writeFully(STDOUT, this.modes.undoing());
+    process.off("SIGTSTP", this.suspend);
+    process.stdin.off("data", this.type).off("end", this.hangUp).pause();
+    releaseTerminal();
+    this.options.onExit(code, signal);
+  }
+}
+
+function terminalSize(): Size {
+  return { columns: process.stdout.columns, rows: process.stdout.rows };
+}
+
+function takeTerminal(): void {
+  process.stdin.setRawMode(true);
+  // Node's raw mode still turns "\n" into "\r\n", which the child's own terminal has already decided.
+  spawnSync("/bin/stty", ["-opost"], { stdio: [STDOUT, "ignore", "ignore"] });
+}
+
+/** Puts back every setting that `takeTerminal` found, output processing included. */
+function releaseTerminal(): void {
+  process.stdin.setRawMode(false);
+}

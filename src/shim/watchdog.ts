@@ -1,0 +1,50 @@
+import { spawn } from "node:child_process";
+
+// Reads orders until the shim's end of the pipe closes. If the shim has not called it off by then,
+// the shim was killed, and the child goes too. Each process is stopped before its children are
+// listed, so that none is born in between.
+const SCRIPT = `
+end_tree() {
+  kill -STOP "$1" || return
+  for descendant in $(cat /proc/"$1"/task/*/children || pgrep -P "$1"); do end_tree "$descendant"; done
+  kill -KILL "$1"
+}
+while IFS=' ' read -r order value; do
+  case $order in
+    watch) child=$value ;;
+    restore) restore=$value ;;
+    dismiss) exit ;;
+  esac
+done
+[ -n "$child" ] || exit
+{ end_tree "$child"; kill -KILL "-$child"; } 2>/dev/null
+printf '%s%s' "$restore" "$1" >&2
+`;
+
+/** Ends the child, and all that it started, if the shim is killed. A signal handler cannot see SIGKILL. */
+export class Watchdog {
+  private readonly orders: NodeJS.WritableStream;
+
+  /** Start it before any PTY, whose descriptor it would inherit and keep open. */
+  constructor(lastWords: string) {
+    const dog = spawn("/bin/sh", ["-c", SCRIPT, "tether-watchdog", lastWords], {
+      cwd: "/",
+      env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
+      detached: true,
+      stdio: ["pipe", "ignore", "inherit"],
+    });
+    this.orders = dog.stdin.on("error", () => {});
+  }
+
+  watch(pid: number): void {
+    this.orders.write(`watch ${pid}\n`);
+  }
+
+  restoreTerminalWith(sequence: string): void {
+    this.orders.write(`restore ${sequence}\n`);
+  }
+
+  dismiss(): Promise<void> {
+    return new Promise((resolve) => this.orders.write("dismiss\n", () => resolve()));
+  }
+}
