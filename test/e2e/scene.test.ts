@@ -1,0 +1,14 @@
+import { expect, test } from "vitest";
+import { MODES, newSandbox } from "../support/acting.ts";
+import { checkScene } from "../support/check-scene.ts";
+import { FASTIFY, PROJECT } from "../support/sandbox.mjs";
+
+test.each(MODES)("B waits for A and resumes with a handoff, and C never waits (%s)", async (mode) => {
+  await checkScene(mode, newSandbox({ tree: FASTIFY, files: {} }));
+});
+
+test("the demo plays the scene, and says that the model is scripted", async () => {
+  const { code, stdout } = await newSandbox().start(["node", `${PROJECT}/demo/main.mjs`]).ended;
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/model is scripted[\s\S]*held by claude[\s\S]*While you waited/);
+});

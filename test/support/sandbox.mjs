@@ -1,0 +1,149 @@
+// A scratch repository, home and environment. Nothing of the machine's own reaches what runs in it.
+import { execFileSync, spawn } from "node:child_process";
+import fs from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { startModel } from "./scripted-model.mjs";
+
+export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
+export const FASTIFY = join(PROJECT, "node_modules/.cache/tether/fastify");
+
+export class Sandbox {
+  #endings = [];
+
+  /** `files` are committed on top of a copy of `tree`. `tether` is the launcher to put on the PATH. */
+  constructor({
+    files = {},
+    tree,
+    folder = "repo",
+    git = true,
+    tether = join(PROJECT, "bin/tether.cjs"),
+  } = {}) {
+    // Not the system's temporary folder, whose path can be too long for a socket.
+    this.root = fs.realpathSync(fs.mkdtempSync("/tmp/tether-test-"));
+    this.home = join(this.root, "home");
+    this.repo = join(this.root, folder);
+    this.bin = join(this.root, "bin");
+    for (const path of [this.home, this.repo, this.bin, join(this.root, "tmp")])
+      fs.mkdirSync(path, { recursive: true });
+    const programs = { node: process.execPath, tether, claude: join(PROJECT, "node_modules/.bin/claude") };
+    for (const [name, target] of Object.entries(programs)) fs.symlinkSync(target, join(this.bin, name));
+
+    this.env = {
+      HOME: this.home,
+      PATH: `${this.bin}:/usr/bin:/bin`,
+      TERM: "xterm-256color",
+      LANG: "C.UTF-8",
+      TMPDIR: join(this.root, "tmp"),
+      CLAUDE_CODE_TMPDIR: join(this.root, "tmp"),
+      XDG_RUNTIME_DIR: join(this.root, "run"),
+      GIT_CONFIG_NOSYSTEM: "1",
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      ANTHROPIC_AUTH_TOKEN: "scripted",
+    };
+    if (tree) fs.cpSync(tree, this.repo, { recursive: true });
+    for (const [path, content] of Object.entries(files)) this.write(path, content);
+    if (git) {
+      this.git("init", "--initial-branch=main");
+      this.commit();
+    }
+    this.#trustFolder(this.repo);
+  }
+
+  path(path) {
+    return path.startsWith("/") ? path : join(this.repo, path);
+  }
+
+  write(path, content, mode = 0o644) {
+    fs.mkdirSync(dirname(this.path(path)), { recursive: true });
+    fs.writeFileSync(this.path(path), content, { mode });
+    return this.path(path);
+  }
+
+  /** Undefined if the file does not exist. */
+  read(path) {
+    return fs.existsSync(this.path(path)) ? fs.readFileSync(this.path(path), "utf8") : undefined;
+  }
+
+  git(...args) {
+    const identity = ["-c", "user.name=tether", "-c", "user.email=tether@example.com"];
+    return execFileSync("git", [...identity, ...args], {
+      cwd: this.repo,
+      env: this.env,
+      encoding: "utf8",
+      stdio: "pipe",
+    });
+  }
+
+  commit() {
+    this.git("add", "--all");
+    this.git("commit", "--allow-empty", "--message=Import");
+  }
+
+  addWorktree(branch) {
+    const path = join(this.root, branch);
+    this.git("worktree", "add", "-b", branch, path);
+    this.#trustFolder(path);
+    return path;
+  }
+
+  /** Starts a program on pipes. Its `stdout` and `stderr` grow as it runs; `ended` resolves to the run itself. */
+  start([file, ...args], { cwd = this.repo, env = {}, input = "" } = {}) {
+    const child = spawn(file, args, { cwd, env: { ...this.env, ...env } });
+    const run = {
+      pid: child.pid,
+      stdin: child.stdin,
+      stdout: "",
+      stderr: "",
+      kill: (signal) => child.kill(signal),
+    };
+    for (const name of ["stdout", "stderr"]) {
+      child[name].setEncoding("utf8").on("data", (text) => {
+        run[name] += text;
+      });
+    }
+    child.stdin.on("error", () => {});
+    if (input !== null) child.stdin.end(input);
+    run.ended = new Promise((resolve) =>
+      child.on("close", (code, signal) => resolve(Object.assign(run, { code, signal }))),
+    );
+    this.onClose(() => child.kill("SIGKILL") && run.ended);
+    return run;
+  }
+
+  tether(args, options) {
+    return this.start(["tether", ...args], options).ended;
+  }
+
+  async json(args, options) {
+    const { stdout, stderr, code } = await this.tether([...args, "--json"], options);
+    if (code !== 0) throw new Error(`tether ${args.join(" ")} exited with ${code}: ${stderr}`);
+    return JSON.parse(stdout);
+  }
+
+  async model(replies, subagentReplies) {
+    const model = await startModel(replies, subagentReplies);
+    this.onClose(model.close);
+    return model;
+  }
+
+  onClose(ending) {
+    this.#endings.push(ending);
+  }
+
+  async close() {
+    for (const ending of this.#endings.reverse()) await ending();
+    if (fs.existsSync(this.repo)) await this.tether(["master", "stop"]);
+    fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
+  }
+
+  /** Answers the questions that Claude Code's TUI asks on a first start. */
+  #trustFolder(folder) {
+    const file = join(this.home, ".claude.json");
+    const projects = {
+      ...JSON.parse(this.read(file) ?? "{}").projects,
+      [folder]: { hasTrustDialogAccepted: true },
+    };
+    this.write(file, JSON.stringify({ hasCompletedOnboarding: true, projects }));
+  }
+}
