@@ -130,8 +130,9 @@ export function refuse(intent: HeldIntent, refusal: Refusal): Intent {
 }
 
 /** Forgets the revision too, or asking about a cancelled amendment would find an active intent and pass. */
-export function cancel(intent: HeldIntent): Intent {
-  return { ...intent, state: intent.request.stateIfWithdrawn, request: null, revision: 0 };
+export function cancel(intent: Intent): Intent {
+  const state = intent.request?.stateIfWithdrawn ?? intent.state;
+  return { ...intent, state, request: null, refusal: null, revision: 0 };
 }
 
 export function finish(intent: Intent, state: "closed" | "abandoned"): Intent {

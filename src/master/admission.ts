@@ -195,6 +195,8 @@ function explainHold(board: Board, waiter: HeldIntent, conflicts: Conflict[]): v
 function cancelRequest(board: Board, id: string, message: string): void {
   const intent = board.find(id);
   if (intent && isHeld(intent)) board.put(cancel(intent), { event: "cancel", actor: "agent", message });
+  // A refusal that was never collected must not answer a later turn.
+  else if (intent?.refusal) board.put(cancel(intent));
 }
 
 function handOff(board: Board, blocker: Intent, ending: Handoff["ending"]): void {

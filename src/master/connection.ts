@@ -32,14 +32,13 @@ export class Connection {
   /** `onWake` is called when a held intent should ask again, which includes losing the connection. */
   static async open(socketPath: string, onWake: () => void): Promise<[Connection, Result<"hello">]> {
     const connection = new Connection(socketPath, onWake);
-    await once(connection.socket, "open");
+    await connection.unlessStalled(once(connection.socket, "open"));
     return [connection, await connection.request("hello", { protocol: PROTOCOL, process: ownIdentity() })];
   }
 
   private constructor(socketPath: string, onWake: () => void) {
     this.socket = new WebSocket("ws://master/", {
       createConnection: () => connect(socketPath),
-      handshakeTimeout: REPLY_TIMEOUT_MS,
       perMessageDeflate: false,
     });
     this.socket.on("error", (error) => this.close(error.message));
@@ -67,28 +66,29 @@ export class Connection {
   async request<O extends Operation>(op: O, params: Params<O>): Promise<Result<O>> {
     if (this.lost) throw this.lost;
     const id = ++this.lastId;
-    const timer = setTimeout(
-      () => this.close(`it gave no answer in ${REPLY_TIMEOUT_MS / 1000} s`),
-      REPLY_TIMEOUT_MS,
-    );
-    try {
-      return await new Promise((resolve, reject) => {
-        const accept = (result: unknown): void => resolve(operations[op].result.parse(result) as Result<O>);
-        this.awaited.set(id, { accept, reject });
-        this.socket.send(
-          JSON.stringify({ id, op, params }),
-          (error) => error && this.close(messageOf(error)),
-        );
-      });
-    } finally {
-      clearTimeout(timer);
-      this.awaited.delete(id);
-    }
+    const reply = new Promise<Result<O>>((resolve, reject) => {
+      const accept = (result: unknown): void => resolve(operations[op].result.parse(result) as Result<O>);
+      this.awaited.set(id, { accept, reject });
+      this.socket.send(JSON.stringify({ id, op, params }), (error) => error && this.close(messageOf(error)));
+    });
+    return this.unlessStalled(reply).finally(() => this.awaited.delete(id));
   }
 
   close(why = "the connection was closed"): void {
     this.lost ??= new ConnectionLost(why);
     for (const { reject } of this.awaited.values()) reject(this.lost);
     this.socket.terminate();
+  }
+
+  private async unlessStalled<T>(answer: Promise<T>): Promise<T> {
+    let timer: NodeJS.Timeout | undefined;
+    const timeout = new Promise<never>((_resolve, reject) => {
+      timer = setTimeout(() => {
+        const stalled = new ConnectionLost(`it gave no answer in ${REPLY_TIMEOUT_MS / 1000} s`);
+        reject(stalled);
+        this.close(stalled.message);
+      }, REPLY_TIMEOUT_MS);
+    });
+    return Promise.race([answer, timeout]).finally(() => clearTimeout(timer));
   }
 }

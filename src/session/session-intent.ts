@@ -38,6 +38,8 @@ export interface Ask {
   signal: AbortSignal;
 }
 
+type Report = (master: MasterClient) => Promise<unknown>;
+
 interface Place {
   cwd: string;
   worktree: string;
@@ -55,6 +57,7 @@ export class SessionIntent {
   private place: Place | undefined;
   private heldSince: number | undefined;
   private ranUnseenEdits = false;
+  private reports = Promise.resolve();
 
   constructor(parts: IntentParts, plan: Plan, cwd: string) {
     this.parts = parts;
@@ -83,6 +86,7 @@ export class SessionIntent {
         const { proposal } = this;
         const wakes = master.woken.count;
         this.place = await proposal.place;
+        await this.reports;
         if (signal.aborted) break;
         const { plan, revision } = proposal;
         const verdict = await master.request("admit", {
@@ -129,36 +133,52 @@ export class SessionIntent {
     this.fileChanges.watch(this.worktree, targets.length > 0 ? targets : files);
   }
 
-  async reportChanges(): Promise<void> {
-    const { place } = this;
+  reportChanges(): void {
+    const { place, ranUnseenEdits } = this;
     if (!place) return;
     const files = this.fileChanges.collect(place.worktree);
-    const mayHaveSwitched = this.ranUnseenEdits;
     this.ranUnseenEdits = false;
-    const branch = mayHaveSwitched ? await currentBranch(place.worktree) : place.branch;
-    if (files.length === 0 && branch === place.branch) return;
-    place.branch = branch;
-    await this.inform("changed", { intent: this.id, files, branch });
+    this.report(async (master) => {
+      const branch = ranUnseenEdits ? await currentBranch(place.worktree) : place.branch;
+      if (files.length === 0 && branch === place.branch) return;
+      place.branch = branch;
+      await master.request("changed", { intent: this.id, files, branch });
+    });
   }
 
-  async cancel(): Promise<void> {
+  cancel(): void {
+    this.windDown((master) => master.request("cancel", { intent: this.id }));
+  }
+
+  idle(releaseAfterMs: number): void {
+    this.windDown((master) => master.request("idle", { intent: this.id, releaseAfterMs }));
+  }
+
+  carryOn(): void {
+    this.report((master) => master.request("carryOn", { intent: this.id }));
+  }
+
+  /** Resolves when the master has been told, or could not be. */
+  end(ending: Handoff["ending"]): Promise<void> {
+    this.windDown((master) => master.request("end", { intent: this.id, ending }));
+    return this.reports;
+  }
+
+  private windDown(send: Report): void {
     this.endHold();
-    await this.inform("cancel", { intent: this.id });
+    this.reportChanges();
+    this.report(send);
   }
 
-  async idle(releaseAfterMs: number): Promise<void> {
-    this.endHold();
-    await this.inform("idle", { intent: this.id, releaseAfterMs });
-  }
-
-  async carryOn(): Promise<void> {
-    await this.inform("carryOn", { intent: this.id });
-  }
-
-  async end(ending: Handoff["ending"]): Promise<void> {
-    this.endHold();
-    await this.reportChanges();
-    await this.inform("end", { intent: this.id, ending });
+  /** Reports go in order and keep nobody waiting. None allows anything, so a lost one is only logged. */
+  private report(send: Report): void {
+    if (!this.place) return;
+    const { master, log } = this.parts;
+    this.reports = this.reports
+      .then(async () => {
+        await send(master);
+      })
+      .catch((error) => log.warn({ err: error }, "the master was not told"));
   }
 
   private untold({ handoffs, notices }: Continue): { handoffs: Handoff[]; notices: Conflict[] } {
@@ -187,17 +207,6 @@ export class SessionIntent {
     const found = cwd === workspace.worktree ? workspace : await findWorkspace(cwd).catch(() => undefined);
     const { worktree } = found?.stateFolder === workspace.stateFolder ? found : workspace;
     return { cwd, worktree, branch: await currentBranch(worktree) };
-  }
-
-  /** None of these allows anything, so one that cannot be delivered is logged and dropped. */
-  private async inform<O extends "changed" | "cancel" | "idle" | "carryOn" | "end">(
-    op: O,
-    params: Params<O>,
-  ): Promise<void> {
-    if (!this.place) return;
-    await this.parts.master
-      .request(op, params)
-      .catch((error) => this.parts.log.warn({ err: error, op }, "the master was not told"));
   }
 }
 

@@ -72,7 +72,7 @@ export class Session {
   /** Returns what to add to the user's prompt. */
   prompt(): string {
     this.turn = new Turn();
-    void this.intent?.carryOn();
+    this.intent?.carryOn();
     const context = this.userPlan ? this.openingNews : say.PLAN_REQUEST;
     this.openingNews = "";
     return context;
@@ -101,35 +101,33 @@ export class Session {
     const { refusals } = this.turn;
     const answer = refusals.get(reply) ?? (await this.admitChange(effect, signal));
     if (!answer.allowed) refusals.set(reply, answer);
-    if (signal.aborted || (!answer.allowed && answer.endTurn)) await this.interrupt();
+    if (signal.aborted || (!answer.allowed && answer.endTurn)) this.endTurn();
     return refusals.get(reply) ?? answer;
   }
 
-  async afterTool(): Promise<void> {
-    await this.intent?.reportChanges();
+  afterTool(): void {
+    this.intent?.reportChanges();
   }
 
   async stop({ lastMessage, hasBackgroundTasks }: TurnEnd, signal: AbortSignal): Promise<StopAnswer> {
     this.hear({ text: lastMessage, channel: "stop" });
     const answer = await this.resumeAfterPlan(lastMessage, signal);
-    if (!answer.resumeWith && !hasBackgroundTasks) await this.interrupt();
+    if (!answer.resumeWith && !hasBackgroundTasks) this.endTurn();
     return answer;
   }
 
   /** The turn is over, however it ended. */
-  async interrupt(): Promise<void> {
-    const { intent, turn } = this;
-    if (!intent || this.waitingCalls > 0) return;
+  endTurn(): void {
+    if (this.waitingCalls > 0) return;
     this.earlySubmission.abort();
-    await intent.reportChanges();
-    if (turn !== this.turn) return;
-    await (this.userPlan ? intent.cancel() : intent.idle(this.parts.settings.idleReleaseMs));
+    if (this.userPlan) this.intent?.cancel();
+    else this.intent?.idle(this.parts.settings.idleReleaseMs);
   }
 
   /** The agent has left this conversation, and its plan with it. */
-  async leaveConversation(): Promise<void> {
+  leaveConversation(): void {
     this.turn = new Turn();
-    if (!this.userPlan) await this.close("finished");
+    if (!this.userPlan) void this.close("finished");
   }
 
   async close(ending: Handoff["ending"]): Promise<void> {

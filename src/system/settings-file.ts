@@ -40,7 +40,7 @@ export async function readSettingsFile(path: string): Promise<SettingsFile> {
   };
   if (text.length > MAX_FILE_CHARACTERS) throw invalid("the file is over the limit of 256 KB");
 
-  const { isMap, isNode, isScalar, parseDocument } = await import("yaml");
+  const { isMap, isNode, isScalar, parseDocument } = (await import("yaml")).default;
   const document = parseDocument(text, { prettyErrors: false, logLevel: "error" });
   const [syntaxError] = document.errors;
   if (syntaxError) throw invalid(syntaxError.message, syntaxError.pos[0]);

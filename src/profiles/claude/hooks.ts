@@ -57,7 +57,7 @@ export class ClaudeHooks {
   async answer(event: unknown, signal: AbortSignal): Promise<object> {
     const { session, listener } = this.parts;
     const common = commonSchema.parse(event);
-    if (!common.agent_id) await this.track(common);
+    if (!common.agent_id) this.track(common);
 
     switch (common.hook_event_name) {
       case "UserPromptSubmit":
@@ -74,28 +74,28 @@ export class ClaudeHooks {
         break;
       case "PostToolBatch":
         this.finishReply(common.agent_id);
-        await session.afterTool();
+        session.afterTool();
         break;
       case "StopFailure":
       case "Notification":
-        if (!common.agent_id) await session.interrupt();
+        if (!common.agent_id) session.endTurn();
         break;
       case "SessionEnd":
-        await session.leaveConversation();
+        session.leaveConversation();
         break;
     }
     return {};
   }
 
   /** `/clear`, `/resume` and forks move to another conversation, and each event says which it is in. */
-  private async track({ session_id, transcript_path, cwd, permission_mode }: Common): Promise<void> {
+  private track({ session_id, transcript_path, cwd, permission_mode }: Common): void {
     const { session, listener } = this.parts;
     const moved = this.conversation !== undefined && this.conversation !== session_id;
     this.conversation = session_id;
     session.cwd = cwd;
     if (permission_mode) session.drafting = permission_mode === "plan";
     if (transcript_path) listener.follow(transcript_path);
-    if (moved) await session.leaveConversation();
+    if (moved) session.leaveConversation();
   }
 
   private prompt(text: string): object {

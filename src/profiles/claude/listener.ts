@@ -109,7 +109,7 @@ export class Listener {
         if (event.kind !== "interrupted") onModelOutput();
         if (event.kind === "text") session.hear({ text: event.text, channel: "transcript", fromSubagent });
         if (event.kind === "toolCall") this.transcribedCalls.add(event.id);
-        if (event.kind === "interrupted" && !fromSubagent) void session.interrupt();
+        if (event.kind === "interrupted" && !fromSubagent) session.endTurn();
       }
     };
     return new JsonlTail({ path, offset, onRecord, onPresent: onTranscriptPresent, log });

@@ -138,13 +138,10 @@ export class GuardProof {
   }
 }
 
-/** One invalid hook discards all the settings, so the user's are still checked, on an event that never comes. */
+/** One invalid value discards all the settings, so the user's are tried too, less what the trial would run. */
 function withoutSideEffects(settings: ClaudeSettings): ClaudeSettings {
   const hooks = { ...settings.hooks };
-  for (const event of FIRED_BY_PROBE) {
-    hooks.PreCompact = [...(hooks.PreCompact ?? []), ...(hooks[event] ?? [])];
-    delete hooks[event];
-  }
+  for (const event of FIRED_BY_PROBE) delete hooks[event];
   const enabledPlugins = Object.fromEntries(
     Object.keys(settings.enabledPlugins ?? {}).map((name) => [name, false]),
   );
