@@ -28,7 +28,7 @@ export async function intents(sandbox) {
 
 /** Waits until the intent with this summary is in this state, and returns it. */
 export async function reaches(sandbox, summary, expected) {
-  let intent;
+  let intent = null;
   const find = async () => {
     intent = (await intents(sandbox)).findLast((candidate) => candidate.summary === summary);
     return intent;

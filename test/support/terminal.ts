@@ -17,7 +17,7 @@ export function openTerminal(
     title = text;
   });
 
-  let pty;
+  let pty = null;
   const ended = new Promise((resolve) => {
     pty = new Pty({
       command: { file: "/bin/sh", args: ["-c", 'cd "$0" && exec "$@"', cwd, ...command] },
