@@ -23,6 +23,8 @@ const NEGATES = words("not don't dont never without avoid");
 const ENTERS = words("in inside within into");
 const LEAVES_THE_REMOVED = words("from of to for on at by");
 const KINDS = words("function method class interface type struct enum trait constant");
+/** "Remove the parse call" leaves `parse` as it is. */
+const REFERENCES = words("call calls import imports usage usages reference references test tests");
 const FILLERS = words(
   "the a an and also old new unused obsolete legacy existing file folder directory module",
 );
@@ -58,7 +60,8 @@ function mentionsInSentence(sentence: string): Mention[] {
         KINDS.has(wordAt(index - 1)) ||
         KINDS.has(wordAt(index + 1)) ||
         (direct && wordAt(index + 1) === "in" && /[./]/.test(wordAt(index + 2)));
-      mentions.push({ name, action: negated ? "use" : action, direct, marked, introduced });
+      const isLeftAlone = negated || (action === "remove" && REFERENCES.has(wordAt(index + 1)));
+      mentions.push({ name, action: isLeftAlone ? "use" : action, direct, marked, introduced });
       // A list of names shares its verb; any other word ends the object.
       direct &&= marked || /[./#_]|\p{Ll}\p{Lu}/u.test(name);
     }

@@ -7,6 +7,7 @@ export interface Target {
 
 const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|swift|rb|php|cs|c|cc|cpp|h|hpp|scala|sh|vue|svelte)$/;
 const OTHER_FILE = /\.(?:json|ya?ml|toml|xml|md|txt|csv|html|s?css|sql|proto|graphql|ini|cfg|conf|lock)$/;
+const BARE_FILE = /(?:^|\/)(?:(?:Docker|Make|Proc|Just)file|LICENSE|CODEOWNERS)$/;
 const IDENTIFIER = /^[\p{L}_$][\p{L}\p{N}_$]*(?:\.#?[\p{L}_$][\p{L}\p{N}_$]*)*$/u;
 const PRODUCT_NAME =
   /^(?:(?:Java|Type)Script|Git(?:Hub|Lab)|Open[A-Z]+|WebSockets?|\w*(?:SQL|QL|DB|OS)|gRPC|[A-Z]\w*\.js)$/;
@@ -39,7 +40,9 @@ export function isSourceFile(path: string): boolean {
 
 /** Could name a file that does not exist yet. */
 export function looksLikeFile(name: string): boolean {
-  return (SOURCE_FILE.test(name) || OTHER_FILE.test(name)) && !PRODUCT_NAME.test(name);
+  return (
+    [SOURCE_FILE, OTHER_FILE, BARE_FILE].some((pattern) => pattern.test(name)) && !PRODUCT_NAME.test(name)
+  );
 }
 
 /** Could be one of the repository's own symbols, and not the language's or a product's name. */

@@ -13,7 +13,9 @@ export interface WrapOptions {
 
 /** Runs a command to its end: coordinated if it is an agent or has a plan, and otherwise as if unwrapped. */
 export async function wrap(command: Command, options: WrapOptions = {}): Promise<ExitStatus> {
-  const found = classify(command, findExecutable(command.file), options.profile);
+  // A command that cannot run is reported as a shell would, and before any wait.
+  findExecutable(command.file);
+  const found = classify(command, options.profile);
   const agent = found?.profile.isHousekeeping(found.command.args) ? undefined : found;
   if (!agent && !options.plan) return startChild(command, process.env).exited;
 

@@ -1,4 +1,13 @@
-import { accessSync, closeSync, constants, existsSync, openSync, readSync, statSync } from "node:fs";
+import {
+  accessSync,
+  closeSync,
+  constants,
+  existsSync,
+  openSync,
+  readSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { ExitCode, TetherError } from "../core/errors.ts";
 
@@ -25,6 +34,15 @@ export function findExecutable(name: string): string {
     throw new TetherError(message, ExitCode.cannotRun);
   }
   return found;
+}
+
+/** Where a command's name leads, through the PATH and symlinks. A package's name leads nowhere. */
+export function realPathOf(program: string): string[] {
+  try {
+    return [realpathSync(findExecutable(program))];
+  } catch {
+    return [];
+  }
 }
 
 function isExecutableFile(path: string): boolean {

@@ -40,10 +40,20 @@ export async function readSettingsFile(path: string): Promise<SettingsFile> {
   };
   if (text.length > MAX_FILE_CHARACTERS) throw invalid("the file is over the limit of 256 KB");
 
-  const { isMap, isNode, isScalar, parseDocument } = (await import("yaml")).default;
+  const { isMap, isNode, isScalar, parseDocument, visit } = (await import("yaml")).default;
   const document = parseDocument(text, { prettyErrors: false, logLevel: "error" });
   const [syntaxError] = document.errors;
   if (syntaxError) throw invalid(syntaxError.message, syntaxError.pos[0]);
+
+  visit(document, {
+    Alias(_key, alias) {
+      if (alias.resolve(document)) return;
+      throw invalid(
+        `*${alias.source} reads as an alias; put a glob that starts with * in quotes`,
+        alias.range?.[0],
+      );
+    },
+  });
 
   const pairs = isMap(document.contents) ? document.contents.items : [];
   for (const { key } of pairs) {

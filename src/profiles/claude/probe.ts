@@ -1,11 +1,11 @@
 // Proves that this Claude Code, with this policy and these settings, really calls per-launch hooks.
 // It takes a start of the agent, so the proof is kept until something that it depends on changes.
 import { createHash } from "node:crypto";
-import { readdirSync, realpathSync, rmSync, statSync } from "node:fs";
+import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../core/errors.ts";
 import { truncate } from "../../core/text.ts";
-import { findExecutable } from "../../system/executable.ts";
+import { realPathOf } from "../../system/executable.ts";
 import { fileStamp, writePrivateFile } from "../../system/files.ts";
 import { tetherVersion } from "../../system/installation.ts";
 import { userCacheFolder } from "../../system/paths.ts";
@@ -123,8 +123,8 @@ export class GuardProof {
 
   private fingerprint(): string {
     const { launcher } = this.trial;
-    const executable = realpathSync(findExecutable(launcher.file));
-    const files = [executable, join(configFolder(), "remote-settings.json"), ...policyFiles()];
+    const executables = [launcher.file, ...launcher.args.slice(-1)].flatMap(realPathOf);
+    const files = [...executables, join(configFolder(), "remote-settings.json"), ...policyFiles()];
     const variables = Object.entries(process.env).filter(([name]) => /^CLAUDE_|_proxy$/i.test(name));
     const facts = [
       tetherVersion(),
