@@ -1,0 +1,29 @@
+import { mkdirSync, symlinkSync } from "node:fs";
+import { afterEach, expect, test, vi } from "vitest";
+import { ClaudeArguments } from "../../../src/profiles/claude/arguments.ts";
+import { effectOf } from "../../../src/profiles/claude/tools.ts";
+import { UserSettings } from "../../../src/profiles/claude/user-settings.ts";
+import { newSandbox } from "../../support/acting.ts";
+
+afterEach(() => vi.unstubAllEnvs());
+
+test.each([
+  ["Read", "src/auth.js", "none"],
+  ["Edit", "src/auth.js", "change"],
+  ["Skill", "", "change"],
+  ["mcp__db__query", "", "change"],
+  ["ToolOfTheFuture", "", "change"],
+  ["Write", "config/plans/draft.md", "none"],
+  ["Write", "config/projects/repo/memory/MEMORY.md", "none"],
+  ["Write", "config/CLAUDE.md", "change"],
+  ["Write", "config/plans/run.sh", "change"],
+  ["Write", "config/plans/../../README.md", "change"],
+  ["Write", "config/plans/link.md", "change"],
+])("%s %s: %s", (tool_name, file_path, kind) => {
+  const sandbox = newSandbox({ git: false });
+  mkdirSync(sandbox.path("config/plans"), { recursive: true });
+  symlinkSync(sandbox.path("not-there-yet.md"), sandbox.path("config/plans/link.md"));
+  vi.stubEnv("CLAUDE_CONFIG_DIR", sandbox.path("config"));
+  const user = new UserSettings(new ClaudeArguments([]), sandbox.repo);
+  expect(effectOf({ tool_name, tool_input: { file_path }, cwd: sandbox.repo }, user).kind).toBe(kind);
+});

@@ -1,0 +1,117 @@
+import { symlinkSync } from "node:fs";
+import { afterAll, describe, expect, test } from "vitest";
+import { namingRegistry } from "../../src/registry/naming-registry.ts";
+import { claim } from "../support/claims.ts";
+import { FASTIFY, Sandbox } from "../support/sandbox.mjs";
+
+const sandbox = new Sandbox({
+  tree: FASTIFY,
+  files: {
+    "tools/report.py": "def render_report(rows):\n    pass\n",
+    "tools/serve.go": "func (s *Server) ServeAdmin() {}\n",
+    "tools/Vault.java": "class Vault {\n  public static String unsealVault(int shares) {\n  }\n}\n",
+    "документы/о проекте.md": "",
+  },
+});
+symlinkSync("lib", sandbox.path("alias"));
+afterAll(() => sandbox.close());
+
+function claimsOf(plan, context = {}) {
+  const where = {
+    worktree: sandbox.repo,
+    cwd: sandbox.repo,
+    editsAreSeen: true,
+    sharedFiles: [],
+    ...context,
+  };
+  return namingRegistry.claimsOf({ summary: "Work", steps: [], ...plan }, where);
+}
+
+describe("a listed target", () => {
+  test.each([
+    ["lib/reply.js#Reply.prototype.send()", "change lib/reply.js#Reply.send"],
+    ["./lib/../lib/reply.js#Reply::send", "change lib/reply.js#Reply.send"],
+    ["alias/reply.js#send (to check the payload)", "change lib/reply.js#send"],
+    [`${sandbox.repo}/lib/reply.js:120-140`, "change lib/reply.js"],
+    ["lib/", "change lib"],
+    ["lib/new.js", "create lib/new.js"],
+    ["Dockerfile", "create Dockerfile"],
+    ["tools/schema.prisma", "create tools/schema.prisma"],
+    ["buildRouting", "change lib/route.js#buildRouting"],
+    ["NotWrittenYet", "change #NotWrittenYet"],
+    ["package.json", "change package.json shared"],
+  ])("%s is %s", async (written, expected) => {
+    expect(await claimsOf({ changes: [written] })).toEqual([claim(expected)]);
+  });
+
+  test("may hold spaces and Cyrillic, or be relative to the folder that the command started in", async () => {
+    expect(await claimsOf({ changes: ["о проекте.md"] }, { cwd: sandbox.path("документы") })).toEqual([
+      { action: "change", path: "документы/о проекте.md" },
+    ]);
+  });
+
+  test("outside the worktree claims nothing", async () => {
+    expect(await claimsOf({ changes: ["../elsewhere.js", "/etc/hosts"] })).toEqual([]);
+  });
+});
+
+describe("prose", () => {
+  test.each([
+    ["Speed up buildRouting.", ["change lib/route.js#buildRouting"]],
+    ["Rewrite lib/route.js#addNewRoute", ["change lib/route.js#addNewRoute"]],
+    ["Fix `Reply.prototype.trailer`", ["change lib/reply.js#Reply.trailer"]],
+    ["Fix the redirect method in reply.js", ["change lib/reply.js", "change lib/reply.js#redirect"]],
+    [
+      "Tidy render_report, ServeAdmin and unsealVault()",
+      [
+        "change tools/report.py#render_report",
+        "change tools/serve.go#ServeAdmin",
+        "change tools/Vault.java#unsealVault",
+      ],
+    ],
+    [
+      "Remove buildRouting and onSendHook",
+      ["remove lib/route.js#buildRouting", "remove lib/reply.js#onSendHook"],
+    ],
+    ["Remove the logging from onSendHook", ["change lib/reply.js#onSendHook"]],
+    ["Remove the buildRouting call in fastify.js", ["change fastify.js", "use lib/route.js#buildRouting"]],
+    ["Delete the unused lib/noop-set.js", ["remove lib/noop-set.js"]],
+    ["Remove dead code in lib/route.js", ["change lib/route.js"]],
+    ["Add lib/metrics.js, using buildRouting", ["create lib/metrics.js", "use lib/route.js#buildRouting"]],
+    ["Add tests for buildRouting", ["use lib/route.js#buildRouting"]],
+    ["Do not change buildRouting", ["use lib/route.js#buildRouting"]],
+    ["Add a RateLimiter", ["change #RateLimiter"]],
+    ["Throw a TypeError from JSON.parse on Node.js, e.g. in TypeScript and/or on GitHub", []],
+    ["See https://example.com/lib/reply.js and improve the reply to a bad request", []],
+  ])("%s", async (summary, expected) => {
+    expect(await claimsOf({ summary })).toEqual(expected.map(claim));
+  });
+
+  test("is context once the lists name symbols, unless it says outright that it changes something", async () => {
+    const plan = {
+      changes: ["lib/reply.js#send"],
+      steps: ["Make it agree with buildRouting", "Rewrite onSendHook"],
+    };
+    const expected = [
+      "change lib/reply.js#send",
+      "use lib/route.js#buildRouting",
+      "change lib/reply.js#onSendHook",
+    ];
+    expect(await claimsOf(plan)).toEqual(expected.map(claim));
+  });
+});
+
+test("a command whose edits cannot be seen claims every file that it names whole", async () => {
+  const plan = { summary: "Run the formatter on lib/route.js", changes: ["lib/reply.js#send"] };
+  const expected = ["change lib/reply.js#send whole", "change lib/route.js whole"];
+  expect(await claimsOf(plan, { editsAreSeen: false })).toEqual(expected.map(claim));
+});
+
+test("shared_files match as .gitignore lines do", async () => {
+  const changes = ["docs/index.md", "lib/symbols.js", "types/reply.d.ts", "lib/reply.js"];
+  const claims = await claimsOf(
+    { changes },
+    { sharedFiles: ["docs/", "symbols.js", "/types/*.ts", "/reply.js"] },
+  );
+  expect(claims.map(({ shared }) => shared)).toEqual([true, true, true, undefined]);
+});

@@ -1,0 +1,67 @@
+import { readFileSync } from "node:fs";
+import { expect, onTestFinished, test } from "vitest";
+import { openDatabase } from "../../src/store/database.ts";
+import { MIGRATIONS } from "../../src/store/migrations.ts";
+import { loadSqlite } from "../../src/store/sqlite.ts";
+import { sqliteCoordinationStore } from "../../src/store/sqlite-coordination-store.ts";
+import { newSandbox } from "../support/acting.ts";
+import { PROJECT } from "../support/sandbox.mjs";
+
+/** Opens a database as the release with this format left it. */
+function openStored(format) {
+  const path = newSandbox({ git: false }).path("tether.db");
+  new (loadSqlite())(path)
+    .exec(readFileSync(`${PROJECT}/fixtures/database/format-${format}.sql`, "utf8"))
+    .close();
+  const database = openDatabase(path);
+  onTestFinished(() => database.close());
+  return { database, store: sqliteCoordinationStore(database) };
+}
+
+test.each(MIGRATIONS.map((_, index) => index + 1))("a database of format %i opens whole", async (format) => {
+  const { database, store } = openStored(format);
+  const intents = await store.intents({ liveOnly: false });
+  expect(intents.map(({ state, plan }) => `${state}: ${plan.summary}`)).toEqual([
+    "closed: Rewrite src/auth.js",
+    "active: Format src/auth.js",
+    "held: Lint src/auth.js",
+  ]);
+  expect(intents[1].handoffs).toMatchObject([{ intent: intents[0].id, changedFiles: ["src/auth.js"] }]);
+  expect(intents[2].request.conflicts).toMatchObject([{ intent: intents[1].id }]);
+  expect(await store.log({ limit: 100 })).toHaveLength(8);
+  expect(database.pragma("user_version", { simple: true })).toBe(MIGRATIONS.length);
+});
+
+test("commits are durable, and the log cannot be rewritten", () => {
+  const { database } = openStored(1);
+  expect(database.pragma("synchronous", { simple: true })).toBe(2);
+  expect(() => database.exec("DELETE FROM log")).toThrow("append-only");
+  expect(() => database.exec("UPDATE log SET actor = 'user'")).toThrow("append-only");
+});
+
+test("a transaction that fails half way saves nothing", async () => {
+  const { store } = openStored(1);
+  const before = await store.intents({ liveOnly: false });
+  const orphan = {
+    at: 0,
+    intent: "nobody",
+    event: "hold",
+    actor: "master",
+    state: "held",
+    message: "",
+    detail: {},
+  };
+  const failing = store.transact(undefined, (live) => ({
+    changed: live.map((intent) => ({ ...intent, state: "closed" })),
+    entries: [orphan],
+  }));
+  await expect(failing).rejects.toThrow();
+  expect(await store.intents({ liveOnly: false })).toEqual(before);
+});
+
+test("a damaged file is refused with advice, and left as it is", () => {
+  const sandbox = newSandbox({ git: false });
+  const content = "These are somebody's notes, and no database at all.";
+  expect(() => openDatabase(sandbox.write("tether.db", content))).toThrow(/damaged.*Move it aside/);
+  expect(sandbox.read("tether.db")).toBe(content);
+});

@@ -1,0 +1,50 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { readSettingsFile } from "../../src/system/settings-file.ts";
+import { newSandbox } from "../support/acting.ts";
+import { PROJECT } from "../support/sandbox.mjs";
+
+const SAMPLE = readFileSync(`${PROJECT}/fixtures/tether.yaml`, "utf8");
+const read = (content) => readSettingsFile(newSandbox({ git: false }).write("tether.yaml", content));
+
+test.each([
+  ["clean", SAMPLE],
+  ["with a BOM and CRLF", `\uFEFF${SAMPLE.replaceAll("\n", "\r\n")}`],
+  ["with blank lines", `\n\n${SAMPLE.replaceAll("\n", "\n\n")}`],
+  ["as UTF-16", Buffer.from(`\uFEFF${SAMPLE}`, "utf16le")],
+])("a settings file saved %s reads the same", async (_name, content) => {
+  expect(await read(content)).toEqual({
+    on_conflict: "replan",
+    idle_release: 120,
+    shared_files: ["docs/**", "src/routes.ts"],
+    safe_commands: ["npm test"],
+  });
+});
+
+test.each(["", "# Nothing yet.\n", "shared_files:\n"])("%j sets nothing", async (content) => {
+  expect(await read(content)).toEqual({});
+});
+
+test("a key with no value does not hide the user's own setting", async () => {
+  expect(Object.keys(await read("on_conflict:\n"))).toEqual([]);
+});
+
+const aliasBomb = [
+  "shared_files: &a [x, x, x, x, x, x, x, x]",
+  `safe_commands: [${Array(500).fill("*a")}]`,
+].join("\n");
+
+test.each([
+  ["\non_conflict: maybe", /line 2: on_conflict: expected wait, replan or fail/],
+  ["idle_release: -5", /line 1: idle_release: expected seconds/],
+  ["shared_files: docs", /line 1: shared_files: expected a list of globs/],
+  ["shared_files:\n  - a\n  - 5", /line 3: shared_files: expected text/],
+  ["shared_files:\n  - *.md", /line 2: .*quotes/],
+  ["idle_release: 1\nidle_release: 2", /line 2: .*unique/],
+  ["idle_release: 1\nshared_files: [a", /line 2: /],
+  ["- a list", /line 1: expected `key: value` lines/],
+  ["token: secret", /line 1: unknown key "token"; the keys are on_conflict/],
+  [aliasBomb, /alias/],
+])("%j is refused with its place and cause", async (content, message) => {
+  await expect(read(content)).rejects.toThrow(message);
+});
