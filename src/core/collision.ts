@@ -52,7 +52,7 @@ function takesAllOf(outer: Claim, inner: Claim): boolean {
 }
 
 function contains(folder: string, path: string): boolean {
-  return folder === "." || path === folder || path.startsWith(`${folder}/`);
+  return folder === "." || path === folder || (path[folder.length] === "/" && path.startsWith(folder));
 }
 
 /** In one file, `Reply` holds `Reply.send`, and a bare `send` may be `Reply.send`. */

@@ -9,7 +9,7 @@
 //   ended:  next change          -> active | held
 import * as z from "zod";
 import { type Claim, claimSchema, uniqueClaims } from "./claim.ts";
-import { type Plan, planSchema } from "./plan.ts";
+import { changesNothing, type Plan, planSchema } from "./plan.ts";
 import { type Colleague, conflictSchema, handoffSchema, type Refusal, refusalSchema } from "./verdict.ts";
 
 /** A pid alone could be reused; with its start time it names one process. */
@@ -120,8 +120,10 @@ export function enqueue(
 
 /** Once work has begun, a new plan adds to the claims: the earlier changes are still in the tree. */
 export function grant(intent: HeldIntent): Intent {
-  const { plan, claims } = intent.request;
+  const { claims } = intent.request;
   const kept = intent.hasChanges ? intent.claims : [];
+  // "Run the tests" would not tell a waiter why the kept claims are there.
+  const plan = kept.length > 0 && changesNothing(intent.request.plan) ? intent.plan : intent.request.plan;
   return { ...intent, state: "active", plan, claims: uniqueClaims([...kept, ...claims]), request: null };
 }
 

@@ -1,6 +1,7 @@
 import type { Session } from "../session/session.ts";
 import type { Command } from "../system/executable.ts";
 import type { Logger } from "../system/logger.ts";
+import type { Workspace } from "../system/workspace.ts";
 
 /** All that tether knows about one agent. Importing a profile must be cheap: every wrapped command does. */
 export interface Profile {
@@ -26,6 +27,7 @@ export interface AgentCommand {
 /** What the shim lends a profile. */
 export interface Trial {
   launcher: Command;
+  workspace: Workspace;
   /** Private to this launch, and removed after it. */
   scratchFolder: string;
   serveHooks(handler: HookHandler): Promise<HookEndpoint>;
@@ -57,5 +59,6 @@ export interface Guard {
   started(): void;
   /** Shows these lines in the agent's own interface, in place of the last ones. */
   showStatus(lines: string[]): void;
+  /** Called once the agent has ended. Its last words may still fail the session. */
   close(): Promise<void>;
 }

@@ -12,19 +12,21 @@ const IDENTIFIER = /^[\p{L}_$][\p{L}\p{N}_$]*(?:\.#?[\p{L}_$][\p{L}\p{N}_$]*)*$/
 const PRODUCT_NAME =
   /^(?:(?:Java|Type)Script|Git(?:Hub|Lab)|Open[A-Z]+|WebSockets?|\w*(?:SQL|QL|DB|OS)|gRPC|[A-Z]\w*\.js)$/;
 
-/** Splits `path#Symbol`, dropping a line number or a remark after either. */
+/** Splits `path#Symbol` or `path.ext:Symbol`, dropping a line number or a remark after either. */
 export function parseTarget(written: string): Target {
   const bare = written.replaceAll("`", "").replace(/ (?:\(|[-–—] ).*/, "");
-  const hash = bare.indexOf("#");
-  const path = (hash === -1 ? bare : bare.slice(0, hash)).trim().replace(/:\d+(?:[-:]\d+)?$/, "");
-  const symbol = hash === -1 ? "" : normalSymbol(bare.slice(hash + 1));
-  return { path, symbol: symbol === "" || /^(?:\*|L\d+(?:-L?\d+)?)$/.test(symbol) ? undefined : symbol };
+  const divider = /#|(?<=\.\w{1,5})::?/.exec(bare);
+  if (!divider) return { path: bare.trim(), symbol: undefined };
+  const symbol = normalSymbol(bare.slice(divider.index + divider[0].length));
+  const isLines = /^(?:\*?|L?\d+(?:[-:]L?\d+)?)$/.test(symbol);
+  return { path: bare.slice(0, divider.index).trim(), symbol: isLines ? undefined : symbol };
 }
 
 /** `Reply.prototype.send()`, `Reply#send` and `Reply::send` are all `Reply.send`. */
 export function normalSymbol(written: string): string {
   return written
     .replace(/\(.*/, "")
+    .replace(/^\s*(?:class|def|fn|func|function|interface|type) /, "")
     .replace(/::|(?<=\w)#/g, ".")
     .replaceAll(".prototype.", ".")
     .trim();

@@ -37,7 +37,7 @@ export const namingRegistry: Registry = {
   async claimsOf(plan: Plan, context: PlanContext): Promise<Claim[]> {
     if (changesNothing(plan)) return [];
     const tree = new SourceTree(context.worktree, context.cwd);
-    const listed = namedInLists(plan, tree);
+    const listed = await namedInLists(plan, tree);
     const named = [...listed, ...(await namedInText(plan, listed, tree, context))];
 
     const placed = named
@@ -51,25 +51,32 @@ export const namingRegistry: Registry = {
   },
 };
 
-function namedInLists(plan: Plan, tree: SourceTree): Named[] {
+async function namedInLists(plan: Plan, tree: SourceTree): Promise<Named[]> {
   const lists = [
     ["change", plan.changes],
     ["remove", plan.removes],
     ["use", plan.uses],
   ] as const;
-  return lists.flatMap(([action, entries = []]) =>
-    entries.flatMap((entry): Named[] => {
-      const { path: written, symbol } = parseTarget(entry);
-      if (!written) return symbol ? [{ action, symbol, ifUndefined: "claim" }] : [];
-      const path = tree.locate(written);
-      if (path === undefined) return [];
-      const name = normalSymbol(written);
-      const isBareSymbol = !symbol && !tree.has(path) && couldBeSymbol(name);
-      return isBareSymbol
-        ? [{ action, symbol: name, ifUndefined: "claim" }]
-        : [pathClaim(action, path, symbol, tree)];
-    }),
+  const named = lists.flatMap(([action, entries = []]) =>
+    entries.map((entry) => namedByEntry(action, entry, tree)),
   );
+  return (await Promise.all(named)).flat();
+}
+
+async function namedByEntry(action: Claim["action"], entry: string, tree: SourceTree): Promise<Named[]> {
+  // A real file's name may hold anything that would otherwise read as a symbol, a remark or a glob.
+  const { path: written, symbol } = tree.has(entry) ? { path: entry, symbol: undefined } : parseTarget(entry);
+  const symbols = symbol?.split(",").map(normalSymbol) ?? [undefined];
+  if (!written)
+    return symbols.flatMap((name) => (name ? [{ action, symbol: name, ifUndefined: "claim" }] : []));
+
+  const path = tree.locate(written);
+  if (path === undefined) return [];
+  const name = normalSymbol(written);
+  if (!symbol && !tree.has(path) && couldBeSymbol(name))
+    return [{ action, symbol: name, ifUndefined: "claim" }];
+  const paths = path.includes("*") && !tree.has(path) ? await tree.filesMatching(path) : [path];
+  return paths.flatMap((each) => symbols.map((member) => pathClaim(action, each, member, tree)));
 }
 
 async function namedInText(
@@ -134,7 +141,7 @@ function pathClaim(
   symbol: string | undefined,
   tree: SourceTree,
 ): Claim {
-  const creates = action === "change" && !tree.has(path) && !/[*?]/.test(path);
+  const creates = action === "change" && !tree.has(path);
   return { action: creates ? "create" : action, path, ...(symbol && { symbol }) };
 }
 

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import picomatch from "picomatch";
 import { git } from "../system/git.ts";
 import { pathWithin, realDestination } from "../system/paths.ts";
 import { isSourceFile } from "./names.ts";
@@ -39,9 +40,13 @@ export class SourceTree {
 
   /** The one file whose path ends this way, for prose that says `reply.js` and means `lib/reply.js`. */
   async onlyFileEnding(suffix: string): Promise<string | undefined | "ambiguous"> {
-    this.listing ??= this.gitPaths(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
-    const matches = (await this.listing).filter((path) => path.endsWith(`/${suffix}`));
+    const matches = (await this.files()).filter((path) => path.endsWith(`/${suffix}`));
     return matches.length > 1 ? "ambiguous" : matches[0];
+  }
+
+  async filesMatching(glob: string): Promise<string[]> {
+    const matches = picomatch(glob, { dot: true, nonegate: true });
+    return (await this.files()).filter((path) => matches(path));
   }
 
   /** Where each name is defined, judged by the look of a line. `likelyFiles` are read first. */
@@ -68,6 +73,14 @@ export class SourceTree {
       }
     }
     return found;
+  }
+
+  private files(): Promise<string[]> {
+    // `git grep` lists a folder outside git too, which `git ls-files` cannot.
+    this.listing ??= this.has(".git")
+      ? this.gitPaths(["ls-files", "-z", "--cached", "--others", "--exclude-standard"])
+      : this.gitPaths(["grep", "-zl", "--no-index", "--exclude-standard", "-e", ""]);
+    return this.listing;
   }
 
   private async read(path: string): Promise<string> {

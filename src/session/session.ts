@@ -31,6 +31,8 @@ export class Session {
   private readonly parts: SessionParts;
   private intent: SessionIntent | undefined;
   private userPlan: Plan | undefined;
+  /** The conversation's last plan that changes something. */
+  private workingPlan: Plan | undefined;
   private turn = new Turn();
   private earlySubmission = new AbortController();
   private waitingCalls = 0;
@@ -72,6 +74,11 @@ export class Session {
   /** Returns what to add to the user's prompt. */
   prompt(): string {
     this.turn = new Turn();
+    // A plan to change nothing served its own turn, and must not let a later turn's edits through.
+    if (this.intent && changesNothing(this.intent.plan) && !this.userPlan) {
+      if (this.workingPlan) this.propose(this.workingPlan);
+      else void this.close("finished");
+    }
     this.intent?.carryOn();
     const context = this.userPlan ? this.openingNews : say.PLAN_REQUEST;
     this.openingNews = "";
@@ -134,6 +141,7 @@ export class Session {
     const { intent } = this;
     this.earlySubmission.abort();
     this.intent = undefined;
+    this.workingPlan = undefined;
     await intent?.end(ending);
   }
 
@@ -158,6 +166,7 @@ export class Session {
 
   private propose(plan: Plan): SessionIntent {
     this.planRecord = "given";
+    if (!changesNothing(plan)) this.workingPlan = plan;
     this.intent?.propose(plan, this.cwd);
     this.intent ??= new SessionIntent(this.parts, plan, this.cwd);
     return this.intent;
@@ -177,8 +186,8 @@ export class Session {
 
     const verdict = await this.waitFor(intent, true, signal);
     if (!verdict || intent !== this.intent) return { allowed: false, tellAgent: say.CANNOT_PROCEED };
-    if (verdict instanceof TetherError || this.fatal)
-      return this.halt(this.fatal ?? (verdict as TetherError));
+    if (this.fatal) return this.halt(this.fatal);
+    if (verdict instanceof TetherError) return this.halt(verdict);
     if (verdict.verdict === "refuse") return this.passOnRefusal(intent, verdict);
 
     const news = this.takeNews(intent, verdict);

@@ -1,14 +1,13 @@
 import { basename } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { v4 as uuid } from "uuid";
 import { MasterClient } from "../master/client.ts";
 import type { Agent } from "../profiles/classify.ts";
-import type { Guard } from "../profiles/profile.ts";
 import { Session } from "../session/session.ts";
 import { describeConflict } from "../session/user-messages.ts";
 import type { Command } from "../system/executable.ts";
 import { openLogger } from "../system/logger.ts";
 import { loadSettings } from "../system/settings.ts";
-import { tellUser } from "../system/stdio.ts";
 import { openWorkspace } from "../system/workspace.ts";
 import { type Child, type ExitStatus, startChild } from "./child.ts";
 import { ShimHoldDisplay } from "./hold-display.ts";
@@ -23,6 +22,7 @@ const TIME_TO_END_MS = 1000;
 const TIME_TO_DIE_MS = 3000;
 /** The master also notices that a shim has gone, so a slow goodbye need not keep the user waiting. */
 const GOODBYE_MS = 2000;
+const UNTRUSTED = "the commands in tether.yaml are ignored until you run `tether trust`.";
 const SHIM_KILLED =
   "tether: the shim was killed, so its command was stopped before it could change anything more.\n";
 
@@ -60,43 +60,39 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
   });
 
   const scratchFolder = agent && createScratchFolder();
-  let guard: Guard | undefined;
   let status: ExitStatus | undefined;
   try {
-    if (agent && scratchFolder) {
-      if (settings.untrustedCommands.length > 0)
-        tellUser("the commands in tether.yaml are ignored until you run `tether trust`.");
-      guard = await agent.profile.installGuard({
-        ...agent.command,
-        session,
-        conversationId: ownId,
-        headless,
-        transcriptTimeoutMs: settings.transcriptTimeoutMs,
-        scratchFolder,
-        serveHooks: (handler) => serveHooks(handler, log),
-        log,
-      });
-    }
+    const guard =
+      agent && scratchFolder
+        ? await agent.profile.installGuard({
+            ...agent.command,
+            workspace,
+            session,
+            conversationId: ownId,
+            headless,
+            transcriptTimeoutMs: settings.transcriptTimeoutMs,
+            scratchFolder,
+            serveHooks: (handler) => serveHooks(handler, log),
+            log,
+          })
+        : undefined;
     if (plan) {
       const { notices } = await session.start(plan);
-      for (const notice of notices) tellUser(`note: working near ${describeConflict(notice)}`);
+      for (const notice of notices) display.note(`working near ${describeConflict(notice)}`);
     }
 
-    display.child = startChild(
-      guard?.command ?? run.command,
-      { ...process.env, ...wrappedVariable(sessionId) },
-      SHIM_KILLED,
-    );
+    const env = { ...process.env, ...wrappedVariable(sessionId) };
+    display.child = startChild(guard?.command ?? run.command, env, SHIM_KILLED);
     if (!headless) display.tui = guard;
+    if (guard && settings.untrustedCommands.length > 0) display.note(UNTRUSTED);
     guard?.started();
     status = await display.child.exited;
+    await guard?.close();
     if (session.failure) throw session.failure;
     return status;
   } finally {
-    await guard?.close();
     const succeeded = status !== undefined && "code" in status && status.code === 0 && !session.failure;
-    const goodbye = session.close(succeeded ? "finished" : "interrupted");
-    await Promise.race([goodbye, new Promise((resolve) => setTimeout(resolve, GOODBYE_MS))]);
+    await Promise.race([session.close(succeeded ? "finished" : "interrupted"), sleep(GOODBYE_MS)]);
     master.close();
     if (scratchFolder) removeScratchFolder(scratchFolder);
   }

@@ -38,6 +38,12 @@ export class ShimHoldDisplay implements HoldDisplay {
     else if (outcome) this.tell(outcome);
   }
 
+  /** Something that needs no answer. In a TUI it stays until a hold takes its place. */
+  note(message: string): void {
+    if (this.tui) this.tui.showStatus([`tether: ${message}`]);
+    else this.tell(message);
+  }
+
   private tell(message: string): void {
     (this.child?.tell ?? tellUser)(message);
   }

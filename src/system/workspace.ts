@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, mkdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import { git } from "./git.ts";
 import { ancestorsOf } from "./paths.ts";
@@ -19,6 +19,12 @@ export interface Workspace extends Clone {
 
 export function databasePath({ stateFolder }: Clone): string {
   return join(stateFolder, DATABASE);
+}
+
+/** The checkout that owns the `.git` folder; this worktree, if none does. */
+export function mainCheckout({ stateFolder, worktree }: Workspace): string {
+  const gitFolder = dirname(stateFolder);
+  return basename(gitFolder) === ".git" ? dirname(gitFolder) : worktree;
 }
 
 export async function findWorkspace(folder: string = process.cwd()): Promise<Workspace> {

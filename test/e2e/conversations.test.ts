@@ -14,7 +14,7 @@ import {
   submissions,
   write,
 } from "../support/acting.ts";
-import { call, gate, say, statePlan } from "../support/scripted-model.mjs";
+import { bash, call, gate, say, statePlan } from "../support/scripted-model.mjs";
 
 const OWN_ID = "0b9c1d1e-5f0a-4c57-9a56-3c1f6a7e8d90";
 
@@ -54,6 +54,23 @@ test("a follow-up's write is judged by the new plan in its own message, not by t
   await reaches(sandbox, STORE.summary, { idle: true });
   await terminal.submit("Now sign-in");
   await terminal.shows("held by");
+  expect(sandbox.read("out.txt")).toBeUndefined();
+});
+
+test("a plan to change nothing does not carry over to a follow-up's edit", async () => {
+  const sandbox = newSandbox();
+  const runTests = [statePlan({ summary: "Run the tests", changes: [] }), bash("node -e 0")];
+  const model = await sandbox.model([
+    runTests,
+    [say("They pass.")],
+    [write(sandbox)],
+    [say("I need a plan.")],
+  ]);
+  const terminal = await startTui(sandbox, model);
+  await terminal.submit("Do the tests pass?");
+  await terminal.shows("They pass.");
+  await terminal.submit("Then change something");
+  await terminal.shows("I need a plan.");
   expect(sandbox.read("out.txt")).toBeUndefined();
 });
 

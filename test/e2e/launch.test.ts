@@ -1,9 +1,11 @@
 // Recognising Claude Code, keeping the user's settings, and proving the guard before the agent starts.
+import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import { describe, expect, test } from "vitest";
 import { processFacts } from "../../src/system/processes.ts";
 import {
+  FILES,
   MAY_EDIT,
   newSandbox,
   reaches,
@@ -15,10 +17,12 @@ import {
   write,
 } from "../support/acting.ts";
 import { PROJECT } from "../support/sandbox.mjs";
-import { gate, statePlan } from "../support/scripted-model.mjs";
+import { bash, call, gate, statePlan } from "../support/scripted-model.mjs";
 import { openTerminal } from "../support/terminal.ts";
 
 const CLAUDE = `${PROJECT}/node_modules/.bin/claude`;
+// Claude Code's own sandbox needs these two programs, and the right to make namespaces.
+const canSandbox = spawnSync("bwrap", ["--ro-bind", "/", "/", "--unshare-net", "socat", "-V"]).status === 0;
 const hook = (event, command) => ({ hooks: { [event]: [{ hooks: [{ type: "command", command }] }] } });
 
 /** An unplanned write exits 65 only if the command was recognised and guarded. */
@@ -112,6 +116,48 @@ describe("the user's own settings", () => {
       );
     },
   );
+
+  test("a rule in their --settings file still denies the path beside that file", async () => {
+    const sandbox = newSandbox({ files: { "c[o]nf/secret.txt": "hidden", "secret.txt": "public" } });
+    const own = sandbox.write(
+      "c[o]nf/own.json",
+      JSON.stringify({ permissions: { deny: ["Read(/secret.txt)"] } }),
+    );
+    const read = (path) => [call("Read", { file_path: sandbox.path(path) })];
+    const model = await sandbox.model([read("c[o]nf/secret.txt"), read("secret.txt")]);
+    await startClaude(sandbox, model, { args: ["--settings", own] }).ended;
+    expect(model.requests.map(({ failed }) => failed)).toEqual([false, true, false]);
+  });
+
+  test.runIf(canSandbox)(
+    "with their sandbox on, a write is held and then runs, and the sandbox's paths still apply",
+    async () => {
+      const sandbox = newSandbox({ files: { ...FILES, "conf/secret.txt": "hidden" } });
+      const own = sandbox.write(
+        "conf/own.json",
+        JSON.stringify({ sandbox: { enabled: true, filesystem: { denyRead: ["./secret.txt"] } } }),
+      );
+      const colleague = await startColleague(sandbox);
+      const model = await sandbox.model([
+        [statePlan(SIGN_IN), write(sandbox)],
+        [bash(`node -p 'fs.readFileSync("conf/secret.txt")'`)],
+      ]);
+      const run = startClaude(sandbox, model, { args: ["--settings", own, ...MAY_EDIT] });
+      await expect.poll(() => run.stderr).toContain("held by");
+      await colleague.finish();
+      expect(await run.ended).toMatchObject({ code: 0 });
+      expect(sandbox.read("out.txt")).toBe("written");
+      expect(model.requests[2].news).toContain("EACCES");
+    },
+  );
+
+  test("their local settings count in another worktree of the clone", async () => {
+    const sandbox = newSandbox();
+    const cwd = sandbox.addWorktree("side");
+    sandbox.write(".claude/settings.local.json", JSON.stringify({ allowedHttpHookUrls: [] }));
+    const model = await sandbox.model([]);
+    expect(await startClaude(sandbox, model, { cwd }).ended).toMatchObject({ code: 0, stdout: "Done.\n" });
+  });
 
   test("the trial start runs none of their hooks", async () => {
     const sandbox = newSandbox();
@@ -230,12 +276,30 @@ test("an agent that passes the trial and then answers without its hooks is stopp
     sandbox,
     'case "$*" in *--init-only) exec claude "$@";; esac; exec claude "$@" --settings {}',
   );
-  const read = { type: "tool_use", name: "Read", input: { file_path: sandbox.path("src/auth.js") } };
+  const read = call("Read", { file_path: sandbox.path("src/auth.js") });
   const model = await sandbox.model([[read], gate().before()]);
   const run = await sandbox.tether(["wrap", ...command, "-p", "Go"], {
     env: { ANTHROPIC_BASE_URL: model.url },
   });
   expect(run).toMatchObject({ code: 78, stderr: expect.stringContaining("without calling its hooks") });
+});
+
+test("an agent whose hooks cannot reach tether exits 78, and not with its own 0", async () => {
+  const sandbox = newSandbox();
+  // Settings that tether cannot know of, and that the trial start leaves out.
+  sandbox.write(`${sandbox.root}/other/settings.json`, JSON.stringify({ allowedHttpHookUrls: [] }));
+  symlinkSync(`${sandbox.home}/.claude/projects`, `${sandbox.root}/other/projects`);
+  sandbox.write(`${sandbox.home}/.claude/projects/.keep`, "");
+  const run = await attemptUnplannedWrite(sandbox, [
+    "env",
+    `CLAUDE_CONFIG_DIR=${sandbox.root}/other`,
+    "claude",
+  ]);
+  expect(run).toMatchObject({
+    code: 78,
+    stderr: expect.stringContaining("cannot reach tether"),
+    modelCalls: 0,
+  });
 });
 
 test("an agent that crashes during a hold ends the wait at once, and its signal is passed on", async () => {

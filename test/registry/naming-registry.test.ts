@@ -33,6 +33,10 @@ describe("a listed target", () => {
     ["./lib/../lib/reply.js#Reply::send", "change lib/reply.js#Reply.send"],
     ["alias/reply.js#send (to check the payload)", "change lib/reply.js#send"],
     [`${sandbox.repo}/lib/reply.js:120-140`, "change lib/reply.js"],
+    ["lib/reply.js:function send", "change lib/reply.js#send"],
+    ["tools/report.py::render_report", "change tools/report.py#render_report"],
+    ["lib/reply.js#L10-L20", "change lib/reply.js"],
+    ["lib/noop-*.js", "change lib/noop-set.js"],
     ["lib/", "change lib"],
     ["lib/new.js", "create lib/new.js"],
     ["Dockerfile", "create Dockerfile"],
@@ -47,6 +51,18 @@ describe("a listed target", () => {
   test("may hold spaces and Cyrillic, or be relative to the folder that the command started in", async () => {
     expect(await claimsOf({ changes: ["о проекте.md"] }, { cwd: sandbox.path("документы") })).toEqual([
       { action: "change", path: "документы/о проекте.md" },
+    ]);
+  });
+
+  test("may list several symbols", async () => {
+    const expected = ["change lib/reply.js#send", "change lib/reply.js#code"];
+    expect(await claimsOf({ changes: ["lib/reply.js#send, code"] })).toEqual(expected.map(claim));
+  });
+
+  test("is taken as it stands when such a file exists", async () => {
+    sandbox.write("C# - notes (old).md", "");
+    expect(await claimsOf({ changes: ["C# - notes (old).md"] })).toEqual([
+      { action: "change", path: "C# - notes (old).md" },
     ]);
   });
 

@@ -92,6 +92,7 @@ async function checkAgent(profile: Profile, workspace: Workspace): Promise<strin
     const launcher = { file, args: [] };
     const version = await profile.tryGuard({
       launcher,
+      workspace,
       scratchFolder,
       serveHooks: (handler) => serveHooks(handler, log),
       log,

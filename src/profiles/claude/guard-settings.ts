@@ -53,6 +53,14 @@ export function withHooks(
       // A conversation sent to the background would leave this process, and its guard.
       CLAUDE_CODE_DISABLE_AGENT_VIEW: "1",
     },
+    // With its sandbox on, Claude Code sends hooks through the sandbox's proxy. This opens our port alone.
+    sandbox: {
+      ...own.sandbox,
+      network: {
+        ...own.sandbox?.network,
+        allowedDomains: [...(own.sandbox?.network?.allowedDomains ?? []), new URL(url).host],
+      },
+    },
     // The layers' lists are joined. Starting one where the user has none would block their hooks.
     ...(user.get("allowedHttpHookUrls") && {
       allowedHttpHookUrls: [...(own.allowedHttpHookUrls ?? []), url],

@@ -1,5 +1,7 @@
 import { join } from "node:path";
+import type { TetherError } from "../../core/errors.ts";
 import { writePrivateFile } from "../../system/files.ts";
+import { mainCheckout } from "../../system/workspace.ts";
 import type { Guard, Launch, Trial } from "../profile.ts";
 import { TranscriptDeadline } from "../transcript-deadline.ts";
 import { ClaudeArguments } from "./arguments.ts";
@@ -9,7 +11,7 @@ import { Listener } from "./listener.ts";
 import { cannotGuard, rejectOffSwitches } from "./off-switches.ts";
 import { GuardProof } from "./probe.ts";
 import { StatusLine } from "./status-line.ts";
-import { expectedTranscriptPath } from "./transcript.ts";
+import { expectedTranscriptPath, type TranscriptEvent } from "./transcript.ts";
 import { UserSettings } from "./user-settings.ts";
 
 /** Claude Code rejects `--session-id` beside these. */
@@ -17,16 +19,13 @@ const CHOOSES_CONVERSATION = ["--session-id", "--resume", "--continue", "--from-
 
 export function tryGuard(trial: Trial): Promise<string> {
   const args = new ClaudeArguments([]);
-  const user = new UserSettings(args, process.cwd());
-  rejectOffSwitches(args, user);
-  return new GuardProof(trial, user).renew();
+  return new GuardProof(trial, readUsableSettings(args, trial)).renew();
 }
 
 export async function installGuard(launch: Launch): Promise<Guard> {
   const { launcher, session, headless, log, scratchFolder } = launch;
   const args = new ClaudeArguments(launch.args);
-  const user = new UserSettings(args, process.cwd());
-  rejectOffSwitches(args, user);
+  const user = readUsableSettings(args, launch);
   const proof = new GuardProof(launch, user);
   await proof.establish(headless ? launch.transcriptTimeoutMs : undefined);
 
@@ -39,14 +38,11 @@ export async function installGuard(launch: Launch): Promise<Guard> {
     headless,
     log,
     onTranscriptPresent: () => deadline.meet(),
-    onModelOutput: () => {
-      if (hooksWork) return;
+    onTranscriptEvent: (event) => {
+      const failure = hooksWork ? undefined : explainSilentHooks(event);
+      if (!failure) return;
       proof.discard();
-      session.fail(
-        cannotGuard(
-          "it answered a prompt without calling its hooks, so it was stopped. Check `git status`, then run `tether doctor`.",
-        ),
-      );
+      session.fail(failure);
     },
   });
   const hooks = new ClaudeHooks({ session, listener, user, onPrompt: () => deadline.start() });
@@ -83,4 +79,20 @@ export async function installGuard(launch: Launch): Promise<Guard> {
       await listener.close();
     },
   };
+}
+
+function readUsableSettings(args: ClaudeArguments, { workspace }: Trial): UserSettings {
+  const user = new UserSettings(args, process.cwd(), mainCheckout(workspace));
+  rejectOffSwitches(args, user);
+  return user;
+}
+
+/** The trial start can miss a cause. Then a prompt shows in the transcript with no hook having come. */
+function explainSilentHooks(event: TranscriptEvent): TetherError | undefined {
+  if (event.kind === "interrupted") return undefined;
+  return cannotGuard(
+    event.kind === "promptBlocked"
+      ? `its hooks cannot reach tether (${event.reason}). Look for a proxy, sandbox or policy that blocks 127.0.0.1.`
+      : "it answered a prompt without calling its hooks, so it was stopped. Check `git status`, then run `tether doctor`.",
+  );
 }

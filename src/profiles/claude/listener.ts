@@ -6,7 +6,7 @@ import type { Logger } from "../../system/logger.ts";
 import { Wakeup } from "../../system/wakeup.ts";
 import { JsonlTail } from "../jsonl-tail.ts";
 import { type Chunk, DisplayedMessages } from "./displayed-messages.ts";
-import { eventsIn, subagentTranscriptPath } from "./transcript.ts";
+import { eventsIn, subagentTranscriptPath, type TranscriptEvent } from "./transcript.ts";
 
 /** How long a call waits for text that probably holds its plan. */
 const PLAN_PATIENCE_MS = 1500;
@@ -19,8 +19,7 @@ export interface ListenerParts {
   headless: boolean;
   log: Logger;
   onTranscriptPresent(): void;
-  /** The model has spoken in the main conversation. */
-  onModelOutput(): void;
+  onTranscriptEvent(event: TranscriptEvent): void;
 }
 
 export class Listener {
@@ -40,7 +39,7 @@ export class Listener {
   /** Follows this transcript from its present end, in place of any other. */
   follow(path: string): void {
     if (path === this.transcript?.path) return;
-    void this.close();
+    void this.transcript?.close();
     const offset = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
     this.transcript = this.tail(path, offset, false).follow();
     void this.transcript.catchUp();
@@ -81,6 +80,7 @@ export class Listener {
   }
 
   async close(): Promise<void> {
+    await this.transcript?.catchUp();
     await this.transcript?.close();
   }
 
@@ -103,10 +103,10 @@ export class Listener {
   }
 
   private tail(path: string, offset: number, fromSubagent: boolean): JsonlTail {
-    const { session, log, onTranscriptPresent, onModelOutput } = this.parts;
+    const { session, log, onTranscriptPresent, onTranscriptEvent } = this.parts;
     const onRecord = (record: unknown): void => {
       for (const event of eventsIn(record).filter(({ at }) => at >= this.turnStartedAt)) {
-        if (event.kind !== "interrupted") onModelOutput();
+        onTranscriptEvent(event);
         if (event.kind === "text") session.hear({ text: event.text, channel: "transcript", fromSubagent });
         if (event.kind === "toolCall") this.transcribedCalls.add(event.id);
         if (event.kind === "interrupted" && !fromSubagent) session.endTurn();

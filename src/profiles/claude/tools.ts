@@ -25,7 +25,8 @@ export function effectOf(
   { tool_name: tool, tool_input: input, cwd }: ToolUse,
   user: UserSettings,
 ): ToolEffect {
-  if (FREE_TOOLS.has(tool)) return { kind: "none" };
+  // A subagent's calls are guarded in turn, unless it runs on another machine.
+  if (FREE_TOOLS.has(tool) && input.isolation !== "remote") return { kind: "none" };
   if (tool === "Bash" && typeof input.command === "string") return { kind: "shell", command: input.command };
 
   const written = input.file_path ?? input.notebook_path;

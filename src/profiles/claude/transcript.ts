@@ -6,9 +6,10 @@ import { configFolder } from "./user-settings.ts";
 
 const LONGEST_PLAIN_SLUG = 200;
 const INTERRUPTED = "[Request interrupted by user";
+const PROMPT_BLOCKED = "UserPromptSubmit operation blocked by hook";
 
 const blockSchema = z.object({ type: z.string(), text: z.string().optional(), id: z.string().optional() });
-const kindSchema = z.object({ type: z.string() });
+const kindSchema = z.object({ type: z.string(), content: z.unknown().optional() });
 const messageLineSchema = z.object({
   type: z.enum(["assistant", "user"]),
   timestamp: z.string().optional(),
@@ -19,11 +20,15 @@ export type TranscriptEvent = { at: number } & (
   | { kind: "text"; text: string }
   | { kind: "toolCall"; id: string }
   | { kind: "interrupted" }
+  | { kind: "promptBlocked"; reason: string }
 );
 
 /** Only the model's own text blocks count as text: prompts, results and reasoning can all quote a plan. */
 export function eventsIn(record: unknown): TranscriptEvent[] {
-  const kind = kindSchema.parse(record).type;
+  const { type: kind, content } = kindSchema.parse(record);
+  if (kind === "system" && typeof content === "string" && content.startsWith(PROMPT_BLOCKED)) {
+    return [{ at: Date.now(), kind: "promptBlocked", reason: content.split("\n").at(-1) ?? "" }];
+  }
   if (kind !== "assistant" && kind !== "user") return [];
   const { timestamp, message } = messageLineSchema.parse(record);
   // Claude Code writes errors and the output of local commands in the assistant's name.

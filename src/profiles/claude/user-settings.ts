@@ -1,10 +1,11 @@
 // The user's own Claude Code settings. tether reads them to add to them, and never writes them.
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import * as z from "zod";
 import { TetherError } from "../../core/errors.ts";
 import { describeRejection, parseLenientJson } from "../../core/json.ts";
 import { readTextFile } from "../../system/files.ts";
+import { anchorPaths } from "./anchored-paths.ts";
 import type { ClaudeArguments } from "./arguments.ts";
 
 const settingsSchema = z.looseObject({
@@ -15,6 +16,9 @@ const settingsSchema = z.looseObject({
   enabledPlugins: z.record(z.string(), z.unknown()).optional(),
   statusLine: z
     .looseObject({ command: z.string().optional(), refreshInterval: z.number().optional() })
+    .optional(),
+  sandbox: z
+    .looseObject({ network: z.looseObject({ allowedDomains: z.array(z.string()).optional() }).optional() })
     .optional(),
   plansDirectory: z.string().optional(),
   autoMemoryDirectory: z.string().optional(),
@@ -36,17 +40,18 @@ export class UserSettings {
   /** The user's `--settings`. Only the last such option counts, so ours has to carry theirs. */
   readonly fromFlag: ClaudeSettings;
 
-  constructor(args: ClaudeArguments, cwd: string) {
+  /** Local settings are shared by a clone's worktrees and subfolders, and kept in its `mainCheckout`. */
+  constructor(args: ClaudeArguments, cwd: string, mainCheckout: string) {
     const sources = args.has("--restricted") ? "" : (args.value("--setting-sources") ?? "user,project,local");
     const files = Object.entries({
-      user: join(configFolder(), "settings.json"),
-      project: join(cwd, ".claude", "settings.json"),
-      local: join(cwd, ".claude", "settings.local.json"),
+      user: [join(configFolder(), "settings.json")],
+      project: [join(cwd, ".claude", "settings.json")],
+      local: [cwd, mainCheckout].map((folder) => join(folder, ".claude", "settings.local.json")),
     }).filter(([name]) => sources.split(",").some((source) => source.trim() === name));
 
     this.fromFlag = args.has("--settings") ? readFlag(args.value("--settings") ?? "") : {};
     this.layers = [
-      ...files.flatMap(([, path]) => readLayer(path)),
+      ...files.flatMap(([, paths]) => paths.flatMap(readLayer)),
       { source: "--settings", settings: this.fromFlag },
     ];
   }
@@ -73,7 +78,8 @@ function readFlag(value: string): ClaudeSettings {
   const place = isInline ? "--settings" : `--settings ${value}`;
   const text = isInline ? value : value && readTextFile(value);
   if (text === undefined || !value) throw new TetherError(`${place}: there is no such file. Check its path.`);
-  return parseSettings(text, place);
+  const settings = parseSettings(text, place);
+  return isInline ? settings : anchorPaths(settings, dirname(resolve(value)));
 }
 
 /** Claude Code reports a broken file itself and does without it, so it sets nothing here either. */

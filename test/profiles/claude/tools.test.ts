@@ -24,6 +24,6 @@ test.each([
   mkdirSync(sandbox.path("config/plans"), { recursive: true });
   symlinkSync(sandbox.path("not-there-yet.md"), sandbox.path("config/plans/link.md"));
   vi.stubEnv("CLAUDE_CONFIG_DIR", sandbox.path("config"));
-  const user = new UserSettings(new ClaudeArguments([]), sandbox.repo);
+  const user = new UserSettings(new ClaudeArguments([]), sandbox.repo, sandbox.repo);
   expect(effectOf({ tool_name, tool_input: { file_path }, cwd: sandbox.repo }, user).kind).toBe(kind);
 });
