@@ -10,6 +10,8 @@ export interface Mention {
   marked: boolean;
   /** An ordinary word that the sentence treats as a symbol: "the send function", "send in a.js". */
   introduced: boolean;
+  /** "The lib folder". */
+  isFolder: boolean;
 }
 
 const words = (list: string): Set<string> => new Set(list.trim().split(/\s+/));
@@ -25,12 +27,13 @@ const LEAVES_THE_REMOVED = words("from of to for on at by");
 const KINDS = words("function method class interface type struct enum trait constant");
 /** "Remove the parse call" leaves `parse` as it is. */
 const REFERENCES = words("call calls import imports usage usages reference references test tests");
+const FOLDERS = words("folder directory");
 const FILLERS = words(
   "the a an and also old new unused obsolete legacy existing file folder directory module",
 );
 
-const SENTENCE_END = /[.;!?](?:\s+|$)/;
-const TOKEN = /(`)?([\p{L}\p{N}_$@~./[][\p{L}\p{M}\p{N}_$@~./#:+'[\]-]*)(\()?/gu;
+const SENTENCE_END = /(?<=\S)[.;!?](?:\s+|$)/;
+const TOKEN = /(`)?([\p{L}\p{N}_$@~./*[][\p{L}\p{M}\p{N}_$@~./*#:+'[\]-]*)(\()?/gu;
 
 export function findMentions(text: string): Mention[] {
   return text.split(SENTENCE_END).flatMap(mentionsInSentence);
@@ -49,7 +52,9 @@ function mentionsInSentence(sentence: string): Mention[] {
   let negated = false;
   for (const [index, { name, marked }] of tokens.entries()) {
     const word = marked ? "" : wordAt(index);
-    const verb = verbAction(word);
+    // In "remove unused imports", the second is no verb.
+    const verb: Mention["action"] | undefined =
+      action === "remove" && direct && REFERENCES.has(word) ? undefined : verbAction(word);
     if (NEGATES.has(word)) negated = true;
     else if (word === "but" || word === "then") negated = false;
     else if (verb) [action, direct] = [verb, true];
@@ -61,9 +66,18 @@ function mentionsInSentence(sentence: string): Mention[] {
         KINDS.has(wordAt(index + 1)) ||
         (direct && wordAt(index + 1) === "in" && /[./]/.test(wordAt(index + 2)));
       const isLeftAlone = negated || (action === "remove" && REFERENCES.has(wordAt(index + 1)));
-      mentions.push({ name, action: isLeftAlone ? "use" : action, direct, marked, introduced });
-      // A list of names shares its verb; any other word ends the object.
-      direct &&= marked || /[./#_]|\p{Ll}\p{Lu}/u.test(name);
+      const isFolder = FOLDERS.has(wordAt(index + 1));
+      mentions.push({
+        name,
+        action: isLeftAlone ? "use" : action,
+        direct: direct || negated,
+        marked,
+        introduced,
+        isFolder,
+      });
+      // A list of names shares its verb, and any other word ends the object. A sentence's first word is its verb.
+      const isName = marked || /[./#_*]|\p{Ll}\p{Lu}/u.test(name);
+      direct = index === 0 ? !isName : direct && isName;
     }
   }
   return mentions;
@@ -77,6 +91,9 @@ function verbAction(word: string): Mention["action"] | undefined {
 }
 
 function trimPunctuation(token: string): string {
+  if (token === ".") return token;
+  // Markdown's emphasis, as opposed to a glob.
+  if (/^\*\*[^*/]+(?:\/[^*/]+)*\*\*\W*$/.test(token)) return trimPunctuation(token.replaceAll("*", ""));
   let end = token.length;
   while (end > 0 && ".:'-".includes(token.charAt(end - 1))) end--;
   return token.slice(0, end).replace(/'s$/, "");

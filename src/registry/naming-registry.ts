@@ -93,35 +93,47 @@ async function namedInText(
   const named: Named[] = [];
   for (const mention of [plan.summary, ...plan.steps].flatMap(findMentions)) {
     if (mention.name.length > MAX_NAME_LENGTH || mention.name.includes("://")) continue;
-    const found = (await asPath(mention, tree, context)) ?? asSymbol(mention);
-    if (!found) continue;
-    const isListed = found.symbol
-      ? listedSymbols.has(lastPart(found.symbol))
-      : isPlaced(found) && listedPaths.has(found.path);
-    if (isListed) continue;
-    named.push(
-      listsArePrecise && !mention.direct && context.editsAreSeen ? { ...found, action: "use" } : found,
-    );
+    const found = (await asPaths(mention, tree, context)) ?? asSymbol(mention) ?? [];
+    const isListed = (each: Named): boolean =>
+      each.symbol ? listedSymbols.has(lastPart(each.symbol)) : isPlaced(each) && listedPaths.has(each.path);
+    const isContext = listsArePrecise && !mention.direct && context.editsAreSeen;
+    for (const each of [found].flat())
+      if (!isListed(each)) named.push(isContext ? { ...each, action: "use" } : each);
   }
   return named;
 }
 
-async function asPath(mention: Mention, tree: SourceTree, context: PlanContext): Promise<Claim | undefined> {
+async function asPaths(
+  mention: Mention,
+  tree: SourceTree,
+  context: PlanContext,
+): Promise<Claim[] | undefined> {
   const { path: written, symbol } = parseTarget(mention.name);
-  if (!/[./]|^\p{Lu}/u.test(written) || !/[\p{L}\p{N}]/u.test(written)) return undefined;
-  let path = tree.locate(written);
-  if (path !== undefined && !tree.has(path)) {
-    if (!looksLikeFile(written) && !/\w\.js$/.test(written)) return undefined;
-    const existing = await tree.onlyFileEnding(written);
-    if (existing === "ambiguous") return undefined;
-    path = existing ?? (looksLikeFile(written) ? path : undefined);
-  }
-  if (path === undefined) return undefined;
+  // A plain word such as "docs" is a path only where the sentence acts on it.
+  const isActedOn = mention.isFolder || (mention.direct && mention.action === "change");
+  const isPathShaped = /[./]|^\p{Lu}/u.test(written) && /[\p{L}\p{N}]/u.test(written);
+  if (!written || !(isPathShaped || isActedOn)) return undefined;
+  const paths = await pathsMeantBy(written, tree);
 
-  // "Remove the dead code in a.js" keeps the file; "Run the formatter on a.js" may write it unseen.
-  const overstated = mention.action === "remove" && !mention.direct && !symbol;
-  const understated = mention.action === "use" && !context.editsAreSeen;
-  return pathClaim(overstated || understated ? "change" : mention.action, path, symbol, tree);
+  // "Remove the dead code in a.js" keeps the file, and "Run the formatter on a.js" writes it.
+  const actsOnContents = !mention.direct && !symbol;
+  return paths?.map((path) => {
+    const mayWrite =
+      (actsOnContents && tree.has(path)) || (mention.action === "use" && !context.editsAreSeen);
+    return pathClaim(mayWrite ? "change" : mention.action, path, symbol, tree);
+  });
+}
+
+async function pathsMeantBy(written: string, tree: SourceTree): Promise<string[] | undefined> {
+  const path = tree.locate(written);
+  if (path === undefined) return undefined;
+  if (tree.has(path)) return [path];
+  if (path.includes("*"))
+    return /\w/.test(path) ? tree.filesMatching(path.includes("/") ? path : `**/${path}`) : [];
+  if (!looksLikeFile(written) && !/\w\.js$/.test(written)) return undefined;
+  const existing = await tree.onlyFileEnding(written);
+  if (existing === "ambiguous") return undefined;
+  return existing ? [existing] : looksLikeFile(written) ? [path] : undefined;
 }
 
 function asSymbol({ name, action, marked, introduced }: Mention): LooseSymbol | undefined {
