@@ -1,5 +1,6 @@
 // Every command and option. Each action loads its own code, so that no command pays for another's.
 import { Command, InvalidArgumentError, Option } from "commander";
+import { PROFILE_NAMES } from "../profiles/classify.ts";
 import { tetherVersion } from "../system/installation.ts";
 import { tellUser } from "../system/stdio.ts";
 
@@ -24,7 +25,7 @@ export function createProgram(): Command {
         "fail",
       ]),
     )
-    .option("--profile <name>", "treat the command as this agent: claude, or generic for none")
+    .option("--profile <name>", `treat the command as one of: ${PROFILE_NAMES.join(", ")}`)
     .action(async (file, args, options) =>
       (await import("./commands/wrap.ts")).wrapCommand({ file, args }, options),
     );
@@ -40,7 +41,14 @@ export function createProgram(): Command {
       "show the verdict that a plan would get, without submitting it",
       'check --plan "Rewrite src/auth.ts#signIn"',
     ),
-  ).action(async (options) => (await import("./commands/check.ts")).check(options));
+  )
+    .addOption(
+      new Option(
+        "--profile <name>",
+        "whose plan it is; generic, a plain command, claims files whole",
+      ).choices(PROFILE_NAMES),
+    )
+    .action(async (options) => (await import("./commands/check.ts")).check(options));
 
   const overrides = {
     allow: "let a held intent continue despite the collision",

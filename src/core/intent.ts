@@ -138,5 +138,16 @@ export function cancel(intent: Intent): Intent {
 }
 
 export function finish(intent: Intent, state: "closed" | "abandoned"): Intent {
-  return { ...intent, state, claims: [], request: null, hasChanges: false, idleUntil: null, notices: [] };
+  // An intent that went on to make changes has been told its handoffs.
+  const handoffs = intent.hasChanges ? [] : intent.handoffs;
+  return {
+    ...intent,
+    state,
+    handoffs,
+    claims: [],
+    request: null,
+    hasChanges: false,
+    idleUntil: null,
+    notices: [],
+  };
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { describeRejection, type Parsed, parseLenientJson } from "./json.ts";
-import { printable, unique } from "./text.ts";
+import { printable } from "./text.ts";
 
 export const MAX_PLAN_BYTES = 64 * 1024;
 export const MAX_PLAN_STEPS = 200;
@@ -74,22 +74,4 @@ const tooLarge = { problem: `the plan is over the limit of ${MAX_PLAN_BYTES / 10
 /** An explicit `"changes": []`, as for running the tests to answer a question. */
 export function changesNothing(plan: Plan): boolean {
   return plan.changes?.length === 0 && !plan.removes?.length;
-}
-
-/** Adds a subagent's plan to its root's, or an agent's to its user's. */
-export function extendPlan(root: Plan, addition: Plan): Plan {
-  if (changesNothing(addition)) return root;
-  const joined = (key: "changes" | "removes" | "uses"): string[] | undefined => {
-    const entries = unique([...(root[key] ?? []), ...(addition[key] ?? [])]);
-    return entries.length > 0 ? entries : undefined;
-  };
-  return {
-    summary: root.summary,
-    steps: unique([...root.steps, addition.summary, ...addition.steps]).filter(
-      (step) => step !== root.summary,
-    ),
-    changes: joined("changes"),
-    removes: joined("removes"),
-    uses: joined("uses"),
-  };
 }

@@ -146,8 +146,8 @@ export function release(board: Board, intent: Intent): void {
 }
 
 /** Only records the order: the claims stand until the process is really gone. */
-export function noteStop(board: Board, intent: Intent): void {
-  requireLive(intent);
+export function noteStop(board: Board, intent: Intent, isRunning: boolean): void {
+  if (!isRunning) requireLive(intent);
   board.put(intent, { event: "stop", actor: "user", message: `ends process ${intent.owner.pid}` });
 }
 

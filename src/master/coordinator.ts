@@ -1,4 +1,4 @@
-import { claimedFiles, claimTarget } from "../core/claim.ts";
+import { claimedFiles, claimTarget, uniqueClaims } from "../core/claim.ts";
 import { TetherError } from "../core/errors.ts";
 import { type Intent, isHeld, type ProcessIdentity } from "../core/intent.ts";
 import { listSome, unique } from "../core/text.ts";
@@ -48,7 +48,10 @@ export class Coordinator {
     allow: ({ idPrefix }) => this.override(idPrefix, admission.allow),
     replan: ({ idPrefix }) => this.override(idPrefix, admission.replan),
     release: ({ idPrefix }) => this.override(idPrefix, admission.release),
-    stop: ({ idPrefix }) => this.override(idPrefix, admission.noteStop),
+    stop: ({ idPrefix }) =>
+      this.override(idPrefix, (board, intent) =>
+        admission.noteStop(board, intent, this.parts.isAlive(intent.owner)),
+      ),
   };
 
   get hasLiveIntents(): boolean {
@@ -81,7 +84,7 @@ export class Coordinator {
     return idleUntil !== null && idleUntil <= now ? "idled" : undefined;
   }
 
-  private async admit({ context, forChange, ...submission }: Params<"admit">): Promise<Verdict> {
+  private async admit({ context, alongside, forChange, ...submission }: Params<"admit">): Promise<Verdict> {
     const { id } = submission.claimant;
     const decide = <V extends Verdict | undefined>(judge: (board: Board) => V): Promise<V> =>
       this.transact(id, (board) => {
@@ -93,8 +96,9 @@ export class Coordinator {
     const standing = await decide((board) => admission.currentVerdict(board, submission));
     if (standing) return standing;
     // Outside the transaction: reading the repository must not stall anyone else's verdict.
-    const claims = await this.parts.registry.claimsOf(submission.plan, context);
-    return decide((board) => admission.submit(board, submission, claims));
+    const plans = [submission.plan, ...alongside];
+    const claims = await Promise.all(plans.map((plan) => this.parts.registry.claimsOf(plan, context)));
+    return decide((board) => admission.submit(board, submission, uniqueClaims(claims.flat())));
   }
 
   /** Submits the plan for real, on a board that is thrown away. */

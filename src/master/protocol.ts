@@ -32,6 +32,8 @@ export const operations = {
       claimant: claimantSchema,
       revision: z.int().positive(),
       plan: planSchema,
+      /** Claimed as well, though only `plan` is shown: a subagent's, or an agent's beside its user's. */
+      alongside: z.array(planSchema),
       context: contextSchema,
       mayWait: z.boolean(),
       /** A change will be made at once if the verdict is continue. */

@@ -8,7 +8,9 @@ import type { AgentCommand, Profile } from "./profile.ts";
 export const PROFILES: readonly Profile[] = [claude];
 
 /** The profile of every other command: it has no guard. */
-const GENERIC = "generic";
+export const GENERIC = "generic";
+
+export const PROFILE_NAMES: readonly string[] = [...PROFILES.map(({ name }) => name), GENERIC];
 
 export interface Agent {
   profile: Profile;
@@ -20,8 +22,7 @@ export function classify(command: Command, override?: string): Agent | undefined
   if (override === GENERIC) return undefined;
   const named = PROFILES.find(({ name }) => name === override);
   if (override !== undefined && !named) {
-    const names = [...PROFILES.map(({ name }) => name), GENERIC].join(", ");
-    throw new TetherError(`there is no profile "${override}". The profiles are ${names}.`);
+    throw new TetherError(`there is no profile "${override}". The profiles are ${PROFILE_NAMES.join(", ")}.`);
   }
 
   const { program, launcher, args } = lookThroughLaunchers(command);

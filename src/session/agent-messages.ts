@@ -14,6 +14,9 @@ List what you will change, remove and rely on. Restate it if it changes.`;
 
 export const PLAN_FIRST = `This call was not run. ${PLAN_REQUEST}`;
 
+export const PLAN_REPLACED =
+  "This call was not run, as the plan changed while it waited. Make it again only if the new plan covers it.";
+
 export const GO_AHEAD =
   "Nobody else's work is in the way of your plan. Carry it out now, unless the user wanted only a plan or you need their answer.";
 

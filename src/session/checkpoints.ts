@@ -1,22 +1,32 @@
 // What a profile and a session say to each other. Nothing here belongs to any one agent.
 
 export type ToolEffect =
-  /** It only reads, keeps the agent's own notes, asks the user or starts a subagent. */
+  /** It only reads, keeps the agent's own notes or asks the user. */
   | { kind: "none" }
+  /** It starts a subagent, whose own calls come here in turn. */
+  | { kind: "delegate" }
   | { kind: "shell"; command: string }
   /** Anything else, an unknown tool included. `files` are the absolute paths that it is known to write. */
   | { kind: "change"; files: string[] };
 
+export const MAIN_AGENT = "";
+
 export interface ToolCall {
   effect: ToolEffect;
-  /** The same for every call in one reply of the model's. */
-  reply: string;
+  /** `MAIN_AGENT`, or a subagent's id. */
+  author: string;
+  /** The same for every call in one reply of that author's. */
+  reply: number;
 }
 
-export type ToolAnswer =
-  | { allowed: true; tellAgent?: string }
-  /** With `endTurn`, the agent stops and its user is shown that text. */
-  | { allowed: false; tellAgent: string; endTurn?: string };
+export interface Refused {
+  allowed: false;
+  tellAgent: string;
+  /** The agent stops, and its user is shown this. */
+  endTurn?: string;
+}
+
+export type ToolAnswer = { allowed: true; tellAgent?: string } | Refused;
 
 export interface AssistantText {
   /** One complete message. */
@@ -28,7 +38,8 @@ export interface AssistantText {
 
 export interface TurnEnd {
   lastMessage: string;
-  hasBackgroundTasks: boolean;
+  /** What is still running. Subagents outrank commands. */
+  background: "none" | "commands" | "subagents";
 }
 
 export interface StopAnswer {

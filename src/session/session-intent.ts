@@ -1,5 +1,4 @@
 import { v4 as uuid } from "uuid";
-import type { Plan } from "../core/plan.ts";
 import type { Conflict, Continue, Handoff, Refusal } from "../core/verdict.ts";
 import type { MasterClient } from "../master/client.ts";
 import type { Params } from "../master/protocol.ts";
@@ -9,6 +8,7 @@ import { ownIdentity } from "../system/processes.ts";
 import { findWorkspace, type Workspace } from "../system/workspace.ts";
 import { holdTimedOut } from "./failures.ts";
 import { FileChanges } from "./file-changes.ts";
+import type { Plans } from "./standing-plans.ts";
 import { describeEndOfHold } from "./user-messages.ts";
 
 /** The master wakes its waiters; asking anyway notices one that has hung. */
@@ -52,29 +52,28 @@ export class SessionIntent {
   private readonly parts: IntentParts;
   private readonly owner = ownIdentity();
   private readonly fileChanges = new FileChanges();
-  private readonly told = new Set<string>();
-  private proposal: { plan: Plan; revision: number; place: Promise<Place> };
+  private proposal: { plans: Plans; revision: number; place: Promise<Place> };
   private place: Place | undefined;
-  private heldSince: number | undefined;
+  private hold: { since: number; conflicts: Conflict[] } | undefined;
   private ranUnseenEdits = false;
   private reports = Promise.resolve();
 
-  constructor(parts: IntentParts, plan: Plan, cwd: string) {
+  constructor(parts: IntentParts, plans: Plans, cwd: string) {
     this.parts = parts;
-    this.proposal = { plan, revision: 1, place: this.locate(cwd) };
+    this.proposal = { plans, revision: 1, place: this.locate(cwd) };
   }
 
-  get plan(): Plan {
-    return this.proposal.plan;
+  get plans(): Plans {
+    return this.proposal.plans;
   }
 
   get worktree(): string {
     return (this.place ?? this.parts.workspace).worktree;
   }
 
-  /** The next verdict is on this plan. The same plan again gets a fresh verdict, not the last refusal. */
-  propose(plan: Plan, cwd: string): void {
-    this.proposal = { plan, revision: this.proposal.revision + 1, place: this.locate(cwd) };
+  /** The next verdict is on these plans. The same ones again get a fresh verdict, not the last refusal. */
+  propose(plans: Plans, cwd: string): void {
+    this.proposal = { plans, revision: this.proposal.revision + 1, place: this.locate(cwd) };
     this.parts.master.woken.notify();
   }
 
@@ -88,10 +87,14 @@ export class SessionIntent {
         this.place = await proposal.place;
         await this.reports;
         if (signal.aborted) break;
-        const { plan, revision } = proposal;
+        const {
+          plans: [plan, ...alongside],
+          revision,
+        } = proposal;
         const verdict = await master.request("admit", {
           ...this.identify(this.place),
           plan,
+          alongside,
           revision,
           mayWait,
           forChange,
@@ -100,15 +103,15 @@ export class SessionIntent {
         if (verdict.verdict !== "hold") {
           this.endHold(
             verdict.verdict === "continue"
-              ? describeEndOfHold(this.untold(verdict).handoffs.at(-1))
+              ? describeEndOfHold(this.hold?.conflicts ?? [], verdict.handoffs)
               : undefined,
           );
           return verdict;
         }
 
-        this.heldSince ??= performance.now();
+        this.hold = { since: this.hold?.since ?? performance.now(), conflicts: verdict.conflicts };
         display.show(this.id, verdict.conflicts);
-        const timeLeft = this.heldSince + holdTimeoutMs - performance.now();
+        const timeLeft = this.hold.since + holdTimeoutMs - performance.now();
         if (timeLeft <= 0) throw holdTimedOut(verdict.conflicts, holdTimeoutMs);
         if (master.woken.count === wakes) await master.woken.next(Math.min(timeLeft, RECHECK_MS), signal);
       }
@@ -117,14 +120,6 @@ export class SessionIntent {
       this.endHold();
       throw error;
     }
-  }
-
-  /** The handoffs and notices that nobody has been given yet. */
-  takeNews(verdict: Continue): { handoffs: Handoff[]; notices: Conflict[] } {
-    const news = this.untold(verdict);
-    for (const handoff of news.handoffs) this.told.add(handoff.id);
-    for (const notice of news.notices) this.told.add(noticeKey(notice));
-    return news;
   }
 
   /** An allowed change is starting. With no `targets` it may write anything, and may switch branches. */
@@ -181,16 +176,9 @@ export class SessionIntent {
       .catch((error) => log.warn({ err: error }, "the master was not told"));
   }
 
-  private untold({ handoffs, notices }: Continue): { handoffs: Handoff[]; notices: Conflict[] } {
-    return {
-      handoffs: handoffs.filter(({ id }) => !this.told.has(id)),
-      notices: notices.filter((notice) => !this.told.has(noticeKey(notice))),
-    };
-  }
-
   private endHold(outcome?: string): void {
-    if (this.heldSince !== undefined) this.parts.display.clear(outcome);
-    this.heldSince = undefined;
+    if (this.hold) this.parts.display.clear(outcome);
+    this.hold = undefined;
   }
 
   private identify({ cwd, worktree, branch }: Place): Pick<Params<"admit">, "claimant" | "context"> {
@@ -208,8 +196,4 @@ export class SessionIntent {
     const { worktree } = found?.stateFolder === workspace.stateFolder ? found : workspace;
     return { cwd, worktree, branch: await currentBranch(worktree) };
   }
-}
-
-function noticeKey({ intent, evidence }: Conflict): string {
-  return `${intent} ${evidence}`;
 }

@@ -17,17 +17,31 @@ export function describeConflict(conflict: Conflict): string {
 
 export function describeHold([first, ...others]: Conflict[]): string {
   if (!first) return "held";
-  return `held by ${describeConflict(first)}${others.length > 0 ? `, and by ${others.length} more` : ""}`;
+  return `held by ${describeConflict(first)}${andMore(others)}`;
+}
+
+/** The same as `describeHold`, in rows that survive a narrow terminal. */
+export function describeHoldInRows([first, ...others]: Conflict[]): string[] {
+  if (!first) return ["held"];
+  return [
+    `held by ${who(first)}${ACTIVITY[first.activity]}${andMore(others)}`,
+    `  "${truncate(first.summary, 200)}"`,
+    `  ${truncate(first.evidence, 200)}`,
+  ];
 }
 
 export function describeChoices(intent: string): string {
-  const id = shortId(intent);
-  return `It goes on by itself; or run \`tether allow ${id}\`, \`replan\` or \`release\`.`;
+  return `Wait, or run \`tether allow ${shortId(intent)}\` (or replan, or release) in another terminal.`;
 }
 
-export function describeEndOfHold(handoff: Handoff | undefined): string {
+export function describeEndOfHold(conflicts: Conflict[], handoffs: Handoff[]): string {
+  const handoff = handoffs.findLast(({ intent }) => conflicts.some((conflict) => conflict.intent === intent));
   if (!handoff) return "continuing";
   return `continuing: ${who(handoff)} ${handoff.ending === "finished" ? "has finished" : "has stopped"}`;
+}
+
+function andMore(others: Conflict[]): string {
+  return others.length > 0 ? `, and by ${others.length} more` : "";
 }
 
 function who({ agent, intent, branch, worktree }: Colleague): string {

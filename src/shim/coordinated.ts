@@ -24,7 +24,7 @@ const TIME_TO_DIE_MS = 3000;
 const GOODBYE_MS = 2000;
 const UNTRUSTED = "the commands in tether.yaml are ignored until you run `tether trust`.";
 const SHIM_KILLED =
-  "tether: the shim was killed, so its command was stopped before it could change anything more.\n";
+  "tether: `tether wrap` was killed, so its command was stopped before it could change anything more.\n";
 
 export interface CoordinatedRun extends WrapOptions {
   command: Command;

@@ -1,7 +1,7 @@
 import type { Conflict } from "../core/verdict.ts";
 import type { Guard } from "../profiles/profile.ts";
 import type { HoldDisplay } from "../session/session-intent.ts";
-import { describeChoices, describeHold } from "../session/user-messages.ts";
+import { describeChoices, describeHold, describeHoldInRows } from "../session/user-messages.ts";
 import { tellUser } from "../system/stdio.ts";
 import type { Child } from "./child.ts";
 
@@ -27,7 +27,8 @@ export class ShimHoldDisplay implements HoldDisplay {
     this.shown = news;
 
     this.child?.setTitle(`tether: ${hold}`);
-    if (this.tui) this.tui.showStatus([`tether: ${hold}`, ...choices]);
+    const [heading, ...rows] = describeHoldInRows(conflicts);
+    if (this.tui) this.tui.showStatus([`tether: ${heading}`, ...rows, ...choices]);
     else this.tell([`${hold}.`, ...choices].join(" "));
   }
 

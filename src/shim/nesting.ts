@@ -14,7 +14,7 @@ export function isWrapped(): boolean {
 export function refuseIfWrapped(command: string): void {
   if (isWrapped())
     throw new TetherError(
-      `\`${command}\` is the user's decision, so it does not run inside a wrapped command.`,
+      `\`${command}\` is the user's decision, so it does not run inside a wrapped command. They can run it in another terminal.`,
     );
 }
 

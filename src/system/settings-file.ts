@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import * as z from "zod";
 import { messageOf, TetherError } from "../core/errors.ts";
 import { readTextFile } from "./files.ts";
@@ -23,7 +24,10 @@ const shape = {
   on_conflict: z.enum(["wait", "replan", "fail"], "expected wait, replan or fail"),
   idle_release: secondsSchema,
   shared_files: listOf("globs"),
-  safe_commands: listOf("commands"),
+  // An entry matches a command's first words, so the wildcard that agents' own rules end with is implied.
+  safe_commands: listOf("commands").transform((commands) =>
+    commands.map((command) => command.replace(/[ :]\*$/, "")),
+  ),
 };
 const settingsFileSchema = z.strictObject(shape, "expected `key: value` lines").partial();
 
@@ -33,6 +37,9 @@ export type OnConflict = z.infer<typeof shape.on_conflict>;
 /** Reads one YAML settings file. A file that is absent or empty, or a key with no value, sets nothing. */
 export async function readSettingsFile(path: string): Promise<SettingsFile> {
   const text = readTextFile(path);
+  const misnamed = path.replace(/\.yaml$/, ".yml");
+  if (text === undefined && existsSync(misnamed))
+    throw new TetherError(`${misnamed} would be ignored. Rename it to end in .yaml.`);
   if (text === undefined) return {};
   const invalid = (cause: string, offset = 0): TetherError => {
     const line = text.slice(0, offset).split("\n").length;

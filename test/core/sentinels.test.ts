@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { changesNothing, extendPlan } from "../../src/core/plan.ts";
 import { findPlans, PLAN_ENDS, PLAN_OPENS } from "../../src/core/sentinels.ts";
 import { PLAN_REQUEST } from "../../src/session/agent-messages.ts";
 
@@ -104,11 +103,4 @@ test("any jumble of sentinels and JSON gives a plan or a problem, never an excep
     }),
     { seed: 2, numRuns: 1000 },
   );
-});
-
-test("an extended plan keeps its summary and names everything that either names", () => {
-  const root = { summary: "Root", steps: [], changes: [] };
-  const extended = extendPlan(root, { summary: "Edit a.js", steps: ["One"], uses: ["b.js"] });
-  expect(extended).toEqual({ summary: "Root", steps: ["Edit a.js", "One"], uses: ["b.js"] });
-  expect([changesNothing(root), changesNothing(extended)]).toEqual([true, false]);
 });

@@ -77,6 +77,14 @@ test("check gives the verdict and its evidence, and submits nothing", async () =
   expect(await intents(sandbox)).toHaveLength(1);
 });
 
+test("check --profile generic judges a plan as a plain command's, which claims files whole", async () => {
+  const sandbox = newSandbox();
+  await startColleague(sandbox);
+  const check = ["check", "--plan", "Read src/auth.js"];
+  expect(await sandbox.json(check)).toMatchObject({ verdict: "continue" });
+  expect(await sandbox.json([...check, "--profile", "generic"])).toMatchObject({ verdict: "hold" });
+});
+
 test("manifests and shared_files never hold", async () => {
   const sandbox = newSandbox();
   sandbox.write("tether.yaml", "\uFEFF# Everyone edits these.\r\n\r\nshared_files:\r\n  - docs/**\r\n");
@@ -94,12 +102,15 @@ describe("overrides", () => {
     expect((await sandbox.json(["log", "-n", "1"]))[0]).toMatchObject({ event: "allow", actor: "user" });
   });
 
-  test("release frees the waiter and leaves the holder running", async () => {
+  test("release frees the waiter and leaves the holder running until it is stopped", async () => {
     const { sandbox, holder, waiter } = await holderAndWaiter();
     await sandbox.tether(["release", holder.intent.id]);
     await expect.poll(() => waiter.stdout).toBe("started\n");
-    expect(await holder.finish()).toMatchObject({ code: 0 });
     await reaches(sandbox, "Rewrite sign-in", "abandoned");
+    holder.stdin.write("still here\n");
+    await expect.poll(() => holder.stdout).toContain("still here");
+    await sandbox.tether(["stop", holder.intent.id]);
+    expect(await holder.finish()).toMatchObject({ signal: "SIGTERM" });
   });
 
   test("stop ends the holder, and so frees the waiter", async () => {

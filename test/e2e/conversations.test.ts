@@ -14,7 +14,7 @@ import {
   submissions,
   write,
 } from "../support/acting.ts";
-import { bash, call, gate, say, statePlan } from "../support/scripted-model.mjs";
+import { bash, call, delegate, gate, say, statePlan } from "../support/scripted-model.mjs";
 
 const OWN_ID = "0b9c1d1e-5f0a-4c57-9a56-3c1f6a7e8d90";
 
@@ -166,12 +166,7 @@ test.each([
   const sandbox = newSandbox({ folder });
   const config = `${sandbox.home}/${configFolder ?? ".claude"}`;
   // Only the transcript carries a subagent's words, so its plan shows that the right file was read.
-  const delegate = call("Agent", {
-    description: "Write",
-    prompt: "Write it",
-    subagent_type: "general-purpose",
-  });
-  const model = await sandbox.model([[delegate]], [[statePlan(SIGN_IN), write(sandbox)]]);
+  const model = await sandbox.model([[delegate()]], [[statePlan(SIGN_IN), write(sandbox)]]);
   const run = startClaude(sandbox, model, { env: configFolder ? { CLAUDE_CONFIG_DIR: config } : {} });
   expect(await run.ended).toMatchObject({ code: 0 });
   expect(readdirSync(`${config}/projects`)).toHaveLength(1);

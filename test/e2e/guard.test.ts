@@ -16,7 +16,7 @@ import {
 } from "../support/acting.ts";
 import { replaceMaster } from "../support/fake-master.ts";
 import { PROJECT } from "../support/sandbox.mjs";
-import { bash, call, gate, say, statePlan } from "../support/scripted-model.mjs";
+import { bash, call, delegate, gate, say, statePlan } from "../support/scripted-model.mjs";
 
 /** Long enough for a call that was let through to have run. */
 const settle = () => sleep(500);
@@ -68,12 +68,10 @@ test.runIf(spawnSync(asUser[0], [...asUser.slice(1), "true"]).status === 0)(
 
 test("a subagent's write is held under its parent's intent", async () => {
   const sandbox = newSandbox();
-  const delegate = call("Agent", {
-    description: "Write",
-    prompt: "Write it",
-    subagent_type: "general-purpose",
-  });
-  const model = await sandbox.model([[statePlan(SIGN_IN), delegate], [say("Waiting.")]], [[write(sandbox)]]);
+  const model = await sandbox.model(
+    [[statePlan(SIGN_IN), delegate()], [say("Waiting.")]],
+    [[write(sandbox)]],
+  );
   await expectHeldThenRun(sandbox, () => startClaude(sandbox, model));
 });
 
@@ -159,7 +157,7 @@ describe.each(MODES)("%s", (mode) => {
     await colleague.finish();
     await expect.poll(isRunning).toBe(false);
     await reaches(sandbox, SIGN_IN.summary, { state: expect.stringMatching(/abandoned|closed/) });
-    if (mode === "headless") await expect.poll(agent.shown).toContain("the shim was killed");
+    if (mode === "headless") await expect.poll(agent.shown).toContain("`tether wrap` was killed");
     expect(sandbox.read("out.txt")).toBeUndefined();
   });
 });

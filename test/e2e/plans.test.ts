@@ -13,7 +13,7 @@ import {
   submissions,
   write,
 } from "../support/acting.ts";
-import { bash, call, gate, planBlock, say, statePlan, think } from "../support/scripted-model.mjs";
+import { bash, call, delegate, gate, planBlock, say, statePlan, think } from "../support/scripted-model.mjs";
 
 describe.each(MODES)("%s", (mode) => {
   test("a plan sent with its write is submitted once, though every channel shows it", async () => {
@@ -88,22 +88,15 @@ describe.each(MODES)("%s", (mode) => {
     await expect.poll(agent.said).toContain("It signs people in.");
     expect(await agent.quit()).toMatchObject({ code: 0 });
     expect(model.requests).toHaveLength(2);
-    expect(model.requests[1]).toMatchObject({
-      failed: false,
-      news: expect.stringMatching(/signOut[\s\S]*store\.js[\s\S]*Import/),
-    });
+    expect(model.requests[1].failed).toBe(false);
+    for (const read of ["signOut", "store.js", "Import"]) expect(model.requests[1].news).toContain(read);
     expect(await submissions(sandbox)).toEqual(["Rewrite sign-in"]);
   });
 
   test("a subagent that is asked for a plan can give it itself", async () => {
     const sandbox = newSandbox();
-    const delegate = call("Agent", {
-      description: "Write",
-      prompt: "Write it",
-      subagent_type: "general-purpose",
-    });
     const model = await sandbox.model(
-      [[delegate], [say("Waiting.")]],
+      [[delegate()], [say("Waiting.")]],
       [[write(sandbox, "early.txt")], [statePlan(STORE), write(sandbox)]],
     );
     await startAgent(mode, sandbox, model);

@@ -120,11 +120,10 @@ describe.each([
     await shell.shows(/pid=\d+\./);
     shell.press("\x1a");
     await shell.shows("Stopped");
-    expect(readFileSync(`/proc/${pidsIn(shell.screen())[0]}/stat`, "utf8")).toContain(") T ");
+    const childState = () => readFileSync(`/proc/${pidsIn(shell.screen())[0]}/stat`, "utf8");
+    await expect.poll(childState).toContain(") T ");
     shell.press("fg\r");
-    await expect
-      .poll(() => readFileSync(`/proc/${pidsIn(shell.screen())[0]}/stat`, "utf8"))
-      .toContain(") S ");
+    await expect.poll(childState).toContain(") S ");
     shell.press("hello\r");
     await shell.shows("got=hello.");
   });

@@ -12,7 +12,8 @@ export async function checkScene(mode, sandbox) {
   const agentB = await startAgent(mode, sandbox, b.model, b.options);
   await reaches(sandbox, b.summary, { state: "held", blocked_by: [intentA.id], worktree: b.options.cwd });
   const why = `held by claude ${intentA.id.slice(0, 8)} on ${a.branch}, which also changes ${FILE}#Reply.code: "${a.summary}"`;
-  await expect.poll(agentB.shown).toContain(why);
+  await expect.poll(agentB.shown).toContain(`held by claude ${intentA.id.slice(0, 8)} on ${a.branch}`);
+  for (const part of [a.summary, `also changes ${FILE}#Reply.code`]) expect(agentB.shown()).toContain(part);
   expect((await sandbox.tether(["status"])).stdout).toContain(why);
   if (agentB.terminal) await expect.poll(agentB.terminal.title).toContain(why);
 

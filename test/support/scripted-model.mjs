@@ -5,6 +5,8 @@ import { createServer } from "node:http";
 export const say = (text) => ({ type: "text", text });
 export const think = (thinking) => ({ type: "thinking", thinking });
 export const call = (name, input = {}) => ({ type: "tool_use", name, input });
+export const delegate = () =>
+  call("Agent", { description: "Write", prompt: "Write it", subagent_type: "general-purpose" });
 export const bash = (command) => call("Bash", { command });
 export const planBlock = (plan) =>
   `::tether-plan-ready::\n${JSON.stringify({ steps: ["Make the change"], ...plan })}\n::tether-plan-end::`;
@@ -12,10 +14,10 @@ export const statePlan = (plan) => say(`Here is my plan.\n${planBlock(plan)}`);
 
 /**
  * Each request gets the next reply: a list of blocks, or a function of the request that returns one.
- * After the last, the model says "Done."
+ * After the last, the model says "Done." Every subagent goes through `subagentReplies` by itself.
  */
 export async function startModel(replies, subagentReplies = []) {
-  const scripts = { main: [...replies], subagent: [...subagentReplies] };
+  const scripts = { main: [...replies] };
   const requests = [];
 
   const server = createServer(async (request, response) => {
@@ -25,7 +27,8 @@ export async function startModel(replies, subagentReplies = []) {
     // Requests with no tools are the agent's own chores, such as naming the conversation.
     if (!body.tools?.length) return stream(response, body.model, [say("Scripted")]);
 
-    const author = request.headers["x-claude-code-agent-id"] ? "subagent" : "main";
+    const author = request.headers["x-claude-code-agent-id"] ?? "main";
+    scripts[author] ??= [...subagentReplies];
     const seen = { author, body, news: newsIn(body.messages), failed: failedIn(body.messages) };
     requests.push(seen);
     const reply = scripts[author].shift() ?? [say("Done.")];

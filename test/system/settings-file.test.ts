@@ -48,3 +48,14 @@ test.each([
 ])("%j is refused with its place and cause", async (content, message) => {
   await expect(read(content)).rejects.toThrow(message);
 });
+
+test("a trailing wildcard in safe_commands means what it does elsewhere", async () => {
+  expect(await read("safe_commands: [npm test *, 'cargo check:*']")).toEqual({
+    safe_commands: ["npm test", "cargo check"],
+  });
+});
+
+test("a file named .yml is pointed out, and not ignored", async () => {
+  const misnamed = newSandbox({ git: false }).write("tether.yml", SAMPLE);
+  await expect(readSettingsFile(misnamed.replace(".yml", ".yaml"))).rejects.toThrow(/tether\.yml.*Rename/);
+});

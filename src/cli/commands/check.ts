@@ -1,17 +1,23 @@
 import { TetherError } from "../../core/errors.ts";
+import { GENERIC } from "../../profiles/classify.ts";
 import { describeConflict } from "../../session/user-messages.ts";
 import { loadSettings } from "../../system/settings.ts";
 import { alignColumns, type OutputOptions, print } from "../output.ts";
 import { type PlanOptions, readPlanOption } from "../plan-option.ts";
 import { withMaster } from "../with-master.ts";
 
-export async function check(options: PlanOptions & OutputOptions): Promise<void> {
+export async function check(options: PlanOptions & OutputOptions & { profile?: string }): Promise<void> {
   const plan = readPlanOption(options);
   if (!plan) throw new TetherError("check needs a plan. Give --plan TEXT or --plan-file FILE.");
 
   await withMaster(async (master, workspace) => {
     const { sharedFiles } = await loadSettings(workspace);
-    const context = { worktree: workspace.worktree, cwd: process.cwd(), editsAreSeen: true, sharedFiles };
+    const context = {
+      worktree: workspace.worktree,
+      cwd: process.cwd(),
+      editsAreSeen: options.profile !== GENERIC,
+      sharedFiles,
+    };
     const result = await master.request("check", { plan, context });
     print(options, result, () =>
       alignColumns([

@@ -1,6 +1,6 @@
 // Translates Claude Code's hook events to the session's checkpoints, and the answers back.
 import * as z from "zod";
-import type { ToolAnswer } from "../../session/checkpoints.ts";
+import { MAIN_AGENT, type ToolAnswer, type TurnEnd } from "../../session/checkpoints.ts";
 import type { Session } from "../../session/session.ts";
 import { readApprovedPlan } from "./approved-plan.ts";
 import type { Listener } from "./listener.ts";
@@ -33,7 +33,7 @@ const toolUseSchema = commonSchema.extend({
 const approvalSchema = z.object({ tool_response: z.object({ plan: z.string().nullish() }) });
 const stopSchema = z.object({
   last_assistant_message: z.string().default(""),
-  background_tasks: z.array(z.unknown()).default([]),
+  background_tasks: z.array(z.object({ type: z.string().optional() })).default([]),
 });
 
 export interface HookParts {
@@ -46,7 +46,7 @@ export interface HookParts {
 export class ClaudeHooks {
   private readonly parts: HookParts;
   private conversation: string | undefined;
-  /** How many replies the main agent ("") and each subagent have finished. */
+  /** How many replies the main agent and each subagent have finished. */
   private readonly replies = new Map<string, number>();
 
   constructor(parts: HookParts) {
@@ -73,7 +73,7 @@ export class ClaudeHooks {
         this.approvePlan(approvalSchema.parse(event).tool_response.plan ?? "");
         break;
       case "PostToolBatch":
-        this.finishReply(common.agent_id);
+        this.finishReply(common.agent_id ?? MAIN_AGENT);
         session.afterTool();
         break;
       case "StopFailure":
@@ -92,7 +92,7 @@ export class ClaudeHooks {
     const { session, listener } = this.parts;
     const moved = this.conversation !== undefined && this.conversation !== session_id;
     this.conversation = session_id;
-    session.cwd = cwd;
+    session.moveTo(cwd);
     if (permission_mode) session.drafting = permission_mode === "plan";
     if (transcript_path) listener.follow(transcript_path);
     if (moved) session.leaveConversation();
@@ -111,19 +111,20 @@ export class ClaudeHooks {
     const { session, listener, user } = this.parts;
     const effect = effectOf(use, user);
     if (!session.runsFreely(effect)) await listener.catchUpWith(use.tool_use_id, use.agent_id, signal);
-    const author = use.agent_id ?? "";
-    const reply = `${author} ${this.replies.get(author) ?? 0}`;
-    return toolOutput(await session.beforeTool({ effect, reply }, signal));
+    const author = use.agent_id ?? MAIN_AGENT;
+    const reply = this.replies.get(author) ?? 0;
+    return toolOutput(await session.beforeTool({ effect, author, reply }, signal));
   }
 
   private async stop(stop: z.infer<typeof stopSchema>, signal: AbortSignal): Promise<object> {
     const end = {
       lastMessage: stop.last_assistant_message,
-      hasBackgroundTasks: stop.background_tasks.length > 0,
+      background: backgroundOf(stop.background_tasks),
     };
     const { resumeWith, tellUser } = await this.parts.session.stop(end, signal);
-    this.finishReply(undefined);
-    return resumeWith ? { decision: "block", reason: resumeWith } : { systemMessage: tellUser };
+    this.finishReply(MAIN_AGENT);
+    // Context resumes the agent just as `decision: "block"` does, without being shown as a hook's fault.
+    return resumeWith ? withContext("Stop", resumeWith) : { systemMessage: tellUser };
   }
 
   private approvePlan(markdown: string): void {
@@ -131,10 +132,15 @@ export class ClaudeHooks {
     if (plan) this.parts.session.hearApproved(plan);
   }
 
-  private finishReply(agentId: string | undefined): void {
-    this.replies.set(agentId ?? "", (this.replies.get(agentId ?? "") ?? 0) + 1);
-    if (!agentId) this.parts.listener.beginReply();
+  private finishReply(author: string): void {
+    this.replies.set(author, (this.replies.get(author) ?? 0) + 1);
+    if (author === MAIN_AGENT) this.parts.listener.beginReply();
   }
+}
+
+function backgroundOf(tasks: { type?: string }[]): TurnEnd["background"] {
+  if (tasks.length === 0) return "none";
+  return tasks.every(({ type }) => type === "shell" || type === "monitor") ? "commands" : "subagents";
 }
 
 /** To let a call through is to give no decision: "allow" would skip the user's own permission prompt. */

@@ -11,8 +11,9 @@ const FREE_TOOLS = new Set(
   ListMcpResourcesTool ReadMcpResourceTool ReadMcpResourceDirTool McpTaskCheck ReadNotifications
   TodoRead TodoWrite TaskCreate TaskGet TaskList TaskUpdate CronList
   AskUserQuestion SendUserMessage ReportFindings StructuredOutput EnterPlanMode ExitPlanMode
-  Agent Task ListAgents SendMessage TaskOutput TaskStop BashOutput`.split(/\s+/),
+  ListAgents TaskOutput TaskStop BashOutput`.split(/\s+/),
 );
+const DELEGATING_TOOLS = new Set(["Agent", "Task", "SendMessage"]);
 const EDITING_TOOLS = new Set(["Write", "Edit", "MultiEdit", "NotebookEdit"]);
 
 export interface ToolUse {
@@ -25,8 +26,9 @@ export function effectOf(
   { tool_name: tool, tool_input: input, cwd }: ToolUse,
   user: UserSettings,
 ): ToolEffect {
-  // A subagent's calls are guarded in turn, unless it runs on another machine.
-  if (FREE_TOOLS.has(tool) && input.isolation !== "remote") return { kind: "none" };
+  if (FREE_TOOLS.has(tool)) return { kind: "none" };
+  // A subagent on another machine would have no hooks.
+  if (DELEGATING_TOOLS.has(tool) && input.isolation !== "remote") return { kind: "delegate" };
   if (tool === "Bash" && typeof input.command === "string") return { kind: "shell", command: input.command };
 
   const written = input.file_path ?? input.notebook_path;
