@@ -22,8 +22,9 @@ export function readPlanOption({ plan, planFile }: PlanOptions): Plan | undefine
 
   const text = readTextFile(planFile);
   if (text === undefined) throw new TetherError(`the plan file ${planFile} does not exist. Check its path.`);
-  // A block copied from an agent's reply, sentinels and all, is as good as the bare JSON.
-  const parsed = findPlans(text).at(-1) ?? parsePlanJson(text);
+  // A block copied from an agent's reply, with its sentinels or its fence, is as good as the bare JSON.
+  const json = text.replace(/^```\w*[ \t]*$/gm, "");
+  const parsed = findPlans(text).at(-1) ?? (json.trim() ? parsePlanJson(json) : { problem: "it is empty" });
   return accept(parsed, `plan file ${planFile}`, 'A plan looks like {"summary": "…", "steps": ["…"]}.');
 }
 

@@ -210,6 +210,7 @@ describe("bad input exits 1 before the command starts, naming the place and the 
       { "p.json": '{"summary": "x",\n "steps": [}' },
     ],
     [/plan file p\.json: steps: missing/, ["--plan-file", "p.json"], { "p.json": '{"summary": "x"}' }],
+    [/p\.json: it is empty/, ["--plan-file", "p.json"], { "p.json": "\n" }],
     [/p\.json does not exist/, ["--plan-file", "p.json"]],
     [/src: it is a folder/, ["--plan-file", "src"]],
     [
@@ -240,6 +241,7 @@ describe("bad input exits 1 before the command starts, naming the place and the 
 test.each([
   ["a BOM, CRLF and blank lines", (json) => `\uFEFF\r\n${json.replaceAll("\n", "\r\n")}\r\n\r\n`],
   ["UTF-16", (json) => Buffer.from(`\uFEFF${json}`, "utf16le")],
+  ["a code fence", (json) => `\`\`\`json\n${json}\n\`\`\`\n`],
   ["its sentinels", (json) => `::tether-plan-ready::\n${json}\n::tether-plan-end::\n`],
 ])("a plan file with %s reads like a clean one", async (_name, save) => {
   const sandbox = newSandbox();
