@@ -18,7 +18,7 @@ export const logEntrySchema = z.object({
     "close",
   ]),
   actor: z.enum(["agent", "user", "master"]),
-  /** The intent's state afterwards. */
+  /** The intent's state afterwards; `pending` between a submission and its verdict, which is the next entry. */
   state: z.string(),
   message: z.string(),
   detail: z.record(z.string(), z.unknown()),

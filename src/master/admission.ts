@@ -53,6 +53,7 @@ export function submit(board: Board, submission: Submission, claims: Claim[]): V
   const ticket = 1 + board.live.reduce((last, { request }) => Math.max(last, request?.ticket ?? 0), 0);
   board.put(enqueue({ ...known, ...claimant, revision }, plan, claims, ticket, board.now), {
     event: "submit",
+    state: "pending",
     actor: "agent",
     message: plan.summary,
     detail: { claimant, plan, claims },

@@ -1,7 +1,8 @@
 import { type Intent, isLive } from "../core/intent.ts";
 import type { LogEntry } from "../core/log-entry.ts";
 
-export type Happening = Pick<LogEntry, "event" | "actor" | "message"> & { detail?: LogEntry["detail"] };
+export type Happening = Pick<LogEntry, "event" | "actor" | "message"> &
+  Partial<Pick<LogEntry, "detail" | "state">>;
 
 /** One transaction's working copy of the intents. It does no I/O, and collects what must be saved. */
 export class Board {

@@ -1,9 +1,9 @@
 // Ctrl-Z. The child leads its own session, where no shell could resume it, so the kernel discards
 // the SIGTSTP meant for it. The shim has to notice that it was meant to stop, and stop both.
-import { spawnSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { processFacts } from "../system/processes.ts";
 import type { Pty } from "./pty.ts";
+import { stty } from "./stty.ts";
 
 /** As a plain byte, in the kitty encoding (with Caps or Num Lock, too), and in xterm's modifyOtherKeys. */
 const CTRL_Z = ["\x1a", "\x1b[122;5u", "\x1b[122;69u", "\x1b[122;133u", "\x1b[27;5;122~"];
@@ -34,9 +34,5 @@ function wouldBeStopped(pid: number): boolean {
 }
 
 function keysSendSignals({ childSide }: Pty): boolean {
-  const { stdout } = spawnSync("/bin/stty", ["-a"], {
-    stdio: [childSide, "pipe", "ignore"],
-    encoding: "utf8",
-  });
-  return /\sisig\b/.test(stdout ?? "");
+  return /\sisig\b/.test(stty(childSide, "-a"));
 }

@@ -1,10 +1,10 @@
-import { spawnSync } from "node:child_process";
 import { fstatSync } from "node:fs";
 import { isatty } from "node:tty";
 import type { Command } from "../system/executable.ts";
 import { processFacts, sendSignal } from "../system/processes.ts";
 import { writeFully } from "../system/stdio.ts";
 import { Pty, type Size } from "./pty.ts";
+import { stty } from "./stty.ts";
 import { hasCtrlZ, meantToSuspend } from "./suspension.ts";
 import { TerminalModes } from "./terminal-modes.ts";
 import { WindowTitle } from "./window-title.ts";
@@ -119,7 +119,7 @@ function terminalSize(): Size {
 function takeTerminal(): void {
   process.stdin.setRawMode(true);
   // Node's raw mode still turns "\n" into "\r\n", which the child's own terminal has already decided.
-  spawnSync("/bin/stty", ["-opost"], { stdio: [STDOUT, "ignore", "ignore"] });
+  stty(STDOUT, "-opost");
 }
 
 /** Puts back every setting that `takeTerminal` found, output processing included. */

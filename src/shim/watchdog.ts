@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { pathWithSystemTools } from "../system/executable.ts";
 
 // Reads orders until the shim's end of the pipe closes. If the shim has not called it off by then,
 // the shim was killed, and the child goes too. Each process is stopped before its children are
@@ -29,7 +30,7 @@ export class Watchdog {
   constructor(lastWords: string) {
     const dog = spawn("/bin/sh", ["-c", SCRIPT, "tether-watchdog", lastWords], {
       cwd: "/",
-      env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
+      env: { PATH: pathWithSystemTools() },
       detached: true,
       stdio: ["pipe", "ignore", "inherit"],
     });

@@ -36,6 +36,11 @@ export function findExecutable(name: string): string {
   return found;
 }
 
+/** Finds the system's own tools whatever the user's PATH holds, and still works where they live elsewhere. */
+export function pathWithSystemTools(): string {
+  return ["/usr/bin", "/bin", process.env.PATH].filter(Boolean).join(delimiter);
+}
+
 /** Where a command's name leads, through the PATH and symlinks. A package's name leads nowhere. */
 export function realPathOf(program: string): string[] {
   try {

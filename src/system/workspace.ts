@@ -30,18 +30,21 @@ export function mainCheckout({ stateFolder, worktree }: Workspace): string {
 export async function findWorkspace(folder: string = process.cwd()): Promise<Workspace> {
   const start = realpathSync(folder);
   const ancestors = ancestorsOf(start);
-  if (!ancestors.some((ancestor) => existsSync(join(ancestor, ".git")))) {
-    const worktree =
-      ancestors.find((ancestor) => existsSync(join(ancestor, LOCAL_FOLDER, DATABASE))) ?? start;
-    return { worktree, stateFolder: join(worktree, LOCAL_FOLDER) };
-  }
+  const checkout =
+    ancestors.some((ancestor) => existsSync(join(ancestor, ".git"))) && (await findCheckout(start));
+  if (checkout) return checkout;
+  const worktree = ancestors.find((ancestor) => existsSync(join(ancestor, LOCAL_FOLDER, DATABASE))) ?? start;
+  return { worktree, stateFolder: join(worktree, LOCAL_FOLDER) };
+}
 
-  // Inside a clone there is no falling back: a second database would coordinate nobody.
+/** Nothing only if git says that there is no repository. In any doubt, a second database would coordinate nobody. */
+async function findCheckout(start: string): Promise<Workspace | undefined> {
   const found = await git(start, ["rev-parse", "--show-toplevel", "--git-common-dir"]).catch((error) => {
     throw new TetherError(
       `${start} is in a git repository, but git cannot be run (${messageOf(error)}). Install git.`,
     );
   });
+  if (found.stderr.includes("not a git repository (or any")) return undefined;
   const [worktree, commonFolder] = found.stdout.split("\n");
   if (found.code !== 0 || !worktree || !commonFolder) {
     throw new TetherError(`git cannot find the worktree of ${start}:\n${found.stderr.trim()}`);

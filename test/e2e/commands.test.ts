@@ -30,7 +30,7 @@ test("a command on a plan claims its files whole, starts only after continue, an
   expect(waiter.stderr).toMatch(/^tether: held by .*\ntether: continuing: sh \w{8} on main has finished\n$/);
   await waiter.finish();
   expect((await sandbox.json(["log", id])).map(({ event, state }) => `${event} ${state}`)).toEqual([
-    "submit held",
+    "submit pending",
     "hold held",
     "continue active",
     "close closed",
