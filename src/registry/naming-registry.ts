@@ -18,7 +18,7 @@ import { SourceTree } from "./source-tree.ts";
 
 /** A name defined in more places than this says too little to hold anyone. */
 const MAX_DEFINITIONS = 3;
-const MAX_NAME_LENGTH = 512;
+const MAX_NAME_LENGTH = 1024;
 const MAX_NAMES_LOOKED_UP = 200;
 
 /** A symbol whose file has yet to be found. */
@@ -64,6 +64,7 @@ async function namedInLists(plan: Plan, tree: SourceTree): Promise<Named[]> {
 }
 
 async function namedByEntry(action: Claim["action"], entry: string, tree: SourceTree): Promise<Named[]> {
+  if (entry.length > MAX_NAME_LENGTH) return [];
   // A real file's name may hold anything that would otherwise read as a symbol, a remark or a glob.
   const { path: written, symbol } = tree.has(entry) ? { path: entry, symbol: undefined } : parseTarget(entry);
   const symbols = symbol?.split(",").map(normalSymbol) ?? [undefined];

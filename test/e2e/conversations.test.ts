@@ -1,6 +1,6 @@
 // Following a real Claude Code through follow-ups, plan mode, resumes and its transcript's whereabouts.
-import { readdirSync } from "node:fs";
-import { expect, test } from "vitest";
+import { appendFileSync, readdirSync } from "node:fs";
+import { expect, test, vi } from "vitest";
 import {
   intents,
   MAY_EDIT,
@@ -171,6 +171,27 @@ test.each([
   expect(await run.ended).toMatchObject({ code: 0 });
   expect(readdirSync(`${config}/projects`)).toHaveLength(1);
   expect(await submissions(sandbox)).toEqual([SIGN_IN.summary]);
+});
+
+test("a malformed line in the real transcript is logged, without its text, and the run goes on", async () => {
+  const sandbox = newSandbox();
+  const corrupt = () => {
+    const projects = `${sandbox.home}/.claude/projects`;
+    const transcript = readdirSync(projects, { recursive: true }).find((name) => name.endsWith(".jsonl"));
+    appendFileSync(`${projects}/${transcript}`, '{"secret": \n');
+  };
+  const thinking = gate();
+  const run = startClaude(
+    sandbox,
+    await sandbox.model([thinking.before([statePlan(SIGN_IN), write(sandbox)])]),
+  );
+  await thinking.reached;
+  await vi.waitFor(corrupt, { timeout: 30_000 });
+  thinking.open();
+  expect(await run.ended).toMatchObject({ code: 0, stderr: "" });
+  expect(sandbox.read("out.txt")).toBe("written");
+  expect(sandbox.read(".git/tether/logs/shim.log")).toContain("skipped a malformed transcript line");
+  expect(sandbox.read(".git/tether/logs/shim.log")).not.toContain("secret");
 });
 
 const WAITS_FOR_INPUT = ["--input-format=stream-json", "--output-format=stream-json", "--verbose"];

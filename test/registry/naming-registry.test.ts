@@ -66,6 +66,10 @@ describe("a listed target", () => {
     ]);
   });
 
+  test("that is too long to be a path claims nothing", async () => {
+    expect(await claimsOf({ changes: ["a/".repeat(30_000)] })).toEqual([]);
+  });
+
   test("outside the worktree claims nothing", async () => {
     expect(await claimsOf({ changes: ["../elsewhere.js", "/etc/hosts"] })).toEqual([]);
   });
