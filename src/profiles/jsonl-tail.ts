@@ -2,6 +2,7 @@ import { type FileHandle, open } from "node:fs/promises";
 import { type FSWatcher, watch } from "chokidar";
 import { codeOf } from "../core/errors.ts";
 import type { Logger } from "../system/logger.ts";
+import { pathWithin } from "../system/paths.ts";
 
 const NEWLINE = 0x0a;
 const CHUNK_BYTES = 64 * 1024;
@@ -43,7 +44,9 @@ export class JsonlTail {
   /** Reads by itself from now on. An event is only a wake-up: what is new is decided by the offset. */
   follow(): this {
     const wake = (): void => void this.catchUp();
-    this.watcher = watch(this.path, { depth: 0 })
+    // Until its folder exists, the watch starts further up, perhaps at the user's home.
+    const ignored = (other: string): boolean => pathWithin(other, this.path) === undefined;
+    this.watcher = watch(this.path, { ignored })
       .on("all", wake)
       .on("error", (error) =>
         this.options.log.warn({ err: error }, "cannot watch the transcript; polling it"),

@@ -1,5 +1,6 @@
 // Following a real Claude Code through follow-ups, plan mode, resumes and its transcript's whereabouts.
 import { appendFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import {
   intents,
@@ -17,6 +18,15 @@ import {
 import { bash, call, delegate, gate, say, statePlan } from "../support/scripted-model.mjs";
 
 const OWN_ID = "0b9c1d1e-5f0a-4c57-9a56-3c1f6a7e8d90";
+
+/** Throws until there is one. */
+function transcriptOf(sandbox) {
+  const projects = `${sandbox.home}/.claude/projects`;
+  return join(
+    projects,
+    readdirSync(projects, { recursive: true }).find((name) => name.endsWith(".jsonl")),
+  );
+}
 
 test("a follow-up keeps the plan, and is admitted again at its first change", async () => {
   const sandbox = newSandbox();
@@ -91,6 +101,28 @@ test("/clear ends the intent, and the next change needs a plan of its own", asyn
   await reaches(sandbox, STORE.summary, { idle: true });
   expect(sandbox.git("status", "--porcelain")).toBe("?? first.txt\n?? out.txt\n");
   expect(await submissions(sandbox)).toEqual([SIGN_IN.summary, STORE.summary]);
+});
+
+test("a plan that reaches the old transcript only after /clear is not submitted", async () => {
+  const sandbox = newSandbox();
+  const terminal = await startTui(sandbox, await sandbox.model([[statePlan(SIGN_IN), write(sandbox)]]));
+  await terminal.submit("Do the task");
+  await reaches(sandbox, SIGN_IN.summary, { idle: true });
+  const transcript = await vi.waitFor(() => transcriptOf(sandbox), { timeout: 30_000 });
+  await terminal.submit("/clear");
+  await reaches(sandbox, SIGN_IN.summary, "closed");
+
+  const planLine = sandbox
+    .read(transcript)
+    .split("\n")
+    .find((line) => line.includes('"type":"assistant"') && line.includes(SIGN_IN.summary));
+  expect(planLine).toBeDefined();
+  appendFileSync(transcript, `${planLine}\n`);
+  // Longer than the transcript's slowest poll.
+  await new Promise((resolve) => setTimeout(resolve, 1500));
+  await terminal.submit("/exit");
+  await terminal.ended;
+  expect(await submissions(sandbox)).toEqual([SIGN_IN.summary]);
 });
 
 test.each([["--resume", OWN_ID], ["--continue"], ["-c", "--fork-session"]])(
@@ -175,18 +207,13 @@ test.each([
 
 test("a malformed line in the real transcript is logged, without its text, and the run goes on", async () => {
   const sandbox = newSandbox();
-  const corrupt = () => {
-    const projects = `${sandbox.home}/.claude/projects`;
-    const transcript = readdirSync(projects, { recursive: true }).find((name) => name.endsWith(".jsonl"));
-    appendFileSync(`${projects}/${transcript}`, '{"secret": \n');
-  };
   const thinking = gate();
   const run = startClaude(
     sandbox,
     await sandbox.model([thinking.before([statePlan(SIGN_IN), write(sandbox)])]),
   );
   await thinking.reached;
-  await vi.waitFor(corrupt, { timeout: 30_000 });
+  appendFileSync(await vi.waitFor(() => transcriptOf(sandbox), { timeout: 30_000 }), '{"secret": \n');
   thinking.open();
   expect(await run.ended).toMatchObject({ code: 0, stderr: "" });
   expect(sandbox.read("out.txt")).toBe("written");

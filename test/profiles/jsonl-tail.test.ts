@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { JsonlTail, MAX_LINE_BYTES } from "../../src/profiles/jsonl-tail.ts";
 import { newSandbox } from "../support/acting.ts";
 
@@ -36,10 +37,23 @@ test("a record cut inside a character, after a malformed line and holding U+2028
   expect(logged).toEqual(["skipped a malformed transcript line"]);
 });
 
-test("a file in a folder that is made later is followed by itself", async () => {
+test("a file in a folder that is made later is followed by the watcher alone", async () => {
+  const { tail, records, append } = tailOf(scratchFile());
+  const noPolling = vi.spyOn(globalThis, "setInterval").mockReturnValue(undefined);
+  tail.follow();
+  noPolling.mockRestore();
+  await sleep(300);
+  for (const number of [1, 2, 3]) {
+    append(`${number}\n`);
+    await expect.poll(() => records.at(-1)).toBe(number);
+    await sleep(100);
+  }
+  expect(records).toEqual([1, 2, 3]);
+});
+
+test("the end of a burst is not missed", async () => {
   const { tail, records, append } = tailOf(scratchFile());
   tail.follow();
-  await tail.catchUp();
   for (let number = 0; number < 100; number++) append(`${number}\n`);
   await expect.poll(() => records).toEqual([...Array(100).keys()]);
 });

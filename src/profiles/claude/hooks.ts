@@ -81,7 +81,7 @@ export class ClaudeHooks {
         if (!common.agent_id) session.endTurn();
         break;
       case "SessionEnd":
-        session.leaveConversation();
+        this.leaveConversation();
         break;
     }
     return {};
@@ -95,7 +95,13 @@ export class ClaudeHooks {
     session.moveTo(cwd);
     if (permission_mode) session.drafting = permission_mode === "plan";
     if (transcript_path) listener.follow(transcript_path);
-    if (moved) session.leaveConversation();
+    if (moved) this.leaveConversation();
+  }
+
+  private leaveConversation(): void {
+    // The transcript lags, and must not bring back a plan of the conversation that has ended.
+    this.parts.listener.beginTurn();
+    this.parts.session.leaveConversation();
   }
 
   private prompt(text: string): object {
