@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { unique } from "./text.ts";
 
 /** What an intent will do to one file, folder or symbol. */
 export const claimSchema = z.object({
@@ -29,5 +30,5 @@ export function uniqueClaims(claims: readonly Claim[]): Claim[] {
 
 /** The paths that the claims may write. */
 export function claimedFiles(claims: readonly Claim[]): string[] {
-  return [...new Set(claims.flatMap(({ action, path }) => (path && action !== "use" ? [path] : [])))];
+  return unique(claims.flatMap(({ action, path }) => (path && action !== "use" ? [path] : [])));
 }

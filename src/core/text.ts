@@ -25,6 +25,15 @@ export function shellQuote(word: string): string {
   return `'${word.replaceAll("'", "'\\''")}'`;
 }
 
+/** Splits a table of names written as text, which is easier to scan than one name a line. */
+export function names(table: string): string[] {
+  return table.trim().split(/\s+/);
+}
+
+export function nameSet(table: string): Set<string> {
+  return new Set(names(table));
+}
+
 export function unique<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }

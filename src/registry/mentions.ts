@@ -1,5 +1,6 @@
 // Reads a plan's prose for names, and for what the sentence says will happen to each.
 import type { Claim } from "../core/claim.ts";
+import { nameSet } from "../core/text.ts";
 
 export interface Mention {
   name: string;
@@ -14,21 +15,20 @@ export interface Mention {
   isFolder: boolean;
 }
 
-const words = (list: string): Set<string> => new Set(list.trim().split(/\s+/));
-
-const CHANGES = words(`add change update modify edit fix rewrite refactor rework make extend implement create
+const CHANGES =
+  nameSet(`add change update modify edit fix rewrite refactor rework make extend implement create
   move replace simplify split optimize optimise improve patch adjust write`);
-const REMOVES = words("remove delete drop rename");
-const USES = words(`use using reuse call calling import via with through like mirror follow read see review
+const REMOVES = nameSet("remove delete drop rename");
+const USES = nameSet(`use using reuse call calling import via with through like mirror follow read see review
   inspect run test document keep leave`);
-const NEGATES = words("not don't dont never without avoid");
-const ENTERS = words("in inside within into");
-const LEAVES_THE_REMOVED = words("from of to for on at by");
-const KINDS = words("function method class interface type struct enum trait constant");
+const NEGATES = nameSet("not don't dont never without avoid");
+const ENTERS = nameSet("in inside within into");
+const LEAVES_THE_REMOVED = nameSet("from of to for on at by");
+const KINDS = nameSet("function method class interface type struct enum trait constant");
 /** "Remove the parse call" leaves `parse` as it is. */
-const REFERENCES = words("call calls import imports usage usages reference references test tests");
-const FOLDERS = words("folder directory");
-const FILLERS = words(
+const REFERENCES = nameSet("call calls import imports usage usages reference references test tests");
+const FOLDERS = nameSet("folder directory");
+const FILLERS = nameSet(
   "the a an and also old new unused obsolete legacy existing file folder directory module",
 );
 

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import picomatch from "picomatch";
+import { unique } from "../core/text.ts";
 import { git } from "../system/git.ts";
 import { pathWithin, realDestination } from "../system/paths.ts";
 import { isSourceFile } from "./names.ts";
@@ -63,7 +64,7 @@ export class SourceTree {
       defines: definitionOf(name),
     }));
 
-    for (const path of [...new Set([...likelyFiles, ...matching])].slice(0, MAX_FILES_READ)) {
+    for (const path of unique([...likelyFiles, ...matching]).slice(0, MAX_FILES_READ)) {
       const text = await this.read(path);
       for (const { name, sightings, defines } of searches.filter(({ name }) => text.includes(name))) {
         sightings.occurs = true;

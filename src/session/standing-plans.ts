@@ -21,24 +21,22 @@ export class StandingPlans {
   private errand: Plan | undefined;
 
   get current(): Plans | undefined {
-    const [first, ...rest] = this.userPlan
-      ? [this.userPlan, ...this.working]
-      : this.errand
-        ? [this.errand]
-        : this.working;
+    if (this.userPlan) return [this.userPlan, ...this.working];
+    if (this.errand) return [this.errand];
+    const [first, ...rest] = this.working;
     return first && [first, ...rest];
   }
 
   state(plan: Plan, relation: Relation): void {
-    const others = this.working.filter((other) => !isDeepStrictEqual(other, plan));
     if (changesNothing(plan)) {
       if (relation === "replaces" || this.working.length === 0) this.errand = plan;
       return;
     }
     this.errand = undefined;
     if (relation === "replaces") this.working = [plan];
-    else if (others.length === this.working.length)
-      this.working = relation === "leads" ? [plan, ...others] : [...others, plan];
+    else if (!this.working.some((other) => isDeepStrictEqual(other, plan))) {
+      this.working = relation === "leads" ? [plan, ...this.working] : [...this.working, plan];
+    }
   }
 
   beginTurn(): void {

@@ -6,9 +6,9 @@ import { describe, expect, test } from "vitest";
 import { WebSocket } from "ws";
 import { MAX_FRAME_BYTES, PROTOCOL } from "../../src/master/protocol.ts";
 import { loadSqlite } from "../../src/store/sqlite.ts";
-import { processFacts } from "../../src/system/processes.ts";
 import {
   intents,
+  isGone,
   newSandbox,
   reaches,
   SIGN_IN,
@@ -24,7 +24,6 @@ import { statePlan } from "../support/scripted-model.mjs";
 
 const DATABASE = ".git/tether/tether.db";
 const addressOf = (sandbox) => JSON.parse(sandbox.read(".git/tether/master.json"));
-const isGone = (pid) => processFacts(pid)?.zombie ?? true;
 
 test("ten commands that race from worktrees, a subfolder, a symlink and another home reach one master", async () => {
   const sandbox = newSandbox();

@@ -3,12 +3,10 @@ import { readFileSync } from "node:fs";
 import { constants } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { processFacts } from "../../src/system/processes.ts";
-import { newSandbox, reaches, startColleague } from "../support/acting.ts";
+import { isGone, newSandbox, reaches, startColleague } from "../support/acting.ts";
 import { openTerminal } from "../support/terminal.ts";
 
 const { SIGINT, SIGKILL, SIGPIPE, SIGTERM } = constants.signals;
-const isGone = (pid) => processFacts(pid)?.zombie ?? true;
 const pidsIn = (text) => [...text.matchAll(/pid=(\d+)\./g)].map(([, pid]) => Number(pid));
 
 describe.each([

@@ -1,5 +1,6 @@
 // What end-to-end tests do in a sandbox, in the user's words.
 import { expect, onTestFinished } from "vitest";
+import { processFacts } from "../../src/system/processes.ts";
 import { Sandbox } from "./sandbox.mjs";
 import { call } from "./scripted-model.mjs";
 import { openTerminal } from "./terminal.ts";
@@ -21,6 +22,8 @@ export function newSandbox(options = {}) {
 
 export const write = (sandbox, path = "out.txt") =>
   call("Write", { file_path: sandbox.path(path), content: "written" });
+
+export const isGone = (pid) => processFacts(pid)?.zombie ?? true;
 
 export async function intents(sandbox) {
   return (await sandbox.json(["status", "--all"])).intents;

@@ -18,8 +18,3 @@ export function mayBeOption({ literal, prefix }: Argument): boolean {
 export function isOneOf(argument: Argument | undefined, values: readonly string[]): boolean {
   return argument?.literal !== undefined && values.includes(argument.literal);
 }
-
-/** Splits a table of names written as text, which is easier to scan than one name a line. */
-export function names(table: string): string[] {
-  return table.trim().split(/\s+/);
-}

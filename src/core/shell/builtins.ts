@@ -1,4 +1,5 @@
-import { type Argument, isOneOf, mayBeOption, names } from "./argument.ts";
+import { names } from "../text.ts";
+import { type Argument, isOneOf, mayBeOption } from "./argument.ts";
 import { parseArguments } from "./options.ts";
 import { isScratchVariable } from "./variables.ts";
 

@@ -1,4 +1,5 @@
-import { type Argument, isOneOf, mayBeOption, names } from "./argument.ts";
+import { names } from "../text.ts";
+import { type Argument, isOneOf, mayBeOption } from "./argument.ts";
 
 const WITHOUT_VALUE = names(`-E -H -L -P -a -and -depth -empty -executable -false -follow -ls -mount -nogroup
   -not -nouser -o -or -print -print0 -prune -quit -readable -true -writable -xdev`);

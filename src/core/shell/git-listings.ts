@@ -1,4 +1,5 @@
-import { type Argument, isOneOf, names } from "./argument.ts";
+import { names } from "../text.ts";
+import { type Argument, isOneOf } from "./argument.ts";
 import { type AllowedOptions, parseArguments } from "./options.ts";
 
 const REF_FLAGS = names("-i -l --color --column --ignore-case --list --no-color --no-column");

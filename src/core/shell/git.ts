@@ -1,4 +1,5 @@
-import { type Argument, type ArgumentRule, isOneOf, names } from "./argument.ts";
+import { names } from "../text.ts";
+import { type Argument, type ArgumentRule, isOneOf } from "./argument.ts";
 import {
   isBranchListing,
   isConfigListing,

@@ -1,4 +1,5 @@
-import { type Argument, names } from "./argument.ts";
+import { names } from "../text.ts";
+import type { Argument } from "./argument.ts";
 import { type AllowedOptions, parseArguments } from "./options.ts";
 
 const SCRIPT_OPTIONS = ["-e", "--expression"];

@@ -1,5 +1,6 @@
 import type { Command, ParsedScript, SyntaxNode, Word } from "unbash";
-import { type ArgumentRule, names } from "./argument.ts";
+import { names } from "../text.ts";
+import type { ArgumentRule } from "./argument.ts";
 import { isReadOnlyRedirect } from "./redirects.ts";
 import { isHarmlessEnvironment, isScratchVariable } from "./variables.ts";
 import { readWord, type ScriptRule } from "./words.ts";

@@ -1,4 +1,5 @@
-import { type Argument, names } from "./argument.ts";
+import { names } from "../text.ts";
+import type { Argument } from "./argument.ts";
 
 const FORMATTING_ENVIRONMENT = names("LANG LC_ALL LC_COLLATE LC_CTYPE TZ NO_COLOR FORCE_COLOR");
 const CAPITALISED_SCRATCH = names("BASE COUNT DIR FILE FILES NAME PATTERN REPO ROOT SRC");

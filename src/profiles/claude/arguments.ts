@@ -1,6 +1,6 @@
 // Claude Code's command line, read as its own parser (commander) reads it.
 
-const words = (list: string): Set<string> => new Set(list.trim().split(/\s+/));
+import { nameSet } from "../../core/text.ts";
 
 const SHORT_OPTIONS: Record<string, string> = {
   c: "--continue",
@@ -13,22 +13,23 @@ const SHORT_OPTIONS: Record<string, string> = {
   V: "--version",
   w: "--worktree",
 };
-const TAKES_ONE = words(`--agent --agents --append-system-prompt --append-system-prompt-file --autocompact
+const TAKES_ONE = nameSet(`--agent --agents --append-system-prompt --append-system-prompt-file --autocompact
   --debug-file --effort --environment --fallback-model --input-format --json-schema --max-budget-usd --max-turns
   --model --name --output-format --permission-mode --permission-prompt-tool --permission-prompts --plugin-dir
   --plugin-url --remote-control-session-name-prefix --session-id --setting-sources --settings --system-prompt
   --system-prompt-file --system-prompt-snapshot`);
 const TAKES_MANY =
-  words(`--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools
+  nameSet(`--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools
   --file --mcp-config --tools`);
 const MAY_TAKE_ONE =
-  words(`--cloud --debug --from-pr --prompt-suggestions --remote-control --resume --teleport
+  nameSet(`--cloud --debug --from-pr --prompt-suggestions --remote-control --resume --teleport
   --worktree`);
-const TAKES_NONE = words(`--allow-dangerously-skip-permissions --bare --chrome --dangerously-skip-permissions
+const TAKES_NONE =
+  nameSet(`--allow-dangerously-skip-permissions --bare --chrome --dangerously-skip-permissions
   --no-chrome --safe-mode --strict-mcp-config --verbose`);
 
 const HOUSEKEEPING =
-  words(`accept-program agents auth auto-mode config doctor gateway import install kill logs mcp
+  nameSet(`accept-program agents auth auto-mode config doctor gateway import install kill logs mcp
   migrate-installer plugin plugins purge rm setup-token stop ultrareview update upgrade`);
 
 interface Option {

@@ -1,17 +1,18 @@
 // What each of Claude Code's tools can do to the repository.
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
+import { nameSet } from "../../core/text.ts";
 import type { ToolEffect } from "../../session/checkpoints.ts";
 import { pathWithin, realDestination } from "../../system/paths.ts";
 import { configFolder, type UserSettings } from "./user-settings.ts";
 
 // Not `Skill`: the shell commands inside a skill run with no hook of their own.
-const FREE_TOOLS = new Set(
+const FREE_TOOLS = nameSet(
   `Read Glob Grep LS LSP NotebookRead WebFetch WebSearch ToolSearch
   ListMcpResourcesTool ReadMcpResourceTool ReadMcpResourceDirTool McpTaskCheck ReadNotifications
   TodoRead TodoWrite TaskCreate TaskGet TaskList TaskUpdate CronList
   AskUserQuestion SendUserMessage ReportFindings StructuredOutput EnterPlanMode ExitPlanMode
-  ListAgents TaskOutput TaskStop BashOutput`.split(/\s+/),
+  ListAgents TaskOutput TaskStop BashOutput`,
 );
 const DELEGATING_TOOLS = new Set(["Agent", "Task", "SendMessage"]);
 const EDITING_TOOLS = new Set(["Write", "Edit", "MultiEdit", "NotebookEdit"]);
