@@ -17,26 +17,10 @@ export async function compileOnFirstUse() {
 }
 
 async function compile(output, { replace }) {
-  const { build } = await import("esbuild");
   // Built aside and renamed into place, so that commands racing on first use never see half of it.
   const staging = `${output}.${process.pid}`;
   try {
-    await build({
-      absWorkingDir: root,
-      entryPoints: ["src/cli/main.ts"],
-      outdir: staging,
-      bundle: true,
-      splitting: true,
-      format: "esm",
-      platform: "node",
-      target: "node20",
-      mainFields: ["module", "main"],
-      external: ["bufferutil", "utf-8-validate"],
-      banner: {
-        js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
-      },
-      logLevel: "warning",
-    });
+    await bundle({ main: "src/cli/main.ts" }, staging);
     if (replace) fs.rmSync(output, { recursive: true, force: true });
     fs.renameSync(staging, output);
   } catch (error) {
@@ -45,6 +29,27 @@ async function compile(output, { replace }) {
   } finally {
     fs.rmSync(staging, { recursive: true, force: true });
   }
+}
+
+/** Compiles the named entries, and the parser's thread beside them. */
+export async function bundle(entries, outdir) {
+  const { build } = await import("esbuild");
+  await build({
+    absWorkingDir: root,
+    entryPoints: { ...entries, "parser-worker": "src/registry/parsing/parser-worker.ts" },
+    outdir,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    mainFields: ["module", "main"],
+    external: ["bufferutil", "utf-8-validate"],
+    banner: {
+      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+    },
+    logLevel: "warning",
+  });
 }
 
 /** The program finds its install through the nearest package.json, so the mirror links to that. */

@@ -12,12 +12,24 @@ export const claimSchema = z.object({
   whole: z.boolean().optional(),
   /** A manifest, lockfile, changelog or `shared_files` match, which everyone touches. */
   shared: z.boolean().optional(),
+  /** Comes from a real edit, not from a plan. */
+  seen: z.boolean().optional(),
+  /** The declared concept that it falls in. */
+  concept: z.string().optional(),
 });
 export type Claim = z.infer<typeof claimSchema>;
 
-/** `path`, `path#Symbol` or `Symbol`. */
-export function claimTarget({ path, symbol }: Claim): string {
-  return [path, symbol].filter(Boolean).join("#");
+/** A concept that the user has named, which may span files. */
+export const declaredConceptSchema = z.object({
+  name: z.string().trim().min(1),
+  /** Each is a path, a folder, a glob or `path#Symbol`. */
+  targets: z.array(z.string().trim().min(1).max(1024)).min(1),
+});
+export type DeclaredConcept = z.infer<typeof declaredConceptSchema>;
+
+/** `path`, `path#Symbol`, `Symbol`, or the name of a declared concept that is claimed as such. */
+export function claimTarget({ path, symbol, concept }: Claim): string {
+  return [path, symbol].filter(Boolean).join("#") || (concept ?? "");
 }
 
 export function claimKey(claim: Claim): string {
@@ -25,7 +37,12 @@ export function claimKey(claim: Claim): string {
 }
 
 export function uniqueClaims(claims: readonly Claim[]): Claim[] {
-  return [...new Map(claims.map((claim) => [claimKey(claim), claim])).values()];
+  const byKey = new Map<string, Claim>();
+  for (const claim of claims) {
+    const key = claimKey(claim);
+    byKey.set(key, byKey.get(key)?.seen ? { ...claim, seen: true } : claim);
+  }
+  return [...byKey.values()];
 }
 
 /** The paths that the claims may write. */

@@ -1,5 +1,6 @@
 // The verdict rules: when two intents' claims mean a hold, a notice, or nothing.
 import { type Claim, claimKey, claimTarget } from "./claim.ts";
+import { compareGists, type Gist } from "./gist.ts";
 
 export interface Overlap {
   severity: "hold" | "notice";
@@ -9,23 +10,55 @@ export interface Overlap {
   cause: string;
 }
 
+/** An intent's claims, with the gist of each of its plans. */
+export interface Footprint {
+  claims: readonly Claim[];
+  gists: readonly Gist[];
+}
+
+export function findPlanOverlaps(mine: Footprint, theirs: Footprint): Overlap[] {
+  const likenesses = mine.gists.flatMap((my) =>
+    theirs.gists.flatMap((their) => compareGists(my, their) ?? []),
+  );
+  return [...findOverlaps(mine.claims, theirs.claims), ...likenesses];
+}
+
 export function findOverlaps(mine: readonly Claim[], theirs: readonly Claim[]): Overlap[] {
   const overlaps: Overlap[] = [];
   for (const my of mine) {
     for (const their of theirs) {
-      const severity = judge(my, their);
-      if (!severity) continue;
-      const cause = [claimKey(my), claimKey(their)].sort().join(" / ");
-      overlaps.push({ severity, evidence: describe(my, their), cause });
+      const overlap = overlapOf(my, their);
+      if (overlap) overlaps.push(overlap);
     }
   }
   return overlaps;
 }
 
+function overlapOf(my: Claim, their: Claim): Overlap | undefined {
+  if (meetInConcept(my, their)) {
+    const part = their.path ? `${verbOf(their)} ${claimTarget(their)}, part of` : verbOf(their);
+    return {
+      severity: "hold",
+      evidence: `${part} the concept ${their.concept}`,
+      cause: `concept ${their.concept}`,
+    };
+  }
+  const severity = judge(my, their);
+  if (!severity) return undefined;
+  const cause = [claimKey(my), claimKey(their)].sort().join(" / ");
+  return { severity, evidence: describe(my, their), cause };
+}
+
+function meetInConcept(a: Claim, b: Claim): boolean {
+  if (!a.concept || a.concept !== b.concept || a.shared || b.shared) return false;
+  // Removing one part takes nothing from those who use another.
+  return a.path && b.path ? a.action !== "use" && b.action !== "use" : actionsClash(a, b);
+}
+
 /** Symmetric: swapping the claims never changes the answer. */
 function judge(a: Claim, b: Claim): Overlap["severity"] | undefined {
   // Until a symbol has a file, its full name is all there is to compare.
-  if (!a.path || !b.path) return a.symbol === b.symbol && actionsClash(a, b) ? "hold" : undefined;
+  if (!a.path || !b.path) return a.symbol && a.symbol === b.symbol && actionsClash(a, b) ? "hold" : undefined;
   if (!actionsClash(a, b)) return undefined;
   if (!contains(a.path, b.path) && !contains(b.path, a.path)) return undefined;
   // Everyone touches these, and whether the edits conflict cannot be told from a plan.
@@ -56,7 +89,7 @@ function contains(folder: string, path: string): boolean {
 }
 
 /** In one file, `Reply` holds `Reply.send`, and a bare `send` may be `Reply.send`. */
-function symbolsOverlap(a: string, b: string): boolean {
+export function symbolsOverlap(a: string, b: string): boolean {
   const [short, long] = a.length <= b.length ? [a, b] : [b, a];
   return long === short || long.startsWith(`${short}.`) || long.endsWith(`.${short}`);
 }
@@ -64,8 +97,12 @@ function symbolsOverlap(a: string, b: string): boolean {
 function describe(my: Claim, their: Claim): string {
   const target = claimTarget(their);
   if (their.whole && their.action !== "use") return `claims all of ${their.path}`;
-  if (my.action === their.action) return `also ${their.action}s ${target}`;
-  if (my.action === "remove") return `${their.action}s ${target}, which this plan removes`;
-  if (their.action === "remove") return `removes ${target}, which this plan ${my.action}s`;
-  return `${their.action}s ${target}`;
+  const deed = `${verbOf(their)} ${target}`;
+  if (my.action === their.action) return their.seen ? deed : `also ${deed}`;
+  const isRemoval = my.action === "remove" || their.action === "remove";
+  return isRemoval ? `${deed}, which this plan ${my.action}s` : deed;
+}
+
+function verbOf({ action, seen }: Claim): string {
+  return seen ? `has ${action}d` : `${action}s`;
 }

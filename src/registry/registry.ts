@@ -1,4 +1,5 @@
-import type { Claim } from "../core/claim.ts";
+import type { Claim, DeclaredConcept } from "../core/claim.ts";
+import type { Gist } from "../core/gist.ts";
 import type { Plan } from "../core/plan.ts";
 
 export interface PlanContext {
@@ -9,9 +10,54 @@ export interface PlanContext {
   editsAreSeen: boolean;
   /** The user's globs, on top of manifests, lockfiles and changelogs. */
   sharedFiles: string[];
+  concepts: DeclaredConcept[];
 }
 
-/** Turns what a plan says into claims on the repository's concepts. */
+/** What a plan names, and what it is likely to be about. */
+export interface Reading {
+  claims: Claim[];
+  gist: Gist;
+}
+
+export interface Definition {
+  /** Dotted, as in claims: `Reply.send`. Overloads share one symbol and one contract. */
+  symbol: string;
+  kind: string;
+  /** From 1, inclusive, with the doc comment and decorators. */
+  firstLine: number;
+  lastLine: number;
+  /** A checksum of the signature, which ignores whitespace, comments and the body. */
+  contract: string;
+}
+
+export interface Concept {
+  /** Such as `auth.SessionStore`. */
+  name: string;
+  domain: string;
+  /** "file", "declared", or the kind of its definition. */
+  kind: string;
+  files: string[];
+  /** `path#Symbol`, members included. */
+  symbols: string[];
+  contract: string;
+}
+
+export interface Progress {
+  indexed: number;
+  total: number;
+}
+
+/** Knows the repository's concepts, and which of them a plan is about. */
 export interface Registry {
-  claimsOf(plan: Plan, context: PlanContext): Promise<Claim[]>;
+  /** Brings the worktree's index up to date. It sees every file written before the call. */
+  refresh(worktree: string): Promise<void>;
+  /** Only while a refresh is running. */
+  progress(worktree: string): Progress | undefined;
+  /** Refreshes first. */
+  read(plan: Plan, context: PlanContext): Promise<Reading>;
+  /** In order of position, outermost first. None for other languages, or binary or huge content. */
+  outline(path: string, content: string): Promise<Definition[]>;
+  /** Built and declared. Refreshes first. */
+  concepts(context: PlanContext): Promise<Concept[]>;
+  close(): Promise<void>;
 }

@@ -5,8 +5,9 @@ import { fileURLToPath } from "node:url";
 import { messageOf, TetherError } from "../core/errors.ts";
 import { ancestorsOf } from "./paths.ts";
 
+const here = dirname(fileURLToPath(import.meta.url));
+
 function findManifest(): string {
-  const here = dirname(fileURLToPath(import.meta.url));
   const found = ancestorsOf(here)
     .map((folder) => join(folder, "package.json"))
     .find(existsSync);
@@ -18,6 +19,16 @@ const manifest = findManifest();
 const packageRoot = dirname(manifest);
 
 export const launcherPath: string = join(packageRoot, "bin", "tether.cjs");
+
+/** Another entry of the compiled program. Tests run from the source, and use the last build's. */
+export function compiledFile(name: string): string {
+  return join(import.meta.url.endsWith(".ts") ? join(packageRoot, "dist") : here, name);
+}
+
+/** A file that a dependency ships, such as a grammar. */
+export function dependencyFile(specifier: string): string {
+  return createRequire(manifest).resolve(specifier);
+}
 
 export function tetherVersion(): string {
   return (JSON.parse(readFileSync(manifest, "utf8")) as { version: string }).version;

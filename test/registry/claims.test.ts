@@ -1,8 +1,8 @@
 import { symlinkSync } from "node:fs";
 import { afterAll, describe, expect, test } from "vitest";
-import { namingRegistry } from "../../src/registry/naming-registry.ts";
 import { claim } from "../support/claims.ts";
 import { FASTIFY, Sandbox } from "../support/sandbox.mjs";
+import { registryIn } from "./registry-in.ts";
 
 const sandbox = new Sandbox({
   tree: FASTIFY,
@@ -14,17 +14,11 @@ const sandbox = new Sandbox({
   },
 });
 symlinkSync("lib", sandbox.path("alias"));
+const registry = registryIn(sandbox);
 afterAll(() => sandbox.close());
 
-function claimsOf(plan, context = {}) {
-  const where = {
-    worktree: sandbox.repo,
-    cwd: sandbox.repo,
-    editsAreSeen: true,
-    sharedFiles: [],
-    ...context,
-  };
-  return namingRegistry.claimsOf({ summary: "Work", steps: [], ...plan }, where);
+async function claimsOf(plan, context = {}) {
+  return (await registry.read(plan, context)).claims;
 }
 
 describe("a listed target", () => {

@@ -36,10 +36,6 @@ export function lastPart(symbol: string): string {
   return symbol.slice(symbol.lastIndexOf(".") + 1);
 }
 
-export function isSourceFile(path: string): boolean {
-  return SOURCE_FILE.test(path);
-}
-
 /** Could name a file that does not exist yet. */
 export function looksLikeFile(name: string): boolean {
   return (

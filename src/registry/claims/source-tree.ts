@@ -1,0 +1,52 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import picomatch from "picomatch";
+import { pathWithin, realDestination } from "../../system/paths.ts";
+import type { Site, WorktreeIndex } from "../indexing/worktree-index.ts";
+import { termId, termsOf } from "../terms.ts";
+import { lastPart } from "./names.ts";
+
+/** Answers questions about one worktree's files, as they are now. */
+export class SourceTree {
+  private readonly root: string;
+  private readonly cwd: string;
+  readonly index: WorktreeIndex;
+
+  constructor(root: string, cwd: string, index: WorktreeIndex) {
+    this.index = index;
+    this.root = root;
+    this.cwd = cwd;
+  }
+
+  has(path: string): boolean {
+    return existsSync(join(this.root, path));
+  }
+
+  /** The path from the root, through `..` and symlinks; nothing if it leads outside. */
+  locate(written: string): string | undefined {
+    const candidates = [this.root, this.cwd].map((base) => realDestination(resolve(base, written)));
+    return pathWithin(this.root, candidates.find(existsSync) ?? candidates[0] ?? "");
+  }
+
+  /** The one file whose path ends this way, for prose that says `reply.js` and means `lib/reply.js`. */
+  onlyFileEnding(suffix: string): string | undefined | "ambiguous" {
+    const matches = this.index.paths.filter((path) => path.endsWith(`/${suffix}`));
+    return matches.length > 1 ? "ambiguous" : matches[0];
+  }
+
+  filesMatching(glob: string): string[] {
+    const matches = picomatch(glob, { dot: true, nonegate: true });
+    return this.index.paths.filter((path) => matches(path));
+  }
+
+  /** Where a symbol is defined. */
+  sitesOf(symbol: string): Site[] {
+    const name = lastPart(symbol);
+    return this.index.sitesNamedLike(name).filter(({ definition }) => lastPart(definition.symbol) === name);
+  }
+
+  /** The name occurs somewhere, if only in a comment. */
+  mentions(name: string): boolean {
+    return this.index.filesWith("content", termId(termsOf(name).at(-1) ?? name)).length > 0;
+  }
+}

@@ -1,0 +1,26 @@
+import { posix } from "node:path";
+import { nameSet } from "../core/text.ts";
+
+/** Folders that say how a project is laid out, not what its code is about. */
+const LAYOUT_FOLDERS = nameSet(". src lib source app apps packages crates pkg internal");
+const JVM_LAYOUT = /(?:^|\/)src\/main\/(?:java|kotlin|scala)(?:\/(?:com|org|net|io)\/[^/]+)?/;
+/** Files that stand for their folder. */
+const ENTRY_FILES = nameSet("index __init__ mod");
+
+/** `auth.SessionStore` for a symbol or any of its members, and `auth.store.ts` for a file. */
+export function conceptName(path: string, symbol?: string): string {
+  return `${domainOf(path)}.${symbol ? ownerOf(symbol) : posix.basename(path)}`;
+}
+
+/** `auth` for `src/auth/store.ts`. A file with no folder of its own is its own domain: `reply` for `lib/reply.js`. */
+export function domainOf(path: string): string {
+  const folders = posix.dirname(path).replace(JVM_LAYOUT, "").split("/");
+  const domain = folders.filter((folder) => folder && !LAYOUT_FOLDERS.has(folder)).join(".");
+  const [stem = ""] = posix.basename(path).split(".");
+  return domain.replace(/^\./, "") || (stem && !ENTRY_FILES.has(stem) ? stem : "root");
+}
+
+/** `Reply` for `Reply.send`. */
+export function ownerOf(symbol: string): string {
+  return symbol.split(".", 1)[0] ?? symbol;
+}

@@ -1,0 +1,25 @@
+import { posix } from "node:path";
+import picomatch from "picomatch";
+import type { Claim, DeclaredConcept } from "../core/claim.ts";
+import { symbolsOverlap } from "../core/collision.ts";
+import { parseTarget } from "./claims/names.ts";
+
+export type Place = Pick<Claim, "path" | "symbol">;
+
+/** Tells whether a file or symbol is part of the concept. A bare file is not part of one of its symbols. */
+export function conceptMatcher({ targets }: DeclaredConcept): (place: Place) => boolean {
+  const parts = targets.map(parseTarget).map(({ path, symbol }) => ({ covers: pathMatcher(path), symbol }));
+  return ({ path, symbol }) =>
+    path !== undefined &&
+    parts.some(
+      (part) =>
+        part.covers(path) && (!part.symbol || (symbol !== undefined && symbolsOverlap(part.symbol, symbol))),
+    );
+}
+
+function pathMatcher(written: string): (path: string) => boolean {
+  const target = posix.normalize(written).replace(/^\/|\/$/g, "") || ".";
+  if (target === ".") return () => true;
+  const matches = picomatch([target, `${target}/**`], { dot: true, nonegate: true });
+  return (path) => path === target || path.startsWith(`${target}/`) || matches(path);
+}

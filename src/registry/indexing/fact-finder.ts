@@ -1,0 +1,60 @@
+import { createHash } from "node:crypto";
+import { deserialize, serialize } from "node:v8";
+import type { IndexCache } from "../../store/index-cache.ts";
+import { grammarOf } from "../parsing/grammars.ts";
+import type { Facts } from "../parsing/jobs.ts";
+import type { ParserThread } from "../parsing/parser-thread.ts";
+import { isBinaryOrHuge, isGenerated } from "./skipped-files.ts";
+
+/** Null for content that is not indexed. */
+export type Found = Facts | null;
+
+/** The id that git gives this content. `like` is another id of the repository, which tells its hash. */
+export function blobId(content: Buffer, like: string | undefined): string {
+  const hash = createHash(like?.length === 64 ? "sha256" : "sha1");
+  return hash.update(`blob ${content.length}\0`).update(content).digest("hex");
+}
+
+/** Parses each blob once, whichever worktree or master meets it first. */
+export class FactFinder {
+  private readonly cache: IndexCache;
+  private readonly parser: ParserThread;
+  private readonly underway = new Map<string, Promise<Found>>();
+
+  constructor(cache: IndexCache, parser: ParserThread) {
+    this.cache = cache;
+    this.parser = parser;
+  }
+
+  recall(path: string, blob: string): Found | undefined {
+    const saved = this.cache.get(keyOf(path, blob));
+    try {
+      return saved && (deserialize(saved) as Found);
+    } catch {
+      return undefined;
+    }
+  }
+
+  async find(path: string, blob: string, content: Buffer): Promise<Found> {
+    const recalled = this.recall(path, blob);
+    if (recalled !== undefined) return recalled;
+    const key = keyOf(path, blob);
+    const found =
+      this.underway.get(key) ?? this.extract(key, path, content).finally(() => this.underway.delete(key));
+    this.underway.set(key, found);
+    return found;
+  }
+
+  private async extract(key: string, path: string, content: Buffer): Promise<Found> {
+    const source = content.toString("utf8");
+    const isSkipped = isBinaryOrHuge(source) || isGenerated(source);
+    const found = isSkipped ? null : await this.parser.parse("facts", path, source);
+    // A failure may have been the machine's, so the next master tries again.
+    if (found !== undefined) this.cache.put(key, serialize(found));
+    return found ?? null;
+  }
+}
+
+function keyOf(path: string, blob: string): string {
+  return `${blob} ${grammarOf(path) ?? "text"}`;
+}

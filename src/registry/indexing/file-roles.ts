@@ -1,0 +1,24 @@
+import { grammarOf } from "../parsing/grammars.ts";
+
+export type Role = "source" | "test" | "docs" | "types" | "example" | "other";
+
+const PATTERNS: [Role, RegExp][] = [
+  [
+    "test",
+    /(?:^|\/)(?:tests?|__tests__|specs?|e2e|fixtures|testdata)\/|(?:^|[/._-])(?:test|spec)s?(?:-d)?\.\w+$|(?:^|\/)test_[^/]*$|[a-z]Tests?\.\w+$/,
+  ],
+  ["docs", /\.(?:mdx?|rst|adoc|txt)$|^docs?\/|(?:^|\/)(?:LICENSE|README)$/],
+  ["types", /\.d\.[cm]?ts$|\.pyi$/],
+  [
+    "example",
+    /^(?:examples?|samples?|demos?|bench(?:marks?)?|dist|build)\/|(?:^|\/)(?:vendor|third_party)\//,
+  ],
+];
+const UNPARSED_SOURCE =
+  /\.(?:kt|swift|c|cc|cpp|h|hpp|scala|sh|vue|svelte|dart|exs?|lua|zig|hs|ml|clj|sql|s?css)$/;
+
+/** What a file is for, going by the conventions of its path. */
+export function roleOf(path: string): Role {
+  const [role] = PATTERNS.find(([, pattern]) => pattern.test(path)) ?? [];
+  return role ?? (grammarOf(path) || UNPARSED_SOURCE.test(path) ? "source" : "other");
+}

@@ -1,0 +1,44 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { git } from "../../system/git.ts";
+
+export interface Commit {
+  summary: string;
+  body: string;
+  files: string[];
+}
+
+/** A worktree's commits, newest first. It gives the same list for as long as nothing has changed. */
+export type HistorySource = () => Promise<readonly Commit[]>;
+
+const MAX_COMMITS = 1000;
+const LOG_TIMEOUT_MS = 10_000;
+const NO_COMMITS: readonly Commit[] = [];
+
+export function gitHistory(worktree: string): HistorySource {
+  let latest: { head: string; commits: Promise<Commit[]> } | undefined;
+  return async () => {
+    if (!existsSync(join(worktree, ".git"))) return NO_COMMITS;
+    const head = (await output(worktree, ["rev-parse", "--verify", "--quiet", "HEAD"])).trim();
+    if (!head) return NO_COMMITS;
+    if (latest?.head !== head) latest = { head, commits: readLog(worktree, head) };
+    return latest.commits;
+  };
+}
+
+async function readLog(worktree: string, head: string): Promise<Commit[]> {
+  const options = ["--no-merges", "--no-renames", "--no-show-signature", "--name-only", "-z"];
+  const format = "--format=%x00%x01%s%x00%b";
+  const log = await output(worktree, ["log", `--max-count=${MAX_COMMITS}`, ...options, format, head, "--"]);
+  return log
+    .split("\0\x01")
+    .slice(1)
+    .map((entry) => {
+      const [summary = "", body = "", ...files] = entry.split("\0");
+      return { summary, body, files: files.map((file) => file.replace(/^\n/, "")).filter(Boolean) };
+    });
+}
+
+async function output(worktree: string, args: string[]): Promise<string> {
+  return (await git(worktree, args, LOG_TIMEOUT_MS).catch(() => undefined))?.stdout ?? "";
+}

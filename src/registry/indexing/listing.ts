@@ -1,0 +1,59 @@
+// Which files a worktree has, as .gitignore sees it.
+import { existsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join, posix } from "node:path";
+import { nameSet } from "../../core/text.ts";
+import { git } from "../../system/git.ts";
+import { ignoreRules, isExcluded, type PathRule } from "./path-patterns.ts";
+
+/** Each path, with its blob id if git vouches that the file is unchanged. */
+export type Listing = Map<string, string | undefined>;
+
+const NEVER_ENTERED = nameSet(".git .hg .svn .tether node_modules __pycache__ .venv");
+/** Outside git, the folder could be anything, such as a home folder. */
+const MAX_FILES_WALKED = 200_000;
+
+export async function listFiles(root: string): Promise<Listing> {
+  const listed = existsSync(join(root, ".git")) && (await listWithGit(root));
+  if (listed) return listed;
+  const listing: Listing = new Map();
+  await walk(root, ".", [], listing);
+  return listing;
+}
+
+async function listWithGit(root: string): Promise<Listing | undefined> {
+  const states = ["--stage", "--modified", "--deleted", "--others", "--exclude-standard"];
+  const excluded = [...NEVER_ENTERED].map((name) => `--exclude=${name}`);
+  const result = await git(root, ["ls-files", "-zv", ...states, ...excluded]).catch(() => undefined);
+  if (result?.code !== 0) return undefined;
+
+  const listing: Listing = new Map();
+  const deleted: string[] = [];
+  for (const entry of result.stdout.split("\0").slice(0, -1)) {
+    if (entry.startsWith("?")) {
+      if (!entry.endsWith("/")) listing.set(entry.slice(2), undefined);
+      continue;
+    }
+    const tab = entry.indexOf("\t");
+    const [state, mode, blob, stage] = entry.slice(0, tab).split(" ");
+    const path = entry.slice(tab + 1);
+    // A changed file is listed again after its first, cached, entry.
+    if (state === "R") deleted.push(path);
+    else listing.set(path, state === "H" && stage === "0" && mode?.startsWith("100") ? blob : undefined);
+  }
+  for (const path of deleted) listing.delete(path);
+  return listing;
+}
+
+async function walk(root: string, folder: string, inherited: PathRule[], listing: Listing): Promise<void> {
+  const entries = await readdir(join(root, folder), { withFileTypes: true }).catch(() => []);
+  const hasRules = entries.some(({ name }) => name === ".gitignore");
+  const rules = hasRules ? [...inherited, ...ignoreRules(root, posix.join(folder, ".gitignore"))] : inherited;
+  for (const entry of entries) {
+    if (listing.size >= MAX_FILES_WALKED) return;
+    const path = posix.join(folder, entry.name);
+    if (NEVER_ENTERED.has(entry.name) || isExcluded(rules, path, entry.isDirectory())) continue;
+    if (entry.isDirectory()) await walk(root, path, rules, listing);
+    else listing.set(path, undefined);
+  }
+}

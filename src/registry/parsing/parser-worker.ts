@@ -1,0 +1,38 @@
+// The entry of the parser's thread. It answers one job at a time, and any failure ends it.
+import { parentPort } from "node:worker_threads";
+import { Language, Parser } from "web-tree-sitter";
+import { dependencyFile } from "../../system/installation.ts";
+import type { Definition } from "../registry.ts";
+import { extentOf, findDefinitions, type LocatedDefinition, lastRowOf } from "./definitions.ts";
+import { factsOf } from "./facts.ts";
+import type { Grammar } from "./grammars.ts";
+import type { Answers, Job } from "./jobs.ts";
+import { RULES } from "./language-rules.ts";
+
+await Parser.init({ locateFile: () => dependencyFile("web-tree-sitter/web-tree-sitter.wasm") });
+const parsers = new Map<Grammar, Parser>();
+parentPort?.on("message", async (job: Job) => parentPort?.postMessage(await answer(job)));
+parentPort?.postMessage("ready");
+
+async function answer({ wanted, grammar, source }: Job): Promise<Answers[keyof Answers]> {
+  const tree = grammar && (await parserFor(grammar)).parse(source);
+  const definitions = tree ? findDefinitions(tree.rootNode, source, RULES[grammar]) : [];
+  const result = wanted === "facts" ? factsOf(source, definitions) : definitions.map(outlined);
+  tree?.delete();
+  return result;
+}
+
+async function parserFor(grammar: Grammar): Promise<Parser> {
+  let parser = parsers.get(grammar);
+  if (!parser) {
+    const file = dependencyFile(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`);
+    parser = new Parser().setLanguage(await Language.load(file));
+    parsers.set(grammar, parser);
+  }
+  return parser;
+}
+
+function outlined({ node, ...definition }: LocatedDefinition): Definition {
+  const { first, last } = extentOf(node);
+  return { ...definition, firstLine: first.startPosition.row + 1, lastLine: lastRowOf(last) + 1 };
+}
