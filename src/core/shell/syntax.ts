@@ -1,11 +1,11 @@
 import type { Command, ParsedScript, SyntaxNode, Word } from "unbash";
 import { names } from "../text.ts";
 import type { ArgumentRule } from "./argument.ts";
+import { MAX_DEPTH } from "./limits.ts";
 import { isReadOnlyRedirect } from "./redirects.ts";
 import { isHarmlessEnvironment, isScratchVariable } from "./variables.ts";
 import { readWord, type ScriptRule } from "./words.ts";
 
-const MAX_DEPTH = 64;
 // Left out of `[[ ]]`: -v, -t and the numeric comparisons, which evaluate their operands as arithmetic.
 const UNARY_TESTS = names("-b -c -d -e -f -h -L -n -p -r -s -S -w -x -z");
 const BINARY_TESTS = names("= == != < > -nt -ot -ef");

@@ -1,0 +1,72 @@
+import type { Word, WordPart } from "unbash";
+
+/** One argument after brace expansion and quote removal. */
+export interface Field {
+  /** An expansion stays as it was written. */
+  readonly text: string;
+  /** False if it holds a value that only the running shell knows. */
+  readonly isKnown: boolean;
+  /** Set if the shell matches it against files. Its literal stretches are escaped. */
+  readonly glob?: string;
+}
+
+export const UNKNOWN_FIELD: Field = { text: "$_", isKnown: false };
+
+const MOST_ALTERNATIVES = 64;
+const PLAIN_ALTERNATIVES = /^\{[^{}$`'"\\]*,[^{}$`'"\\]*\}$/;
+
+export function fieldsOf(word: Word, home: string | undefined): Field[] {
+  const { text, value, pos, end } = word;
+  let fields = [literal("")];
+  for (const part of word.parts ?? [{ type: "Literal", text, value, pos, end }]) {
+    const endings = alternativesOf(part, home);
+    if (fields.length * endings.length > MOST_ALTERNATIVES) return [UNKNOWN_FIELD];
+    fields = fields.flatMap((field) => endings.map((ending) => joined(field, ending)));
+  }
+  return text.startsWith("~") ? fields.map((field) => withHome(field, home)) : fields;
+}
+
+export function literal(text: string): Field {
+  return { text, isKnown: true };
+}
+
+export function escapeGlob(text: string): string {
+  return text.replace(/[\\*?[\]{}()!+@|]/g, "\\$&");
+}
+
+function alternativesOf(part: WordPart, home: string | undefined): Field[] {
+  switch (part.type) {
+    case "Literal":
+    case "SingleQuoted":
+    case "AnsiCQuoted":
+      return [literal(part.value)];
+    case "DoubleQuoted":
+      return [part.parts.flatMap((child) => alternativesOf(child, home)).reduce(joined, literal(""))];
+    case "Glob":
+      return [{ text: part.text, isKnown: !/[$`]/.test(part.text), glob: part.text }];
+    case "BraceExpansion":
+      if (PLAIN_ALTERNATIVES.test(part.text)) return part.text.slice(1, -1).split(",").map(unquoted);
+      break;
+    default:
+      if (home !== undefined && /^\$(?:HOME|\{HOME\})$/.test(part.text)) return [literal(home)];
+  }
+  return [{ text: part.text, isKnown: false }];
+}
+
+function unquoted(text: string): Field {
+  return /[*?[]/.test(text) ? { text, isKnown: true, glob: text } : literal(text);
+}
+
+function joined(first: Field, second: Field): Field {
+  const isGlob = first.glob !== undefined || second.glob !== undefined;
+  return {
+    text: first.text + second.text,
+    isKnown: first.isKnown && second.isKnown,
+    glob: isGlob ? [first, second].map(({ text, glob }) => glob ?? escapeGlob(text)).join("") : undefined,
+  };
+}
+
+function withHome(field: Field, home: string | undefined): Field {
+  if (home === undefined || !/^~(?:\/|$)/.test(field.text)) return { ...field, isKnown: false };
+  return joined(literal(home), { ...field, text: field.text.slice(1), glob: field.glob?.slice(1) });
+}
