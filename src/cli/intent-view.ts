@@ -1,5 +1,5 @@
 import { claimTarget } from "../core/claim.ts";
-import type { Intent } from "../core/intent.ts";
+import { claimsOf, colleagueOf, type Intent } from "../core/intent.ts";
 import { unique } from "../core/text.ts";
 import type { Conflict } from "../core/verdict.ts";
 
@@ -24,7 +24,8 @@ export interface IntentView {
 }
 
 export function viewOf(intent: Intent): IntentView {
-  const { id, state, session, agent, worktree, branch, request } = intent;
+  const { id, state, session, agent, request } = intent;
+  const { worktree, branch } = state === "unmerged" ? colleagueOf(intent) : intent;
   const { summary, steps } = request?.plan ?? intent.plan;
   const conflicts = request?.conflicts ?? [];
   return {
@@ -38,7 +39,11 @@ export function viewOf(intent: Intent): IntentView {
     branch,
     blocked_by: conflicts.map((conflict) => conflict.intent),
     conflicts,
-    claims: unique(intent.claims.filter(({ action }) => action !== "use").map(claimTarget)),
+    claims: unique(
+      claimsOf(intent)
+        .filter(({ action }) => action !== "use")
+        .map(claimTarget),
+    ),
     changed_files: intent.changedFiles,
     idle: intent.idleUntil !== null,
     pid: intent.owner.pid,

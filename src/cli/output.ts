@@ -34,6 +34,11 @@ export function alignColumns(rows: string[][]): string[] {
   );
 }
 
+/** Rows for `alignColumns`, with the label on the first. */
+export function labelled(label: string, values: string[]): string[][] {
+  return values.map((value, index) => [index === 0 ? label : "", value]);
+}
+
 export function formatDuration(milliseconds: number): string {
   const seconds = Math.max(0, Math.round(milliseconds / 1000));
   if (seconds < 120) return `${seconds} s`;

@@ -50,10 +50,19 @@ export function createProgram(): Command {
     )
     .action(async (options) => (await import("./commands/check.ts")).check(options));
 
+  addConceptCommands(
+    describe(
+      program,
+      "concepts",
+      "list the repository's concepts, or declare one that spans files",
+      "concepts",
+    ),
+  );
+
   const overrides = {
     allow: "let a held intent continue despite the collision",
     replan: "have a held agent plan around the collision",
-    release: "drop an intent's claims, or cancel its wait",
+    release: "drop an intent's claims or unmerged work, or cancel its wait",
     stop: "end an intent's command, which frees its claims",
   };
   for (const [name, summary] of Object.entries(overrides) as [keyof typeof overrides, string][]) {
@@ -87,6 +96,31 @@ export function createProgram(): Command {
   );
 
   return program;
+}
+
+function addConceptCommands(concepts: Command): void {
+  const load = (): Promise<typeof import("./commands/concepts.ts")> => import("./commands/concepts.ts");
+  concepts
+    .command("list [text]", { isDefault: true })
+    .description("list them, or those whose name or files contain the text")
+    .addHelpText("after", "\nExample:\n  tether concepts list auth")
+    .option("--json", "print one JSON value")
+    .action(async (text, options) => (await load()).list(text, options));
+  listing(
+    concepts,
+    "show <name>",
+    "show one, with its files and symbols",
+    "concepts show auth.SessionStore",
+  ).action(async (name, options) => (await load()).show(name, options));
+  listing(
+    concepts,
+    "add <name> <targets...>",
+    "declare one from paths, folders, globs or path#Symbol",
+    "concepts add billing src/invoice.ts 'src/plans.ts#priceOf'",
+  ).action(async (name, targets, options) => (await load()).add(name, targets, options));
+  listing(concepts, "remove <name>", "remove one that was added", "concepts remove billing").action(
+    async (name, options) => (await load()).remove(name, options),
+  );
 }
 
 function addMasterCommands(master: Command): void {

@@ -1,4 +1,6 @@
+import type { Busy } from "../core/verdict.ts";
 import { MasterClient } from "../master/client.ts";
+import { tellUser } from "../system/stdio.ts";
 import { openWorkspace, type Workspace } from "../system/workspace.ts";
 
 /** Runs one command against this clone's master, which is started if need be. */
@@ -12,4 +14,17 @@ export async function withMaster<T>(
   } finally {
     master.close();
   }
+}
+
+/** Asks until the master has an answer, and says on stderr why that is taking a while. */
+export async function patiently<T extends object>(ask: () => Promise<T | Busy>): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    const answer = await ask();
+    if (!isBusy(answer)) return answer;
+    if (attempt === 1) tellUser(answer.reason);
+  }
+}
+
+function isBusy(answer: object): answer is Busy {
+  return "verdict" in answer && answer.verdict === "busy";
 }

@@ -3,14 +3,31 @@
 //   submit                       -> active | held
 //   held:   blocker ends, allow  -> active
 //   held:   cancel, refuse       -> its earlier state, or abandoned
-//   active: amend                -> active | held (keeps what it has)
-//   active: process ends, idle   -> closed
+//   active: amend, edit          -> active | held (keeps what it has)
+//   active: process ends, idle   -> unmerged (its changes are not in the base branch) | closed
+//   unmerged: landed             -> merged
+//   unmerged: gone, or too old   -> abandoned
 //   any:    release              -> abandoned
 //   ended:  next change          -> active | held
 import * as z from "zod";
+import { changeSchema, findingSchema, pendingChangeSchema, placeSchema } from "./change.ts";
 import { type Claim, claimSchema, uniqueClaims } from "./claim.ts";
+import { footprintSchema } from "./footprint.ts";
+import { gistSchema } from "./gist.ts";
 import { changesNothing, type Plan, planSchema } from "./plan.ts";
-import { type Colleague, conflictSchema, handoffSchema, type Refusal, refusalSchema } from "./verdict.ts";
+import { type UnmergedWork, unmergedWorkSchema } from "./unmerged-work.ts";
+import {
+  alertSchema,
+  type Colleague,
+  conflictSchema,
+  type Handoff,
+  handoffSchema,
+  type Refusal,
+  refusalSchema,
+} from "./verdict.ts";
+
+/** Fields that an older database lacks read as empty. */
+const listOf = <T extends z.ZodType>(item: T): z.ZodDefault<z.ZodArray<T>> => z.array(item).default([]);
 
 /** A pid alone could be reused; with its start time it names one process. */
 export const processIdentitySchema = z.object({ pid: z.int().positive(), started: z.string() });
@@ -24,26 +41,48 @@ export const claimantSchema = z.object({
   worktree: z.string(),
   branch: z.string().nullable(),
   owner: processIdentitySchema,
+  /** Its `base_branch` setting. */
+  baseBranch: z.string().nullable().default(null),
+  /** Its `unmerged` setting is `hold`. */
+  waitsForMerge: z.boolean().default(false),
 });
 export type Claimant = z.infer<typeof claimantSchema>;
 
 const requestSchema = z.object({
   plan: planSchema,
   claims: z.array(claimSchema),
+  gists: listOf(gistSchema),
+  /** Set if this asks for one tool call under the plan, which is then judged by `findings` alone. */
+  change: changeSchema.nullable().default(null),
+  findings: listOf(findingSchema),
+  /** Unmerged intents whose work is in this one's tree already. */
+  alreadyHas: listOf(z.string()),
   /** The place in the queue; lower is earlier. */
   ticket: z.int(),
   since: z.number(),
-  stateIfWithdrawn: z.enum(["active", "closed", "abandoned"]),
+  stateIfWithdrawn: z.enum(["active", "unmerged", "merged", "closed", "abandoned"]),
   conflicts: z.array(conflictSchema),
 });
 export type Request = z.infer<typeof requestSchema>;
+export type Wish = Pick<Request, "plan" | "claims"> & Partial<Request>;
 
 export const intentSchema = claimantSchema.extend({
-  state: z.enum(["active", "held", "closed", "abandoned"]),
+  state: z.enum(["active", "held", "unmerged", "merged", "closed", "abandoned"]),
   /** The last plan granted; before any is, the first one asked for. */
   plan: planSchema,
-  /** What it has been granted and still holds. */
+  /** What its plans have been granted and still hold. `claimsOf` adds what its edits have. */
   claims: z.array(claimSchema),
+  gists: listOf(gistSchema),
+  pending: listOf(pendingChangeSchema),
+  footprints: listOf(footprintSchema),
+  /** The last branch that it was on before this one, since it began to write. */
+  formerBranch: z.string().nullable().default(null),
+  /** Where others may have written while its own unseen calls ran; `.` is anywhere in that worktree. */
+  company: listOf(placeSchema),
+  /** For each worktree, what it left that is not in the base branch. */
+  unmerged: listOf(unmergedWorkSchema),
+  /** How and when it last stopped working. */
+  ended: z.object({ at: z.number(), ending: handoffSchema.shape.ending }).nullable().default(null),
   /** Present exactly while held. */
   request: requestSchema.nullable(),
   /** The shim numbers its submissions, so that sending one again changes nothing. */
@@ -57,12 +96,27 @@ export const intentSchema = claimantSchema.extend({
   idleUntil: z.number().nullable(),
   handoffs: z.array(handoffSchema),
   notices: z.array(conflictSchema),
-  /** Collisions that the user overrode. */
+  alerts: listOf(alertSchema),
+  /** Collisions that the user overrode, or that have happened and can no longer be prevented. */
   waivers: z.array(z.object({ intent: z.string(), cause: z.string() })),
   createdAt: z.number(),
 });
 export type Intent = z.infer<typeof intentSchema>;
 export type HeldIntent = Intent & { request: Request };
+
+const NO_WORK = {
+  claims: [],
+  gists: [],
+  pending: [],
+  footprints: [],
+  formerBranch: null,
+  company: [],
+  unmerged: [],
+  hasChanges: false,
+  idleUntil: null,
+  notices: [],
+  alerts: [],
+} satisfies Partial<Intent>;
 
 export function isHeld(intent: Intent): intent is HeldIntent {
   return intent.request !== null;
@@ -77,8 +131,25 @@ export function isGranted(intent: Intent): boolean {
   return intent.state === "active" || intent.request?.stateIfWithdrawn === "active";
 }
 
-export function colleagueOf({ id, agent, worktree, branch }: Intent, { summary }: Plan): Colleague {
-  return { intent: id, agent, summary, worktree, branch };
+/** Finished work still counts while its intent waits to carry on. */
+export function isUnmerged(intent: Intent): boolean {
+  return intent.state === "unmerged" || intent.request?.stateIfWithdrawn === "unmerged";
+}
+
+export function claimsOf({ claims, footprints, pending }: Intent): Claim[] {
+  return [...claims, ...[...footprints, ...pending].flatMap((work) => work.claims)];
+}
+
+/** Finished work is found where it was left, which need not be where its agent ran. */
+export function colleagueOf(intent: Intent, { summary }: Plan = intent.plan): Colleague {
+  const { worktree, branch } = intent.unmerged[0] ?? intent;
+  return { intent: intent.id, agent: intent.agent, summary, worktree, branch };
+}
+
+export function handoffOf(intent: Intent): Handoff {
+  const { at = 0, ending = "finished" } = intent.ended ?? {};
+  const { id, changedFiles } = intent;
+  return { ...colleagueOf(intent), id: `${id}@${at}`, ending, changedFiles, waitedFor: false, removed: [] };
 }
 
 /** An intent that has asked for nothing yet; withdrawing its first request leaves it like this. */
@@ -87,44 +158,54 @@ export function blank(claimant: Claimant, plan: Plan, now: number): Intent {
     ...claimant,
     state: "abandoned",
     plan,
-    claims: [],
+    ...NO_WORK,
     request: null,
     revision: 0,
     refusal: null,
-    hasChanges: false,
     changedFiles: [],
-    idleUntil: null,
+    ended: null,
     handoffs: [],
-    notices: [],
     waivers: [],
     createdAt: now,
   };
 }
 
-/** A new plan from an intent that is already held keeps its place in the queue. */
-export function enqueue(
-  intent: Intent,
-  plan: Plan,
-  claims: Claim[],
-  ticket: number,
-  now: number,
-): HeldIntent {
+/** A new wish from an intent that is already held keeps its place in the queue. */
+export function enqueue(intent: Intent, wish: Wish, ticket: number, now: number): HeldIntent {
   const place = intent.request ?? {
     ticket,
     since: now,
     stateIfWithdrawn: intent.state === "held" ? "abandoned" : intent.state,
+    conflicts: [],
   };
-  const request = { ...place, plan, claims, conflicts: [] };
+  const request = { ...place, gists: [], change: null, findings: [], alreadyHas: [], ...wish };
   return { ...intent, state: "held", request, refusal: null, idleUntil: null };
 }
 
 /** Once work has begun, a new plan adds to the claims: the earlier changes are still in the tree. */
 export function grant(intent: HeldIntent): Intent {
-  const { claims } = intent.request;
-  const kept = intent.hasChanges ? intent.claims : [];
+  const { plan, claims, gists, change, stateIfWithdrawn } = intent.request;
+  const active: Intent = { ...intent, state: "active", request: null, unmerged: [] };
+  if (change) {
+    const others = intent.pending.filter(({ call }) => call !== change.call);
+    return { ...active, hasChanges: true, pending: [...others, { ...change, claims }] };
+  }
+  if (!intent.hasChanges) {
+    return {
+      ...active,
+      plan,
+      claims,
+      gists,
+      changedFiles: stateIfWithdrawn === "active" ? intent.changedFiles : [],
+    };
+  }
   // "Run the tests" would not tell a waiter why the kept claims are there.
-  const plan = kept.length > 0 && changesNothing(intent.request.plan) ? intent.plan : intent.request.plan;
-  return { ...intent, state: "active", plan, claims: uniqueClaims([...kept, ...claims]), request: null };
+  const keepsPlan = changesNothing(plan) && claimsOf(intent).length > 0;
+  return {
+    ...active,
+    ...(!keepsPlan && { plan, gists }),
+    claims: uniqueClaims([...intent.claims, ...claims]),
+  };
 }
 
 export function refuse(intent: HeldIntent, refusal: Refusal): Intent {
@@ -137,17 +218,22 @@ export function cancel(intent: Intent): Intent {
   return { ...intent, state, request: null, refusal: null, revision: 0 };
 }
 
-export function finish(intent: Intent, state: "closed" | "abandoned"): Intent {
+/** Gives up every claim. */
+export function finish(intent: Intent, state: "merged" | "closed" | "abandoned"): Intent {
   // An intent that went on to make changes has been told its handoffs.
   const handoffs = intent.hasChanges ? [] : intent.handoffs;
-  return {
-    ...intent,
-    state,
-    handoffs,
-    claims: [],
-    request: null,
-    hasChanges: false,
-    idleUntil: null,
-    notices: [],
-  };
+  return { ...intent, ...NO_WORK, state, handoffs, request: null };
+}
+
+/** Keeps only the claims that `unmerged` bears out: what was planned and never done holds nobody. */
+export function leaveUnmerged(intent: Intent, unmerged: UnmergedWork[]): Intent {
+  const footprints = intent.footprints.filter(({ worktree, path }) =>
+    unmerged.some((work) => work.worktree === worktree && work.files.includes(path)),
+  );
+  const untraced = footprints.filter(({ claims }) => claims.length === 0).map(({ path }) => path);
+  const claims = intent.claims
+    .filter(({ action, path = "" }) => action === "use" || untraced.includes(path))
+    .map(({ whole: _whole, ...claim }) => claim);
+  const { gists, hasChanges } = intent;
+  return { ...finish(intent, "closed"), state: "unmerged", unmerged, footprints, claims, gists, hasChanges };
 }

@@ -16,6 +16,9 @@ export const logEntrySchema = z.object({
     "idle",
     "resume",
     "close",
+    "collide",
+    "merge",
+    "abandon",
   ]),
   actor: z.enum(["agent", "user", "master"]),
   /** The intent's state afterwards; `pending` between a submission and its verdict, which is the next entry. */

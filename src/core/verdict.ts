@@ -13,8 +13,8 @@ export type Colleague = z.infer<typeof colleagueSchema>;
 export const conflictSchema = colleagueSchema.extend({
   /** What the other intent does: "also changes lib/a.js#parse". */
   evidence: z.string(),
-  /** `queued` has no claim on it yet, but asked first. */
-  activity: z.enum(["working", "idle", "queued"]),
+  /** `queued` has no claim on it yet, but asked first. `unmerged` has finished, in another tree. */
+  activity: z.enum(["working", "idle", "queued", "unmerged"]),
 });
 export type Conflict = z.infer<typeof conflictSchema>;
 
@@ -23,8 +23,24 @@ export const handoffSchema = colleagueSchema.extend({
   id: z.string(),
   ending: z.enum(["finished", "interrupted"]),
   changedFiles: z.array(z.string()),
+  /** False if the work had already finished when it was met. */
+  waitedFor: z.boolean().default(true),
+  /** What it removed that the plan needs. */
+  removed: z.array(z.string()).default([]),
 });
 export type Handoff = z.infer<typeof handoffSchema>;
+
+/** Something that has happened, and holds nobody. */
+export const alertSchema = colleagueSchema.extend({
+  id: z.string(),
+  kind: z.enum([
+    "contract", // A symbol that the reader uses has a new signature, or is gone.
+    "collision", // A shell command's write collides with live work.
+    "conflict", // An edit was let through that will not merge.
+  ]),
+  evidence: z.string(),
+});
+export type Alert = z.infer<typeof alertSchema>;
 
 export const refusalSchema = z.object({
   verdict: z.literal("refuse"),
@@ -32,9 +48,11 @@ export const refusalSchema = z.object({
     "overlap", // The request asked not to be held.
     "replan", // The user ran `tether replan`.
     "deadlock", // Waiting would have closed a cycle.
-    "released", // The user ran `tether release`.
+    "released", // The user cancelled the wait.
+    "removed", // Finished work removed something that the plan needs.
   ]),
   conflicts: z.array(conflictSchema),
+  handoffs: z.array(handoffSchema).optional(),
 });
 export type Refusal = z.infer<typeof refusalSchema>;
 
@@ -43,10 +61,15 @@ const continueSchema = z.object({
   files: z.array(z.string()),
   handoffs: z.array(handoffSchema),
   notices: z.array(conflictSchema),
+  alerts: z.array(alertSchema),
 });
 export type Continue = z.infer<typeof continueSchema>;
 
 const holdSchema = z.object({ verdict: z.literal("hold"), conflicts: z.array(conflictSchema) });
+
+/** No verdict yet: the master is still at work on it, and is to be asked again. */
+export const busySchema = z.object({ verdict: z.literal("busy"), reason: z.string() });
+export type Busy = z.infer<typeof busySchema>;
 
 export const verdictSchema = z.discriminatedUnion("verdict", [continueSchema, holdSchema, refusalSchema]);
 export type Verdict = z.infer<typeof verdictSchema>;

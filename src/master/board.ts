@@ -8,6 +8,8 @@ export type Happening = Pick<LogEntry, "event" | "actor" | "message"> &
 export class Board {
   readonly now: number;
   readonly entries: LogEntry[] = [];
+  /** The intents that have reported the end of a tool call. */
+  readonly reported = new Set<string>();
   private readonly intents: Map<string, Intent>;
   private readonly changedIds = new Set<string>();
 
@@ -20,12 +22,23 @@ export class Board {
     return [...this.intents.values()].filter(isLive);
   }
 
+  /** All that a request can collide with: live intents, and finished work that has not landed. */
+  get counted(): Intent[] {
+    return [...this.intents.values()].filter((intent) => isLive(intent) || intent.state === "unmerged");
+  }
+
   get changed(): Intent[] {
     return [...this.intents.values()].filter(({ id }) => this.changedIds.has(id));
   }
 
   find(id: string): Intent | undefined {
     return this.intents.get(id);
+  }
+
+  get(id: string): Intent {
+    const intent = this.intents.get(id);
+    if (!intent) throw new Error(`intent ${id} is not on the board`);
+    return intent;
   }
 
   put(intent: Intent, happening?: Happening): void {

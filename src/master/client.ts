@@ -13,12 +13,21 @@ export class MasterClient {
   /** Notified whenever a held intent should ask again. */
   readonly woken = new Wakeup();
   private readonly clone: Clone;
+  private readonly listeners = new Map<string, () => void>();
   private reached: Reached | undefined;
   private connecting: Promise<Reached> | undefined;
   private closed = false;
 
   constructor(clone: Clone) {
     this.clone = clone;
+  }
+
+  get isConnected(): boolean {
+    return this.reached?.connection.isOpen ?? false;
+  }
+
+  onNews(intent: string, listener: () => void): void {
+    this.listeners.set(intent, listener);
   }
 
   /** Throws a TetherError if no master gives a usable answer. */
@@ -54,7 +63,10 @@ export class MasterClient {
 
   private async reconnect(): Promise<Reached> {
     refuseTeamMaster();
-    this.reached = await findOrStartMaster(this.clone, () => this.woken.notify());
+    this.reached = await findOrStartMaster(this.clone, (intent) => {
+      this.woken.notify();
+      if (intent) this.listeners.get(intent)?.();
+    });
     const { connection, master } = this.reached;
     if (master.protocol === PROTOCOL) return this.reached;
     connection.close();

@@ -17,6 +17,9 @@ const REPLY_TIMEOUT_MS = 10_000;
 /** The connection broke, stalled or carried nonsense. A fresh one may do better. */
 export class ConnectionLost extends Error {}
 
+/** Called when the master has news for an intent, and with none when the connection is lost. */
+export type OnWake = (intent?: string) => void;
+
 interface Awaited {
   accept(result: unknown): void;
   reject(error: Error): void;
@@ -29,14 +32,13 @@ export class Connection {
   private lastId = 0;
   private lost: ConnectionLost | undefined;
 
-  /** `onWake` is called when a held intent should ask again, which includes losing the connection. */
-  static async open(socketPath: string, onWake: () => void): Promise<[Connection, Result<"hello">]> {
+  static async open(socketPath: string, onWake: OnWake): Promise<[Connection, Result<"hello">]> {
     const connection = new Connection(socketPath, onWake);
     await connection.unlessStalled(once(connection.socket, "open"));
     return [connection, await connection.request("hello", { protocol: PROTOCOL, process: ownIdentity() })];
   }
 
-  private constructor(socketPath: string, onWake: () => void) {
+  private constructor(socketPath: string, onWake: OnWake) {
     this.socket = new WebSocket("ws://master/", {
       createConnection: () => connect(socketPath),
       perMessageDeflate: false,
@@ -49,7 +51,7 @@ export class Connection {
     this.socket.on("message", (data) => {
       try {
         const frame = masterFrameSchema.parse(JSON.parse(data.toString()));
-        if ("wake" in frame) onWake();
+        if ("wake" in frame) onWake(frame.wake);
         else if ("error" in frame) {
           this.awaited.get(frame.id)?.reject(new TetherError(frame.error.message, frame.error.exitCode));
         } else this.awaited.get(frame.id)?.accept(frame.result);

@@ -1,164 +1,159 @@
-import { claimedFiles, claimTarget, uniqueClaims } from "../core/claim.ts";
-import { TetherError } from "../core/errors.ts";
-import { type Intent, isHeld, type ProcessIdentity } from "../core/intent.ts";
-import { listSome, unique } from "../core/text.ts";
-import type { Verdict } from "../core/verdict.ts";
-import type { Registry } from "../registry/registry.ts";
+// Answers each request of the protocol.
+import type { DeclaredConcept } from "../core/claim.ts";
+import { claimsOf, type Intent, isLive, type ProcessIdentity } from "../core/intent.ts";
+import type { Concept, PlanContext, Registry } from "../registry/registry.ts";
 import type { CoordinationStore } from "../store/coordination-store.ts";
-import * as admission from "./admission.ts";
-import { Board } from "./board.ts";
+import type { Logger } from "../system/logger.ts";
+import type { Board } from "./board.ts";
+import { ChangeVerdicts } from "./edit-guard/change-verdicts.ts";
+import { carryOn, goIdle, stopWaiting, withdrawCall } from "./endings.ts";
+import { FinishedWork } from "./finished-work/finished-work.ts";
+import { Ledger } from "./ledger.ts";
+import { Lifecycle } from "./lifecycle.ts";
+import { allow, cancelHold, noteStop, release, replan } from "./overrides.ts";
+import { PlanVerdicts, stillReading } from "./plan-verdicts.ts";
 import type { Operation, Params, Result } from "./protocol.ts";
+import { SlowJobs } from "./slow-jobs.ts";
 
 export type Handlers = { [O in Exclude<Operation, "hello">]: (params: Params<O>) => Promise<Result<O>> };
 
 export interface CoordinatorParts {
   store: CoordinationStore;
   registry: Registry;
+  /** Absent outside git. */
+  gitFolder: string | undefined;
   now(): number;
   isAlive(owner: ProcessIdentity): boolean;
-  /** Called after the commit, for each intent whose wait changed or ended. */
+  /** Called after the commit, for each intent whose shim should ask again. */
   wake(intent: Intent): void;
+  log: Logger;
 }
 
-/** Runs the admission rules against the store. Every answer is committed before it is given. */
 export class Coordinator {
   private readonly parts: CoordinatorParts;
-  /** As of the last transaction, so that sweeping costs no query. */
-  private live: Intent[] = [];
+  private readonly ledger: Ledger;
+  private readonly finishedWork: FinishedWork;
+  private readonly lifecycle: Lifecycle;
+  private readonly plans: PlanVerdicts;
+  private readonly changes: ChangeVerdicts;
+  private readonly listings = new SlowJobs<Concept[]>();
+  private readonly reviews = new SlowJobs<void>();
 
   constructor(parts: CoordinatorParts) {
     this.parts = parts;
+    this.ledger = new Ledger(parts);
+    this.finishedWork = new FinishedWork(parts.gitFolder, parts.log);
+    const shared = { ...parts, ledger: this.ledger, finishedWork: this.finishedWork };
+    this.lifecycle = new Lifecycle(shared);
+    this.plans = new PlanVerdicts({ ...shared, lifecycle: this.lifecycle });
+    this.changes = new ChangeVerdicts({ ...shared, lifecycle: this.lifecycle });
   }
 
   readonly handlers: Handlers = {
-    admit: (params) => this.admit(params),
-    changed: ({ intent, files, branch }) =>
-      this.update(intent, (board) => admission.recordChanges(board, intent, files, branch)),
-    cancel: ({ intent }) => this.update(intent, (board) => admission.stopWaiting(board, intent)),
+    prepare: async ({ worktree }) => {
+      const { registry, log } = this.parts;
+      registry.refresh(worktree).catch((error) => log.warn({ err: error }, "indexing failed"));
+      return null;
+    },
+    admit: async (params) => this.admit(await this.withConcepts(params)),
+    changed: async (params) => {
+      await this.changes.report(await this.withConcepts(params));
+      return this.handlers.alerts(params);
+    },
+    alerts: async ({ intent }) => this.counted(intent)?.alerts ?? [],
+    diff: async ({ intent, of }) => {
+      const [reader, author] = [this.counted(intent), this.counted(of)];
+      const claims = reader
+        ? [...reader.pending.flatMap((change) => change.claims), ...claimsOf(reader)]
+        : [];
+      return author ? this.finishedWork.diffFor(author, claims, this.parts.registry) : "";
+    },
+    withdraw: ({ intent, call }) => this.update(intent, (board) => withdrawCall(board, intent, call)),
+    cancel: ({ intent }) => this.update(intent, (board) => stopWaiting(board, intent)),
     idle: ({ intent, releaseAfterMs }) =>
-      this.update(intent, (board) => admission.goIdle(board, intent, releaseAfterMs)),
-    carryOn: ({ intent }) => this.update(intent, (board) => admission.carryOn(board, intent)),
-    end: ({ intent, ending }) =>
-      this.update(intent, (board) => admission.end(board, intent, ending, "its session ended")),
-    check: (params) => this.check(params),
-    status: async ({ idPrefix, all }) =>
-      idPrefix ? [await this.findOne(idPrefix)] : this.parts.store.intents({ liveOnly: !all }),
-    log: async ({ idPrefix, limit }) =>
-      this.parts.store.log({ intent: idPrefix && (await this.findOne(idPrefix)).id, limit }),
-    allow: ({ idPrefix }) => this.override(idPrefix, admission.allow),
-    replan: ({ idPrefix }) => this.override(idPrefix, admission.replan),
-    release: ({ idPrefix }) => this.override(idPrefix, admission.release),
+      this.update(intent, (board) => goIdle(board, intent, releaseAfterMs)),
+    carryOn: ({ intent }) => this.update(intent, (board) => carryOn(board, intent)),
+    end: ({ intent, ending }) => this.lifecycle.end(intent, ending).then(() => null),
+
+    check: async (params) => this.plans.check(await this.withConcepts(params)),
+    status: async ({ idPrefix, all }) => {
+      await this.reviewBriefly();
+      return idPrefix
+        ? [await this.ledger.findOne(idPrefix)]
+        : this.parts.store.intents({ countedOnly: !all });
+    },
+    log: async ({ idPrefix, limit }) => {
+      await this.reviewBriefly();
+      return this.parts.store.log({ intent: idPrefix && (await this.ledger.findOne(idPrefix)).id, limit });
+    },
+    allow: ({ idPrefix }) => this.override(idPrefix, allow),
+    replan: ({ idPrefix }) => this.override(idPrefix, replan),
+    cancelHold: ({ idPrefix }) => this.override(idPrefix, cancelHold),
+    release: ({ idPrefix }) => this.override(idPrefix, release),
     stop: ({ idPrefix }) =>
-      this.override(idPrefix, (board, intent) =>
-        admission.noteStop(board, intent, this.parts.isAlive(intent.owner)),
-      ),
+      this.override(idPrefix, (board, intent) => noteStop(board, intent, this.parts.isAlive(intent.owner))),
+
+    concepts: async (params) => {
+      const { registry } = this.parts;
+      const { context } = await this.withConcepts(params);
+      const listed = await this.listings.outcome(JSON.stringify(context), () => registry.concepts(context));
+      return listed?.value ?? stillReading(registry, context.worktree);
+    },
+    declareConcept: (concept) => this.parts.store.declareConcept(concept).then(() => null),
+    removeConcept: ({ name }) => this.parts.store.removeConcept(name),
   };
 
   get hasLiveIntents(): boolean {
-    return this.live.length > 0;
+    return this.ledger.counted.some(isLive);
   }
 
   /** Takes up whatever the last master left. */
   async start(): Promise<void> {
-    await this.update(undefined, (board) => this.endLapsed(board));
+    await this.update(undefined, () => {});
+    await this.sweep();
   }
 
-  /** Ends the intents whose shim has died or whose idle time is up. */
-  async sweep(): Promise<void> {
-    const now = this.parts.now();
-    if (this.live.some((intent) => this.lapse(intent, now))) await this.start();
+  sweep(): Promise<void> {
+    return this.lifecycle.sweep();
   }
 
-  private endLapsed(board: Board): void {
-    // Waiters first, so that a dead one is not granted what a dead holder leaves.
-    const waitersFirst = board.live.sort((a, b) => Number(isHeld(b)) - Number(isHeld(a)));
-    for (const intent of waitersFirst) {
-      const lapse = this.lapse(intent, board.now);
-      if (lapse === "died") admission.end(board, intent.id, "interrupted", "its process died");
-      if (lapse === "idled") admission.end(board, intent.id, "finished", "it stayed idle");
+  private async admit(params: Params<"admit">): Promise<Result<"admit">> {
+    for (;;) {
+      const onPlan = await this.plans.admit(params);
+      if (onPlan.verdict !== "continue" || !params.change) return onPlan;
+      const onChange = await this.changes.admit(params, params.change, params.context);
+      if (onChange) return onChange;
     }
   }
 
-  private lapse({ owner, idleUntil }: Intent, now: number): "died" | "idled" | undefined {
-    if (!this.parts.isAlive(owner)) return "died";
-    return idleUntil !== null && idleUntil <= now ? "idled" : undefined;
+  /** Adds the concepts from `tether concepts add`. One of the same name in the settings comes first. */
+  private async withConcepts<P extends { context: PlanContext }>(params: P): Promise<P> {
+    const { context } = params;
+    const isNew = ({ name }: DeclaredConcept): boolean =>
+      !context.concepts.some((each) => each.name === name);
+    const concepts = [...context.concepts, ...(await this.parts.store.declaredConcepts()).filter(isNew)];
+    return { ...params, context: { ...context, concepts } };
   }
 
-  private async admit({ context, alongside, forChange, ...submission }: Params<"admit">): Promise<Verdict> {
-    const { id } = submission.claimant;
-    const decide = <V extends Verdict | undefined>(judge: (board: Board) => V): Promise<V> =>
-      this.transact(id, (board) => {
-        const verdict = judge(board);
-        if (forChange && verdict?.verdict === "continue") admission.beginChange(board, id);
-        return verdict;
-      });
-
-    const standing = await decide((board) => admission.currentVerdict(board, submission));
-    if (standing) return standing;
-    // Outside the transaction: reading the repository must not stall anyone else's verdict.
-    const plans = [submission.plan, ...alongside];
-    const claims = await Promise.all(plans.map((plan) => this.parts.registry.claimsOf(plan, context)));
-    return decide((board) => admission.submit(board, submission, uniqueClaims(claims.flat())));
+  /** A listing should show that work has landed, but not hang on a slow git. */
+  private reviewBriefly(): Promise<unknown> {
+    return this.reviews.outcome(crypto.randomUUID(), () => this.lifecycle.review());
   }
 
-  /** Submits the plan for real, on a board that is thrown away. */
-  private async check({ plan, context }: Params<"check">): Promise<Result<"check">> {
-    const claims = await this.parts.registry.claimsOf(plan, context);
-    const board = new Board(await this.parts.store.intents({ liveOnly: true }), this.parts.now());
-    const { worktree } = context;
-    const claimant = {
-      id: "",
-      session: "",
-      agent: "",
-      worktree,
-      branch: null,
-      owner: { pid: 1, started: "" },
-    };
-    const verdict = admission.submit(board, { claimant, revision: 1, plan, mayWait: true }, claims);
-    return {
-      verdict: verdict.verdict === "continue" ? "continue" : "hold",
-      concepts: unique(claims.filter(({ symbol }) => symbol).map(claimTarget)),
-      files: claimedFiles(claims),
-      conflicts: verdict.verdict === "continue" ? [] : verdict.conflicts,
-      notices: verdict.verdict === "continue" ? verdict.notices : [],
-    };
+  private counted(id: string): Intent | undefined {
+    return this.ledger.counted.find((intent) => intent.id === id);
   }
 
   private async override(idPrefix: string, apply: (board: Board, intent: Intent) => void): Promise<Intent> {
-    const found = await this.findOne(idPrefix);
-    return this.transact(found.id, (board) => {
-      apply(board, board.find(found.id) ?? found);
-      return board.find(found.id) ?? found;
+    const { id } = await this.ledger.findOne(idPrefix);
+    return this.ledger.transact(id, (board) => {
+      apply(board, board.get(id));
+      return board.get(id);
     });
-  }
-
-  private async findOne(idPrefix: string): Promise<Intent> {
-    const [match, ...others] = await this.parts.store.intents({ liveOnly: false, idPrefix });
-    if (!match) {
-      throw new TetherError(
-        `no intent's id starts with "${idPrefix}". Run \`tether status --all\` to list them.`,
-      );
-    }
-    if (others.length === 0) return match;
-    const ids = [match, ...others].map(({ id }) => id);
-    throw new TetherError(`"${idPrefix}" could be ${listSome(ids, 3)}. Give more of the id.`);
   }
 
   private async update(id: string | undefined, apply: (board: Board) => void): Promise<null> {
-    await this.transact(id, apply);
+    await this.ledger.transact(id, apply);
     return null;
-  }
-
-  private async transact<T>(id: string | undefined, apply: (board: Board) => T): Promise<T> {
-    const { result, live, woken } = await this.parts.store.transact(id, (intents) => {
-      const board = new Board(intents, this.parts.now());
-      const result = apply(board);
-      const { changed, entries, live } = board;
-      const wereHeld = new Set(intents.filter(isHeld).map((intent) => intent.id));
-      return { result, changed, entries, live, woken: changed.filter((intent) => wereHeld.has(intent.id)) };
-    });
-    this.live = live;
-    for (const intent of woken) this.parts.wake(intent);
-    return result;
   }
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { namingRegistry } from "../registry/naming-registry.ts";
+import { openRegistry } from "../registry/open-registry.ts";
 import { openDatabase } from "../store/database.ts";
 import { tryProcessLock } from "../store/process-lock.ts";
 import { sqliteCoordinationStore } from "../store/sqlite-coordination-store.ts";
@@ -9,7 +9,7 @@ import { tetherVersion } from "../system/installation.ts";
 import { type Logger, openLogger } from "../system/logger.ts";
 import { isAlive, ownIdentity } from "../system/processes.ts";
 import { Wakeup } from "../system/wakeup.ts";
-import { type Clone, databasePath } from "../system/workspace.ts";
+import { type Clone, commonGitFolder, databasePath } from "../system/workspace.ts";
 import { chooseSocketPath, publishAddress } from "./address.ts";
 import { Coordinator } from "./coordinator.ts";
 import { PROTOCOL } from "./protocol.ts";
@@ -45,10 +45,13 @@ export async function runMaster(clone: Clone, options: DaemonOptions): Promise<b
 
 async function serve(clone: Clone, lockPath: string, log: Logger, options: DaemonOptions): Promise<void> {
   const store = sqliteCoordinationStore(openDatabase(databasePath(clone)));
+  const registry = openRegistry(clone, log);
   const disconnected = new Wakeup();
   const coordinator: Coordinator = new Coordinator({
     store,
-    registry: namingRegistry,
+    registry,
+    gitFolder: commonGitFolder(clone),
+    log,
     now: Date.now,
     isAlive: (owner) => server.isConnected(owner) || isAlive(owner),
     wake: (intent) => server.wake(intent),
@@ -86,6 +89,7 @@ async function serve(clone: Clone, lockPath: string, log: Logger, options: Daemo
     log.info("stopped");
   } finally {
     server.close();
+    await registry.close();
     await store.close();
   }
 }

@@ -5,7 +5,7 @@ import { launcherPath } from "../system/installation.ts";
 import { startDaemon } from "../system/subprocess.ts";
 import type { Clone } from "../system/workspace.ts";
 import { publishedAddress } from "./address.ts";
-import { Connection } from "./connection.ts";
+import { Connection, type OnWake } from "./connection.ts";
 import type { Result } from "./protocol.ts";
 
 const START_TIMEOUT_MS = 30_000;
@@ -27,7 +27,7 @@ export function unreachable(why: string): TetherError {
 }
 
 /** Nothing if no master is listening. One that listens but does not answer is an error. */
-export async function findMaster(clone: Clone, onWake: () => void = () => {}): Promise<Reached | undefined> {
+export async function findMaster(clone: Clone, onWake: OnWake = () => {}): Promise<Reached | undefined> {
   const address = publishedAddress(clone);
   if (!address) return undefined;
   try {
@@ -40,7 +40,7 @@ export async function findMaster(clone: Clone, onWake: () => void = () => {}): P
 }
 
 /** Racing commands may each start a master; the lock leaves one, and all of them find it. */
-export async function findOrStartMaster(clone: Clone, onWake: () => void): Promise<Reached> {
+export async function findOrStartMaster(clone: Clone, onWake: OnWake): Promise<Reached> {
   const deadline = performance.now() + START_TIMEOUT_MS;
   let candidate: Candidate | undefined;
   try {

@@ -1,12 +1,14 @@
 // What shims and commands say to the master: JSON text frames over ws, one reply to each request.
 import * as z from "zod";
+import { changeSchema, writeSchema } from "../core/change.ts";
+import { declaredConceptSchema } from "../core/claim.ts";
 import { claimantSchema, intentSchema, processIdentitySchema } from "../core/intent.ts";
 import { numberedLogEntrySchema } from "../core/log-entry.ts";
 import { planSchema } from "../core/plan.ts";
-import { conflictSchema, verdictSchema } from "../core/verdict.ts";
+import { alertSchema, busySchema, conflictSchema, verdictSchema } from "../core/verdict.ts";
 
 /** Raised when a message changes in a way that the other end would misread. */
-export const PROTOCOL = 1;
+export const PROTOCOL = 2;
 export const MAX_FRAME_BYTES = 1024 * 1024;
 
 const contextSchema = z.object({
@@ -14,6 +16,16 @@ const contextSchema = z.object({
   cwd: z.string(),
   editsAreSeen: z.boolean(),
   sharedFiles: z.array(z.string().min(1)),
+  concepts: z.array(declaredConceptSchema),
+});
+
+const conceptSchema = z.object({
+  name: z.string(),
+  domain: z.string(),
+  kind: z.string(),
+  files: z.array(z.string()),
+  symbols: z.array(z.string()),
+  contract: z.string(),
 });
 
 const ownIntent = z.object({ intent: z.string() });
@@ -26,6 +38,8 @@ export const operations = {
     params: z.object({ protocol: z.int(), process: processIdentitySchema }),
     result: z.object({ protocol: z.int(), version: z.string(), process: processIdentitySchema }),
   },
+  /** Starts on a worktree's index, so that it is likely to be ready when the first plan comes. */
+  prepare: { params: z.object({ worktree: z.string() }), result: done },
   /** Submits a plan, or asks again about one. Never blocks: a held shim asks again when woken. */
   admit: {
     params: z.object({
@@ -36,29 +50,44 @@ export const operations = {
       alongside: z.array(planSchema),
       context: contextSchema,
       mayWait: z.boolean(),
-      /** A change will be made at once if the verdict is continue. */
-      forChange: z.boolean(),
+      /** The tool call that will run at once if the verdict is continue. */
+      change: changeSchema.optional(),
     }),
-    result: verdictSchema,
+    result: verdictSchema.or(busySchema),
   },
   changed: {
-    params: ownIntent.extend({ files: z.array(z.string()), branch: z.string().nullable() }),
-    result: done,
+    params: ownIntent.extend({
+      writes: z.array(writeSchema),
+      /** The allowed calls that are not over. All others are. */
+      stillRunning: z.array(z.string()),
+      branch: z.string().nullable(),
+      context: contextSchema,
+    }),
+    result: z.array(alertSchema),
   },
+  alerts: { params: ownIntent, result: z.array(alertSchema) },
+  /** The part of another intent's finished work that bears on this one, as a diff. */
+  diff: { params: ownIntent.extend({ of: z.string() }), result: z.string() },
+  withdraw: { params: ownIntent.extend({ call: z.string() }), result: done },
   cancel: { params: ownIntent, result: done },
   idle: { params: ownIntent.extend({ releaseAfterMs: z.number().nonnegative() }), result: done },
   carryOn: { params: ownIntent, result: done },
   end: { params: ownIntent.extend({ ending: z.enum(["finished", "interrupted"]) }), result: done },
 
   check: {
-    params: z.object({ plan: planSchema, context: contextSchema }),
-    result: z.object({
-      verdict: z.enum(["continue", "hold"]),
-      concepts: z.array(z.string()),
-      files: z.array(z.string()),
-      conflicts: z.array(conflictSchema),
-      notices: z.array(conflictSchema),
-    }),
+    params: claimantSchema
+      .pick({ branch: true, waitsForMerge: true })
+      .extend({ plan: planSchema, context: contextSchema }),
+    result: z
+      .object({
+        verdict: z.enum(["continue", "hold"]),
+        concepts: z.array(z.string()),
+        files: z.array(z.string()),
+        claims: z.array(z.string()),
+        conflicts: z.array(conflictSchema),
+        notices: z.array(conflictSchema),
+      })
+      .or(busySchema),
   },
   status: {
     params: z.object({ idPrefix: z.string().min(1).optional(), all: z.boolean() }),
@@ -70,8 +99,14 @@ export const operations = {
   },
   allow: { params: anyIntent, result: intentSchema },
   replan: { params: anyIntent, result: intentSchema },
+  cancelHold: { params: anyIntent, result: intentSchema },
   release: { params: anyIntent, result: intentSchema },
   stop: { params: anyIntent, result: intentSchema },
+
+  concepts: { params: z.object({ context: contextSchema }), result: z.array(conceptSchema).or(busySchema) },
+  declareConcept: { params: declaredConceptSchema, result: done },
+  /** Answers whether there was one. */
+  removeConcept: { params: z.object({ name: z.string() }), result: z.boolean() },
 };
 
 export type Operation = keyof typeof operations;
@@ -83,7 +118,7 @@ export const requestFrameSchema = z.object({ id: z.int(), op: z.string(), params
 export const masterFrameSchema = z.union([
   z.object({ id: z.int(), error: z.object({ message: z.string(), exitCode: z.int().min(1).max(255) }) }),
   z.object({ id: z.int(), result: z.unknown() }),
-  /** The held intent's situation has changed. It carries no verdict, so a lost one loses nothing. */
+  /** The intent's wait has changed, or it has an alert. It carries no verdict, so a lost one loses nothing. */
   z.object({ wake: z.string() }),
 ]);
 export type MasterFrame = z.infer<typeof masterFrameSchema>;

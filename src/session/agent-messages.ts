@@ -1,9 +1,10 @@
 // All that an agent is ever told. It hears of colleagues, never of tether or of how to override it.
 import { PLAN_ENDS, PLAN_OPENS } from "../core/sentinels.ts";
 import { listSome, printable, truncate } from "../core/text.ts";
-import type { Colleague, Conflict, Handoff, Refusal } from "../core/verdict.ts";
+import type { Alert, Colleague, Conflict, Handoff, Refusal } from "../core/verdict.ts";
 
-const MOST_COLLEAGUES = 3;
+export const MOST_COLLEAGUES = 3;
+const MOST_ALERTS = 5;
 const MOST_FILES = 12;
 
 export const PLAN_REQUEST = `Before you first edit or run anything that writes, state your plan like this, then carry on. A question needs none.
@@ -29,40 +30,67 @@ export function askForPlanJson(problem: string): string {
   return `Your plan could not be read: ${problem}. ${PLAN_REQUEST}`;
 }
 
-export function askForAnotherPlan({ cause, conflicts }: Refusal): string {
-  const overlaps = conflicts
-    .slice(0, MOST_COLLEAGUES)
-    .map(
-      (conflict) => `A colleague ${where(conflict)} is working on ${task(conflict)} and ${what(conflict)}.`,
-    );
+/** `news` is the handoff that goes with it, if any. */
+export function askForAnotherPlan({ cause, conflicts }: Refusal, news = ""): string {
+  if (cause === "removed") {
+    return `${news}\nNothing was changed. State a new plan, in the same format, that does not need what they removed.`.trim();
+  }
+  const overlaps = conflicts.slice(0, MOST_COLLEAGUES).map(describeConflict);
   const why =
     cause === "deadlock" ? ["They are waiting for you to finish, so you cannot wait for them."] : [];
   const request = "Nothing was changed. State a new plan, in the same format, that leaves their part alone.";
   return [...overlaps, ...why, request].join(" ");
 }
 
-export function describeNews(handoffs: Handoff[], notices: Conflict[], worktree: string): string {
-  return [
-    ...handoffs.slice(-MOST_COLLEAGUES).map((handoff) => describeHandoff(handoff, worktree)),
-    ...notices.slice(0, MOST_COLLEAGUES).map(describeNotice),
-  ].join("\n");
-}
-
-function describeHandoff(handoff: Handoff, worktree: string): string {
-  const { ending, changedFiles } = handoff;
+export function describeHandoff(handoff: Handoff, worktree: string, diff: string): string {
+  const { ending, changedFiles, removed, waitedFor } = handoff;
   const ended = ending === "finished" ? "finished" : "stopped, perhaps half way through,";
-  const changed =
-    changedFiles.length > 0 ? ` They changed ${printable(listSome(changedFiles, MOST_FILES))}.` : "";
+  const listed = (lead: string, items: string[]): string[] =>
+    items.length > 0 ? [`${lead} ${printable(listSome(items, MOST_FILES))}.`] : [];
   const whereabouts =
     handoff.worktree === worktree
       ? "They worked in your checkout. Re-read the files before you edit them."
       : `They worked in ${printable(handoff.worktree)}, so your checkout may not have it yet. ` +
         "Re-read the files there and here before you edit, and keep your change compatible with theirs.";
-  return `While you waited, a colleague ${where(handoff)} ${ended} ${task(handoff)}.${changed} ${whereabouts}`;
+  const sentences = [
+    `${waitedFor ? "While you waited, a" : "A"} colleague ${where(handoff)} ${ended} ${task(handoff)}.`,
+    ...listed("They changed", changedFiles),
+    ...listed("Your plan needs what they removed:", removed),
+    whereabouts,
+  ];
+  return diff ? `${sentences.join(" ")}\nFrom their diff:\n${fenced(diff)}` : sentences.join(" ");
 }
 
-function describeNotice(notice: Conflict): string {
-  return `A colleague ${where(notice)} is working on ${task(notice)} and ${what(notice)}. Keep your edits there narrow.`;
+export function describeNotices(notices: Conflict[]): string[] {
+  return notices
+    .slice(0, MOST_COLLEAGUES)
+    .map((notice) => `${describeConflict(notice)} Keep your edits there narrow.`);
+}
+
+export function describeAlerts(alerts: Alert[]): string[] {
+  const advice: Record<Alert["kind"], string> = {
+    contract: "Your work uses it, so check that it still fits.",
+    collision:
+      "Both changes have been made. Leave theirs in place, and tell the user if they do not fit together.",
+    conflict: "Carry on, and tell the user that the two will have to be reconciled.",
+  };
+  return alerts
+    .slice(-MOST_ALERTS)
+    .map(
+      (alert) =>
+        `A colleague ${where(alert)}, working on ${task(alert)}, ${what(alert)}. ${advice[alert.kind]}`,
+    );
+}
+
+function describeConflict(conflict: Conflict): string {
+  const activity = conflict.activity === "unmerged" ? "has finished" : "is working on";
+  return `A colleague ${where(conflict)} ${activity} ${task(conflict)} and ${what(conflict)}.`;
+}
+
+/** In a fence longer than any run of backticks in it, with no control character but tabs and newlines. */
+function fenced(diff: string): string {
+  const fence = "`".repeat(Math.max(2, ...(diff.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+  return `${fence}diff\n${diff.replace(/[^\t\n]+/g, printable)}\n${fence}`;
 }
 
 function where({ branch, worktree }: Colleague): string {
@@ -74,6 +102,6 @@ function task({ summary }: Colleague): string {
   return JSON.stringify(truncate(summary, 200));
 }
 
-function what({ evidence }: Conflict): string {
+function what({ evidence }: { evidence: string }): string {
   return printable(truncate(evidence, 300));
 }

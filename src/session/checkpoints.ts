@@ -1,13 +1,16 @@
 // What a profile and a session say to each other. Nothing here belongs to any one agent.
+import type { FileEdit } from "../core/edit.ts";
 
 export type ToolEffect =
   /** It only reads, keeps the agent's own notes or asks the user. */
   | { kind: "none" }
   /** It starts a subagent, whose own calls come here in turn. */
   | { kind: "delegate" }
-  | { kind: "shell"; command: string }
-  /** Anything else, an unknown tool included. `files` are the absolute paths that it is known to write. */
-  | { kind: "change"; files: string[] };
+  | { kind: "shell"; command: string; cwd: string }
+  /** It writes these files and no others. */
+  | { kind: "edit"; edits: FileEdit[] }
+  /** Anything else, an unknown tool included. */
+  | { kind: "change" };
 
 export const MAIN_AGENT = "";
 

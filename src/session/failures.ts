@@ -17,7 +17,8 @@ export function gaveUp({ cause, conflicts }: Refusal): TetherError {
     overlap: "Not waiting, as the conflict setting is `fail`; `--on-conflict wait` would.",
     replan: "It was asked for another plan; run it again with one.",
     deadlock: "That work is waiting for this, so waiting would deadlock. Finish or release one of them.",
-    released: "Its wait was cancelled with `tether release`.",
+    released: "Its wait was cancelled.",
+    removed: "Merge that work first, or run it again with another plan.",
   }[cause];
   return new TetherError(`${describeHold(conflicts)}. ${why}`, ExitCode.held);
 }

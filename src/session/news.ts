@@ -1,5 +1,6 @@
-import type { Continue } from "../core/verdict.ts";
-import { describeNews } from "./agent-messages.ts";
+import type { Alert, Conflict, Handoff } from "../core/verdict.ts";
+import { describeAlerts, describeHandoff, describeNotices, MOST_COLLEAGUES } from "./agent-messages.ts";
+import type { SessionIntent } from "./session-intent.ts";
 
 export interface News {
   /** Empty if there is none. */
@@ -8,20 +9,36 @@ export interface News {
   filesChanged: boolean;
 }
 
-/** Tells each handoff and notice once to the agent, and once to each subagent, as none hears the others. */
+interface Tidings {
+  handoffs?: Handoff[];
+  notices?: Conflict[];
+  alerts?: Alert[];
+}
+
+/** Tells each piece of news once to the agent, and once to each subagent, as none hears the others. */
 export class NewsDesk {
   private readonly told = new Set<string>();
 
-  take(verdict: Continue, author: string, worktree: string): News {
+  async take(
+    { handoffs = [], notices = [], alerts = [] }: Tidings,
+    author: string,
+    intent: SessionIntent,
+  ): Promise<News> {
     const isNew = (key: string): boolean => {
       const known = this.told.size;
       return this.told.add(`${author} ${key}`).size > known;
     };
-    const handoffs = verdict.handoffs.filter(({ id }) => isNew(id));
-    const notices = verdict.notices.filter(({ intent, evidence }) => isNew(`${intent} ${evidence}`));
+    const unheard = handoffs.filter(({ id, removed }) => isNew(`${id} ${removed.length > 0}`));
+    const nearby = notices.filter((notice) => isNew(`${notice.intent} ${notice.summary}`));
+    const happened = alerts.filter(({ id }) => isNew(id));
+    const described = unheard
+      .slice(-MOST_COLLEAGUES)
+      .map(async (handoff) => describeHandoff(handoff, intent.worktree, await intent.diffOf(handoff)));
     return {
-      text: describeNews(handoffs, notices, worktree),
-      filesChanged: handoffs.some(({ changedFiles }) => changedFiles.length > 0),
+      text: [...(await Promise.all(described)), ...describeAlerts(happened), ...describeNotices(nearby)].join(
+        "\n",
+      ),
+      filesChanged: unheard.some(({ changedFiles }) => changedFiles.length > 0),
     };
   }
 }

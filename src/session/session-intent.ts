@@ -1,24 +1,28 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { v4 as uuid } from "uuid";
-import type { Conflict, Continue, Handoff, Refusal } from "../core/verdict.ts";
+import type { Claimant } from "../core/intent.ts";
+import type { Alert, Continue, Handoff, Refusal } from "../core/verdict.ts";
 import type { MasterClient } from "../master/client.ts";
 import type { Params } from "../master/protocol.ts";
 import { currentBranch } from "../system/git.ts";
 import type { Logger } from "../system/logger.ts";
+import { realDestination } from "../system/paths.ts";
 import { ownIdentity } from "../system/processes.ts";
-import { findWorkspace, type Workspace } from "../system/workspace.ts";
-import { holdTimedOut } from "./failures.ts";
-import { FileChanges } from "./file-changes.ts";
+import type { Settings } from "../system/settings.ts";
+import { commonGitFolder, type Workspace } from "../system/workspace.ts";
+import { WorktreeFinder } from "../system/worktree-finder.ts";
+import type { GuardedCall } from "./guarded-call.ts";
+import { Hold, type HoldDisplay } from "./hold.ts";
+import { type Report, Reporter } from "./reporter.ts";
+import { RunningCalls } from "./running-calls.ts";
 import type { Plans } from "./standing-plans.ts";
-import { describeEndOfHold } from "./user-messages.ts";
+import { Turnstile } from "./turnstile.ts";
+import { describeCollision } from "./user-messages.ts";
 
-/** The master wakes its waiters; asking anyway notices one that has hung. */
+/** The master wakes its waiters; asking anyway notices one that has hung, and files that have changed. */
 const RECHECK_MS = 5000;
-
-export interface HoldDisplay {
-  /** Called again whenever the master is asked, with the same conflicts or new ones. */
-  show(intent: string, conflicts: Conflict[]): void;
-  clear(outcome?: string): void;
-}
+/** News that is later than this goes with a later call. */
+const NEWS_PATIENCE_MS = 2000;
 
 export interface IntentParts {
   master: MasterClient;
@@ -26,19 +30,20 @@ export interface IntentParts {
   session: string;
   agent: string;
   editsAreSeen: boolean;
-  sharedFiles: string[];
+  settings: Pick<Settings, "sharedFiles" | "concepts" | "baseBranch" | "waitsForMerge">;
   holdTimeoutMs: number;
+  /** Private to this launch, and removed after it. */
+  scratchFolder: string;
   display: HoldDisplay;
   log: Logger;
 }
 
 export interface Ask {
   mayWait: boolean;
-  forChange: boolean;
+  /** The tool call that will run if the verdict is continue. Without one, the verdict is on the plan alone. */
+  call?: GuardedCall;
   signal: AbortSignal;
 }
-
-type Report = (master: MasterClient) => Promise<unknown>;
 
 interface Place {
   cwd: string;
@@ -46,21 +51,29 @@ interface Place {
   branch: string | null;
 }
 
-/** A session's side of one intent: it submits the plan, sits out holds, and reports what was changed. */
+/** A session's side of one intent: it submits the plan and each change, sits out holds, and reports. */
 export class SessionIntent {
   readonly id: string = uuid();
   private readonly parts: IntentParts;
   private readonly owner = ownIdentity();
-  private readonly fileChanges = new FileChanges();
+  private readonly worktrees: WorktreeFinder;
+  private readonly running: RunningCalls;
+  private readonly reporter: Reporter;
+  private readonly hold: Hold;
+  /** An intent has one place in the queue, so its calls ask one at a time. */
+  private readonly asking = new Turnstile();
   private proposal: { plans: Plans; revision: number; place: Promise<Place> };
   private place: Place | undefined;
-  private hold: { since: number; conflicts: Conflict[] } | undefined;
-  private ranUnseenEdits = false;
-  private reports = Promise.resolve();
+  private alerts: Alert[] = [];
 
   constructor(parts: IntentParts, plans: Plans, cwd: string) {
     this.parts = parts;
+    this.worktrees = new WorktreeFinder(parts.workspace);
+    this.running = new RunningCalls({ ...parts, inGit: commonGitFolder(parts.workspace) !== undefined });
+    this.reporter = new Reporter(parts.master, parts.log);
+    this.hold = new Hold(this.id, parts.display, parts.holdTimeoutMs);
     this.proposal = { plans, revision: 1, place: this.locate(cwd) };
+    parts.master.onNews(this.id, () => this.fetchAlerts());
   }
 
   get plans(): Plans {
@@ -78,122 +91,166 @@ export class SessionIntent {
   }
 
   /** Waits out any hold. Returns nothing on abort; throws if the master is lost or the hold times out. */
-  async verdict({ mayWait, forChange, signal }: Ask): Promise<Continue | Refusal | undefined> {
-    const { master, display, holdTimeoutMs } = this.parts;
+  async verdict(ask: Ask): Promise<Continue | Refusal | undefined> {
+    const { call, signal } = ask;
+    if (!call) return this.waitForVerdict(ask);
+    return this.asking.pass(signal, async () => {
+      // What earlier calls of the same reply wrote must count before this one is judged.
+      this.reportWrites(() => false);
+      const verdict = await this.waitForVerdict(ask);
+      if (verdict?.verdict === "continue") this.running.add(call);
+      else if (verdict) call.dispose();
+      else
+        void this.report((master) =>
+          master.request("withdraw", { intent: this.id, call: call.id }).finally(() => call.dispose()),
+        );
+      return verdict;
+    });
+  }
+
+  /** An allowed call is about to run. Any turn that its author was keeping is now used. */
+  async begin(call: GuardedCall, { files }: Continue): Promise<void> {
+    this.running.endReservationsOf(call.author);
+    await this.report(() =>
+      this.running.watch(call, (worktree) => (worktree === this.worktree ? files : [])),
+    );
+  }
+
+  /** Every call that this author has made is over. */
+  finishCalls(author: string): void {
+    this.reportWrites((call) => call.author === author && !call.isReservation);
+  }
+
+  /** Never waits long, and never fails. */
+  async latestAlerts(): Promise<Alert[]> {
+    // A master that has started since the last request had no way to call.
+    if (!this.parts.master.isConnected) this.fetchAlerts();
+    await Promise.race([this.reporter.done, sleep(NEWS_PATIENCE_MS, undefined, { ref: false })]);
+    return this.alerts;
+  }
+
+  /** Empty if it cannot be had. */
+  diffOf({ intent }: Handoff): Promise<string> {
+    return this.parts.master.request("diff", { intent: this.id, of: intent }).catch((error) => {
+      this.parts.log.warn({ err: error }, "a handoff goes without its diff");
+      return "";
+    });
+  }
+
+  /** Gives up any wait, and keeps its claims. */
+  cancel(): void {
+    void this.windDown((master) => master.request("cancel", { intent: this.id }));
+  }
+
+  idle(releaseAfterMs: number): void {
+    void this.windDown((master) => master.request("idle", { intent: this.id, releaseAfterMs }));
+  }
+
+  carryOn(): void {
+    void this.report((master) => master.request("carryOn", { intent: this.id }));
+  }
+
+  /** Resolves when the master has been told, or could not be. */
+  end(ending: Handoff["ending"]): Promise<void> {
+    return this.windDown((master) => master.request("end", { intent: this.id, ending }));
+  }
+
+  private async waitForVerdict({ mayWait, call, signal }: Ask): Promise<Continue | Refusal | undefined> {
+    const { master } = this.parts;
     try {
       while (!signal.aborted) {
         const { proposal } = this;
         const wakes = master.woken.count;
         this.place = await proposal.place;
-        await this.reports;
+        await this.reporter.done;
+        const change = await call?.describe(this.place.worktree, this.worktrees);
         if (signal.aborted) break;
-        const {
-          plans: [plan, ...alongside],
-          revision,
-        } = proposal;
-        const verdict = await master.request("admit", {
-          ...this.identify(this.place),
-          plan,
-          alongside,
-          revision,
-          mayWait,
-          forChange,
-        });
+        const [plan, ...alongside] = proposal.plans;
+        const submission = { ...this.identify(this.place), plan, alongside, revision: proposal.revision };
+        const verdict = await master.request("admit", { ...submission, mayWait, change });
         if (signal.aborted || proposal !== this.proposal) continue;
-        if (verdict.verdict !== "hold") {
-          this.endHold(
-            verdict.verdict === "continue"
-              ? describeEndOfHold(this.hold?.conflicts ?? [], verdict.handoffs)
-              : undefined,
-          );
+
+        if (verdict.verdict === "busy") this.hold.awaitMaster(verdict.reason);
+        else if (verdict.verdict === "hold") {
+          const timeLeft = this.hold.goOn(verdict.conflicts);
+          if (master.woken.count === wakes) await master.woken.next(Math.min(timeLeft, RECHECK_MS), signal);
+        } else {
+          // A call may be held under a plan that is not.
+          if (call || !this.asking.isBusy)
+            this.hold.end(verdict.verdict === "continue" ? verdict.handoffs : undefined);
+          if (verdict.verdict === "continue") this.hear(verdict.alerts);
           return verdict;
         }
-
-        this.hold = { since: this.hold?.since ?? performance.now(), conflicts: verdict.conflicts };
-        display.show(this.id, verdict.conflicts);
-        const timeLeft = this.hold.since + holdTimeoutMs - performance.now();
-        if (timeLeft <= 0) throw holdTimedOut(verdict.conflicts, holdTimeoutMs);
-        if (master.woken.count === wakes) await master.woken.next(Math.min(timeLeft, RECHECK_MS), signal);
       }
+      if (call) this.hold.end();
       return undefined;
     } catch (error) {
-      this.endHold();
+      this.hold.end();
       throw error;
     }
   }
 
-  /** An allowed change is starting. With no `targets` it may write anything, and may switch branches. */
-  watchChange({ files }: Continue, targets: string[]): void {
-    this.ranUnseenEdits ||= targets.length === 0;
-    this.fileChanges.watch(this.worktree, targets.length > 0 ? targets : files);
+  private windDown(send: Report): Promise<void> {
+    this.hold.end();
+    this.reportWrites(() => true);
+    return this.report(send);
   }
 
-  reportChanges(): void {
-    const { place, ranUnseenEdits } = this;
-    if (!place) return;
-    const files = this.fileChanges.collect(place.worktree);
-    this.ranUnseenEdits = false;
-    this.report(async (master) => {
-      const branch = ranUnseenEdits ? await currentBranch(place.worktree) : place.branch;
-      if (files.length === 0 && branch === place.branch) return;
-      place.branch = branch;
-      await master.request("changed", { intent: this.id, files, branch });
+  private reportWrites(isOver: (call: GuardedCall) => boolean): void {
+    const { place } = this;
+    if (!place || this.running.isEmpty) return;
+    void this.report(async (master) => {
+      const { writes, stillRunning, branches, dispose } = await this.running.harvest(isOver);
+      if (branches.has(place.worktree)) place.branch = branches.get(place.worktree) ?? null;
+      const report = { intent: this.id, writes, stillRunning, branch: place.branch };
+      this.hear(
+        await master
+          .request("changed", { ...report, context: this.identify(place).context })
+          .finally(dispose),
+      );
     });
   }
 
-  cancel(): void {
-    this.windDown((master) => master.request("cancel", { intent: this.id }));
+  private fetchAlerts(): void {
+    void this.report(async (master) => this.hear(await master.request("alerts", { intent: this.id })));
   }
 
-  idle(releaseAfterMs: number): void {
-    this.windDown((master) => master.request("idle", { intent: this.id, releaseAfterMs }));
+  private hear(alerts: Alert[]): void {
+    const unheard = alerts.filter(({ id }) => !this.alerts.some((known) => known.id === id));
+    for (const alert of unheard)
+      if (alert.kind === "collision") this.parts.display.note(describeCollision(alert));
+    this.alerts = alerts;
   }
 
-  carryOn(): void {
-    this.report((master) => master.request("carryOn", { intent: this.id }));
+  /** There is nothing to report before the master has been asked. */
+  private report(send: Report): Promise<void> {
+    return this.place ? this.reporter.send(send) : this.reporter.done;
   }
 
-  /** Resolves when the master has been told, or could not be. */
-  end(ending: Handoff["ending"]): Promise<void> {
-    this.windDown((master) => master.request("end", { intent: this.id, ending }));
-    return this.reports;
-  }
-
-  private windDown(send: Report): void {
-    this.endHold();
-    this.reportChanges();
-    this.report(send);
-  }
-
-  /** Reports go in order and keep nobody waiting. None allows anything, so a lost one is only logged. */
-  private report(send: Report): void {
-    if (!this.place) return;
-    const { master, log } = this.parts;
-    this.reports = this.reports
-      .then(async () => {
-        await send(master);
-      })
-      .catch((error) => log.warn({ err: error }, "the master was not told"));
-  }
-
-  private endHold(outcome?: string): void {
-    if (this.hold) this.parts.display.clear(outcome);
-    this.hold = undefined;
-  }
-
-  private identify({ cwd, worktree, branch }: Place): Pick<Params<"admit">, "claimant" | "context"> {
-    const { session, agent, editsAreSeen, sharedFiles } = this.parts;
+  private identify({ cwd, worktree, branch }: Place): {
+    claimant: Claimant;
+    context: Params<"admit">["context"];
+  } {
+    const { session, agent, editsAreSeen, settings } = this.parts;
+    const { sharedFiles, concepts, baseBranch, waitsForMerge } = settings;
     return {
-      claimant: { id: this.id, session, agent, worktree, branch, owner: this.owner },
-      context: { worktree, cwd, editsAreSeen, sharedFiles },
+      claimant: {
+        id: this.id,
+        session,
+        agent,
+        worktree,
+        branch,
+        owner: this.owner,
+        baseBranch,
+        waitsForMerge,
+      },
+      context: { worktree, cwd, editsAreSeen, sharedFiles, concepts },
     };
   }
 
   /** An agent can move to another worktree of the clone while it runs. */
   private async locate(cwd: string): Promise<Place> {
-    const { workspace } = this.parts;
-    const found = cwd === workspace.worktree ? workspace : await findWorkspace(cwd).catch(() => undefined);
-    const { worktree } = found?.stateFolder === workspace.stateFolder ? found : workspace;
+    const worktree = (await this.worktrees.find(realDestination(cwd))) ?? this.parts.workspace.worktree;
     return { cwd, worktree, branch: await currentBranch(worktree) };
   }
 }

@@ -16,6 +16,7 @@ import {
   type TurnEnd,
 } from "./checkpoints.ts";
 import { gaveUp, neverPlanned } from "./failures.ts";
+import { GuardedCall } from "./guarded-call.ts";
 import { NewsDesk } from "./news.ts";
 import type { IntentParts, SessionIntent } from "./session-intent.ts";
 import type { Relation } from "./standing-plans.ts";
@@ -25,7 +26,7 @@ import { type Outcome, Work } from "./work.ts";
 const MAX_REPLANS = 2;
 
 export interface SessionParts extends IntentParts {
-  settings: Pick<Settings, "onConflict" | "idleReleaseMs" | "safeCommands">;
+  settings: Settings;
   headless: boolean;
   /** The run cannot go on, and its command has to be ended. */
   onFailure(failure: TetherError): void;
@@ -68,12 +69,21 @@ export class Session {
     this.planRecord = "given";
     const intent = this.work.takeUserPlan(plan);
     const mayWait = this.parts.settings.onConflict !== "fail";
-    const verdict = await intent.verdict({ mayWait, forChange: true, signal: new AbortController().signal });
-    if (!verdict) throw new Error("a wait that cannot be aborted gave no verdict");
-    if (verdict.verdict === "refuse") throw gaveUp(verdict);
-    if (!this.parts.editsAreSeen) intent.watchChange(verdict, []);
-    this.openingNews = this.news.take(verdict, MAIN_AGENT, intent.worktree).text;
-    return verdict;
+    const { editsAreSeen, scratchFolder } = this.parts;
+    const effect: ToolEffect = editsAreSeen ? { kind: "edit", edits: [] } : { kind: "change" };
+    for (;;) {
+      const call = new GuardedCall(effect, MAIN_AGENT, scratchFolder);
+      const verdict = await intent.verdict({ mayWait, call, signal: new AbortController().signal });
+      if (!verdict) throw new Error("a wait that cannot be aborted gave no verdict");
+      if (verdict.verdict === "continue") {
+        if (editsAreSeen) this.openingNews = (await this.news.take(verdict, MAIN_AGENT, intent)).text;
+        await intent.begin(call, verdict);
+        return verdict;
+      }
+      if (verdict.cause !== "removed") throw gaveUp(verdict);
+      // There is nobody to ask for another plan, and one that still needs what was removed waits.
+      intent.propose(intent.plans, this.work.cwd);
+    }
   }
 
   moveTo(cwd: string): void {
@@ -103,13 +113,13 @@ export class Session {
 
   runsFreely(effect: ToolEffect): boolean {
     if (effect.kind === "shell") return isReadOnlyCommand(effect.command, this.parts.settings.safeCommands);
-    return effect.kind !== "change";
+    return effect.kind === "none" || effect.kind === "delegate";
   }
 
   /** Resolves when the call may run or is refused. `signal` aborts if the agent stops waiting. */
   async beforeTool(call: ToolCall, signal: AbortSignal): Promise<ToolAnswer> {
     if (call.effect.kind === "delegate" || call.author !== MAIN_AGENT) this.work.noteBackground("subagents");
-    if (this.runsFreely(call.effect)) return { allowed: true };
+    if (this.runsFreely(call.effect)) return { allowed: true, tellAgent: await this.alertsFor(call.author) };
     const { refusals } = this.turn;
     const reply = `${call.author} ${call.reply}`;
     const answer = refusals.get(reply) ?? (await this.admitChange(call, signal));
@@ -118,8 +128,10 @@ export class Session {
     return refusals.get(reply) ?? answer;
   }
 
-  afterTool(): void {
-    this.work.intent?.reportChanges();
+  /** Every call of this author's reply has run. Returns what to tell it. */
+  afterTool(author: string): Promise<string | undefined> {
+    this.work.intent?.finishCalls(author);
+    return this.alertsFor(author);
   }
 
   async stop({ lastMessage, background }: TurnEnd, signal: AbortSignal): Promise<StopAnswer> {
@@ -170,13 +182,25 @@ export class Session {
     if (this.fatal) return this.halt(this.fatal);
     if (!intent || turn.planProblem) return this.demandPlan(author);
 
-    const verdict = await this.awaitContinue(intent, { author, forChange: true }, signal);
+    const call = new GuardedCall(effect, author, this.parts.scratchFolder);
+    const verdict = await this.awaitContinue(intent, { author, call }, signal);
     if ("allowed" in verdict) return verdict;
-    const news = this.news.take(verdict, author, intent.worktree);
-    if (news.filesChanged) return { allowed: false, tellAgent: `${news.text}\n${say.RETRY_AFTER_HANDOFF}` };
+    const news = await this.news.take(verdict, author, intent);
+    if (news.filesChanged) {
+      call.reserve();
+      return { allowed: false, tellAgent: `${news.text}\n${say.RETRY_AFTER_HANDOFF}` };
+    }
     turn.beginChange(author);
-    intent.watchChange(verdict, effect.kind === "change" ? effect.files : []);
+    await intent.begin(call, verdict);
     return { allowed: true, tellAgent: news.text || undefined };
+  }
+
+  private async alertsFor(author: string): Promise<string | undefined> {
+    const { intent } = this.work;
+    return (
+      (intent && (await this.news.take({ alerts: await intent.latestAlerts() }, author, intent)).text) ||
+      undefined
+    );
   }
 
   private async resumeAfterPlan(lastMessage: string, signal: AbortSignal): Promise<StopAnswer> {
@@ -189,35 +213,39 @@ export class Session {
     );
     if (!intent || !endsOnPlan || turn.plan !== "stated" || turn.resumed) return {};
 
-    const verdict = await this.awaitContinue(intent, { author: MAIN_AGENT, forChange: false }, signal);
+    const verdict = await this.awaitContinue(intent, { author: MAIN_AGENT }, signal);
     if (signal.aborted) return {};
     if ("allowed" in verdict)
       return verdict.endTurn ? { tellUser: verdict.endTurn } : { resumeWith: verdict.tellAgent };
     turn.resumed = true;
-    return {
-      resumeWith: `${this.news.take(verdict, MAIN_AGENT, intent.worktree).text}\n${say.GO_AHEAD}`.trim(),
-    };
+    const news = await this.news.take(verdict, MAIN_AGENT, intent);
+    return { resumeWith: `${news.text}\n${say.GO_AHEAD}`.trim() };
   }
 
   private async awaitContinue(
     intent: SessionIntent,
-    { author, forChange }: { author: string; forChange: boolean },
+    { author, call }: { author: string; call?: GuardedCall },
     signal: AbortSignal,
   ): Promise<Continue | Refused> {
-    const outcome = await this.work.waitFor(intent, forChange, signal);
+    const outcome = await this.work.waitFor(intent, call, signal);
     if (this.fatal) return this.halt(this.fatal);
     if (outcome instanceof TetherError) return this.halt(outcome);
     if (outcome && "allowed" in outcome) return outcome;
     if (!outcome || intent !== this.work.intent) return { allowed: false, tellAgent: say.CANNOT_PROCEED };
-    return outcome.verdict === "refuse" ? this.passOnRefusal(outcome, author) : outcome;
+    return outcome.verdict === "refuse" ? this.passOnRefusal(intent, outcome, author) : outcome;
   }
 
-  private async askMaster(intent: SessionIntent, forChange: boolean, signal: AbortSignal): Promise<Outcome> {
+  private async askMaster(
+    intent: SessionIntent,
+    call: GuardedCall | undefined,
+    signal: AbortSignal,
+  ): Promise<Outcome> {
     const { onConflict } = this.parts.settings;
     const mayWait = onConflict === "wait" || (onConflict === "replan" && this.turn.replans >= MAX_REPLANS);
     try {
-      const verdict = await intent.verdict({ mayWait, forChange, signal });
-      if (verdict?.verdict === "refuse" && onConflict === "fail") throw gaveUp(verdict);
+      const verdict = await intent.verdict({ mayWait, call, signal });
+      if (verdict?.verdict === "refuse" && verdict.cause !== "removed" && onConflict === "fail")
+        throw gaveUp(verdict);
       return verdict;
     } catch (error) {
       this.parts.log.warn({ err: error }, "no verdict");
@@ -227,14 +255,15 @@ export class Session {
     }
   }
 
-  private passOnRefusal(refusal: Refusal, author: string): Refused {
+  private async passOnRefusal(intent: SessionIntent, refusal: Refusal, author: string): Promise<Refused> {
     const { turn } = this;
+    const news = refusal.handoffs && (await this.news.take(refusal, author, intent));
     turn.plan = "refused";
     if (refusal.cause === "overlap") turn.replans++;
     const isFinal = refusal.cause === "released" || (refusal.cause === "deadlock" && turn.strike(author));
     const answer: Refused = isFinal
       ? this.halt(gaveUp(refusal))
-      : { allowed: false, tellAgent: say.askForAnotherPlan(refusal) };
+      : { allowed: false, tellAgent: say.askForAnotherPlan(refusal, news?.text) };
     this.work.acceptRefusal(answer);
     return answer;
   }

@@ -1,10 +1,11 @@
-import { printable, shortId, truncate } from "../core/text.ts";
-import type { Colleague, Conflict, Handoff } from "../core/verdict.ts";
+import { listSome, printable, shortId, truncate } from "../core/text.ts";
+import type { Alert, Colleague, Conflict, Handoff } from "../core/verdict.ts";
 
 const ACTIVITY: Record<Conflict["activity"], string> = {
   working: "",
   idle: " (idle)",
   queued: " (ahead in the queue)",
+  unmerged: " (finished, not merged)",
 };
 
 /** claude 1a2b3c4d on main, which also changes a.js#parse: "Speed up the parser" */
@@ -38,6 +39,15 @@ export function describeEndOfHold(conflicts: Conflict[], handoffs: Handoff[]): s
   const handoff = handoffs.findLast(({ intent }) => conflicts.some((conflict) => conflict.intent === intent));
   if (!handoff) return "continuing";
   return `continuing: ${who(handoff)} ${handoff.ending === "finished" ? "has finished" : "has stopped"}`;
+}
+
+export function describeCollision(alert: Alert): string {
+  return `collision with ${describeConflict({ ...alert, activity: "working" })}. Both agents have been told.`;
+}
+
+export function describeUnmerged(handoff: Handoff): string {
+  const evidence = `changed ${listSome(handoff.changedFiles, 3)}`;
+  return `going ahead of ${describeConflict({ ...handoff, evidence, activity: "unmerged" })}`;
 }
 
 function andMore(others: Conflict[]): string {

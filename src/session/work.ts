@@ -3,13 +3,18 @@ import type { TetherError } from "../core/errors.ts";
 import type { Plan } from "../core/plan.ts";
 import type { Continue, Handoff, Refusal } from "../core/verdict.ts";
 import { PLAN_FIRST, PLAN_REPLACED } from "./agent-messages.ts";
-import type { Refused, TurnEnd } from "./checkpoints.ts";
+import { MAIN_AGENT, type Refused, type TurnEnd } from "./checkpoints.ts";
+import type { GuardedCall } from "./guarded-call.ts";
 import { type IntentParts, SessionIntent } from "./session-intent.ts";
 import { type Relation, StandingPlans } from "./standing-plans.ts";
 
 /** Nothing if the wait was aborted. */
 export type Outcome = Continue | Refusal | TetherError | undefined;
-export type AskMaster = (intent: SessionIntent, forChange: boolean, signal: AbortSignal) => Promise<Outcome>;
+export type AskMaster = (
+  intent: SessionIntent,
+  call: GuardedCall | undefined,
+  signal: AbortSignal,
+) => Promise<Outcome>;
 
 /** Keeps a session's intent in step with its plans, as turns, subagents and conversations come and go. */
 export class Work {
@@ -55,15 +60,19 @@ export class Work {
   submitEarly(): void {
     this.earlySubmission.abort();
     this.earlySubmission = new AbortController();
-    if (this.intent) void this.ask(this.intent, false, this.earlySubmission.signal);
+    if (this.intent) void this.ask(this.intent, undefined, this.earlySubmission.signal);
   }
 
   /** A verdict on another plan must not let this call through, so it is refused if its own plan goes. */
-  async waitFor(intent: SessionIntent, forChange: boolean, signal: AbortSignal): Promise<Outcome | Refused> {
+  async waitFor(
+    intent: SessionIntent,
+    call: GuardedCall | undefined,
+    signal: AbortSignal,
+  ): Promise<Outcome | Refused> {
     const planStands = this.planStands.signal;
     this.waitingCalls++;
     try {
-      const outcome = await this.ask(intent, forChange, AbortSignal.any([signal, planStands]));
+      const outcome = await this.ask(intent, call, AbortSignal.any([signal, planStands]));
       return planStands.aborted ? (planStands.reason as Refused) : outcome;
     } finally {
       this.waitingCalls--;
@@ -78,6 +87,8 @@ export class Work {
   }
 
   beginTurn(): void {
+    // A call that the user turned down ends with no word from the agent.
+    this.intent?.finishCalls(MAIN_AGENT);
     this.plans.beginTurn();
     this.proposeIfChanged();
     this.intent?.carryOn();

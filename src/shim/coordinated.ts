@@ -4,7 +4,7 @@ import { v4 as uuid } from "uuid";
 import { MasterClient } from "../master/client.ts";
 import type { Agent } from "../profiles/classify.ts";
 import { Session } from "../session/session.ts";
-import { describeConflict } from "../session/user-messages.ts";
+import { describeConflict, describeUnmerged } from "../session/user-messages.ts";
 import type { Command } from "../system/executable.ts";
 import { openLogger } from "../system/logger.ts";
 import { loadSettings } from "../system/settings.ts";
@@ -21,7 +21,7 @@ const HEADLESS_HOLD_TIMEOUT_MS = 1800_000;
 const TIME_TO_END_MS = 1000;
 const TIME_TO_DIE_MS = 3000;
 /** The master also notices that a shim has gone, so a slow goodbye need not keep the user waiting. */
-const GOODBYE_MS = 2000;
+const GOODBYE_MS = 5000;
 const UNTRUSTED = "the commands in tether.yaml are ignored until you run `tether trust`.";
 const SHIM_KILLED =
   "tether: `tether wrap` was killed, so its command was stopped before it could change anything more.\n";
@@ -39,18 +39,19 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
   const settings = await loadSettings(workspace);
   const log = openLogger(workspace, "shim");
   const master = new MasterClient(workspace);
-  await master.connect();
+  await master.request("prepare", { worktree: workspace.worktree });
 
   const ownId = uuid();
   const sessionId = outerSession() ?? ownId;
   const display = new ShimHoldDisplay({ offersOverrides: !isWrapped() });
+  const scratchFolder = createScratchFolder();
   const session = new Session({
     master,
     workspace,
     session: sessionId,
     agent: agent?.profile.name ?? basename(run.command.file),
     editsAreSeen: agent !== undefined,
-    sharedFiles: settings.sharedFiles,
+    scratchFolder,
     holdTimeoutMs: settings.holdTimeoutMs ?? (headless ? HEADLESS_HOLD_TIMEOUT_MS : Number.POSITIVE_INFINITY),
     settings: { ...settings, onConflict: run.onConflict ?? settings.onConflict },
     headless,
@@ -59,25 +60,24 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
     onFailure: () => display.child && endChild(display.child),
   });
 
-  const scratchFolder = agent && createScratchFolder();
   let status: ExitStatus | undefined;
   try {
-    const guard =
-      agent && scratchFolder
-        ? await agent.profile.installGuard({
-            ...agent.command,
-            workspace,
-            session,
-            conversationId: ownId,
-            headless,
-            transcriptTimeoutMs: settings.transcriptTimeoutMs,
-            scratchFolder,
-            serveHooks: (handler) => serveHooks(handler, log),
-            log,
-          })
-        : undefined;
+    const guard = agent
+      ? await agent.profile.installGuard({
+          ...agent.command,
+          workspace,
+          session,
+          conversationId: ownId,
+          headless,
+          transcriptTimeoutMs: settings.transcriptTimeoutMs,
+          scratchFolder,
+          serveHooks: (handler) => serveHooks(handler, log),
+          log,
+        })
+      : undefined;
     if (plan) {
-      const { notices } = await session.start(plan);
+      const { handoffs, notices } = await session.start(plan);
+      for (const handoff of handoffs) if (!handoff.waitedFor) display.note(describeUnmerged(handoff));
       for (const notice of notices) display.note(`working near ${describeConflict(notice)}`);
     }
 
@@ -94,7 +94,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
     const succeeded = status !== undefined && "code" in status && status.code === 0 && !session.failure;
     await Promise.race([session.close(succeeded ? "finished" : "interrupted"), sleep(GOODBYE_MS)]);
     master.close();
-    if (scratchFolder) removeScratchFolder(scratchFolder);
+    removeScratchFolder(scratchFolder);
   }
 }
 

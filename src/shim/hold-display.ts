@@ -1,6 +1,6 @@
 import type { Conflict } from "../core/verdict.ts";
 import type { Guard } from "../profiles/profile.ts";
-import type { HoldDisplay } from "../session/session-intent.ts";
+import type { HoldDisplay } from "../session/hold.ts";
 import { describeChoices, describeHold, describeHoldInRows } from "../session/user-messages.ts";
 import { tellUser } from "../system/stdio.ts";
 import type { Child } from "./child.ts";
@@ -30,6 +30,10 @@ export class ShimHoldDisplay implements HoldDisplay {
     const [heading, ...rows] = describeHoldInRows(conflicts);
     if (this.tui) this.tui.showStatus([`tether: ${heading}`, ...rows, ...choices]);
     else this.tell([`${hold}.`, ...choices].join(" "));
+  }
+
+  wait(message: string): void {
+    this.note(message);
   }
 
   clear(outcome?: string): void {

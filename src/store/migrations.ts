@@ -1,6 +1,7 @@
 /**
  * The database's `user_version` is how many of these it has had. A released migration is never
- * edited: append another, and one that rewrites `intents.record` whenever its schema changes.
+ * edited: append another. So must a change to the schema of `intents.record`, even if its new fields
+ * have defaults and nothing needs rewriting, because an older release would drop them.
  */
 export const MIGRATIONS: readonly string[] = [
   `
@@ -28,5 +29,11 @@ export const MIGRATIONS: readonly string[] = [
     BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
   CREATE TRIGGER log_is_not_deleted BEFORE DELETE ON log
     BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END;
+  `,
+  `
+  CREATE TABLE concepts (
+    name    TEXT PRIMARY KEY,
+    targets TEXT NOT NULL CHECK (json_valid(targets))
+  ) STRICT;
   `,
 ];

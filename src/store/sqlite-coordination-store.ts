@@ -1,18 +1,25 @@
+import { declaredConceptSchema } from "../core/claim.ts";
 import { type Intent, intentSchema } from "../core/intent.ts";
 import { numberedLogEntrySchema } from "../core/log-entry.ts";
 import type { Changes, CoordinationStore } from "./coordination-store.ts";
 import type { Database } from "./sqlite.ts";
 
-const IS_LIVE = "state IN ('active', 'held')";
+const COUNTS = "state IN ('active', 'held', 'unmerged')";
 
 export function sqliteCoordinationStore(database: Database): CoordinationStore {
+  // Every transaction reads every intent that counts, and hardly any has changed since the last.
+  let parsed = new Map<string, Intent>();
+  const parseAll = (records: string[]): Intent[] => {
+    const known = parsed;
+    parsed = new Map(records.map((text) => [text, known.get(text) ?? intentSchema.parse(JSON.parse(text))]));
+    return [...parsed.values()];
+  };
   const selectRecords = (where: string): ((parameters: object) => Intent[]) => {
     const statement = database.prepare(`SELECT record FROM intents WHERE ${where} ORDER BY rowid`).pluck();
-    return (parameters) =>
-      statement.all(parameters).map((record) => intentSchema.parse(JSON.parse(`${record}`)));
+    return (parameters) => parseAll(statement.all(parameters).map(String));
   };
-  const selectForDecision = selectRecords(`${IS_LIVE} OR id = :id`);
-  const selectLive = selectRecords(`${IS_LIVE} AND instr(id, :idPrefix) = 1`);
+  const selectForDecision = selectRecords(`${COUNTS} OR id = :id`);
+  const selectCounted = selectRecords(`${COUNTS} AND instr(id, :idPrefix) = 1`);
   const selectAll = selectRecords("instr(id, :idPrefix) = 1");
   const selectLog = database.prepare<object, { detail: string }>(`
     SELECT * FROM log WHERE :intent IS NULL OR intent = :intent ORDER BY seq DESC LIMIT :limit`);
@@ -23,6 +30,13 @@ export function sqliteCoordinationStore(database: Database): CoordinationStore {
   const appendEntry = database.prepare(`
     INSERT INTO log (at, intent, event, actor, state, message, detail)
     VALUES (:at, :intent, :event, :actor, :state, :message, :detail)`);
+  const selectConcepts = database.prepare<[], { name: string; targets: string }>(
+    "SELECT * FROM concepts ORDER BY name",
+  );
+  const saveConcept = database.prepare(`
+    INSERT INTO concepts (name, targets) VALUES (:name, :targets)
+    ON CONFLICT (name) DO UPDATE SET targets = :targets`);
+  const deleteConcept = database.prepare("DELETE FROM concepts WHERE name = ?");
 
   function save({ changed, entries }: Changes): void {
     for (const intent of changed) {
@@ -42,13 +56,24 @@ export function sqliteCoordinationStore(database: Database): CoordinationStore {
         })
         .immediate(),
 
-    intents: async ({ liveOnly, idPrefix = "" }) => (liveOnly ? selectLive : selectAll)({ idPrefix }),
+    intents: async ({ countedOnly, idPrefix = "" }) =>
+      (countedOnly ? selectCounted : selectAll)({ idPrefix }),
 
     log: async ({ intent = null, limit }) =>
       selectLog
         .all({ intent, limit })
         .reverse()
         .map((row) => numberedLogEntrySchema.parse({ ...row, detail: JSON.parse(row.detail) })),
+
+    declaredConcepts: async () =>
+      selectConcepts
+        .all()
+        .map(({ name, targets }) => declaredConceptSchema.parse({ name, targets: JSON.parse(targets) })),
+
+    declareConcept: async ({ name, targets }) =>
+      void saveConcept.run({ name, targets: JSON.stringify(targets) }),
+
+    removeConcept: async (name) => deleteConcept.run(name).changes > 0,
 
     close: async () => void database.close(),
   };

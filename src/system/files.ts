@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { codeOf, messageOf, TetherError } from "../core/errors.ts";
 
@@ -41,5 +41,18 @@ export function fileStamp(path: string): string {
     return `${ino} ${size} ${mtimeNs}`;
   } catch {
     return "absent";
+  }
+}
+
+/** A file's bytes; null if there is no such file. */
+export type Content = Buffer | null | "unknown";
+
+/** Unknown for a file that is too large or unreadable, and for anything that is no regular file. */
+export function readContent(path: string, maxBytes: number): Content {
+  try {
+    const stats = lstatSync(path);
+    return stats.isFile() && stats.size <= maxBytes ? readFileSync(path) : "unknown";
+  } catch (error) {
+    return codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR" ? null : "unknown";
   }
 }

@@ -1,16 +1,60 @@
-import { type Finished, run } from "./subprocess.ts";
+import { type Finished, type RunOptions, run } from "./subprocess.ts";
 
 // Set when tether runs inside a git hook; they would point every worktree at the hook's.
 const LOCATING_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 
-export function git(cwd: string, args: string[], timeoutMs = 30_000): Promise<Finished> {
+/** `env` is added to this process's own. */
+export type GitOptions = Partial<Omit<RunOptions, "cwd">>;
+
+export function git(cwd: string, args: string[], options: GitOptions = {}): Promise<Finished> {
   const env: NodeJS.ProcessEnv = { ...process.env, LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0" };
   for (const name of LOCATING_VARIABLES) delete env[name];
-  return run({ file: "git", args }, { cwd, env, timeoutMs });
+  return run({ file: "git", args }, { timeoutMs: 30_000, ...options, cwd, env: { ...env, ...options.env } });
+}
+
+/** What git prints. Throws with git's own words if it fails. */
+export async function gitOutput(cwd: string, args: string[], options?: GitOptions): Promise<string> {
+  const result = await git(cwd, args, options);
+  if (result.code !== 0) throw gitFailure(result);
+  return result.stdout;
+}
+
+/** The one line that a query prints, or nothing if it has no answer. */
+export async function gitAnswer(cwd: string, args: string[]): Promise<string | undefined> {
+  const { code, stdout } = await git(cwd, args);
+  return code === 0 ? stdout.trim() : undefined;
+}
+
+export function gitFailure({ timedOut, stderr, code }: Finished): Error {
+  const lastWords = stderr.trim().split("\n").at(-1);
+  return new Error(timedOut ? "git took too long" : lastWords || `git exited with status ${code}`);
+}
+
+/** Splits the output of `-z`. */
+export function records(output: string): string[] {
+  return output.split("\0").slice(0, -1);
 }
 
 /** Null on a detached HEAD, and outside git. */
 export async function currentBranch(worktree: string): Promise<string | null> {
-  const result = await git(worktree, ["symbolic-ref", "--quiet", "HEAD"]).catch(() => undefined);
-  return result?.code === 0 ? result.stdout.trim().replace(/^refs\/heads\//, "") : null;
+  const ref = await gitAnswer(worktree, ["symbolic-ref", "--quiet", "HEAD"]).catch(() => undefined);
+  return ref?.replace(/^refs\/heads\//, "") ?? null;
+}
+
+/** What `commit` has at each path: null where it has no file. */
+export async function committedContents(
+  cwd: string,
+  commit: string,
+  paths: string[],
+): Promise<(Buffer | null)[]> {
+  // One name a line, so a name that holds a line break is asked for as no file at all.
+  const input = paths.map((path) => `${commit}:${path.includes("\n") ? "/" : path}\n`).join("");
+  const output = await gitOutput(cwd, ["cat-file", "--batch"], { input, encoding: "latin1" });
+  let offset = 0;
+  return paths.map(() => {
+    const start = output.indexOf("\n", offset) + 1;
+    const [, type, size] = /^\w+ (\w+) (\d+)\n$/.exec(output.slice(offset, start)) ?? [];
+    offset = size === undefined ? start : start + Number(size) + 1;
+    return type === "blob" ? Buffer.from(output.slice(start, offset - 1), "latin1") : null;
+  });
 }

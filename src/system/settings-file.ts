@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import * as z from "zod";
+import { declaredConceptSchema } from "../core/claim.ts";
 import { messageOf, TetherError } from "../core/errors.ts";
 import { readTextFile } from "./files.ts";
 
@@ -7,6 +8,7 @@ const MAX_FILE_CHARACTERS = 256 * 1024;
 // Node's timers overflow at 24.8 days.
 const MAX_SECONDS = 20 * 24 * 3600;
 const SECONDS_PER_UNIT: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600 };
+const TARGETS = "paths, globs or path#Symbol";
 const A_DURATION = "expected seconds from 0 to 20 days, or a duration such as 90s, 5m or 1h";
 
 export const secondsSchema = z.preprocess(
@@ -23,6 +25,18 @@ const listOf = (what: string): z.ZodType<string[]> =>
 const shape = {
   on_conflict: z.enum(["wait", "replan", "fail"], "expected wait, replan or fail"),
   idle_release: secondsSchema,
+  base_branch: z.string("expected a branch's name").trim().min(1, "expected a branch's name"),
+  unmerged: z.enum(["handoff", "hold"], "expected handoff or hold"),
+  concepts: z.record(
+    z.string().trim().min(1),
+    z
+      .preprocess(
+        (targets) => (typeof targets === "string" ? [targets] : targets),
+        listOf(TARGETS).refine((targets) => targets.length > 0, `expected a list of ${TARGETS}`),
+      )
+      .pipe(declaredConceptSchema.shape.targets),
+    "expected `name: [path, path#Symbol, ...]` lines",
+  ),
   shared_files: listOf("globs"),
   // An entry matches a command's first words, so the wildcard that agents' own rules end with is implied.
   safe_commands: listOf("commands").transform((commands) =>

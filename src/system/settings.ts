@@ -1,10 +1,12 @@
 // Flag, then environment, then the repository's tether.yaml, then the user's config.yaml.
 import { join } from "node:path";
+import type { DeclaredConcept } from "../core/claim.ts";
 import { TetherError } from "../core/errors.ts";
+import { listBranches, tipsOf } from "./base-branch.ts";
 import { userConfigFolder } from "./paths.ts";
 import { type OnConflict, readSettingsFile, secondsSchema } from "./settings-file.ts";
 import { isTrusted } from "./trust.ts";
-import type { Workspace } from "./workspace.ts";
+import { commonGitFolder, type Workspace } from "./workspace.ts";
 
 export interface Settings {
   onConflict: OnConflict;
@@ -12,6 +14,9 @@ export interface Settings {
   transcriptTimeoutMs: number;
   /** Absent unless the user set it: the default depends on whether anyone is watching. */
   holdTimeoutMs: number | undefined;
+  baseBranch: string | null;
+  waitsForMerge: boolean;
+  concepts: DeclaredConcept[];
   sharedFiles: string[];
   safeCommands: string[];
   /** The repository's commands, which stay off until `tether trust`. */
@@ -28,16 +33,31 @@ export async function loadSettings(workspace: Workspace): Promise<Settings> {
   const files = { ...user, ...repository };
   const repositoryCommands = repository.safe_commands ?? [];
   const trusted = trustVariable() || isTrusted(workspace, repositoryCommands);
+  if (repository.base_branch) await requireBranch(workspace, repository.base_branch);
   const holdTimeout = secondsVariable("TETHER_HOLD_TIMEOUT_SECS");
   return {
     onConflict: files.on_conflict ?? "wait",
     idleReleaseMs: (files.idle_release ?? 60) * 1000,
     transcriptTimeoutMs: (secondsVariable("TETHER_TRANSCRIPT_TIMEOUT_SECS") ?? 600) * 1000,
     holdTimeoutMs: holdTimeout === undefined ? undefined : holdTimeout * 1000,
+    baseBranch: files.base_branch ?? null,
+    waitsForMerge: files.unmerged === "hold",
+    concepts: Object.entries({ ...user.concepts, ...repository.concepts }).map(([name, targets]) => ({
+      name,
+      targets,
+    })),
     sharedFiles: [...(user.shared_files ?? []), ...(repository.shared_files ?? [])],
     safeCommands: [...(user.safe_commands ?? []), ...(trusted ? repositoryCommands : [])],
     untrustedCommands: trusted ? [] : repositoryCommands,
   };
+}
+
+/** The user's own setting serves every repository, and is passed over in one that lacks the branch. */
+async function requireBranch(workspace: Workspace, name: string): Promise<void> {
+  if (!commonGitFolder(workspace) || tipsOf(await listBranches(workspace.worktree), name).length > 0) return;
+  throw new TetherError(
+    `invalid settings in ${repositorySettingsPath(workspace)}: base_branch "${name}" is no branch here or on a remote. Fetch it, or correct the name.`,
+  );
 }
 
 function secondsVariable(name: string): number | undefined {

@@ -16,15 +16,22 @@ export interface RunOptions {
   cwd: string;
   env?: NodeJS.ProcessEnv;
   timeoutMs: number;
+  input?: string;
+  /** Of its output. latin1 keeps one character to a byte. */
+  encoding?: "utf8" | "latin1";
 }
 
 /** Runs a program to its end, away from the terminal. Rejects only if it cannot be started. */
-export function run({ file, args }: Command, { cwd, env, timeoutMs }: RunOptions): Promise<Finished> {
+export function run({ file, args }: Command, options: RunOptions): Promise<Finished> {
+  const { cwd, env, timeoutMs, input, encoding = "utf8" } = options;
   return new Promise((resolve, reject) => {
-    const child = spawn(file, args, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+    const stdin = input === undefined ? "ignore" : "pipe";
+    const child = spawn(file, args, { cwd, env, detached: true, stdio: [stdin, "pipe", "pipe"] });
+    // A program that ends without reading it all says why in its status.
+    child.stdin?.on("error", () => {}).end(input);
     const output = { stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"] as const) {
-      child[name].setEncoding("utf8").on("data", (text: string) => {
+      child[name]?.setEncoding(encoding).on("data", (text: string) => {
         output[name] += text;
       });
     }

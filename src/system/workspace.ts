@@ -21,6 +21,16 @@ export function databasePath({ stateFolder }: Clone): string {
   return join(stateFolder, DATABASE);
 }
 
+/** The `.git` folder that all worktrees share. Nothing outside git. */
+export function commonGitFolder({ stateFolder }: Clone): string | undefined {
+  return basename(stateFolder) === LOCAL_FOLDER ? undefined : dirname(stateFolder);
+}
+
+/** Where to run git about the clone as a whole, whichever of its linked worktrees still exist. */
+export function homeOf(gitFolder: string): string {
+  return basename(gitFolder) === ".git" ? dirname(gitFolder) : gitFolder;
+}
+
 /** The checkout that owns the `.git` folder; this worktree, if none does. */
 export function mainCheckout({ stateFolder, worktree }: Workspace): string {
   const gitFolder = dirname(stateFolder);

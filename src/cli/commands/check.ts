@@ -1,29 +1,33 @@
 import { TetherError } from "../../core/errors.ts";
 import { GENERIC } from "../../profiles/classify.ts";
 import { describeConflict } from "../../session/user-messages.ts";
+import { currentBranch } from "../../system/git.ts";
 import { loadSettings } from "../../system/settings.ts";
 import { alignColumns, type OutputOptions, print } from "../output.ts";
 import { type PlanOptions, readPlanOption } from "../plan-option.ts";
-import { withMaster } from "../with-master.ts";
+import { patiently, withMaster } from "../with-master.ts";
 
 export async function check(options: PlanOptions & OutputOptions & { profile?: string }): Promise<void> {
   const plan = readPlanOption(options);
   if (!plan) throw new TetherError("check needs a plan. Give --plan TEXT or --plan-file FILE.");
 
   await withMaster(async (master, workspace) => {
-    const { sharedFiles } = await loadSettings(workspace);
+    const { sharedFiles, concepts, waitsForMerge } = await loadSettings(workspace);
     const context = {
       worktree: workspace.worktree,
       cwd: process.cwd(),
       editsAreSeen: options.profile !== GENERIC,
       sharedFiles,
+      concepts,
     };
-    const result = await master.request("check", { plan, context });
+    const branch = await currentBranch(workspace.worktree);
+    const result = await patiently(() => master.request("check", { plan, context, branch, waitsForMerge }));
     print(options, result, () =>
       alignColumns([
         ["verdict", result.verdict],
-        ["concepts", result.concepts.join(", ") || "none named"],
-        ["files", result.files.join(", ") || "none named"],
+        ["claims", result.claims.join(", ") || "none"],
+        ["concepts", result.concepts.join(", ") || "none found"],
+        ["files", result.files.join(", ") || "none found"],
         ...result.conflicts.map((conflict) => ["held by", describeConflict(conflict)]),
         ...result.notices.map((notice) => ["near", describeConflict(notice)]),
       ]),

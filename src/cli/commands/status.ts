@@ -2,7 +2,7 @@ import { listSome, shortId, truncate } from "../../core/text.ts";
 import { describeChoices, describeConflict } from "../../session/user-messages.ts";
 import { isWrapped } from "../../shim/nesting.ts";
 import { type IntentView, viewOf } from "../intent-view.ts";
-import { alignColumns, formatDuration, type OutputOptions, print } from "../output.ts";
+import { alignColumns, formatDuration, labelled, type OutputOptions, print } from "../output.ts";
 import { withMaster } from "../with-master.ts";
 
 export function status(id: string | undefined, options: OutputOptions & { all?: boolean }): Promise<void> {
@@ -36,8 +36,6 @@ function tabulate(intents: IntentView[]): string[] {
 }
 
 function describeInFull(intent: IntentView): string[] {
-  const labelled = (label: string, values: string[]): string[][] =>
-    values.map((value, index) => [index === 0 ? label : "", value]);
   return alignColumns([
     ["id", intent.id],
     ["state", stateOf(intent)],

@@ -74,8 +74,7 @@ export class ClaudeHooks {
         break;
       case "PostToolBatch":
         this.finishReply(common.agent_id ?? MAIN_AGENT);
-        session.afterTool();
-        break;
+        return withContext("PostToolBatch", await session.afterTool(common.agent_id ?? MAIN_AGENT));
       case "StopFailure":
       case "Notification":
         if (!common.agent_id) session.endTurn();

@@ -4,6 +4,7 @@ import { dirname, resolve } from "node:path";
 import { nameSet } from "../../core/text.ts";
 import type { ToolEffect } from "../../session/checkpoints.ts";
 import { pathWithin, realDestination } from "../../system/paths.ts";
+import { editOf } from "./edits.ts";
 import { configFolder, type UserSettings } from "./user-settings.ts";
 
 // Not `Skill`: the shell commands inside a skill run with no hook of their own.
@@ -30,12 +31,13 @@ export function effectOf(
   if (FREE_TOOLS.has(tool)) return { kind: "none" };
   // A subagent on another machine would have no hooks.
   if (DELEGATING_TOOLS.has(tool) && input.isolation !== "remote") return { kind: "delegate" };
-  if (tool === "Bash" && typeof input.command === "string") return { kind: "shell", command: input.command };
+  if (tool === "Bash" && typeof input.command === "string")
+    return { kind: "shell", command: input.command, cwd };
 
   const written = input.file_path ?? input.notebook_path;
-  if (!EDITING_TOOLS.has(tool) || typeof written !== "string") return { kind: "change", files: [] };
+  if (!EDITING_TOOLS.has(tool) || typeof written !== "string") return { kind: "change" };
   const file = realDestination(resolve(cwd, written));
-  return isOwnNote(file, user) ? { kind: "none" } : { kind: "change", files: [file] };
+  return isOwnNote(file, user) ? { kind: "none" } : { kind: "edit", edits: [editOf(tool, input, file)] };
 }
 
 /** Plan mode's draft and the agent's memory are its notes, which a mere question may write. */

@@ -40,5 +40,5 @@ async function readLog(worktree: string, head: string): Promise<Commit[]> {
 }
 
 async function output(worktree: string, args: string[]): Promise<string> {
-  return (await git(worktree, args, LOG_TIMEOUT_MS).catch(() => undefined))?.stdout ?? "";
+  return (await git(worktree, args, { timeoutMs: LOG_TIMEOUT_MS }).catch(() => undefined))?.stdout ?? "";
 }

@@ -1,0 +1,121 @@
+// What one other intent means for a request: whether they collide, and whether that is a reason to wait.
+import { ANY_EDIT, editCause, editedPath, type Finding } from "./change.ts";
+import { type Claim, claimKey, claimTarget } from "./claim.ts";
+import { findOverlaps, findPlanOverlaps, type Overlap } from "./collision.ts";
+import { claimsOf, colleagueOf, type HeldIntent, type Intent, isGranted, isUnmerged } from "./intent.ts";
+import { listSome, unique } from "./text.ts";
+import type { Conflict } from "./verdict.ts";
+
+export interface Obstacle {
+  other: Intent;
+  /** What the other has been granted, what it has only asked for, or what it has finished. */
+  against: Finding["against"];
+  overlaps: Overlap[];
+}
+
+export function findObstacle(
+  waiter: HeldIntent,
+  other: Intent,
+  against: Obstacle["against"],
+): Obstacle | undefined {
+  if (other.session === waiter.session || (against === "unmerged" && !isUnmerged(other))) return undefined;
+  const { change, findings } = waiter.request;
+  const found = change
+    ? findings.find((finding) => finding.intent === other.id && finding.against === against)?.overlaps
+    : planOverlaps(waiter, other, against);
+  const overlaps = found?.filter(
+    ({ severity, cause }) => severity === "hold" && !isWaived(waiter, other, cause),
+  );
+  return overlaps?.length ? { other, against, overlaps } : undefined;
+}
+
+export function mustWaitFor(waiter: HeldIntent, obstacle: Obstacle): boolean {
+  return obstacle.against !== "unmerged" || waiter.waitsForMerge || removedFrom(waiter, obstacle).length > 0;
+}
+
+/** What finished work has removed, of the things that a plan changes or uses. */
+export function removedFrom({ request }: HeldIntent, { other, against }: Obstacle): string[] {
+  if (against !== "unmerged" || request.change) return [];
+  const needed = request.claims
+    .filter(({ action }) => action === "change" || action === "use")
+    .map((claim) => ({ ...claim, whole: false, concept: undefined }));
+  const removed = claimsOf(other).filter((claim) => claim.action === "remove" && holds(needed, [claim]));
+  // A deleted file stands for its symbols.
+  const files = removed.filter(({ symbol }) => !symbol).map(({ path }) => path);
+  return unique(removed.filter(({ path, symbol }) => !symbol || !files.includes(path)).map(claimTarget));
+}
+
+/** What an override of this obstacle covers: its causes, and the edits that they were bound to lead to. */
+export function waiversFor(
+  { request }: HeldIntent,
+  { other, against, overlaps }: Obstacle,
+): Intent["waivers"] {
+  const theirs = against === "request" ? (other.request?.claims ?? []) : claimsOf(other);
+  const contested = request.change ? [] : request.claims.filter((claim) => holds([claim], theirs));
+  const byClaims = new Set(findOverlaps(request.claims, theirs).map(({ cause }) => cause));
+  const isSameWork = !request.change && overlaps.some(({ cause }) => !byClaims.has(cause));
+  const paths = [...contested, ...theirs.filter((claim) => holds(contested, [claim]))].map(
+    ({ path }) => path,
+  );
+  const causes = [
+    ...overlaps.map(({ cause }) => cause),
+    ...paths.flatMap((path) => (path ? editCause(path) : [])),
+    ...(isSameWork ? [ANY_EDIT] : []),
+  ];
+  return unique(causes).map((cause) => ({ intent: other.id, cause }));
+}
+
+export function isWaived(a: Intent, b: Intent, cause: string): boolean {
+  const causes = editedPath(cause) ? [cause, ANY_EDIT] : [cause];
+  const waives = (one: Intent, other: Intent): boolean =>
+    one.waivers.some((waiver) => waiver.intent === other.id && causes.includes(waiver.cause));
+  return waives(a, b) || waives(b, a);
+}
+
+export function conflictOf({ other, against, overlaps }: Obstacle): Conflict {
+  // What was planned and has since been done is one cause, and is named once.
+  const distinct = overlaps.filter(
+    ({ cause }, index) => overlaps.findIndex((each) => each.cause === cause) === index,
+  );
+  const evidence = listSome(unique(distinct.map((overlap) => overlap.evidence)), 2);
+  if (against === "request")
+    return { ...colleagueOf(other, other.request?.plan), evidence, activity: "queued" };
+  const activity = against === "unmerged" ? "unmerged" : other.idleUntil === null ? "working" : "idle";
+  return { ...colleagueOf(other), evidence, activity };
+}
+
+/** Live work that overlaps an intent's granted claims without holding it. */
+export function noticesFor(intent: Intent, intents: readonly Intent[]): Conflict[] {
+  const mine = { claims: claimsOf(intent), gists: intent.gists };
+  return intents
+    .filter((other) => other.session !== intent.session && isGranted(other))
+    .map((other): Obstacle => {
+      const overlaps = findPlanOverlaps(mine, { claims: claimsOf(other), gists: other.gists });
+      return { other, against: "work", overlaps };
+    })
+    .filter(({ overlaps }) => overlaps.length > 0)
+    .map(conflictOf);
+}
+
+function planOverlaps(waiter: HeldIntent, other: Intent, against: Obstacle["against"]): Overlap[] {
+  const { request } = waiter;
+  if (against === "unmerged" && (request.alreadyHas.includes(other.id) || workedHere(other, waiter)))
+    return [];
+  const theirs = against === "request" ? other.request : { claims: claimsOf(other), gists: other.gists };
+  // What it holds already is not asked for again, unless it had finished and others have moved in since.
+  const granted = new Set(isGranted(waiter) ? claimsOf(waiter).map(claimKey) : []);
+  const isSamePlan = isGranted(waiter) && request.plan.summary === waiter.plan.summary;
+  const wanted = {
+    claims: request.claims.filter((claim) => !granted.has(claimKey(claim))),
+    gists: isSamePlan ? [] : request.gists,
+  };
+  return theirs ? findPlanOverlaps(wanted, theirs) : [];
+}
+
+function workedHere({ unmerged }: Intent, { worktree, branch }: Intent): boolean {
+  return unmerged.every((work) => work.worktree === worktree && work.branch === branch);
+}
+
+function holds(mine: Claim[], theirs: Claim[]): boolean {
+  return findOverlaps(mine, theirs).some(({ severity }) => severity === "hold");
+}

@@ -1,0 +1,4 @@
+/** Both are relative to a worktree, where `.` is the root. */
+export function containsPath(folder: string, path: string): boolean {
+  return folder === "." || path === folder || (path[folder.length] === "/" && path.startsWith(folder));
+}

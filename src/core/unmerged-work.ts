@@ -1,0 +1,58 @@
+// Finished work that has yet to land, and how to recognise it wherever it does. Ancestry misses a squash
+// or a rebase, and a patch id misses a squash that brought other changes along. So work is known by the
+// lines that it adds and removes: it has landed where all of them have.
+import * as z from "zod";
+import { isTelling, markOf, sampleMarks } from "./line-diff.ts";
+
+export const unmergedWorkSchema = z.object({
+  worktree: z.string(),
+  branch: z.string().nullable(),
+  /** The last commit that it has in common with the base branch. */
+  fork: z.string(),
+  files: z.array(z.string()),
+  marks: z.array(z.string()),
+});
+export type UnmergedWork = z.infer<typeof unmergedWorkSchema>;
+
+export interface FilePatch {
+  /** The `diff --git` line, which names the file. */
+  heading: string;
+  /** With their sign. A change with no text, as to an image or a mode, has git's line about it. */
+  lines: string[];
+}
+
+/** Reads what `git diff-tree -p --full-index` prints, for one commit or many. */
+export function parsePatch(patch: string): FilePatch[] {
+  return patch
+    .split(/^(?=diff --git )/m)
+    .filter((section) => section.startsWith("diff --git "))
+    .map((section) => {
+      const [heading = "", ...rest] = section.split("\n");
+      const firstHunk = rest.findIndex((line) => line.startsWith("@@"));
+      const lines =
+        firstHunk === -1
+          ? rest.flatMap((line) => /^new mode \d+|(?<=^index \w+\.\.)\w+/.exec(line) ?? [])
+          : rest.slice(firstHunk).filter((line) => /^[+-]/.test(line));
+      return { heading, lines: lines.map((line) => line.replace(/\r$/, "")) };
+    });
+}
+
+/** The marks by which this patch can be recognised. */
+export function fingerprint(patches: FilePatch[]): string[] {
+  return sampleMarks(
+    allMarks(
+      patches.map(({ heading, lines }) => {
+        // Whether a diff shows a line as moved, and which bracket it blames, depends on what is near.
+        const present = new Set(lines);
+        const isMoved = (line: string): boolean =>
+          present.has(`${line[0] === "+" ? "-" : "+"}${line.slice(1)}`);
+        const steady = lines.filter((line) => isTelling(line) && !isMoved(line));
+        return { heading, lines: steady.length > 0 ? steady : lines };
+      }),
+    ),
+  );
+}
+
+export function allMarks(patches: FilePatch[]): Set<string> {
+  return new Set(patches.flatMap(({ heading, lines }) => lines.map((line) => markOf(`${heading}\n${line}`))));
+}

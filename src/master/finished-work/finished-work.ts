@@ -1,0 +1,144 @@
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { Claim } from "../../core/claim.ts";
+import type { Intent } from "../../core/intent.ts";
+import { unique } from "../../core/text.ts";
+import type { UnmergedWork } from "../../core/unmerged-work.ts";
+import type { Registry } from "../../registry/registry.ts";
+import { baseTips, knownBaseTips, listBranches, type Ref } from "../../system/base-branch.ts";
+import { fileStamp } from "../../system/files.ts";
+import { currentBranch } from "../../system/git.ts";
+import type { Logger } from "../../system/logger.ts";
+import { withSnapshots } from "../../system/snapshots.ts";
+import { homeOf } from "../../system/workspace.ts";
+import type { Fate } from "../endings.ts";
+import { relevantDiff } from "./relevant-diff.ts";
+import { Tracker } from "./tracking.ts";
+import { hasReached, isCheckout } from "./whereabouts.ts";
+
+const MAX_AGE_DAYS = 7;
+const DAY_MS = 24 * 3600_000;
+const WHY = {
+  merged: "its changes are in the base branch",
+  reverted: "its changes were reverted",
+  gone: "its branch is gone",
+};
+
+/** Answers the questions about finished work that only git can. Outside git there is none. */
+export class FinishedWork {
+  private readonly gitFolder: string | undefined;
+  private readonly home: string;
+  private readonly log: Logger;
+  /** By intent: the state of its branches and files when it was last followed. */
+  private stamps = new Map<string, string>();
+
+  constructor(gitFolder: string | undefined, log: Logger) {
+    this.gitFolder = gitFolder;
+    this.home = gitFolder ? homeOf(gitFolder) : "";
+    this.log = log;
+  }
+
+  /** What an intent that ends now leaves outside the base branch. A call that never reported may have written. */
+  async leftBy(intent: Intent): Promise<UnmergedWork[]> {
+    const written = [...intent.footprints, ...intent.pending.flatMap(({ edits }) => edits)];
+    if (written.length === 0) return [];
+    const left = await this.tracking(intent, undefined, async (tracker) => {
+      const found: (UnmergedWork | undefined)[] = [];
+      for (const worktree of unique(written.map((place) => place.worktree))) {
+        const files = unique(written.filter((place) => place.worktree === worktree).map(({ path }) => path));
+        const ownBranch = worktree === intent.worktree ? intent.branch : null;
+        const branch = isCheckout(worktree) ? await currentBranch(worktree) : ownBranch;
+        const work = await tracker.outstanding({ worktree, branch, files });
+        // Its last act may have been to leave the branch that it worked on.
+        const earlier =
+          worktree === intent.worktree && intent.formerBranch !== branch ? intent.formerBranch : null;
+        found.push(
+          work ?? (earlier ? await tracker.outstanding({ worktree, branch: earlier, files }) : undefined),
+        );
+      }
+      return found.filter((work) => work !== undefined);
+    });
+    return left ?? [];
+  }
+
+  /** The intents among these whose work has moved, landed or gone since the last review. */
+  async review(intents: Intent[], now: number): Promise<Map<Intent, Fate>> {
+    const fates = new Map<Intent, Fate>();
+    const branches = intents.length > 0 ? await listBranches(this.home).catch(() => undefined) : undefined;
+    const stamps = new Map<string, string>();
+    for (const intent of intents) {
+      const stamp = branches ? stampOf(intent, branches) : "";
+      const isUnchanged = stamp === this.stamps.get(intent.id);
+      const fate = isUnchanged ? undefined : await this.fateOf(intent, branches);
+      if (isUnchanged || fate) stamps.set(intent.id, stamp);
+      if (fate && fate.state !== "unmerged") fates.set(intent, fate);
+      else if (now - (intent.ended?.at ?? now) > MAX_AGE_DAYS * DAY_MS) {
+        fates.set(intent, { state: "abandoned", why: `it has not landed in ${MAX_AGE_DAYS} days` });
+      } else if (fate && !isDeepStrictEqual(fate.unmerged, intent.unmerged)) fates.set(intent, fate);
+    }
+    this.stamps = stamps;
+    return fates;
+  }
+
+  /** Whether a worktree has taken in all of this work, committed or not. In doubt, it has not. */
+  async isIn({ unmerged }: Intent, worktree: string): Promise<boolean> {
+    const branch = await currentBranch(worktree);
+    const answer = await this.asideOrLogged(async (aside) => {
+      for (const work of unmerged.filter((each) => each.worktree !== worktree || each.branch !== branch)) {
+        const commit = await aside.commit({ worktree, files: work.files });
+        if (!(await hasReached(aside, this.home, work, [commit]))) return false;
+      }
+      return true;
+    });
+    return answer ?? false;
+  }
+
+  /** The part of its diff that matters most to someone with these claims. Empty if there is none to show. */
+  async diffFor({ unmerged }: Intent, claims: Claim[], registry: Registry): Promise<string> {
+    const diff = await this.asideOrLogged((aside) =>
+      relevantDiff(aside, this.home, unmerged, claims, registry),
+    );
+    return diff ?? "";
+  }
+
+  private fateOf(intent: Intent, branches: Map<string, Ref> | undefined): Promise<Fate | undefined> {
+    return this.tracking(intent, branches, async (tracker): Promise<Fate> => {
+      const outcomes: Awaited<ReturnType<Tracker["follow"]>>[] = [];
+      for (const work of intent.unmerged) outcomes.push(await tracker.follow(work));
+      const unmerged = outcomes.filter((outcome) => typeof outcome !== "string");
+      if (unmerged.length > 0) return { state: "unmerged", unmerged };
+      if (outcomes.includes("merged")) return { state: "merged", why: WHY.merged };
+      return { state: "abandoned", why: WHY[outcomes.includes("gone") ? "gone" : "reverted"] };
+    });
+  }
+
+  /** Nothing if there is no base branch, as before the first commit. */
+  private tracking<T>(
+    { baseBranch }: Intent,
+    known: Map<string, Ref> | undefined,
+    use: (tracker: Tracker) => Promise<T>,
+  ): Promise<T | undefined> {
+    return this.asideOrLogged(async (aside) => {
+      const branches = known ?? (await listBranches(this.home));
+      const tips = await baseTips(this.home, branches, baseBranch);
+      return tips.length > 0 ? use(new Tracker(aside, this.home, tips)) : undefined;
+    });
+  }
+
+  private async asideOrLogged<T>(use: Parameters<typeof withSnapshots<T>>[1]): Promise<T | undefined> {
+    try {
+      return this.gitFolder ? await withSnapshots(this.gitFolder, use) : undefined;
+    } catch (error) {
+      this.log.warn({ err: error }, "could not read finished work from git");
+      return undefined;
+    }
+  }
+}
+
+function stampOf({ unmerged, baseBranch, ended }: Intent, branches: Map<string, Ref>): string {
+  const stamps = unmerged.map(({ worktree, branch, files }) => [
+    branches.get(`refs/heads/${branch}`)?.commit,
+    isCheckout(worktree) && files.map((path) => fileStamp(join(worktree, path))),
+  ]);
+  return JSON.stringify([ended, knownBaseTips(branches, baseBranch) ?? [...branches], stamps]);
+}

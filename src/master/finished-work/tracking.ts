@@ -1,0 +1,93 @@
+// What has become of finished work in one worktree: it has landed, it is still out there, or it is gone.
+
+import { unique } from "../../core/text.ts";
+import { allMarks, type FilePatch, fingerprint, type UnmergedWork } from "../../core/unmerged-work.ts";
+import { currentBranch, records } from "../../system/git.ts";
+import type { Snapshots } from "../../system/snapshots.ts";
+import { commitOfWork, hasReached, isCheckout, patchOf } from "./whereabouts.ts";
+
+const MOST_BRANCHES_SEARCHED = 10;
+
+type Located = Pick<UnmergedWork, "worktree" | "branch" | "files">;
+
+/** `work` is absent where the commit adds nothing to the base branch. */
+interface Reading {
+  work: UnmergedWork | undefined;
+  patches: FilePatch[];
+}
+
+export class Tracker {
+  private readonly aside: Snapshots;
+  private readonly home: string;
+  private readonly baseTips: string[];
+
+  constructor(aside: Snapshots, home: string, baseTips: string[]) {
+    this.aside = aside;
+    this.home = home;
+    this.baseTips = baseTips;
+  }
+
+  /** What these files hold now that the base branch lacks, if anything. */
+  async outstanding(place: Located): Promise<UnmergedWork | undefined> {
+    const commit = await commitOfWork(this.aside, this.home, place);
+    const work = commit ? (await this.read(place, commit)).work : undefined;
+    return work && !(await this.hasLanded(work)) ? work : undefined;
+  }
+
+  async follow(known: UnmergedWork): Promise<UnmergedWork | "merged" | "reverted" | "gone"> {
+    if (await this.hasLanded(known)) return "merged";
+    const commit = await commitOfWork(this.aside, this.home, known);
+    const work = (commit && (await this.read(known, commit)).work) || (await this.searchElsewhere(known));
+    if (work) return (await this.hasLanded(work)) ? "merged" : work;
+    // It was touched up and landed before anyone looked.
+    for (const tip of this.baseTips) {
+      if (shareOf(known, await patchOf(this.aside, this.home, [known.fork, tip], known.files)) >= 0.5)
+        return "merged";
+    }
+    return commit ? "reverted" : "gone";
+  }
+
+  private hasLanded(work: UnmergedWork): Promise<boolean> {
+    return hasReached(this.aside, this.home, work, this.baseTips);
+  }
+
+  private async read({ worktree, branch, files }: Located, commit: string): Promise<Reading> {
+    const fork = (await this.aside.git(this.home, ["merge-base", commit, ...this.baseTips])).stdout.trim();
+    if (!fork) return { work: undefined, patches: [] };
+    const names = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", fork, commit, "--", ...files];
+    const differing = records(await this.aside.output(this.home, names));
+    if (differing.length === 0) return { work: undefined, patches: [] };
+    const patches = await patchOf(this.aside, this.home, [fork, commit], differing);
+    return { work: { worktree, branch, fork, files: differing, marks: fingerprint(patches) }, patches };
+  }
+
+  /** Uncommitted work is often given a branch afterwards, and branches get renamed. */
+  private async searchElsewhere(known: UnmergedWork): Promise<UnmergedWork | undefined> {
+    const unlanded = [
+      "log",
+      "--branches",
+      "--source",
+      "--format=%S",
+      "--no-show-signature",
+      "--not",
+      ...this.baseTips,
+    ];
+    const sources = await this.aside.output(this.home, [...unlanded, "--", ...known.files]);
+    const branches = [
+      ...(isCheckout(known.worktree) ? [await currentBranch(known.worktree)] : []),
+      ...unique(sources.split("\n").filter(Boolean)).slice(0, MOST_BRANCHES_SEARCHED),
+    ];
+    for (const branch of branches.filter((each) => each !== known.branch)) {
+      const commit = await commitOfWork(this.aside, this.home, { ...known, branch });
+      const reading = commit ? await this.read({ ...known, branch }, commit) : undefined;
+      if (reading?.work && shareOf(known, reading.patches) >= 0.5) return reading.work;
+    }
+    return undefined;
+  }
+}
+
+/** How much of the work these patches hold, from 0 to 1. */
+function shareOf({ marks }: UnmergedWork, patches: FilePatch[]): number {
+  const made = allMarks(patches);
+  return marks.filter((mark) => made.has(mark)).length / marks.length;
+}

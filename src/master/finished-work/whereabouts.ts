@@ -1,0 +1,64 @@
+// Reading finished work out of git, wherever its user has put it since.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { allMarks, type FilePatch, parsePatch, type UnmergedWork } from "../../core/unmerged-work.ts";
+import { currentBranch, gitAnswer } from "../../system/git.ts";
+import type { Snapshots } from "../../system/snapshots.ts";
+
+const PATCH = ["diff-tree", "-r", "-p", "--no-renames", "--full-index", "--no-commit-id"];
+const MOST_COMMITS = 1000;
+
+type Located = Pick<UnmergedWork, "worktree" | "branch" | "files">;
+
+/** The worktree as it stands, while it is still on the work's branch; else that branch, if it is there. */
+export async function commitOfWork(
+  aside: Snapshots,
+  home: string,
+  { worktree, branch, files }: Located,
+  { withBystanders = false } = {},
+): Promise<string | undefined> {
+  if (isCheckout(worktree) && (await currentBranch(worktree)) === branch) {
+    return aside.commit({ worktree, files, withBystanders });
+  }
+  return branch ? gitAnswer(home, ["rev-parse", "--verify", "--quiet", `refs/heads/${branch}`]) : undefined;
+}
+
+export function isCheckout(worktree: string): boolean {
+  return existsSync(join(worktree, ".git"));
+}
+
+export function diffOf(
+  aside: Snapshots,
+  home: string,
+  commits: [string, string],
+  files: string[],
+  context: number,
+): Promise<string> {
+  return aside.output(home, [...PATCH, `--unified=${context}`, ...commits, "--", ...files]);
+}
+
+export async function patchOf(
+  aside: Snapshots,
+  home: string,
+  commits: [string, string],
+  files: string[],
+): Promise<FilePatch[]> {
+  return parsePatch(await diffOf(aside, home, commits, files, 0));
+}
+
+/** Whether the commits between the work's fork and `tips` make, between them, every change that it does. */
+export async function hasReached(
+  aside: Snapshots,
+  home: string,
+  work: UnmergedWork,
+  tips: string[],
+): Promise<boolean> {
+  const walk = ["rev-list", "--full-history", "--no-merges", `--max-count=${MOST_COMMITS}`];
+  const commits = await aside.output(home, [...walk, ...tips, `^${work.fork}`, "--", ...work.files]);
+  if (commits === "") return false;
+  const patch = await aside.output(home, [...PATCH, "--stdin", "--unified=0", "--", ...work.files], {
+    input: commits,
+  });
+  const made = allMarks(parsePatch(patch));
+  return work.marks.every((mark) => made.has(mark));
+}

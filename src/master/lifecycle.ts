@@ -1,0 +1,96 @@
+// Ends intents, and follows what they leave behind until it lands.
+import { type Intent, isHeld, isLive, isUnmerged, type ProcessIdentity } from "../core/intent.ts";
+import type { Handoff } from "../core/verdict.ts";
+import type { Logger } from "../system/logger.ts";
+import { end, meetFate } from "./endings.ts";
+import type { FinishedWork } from "./finished-work/finished-work.ts";
+import type { Ledger } from "./ledger.ts";
+
+/** Work is also reviewed whenever a verdict or a listing depends on it. */
+const REVIEW_EVERY_MS = 30_000;
+const REVIEW_WHEN_AWAITED_MS = 1000;
+
+const LAPSES = {
+  died: { ending: "interrupted", why: "its process died" },
+  idled: { ending: "finished", why: "it stayed idle" },
+} as const;
+
+export interface LifecycleParts {
+  ledger: Ledger;
+  finishedWork: FinishedWork;
+  now(): number;
+  isAlive(owner: ProcessIdentity): boolean;
+  log: Logger;
+}
+
+export class Lifecycle {
+  private readonly parts: LifecycleParts;
+  /** Those that have said goodbye, and must not be taken for dead while git is asked what they left. */
+  private readonly leaving = new Set<string>();
+  private reviews = Promise.resolve();
+  private reviewedAt = 0;
+
+  constructor(parts: LifecycleParts) {
+    this.parts = parts;
+  }
+
+  async end(id: string, ending: Handoff["ending"]): Promise<void> {
+    const { ledger, finishedWork } = this.parts;
+    this.leaving.add(id);
+    try {
+      const intent = ledger.counted.find((each) => each.id === id && isLive(each));
+      const unmerged = intent ? await finishedWork.leftBy(intent) : [];
+      await ledger.transact(id, (board) => end(board, id, { ending, why: "its session ended", unmerged }));
+    } finally {
+      this.leaving.delete(id);
+    }
+  }
+
+  /** Ends the intents whose shim has died or whose idle time is up. */
+  async sweep(): Promise<void> {
+    const { ledger, finishedWork, now } = this.parts;
+    // Waiters first, so that a dead one is not granted what a dead holder leaves.
+    const lapsed = ledger.counted
+      .filter((intent) => this.lapseOf(intent))
+      .sort((a, b) => Number(isHeld(b)) - Number(isHeld(a)));
+    if (lapsed.length > 0) {
+      const left = await Promise.all(lapsed.map((intent) => finishedWork.leftBy(intent)));
+      await ledger.transact(undefined, (board) => {
+        for (const [index, { id, idleUntil }] of lapsed.entries()) {
+          const intent = board.find(id);
+          const lapse = intent?.idleUntil === idleUntil && this.lapseOf(intent);
+          if (lapse) end(board, id, { ...LAPSES[lapse], unmerged: left[index] ?? [] });
+        }
+      });
+    }
+
+    const isAwaited = ledger.counted.some(({ request }) =>
+      request?.conflicts.some(({ activity }) => activity === "unmerged"),
+    );
+    if (now() - this.reviewedAt >= (isAwaited ? REVIEW_WHEN_AWAITED_MS : REVIEW_EVERY_MS)) void this.review();
+  }
+
+  /** Resolves once finished work stands as git had it at some moment after this call. Never rejects. */
+  review(): Promise<void> {
+    const { ledger, finishedWork, now, log } = this.parts;
+    this.reviewedAt = now();
+    this.reviews = this.reviews
+      .then(async () => {
+        const fates = await finishedWork.review(ledger.counted.filter(isUnmerged), now());
+        if (fates.size === 0) return;
+        await ledger.transact(undefined, (board) => {
+          for (const [{ id, ended }, fate] of fates) {
+            if (board.find(id)?.ended?.at === ended?.at) meetFate(board, id, fate);
+          }
+        });
+      })
+      .catch((error) => log.error({ err: error }, "finished work could not be reviewed"));
+    return this.reviews;
+  }
+
+  private lapseOf(intent: Intent): keyof typeof LAPSES | undefined {
+    if (!isLive(intent) || this.leaving.has(intent.id)) return undefined;
+    if (!this.parts.isAlive(intent.owner)) return "died";
+    return intent.idleUntil !== null && intent.idleUntil <= this.parts.now() ? "idled" : undefined;
+  }
+}

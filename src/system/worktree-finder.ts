@@ -1,0 +1,30 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { ancestorsOf, pathWithin } from "./paths.ts";
+import { commonGitFolder, findWorkspace, type Workspace } from "./workspace.ts";
+
+/** Tells which of a clone's worktrees a real path lies in. They may lie inside one another. */
+export class WorktreeFinder {
+  private readonly workspace: Workspace;
+  private readonly ours: Set<string>;
+
+  constructor(workspace: Workspace) {
+    this.workspace = workspace;
+    this.ours = new Set([workspace.worktree]);
+  }
+
+  /** Nothing for a path outside the clone. A submodule counts as part of the worktree around it. */
+  async find(realPath: string): Promise<string | undefined> {
+    const { worktree, stateFolder } = this.workspace;
+    if (!commonGitFolder(this.workspace)) return pathWithin(worktree, realPath) ? worktree : undefined;
+    for (const folder of ancestorsOf(realPath)) {
+      if (this.ours.has(folder)) return folder;
+      if (!existsSync(join(folder, ".git"))) continue;
+      const found = await findWorkspace(folder).catch(() => undefined);
+      if (found?.stateFolder !== stateFolder) continue;
+      this.ours.add(found.worktree);
+      return found.worktree;
+    }
+    return undefined;
+  }
+}
