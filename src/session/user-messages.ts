@@ -30,7 +30,10 @@ export function describeHoldInRows([first, ...others]: Conflict[]): string[] {
   ];
 }
 
-export function describeChoices(intent: string): string {
+export function describeChoices(intent: string, way: "hotkey" | "menu" | "command" = "command"): string {
+  const keys = "c to continue, p to plan around it, x to cancel";
+  if (way === "hotkey") return `Wait, or press Ctrl-] then ${keys}.`;
+  if (way === "menu") return `Now press ${keys}, or Esc to wait.`;
   return `Wait, or run \`tether allow ${shortId(intent)}\` (or replan, or release) in another terminal.`;
 }
 

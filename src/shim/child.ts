@@ -5,7 +5,7 @@ import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import type { Command } from "../system/executable.ts";
 import { sendSignal } from "../system/processes.ts";
 import { tellUser } from "../system/stdio.ts";
-import { canRelay, TerminalRelay } from "./terminal-relay.ts";
+import { canRelay, type InputFilter, TerminalRelay } from "./terminal-relay.ts";
 import { Watchdog } from "./watchdog.ts";
 
 const FORWARDED: NodeJS.Signals[] = ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM", "SIGUSR1", "SIGUSR2"];
@@ -19,10 +19,17 @@ export interface Child {
   /** Writes a line to stderr while the child has the terminal. */
   tell(message: string): void;
   setTitle(title: string | undefined): void;
+  /** Writes an escape sequence between those of the child. False if there is no relay to do that. */
+  interject(sequence: string): boolean;
 }
 
 /** Runs a command under a PTY if it has a terminal, and on our own descriptors if not. */
-export function startChild(command: Command, env: NodeJS.ProcessEnv, wordsIfShimIsKilled = ""): Child {
+export function startChild(
+  command: Command,
+  env: NodeJS.ProcessEnv,
+  wordsIfShimIsKilled = "",
+  inputFilter?: InputFilter,
+): Child {
   const watchdog = new Watchdog(wordsIfShimIsKilled);
   let relay: TerminalRelay | undefined;
   let pid: number | undefined;
@@ -39,6 +46,7 @@ export function startChild(command: Command, env: NodeJS.ProcessEnv, wordsIfShim
       relay = new TerminalRelay({
         command,
         env,
+        inputFilter,
         onUndoing: (sequence) => watchdog.restoreTerminalWith(sequence),
         onExit: (code, signal) => resolve(signal ? { signal } : { code }),
       });
@@ -64,6 +72,10 @@ export function startChild(command: Command, env: NodeJS.ProcessEnv, wordsIfShim
     kill,
     tell: (message) => tellUser(message, relay && pid ? "\r\n" : "\n"),
     setTitle: (title) => pid && relay?.setTitle(title),
+    interject(sequence) {
+      if (pid) relay?.interject(sequence);
+      return relay !== undefined;
+    },
   };
 }
 

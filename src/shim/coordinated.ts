@@ -43,7 +43,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
 
   const ownId = uuid();
   const sessionId = outerSession() ?? ownId;
-  const display = new ShimHoldDisplay({ offersOverrides: !isWrapped() });
+  const display = new ShimHoldDisplay({ offersOverrides: !isWrapped(), master });
   const session = new Session({
     master,
     workspace,
@@ -82,7 +82,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
     }
 
     const env = { ...process.env, ...wrappedVariable(sessionId) };
-    display.child = startChild(guard?.command ?? run.command, env, SHIM_KILLED);
+    display.child = startChild(guard?.command ?? run.command, env, SHIM_KILLED, display.keys);
     if (!headless) display.tui = guard;
     if (guard && settings.untrustedCommands.length > 0) display.note(UNTRUSTED);
     guard?.started();

@@ -1,51 +1,133 @@
+import { isatty } from "node:tty";
+import { messageOf } from "../core/errors.ts";
 import type { Conflict } from "../core/verdict.ts";
+import type { MasterClient } from "../master/client.ts";
 import type { Guard } from "../profiles/profile.ts";
 import type { HoldDisplay } from "../session/session-intent.ts";
 import { describeChoices, describeHold, describeHoldInRows } from "../session/user-messages.ts";
-import { tellUser } from "../system/stdio.ts";
+import { processFacts } from "../system/processes.ts";
+import { tellUser, writeFully } from "../system/stdio.ts";
 import type { Child } from "./child.ts";
+import { type Choice, sendChoice } from "./hotkey/choices.ts";
+import { HoldKeys } from "./hotkey/hold-keys.ts";
+import type { MenuEvent } from "./hotkey/parser.ts";
+import { notificationOf } from "./notification.ts";
+
+const STDERR = 2;
+
+interface Hold {
+  intent: string;
+  conflicts: Conflict[];
+  hearsKeys: boolean;
+}
 
 /** Shows a hold wherever the user is looking: on stderr, or in a TUI's status line and window title. */
 export class ShimHoldDisplay implements HoldDisplay {
   child: Child | undefined;
   /** Set while an agent draws the screen, which a line of ours would tear. */
-  tui: Guard | undefined;
-  private readonly offersOverrides: boolean;
-  private shown = "";
+  tui: Pick<Guard, "showStatus"> | undefined;
+  /** For the child's relay. Unset where overrides are not offered. */
+  readonly keys: HoldKeys | undefined;
+  private readonly master: MasterClient;
+  private hold: Hold | undefined;
+  private isMenuOpen = false;
+  private waitingFor: string | undefined;
+  private lastNote: string | undefined;
+  private told = "";
+  private drawn = "";
 
   /** Overrides are not offered where the reader is an agent, as it is for a nested `wrap`. */
-  constructor({ offersOverrides }: { offersOverrides: boolean }) {
-    this.offersOverrides = offersOverrides;
+  constructor({ offersOverrides, master }: { offersOverrides: boolean; master: MasterClient }) {
+    this.master = master;
+    this.keys = offersOverrides ? new HoldKeys((event) => this.answer(event)) : undefined;
   }
 
   show(intent: string, conflicts: Conflict[]): void {
-    const hold = describeHold(conflicts);
-    const choices = this.offersOverrides ? [describeChoices(intent)] : [];
-    // A line on stderr cannot be taken back, so only another blocker is worth another line.
-    const news = this.tui ? hold : String(conflicts.map((conflict) => conflict.intent));
-    if (news === this.shown) return;
-    this.shown = news;
+    const begins = !this.hold;
+    const hearsKeys = this.keys?.listen({ hasChild: this.child !== undefined }) ?? false;
+    this.hold = { intent, conflicts, hearsKeys };
+    if (begins) this.lastNote = undefined;
+    this.draw();
 
-    this.child?.setTitle(`tether: ${hold}`);
-    const [heading, ...rows] = describeHoldInRows(conflicts);
-    if (this.tui) this.tui.showStatus([`tether: ${heading}`, ...rows, ...choices]);
-    else this.tell([`${hold}.`, ...choices].join(" "));
+    // A line on stderr cannot be taken back, so only other blockers or other choices are worth another.
+    const news = String([hearsKeys, ...conflicts.map((conflict) => conflict.intent)]);
+    if (news !== this.told) this.tell([`${describeHold(conflicts)}.`, ...this.choices()].join(" "));
+    this.told = news;
+    if (begins && this.keys) this.notify(describeHold(conflicts));
+  }
+
+  /** A wait that is no hold, and that `clear` ends. A hold that is showing comes first. */
+  wait(message: string): void {
+    if (this.waitingFor === undefined && !this.hold) this.tell(message);
+    this.waitingFor = message;
+    this.draw();
   }
 
   clear(outcome?: string): void {
-    this.shown = "";
-    this.child?.setTitle(undefined);
-    if (this.tui) this.tui.showStatus([]);
-    else if (outcome) this.tell(outcome);
+    if (this.hold) this.keys?.stopListening();
+    this.hold = undefined;
+    this.isMenuOpen = false;
+    this.waitingFor = undefined;
+    this.told = "";
+    this.draw();
+    if (outcome) this.tell(outcome);
   }
 
-  /** Something that needs no answer. In a TUI it stays until a hold takes its place. */
+  /** Something that needs no answer. In a TUI it goes below a hold or wait, and stays until the next hold. */
   note(message: string): void {
-    if (this.tui) this.tui.showStatus([`tether: ${message}`]);
-    else this.tell(message);
+    if (this.tui) this.lastNote = message;
+    this.draw();
+    this.tell(message);
+  }
+
+  private answer(event: MenuEvent): void {
+    if (!this.hold) return;
+    this.isMenuOpen = event === "open";
+    this.draw();
+    if (event === "open") this.tell(this.choices().join(""));
+    else if (event === "leave") this.tell("still waiting");
+    else void this.choose(event, this.hold.intent);
+  }
+
+  private async choose(choice: Choice, intent: string): Promise<void> {
+    try {
+      await sendChoice(this.master, choice, intent);
+    } catch (error) {
+      // If the hold has just ended by itself, there is nothing to put right.
+      if (this.hold) this.note(messageOf(error));
+    }
+  }
+
+  private choices(): string[] {
+    if (!this.hold || !this.keys) return [];
+    const way = this.isMenuOpen ? "menu" : this.hold.hearsKeys ? "hotkey" : "command";
+    return [describeChoices(this.hold.intent, way)];
+  }
+
+  private draw(): void {
+    const { hold, waitingFor, lastNote } = this;
+    // The title changes at once, where a status line waits for its next refresh.
+    const title = this.isMenuOpen ? this.choices()[0] : hold ? describeHold(hold.conflicts) : waitingFor;
+    this.child?.setTitle(title && `tether: ${title}`);
+
+    const [heading, ...details] = hold
+      ? [...describeHoldInRows(hold.conflicts), ...this.choices()]
+      : [waitingFor];
+    const rows = [heading && `tether: ${heading}`, ...details, lastNote && `tether: ${lastNote}`].filter(
+      (row) => row !== undefined,
+    );
+    if (!this.tui || rows.join("\n") === this.drawn) return;
+    this.drawn = rows.join("\n");
+    this.tui.showStatus(rows);
   }
 
   private tell(message: string): void {
-    (this.child?.tell ?? tellUser)(message);
+    if (!this.tui) (this.child?.tell ?? tellUser)(message);
+  }
+
+  private notify(message: string): void {
+    const notification = notificationOf(message, process.env);
+    if (this.child?.interject(notification) || this.tui) return;
+    if (isatty(STDERR) && processFacts(process.pid)?.inForeground) writeFully(STDERR, notification);
   }
 }

@@ -17,9 +17,17 @@ export function canRelay(): boolean {
   return processFacts(process.pid)?.inForeground ?? true;
 }
 
+/** Stands between the keyboard and the child. */
+export interface InputFilter {
+  /** Called once. Whatever was typed before the child started is passed on now. */
+  connect(toChild: (input: Buffer) => void): void;
+  type(input: Buffer): void;
+}
+
 export interface RelayOptions {
   command: Command;
   env: NodeJS.ProcessEnv;
+  inputFilter?: InputFilter;
   /** Called when it changes, with what would restore the terminal if the child were killed now. */
   onUndoing(sequence: string): void;
   onExit(code: number, signal: number): void;
@@ -33,6 +41,9 @@ export class TerminalRelay {
   private readonly options: RelayOptions;
   private undoing = "";
   private maySuspend = false;
+  private interjection = "";
+  /** Input that came while the child was still taking earlier input. Unset when it has taken all. */
+  private backlog: Buffer[] | undefined;
 
   constructor(options: RelayOptions) {
     this.options = options;
@@ -43,10 +54,11 @@ export class TerminalRelay {
       onOutput: (bytes) => this.show(bytes),
       onExit: (code, signal) => this.finish(code, signal),
     });
-    process.stdin.on("data", this.type).on("error", this.hangUp).on("end", this.hangUp);
+    process.stdin.on("data", this.type).on("error", this.hangUp).on("end", this.hangUp).resume();
     process.stdout.on("resize", this.resize).on("error", () => {});
     process.on("SIGTSTP", this.suspend);
     takeTerminal();
+    options.inputFilter?.connect(this.pass);
   }
 
   get pid(): number {
@@ -55,7 +67,12 @@ export class TerminalRelay {
 
   setTitle(title: string | undefined): void {
     this.title.set(title);
-    this.updateTitle();
+    this.writeOwnSequences();
+  }
+
+  interject(sequence: string): void {
+    this.interjection += sequence;
+    this.writeOwnSequences();
   }
 
   private show(bytes: Buffer): void {
@@ -65,17 +82,35 @@ export class TerminalRelay {
       if (undoing !== this.undoing) this.options.onUndoing(undoing);
       this.undoing = undoing;
     }
-    this.updateTitle();
+    this.writeOwnSequences();
   }
 
-  private updateTitle(): void {
+  private writeOwnSequences(): void {
     const update = this.title.takeUpdate();
     if (update) writeFully(STDOUT, update);
+    if (this.interjection === "" || !this.modes.isAtBoundary) return;
+    writeFully(STDOUT, this.interjection);
+    this.interjection = "";
   }
 
   private readonly type = (input: Buffer): void => {
+    if (this.options.inputFilter) this.options.inputFilter.type(input);
+    else this.pass(input);
+  };
+
+  private readonly pass = (input: Buffer): void => {
+    if (this.backlog) return void this.backlog.push(input);
     if (!this.maySuspend && hasCtrlZ(input)) void this.suspendIfMeant();
-    if (!this.pty.write(input, () => process.stdin.resume())) process.stdin.pause();
+    if (this.pty.write(input, this.passBacklog)) return;
+    this.backlog = [];
+    process.stdin.pause();
+  };
+
+  private readonly passBacklog = (): void => {
+    const waiting = this.backlog ?? [];
+    this.backlog = undefined;
+    process.stdin.resume();
+    for (const input of waiting) this.pass(input);
   };
 
   private readonly resize = (): void => this.pty.resize(terminalSize());

@@ -1,0 +1,56 @@
+import type { InputFilter } from "../terminal-relay.ts";
+import { HotkeyParser, type MenuEvent, type Parsed } from "./parser.ts";
+import { WaitingTerminal } from "./waiting-terminal.ts";
+
+const PATIENCE_MS = { escape: 100, sequence: 500 };
+/** After this long, a key is the start of something new, and no answer to a hold that has ended. */
+const ORPHANED_MENU_MS = 10_000;
+
+/** Listens for the hotkey: in the relay once a command runs, and on the terminal itself until then. */
+export class HoldKeys implements InputFilter {
+  private readonly parser = new HotkeyParser();
+  private readonly terminal = new WaitingTerminal((input) => this.type(input));
+  private readonly onEvent: (event: MenuEvent) => void;
+  private readonly typeAhead: Buffer[] = [];
+  private toChild: ((input: Buffer) => void) | undefined;
+  private unfinishedTimer: NodeJS.Timeout | undefined;
+  private orphanTimer: NodeJS.Timeout | undefined;
+
+  constructor(onEvent: (event: MenuEvent) => void) {
+    this.onEvent = onEvent;
+  }
+
+  /** Returns whether the keys can be heard. Call it again during the hold: a job may change places. */
+  listen({ hasChild }: { hasChild: boolean }): boolean {
+    this.parser.setHeld(true);
+    return hasChild ? this.toChild !== undefined : this.terminal.take();
+  }
+
+  stopListening(): void {
+    this.parser.setHeld(false);
+    this.terminal.giveBack();
+    clearTimeout(this.orphanTimer);
+    this.orphanTimer = setTimeout(() => this.parser.closeOrphanedMenu(), ORPHANED_MENU_MS).unref();
+  }
+
+  connect(toChild: (input: Buffer) => void): void {
+    this.toChild = toChild;
+    if (this.typeAhead.length > 0) toChild(Buffer.concat(this.typeAhead.splice(0)));
+  }
+
+  type(input: Buffer): void {
+    clearTimeout(this.unfinishedTimer);
+    this.act(this.parser.read(input));
+    const { awaited } = this.parser;
+    if (awaited)
+      this.unfinishedTimer = setTimeout(() => this.act(this.parser.giveUp()), PATIENCE_MS[awaited]).unref();
+  }
+
+  private act({ passed, events }: Parsed): void {
+    if (passed.length > 0) {
+      if (this.toChild) this.toChild(passed);
+      else this.typeAhead.push(passed);
+    }
+    for (const event of events) this.onEvent(event);
+  }
+}
