@@ -64,6 +64,8 @@ test.each([
   ["too long", `git stash # ${"x".repeat(70_000)}`],
   ["too full of substitutions", `git stash; ${"echo $(ls);".repeat(200)}`],
   ["nested too deeply", `${"( ".repeat(10_000)}git stash${" )".repeat(10_000)}`],
+  ["launched too often", `${"env ".repeat(10_000)}git stash`],
+  ["too full of stars", `rm ${"*a".repeat(20)}`],
   ["evaluated too often", `${"eval ".repeat(10_000)}git stash`],
 ])("a source that is %s is not read", (_, source) => {
   expect(findDiscards(source, REPO)).toEqual([]);

@@ -13,6 +13,8 @@ export interface Field {
 export const UNKNOWN_FIELD: Field = { text: "$_", isKnown: false };
 
 const MOST_ALTERNATIVES = 64;
+/** The time that a match can take grows exponentially with them. */
+const MOST_STARS = 5;
 const PLAIN_ALTERNATIVES = /^\{[^{}$`'"\\]*,[^{}$`'"\\]*\}$/;
 
 export function fieldsOf(word: Word, home: string | undefined): Field[] {
@@ -23,6 +25,7 @@ export function fieldsOf(word: Word, home: string | undefined): Field[] {
     if (fields.length * endings.length > MOST_ALTERNATIVES) return [UNKNOWN_FIELD];
     fields = fields.flatMap((field) => endings.map((ending) => joined(field, ending)));
   }
+  if (fields.some(({ glob = "" }) => glob.split(/\*+/).length > MOST_STARS + 1)) return [UNKNOWN_FIELD];
   return text.startsWith("~") ? fields.map((field) => withHome(field, home)) : fields;
 }
 

@@ -49,12 +49,11 @@ function stash(line: CommandLine): Loss[] {
   return action.text === "save" || !action.isKnown ? [{ takes }] : [];
 }
 
-/** Even `--keep` drops a new file that is staged. */
+/** `--merge` drops what is staged. `--keep` refuses to lose anything that is not committed. */
 function reset({ options, operands }: CommandLine): Loss[] {
   const mode = RESET_MODES.find((name) => options.has(name));
-  return mode
-    ? [{ mode, takes: isAnotherCommit(operands[0]) ? ["modified", "committed"] : ["modified"] }]
-    : [];
+  const takes: Loss["takes"] = isAnotherCommit(operands[0]) ? ["committed"] : [];
+  return mode ? [{ mode, takes: mode === "--keep" ? takes : ["modified", ...takes] }] : [];
 }
 
 function checkout(line: CommandLine, place: Place): Loss[] {

@@ -1,6 +1,7 @@
 // Programs that only run another command.
 import { basename } from "node:path";
 import { nameSet } from "../../text.ts";
+import { MAX_DEPTH } from "../limits.ts";
 import { type CommandLine, hasAny, readCommandLine } from "./command-line.ts";
 import { type Field, UNKNOWN_FIELD } from "./fields.ts";
 import { enter, type Place } from "./place.ts";
@@ -38,8 +39,9 @@ const LAUNCHER_OPTIONS = new Map(
 export function lookThroughLaunchers(
   [name, ...args]: readonly Field[],
   place: Place,
+  depth = 0,
 ): Invocation | undefined {
-  if (!name) return undefined;
+  if (!name || depth > MAX_DEPTH) return undefined;
   const program = basename(name.text);
   const table = LAUNCHER_OPTIONS.get(program);
   if (table === undefined) return { program, args, place };
@@ -47,7 +49,7 @@ export function lookThroughLaunchers(
   const line = readCommandLine(args, table, "first");
   if (hasAny(line, "-v -V --help")) return undefined;
   const folder = line.options.get("--chdir");
-  return lookThroughLaunchers(launchedBy(program, line), folder ? enter(folder, place) : place);
+  return lookThroughLaunchers(launchedBy(program, line), folder ? enter(folder, place) : place, depth + 1);
 }
 
 /** The source that a shell or `eval` is given to run. `input` is its heredoc or here-string. */
