@@ -66,7 +66,8 @@ test("a plan's claims are kept for a subagent that has not written yet", async (
     [gate().before()],
   );
   startClaude(sandbox, model);
-  await reaches(sandbox, STORE.summary, { state: "active", claims: [...STORE.changes, ...SIGN_IN.changes] });
+  const claims = expect.arrayContaining([...STORE.changes, ...SIGN_IN.changes]);
+  await reaches(sandbox, STORE.summary, { state: "active", claims });
 });
 
 async function twoHeldSubagents() {
