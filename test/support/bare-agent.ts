@@ -1,0 +1,136 @@
+// An agent with no model and no terminal. It passes the real checkpoints, against the built master, and
+// then does what it was allowed to. Far quicker than Claude Code where a test needs many edits.
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import { dirname, resolve } from "node:path";
+import { MasterClient } from "../../src/master/client.ts";
+import { editOf } from "../../src/profiles/claude/edits.ts";
+import { Session } from "../../src/session/session.ts";
+import { realDestination } from "../../src/system/paths.ts";
+import { findWorkspace } from "../../src/system/workspace.ts";
+import { planBlock } from "./scripted-model.mjs";
+
+const SETTINGS = {
+  onConflict: "wait",
+  idleReleaseMs: 60_000,
+  baseBranch: null,
+  waitsForMerge: false,
+  concepts: [],
+  sharedFiles: [],
+  safeCommands: [],
+};
+const masters = new WeakMap();
+
+/** With no `plan` it has one that claims nothing. The rest of the options are settings. */
+export async function startBareAgent(
+  sandbox,
+  summary,
+  { cwd = sandbox.repo, plan = { changes: [] }, ...settings } = {},
+) {
+  if (!masters.has(sandbox)) masters.set(sandbox, sandbox.tether(["master", "start"]));
+  await masters.get(sandbox);
+  const workspace = await findWorkspace(cwd);
+  const master = new MasterClient(workspace);
+  const stopWaiting = new AbortController();
+  let announceHold = (_conflicts) => {};
+  let reply = 0;
+
+  const agent = {
+    summary,
+    notes: [],
+    warnings: [],
+    /** What holds it now, if anything. */
+    conflicts: undefined,
+    statePlan: (stated) => session.hear({ text: planBlock({ summary, ...stated }), channel: "test" }),
+    edit: (path, old_string, new_string, options) =>
+      editFile("Edit", path, { old_string, new_string }, options),
+    write: (path, content, options) => editFile("Write", path, { content }, options),
+    unknownEdit: (path) => editFile("NotebookEdit", path, {}),
+    shell: (command, options) =>
+      callTool(
+        { kind: "shell", command, cwd },
+        () => execFileSync("sh", ["-c", command], { cwd, env: shellEnv, stdio: "pipe" }),
+        options,
+      ),
+    read: () => callTool({ kind: "none" }, () => {}),
+    prompt: () => session.prompt(),
+    endTurn: () => session.endTurn(),
+    async finish() {
+      stopWaiting.abort();
+      await session.close("finished");
+      master.close();
+    },
+  };
+  const session = new Session({
+    master,
+    workspace,
+    session: crypto.randomUUID(),
+    agent: "bare",
+    editsAreSeen: true,
+    settings: { ...SETTINGS, ...settings },
+    holdTimeoutMs: Number.POSITIVE_INFINITY,
+    scratchFolder: fs.mkdtempSync(`${sandbox.root}/tmp/agent-`),
+    headless: false,
+    display: {
+      show(_intent, conflicts) {
+        agent.conflicts = conflicts;
+        announceHold(conflicts);
+      },
+      clear() {
+        agent.conflicts = undefined;
+      },
+      wait: (message) => agent.notes.push(message),
+      note: (message) => agent.notes.push(message),
+    },
+    log: { warn: (details, message) => agent.warnings.push(`${message}: ${details.err}`) },
+    onFailure: () => {},
+  });
+  const identity = { NAME: "tether", EMAIL: "tether@example.com" };
+  const shellEnv = { ...sandbox.env };
+  for (const [key, value] of Object.entries(identity))
+    shellEnv[`GIT_AUTHOR_${key}`] = shellEnv[`GIT_COMMITTER_${key}`] = value;
+
+  function editFile(tool, path, input, options) {
+    const edit = editOf(tool, input, realDestination(resolve(cwd, path)));
+    const write = () => {
+      const content = edit.apply(fs.existsSync(edit.file) ? fs.readFileSync(edit.file) : undefined);
+      fs.mkdirSync(dirname(edit.file), { recursive: true });
+      if (content !== "unknown") fs.writeFileSync(edit.file, content);
+    };
+    return callTool({ kind: "edit", edits: [edit] }, write, options);
+  }
+
+  /**
+   * Resolves as soon as the call is held, with `held` (the evidence) and `later` (its answer); or else with its
+   * answer. With `pause`, an allowed call waits as at a permission prompt, until its answer's `run` is called.
+   */
+  function callTool(effect, act, { pause = false, author = "" } = {}) {
+    const held = new Promise((resolve) => {
+      announceHold = resolve;
+    });
+    const later = session
+      .beforeTool({ effect, author, reply: reply++ }, stopWaiting.signal)
+      .then(async (answer) => {
+        const run = async () => {
+          if (answer.allowed) act();
+          const told = [answer.tellAgent, await session.afterTool(author)].filter(Boolean).join("\n");
+          return { ran: answer.allowed, told, endTurn: answer.endTurn };
+        };
+        return pause && answer.allowed ? { run } : run();
+      });
+    const whenHeld = held.then((conflicts) => ({
+      held: conflicts.map(({ evidence }) => evidence).join("; "),
+      later,
+    }));
+    return Promise.race([later, whenHeld]);
+  }
+
+  sandbox.onClose(() => {
+    stopWaiting.abort();
+    master.close();
+  });
+  session.moveTo(cwd);
+  session.prompt();
+  agent.statePlan(plan);
+  return agent;
+}
