@@ -1,5 +1,6 @@
 // Replays CooperBench's changed line ranges through the edit guard. The data has no source, so each file
-// is made of numbered lines and a feature rewrites those in its ranges.
+// is made of numbered lines and a feature rewrites those in its ranges. The data records an insertion as
+// the line before it, so a range of one line could be either, and both readings are played.
 // Usage: npm run bench:ranges -- cooperbench.features.jsonl
 import { readTextFile } from "../src/system/files.ts";
 import { startBareAgent } from "../test/support/bare-agent.ts";
@@ -22,26 +23,29 @@ for (const [path, ranges] of features.flatMap((feature) => Object.entries(featur
 const files = Object.fromEntries([...lengths.keys()].map((path) => [path, contentOf(path)]));
 const sandbox = new Sandbox({ files });
 const worktrees = ["first", "second"].map((name) => sandbox.addWorktree(name));
-const held = { conflicts: [], clean: [] };
 try {
-  for (const [index, first] of features.entries()) {
-    for (const second of features.slice(index + 1)) {
-      const label = Object.keys(held).find((each) => first[each].includes(second.id));
-      if (label) held[label].push(await isHeld([first, second]));
+  for (const reading of ["a rewrite", "an insertion"]) {
+    const held = { conflicts: [], clean: [] };
+    for (const [index, first] of features.entries()) {
+      for (const second of features.slice(index + 1)) {
+        const label = Object.keys(held).find((each) => first[each].includes(second.id));
+        if (label) held[label].push(await isHeld([first, second], reading));
+      }
     }
+    console.log(`one line as ${reading}: caught ${rate(held.conflicts)}, falsely held ${rate(held.clean)}`);
   }
 } finally {
   await sandbox.close();
 }
-console.log(`pairs that conflict and were held: ${rate(held.conflicts)}`);
-console.log(`pairs that merge and were held: ${rate(held.clean)}`);
 
-async function isHeld(pair) {
+async function isHeld(pair, reading) {
   const agents = await Promise.all(
     pair.map(({ id }, index) => startBareAgent(sandbox, id, { cwd: worktrees[index] })),
   );
   const edits = pair.flatMap((feature, index) =>
-    Object.keys(feature.ranges).map((path) => () => agents[index].write(path, contentOf(path, feature))),
+    Object.keys(feature.ranges).map(
+      (path) => () => agents[index].write(path, contentOf(path, feature, reading)),
+    ),
   );
   let wasHeld = false;
   for (const edit of edits) wasHeld ||= "held" in (await edit());
@@ -50,12 +54,13 @@ async function isHeld(pair) {
   return wasHeld;
 }
 
-function contentOf(path, feature) {
-  const isChanged = (line) => feature?.ranges[path].some(([first, last]) => first <= line && line <= last);
-  const lines = Array.from({ length: lengths.get(path) + 5 }, (_, index) => index + 1);
-  return lines
-    .map((line) => (isChanged(line) ? `line ${line} by ${feature.id}\n` : `line ${line}\n`))
-    .join("");
+function contentOf(path, feature, reading) {
+  const textOf = (line) => {
+    const range = feature?.ranges[path].find(([first, last]) => first <= line && line <= last);
+    const kept = !range || (reading === "an insertion" && range[0] === range[1]) ? `line ${line}\n` : "";
+    return range ? `${kept}line ${line} by ${feature.id}\n` : kept;
+  };
+  return Array.from({ length: lengths.get(path) + 5 }, (_, index) => textOf(index + 1)).join("");
 }
 
 function rate(verdicts) {

@@ -97,6 +97,20 @@ export function noticesFor(intent: Intent, intents: readonly Intent[]): Conflict
     .map(conflictOf);
 }
 
+/** Finished work that carries on does not take back what others were granted in the meantime. */
+export function cedeToOthers(resuming: HeldIntent, intents: readonly Intent[]): HeldIntent {
+  const taken = intents
+    .filter((other) => other.session !== resuming.session && isGranted(other))
+    .flatMap(claimsOf);
+  const isFree = (claim: Claim): boolean => !holds([claim], taken);
+  const footprints = resuming.footprints.map((footprint) =>
+    footprint.claims.every(isFree)
+      ? footprint
+      : { ...footprint, claims: footprint.claims.filter(isFree), wrote: [] },
+  );
+  return { ...resuming, claims: resuming.claims.filter(isFree), footprints };
+}
+
 function planOverlaps(waiter: HeldIntent, other: Intent, against: Obstacle["against"]): Overlap[] {
   const { request } = waiter;
   if (against === "unmerged" && (request.alreadyHas.includes(other.id) || workedHere(other, waiter)))

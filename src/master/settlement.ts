@@ -1,8 +1,8 @@
 // Serves the queue: grants or refuses what can be, and explains every other wait.
 import { isDeepStrictEqual } from "node:util";
 import { editedPath } from "../core/change.ts";
-import { grant, type HeldIntent, handoffOf, refuse } from "../core/intent.ts";
-import { conflictOf, noticesFor, removedFrom } from "../core/obstacle.ts";
+import { grant, type HeldIntent, handoffOf, isUnmerged, refuse } from "../core/intent.ts";
+import { cedeToOthers, conflictOf, noticesFor, removedFrom } from "../core/obstacle.ts";
 import { type Standing, surveyQueue } from "../core/queue.ts";
 import { shortId } from "../core/text.ts";
 import type { Conflict, Handoff } from "../core/verdict.ts";
@@ -28,7 +28,7 @@ export function settle(board: Board, asker?: Asker): void {
 }
 
 export function grantRequest(board: Board, held: HeldIntent, happening?: Happening): void {
-  const granted = grant(held);
+  const granted = grant(isUnmerged(held) ? cedeToOthers(held, board.live) : held);
   const isUncontested = held.request.change && held.request.claims.length === 0;
   board.put(isUncontested ? granted : { ...granted, notices: noticesFor(granted, board.live) }, happening);
   if (held.request.change) noteCompany(board, held.id);

@@ -74,6 +74,11 @@ export async function readSettingsFile(path: string): Promise<SettingsFile> {
         alias.range?.[0],
       );
     },
+    Pair(_key, { key, value }) {
+      // The branch 4.10 is not the number 4.1.
+      const isBranch = isScalar(key) && key.value === "base_branch";
+      if (isBranch && isScalar(value) && typeof value.value === "number") value.value = value.source;
+    },
   });
 
   const pairs = isMap(document.contents) ? document.contents.items : [];
@@ -85,7 +90,7 @@ export async function readSettingsFile(path: string): Promise<SettingsFile> {
 
   let written: unknown;
   try {
-    written = document.toJS({ reviver: (_key, value) => value ?? undefined }) ?? {};
+    written = withoutEmptyKeys(document.toJS() ?? {});
   } catch (error) {
     throw invalid(messageOf(error));
   }
@@ -95,4 +100,11 @@ export async function readSettingsFile(path: string): Promise<SettingsFile> {
   const node = document.getIn(keys, true);
   const cause = keys.length > 0 ? `${String(keys[0])}: ${message}` : `${message}`;
   throw invalid(cause, isNode(node) ? node.range?.[0] : 0);
+}
+
+function withoutEmptyKeys(written: object): object {
+  const isMapping = Object.getPrototypeOf(written) === Object.prototype;
+  return isMapping
+    ? Object.fromEntries(Object.entries(written).filter(([, value]) => value !== null))
+    : written;
 }

@@ -3,6 +3,7 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { dirname, resolve } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { MasterClient } from "../../src/master/client.ts";
 import { editOf } from "../../src/profiles/claude/edits.ts";
 import { Session } from "../../src/session/session.ts";
@@ -104,7 +105,9 @@ export async function startBareAgent(
    * Resolves as soon as the call is held, with `held` (the evidence) and `later` (its answer); or else with its
    * answer. With `pause`, an allowed call waits as at a permission prompt, until its answer's `run` is called.
    */
-  function callTool(effect, act, { pause = false, author = "" } = {}) {
+  async function callTool(effect, act, { pause = false, author = "" } = {}) {
+    // Agents here share one event loop, which has to deliver what the master has already sent.
+    await nextTurn();
     const held = new Promise((resolve) => {
       announceHold = resolve;
     });

@@ -16,6 +16,9 @@ test.each([
   expect(await read(content)).toEqual({
     on_conflict: "replan",
     idle_release: 120,
+    base_branch: "main",
+    unmerged: "hold",
+    concepts: { billing: ["src/invoice.ts", "src/plans.ts#priceOf"], "sign in": ["src/auth"] },
     shared_files: ["docs/**", "src/routes.ts"],
     safe_commands: ["npm test"],
   });
@@ -42,11 +45,20 @@ test.each([
   ["shared_files:\n  - *.md", /line 2: .*quotes/],
   ["idle_release: 1\nidle_release: 2", /line 2: .*unique/],
   ["idle_release: 1\nshared_files: [a", /line 2: /],
+  ["unmerged: wait", /line 1: unmerged: expected handoff or hold/],
+  ["base_branch: [main]", /line 1: base_branch: expected a branch's name/],
+  ["concepts: [billing]", /line 1: concepts: expected `name: /],
+  ["concepts:\n  a: [x]\n  billing: []", /line 3: concepts: expected a list of paths/],
+  ["concepts:\n  billing:", /line 2: concepts: expected a list of paths/],
   ["- a list", /line 1: expected `key: value` lines/],
   ["token: secret", /line 1: unknown key "token"; the keys are on_conflict/],
   [aliasBomb, /alias/],
 ])("%j is refused with its place and cause", async (content, message) => {
   await expect(read(content)).rejects.toThrow(message);
+});
+
+test("a branch that is named like a number is read as written", async () => {
+  expect(await read("base_branch: 4.10")).toEqual({ base_branch: "4.10" });
 });
 
 test("a trailing wildcard in safe_commands means what it does elsewhere", async () => {

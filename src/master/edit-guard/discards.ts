@@ -13,8 +13,9 @@ export async function findDiscarded(
   isShared: (path: string) => boolean,
   inGit: boolean,
 ): Promise<Overlap[]> {
-  const { command, worktree, takes } = discard;
+  const { command, worktree } = discard;
   if (rival.against === "request") return [];
+  const takes = atRisk(discard, rival);
   const inReach = (place: Place): boolean =>
     place.worktree === worktree && reachesFile(discard, join(worktree, place.path));
   const written = rival.footprints.filter(inReach).map(({ path }) => path);
@@ -26,11 +27,8 @@ export async function findDiscarded(
     : { modified: [], untracked: written };
   const stateOf = (path: string): PlacedDiscard["takes"][number] =>
     status.untracked.includes(path) ? "untracked" : status.modified.includes(path) ? "modified" : "committed";
-  // Finished work that is committed is safe on its branch, and nobody is relying on finding it here.
-  const isAtRisk = (path: string): boolean =>
-    takes.includes(stateOf(path)) && (rival.against === "work" || stateOf(path) !== "committed");
   const lost = unique([
-    ...written.filter(isAtRisk),
+    ...written.filter((path) => takes.includes(stateOf(path))),
     ...aboutToBe
       .filter(({ before }) => takes.includes(before ? "modified" : "untracked"))
       .map(({ path }) => path),
@@ -38,4 +36,11 @@ export async function findDiscarded(
   if (lost.length === 0) return [];
   const evidence = `has changes to ${listSome(lost, 3)} that ${command} would discard`;
   return [{ severity: lost.every(isShared) ? "notice" : "hold", evidence, cause: `discard by ${command}` }];
+}
+
+function atRisk({ takes }: PlacedDiscard, { against }: Rival): PlacedDiscard["takes"] {
+  // Finished work that is committed is safe on its branch, and nobody is relying on finding it here.
+  if (against === "unmerged") return takes.filter((state) => state !== "committed");
+  // A switch keeps uncommitted changes, but carries them off to another branch under their author's hands.
+  return takes.includes("committed") ? [...takes, "modified"] : takes;
 }

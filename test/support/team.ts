@@ -1,0 +1,92 @@
+// The admission rules with nothing around them. Agents are named by a letter, and so is each symbol of
+// the one file that they all work on.
+import { findEditOverlaps } from "../../src/core/edit-collision.ts";
+import { blindTrace } from "../../src/core/footprint.ts";
+import { claimsOf } from "../../src/core/intent.ts";
+import { currentVerdict, submit, submitChange } from "../../src/master/admission.ts";
+import { Board } from "../../src/master/board.ts";
+import { findRivals } from "../../src/master/edit-guard/rivals.ts";
+import { end } from "../../src/master/endings.ts";
+import { recordWrites } from "../../src/master/writes.ts";
+import { claim } from "./claims.ts";
+
+const claimsTo = (symbols, flag = "") => [...symbols].map((symbol) => claim(`change a.js#${symbol}${flag}`));
+/** An edit's draft is named after the symbols that it touches. */
+const traced = (edit) => ({ ...edit, ...blindTrace(edit, claimsTo(edit.after.slice(1), " seen")) });
+
+export function team() {
+  const board = new Board([], 0);
+  const latest = new Map();
+  const ask = (id) => submit(board, ...latest.get(id));
+
+  function change(id, edits = [], call = "command") {
+    const [submission] = latest.get(id);
+    const onPlan = currentVerdict(board, submission) ?? ask(id);
+    if (onPlan.verdict !== "continue") return onPlan;
+    const author = board.get(id);
+    const asked = { call: `${id} ${call}`, edits, discards: [], unseenIn: [] };
+    const findings = findRivals(author, asked, board.counted)
+      .filter(({ against }) => against !== "unmerged")
+      .map(({ other, against, ...work }) => {
+        const theirs = { ...work, worktree: other.worktree, edits: work.edits.map(traced) };
+        const overlaps = edits.flatMap((edit) => findEditOverlaps(traced(edit), claimsOf(author), theirs));
+        return { intent: other.id, against, overlaps };
+      });
+    return submitChange(board, submission, asked, {
+      claims: edits.flatMap((edit) => traced(edit).claims),
+      findings,
+    });
+  }
+
+  return {
+    board,
+    ask,
+    change,
+    hasAsked: (id) => latest.has(id),
+    want(id, symbols, { session = id, mayWait = true, worktree = "/w" } = {}) {
+      const settings = { baseBranch: null, waitsForMerge: false };
+      const claimant = {
+        id,
+        session,
+        agent: "test",
+        worktree,
+        branch: "topic",
+        owner: { pid: 1, started: "" },
+        ...settings,
+      };
+      const revision = (latest.get(id)?.[0].revision ?? 0) + 1;
+      latest.set(id, [
+        { claimant, revision, plan: { summary: `${id} wants ${symbols}`, steps: [] }, mayWait },
+        { claims: claimsTo(symbols), gists: [], alreadyHas: [] },
+      ]);
+      return ask(id);
+    },
+    edit: (id, symbols) =>
+      change(
+        id,
+        [{ worktree: "/w", path: "a.js", before: "/", after: `/${symbols}`, overwrites: false }],
+        symbols,
+      ),
+    /** Its allowed edits have been made. */
+    report(id) {
+      const writes = board
+        .get(id)
+        .pending.flatMap(({ edits }) => edits.map((edit) => ({ ...traced(edit), kind: "announced" })));
+      recordWrites(board, id, { writes, stillRunning: [], branch: "topic" });
+    },
+    end(id, ending = "finished") {
+      const work = { worktree: "/w", branch: "topic", fork: "", files: ["a.js"], marks: [] };
+      end(board, id, { ending, why: "done", unmerged: board.find(id)?.footprints.length ? [work] : [] });
+    },
+    active: () =>
+      board.live
+        .filter(({ state }) => state === "active")
+        .map(({ id }) => id)
+        .join(""),
+    symbolsOf: (id) =>
+      board
+        .find(id)
+        .claims.map(({ symbol }) => symbol)
+        .join(""),
+  };
+}
