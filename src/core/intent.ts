@@ -12,9 +12,10 @@
 import * as z from "zod";
 import { changeSchema, findingSchema, pendingChangeSchema, placeSchema } from "./change.ts";
 import { type Claim, claimSchema, uniqueClaims } from "./claim.ts";
-import { footprintSchema } from "./footprint.ts";
+import { addTrace, blindTrace, footprintSchema } from "./footprint.ts";
 import { gistSchema } from "./gist.ts";
 import { changesNothing, type Plan, planSchema } from "./plan.ts";
+import { unique } from "./text.ts";
 import { type UnmergedWork, unmergedWorkSchema } from "./unmerged-work.ts";
 import {
   alertSchema,
@@ -227,13 +228,19 @@ export function finish(intent: Intent, state: "merged" | "closed" | "abandoned")
 
 /** Keeps only the claims that `unmerged` bears out: what was planned and never done holds nobody. */
 export function leaveUnmerged(intent: Intent, unmerged: UnmergedWork[]): Intent {
-  const footprints = intent.footprints.filter(({ worktree, path }) =>
-    unmerged.some((work) => work.worktree === worktree && work.files.includes(path)),
-  );
+  // Its process may have died between a write and the report of it.
+  const unreported = intent.pending.flatMap(({ edits }) => edits.map((edit) => blindTrace(edit, [])));
+  const footprints = unreported
+    .reduce(addTrace, intent.footprints)
+    .filter(({ worktree, path }) =>
+      unmerged.some((work) => work.worktree === worktree && work.files.includes(path)),
+    );
   const untraced = footprints.filter(({ claims }) => claims.length === 0).map(({ path }) => path);
   const claims = intent.claims
     .filter(({ action, path = "" }) => action === "use" || untraced.includes(path))
     .map(({ whole: _whole, ...claim }) => claim);
   const { gists, hasChanges } = intent;
-  return { ...finish(intent, "closed"), state: "unmerged", unmerged, footprints, claims, gists, hasChanges };
+  const changedFiles = unique([...intent.changedFiles, ...footprints.map(({ path }) => path)]);
+  const kept = { unmerged, footprints, claims, gists, hasChanges, changedFiles };
+  return { ...finish(intent, "closed"), ...kept, state: "unmerged" };
 }

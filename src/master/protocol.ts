@@ -58,8 +58,8 @@ export const operations = {
   changed: {
     params: ownIntent.extend({
       writes: z.array(writeSchema),
-      /** The allowed calls that are not over. All others are. */
-      stillRunning: z.array(z.string()),
+      /** The calls that will write nothing more. */
+      over: z.array(z.string()),
       branch: z.string().nullable(),
       context: contextSchema,
     }),

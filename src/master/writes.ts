@@ -16,17 +16,13 @@ export interface TracedWrite extends Write, Trace {}
 
 export interface Report {
   writes: TracedWrite[];
-  /** The allowed calls that are not over. */
-  stillRunning: string[];
+  /** The calls that will write nothing more. */
+  over: string[];
   branch: string | null;
 }
 
 /** Returns the writes that are this intent's doing, whether or not they became claims. */
-export function recordWrites(
-  board: Board,
-  id: string,
-  { writes, stillRunning, branch }: Report,
-): TracedWrite[] {
+export function recordWrites(board: Board, id: string, { writes, over, branch }: Report): TracedWrite[] {
   const intent = board.find(id);
   if (!intent) return [];
   board.reported.add(id);
@@ -40,7 +36,7 @@ export function recordWrites(
     (file) => !undone.some(({ path }) => path === file),
   );
 
-  const pending = intent.pending.filter(({ call }) => stillRunning.includes(call));
+  const pending = intent.pending.filter(({ call }) => !over.includes(call));
   const company = pending.some(({ unseenIn }) => unseenIn.length > 0) ? intent.company : [];
   const gists = files.length > 0 ? intent.gists.map((gist) => sharpenGist(gist, changedFiles)) : intent.gists;
   const formerBranch =

@@ -1,17 +1,35 @@
+// Tells the master what an intent has done, in order, and collects what the master has to say back.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Alert } from "../core/verdict.ts";
 import type { MasterClient } from "../master/client.ts";
+import type { Params } from "../master/protocol.ts";
 import type { Logger } from "../system/logger.ts";
+import type { HoldDisplay } from "./hold.ts";
+import { describeCollision } from "./user-messages.ts";
+
+/** News that is later than this goes with a later call. */
+const NEWS_PATIENCE_MS = 2000;
+const MOST_UNDELIVERED = 20;
 
 export type Report = (master: MasterClient) => Promise<unknown>;
 
-/** Tells the master what has happened, in order. No report allows anything, so a lost one is only logged. */
-export class Reporter {
-  private readonly master: MasterClient;
-  private readonly log: Logger;
-  private queue = Promise.resolve();
+interface ReporterParts {
+  master: MasterClient;
+  display: HoldDisplay;
+  log: Logger;
+}
 
-  constructor(master: MasterClient, log: Logger) {
-    this.master = master;
-    this.log = log;
+export class Reporter {
+  private readonly intent: string;
+  private readonly parts: ReporterParts;
+  private readonly undelivered: { writes: Params<"changed">; onDelivered(): void }[] = [];
+  private queue = Promise.resolve();
+  private alerts: Alert[] = [];
+
+  constructor(intent: string, parts: ReporterParts) {
+    this.intent = intent;
+    this.parts = parts;
+    parts.master.onNews(intent, () => this.fetchAlerts());
   }
 
   /** Resolves when every report so far has been made, or could not be. */
@@ -19,12 +37,49 @@ export class Reporter {
     return this.queue;
   }
 
+  /** No report allows anything, so one that is lost is only logged. */
   send(report: Report): Promise<void> {
     this.queue = this.queue
       .then(async () => {
-        await report(this.master);
+        await report(this.parts.master);
       })
-      .catch((error) => this.log.warn({ err: error }, "the master was not told"));
+      .catch((error) => this.parts.log.warn({ err: error }, "the master was not told"));
     return this.queue;
+  }
+
+  /** Others are judged against these, so they are kept until a master has had them. Call within a report. */
+  keep(writes: Params<"changed">, onDelivered: () => void): void {
+    this.undelivered.push({ writes, onDelivered });
+    if (this.undelivered.length > MOST_UNDELIVERED) this.undelivered.shift();
+  }
+
+  deliverWrites(): void {
+    void this.send(async (master) => {
+      for (let next = this.undelivered[0]; next; next = this.undelivered[0]) {
+        this.hear(await master.request("changed", next.writes));
+        this.undelivered.shift();
+        next.onDelivered();
+      }
+    });
+  }
+
+  /** Never waits long, and never fails. */
+  async latestAlerts(): Promise<Alert[]> {
+    // A master that has started since the last request had no way to call.
+    if (!this.parts.master.isConnected) this.fetchAlerts();
+    await Promise.race([this.queue, sleep(NEWS_PATIENCE_MS, undefined, { ref: false })]);
+    return this.alerts;
+  }
+
+  hear(alerts: Alert[]): void {
+    const unheard = alerts.filter(({ id }) => !this.alerts.some((known) => known.id === id));
+    for (const alert of unheard.filter(({ kind }) => kind === "collision")) {
+      this.parts.display.note(describeCollision(alert));
+    }
+    this.alerts = alerts;
+  }
+
+  private fetchAlerts(): void {
+    void this.send(async (master) => this.hear(await master.request("alerts", { intent: this.intent })));
   }
 }

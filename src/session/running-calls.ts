@@ -16,7 +16,8 @@ const MAX_READ_BYTES = 1024 * 1024;
 
 export interface Harvest {
   writes: Write[];
-  stillRunning: string[];
+  /** The calls that will write nothing more. */
+  over: string[];
   /** By worktree, for those in which a command ran. */
   branches: Map<string, string | null>;
   /** Call once the master has been told. */
@@ -93,7 +94,7 @@ export class RunningCalls {
     };
     return {
       writes: writes.slice(0, MOST_WRITES),
-      stillRunning: this.calls.map(({ id }) => id),
+      over: over.map(({ id }) => id),
       branches,
       dispose,
     };

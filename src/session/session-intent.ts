@@ -1,9 +1,8 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { v4 as uuid } from "uuid";
 import type { Claimant } from "../core/intent.ts";
 import type { Alert, Continue, Handoff, Refusal } from "../core/verdict.ts";
 import type { MasterClient } from "../master/client.ts";
-import type { Params } from "../master/protocol.ts";
+import type { PlanContext } from "../registry/registry.ts";
 import { currentBranch } from "../system/git.ts";
 import type { Logger } from "../system/logger.ts";
 import { realDestination } from "../system/paths.ts";
@@ -17,12 +16,9 @@ import { type Report, Reporter } from "./reporter.ts";
 import { RunningCalls } from "./running-calls.ts";
 import type { Plans } from "./standing-plans.ts";
 import { Turnstile } from "./turnstile.ts";
-import { describeCollision } from "./user-messages.ts";
 
 /** The master wakes its waiters; asking anyway notices one that has hung, and files that have changed. */
 const RECHECK_MS = 5000;
-/** News that is later than this goes with a later call. */
-const NEWS_PATIENCE_MS = 2000;
 
 export interface IntentParts {
   master: MasterClient;
@@ -30,7 +26,7 @@ export interface IntentParts {
   session: string;
   agent: string;
   editsAreSeen: boolean;
-  settings: Pick<Settings, "sharedFiles" | "concepts" | "baseBranch" | "waitsForMerge">;
+  settings: Settings;
   holdTimeoutMs: number;
   /** Private to this launch, and removed after it. */
   scratchFolder: string;
@@ -64,16 +60,14 @@ export class SessionIntent {
   private readonly asking = new Turnstile();
   private proposal: { plans: Plans; revision: number; place: Promise<Place> };
   private place: Place | undefined;
-  private alerts: Alert[] = [];
 
   constructor(parts: IntentParts, plans: Plans, cwd: string) {
     this.parts = parts;
     this.worktrees = new WorktreeFinder(parts.workspace);
     this.running = new RunningCalls({ ...parts, inGit: commonGitFolder(parts.workspace) !== undefined });
-    this.reporter = new Reporter(parts.master, parts.log);
+    this.reporter = new Reporter(this.id, parts);
     this.hold = new Hold(this.id, parts.display, parts.holdTimeoutMs);
     this.proposal = { plans, revision: 1, place: this.locate(cwd) };
-    parts.master.onNews(this.id, () => this.fetchAlerts());
   }
 
   get plans(): Plans {
@@ -100,10 +94,7 @@ export class SessionIntent {
       const verdict = await this.waitForVerdict(ask);
       if (verdict?.verdict === "continue") this.running.add(call);
       else if (verdict) call.dispose();
-      else
-        void this.report((master) =>
-          master.request("withdraw", { intent: this.id, call: call.id }).finally(() => call.dispose()),
-        );
+      else this.withdraw(call);
       return verdict;
     });
   }
@@ -121,12 +112,8 @@ export class SessionIntent {
     this.reportWrites((call) => call.author === author && !call.isReservation);
   }
 
-  /** Never waits long, and never fails. */
   async latestAlerts(): Promise<Alert[]> {
-    // A master that has started since the last request had no way to call.
-    if (!this.parts.master.isConnected) this.fetchAlerts();
-    await Promise.race([this.reporter.done, sleep(NEWS_PATIENCE_MS, undefined, { ref: false })]);
-    return this.alerts;
+    return this.place ? this.reporter.latestAlerts() : [];
   }
 
   /** Empty if it cannot be had. */
@@ -166,8 +153,9 @@ export class SessionIntent {
         const change = await call?.describe(this.place.worktree, this.worktrees);
         if (signal.aborted) break;
         const [plan, ...alongside] = proposal.plans;
-        const submission = { ...this.identify(this.place), plan, alongside, revision: proposal.revision };
-        const verdict = await master.request("admit", { ...submission, mayWait, change });
+        const asker = { claimant: this.claimantAt(this.place), context: this.contextAt(this.place) };
+        const submission = { ...asker, plan, alongside, revision: proposal.revision, mayWait, change };
+        const verdict = await master.request("admit", submission);
         if (signal.aborted || proposal !== this.proposal) continue;
 
         if (verdict.verdict === "busy") this.hold.awaitMaster(verdict.reason);
@@ -178,7 +166,7 @@ export class SessionIntent {
           // A call may be held under a plan that is not.
           if (call || !this.asking.isBusy)
             this.hold.end(verdict.verdict === "continue" ? verdict.handoffs : undefined);
-          if (verdict.verdict === "continue") this.hear(verdict.alerts);
+          if (verdict.verdict === "continue") this.reporter.hear(verdict.alerts);
           return verdict;
         }
       }
@@ -197,29 +185,25 @@ export class SessionIntent {
   }
 
   private reportWrites(isOver: (call: GuardedCall) => boolean): void {
-    const { place } = this;
-    if (!place || this.running.isEmpty) return;
-    void this.report(async (master) => {
-      const { writes, stillRunning, branches, dispose } = await this.running.harvest(isOver);
+    const { place, running, reporter } = this;
+    if (!place) return;
+    void reporter.send(async () => {
+      if (running.isEmpty) return;
+      const { branches, dispose, ...harvest } = await running.harvest(isOver);
       if (branches.has(place.worktree)) place.branch = branches.get(place.worktree) ?? null;
-      const report = { intent: this.id, writes, stillRunning, branch: place.branch };
-      this.hear(
-        await master
-          .request("changed", { ...report, context: this.identify(place).context })
-          .finally(dispose),
+      reporter.keep(
+        { intent: this.id, ...harvest, branch: place.branch, context: this.contextAt(place) },
+        dispose,
       );
     });
+    reporter.deliverWrites();
   }
 
-  private fetchAlerts(): void {
-    void this.report(async (master) => this.hear(await master.request("alerts", { intent: this.id })));
-  }
-
-  private hear(alerts: Alert[]): void {
-    const unheard = alerts.filter(({ id }) => !this.alerts.some((known) => known.id === id));
-    for (const alert of unheard)
-      if (alert.kind === "collision") this.parts.display.note(describeCollision(alert));
-    this.alerts = alerts;
+  private withdraw(call: GuardedCall): void {
+    const withdrawal = this.report((master) =>
+      master.request("withdraw", { intent: this.id, call: call.id }),
+    );
+    void withdrawal.then(() => call.dispose());
   }
 
   /** There is nothing to report before the master has been asked. */
@@ -227,25 +211,15 @@ export class SessionIntent {
     return this.place ? this.reporter.send(send) : this.reporter.done;
   }
 
-  private identify({ cwd, worktree, branch }: Place): {
-    claimant: Claimant;
-    context: Params<"admit">["context"];
-  } {
-    const { session, agent, editsAreSeen, settings } = this.parts;
-    const { sharedFiles, concepts, baseBranch, waitsForMerge } = settings;
-    return {
-      claimant: {
-        id: this.id,
-        session,
-        agent,
-        worktree,
-        branch,
-        owner: this.owner,
-        baseBranch,
-        waitsForMerge,
-      },
-      context: { worktree, cwd, editsAreSeen, sharedFiles, concepts },
-    };
+  private claimantAt({ worktree, branch }: Place): Claimant {
+    const { session, agent, settings } = this.parts;
+    const { baseBranch, waitsForMerge } = settings;
+    return { id: this.id, session, agent, worktree, branch, owner: this.owner, baseBranch, waitsForMerge };
+  }
+
+  private contextAt({ cwd, worktree }: Place): PlanContext {
+    const { editsAreSeen, settings } = this.parts;
+    return { worktree, cwd, editsAreSeen, sharedFiles: settings.sharedFiles, concepts: settings.concepts };
   }
 
   /** An agent can move to another worktree of the clone while it runs. */

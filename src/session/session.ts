@@ -3,7 +3,6 @@ import { changesNothing, type Plan } from "../core/plan.ts";
 import { findPlans } from "../core/sentinels.ts";
 import { isReadOnlyCommand } from "../core/shell/read-only.ts";
 import type { Continue, Handoff, Refusal } from "../core/verdict.ts";
-import type { Settings } from "../system/settings.ts";
 import * as say from "./agent-messages.ts";
 import {
   type AssistantText,
@@ -21,12 +20,12 @@ import { NewsDesk } from "./news.ts";
 import type { IntentParts, SessionIntent } from "./session-intent.ts";
 import type { Relation } from "./standing-plans.ts";
 import { Turn } from "./turn.ts";
+import { admitUserPlan } from "./user-plan.ts";
 import { type Outcome, Work } from "./work.ts";
 
 const MAX_REPLANS = 2;
 
 export interface SessionParts extends IntentParts {
-  settings: Settings;
   headless: boolean;
   /** The run cannot go on, and its command has to be ended. */
   onFailure(failure: TetherError): void;
@@ -68,22 +67,9 @@ export class Session {
   async start(plan: Plan): Promise<Continue> {
     this.planRecord = "given";
     const intent = this.work.takeUserPlan(plan);
-    const mayWait = this.parts.settings.onConflict !== "fail";
-    const { editsAreSeen, scratchFolder } = this.parts;
-    const effect: ToolEffect = editsAreSeen ? { kind: "edit", edits: [] } : { kind: "change" };
-    for (;;) {
-      const call = new GuardedCall(effect, MAIN_AGENT, scratchFolder);
-      const verdict = await intent.verdict({ mayWait, call, signal: new AbortController().signal });
-      if (!verdict) throw new Error("a wait that cannot be aborted gave no verdict");
-      if (verdict.verdict === "continue") {
-        if (editsAreSeen) this.openingNews = (await this.news.take(verdict, MAIN_AGENT, intent)).text;
-        await intent.begin(call, verdict);
-        return verdict;
-      }
-      if (verdict.cause !== "removed") throw gaveUp(verdict);
-      // There is nobody to ask for another plan, and one that still needs what was removed waits.
-      intent.propose(intent.plans, this.work.cwd);
-    }
+    const verdict = await admitUserPlan(intent, this.parts);
+    if (this.parts.editsAreSeen) this.openingNews = (await this.news.take(verdict, MAIN_AGENT, intent)).text;
+    return verdict;
   }
 
   moveTo(cwd: string): void {
@@ -197,10 +183,9 @@ export class Session {
 
   private async alertsFor(author: string): Promise<string | undefined> {
     const { intent } = this.work;
-    return (
-      (intent && (await this.news.take({ alerts: await intent.latestAlerts() }, author, intent)).text) ||
-      undefined
-    );
+    if (!intent) return undefined;
+    const { text } = await this.news.take({ alerts: await intent.latestAlerts() }, author, intent);
+    return text || undefined;
   }
 
   private async resumeAfterPlan(lastMessage: string, signal: AbortSignal): Promise<StopAnswer> {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { loadSqlite } from "../../src/store/sqlite.ts";
-import { startCommand } from "../support/acting.ts";
+import { MAY_EDIT, startClaude, startCommand } from "../support/acting.ts";
+import { call, statePlan } from "../support/scripted-model.mjs";
 import { CART, CEIL, FLOOR, FREEZE, openShop } from "../support/shop.ts";
 
 const TOTAL = { changes: [`${CART}#Cart.total`] };
@@ -267,4 +268,19 @@ test("a plain command goes ahead of it, and its user is told; `check` says so be
   });
   const run = await sandbox.tether(["wrap", "--plan", `Format ${CART}`, "true"]);
   expect(run).toMatchObject({ code: 0, stderr: expect.stringContaining("on a (finished, not merged)") });
+});
+
+test("an edit counts even if its agent is killed before it can report it", async () => {
+  const { sandbox, intentOf } = await openShop();
+  const edit = call("Edit", { file_path: sandbox.path(CART), old_string: FLOOR[1], new_string: FLOOR[2] });
+  const model = await sandbox.model([[statePlan({ summary: "A", ...TOTAL }), edit]]);
+  const hooks = {
+    PostToolUse: [{ hooks: [{ type: "command", command: "while kill -0 $PPID; do sleep 0.1; done" }] }],
+  };
+  const run = startClaude(sandbox, model, { args: [...MAY_EDIT, "--settings", JSON.stringify({ hooks })] });
+  await expect.poll(() => sandbox.read(CART)).toContain(FLOOR[2]);
+  run.kill("SIGKILL");
+  await expect
+    .poll(() => intentOf("A"))
+    .toMatchObject({ state: "unmerged", claims: TOTAL.changes, changed_files: [CART] });
 });

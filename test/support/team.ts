@@ -72,7 +72,11 @@ export function team() {
       const writes = board
         .get(id)
         .pending.flatMap(({ edits }) => edits.map((edit) => ({ ...traced(edit), kind: "announced" })));
-      recordWrites(board, id, { writes, stillRunning: [], branch: "topic" });
+      recordWrites(board, id, {
+        writes,
+        over: board.get(id).pending.map(({ call }) => call),
+        branch: "topic",
+      });
     },
     end(id, ending = "finished") {
       const work = { worktree: "/w", branch: "topic", fork: "", files: ["a.js"], marks: [] };
