@@ -12,6 +12,7 @@ import { Ledger } from "./ledger.ts";
 import { Lifecycle } from "./lifecycle.ts";
 import { allow, cancelHold, noteStop, release, replan } from "./overrides.ts";
 import { PlanVerdicts, stillReading } from "./plan-verdicts.ts";
+import { plannedConcepts } from "./planned-concepts.ts";
 import type { Operation, Params, Result } from "./protocol.ts";
 import { SlowJobs } from "./slow-jobs.ts";
 
@@ -97,7 +98,8 @@ export class Coordinator {
       const { registry } = this.parts;
       const { context } = await this.withConcepts(params);
       const listed = await this.listings.outcome(JSON.stringify(context), () => registry.concepts(context));
-      return listed?.value ?? stillReading(registry, context.worktree);
+      if (!listed) return stillReading(registry, context.worktree);
+      return [...listed.value, ...plannedConcepts(this.ledger.counted, listed.value)];
     },
     declareConcept: (concept) => this.parts.store.declareConcept(concept).then(() => null),
     removeConcept: ({ name }) => this.parts.store.removeConcept(name),

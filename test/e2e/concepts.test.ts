@@ -36,6 +36,18 @@ test("one is shown by its name, its short name or a symbol, and its contract fol
   expect((await show("Cart")).contract).not.toBe(cart.contract);
 });
 
+test("a concept that is only planned is listed and collides, until its plan ends", async () => {
+  const sandbox = shop();
+  const plan = { changes: ["src/auth/limit.ts#RateLimiter", `${CART}#total`] };
+  const agent = await startBareAgent(sandbox, "Slow down guessing", { plan });
+  await agent.shell("sh -c :");
+  const planned = async () => (await sandbox.json(["concepts"])).filter(({ kind }) => kind === "planned");
+  expect(await planned()).toMatchObject([{ name: "auth.RateLimiter", files: ["src/auth/limit.ts"] }]);
+  expect((await sandbox.json(["check", "--plan", "Add a RateLimiter"])).verdict).toBe("hold");
+  await agent.finish();
+  expect(await planned()).toEqual([]);
+});
+
 async function verdictBesideWorkOnMoney(sandbox) {
   const settings = { plan: { changes: ["src/money.js#round"] } };
   await (await startBareAgent(sandbox, "Round half to even", settings)).shell("sh -c :");
