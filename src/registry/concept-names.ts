@@ -24,3 +24,9 @@ export function domainOf(path: string): string {
 export function ownerOf(symbol: string): string {
   return symbol.split(".", 1)[0] ?? symbol;
 }
+
+/** What people call a file: `reply` for `lib/reply.test.js` and for `reply/index.js`. */
+export function fileName(path: string): string {
+  const stem = posix.basename(path).replace(/(?<=.)\..*/, "");
+  return ENTRY_FILES.has(stem) && path.includes("/") ? posix.basename(posix.dirname(path)) : stem;
+}

@@ -2,7 +2,8 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import type { Claim, DeclaredConcept } from "../core/claim.ts";
 import { symbolsOverlap } from "../core/collision.ts";
-import { parseTarget } from "./claims/names.ts";
+import { lastPart, parseTarget } from "./claims/names.ts";
+import { nameKey } from "./terms.ts";
 
 export type Place = Pick<Claim, "path" | "symbol">;
 
@@ -15,6 +16,16 @@ export function conceptMatcher({ targets }: DeclaredConcept): (place: Place) => 
       (part) =>
         part.covers(path) && (!part.symbol || (symbol !== undefined && symbolsOverlap(part.symbol, symbol))),
     );
+}
+
+/** The full name of the concept that a plan calls this, however it is spelled. */
+export function conceptCalled(written: string, concepts: readonly DeclaredConcept[]): string | undefined {
+  return concepts.find((concept) => keysOf(concept).includes(nameKey(written)))?.name;
+}
+
+/** `billing.Invoices` answers to that, and to "invoices". */
+export function keysOf({ name }: DeclaredConcept): string[] {
+  return [name, lastPart(name)].map(nameKey).filter(Boolean);
 }
 
 function pathMatcher(written: string): (path: string) => boolean {

@@ -65,7 +65,7 @@ export function openRegistry(
     async read(plan, context) {
       const { indexer, history } = worktreeAt(context.worktree);
       const [commits] = await Promise.all([history(), refresh(context.worktree)]);
-      return readPlan(plan, context, indexer.index, commits);
+      return readPlan(plan, context, { index: indexer.index, commits });
     },
     async outline(path, content) {
       if (!grammarOf(path) || isBinaryOrHuge(content)) return [];

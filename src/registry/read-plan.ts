@@ -1,27 +1,105 @@
-import { claimedFiles, uniqueClaims } from "../core/claim.ts";
-import { EMPTY_GIST } from "../core/gist.ts";
+import { type Claim, claimedFiles, claimTarget, uniqueClaims } from "../core/claim.ts";
+import { compactGist, EMPTY_GIST, type Gist, type LikelyFile, MAX_FILES } from "../core/gist.ts";
 import { changesNothing, type Plan } from "../core/plan.ts";
 import { unique } from "../core/text.ts";
+import { checksum } from "./checksum.ts";
 import { namedClaims } from "./claims/named-claims.ts";
+import { lastPart } from "./claims/names.ts";
+import { newcomersOf } from "./claims/newcomers.ts";
 import { SourceTree } from "./claims/source-tree.ts";
 import { conceptName } from "./concept-names.ts";
 import type { Commit } from "./indexing/git-history.ts";
 import type { WorktreeIndex } from "./indexing/worktree-index.ts";
+import type { Clues } from "./matching/file-evidence.ts";
+import { History } from "./matching/history.ts";
+import { likelyPlaces, type Weights } from "./matching/likely-places.ts";
+import { queryOf } from "./matching/query.ts";
+import { Search } from "./matching/search.ts";
+import { WEIGHTS } from "./matching/weights.ts";
+import { wordingOf } from "./matching/wording.ts";
 import type { PlanContext, Reading } from "./registry.ts";
 import { tagClaims } from "./tag-claims.ts";
+
+export interface Repository {
+  index: WorktreeIndex;
+  commits: readonly Commit[];
+}
+
+const MAX_CLAIMED_SYMBOLS = 4;
+const MIN_CONCEPT_WEIGHT = 0.05;
 
 export function readPlan(
   plan: Plan,
   context: PlanContext,
-  index: WorktreeIndex,
-  _commits: readonly Commit[],
+  repository: Repository,
+  weights: Weights = WEIGHTS,
 ): Reading {
   if (changesNothing(plan)) return { claims: [], gist: EMPTY_GIST };
-  const tree = new SourceTree(context.worktree, context.cwd, index);
-  const claims = tagClaims(uniqueClaims(namedClaims(plan, context, tree)), context);
-  const files = claimedFiles(claims)
-    .slice(0, 10)
-    .map((path) => ({ path, weight: 1 }));
-  const concepts = unique(claims.flatMap(({ path, symbol }) => (path ? conceptName(path, symbol) : [])));
-  return { claims, gist: { files, concepts: concepts.slice(0, 5) } };
+  const tree = new SourceTree(context.worktree, context.cwd, repository.index);
+  const named = namedClaims(plan, context, tree);
+  const claims = tagClaims(uniqueClaims(named.all), context);
+  const changes = claims.filter(isChange);
+  const listed = named.listed.filter(isChange);
+  const clues = cluesOf(plan, claims, repository);
+
+  const isOnlyShared = changes.length > 0 && changes.every(({ shared }) => shared);
+  const shared = new Set(claimedFiles(changes.filter((claim) => claim.shared)));
+  const files = listed.some(({ path }) => path) ? claimedPlaces(changes) : likelyPlaces(clues, weights);
+  const gist: Gist = {
+    files: tagShared(files, context),
+    concepts: conceptsOf(changes, files),
+    ...wordingOf(clues, files[0]?.path),
+    ...newcomersOf(plan, changes, tree),
+    aim: isOnlyShared ? "shared" : clues.query.aim,
+    names: unique(changes.filter((claim) => !shared.has(claim.path ?? "")).map(nameOf)),
+    ...(listed.length > 0 && { listed: checksum(unique(listed.map(claimTarget)).sort()) }),
+  };
+  return { claims, gist: compactGist(gist) };
+}
+
+export function cluesOf(plan: Plan, claims: Claim[], { index, commits }: Repository): Clues {
+  const query = queryOf(plan);
+  return { query, claims, search: new Search(index, query.aim), history: History.of(commits) };
+}
+
+function isChange({ action }: Claim): boolean {
+  return action !== "use";
+}
+
+/** A plan that lists its changes leaves nothing to guess. */
+function claimedPlaces(changes: Claim[]): LikelyFile[] {
+  return claimedFiles(changes)
+    .slice(0, MAX_FILES)
+    .map((path): LikelyFile => {
+      const symbols = changes.flatMap((claim) => (claim.path === path && claim.symbol) || []);
+      return {
+        path,
+        weight: 1,
+        claimed: true,
+        symbols: symbols.slice(0, MAX_CLAIMED_SYMBOLS).map((symbol) => [symbol, 1]),
+      };
+    });
+}
+
+function tagShared(files: LikelyFile[], context: PlanContext): LikelyFile[] {
+  const tagged = tagClaims(
+    files.map(({ path }) => ({ action: "change", path })),
+    context,
+  );
+  return files.map((file, index) => (tagged[index]?.shared ? { ...file, shared: true } : file));
+}
+
+function conceptsOf(changes: Claim[], files: LikelyFile[]): string[] {
+  const named = changes.flatMap(({ path, symbol, concept }) => [
+    ...(concept ? [concept] : []),
+    ...(symbol ? [path ? conceptName(path, symbol) : symbol] : []),
+  ]);
+  const likely = files
+    .filter(({ weight }) => weight >= MIN_CONCEPT_WEIGHT)
+    .map(({ path, symbols }) => conceptName(path, symbols[0]?.[0]));
+  return unique([...named, ...likely]);
+}
+
+function nameOf({ path, symbol, concept }: Claim): string {
+  return checksum([symbol ? lastPart(symbol) : (path ?? concept ?? "")]).slice(0, 6);
 }

@@ -1,6 +1,7 @@
 // Reads a plan's prose for names, and for what the sentence says will happen to each.
 import type { Claim } from "../../core/claim.ts";
 import { nameSet } from "../../core/text.ts";
+import { isStopWord } from "../terms.ts";
 
 export interface Mention {
   name: string;
@@ -13,16 +14,24 @@ export interface Mention {
   introduced: boolean;
   /** "The lib folder". */
   isFolder: boolean;
+  /** Only qualifies the next word: "the SessionStore cache". */
+  isModifier: boolean;
+  /** The object of a verb that takes all of it, such as "rewrite". */
+  isOverhauled: boolean;
+  /** The words that could be its member: `get` in "get in Store" and in "Store's get". */
+  neighbours: string[];
 }
 
 const CHANGES =
   nameSet(`add change update modify edit fix rewrite refactor rework make extend implement create
   move replace simplify split optimize optimise improve patch adjust write`);
+const OVERHAULS = nameSet("rewrite rework replace refactor split move");
 const REMOVES = nameSet("remove delete drop rename");
 const USES = nameSet(`use using reuse call calling import via with through like mirror follow read see review
   inspect run test document keep leave`);
 const NEGATES = nameSet("not don't dont never without avoid");
 const ENTERS = nameSet("in inside within into");
+const OWNS = nameSet("in of on");
 const LEAVES_THE_REMOVED = nameSet("from of to for on at by");
 const KINDS = nameSet("function method class interface type struct enum trait constant");
 /** "Remove the parse call" leaves `parse` as it is. */
@@ -40,24 +49,32 @@ export function findMentions(text: string): Mention[] {
 }
 
 function mentionsInSentence(sentence: string): Mention[] {
-  const tokens = [...sentence.matchAll(TOKEN)].map(([, backtick, written = "", call]) => ({
-    name: trimPunctuation(written),
-    marked: Boolean(backtick ?? call),
-  }));
+  const tokens = [...sentence.matchAll(TOKEN)].map(
+    ({ 0: token, 1: backtick, 2: written = "", 3: call, index }) => ({
+      name: trimPunctuation(written),
+      marked: Boolean(backtick ?? call),
+      runsOn: /^`?(?:'s)? \p{L}/u.test(sentence.slice(index + token.length, index + token.length + 5)),
+    }),
+  );
   const wordAt = (index: number): string => tokens[index]?.name.toLowerCase() ?? "";
+  const ownedBefore = (index: number): string | undefined => {
+    const preposition = wordAt(index - 1) === "the" ? index - 2 : index - 1;
+    return OWNS.has(wordAt(preposition)) ? tokens[preposition - 1]?.name : undefined;
+  };
 
   const mentions: Mention[] = [];
   let action: Mention["action"] = "change";
   let direct = false;
   let negated = false;
-  for (const [index, { name, marked }] of tokens.entries()) {
+  let lastVerb = "";
+  for (const [index, { name, marked, runsOn }] of tokens.entries()) {
     const word = marked ? "" : wordAt(index);
     // In "remove unused imports", the second is no verb.
     const verb: Mention["action"] | undefined =
       action === "remove" && direct && REFERENCES.has(word) ? undefined : verbAction(word);
     if (NEGATES.has(word)) negated = true;
     else if (word === "but" || word === "then") negated = false;
-    else if (verb) [action, direct] = [verb, true];
+    else if (verb) [action, direct, lastVerb] = [verb, true, word];
     else if (ENTERS.has(word) || (action === "remove" && LEAVES_THE_REMOVED.has(word))) {
       [action, direct] = ["change", false];
     } else if (!FILLERS.has(word) && !KINDS.has(word)) {
@@ -66,6 +83,7 @@ function mentionsInSentence(sentence: string): Mention[] {
         KINDS.has(wordAt(index + 1)) ||
         (direct && wordAt(index + 1) === "in" && /[./]/.test(wordAt(index + 2)));
       const isLeftAlone = negated || (action === "remove" && REFERENCES.has(wordAt(index + 1)));
+      const next = wordAt(index + 1);
       const isFolder = FOLDERS.has(wordAt(index + 1));
       mentions.push({
         name,
@@ -74,6 +92,11 @@ function mentionsInSentence(sentence: string): Mention[] {
         marked,
         introduced,
         isFolder,
+        isModifier: runsOn && !isStopWord(next) && !KINDS.has(next) && !isVerb(next) && !next.endsWith("ly"),
+        isOverhauled: direct && OVERHAULS.has(lastVerb) && (!runsOn || isStopWord(next) || KINDS.has(next)),
+        neighbours: [runsOn ? tokens[index + 1]?.name : undefined, ownedBefore(index)].filter(
+          (each) => each !== undefined,
+        ),
       });
       // A list of names shares its verb, and any other word ends the object. A sentence's first word is its verb.
       const isName = marked || /[./#_*]|\p{Ll}\p{Lu}/u.test(name);
@@ -81,6 +104,10 @@ function mentionsInSentence(sentence: string): Mention[] {
     }
   }
   return mentions;
+}
+
+export function isVerb(word: string): boolean {
+  return verbAction(word) !== undefined;
 }
 
 function verbAction(word: string): Mention["action"] | undefined {

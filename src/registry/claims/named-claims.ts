@@ -1,8 +1,10 @@
 // Claims what a plan names, in its lists or spelled out in its text.
 import type { Claim } from "../../core/claim.ts";
 import type { Plan } from "../../core/plan.ts";
-import { unique } from "../../core/text.ts";
+import { conceptCalled, keysOf } from "../declared-concepts.ts";
 import type { PlanContext } from "../registry.ts";
+import { nameKey } from "../terms.ts";
+import { type LooseSymbol, placeSymbols } from "./loose-symbols.ts";
 import { findMentions, type Mention } from "./mentions.ts";
 import {
   couldBeSymbol,
@@ -14,42 +16,48 @@ import {
   parseTarget,
 } from "./names.ts";
 import type { SourceTree } from "./source-tree.ts";
+import { respell } from "./spelled-names.ts";
 
-/** A name defined in more places than this says too little to hold anyone. */
-const MAX_DEFINITIONS = 3;
 const MAX_NAME_LENGTH = 1024;
 
-/** A symbol whose file has yet to be found. */
-interface LooseSymbol {
-  action: Claim["action"];
-  symbol: string;
-  /** Claim it by name even if nothing defines it: always, only if the word is new here, or never. */
-  ifUndefined: "claim" | "claim if new" | "drop";
-}
 type Named = Claim | LooseSymbol;
 
 const isLoose = (named: Named): named is LooseSymbol => "ifUndefined" in named;
 const isPlaced = (named: Named): named is Claim => !isLoose(named);
 
-export function namedClaims(plan: Plan, context: PlanContext, tree: SourceTree): Claim[] {
-  const listed = namedInLists(plan, tree);
+export interface NamedClaims {
+  all: Claim[];
+  /** Those that come from the plan's lists. */
+  listed: Claim[];
+}
+
+export function namedClaims(plan: Plan, context: PlanContext, tree: SourceTree): NamedClaims {
+  const listed = namedInLists(plan, tree, context);
   const named = [...listed, ...namedInText(plan, listed, tree, context)];
   const placed = named
     .filter(isPlaced)
-    .map((claim) => (context.editsAreSeen || claim.action === "use" ? claim : { ...claim, whole: true }));
-  return [...placed, ...placeSymbols(named.filter(isLoose), placed, tree)];
+    .map((claim) =>
+      context.editsAreSeen || claim.action === "use" || !claim.path ? claim : { ...claim, whole: true },
+    );
+  return {
+    all: [...placed, ...placeSymbols(named.filter(isLoose), placed, tree)],
+    listed: [...listed.filter(isPlaced), ...placeSymbols(listed.filter(isLoose), placed, tree)],
+  };
 }
 
-function namedInLists(plan: Plan, tree: SourceTree): Named[] {
+function namedInLists(plan: Plan, tree: SourceTree, { concepts }: PlanContext): Named[] {
   const lists = [
     ["change", plan.changes],
     ["remove", plan.removes],
     ["use", plan.uses],
   ] as const;
-  const named = lists.flatMap(([action, entries = []]) =>
-    entries.map((entry) => namedByEntry(action, entry, tree)),
+  return lists.flatMap(([action, entries = []]) =>
+    entries.flatMap((entry) => {
+      const concept = conceptCalled(entry, concepts);
+      if (!concept) return namedByEntry(action, entry, tree);
+      return [{ action, concept }, ...(tree.has(entry) ? namedByEntry(action, entry, tree) : [])];
+    }),
   );
-  return named.flat();
 }
 
 function namedByEntry(action: Claim["action"], entry: string, tree: SourceTree): Named[] {
@@ -75,17 +83,40 @@ function namedInText(plan: Plan, listed: Named[], tree: SourceTree, context: Pla
   // A plan that lists its symbols has said what it changes; the rest of its prose is mostly context.
   const listsArePrecise = listed.some(({ action, symbol }) => symbol && action !== "use");
 
+  const declared = new Set(context.concepts.flatMap(keysOf));
+  const mentions = [plan.summary, ...plan.steps].flatMap((line) => {
+    const { text, names } = respell(line, tree.index, declared);
+    return findMentions(text).map((mention) =>
+      names.has(mention.name) ? asSpelledOut(mention, declared) : mention,
+    );
+  });
+
   const named: Named[] = [];
-  for (const mention of [plan.summary, ...plan.steps].flatMap(findMentions)) {
+  for (const mention of mentions) {
     if (mention.name.length > MAX_NAME_LENGTH || mention.name.includes("://")) continue;
-    const found = asPaths(mention, tree, context) ?? asSymbol(mention) ?? [];
+    const concept = conceptCalled(mention.name, context.concepts);
+    const found: Named[] = [
+      ...(concept ? [{ action: mention.action, concept }] : []),
+      ...(asPaths(mention, tree, context) ?? (concept ? [] : asSymbol(mention))),
+    ];
     const isListed = (each: Named): boolean =>
-      each.symbol ? listedSymbols.has(lastPart(each.symbol)) : isPlaced(each) && listedPaths.has(each.path);
+      each.symbol
+        ? listedSymbols.has(lastPart(each.symbol))
+        : isPlaced(each) && each.path !== undefined && listedPaths.has(each.path);
     const isContext = listsArePrecise && !mention.direct && context.editsAreSeen;
-    for (const each of [found].flat())
-      if (!isListed(each)) named.push(isContext ? { ...each, action: "use" } : each);
+    for (const each of found) if (!isListed(each)) named.push(isContext ? { ...each, action: "use" } : each);
   }
   return named;
+}
+
+/** Ordinary words are weaker evidence than a name, so in doubt they only use it. */
+function asSpelledOut(mention: Mention, declared: ReadonlySet<string>): Mention {
+  const { name, action, direct, isModifier, isOverhauled } = mention;
+  const isOneWord = !nameKey(name).includes(" ") && !declared.has(nameKey(name));
+  const isInDoubt = isOneWord
+    ? !isOverhauled && !(direct && action === "remove")
+    : isModifier && !(direct && action === "change");
+  return isInDoubt ? { ...mention, action: "use" } : mention;
 }
 
 function asPaths(mention: Mention, tree: SourceTree, context: PlanContext): Claim[] | undefined {
@@ -117,15 +148,16 @@ function pathsMeantBy(written: string, tree: SourceTree): string[] | undefined {
   return existing ? [existing] : looksLikeFile(written) ? [path] : undefined;
 }
 
-function asSymbol({ name, action, marked, introduced }: Mention): LooseSymbol | undefined {
+function asSymbol(mention: Mention): LooseSymbol[] {
+  const { name, action, marked, introduced } = mention;
   const written = normalSymbol(name);
-  if (!couldBeSymbol(written)) return undefined;
+  if (!couldBeSymbol(written)) return [];
   const isCode = isShapedLikeCode(written);
-  if (!isCode && !marked && !introduced) return undefined;
+  if (!isCode && !marked && !introduced) return [];
   // In `reply.send` the qualifier is a variable, which says nothing of where `send` is defined.
   const symbol = /^\p{Lu}/u.test(written) ? written : lastPart(written);
-  if (symbol !== written && isBuiltIn(written)) return undefined;
-  return { action, symbol, ifUndefined: isCode && !isBuiltIn(written) ? "claim if new" : "drop" };
+  if (symbol !== written && isBuiltIn(written)) return [];
+  return [{ action, symbol, mention, ifUndefined: isCode && !isBuiltIn(written) ? "claim if new" : "drop" }];
 }
 
 function pathClaim(
@@ -136,19 +168,4 @@ function pathClaim(
 ): Claim {
   const creates = action === "change" && !tree.has(path);
   return { action: creates ? "create" : action, path, ...(symbol && { symbol }) };
-}
-
-function placeSymbols(symbols: LooseSymbol[], placed: Claim[], tree: SourceTree): Claim[] {
-  const namedFiles = unique(placed.flatMap(({ path }) => path ?? []));
-
-  return symbols.flatMap(({ action, symbol, ifUndefined }): Claim[] => {
-    const definedIn = unique(tree.sitesOf(symbol).map(({ file }) => file.path));
-    const inNamedFiles = definedIn.filter((path) => namedFiles.includes(path));
-    const paths = inNamedFiles.length > 0 ? inNamedFiles : definedIn;
-    if (paths.length > 0 && paths.length <= MAX_DEFINITIONS)
-      return paths.map((path) => ({ action, path, symbol }));
-    return ifUndefined === "claim" || (ifUndefined === "claim if new" && !tree.mentions(lastPart(symbol)))
-      ? [{ action, symbol }]
-      : [];
-  });
 }

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import picomatch from "picomatch";
 import { pathWithin, realDestination } from "../../system/paths.ts";
 import type { Site, WorktreeIndex } from "../indexing/worktree-index.ts";
-import { termId, termsOf } from "../terms.ts";
+import { exactTerm } from "../terms.ts";
 import { lastPart } from "./names.ts";
 
 /** Answers questions about one worktree's files, as they are now. */
@@ -47,6 +47,6 @@ export class SourceTree {
 
   /** The name occurs somewhere, if only in a comment. */
   mentions(name: string): boolean {
-    return this.index.filesWith("content", termId(termsOf(name).at(-1) ?? name)).length > 0;
+    return this.index.filesWith("content", exactTerm(name)).length > 0;
   }
 }

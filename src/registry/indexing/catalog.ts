@@ -1,6 +1,9 @@
+import { unique } from "../../core/text.ts";
+import { bagOf } from "../bag.ts";
 import { lastPart } from "../claims/names.ts";
+import { fileName } from "../concept-names.ts";
 import type { Facts } from "../parsing/jobs.ts";
-import { bagOf, nameKey, termId, termIdsIn } from "../terms.ts";
+import { nameKey, stemsIn, termId } from "../terms.ts";
 import { type Role, roleOf } from "./file-roles.ts";
 import { Postings } from "./postings.ts";
 
@@ -46,10 +49,11 @@ export class Catalog {
     if (shared) return shared;
     const file = { ...facts, slot: this.freeSlots.pop() ?? this.slots++, path, blob, role: roleOf(path) };
     this.entries.set(`${blob} ${path}`, { file, users: 1 });
-    const names = facts.definitions.map(({ symbol }) => termId(nameKey(lastPart(symbol))));
+    const pathTerms = unique([nameKey(fileName(path)), ...stemsIn(path.replace(/\.\w+$/, ""))]);
+    const names = facts.definitions.map(({ symbol }) => nameKey(lastPart(symbol)));
     this.postings.content.add(file.slot, facts.terms);
-    this.postings.path.add(file.slot, bagOf(termIdsIn(path.replace(/\.\w+$/, ""))));
-    this.postings.definitions.add(file.slot, bagOf(names));
+    this.postings.path.add(file.slot, bagOf(pathTerms.map(termId)));
+    this.postings.definitions.add(file.slot, bagOf(names.map(termId)));
     return file;
   }
 

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { deserialize, serialize } from "node:v8";
 import type { IndexCache } from "../../store/index-cache.ts";
-import { grammarOf } from "../parsing/grammars.ts";
+import { syntaxOf } from "../parsing/grammars.ts";
 import type { Facts } from "../parsing/jobs.ts";
 import type { ParserThread } from "../parsing/parser-thread.ts";
 import { isBinaryOrHuge, isGenerated } from "./skipped-files.ts";
@@ -56,5 +56,5 @@ export class FactFinder {
 }
 
 function keyOf(path: string, blob: string): string {
-  return `${blob} ${grammarOf(path) ?? "text"}`;
+  return `${blob} ${syntaxOf(path)}`;
 }

@@ -1,4 +1,4 @@
-import { grammarOf } from "../parsing/grammars.ts";
+import { syntaxOf } from "../parsing/grammars.ts";
 
 export type Role = "source" | "test" | "docs" | "types" | "example" | "other";
 
@@ -14,11 +14,9 @@ const PATTERNS: [Role, RegExp][] = [
     /^(?:examples?|samples?|demos?|bench(?:marks?)?|dist|build)\/|(?:^|\/)(?:vendor|third_party)\//,
   ],
 ];
-const UNPARSED_SOURCE =
-  /\.(?:kt|swift|c|cc|cpp|h|hpp|scala|sh|vue|svelte|dart|exs?|lua|zig|hs|ml|clj|sql|s?css)$/;
 
 /** What a file is for, going by the conventions of its path. */
 export function roleOf(path: string): Role {
   const [role] = PATTERNS.find(([, pattern]) => pattern.test(path)) ?? [];
-  return role ?? (grammarOf(path) || UNPARSED_SOURCE.test(path) ? "source" : "other");
+  return role ?? (syntaxOf(path) === "text" ? "other" : "source");
 }

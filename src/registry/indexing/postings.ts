@@ -1,6 +1,7 @@
-import type { Bag, TermId } from "../terms.ts";
+import { type Bag, MAX_COUNT } from "../bag.ts";
+import type { TermId } from "../terms.ts";
 
-const COUNT_RANGE = 256;
+const COUNT_RANGE = MAX_COUNT + 1;
 
 /** An inverted index: for each term, the numbered documents that have it. */
 export class Postings {

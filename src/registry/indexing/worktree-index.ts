@@ -2,6 +2,12 @@ import { lastPart } from "../claims/names.ts";
 import type { IndexedDefinition } from "../parsing/jobs.ts";
 import { nameKey, type TermId, termId } from "../terms.ts";
 import type { Catalog, Field, IndexedFile } from "./catalog.ts";
+import type { Role } from "./file-roles.ts";
+
+interface Totals {
+  files: number;
+  terms: number;
+}
 
 export interface Site {
   file: IndexedFile;
@@ -15,6 +21,7 @@ export class WorktreeIndex {
   private readonly catalog: Catalog;
   private readonly byPath = new Map<string, IndexedFile>();
   private readonly bySlot: (IndexedFile | undefined)[] = [];
+  private readonly totals = new Map<Role, Totals>();
 
   constructor(catalog: Catalog) {
     this.catalog = catalog;
@@ -30,29 +37,48 @@ export class WorktreeIndex {
     if (previous) {
       this.byPath.delete(path);
       this.bySlot[previous.slot] = undefined;
+      this.count(previous, -1);
       this.catalog.release(previous);
     }
     if (file) {
       this.byPath.set(path, file);
       this.bySlot[file.slot] = file;
+      this.count(file, 1);
     }
   }
 
-  filesWith(field: Field, id: TermId): { file: IndexedFile; count: number }[] {
-    const found: { file: IndexedFile; count: number }[] = [];
+  /** How many files have this role, and how many distinct terms they have between them. */
+  totalsOf(role: Role): Totals {
+    const totals = this.totals.get(role) ?? { files: 0, terms: 0 };
+    this.totals.set(role, totals);
+    return totals;
+  }
+
+  visit(field: Field, id: TermId, visitor: (file: IndexedFile, count: number) => void): void {
     this.catalog.postings[field].visit(id, (slot, count) => {
       const file = this.bySlot[slot];
-      if (file) found.push({ file, count });
+      if (file) visitor(file, count);
     });
-    return found;
+  }
+
+  filesWith(field: Field, term: string): IndexedFile[] {
+    const files: IndexedFile[] = [];
+    this.visit(field, termId(term), (file) => files.push(file));
+    return files;
   }
 
   /** The definitions whose own name has these words, however it is spelled. */
   sitesNamedLike(name: string): Site[] {
     const key = nameKey(name);
-    return this.filesWith("definitions", termId(key))
-      .flatMap(({ file }) => file.definitions.map((definition) => ({ file, definition })))
+    return this.filesWith("definitions", key)
+      .flatMap((file) => file.definitions.map((definition) => ({ file, definition })))
       .filter(({ definition }) => nameKey(lastPart(definition.symbol)) === key)
       .sort((a, b) => a.file.path.localeCompare(b.file.path));
+  }
+
+  private count({ role, terms }: IndexedFile, sign: 1 | -1): void {
+    const totals = this.totalsOf(role);
+    totals.files += sign;
+    totals.terms += sign * terms.ids.length;
   }
 }

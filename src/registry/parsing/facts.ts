@@ -1,14 +1,72 @@
-import { bagOf, termIdsIn } from "../terms.ts";
-import type { LocatedDefinition } from "./definitions.ts";
+// Reduces a file to what the index keeps of it.
+import { bagOf } from "../bag.ts";
+import type { Definition } from "../registry.ts";
+import { addPairs, exactTerm, identifiersIn, nameKey, stemsIn, type TermId, termId } from "../terms.ts";
 import type { Facts } from "./jobs.ts";
 
-export function factsOf(source: string, definitions: LocatedDefinition[]): Facts {
+/** A definition, with rows counted from 0. */
+export interface Span extends Pick<Definition, "symbol" | "kind" | "contract"> {
+  firstRow: number;
+  lastRow: number;
+}
+
+interface IdentifierTerms {
+  stems: TermId[];
+  /** Its stems, its spelling, and its words together. */
+  all: TermId[];
+}
+
+const MAX_REMEMBERED = 200_000;
+const remembered = new Map<string, IdentifierTerms>();
+
+export function factsOf(source: string, spans: Span[]): Facts {
+  if (remembered.size > MAX_REMEMBERED) remembered.clear();
+  const lines = source.split("\n");
+  const owners = new Int32Array(lines.length).fill(-1);
+  for (const [index, { firstRow, lastRow }] of spans.entries()) owners.fill(index, firstRow, lastRow + 1);
+
+  const terms: TermId[] = [];
+  const pairs: TermId[] = [];
+  const passages = spans.map((): TermId[] => []);
+  for (const [row, line] of lines.entries()) {
+    const stems: TermId[] = [];
+    for (const identifier of identifiersIn(line)) {
+      const found = termsOf(identifier);
+      for (const id of found.all) terms.push(id);
+      for (const id of found.stems) stems.push(id);
+    }
+    addPairs(stems, pairs);
+    const passage = passages[owners[row] ?? -1];
+    if (passage) for (const id of stems) passage.push(id);
+  }
   return {
-    definitions: definitions.map(({ node, ...definition }) => ({
-      ...definition,
-      lines: node.endPosition.row - node.startPosition.row + 1,
-    })),
-    terms: bagOf(termIdsIn(source)),
-    lines: source.split("\n").length,
+    ...withPassages(spans, passages),
+    terms: bagOf(terms),
+    pairs: bagOf(pairs).ids,
+    lines: lines.length,
   };
+}
+
+/** One array for the whole file, as thousands of small ones cost more than what is in them. */
+function withPassages(spans: Span[], passages: TermId[][]): Pick<Facts, "definitions" | "passageStems"> {
+  const stems: TermId[] = [];
+  const definitions = spans.map(({ symbol, kind, contract, firstRow, lastRow }, index) => {
+    const stemsStart = stems.length;
+    for (const id of bagOf(passages[index] ?? []).ids) stems.push(id);
+    return { symbol, kind, contract, lines: lastRow - firstRow + 1, stemsStart, stemsEnd: stems.length };
+  });
+  return { definitions, passageStems: new Uint32Array(stems) };
+}
+
+function termsOf(identifier: string): IdentifierTerms {
+  let terms = remembered.get(identifier);
+  if (!terms) {
+    const stems = stemsIn(identifier).map(termId);
+    const key = nameKey(identifier);
+    const spellings = stems.length > 0 ? [exactTerm(identifier), ...(key.includes(" ") ? [key] : [])] : [];
+    terms = { stems, all: [...stems, ...spellings.map(termId)] };
+    // A copy, because a slice would keep its whole file in memory.
+    remembered.set(Buffer.from(identifier).toString(), terms);
+  }
+  return terms;
 }

@@ -24,3 +24,13 @@ const BY_EXTENSION = new Map(
 export function grammarOf(path: string): Grammar | undefined {
   return BY_EXTENSION.get(extname(path));
 }
+
+/** "code" is a programming language with no grammar here. */
+export type Syntax = Grammar | "code" | "text";
+
+const OTHER_CODE =
+  /\.(?:kts?|swift|c|cc|cpp|h|hpp|m|scala|sh|vue|svelte|dart|exs?|lua|zig|hs|ml|clj|sql|s?css)$/;
+
+export function syntaxOf(path: string): Syntax {
+  return grammarOf(path) ?? (OTHER_CODE.test(path) ? "code" : "text");
+}

@@ -1,19 +1,27 @@
 // What the parser's thread is asked, and what it answers.
+
+import type { Bag } from "../bag.ts";
 import type { Definition } from "../registry.ts";
-import type { Bag } from "../terms.ts";
-import type { Grammar } from "./grammars.ts";
+import type { Syntax } from "./grammars.ts";
 
 export interface IndexedDefinition {
   symbol: string;
   kind: string;
   contract: string;
   lines: number;
+  /** Its part of the file's `passageStems`. */
+  stemsStart: number;
+  stemsEnd: number;
 }
 
 /** All that is kept of a file's content. */
 export interface Facts {
   definitions: IndexedDefinition[];
   terms: Bag;
+  /** Stems that stand together, ascending. */
+  pairs: Uint32Array;
+  /** The distinct stems of each definition in turn, ascending, less those of the definitions inside it. */
+  passageStems: Uint32Array;
   lines: number;
 }
 
@@ -24,6 +32,6 @@ export interface Answers {
 
 export interface Job {
   wanted: keyof Answers;
-  grammar: Grammar | undefined;
+  syntax: Syntax;
   source: string;
 }

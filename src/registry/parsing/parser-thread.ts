@@ -1,7 +1,7 @@
 import { Worker } from "node:worker_threads";
 import { messageOf, TetherError } from "../../core/errors.ts";
 import type { Logger } from "../../system/logger.ts";
-import { grammarOf } from "./grammars.ts";
+import { syntaxOf } from "./grammars.ts";
 import type { Answers, Job } from "./jobs.ts";
 
 const JOB_TIMEOUT_MS = 15_000;
@@ -38,7 +38,7 @@ export class ParserThread {
   ): Promise<Answers[Wanted] | undefined> {
     if (this.isClosed) return Promise.reject(closed());
     return new Promise((resolve, reject) => {
-      this.waiting[wanted].push({ path, job: { wanted, grammar: grammarOf(path), source }, resolve, reject });
+      this.waiting[wanted].push({ path, job: { wanted, syntax: syntaxOf(path), source }, resolve, reject });
       this.advance();
     });
   }

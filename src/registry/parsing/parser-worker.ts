@@ -3,8 +3,9 @@ import { parentPort } from "node:worker_threads";
 import { Language, Parser } from "web-tree-sitter";
 import { dependencyFile } from "../../system/installation.ts";
 import type { Definition } from "../registry.ts";
+import { declaredTypes } from "./declared-types.ts";
 import { extentOf, findDefinitions, type LocatedDefinition, lastRowOf } from "./definitions.ts";
-import { factsOf } from "./facts.ts";
+import { factsOf, type Span } from "./facts.ts";
 import type { Grammar } from "./grammars.ts";
 import type { Answers, Job } from "./jobs.ts";
 import { RULES } from "./language-rules.ts";
@@ -14,10 +15,12 @@ const parsers = new Map<Grammar, Parser>();
 parentPort?.on("message", async (job: Job) => parentPort?.postMessage(await answer(job)));
 parentPort?.postMessage("ready");
 
-async function answer({ wanted, grammar, source }: Job): Promise<Answers[keyof Answers]> {
-  const tree = grammar && (await parserFor(grammar)).parse(source);
-  const definitions = tree ? findDefinitions(tree.rootNode, source, RULES[grammar]) : [];
-  const result = wanted === "facts" ? factsOf(source, definitions) : definitions.map(outlined);
+async function answer({ wanted, syntax, source }: Job): Promise<Answers[keyof Answers]> {
+  if (syntax === "code" || syntax === "text")
+    return factsOf(source, syntax === "code" ? declaredTypes(source) : []);
+  const tree = (await parserFor(syntax)).parse(source);
+  const definitions = tree ? findDefinitions(tree.rootNode, source, RULES[syntax]) : [];
+  const result = wanted === "facts" ? factsOf(source, definitions.map(spanOf)) : definitions.map(outlined);
   tree?.delete();
   return result;
 }
@@ -30,6 +33,10 @@ async function parserFor(grammar: Grammar): Promise<Parser> {
     parsers.set(grammar, parser);
   }
   return parser;
+}
+
+function spanOf({ node, symbol, kind, contract }: LocatedDefinition): Span {
+  return { symbol, kind, contract, firstRow: node.startPosition.row, lastRow: lastRowOf(node) };
 }
 
 function outlined({ node, ...definition }: LocatedDefinition): Definition {

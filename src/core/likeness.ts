@@ -1,0 +1,67 @@
+// Measures of how alike two gists are. Each is symmetric.
+import type { Gist, LikelyFile } from "./gist.ts";
+
+/** Two plans that are guessed to share no file may still do so. */
+const UNFORESEEN_CHANCE = 0.002;
+const WORDING_WEIGHT = 3;
+
+export interface CommonFile {
+  path: string;
+  /** That both change it. */
+  chance: number;
+  /** That both change each symbol, likeliest first. */
+  symbols: [string, number][];
+  /** Both have claims in it, which say more than any guess. */
+  isClaimedByBoth: boolean;
+}
+
+/** Ranks pairs of plans by how likely they are to meet in a file. */
+export function likeness(a: Gist, b: Gist, files: CommonFile[] = commonFiles(a, b)): number {
+  const chance = files.reduce((total, file) => total + file.chance, UNFORESEEN_CHANCE);
+  return chance * Math.exp(WORDING_WEIGHT * Math.sqrt(wordingCosine(a, b)));
+}
+
+/** Likeliest first, without the files that everyone touches. */
+export function commonFiles(a: Gist, b: Gist): CommonFile[] {
+  const others = new Map(b.files.map((file) => [file.path, file]));
+  return a.files
+    .flatMap((file) => {
+      const other = others.get(file.path);
+      return other && !file.shared && !other.shared ? [commonFile(file, other)] : [];
+    })
+    .sort((x, y) => y.chance - x.chance || x.path.localeCompare(y.path));
+}
+
+export function wordingCosine(a: Gist, b: Gist): number {
+  return total(products(a.terms, b.terms));
+}
+
+export function subjectCosine(a: Gist, b: Gist): number {
+  return commonSubject(a, b).length / (Math.sqrt(a.subject.length * b.subject.length) || 1);
+}
+
+export function commonSubject(a: Gist, b: Gist): string[] {
+  return a.subject.filter((stem) => b.subject.includes(stem));
+}
+
+export function total(entries: [string, number][]): number {
+  return entries.reduce((sum, [, weight]) => sum + weight, 0);
+}
+
+function commonFile(a: LikelyFile, b: LikelyFile): CommonFile {
+  const chance = a.weight * b.weight;
+  return {
+    path: a.path,
+    chance,
+    symbols: products(a.symbols, b.symbols).map(([symbol, share]) => [symbol, chance * share]),
+    isClaimedByBoth: Boolean(a.claimed && b.claimed),
+  };
+}
+
+function products(a: [string, number][], b: [string, number][]): [string, number][] {
+  const weights = new Map(b);
+  return a
+    .filter(([key]) => weights.has(key))
+    .map(([key, weight]): [string, number] => [key, weight * (weights.get(key) ?? 0)])
+    .sort((x, y) => y[1] - x[1]);
+}

@@ -1,0 +1,88 @@
+// Finds the files of the symbols that a plan names without one.
+import type { Claim } from "../../core/claim.ts";
+import { unique } from "../../core/text.ts";
+import type { Site } from "../indexing/worktree-index.ts";
+import { exactTerm } from "../terms.ts";
+import type { Mention } from "./mentions.ts";
+import { lastPart } from "./names.ts";
+import type { SourceTree } from "./source-tree.ts";
+import { isType } from "./spelled-names.ts";
+
+/** A name defined in more places than this says too little to hold anyone. */
+const MAX_FILES = 3;
+const EVERYDAY_FILES = 20;
+/** Two agents can work side by side in a class with more than either of these. */
+const SMALL_CLASS = { methods: 8, lines: 200 };
+
+export interface LooseSymbol {
+  action: Claim["action"];
+  symbol: string;
+  /** Claim it by name even if nothing defines it: always, only if the word is new here, or never. */
+  ifUndefined: "claim" | "claim if new" | "drop";
+  /** Absent if it comes from a list. */
+  mention?: Mention;
+}
+
+export function placeSymbols(symbols: LooseSymbol[], placed: Claim[], tree: SourceTree): Claim[] {
+  const namedFiles = new Set(placed.map(({ path }) => path));
+  const sitesOf = new Map(
+    unique(symbols.map(({ symbol }) => symbol)).map((each) => [each, tree.sitesOf(each)]),
+  );
+  const namedMembers = [...symbols, ...placed].flatMap(({ symbol }) => symbol ?? []);
+  // In "`retry` in `HttpClient`", the class says which `retry` is meant.
+  const hasNamedOwner = ({ definition: { symbol } }: Site): boolean =>
+    symbol.includes(".") && namedMembers.includes(symbol.slice(0, symbol.lastIndexOf(".")));
+
+  return symbols.flatMap((loose): Claim[] => {
+    const { action, symbol, ifUndefined } = loose;
+    const isEveryday = isEverydayWord(loose, tree);
+    const sites = preferring(sitesOf.get(symbol) ?? [], [
+      ({ definition }) => definition.symbol.endsWith(symbol),
+      ({ file }) => namedFiles.has(file.path),
+      hasNamedOwner,
+      ({ file }) => file.role === "source",
+      isType,
+      ({ definition }) => definition.kind !== "property",
+    ]).filter((site) => !isEveryday || namedFiles.has(site.file.path) || hasNamedOwner(site));
+    const onePerFile = [...new Map(sites.map((site) => [site.file, site])).values()];
+    if (onePerFile.length > 0 && onePerFile.length <= MAX_FILES)
+      return onePerFile.flatMap((site) => claimsAt(site, loose, namedMembers));
+    const isClaimed =
+      ifUndefined === "claim" || (ifUndefined === "claim if new" && !tree.mentions(lastPart(symbol)));
+    return isClaimed ? [{ action, symbol }] : [];
+  });
+}
+
+/** Such as `url`, which prose may put in backticks without meaning the one function of that name. */
+function isEverydayWord({ symbol, mention }: LooseSymbol, tree: SourceTree): boolean {
+  if (!mention || /\P{Ll}/u.test(symbol)) return false;
+  return (
+    tree.index.filesWith("content", exactTerm(symbol)).filter(({ role }) => role === "source").length >
+    EVERYDAY_FILES
+  );
+}
+
+/** Applies each test in turn, unless it would leave nothing. */
+function preferring(sites: Site[], tests: ((site: Site) => boolean)[]): Site[] {
+  return tests.reduce((left, test) => (left.some(test) ? left.filter(test) : left), sites);
+}
+
+/** Prose often names a class only to say where the work is. */
+function claimsAt(site: Site, { action, symbol, mention }: LooseSymbol, namedMembers: string[]): Claim[] {
+  const { path, definitions } = site.file;
+  const claim: Claim = { action, path, symbol };
+  if (!mention || action !== "change" || mention.isOverhauled) return [claim];
+
+  const owner = site.definition.symbol;
+  const methods = definitions
+    .filter((each) => each.kind === "method" && each.symbol === `${owner}.${lastPart(each.symbol)}`)
+    .map((each) => lastPart(each.symbol));
+  if (!isType(site) && methods.length <= SMALL_CLASS.methods) return [claim];
+
+  const asPlace: Claim = { ...claim, action: "use" };
+  if (namedMembers.some((name) => name !== symbol && methods.includes(lastPart(name)))) return [asPlace];
+  const member = mention.neighbours.find((word) => methods.includes(word));
+  if (member) return [{ action, path, symbol: `${owner}.${member}` }];
+  const isSmall = methods.length <= SMALL_CLASS.methods && site.definition.lines <= SMALL_CLASS.lines;
+  return isSmall ? [claim] : [{ action, path }, asPlace];
+}

@@ -1,0 +1,40 @@
+// Concepts that are only planned, so that two plans can collide over one before it exists.
+import type { Claim } from "../../core/claim.ts";
+import type { Gist } from "../../core/gist.ts";
+import type { Plan } from "../../core/plan.ts";
+import { unique } from "../../core/text.ts";
+import { isStopWord, nameKey, wordsIn } from "../terms.ts";
+import type { SourceTree } from "./source-tree.ts";
+
+const TYPE_NAME = /^\p{Lu}[\p{L}\p{N}]*\p{Ll}[\p{L}\p{N}]*$/u;
+const INTRODUCTION =
+  /(?<!\b(?:not|never|n't) )\b(?:add|create|implement|introduce|build|write|extract)(?:s|ing)? ((?:[\p{L}-]+ ?){2,7})/giu;
+const FOR_IT = /^(?:tests?|docs?|documentation)$/;
+
+export function newcomersOf(
+  plan: Plan,
+  changes: Claim[],
+  tree: SourceTree,
+): Pick<Gist, "newTypes" | "newThings"> {
+  const isNewType = (symbol: string): boolean =>
+    TYPE_NAME.test(symbol) && wordsIn(symbol).length > 1 && tree.sitesOf(symbol).length === 0;
+  const newTypes = unique(changes.flatMap(({ symbol }) => symbol ?? [])).filter(isNewType);
+  const objects = [plan.summary, ...plan.steps].flatMap((line) => [...line.matchAll(INTRODUCTION)]);
+  return {
+    newTypes: newTypes.map((name) => [name, nameKey(name)]),
+    newThings: unique(objects.flatMap(([, object = ""]) => nounPhraseIn(object))),
+  };
+}
+
+/** "a simple rate limiter for logins" gives the key of "simple rate limiter". */
+function nounPhraseIn(object: string): string[] {
+  const words = object
+    .toLowerCase()
+    .trim()
+    .replace(/^(?:an?|the) /, "")
+    .split(" ");
+  const end = words.findIndex(isStopWord);
+  const phrase = end === -1 ? words : words.slice(0, end);
+  const key = nameKey(phrase.join(" "));
+  return key.includes(" ") && !phrase.some((word) => FOR_IT.test(word)) ? [key] : [];
+}

@@ -1,0 +1,147 @@
+// The files that a plan could be about, and the evidence for each.
+import type { Claim } from "../../core/claim.ts";
+import { unique } from "../../core/text.ts";
+import { includesTerm } from "../bag.ts";
+import { fileName } from "../concept-names.ts";
+import type { IndexedFile } from "../indexing/catalog.ts";
+import { nameKey, stemsIn, type TermId } from "../terms.ts";
+import type { History } from "./history.ts";
+import type { Passage, Query } from "./query.ts";
+import { addTo, best, rarity, saturated, sum } from "./scoring.ts";
+import type { Scores, Search } from "./search.ts";
+
+export interface Clues {
+  query: Query;
+  claims: Claim[];
+  search: Search;
+  history: History;
+}
+
+export interface FileFeatures {
+  /** The plan gives its path. */
+  pathNamed: number;
+  /** The plan names symbols that it defines. */
+  symbolsNamed: number;
+  /** The plan has its name, written as code. */
+  nameSpelled: number;
+  /** The summary has its name's words in a row, by how rare they are. */
+  nameInSummary: number;
+  /** The share of its name that the summary has, and that the whole plan has. */
+  summaryNameWords: number;
+  nameWords: number;
+  /** BM25 of its content for the summary, and for the whole plan, against the best file's. */
+  summaryWords: number;
+  words: number;
+  /** BM25 for the plan's identifiers as they are spelled. */
+  spellings: number;
+  /** Words that stand together in the plan do so in the file. */
+  pairs: number;
+  /** It changed in commits that read like the summary. */
+  precedents: number;
+  /** It changes often, which counts as far as the plan names no file. */
+  activity: number;
+  size: number;
+}
+
+export interface FileEvidence {
+  file: IndexedFile;
+  features: FileFeatures;
+}
+
+/** How many files each kind of evidence puts forward: of the role that the work is for, and of the others. */
+const NOMINEES = { aimedAt: 25, others: 5 };
+const TYPICAL_LINES = 300;
+const MAX_CLAIMED = 50;
+
+export function gatherFileEvidence({
+  query: { summary, all },
+  claims,
+  search,
+  history,
+}: Clues): FileEvidence[] {
+  const words = search.scores("content", all.stems);
+  const summaryWords = search.scores("content", summary.stems);
+  const spellings = search.scores("content", all.spellings);
+  const paths = search.scores("path", [...all.stems, ...all.phrases]);
+  const precedents = search.byFile(history.pathsChangedFor(summary.stems));
+  const activity = search.byFile(history.activity);
+  const files = unique([
+    ...claims.flatMap(({ path = "" }) => search.index.files.get(path) ?? []).slice(0, MAX_CLAIMED),
+    ...[words, summaryWords, spellings, paths, precedents, activity].flatMap((each) =>
+      nominees(each, search),
+    ),
+  ]);
+
+  const pairs = pairScores(files, all.pairs, search);
+  const namedInSummary = namedIn(summary, files, search);
+  const vagueness = 1 - Math.max(0, ...namedIn(all, files, search).values());
+  const tokens = new Set(all.text.match(/`[\w-]+`|[\w-]+/g));
+  const relative = (scores: Scores): ((file: IndexedFile) => number) => {
+    const highest = Math.max(0, ...files.map((file) => (file.role === search.role && scores.get(file)) || 0));
+    return (file) => Math.min(1, (scores.get(file) ?? 0) / (highest || 1));
+  };
+  const shareOf = {
+    words: relative(words),
+    summaryWords: relative(summaryWords),
+    precedents: relative(precedents),
+  };
+
+  return files.map((file) => {
+    const name = fileName(file.path);
+    const own = claims.filter(({ path }) => path === file.path);
+    const features = {
+      pathNamed: Number(own.some(({ symbol }) => !symbol)),
+      symbolsNamed: Math.log1p(own.filter(({ symbol }) => symbol).length),
+      nameSpelled: Number(tokens.has(`\`${name}\``) || (tokens.has(name) && nameKey(name).includes(" "))),
+      nameInSummary: namedInSummary.get(file) ?? 0,
+      summaryNameWords: coverage(name, summary, search),
+      nameWords: coverage(name, all, search),
+      summaryWords: shareOf.summaryWords(file),
+      words: shareOf.words(file),
+      spellings: (spellings.get(file) ?? 0) / Math.sqrt(all.stems.length + 1),
+      pairs: Math.log1p(pairs.get(file) ?? 0),
+      precedents: shareOf.precedents(file),
+      activity: Math.log1p(activity.get(file) ?? 0) * vagueness,
+      size: Math.log(file.lines / TYPICAL_LINES),
+    };
+    return { file, features };
+  });
+}
+
+function nominees(scores: Scores, search: Search): IndexedFile[] {
+  const entries = [...scores];
+  const aimedAt = entries.filter(([{ role }]) => role === search.role);
+  const others = entries.filter(([{ role }]) => role !== search.role);
+  return [...best(aimedAt, NOMINEES.aimedAt), ...best(others, NOMINEES.others)].map(([file]) => file);
+}
+
+/** Pairs are too many to invert, so they are only looked for, and their rarity judged, among the candidates. */
+function pairScores(files: IndexedFile[], pairs: TermId[], search: Search): Scores {
+  const scores: Scores = new Map();
+  for (const pair of pairs) {
+    const matching = files.filter((file) => includesTerm(file.pairs, pair));
+    const weight = rarity(matching.length, files.length);
+    for (const file of matching)
+      addTo(scores, file, weight * saturated(1, Math.sqrt(search.relativeLength(file))));
+  }
+  return scores;
+}
+
+/** "The rule tester" names `rule-tester.js`, and so not `rule.js`. */
+function namedIn({ text }: Passage, files: IndexedFile[], search: Search): Scores {
+  const keyed = files.map((file) => ({ file, key: nameKey(fileName(file.path)) }));
+  const named: Scores = new Map();
+  let rest = ` ${nameKey(text)} `;
+  for (const key of unique(keyed.map((each) => each.key)).sort((a, b) => b.length - a.length)) {
+    if (!rest.includes(` ${key} `)) continue;
+    rest = rest.replaceAll(` ${key} `, " | ");
+    for (const each of keyed) if (each.key === key) named.set(each.file, search.relativeRarity(key));
+  }
+  return named;
+}
+
+function coverage(name: string, { stems }: Passage, search: Search): number {
+  const weightOf = (some: string[]): number => sum(some.map((stem) => search.rarityOf("path", stem)));
+  const own = stemsIn(name);
+  return weightOf(own.filter((stem) => stems.includes(stem))) / (weightOf(own) || 1);
+}

@@ -1,0 +1,52 @@
+// Weighs the evidence into the files, and the symbols in them, that a plan is likely to change.
+import type { LikelyFile } from "../../core/gist.ts";
+import type { IndexedFile } from "../indexing/catalog.ts";
+import { type Clues, type FileFeatures, gatherFileEvidence } from "./file-evidence.ts";
+import { addTo, best, chancesOf, weigh } from "./scoring.ts";
+import type { Scores } from "./search.ts";
+import { gatherSymbolEvidence, type SymbolFeatures } from "./symbol-evidence.ts";
+
+/** `elsewhere` is the score of the change being in none of the candidates. */
+export interface Weights {
+  file: FileFeatures & { elsewhere: number };
+  symbol: SymbolFeatures & { elsewhere: number };
+}
+
+/** Tests and docs repeat the words of the code that they are about. Not fitted: the data has only source. */
+const OFF_AIM_PENALTY = 9;
+const MAX_GUESSES = 14;
+const FILES_WITH_SYMBOLS = 4;
+const SYMBOLS_PER_FILE = 4;
+const MIN_SYMBOL_SHARE = 0.04;
+
+export function likelyPlaces(clues: Clues, weights: Weights): LikelyFile[] {
+  return best(fileChances(clues, weights), MAX_GUESSES).map(([file, weight], rank) => ({
+    path: file.path,
+    weight,
+    symbols: rank < FILES_WITH_SYMBOLS ? likelySymbols(file, clues, weights) : [],
+    ...(clues.claims.some(({ action, path, symbol }) => path === file.path && symbol && action !== "use") && {
+      claimed: true,
+    }),
+  }));
+}
+
+function fileChances(clues: Clues, { file: weights }: Weights): Scores {
+  const evidence = gatherFileEvidence(clues);
+  const scores = evidence.map(({ file, features }) => {
+    const isOffAim = file.role !== clues.search.role && !features.pathNamed;
+    return weigh(features, weights) - (isOffAim ? OFF_AIM_PENALTY : 0);
+  });
+  const chances = chancesOf(scores, weights.elsewhere);
+  return new Map(evidence.map(({ file }, index) => [file, chances[index] ?? 0]));
+}
+
+function likelySymbols(file: IndexedFile, clues: Clues, { symbol: weights }: Weights): LikelyFile["symbols"] {
+  const evidence = gatherSymbolEvidence(file, clues);
+  const chances = chancesOf(
+    evidence.map(({ features }) => weigh(features, weights)),
+    weights.elsewhere,
+  );
+  const shares = new Map<string, number>();
+  for (const [index, { symbol }] of evidence.entries()) addTo(shares, symbol, chances[index] ?? 0);
+  return best(shares, SYMBOLS_PER_FILE).filter(([, share]) => share >= MIN_SYMBOL_SHARE);
+}

@@ -1,0 +1,45 @@
+// The arithmetic that the rankings share.
+
+export type Features<Name extends string> = Record<Name, number>;
+
+const SATURATION = 2;
+const LENGTH_BIAS = 0.65;
+
+/** BM25's measure of how telling a term is that `matching` of `total` documents have. */
+export function rarity(matching: number, total: number): number {
+  return Math.log(1 + (total - matching + 0.5) / (matching + 0.5));
+}
+
+/** BM25's worth, below 1, of `count` occurrences in a document `relativeLength` times as long as the mean. */
+export function saturated(count: number, relativeLength: number): number {
+  return count / (count + SATURATION * (1 - LENGTH_BIAS + LENGTH_BIAS * relativeLength));
+}
+
+export function weigh<Name extends string>(
+  features: Features<Name>,
+  weights: NoInfer<Features<Name>>,
+): number {
+  let score = 0;
+  for (const name in features) score += features[name] * weights[name];
+  return score;
+}
+
+/** Turns scores into chances. `noneOfThem` is the score of the answer being something else. */
+export function chancesOf(scores: number[], noneOfThem: number): number[] {
+  const highest = scores.reduce((a, b) => Math.max(a, b), noneOfThem);
+  const odds = scores.map((score) => Math.exp(score - highest));
+  const total = sum(odds) + Math.exp(noneOfThem - highest);
+  return odds.map((each) => each / total);
+}
+
+export function addTo<Key>(scores: Map<Key, number>, key: Key, amount: number): void {
+  scores.set(key, (scores.get(key) ?? 0) + amount);
+}
+
+export function best<Key>(scores: Iterable<[Key, number]>, count: number): [Key, number][] {
+  return [...scores].sort((a, b) => b[1] - a[1]).slice(0, count);
+}
+
+export function sum(numbers: readonly number[]): number {
+  return numbers.reduce((total, each) => total + each, 0);
+}

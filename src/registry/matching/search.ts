@@ -1,0 +1,68 @@
+import type { Field, IndexedFile } from "../indexing/catalog.ts";
+import type { Role } from "../indexing/file-roles.ts";
+import type { WorktreeIndex } from "../indexing/worktree-index.ts";
+import { termId } from "../terms.ts";
+import { addTo, rarity, saturated } from "./scoring.ts";
+
+export type Scores = Map<IndexedFile, number>;
+
+/** BM25 over a worktree. A term's rarity is judged among the kind of file that the work is for. */
+export class Search {
+  readonly index: WorktreeIndex;
+  readonly role: Role;
+  private readonly total: number;
+  private readonly meanLength: number;
+  private readonly rarities = new Map<string, number>();
+
+  constructor(index: WorktreeIndex, aim: Role) {
+    this.index = index;
+    const roles: Role[] = [aim, "source", "docs", "other"];
+    this.role = roles.find((role) => index.totalsOf(role).files > 0) ?? aim;
+    const { files, terms } = index.totalsOf(this.role);
+    this.total = files;
+    this.meanLength = terms / files || 1;
+  }
+
+  scores(field: Field, terms: string[]): Scores {
+    const scores: Scores = new Map();
+    for (const term of terms) {
+      const weight = this.rarityOf(field, term);
+      this.index.visit(field, termId(term), (file, count) => {
+        addTo(scores, file, weight * saturated(count, field === "content" ? this.relativeLength(file) : 1));
+      });
+    }
+    return scores;
+  }
+
+  /** Leaves out the paths that are no longer in the index. */
+  byFile(scores: Map<string, number>): Scores {
+    const found: Scores = new Map();
+    for (const [path, score] of scores) {
+      const file = this.index.files.get(path);
+      if (file) found.set(file, score);
+    }
+    return found;
+  }
+
+  rarityOf(field: Field, term: string): number {
+    let found = this.rarities.get(field + term);
+    if (found === undefined) {
+      let matching = 0;
+      this.index.visit(field, termId(term), ({ role }) => {
+        if (role === this.role) matching++;
+      });
+      found = rarity(matching, this.total);
+      this.rarities.set(field + term, found);
+    }
+    return found;
+  }
+
+  /** From 0 for a term that is in every file to 1 for one that is in none. */
+  relativeRarity(term: string): number {
+    return this.rarityOf("content", term) / rarity(0, this.total);
+  }
+
+  relativeLength(file: IndexedFile): number {
+    return file.terms.ids.length / this.meanLength;
+  }
+}
