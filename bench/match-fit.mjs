@@ -46,12 +46,12 @@ for (const file of fs.readdirSync(join(benchmark, "data")).filter((name) => name
 await parser.close();
 
 const weights = fitTo(repositories);
-const heldOut = new Map(repositories.map((one) => [one, fitTo(repositories.filter((other) => other !== one))]));
+const heldOut = new Map(
+  repositories.map((one) => [one, fitTo(repositories.filter((other) => other !== one))]),
+);
 report("fitted to all", () => weights);
 report("held out", (repository) => heldOut.get(repository));
-if (!process.env.QUICK) // SCRATCH
 report("fitted to all, no history", () => weights, []);
-if (!process.env.QUICK) // SCRATCH
 report("held out, no history", (repository) => heldOut.get(repository), []);
 if (values.write) write(weights);
 
@@ -116,7 +116,6 @@ function report(title, weightsFor, commitsInstead) {
     ];
     const pairs = pairsOf(plans).map(({ a, b }) => ({ a: a.id, b: b.id }));
     const readings = new Map(plans.map(read));
-    fs.writeFileSync(`/tmp/reg/${title}-${name}.json`, JSON.stringify([...readings])); // SCRATCH
     return { name, plans, predictions: predictionsOf(product, readings, pairs) };
   });
   const pooled = {

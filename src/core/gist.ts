@@ -62,8 +62,8 @@ const MAX_BYTES = 2048;
 export const MAX_FILES = 20;
 const MAX_ITEMS = 6;
 /** The chance of meeting in a symbol, times how alike the wording is, from which plans hold. */
-const SAME_PLACE = Number(process.env.SP ?? 0.03);
-const NOTICEABLE_LIKENESS = 1.5;
+const SAME_PLACE = 0.023;
+const NOTICEABLE_LIKENESS = 0.8;
 const GUESS_BESIDE_EDITS = 0.3;
 /** One for all holds, so that an override outlasts any rewording. */
 const CAUSE = "likeness";

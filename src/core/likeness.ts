@@ -2,8 +2,10 @@
 import type { Gist, LikelyFile } from "./gist.ts";
 
 /** Two plans that are guessed to share no file may still do so. */
-const UNFORESEEN_CHANCE = 0.002;
-const WORDING_WEIGHT = 3;
+const UNFORESEEN_CHANCE = 0.004;
+/** Most work touches several files, so a second guess is likelier than its share says. */
+const FLATTENING = 0.75;
+const WORDING_WEIGHT = 2.5;
 
 export interface CommonFile {
   path: string;
@@ -17,7 +19,7 @@ export interface CommonFile {
 
 /** Ranks pairs of plans by how likely they are to meet in a file. */
 export function likeness(a: Gist, b: Gist, files: CommonFile[] = commonFiles(a, b)): number {
-  const chance = files.reduce((total, file) => total + file.chance, UNFORESEEN_CHANCE);
+  const chance = files.reduce((total, file) => total + file.chance ** FLATTENING, UNFORESEEN_CHANCE);
   return chance * Math.exp(WORDING_WEIGHT * Math.sqrt(wordingCosine(a, b)));
 }
 

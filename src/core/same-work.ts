@@ -24,7 +24,8 @@ export function isOneTemplate(a: Gist, b: Gist): boolean {
   const prefix = commonStart(a.summary, b.summary);
   const suffix = commonStart(a.summary.slice(prefix).reverse(), b.summary.slice(prefix).reverse());
   const shortest = Math.min(a.summary.length, b.summary.length);
-  const differ = nameOtherThings(a, b) || differInLabel(a, b) || (ownWords(a, b).length > 0 && ownWords(b, a).length > 0);
+  const differ =
+    nameOtherThings(a, b) || differInLabel(a, b) || (ownWords(a, b).length > 0 && ownWords(b, a).length > 0);
   return differ && prefix > 0 && prefix + suffix >= TEMPLATE_SHARE * shortest;
 }
 
@@ -52,7 +53,7 @@ function isWordForWord(a: Gist, b: Gist): boolean {
   return a.summary.join(" ") === b.summary.join(" ");
 }
 
-/** Each has a telling word of its own beside the same neighbour: "the user list" and "the order list". */
+/** Each has a telling word of its own beside the same common word: "the user list" and "the order list". */
 function swapsAWord(a: Gist, b: Gist): boolean {
   const others = neighboursOfOwnWords(b, a);
   return neighboursOfOwnWords(a, b).some((neighbour) => others.includes(neighbour));
@@ -60,9 +61,12 @@ function swapsAWord(a: Gist, b: Gist): boolean {
 
 function neighboursOfOwnWords(gist: Gist, other: Gist): string[] {
   const own = ownWords(gist, other);
-  return gist.summary.flatMap((word, index) =>
-    own.includes(word) ? [`after ${gist.summary[index - 1]}`, `before ${gist.summary[index + 1]}`] : [],
-  );
+  const isCommon = (word: string): boolean => other.summary.includes(word);
+  return gist.summary.flatMap((word, index) => {
+    if (!own.includes(word)) return [];
+    const [before, after] = [gist.summary.slice(0, index), gist.summary.slice(index)];
+    return [`after ${before.findLast(isCommon)}`, `before ${after.find(isCommon)}`];
+  });
 }
 
 function ownWords(gist: Gist, other: Gist): string[] {

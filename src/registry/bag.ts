@@ -21,12 +21,21 @@ export function bagOf(terms: readonly TermId[]): Bag {
   return { ids: ids.slice(0, size), counts: counts.slice(0, size) };
 }
 
+export function countOf({ ids, counts }: Bag, id: TermId): number {
+  return counts[placeOf(ids, id)] ?? 0;
+}
+
 export function includesTerm(ascending: Uint32Array, id: TermId): boolean {
-  let [low, high] = [0, ascending.length];
+  return placeOf(ascending, id) !== -1;
+}
+
+function placeOf(ascending: Uint32Array, id: TermId): number {
+  let low = 0;
+  let high = ascending.length;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if ((ascending[middle] ?? 0) < id) low = middle + 1;
     else high = middle;
   }
-  return ascending[low] === id;
+  return ascending[low] === id ? low : -1;
 }

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { nameSet } from "../core/text.ts";
+import { grammarOf } from "./parsing/grammars.ts";
 
 /** Folders that say how a project is laid out, not what its code is about. */
 const LAYOUT_FOLDERS = nameSet(". src lib source app apps packages crates pkg internal");
@@ -12,12 +13,12 @@ export function conceptName(path: string, symbol?: string): string {
   return `${domainOf(path)}.${symbol ? ownerOf(symbol) : posix.basename(path)}`;
 }
 
-/** `auth` for `src/auth/store.ts`. A file with no folder of its own is its own domain: `reply` for `lib/reply.js`. */
+/** `auth` for `src/auth/store.ts`. Code with no such folder is its own domain: `reply` for `lib/reply.js`. */
 export function domainOf(path: string): string {
   const folders = posix.dirname(path).replace(JVM_LAYOUT, "").split("/");
   const domain = folders.filter((folder) => folder && !LAYOUT_FOLDERS.has(folder)).join(".");
-  const [stem = ""] = posix.basename(path).split(".");
-  return domain.replace(/^\./, "") || (stem && !ENTRY_FILES.has(stem) ? stem : "root");
+  const name = grammarOf(path) ? fileName(posix.basename(path)) : undefined;
+  return domain.replace(/^\./, "") || (name && !ENTRY_FILES.has(name) ? name : "root");
 }
 
 /** `Reply` for `Reply.send`. */

@@ -8,10 +8,16 @@ export type TermId = number;
 const IDENTIFIER = /[\p{L}_$][\p{L}\p{N}_$]*|\b\d{3}\b/gu;
 const WORD = /\p{Lu}{2,}s?(?!\p{Ll})\d*|\p{Lu}?\p{Ll}+\d*|\p{L}+|\d+/gu;
 const MAX_IDENTIFIER_LENGTH = 80;
+const MAX_WORD_LENGTH = 24;
+/** V8 keeps a longer substring as a view of its whole text. */
+const MAX_REMEMBERED_LENGTH = 12;
+const MAX_REMEMBERED = 50_000;
 const STOP_WORDS =
   nameSet(`a an the and or but of to in on at by for from with as into is are was were be been
   it its this that these those so if when than then there their they we you i not no do does did has have had
   will would should can could also which s t don doesn`);
+
+const knownStems = new Map<string, string>();
 
 /** Numbers of three digits count, since they are mostly status codes. */
 export function identifiersIn(text: string): string[] {
@@ -30,12 +36,23 @@ export function isStopWord(word: string): boolean {
 export function stemsIn(text: string): string[] {
   return wordsIn(text)
     .filter((word) => !isStopWord(word))
-    .map(stemmer);
+    .map(stemOf);
 }
 
 /** The same for `SessionStore`, `session_store` and "session stores". */
 export function nameKey(name: string): string {
-  return wordsIn(name).map(stemmer).join(" ");
+  return wordsIn(name).map(stemOf).join(" ");
+}
+
+function stemOf(word: string): string {
+  if (word.length > MAX_REMEMBERED_LENGTH) return stemmer(word.slice(0, MAX_WORD_LENGTH));
+  if (knownStems.size > MAX_REMEMBERED) knownStems.clear();
+  let stem = knownStems.get(word);
+  if (stem === undefined) {
+    stem = stemmer(word);
+    knownStems.set(word, stem);
+  }
+  return stem;
 }
 
 /** An identifier as it is spelled, apart from others with its stems. */
@@ -51,10 +68,10 @@ export function termId(term: string): TermId {
   return hash >>> 2;
 }
 
-/** Each stem with the two after it, in either order. Words that stand together say more than each alone. */
-export function addPairs(stems: readonly TermId[], pairs: TermId[]): TermId[] {
+/** Each stem with the `reach` before it, in either order. Words that stand together say more than each alone. */
+export function addPairs(stems: readonly TermId[], reach: number, pairs: TermId[]): TermId[] {
   for (let second = 1; second < stems.length; second++)
-    for (let first = Math.max(0, second - 2); first < second; first++)
+    for (let first = Math.max(0, second - reach); first < second; first++)
       if (stems[first] !== stems[second]) pairs.push((stems[first] ?? 0) ^ (stems[second] ?? 0));
   return pairs;
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { uniqueClaims } from "../../src/core/claim.ts";
 import { findOverlaps } from "../../src/core/collision.ts";
 import { claim } from "../support/claims.ts";
 
@@ -44,6 +45,22 @@ test.each([
   ["use a.js#f", "remove a.js#f", "removes a.js#f, which this plan uses"],
   ["remove a.js#f", "use a.js#f", "uses a.js#f, which this plan removes"],
   ["change a.js#f", "change a.js whole", "claims all of a.js"],
+  ["change a.js#f", "change a.js#f seen", "has changed a.js#f"],
+  ["use a.js#f", "remove a.js#f seen", "has removed a.js#f, which this plan uses"],
 ])("%s meets %s: the other %s", (mine, theirs, evidence) => {
   expect(findOverlaps([claim(mine)], [claim(theirs)])).toMatchObject([{ evidence }]);
+});
+
+test("a claim stays seen when a plan repeats it, and an override of it still applies", () => {
+  const [seen, planned] = [claim("change a.js#f seen"), claim("change a.js#f")];
+  expect(uniqueClaims([seen, planned])).toEqual([seen]);
+  expect(findOverlaps([planned], [seen])[0].cause).toBe(findOverlaps([planned], [planned])[0].cause);
+});
+
+test("parts of one declared concept hold, for one cause whichever parts they are", () => {
+  const inBilling = (text) => [{ ...claim(text), concept: "billing" }];
+  expect(findOverlaps(inBilling("change a.js"), inBilling("change b.js#f"))).toEqual([
+    { severity: "hold", evidence: "changes b.js#f, part of the concept billing", cause: "concept billing" },
+  ]);
+  expect(findOverlaps(inBilling("remove a.js#f"), inBilling("use b.js#g"))).toEqual([]);
 });

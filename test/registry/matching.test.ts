@@ -79,6 +79,7 @@ describe.each([
     ["Fix typo in README.md", "Fix typo in SECURITY.md"],
     ["Fix a typo in the cart", "Fix a typo in the invoice"],
     ["Fix the memory leak in lib/reply.js", "Fix the memory leak in lib/route.js"],
+    ["Support top-level await in `no-const-assign`", "Support top-level await in `init-declarations`"],
     ["Implement feature 1", "Implement feature 2"],
     ["Migrate customer shard 1", "Migrate customer shard 2"],
     ["Migrate customer shard A", "Migrate customer shard B"],
@@ -98,7 +99,10 @@ describe.each([
       "Work",
     ].map((summary) => [summary, summary]),
     [
-      { summary: "Add rate limiting to login", changes: ["package.json", "fastify.js#fastify.inject", "README.md"] },
+      {
+        summary: "Add rate limiting to login",
+        changes: ["package.json", "fastify.js#fastify.inject", "README.md"],
+      },
       { summary: "Add rate limiting to login", changes: ["package.json", "lib/reply.js#Reply.code"] },
     ],
     [
@@ -141,8 +145,8 @@ test.each([
 
 test("similar work that points at one function holds, and says where", async () => {
   const overlaps = await fastify.overlaps(
-    "Reject a body over the limit before reading it, going by content-length",
-    "Count received bytes, not characters, against the body limit",
+    "Reject a body over the limit early, by its content-length",
+    "Check the received length, not only the content-length, against the body limit",
   );
   expect(overlaps).toMatchObject([
     { severity: "hold", evidence: expect.stringContaining("contentTypeParser.js#rawBody") },

@@ -6,7 +6,8 @@ import { isVerb } from "./mentions.ts";
 
 const TYPE_KINDS = nameSet("class struct interface trait enum type object protocol");
 const RUN_OF_WORDS = /(?<![\p{L}\p{N}_$`/.#-])\p{L}+(?:[ -]\p{L}+)*(?![\p{L}\p{N}_$`/(]|\.\w)/gu;
-const AFTER_ADJECTIVE = /\bthe (?:\p{L}+-\p{L}+|old|legacy|unused|obsolete|existing|current|global|shared) $/iu;
+const AFTER_ADJECTIVE =
+  /\bthe (?:\p{L}+-\p{L}+|old|legacy|unused|obsolete|existing|current|global|shared) $/iu;
 const LONGEST_NAME = 4;
 
 export interface Respelled {
@@ -25,7 +26,11 @@ export function respell(text: string, index: WorktreeIndex, declared: ReadonlySe
       for (let end = Math.min(parts.length, start + 2 * LONGEST_NAME - 1); end > start; end -= 2) {
         if (parts[start - 1] === "-" || parts[end] === "-") continue;
         const words = parts.slice(start, end).filter((_, place) => place % 2 === 0);
-        const phrase = { words, before: parts.slice(Math.max(0, start - 6), start).join(""), after: parts[end + 1] };
+        const phrase = {
+          words,
+          before: parts.slice(Math.max(0, start - 6), start).join(""),
+          after: parts[end + 1],
+        };
         const name = declared.has(nameKey(words.join(" ")))
           ? words.join("_")
           : symbolSpelledBy(phrase, index);

@@ -1,7 +1,7 @@
 // The files that a plan could be about, and the evidence for each.
 import type { Claim } from "../../core/claim.ts";
 import { unique } from "../../core/text.ts";
-import { includesTerm } from "../bag.ts";
+import { countOf } from "../bag.ts";
 import { fileName } from "../concept-names.ts";
 import type { IndexedFile } from "../indexing/catalog.ts";
 import { nameKey, stemsIn, type TermId } from "../terms.ts";
@@ -50,6 +50,8 @@ export interface FileEvidence {
 
 /** How many files each kind of evidence puts forward: of the role that the work is for, and of the others. */
 const NOMINEES = { aimedAt: 25, others: 5 };
+/** A summary names a topic, so a file that keeps repeating its words goes on gaining. */
+const SUMMARY_SATURATION = 10;
 const TYPICAL_LINES = 300;
 const MAX_CLAIMED = 50;
 
@@ -60,7 +62,7 @@ export function gatherFileEvidence({
   history,
 }: Clues): FileEvidence[] {
   const words = search.scores("content", all.stems);
-  const summaryWords = search.scores("content", summary.stems);
+  const summaryWords = search.scores("content", summary.stems, SUMMARY_SATURATION);
   const spellings = search.scores("content", all.spellings);
   const paths = search.scores("path", [...all.stems, ...all.phrases]);
   const precedents = search.byFile(history.pathsChangedFor(summary.stems));
@@ -115,14 +117,14 @@ function nominees(scores: Scores, search: Search): IndexedFile[] {
   return [...best(aimedAt, NOMINEES.aimedAt), ...best(others, NOMINEES.others)].map(([file]) => file);
 }
 
-/** Pairs are too many to invert, so they are only looked for, and their rarity judged, among the candidates. */
+/** Pairs are too many to invert, so they are only looked for, and counted, among the candidates. */
 function pairScores(files: IndexedFile[], pairs: TermId[], search: Search): Scores {
   const scores: Scores = new Map();
   for (const pair of pairs) {
-    const matching = files.filter((file) => includesTerm(file.pairs, pair));
-    const weight = rarity(matching.length, files.length);
+    const matching = files.filter((file) => countOf(file.pairs, pair) > 0);
+    const weight = rarity(matching.filter(({ role }) => role === search.role).length, search.total);
     for (const file of matching)
-      addTo(scores, file, weight * saturated(1, Math.sqrt(search.relativeLength(file))));
+      addTo(scores, file, weight * saturated(countOf(file.pairs, pair), search.relativeLength(file)));
   }
   return scores;
 }

@@ -18,7 +18,8 @@ const FILLERS = new Set(
     code codebase project repo repository file folder module function method class helper logic feature
     functionality endpoint route request handler api call service system app application
     all any some each every other few small minor quick simple basic general main remaining necessary needed
-    per via about after before again across through over just please sure everything`),
+    per via about after before again across through over just please sure everything
+    against between without within while during until under where how what go let now too very`),
 );
 
 export function isAction(stem: string): boolean {

@@ -28,6 +28,8 @@ export interface Query {
 const COMMIT_TYPE =
   /^(?:feat|fix|perf|refactor|chore|style|build|ci|docs|tests?|revert)(?=(?:\(.{0,60}\))?!?:)/i;
 const LINK = /\bhttps?:\/\/\S+/g;
+/** Prose puts more words between two that belong together than code does. */
+const PAIR_REACH = 3;
 const MAX_CHARACTERS = 6000;
 
 const VERB_AND_ADJECTIVES = String.raw`^(?:add|write|fix|update|improve|extend|remove|rewrite) (?:(?!(?:to|in|for|of|with|when|from|on|and)\b)[\w-]+ ){0,3}`;
@@ -75,7 +77,7 @@ function passageOf(lines: string[]): Passage {
     stems: unique(subjectStems(text)),
     spellings: identifiers.map(exactTerm),
     phrases: unique([...identifiers.map(nameKey).filter((key) => key.includes(" ")), ...runs]),
-    pairs: unique(clauses.flatMap((clause) => addPairs(subjectStems(clause).map(termId), []))),
+    pairs: unique(clauses.flatMap((clause) => addPairs(subjectStems(clause).map(termId), PAIR_REACH, []))),
   };
 }
 

@@ -11,8 +11,8 @@ export function rarity(matching: number, total: number): number {
 }
 
 /** BM25's worth, below 1, of `count` occurrences in a document `relativeLength` times as long as the mean. */
-export function saturated(count: number, relativeLength: number): number {
-  return count / (count + SATURATION * (1 - LENGTH_BIAS + LENGTH_BIAS * relativeLength));
+export function saturated(count: number, relativeLength: number, saturation = SATURATION): number {
+  return count / (count + saturation * (1 - LENGTH_BIAS + LENGTH_BIAS * relativeLength));
 }
 
 export function weigh<Name extends string>(

@@ -10,7 +10,7 @@ export type Scores = Map<IndexedFile, number>;
 export class Search {
   readonly index: WorktreeIndex;
   readonly role: Role;
-  private readonly total: number;
+  readonly total: number;
   private readonly meanLength: number;
   private readonly rarities = new Map<string, number>();
 
@@ -23,12 +23,16 @@ export class Search {
     this.meanLength = terms / files || 1;
   }
 
-  scores(field: Field, terms: string[]): Scores {
+  scores(field: Field, terms: string[], saturation?: number): Scores {
     const scores: Scores = new Map();
     for (const term of terms) {
       const weight = this.rarityOf(field, term);
       this.index.visit(field, termId(term), (file, count) => {
-        addTo(scores, file, weight * saturated(count, field === "content" ? this.relativeLength(file) : 1));
+        addTo(
+          scores,
+          file,
+          weight * saturated(count, field === "content" ? this.relativeLength(file) : 1, saturation),
+        );
       });
     }
     return scores;

@@ -50,8 +50,13 @@ export function gatherSymbolEvidence(file: IndexedFile, { query, claims, search 
     }
     return scores;
   };
-  const [words, summaryWords] = [scoresFor(beyondPath(query.all.stems)), scoresFor(beyondPath(query.summary.stems))];
-  const named = claims.flatMap(({ action, path, symbol }) => (action !== "use" && path === file.path && symbol) || []);
+  const [words, summaryWords] = [
+    scoresFor(beyondPath(query.all.stems)),
+    scoresFor(beyondPath(query.summary.stems)),
+  ];
+  const named = claims.flatMap(
+    ({ action, path, symbol }) => (action !== "use" && path === file.path && symbol) || [],
+  );
   const planStems = new Set(beyondPath(query.all.stems));
 
   return definitions.map(({ symbol, kind, stems }, index) => {

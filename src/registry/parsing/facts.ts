@@ -35,14 +35,14 @@ export function factsOf(source: string, spans: Span[]): Facts {
       for (const id of found.all) terms.push(id);
       for (const id of found.stems) stems.push(id);
     }
-    addPairs(stems, pairs);
+    addPairs(stems, 1, pairs);
     const passage = passages[owners[row] ?? -1];
     if (passage) for (const id of stems) passage.push(id);
   }
   return {
     ...withPassages(spans, passages),
     terms: bagOf(terms),
-    pairs: bagOf(pairs).ids,
+    pairs: bagOf(pairs),
     lines: lines.length,
   };
 }

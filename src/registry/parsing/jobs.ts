@@ -18,8 +18,8 @@ export interface IndexedDefinition {
 export interface Facts {
   definitions: IndexedDefinition[];
   terms: Bag;
-  /** Stems that stand together, ascending. */
-  pairs: Uint32Array;
+  /** Stems that stand together. */
+  pairs: Bag;
   /** The distinct stems of each definition in turn, ascending, less those of the definitions inside it. */
   passageStems: Uint32Array;
   lines: number;

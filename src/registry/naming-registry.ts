@@ -1,2 +1,0 @@
-/** Only lets the master bundle until it calls `openRegistry`. */
-export const namingRegistry = undefined as never;
