@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { Overlap } from "./collision.ts";
 import { type CommonFile, commonFiles, likeness, subjectCosine, total, wordingCosine } from "./likeness.ts";
-import { isOneTemplate, isSameWork, newTypeOfBoth } from "./same-work.ts";
+import { isOneTemplate, isSameWork, newTypeOfBoth, shareOnlyAPlace } from "./same-work.ts";
 import { unique } from "./text.ts";
 
 const weighted = z.array(z.tuple([z.string(), z.number()]));
@@ -62,7 +62,9 @@ const MAX_BYTES = 2048;
 export const MAX_FILES = 20;
 const MAX_ITEMS = 6;
 /** The chance of meeting in a symbol, times how alike the wording is, from which plans hold. */
-const SAME_PLACE = 0.023;
+const SAME_PLACE = 0.02;
+/** The least such chance if the plans have only the file's name in common, as when one function fills it. */
+const DOMINANT_SYMBOL = 0.1;
 const NOTICEABLE_LIKENESS = 0.8;
 const GUESS_BESIDE_EDITS = 0.3;
 /** One for all holds, so that an override outlasts any rewording. */
@@ -92,6 +94,7 @@ function reasonToHold(mine: Gist, theirs: Gist, files: CommonFile[]): string | u
       symbols.map(([symbol, chance]): [string, number] => [`${path}#${symbol}`, chance]),
     )
     .sort((a, b) => b[1] - a[1]);
+  if (shareOnlyAPlace(mine, theirs) && total(symbols) < DOMINANT_SYMBOL) return undefined;
   const wording = (wordingCosine(mine, theirs) + subjectCosine(mine, theirs)) / 2;
   return total(symbols) * wording >= SAME_PLACE
     ? `plans similar work, likely in ${symbols[0]?.[0]} too`

@@ -10,13 +10,16 @@ const TEMPLATE_SHARE = 0.6;
 
 export function isSameWork(a: Gist, b: Gist): boolean {
   if (nameOtherThings(a, b) || swapsAWord(a, b) || differInLabel(a, b)) return false;
+  if (shareOnlyAPlace(a, b) && !isWordForWord(a, b)) return false;
   const common = commonSubject(a, b);
-  // "Speed up the content type parser" and "Fix the content type parser" only share a place.
-  if (common.every((stem) => a.place.includes(stem) && b.place.includes(stem)) && !isWordForWord(a, b))
-    return false;
   if (common.length >= ENOUGH_WORDS)
     return subjectCosine(a, b) >= SAME_SUBJECT || wordingCosine(a, b) >= SAME_WORDING;
   return common.length > 1 && subjectCosine(a, b) === 1;
+}
+
+/** Such as "Speed up the content type parser" and "Fix the content type parser". */
+export function shareOnlyAPlace(a: Gist, b: Gist): boolean {
+  return commonSubject(a, b).every((stem) => a.place.includes(stem) || b.place.includes(stem));
 }
 
 /** "Add a timeout to X" and "Add a timeout to Y": mostly one sentence, about different things. */

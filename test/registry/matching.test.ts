@@ -146,7 +146,7 @@ test.each([
 test("similar work that points at one function holds, and says where", async () => {
   const overlaps = await fastify.overlaps(
     "Reject a body over the limit early, by its content-length",
-    "Check the received length, not only the content-length, against the body limit",
+    "Count received bytes, not characters, when checking the content-length and body limit",
   );
   expect(overlaps).toMatchObject([
     { severity: "hold", evidence: expect.stringContaining("contentTypeParser.js#rawBody") },

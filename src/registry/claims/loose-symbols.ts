@@ -23,12 +23,13 @@ export interface LooseSymbol {
   mention?: Mention;
 }
 
-export function placeSymbols(symbols: LooseSymbol[], placed: Claim[], tree: SourceTree): Claim[] {
+export function placeSymbols(written: LooseSymbol[], placed: Claim[], tree: SourceTree): Claim[] {
+  const symbols = [...new Map(written.map((loose) => [JSON.stringify(loose), loose])).values()];
   const namedFiles = new Set(placed.map(({ path }) => path));
   const sitesOf = new Map(
     unique(symbols.map(({ symbol }) => symbol)).map((each) => [each, tree.sitesOf(each)]),
   );
-  const namedMembers = [...symbols, ...placed].flatMap(({ symbol }) => symbol ?? []);
+  const namedMembers = unique([...symbols, ...placed].flatMap(({ symbol }) => symbol ?? []));
   // In "`retry` in `HttpClient`", the class says which `retry` is meant.
   const hasNamedOwner = ({ definition: { symbol } }: Site): boolean =>
     symbol.includes(".") && namedMembers.includes(symbol.slice(0, symbol.lastIndexOf(".")));

@@ -8,7 +8,7 @@ import type { SourceTree } from "./source-tree.ts";
 
 const TYPE_NAME = /^\p{Lu}[\p{L}\p{N}]*\p{Ll}[\p{L}\p{N}]*$/u;
 const INTRODUCTION =
-  /(?<!\b(?:not|never|n't) )\b(?:add|create|implement|introduce|build|write|extract)(?:s|ing)? ((?:[\p{L}-]+ ?){2,7})/giu;
+  /(?<!\b(?:not|never|n't) )\b(?:add|create|implement|introduce|build|write|extract)(?:s|ing)? ([\p{L} -]{3,60})/giu;
 const FOR_IT = /^(?:tests?|docs?|documentation)$/;
 
 export function newcomersOf(

@@ -4,6 +4,7 @@ import { unique } from "../../core/text.ts";
 import { countOf } from "../bag.ts";
 import { fileName } from "../concept-names.ts";
 import type { IndexedFile } from "../indexing/catalog.ts";
+import { areNearby } from "../neighbourhoods.ts";
 import { nameKey, stemsIn, type TermId } from "../terms.ts";
 import type { History } from "./history.ts";
 import type { Passage, Query } from "./query.ts";
@@ -36,11 +37,12 @@ export interface FileFeatures {
   spellings: number;
   /** Words that stand together in the plan do so in the file. */
   pairs: number;
+  /** The same for words that are a few apart, against the best file. */
+  nearby: number;
   /** It changed in commits that read like the summary. */
   precedents: number;
   /** It changes often, which counts as far as the plan names no file. */
   activity: number;
-  size: number;
 }
 
 export interface FileEvidence {
@@ -52,7 +54,6 @@ export interface FileEvidence {
 const NOMINEES = { aimedAt: 25, others: 5 };
 /** A summary names a topic, so a file that keeps repeating its words goes on gaining. */
 const SUMMARY_SATURATION = 10;
-const TYPICAL_LINES = 300;
 const MAX_CLAIMED = 50;
 
 export function gatherFileEvidence({
@@ -74,7 +75,12 @@ export function gatherFileEvidence({
     ),
   ]);
 
-  const pairs = pairScores(files, all.pairs, search);
+  const pairs = pairScores(files, all.pairs, search, (file, pair) =>
+    saturated(countOf(file.pairs, pair), search.relativeLength(file)),
+  );
+  const nearby = pairScores(files, all.nearbyPairs, search, (file, pair) =>
+    Number(areNearby(file.neighbourhoods, pair)),
+  );
   const namedInSummary = namedIn(summary, files, search);
   const vagueness = 1 - Math.max(0, ...namedIn(all, files, search).values());
   const tokens = new Set(all.text.match(/`[\w-]+`|[\w-]+/g));
@@ -84,6 +90,7 @@ export function gatherFileEvidence({
   };
   const shareOf = {
     words: relative(words),
+    nearby: relative(nearby),
     summaryWords: relative(summaryWords),
     precedents: relative(precedents),
   };
@@ -102,9 +109,9 @@ export function gatherFileEvidence({
       words: shareOf.words(file),
       spellings: (spellings.get(file) ?? 0) / Math.sqrt(all.stems.length + 1),
       pairs: Math.log1p(pairs.get(file) ?? 0),
+      nearby: shareOf.nearby(file),
       precedents: shareOf.precedents(file),
       activity: Math.log1p(activity.get(file) ?? 0) * vagueness,
-      size: Math.log(file.lines / TYPICAL_LINES),
     };
     return { file, features };
   });
@@ -118,13 +125,17 @@ function nominees(scores: Scores, search: Search): IndexedFile[] {
 }
 
 /** Pairs are too many to invert, so they are only looked for, and counted, among the candidates. */
-function pairScores(files: IndexedFile[], pairs: TermId[], search: Search): Scores {
+function pairScores(
+  files: IndexedFile[],
+  pairs: TermId[],
+  search: Search,
+  worthOf: (file: IndexedFile, pair: TermId) => number,
+): Scores {
   const scores: Scores = new Map();
   for (const pair of pairs) {
-    const matching = files.filter((file) => countOf(file.pairs, pair) > 0);
+    const matching = files.filter((file) => worthOf(file, pair) > 0);
     const weight = rarity(matching.filter(({ role }) => role === search.role).length, search.total);
-    for (const file of matching)
-      addTo(scores, file, weight * saturated(countOf(file.pairs, pair), search.relativeLength(file)));
+    for (const file of matching) addTo(scores, file, weight * worthOf(file, pair));
   }
   return scores;
 }

@@ -1,5 +1,5 @@
 // Weighs the evidence into the files, and the symbols in them, that a plan is likely to change.
-import type { LikelyFile } from "../../core/gist.ts";
+import { type LikelyFile, MAX_FILES } from "../../core/gist.ts";
 import type { IndexedFile } from "../indexing/catalog.ts";
 import { type Clues, type FileFeatures, gatherFileEvidence } from "./file-evidence.ts";
 import { addTo, best, chancesOf, weigh } from "./scoring.ts";
@@ -14,13 +14,12 @@ export interface Weights {
 
 /** Tests and docs repeat the words of the code that they are about. Not fitted: the data has only source. */
 const OFF_AIM_PENALTY = 9;
-const MAX_GUESSES = 14;
 const FILES_WITH_SYMBOLS = 4;
 const SYMBOLS_PER_FILE = 4;
 const MIN_SYMBOL_SHARE = 0.04;
 
 export function likelyPlaces(clues: Clues, weights: Weights): LikelyFile[] {
-  return best(fileChances(clues, weights), MAX_GUESSES).map(([file, weight], rank) => ({
+  return best(fileChances(clues, weights), MAX_FILES).map(([file, weight], rank) => ({
     path: file.path,
     weight,
     symbols: rank < FILES_WITH_SYMBOLS ? likelySymbols(file, clues, weights) : [],

@@ -2,6 +2,7 @@
 import type { Plan } from "../../core/plan.ts";
 import { unique } from "../../core/text.ts";
 import type { Role } from "../indexing/file-roles.ts";
+import { NEARBY } from "../neighbourhoods.ts";
 import { addPairs, exactTerm, identifiersIn, nameKey, stemsIn, type TermId, termId } from "../terms.ts";
 import { isAction } from "./plain-words.ts";
 
@@ -13,7 +14,9 @@ export interface Passage {
   spellings: string[];
   /** Runs of words that could be one identifier. */
   phrases: string[];
+  /** Stems that are next to each other, and those that are a few words apart at most. */
   pairs: TermId[];
+  nearbyPairs: TermId[];
 }
 
 export interface Query {
@@ -28,8 +31,6 @@ export interface Query {
 const COMMIT_TYPE =
   /^(?:feat|fix|perf|refactor|chore|style|build|ci|docs|tests?|revert)(?=(?:\(.{0,60}\))?!?:)/i;
 const LINK = /\bhttps?:\/\/\S+/g;
-/** Prose puts more words between two that belong together than code does. */
-const PAIR_REACH = 3;
 const MAX_CHARACTERS = 6000;
 
 const VERB_AND_ADJECTIVES = String.raw`^(?:add|write|fix|update|improve|extend|remove|rewrite) (?:(?!(?:to|in|for|of|with|when|from|on|and)\b)[\w-]+ ){0,3}`;
@@ -72,12 +73,16 @@ function passageOf(lines: string[]): Passage {
   const clauses = text.split(/[\n,;]|\. /);
   const identifiers = unique(identifiersIn(text)).filter((identifier) => subjectStems(identifier).length > 0);
   const runs = clauses.flatMap((clause) => runsOf(nameKey(clause).split(" ")));
+  const clauseStems = clauses.map((clause) => subjectStems(clause).map(termId));
+  const pairsWithin = (reach: number): TermId[] =>
+    unique(clauseStems.flatMap((stems) => addPairs(stems, reach, [])));
   return {
     text,
     stems: unique(subjectStems(text)),
     spellings: identifiers.map(exactTerm),
     phrases: unique([...identifiers.map(nameKey).filter((key) => key.includes(" ")), ...runs]),
-    pairs: unique(clauses.flatMap((clause) => addPairs(subjectStems(clause).map(termId), PAIR_REACH, []))),
+    pairs: pairsWithin(1),
+    nearbyPairs: pairsWithin(NEARBY),
   };
 }
 

@@ -1,5 +1,6 @@
 // Reduces a file to what the index keeps of it.
 import { bagOf } from "../bag.ts";
+import { neighbourhoodsOf } from "../neighbourhoods.ts";
 import type { Definition } from "../registry.ts";
 import { addPairs, exactTerm, identifiersIn, nameKey, stemsIn, type TermId, termId } from "../terms.ts";
 import type { Facts } from "./jobs.ts";
@@ -27,6 +28,7 @@ export function factsOf(source: string, spans: Span[]): Facts {
 
   const terms: TermId[] = [];
   const pairs: TermId[] = [];
+  const allStems: TermId[] = [];
   const passages = spans.map((): TermId[] => []);
   for (const [row, line] of lines.entries()) {
     const stems: TermId[] = [];
@@ -36,6 +38,7 @@ export function factsOf(source: string, spans: Span[]): Facts {
       for (const id of found.stems) stems.push(id);
     }
     addPairs(stems, 1, pairs);
+    for (const id of stems) allStems.push(id);
     const passage = passages[owners[row] ?? -1];
     if (passage) for (const id of stems) passage.push(id);
   }
@@ -43,7 +46,7 @@ export function factsOf(source: string, spans: Span[]): Facts {
     ...withPassages(spans, passages),
     terms: bagOf(terms),
     pairs: bagOf(pairs),
-    lines: lines.length,
+    neighbourhoods: neighbourhoodsOf(allStems),
   };
 }
 

@@ -20,9 +20,9 @@ export interface Facts {
   terms: Bag;
   /** Stems that stand together. */
   pairs: Bag;
+  neighbourhoods: Uint8Array;
   /** The distinct stems of each definition in turn, ascending, less those of the definitions inside it. */
   passageStems: Uint32Array;
-  lines: number;
 }
 
 export interface Answers {
