@@ -28,7 +28,7 @@ describe.each(MODES)("%s", (mode) => {
     expect(sandbox.read("out.txt")).toBe("written");
     expect(await submissions(sandbox)).toEqual([plan.summary]);
     const [intent] = await intents(sandbox);
-    expect(intent).toMatchObject({ state: "closed", steps: plan.steps, changed_files: ["out.txt"] });
+    expect(intent).toMatchObject({ state: "unmerged", steps: plan.steps, changed_files: ["out.txt"] });
     expect(
       sandbox.read(
         `${sandbox.home}/.claude/projects/${sandbox.repo.replace(/\W/g, "-")}/${intent.session}.jsonl`,
@@ -182,7 +182,7 @@ test("a new plan in the middle of a turn is held before its write, and keeps wha
     [statePlan(SIGN_IN), write(sandbox)],
   ]);
   const run = startClaude(sandbox, model);
-  await reaches(sandbox, SIGN_IN.summary, { state: "held", claims: STORE.changes });
+  await reaches(sandbox, SIGN_IN.summary, { state: "held", claims: [...STORE.changes, "first.txt"] });
   expect([sandbox.read("first.txt"), sandbox.read("out.txt")]).toEqual(["written", undefined]);
   await colleague.finish();
   expect(await run.ended).toMatchObject({ code: 0 });
