@@ -145,11 +145,11 @@ test.each([
 
 test("similar work that points at one function holds, and says where", async () => {
   const overlaps = await fastify.overlaps(
-    "Reject a body over the limit early, by its content-length",
-    "Count received bytes, not characters, when checking the content-length and body limit",
+    "Drop duplicate set-cookie values from reply headers",
+    "Keep the order when a reply gets a second set-cookie header",
   );
   expect(overlaps).toMatchObject([
-    { severity: "hold", evidence: expect.stringContaining("contentTypeParser.js#rawBody") },
+    { severity: "hold", evidence: expect.stringContaining("lib/reply.js#Reply.header") },
   ]);
 });
 
