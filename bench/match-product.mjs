@@ -55,14 +55,14 @@ export function contextOf(tree) {
 
 /** The scorer's lines for these readings, by id, and these pairs of ids. */
 export function predictionsOf({ findPlanOverlaps, likeness }, readings, pairs) {
-  const footprintOf = ({ claims, gist }) => ({ claims, gists: [gist] });
+  const stakeOf = ({ claims, gist }) => ({ claims, gists: [gist] });
   return [
     ...[...readings].map(([id, { gist }]) => ({ id, files: gist.files.map(({ path }) => path) })),
     ...pairs.map(({ a, b }) => {
       const [earlier, later] = [a, b].map(
         (id) => readings.get(id) ?? fail(`a pair names ${id}, which is no plan.`),
       );
-      const overlaps = findPlanOverlaps(footprintOf(later), footprintOf(earlier));
+      const overlaps = findPlanOverlaps(stakeOf(later), stakeOf(earlier));
       const hold = overlaps.some(({ severity }) => severity === "hold");
       return { a, b, score: likeness(later.gist, earlier.gist), hold };
     }),

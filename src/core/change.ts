@@ -66,6 +66,3 @@ export function editCause(path: string): string {
 export function editedPath(cause: string): string | undefined {
   return /^edit (.*)/s.exec(cause)?.[1];
 }
-
-/** Overriding a hold on the same work lets all of that work through. */
-export const ANY_EDIT = "any edit";

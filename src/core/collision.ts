@@ -1,6 +1,7 @@
 // The verdict rules: when two intents' claims mean a hold, a notice, or nothing.
 import { type Claim, claimKey, claimTarget } from "./claim.ts";
 import { compareGists, type Gist } from "./gist.ts";
+import { containsPath } from "./paths.ts";
 
 export interface Overlap {
   severity: "hold" | "notice";
@@ -11,12 +12,12 @@ export interface Overlap {
 }
 
 /** An intent's claims, with the gist of each of its plans. */
-export interface Footprint {
+export interface Stake {
   claims: readonly Claim[];
   gists: readonly Gist[];
 }
 
-export function findPlanOverlaps(mine: Footprint, theirs: Footprint): Overlap[] {
+export function findPlanOverlaps(mine: Stake, theirs: Stake): Overlap[] {
   const likenesses = mine.gists.flatMap((my) =>
     theirs.gists.flatMap((their) => compareGists(my, their) ?? []),
   );
@@ -60,13 +61,13 @@ function judge(a: Claim, b: Claim): Overlap["severity"] | undefined {
   // Until a symbol has a file, its full name is all there is to compare.
   if (!a.path || !b.path) return a.symbol && a.symbol === b.symbol && actionsClash(a, b) ? "hold" : undefined;
   if (!actionsClash(a, b)) return undefined;
-  if (!contains(a.path, b.path) && !contains(b.path, a.path)) return undefined;
+  if (!containsPath(a.path, b.path) && !containsPath(b.path, a.path)) return undefined;
   // Everyone touches these, and whether the edits conflict cannot be told from a plan.
   if (a.shared || b.shared) return undefined;
 
   const samePath = a.path === b.path;
   if (samePath && a.action === "create" && b.action === "create") return "hold";
-  if (samePath && a.symbol && b.symbol && symbolsOverlap(a.symbol, b.symbol)) return "hold";
+  if (samePath && meetInSymbol(a, b)) return "hold";
   if (takesAllOf(a, b) || takesAllOf(b, a)) return "hold";
   return samePath ? "notice" : undefined;
 }
@@ -79,13 +80,16 @@ function actionsClash(a: Claim, b: Claim): boolean {
 
 function takesAllOf(outer: Claim, inner: Claim): boolean {
   const takesAll = outer.whole || (outer.action === "remove" && !outer.symbol);
-  if (!takesAll || !contains(outer.path ?? "", inner.path ?? "")) return false;
+  if (!takesAll || !containsPath(outer.path ?? "", inner.path ?? "")) return false;
   // Removing one symbol does not take the rest of its file from those who use it.
   return inner.action !== "use" || !outer.symbol;
 }
 
-function contains(folder: string, path: string): boolean {
-  return folder === "." || path === folder || (path[folder.length] === "/" && path.startsWith(folder));
+/** An edit names the innermost symbol that it touched, so its claim stands for those lines and no others. */
+function meetInSymbol(a: Claim, b: Claim): boolean {
+  if (!a.symbol || !b.symbol || !symbolsOverlap(a.symbol, b.symbol)) return false;
+  const outer = a.symbol.length <= b.symbol.length ? a : b;
+  return a.symbol === b.symbol || !outer.seen || outer.action === "remove";
 }
 
 /** In one file, `Reply` holds `Reply.send`, and a bare `send` may be `Reply.send`. */

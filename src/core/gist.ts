@@ -22,8 +22,6 @@ export type LikelyFile = z.infer<typeof likelyFileSchema>;
 export const gistSchema = z.object({
   /** Best first. */
   files: z.array(likelyFileSchema),
-  /** Best first. */
-  concepts: z.array(z.string()),
   /** The summary's words in order, stemmed. */
   summary: z.array(z.string()),
   /** Those of them that say what the work is about. */
@@ -47,7 +45,6 @@ export type Gist = z.infer<typeof gistSchema>;
 
 export const EMPTY_GIST: Gist = {
   files: [],
-  concepts: [],
   summary: [],
   subject: [],
   place: [],
@@ -125,7 +122,6 @@ export function compactGist(gist: Gist): Gist {
       .slice(0, MAX_FILES)
       .map((file) => ({ ...file, weight: round(file.weight), symbols: rounded(file.symbols) })),
     terms: rounded(gist.terms),
-    concepts: gist.concepts.slice(0, MAX_ITEMS),
     newTypes: gist.newTypes.slice(0, MAX_ITEMS),
     newThings: gist.newThings.slice(0, MAX_ITEMS),
     names: gist.names.slice(0, 2 * MAX_ITEMS),

@@ -1,5 +1,5 @@
 // What one other intent means for a request: whether they collide, and whether that is a reason to wait.
-import { ANY_EDIT, editCause, editedPath, type Finding } from "./change.ts";
+import { editCause, type Finding } from "./change.ts";
 import { type Claim, claimKey, claimTarget } from "./claim.ts";
 import { findOverlaps, findPlanOverlaps, type Overlap } from "./collision.ts";
 import { claimsOf, colleagueOf, type HeldIntent, type Intent, isGranted, isUnmerged } from "./intent.ts";
@@ -52,23 +52,19 @@ export function waiversFor(
 ): Intent["waivers"] {
   const theirs = against === "request" ? (other.request?.claims ?? []) : claimsOf(other);
   const contested = request.change ? [] : request.claims.filter((claim) => holds([claim], theirs));
-  const byClaims = new Set(findOverlaps(request.claims, theirs).map(({ cause }) => cause));
-  const isSameWork = !request.change && overlaps.some(({ cause }) => !byClaims.has(cause));
   const paths = [...contested, ...theirs.filter((claim) => holds(contested, [claim]))].map(
     ({ path }) => path,
   );
   const causes = [
     ...overlaps.map(({ cause }) => cause),
     ...paths.flatMap((path) => (path ? editCause(path) : [])),
-    ...(isSameWork ? [ANY_EDIT] : []),
   ];
   return unique(causes).map((cause) => ({ intent: other.id, cause }));
 }
 
 export function isWaived(a: Intent, b: Intent, cause: string): boolean {
-  const causes = editedPath(cause) ? [cause, ANY_EDIT] : [cause];
   const waives = (one: Intent, other: Intent): boolean =>
-    one.waivers.some((waiver) => waiver.intent === other.id && causes.includes(waiver.cause));
+    one.waivers.some((waiver) => waiver.intent === other.id && waiver.cause === cause);
   return waives(a, b) || waives(b, a);
 }
 

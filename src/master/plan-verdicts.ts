@@ -17,6 +17,9 @@ import type { Lifecycle } from "./lifecycle.ts";
 import type { Params, Result } from "./protocol.ts";
 import { SlowJobs } from "./slow-jobs.ts";
 
+/** `check` shows no guess that is less likely than this. */
+const LEAST_LIKELIHOOD = 0.05;
+
 export interface VerdictParts {
   ledger: Ledger;
   registry: Registry;
@@ -67,19 +70,15 @@ export class PlanVerdicts {
       .map(conflictOf);
     const verdict = submit(board, { claimant, revision: 1, plan, mayWait: true }, facts);
     const { claims, gists } = facts;
-    // A plan that lists its targets has said what it is about.
-    const guesses = plan.changes || plan.removes ? [] : gists;
+    const guesses = gists.flatMap(({ files }) => files.filter(({ weight }) => weight >= LEAST_LIKELIHOOD));
     return {
       verdict: verdict.verdict === "continue" ? "continue" : "hold",
       concepts: unique([
         ...claims.filter(({ symbol }) => symbol).map(claimTarget),
         ...claims.flatMap(({ concept }) => concept ?? []),
-        ...guesses.flatMap(({ concepts }) => concepts),
+        ...guesses.flatMap(({ path, symbols }) => symbols.slice(0, 1).map(([symbol]) => `${path}#${symbol}`)),
       ]),
-      files: unique([
-        ...claimedFiles(claims),
-        ...guesses.flatMap(({ files }) => files.map(({ path }) => path)),
-      ]),
+      files: unique([...claimedFiles(claims), ...guesses.map(({ path }) => path)]),
       claims: claims.map((claim) => `${claim.action} ${claimTarget(claim)}`),
       conflicts: verdict.verdict === "continue" ? [] : verdict.conflicts,
       notices: verdict.verdict === "continue" ? [...passed, ...verdict.notices] : [],

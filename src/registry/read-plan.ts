@@ -7,7 +7,6 @@ import { namedClaims } from "./claims/named-claims.ts";
 import { lastPart } from "./claims/names.ts";
 import { newcomersOf } from "./claims/newcomers.ts";
 import { SourceTree } from "./claims/source-tree.ts";
-import { conceptName } from "./concept-names.ts";
 import type { Commit } from "./indexing/git-history.ts";
 import type { WorktreeIndex } from "./indexing/worktree-index.ts";
 import type { Clues } from "./matching/file-evidence.ts";
@@ -26,7 +25,6 @@ export interface Repository {
 }
 
 const MAX_CLAIMED_SYMBOLS = 4;
-const MIN_CONCEPT_WEIGHT = 0.05;
 
 export function readPlan(
   plan: Plan,
@@ -47,7 +45,6 @@ export function readPlan(
   const files = listed.some(({ path }) => path) ? claimedPlaces(changes) : likelyPlaces(clues, weights);
   const gist: Gist = {
     files: tagShared(files, context),
-    concepts: conceptsOf(changes, files),
     ...wordingOf(clues, files[0]?.path),
     ...newcomersOf(plan, changes, tree),
     aim: isOnlyShared ? "shared" : clues.query.aim,
@@ -87,17 +84,6 @@ function tagShared(files: LikelyFile[], context: PlanContext): LikelyFile[] {
     context,
   );
   return files.map((file, index) => (tagged[index]?.shared ? { ...file, shared: true } : file));
-}
-
-function conceptsOf(changes: Claim[], files: LikelyFile[]): string[] {
-  const named = changes.flatMap(({ path, symbol, concept }) => [
-    ...(concept ? [concept] : []),
-    ...(symbol ? [path ? conceptName(path, symbol) : symbol] : []),
-  ]);
-  const likely = files
-    .filter(({ weight }) => weight >= MIN_CONCEPT_WEIGHT)
-    .map(({ path, symbols }) => conceptName(path, symbols[0]?.[0]));
-  return unique([...named, ...likely]);
 }
 
 function nameOf({ path, symbol, concept }: Claim): string {

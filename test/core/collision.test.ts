@@ -15,8 +15,12 @@ test.each([
   ["change a.js#f whole", "change a.js#g", "hold"],
   ["change lib whole", "create lib/new.js", "hold"],
   ["change #planned", "change a.js#planned", "hold"],
+  ["change a.js#Store", "change a.js#Store.get seen", "hold"],
+  ["remove a.js#Store seen", "change a.js#Store.get", "hold"],
 
   ["change a.js#f", "change a.js#g", "notice"],
+  ["change a.js#Store seen", "change a.js#Store.get", "notice"],
+  ["change a.js#get seen", "change a.js#Store.get seen", "notice"],
   ["change a.js", "change a.js#f", "notice"],
   ["change a.js", "change a.js", "notice"],
   ["change a.js#Store.get", "change a.js#Cache.get", "notice"],

@@ -72,6 +72,15 @@ test("overriding a plan's hold lets through the edit that the plan was about", a
   expect(await later).toMatchObject({ ran: true });
 });
 
+test("overriding a hold on wording alone does not let a colliding edit through", async () => {
+  const { sandbox, start, intentOf } = await openShop();
+  await (await start("Export orders as CSV", { plan: {} })).edit(...FLOOR);
+  const b = await start("Add CSV export for orders", { plan: {} });
+  expect((await b.edit(...CEIL)).held).toBe("plans the same work");
+  await sandbox.json(["allow", (await intentOf(b.summary)).id]);
+  await expect.poll(() => b.conflicts).toMatchObject([{ evidence: UNMERGEABLE }]);
+});
+
 test("of colliding edits that arrive together, exactly one passes", async () => {
   const { start } = await openShop();
   const agents = await Promise.all([..."ABCDEF"].map((name) => start(name)));

@@ -191,7 +191,10 @@ describe("between turns", () => {
   test("its claims lapse after idle_release", async () => {
     const { sandbox } = await idleHolder(asksAfterAChange, { "tether.yaml": "idle_release: 1s\n" });
     await reaches(sandbox, SIGN_IN.summary, "unmerged");
-    expect((await sandbox.json(["log"])).at(-1)).toMatchObject({ event: "close", message: "it stayed idle" });
+    expect((await sandbox.json(["log"])).at(-1)).toMatchObject({
+      event: "close",
+      message: expect.stringContaining("it stayed idle"),
+    });
   });
 
   test("an interrupted turn is idle too", async () => {

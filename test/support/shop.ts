@@ -40,7 +40,10 @@ export async function openShop({ together = false, ...options } = {}) {
   const worktrees = new Map();
   const worktreeOf = (name) => {
     if (!worktrees.has(name))
-      worktrees.set(name, together ? sandbox.repo : sandbox.addWorktree(name.toLowerCase()));
+      worktrees.set(
+        name,
+        together ? sandbox.repo : sandbox.addWorktree(name.toLowerCase().replaceAll(" ", "-")),
+      );
     return worktrees.get(name);
   };
   return {
