@@ -20,9 +20,9 @@ function openStored(format) {
 
 test.each(MIGRATIONS.map((_, index) => index + 1))("a database of format %i opens whole", async (format) => {
   const { database, store } = openStored(format);
-  const intents = await store.intents({ liveOnly: false });
+  const intents = await store.intents({ countedOnly: false });
   expect(intents.map(({ state, plan }) => `${state}: ${plan.summary}`)).toEqual([
-    "closed: Rewrite src/auth.js",
+    `${format === 1 ? "closed" : "unmerged"}: Rewrite src/auth.js`,
     "active: Format src/auth.js",
     "held: Lint src/auth.js",
   ]);
@@ -30,6 +30,16 @@ test.each(MIGRATIONS.map((_, index) => index + 1))("a database of format %i open
   expect(intents[2].request.conflicts).toMatchObject([{ intent: intents[1].id }]);
   expect(await store.log({ limit: 100 })).toHaveLength(8);
   expect(database.pragma("user_version", { simple: true })).toBe(MIGRATIONS.length);
+});
+
+test("format 2 keeps unmerged work, and the concepts that were added", async () => {
+  const { store } = openStored(2);
+  const [finished] = await store.intents({ countedOnly: true });
+  expect(finished).toMatchObject({
+    unmerged: [{ branch: "main", files: ["src/auth.js"] }],
+    footprints: [{ claims: [{ symbol: "signIn", seen: true }] }],
+  });
+  expect(await store.declaredConcepts()).toEqual([{ name: "sessions", targets: ["src/store.js"] }]);
 });
 
 test("commits are durable, and the log cannot be rewritten", () => {
@@ -41,7 +51,7 @@ test("commits are durable, and the log cannot be rewritten", () => {
 
 test("a transaction that fails half way saves nothing", async () => {
   const { store } = openStored(1);
-  const before = await store.intents({ liveOnly: false });
+  const before = await store.intents({ countedOnly: false });
   const orphan = {
     at: 0,
     intent: "nobody",
@@ -56,7 +66,7 @@ test("a transaction that fails half way saves nothing", async () => {
     entries: [orphan],
   }));
   await expect(failing).rejects.toThrow();
-  expect(await store.intents({ liveOnly: false })).toEqual(before);
+  expect(await store.intents({ countedOnly: false })).toEqual(before);
 });
 
 test("a damaged file is refused with advice, and left as it is", () => {
