@@ -35,6 +35,10 @@ export function findOverlaps(mine: readonly Claim[], theirs: readonly Claim[]): 
   return overlaps;
 }
 
+export function anyHolds(overlaps: Overlap[]): boolean {
+  return overlaps.some(({ severity }) => severity === "hold");
+}
+
 function overlapOf(my: Claim, their: Claim): Overlap | undefined {
   if (meetInConcept(my, their)) {
     const part = their.path ? `${verbOf(their)} ${claimTarget(their)}, part of` : verbOf(their);

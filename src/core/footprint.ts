@@ -12,6 +12,8 @@ export const footprintSchema = placeSchema.extend({
   claims: z.array(claimSchema),
   /** Marks of the lines that it wrote. */
   wrote: z.array(z.string()),
+  /** The symbols whose signature it changed, each with the new one; null for one that it removed. */
+  brokenContracts: z.array(z.object({ symbol: z.string(), contract: z.string().nullable() })),
 });
 export type Footprint = z.infer<typeof footprintSchema>;
 
@@ -21,8 +23,7 @@ export interface Trace extends Place {
   wrote: string[];
   /** Marks of the lines that it takes away. A line that it only adds to is not among them. */
   erased: string[];
-  /** Symbols that it removes, or whose signature it changes. */
-  brokenContracts: string[];
+  brokenContracts: Footprint["brokenContracts"];
 }
 
 interface Span {
@@ -35,7 +36,8 @@ interface Span {
 /** A version of a file with its definitions, outermost first. */
 export interface Outlined {
   text: string;
-  definitions: Span[];
+  /** Absent while it holds conflict markers, which no parser can make sense of. */
+  definitions: Span[] | undefined;
 }
 
 /** Null stands for no file. */
@@ -43,14 +45,21 @@ export function traceEdit({ worktree, path }: Place, before: Outlined | null, af
   const afterLines = splitLines(after?.text ?? "");
   const hunks = diffLines(splitLines(before?.text ?? ""), afterLines);
   const [was, is] = [contractsOf(before), contractsOf(after)];
-  const touched = unique([
-    ...hunks.flatMap(({ removed }) => symbolsAt(removed, before)),
-    ...hunks.flatMap(({ added }) => symbolsAt(added, after)),
-  ]);
+  const isReadable = [before, after].every((version) => !version || version.definitions);
+  const touched = !isReadable
+    ? []
+    : unique([
+        ...hunks.flatMap(({ removed }) => symbolsAt(removed, before)),
+        ...hunks.flatMap(({ added }) => symbolsAt(added, after)),
+      ]);
 
+  // An edit that breaks the syntax hides definitions from the parser without removing them.
+  const removedText = hunks.flatMap(({ removed }) => removed.lines).join("\n");
+  const isRemoved = (symbol: string): boolean =>
+    !is.has(symbol) && removedText.includes(symbol.split(".").at(-1) ?? "");
   const ofFile: Claim = { action: !after ? "remove" : before ? "change" : "create", path };
   const ofSymbols = touched.map(
-    (symbol): Claim => ({ action: is.has(symbol) ? "change" : "remove", path, symbol }),
+    (symbol): Claim => ({ action: isRemoved(symbol) ? "remove" : "change", path, symbol }),
   );
   const claims = ofFile.action === "change" && touched.length > 0 ? ofSymbols : [ofFile, ...ofSymbols];
 
@@ -70,7 +79,12 @@ export function traceEdit({ worktree, path }: Place, before: Outlined | null, af
       1,
     ),
     erased: marksOf(hunks.flatMap(lostLines), 0),
-    brokenContracts: touched.filter((symbol) => was.has(symbol) && was.get(symbol) !== is.get(symbol)),
+    brokenContracts: touched
+      .filter(
+        (symbol) =>
+          isRemoved(symbol) || (was.has(symbol) && is.has(symbol) && was.get(symbol) !== is.get(symbol)),
+      )
+      .map((symbol) => ({ symbol, contract: is.get(symbol) ?? null })),
   };
 }
 
@@ -95,9 +109,16 @@ export function addTrace(footprints: Footprint[], trace: Trace): Footprint[] {
   const latest = trace.claims.map((claim) =>
     isRestored && claim.action === "create" ? { ...claim, action: "change" as const } : claim,
   );
-  const { worktree, path, wrote } = trace;
+  const { worktree, path } = trace;
+  const wrote = sampleMarks([...(earlier?.wrote ?? []), ...trace.wrote]);
+  const stillBroken = (earlier?.brokenContracts ?? []).filter(({ symbol, contract }) =>
+    contract === null
+      ? !trace.claims.some((claim) => claim.symbol === symbol)
+      : !trace.brokenContracts.some((broken) => broken.symbol === symbol),
+  );
+  const brokenContracts = [...stillBroken, ...trace.brokenContracts].slice(0, MOST_CLAIMS);
   const claims = uniqueClaims([...stillTrue, ...latest]).slice(0, MOST_CLAIMS);
-  return [...others, { worktree, path, claims, wrote: sampleMarks([...(earlier?.wrote ?? []), ...wrote]) }];
+  return [...others, { worktree, path, claims, wrote, brokenContracts }];
 }
 
 /** The innermost definition around each line. */

@@ -226,21 +226,24 @@ export function finish(intent: Intent, state: "merged" | "closed" | "abandoned")
   return { ...intent, ...NO_WORK, state, handoffs, request: null };
 }
 
-/** Keeps only the claims that `unmerged` bears out: what was planned and never done holds nobody. */
 export function leaveUnmerged(intent: Intent, unmerged: UnmergedWork[]): Intent {
   // Its process may have died between a write and the report of it.
   const unreported = intent.pending.flatMap(({ edits }) => edits.map((edit) => blindTrace(edit, [])));
-  const footprints = unreported
-    .reduce(addTrace, intent.footprints)
-    .filter(({ worktree, path }) =>
-      unmerged.some((work) => work.worktree === worktree && work.files.includes(path)),
-    );
+  const left = narrowTo({ ...intent, footprints: unreported.reduce(addTrace, intent.footprints) }, unmerged);
+  const { footprints, claims, gists, hasChanges } = left;
+  const changedFiles = unique([...intent.changedFiles, ...footprints.map(({ path }) => path)]);
+  const kept = { unmerged, footprints, claims, gists, hasChanges, changedFiles };
+  return { ...finish(intent, "closed"), ...kept, state: "unmerged" };
+}
+
+/** Keeps only the claims that `unmerged` bears out: what has landed, or was planned and never done, holds nobody. */
+export function narrowTo(intent: Intent, unmerged: UnmergedWork[]): Intent {
+  const footprints = intent.footprints.filter(({ worktree, path }) =>
+    unmerged.some((work) => work.worktree === worktree && work.files.includes(path)),
+  );
   const untraced = footprints.filter(({ claims }) => claims.length === 0).map(({ path }) => path);
   const claims = intent.claims
     .filter(({ action, path = "" }) => action === "use" || untraced.includes(path))
     .map(({ whole: _whole, ...claim }) => claim);
-  const { gists, hasChanges } = intent;
-  const changedFiles = unique([...intent.changedFiles, ...footprints.map(({ path }) => path)]);
-  const kept = { unmerged, footprints, claims, gists, hasChanges, changedFiles };
-  return { ...finish(intent, "closed"), ...kept, state: "unmerged" };
+  return { ...intent, unmerged, footprints, claims };
 }

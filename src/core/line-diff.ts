@@ -3,7 +3,7 @@ import { diffArrays } from "diff";
 
 /** The search is quadratic in this. Past it, all between the first and last difference counts as changed. */
 const MAX_CHANGED_LINES = 2000;
-const MOST_MARKS = 200;
+export const MOST_MARKS = 200;
 
 /** A run of lines, from line `first` (1-based). It may be empty. */
 export interface Lines {

@@ -1,7 +1,7 @@
 // What one other intent means for a request: whether they collide, and whether that is a reason to wait.
 import { editCause, type Finding } from "./change.ts";
 import { type Claim, claimKey, claimTarget } from "./claim.ts";
-import { findOverlaps, findPlanOverlaps, type Overlap } from "./collision.ts";
+import { anyHolds, findOverlaps, findPlanOverlaps, type Overlap } from "./collision.ts";
 import { claimsOf, colleagueOf, type HeldIntent, type Intent, isGranted, isUnmerged } from "./intent.ts";
 import { listSome, unique } from "./text.ts";
 import type { Conflict } from "./verdict.ts";
@@ -127,5 +127,5 @@ function workedHere({ unmerged }: Intent, { worktree, branch }: Intent): boolean
 }
 
 function holds(mine: Claim[], theirs: Claim[]): boolean {
-  return findOverlaps(mine, theirs).some(({ severity }) => severity === "hold");
+  return anyHolds(findOverlaps(mine, theirs));
 }

@@ -2,7 +2,10 @@
 // or a rebase, and a patch id misses a squash that brought other changes along. So work is known by the
 // lines that it adds and removes: it has landed where all of them have.
 import * as z from "zod";
-import { isTelling, markOf, sampleMarks } from "./line-diff.ts";
+import { isTelling, MOST_MARKS, markOf, sampleMarks } from "./line-diff.ts";
+import { unique } from "./text.ts";
+
+const FEWEST_MARKS = 3;
 
 export const unmergedWorkSchema = z.object({
   worktree: z.string(),
@@ -10,7 +13,10 @@ export const unmergedWorkSchema = z.object({
   /** The last commit that it has in common with the base branch. */
   fork: z.string(),
   files: z.array(z.string()),
-  marks: z.array(z.string()),
+  /** For each of `files`, in order. */
+  marks: z.array(z.array(z.string())),
+  /** Other files of the work have landed already. */
+  hasLandedPart: z.boolean(),
 });
 export type UnmergedWork = z.infer<typeof unmergedWorkSchema>;
 
@@ -37,20 +43,27 @@ export function parsePatch(patch: string): FilePatch[] {
     });
 }
 
-/** The marks by which this patch can be recognised. */
-export function fingerprint(patches: FilePatch[]): string[] {
-  return sampleMarks(
-    allMarks(
-      patches.map(({ heading, lines }) => {
-        // Whether a diff shows a line as moved, and which bracket it blames, depends on what is near.
-        const present = new Set(lines);
-        const isMoved = (line: string): boolean =>
-          present.has(`${line[0] === "+" ? "-" : "+"}${line.slice(1)}`);
-        const steady = lines.filter((line) => isTelling(line) && !isMoved(line));
-        return { heading, lines: steady.length > 0 ? steady : lines };
-      }),
-    ),
-  );
+/** For each file of a patch of one commit, the marks by which its change can be recognised. */
+export function fingerprint(patches: FilePatch[]): string[][] {
+  // A file that became a link has two patches.
+  const headings = unique(patches.map(({ heading }) => heading));
+  const most = Math.max(FEWEST_MARKS, Math.floor(MOST_MARKS / headings.length));
+  return headings.map((heading) => {
+    const lines = patches.flatMap((patch) => (patch.heading === heading ? patch.lines : []));
+    // Whether a diff shows a line as moved, and which bracket it blames, depends on what is near.
+    const present = new Set(lines);
+    const isMoved = (line: string): boolean => present.has(`${line[0] === "+" ? "-" : "+"}${line.slice(1)}`);
+    const steady = lines.filter((line) => isTelling(line) && !isMoved(line));
+    return sampleMarks(allMarks([{ heading, lines: steady.length > 0 ? steady : lines }])).slice(0, most);
+  });
+}
+
+/** The work less the files whose changes are all among `made`. Nothing if that leaves none. */
+export function without(work: UnmergedWork, made: ReadonlySet<string>): UnmergedWork | undefined {
+  const isLeft = (_: unknown, index: number): boolean => !work.marks[index]?.every((mark) => made.has(mark));
+  const [files, marks] = [work.files.filter(isLeft), work.marks.filter(isLeft)];
+  const hasLandedPart = work.hasLandedPart || files.length < work.files.length;
+  return files.length > 0 ? { ...work, files, marks, hasLandedPart } : undefined;
 }
 
 export function allMarks(patches: FilePatch[]): Set<string> {

@@ -1,5 +1,14 @@
 // How an intent's waits, turns and work come to an end.
-import { cancel, finish, handoffOf, type Intent, isHeld, isUnmerged, leaveUnmerged } from "../core/intent.ts";
+import {
+  cancel,
+  finish,
+  handoffOf,
+  type Intent,
+  isHeld,
+  isUnmerged,
+  leaveUnmerged,
+  narrowTo,
+} from "../core/intent.ts";
 import type { UnmergedWork } from "../core/unmerged-work.ts";
 import type { Handoff } from "../core/verdict.ts";
 import type { Board } from "./board.ts";
@@ -69,7 +78,7 @@ export function end(board: Board, id: string, { ending, why, unmerged }: Ending)
 export function meetFate(board: Board, id: string, fate: Fate): void {
   const intent = board.find(id);
   if (!intent || !isUnmerged(intent)) return;
-  if (fate.state === "unmerged") board.put({ ...intent, unmerged: fate.unmerged });
+  if (fate.state === "unmerged") board.put(narrowTo(intent, fate.unmerged));
   else {
     // It may be waiting to carry on, and that wait is not over.
     const request = intent.request && { ...intent.request, stateIfWithdrawn: fate.state };

@@ -1,7 +1,7 @@
 // Gathers what the rules need to know about a plan. That happens outside any transaction, so that
 // reading the repository stalls nobody else's verdict.
 import { type Claim, claimedFiles, claimTarget, uniqueClaims } from "../core/claim.ts";
-import { findPlanOverlaps } from "../core/collision.ts";
+import { anyHolds, findOverlaps, findPlanOverlaps } from "../core/collision.ts";
 import type { Gist } from "../core/gist.ts";
 import { blank, type Claimant, claimsOf, enqueue, isUnmerged } from "../core/intent.ts";
 import { conflictOf, findObstacle } from "../core/obstacle.ts";
@@ -11,6 +11,7 @@ import type { Busy, Verdict } from "../core/verdict.ts";
 import type { PlanContext, Registry } from "../registry/registry.ts";
 import { currentVerdict, noteAlreadyHas, type PlanFacts, submit } from "./admission.ts";
 import { Board } from "./board.ts";
+import { warnNewUser } from "./edit-guard/contracts.ts";
 import type { FinishedWork } from "./finished-work/finished-work.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Lifecycle } from "./lifecycle.ts";
@@ -50,9 +51,12 @@ export class PlanVerdicts {
     if (standing) return standing;
 
     const facts = await this.read(`${claimant.id} ${revision}`, [plan, ...alongside], context);
-    return "verdict" in facts
-      ? facts
-      : ledger.transact(claimant.id, (board) => submit(board, submission, facts));
+    if ("verdict" in facts) return facts;
+    return ledger.transact(claimant.id, (board) => {
+      const verdict = submit(board, submission, facts);
+      if (verdict.verdict === "continue") warnNewUser(board, board.get(claimant.id));
+      return verdict;
+    });
   }
 
   /** Submits the plan for real, on a board that is thrown away. */
@@ -105,9 +109,11 @@ export class PlanVerdicts {
   private async takenIn(wish: { claims: Claim[]; gists: Gist[] }, worktree: string): Promise<string[]> {
     const ids: string[] = [];
     for (const other of this.parts.ledger.counted.filter(isUnmerged)) {
-      const overlaps = findPlanOverlaps(wish, { claims: claimsOf(other), gists: other.gists });
-      const collides = overlaps.some(({ severity }) => severity === "hold");
-      if (collides && (await this.parts.finishedWork.isIn(other, worktree))) ids.push(other.id);
+      const theirs = claimsOf(other);
+      if (!anyHolds(findPlanOverlaps(wish, { claims: theirs, gists: other.gists }))) continue;
+      const named = claimedFiles(theirs.filter((claim) => anyHolds(findOverlaps(wish.claims, [claim]))));
+      const isContested = (file: string): boolean => named.length === 0 || named.includes(file);
+      if (await this.parts.finishedWork.isIn(other, worktree, isContested)) ids.push(other.id);
     }
     return ids;
   }

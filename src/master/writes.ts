@@ -68,7 +68,7 @@ export function reportCollisions(board: Board, id: string, findings: Finding[]):
         {
           event: "collide",
           actor: "master",
-          message: `a command wrote where ${shortId(otherId)} ${evidence}`,
+          message: `ran a command whose changes to ${editedPath(cause)} collide with ${shortId(otherId)}`,
         },
       );
       raiseAlert(board, id, { ...colleagueOf(other), kind: "collision", evidence }, cause);

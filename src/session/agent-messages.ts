@@ -51,7 +51,7 @@ export function describeHandoff(handoff: Handoff, worktree: string, diff: string
     handoff.worktree === worktree
       ? "They worked in your checkout. Re-read the files before you edit them."
       : `They worked in ${printable(handoff.worktree)}, so your checkout may not have it yet. ` +
-        "Re-read the files there and here before you edit, and keep your change compatible with theirs.";
+        "Re-read the files before you edit them, and keep your change compatible with theirs.";
   const sentences = [
     `${waitedFor ? "While you waited, a" : "A"} colleague ${where(handoff)} ${ended} ${task(handoff)}.`,
     ...listed("They changed", changedFiles),
@@ -64,7 +64,7 @@ export function describeHandoff(handoff: Handoff, worktree: string, diff: string
 export function describeNotices(notices: Conflict[]): string[] {
   return notices
     .slice(0, MOST_COLLEAGUES)
-    .map((notice) => `${describeConflict(notice)} Keep your edits there narrow.`);
+    .map((notice) => `${describeConflict(notice)} Leave their part alone where you can.`);
 }
 
 export function describeAlerts(alerts: Alert[]): string[] {

@@ -115,8 +115,9 @@ async function placeDiscard(discard: Discard, worktrees: WorktreeFinder): Promis
   const reaches = discard.paths.length > 0 ? discard.paths.map((path) => [resolve(path)]) : [[]];
   const placed: PlacedDiscard[] = [];
   for (const paths of reaches) {
-    const worktree = await worktrees.find(paths[0] ?? realDestination(discard.folder));
-    if (worktree) placed.push({ ...discard, paths, worktree });
+    const folder = realDestination(discard.folder);
+    const worktree = await worktrees.find(paths[0] ?? folder);
+    if (worktree) placed.push({ ...discard, folder, paths, worktree });
   }
   return placed;
 }

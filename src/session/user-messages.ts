@@ -45,7 +45,7 @@ export function describeEndOfHold(conflicts: Conflict[], handoffs: Handoff[]): s
 }
 
 export function describeCollision(alert: Alert): string {
-  return `collision with ${describeConflict({ ...alert, activity: "working" })}. Both agents have been told.`;
+  return `collision with ${describeConflict({ ...alert, activity: "working" })}. Both changes were made; check that they fit together.`;
 }
 
 export function describeUnmerged(handoff: Handoff): string {

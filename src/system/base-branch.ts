@@ -42,7 +42,7 @@ export function knownBaseTips(branches: Map<string, Ref>, configured: string | n
   return candidates.map((name) => (name ? tipsOf(branches, name) : [])).find((tips) => tips.length > 0);
 }
 
-/** `name` is a branch, or one remote's branch such as `origin/main`. */
+/** `name` is a branch, or one remote's branch such as `origin/main`. The local tip comes first. */
 export function tipsOf(branches: Map<string, Ref>, name: string): string[] {
   const isIt = (ref: string): boolean =>
     ref === `refs/heads/${name}` || ref === `refs/remotes/${name}` || withoutRemote(ref) === name;

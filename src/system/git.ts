@@ -19,12 +19,6 @@ export async function gitOutput(cwd: string, args: string[], options?: GitOption
   return result.stdout;
 }
 
-/** The one line that a query prints, or nothing if it has no answer. */
-export async function gitAnswer(cwd: string, args: string[]): Promise<string | undefined> {
-  const { code, stdout } = await git(cwd, args);
-  return code === 0 ? stdout.trim() : undefined;
-}
-
 export function gitFailure({ timedOut, stderr, code }: Finished): Error {
   const lastWords = stderr.trim().split("\n").at(-1);
   return new Error(timedOut ? "git took too long" : lastWords || `git exited with status ${code}`);
@@ -37,8 +31,8 @@ export function records(output: string): string[] {
 
 /** Null on a detached HEAD, and outside git. */
 export async function currentBranch(worktree: string): Promise<string | null> {
-  const ref = await gitAnswer(worktree, ["symbolic-ref", "--quiet", "HEAD"]).catch(() => undefined);
-  return ref?.replace(/^refs\/heads\//, "") ?? null;
+  const ref = await gitOutput(worktree, ["symbolic-ref", "--quiet", "HEAD"]).catch(() => undefined);
+  return ref?.trim().replace(/^refs\/heads\//, "") ?? null;
 }
 
 /** What `commit` has at each path: null where it has no file. */
@@ -56,5 +50,20 @@ export async function committedContents(
     const [, type, size] = /^\w+ (\w+) (\d+)\n$/.exec(output.slice(offset, start)) ?? [];
     offset = size === undefined ? start : start + Number(size) + 1;
     return type === "blob" ? Buffer.from(output.slice(start, offset - 1), "latin1") : null;
+  });
+}
+
+/** The commits of the latest stashes that were made on this branch since this moment. */
+export async function stashesOn(cwd: string, branch: string | null, since: number): Promise<string[]> {
+  const { stdout } = await git(cwd, [
+    "stash",
+    "list",
+    "--max-count=10",
+    "--no-show-signature",
+    "--format=%H %ct %gs",
+  ]);
+  return stdout.split("\n").flatMap((line) => {
+    const [, commit = "", seconds, on] = /^(\w+) (\d+) (?:WIP on|On) ([^:]+):/.exec(line) ?? [];
+    return on === (branch ?? "(no branch)") && Number(seconds) >= Math.floor(since / 1000) ? [commit] : [];
   });
 }

@@ -8,6 +8,9 @@ import { dirtyFiles, type GitStatus, gitStatus } from "./git-status.ts";
 const MAX_REMEMBERED_BYTES = 16 * 1024 * 1024;
 const MAX_FILE_BYTES = 1024 * 1024;
 const MAX_REFLOG_ENTRIES = 50;
+/** What running things leaves behind, where no .gitignore says so. */
+const BY_PRODUCT =
+  /(?:^|\/)(?:__pycache__|node_modules|\.\w+_cache)\/|\.(?:log|tmp|bak|orig|rej|pyc|DS_Store)$/;
 
 export interface FoundWrite {
   path: string;
@@ -72,10 +75,15 @@ export class TreeWatch {
     const headMoved = head !== (now.status?.head ?? null);
     const wasDirty = new Set(earlier.status && dirtyFiles(earlier.status));
     const committed = headMoved ? await this.committedSince(head) : [];
-    const uncommitted = now.status ? dirtyFiles(now.status) : [];
-    // A checkout or a pull rewrites files too, but nobody here is their author.
-    const suspects = unique([...uncommitted, ...committed, ...(headMoved ? [] : earlier.files.keys())]);
-    const gitWrote = now.status?.hasConflicts || (now.status?.stashes ?? 0) < (earlier.status?.stashes ?? 0);
+    const { modified = [], untracked = [], stashes = 0, hasConflicts } = now.status ?? {};
+    const byProducts = new Set(untracked.filter((path) => BY_PRODUCT.test(path)));
+    const stashed = stashes - (earlier.status?.stashes ?? 0);
+    // A checkout or a pull rewrites files too, but nobody here is their author. Stashed work is not undone.
+    const watched = headMoved || stashed > 0 ? [] : [...earlier.files.keys()];
+    const suspects = unique([...modified, ...untracked, ...committed, ...watched]).filter(
+      (path) => !byProducts.has(path),
+    );
+    const gitWrote = hasConflicts || stashed < 0;
 
     const writes = suspects.flatMap((path): FoundWrite[] => {
       const before = earlier.files.get(path);

@@ -23,7 +23,7 @@ test.each([
   const sandbox = newSandbox({ files: { "a.txt": TEXT } });
   change(sandbox);
   sandbox.commit();
-  const marks = fingerprint(patchOf(sandbox));
+  const marks = fingerprint(patchOf(sandbox)).flat();
   const isMadeByLastCommit = () => marks.every((mark) => allMarks(patchOf(sandbox)).has(mark));
   expect([marks.length > 0, isMadeByLastCommit()]).toEqual([true, true]);
 

@@ -29,3 +29,16 @@ test("the notice arrives after a restart of the master, and tells of a removal t
   await a.shell("sed -i 's/function round/function roundOff/' src/money.js");
   expect((await b.read()).told).toContain(`has removed ${ROUND}`);
 });
+
+test.each([
+  ["in its plan", { changes: ["README.md"], uses: [ROUND] }, ["README.md", "things", "hats"]],
+  ["in what it writes", { changes: [] }, ["README.md", "Start it.", "Call round from money."]],
+])("an agent that only comes to use it afterwards, %s, is told too", async (_how, plan, edit) => {
+  const { start } = await openShop();
+  const a = await start("A");
+  await a.edit("src/money.js", "round(amount) {", "round(amount, digits) {");
+  await a.finish();
+  expect((await (await start("B", { plan })).edit(...edit)).told).toContain(
+    `has changed the signature of ${ROUND}`,
+  );
+});

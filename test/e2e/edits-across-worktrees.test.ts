@@ -43,6 +43,17 @@ test("a held edit goes ahead as soon as the holder undoes its own", async () => 
   expect(await later).toMatchObject({ ran: true });
 });
 
+test("work that its author has stashed for a moment still holds", async () => {
+  const { start, intentOf } = await openShop();
+  const [a, b] = [await start("A"), await start("B")];
+  await a.edit(...FLOOR);
+  await a.write("src/new.js", "new\n");
+  await a.shell("git stash -u");
+  expect((await b.edit(...CEIL)).held).toBe(UNMERGEABLE);
+  await a.shell("git stash pop");
+  expect((await intentOf("A")).changed_files).toEqual([CART, "src/new.js"]);
+});
+
 test("a held edit stays held, in its place, when the master is killed", async () => {
   const { sandbox, a, later, contentOf, intentOf } = await withHeldEdit();
   const before = await intentOf("B");

@@ -113,6 +113,15 @@ describe("a command that would discard the other's work", () => {
     expect(await later).toMatchObject({ ran: true });
   });
 
+  test("is held in a submodule, which a command outside it does not reach", async () => {
+    const { sandbox, a, b } = await pair();
+    sandbox.git("-c", "protocol.file.allow=always", "submodule", "add", sandbox.repo, "vendor");
+    sandbox.commit();
+    await a.edit(`vendor/${CART}`, FLOOR[1], FLOOR[2]);
+    expect(await b.shell("git reset --hard")).toMatchObject({ ran: true });
+    expect((await b.shell("git -C vendor reset --hard")).held).toContain(`has changes to vendor/${CART}`);
+  });
+
   test("is refused once if that work is finished and uncommitted", async () => {
     const { a, b } = await pair();
     await a.edit(...FLOOR);

@@ -75,11 +75,34 @@ test("uncommitted work on a branch with no commits of its own is not taken for m
   expect(await stateOfA()).toBe("merged");
 });
 
-test("work of which only a part has landed still counts", async () => {
-  const { git, sandbox, stateOfA } = await afterWork();
+test("work of which only a part has landed still counts, for the rest", async () => {
+  const { git, sandbox, intentOf } = await afterWork();
   git("checkout", "a", "--", "src/tax.js");
   sandbox.commit();
+  expect(await intentOf("A")).toMatchObject({ state: "unmerged", claims: TOTAL.changes });
+});
+
+test("a file that was never committed does not keep the rest from landing", async () => {
+  const { gitOf, squash, stateOfA, start } = await afterWork({ commits: false });
+  gitOf("A", "commit", "-am", "Floor");
+  gitOf("B", "merge", "a");
+  expect(await (await start("B", { plan: TOTAL, waitsForMerge: true })).edit(...FREEZE)).toEqual({
+    ran: true,
+    told: "",
+  });
+  squash();
+  expect(await stateOfA()).toBe("merged");
+});
+
+test("pushed work outlives its local branch, and lands when the merge is fetched", async () => {
+  const { git, sandbox, worktreeOf, stateOfA } = await afterWork();
+  git("update-ref", "refs/remotes/origin/a", "a");
+  git("worktree", "remove", worktreeOf("A"));
+  git("branch", "-D", "a");
   expect(await stateOfA()).toBe("unmerged");
+  git("merge", "--squash", "origin/a");
+  sandbox.commit();
+  expect(await stateOfA()).toBe("merged");
 });
 
 test("work on the base branch itself lands when it is committed", async () => {

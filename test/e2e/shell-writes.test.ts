@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { planFile } from "../support/acting.ts";
 import { CART, CEIL, FLOOR, FREEZE, openShop } from "../support/shop.ts";
 
 const SED = `sed -i 's/round(sum)/Math.trunc(sum)/' ${CART}`;
@@ -11,10 +12,25 @@ test.each([
   ["echo 'function tax() {}' > src/tax.js", ["src/tax.js", "src/tax.js#tax"]],
   ["rm README.md", ["README.md"]],
   ["mkdir build && echo out > build/out.js && touch README.md", []],
+  ["echo ok > test.log; mkdir __pycache__; echo x > __pycache__/a.pyc", []],
 ])("what `%s` writes becomes a claim", async (command, claims) => {
   const { start, intentOf } = await openShop();
   await (await start("A")).shell(command);
   expect((await intentOf("A")).claims).toEqual(claims);
+});
+
+test.each([
+  ["holds conflict markers", "  total() {", "<<<<<<< ours\n  total() {\n=======\n  sum() {\n>>>>>>> theirs"],
+  ["no longer parses", "    this.items.push(item);\n  }", "    this.items.push(`item"],
+])("a file that %s has had nothing removed", async (_what, old, text) => {
+  const { sandbox, start } = await openShop();
+  const a = await start("A");
+  await a.edit(CART, old, text);
+  await a.edit(CART, "round(sum)", "sum");
+  await a.edit(CART, text, old);
+  const uses = ["Cart.add", "Cart.total", "isEmpty", "sum"].map((symbol) => `${CART}#${symbol}`);
+  const plan = planFile(sandbox, { summary: "Use the cart", changes: ["README.md"], uses });
+  expect(await sandbox.json(["check", "--plan-file", plan])).toMatchObject({ verdict: "continue" });
 });
 
 test("a scratch file that is deleted again leaves no claim", async () => {

@@ -102,6 +102,18 @@ describe("prose", () => {
     ["Reformat the lib folder", ["change lib"]],
     ["Reformat lib", ["change lib"]],
     ["Reformat .", ["change ."]],
+    ["Run black on .", ["change ."]],
+    ["Delete the stale comment above buildRouting", ["change lib/route.js#buildRouting"]],
+    ["Remove buildRouting's debug print", ["change lib/route.js#buildRouting"]],
+    [
+      "Call onSendHook from buildRouting",
+      ["use lib/reply.js#onSendHook", "change lib/route.js#buildRouting"],
+    ],
+    ["Move buildRouting to lib/reply.js", ["change lib/reply.js", "remove lib/route.js#buildRouting"]],
+    [
+      "Inline onSendHook into buildRouting",
+      ["remove lib/reply.js#onSendHook", "change lib/route.js#buildRouting"],
+    ],
     ["Reformat *.py and tools/*.go", ["change tools/report.py", "change tools/serve.go"]],
     ["Run the test, and say what the docs lack", []],
     ["Add a RateLimiter", ["change #RateLimiter"]],
@@ -110,6 +122,13 @@ describe("prose", () => {
   ])("%s", async (summary, expected) => {
     expect(await claimsOf({ summary })).toEqual(expected.map(claim));
   });
+
+  test.each(['Reformat "документы/о проекте.md"', "Reformat о проекте.md."])(
+    "%s names a path with a space",
+    async (summary) => {
+      expect(await claimsOf({ summary })).toEqual([{ action: "change", path: "документы/о проекте.md" }]);
+    },
+  );
 
   test("is context once the lists name symbols, unless it says outright that it changes something", async () => {
     const plan = {

@@ -133,6 +133,13 @@ test.each([
 });
 
 test.each([
+  ["Add retries to logout(), like sendReceipt does", "Change the wording in sendReceipt"],
+  ["Remove the debug logging from renderInvoice", "Call renderInvoice from sendReceipt to attach the file"],
+])("%s is not held by %s, over a symbol that one of them only uses", async (a, b) => {
+  expect(await shop.verdict(a, b)).not.toBe("hold");
+});
+
+test.each([
   ["Validate trailer names in lib/reply.js", "Keep the status code on redirect in lib/reply.js"],
   ["Validate trailer names in the reply", "Keep the status code when a reply redirects"],
   ["Add a header helper to lib/reply.js", "Tidy the comments in lib/reply.js"],

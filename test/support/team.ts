@@ -79,7 +79,14 @@ export function team() {
       });
     },
     end(id, ending = "finished") {
-      const work = { worktree: "/w", branch: "topic", fork: "", files: ["a.js"], marks: [] };
+      const work = {
+        worktree: "/w",
+        branch: "topic",
+        fork: "",
+        files: ["a.js"],
+        marks: [[]],
+        hasLandedPart: false,
+      };
       end(board, id, { ending, why: "done", unmerged: board.find(id)?.footprints.length ? [work] : [] });
     },
     active: () =>

@@ -1,8 +1,8 @@
 // A tool call is compared with its rivals outside any transaction, as that takes git and a parser. It is
 // then decided inside one, provided that its rivals are still the same. If they are not, it is compared
 // again, which is why two colliding edits that arrive together cannot both pass.
-import type { Change, Write } from "../../core/change.ts";
-import { colleagueOf, type Intent } from "../../core/intent.ts";
+import type { Change } from "../../core/change.ts";
+import type { Intent } from "../../core/intent.ts";
 import type { Busy, Verdict } from "../../core/verdict.ts";
 import type { PlanContext } from "../../registry/registry.ts";
 import {
@@ -13,13 +13,12 @@ import {
   submitChange,
   wasAllowed,
 } from "../admission.ts";
-import { raiseAlert } from "../alerts.ts";
 import type { VerdictParts } from "../plan-verdicts.ts";
 import type { Params } from "../protocol.ts";
 import { SlowJobs } from "../slow-jobs.ts";
-import { recordWrites, reportCollisions, type TracedWrite } from "../writes.ts";
-import { findBrokenContracts } from "./contracts.ts";
-import { inspect } from "./inspection.ts";
+import { recordWrites, reportCollisions } from "../writes.ts";
+import { warnNewUser, warnUsers } from "./contracts.ts";
+import { type Inspected, inspect } from "./inspection.ts";
 import { findRivals, type Rival, stampOf } from "./rivals.ts";
 import { trace } from "./tracing.ts";
 
@@ -67,16 +66,19 @@ export class ChangeVerdicts {
   /** Turns what was written into claims, and tells whoever it affects. */
   async report({ intent: id, writes, context, ...report }: Params<"changed">): Promise<void> {
     const { ledger, registry } = this.parts;
-    const traced = await Promise.all(
-      writes.map((write: Write) => trace(write, "no symbol", registry, context)),
-    );
-    const { author, own } = await ledger.transact(id, (board) => ({
-      author: board.find(id),
-      own: recordWrites(board, id, { ...report, writes: traced }),
-    }));
-    if (!author || own.length === 0) return;
+    const traced = await Promise.all(writes.map((write) => trace(write, "no symbol", registry, context)));
+    const found = await ledger.transact(id, (board) => {
+      const author = board.find(id);
+      const own = recordWrites(board, id, { ...report, writes: traced });
+      if (!author || own.length === 0) return undefined;
+      warnUsers(board, author, own);
+      warnNewUser(board, board.get(id));
+      return { author, edits: own.filter(({ kind }) => kind !== "announced") };
+    });
+    if (!found) return;
     // If this takes long, the alerts arrive by themselves when it is done.
-    await this.aftermaths.outcome(crypto.randomUUID(), () => this.tellAffected(author, own, context));
+    const call = { ...found, context, discards: [], written: true };
+    await this.aftermaths.outcome(crypto.randomUUID(), () => this.findCollisions(call));
   }
 
   private async compare(
@@ -95,30 +97,12 @@ export class ChangeVerdicts {
     };
   }
 
-  private async tellAffected(author: Intent, own: TracedWrite[], context: PlanContext): Promise<void> {
+  private async findCollisions(call: Inspected): Promise<void> {
     const { ledger } = this.parts;
-    const call = {
-      author,
-      context,
-      edits: own.filter(({ kind }) => kind !== "announced"),
-      discards: [],
-      written: true,
-    };
+    const { author } = call;
     const rivals = findRivals(author, call, ledger.counted).filter(({ against }) => against !== "request");
     const findings = rivals.length > 0 ? await inspect(call, rivals, this.parts) : [];
-    const broken = findBrokenContracts(author, own, ledger.counted);
-    if (findings.length + broken.length === 0) return;
-
-    await ledger.transact(author.id, (board) => {
-      for (const { user, evidence } of broken.filter(({ user }) => board.find(user))) {
-        raiseAlert(
-          board,
-          user,
-          { ...colleagueOf(author), kind: "contract", evidence },
-          `${evidence} ${board.now}`,
-        );
-      }
-      reportCollisions(board, author.id, findings);
-    });
+    if (findings.length > 0)
+      await ledger.transact(author.id, (board) => reportCollisions(board, author.id, findings));
   }
 }

@@ -2,47 +2,59 @@
 import { basename, dirname, extname, join } from "node:path";
 import { claimedFiles } from "../../core/claim.ts";
 import { symbolsOverlap } from "../../core/collision.ts";
-import type { Trace } from "../../core/footprint.ts";
-import { claimsOf, type Intent, isGranted } from "../../core/intent.ts";
-import { listSome } from "../../core/text.ts";
+import type { Footprint } from "../../core/footprint.ts";
+import { claimsOf, colleagueOf, type Intent, isGranted } from "../../core/intent.ts";
 import { readContent } from "../../system/files.ts";
+import { raiseAlert } from "../alerts.ts";
+import type { Board } from "../board.ts";
 
 const MOST_FILES_READ = 50;
+const MOST_SYMBOLS_TOLD = 3;
 const MAX_FILE_BYTES = 1024 * 1024;
 /** Their files see one another's names with no import. */
 const SHARE_A_PACKAGE = [".go", ".java"];
 
-export interface BrokenContract {
-  user: string;
-  evidence: string;
+type Usage = (path: string, symbol: string) => boolean;
+type Breach = Pick<Footprint, "path" | "brokenContracts">;
+
+/** Tells everyone who uses what these writes have just broken. */
+export function warnUsers(board: Board, author: Intent, writes: Breach[]): void {
+  if (!writes.some(({ brokenContracts }) => brokenContracts.length > 0)) return;
+  for (const user of board.live.filter((each) => isGranted(each) && each.session !== author.session)) {
+    warn(board, author, writes, user, usageOf(user));
+  }
 }
 
-export function findBrokenContracts(author: Intent, traces: Trace[], intents: Intent[]): BrokenContract[] {
-  const breaking = traces.filter(({ brokenContracts }) => brokenContracts.length > 0);
-  if (breaking.length === 0) return [];
-  return intents
-    .filter((user) => isGranted(user) && user.session !== author.session)
-    .flatMap((user) => {
-      const uses = usageOf(user);
-      return breaking.flatMap(({ path, brokenContracts, claims }) => {
-        const used = brokenContracts.filter((symbol) => uses(path, symbol));
-        const isRemoved = (name: string): boolean =>
-          claims.some(({ action, symbol }) => action === "remove" && symbol === name);
-        const told = (verb: string, symbols: string[]): BrokenContract[] => {
-          const targets = symbols.map((symbol) => `${path}#${symbol}`);
-          return targets.length > 0 ? [{ user: user.id, evidence: `${verb} ${listSome(targets, 3)}` }] : [];
-        };
-        const changed = used.filter((symbol) => !isRemoved(symbol));
-        return [
-          ...told("has removed", used.filter(isRemoved)),
-          ...told("has changed the signature of", changed),
-        ];
-      });
-    });
+/** Tells an intent that has come to use something of what was done to it before, where it cannot see. */
+export function warnNewUser(board: Board, user: Intent): void {
+  let uses: Usage | undefined;
+  for (const author of board.counted.filter(({ session }) => session !== user.session)) {
+    const breaches = author.footprints.filter(
+      ({ worktree, brokenContracts }) => worktree !== user.worktree && brokenContracts.length > 0,
+    );
+    if (breaches.length === 0) continue;
+    uses ??= usageOf(user);
+    warn(board, author, breaches, user, uses);
+  }
+}
+
+function warn(board: Board, author: Intent, breaches: Breach[], user: Intent, uses: Usage): void {
+  for (const { path, brokenContracts } of breaches) {
+    const used = brokenContracts.filter(({ symbol }) => uses(path, symbol)).slice(0, MOST_SYMBOLS_TOLD);
+    for (const { symbol, contract } of used) {
+      const evidence = `${contract === null ? "has removed" : "has changed the signature of"} ${path}#${symbol}`;
+      raiseAlert(
+        board,
+        user.id,
+        { ...colleagueOf(author), kind: "contract", evidence },
+        `${evidence} ${contract}`,
+      );
+    }
+  }
 }
 
 /** An intent uses what its plan says it does, and what the files that it works on refer to. */
-function usageOf(user: Intent): (path: string, symbol: string) => boolean {
+function usageOf(user: Intent): Usage {
   const files = claimedFiles(claimsOf(user))
     .slice(0, MOST_FILES_READ)
     .map((file) => {

@@ -1,10 +1,12 @@
 // Whether a command such as `git stash` would take away what a rival has written in that checkout.
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { join, relative } from "node:path";
 import type { Place, PlacedDiscard } from "../../core/change.ts";
 import type { Overlap } from "../../core/collision.ts";
 import { reachesFile } from "../../core/shell/discards.ts";
 import { listSome, unique } from "../../core/text.ts";
-import { type GitStatus, gitStatus } from "../../system/git-status.ts";
+import { gitStatus } from "../../system/git-status.ts";
+import { ancestorsOf } from "../../system/paths.ts";
 import type { Rival } from "./rivals.ts";
 
 export async function findDiscarded(
@@ -16,17 +18,27 @@ export async function findDiscarded(
   const { command, worktree } = discard;
   if (rival.against === "request") return [];
   const takes = atRisk(discard, rival);
-  const inReach = (place: Place): boolean =>
-    place.worktree === worktree && reachesFile(discard, join(worktree, place.path));
+  // git stops at the edge of its own repository, which may be a submodule of the worktree.
+  const isGit = command.startsWith("git ");
+  const repository = repositoryOf(discard.paths[0] ?? discard.folder) ?? worktree;
+  const inReach = (place: Place): boolean => {
+    const file = join(place.worktree, place.path);
+    return (
+      place.worktree === worktree &&
+      reachesFile(discard, file) &&
+      (!isGit || repositoryOf(file) === repository)
+    );
+  };
   const written = rival.footprints.filter(inReach).map(({ path }) => path);
   const aboutToBe = rival.edits.filter(inReach);
   if (written.length + aboutToBe.length === 0) return [];
 
-  const status: Pick<GitStatus, "modified" | "untracked"> = inGit
-    ? await gitStatus(worktree)
-    : { modified: [], untracked: written };
-  const stateOf = (path: string): PlacedDiscard["takes"][number] =>
-    status.untracked.includes(path) ? "untracked" : status.modified.includes(path) ? "modified" : "committed";
+  const status = inGit ? await gitStatus(repository) : undefined;
+  const stateOf = (path: string): PlacedDiscard["takes"][number] => {
+    const own = relative(repository, join(worktree, path));
+    if (!status || status.untracked.includes(own)) return "untracked";
+    return status.modified.includes(own) ? "modified" : "committed";
+  };
   const lost = unique([
     ...written.filter((path) => takes.includes(stateOf(path))),
     ...aboutToBe
@@ -43,4 +55,8 @@ function atRisk({ takes }: PlacedDiscard, { against }: Rival): PlacedDiscard["ta
   if (against === "unmerged") return takes.filter((state) => state !== "committed");
   // A switch keeps uncommitted changes, but carries them off to another branch under their author's hands.
   return takes.includes("committed") ? [...takes, "modified"] : takes;
+}
+
+function repositoryOf(path: string): string | undefined {
+  return ancestorsOf(path).find((folder) => existsSync(join(folder, ".git")));
 }

@@ -73,7 +73,9 @@ async function tryMerges(
         const isBuiltOn =
           overlaps.length > 0 &&
           rival.against === "unmerged" &&
-          (await parts.finishedWork.isIn(rival.other, worktree));
+          (await parts.finishedWork.isIn(rival.other, worktree, (file) =>
+            rival.footprints.some(({ path }) => path === file),
+          ));
         if (!isBuiltOn) found.set(rival, [...(found.get(rival) ?? []), ...overlaps]);
       }
     }

@@ -7,6 +7,7 @@ import { editOverlap, type TracedEdit } from "../../core/edit-collision.ts";
 import { messageOf } from "../../core/errors.ts";
 import { unique } from "../../core/text.ts";
 import { readContent } from "../../system/files.ts";
+import { stashesOn } from "../../system/git.ts";
 import { committable, conflictingFiles } from "../../system/merge-trial.ts";
 import type { Drafts, Snapshots } from "../../system/snapshots.ts";
 import { commitOfWork } from "../finished-work/whereabouts.ts";
@@ -86,7 +87,9 @@ export class MergeCheck {
     );
     // Subagents may each be about to edit one file, and no draft holds the other's edit.
     const isShared = unique(unwritten.map(({ path }) => path)).length < unwritten.length;
-    const commits: string[] = [];
+    // Stashing, running the tests and popping is routine, and the work is no less live meanwhile.
+    const { branch, createdAt } = rival.other;
+    const commits = worktree === rival.other.worktree ? await stashesOn(worktree, branch, createdAt) : [];
     for (const edits of isShared ? unwritten.map((edit) => [edit]) : [unwritten]) {
       commits.push(
         await this.aside.commit({ worktree, files, withBystanders: true, drafts: draftsOf(edits) }),

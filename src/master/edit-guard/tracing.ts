@@ -6,6 +6,7 @@ import { tagClaims } from "../../registry/tag-claims.ts";
 import { readContent } from "../../system/files.ts";
 
 const MAX_TRACED_BYTES = 2 * 1024 * 1024;
+const CONFLICT_MARKER = /^<{7} /m;
 
 /** Reads an edit's two versions. `ifBlind` is what to assume of a file whose lines cannot be compared. */
 export async function trace<E extends Edit>(
@@ -36,5 +37,5 @@ async function outline(
   const content = version === "unknown" ? version : readContent(version, MAX_TRACED_BYTES);
   if (!Buffer.isBuffer(content) || content.includes(0)) return undefined;
   const text = content.toString();
-  return { text, definitions: await registry.outline(path, text) };
+  return { text, definitions: CONFLICT_MARKER.test(text) ? undefined : await registry.outline(path, text) };
 }

@@ -5,7 +5,7 @@ import type { Intent } from "../../core/intent.ts";
 import { unique } from "../../core/text.ts";
 import type { UnmergedWork } from "../../core/unmerged-work.ts";
 import type { Registry } from "../../registry/registry.ts";
-import { baseTips, knownBaseTips, listBranches, type Ref } from "../../system/base-branch.ts";
+import { baseTips, knownBaseTips, listBranches, type Ref, tipsOf } from "../../system/base-branch.ts";
 import { fileStamp } from "../../system/files.ts";
 import { currentBranch } from "../../system/git.ts";
 import type { Logger } from "../../system/logger.ts";
@@ -14,7 +14,7 @@ import { homeOf } from "../../system/workspace.ts";
 import type { Fate } from "../endings.ts";
 import { relevantDiff } from "./relevant-diff.ts";
 import { Tracker } from "./tracking.ts";
-import { hasReached, isCheckout } from "./whereabouts.ts";
+import { isCheckout, missingFrom } from "./whereabouts.ts";
 
 const MAX_AGE_DAYS = 7;
 const DAY_MS = 24 * 3600_000;
@@ -80,13 +80,13 @@ export class FinishedWork {
     return fates;
   }
 
-  /** Whether a worktree has taken in all of this work, committed or not. In doubt, it has not. */
-  async isIn({ unmerged }: Intent, worktree: string): Promise<boolean> {
+  /** Whether a worktree has taken in this work on the `contested` files, committed or not. In doubt, it has not. */
+  async isIn({ unmerged }: Intent, worktree: string, contested: (file: string) => boolean): Promise<boolean> {
     const branch = await currentBranch(worktree);
     const answer = await this.asideOrLogged(async (aside) => {
       for (const work of unmerged.filter((each) => each.worktree !== worktree || each.branch !== branch)) {
         const commit = await aside.commit({ worktree, files: work.files });
-        if (!(await hasReached(aside, this.home, work, [commit]))) return false;
+        if ((await missingFrom(aside, this.home, work, [commit]))?.files.some(contested)) return false;
       }
       return true;
     });
@@ -137,7 +137,7 @@ export class FinishedWork {
 
 function stampOf({ unmerged, baseBranch, ended }: Intent, branches: Map<string, Ref>): string {
   const stamps = unmerged.map(({ worktree, branch, files }) => [
-    branches.get(`refs/heads/${branch}`)?.commit,
+    branch && tipsOf(branches, branch),
     isCheckout(worktree) && files.map((path) => fileStamp(join(worktree, path))),
   ]);
   return JSON.stringify([ended, knownBaseTips(branches, baseBranch) ?? [...branches], stamps]);

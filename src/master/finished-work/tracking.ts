@@ -3,12 +3,11 @@
 import { unique } from "../../core/text.ts";
 import { allMarks, type FilePatch, fingerprint, type UnmergedWork } from "../../core/unmerged-work.ts";
 import { currentBranch, records } from "../../system/git.ts";
+import { gitStatus } from "../../system/git-status.ts";
 import type { Snapshots } from "../../system/snapshots.ts";
-import { commitOfWork, hasReached, isCheckout, patchOf } from "./whereabouts.ts";
+import { commitOfWork, isCheckout, type Located, missingFrom, patchOf } from "./whereabouts.ts";
 
 const MOST_BRANCHES_SEARCHED = 10;
-
-type Located = Pick<UnmergedWork, "worktree" | "branch" | "files">;
 
 /** `work` is absent where the commit adds nothing to the base branch. */
 interface Reading {
@@ -31,24 +30,29 @@ export class Tracker {
   async outstanding(place: Located): Promise<UnmergedWork | undefined> {
     const commit = await commitOfWork(this.aside, this.home, place);
     const work = commit ? (await this.read(place, commit)).work : undefined;
-    return work && !(await this.hasLanded(work)) ? work : undefined;
+    return work && this.unlanded(work);
   }
 
   async follow(known: UnmergedWork): Promise<UnmergedWork | "merged" | "reverted" | "gone"> {
-    if (await this.hasLanded(known)) return "merged";
-    const commit = await commitOfWork(this.aside, this.home, known);
-    const work = (commit && (await this.read(known, commit)).work) || (await this.searchElsewhere(known));
-    if (work) return (await this.hasLanded(work)) ? "merged" : work;
+    const rest = await this.unlanded(known);
+    if (!rest) return "merged";
+    const commit = await commitOfWork(this.aside, this.home, rest);
+    const found = (commit && (await this.read(rest, commit)).work) || (await this.searchElsewhere(rest));
+    if (found) {
+      const work = await this.unlanded({ ...found, hasLandedPart: rest.hasLandedPart });
+      return !work || (work.hasLandedPart && (await isLeftOver(work))) ? "merged" : work;
+    }
+    if (rest.hasLandedPart) return "merged";
     // It was touched up and landed before anyone looked.
     for (const tip of this.baseTips) {
-      if (shareOf(known, await patchOf(this.aside, this.home, [known.fork, tip], known.files)) >= 0.5)
+      if (isMostlyIn(rest, await patchOf(this.aside, this.home, [rest.fork, tip], rest.files)))
         return "merged";
     }
     return commit ? "reverted" : "gone";
   }
 
-  private hasLanded(work: UnmergedWork): Promise<boolean> {
-    return hasReached(this.aside, this.home, work, this.baseTips);
+  private unlanded(work: UnmergedWork): Promise<UnmergedWork | undefined> {
+    return missingFrom(this.aside, this.home, work, this.baseTips);
   }
 
   private async read({ worktree, branch, files }: Located, commit: string): Promise<Reading> {
@@ -58,12 +62,15 @@ export class Tracker {
     const differing = records(await this.aside.output(this.home, names));
     if (differing.length === 0) return { work: undefined, patches: [] };
     const patches = await patchOf(this.aside, this.home, [fork, commit], differing);
-    return { work: { worktree, branch, fork, files: differing, marks: fingerprint(patches) }, patches };
+    return {
+      work: { worktree, branch, fork, files: differing, marks: fingerprint(patches), hasLandedPart: false },
+      patches,
+    };
   }
 
   /** Uncommitted work is often given a branch afterwards, and branches get renamed. */
   private async searchElsewhere(known: UnmergedWork): Promise<UnmergedWork | undefined> {
-    const unlanded = [
+    const walk = [
       "log",
       "--branches",
       "--source",
@@ -72,7 +79,7 @@ export class Tracker {
       "--not",
       ...this.baseTips,
     ];
-    const sources = await this.aside.output(this.home, [...unlanded, "--", ...known.files]);
+    const sources = await this.aside.output(this.home, [...walk, "--", ...known.files]);
     const branches = [
       ...(isCheckout(known.worktree) ? [await currentBranch(known.worktree)] : []),
       ...unique(sources.split("\n").filter(Boolean)).slice(0, MOST_BRANCHES_SEARCHED),
@@ -80,14 +87,18 @@ export class Tracker {
     for (const branch of branches.filter((each) => each !== known.branch)) {
       const commit = await commitOfWork(this.aside, this.home, { ...known, branch });
       const reading = commit ? await this.read({ ...known, branch }, commit) : undefined;
-      if (reading?.work && shareOf(known, reading.patches) >= 0.5) return reading.work;
+      if (reading?.work && isMostlyIn(known, reading.patches)) return reading.work;
     }
     return undefined;
   }
 }
 
-/** How much of the work these patches hold, from 0 to 1. */
-function shareOf({ marks }: UnmergedWork, patches: FilePatch[]): number {
-  const made = allMarks(patches);
-  return marks.filter((mark) => made.has(mark)).length / marks.length;
+/** What stayed untracked while the rest was committed and merged was never meant to land. */
+async function isLeftOver({ worktree, files }: UnmergedWork): Promise<boolean> {
+  return isCheckout(worktree) && (await gitStatus(worktree, files)).untracked.length === files.length;
+}
+
+function isMostlyIn(work: UnmergedWork, patches: FilePatch[]): boolean {
+  const [marks, made] = [work.marks.flat(), allMarks(patches)];
+  return marks.filter((mark) => made.has(mark)).length >= marks.length / 2;
 }

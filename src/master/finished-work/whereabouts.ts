@@ -1,16 +1,23 @@
 // Reading finished work out of git, wherever its user has put it since.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { allMarks, type FilePatch, parsePatch, type UnmergedWork } from "../../core/unmerged-work.ts";
-import { currentBranch, gitAnswer } from "../../system/git.ts";
+import {
+  allMarks,
+  type FilePatch,
+  parsePatch,
+  type UnmergedWork,
+  without,
+} from "../../core/unmerged-work.ts";
+import { listBranches, tipsOf } from "../../system/base-branch.ts";
+import { currentBranch } from "../../system/git.ts";
 import type { Snapshots } from "../../system/snapshots.ts";
 
 const PATCH = ["diff-tree", "-r", "-p", "--no-renames", "--full-index", "--no-commit-id"];
 const MOST_COMMITS = 1000;
 
-type Located = Pick<UnmergedWork, "worktree" | "branch" | "files">;
+export type Located = Pick<UnmergedWork, "worktree" | "branch" | "files">;
 
-/** The worktree as it stands, while it is still on the work's branch; else that branch, if it is there. */
+/** The worktree as it stands, while it is still on the work's branch; else that branch, here or on a remote. */
 export async function commitOfWork(
   aside: Snapshots,
   home: string,
@@ -20,7 +27,7 @@ export async function commitOfWork(
   if (isCheckout(worktree) && (await currentBranch(worktree)) === branch) {
     return aside.commit({ worktree, files, withBystanders });
   }
-  return branch ? gitAnswer(home, ["rev-parse", "--verify", "--quiet", `refs/heads/${branch}`]) : undefined;
+  return branch ? tipsOf(await listBranches(home), branch)[0] : undefined;
 }
 
 export function isCheckout(worktree: string): boolean {
@@ -46,19 +53,18 @@ export async function patchOf(
   return parsePatch(await diffOf(aside, home, commits, files, 0));
 }
 
-/** Whether the commits between the work's fork and `tips` make, between them, every change that it does. */
-export async function hasReached(
+/** What is left of the work, given the commits between its fork and `tips`. Nothing if they have it all. */
+export async function missingFrom(
   aside: Snapshots,
   home: string,
   work: UnmergedWork,
   tips: string[],
-): Promise<boolean> {
+): Promise<UnmergedWork | undefined> {
   const walk = ["rev-list", "--full-history", "--no-merges", `--max-count=${MOST_COMMITS}`];
   const commits = await aside.output(home, [...walk, ...tips, `^${work.fork}`, "--", ...work.files]);
-  if (commits === "") return false;
+  if (commits === "") return work;
   const patch = await aside.output(home, [...PATCH, "--stdin", "--unified=0", "--", ...work.files], {
     input: commits,
   });
-  const made = allMarks(parsePatch(patch));
-  return work.marks.every((mark) => made.has(mark));
+  return without(work, allMarks(parsePatch(patch)));
 }

@@ -26,13 +26,13 @@ const CHANGES =
   nameSet(`add change update modify edit fix rewrite refactor rework make extend implement create
   move replace simplify split optimize optimise improve patch adjust write`);
 const OVERHAULS = nameSet("rewrite rework replace refactor split move");
-const REMOVES = nameSet("remove delete drop rename");
+const REMOVES = nameSet("remove delete drop rename inline");
 const USES = nameSet(`use using reuse call calling import via with through like mirror follow read see review
   inspect run test document keep leave`);
 const NEGATES = nameSet("not don't dont never without avoid");
 const ENTERS = nameSet("in inside within into");
 const OWNS = nameSet("in of on");
-const LEAVES_THE_REMOVED = nameSet("from of to for on at by");
+const LEAVES_THE_REMOVED = nameSet("from of to for on at by above below before after around near under");
 const KINDS = nameSet("function method class interface type struct enum trait constant");
 /** "Remove the parse call" leaves `parse` as it is. */
 const REFERENCES = nameSet("call calls import imports usage usages reference references test tests");
@@ -42,17 +42,21 @@ const FILLERS = nameSet(
 );
 
 const SENTENCE_END = /(?<=\S)[.;!?](?:\s+|$)/;
-const TOKEN = /(`)?([\p{L}\p{N}_$@~./*[][\p{L}\p{M}\p{N}_$@~./*#:+'[\]-]*)(\()?/gu;
+const TOKEN = /(`)?([\p{L}\p{N}_$@~./*[][\p{L}\p{M}\p{N}_$@~./*#:+'[\]\0-]*)(\()?/gu;
 
-export function findMentions(text: string): Mention[] {
-  return text.split(SENTENCE_END).flatMap(mentionsInSentence);
+/** Each of `paths` is one name, though it holds spaces. */
+export function findMentions(text: string, paths: string[] = []): Mention[] {
+  // A plan holds no control character of its own.
+  const joined = paths.reduce((all, path) => all.replaceAll(path, () => path.replaceAll(" ", "\0")), text);
+  return joined.split(SENTENCE_END).flatMap(mentionsInSentence);
 }
 
 function mentionsInSentence(sentence: string): Mention[] {
   const tokens = [...sentence.matchAll(TOKEN)].map(
     ({ 0: token, 1: backtick, 2: written = "", 3: call, index }) => ({
-      name: trimPunctuation(written),
+      name: trimPunctuation(written).replaceAll("\0", " "),
       marked: Boolean(backtick ?? call),
+      isOwner: /^`?'s /.test(sentence.slice(index + token.length)) || written.endsWith("'s"),
       runsOn: /^`?(?:'s)? \p{L}/u.test(sentence.slice(index + token.length, index + token.length + 5)),
     }),
   );
@@ -67,7 +71,7 @@ function mentionsInSentence(sentence: string): Mention[] {
   let direct = false;
   let negated = false;
   let lastVerb = "";
-  for (const [index, { name, marked, runsOn }] of tokens.entries()) {
+  for (const [index, { name, marked, runsOn, isOwner }] of tokens.entries()) {
     const word = marked ? "" : wordAt(index);
     // In "remove unused imports", the second is no verb.
     const verb: Mention["action"] | undefined =
@@ -75,7 +79,12 @@ function mentionsInSentence(sentence: string): Mention[] {
     if (NEGATES.has(word)) negated = true;
     else if (word === "but" || word === "then") negated = false;
     else if (verb) [action, direct, lastVerb] = [verb, true, word];
-    else if (ENTERS.has(word) || (action === "remove" && LEAVES_THE_REMOVED.has(word))) {
+    else if (
+      ENTERS.has(word) ||
+      (action === "remove" && LEAVES_THE_REMOVED.has(word)) ||
+      // "Call a from b" changes b.
+      (word === "from" && lastVerb.startsWith("call"))
+    ) {
       [action, direct] = ["change", false];
     } else if (!FILLERS.has(word) && !KINDS.has(word)) {
       const introduced =
@@ -84,10 +93,12 @@ function mentionsInSentence(sentence: string): Mention[] {
         (direct && wordAt(index + 1) === "in" && /[./]/.test(wordAt(index + 2)));
       const isLeftAlone = negated || (action === "remove" && REFERENCES.has(wordAt(index + 1)));
       const next = wordAt(index + 1);
+      const isMoved =
+        direct && lastVerb === "move" && /^(?:in)?to$/.test(next) && /\w\.\w/.test(wordAt(index + 2));
       const isFolder = FOLDERS.has(wordAt(index + 1));
       mentions.push({
         name,
-        action: isLeftAlone ? "use" : action,
+        action: isLeftAlone ? "use" : action === "remove" && isOwner ? "change" : isMoved ? "remove" : action,
         direct: direct || negated,
         marked,
         introduced,

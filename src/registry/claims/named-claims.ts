@@ -85,8 +85,11 @@ function namedInText(plan: Plan, listed: Named[], tree: SourceTree, context: Pla
 
   const declared = new Set(context.concepts.flatMap(keysOf));
   const mentions = [plan.summary, ...plan.steps].flatMap((line) => {
-    const { text, names } = respell(line, tree.index, declared);
-    return findMentions(text).map((mention) =>
+    const paths = tree.spacedPathsIn(line);
+    // The words of a file's name are not those of a symbol.
+    const { text, names } =
+      paths.length > 0 ? { text: line, names: new Set() } : respell(line, tree.index, declared);
+    return findMentions(text, paths).map((mention) =>
       names.has(mention.name) ? asSpelledOut(mention, declared) : mention,
     );
   });
@@ -122,7 +125,7 @@ function asSpelledOut(mention: Mention, declared: ReadonlySet<string>): Mention 
 function asPaths(mention: Mention, tree: SourceTree, context: PlanContext): Claim[] | undefined {
   const { path: written, symbol } = parseTarget(mention.name);
   // A plain word such as "docs" is a path only where the sentence acts on it.
-  const isActedOn = mention.isFolder || (mention.direct && mention.action === "change");
+  const isActedOn = mention.isFolder || written === "." || (mention.direct && mention.action === "change");
   const isPathShaped = /[./]|^\p{Lu}/u.test(written) && /[\p{L}\p{N}]/u.test(written);
   if (!written || !(isPathShaped || isActedOn)) return undefined;
   const paths = pathsMeantBy(written, tree);

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import picomatch from "picomatch";
 import { pathWithin, realDestination } from "../../system/paths.ts";
 import type { Site, WorktreeIndex } from "../indexing/worktree-index.ts";
@@ -32,6 +32,15 @@ export class SourceTree {
   onlyFileEnding(suffix: string): string | undefined | "ambiguous" {
     const matches = this.index.paths.filter((path) => path.endsWith(`/${suffix}`));
     return matches.length > 1 ? "ambiguous" : matches[0];
+  }
+
+  /** The paths and file names with a space in them that this text spells out, longest first. */
+  spacedPathsIn(text: string): string[] {
+    const spaced = this.index.paths.filter((path) => path.includes(" "));
+    const spellings = spaced.flatMap((path) => [path, basename(path)]);
+    return spellings
+      .filter((each) => each.includes(" ") && text.includes(each))
+      .sort((a, b) => b.length - a.length);
   }
 
   filesMatching(glob: string): string[] {

@@ -9,16 +9,16 @@ afterEach(() => vi.unstubAllEnvs());
 
 test.each([
   ["Read", "src/auth.js", "none"],
-  ["Edit", "src/auth.js", "change"],
+  ["Edit", "src/auth.js", "edit"],
   ["Skill", "", "change"],
   ["mcp__db__query", "", "change"],
   ["ToolOfTheFuture", "", "change"],
   ["Write", "config/plans/draft.md", "none"],
   ["Write", "config/projects/repo/memory/MEMORY.md", "none"],
-  ["Write", "config/CLAUDE.md", "change"],
-  ["Write", "config/plans/run.sh", "change"],
-  ["Write", "config/plans/../../README.md", "change"],
-  ["Write", "config/plans/link.md", "change"],
+  ["Write", "config/CLAUDE.md", "edit"],
+  ["Write", "config/plans/run.sh", "edit"],
+  ["Write", "config/plans/../../README.md", "edit"],
+  ["Write", "config/plans/link.md", "edit"],
 ])("%s %s: %s", (tool_name, file_path, kind) => {
   const sandbox = newSandbox({ git: false });
   mkdirSync(sandbox.path("config/plans"), { recursive: true });
