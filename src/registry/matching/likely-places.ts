@@ -1,5 +1,4 @@
 // Weighs the evidence into the files, and the symbols in them, that a plan is likely to change.
-import { symbolsOverlap } from "../../core/collision.ts";
 import { type LikelyFile, MAX_FILES } from "../../core/gist.ts";
 import type { IndexedFile } from "../indexing/catalog.ts";
 import { type Clues, type FileFeatures, gatherFileEvidence } from "./file-evidence.ts";
@@ -48,12 +47,10 @@ function likelySymbols(file: IndexedFile, clues: Clues, { symbol: weights }: Wei
   );
   const shares = new Map<string, number>();
   for (const [index, { symbol }] of evidence.entries()) addTo(shares, symbol, chances[index] ?? 0);
-  // It is in the plan's words because the plan relies on it.
-  for (const symbol of shares.keys()) {
-    const named = clues.claims.filter(
-      (claim) => claim.path === file.path && claim.symbol && symbolsOverlap(claim.symbol, symbol),
-    );
-    if (named.length > 0 && named.every(({ action }) => action === "use")) shares.delete(symbol);
+  // A function that the plan only calls is in its words for that reason. A class's members are another matter.
+  for (const { action, path, symbol } of clues.claims) {
+    const isChangedToo = clues.claims.some((claim) => claim.symbol === symbol && claim.action !== "use");
+    if (action === "use" && path === file.path && symbol && !isChangedToo) shares.delete(symbol);
   }
   return best(shares, SYMBOLS_PER_FILE).filter(([, share]) => share >= MIN_SYMBOL_SHARE);
 }
