@@ -55,6 +55,8 @@ export interface HookEndpoint {
 export interface Guard {
   /** The user's command, with the guard added. */
   command: Command;
+  /** Added to the agent's environment. */
+  env?: Record<string, string>;
   /** Called once the agent has been started. */
   started(): void;
   /** Shows these lines in the agent's own interface, in place of the last ones. */

@@ -81,7 +81,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
       for (const notice of notices) display.note(`working near ${describeConflict(notice)}`);
     }
 
-    const env = { ...process.env, ...wrappedVariable(sessionId) };
+    const env = { ...process.env, ...guard?.env, ...wrappedVariable(sessionId) };
     display.child = startChild(guard?.command ?? run.command, env, SHIM_KILLED, display.keys);
     if (!headless) display.tui = guard;
     if (guard && settings.untrustedCommands.length > 0) display.note(UNTRUSTED);

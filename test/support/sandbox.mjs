@@ -26,7 +26,11 @@ export class Sandbox {
     this.bin = join(this.root, "bin");
     for (const path of [this.home, this.repo, this.bin, join(this.root, "tmp")])
       fs.mkdirSync(path, { recursive: true });
-    const programs = { node: process.execPath, tether, claude: join(PROJECT, "node_modules/.bin/claude") };
+    const agents = ["claude", "opencode", "codex"].map((name) => [
+      name,
+      join(PROJECT, "node_modules/.bin", name),
+    ]);
+    const programs = { node: process.execPath, tether, ...Object.fromEntries(agents) };
     for (const [name, target] of Object.entries(programs)) fs.symlinkSync(target, join(this.bin, name));
 
     this.env = {

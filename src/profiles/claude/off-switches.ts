@@ -1,14 +1,16 @@
-import { ExitCode, TetherError } from "../../core/errors.ts";
+import type { TetherError } from "../../core/errors.ts";
+import { guardFailure } from "../trial-runs.ts";
 import type { ClaudeArguments } from "./arguments.ts";
 import type { UserSettings } from "./user-settings.ts";
 
+export const AGENT = "Claude Code";
 const FLAGS_THAT_SKIP_HOOKS = ["--bare", "--safe-mode"];
 export const VARIABLES_THAT_SKIP_HOOKS = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
 const FLAGS_THAT_RUN_ELSEWHERE = ["--bg", "--background", "--cloud", "--desktop", "--environment", "--tmux"];
 const SUBCOMMANDS_THAT_RUN_ELSEWHERE = ["attach", "respawn", "remote-control"];
 
 export function cannotGuard(why: string): TetherError {
-  return new TetherError(`cannot guard Claude Code: ${why}`, ExitCode.guardMissing);
+  return guardFailure(AGENT, why);
 }
 
 /** Throws if this launch would have no guard, or could only have one against the user's wishes. */

@@ -1,0 +1,4 @@
+import { describeConformance } from "../../support/conformance.ts";
+import { claude } from "../../support/drivers/claude.ts";
+
+describeConformance(claude);

@@ -1,0 +1,178 @@
+// What every agent must do under `tether wrap`, whatever its hooks look like. A driver says how to start
+// one, and how its model spells each tool call: `drivers/claude.ts` is the shortest.
+import { execFileSync } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, test } from "vitest";
+import {
+  FILES,
+  intents,
+  isGone,
+  MODES,
+  newSandbox,
+  reaches,
+  SIGN_IN,
+  startColleague,
+  submissions,
+} from "./acting.ts";
+import { startBareAgent } from "./bare-agent.ts";
+import { gate, say, statePlan } from "./scripted-model.mjs";
+
+const AUTH = "src/auth.js";
+const SIGN_OUT = "function signOut() {}";
+/** Long enough for a write that was let through to land. Only its absence is asserted. */
+const GRACE_MS = 1500;
+
+export function describeConformance(driver) {
+  const writeOut = (sandbox) => driver.write(sandbox.path("out.txt"), "written\n");
+
+  describe.each(MODES)(`${driver.name}, %s`, { timeout: 180_000 }, (mode) => {
+    /** An agent whose plan collides with a colleague's, and whose model has got as far as `replies`. */
+    async function heldAgent(replies, subagentReplies = () => []) {
+      const sandbox = newSandbox();
+      const colleague = await startColleague(sandbox);
+      const model = await sandbox.model(replies(sandbox), subagentReplies(sandbox));
+      const agent = await driver.start(mode, sandbox, model);
+      const { id } = await reaches(sandbox, SIGN_IN.summary, { state: "held", agent: driver.name });
+      await expect.poll(agent.shown).toContain("held by");
+      await sleep(GRACE_MS);
+      expect(sandbox.git("status", "--porcelain")).toBe("");
+      return { sandbox, colleague, model, agent, id };
+    }
+    const planAndWrite = (sandbox) => [[statePlan(SIGN_IN), writeOut(sandbox)]];
+
+    async function expectWrittenAndDone(sandbox, agent) {
+      await expect.poll(() => sandbox.read("out.txt")).toBe("written\n");
+      await expect.poll(agent.said).toContain("Done.");
+      expect(await agent.quit()).toMatchObject({ code: 0 });
+    }
+
+    test("a plan and a write in one message are submitted once, and the write lands", async () => {
+      const sandbox = newSandbox();
+      const model = await sandbox.model(planAndWrite(sandbox));
+      await expectWrittenAndDone(sandbox, await driver.start(mode, sandbox, model));
+      expect(await submissions(sandbox)).toEqual([SIGN_IN.summary]);
+      expect(await intents(sandbox)).toMatchObject([{ state: "unmerged", changed_files: ["out.txt"] }]);
+      expect(JSON.stringify(model.requests[0].body)).toContain("state your plan");
+      expect(sandbox.git("status", "--porcelain")).toBe("?? out.txt\n");
+    });
+
+    test("a held write is refused once with a handoff when the holder has finished, and then lands", async () => {
+      const { sandbox, colleague, model, agent } = await heldAgent((sandbox) => [
+        ...planAndWrite(sandbox),
+        [writeOut(sandbox)],
+      ]);
+      sandbox.write(AUTH, FILES[AUTH].replace("signIn()", "signIn(user)"));
+      await colleague.finish();
+      await expectWrittenAndDone(sandbox, agent);
+      expect(model.requests[1].news).toMatch(
+        /a colleague on branch main finished "Rewrite sign-in".*signIn\(user\)/s,
+      );
+      expect(model.heard()).not.toMatch(/tether allow|Ctrl-\]/);
+    });
+
+    test("an unplanned edit that would not merge is held before the write", async () => {
+      const sandbox = newSandbox();
+      const other = await startBareAgent(sandbox, "Other", { cwd: sandbox.addWorktree("other") });
+      await other.edit(AUTH, SIGN_OUT, "function signOut(now) {}");
+      const edit = driver.edit(sandbox.path(AUTH), SIGN_OUT, "function signOut(later) {}");
+      const plan = { summary: "Tidy up", changes: ["src/store.js"] };
+      const model = await sandbox.model([[driver.read(sandbox.path(AUTH))], [statePlan(plan), edit]]);
+      const agent = await driver.start(mode, sandbox, model);
+      const { id, conflicts } = await reaches(sandbox, plan.summary, "held");
+      expect(conflicts[0].evidence).toContain("git cannot merge");
+      await sleep(GRACE_MS);
+      expect(sandbox.read(AUTH)).toBe(FILES[AUTH]);
+      await sandbox.json(["allow", id]);
+      await expect.poll(() => sandbox.read(AUTH)).toContain("signOut(later)");
+      await expect.poll(agent.said).toContain("Done.");
+    });
+
+    test("with no plan every change is refused, and the third refusal ends the turn", async () => {
+      const sandbox = newSandbox();
+      const attempts = [
+        writeOut(sandbox),
+        driver.shell("echo written > out.txt"),
+        writeOut(sandbox),
+        writeOut(sandbox),
+      ];
+      const model = await sandbox.model(attempts.map((attempt) => [attempt]));
+      const agent = await driver.start(mode, sandbox, model);
+      if (mode === "headless") expect(await agent.quit()).toMatchObject({ code: 65 });
+      await expect.poll(agent.shown).toContain("never gave a plan");
+      await sleep(GRACE_MS);
+      expect(model.requests[1].news).toContain("state your plan");
+      expect([sandbox.read("out.txt"), await intents(sandbox)]).toEqual([undefined, []]);
+    });
+
+    test("a question needs no plan, and reads while a colleague works", async () => {
+      const sandbox = newSandbox();
+      await startColleague(sandbox);
+      const model = await sandbox.model([
+        [driver.read(sandbox.path(AUTH))],
+        [driver.shell("grep -c Session src/store.js")],
+        [say("Two functions.")],
+      ]);
+      const agent = await driver.start(mode, sandbox, model);
+      await expect.poll(agent.said).toContain("Two functions.");
+      expect(await agent.quit()).toMatchObject({ code: 0 });
+      expect(model.requests[1].news).toContain(SIGN_OUT);
+      expect(model.requests[2].news).not.toContain("was not run");
+      expect(await submissions(sandbox)).toEqual(["Rewrite sign-in"]);
+    });
+
+    test("an agent that stops after its plan is resumed when the hold ends", async () => {
+      const { sandbox, colleague, model, agent } = await heldAgent((sandbox) => [
+        [statePlan(SIGN_IN)],
+        [writeOut(sandbox)],
+      ]);
+      expect(model.requests).toHaveLength(1);
+      await colleague.finish();
+      await expectWrittenAndDone(sandbox, agent);
+      expect(model.requests[1].news).toContain("Carry it out now");
+    });
+
+    test("a subagent's write is held under its parent's intent", async () => {
+      const parent = gate();
+      const { sandbox, colleague } = await heldAgent(
+        () => [[statePlan(SIGN_IN), ...driver.delegate()], parent.before()],
+        (sandbox) => [[writeOut(sandbox)]],
+      );
+      await colleague.finish();
+      await expect.poll(() => sandbox.read("out.txt")).toBe("written\n");
+      expect(await intents(sandbox)).toHaveLength(2);
+    });
+
+    test("a hold that is cancelled writes nothing when it is allowed late", async () => {
+      const { sandbox, colleague, agent, id } = await heldAgent(planAndWrite);
+      await agent.interrupt();
+      await reaches(sandbox, SIGN_IN.summary, "abandoned");
+      expect(await sandbox.tether(["allow", id])).toMatchObject({ code: 1 });
+      await colleague.finish();
+      await sleep(GRACE_MS);
+      expect(sandbox.read("out.txt")).toBeUndefined();
+    });
+
+    test("a dead shim takes its agent with it, and nothing is written", async () => {
+      const { sandbox, colleague, agent } = await heldAgent(planAndWrite);
+      const family = descendantsOf(agent.pid);
+      process.kill(agent.pid, "SIGKILL");
+      await colleague.finish();
+      await expect.poll(() => family.filter((pid) => !isGone(pid))).toEqual([]);
+      await sleep(GRACE_MS);
+      expect(sandbox.read("out.txt")).toBeUndefined();
+    });
+  });
+}
+
+/** Less the master, which is meant to outlive whoever started it. */
+function descendantsOf(pid) {
+  const processes = execFileSync("ps", ["-eo", "pid=,ppid=,args="], { encoding: "utf8" }).split("\n");
+  const family = [pid];
+  for (const parent of family) {
+    for (const line of processes.filter((each) => !each.includes("master run"))) {
+      const [child, itsParent] = line.trim().split(/\s+/, 2).map(Number);
+      if (itsParent === parent) family.push(child);
+    }
+  }
+  return family;
+}

@@ -1,0 +1,61 @@
+// The Anthropic Messages API, as Claude Code uses it.
+const say = (text) => ({ type: "text", text });
+
+export const anthropic = {
+  path: "/v1/messages",
+  read: (headers, body) => ({
+    author: headers["x-claude-code-agent-id"] ?? "main",
+    news: newsIn(body.messages),
+    failed: failedIn(body.messages),
+  }),
+  stream,
+};
+
+function blocksSinceLastReply(messages) {
+  return messages
+    .slice(messages.findLastIndex(({ role }) => role === "assistant") + 1)
+    .flatMap(({ content }) => (typeof content === "string" ? [say(content)] : content));
+}
+
+function newsIn(messages) {
+  const textOf = (block) =>
+    typeof block === "string" ? block : (block.text ?? [block.content ?? []].flat().map(textOf).join("\n"));
+  return blocksSinceLastReply(messages).map(textOf).join("\n");
+}
+
+function failedIn(messages) {
+  return blocksSinceLastReply(messages).some((block) => block.is_error);
+}
+
+function stream(response, model, blocks) {
+  const send = (type, data) =>
+    response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
+  const id = (prefix) => `${prefix}_${crypto.randomUUID().replaceAll("-", "")}`;
+  const usage = { input_tokens: 10, output_tokens: 10 };
+
+  response.writeHead(200, { "content-type": "text/event-stream" });
+  send("message_start", {
+    message: { id: id("msg"), type: "message", role: "assistant", model, content: [], usage },
+  });
+  for (const [index, block] of blocks.entries()) {
+    const start = (content_block) => send("content_block_start", { index, content_block });
+    const add = (delta) => send("content_block_delta", { index, delta });
+    if (block.type === "text") {
+      start(say(""));
+      // In pieces, so that sentinels are split as a real model's are.
+      for (const text of block.text.match(/.{1,16}/gsu)) add({ type: "text_delta", text });
+    } else if (block.type === "thinking") {
+      start({ type: "thinking", thinking: "" });
+      add({ type: "thinking_delta", thinking: block.thinking });
+      add({ type: "signature_delta", signature: "scripted" });
+    } else {
+      start({ ...block, id: id("toolu"), input: {} });
+      add({ type: "input_json_delta", partial_json: JSON.stringify(block.input) });
+    }
+    send("content_block_stop", { index });
+  }
+  const stop_reason = blocks.some(({ type }) => type === "tool_use") ? "tool_use" : "end_turn";
+  send("message_delta", { delta: { stop_reason }, usage });
+  send("message_stop", {});
+  response.end();
+}

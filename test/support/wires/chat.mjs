@@ -1,0 +1,1 @@
+export const chat = { path: "/v1/chat/completions" };

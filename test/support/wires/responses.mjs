@@ -1,0 +1,1 @@
+export const responses = { path: "/v1/responses" };
