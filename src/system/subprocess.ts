@@ -17,22 +17,26 @@ export interface RunOptions {
   env?: NodeJS.ProcessEnv;
   timeoutMs: number;
   input?: string;
+  /** For a server that quits when its input ends: keeps that open until this accepts the output so far. */
+  isAnswered?(stdout: string): boolean;
   /** Of its output. latin1 keeps one character to a byte. */
   encoding?: "utf8" | "latin1";
 }
 
 /** Runs a program to its end, away from the terminal. Rejects only if it cannot be started. */
 export function run({ file, args }: Command, options: RunOptions): Promise<Finished> {
-  const { cwd, env, timeoutMs, input, encoding = "utf8" } = options;
+  const { cwd, env, timeoutMs, input, isAnswered, encoding = "utf8" } = options;
   return new Promise((resolve, reject) => {
     const stdin = input === undefined ? "ignore" : "pipe";
     const child = spawn(file, args, { cwd, env, detached: true, stdio: [stdin, "pipe", "pipe"] });
     // A program that ends without reading it all says why in its status.
-    child.stdin?.on("error", () => {}).end(input);
+    child.stdin?.on("error", () => {}).write(input);
+    if (!isAnswered) child.stdin?.end();
     const output = { stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"] as const) {
       child[name]?.setEncoding(encoding).on("data", (text: string) => {
         output[name] += text;
+        if (isAnswered?.(output.stdout)) child.stdin?.end();
       });
     }
     const timer = setTimeout(() => {
