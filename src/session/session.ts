@@ -133,6 +133,11 @@ export class Session {
     this.work.endTurn(this.parts.settings.idleReleaseMs);
   }
 
+  /** The last background task has ended, in an agent that gives no `stop` after that. */
+  endBackground(): void {
+    this.work.noteBackground("none");
+  }
+
   /** The agent has left this conversation, and its plans with it. */
   leaveConversation(): void {
     this.turn = new Turn();
