@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { MAIN_AGENT, type ToolAnswer, type TurnEnd } from "../../session/checkpoints.ts";
 import type { Session } from "../../session/session.ts";
+import { denial, withContext } from "../hook-output.ts";
 import { readApprovedPlan } from "./approved-plan.ts";
 import type { Listener } from "./listener.ts";
 import { effectOf } from "./tools.ts";
@@ -148,19 +149,10 @@ function backgroundOf(tasks: { type?: string }[]): TurnEnd["background"] {
   return tasks.every(({ type }) => type === "shell" || type === "monitor") ? "commands" : "subagents";
 }
 
-/** To let a call through is to give no decision: "allow" would skip the user's own permission prompt. */
 function toolOutput(answer: ToolAnswer): object {
   if (answer.allowed) return withContext("PreToolUse", answer.tellAgent);
   return {
-    hookSpecificOutput: {
-      hookEventName: "PreToolUse",
-      permissionDecision: "deny",
-      permissionDecisionReason: answer.tellAgent,
-    },
+    ...denial(answer.tellAgent),
     ...(answer.endTurn && { continue: false, systemMessage: answer.endTurn }),
   };
-}
-
-function withContext(hookEventName: string, additionalContext: string | undefined): object {
-  return additionalContext ? { hookSpecificOutput: { hookEventName, additionalContext } } : {};
 }
