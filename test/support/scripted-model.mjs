@@ -30,7 +30,8 @@ export async function startModel(replies, subagentReplies = []) {
     const wire = WIRES.find(({ path }) => path === new URL(request.url, "http://model").pathname);
     if (!wire) return response.writeHead(404).end();
     // Requests with no tools are the agent's own chores, such as naming the conversation.
-    if (!body.tools?.length) return wire.stream(response, body.model, [say("Scripted")]);
+    if (wire.isChore?.(request.headers, body) ?? !body.tools?.length)
+      return wire.stream(response, body.model, [say("Scripted")]);
 
     const seen = { body, ...wire.read(request.headers, body) };
     const { author } = seen;
