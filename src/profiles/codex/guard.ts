@@ -1,0 +1,85 @@
+import { resolve } from "node:path";
+import type { Guard, Launch, Trial } from "../profile.ts";
+import { TranscriptDeadline } from "../transcript-deadline.ts";
+import { TrialRuns } from "../trial-runs.ts";
+import type { Question } from "./app-server.ts";
+import { CodexArguments } from "./arguments.ts";
+import { serveHookCommands } from "./hook-command.ts";
+import { CodexHooks } from "./hooks.ts";
+import { AGENT, cannotGuard, rejectOffSwitches, strayFolder } from "./off-switches.ts";
+import { watchForUnhookedPrompt } from "./silent-hooks.ts";
+import { StatusLine } from "./status-line.ts";
+import { trustHooks } from "./trusted-hooks.ts";
+
+const SILENT_HOOKS =
+  "it took a prompt without calling its hooks, so it was stopped. Check `git status`, then run `tether doctor`.";
+
+export async function tryGuard(trial: Trial): Promise<string> {
+  const args = new CodexArguments([]);
+  const question = await questionFor(args, trial);
+  const runs = new TrialRuns(AGENT, trial.launcher);
+  const version = await runs.version();
+  const commands = await serveHookCommands(trial, async () => ({}));
+  await trustHooks(runs, question, commands).finally(commands.close);
+  return version;
+}
+
+export async function installGuard(launch: Launch): Promise<Guard> {
+  const { launcher, session, headless, log } = launch;
+  const args = new CodexArguments(launch.args);
+  const question = await questionFor(args, launch);
+  session.moveTo(question.cwd);
+
+  const deadline = new TranscriptDeadline(launch);
+  const statusLine = new StatusLine();
+  const hooks = new CodexHooks({
+    ...launch,
+    onPrompt: () => deadline.start(),
+    onRolloutSettled: () => deadline.meet(),
+    showNotice: (notice) => {
+      statusLine.notice = notice;
+    },
+  });
+  let stopWatching: (() => void) | undefined;
+  const commands = await serveHookCommands(launch, (event, signal) => {
+    stopWatching?.();
+    return hooks.answer(event, signal);
+  });
+
+  const runs = new TrialRuns(AGENT, launcher);
+  if (headless) runs.transcriptTimeoutMs = launch.transcriptTimeoutMs;
+  const { overrides, hasStatusLineProvider } = await trustHooks(runs, question, commands);
+  if (!headless && !hasStatusLineProvider) overrides.push(...(await statusLine.open(launch.scratchFolder)));
+  // The shared background server would outlive the shim, and has hooks of its own.
+  const guardedArgs = args.with(overrides, args.opensTui ? ["--no-daemon"] : []);
+
+  return {
+    command: { file: launcher.file, args: [...launcher.args, ...guardedArgs] },
+    started: () => {
+      stopWatching = watchForUnhookedPrompt(() => session.fail(cannotGuard(SILENT_HOOKS)), log);
+      if (headless) deadline.start();
+    },
+    showStatus: (lines) => {
+      statusLine.lines = lines;
+    },
+    close: async () => {
+      stopWatching?.();
+      deadline.meet();
+      commands.close();
+      statusLine.close();
+      await hooks.close();
+    },
+  };
+}
+
+/** How to ask Codex about this launch. Throws if the answer is plain without asking. */
+async function questionFor(args: CodexArguments, { workspace, scratchFolder }: Trial): Promise<Question> {
+  rejectOffSwitches(args);
+  const cwd = resolve(args.values("--cd").at(-1) ?? ".");
+  const stray = await strayFolder(cwd, workspace);
+  if (stray) throw stray;
+  const enabled = args.values("--enable").map((feature) => `features.${feature}=true`);
+  // `app-server` has no such flag.
+  const env = args.has("--ignore-user-config") ? { ...process.env, CODEX_HOME: scratchFolder } : process.env;
+  return { overrides: [...args.overrides, ...enabled], cwd, env };
+}

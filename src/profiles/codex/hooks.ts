@@ -1,0 +1,185 @@
+// Translates Codex's hook events to the session's checkpoints, and the answers back.
+import * as z from "zod";
+import { CANNOT_PROCEED } from "../../session/agent-messages.ts";
+import { MAIN_AGENT } from "../../session/checkpoints.ts";
+import { denial, withContext } from "../hook-output.ts";
+import type { Launch } from "../profile.ts";
+import { strayFolder } from "./off-switches.ts";
+import { Thread } from "./thread.ts";
+import { effectOf } from "./tools.ts";
+
+/** With no rollout, the only text that can be heard is the last message of a turn. */
+const PLAN_GOES_LAST = "End your message with the plan and call no tool; you will be told when to carry on.";
+const PRESS_ESC = "tether: this turn can change nothing more. Press Esc to end it.";
+
+const nameSchema = z.object({ hook_event_name: z.string() });
+const commonSchema = z.object({
+  session_id: z.string(),
+  turn_id: z.string(),
+  transcript_path: z.string().nullish(),
+  cwd: z.string(),
+  /** Set for a subagent's events. */
+  agent_id: z.string().optional(),
+});
+type Common = z.infer<typeof commonSchema>;
+
+const requestSchema = commonSchema.extend({ kind: z.string() });
+const toolUseSchema = commonSchema.extend({
+  tool_name: z.string(),
+  tool_input: z.unknown().optional(),
+  tool_use_id: z.string(),
+  parent_tool_use_id: z.string().optional(),
+});
+const stopSchema = commonSchema.extend({ last_assistant_message: z.string().nullish() });
+
+export interface HookParts extends Pick<Launch, "session" | "workspace" | "headless" | "log"> {
+  onPrompt(): void;
+  /** There is a rollout, or there is meant to be none. */
+  onRolloutSettled(): void;
+  showNotice(notice: string | undefined): void;
+}
+
+export class CodexHooks {
+  private readonly parts: HookParts;
+  private readonly threads = new Map<string, Thread>();
+  /** The conversation that was last prompted. Any other that still works is treated as a subagent. */
+  private main: Thread | undefined;
+  private replies = 0;
+
+  constructor(parts: HookParts) {
+    this.parts = parts;
+  }
+
+  /** Throws on an event that it knows and cannot read, which blocks a prompt or a tool call. */
+  async answer(event: unknown, signal: AbortSignal): Promise<object> {
+    const name = nameSchema.parse(event).hook_event_name;
+    switch (name) {
+      case "UserPromptSubmit":
+        return this.prompt(commonSchema.parse(event));
+      case "PreModelRequest":
+        return this.beforeRequest(requestSchema.parse(event));
+      case "PreToolUse":
+        return this.beforeTool(toolUseSchema.parse(event), signal);
+      case "PostToolUse":
+        return this.afterTool(toolUseSchema.parse(event));
+      case "Stop":
+        return this.stop(stopSchema.parse(event), signal);
+      case "SubagentStop":
+      case "Interrupt":
+        await this.endTurn(this.threadOf(commonSchema.parse(event)));
+        return {};
+      default:
+        this.parts.log.info({ name }, "skipped an unknown hook event");
+        return {};
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.threads.values()].map((thread) => thread.close()));
+  }
+
+  private async prompt(event: Common): Promise<object> {
+    const { session, workspace, headless, onPrompt } = this.parts;
+    if (event.agent_id) return {};
+    const stray = await strayFolder(event.cwd, workspace);
+    if (stray && headless) session.fail(stray);
+    if (stray) return { decision: "block", reason: `tether: ${stray.message}` };
+
+    onPrompt();
+    const thread = await this.caughtUp(event);
+    if (thread !== this.main) this.moveTo(thread);
+    session.moveTo(event.cwd);
+    thread.haltedIn = undefined;
+    session.drafting = thread.isInPlanMode;
+    const context = session.prompt();
+    const advice = event.transcript_path || session.hasPlan ? "" : PLAN_GOES_LAST;
+    return withContext("UserPromptSubmit", thread.tell(`${context}\n${advice}`));
+  }
+
+  private async beforeRequest(event: z.infer<typeof requestSchema>): Promise<object> {
+    // Compaction is a request too, and may run beside the turn's calls.
+    if (event.kind === "sampling") await (await this.caughtUp(event)).beforeReply(++this.replies);
+    return {};
+  }
+
+  private async beforeTool(use: z.infer<typeof toolUseSchema>, signal: AbortSignal): Promise<object> {
+    const { session } = this.parts;
+    const thread = await this.caughtUp(use);
+    if (thread === this.main && thread.reply > (thread.haltedIn ?? thread.reply))
+      return this.park(thread, signal);
+
+    const call = { id: use.tool_use_id, parent: use.parent_tool_use_id, effect: effectOf(use) };
+    const answer = await thread.ask(call, signal);
+    if (answer.allowed) return withContext("PreToolUse", thread.tell(answer.tellAgent));
+    if (answer.endTurn) return { ...denial(CANNOT_PROCEED), systemMessage: answer.endTurn };
+    const advice = !use.transcript_path && (!session.hasPlan || session.expectsPlan) ? PLAN_GOES_LAST : "";
+    return denial(thread.tell(`${answer.tellAgent}\n${advice}`));
+  }
+
+  /** No hook can end a turn. A model that was told to stop and goes on is left waiting, which costs nothing. */
+  private async park(thread: Thread, signal: AbortSignal): Promise<object> {
+    this.parts.showNotice(PRESS_ESC);
+    await thread.park(signal);
+    this.parts.showNotice(undefined);
+    return denial(CANNOT_PROCEED);
+  }
+
+  private async afterTool(use: z.infer<typeof toolUseSchema>): Promise<object> {
+    const thread = await this.caughtUp(use);
+    await thread.endCall(use.tool_use_id);
+    return withContext("PostToolUse", thread.tell());
+  }
+
+  private async stop(event: z.infer<typeof stopSchema>, signal: AbortSignal): Promise<object> {
+    const thread = await this.caughtUp(event);
+    if (thread !== this.main) return this.endTurn(thread).then(() => ({}));
+
+    await thread.endCalls();
+    const lastMessage = event.last_assistant_message ?? "";
+    const background = this.othersAreWorking ? "subagents" : "none";
+    const { resumeWith, tellUser } = await this.parts.session.stop({ lastMessage, background }, signal);
+    if (resumeWith) return { decision: "block", reason: thread.tell(resumeWith) };
+    thread.isWorking = false;
+    return { systemMessage: tellUser };
+  }
+
+  /** The session's turn ends with the last thread's, as a subagent that finishes does not wake its parent. */
+  private async endTurn(thread: Thread): Promise<void> {
+    const { session } = this.parts;
+    await thread.endTurn();
+    if (this.main?.isWorking || this.othersAreWorking) return;
+    session.endBackground();
+    session.endTurn();
+  }
+
+  private get othersAreWorking(): boolean {
+    return [...this.threads.values()].some((thread) => thread !== this.main && thread.isWorking);
+  }
+
+  /** `/new`, `/resume` and forks have no event of their own: the next prompt says where it is. */
+  private moveTo(thread: Thread): void {
+    for (const [id, other] of this.threads) other.author = other === thread ? MAIN_AGENT : id;
+    this.main = thread;
+    this.parts.session.leaveConversation();
+  }
+
+  private async caughtUp(event: Common): Promise<Thread> {
+    const thread = this.threadOf(event);
+    if (!event.transcript_path) this.parts.onRolloutSettled();
+    await thread.catchUp(event.turn_id, event.transcript_path);
+    return thread;
+  }
+
+  private threadOf({ session_id, agent_id }: Common): Thread {
+    const { session, log, onRolloutSettled: onRolloutPresent } = this.parts;
+    const id = agent_id ?? session_id;
+    const isFirst = !agent_id && !this.main;
+    const onSilentEnd = (ended: Thread): void => void this.endTurn(ended);
+    const thread =
+      this.threads.get(id) ??
+      new Thread(isFirst ? MAIN_AGENT : id, { session, log, onRolloutPresent, onSilentEnd });
+    this.threads.set(id, thread);
+    if (isFirst) this.main = thread;
+    return thread;
+  }
+}

@@ -1,0 +1,77 @@
+// What the lines of a rollout, Codex's transcript of one thread, mean.
+import { statSync } from "node:fs";
+import * as z from "zod";
+import type { Logger } from "../../system/logger.ts";
+import { JsonlTail } from "../jsonl-tail.ts";
+
+/** A turn has begun by its first hook, but has written far less than this. */
+const LOOK_BACK_BYTES = 2 * 1024 * 1024;
+const STILL_RUNNING = /^Process running with session ID/m;
+
+const lineSchema = z.object({ type: z.string(), timestamp: z.string().optional(), payload: z.unknown() });
+const eventSchema = z.object({
+  type: z.string(),
+  turn_id: z.string().nullish(),
+  collaboration_mode_kind: z.string().nullish(),
+  item: z.object({ type: z.string(), id: z.string() }).optional(),
+});
+const itemSchema = z.object({
+  type: z.string(),
+  role: z.string().optional(),
+  content: z.array(z.object({ type: z.string(), text: z.string().optional() })).nullish(),
+  call_id: z.string().nullish(),
+  output: z.unknown().optional(),
+});
+
+export type RolloutEvent =
+  | { kind: "turnStarted"; turn: string; isPlanMode: boolean }
+  | { kind: "turnEnded"; turn: string }
+  | { kind: "prompt"; at: number }
+  | { kind: "text"; text: string }
+  | { kind: "callEnded"; id: string };
+
+export interface RolloutOptions {
+  onEvent(event: RolloutEvent): void;
+  onPresent(): void;
+  log: Logger;
+}
+
+/** Starts far enough back to see the present turn begin, so the first events may be history. */
+export function followRollout(path: string, { onEvent, onPresent, log }: RolloutOptions): JsonlTail {
+  const offset = Math.max(0, (statSync(path, { throwIfNoEntry: false })?.size ?? 0) - LOOK_BACK_BYTES);
+  const onRecord = (record: unknown): void => {
+    const event = eventIn(record);
+    if (event) onEvent(event);
+  };
+  return new JsonlTail({ path, offset, onRecord, onPresent, log }).follow();
+}
+
+/** Only the model's own messages count as text: prompts, context, results and reasoning can all quote a plan. */
+function eventIn(record: unknown): RolloutEvent | undefined {
+  const { type: lineType, timestamp = "", payload } = lineSchema.parse(record);
+  if (lineType === "response_item") return eventInItem(itemSchema.parse(payload));
+  if (lineType !== "event_msg") return undefined;
+
+  const { type, turn_id: turn, collaboration_mode_kind: mode, item } = eventSchema.parse(payload);
+  if (turn && type === "task_started") return { kind: "turnStarted", turn, isPlanMode: mode === "plan" };
+  if (turn && (type === "task_complete" || type === "turn_aborted")) return { kind: "turnEnded", turn };
+  if (type === "user_message" || item?.type === "UserMessage")
+    return { kind: "prompt", at: Date.parse(timestamp) };
+  return type === "item_completed" && item ? { kind: "callEnded", id: item.id } : undefined;
+}
+
+function eventInItem({
+  type,
+  role,
+  content,
+  call_id: id,
+  output,
+}: z.infer<typeof itemSchema>): RolloutEvent | undefined {
+  if (type === "message" && role === "assistant") {
+    const parts = content?.filter((part) => part.type === "output_text") ?? [];
+    return { kind: "text", text: parts.map(({ text }) => text).join("") };
+  }
+  const hasEnded =
+    type.endsWith("_call_output") && !(typeof output === "string" && STILL_RUNNING.test(output));
+  return id && hasEnded ? { kind: "callEnded", id } : undefined;
+}

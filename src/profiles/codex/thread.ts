@@ -1,0 +1,150 @@
+// One model at work, in a conversation or as a subagent: its turn, its calls and its rollout.
+import { once } from "node:events";
+import { MAIN_AGENT, type ToolAnswer, type ToolEffect } from "../../session/checkpoints.ts";
+import type { Session } from "../../session/session.ts";
+import type { Logger } from "../../system/logger.ts";
+import type { JsonlTail } from "../jsonl-tail.ts";
+import { followRollout, type RolloutEvent } from "./rollout.ts";
+
+export interface ThreadParts {
+  session: Session;
+  log: Logger;
+  onRolloutPresent(): void;
+  /** The rollout shows that the turn is over, and no hook has said so: the model's API failed, for one. */
+  onSilentEnd(thread: Thread): void;
+}
+
+export class Thread {
+  /** Its name to the session. */
+  author: string;
+  /** The number of its model's latest message. */
+  reply = 0;
+  /** The reply in which the session ended this turn. */
+  haltedIn: number | undefined;
+  isWorking = false;
+
+  private readonly parts: ThreadParts;
+  private turn: string | undefined;
+  private turnGoesOn = new AbortController();
+  private rollout: JsonlTail | undefined;
+  private rolloutTurn: { turn: string; isPlanMode: boolean } | undefined;
+  private readonly asking = new Set<Promise<unknown>>();
+  /** The calls that were allowed to change something, by id. */
+  private readonly running = new Map<string, ToolEffect["kind"]>();
+  private untold: string[] = [];
+
+  constructor(author: string, parts: ThreadParts) {
+    this.author = author;
+    this.parts = parts;
+  }
+
+  get isInPlanMode(): boolean {
+    return this.rolloutTurn?.isPlanMode ?? false;
+  }
+
+  /** Resolves once the session has heard all that was said before a hook's event. */
+  async catchUp(turn: string, rolloutPath: string | null | undefined): Promise<void> {
+    if (turn !== this.turn) {
+      this.turn = turn;
+      this.haltedIn = undefined;
+    }
+    if (rolloutPath && rolloutPath !== this.rollout?.path) {
+      const { log, onRolloutPresent: onPresent } = this.parts;
+      void this.rollout?.close();
+      this.rollout = followRollout(rolloutPath, { onEvent: (event) => this.read(event), onPresent, log });
+    }
+    await this.rollout?.catchUp();
+  }
+
+  /** `parent` is the command that this call is made for, which has nothing more to do itself. */
+  async ask(
+    call: { id: string; parent?: string; effect: ToolEffect },
+    signal: AbortSignal,
+  ): Promise<ToolAnswer> {
+    const { session } = this.parts;
+    const { id, parent, effect } = call;
+    const isChange = !session.runsFreely(effect);
+    if (parent) this.running.delete(parent);
+    const answer = await this.keepWaiting(signal, (cancelled) =>
+      session.beforeTool({ effect, author: this.author, reply: this.reply }, cancelled),
+    );
+    if (answer.allowed && isChange) this.running.set(id, effect.kind);
+    if (!answer.allowed && answer.endTurn) this.haltedIn ??= this.reply;
+    return answer;
+  }
+
+  /** Keeps a call waiting until its turn ends. */
+  async park(signal: AbortSignal): Promise<void> {
+    await this.keepWaiting(signal, async (cancelled) => cancelled.aborted || once(cancelled, "abort"));
+  }
+
+  async endCall(id: string): Promise<void> {
+    this.running.delete(id);
+    await this.reportIfQuiet();
+  }
+
+  /**
+   * Codex hands a script back to its model after half a minute, even if a call in it is held. The model
+   * would then poll for as long as the hold lasts, so its request waits here instead.
+   */
+  async beforeReply(reply: number): Promise<void> {
+    this.isWorking = true;
+    const wasHeld = this.asking.size > 0;
+    while (this.asking.size > 0) await Promise.allSettled(this.asking);
+    this.reply = reply;
+    if (wasHeld) return;
+    // A call that failed gets no hook. Only a command can outlast its reply.
+    for (const [id, kind] of this.running) if (kind !== "shell") this.running.delete(id);
+    await this.reportIfQuiet();
+  }
+
+  /** Its calls are over, as far as anyone will say. */
+  async endCalls(): Promise<void> {
+    this.running.clear();
+    await this.reportIfQuiet();
+  }
+
+  /** Calls that are still waiting are cancelled. */
+  async endTurn(): Promise<void> {
+    this.isWorking = false;
+    this.turnGoesOn.abort();
+    // A hook of the user's can still send it back to work.
+    this.turnGoesOn = new AbortController();
+    await Promise.allSettled(this.asking);
+    await this.endCalls();
+  }
+
+  /** `text`, after whatever came up at events whose answers cannot reach the model. */
+  tell(text?: string): string {
+    return [...this.untold.splice(0), text ?? ""].join("\n").trim();
+  }
+
+  async close(): Promise<void> {
+    await this.rollout?.close();
+  }
+
+  private keepWaiting<T>(signal: AbortSignal, wait: (cancelled: AbortSignal) => Promise<T>): Promise<T> {
+    const waiting = wait(AbortSignal.any([signal, this.turnGoesOn.signal])).finally(() =>
+      this.asking.delete(waiting),
+    );
+    this.asking.add(waiting);
+    return waiting;
+  }
+
+  private async reportIfQuiet(): Promise<void> {
+    if (this.running.size > 0 || this.asking.size > 0) return;
+    const news = await this.parts.session.afterTool(this.author);
+    if (news) this.untold.push(news);
+  }
+
+  private read(event: RolloutEvent): void {
+    const { session, onSilentEnd } = this.parts;
+    if (event.kind === "turnStarted") this.rolloutTurn = event;
+    if (event.kind === "callEnded") this.running.delete(event.id);
+    // Anything else is history, such as a resumed or forked conversation brings.
+    if (this.rolloutTurn?.turn !== this.turn) return;
+    if (event.kind === "text")
+      session.hear({ text: event.text, channel: "rollout", fromSubagent: this.author !== MAIN_AGENT });
+    if (event.kind === "turnEnded" && this.isWorking) onSilentEnd(this);
+  }
+}

@@ -1,0 +1,81 @@
+// Codex silently skips a hook unless it trusts its hash. So it is asked for the hashes of ours, and
+// these are trusted on the command line, for one launch. The user's hooks keep the trust that they had.
+import * as z from "zod";
+import type { TrialRuns } from "../trial-runs.ts";
+import { type ListedHook, type Question, readConfiguration } from "./app-server.ts";
+import type { HookCommands } from "./hook-command.ts";
+import { inlineToml } from "./inline-toml.ts";
+import { cannotGuard } from "./off-switches.ts";
+
+/** A hold may last any time, and a hook cannot be given no limit. */
+const TEN_YEARS_SECS = 10 * 365 * 24 * 3600;
+
+const ownHooksSchema = z
+  .object({ state: z.record(z.string(), z.unknown()).optional() })
+  .catchall(z.array(z.unknown()));
+
+export interface TrustedHooks {
+  /** For `-c`, after the user's own. */
+  overrides: string[];
+  hasStatusLineProvider: boolean;
+}
+
+/** `question` holds the user's own overrides. Throws unless Codex confirms that it will run every hook. */
+export async function trustHooks(
+  runs: TrialRuns,
+  question: Question,
+  commands: HookCommands,
+): Promise<TrustedHooks> {
+  const ask = (...overrides: string[]): ReturnType<typeof readConfiguration> =>
+    readConfiguration(runs, { ...question, overrides: [...question.overrides, ...overrides] });
+  const isOurs = ({ command }: ListedHook): boolean =>
+    command === commands.blocking || command === commands.reporting;
+
+  // The last override of a key wins, so the user's go into ours. They come first, as trust goes by position.
+  const hasOwnHooks = question.overrides.some((override) => /^\s*hooks\b/.test(override));
+  const own = ownHooksSchema.safeParse(hasOwnHooks ? (await ask()).overridden.hooks : {}).data;
+  if (!own)
+    throw cannotGuard("the hooks in your `-c` cannot be merged with tether's. Move them to config.toml.");
+  const handlers = Object.entries(handlersOf(commands));
+  const hooks = { ...own };
+  for (const [event, handler] of handlers) hooks[event] = [...(own[event] ?? []), { hooks: [handler] }];
+
+  const listed = (await ask(`hooks=${inlineToml(hooks)}`)).hooks.filter(isOurs);
+  if (listed.length < handlers.length) throw hooksDoNotLoad(listed.length);
+  // `enabled` outranks a switch in `/hooks`, which would be saved under the same key.
+  const trust = listed.map(({ key, currentHash }) => [key, { enabled: true, trusted_hash: currentHash }]);
+  const state = { ...own.state, ...Object.fromEntries(trust) };
+  const overrides = [`hooks=${inlineToml({ ...hooks, state })}`, "features.hooks=true"];
+
+  const { hooks: confirmed, hasStatusLineProvider } = await ask(...overrides);
+  const willRun = confirmed.filter((hook) => isOurs(hook) && hook.enabled && hook.trustStatus === "trusted");
+  if (willRun.length < handlers.length)
+    throw cannotGuard(
+      "it does not trust hooks that are passed to one launch. Look for a managed policy on hooks.",
+    );
+  return { overrides, hasStatusLineProvider };
+}
+
+function handlersOf({ blocking, reporting }: HookCommands): Record<string, object> {
+  const report = { type: "command", command: reporting };
+  const wait = { ...report, timeout: TEN_YEARS_SECS };
+  const guard = { ...wait, command: blocking, onFailure: "block" };
+  return {
+    UserPromptSubmit: guard,
+    PreModelRequest: wait,
+    PreToolUse: guard,
+    PostToolUse: report,
+    Stop: wait,
+    SubagentStop: report,
+    Interrupt: report,
+  };
+}
+
+function hooksDoNotLoad(loaded: number): Error {
+  return cannotGuard(
+    loaded > 0
+      ? "this version lacks some of the hooks that tether needs. Run `codex update`."
+      : "it loads none of tether's hooks. Look for `features.hooks = false` in a config.toml, " +
+          "or a managed policy that sets allow_managed_hooks_only.",
+  );
+}
