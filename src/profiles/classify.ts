@@ -2,10 +2,11 @@ import { basename } from "node:path";
 import { TetherError } from "../core/errors.ts";
 import { type Command, realPathOf } from "../system/executable.ts";
 import { claude } from "./claude/index.ts";
+import { codex } from "./codex/index.ts";
 import { lookThroughLaunchers } from "./launchers.ts";
 import type { AgentCommand, Profile } from "./profile.ts";
 
-export const PROFILES: readonly Profile[] = [claude];
+export const PROFILES: readonly Profile[] = [claude, codex];
 
 /** The profile of every other command: it has no guard. */
 export const GENERIC = "generic";
