@@ -1,1 +1,62 @@
-export const responses = { path: "/v1/responses" };
+// The OpenAI Responses API, as Codex uses it.
+export const responses = {
+  path: "/v1/responses",
+  // Its newer models get their tools among the input, and a chore may have tools as well.
+  isChore: (_, body) => body.text?.format !== undefined,
+  read: (headers, body) => ({
+    author: headers["x-openai-subagent"] ? headers["thread-id"] : "main",
+    news: newsIn(body.input),
+  }),
+  stream,
+};
+
+const isFromModel = ({ type, role }) => role === "assistant" || type?.endsWith("_call");
+
+function newsIn(items) {
+  const textOf = (part) =>
+    typeof part === "string"
+      ? part
+      : (part.text ?? [part.content ?? part.output ?? []].flat().map(textOf).join("\n"));
+  return items
+    .slice(items.findLastIndex(isFromModel) + 1)
+    .map(textOf)
+    .join("\n");
+}
+
+function stream(response, model, blocks) {
+  const send = (type, data) =>
+    response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
+  const id = newId("resp");
+
+  response.writeHead(200, { "content-type": "text/event-stream" });
+  send("response.created", { response: { id, model } });
+  for (const item of blocks.map(itemOf)) {
+    if (item.type === "message") {
+      send("response.output_item.added", { item: { ...item, content: [] } });
+      // In pieces, so that sentinels are split as a real model's are.
+      for (const delta of item.content[0].text.match(/.{1,16}/gsu))
+        send("response.output_text.delta", { delta });
+    }
+    send("response.output_item.done", { item });
+  }
+  const usage = { input_tokens: 10, output_tokens: 10, total_tokens: 20 };
+  send("response.completed", { response: { id, usage } });
+  response.end();
+}
+
+/** A call whose input is text goes to a freeform tool. Its name may be `namespace.tool`. */
+function itemOf({ type, text, thinking, name: fullName, input }) {
+  if (type === "text")
+    return { type: "message", id: newId("msg"), role: "assistant", content: [{ type: "output_text", text }] };
+  if (type === "thinking")
+    return { type: "reasoning", id: newId("rs"), summary: [{ type: "summary_text", text: thinking }] };
+  const [name, namespace] = fullName.split(".").reverse();
+  const call = { call_id: newId("call"), name, namespace };
+  return typeof input === "string"
+    ? { type: "custom_tool_call", ...call, input }
+    : { type: "function_call", ...call, arguments: JSON.stringify(input) };
+}
+
+function newId(prefix) {
+  return `${prefix}_${crypto.randomUUID().replaceAll("-", "")}`;
+}
