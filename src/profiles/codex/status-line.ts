@@ -24,6 +24,8 @@ const TOOL = {
   },
 };
 const PIPE = `process.stdin.pipe(require("node:net").connect(process.argv[1]).on("close", () => process.exit())).pipe(process.stdout)`;
+/** Codex cuts off the rest. */
+const MOST_ROWS = 3;
 const METHOD_NOT_FOUND = -32601;
 
 const requestSchema = z.object({
@@ -98,9 +100,11 @@ export class StatusLine {
   }
 
   private draw(state: unknown): string {
-    const rows = [...this.lines, ...(this.notice ? [this.notice] : [])].map((line) => ({
+    const lines = fitted([...this.lines, ...(this.notice ? [this.notice] : [])]);
+    const maxLines = lines.length === 1 ? MOST_ROWS - 1 : 1;
+    const rows = lines.map((line) => ({
       type: "text",
-      props: { color: "yellow", preserveWhitespace: true },
+      props: { color: "yellow", maxLines },
       children: [printable(line)],
     }));
     const items = footerItems(state).flatMap(({ text, color }, index) => [
@@ -108,6 +112,12 @@ export class StatusLine {
       { type: "text", props: { color }, children: [printable(text)] },
     ]);
     const usual = { type: "text", props: { maxLines: 1 }, children: items };
-    return JSON.stringify({ type: "col", props: { gap: 0 }, children: [...rows, usual] });
+    return JSON.stringify({ type: "col", props: { gap: 0 }, children: [...rows, usual].slice(0, MOST_ROWS) });
   }
+}
+
+/** A hold's heading shares a row with the colleague's task, so that its evidence and keys each keep theirs. */
+function fitted(lines: string[]): string[] {
+  if (lines.length <= MOST_ROWS) return lines;
+  return [lines.slice(0, 2), lines.slice(2, 3), lines.slice(3)].map((row) => row.join(" "));
 }
