@@ -41,7 +41,6 @@ export async function serveHookCommands(trial: Trial, handler: HookHandler): Pro
       };
     if (printed === undefined) continue;
     endpoint.close();
-    // Codex would take a refusal that follows other text for a remark, and run the tool.
     throw cannotGuard(
       `${hookShell()} prints text of its own when it starts, which garbles every hook's answer. Silence ~/.zshenv or $BASH_ENV.`,
     );
@@ -80,7 +79,10 @@ process.stdin.pipe(require("node:http").request(${JSON.stringify(url)}, ${JSON.s
 /** What the command prints when it is run as Codex runs it; nothing if it fails. */
 async function echoThrough(command: string): Promise<string | undefined> {
   const options = { cwd: process.cwd(), input: JSON.stringify(ECHO), timeoutMs: ECHO_TIMEOUT_MS };
-  const { code, stdout } = await run({ file: hookShell(), args: ["-c", command] }, options);
+  const file = hookShell();
+  // Node's pipes are sockets, on which bash takes itself for a remote shell and reads other files.
+  const args = [...(file.endsWith("/bash") ? ["--norc"] : []), "-c", command];
+  const { code, stdout } = await run({ file, args }, options);
   return code === 0 ? stdout.trim() : undefined;
 }
 
