@@ -59,8 +59,10 @@ export interface Guard {
   env?: Record<string, string>;
   /** Called once the agent has been started. */
   started(): void;
-  /** Shows these lines in the agent's own interface, in place of the last ones. */
-  showStatus(lines: string[]): void;
+  /** Shows these lines in the agent's own interface, in place of the last ones. With no wait they are a notice. */
+  showStatus(lines: string[], isWaiting: boolean): void;
+  /** Called when the agent exits with a status. Returns a command to run in its place, such as one that resumes it. */
+  followUp?(code: number): Promise<Command | undefined>;
   /** Called once the agent has ended. Its last words may still fail the session. */
   close(): Promise<void>;
 }

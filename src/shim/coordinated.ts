@@ -87,6 +87,14 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
     if (guard && settings.untrustedCommands.length > 0) display.note(UNTRUSTED);
     guard?.started();
     status = await display.child.exited;
+    while (guard?.followUp && "code" in status && !session.failure) {
+      // The guard may wait out a hold first, and then the terminal is the shim's.
+      display.child = undefined;
+      const next = await guard.followUp(status.code);
+      if (!next) break;
+      display.child = startChild(next, env, SHIM_KILLED, display.keys);
+      status = await display.child.exited;
+    }
     await guard?.close();
     if (session.failure) throw session.failure;
     return status;

@@ -118,7 +118,7 @@ export class ShimHoldDisplay implements HoldDisplay {
     );
     if (!this.tui || rows.join("\n") === this.drawn) return;
     this.drawn = rows.join("\n");
-    this.tui.showStatus(rows);
+    this.tui.showStatus(rows, heading !== undefined);
   }
 
   private tell(message: string): void {
