@@ -1,0 +1,38 @@
+import { resolve } from "node:path";
+import { KeptProof } from "../kept-proof.ts";
+import type { Guard, Launch } from "../profile.ts";
+import { OpenCodeArguments } from "./arguments.ts";
+import { isManagedByPolicy } from "./enabled-providers.ts";
+import { rejectOffSwitches, rejectOtherRepository } from "./off-switches.ts";
+import { tryGuard } from "./probe.ts";
+import { Surroundings } from "./surroundings.ts";
+
+export interface CheckedLaunch {
+  launch: Launch;
+  args: OpenCodeArguments;
+  surroundings: Surroundings;
+  /** Where OpenCode will start work. */
+  folder: string;
+}
+
+export async function installGuard(launch: Launch): Promise<Guard> {
+  const args = new OpenCodeArguments(launch.args);
+  const surroundings = new Surroundings(launch.launcher);
+  rejectOffSwitches(args, surroundings);
+  const folder = resolve(surroundings.cwd, args.folder ?? "");
+  await rejectOtherRepository(folder, launch.workspace);
+  if (isManagedByPolicy()) await proveByTrial(launch);
+
+  const checked = { launch, args, surroundings, folder };
+  // Only the TUI's guard needs undici, which is slow to load.
+  return args.isRun
+    ? (await import("./run-guard.ts")).guardRun(checked)
+    : (await import("./tui-guard.ts")).guardTui(checked);
+}
+
+/** Where a policy enables the providers, a missing plugin would not keep the model from being called. */
+async function proveByTrial(launch: Launch): Promise<void> {
+  const variables = Object.entries(process.env).filter(([name]) => name.startsWith("OPENCODE_"));
+  const proof = new KeptProof("opencode", launch, { files: [], facts: variables.sort() });
+  if (!proof.isValid) proof.keep(await tryGuard(launch));
+}

@@ -1,0 +1,199 @@
+// Translates the plugin's requests and OpenCode's events to the session's checkpoints, and the answers back.
+// `session` is tether's; a `sessionID` names a conversation or subagent of OpenCode's.
+import { MAIN_AGENT, type StopAnswer } from "../../session/checkpoints.ts";
+import type { Session } from "../../session/session.ts";
+import type { Logger } from "../../system/logger.ts";
+import { Wakeup } from "../../system/wakeup.ts";
+import { EventParser } from "./event-parser.ts";
+import { Notes } from "./notes.ts";
+import type { Answers, Request, RequestOf, Speaker } from "./protocol.ts";
+import { effectOf, planFolders } from "./tools.ts";
+
+/** A call overtakes its own message's events while OpenCode takes a snapshot, which is slow in a large tree. */
+const EVENT_PATIENCE_MS = 20_000;
+const PLAN_AGENT = "plan";
+/** Code mode's tool. The calls that its script makes are in no message. */
+const SCRIPT_TOOL = "execute";
+
+export interface Conversation {
+  sessionID: string;
+  directory: string;
+  speaker?: Speaker;
+}
+
+export interface HookParts {
+  session: Session;
+  env: NodeJS.ProcessEnv;
+  log: Logger;
+  onPrompt(): void;
+  /** The conversation's turn is over, or the last of what ran behind it is. Time to call `stop`. */
+  onIdle(): void;
+  tellUser(message: string): void;
+}
+
+interface Step {
+  /** Counts every request to the model. */
+  number: number;
+  runsScript: boolean;
+}
+
+export class OpenCodeHooks {
+  readonly parser: EventParser;
+  /** The one that the user last prompted. Any other that is still at work counts as its subagent. */
+  conversation: Conversation | undefined;
+  /** Stands in for the text of the next prompt, which is not the user's. */
+  resumption: string | undefined;
+
+  private readonly parts: HookParts;
+  private readonly notes = new Notes();
+  private readonly heard = new Wakeup();
+  private readonly parents = new Map<string, string>();
+  private readonly steps = new Map<string, Step>();
+  private readonly busy = new Set<string>();
+  private stepCount = 0;
+  private stoppedAtReply = 0;
+  private stopping = new AbortController();
+
+  constructor(parts: HookParts) {
+    this.parts = parts;
+    this.parser = new EventParser({
+      log: parts.log,
+      onText: (sessionID, text) =>
+        parts.session.hear({
+          text,
+          channel: "events",
+          fromSubagent: this.authorOf(sessionID) !== MAIN_AGENT,
+        }),
+      onStatus: (sessionID, isBusy) => (isBusy ? this.busy.add(sessionID) : this.goIdle(sessionID)),
+    });
+  }
+
+  get busySessions(): string[] {
+    return [...this.busy];
+  }
+
+  async answer(request: Exclude<Request, { kind: "hello" }>, signal: AbortSignal): Promise<object> {
+    switch (request.kind) {
+      case "prompt":
+        return this.prompt(request);
+      case "step":
+        return this.step(request);
+      case "tool":
+        return this.beforeTool(request, signal);
+      case "events":
+        this.takeEvents(request.events);
+        return {};
+    }
+  }
+
+  takeEvents(events: unknown[]): void {
+    for (const event of events) this.parser.take(event);
+    this.heard.notify();
+  }
+
+  /** It may wait out a hold, and gives no answer if the user prompts again meanwhile. */
+  async stop(): Promise<StopAnswer> {
+    const sessionID = this.conversation?.sessionID ?? "";
+    const reply = this.parser.latestReply(sessionID);
+    const isNew = reply > this.stoppedAtReply;
+    this.stoppedAtReply = Math.max(reply, this.stoppedAtReply);
+    const lastMessage = (isNew && this.parser.lastWords(sessionID)) || "";
+    const background = [...this.busy].some((other) => other !== sessionID) ? "subagents" : "none";
+    const { signal } = this.stopping;
+    const { session } = this.parts;
+    if (isNew && this.parser.lastWords(sessionID) === undefined) {
+      // Whoever interrupted it does not want it sent back to work, even to mend a plan.
+      session.endTurn();
+      return {};
+    }
+    const answer = await session.stop({ lastMessage, background }, signal);
+    return signal.aborted ? {} : answer;
+  }
+
+  cancelStop(): void {
+    this.stopping.abort();
+    this.stopping = new AbortController();
+  }
+
+  private prompt({ sessionID, directory, parentID, isSynthetic }: RequestOf<"prompt">): Answers["prompt"] {
+    const { session, onPrompt } = this.parts;
+    this.parser.follow(sessionID, Date.now());
+    this.busy.add(sessionID);
+    if (parentID) {
+      this.parents.set(sessionID, parentID);
+      return {};
+    }
+    const replaceWith = this.resumption;
+    this.resumption = undefined;
+    // A resumption, or a background task's report, is the same turn going on.
+    if (this.conversation && (replaceWith || isSynthetic)) return { replaceWith };
+
+    this.cancelStop();
+    if (this.conversation && this.conversation.sessionID !== sessionID) session.leaveConversation();
+    this.conversation = { sessionID, directory };
+    session.moveTo(directory);
+    this.notes.add(sessionID, session.prompt());
+    onPrompt();
+    return {};
+  }
+
+  /** Only now is every call of the last reply known to be over: one that fails gets no hook of its own. */
+  private async step({ sessionID, lastMessageID, speaker }: RequestOf<"step">): Promise<Answers["step"]> {
+    const { session } = this.parts;
+    if (this.conversation?.sessionID === sessionID) {
+      this.conversation.speaker = speaker;
+      session.drafting = speaker.agent === PLAN_AGENT;
+    }
+    this.steps.set(sessionID, { number: ++this.stepCount, runsScript: false });
+    this.notes.add(sessionID, await session.afterTool(this.authorOf(sessionID)));
+    return { notes: this.notes.placeAfter(sessionID, lastMessageID) };
+  }
+
+  private async beforeTool(call: RequestOf<"tool">, signal: AbortSignal): Promise<Answers["tool"]> {
+    const { session, env, tellUser } = this.parts;
+    const { sessionID } = call;
+    const step = this.steps.get(sessionID);
+    const effect = effectOf(call, session.drafting ? planFolders(call.worktree, env) : []);
+    if (!session.runsFreely(effect) && !step?.runsScript) await this.catchUpWith(call, signal);
+    if (step && call.tool === SCRIPT_TOOL) step.runsScript = true;
+
+    const reply = step?.number ?? this.parser.latestReply(sessionID);
+    const answer = await session.beforeTool({ effect, author: this.authorOf(sessionID), reply }, signal);
+    if (answer.allowed) {
+      this.notes.add(sessionID, answer.tellAgent);
+      return { allowed: true };
+    }
+    if (answer.endTurn) tellUser(answer.endTurn);
+    return {
+      allowed: false,
+      reason: answer.tellAgent,
+      abortSession: answer.endTurn && this.rootOf(sessionID),
+    };
+  }
+
+  /** Resolves when the session has heard what the model said before this call, or patience runs out. */
+  private async catchUpWith({ sessionID, callID }: RequestOf<"tool">, signal: AbortSignal): Promise<void> {
+    const deadline = performance.now() + EVENT_PATIENCE_MS;
+    while (!this.parser.hasReached(sessionID, callID) && !signal.aborted) {
+      if (performance.now() >= deadline) return this.parts.log.warn({ callID }, "a call came with no events");
+      await this.heard.next(deadline - performance.now(), signal);
+    }
+  }
+
+  private goIdle(sessionID: string): void {
+    const { session, onIdle } = this.parts;
+    if (!this.busy.delete(sessionID)) return;
+    // A call that the user turns down ends the turn with no further step.
+    void session.afterTool(this.authorOf(sessionID)).then((news) => this.notes.add(sessionID, news));
+    if (this.authorOf(sessionID) === MAIN_AGENT || this.busy.size === 0) onIdle();
+  }
+
+  private authorOf(sessionID: string): string {
+    return sessionID === this.conversation?.sessionID ? MAIN_AGENT : sessionID;
+  }
+
+  private rootOf(sessionID: string): string {
+    const parent = this.parents.get(sessionID);
+    return parent ? this.rootOf(parent) : sessionID;
+  }
+}

@@ -1,0 +1,55 @@
+// As much of OpenCode's interface for plugins as tether's uses.
+import type { Speaker } from "./protocol.ts";
+
+export interface PluginInput {
+  directory: string;
+  worktree: string;
+  client: {
+    session: {
+      get(session: { path: { id: string } }): Promise<{ data?: { parentID?: string } }>;
+      abort(session: { path: { id: string } }): Promise<unknown>;
+    };
+  };
+}
+
+interface Part {
+  type: string;
+  text?: string;
+  /** The model reads it, and the user is not shown it. */
+  synthetic?: boolean;
+}
+
+export interface Message {
+  info: Speaker & { id: string; sessionID: string; role: string };
+  parts: Part[];
+}
+
+interface Config {
+  enabled_providers?: string[];
+  mcp?: Record<string, { type?: string; environment?: Record<string, string> }>;
+}
+
+interface Event {
+  type: string;
+  properties?: { sessionID?: string; info?: { id: string; parentID?: string }; status?: { type: string } };
+}
+
+/** OpenCode waits for it, and then uses `output` as it has been left. */
+type Hook<Input, Output = unknown> = (input: Input, output: Output) => Promise<void>;
+
+export interface Hooks {
+  config?(config: Config): Promise<void>;
+  event?(input: { event: Event }): Promise<void>;
+  dispose?(): Promise<void>;
+  "shell.env"?: Hook<unknown, { env: Record<string, string | undefined> }>;
+  "chat.message"?: Hook<{ sessionID: string }, { parts: Part[] }>;
+  /** A throw refuses the call, and the model reads its message. */
+  "tool.execute.before"?: Hook<
+    { tool: string; sessionID: string; callID: string },
+    { args: Record<string, unknown> }
+  >;
+  /** Before each request to the model, and after `compacting` for a summary. */
+  "experimental.chat.messages.transform"?: Hook<unknown, { messages: Message[] }>;
+  "experimental.session.compacting"?: Hook<{ sessionID: string }>;
+  "experimental.text.complete"?: Hook<unknown>;
+}

@@ -1,0 +1,110 @@
+// The shim's end of the plugin: puts it where OpenCode will load it, and takes its requests.
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { messageOf, TetherError } from "../../core/errors.ts";
+import { writePrivateFile } from "../../system/files.ts";
+import { launcherPath } from "../../system/installation.ts";
+import type { HookEndpoint, Trial } from "../profile.ts";
+import { TrialRuns } from "../trial-runs.ts";
+import { findEnabledProviders } from "./enabled-providers.ts";
+import { guardVariables, NO_PROVIDER } from "./guard-variables.ts";
+import { AGENT, cannotGuard, rejectOtherRepository } from "./off-switches.ts";
+import { type Answers, type Link, type Request, type RequestOf, requestSchema } from "./protocol.ts";
+import type { Surroundings } from "./surroundings.ts";
+
+/** The package ships its source, and OpenCode runs TypeScript. */
+const PLUGIN_SOURCE = join(dirname(launcherPath), "../src/profiles/opencode/plugin.ts");
+
+export interface HostParts {
+  trial: Trial;
+  surroundings: Surroundings;
+  forwardsEvents: boolean;
+  onHello(): void;
+  onFailure(failure: TetherError): void;
+  answer(request: Exclude<Request, { kind: "hello" }>, signal: AbortSignal): Promise<object>;
+}
+
+export class PluginHost {
+  private readonly parts: HostParts;
+  private endpoint: HookEndpoint | undefined;
+  private guardedPid: number | undefined;
+
+  constructor(parts: HostParts) {
+    this.parts = parts;
+  }
+
+  get hasLoaded(): boolean {
+    return this.guardedPid !== undefined;
+  }
+
+  /** Returns the variables to start OpenCode with, `added` among them. */
+  async install(added: Record<string, string> = {}): Promise<Record<string, string>> {
+    const { trial, surroundings, forwardsEvents } = this.parts;
+    const folder = join(trial.scratchFolder, "opencode");
+    const plugin = join(folder, "tether.ts");
+    const variables = { ...guardVariables(surroundings.env, pathToFileURL(plugin).href), ...added };
+    writePrivateFile(plugin, readPluginSource());
+
+    this.endpoint = await trial.serveHooks(async (event, signal) => {
+      const request = requestSchema.parse(event);
+      return request.kind === "hello" ? this.greet(request) : this.parts.answer(request, signal);
+    });
+    const link: Link = {
+      port: Number(new URL(this.endpoint.url).port),
+      headers: this.endpoint.headers,
+      forwardsEvents,
+      noProvider: NO_PROVIDER,
+      ownVariables: Object.fromEntries(
+        Object.keys(variables).map((name) => [name, surroundings.env[name] ?? null]),
+      ),
+    };
+    writePrivateFile(join(folder, "link.json"), JSON.stringify(link));
+    return variables;
+  }
+
+  /** With no plugin OpenCode finds no model, and exits with 1 and a message that would mislead. */
+  checkExit(code: number): void {
+    if (code === 1 && !this.hasLoaded) this.parts.onFailure(pluginMissing());
+  }
+
+  /** The wrapped OpenCode has ended, and the next to load the plugin takes its place. */
+  expectAnother(): void {
+    this.guardedPid = undefined;
+  }
+
+  close(): void {
+    this.endpoint?.close();
+  }
+
+  /** It comes for each folder that OpenCode opens. Left unanswered, the plugin enables no provider there. */
+  private async greet(hello: RequestOf<"hello">): Promise<Answers["hello"]> {
+    const { trial, surroundings, onHello, onFailure } = this.parts;
+    this.guardedPid ??= hello.pid;
+    const isGuarded = hello.pid === this.guardedPid;
+    onHello();
+    try {
+      if (isGuarded) await rejectOtherRepository(hello.directory, trial.workspace);
+      const runs = new TrialRuns(AGENT, trial.launcher);
+      return { isGuarded, enabledProviders: await findEnabledProviders(hello, surroundings.env, runs) };
+    } catch (error) {
+      if (isGuarded) onFailure(error instanceof TetherError ? error : cannotGuard(messageOf(error)));
+      throw error;
+    }
+  }
+}
+
+export function pluginMissing(outcome = ""): TetherError {
+  return cannotGuard(
+    `it did not load tether's plugin${outcome}, so it was given no model. Look for a script that sets ` +
+      "OPENCODE_PURE or OPENCODE_CONFIG_CONTENT, and check that the command runs without `tether wrap`.",
+  );
+}
+
+function readPluginSource(): string {
+  try {
+    return readFileSync(PLUGIN_SOURCE, "utf8");
+  } catch (error) {
+    throw cannotGuard(`tether's plugin cannot be read (${messageOf(error)}). Reinstall tether.`);
+  }
+}

@@ -1,0 +1,39 @@
+// Proves that this OpenCode, with this config, really loads a per-launch plugin.
+import type { TetherError } from "../../core/errors.ts";
+import type { Trial } from "../profile.ts";
+import { outcomeOf, TrialRuns } from "../trial-runs.ts";
+import { OpenCodeArguments } from "./arguments.ts";
+import { AGENT, rejectOffSwitches } from "./off-switches.ts";
+import { PluginHost, pluginMissing } from "./plugin-host.ts";
+import { Surroundings } from "./surroundings.ts";
+
+const OFFLINE = { npm_config_offline: "true", OPENCODE_DISABLE_MODELS_FETCH: "1" };
+
+/** Returns the agent's version. `debug config` loads the plugins, and calls no model. */
+export async function tryGuard(trial: Trial): Promise<string> {
+  const surroundings = new Surroundings(trial.launcher);
+  rejectOffSwitches(new OpenCodeArguments([]), surroundings);
+  const version = await new TrialRuns(AGENT, trial.launcher).version();
+
+  let failure: TetherError | undefined;
+  const host = new PluginHost({
+    trial,
+    surroundings,
+    forwardsEvents: false,
+    onHello: () => {},
+    onFailure: (why) => {
+      failure = why;
+    },
+    answer: async () => ({}),
+  });
+  try {
+    const variables = await host.install(OFFLINE);
+    const runs = new TrialRuns(AGENT, surroundings.launcherKeeping(Object.keys(variables)));
+    const answer = await runs.run(["debug", "config"], { env: { ...process.env, ...variables } });
+    if (failure) throw failure;
+    if (!host.hasLoaded) throw pluginMissing(outcomeOf(answer));
+    return version;
+  } finally {
+    host.close();
+  }
+}

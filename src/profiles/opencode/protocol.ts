@@ -1,0 +1,61 @@
+// What the plugin asks the shim, and what it is answered. The plugin may import only types from here.
+import * as z from "zod";
+
+/** The file beside the plugin. */
+export interface Link {
+  port: number;
+  headers: Record<string, string>;
+  /** With no API to read them from, the shim needs the plugin to pass events on. */
+  forwardsEvents: boolean;
+  noProvider: string;
+  /** What the user had in the variables that tether set; null for nothing. */
+  ownVariables: Record<string, string | null>;
+}
+
+const inSession = { sessionID: z.string(), directory: z.string() };
+
+/** Who answers a prompt. A resumed agent has to be the same. */
+const speakerSchema = z.object({
+  agent: z.string(),
+  model: z.object({ providerID: z.string(), modelID: z.string(), variant: z.string().optional() }),
+});
+export type Speaker = z.infer<typeof speakerSchema>;
+
+export const requestSchema = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("hello"), pid: z.int(), directory: z.string(), worktree: z.string() }),
+  z.object({ kind: z.literal("events"), events: z.array(z.unknown()) }),
+  z.object({
+    kind: z.literal("prompt"),
+    ...inSession,
+    parentID: z.string().optional(),
+    /** No part of it is the user's. */
+    isSynthetic: z.boolean(),
+  }),
+  /** The model is about to be asked for its next reply. */
+  z.object({ kind: z.literal("step"), ...inSession, lastMessageID: z.string(), speaker: speakerSchema }),
+  z.object({
+    kind: z.literal("tool"),
+    ...inSession,
+    worktree: z.string(),
+    callID: z.string(),
+    tool: z.string(),
+    args: z.record(z.string(), z.unknown()).catch({}),
+  }),
+]);
+export type Request = z.infer<typeof requestSchema>;
+export type RequestOf<Kind extends Request["kind"]> = Extract<Request, { kind: Kind }>;
+
+/** Words for the model alone, which go after a message of the conversation. */
+export interface Note {
+  after: string;
+  text: string;
+}
+
+export interface Answers {
+  /** An OpenCode that is not the wrapped one, but inherited its variables, is not guarded. */
+  hello: { isGuarded: boolean; enabledProviders?: string[] };
+  events: object;
+  prompt: { replaceWith?: string };
+  step: { notes: Note[] };
+  tool: { allowed: true } | { allowed: false; reason: string; abortSession?: string };
+}

@@ -1,0 +1,71 @@
+// `opencode run` opens no port and exits when idle. So the plugin passes its events on, and it is resumed
+// by running it again.
+import { nameSet } from "../../core/text.ts";
+import type { Command } from "../../system/executable.ts";
+import type { Guard } from "../profile.ts";
+import { TranscriptDeadline } from "../transcript-deadline.ts";
+import type { OpenCodeArguments } from "./arguments.ts";
+import type { CheckedLaunch } from "./guard.ts";
+import { type Conversation, OpenCodeHooks } from "./hooks.ts";
+import { PluginHost } from "./plugin-host.ts";
+
+/** These choose the conversation, the prompt, or who answers it. */
+const NOT_REPEATED = nameSet(
+  "--continue --session --fork --title --command --file --agent --model --variant",
+);
+
+export async function guardRun({ launch, args, surroundings }: CheckedLaunch): Promise<Guard> {
+  const { session, log } = launch;
+  const deadline = new TranscriptDeadline(launch);
+  const ignore = (): void => {};
+  const hooks = new OpenCodeHooks({
+    session,
+    env: surroundings.env,
+    log,
+    onPrompt: ignore,
+    onIdle: ignore,
+    tellUser: ignore,
+  });
+  const host = new PluginHost({
+    trial: launch,
+    surroundings,
+    forwardsEvents: true,
+    onHello: () => deadline.meet(),
+    onFailure: (failure) => session.fail(failure),
+    answer: (request, signal) => hooks.answer(request, signal),
+  });
+  const env = await host.install();
+  const launcher = surroundings.launcherKeeping(Object.keys(env));
+  const commandWith = (words: string[]): Command => ({ ...launcher, args: [...launcher.args, ...words] });
+
+  return {
+    command: commandWith(launch.args),
+    env,
+    started: () => deadline.start(),
+    showStatus: ignore,
+    async followUp(code) {
+      host.checkExit(code);
+      if (code !== 0 || !hooks.conversation) return undefined;
+      hooks.resumption = (await hooks.stop()).resumeWith;
+      if (!hooks.resumption) return undefined;
+      host.expectAnother();
+      return commandWith(resumingArguments(args, hooks.conversation));
+    },
+    async close() {
+      deadline.meet();
+      host.close();
+    },
+  };
+}
+
+/** The plugin puts the real message in: on the command line, other users could read a handoff's diff. */
+function resumingArguments(args: OpenCodeArguments, { sessionID, speaker }: Conversation): string[] {
+  const chosen = {
+    session: sessionID,
+    agent: speaker?.agent,
+    model: speaker && `${speaker.model.providerID}/${speaker.model.modelID}`,
+    variant: speaker?.model.variant,
+  };
+  const options = Object.entries(chosen).flatMap(([name, value]) => (value ? [`--${name}=${value}`] : []));
+  return ["run", "Continue", ...args.optionsExcept(NOT_REPEATED), ...options];
+}

@@ -1,0 +1,55 @@
+import type { Toast } from "./api.ts";
+
+const NOTICE_MS = 10_000;
+/** Any toast of OpenCode's own replaces a hold's, so that is shown again and again. */
+const REFRESH_MS = 1000;
+/** The API cannot take a toast down, only replace it with one that is gone at once. */
+const VANISHING: Toast = { message: " ", variant: "info", duration: 1 };
+
+/** Shows the shim's status lines in the TUI: a wait for as long as it lasts, and a notice for a while. */
+export class Toasts {
+  private readonly send: (toast: Toast) => Promise<void>;
+  private sending: Promise<void> = Promise.resolve();
+  private refresh: NodeJS.Timeout | undefined;
+  private isOpen = false;
+  private unsent: Toast | undefined;
+
+  /** `send` must not reject. */
+  constructor(send: (toast: Toast) => Promise<void>) {
+    this.send = send;
+  }
+
+  /** The TUI is listening. A toast sent before that would be lost. */
+  open(): void {
+    this.isOpen = true;
+    this.post(this.unsent);
+  }
+
+  show(lines: string[], isWaiting: boolean): void {
+    const message = lines.join("\n");
+    const wasWaiting = this.refresh !== undefined;
+    this.stopRefreshing();
+    if (isWaiting) {
+      const toast: Toast = { message, variant: "warning", duration: NOTICE_MS };
+      this.refresh = setInterval(() => this.post(toast), REFRESH_MS).unref();
+      this.post(toast);
+    } else if (message) this.post({ message, variant: "info", duration: NOTICE_MS });
+    else if (wasWaiting) this.post(VANISHING);
+  }
+
+  stopRefreshing(): void {
+    clearInterval(this.refresh);
+    this.refresh = undefined;
+  }
+
+  /** One at a time, so that they arrive in order; of those that pile up, only the last matters. */
+  private post(toast: Toast | undefined): void {
+    this.unsent = toast;
+    if (!this.isOpen) return;
+    this.sending = this.sending.then(async () => {
+      const next = this.unsent;
+      this.unsent = undefined;
+      if (next) await this.send(next);
+    });
+  }
+}

@@ -1,0 +1,46 @@
+// What each of OpenCode's tools can do to the repository.
+import { dirname, join, resolve } from "node:path";
+import type { FileEdit } from "../../core/edit.ts";
+import { nameSet } from "../../core/text.ts";
+import type { ToolEffect } from "../../session/checkpoints.ts";
+import { realDestination } from "../../system/paths.ts";
+import { editOf } from "./edits.ts";
+import { dataFolder } from "./enabled-providers.ts";
+
+// `skill` only loads text, and `invalid` only reports a malformed call.
+const FREE_TOOLS =
+  nameSet(`read glob grep list lsp webfetch websearch codesearch todoread todowrite question skill
+  invalid plan_enter plan_exit list_mcp_resources list_mcp_resource_templates read_mcp_resource StructuredOutput`);
+
+export interface ToolUse {
+  tool: string;
+  args: Record<string, unknown>;
+  directory: string;
+}
+
+/** Markdown in `noteFolders` is the agent's own notes. */
+export function effectOf(use: ToolUse, noteFolders: string[]): ToolEffect {
+  const { tool, args, directory } = use;
+  if (FREE_TOOLS.has(tool)) return { kind: "none" };
+  if (tool === "task") return { kind: "delegate" };
+  if (tool === "bash" && typeof args.command === "string") {
+    const cwd = resolve(directory, typeof args.workdir === "string" ? args.workdir : "");
+    return { kind: "shell", command: args.command, cwd };
+  }
+  const edits = editsOf(use);
+  if (!edits?.length) return { kind: "change" };
+  const areNotes = edits.every(({ file }) => file.endsWith(".md") && noteFolders.includes(dirname(file)));
+  return areNotes ? { kind: "none" } : { kind: "edit", edits };
+}
+
+/** Where the plan agent keeps its drafts. */
+export function planFolders(worktree: string, env: NodeJS.ProcessEnv): string[] {
+  return [join(worktree, ".opencode/plans"), join(dataFolder(env), "plans")].map((folder) =>
+    realDestination(folder),
+  );
+}
+
+function editsOf({ tool, args, directory }: ToolUse): FileEdit[] | undefined {
+  if ((tool !== "write" && tool !== "edit") || typeof args.filePath !== "string") return undefined;
+  return [editOf(tool, args, realDestination(resolve(directory, args.filePath)))];
+}

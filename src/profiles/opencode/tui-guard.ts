@@ -1,0 +1,105 @@
+// The TUI is given a port. Its API carries the events, shows holds and resumes the agent.
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { type AddressInfo, createServer, isIPv6 } from "node:net";
+import type { Guard } from "../profile.ts";
+import { TranscriptDeadline } from "../transcript-deadline.ts";
+import { OpenCodeApi } from "./api.ts";
+import type { OpenCodeArguments } from "./arguments.ts";
+import { feedEvents } from "./event-feed.ts";
+import type { CheckedLaunch } from "./guard.ts";
+import { proxyExemption } from "./guard-variables.ts";
+import { OpenCodeHooks } from "./hooks.ts";
+import { PluginHost, pluginMissing } from "./plugin-host.ts";
+import { Toasts } from "./toasts.ts";
+
+export async function guardTui({ launch, args, surroundings, folder }: CheckedLaunch): Promise<Guard> {
+  const { session, log } = launch;
+  const hostname = hostnameOf(args);
+  const port = Number(args.value("--port")) || (await freePort());
+  const password = surroundings.env.OPENCODE_SERVER_PASSWORD || randomBytes(24).toString("hex");
+  const username = surroundings.env.OPENCODE_SERVER_USERNAME ?? "opencode";
+  const api = new OpenCodeApi({ origin: `http://${hostname}:${port}`, username, password });
+  const closing = new AbortController();
+  const logged = (what: string) => (error: unknown) => {
+    if (!closing.signal.aborted) log.warn({ err: error }, what);
+  };
+
+  const toasts = new Toasts((toast) =>
+    api.showToast(hooks.conversation?.directory ?? folder, toast).catch(logged("a toast was not shown")),
+  );
+  const tellUser = (message: string): void => toasts.show([message], false);
+  const hooks: OpenCodeHooks = new OpenCodeHooks({
+    session,
+    env: surroundings.env,
+    log,
+    onPrompt: () => toasts.open(),
+    onIdle: () => void stop().catch(logged("the agent was not resumed")),
+    tellUser,
+  });
+  async function stop(): Promise<void> {
+    const answer = await hooks.stop();
+    if (answer.tellUser) tellUser(answer.tellUser);
+    if (answer.resumeWith && hooks.conversation) await api.resume(hooks.conversation, answer.resumeWith);
+  }
+
+  const host = new PluginHost({
+    trial: launch,
+    surroundings,
+    forwardsEvents: false,
+    onHello: () => {},
+    onFailure: (failure) => session.fail(failure),
+    answer: (request, signal) => hooks.answer(request, signal),
+  });
+  const env = await host.install({
+    OPENCODE_SERVER_PASSWORD: password,
+    ...proxyExemption(surroundings.env, hostname),
+  });
+  async function checkPlugin(): Promise<void> {
+    if (!host.hasLoaded) await api.openProject(folder);
+    if (!host.hasLoaded) session.fail(pluginMissing());
+  }
+
+  const deadline = new TranscriptDeadline(launch);
+  function onConnected(): void {
+    deadline.meet();
+    checkPlugin().catch(logged("the project did not open"));
+  }
+
+  const launcher = surroundings.launcherKeeping(Object.keys(env));
+  return {
+    command: { file: launcher.file, args: [...launcher.args, `--port=${port}`, ...args.without("--port")] },
+    env,
+    started() {
+      deadline.start();
+      void feedEvents({ api, hooks, log, onConnected }, closing.signal);
+    },
+    showStatus: (lines, isWaiting) => toasts.show(lines, isWaiting),
+    async followUp(code) {
+      host.checkExit(code);
+      return undefined;
+    },
+    async close() {
+      closing.abort();
+      deadline.meet();
+      hooks.cancelStop();
+      toasts.stopRefreshing();
+      host.close();
+      await api.close();
+    },
+  };
+}
+
+function hostnameOf(args: OpenCodeArguments): string {
+  const given = args.value("--hostname");
+  if (!given || given === "0.0.0.0" || given === "::") return "127.0.0.1";
+  return isIPv6(given) ? `[${given}]` : given;
+}
+
+async function freePort(): Promise<number> {
+  const server = createServer();
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
