@@ -3,9 +3,10 @@ import { TetherError } from "../core/errors.ts";
 import { type Command, realPathOf } from "../system/executable.ts";
 import { claude } from "./claude/index.ts";
 import { lookThroughLaunchers } from "./launchers.ts";
+import { opencode } from "./opencode/index.ts";
 import type { AgentCommand, Profile } from "./profile.ts";
 
-export const PROFILES: readonly Profile[] = [claude];
+export const PROFILES: readonly Profile[] = [claude, opencode];
 
 /** The profile of every other command: it has no guard. */
 export const GENERIC = "generic";
