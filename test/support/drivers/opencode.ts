@@ -1,0 +1,109 @@
+import { expect } from "vitest";
+import { call } from "../scripted-model.mjs";
+import { openTerminal } from "../terminal.ts";
+
+const STARTING = { timeout: 120_000 };
+
+export const OFFLINE = {
+  OPENCODE_DISABLE_MODELS_FETCH: "1",
+  OPENCODE_DISABLE_AUTOUPDATE: "1",
+  OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
+  npm_config_offline: "true",
+};
+
+export const opencode = {
+  name: "opencode",
+  read: (filePath) => call("read", { filePath }),
+  write: (filePath, content) => call("write", { filePath, content }),
+  edit: (filePath, oldString, newString) => call("edit", { filePath, oldString, newString }),
+  shell: (command) => call("bash", { command, description: "Run it" }),
+  delegate: () => [call("task", { description: "Write", prompt: "Write it", subagent_type: "general" })],
+
+  /** Resolves once the model has been asked, as starting can take longer than a test's other waits. */
+  async start(mode, sandbox, model, options = {}) {
+    const agent = await (mode === "headless" ? startRun : startTui)(sandbox, model, options);
+    await expect.poll(() => model.requests.length, STARTING).toBeGreaterThan(0);
+    return agent;
+  },
+};
+
+/** Points the user's own config at the scripted model. OpenCode gives `apply_patch` only to models named so. */
+export function configure(sandbox, model, config = {}) {
+  const scripted = {
+    npm: "@ai-sdk/openai-compatible",
+    options: { baseURL: `${model.url}/v1`, apiKey: "scripted" },
+    models: { plain: {}, "gpt-5": {} },
+  };
+  return sandbox.write(
+    `${sandbox.home}/.config/opencode/opencode.json`,
+    JSON.stringify({
+      $schema: "https://opencode.ai/config.json",
+      model: "scripted/plain",
+      enabled_providers: ["scripted"],
+      provider: { scripted },
+      ...config,
+    }),
+  );
+}
+
+export function startRun(sandbox, model, options = {}) {
+  const { flags = [], command = ["opencode"], args = [], prompt = "Do the task", config, cwd, env } = options;
+  configure(sandbox, model, config);
+  const run = sandbox.start(
+    ["tether", "wrap", ...flags, ...command, "run", prompt, "--title=Task", ...args],
+    {
+      cwd,
+      env: { ...OFFLINE, ...env },
+    },
+  );
+  return {
+    pid: run.pid,
+    shown: () => run.stderr,
+    said: () => run.stdout,
+    quit: () => run.ended,
+    interrupt: () => run.kill("SIGTERM"),
+  };
+}
+
+export function openTui(
+  sandbox,
+  model,
+  { flags = [], command = ["opencode"], args = [], config, cwd, env } = {},
+) {
+  configure(sandbox, model, config);
+  return openTerminal(sandbox, ["tether", "wrap", ...flags, ...command, ...args], {
+    cwd,
+    env: { ...OFFLINE, ...env },
+  });
+}
+
+export async function startTui(sandbox, model, options = {}) {
+  const terminal = openTui(sandbox, model, options);
+  await expect.poll(terminal.screen, STARTING).toMatch(/Ask anything.*Build/s);
+  /** Enter is a key of its own: arriving with the text, it would be taken as part of a paste. */
+  async function submit(line) {
+    terminal.press(line);
+    await terminal.shows(line);
+    terminal.press("\r");
+  }
+  await submit(options.prompt ?? "Do the task");
+  return {
+    pid: terminal.pid,
+    terminal,
+    submit,
+    shown: () => toastOn(terminal.screen()),
+    said: terminal.screen,
+    quit: () => submit("/exit").then(() => terminal.ended),
+    async interrupt() {
+      terminal.press("\x1b");
+      await terminal.shows("again to interrupt");
+      terminal.press("\x1b");
+    },
+  };
+}
+
+/** A toast has a bar on each side, and wraps its words. */
+function toastOn(screen) {
+  const rows = [...screen.matchAll(/┃([^┃\n]{1,60})┃ *$/gm)].map(([, row]) => row.trim());
+  return rows.join(" ").trim();
+}
