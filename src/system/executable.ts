@@ -59,7 +59,8 @@ function isExecutableFile(path: string): boolean {
   }
 }
 
-function interpreterOf(path: string): string | undefined {
+/** Nothing unless the file is a script. */
+export function interpreterOf(path: string): string | undefined {
   const head = Buffer.alloc(256);
   try {
     const descriptor = openSync(path, "r");
