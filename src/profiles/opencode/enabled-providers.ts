@@ -5,9 +5,10 @@ import * as z from "zod";
 import { parseLenientJson } from "../../core/json.ts";
 import { readTextFile } from "../../system/files.ts";
 import { ancestorsOf, pathWithin } from "../../system/paths.ts";
-import { outcomeOf, type TrialRuns } from "../trial-runs.ts";
+import type { Trial } from "../profile.ts";
+import { outcomeOf, TrialRuns } from "../trial-runs.ts";
 import { readInlineConfig, withVariables } from "./guard-variables.ts";
-import { cannotGuard } from "./off-switches.ts";
+import { AGENT, cannotGuard } from "./off-switches.ts";
 
 const KEY = "enabled_providers";
 const CONFIG_NAMES = ["opencode.json", "opencode.jsonc"];
@@ -25,7 +26,7 @@ export interface Project {
 export async function findEnabledProviders(
   project: Project,
   env: NodeJS.ProcessEnv,
-  runs: TrialRuns,
+  trial: Trial,
 ): Promise<string[] | undefined> {
   const inline = readInlineConfig(env)[KEY];
   if (inline) return inline;
@@ -38,9 +39,10 @@ export async function findEnabledProviders(
   const found = isPlain ? readConfig(withVariables(text ?? "{}", env)) : undefined;
   if (found) return found[KEY];
 
-  const answer = await runs.run(["debug", "config", "--pure"], {
+  const answer = await new TrialRuns(AGENT, trial.launcher).run(["debug", "config", "--pure"], {
     cwd: project.directory,
-    env: { ...env, npm_config_offline: "true" },
+    // It may exit holding the lock on its npm install, which would stall the user's next start.
+    env: { ...env, npm_config_offline: "true", XDG_STATE_HOME: trial.scratchFolder },
   });
   const resolved = readConfig(answer.stdout);
   if (resolved) return resolved[KEY];

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { type Command, interpreterOf, realPathOf } from "../../system/executable.ts";
 import { KeptProof } from "../kept-proof.ts";
 import type { Guard, Launch } from "../profile.ts";
 import { OpenCodeArguments } from "./arguments.ts";
@@ -21,7 +22,7 @@ export async function installGuard(launch: Launch): Promise<Guard> {
   rejectOffSwitches(args, surroundings);
   const folder = resolve(surroundings.cwd, args.folder ?? "");
   await rejectOtherRepository(folder, launch.workspace);
-  if (isManagedByPolicy()) await proveByTrial(launch);
+  if (isBehindScript(launch.launcher) || isManagedByPolicy()) await proveByTrial(launch);
 
   const checked = { launch, args, surroundings, folder };
   // Only the TUI's guard needs undici, which is slow to load.
@@ -30,9 +31,13 @@ export async function installGuard(launch: Launch): Promise<Guard> {
     : (await import("./tui-guard.ts")).guardTui(checked);
 }
 
-/** Where a policy enables the providers, a missing plugin would not keep the model from being called. */
+function isBehindScript({ file, args }: Command): boolean {
+  return [file, ...args.slice(-1)].flatMap(realPathOf).some(interpreterOf);
+}
+
+/** A script or a policy can enable the providers, and then a missing plugin would not keep the model out. */
 async function proveByTrial(launch: Launch): Promise<void> {
   const variables = Object.entries(process.env).filter(([name]) => name.startsWith("OPENCODE_"));
   const proof = new KeptProof("opencode", launch, { files: [], facts: variables.sort() });
-  if (!proof.isValid) proof.keep(await tryGuard(launch));
+  if (!proof.isValid) proof.keep(await tryGuard(launch, launch.transcriptTimeoutMs));
 }

@@ -6,10 +6,9 @@ import { messageOf, TetherError } from "../../core/errors.ts";
 import { writePrivateFile } from "../../system/files.ts";
 import { launcherPath } from "../../system/installation.ts";
 import type { HookEndpoint, Trial } from "../profile.ts";
-import { TrialRuns } from "../trial-runs.ts";
 import { findEnabledProviders } from "./enabled-providers.ts";
 import { guardVariables, NO_PROVIDER } from "./guard-variables.ts";
-import { AGENT, cannotGuard, rejectOtherRepository } from "./off-switches.ts";
+import { cannotGuard, rejectOtherRepository } from "./off-switches.ts";
 import { type Answers, type Link, type Request, type RequestOf, requestSchema } from "./protocol.ts";
 import type { Surroundings } from "./surroundings.ts";
 
@@ -63,11 +62,6 @@ export class PluginHost {
     return variables;
   }
 
-  /** With no plugin OpenCode finds no model, and exits with 1 and a message that would mislead. */
-  checkExit(code: number): void {
-    if (code === 1 && !this.hasLoaded) this.parts.onFailure(pluginMissing());
-  }
-
   /** The wrapped OpenCode has ended, and the next to load the plugin takes its place. */
   expectAnother(): void {
     this.guardedPid = undefined;
@@ -81,14 +75,13 @@ export class PluginHost {
   private async greet(hello: RequestOf<"hello">): Promise<Answers["hello"]> {
     const { trial, surroundings, onHello, onFailure } = this.parts;
     this.guardedPid ??= hello.pid;
-    const isGuarded = hello.pid === this.guardedPid;
+    const isOutsider = hello.pid !== this.guardedPid;
     onHello();
     try {
-      if (isGuarded) await rejectOtherRepository(hello.directory, trial.workspace);
-      const runs = new TrialRuns(AGENT, trial.launcher);
-      return { isGuarded, enabledProviders: await findEnabledProviders(hello, surroundings.env, runs) };
+      if (!isOutsider) await rejectOtherRepository(hello.directory, trial.workspace);
+      return { isOutsider, enabledProviders: await findEnabledProviders(hello, surroundings.env, trial) };
     } catch (error) {
-      if (isGuarded) onFailure(error instanceof TetherError ? error : cannotGuard(messageOf(error)));
+      if (!isOutsider) onFailure(error instanceof TetherError ? error : cannotGuard(messageOf(error)));
       throw error;
     }
   }
@@ -96,7 +89,7 @@ export class PluginHost {
 
 export function pluginMissing(outcome = ""): TetherError {
   return cannotGuard(
-    `it did not load tether's plugin${outcome}, so it was given no model. Look for a script that sets ` +
+    `it did not load tether's plugin${outcome}. Look for a script that sets ` +
       "OPENCODE_PURE or OPENCODE_CONFIG_CONTENT, and check that the command runs without `tether wrap`.",
   );
 }

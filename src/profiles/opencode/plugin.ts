@@ -11,7 +11,12 @@ const link: Link = JSON.parse(readFileSync(new URL("link.json", import.meta.url)
 
 export async function TetherGuard(input: PluginInput): Promise<Hooks> {
   const { directory, worktree } = input;
-  const { isGuarded, enabledProviders } = await ask({ kind: "hello", pid: process.pid, directory, worktree });
+  const { isOutsider, enabledProviders } = await ask({
+    kind: "hello",
+    pid: process.pid,
+    directory,
+    worktree,
+  });
   const ownVariables = Object.entries(link.ownVariables);
   return {
     async config(config) {
@@ -29,7 +34,7 @@ export async function TetherGuard(input: PluginInput): Promise<Hooks> {
     async "shell.env"(_, { env }) {
       for (const [name, value] of ownVariables) env[name] ??= value ?? undefined;
     },
-    ...(isGuarded && checkpoints(input)),
+    ...(isOutsider !== true && checkpoints(input)),
   };
 }
 

@@ -10,10 +10,9 @@ import { Surroundings } from "./surroundings.ts";
 const OFFLINE = { npm_config_offline: "true", OPENCODE_DISABLE_MODELS_FETCH: "1" };
 
 /** Returns the agent's version. `debug config` loads the plugins, and calls no model. */
-export async function tryGuard(trial: Trial): Promise<string> {
+export async function tryGuard(trial: Trial, timeoutMs = Number.POSITIVE_INFINITY): Promise<string> {
   const surroundings = new Surroundings(trial.launcher);
   rejectOffSwitches(new OpenCodeArguments([]), surroundings);
-  const version = await new TrialRuns(AGENT, trial.launcher).version();
 
   let failure: TetherError | undefined;
   const host = new PluginHost({
@@ -29,6 +28,8 @@ export async function tryGuard(trial: Trial): Promise<string> {
   try {
     const variables = await host.install(OFFLINE);
     const runs = new TrialRuns(AGENT, surroundings.launcherKeeping(Object.keys(variables)));
+    runs.transcriptTimeoutMs = timeoutMs;
+    const version = await runs.version();
     const answer = await runs.run(["debug", "config"], { env: { ...process.env, ...variables } });
     if (failure) throw failure;
     if (!host.hasLoaded) throw pluginMissing(outcomeOf(answer));

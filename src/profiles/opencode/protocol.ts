@@ -53,7 +53,7 @@ export interface Note {
 
 export interface Answers {
   /** An OpenCode that is not the wrapped one, but inherited its variables, is not guarded. */
-  hello: { isGuarded: boolean; enabledProviders?: string[] };
+  hello: { isOutsider: boolean; enabledProviders?: string[] };
   events: object;
   prompt: { replaceWith?: string };
   step: { notes: Note[] };

@@ -7,7 +7,7 @@ import { TranscriptDeadline } from "../transcript-deadline.ts";
 import type { OpenCodeArguments } from "./arguments.ts";
 import type { CheckedLaunch } from "./guard.ts";
 import { type Conversation, OpenCodeHooks } from "./hooks.ts";
-import { PluginHost } from "./plugin-host.ts";
+import { PluginHost, pluginMissing } from "./plugin-host.ts";
 
 /** These choose the conversation, the prompt, or who answers it. */
 const NOT_REPEATED = nameSet(
@@ -44,7 +44,9 @@ export async function guardRun({ launch, args, surroundings }: CheckedLaunch): P
     started: () => deadline.start(),
     showStatus: ignore,
     async followUp(code) {
-      host.checkExit(code);
+      // With no plugin it should find no model, and exit with 1 and a message that would mislead.
+      if (code === 1 && !host.hasLoaded) session.fail(pluginMissing());
+      if (code === 0 && !host.hasLoaded) session.fail(pluginMissing(", yet ran (check `git status`)"));
       if (code !== 0 || !hooks.conversation) return undefined;
       hooks.resumption = (await hooks.stop()).resumeWith;
       if (!hooks.resumption) return undefined;

@@ -6,6 +6,7 @@ import type { ToolEffect } from "../../session/checkpoints.ts";
 import { realDestination } from "../../system/paths.ts";
 import { editOf } from "./edits.ts";
 import { dataFolder } from "./enabled-providers.ts";
+import { editsOfOpenCodePatch } from "./patch-edits.ts";
 
 // `skill` only loads text, and `invalid` only reports a malformed call.
 const FREE_TOOLS =
@@ -41,6 +42,8 @@ export function planFolders(worktree: string, env: NodeJS.ProcessEnv): string[] 
 }
 
 function editsOf({ tool, args, directory }: ToolUse): FileEdit[] | undefined {
+  if (tool === "apply_patch" && typeof args.patchText === "string")
+    return editsOfOpenCodePatch(args.patchText, directory);
   if ((tool !== "write" && tool !== "edit") || typeof args.filePath !== "string") return undefined;
   return [editOf(tool, args, realDestination(resolve(directory, args.filePath)))];
 }

@@ -76,7 +76,7 @@ export async function guardTui({ launch, args, surroundings, folder }: CheckedLa
     },
     showStatus: (lines, isWaiting) => toasts.show(lines, isWaiting),
     async followUp(code) {
-      host.checkExit(code);
+      if (code === 1 && !host.hasLoaded) session.fail(pluginMissing());
       return undefined;
     },
     async close() {
