@@ -46,6 +46,12 @@ export function configure(sandbox, model, config = {}) {
   );
 }
 
+/** Options that start it through a script, which runs `body` except in tether's trial start. */
+export function behindScript(sandbox, body) {
+  const script = `#!/bin/sh\ncase $1 in --version|debug) exec opencode "$@";; esac\n${body}\n`;
+  return { flags: ["--profile", "opencode"], command: [sandbox.write(`${sandbox.bin}/mine`, script, 0o755)] };
+}
+
 export function startRun(sandbox, model, options = {}) {
   const { flags = [], command = ["opencode"], args = [], prompt = "Do the task", config, cwd, env } = options;
   configure(sandbox, model, config);
@@ -104,6 +110,6 @@ export async function startTui(sandbox, model, options = {}) {
 
 /** A toast has a bar on each side, and wraps its words. */
 function toastOn(screen) {
-  const rows = [...screen.matchAll(/┃([^┃\n]{1,60})┃ *$/gm)].map(([, row]) => row.trim());
+  const rows = [...screen.matchAll(/┃([^┃\n]{1,60})┃/g)].map(([, row]) => row.trim());
   return rows.join(" ").trim();
 }
