@@ -9,6 +9,7 @@ import type { Trial } from "../profile.ts";
 import { outcomeOf, TrialRuns } from "../trial-runs.ts";
 import { readInlineConfig, withVariables } from "./guard-variables.ts";
 import { AGENT, cannotGuard } from "./off-switches.ts";
+import { trialVariables } from "./trial-variables.ts";
 
 const KEY = "enabled_providers";
 const CONFIG_NAMES = ["opencode.json", "opencode.jsonc"];
@@ -41,8 +42,7 @@ export async function findEnabledProviders(
 
   const answer = await new TrialRuns(AGENT, trial.launcher).run(["debug", "config", "--pure"], {
     cwd: project.directory,
-    // It may exit holding the lock on its npm install, which would stall the user's next start.
-    env: { ...env, npm_config_offline: "true", XDG_STATE_HOME: trial.scratchFolder },
+    env: { ...env, ...trialVariables(env, trial.scratchFolder) },
   });
   const resolved = readConfig(answer.stdout);
   if (resolved) return resolved[KEY];

@@ -6,8 +6,7 @@ import { OpenCodeArguments } from "./arguments.ts";
 import { AGENT, rejectOffSwitches } from "./off-switches.ts";
 import { PluginHost, pluginMissing } from "./plugin-host.ts";
 import { Surroundings } from "./surroundings.ts";
-
-const OFFLINE = { npm_config_offline: "true", OPENCODE_DISABLE_MODELS_FETCH: "1" };
+import { trialVariables } from "./trial-variables.ts";
 
 /** Returns the agent's version. `debug config` loads the plugins, and calls no model. */
 export async function tryGuard(trial: Trial, timeoutMs = Number.POSITIVE_INFINITY): Promise<string> {
@@ -26,7 +25,7 @@ export async function tryGuard(trial: Trial, timeoutMs = Number.POSITIVE_INFINIT
     answer: async () => ({}),
   });
   try {
-    const variables = await host.install(OFFLINE);
+    const variables = await host.install(trialVariables(surroundings.env, trial.scratchFolder));
     const runs = new TrialRuns(AGENT, surroundings.launcherKeeping(Object.keys(variables)));
     runs.transcriptTimeoutMs = timeoutMs;
     const version = await runs.version();
