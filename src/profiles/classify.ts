@@ -4,9 +4,10 @@ import { type Command, realPathOf } from "../system/executable.ts";
 import { claude } from "./claude/index.ts";
 import { codex } from "./codex/index.ts";
 import { lookThroughLaunchers } from "./launchers.ts";
+import { opencode } from "./opencode/index.ts";
 import type { AgentCommand, Profile } from "./profile.ts";
 
-export const PROFILES: readonly Profile[] = [claude, codex];
+export const PROFILES: readonly Profile[] = [claude, opencode, codex];
 
 /** The profile of every other command: it has no guard. */
 export const GENERIC = "generic";

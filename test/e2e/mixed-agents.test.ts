@@ -20,7 +20,12 @@ async function hire(driver, mode, sandbox, { symbols, line, refusals }) {
   const edit = driver.edit(file, line, `${line} // ${driver.name}`);
   const done = gate();
   const retries = Array(refusals).fill([edit]);
-  const model = await sandbox.model([[driver.read(file)], [plan, edit], ...retries, done.before([say("Finished.")])]);
+  const model = await sandbox.model([
+    [driver.read(file)],
+    [plan, edit],
+    ...retries,
+    done.before([say("Finished.")]),
+  ]);
   const agent = await driver.start(mode, sandbox, model, { cwd });
   return {
     ...agent,
@@ -36,28 +41,39 @@ async function hire(driver, mode, sandbox, { symbols, line, refusals }) {
   };
 }
 
-test.each(MODES)("Claude Code holds OpenCode, which holds Codex, and each resumes by itself (%s)", { timeout: 300_000 }, async (mode) => {
-  const sandbox = newSandbox({ tree: FASTIFY, files: {} });
-  const first = await hire(claude, mode, sandbox, { symbols: ["code"], line: CHECK, refusals: 0 });
-  await first.done.reached;
-  const second = await hire(opencode, mode, sandbox, { symbols: ["code", "type"], line: TYPE, refusals: 1 });
-  await reaches(sandbox, second.summary, { state: "held", conflicts: [{ agent: "claude" }] });
-  await expect.poll(() => second.model.requests).toHaveLength(2);
-  expect(second.hasEdited()).toBe(false);
+test.each(MODES)(
+  "Claude Code holds OpenCode, which holds Codex, and each resumes by itself (%s)",
+  { timeout: 300_000 },
+  async (mode) => {
+    const sandbox = newSandbox({ tree: FASTIFY, files: {} });
+    const first = await hire(claude, mode, sandbox, { symbols: ["code"], line: CHECK, refusals: 0 });
+    await first.done.reached;
+    const second = await hire(opencode, mode, sandbox, {
+      symbols: ["code", "type"],
+      line: TYPE,
+      refusals: 1,
+    });
+    await reaches(sandbox, second.summary, { state: "held", conflicts: [{ agent: "claude" }] });
+    await expect.poll(() => second.model.requests).toHaveLength(2);
+    expect(second.hasEdited()).toBe(false);
 
-  await first.finish();
-  await second.done.reached;
-  expect(second.hasEdited()).toBe(true);
-  expect(second.model.heard()).toContain(`on branch claude finished "${first.summary}"`);
+    await first.finish();
+    await second.done.reached;
+    expect(second.hasEdited()).toBe(true);
+    expect(second.model.heard()).toContain(`on branch claude finished "${first.summary}"`);
 
-  const third = await hire(codex, mode, sandbox, { symbols: ["type"], line: TYPE, refusals: 1 });
-  await reaches(sandbox, third.summary, { state: "held", conflicts: [{ agent: "opencode", activity: "working" }] });
-  await expect.poll(third.shown).toContain("held by opencode");
-  expect(third.hasEdited()).toBe(false);
+    const third = await hire(codex, mode, sandbox, { symbols: ["type"], line: TYPE, refusals: 1 });
+    await reaches(sandbox, third.summary, {
+      state: "held",
+      conflicts: [{ agent: "opencode", activity: "working" }],
+    });
+    await expect.poll(third.shown).toContain("held by opencode");
+    expect(third.hasEdited()).toBe(false);
 
-  await second.finish();
-  await third.done.reached;
-  expect(third.hasEdited()).toBe(true);
-  expect(third.model.heard()).toContain("on branch opencode finished");
-  await third.finish();
-});
+    await second.finish();
+    await third.done.reached;
+    expect(third.hasEdited()).toBe(true);
+    expect(third.model.heard()).toContain("on branch opencode finished");
+    await third.finish();
+  },
+);
