@@ -5,6 +5,7 @@ import { promisify } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { MODES, newSandbox } from "../support/acting.ts";
 import { checkScene } from "../support/check-scene.ts";
+import { OFFLINE } from "../support/drivers/opencode.ts";
 import { FASTIFY, PROJECT } from "../support/sandbox.mjs";
 import { openTerminal } from "../support/terminal.ts";
 
@@ -59,7 +60,7 @@ async function install(source) {
 
 describe("an installed tether", { timeout: 300_000 }, () => {
   test.each(Object.keys(SOURCES))(
-    "from a %s compiles itself, even in a race, and plays the scene",
+    "from a %s compiles itself, even in a race, loads every guard, and plays the scene",
     async (source) => {
       const { tether, addSqlite } = await install(source);
       addSqlite();
@@ -68,6 +69,11 @@ describe("an installed tether", { timeout: 300_000 }, () => {
       expect(firstUses.map(({ code, stderr }) => ({ code, stderr }))).toEqual(
         Array(3).fill({ code: 0, stderr: "" }),
       );
+      const { checks } = await racing.json(["doctor"], { env: OFFLINE });
+      const guarded = checks
+        .filter(({ detail }) => detail.endsWith("its guard loads"))
+        .map(({ name }) => name);
+      expect(guarded).toEqual(["claude", "opencode", "codex"]);
       for (const mode of MODES) await checkScene(mode, newSandbox({ tether, tree: FASTIFY, files: {} }));
     },
   );
