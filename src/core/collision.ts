@@ -35,8 +35,12 @@ export function findOverlaps(mine: readonly Claim[], theirs: readonly Claim[]): 
   return overlaps;
 }
 
-export function anyHolds(overlaps: Overlap[]): boolean {
-  return overlaps.some(({ severity }) => severity === "hold");
+export function collide(mine: readonly Claim[], theirs: readonly Claim[]): boolean {
+  return findOverlaps(mine, theirs).some(isHold);
+}
+
+export function isHold({ severity }: Overlap): boolean {
+  return severity === "hold";
 }
 
 function overlapOf(my: Claim, their: Claim): Overlap | undefined {

@@ -1,8 +1,9 @@
 // The verdict rules for edits, but for the one that git decides: whether two worktrees merge.
 import { type Edit, editCause, isSamePlace } from "./change.ts";
 import type { Claim } from "./claim.ts";
-import { findOverlaps, type Overlap } from "./collision.ts";
-import type { Footprint, Trace } from "./footprint.ts";
+import { collide, findOverlaps, isHold, type Overlap } from "./collision.ts";
+import type { Footprint } from "./footprint.ts";
+import type { Trace } from "./trace.ts";
 
 export interface TracedEdit extends Edit, Trace {}
 
@@ -20,10 +21,11 @@ export interface RivalWork {
 export function findEditOverlaps(edit: TracedEdit, alreadyMine: Claim[], rival: RivalWork): Overlap[] {
   const written = [...rival.footprints, ...rival.edits].filter((other) => isSamePlace(other, edit));
   const planned = rival.planned.filter(
-    (claim) => claim.whole || (rival.worktree === edit.worktree && !collides(alreadyMine, [claim])),
+    (claim) => claim.whole || (rival.worktree === edit.worktree && !collide(alreadyMine, [claim])),
   );
+  const theirs = [...written.flatMap(({ claims }) => claims), ...planned];
   const evidence =
-    collides(edit.claims, [...written.flatMap(({ claims }) => claims), ...planned])?.evidence ??
+    findOverlaps(edit.claims, theirs).find(isHold)?.evidence ??
     describeDiscard(edit, written) ??
     describeRace(edit, rival.edits);
   return evidence ? [editOverlap(edit, evidence)] : [];
@@ -33,10 +35,6 @@ export function findEditOverlaps(edit: TracedEdit, alreadyMine: Claim[], rival: 
 export function editOverlap({ path, claims }: Trace, evidence: string): Overlap {
   const severity = claims.some(({ shared }) => shared) ? "notice" : "hold";
   return { severity, evidence: evidence.replace("this plan", "this edit"), cause: editCause(path) };
-}
-
-function collides(mine: Claim[], theirs: Claim[]): Overlap | undefined {
-  return findOverlaps(mine, theirs).find(({ severity }) => severity === "hold");
 }
 
 /** Covers what has no symbol: prose, configuration, imports. */
@@ -57,6 +55,6 @@ function describeRace(edit: TracedEdit, edits: TracedEdit[]): string | undefined
 }
 
 /** A copy is named by the hash of its content. */
-export function contentOf(version: Edit["before"]): string | undefined {
+function contentOf(version: Edit["before"]): string | undefined {
   return version?.slice(version.lastIndexOf("/") + 1);
 }

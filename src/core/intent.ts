@@ -12,10 +12,11 @@
 import * as z from "zod";
 import { changeSchema, findingSchema, pendingChangeSchema, placeSchema } from "./change.ts";
 import { type Claim, claimSchema, uniqueClaims } from "./claim.ts";
-import { addTrace, blindTrace, footprintSchema } from "./footprint.ts";
+import { addTrace, footprintSchema } from "./footprint.ts";
 import { gistSchema } from "./gist.ts";
 import { changesNothing, type Plan, planSchema } from "./plan.ts";
 import { unique } from "./text.ts";
+import { blindTrace } from "./trace.ts";
 import { type UnmergedWork, unmergedWorkSchema } from "./unmerged-work.ts";
 import {
   alertSchema,

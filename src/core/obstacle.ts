@@ -1,10 +1,11 @@
 // What one other intent means for a request: whether they collide, and whether that is a reason to wait.
-import { editCause, type Finding } from "./change.ts";
+import type { Finding } from "./change.ts";
 import { type Claim, claimKey, claimTarget } from "./claim.ts";
-import { anyHolds, findOverlaps, findPlanOverlaps, type Overlap } from "./collision.ts";
+import { collide, findPlanOverlaps, type Overlap } from "./collision.ts";
 import { claimsOf, colleagueOf, type HeldIntent, type Intent, isGranted, isUnmerged } from "./intent.ts";
 import { listSome, unique } from "./text.ts";
 import type { Conflict } from "./verdict.ts";
+import { isWaived } from "./waivers.ts";
 
 export interface Obstacle {
   other: Intent;
@@ -39,33 +40,12 @@ export function removedFrom({ request }: HeldIntent, { other, against }: Obstacl
   const needed = request.claims
     .filter(({ action }) => action === "change" || action === "use")
     .map((claim) => ({ ...claim, whole: false, concept: undefined }));
-  const removed = claimsOf(other).filter((claim) => claim.action === "remove" && holds(needed, [claim]));
+  const removed = claimsOf(other).filter(
+    (claim) => claim.action === "remove" && needed.some((need) => takesAway(claim, need)),
+  );
   // A deleted file stands for its symbols.
   const files = removed.filter(({ symbol }) => !symbol).map(({ path }) => path);
   return unique(removed.filter(({ path, symbol }) => !symbol || !files.includes(path)).map(claimTarget));
-}
-
-/** What an override of this obstacle covers: its causes, and the edits that they were bound to lead to. */
-export function waiversFor(
-  { request }: HeldIntent,
-  { other, against, overlaps }: Obstacle,
-): Intent["waivers"] {
-  const theirs = against === "request" ? (other.request?.claims ?? []) : claimsOf(other);
-  const contested = request.change ? [] : request.claims.filter((claim) => holds([claim], theirs));
-  const paths = [...contested, ...theirs.filter((claim) => holds(contested, [claim]))].map(
-    ({ path }) => path,
-  );
-  const causes = [
-    ...overlaps.map(({ cause }) => cause),
-    ...paths.flatMap((path) => (path ? editCause(path) : [])),
-  ];
-  return unique(causes).map((cause) => ({ intent: other.id, cause }));
-}
-
-export function isWaived(a: Intent, b: Intent, cause: string): boolean {
-  const waives = (one: Intent, other: Intent): boolean =>
-    one.waivers.some((waiver) => waiver.intent === other.id && waiver.cause === cause);
-  return waives(a, b) || waives(b, a);
 }
 
 export function conflictOf({ other, against, overlaps }: Obstacle): Conflict {
@@ -98,13 +78,18 @@ export function cedeToOthers(resuming: HeldIntent, intents: readonly Intent[]): 
   const taken = intents
     .filter((other) => other.session !== resuming.session && isGranted(other))
     .flatMap(claimsOf);
-  const isFree = (claim: Claim): boolean => !holds([claim], taken);
+  const isFree = (claim: Claim): boolean => !collide([claim], taken);
   const footprints = resuming.footprints.map((footprint) =>
     footprint.claims.every(isFree)
       ? footprint
       : { ...footprint, claims: footprint.claims.filter(isFree), wrote: [] },
   );
   return { ...resuming, claims: resuming.claims.filter(isFree), footprints };
+}
+
+/** A class is still there when one of its methods has gone. */
+function takesAway(removal: Claim, need: Claim): boolean {
+  return collide([need], [removal]) && !removal.symbol?.startsWith(`${need.symbol}.`);
 }
 
 function planOverlaps(waiter: HeldIntent, other: Intent, against: Obstacle["against"]): Overlap[] {
@@ -124,8 +109,4 @@ function planOverlaps(waiter: HeldIntent, other: Intent, against: Obstacle["agai
 
 function workedHere({ unmerged }: Intent, { worktree, branch }: Intent): boolean {
   return unmerged.every((work) => work.worktree === worktree && work.branch === branch);
-}
-
-function holds(mine: Claim[], theirs: Claim[]): boolean {
-  return anyHolds(findOverlaps(mine, theirs));
 }

@@ -1,10 +1,10 @@
 // What the user's own decisions do to the board.
 import { TetherError } from "../core/errors.ts";
 import { finish, type HeldIntent, type Intent, isGranted, isHeld, isLive, refuse } from "../core/intent.ts";
-import { waiversFor } from "../core/obstacle.ts";
 import { surveyQueue } from "../core/queue.ts";
 import { shortId } from "../core/text.ts";
 import type { Refusal } from "../core/verdict.ts";
+import { waiversFor } from "../core/waivers.ts";
 import type { Board } from "./board.ts";
 import { handOff } from "./endings.ts";
 import { aboutConflicts, grantRequest, settle } from "./settlement.ts";

@@ -1,7 +1,7 @@
 // Gathers what the rules need to know about a plan. That happens outside any transaction, so that
 // reading the repository stalls nobody else's verdict.
 import { type Claim, claimedFiles, claimTarget, uniqueClaims } from "../core/claim.ts";
-import { anyHolds, findOverlaps, findPlanOverlaps } from "../core/collision.ts";
+import { collide, findPlanOverlaps, isHold } from "../core/collision.ts";
 import type { Gist } from "../core/gist.ts";
 import { blank, type Claimant, claimsOf, enqueue, isUnmerged } from "../core/intent.ts";
 import { conflictOf, findObstacle } from "../core/obstacle.ts";
@@ -110,8 +110,8 @@ export class PlanVerdicts {
     const ids: string[] = [];
     for (const other of this.parts.ledger.counted.filter(isUnmerged)) {
       const theirs = claimsOf(other);
-      if (!anyHolds(findPlanOverlaps(wish, { claims: theirs, gists: other.gists }))) continue;
-      const named = claimedFiles(theirs.filter((claim) => anyHolds(findOverlaps(wish.claims, [claim]))));
+      if (!findPlanOverlaps(wish, { claims: theirs, gists: other.gists }).some(isHold)) continue;
+      const named = claimedFiles(theirs.filter((claim) => collide(wish.claims, [claim])));
       const isContested = (file: string): boolean => named.length === 0 || named.includes(file);
       if (await this.parts.finishedWork.isIn(other, worktree, isContested)) ids.push(other.id);
     }

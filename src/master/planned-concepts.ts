@@ -1,4 +1,4 @@
-import { claimTarget } from "../core/claim.ts";
+import { type Claim, claimTarget } from "../core/claim.ts";
 import { type Intent, isGranted } from "../core/intent.ts";
 import { unique } from "../core/text.ts";
 import { conceptName, domainOf, ownerOf } from "../registry/concept-names.ts";
@@ -6,32 +6,37 @@ import type { Concept } from "../registry/registry.ts";
 
 /** What accepted plans will add, and so can collide before any file holds it. */
 export function plannedConcepts(intents: Intent[], existing: Concept[]): Concept[] {
-  const known = new Set(existing.map(({ name }) => name));
-  const planned = new Map<string, Concept>();
-  for (const { claims } of intents.filter(isGranted)) {
-    for (const claim of claims.filter(({ action }) => action === "change" || action === "create")) {
-      const { action, path, symbol } = claim;
-      const name = path ? conceptName(path, symbol) : symbol && ownerOf(symbol);
-      const isNewFile = action === "create" && !claims.some((other) => other.path === path && other.symbol);
-      if (!name || known.has(name) || !(symbol || isNewFile)) continue;
-      // A plan may name a method without its class.
-      if (
-        existing.some(
-          ({ files, symbols }) =>
-            path && files.includes(path) && symbols.some((each) => each.endsWith(`.${symbol}`)),
-        )
-      )
-        continue;
-      const { files = [], symbols = [] } = planned.get(name) ?? {};
-      planned.set(name, {
-        name,
-        domain: path ? domainOf(path) : "",
-        kind: "planned",
-        files: unique([...files, ...(path ? [path] : [])]),
-        symbols: unique([...symbols, ...(symbol ? [claimTarget(claim)] : [])]),
-        contract: "",
-      });
-    }
-  }
-  return [...planned.values()];
+  const claims = intents.filter(isGranted).flatMap((intent) => intent.claims);
+  const additions = claims.filter(
+    (claim) => mayAddConcept(claim, claims) && !existing.some((each) => has(each, claim)),
+  );
+  return unique(additions.map(nameOf)).map((name) => {
+    const parts = additions.filter((claim) => nameOf(claim) === name);
+    const files = unique(parts.flatMap(({ path }) => path ?? []));
+    const symbols = unique(parts.filter(({ symbol }) => symbol).map(claimTarget));
+    return {
+      name,
+      domain: files[0] ? domainOf(files[0]) : "",
+      kind: "planned",
+      files,
+      symbols,
+      contract: "",
+    };
+  });
+}
+
+/** A new file is a concept only if no symbol is planned in it. */
+function mayAddConcept({ action, path, symbol }: Claim, claims: Claim[]): boolean {
+  if (symbol) return action === "change" || action === "create";
+  return action === "create" && !claims.some((other) => other.path === path && other.symbol);
+}
+
+/** A plan may name a method without its class. */
+function has({ name, files, symbols }: Concept, claim: Claim): boolean {
+  if (name === nameOf(claim)) return true;
+  return files.includes(claim.path ?? "") && symbols.some((each) => each.endsWith(`.${claim.symbol}`));
+}
+
+function nameOf({ path, symbol }: Claim): string {
+  return path ? conceptName(path, symbol) : ownerOf(symbol ?? "");
 }

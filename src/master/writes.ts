@@ -1,10 +1,11 @@
 // What the report of a finished tool call does to the board.
 import { editedPath, type Finding, isSamePlace, type Write } from "../core/change.ts";
-import { addTrace, blindTrace, type Footprint, type Trace } from "../core/footprint.ts";
+import { addTrace, type Footprint } from "../core/footprint.ts";
 import { sharpenGist } from "../core/gist.ts";
 import { colleagueOf, type Intent, isGranted } from "../core/intent.ts";
-import { isWaived } from "../core/obstacle.ts";
 import { shortId, unique } from "../core/text.ts";
+import { blindTrace, type Trace } from "../core/trace.ts";
+import { isWaived } from "../core/waivers.ts";
 import { raiseAlert } from "./alerts.ts";
 import { isAuthor, plansToWrite } from "./authorship.ts";
 import type { Board } from "./board.ts";

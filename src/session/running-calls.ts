@@ -2,14 +2,14 @@
 import { join } from "node:path";
 import { v4 as uuid } from "uuid";
 import type { Write } from "../core/change.ts";
-import { type Content, readContent } from "../system/files.ts";
+import { readContent } from "../system/files.ts";
 import { committedContents } from "../system/git.ts";
 import type { Logger } from "../system/logger.ts";
 import { type FoundWrites, TreeWatch } from "../system/tree-watch.ts";
 import { Drafts } from "./drafts.ts";
 import type { GuardedCall } from "./guarded-call.ts";
 
-/** A command such as a formatter may write every file. Past these, a file is claimed by its path alone, or not at all. */
+/** A formatter may write every file. Past these, one is claimed by its path alone, and then not at all. */
 const MOST_WRITES_READ = 50;
 const MOST_WRITES = 1000;
 const MAX_READ_BYTES = 1024 * 1024;
@@ -112,13 +112,12 @@ async function describeFound(
   drafts: Drafts,
 ): Promise<Write[]> {
   const read = writes.slice(0, MOST_WRITES_READ).map(({ path }) => path);
-  const committed =
-    head && read.length > 0 ? await committedContents(worktree, head, read) : read.map(() => null);
-  return writes.slice(0, MOST_WRITES).flatMap(({ path, before: known, isFresh }, index): Write[] => {
-    const limit = index < MOST_WRITES_READ ? MAX_READ_BYTES : 0;
-    const atHead: Content = index < MOST_WRITES_READ ? (committed[index] ?? null) : "unknown";
-    const before = drafts.save(known === "committed" ? atHead : limit > 0 || !known ? known : "unknown");
-    const after = drafts.save(readContent(join(worktree, path), limit));
+  const committed = head && read.length > 0 ? await committedContents(worktree, head, read) : [];
+  return writes.slice(0, MOST_WRITES).flatMap(({ path, before: earlier, isFresh }, index): Write[] => {
+    const isRead = index < MOST_WRITES_READ;
+    const known = earlier === "committed" ? (committed[index] ?? null) : earlier;
+    const before = drafts.save(isRead ? known : "unknown");
+    const after = drafts.save(readContent(join(worktree, path), isRead ? MAX_READ_BYTES : 0));
     if (before === after && before !== "unknown") return [];
     return [{ worktree, path, before, after, overwrites: false, kind: isFresh ? "fresh" : "dirty" }];
   });

@@ -283,6 +283,16 @@ describe("when it removed what a plan needs", () => {
   });
 });
 
+test("a class is not removed when one of its methods is, so a plan for it gets an ordinary handoff", async () => {
+  const { start } = await openShop();
+  const a = await start("A");
+  await a.edit(CART, "  add(item) {\n    this.items.push(item);\n  }\n", "");
+  await a.finish();
+  const b = await start("B", { plan: { changes: [`${CART}#Cart`] } });
+  expect((await b.edit(...FLOOR)).told).toContain("Make it again");
+  expect(await b.edit(...FLOOR)).toMatchObject({ ran: true });
+});
+
 test("a plain command goes ahead of it, and its user is told; `check` says so beforehand", async () => {
   const { sandbox } = await afterWork();
   expect(await sandbox.json(["check", "--plan", `Rewrite ${TOTAL.changes[0]}`])).toMatchObject({

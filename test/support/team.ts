@@ -1,8 +1,8 @@
 // The admission rules with nothing around them. Agents are named by a letter, and so is each symbol of
 // the one file that they all work on.
 import { findEditOverlaps } from "../../src/core/edit-collision.ts";
-import { blindTrace } from "../../src/core/footprint.ts";
 import { claimsOf } from "../../src/core/intent.ts";
+import { blindTrace } from "../../src/core/trace.ts";
 import { currentVerdict, submit, submitChange } from "../../src/master/admission.ts";
 import { Board } from "../../src/master/board.ts";
 import { findRivals } from "../../src/master/edit-guard/rivals.ts";

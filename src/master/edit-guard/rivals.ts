@@ -3,7 +3,7 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import type { Change, Edit, Finding, Place } from "../../core/change.ts";
 import type { Claim } from "../../core/claim.ts";
-import type { Footprint } from "../../core/footprint.ts";
+import { actsOnFile, type Footprint } from "../../core/footprint.ts";
 import { type Intent, isGranted, isUnmerged } from "../../core/intent.ts";
 import { containsPath } from "../../core/paths.ts";
 
@@ -55,9 +55,8 @@ function standingsOf(other: Intent): Rival[] {
 
 function narrow(rival: Rival, { edits, discards }: Call): Rival {
   const { other, footprints } = rival;
-  const hasFileClaim = ({ claims }: Footprint, action: Claim["action"]): boolean =>
-    claims.some((claim) => claim.action === action && !claim.symbol);
-  const removesFiles = footprints.some((footprint) => hasFileClaim(footprint, "remove"));
+  // A new file can only be half of a rename if its author has also removed one.
+  const removesFiles = footprints.some((footprint) => actsOnFile(footprint, "remove"));
   const matters = (place: Place, isBrandNew: boolean): boolean =>
     discards.some(({ worktree }) => worktree === place.worktree) ||
     edits.some((edit) => sharesPath(edit, place) || (!isBrandNew && mayBeRenamed(edit, place)));
@@ -66,7 +65,7 @@ function narrow(rival: Rival, { edits, discards }: Call): Rival {
   return {
     ...rival,
     planned: rival.planned.filter((claim) => edits.some((edit) => covers(claim, edit))),
-    footprints: footprints.filter((each) => matters(each, hasFileClaim(each, "create") && !removesFiles)),
+    footprints: footprints.filter((each) => matters(each, actsOnFile(each, "create") && !removesFiles)),
     edits: rival.edits.filter((edit) => matters(edit, edit.before === null && !removesFiles)),
   };
 }

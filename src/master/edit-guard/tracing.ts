@@ -1,6 +1,6 @@
 import type { Edit, Version } from "../../core/change.ts";
 import type { Claim } from "../../core/claim.ts";
-import { blindTrace, type Outlined, type Trace, traceEdit } from "../../core/footprint.ts";
+import { blindTrace, type Outlined, type Trace, traceEdit } from "../../core/trace.ts";
 import type { PlanContext, Registry } from "../../registry/registry.ts";
 import { tagClaims } from "../../registry/tag-claims.ts";
 import { readContent } from "../../system/files.ts";
