@@ -19,6 +19,7 @@ export class Hold {
   private readonly timeoutMs: number;
   private held: { since: number; conflicts: Conflict[] } | undefined;
   private isShown = false;
+  private hasTimedOut = false;
 
   constructor(intent: string, display: HoldDisplay, timeoutMs: number) {
     this.intent = intent;
@@ -28,11 +29,14 @@ export class Hold {
 
   /** Returns how much longer it may last, and throws if that is no time at all. */
   goOn(conflicts: Conflict[]): number {
+    // A plan and its call wait side by side, and the second must not begin the hold afresh.
+    if (this.hasTimedOut) throw holdTimedOut(conflicts, this.timeoutMs);
     this.held = { since: this.held?.since ?? performance.now(), conflicts };
     this.isShown = true;
     this.display.show(this.intent, conflicts);
     const timeLeft = this.held.since + this.timeoutMs - performance.now();
-    if (timeLeft <= 0) throw holdTimedOut(conflicts, this.timeoutMs);
+    this.hasTimedOut = timeLeft <= 0;
+    if (this.hasTimedOut) throw holdTimedOut(conflicts, this.timeoutMs);
     return timeLeft;
   }
 

@@ -68,6 +68,7 @@ describe.each(MODES)("%s", (mode) => {
     );
     expect(await (agent.terminal?.ended ?? agent.quit())).toMatchObject({ code: 75 });
     expect(agent.shown()).toContain('claims all of src/auth.js: "Rewrite sign-in"');
+    if (!agent.terminal) expect(agent.shown().split("Wait, or").length).toBeLessThanOrEqual(2);
     expect(sandbox.read("out.txt")).toBeUndefined();
   });
 });

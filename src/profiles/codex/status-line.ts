@@ -10,7 +10,8 @@ import { printable } from "../../core/text.ts";
 import { footerItems } from "./footer-items.ts";
 import { inlineToml } from "./inline-toml.ts";
 
-const SERVER = "tether";
+/** It would replace a server of the user's that had the same name. */
+const SERVER = "tether_hold_footer";
 const URI = "ui://tether/footer";
 const STATE = "com.openai/codex-statusline-state";
 const TOOL = {

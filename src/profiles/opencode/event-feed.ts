@@ -1,5 +1,6 @@
 // Keeps the parser supplied from the API's event stream, which replays nothing after a break.
 import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../../core/errors.ts";
 import type { Logger } from "../../system/logger.ts";
 import type { OpenCodeApi } from "./api.ts";
 import type { OpenCodeHooks } from "./hooks.ts";
@@ -28,7 +29,8 @@ export async function feedEvents(parts: FeedParts, signal: AbortSignal): Promise
         hooks.takeEvents([event]);
       }
     } catch (error) {
-      if (isConnected && !signal.aborted) log.warn({ err: error }, "the event stream broke");
+      // It does at every exit, too.
+      if (isConnected && !signal.aborted) log.info({ cause: messageOf(error) }, "the event stream ended");
     }
     hooks.parser.noteGap();
     await sleep(RETRY_MS, undefined, { ref: false });

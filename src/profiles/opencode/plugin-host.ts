@@ -89,8 +89,8 @@ export class PluginHost {
 
 export function pluginMissing(outcome = ""): TetherError {
   return cannotGuard(
-    `it did not load tether's plugin${outcome}. Look for a script that sets ` +
-      "OPENCODE_PURE or OPENCODE_CONFIG_CONTENT, and check that the command runs without `tether wrap`.",
+    `it did not load tether's plugin${outcome}. If it has named a bad option or config above, mend that. ` +
+      "Otherwise look for a script that sets OPENCODE_PURE or OPENCODE_CONFIG_CONTENT.",
   );
 }
 

@@ -11,6 +11,7 @@ import type { CheckedLaunch } from "./guard.ts";
 import { proxyExemption } from "./guard-variables.ts";
 import { OpenCodeHooks } from "./hooks.ts";
 import { PluginHost, pluginMissing } from "./plugin-host.ts";
+import { quietExitVariables } from "./quiet-exit.ts";
 import { Toasts } from "./toasts.ts";
 
 export async function guardTui({ launch, args, surroundings, folder }: CheckedLaunch): Promise<Guard> {
@@ -54,6 +55,7 @@ export async function guardTui({ launch, args, surroundings, folder }: CheckedLa
   const env = await host.install({
     OPENCODE_SERVER_PASSWORD: password,
     ...proxyExemption(surroundings.env, hostname),
+    ...quietExitVariables(surroundings.env, launch.scratchFolder),
   });
   async function checkPlugin(): Promise<void> {
     if (!host.hasLoaded) await api.openProject(folder);

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { describe, expect, test } from "vitest";
-import { intents, newSandbox, SIGN_IN } from "../../support/acting.ts";
+import { intents, MODES, newSandbox, SIGN_IN } from "../../support/acting.ts";
 import {
   behindScript,
   configure,
@@ -43,9 +43,11 @@ describe("launching OpenCode", { timeout: 180_000 }, () => {
     const seen = sandbox.read(`${sandbox.root}/seen`);
     expect(sandbox.read(`${sandbox.root}/served`)).not.toMatch(/(PASSWORD|fetch_retries)=.|tether\.ts/);
     expect(seen).toContain(`OPENCODE_CONFIG_CONTENT=${inline}\n`);
-    expect(seen).not.toMatch(/PASSWORD|npm_config_fetch|no_proxy|Bearer|tether\.ts/i);
+    expect(seen).not.toMatch(/PASSWORD|npm_config_fetch|no_proxy|TUI_CONFIG|Bearer|tether\.ts/i);
     expect([sandbox.read(configFile), sandbox.git("status", "--porcelain")]).toEqual([configText, ""]);
     expect(agent.said()).not.toContain("state your plan");
+    expect(await agent.quit()).toMatchObject({ code: 0 });
+    expect(agent.said()).not.toContain("AbortError");
   });
 
   test.each([
@@ -119,7 +121,7 @@ describe("launching OpenCode", { timeout: 180_000 }, () => {
     expect(await intents(sandbox)).toMatchObject([{ worktree, changed_files: ["out.txt"] }]);
   });
 
-  test("an npm registry that never answers does not keep it from starting", async () => {
+  test.each(MODES)("an npm registry that never answers does not keep it from starting (%s)", async (mode) => {
     const sandbox = newSandbox();
     const sockets = [];
     const registry = createServer((socket) => sockets.push(socket.on("error", () => {})));
@@ -127,7 +129,8 @@ describe("launching OpenCode", { timeout: 180_000 }, () => {
     sandbox.onClose(() => sockets.map((socket) => socket.destroy()) && registry.close());
     const npm_config_registry = `http://127.0.0.1:${registry.address().port}`;
     const env = { npm_config_offline: undefined, npm_config_registry };
-    expect(await startRun(sandbox, await sandbox.model([]), { env }).quit()).toMatchObject({ code: 0 });
+    const agent = await opencode.start(mode, sandbox, await sandbox.model([]), { env });
+    await expect.poll(agent.said).toContain("Done.");
     expect(sockets.length).toBeGreaterThan(0);
   });
 
