@@ -39,7 +39,7 @@ test("a follow-up keeps the plan, and is admitted again at its first change", as
   ]);
   const terminal = await startTui(sandbox, model);
   await terminal.submit("Do the task");
-  const { id } = await reaches(sandbox, SIGN_IN.summary, "closed");
+  const { id } = await reaches(sandbox, SIGN_IN.summary, "unmerged");
 
   const colleague = await startColleague(sandbox);
   await terminal.submit("And a little more");
@@ -96,7 +96,7 @@ test("/clear ends the intent, and the next change needs a plan of its own", asyn
   await terminal.submit("Do the task");
   await reaches(sandbox, SIGN_IN.summary, { idle: true });
   await terminal.submit("/clear");
-  await reaches(sandbox, SIGN_IN.summary, "closed");
+  await reaches(sandbox, SIGN_IN.summary, "unmerged");
   await terminal.submit("Another task");
   await reaches(sandbox, STORE.summary, { idle: true });
   expect(sandbox.git("status", "--porcelain")).toBe("?? first.txt\n?? out.txt\n");
@@ -110,7 +110,7 @@ test("a plan that reaches the old transcript only after /clear is not submitted"
   await reaches(sandbox, SIGN_IN.summary, { idle: true });
   const transcript = await vi.waitFor(() => transcriptOf(sandbox), { timeout: 30_000 });
   await terminal.submit("/clear");
-  await reaches(sandbox, SIGN_IN.summary, "closed");
+  await reaches(sandbox, SIGN_IN.summary, "unmerged");
 
   const planLine = sandbox
     .read(transcript)
