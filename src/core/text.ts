@@ -37,3 +37,8 @@ export function nameSet(table: string): Set<string> {
 export function unique<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }
+
+/** Words and identifiers, in any script. */
+export function wordsOf(text: string): string[] {
+  return text.match(/[\p{L}\p{N}_$]+/gu) ?? [];
+}

@@ -1,9 +1,10 @@
 // What one edit does to a file, in terms that others' work can be compared with and that hold no source.
+
 import * as z from "zod";
 import type { Place } from "./change.ts";
 import type { Claim } from "./claim.ts";
 import { diffLines, type Hunk, isTelling, type Lines, markOf, splitLines } from "./line-diff.ts";
-import { unique } from "./text.ts";
+import { unique, wordsOf } from "./text.ts";
 
 export const MOST_SYMBOLS = 200;
 
@@ -120,7 +121,6 @@ function contractsOf(version: Outlined | null): Map<string, string> {
 
 /** Adding a name to a colleague's import line discards nothing of theirs. */
 function lostLines({ removed, added }: Hunk): string[] {
-  const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_$]+/gu) ?? [];
   const kept = new Set(wordsOf(added.lines.join(" ")));
   return removed.lines.filter((line) => wordsOf(line).some((word) => !kept.has(word)));
 }

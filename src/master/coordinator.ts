@@ -64,9 +64,7 @@ export class Coordinator {
     alerts: async ({ intent }) => this.counted(intent)?.alerts ?? [],
     diff: async ({ intent, of }) => {
       const [reader, author] = [this.counted(intent), this.counted(of)];
-      const claims = reader
-        ? [...reader.pending.flatMap((change) => change.claims), ...claimsOf(reader)]
-        : [];
+      const claims = reader ? claimsOf(reader) : [];
       return author ? this.finishedWork.diffFor(author, claims, this.parts.registry) : "";
     },
     withdraw: ({ intent, call }) => this.update(intent, (board) => withdrawCall(board, intent, call)),

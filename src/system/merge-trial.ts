@@ -1,9 +1,9 @@
 // Asks git itself whether two lines of work merge, so that renames, merge drivers and line ends count
 // exactly as they will on the day.
-import { existsSync } from "node:fs";
+
 import { dirname, join } from "node:path";
 import { git, gitFailure, records } from "./git.ts";
-import { ancestorsOf } from "./paths.ts";
+import { ancestorsOf, isCheckout } from "./paths.ts";
 import type { Snapshots } from "./snapshots.ts";
 
 const USAGE_ERROR = 129;
@@ -43,7 +43,7 @@ export async function conflictingFiles(
 /** Leaves out what no commit would hold: ignored files, and those of a repository within this one. */
 export async function committable(worktree: string, paths: string[]): Promise<string[]> {
   const isNested = (path: string): boolean =>
-    ancestorsOf(dirname(path)).some((folder) => folder !== "." && existsSync(join(worktree, folder, ".git")));
+    ancestorsOf(dirname(path)).some((folder) => folder !== "." && isCheckout(join(worktree, folder)));
   const own = paths.filter((path) => !isNested(path) && !path.startsWith(".git/"));
   // With "./" first, git cannot read a name as pathspec magic.
   const input = own.map((path) => `./${path}\0`).join("");

@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, readlinkSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { TetherError } from "../core/errors.ts";
@@ -36,6 +36,11 @@ export function runtimeFolder(): string {
 export function ancestorsOf(folder: string): string[] {
   const parent = dirname(folder);
   return parent === folder ? [folder] : [folder, ...ancestorsOf(parent)];
+}
+
+/** The root of a repository, a linked worktree or a submodule. */
+export function isCheckout(folder: string): boolean {
+  return existsSync(join(folder, ".git"));
 }
 
 /** Where a write to `path` would land: through symlinks, even if the file does not exist yet. */

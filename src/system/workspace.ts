@@ -2,7 +2,7 @@ import { existsSync, lstatSync, mkdirSync, realpathSync, rmSync, symlinkSync, wr
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import { git } from "./git.ts";
-import { ancestorsOf } from "./paths.ts";
+import { ancestorsOf, isCheckout } from "./paths.ts";
 
 const LOCAL_FOLDER = ".tether";
 const DATABASE = "tether.db";
@@ -40,8 +40,7 @@ export function mainCheckout({ stateFolder, worktree }: Workspace): string {
 export async function findWorkspace(folder: string = process.cwd()): Promise<Workspace> {
   const start = realpathSync(folder);
   const ancestors = ancestorsOf(start);
-  const checkout =
-    ancestors.some((ancestor) => existsSync(join(ancestor, ".git"))) && (await findCheckout(start));
+  const checkout = ancestors.some(isCheckout) && (await findCheckout(start));
   if (checkout) return checkout;
   const worktree = ancestors.find((ancestor) => existsSync(join(ancestor, LOCAL_FOLDER, DATABASE))) ?? start;
   return { worktree, stateFolder: join(worktree, LOCAL_FOLDER) };

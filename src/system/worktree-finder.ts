@@ -1,6 +1,4 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { ancestorsOf, pathWithin } from "./paths.ts";
+import { ancestorsOf, isCheckout, pathWithin } from "./paths.ts";
 import { commonGitFolder, findWorkspace, type Workspace } from "./workspace.ts";
 
 /** Tells which of a clone's worktrees a real path lies in. They may lie inside one another. */
@@ -19,7 +17,7 @@ export class WorktreeFinder {
     if (!commonGitFolder(this.workspace)) return pathWithin(worktree, realPath) ? worktree : undefined;
     for (const folder of ancestorsOf(realPath)) {
       if (this.ours.has(folder)) return folder;
-      if (!existsSync(join(folder, ".git"))) continue;
+      if (!isCheckout(folder)) continue;
       const found = await findWorkspace(folder).catch(() => undefined);
       if (found?.stateFolder !== stateFolder) continue;
       this.ours.add(found.worktree);

@@ -1,9 +1,11 @@
 // Who relies on a symbol whose signature has changed.
+
 import { basename, dirname, extname, join } from "node:path";
 import { claimedFiles } from "../../core/claim.ts";
 import { symbolsOverlap } from "../../core/collision.ts";
 import type { Footprint } from "../../core/footprint.ts";
 import { claimsOf, colleagueOf, type Intent, isGranted } from "../../core/intent.ts";
+import { wordsOf } from "../../core/text.ts";
 import { readContent } from "../../system/files.ts";
 import { raiseAlert } from "../alerts.ts";
 import type { Board } from "../board.ts";
@@ -81,8 +83,4 @@ function canSee(file: string, words: Set<string>, definingFile: string): boolean
   const stem = basename(definingFile, extension);
   const isNamedByFolder = extension === ".go" || ["index", "mod", "__init__"].includes(stem);
   return wordsOf(isNamedByFolder ? basename(dirname(definingFile)) : stem).every((word) => words.has(word));
-}
-
-function wordsOf(text: string): string[] {
-  return text.match(/[\p{L}\p{N}_$]+/gu) ?? [];
 }

@@ -1,12 +1,12 @@
 // Whether a command such as `git stash` would take away what a rival has written in that checkout.
-import { existsSync } from "node:fs";
+
 import { join, relative } from "node:path";
 import type { Place, PlacedDiscard } from "../../core/change.ts";
 import type { Overlap } from "../../core/collision.ts";
 import { reachesFile } from "../../core/shell/discards.ts";
 import { listSome, unique } from "../../core/text.ts";
 import { gitStatus } from "../../system/git-status.ts";
-import { ancestorsOf } from "../../system/paths.ts";
+import { ancestorsOf, isCheckout } from "../../system/paths.ts";
 import type { Rival } from "./rivals.ts";
 
 export async function findDiscarded(
@@ -58,5 +58,5 @@ function atRisk({ takes }: PlacedDiscard, { against }: Rival): PlacedDiscard["ta
 }
 
 function repositoryOf(path: string): string | undefined {
-  return ancestorsOf(path).find((folder) => existsSync(join(folder, ".git")));
+  return ancestorsOf(path).find(isCheckout);
 }

@@ -9,12 +9,13 @@ import { baseTips, knownBaseTips, listBranches, type Ref, tipsOf } from "../../s
 import { fileStamp } from "../../system/files.ts";
 import { currentBranch } from "../../system/git.ts";
 import type { Logger } from "../../system/logger.ts";
+import { isCheckout } from "../../system/paths.ts";
 import { withSnapshots } from "../../system/snapshots.ts";
 import { homeOf } from "../../system/workspace.ts";
 import type { Fate } from "../endings.ts";
 import { relevantDiff } from "./relevant-diff.ts";
 import { Tracker } from "./tracking.ts";
-import { isCheckout, missingFrom } from "./whereabouts.ts";
+import { missingFrom } from "./whereabouts.ts";
 
 const MAX_AGE_DAYS = 7;
 const DAY_MS = 24 * 3600_000;

@@ -4,8 +4,9 @@ import { unique } from "../../core/text.ts";
 import { allMarks, type FilePatch, fingerprint, type UnmergedWork } from "../../core/unmerged-work.ts";
 import { currentBranch, records } from "../../system/git.ts";
 import { gitStatus } from "../../system/git-status.ts";
+import { isCheckout } from "../../system/paths.ts";
 import type { Snapshots } from "../../system/snapshots.ts";
-import { commitOfWork, isCheckout, type Located, missingFrom, patchOf } from "./whereabouts.ts";
+import { commitOfWork, type Located, missingFrom, patchOf } from "./whereabouts.ts";
 
 const MOST_BRANCHES_SEARCHED = 10;
 

@@ -1,6 +1,4 @@
 // Reading finished work out of git, wherever its user has put it since.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import {
   allMarks,
   type FilePatch,
@@ -10,6 +8,7 @@ import {
 } from "../../core/unmerged-work.ts";
 import { listBranches, tipsOf } from "../../system/base-branch.ts";
 import { currentBranch } from "../../system/git.ts";
+import { isCheckout } from "../../system/paths.ts";
 import type { Snapshots } from "../../system/snapshots.ts";
 
 const PATCH = ["diff-tree", "-r", "-p", "--no-renames", "--full-index", "--no-commit-id"];
@@ -28,10 +27,6 @@ export async function commitOfWork(
     return aside.commit({ worktree, files, withBystanders });
   }
   return branch ? tipsOf(await listBranches(home), branch)[0] : undefined;
-}
-
-export function isCheckout(worktree: string): boolean {
-  return existsSync(join(worktree, ".git"));
 }
 
 export function diffOf(

@@ -1,6 +1,5 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { git } from "../../system/git.ts";
+import { isCheckout } from "../../system/paths.ts";
 
 export interface Commit {
   summary: string;
@@ -18,7 +17,7 @@ const NO_COMMITS: readonly Commit[] = [];
 export function gitHistory(worktree: string): HistorySource {
   let latest: { head: string; commits: Promise<Commit[]> } | undefined;
   return async () => {
-    if (!existsSync(join(worktree, ".git"))) return NO_COMMITS;
+    if (!isCheckout(worktree)) return NO_COMMITS;
     const head = (await output(worktree, ["rev-parse", "--verify", "--quiet", "HEAD"])).trim();
     if (!head) return NO_COMMITS;
     if (latest?.head !== head) latest = { head, commits: readLog(worktree, head) };

@@ -1,9 +1,10 @@
 // Which files a worktree has, as .gitignore sees it.
-import { existsSync } from "node:fs";
+
 import { readdir } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { nameSet } from "../../core/text.ts";
 import { git } from "../../system/git.ts";
+import { isCheckout } from "../../system/paths.ts";
 import { ignoreRules, isExcluded, type PathRule } from "./path-patterns.ts";
 
 /** Each path, with its blob id if git vouches that the file is unchanged. */
@@ -14,7 +15,7 @@ const NEVER_ENTERED = nameSet(".git .hg .svn .tether node_modules __pycache__ .v
 const MAX_FILES_WALKED = 200_000;
 
 export async function listFiles(root: string): Promise<Listing> {
-  const listed = existsSync(join(root, ".git")) && (await listWithGit(root));
+  const listed = isCheckout(root) && (await listWithGit(root));
   if (listed) return listed;
   const listing: Listing = new Map();
   await walk(root, ".", [], listing);
