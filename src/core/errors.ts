@@ -1,5 +1,9 @@
 export const ExitCode = {
   usage: 1,
+  waitingForInput: 2,
+  gatesFailed: 3,
+  sessionFailed: 5,
+  waitTimedOut: 6,
   noPlan: 65,
   masterUnreachable: 69,
   held: 75,

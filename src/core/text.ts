@@ -42,3 +42,15 @@ export function unique<T>(items: Iterable<T>): T[] {
 export function wordsOf(text: string): string[] {
   return text.match(/[\p{L}\p{N}_$]+/gu) ?? [];
 }
+
+/** Keeps both ends of a long text, whole lines where it can, and says how much is missing. */
+export function cutMiddle(text: string, length: number, headShare = 0.5): string {
+  if (text.length <= length) return text;
+  const headLength = Math.floor(length * headShare);
+  const head = text.slice(0, headLength).replace(/(?<=\n)[^\n]{1,200}$|[\ud800-\udbff]$/, "");
+  const tail = text
+    .slice(text.length - length + headLength)
+    .replace(/^[^\n]{0,200}\n(?=.)|^[\udc00-\udfff]/s, "");
+  const gap = `[… ${text.length - head.length - tail.length} characters cut …]`;
+  return `${head}${head === "" || head.endsWith("\n") ? "" : "\n"}${gap}\n${tail}`;
+}

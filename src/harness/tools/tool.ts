@@ -1,0 +1,35 @@
+// One command of the `act` tool.
+import type { ToolEffect } from "../../session/checkpoints.ts";
+
+export interface Action {
+  /** What follows the command's name, as it was written. */
+  rest: string;
+  /** The same, split as a shell would. Throws a `UsageError` at an unclosed quote. */
+  words(): string[];
+  /** Undefined if the model gave none. */
+  stdin: string | undefined;
+}
+
+export interface ToolResult {
+  output: string;
+  failed?: boolean;
+}
+
+export interface PreparedCall {
+  effect: ToolEffect;
+  /** Called once the effect has been allowed, which may be much later. */
+  run(signal: AbortSignal): Promise<ToolResult>;
+}
+
+export interface Tool {
+  name: string;
+  /** Its one line in the framing, which every request pays for. */
+  usage: string;
+  /** Shown after a mistake, in place of `usage`. */
+  help?: string;
+  /** Changes nothing. Any error but a `UsageError`, here or in `run`, is shown to the model as the result. */
+  prepare(action: Action): PreparedCall;
+}
+
+/** The action cannot be understood. */
+export class UsageError extends Error {}

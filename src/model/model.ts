@@ -1,0 +1,69 @@
+// What the harness asks of a model, whichever API serves it.
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  /** A JSON Schema. */
+  parameters: object;
+}
+
+export interface ToolCall {
+  /** Never empty: one is made up for an API that gives none. */
+  id: string;
+  name: string;
+  /** As the model wrote them, which need not be JSON. */
+  arguments: string;
+}
+
+export interface Speech {
+  text: string;
+  calls: ToolCall[];
+  /** JSON that the API needs back with this reply, such as signed reasoning. A reply is valid without it. */
+  echo?: unknown;
+}
+
+/** Several `user` messages may come in a row, and an `assistant` one may be empty. */
+export type ChatMessage =
+  | { role: "user"; text: string }
+  | ({ role: "assistant" } & Speech)
+  | { role: "tool"; callId: string; text: string; isError: boolean };
+
+export interface ModelRequest {
+  system: string;
+  messages: ChatMessage[];
+  tools: ToolSpec[];
+}
+
+export interface Reply extends Speech {
+  thinking: string;
+  /** The whole prompt, cached or not. Zero if the API does not say. */
+  inputTokens: number;
+  outputTokens: number;
+  /** It ran into the limit on its length, so its last call may be incomplete. */
+  isCutOff: boolean;
+}
+
+export interface CallOptions {
+  /** On abort, `complete` rejects with the signal's reason. */
+  signal?: AbortSignal;
+  onRetry?(why: string, delayMs: number): void;
+}
+
+export interface Model {
+  /** As the user writes it: `ollama/qwen3.5:9b`. */
+  name: string;
+  contextTokens: number;
+  /** Retries what may pass, and then rejects with a `ModelError`. Equal requests are sent as equal bytes. */
+  complete(request: ModelRequest, options?: CallOptions): Promise<Reply>;
+}
+
+/** Its message says what went wrong and what to set, and holds no key. */
+export class ModelError extends Error {
+  /** The prompt did not fit, so a shorter one may. */
+  readonly isOverflow: boolean;
+
+  constructor(message: string, { isOverflow = false }: { isOverflow?: boolean } = {}) {
+    super(message);
+    this.isOverflow = isOverflow;
+  }
+}

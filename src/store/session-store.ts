@@ -1,0 +1,159 @@
+// Sessions and their states. Every process writes its own here, and any may read them.
+import { TetherError } from "../core/errors.ts";
+import type { ProcessIdentity } from "../core/intent.ts";
+import { isUnderWay, type Outcome, type SessionRecord } from "../core/record.ts";
+import { redact, redactJson } from "../core/redaction.ts";
+import { shortId } from "../core/text.ts";
+import { isAlive } from "../system/processes.ts";
+import type { Database } from "./sqlite.ts";
+import { TurnStore } from "./turn-store.ts";
+
+const SELECT = `
+  SELECT id, kind, agent, state, goal, model, skill, root_id AS rootId, stage, worktree, cwd, result, failure,
+    spec, doing, owner_pid AS pid, owner_started AS started, asked_to_stop AS isAskedToStop,
+    created_at AS createdAt, updated_at AS updatedAt
+  FROM sessions`;
+
+type Row = Omit<SessionRecord, "spec" | "doing" | "owner" | "isAskedToStop"> &
+  ProcessIdentity & { spec: string; doing: string; isAskedToStop: number };
+
+export type NewSession = Pick<
+  SessionRecord,
+  "id" | "kind" | "agent" | "state" | "goal" | "worktree" | "cwd" | "owner"
+> &
+  Partial<Pick<SessionRecord, "model" | "skill" | "rootId" | "stage" | "spec">>;
+
+export class SessionStore {
+  readonly turns: TurnStore;
+  private readonly database: Database;
+
+  constructor(database: Database) {
+    this.database = database;
+    this.turns = new TurnStore(database);
+  }
+
+  /** Nobody else writes while `work` runs, and its writes are kept together or not at all. */
+  atomically<T>(work: () => T): T {
+    return this.database.transaction(work).immediate();
+  }
+
+  create({ owner, goal, spec = null, ...session }: NewSession): void {
+    const defaults = { model: null, skill: null, rootId: null, stage: null };
+    this.database
+      .prepare(`
+        INSERT INTO sessions (id, kind, agent, state, goal, model, skill, root_id, stage, worktree, cwd, spec,
+          owner_pid, owner_started, created_at, updated_at)
+        VALUES (:id, :kind, :agent, :state, :goal, :model, :skill, :rootId, :stage, :worktree, :cwd, :spec,
+          :pid, :started, :now, :now)`)
+      .run({ ...defaults, ...session, ...owner, goal: redact(goal), spec: toJson(spec), now: Date.now() });
+  }
+
+  amend(id: string, { goal, model, spec }: Partial<Pick<SessionRecord, "goal" | "model" | "spec">>): void {
+    this.update(
+      id,
+      "goal = coalesce(:goal, goal), model = coalesce(:model, model), spec = coalesce(:spec, spec)",
+      {
+        goal: goal === undefined ? null : redact(goal),
+        model: model ?? null,
+        spec: spec === undefined ? null : toJson(spec),
+      },
+    );
+  }
+
+  /** It is this process's from now on, whatever became of it before. */
+  handTo(id: string, owner: ProcessIdentity, state: "PENDING" | "RUNNING"): void {
+    const fresh = "result = NULL, failure = NULL, asked_to_stop = asked_to_stop AND state = 'PENDING'";
+    this.update(id, `state = :state, owner_pid = :pid, owner_started = :started, ${fresh}`, {
+      ...owner,
+      state,
+    });
+  }
+
+  /** A step that was still running is kept as one that failed. */
+  end(id: string, outcome: Outcome): void {
+    this.atomically(() => {
+      const { doing } = this.select("WHERE id = ?", id)[0] ?? {};
+      if (doing) this.turns.add(id, doing);
+      this.update(id, "state = :state, result = :result, failure = :failure, asked_to_stop = 0", {
+        state: outcome.state,
+        result: redact(outcome.text),
+        failure: outcome.state === "FAILED" ? outcome.cause : null,
+      });
+    });
+  }
+
+  askToStop(id: string): void {
+    this.update(id, "asked_to_stop = 1", {});
+  }
+
+  /** Nothing if no id starts so; throws if several do. */
+  find(idPrefix: string): SessionRecord | undefined {
+    const prefix = idPrefix.trim().toLowerCase();
+    const found = prefix ? this.select("WHERE id >= ? AND id < ? || '~' LIMIT 5", prefix, prefix) : [];
+    if (found.length <= 1) return found[0] && this.noticeDeath(found[0]);
+    const ids = found.map(({ id }) => shortId(id)).join(", ");
+    throw new TetherError(`several sessions start with "${prefix}": ${ids}. Give more of the id.`);
+  }
+
+  get(idPrefix: string): SessionRecord {
+    const found = this.find(idPrefix);
+    if (found) return found;
+    throw new TetherError(`there is no session "${idPrefix}" here. Run \`tether list\` to see them.`);
+  }
+
+  /** The newest first, without pipelines' stages. */
+  list(limit: number): SessionRecord[] {
+    this.noticeDeaths();
+    return this.select("WHERE root_id IS NULL ORDER BY rowid DESC LIMIT ?", limit);
+  }
+
+  /** Those that run or wait for an answer, oldest first, without pipelines' stages. */
+  unfinished(): SessionRecord[] {
+    this.noticeDeaths();
+    return this.select(
+      "WHERE root_id IS NULL AND state IN ('PENDING', 'RUNNING', 'WAITING_INPUT') ORDER BY rowid",
+    );
+  }
+
+  stagesOf(rootId: string): SessionRecord[] {
+    return this.select("WHERE root_id = ? ORDER BY rowid", rootId).map((stage) => this.noticeDeath(stage));
+  }
+
+  /** Marks every session whose process has gone without a word. */
+  noticeDeaths(): void {
+    for (const session of this.select("WHERE state IN ('PENDING', 'RUNNING')")) this.noticeDeath(session);
+  }
+
+  private noticeDeath(seen: SessionRecord): SessionRecord {
+    const isDead = (session: SessionRecord): boolean => isUnderWay(session) && !isAlive(session.owner);
+    if (!isDead(seen)) return seen;
+    // It may have ended properly, or been resumed, since it was read.
+    const reread = (): SessionRecord => this.select("WHERE id = ?", seen.id)[0] ?? seen;
+    return this.atomically(() => {
+      if (isDead(reread()))
+        this.end(seen.id, { state: "FAILED", cause: "killed", text: "its process was killed" });
+      return reread();
+    });
+  }
+
+  private select(clauses: string, ...parameters: unknown[]): SessionRecord[] {
+    const rows = this.database.prepare<unknown[], Row>(`${SELECT} ${clauses}`).all(...parameters);
+    return rows.map(({ pid, started, spec, doing, isAskedToStop, ...row }) => ({
+      ...row,
+      owner: { pid, started },
+      spec: JSON.parse(spec),
+      doing: JSON.parse(doing),
+      isAskedToStop: isAskedToStop === 1,
+    }));
+  }
+
+  private update(id: string, assignments: string, values: object): void {
+    this.database
+      .prepare(`UPDATE sessions SET ${assignments}, updated_at = :now WHERE id = :id`)
+      .run({ ...values, id, now: Date.now() });
+  }
+}
+
+function toJson(value: unknown): string {
+  return JSON.stringify(redactJson(value));
+}

@@ -1,0 +1,120 @@
+// What happened in a session: its steps, what it was told between them, and its gates' results.
+// Secrets are removed here, so that no caller can forget to.
+import type { Evidence, Message, Turn } from "../core/record.ts";
+import { redact, redactJson } from "../core/redaction.ts";
+import type { Database } from "./sqlite.ts";
+
+export interface Totals {
+  steps: number;
+  inputTokens: number;
+  outputTokens: number;
+}
+
+export class TurnStore {
+  private readonly database: Database;
+
+  constructor(database: Database) {
+    this.database = database;
+  }
+
+  /** `ifInterrupted` becomes the step's record unless `add` gives another. */
+  begin(sessionId: string, ifInterrupted: Turn): void {
+    this.setDoing(sessionId, redactJson(ifInterrupted));
+  }
+
+  /** Replaces any step of the same number. */
+  add(sessionId: string, turn: Turn): void {
+    const redacted = redactJson(turn);
+    this.database
+      .transaction(() => {
+        this.database
+          .prepare(`
+            INSERT OR REPLACE INTO turns (session_id, step, reply, event_type, tool_cmd, tool_stdin, output, text,
+              thinking, input_tokens, output_tokens, replay, at, duration_ms)
+            VALUES (:sessionId, :step, :reply, :eventType, :toolCmd, :toolStdin, :output, :text,
+              :thinking, :inputTokens, :outputTokens, :replay, :at, :durationMs)`)
+          .run({ ...redacted, sessionId, replay: JSON.stringify(redacted.replay ?? null) });
+        this.setDoing(sessionId, null);
+      })
+      .immediate();
+  }
+
+  of(sessionId: string): Turn[] {
+    return this.database
+      .prepare<[string], Turn & { replay: string }>(`
+        SELECT step, reply, event_type AS eventType, tool_cmd AS toolCmd, tool_stdin AS toolStdin, output, text,
+          thinking, input_tokens AS inputTokens, output_tokens AS outputTokens, replay, at,
+          duration_ms AS durationMs
+        FROM turns WHERE session_id = ? ORDER BY step`)
+      .all(sessionId)
+      .map((row) => ({ ...row, replay: JSON.parse(row.replay) }));
+  }
+
+  /** A pipeline's are those of its stages. */
+  totalsOf(sessionId: string): Totals {
+    return this.database
+      .prepare<{ sessionId: string }, Totals>(`
+        SELECT count(*) AS steps, total(input_tokens) AS inputTokens, total(output_tokens) AS outputTokens
+        FROM turns WHERE session_id IN (SELECT id FROM sessions WHERE id = :sessionId OR root_id = :sessionId)`)
+      .get({ sessionId }) as Totals;
+  }
+
+  /** With no `afterStep` it waits for `deliver`. */
+  tell(sessionId: string, kind: Message["kind"], text: string, afterStep: number | null = null): void {
+    this.database
+      .prepare("INSERT INTO messages (session_id, kind, text, after_step, at) VALUES (?, ?, ?, ?, ?)")
+      .run(sessionId, kind, redact(text), afterStep, Date.now());
+  }
+
+  messagesOf(sessionId: string): Message[] {
+    return this.selectMessages("session_id = ?", sessionId);
+  }
+
+  undelivered(sessionId: string): Message[] {
+    return this.selectMessages("session_id = ? AND after_step IS NULL", sessionId);
+  }
+
+  /** Returns the messages that were waiting, which now stand after this step. */
+  deliver(sessionId: string, afterStep: number): Message[] {
+    if (this.undelivered(sessionId).length === 0) return [];
+    return this.database
+      .transaction(() => {
+        const waiting = this.undelivered(sessionId);
+        this.database
+          .prepare("UPDATE messages SET after_step = ? WHERE session_id = ? AND after_step IS NULL")
+          .run(afterStep, sessionId);
+        return waiting.map((message) => ({ ...message, afterStep }));
+      })
+      .immediate();
+  }
+
+  addEvidence(sessionId: string, evidence: Evidence): void {
+    this.database
+      .prepare(`
+        INSERT INTO evidence (session_id, step, command, outcome, exit_code, output, tree, at, duration_ms)
+        VALUES (:sessionId, :step, :command, :outcome, :exitCode, :output, :tree, :at, :durationMs)`)
+      .run({ ...redactJson(evidence), sessionId });
+  }
+
+  evidenceOf(sessionId: string): Evidence[] {
+    return this.database
+      .prepare<[string], Evidence>(`
+        SELECT step, command, outcome, exit_code AS exitCode, output, tree, at, duration_ms AS durationMs
+        FROM evidence WHERE session_id = ? ORDER BY id`)
+      .all(sessionId);
+  }
+
+  private selectMessages(where: string, sessionId: string): Message[] {
+    return this.database
+      .prepare<[string], Message>(
+        `SELECT kind, text, after_step AS afterStep, at FROM messages WHERE ${where} ORDER BY id`,
+      )
+      .all(sessionId);
+  }
+
+  private setDoing(sessionId: string, turn: Turn | null): void {
+    this.database
+      .prepare("UPDATE sessions SET doing = ?, updated_at = ? WHERE id = ?")
+      .run(JSON.stringify(turn), Date.now(), sessionId);
+  }
+}
