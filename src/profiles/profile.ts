@@ -1,3 +1,4 @@
+import type { Journal } from "../session/journal.ts";
 import type { Session } from "../session/session.ts";
 import type { Command } from "../system/executable.ts";
 import type { Logger } from "../system/logger.ts";
@@ -36,6 +37,7 @@ export interface Trial {
 
 export interface Launch extends Trial, AgentCommand {
   session: Session;
+  journal: Journal;
   /** A fresh uuid, for an agent that lets its conversation be named. */
   conversationId: string;
   headless: boolean;

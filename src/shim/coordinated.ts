@@ -1,8 +1,11 @@
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { v4 as uuid } from "uuid";
+import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
+import type { Outcome } from "../core/record.ts";
 import { MasterClient } from "../master/client.ts";
 import type { Agent } from "../profiles/classify.ts";
+import { Journal } from "../session/journal.ts";
 import { Session } from "../session/session.ts";
 import { describeConflict, describeUnmerged } from "../session/user-messages.ts";
 import type { Command } from "../system/executable.ts";
@@ -43,13 +46,16 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
 
   const ownId = uuid();
   const sessionId = outerSession() ?? ownId;
+  const name = agent?.profile.name ?? basename(run.command.file);
+  // A nested command shares the outer one's intents, but has a record of its own.
+  const journal = new Journal({ workspace, id: ownId, agent: name, cwd: process.cwd(), log });
   const scratchFolder = createScratchFolder();
   const display = new ShimHoldDisplay({ offersOverrides: !isWrapped(), master });
   const session = new Session({
     master,
     workspace,
     session: sessionId,
-    agent: agent?.profile.name ?? basename(run.command.file),
+    agent: name,
     editsAreSeen: agent !== undefined,
     scratchFolder,
     holdTimeoutMs: settings.holdTimeoutMs ?? (headless ? HEADLESS_HOLD_TIMEOUT_MS : Number.POSITIVE_INFINITY),
@@ -62,11 +68,13 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
 
   let status: ExitStatus | undefined;
   try {
+    journal.begin(plan?.summary);
     const guard = agent
       ? await agent.profile.installGuard({
           ...agent.command,
           workspace,
           session,
+          journal,
           conversationId: ownId,
           headless,
           transcriptTimeoutMs: settings.transcriptTimeoutMs,
@@ -97,13 +105,25 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
     }
     await guard?.close();
     if (session.failure) throw session.failure;
+    journal.end(outcomeOf(status));
     return status;
+  } catch (error) {
+    const wasHeld = error instanceof TetherError && error.exitCode === ExitCode.held;
+    journal.end({ state: "FAILED", cause: wasHeld ? "held" : "error", text: messageOf(error) });
+    throw error;
   } finally {
     const succeeded = status !== undefined && "code" in status && status.code === 0 && !session.failure;
     await Promise.race([session.close(succeeded ? "finished" : "interrupted"), sleep(GOODBYE_MS)]);
     master.close();
     removeScratchFolder(scratchFolder);
   }
+}
+
+function outcomeOf(status: ExitStatus): Outcome {
+  if (!("code" in status))
+    return { state: "FAILED", cause: "killed", text: `it was ended by signal ${status.signal}` };
+  if (status.code === 0) return { state: "COMPLETED", text: "" };
+  return { state: "FAILED", cause: "error", text: `it exited with status ${status.code}` };
 }
 
 function endChild(child: Child): void {

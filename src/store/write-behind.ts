@@ -1,0 +1,105 @@
+// Writes for a process that must never wait for the database, nor fail with it.
+import { codeOf } from "../core/errors.ts";
+import type { Logger } from "../system/logger.ts";
+import { MIGRATIONS } from "./migrations.ts";
+import { type Database, loadSqlite } from "./sqlite.ts";
+
+const BATCH_MS = 200;
+/** SQLite waits on the event loop, where keystrokes wait behind it. */
+const BUSY_MS = 5;
+const LAST_BUSY_MS = 2000;
+const MOST_AT_ONCE = 50;
+export const MOST_WAITING = 2000;
+
+export type Write = (database: Database) => void;
+
+/** Makes writes in order, a little later. One that fails, or finds the queue full, is logged and dropped. */
+export class WriteBehind {
+  private readonly path: string;
+  private readonly log: Logger;
+  private readonly waiting: Write[] = [];
+  private database: Database | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private overflowed = 0;
+  private isClosed = false;
+
+  constructor(path: string, log: Logger) {
+    this.path = path;
+    this.log = log;
+  }
+
+  add(write: Write): void {
+    if (this.isClosed) return;
+    if (this.waiting.length < MOST_WAITING) this.waiting.push(write);
+    else if (this.overflowed++ === 0) this.log.warn("the record has fallen behind; steps are being dropped");
+    this.flushIn(BATCH_MS);
+  }
+
+  /** Makes the writes that wait, and then `last`, which a full queue does not keep out. */
+  close(last: Write): void {
+    if (this.isClosed) return;
+    this.isClosed = true;
+    clearTimeout(this.timer);
+    this.waiting.push(last);
+    this.flush(this.waiting.length, LAST_BUSY_MS);
+    const dropped = this.overflowed + this.waiting.length;
+    if (dropped > 0) this.log.warn({ dropped }, "the record is incomplete");
+    this.database?.close();
+  }
+
+  private flushIn(delayMs: number): void {
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      const wasBusy = !this.flush(MOST_AT_ONCE, BUSY_MS);
+      if (this.waiting.length > 0) this.flushIn(wasBusy ? BATCH_MS : 0);
+    }, delayMs).unref();
+  }
+
+  /** False if the database was busy, and the writes still wait. */
+  private flush(count: number, busyMs: number): boolean {
+    try {
+      this.database ??= connect(this.path, busyMs);
+      const { database } = this;
+      database.pragma(`busy_timeout = ${busyMs}`);
+      database
+        .transaction(() => {
+          requireOwnFormat(database);
+          for (const write of this.waiting.slice(0, count)) this.attempt(write, database);
+        })
+        .immediate();
+    } catch (error) {
+      if (codeOf(error)?.startsWith("SQLITE_BUSY")) return false;
+      this.log.warn({ err: error }, "cannot write the record");
+    }
+    this.waiting.splice(0, count);
+    return true;
+  }
+
+  private attempt(write: Write, database: Database): void {
+    try {
+      database.transaction(write)(database);
+    } catch (error) {
+      // Some failures, such as a full disk, end the whole transaction.
+      if (!database.inTransaction) throw error;
+      this.log.warn({ err: error }, "dropped a part of the record");
+    }
+  }
+}
+
+/** The master has made and migrated the file, so this takes no lock. */
+function connect(path: string, busyMs: number): Database {
+  const database = new (loadSqlite())(path, { fileMustExist: true, timeout: busyMs });
+  try {
+    database.pragma("synchronous = NORMAL");
+    database.pragma("foreign_keys = ON");
+    return database;
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}
+
+function requireOwnFormat(database: Database): void {
+  const format = database.pragma("user_version", { simple: true });
+  if (format !== MIGRATIONS.length) throw new Error(`another release's database (format ${format})`);
+}
