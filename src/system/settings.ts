@@ -2,11 +2,15 @@
 import { join } from "node:path";
 import type { DeclaredConcept } from "../core/claim.ts";
 import { TetherError } from "../core/errors.ts";
+import { unique } from "../core/text.ts";
 import { listBranches, tipsOf } from "./base-branch.ts";
+import type { Endpoint } from "./endpoints.ts";
 import { userConfigFolder } from "./paths.ts";
 import { type OnConflict, readSettingsFile, secondsSchema } from "./settings-file.ts";
-import { isTrusted } from "./trust.ts";
+import { type CommandList, isTrusted } from "./trust.ts";
 import { commonGitFolder, type Workspace } from "./workspace.ts";
+
+export type { Endpoint };
 
 export interface Settings {
   onConflict: OnConflict;
@@ -19,6 +23,13 @@ export interface Settings {
   concepts: DeclaredConcept[];
   sharedFiles: string[];
   safeCommands: string[];
+  gates: string[];
+  gateTimeoutMs: number;
+  /** For the harness's `bash`. */
+  commandTimeoutMs: number;
+  maxSteps: number;
+  model: string | undefined;
+  endpoints: Record<string, Endpoint>;
   /** The repository's commands, which stay off until `tether trust`. */
   untrustedCommands: string[];
 }
@@ -28,11 +39,17 @@ export function repositorySettingsPath({ worktree }: Workspace): string {
 }
 
 export async function loadSettings(workspace: Workspace): Promise<Settings> {
-  const user = await readSettingsFile(join(userConfigFolder(), "config.yaml"));
+  const user = await readSettingsFile(join(userConfigFolder(), "config.yaml"), "user");
   const repository = await readSettingsFile(repositorySettingsPath(workspace));
   const files = { ...user, ...repository };
-  const repositoryCommands = repository.safe_commands ?? [];
-  const trusted = trustVariable() || isTrusted(workspace, repositoryCommands);
+  const trustsAll = trustVariable();
+  const untrustedCommands: string[] = [];
+  const commandsIn = (list: CommandList): string[] => {
+    const listed = repository[list] ?? [];
+    const trusted = trustsAll || isTrusted(workspace, list, listed);
+    if (!trusted) untrustedCommands.push(...listed);
+    return unique([...(user[list] ?? []), ...(trusted ? listed : [])]);
+  };
   if (repository.base_branch) await requireBranch(workspace, repository.base_branch);
   const holdTimeout = secondsVariable("TETHER_HOLD_TIMEOUT_SECS");
   return {
@@ -47,8 +64,14 @@ export async function loadSettings(workspace: Workspace): Promise<Settings> {
       targets,
     })),
     sharedFiles: [...(user.shared_files ?? []), ...(repository.shared_files ?? [])],
-    safeCommands: [...(user.safe_commands ?? []), ...(trusted ? repositoryCommands : [])],
-    untrustedCommands: trusted ? [] : repositoryCommands,
+    safeCommands: commandsIn("safe_commands"),
+    gates: commandsIn("verify"),
+    gateTimeoutMs: (files.gate_timeout ?? 600) * 1000,
+    commandTimeoutMs: (files.command_timeout ?? 120) * 1000,
+    maxSteps: files.max_steps ?? 50,
+    model: process.env.TETHER_MODEL?.trim() || files.model,
+    endpoints: user.endpoints ?? {},
+    untrustedCommands,
   };
 }
 

@@ -6,17 +6,22 @@ import { writePrivateFile } from "./files.ts";
 import { userConfigFolder } from "./paths.ts";
 import type { Clone } from "./workspace.ts";
 
-export function isTrusted(clone: Clone, commands: string[]): boolean {
-  return commands.length === 0 || existsSync(receiptPath(clone, commands));
+/** The keys of tether.yaml that hold commands. Each is trusted by itself. */
+export type CommandList = "safe_commands" | "verify";
+
+export function isTrusted(clone: Clone, list: CommandList, commands: string[]): boolean {
+  return commands.length === 0 || existsSync(receiptPath(clone, list, commands));
 }
 
-export function trust(clone: Clone, commands: string[]): void {
-  const receipt = { clone: clone.stateFolder, commands };
-  writePrivateFile(receiptPath(clone, commands), `${JSON.stringify(receipt, null, 2)}\n`);
+export function trust(clone: Clone, list: CommandList, commands: string[]): void {
+  const receipt = { clone: clone.stateFolder, list, commands };
+  writePrivateFile(receiptPath(clone, list, commands), `${JSON.stringify(receipt, null, 2)}\n`);
 }
 
 /** Kept with the user's config, where a repository cannot ship one of its own. */
-function receiptPath({ stateFolder }: Clone, commands: string[]): string {
-  const hash = createHash("sha256").update(JSON.stringify([stateFolder, commands]));
+function receiptPath({ stateFolder }: Clone, list: CommandList, commands: string[]): string {
+  // Users hold receipts for safe_commands whose hash names no list.
+  const trusted = list === "safe_commands" ? [stateFolder, commands] : [stateFolder, commands, list];
+  const hash = createHash("sha256").update(JSON.stringify(trusted));
   return join(userConfigFolder(), "trusted", `${hash.digest("hex")}.json`);
 }

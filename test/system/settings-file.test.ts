@@ -52,6 +52,11 @@ test.each([
   ["concepts:\n  billing:", /line 2: concepts: expected a list of paths/],
   ["- a list", /line 1: expected `key: value` lines/],
   ["token: secret", /line 1: unknown key "token"; the keys are on_conflict/],
+  ["\nverfy: make", /line 2: unknown key "verfy" \(did you mean "verify"\?\)/],
+  ["verify:\n  - make\n  - ! grep -r TODO src", /line 3: verify: YAML drops a leading !.*quotes/],
+  ["verify: [ -f report.md ]", /line 1: verify: .*quotes/],
+  ["verify:\n  - grep -q 'Total: 3' out", /line 2: verify: .*quotes/],
+  ["verify: &a [*a]", /line 1: the alias \*a is inside its own anchor/],
   [aliasBomb, /alias/],
 ])("%j is refused with its place and cause", async (content, message) => {
   await expect(read(content)).rejects.toThrow(message);
@@ -59,6 +64,14 @@ test.each([
 
 test("a branch that is named like a number is read as written", async () => {
   expect(await read("base_branch: 4.10")).toEqual({ base_branch: "4.10" });
+});
+
+test.each([
+  ["verify: true", ["true"]],
+  ["verify: [False, 1.50, npm test] # All of them.", ["False", "1.50", "npm test"]],
+  ["verify: |\n  cd app\n  make\n", ["cd app\nmake"]],
+])("the gates of %j are read as written", async (content, verify) => {
+  expect(await read(content)).toEqual({ verify });
 });
 
 test("a trailing wildcard in safe_commands means what it does elsewhere", async () => {

@@ -1,20 +1,30 @@
 import { refuseIfWrapped } from "../../shim/nesting.ts";
 import { repositorySettingsPath } from "../../system/settings.ts";
 import { readSettingsFile } from "../../system/settings-file.ts";
-import { trust } from "../../system/trust.ts";
+import { type CommandList, trust } from "../../system/trust.ts";
 import { findWorkspace } from "../../system/workspace.ts";
 import { printLines } from "../output.ts";
+
+const HEADINGS: [CommandList, string][] = [
+  ["safe_commands", "Until this list changes, agents may run these with no plan:"],
+  ["verify", "Until this list changes, these gates run when an agent finishes:"],
+];
 
 export async function trustCommand(): Promise<void> {
   refuseIfWrapped("trust");
   const workspace = await findWorkspace();
   const path = repositorySettingsPath(workspace);
-  const { safe_commands: commands = [] } = await readSettingsFile(path);
-  if (commands.length === 0) return printLines([`There are no commands to trust in ${path}.`]);
+  const file = await readSettingsFile(path);
+  const lists = HEADINGS.filter(([list]) => file[list]?.length);
+  if (lists.length === 0) return printLines([`There are no commands to trust in ${path}.`]);
 
-  trust(workspace, commands);
-  printLines([
-    "Until this list changes, agents may run these with no plan:",
-    ...commands.map((command) => `  ${command}`),
-  ]);
+  for (const [list, heading] of lists) {
+    const commands = file[list] ?? [];
+    trust(workspace, list, commands);
+    printLines([heading, ...commands.flatMap(indented)]);
+  }
+}
+
+function indented(command: string): string[] {
+  return command.split("\n").map((line, index) => `${index === 0 ? "  " : "    "}${line}`);
 }

@@ -1,0 +1,56 @@
+// The `endpoints` of the user's config: where models are served.
+import * as z from "zod";
+import { countField } from "./yaml/fields.ts";
+import { mapping } from "./yaml/written.ts";
+
+const A_VARIABLE = "expected the name of an environment variable, such as MY_API_KEY, and not the key itself";
+const A_URL = "expected an address that starts with http:// or https://";
+
+export const NO_KEYS_IN_FILES =
+  "a key does not belong in a file; put it in an environment variable, and name that in the endpoint's api_key_env";
+
+const apiSchema = z.enum(["openai", "anthropic", "ollama"], "expected openai, anthropic or ollama");
+
+export type Endpoint = {
+  api: z.infer<typeof apiSchema>;
+  baseUrl?: string;
+  apiKeyEnv?: string;
+  contextTokens?: number;
+  maxOutputTokens?: number;
+};
+
+const endpointSchema = mapping(
+  {
+    api: apiSchema.optional(),
+    base_url: z.url({ protocol: /^https?$/, error: A_URL }).optional(),
+    api_key_env: z
+      .string(A_VARIABLE)
+      .regex(/^[A-Za-z_]\w*$/, A_VARIABLE)
+      .optional(),
+    context_tokens: countField.optional(),
+    max_output_tokens: countField.optional(),
+  },
+  { api_key: NO_KEYS_IN_FILES },
+);
+
+export const endpointsSchema = z
+  .record(z.string(), endpointSchema, "expected `NAME: {base_url: …}` lines")
+  .transform((written, context): Record<string, Endpoint> => {
+    const endpoints = Object.entries(written).map(([name, endpoint]): [string, Endpoint] => {
+      const refuse = (message: string): void => context.addIssue({ code: "custom", path: [name], message });
+      const { data: namedApi } = apiSchema.safeParse(name);
+      if (!/^[^\s/]+$/.test(name)) refuse("a name has no slash or space, as a model is NAME/MODEL");
+      if (!namedApi && !endpoint.base_url) refuse("base_url is missing");
+      return [
+        name,
+        {
+          api: endpoint.api ?? namedApi ?? "openai",
+          baseUrl: endpoint.base_url,
+          apiKeyEnv: endpoint.api_key_env,
+          contextTokens: endpoint.context_tokens,
+          maxOutputTokens: endpoint.max_output_tokens,
+        },
+      ];
+    });
+    return Object.fromEntries(endpoints);
+  });
