@@ -1,8 +1,10 @@
 // Every command and option. Each action loads its own code, so that no command pays for another's.
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command, Option } from "commander";
 import { PROFILE_NAMES } from "../profiles/classify.ts";
 import { tetherVersion } from "../system/installation.ts";
 import { tellUser } from "../system/stdio.ts";
+import { describe, listing, parseCount } from "./declarations.ts";
+import { addMemCommands } from "./mem-commands.ts";
 
 export function createProgram(): Command {
   const program = new Command("tether")
@@ -58,6 +60,8 @@ export function createProgram(): Command {
       "concepts",
     ),
   );
+
+  addMemCommands(program);
 
   const overrides = {
     allow: "let a held intent continue despite the collision",
@@ -139,21 +143,8 @@ function addMasterCommands(master: Command): void {
     .action(async (options) => (await import("./commands/master-run.ts")).runInForeground(options));
 }
 
-function describe(parent: Command, usage: string, summary: string, example: string): Command {
-  return parent.command(usage).description(summary).addHelpText("after", `\nExample:\n  tether ${example}`);
-}
-
-function listing(parent: Command, usage: string, summary: string, example: string): Command {
-  return describe(parent, usage, summary, example).option("--json", "print one JSON value");
-}
-
 function withPlanOptions(command: Command): Command {
   return command
     .addOption(new Option("--plan <text>", "your own plan, in a sentence").conflicts("planFile"))
     .option("--plan-file <file>", 'your own plan, as JSON with "summary" and "steps"');
-}
-
-function parseCount(text: string): number {
-  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("Expected a whole number above 0.");
 }

@@ -1,0 +1,46 @@
+import { TetherError } from "../../core/errors.ts";
+import { listSome } from "../../core/text.ts";
+import { openDatabase } from "../../store/database.ts";
+import { hitLine } from "../../store/hit-line.ts";
+import { NoteStore, PROJECT_SCOPE } from "../../store/note-store.ts";
+import { databasePath, openWorkspace } from "../../system/workspace.ts";
+import { type OutputOptions, print } from "../output.ts";
+
+export function pin(key: string, words: string[], options: OutputOptions): Promise<void> {
+  return withNotes((notes) => {
+    const value = words.join(" ").trim();
+    const stored = notes.pin(PROJECT_SCOPE, key, value);
+    print(options, { scope: PROJECT_SCOPE, ...stored }, () => [
+      `Pinned ${stored.key} = ${stored.value}`,
+      ...(stored.value === value ? [] : ["What looked like a secret was not kept."]),
+    ]);
+  });
+}
+
+export function search(words: string[], options: OutputOptions & { limit?: number }): Promise<void> {
+  return withNotes((notes) => {
+    const hits = notes.search(words.join(" "), { project: true, limit: options.limit });
+    const views = hits.map(({ sessionId, ...hit }) => ({ ...hit, session: sessionId }));
+    print(options, views, () => (hits.length > 0 ? hits.map(hitLine) : ["No matches."]));
+  });
+}
+
+export function unpin(key: string, options: OutputOptions): Promise<void> {
+  return withNotes((notes) => {
+    if (!notes.unpin(PROJECT_SCOPE, key)) {
+      const keys = notes.pins(PROJECT_SCOPE).map((each) => each.key);
+      const others = keys.length > 0 ? `Give one of: ${listSome(keys, 20)}.` : "Nothing is pinned.";
+      throw new TetherError(`there is no project pin "${key}". ${others}`);
+    }
+    print(options, { scope: PROJECT_SCOPE, key }, () => [`Unpinned ${key}`]);
+  });
+}
+
+async function withNotes(work: (notes: NoteStore) => void): Promise<void> {
+  const database = openDatabase(databasePath(await openWorkspace()));
+  try {
+    work(new NoteStore(database));
+  } finally {
+    database.close();
+  }
+}

@@ -1,0 +1,12 @@
+import { printable, shortId, truncate } from "../core/text.ts";
+import type { Hit } from "./note-store.ts";
+
+const KEY_LENGTH = 80;
+
+/** A hit as people and models read it, with the session and step to look up for more. */
+export function hitLine({ kind, sessionId, step, key, text }: Hit): string {
+  const session = sessionId === null ? "project" : shortId(sessionId);
+  if (kind === "pin") return printable(`[${session} pin] ${key} = ${text}`);
+  const part = kind === "deliverable" ? "result" : `step ${step ?? "?"}`;
+  return printable(`[${session} ${part}] ${truncate(key, KEY_LENGTH)}: ${text}`);
+}

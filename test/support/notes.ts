@@ -1,0 +1,19 @@
+import { onTestFinished } from "vitest";
+import { openDatabase } from "../../src/store/database.ts";
+import { NoteStore } from "../../src/store/note-store.ts";
+import { SessionStore } from "../../src/store/session-store.ts";
+import { ownIdentity } from "../../src/system/processes.ts";
+import { newSandbox } from "./acting.ts";
+
+export const MINE = "aaaaaaaa-1111";
+export const THEIRS = "bbbbbbbb-2222";
+
+/** A database with two running sessions. */
+export function openNotes(path = newSandbox({ git: false }).path("tether.db")) {
+  const database = openDatabase(path);
+  onTestFinished(() => database.close());
+  const sessions = new SessionStore(database);
+  const running = { kind: "run", agent: "tether", state: "RUNNING", goal: "", worktree: "/", cwd: "/" };
+  for (const id of [MINE, THEIRS]) sessions.create({ ...running, id, owner: ownIdentity() });
+  return { path, database, sessions, notes: new NoteStore(database) };
+}
