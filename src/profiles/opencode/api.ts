@@ -1,8 +1,8 @@
 // The HTTP API of the TUI's own server.
 import { Agent, type Dispatcher } from "undici";
 import * as z from "zod";
+import { readServerSentEvents } from "../../core/server-sent-events.ts";
 import type { Conversation } from "./hooks.ts";
-import { readServerSentEvents } from "./server-sent-events.ts";
 
 /** The stream has a heartbeat every 10 s. */
 const SILENCE_MS = 45_000;

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { findPlans } from "../../../src/core/sentinels.ts";
+import { readServerSentEvents } from "../../../src/core/server-sent-events.ts";
 import { EventParser } from "../../../src/profiles/opencode/event-parser.ts";
-import { readServerSentEvents } from "../../../src/profiles/opencode/server-sent-events.ts";
 import { planBlock } from "../../support/scripted-model.mjs";
 
 const SEEDED = { seed: 1, numRuns: 300 };

@@ -1,6 +1,15 @@
 // The Anthropic Messages API, as Claude Code uses it.
 const say = (text) => ({ type: "text", text });
 
+const ERROR_TYPES = {
+  400: "invalid_request_error",
+  401: "authentication_error",
+  403: "permission_error",
+  404: "not_found_error",
+  429: "rate_limit_error",
+  529: "overloaded_error",
+};
+
 export const anthropic = {
   path: "/v1/messages",
   read: (headers, body) => ({
@@ -9,6 +18,10 @@ export const anthropic = {
     failed: failedIn(body.messages),
   }),
   stream,
+  errorBody: ({ status, message }) => ({
+    type: "error",
+    error: { type: ERROR_TYPES[status] ?? "api_error", message },
+  }),
 };
 
 function blocksSinceLastReply(messages) {
@@ -27,11 +40,12 @@ function failedIn(messages) {
   return blocksSinceLastReply(messages).some((block) => block.is_error);
 }
 
-function stream(response, model, blocks) {
+function stream(response, model, blocks, { tokens, isCutOff } = {}) {
   const send = (type, data) =>
     response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
   const id = (prefix) => `${prefix}_${crypto.randomUUID().replaceAll("-", "")}`;
   const usage = { input_tokens: 10, output_tokens: 10 };
+  if (tokens) Object.assign(usage, { input_tokens: tokens.input, output_tokens: tokens.output });
 
   response.writeHead(200, { "content-type": "text/event-stream" });
   send("message_start", {
@@ -49,13 +63,13 @@ function stream(response, model, blocks) {
       add({ type: "thinking_delta", thinking: block.thinking });
       add({ type: "signature_delta", signature: "scripted" });
     } else {
-      start({ ...block, id: id("toolu"), input: {} });
-      add({ type: "input_json_delta", partial_json: JSON.stringify(block.input) });
+      start({ type: "tool_use", name: block.name, id: id("toolu"), input: {} });
+      add({ type: "input_json_delta", partial_json: block.raw ?? JSON.stringify(block.input) });
     }
     send("content_block_stop", { index });
   }
   const stop_reason = blocks.some(({ type }) => type === "tool_use") ? "tool_use" : "end_turn";
-  send("message_delta", { delta: { stop_reason }, usage });
+  send("message_delta", { delta: { stop_reason: isCutOff ? "max_tokens" : stop_reason }, usage });
   send("message_stop", {});
   response.end();
 }

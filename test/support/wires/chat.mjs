@@ -1,4 +1,4 @@
-// The Chat Completions API, as OpenCode uses it.
+// The Chat Completions API, as OpenCode and `tether run` use it.
 export const chat = {
   path: "/v1/chat/completions",
   read: (headers, body) => ({
@@ -8,7 +8,7 @@ export const chat = {
   stream,
 };
 
-function newsIn(messages) {
+export function newsIn(messages) {
   return messages
     .slice(messages.findLastIndex(({ role }) => role === "assistant") + 1)
     .filter(({ role }) => role !== "system")
@@ -16,7 +16,7 @@ function newsIn(messages) {
     .join("\n");
 }
 
-function stream(response, model, blocks) {
+function stream(response, model, blocks, { tokens = { input: 10, output: 10 }, isCutOff } = {}) {
   const id = (prefix) => `${prefix}_${crypto.randomUUID().replaceAll("-", "")}`;
   const head = { id: id("chat"), object: "chat.completion.chunk", created: 0, model };
   const send = (choice, rest) =>
@@ -32,13 +32,18 @@ function stream(response, model, blocks) {
     } else if (block.type === "thinking") {
       send({ delta: { reasoning_content: block.thinking } });
     } else {
-      const called = { name: block.name, arguments: JSON.stringify(block.input) };
+      const called = { name: block.name, arguments: block.raw ?? JSON.stringify(block.input) };
       send({
         delta: { tool_calls: [{ index: calls++, id: id("call"), type: "function", function: called }] },
       });
     }
   }
-  const usage = { prompt_tokens: 10, completion_tokens: 10, total_tokens: 20 };
-  send({ delta: {}, finish_reason: calls > 0 ? "tool_calls" : "stop" }, { usage });
+  const usage = {
+    prompt_tokens: tokens.input,
+    completion_tokens: tokens.output,
+    total_tokens: tokens.input + tokens.output,
+  };
+  const ending = calls > 0 ? "tool_calls" : "stop";
+  send({ delta: {}, finish_reason: isCutOff ? "length" : ending }, { usage });
   response.end("data: [DONE]\n\n");
 }

@@ -1,0 +1,39 @@
+// Puts streamed tool calls together, though servers leave out, reuse and repeat their indexes, ids and names.
+import { z } from "zod";
+import { parseJson } from "../json.ts";
+import type { ToolCall } from "../model.ts";
+import { argumentText } from "./reply-parts.ts";
+
+export const CallDelta = z.object({
+  index: z.number().nullish(),
+  id: z.string().nullish(),
+  function: z.object({ name: z.string().nullish(), arguments: z.unknown().optional() }).nullish(),
+  extra_content: z.unknown().optional(),
+});
+type CallDelta = z.infer<typeof CallDelta>;
+
+export interface PartialCall extends ToolCall {
+  index: CallDelta["index"];
+  extra?: unknown;
+}
+
+export function addCallDelta(calls: PartialCall[], delta: CallDelta): void {
+  const { index, id } = delta;
+  const candidates = calls.filter((call) => typeof index !== "number" || call.index === index);
+  let call = candidates.findLast((each) => id && each.id === id) ?? candidates.at(-1);
+  if (!call || startsAnother(call, delta)) {
+    call = { index, id: "", name: "", arguments: "" };
+    calls.push(call);
+  }
+  call.id ||= id ?? "";
+  call.name ||= delta.function?.name ?? "";
+  call.arguments += argumentText(delta.function?.arguments);
+  call.extra ??= delta.extra_content;
+}
+
+function startsAnother(call: PartialCall, { index, id, function: called }: CallDelta): boolean {
+  if (!called?.name || !call.name) return false;
+  if (id && call.id && id !== call.id) return true;
+  const isRepeatedName = !called.arguments && (typeof index === "number" || Boolean(id));
+  return !isRepeatedName && parseJson(call.arguments) !== undefined;
+}

@@ -1,0 +1,23 @@
+// What servers of open models leave for the client to do.
+import { randomUUID } from "node:crypto";
+import type { Reply, ToolCall } from "../model.ts";
+
+/** A server with no parser for the model's reasoning leaves it at the start of the text. */
+export function splitThinking(text: string, thinking: string): Pick<Reply, "text" | "thinking"> {
+  const [block, inner = ""] = text.match(/^\s*<think>(.*?)(?:<\/think>\s*|$)/s) ?? [];
+  return block ? { text: text.slice(block.length), thinking: thinking + inner.trim() } : { text, thinking };
+}
+
+/** Gives each call an id of its own. Mistral's templates take only nine letters or digits. */
+export function withIds(calls: ToolCall[]): ToolCall[] {
+  return calls.map(({ id, name, arguments: text }, position) => {
+    const isUsable = id !== "" && calls.findIndex((call) => call.id === id) === position;
+    return { id: isUsable ? id : randomUUID().slice(-9), name, arguments: text };
+  });
+}
+
+/** Arguments come as text or as an object, whichever the API says. */
+export function argumentText(value: unknown): string {
+  if (value === undefined || value === null) return "";
+  return typeof value === "string" ? value : JSON.stringify(value);
+}

@@ -1,0 +1,55 @@
+import { eventsIn, readLines } from "../core/server-sent-events.ts";
+import { endedEarly, Failure, failureOfAnswer } from "./failure.ts";
+import { isObject, parseJson } from "./json.ts";
+
+/** The last event of a chat completion, and the only one that is not JSON. */
+export const DONE = "[DONE]";
+
+/**
+ * The values in an answer: server-sent events, lines of JSON, or one whole document. Its first line
+ * says which, as servers mislabel them. A value that reports an error is thrown.
+ */
+export async function* readEvents(body: AsyncIterable<Uint8Array>): AsyncGenerator<unknown> {
+  const rest = readLines(body);
+  let first = "";
+  while (first === "") {
+    const { done, value } = await rest.next();
+    if (done) return;
+    first = value.trim();
+  }
+  if (first.startsWith("<")) throw new Failure("wrongAddress", "the answer is a web page");
+  const lines = linesFrom(first, rest);
+  for await (const event of /^[{[]/.test(first) ? documentsIn(lines) : dataIn(lines)) {
+    const [value] = [event].flat();
+    if (isObject(value) && (value.error || value.object === "error")) throw failureOfAnswer(value);
+    yield event;
+  }
+}
+
+async function* linesFrom(first: string, rest: AsyncIterable<string>): AsyncGenerator<string> {
+  yield first;
+  yield* rest;
+  // Some servers leave out the blank line after their last event.
+  yield "";
+}
+
+async function* dataIn(lines: AsyncIterable<string>): AsyncGenerator<unknown> {
+  for await (const data of eventsIn(lines)) {
+    const text = data.trim();
+    if (text === "") continue;
+    const event = text === DONE ? DONE : parseJson(text);
+    if (event === undefined) throw endedEarly();
+    yield event;
+  }
+}
+
+async function* documentsIn(lines: AsyncIterable<string>): AsyncGenerator<unknown> {
+  let text = "";
+  for await (const line of lines) {
+    text += line;
+    const document = parseJson(text);
+    if (document === undefined) continue;
+    text = "";
+    yield document;
+  }
+}

@@ -1,0 +1,27 @@
+import type { Endpoint } from "../system/settings.ts";
+import type { Model } from "./model.ts";
+import type { Pacing } from "./retries.ts";
+import { findTarget } from "./target.ts";
+
+export { keyVariables } from "./target.ts";
+export type { Endpoint };
+
+interface Options {
+  endpoints: Record<string, Endpoint>;
+  env: NodeJS.ProcessEnv;
+  pacing?: Partial<Pacing>;
+}
+
+/** Uses no network. Throws a `TetherError` if the name or its endpoint's settings cannot work. */
+export function openModel(name: string, { endpoints, env, pacing = {} }: Options): Model {
+  const target = findTarget(name, endpoints, env);
+  return {
+    name,
+    contextTokens: target.contextTokens,
+    async complete(request, options = {}) {
+      // undici is slow to load.
+      const { complete } = await import("./complete.ts");
+      return complete(target, request, { ...options, ...pacing });
+    },
+  };
+}
