@@ -21,6 +21,10 @@ test.each([
     concepts: { billing: ["src/invoice.ts", "src/plans.ts#priceOf"], "sign in": ["src/auth"] },
     shared_files: ["docs/**", "src/routes.ts"],
     safe_commands: ["npm test"],
+    verify: ["npm test"],
+    gate_timeout: 300,
+    model: "ollama/qwen3.5:9b",
+    max_steps: 30,
   });
 });
 

@@ -21,7 +21,10 @@ export function resolveAliases(
     if (!isAlias(node)) return;
     const target = anchors.get(node.source);
     if (!target)
-      throw invalid(`*${node.source} reads as an alias; put a glob that starts with * in quotes`, node);
+      throw invalid(
+        `*${node.source} reads as an alias, and no anchor above has that name; put a glob that starts with * in quotes`,
+        node,
+      );
     if (ancestors.includes(target)) throw invalid(`the alias *${node.source} is inside its own anchor`, node);
     targets.set(node, target);
     count(target);

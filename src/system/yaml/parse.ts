@@ -1,5 +1,16 @@
 // The one reader of YAML. The library is slow to load, so import this file only once there is text to read.
-import { isAlias, isMap, isNode, isScalar, isSeq, type Node, type Pair, parseDocument, visit } from "yaml";
+import {
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  type Node,
+  type Pair,
+  parseDocument,
+  visit,
+  type YAMLError,
+} from "yaml";
 import { messageOf, TetherError } from "../../core/errors.ts";
 import { resolveAliases } from "./aliases.ts";
 import type { Place, Written } from "./written.ts";
@@ -30,7 +41,7 @@ export function parseYaml(text: string, { subject, textKeys }: YamlSource): Writ
 
   const document = parseDocument(text, { merge: true, prettyErrors: false, logLevel: "error" });
   const [error] = document.errors;
-  if (error) throw invalidAt(CAUSES[error.code] ?? error.message, error.pos[0]);
+  if (error) throw invalidAt(explain(error, text), error.pos[0]);
 
   const targets = resolveAliases(document, invalid);
   const resolve: Resolve = (node) => (isAlias(node) ? targets.get(node) : node);
@@ -53,6 +64,12 @@ export function parseYaml(text: string, { subject, textKeys }: YamlSource): Writ
   } catch (failure) {
     throw invalidAt(messageOf(failure));
   }
+}
+
+function explain({ code, message, pos: [offset] }: YAMLError, text: string): string {
+  const [line = ""] = text.slice(text.lastIndexOf("\n", offset - 1) + 1).split("\n", 1);
+  const hasBareBraces = /^[^"']*\{\{/.test(line);
+  return CAUSES[code] ?? (hasBareBraces ? `YAML reads {{ as the start of a map; ${QUOTE_IT}` : message);
 }
 
 /** A list's items, or the one value. */
