@@ -10,13 +10,13 @@ import { Session } from "../session/session.ts";
 import { describeConflict, describeUnmerged } from "../session/user-messages.ts";
 import type { Command } from "../system/executable.ts";
 import { openLogger } from "../system/logger.ts";
+import { isWrapped, outerSession, wrappedVariable } from "../system/nesting.ts";
+import { createScratchFolder, removeScratchFolder } from "../system/scratch-folder.ts";
 import { loadSettings } from "../system/settings.ts";
 import { openWorkspace } from "../system/workspace.ts";
 import { type Child, type ExitStatus, startChild } from "./child.ts";
 import { ShimHoldDisplay } from "./hold-display.ts";
 import { serveHooks } from "./hook-endpoint.ts";
-import { isWrapped, outerSession, wrappedVariable } from "./nesting.ts";
-import { createScratchFolder, removeScratchFolder } from "./scratch-folder.ts";
 import type { WrapOptions } from "./wrap.ts";
 
 const HEADLESS_HOLD_TIMEOUT_MS = 1800_000;

@@ -5,7 +5,7 @@ import { listSome, printable, shellQuote } from "../../core/text.ts";
 import type { MasterClient } from "../../master/client.ts";
 import { conceptMatcher } from "../../registry/declared-concepts.ts";
 import type { Concept } from "../../registry/registry.ts";
-import { refuseIfWrapped } from "../../shim/nesting.ts";
+import { refuseIfWrapped } from "../../system/nesting.ts";
 import { pathWithin, realDestination } from "../../system/paths.ts";
 import { loadSettings } from "../../system/settings.ts";
 import type { Workspace } from "../../system/workspace.ts";

@@ -1,6 +1,6 @@
 import { TetherError } from "../../core/errors.ts";
 import { shortId } from "../../core/text.ts";
-import { refuseIfWrapped } from "../../shim/nesting.ts";
+import { refuseIfWrapped } from "../../system/nesting.ts";
 import { terminate } from "../../system/processes.ts";
 import { viewOf } from "../intent-view.ts";
 import { type OutputOptions, print } from "../output.ts";

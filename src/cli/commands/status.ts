@@ -1,6 +1,6 @@
 import { listSome, shortId, truncate } from "../../core/text.ts";
 import { describeChoices, describeConflict } from "../../session/user-messages.ts";
-import { isWrapped } from "../../shim/nesting.ts";
+import { isWrapped } from "../../system/nesting.ts";
 import { type IntentView, viewOf } from "../intent-view.ts";
 import { alignColumns, formatDuration, labelled, type OutputOptions, print } from "../output.ts";
 import { withMaster } from "../with-master.ts";

@@ -1,4 +1,4 @@
-import { refuseIfWrapped } from "../../shim/nesting.ts";
+import { refuseIfWrapped } from "../../system/nesting.ts";
 import { repositorySettingsPath } from "../../system/settings.ts";
 import { readSettingsFile } from "../../system/settings-file.ts";
 import { type CommandList, trust } from "../../system/trust.ts";

@@ -1,7 +1,7 @@
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { runtimeFolder } from "../system/paths.ts";
-import { processFacts } from "../system/processes.ts";
+import { runtimeFolder } from "./paths.ts";
+import { processFacts } from "./processes.ts";
 
 /** A private folder for one launch's files. Those of shims that were killed are cleared away first. */
 export function createScratchFolder(): string {

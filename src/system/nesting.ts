@@ -1,6 +1,6 @@
 // TETHER_WRAPPED marks everything that a coordinated child starts. It names the session and its shim.
 import { TetherError } from "../core/errors.ts";
-import { isAlive, ownIdentity } from "../system/processes.ts";
+import { isAlive, ownIdentity } from "./processes.ts";
 
 export function wrappedVariable(session: string): { TETHER_WRAPPED: string } {
   const { pid, started } = ownIdentity();

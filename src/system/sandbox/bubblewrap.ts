@@ -1,0 +1,57 @@
+import { lstatSync } from "node:fs";
+import { dirname } from "node:path";
+import { findProgram } from "./programs.ts";
+import { type Rule, ruleFor } from "./rules.ts";
+
+interface Surroundings {
+  network: boolean;
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
+
+// With a process namespace, tether's environment cannot be read, and nothing survives the command. There is
+// no --new-session: the supervisor has left the terminal already, and ends the command by its process group.
+const ISOLATION = ["--die-with-parent", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL"];
+const SYSTEM = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"];
+
+/** The words that run a command under these rules, on Linux. */
+export function bubblewrap(rules: Rule[], { network, cwd, env }: Surroundings): string[] {
+  const mounts: string[] = [];
+  const sealing: string[] = [];
+  for (const { path, access, standIn } of rules) {
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    // bubblewrap would leave a mount point behind for an absent path, and follow a link.
+    if (!stats || stats.isSymbolicLink()) continue;
+    if (access !== "hidden") mounts.push(access === "write" ? "--bind" : "--ro-bind", standIn ?? path, path);
+    else if (ruleFor(rules, dirname(path))?.access === "hidden") continue;
+    else if (!stats.isDirectory()) mounts.push("--ro-bind", standIn ?? "/dev/null", path);
+    else {
+      mounts.push("--tmpfs", path);
+      sealing.push("--remount-ro", path);
+    }
+  }
+  const offline = network ? [] : ["--unshare-net"];
+  return [
+    findBubblewrap(env),
+    ...ISOLATION,
+    ...offline,
+    ...SYSTEM,
+    ...mounts,
+    ...sealing,
+    "--chdir",
+    cwd,
+    "--",
+  ];
+}
+
+/** Takes away the network, and nothing else. */
+export function bubblewrapOffline(env: NodeJS.ProcessEnv): string[] {
+  return [findBubblewrap(env), "--die-with-parent", "--unshare-net", "--dev-bind", "/", "/", "--"];
+}
+
+/** Never from a package's own programs, which npm puts on the PATH and a confined command can write. */
+function findBubblewrap({ PATH = "/usr/bin:/bin" }: NodeJS.ProcessEnv): string {
+  const found = findProgram("bwrap", ...PATH.split(":").filter((folder) => !folder.includes("node_modules")));
+  if (found) return found;
+  throw new Error("bwrap is not installed, or not on the PATH.");
+}

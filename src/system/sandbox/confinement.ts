@@ -1,0 +1,93 @@
+import { basename } from "node:path";
+import { messageOf, TetherError } from "../../core/errors.ts";
+import { realDestination } from "../paths.ts";
+import { bubblewrap, bubblewrapOffline } from "./bubblewrap.ts";
+import { layOut } from "./layout.ts";
+import { Placeholders } from "./placeholders.ts";
+import type { SandboxPolicy } from "./policy.ts";
+import { absolutePath, followLinks } from "./resolution.ts";
+import { arrange, covers, type Rule, ruleFor } from "./rules.ts";
+import type { Sandbox, SandboxOptions } from "./sandbox.ts";
+import { SEATBELT_OFFLINE, seatbelt } from "./seatbelt.ts";
+import { standInRules } from "./stand-ins.ts";
+import { isEnvName } from "./survey.ts";
+import { TemporaryFolder } from "./temporary-folder.ts";
+import { unavailable } from "./unavailable.ts";
+import { userFolders } from "./user-folders.ts";
+
+/** How a policy is enforced. */
+export interface Confinement extends Pick<Sandbox, "resolve" | "close"> {
+  /** The words that go before the next command. */
+  prefix(): string[];
+  variables: NodeJS.ProcessEnv;
+}
+
+const IS_MAC = process.platform === "darwin";
+const ENV_FILE = { access: "hidden", why: ".env files may hold secrets" } as const;
+
+/** Of files, that is: the network may still be off. */
+export function unconfined({ policy, cwd, env = process.env }: SandboxOptions): Confinement {
+  return {
+    prefix: () => (policy?.network !== false ? [] : IS_MAC ? SEATBELT_OFFLINE : bubblewrapOffline(env)),
+    variables: {},
+    resolve: (path) => followLinks(absolutePath(path, cwd, userFolders(env).home)),
+    close() {},
+  };
+}
+
+export async function confine(policy: SandboxPolicy, options: SandboxOptions): Promise<Confinement> {
+  const { workspace, cwd, env = process.env } = options;
+  const canWrite = policy.mode === "workspace-write";
+  const prepare = async () => ({
+    layout: await layOut(options, canWrite),
+    placeholders: new Placeholders(workspace),
+    temporary: new TemporaryFolder(workspace.worktree),
+  });
+  const { layout, placeholders, temporary } = await prepare().catch((error) => {
+    throw new TetherError(unavailable(messageOf(error), policy));
+  });
+  for (const path of new Set(layout.neededPaths)) temporary.share(path);
+
+  const currentRules = (): Rule[] => {
+    const envFiles = layout.envFiles().filter((path) => !temporary.holds(path));
+    return arrange([
+      { path: temporary.seenAs, access: "write", standIn: temporary.path },
+      ...[...temporary.shared].filter(isUnruled).map((path): Rule => ({ path, access: "read" })),
+      ...layout.rules.filter(({ path }) => !temporary.holds(path)),
+      ...envFiles.map((path) => ({ path, ...ENV_FILE })),
+      ...(IS_MAC ? [] : standInRules(envFiles, layout.checkouts, temporary.standIns)),
+    ]);
+  };
+  const isUnruled = (path: string): boolean => !layout.rules.some((rule) => rule.path === path);
+
+  return {
+    variables: { TMPDIR: temporary.seenAs, TMP: temporary.seenAs, TEMP: temporary.seenAs },
+    prefix() {
+      const rules = currentRules();
+      if (IS_MAC) return seatbelt(rules, policy.network);
+      placeholders.provideFor(rules);
+      return bubblewrap(rules, { network: policy.network, cwd: realDestination(cwd), env });
+    },
+    resolve(path, access) {
+      const absolute = absolutePath(path, cwd, userFolders(env).home);
+      const seen = followLinks(absolute, (step) => temporary.locate(step));
+      // Where case is ignored, only the file system knows a name's real spelling.
+      const real = IS_MAC ? realDestination(seen) : seen;
+      // Commands have their own of these, and tether's /proc holds its keys.
+      if (["/proc", "/dev"].some((folder) => covers(folder, real)) && !covers(workspace.worktree, real)) {
+        throw new Error(`${path} is not an ordinary file. Use a command for it.`);
+      }
+      // A new one would be hidden as soon as it was written.
+      const isEnvFile = access === "write" && covers(workspace.worktree, real) && isEnvName(basename(real));
+      const rule = isEnvFile ? ENV_FILE : ruleFor(currentRules(), real);
+      if (rule?.access === "hidden") throw new Error(`${path} is hidden: ${rule.why}. Do without it.`);
+      if (access === "read" || rule?.access === "write") return temporary.locate(real);
+      const writable = [...(canWrite ? [workspace.worktree] : []), temporary.seenAs].join(" and ");
+      throw new Error(`${path} is read-only: ${rule?.why ?? `this session may write only in ${writable}`}.`);
+    },
+    close() {
+      placeholders.release();
+      temporary.remove();
+    },
+  };
+}

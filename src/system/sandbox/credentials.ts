@@ -1,0 +1,44 @@
+// What a session is never given: the keys of models, and the user's SSH identity.
+import { join } from "node:path";
+import { nameSet, names } from "../../core/text.ts";
+import type { UserFolders } from "./user-folders.ts";
+
+const VENDORS = names(`
+  ANTHROPIC CLAUDE OPENAI CODEX OPENCODE OLLAMA OPENROUTER GEMINI GOOGLE_GENERATIVE_AI AZURE_OPENAI AZURE_AI
+  MISTRAL GROQ COHERE DEEPSEEK XAI TOGETHER TOGETHERAI FIREWORKS PERPLEXITY CEREBRAS MOONSHOT DASHSCOPE ZHIPU
+  DEEPINFRA REPLICATE HF HUGGINGFACE HUGGING_FACE LITELLM VLLM LLM AI_GATEWAY TETHER`);
+const VENDOR_SECRET = new RegExp(`^(?:${VENDORS.join("|")})_(?:.*_)?(?:KEY|TOKEN|SECRET|HEADERS)$`, "i");
+const OTHER_SECRETS = nameSet(`
+  SSH_AUTH_SOCK SSH_AGENT_PID GOOGLE_API_KEY AZURE_API_KEY CO_API_KEY NVIDIA_API_KEY AWS_BEARER_TOKEN_BEDROCK
+  OPENCODE_AUTH_CONTENT OPENCODE_CONFIG_CONTENT`);
+
+export function withoutCredentials(env: NodeJS.ProcessEnv, further: string[]): NodeJS.ProcessEnv {
+  const isSecret = (name: string): boolean =>
+    VENDOR_SECRET.test(name) || OTHER_SECRETS.has(name) || further.includes(name);
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !isSecret(name)));
+}
+
+export function credentialPaths(
+  { home, config, data, cache }: UserFolders,
+  env: NodeJS.ProcessEnv,
+): string[] {
+  const inHome = names(`
+    .ssh .claude.json .claude/.credentials.json .claude/settings.json .codex/auth.json .gemini/oauth_creds.json
+    .ollama/id_ed25519 .aider.conf.yml`);
+  // Beside key agents, the session's bus and service manager, which would start anything outside the sandbox.
+  const sockets = names("bus systemd gnupg keyring gcr ssh-agent.socket openssh_agent");
+  return [
+    ...inHome.map((path) => join(home, path)),
+    ...within(env.CLAUDE_CONFIG_DIR, [".credentials.json", ".claude.json", "settings.json"]),
+    ...within(env.CODEX_HOME, ["auth.json"]),
+    ...within(data, ["opencode/auth.json"]),
+    ...within(config, ["github-copilot", "io.datasette.llm/keys.json"]),
+    ...within(env.HF_HOME || join(cache, "huggingface"), ["token", "stored_tokens"]),
+    ...within(env.XDG_RUNTIME_DIR, sockets),
+    ...within(env.SSH_AUTH_SOCK, ["."]),
+  ];
+}
+
+function within(folder: string | undefined, paths: string[]): string[] {
+  return folder?.startsWith("/") ? paths.map((path) => join(folder, path)) : [];
+}

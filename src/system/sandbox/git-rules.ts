@@ -1,0 +1,91 @@
+// git runs what its config and hooks name, and tether runs git outside the sandbox.
+import { dirname, join, resolve } from "node:path";
+import { readContent } from "../files.ts";
+import { gitOutput, records } from "../git.ts";
+import { realDestination } from "../paths.ts";
+import type { Rule } from "./rules.ts";
+import { entriesOf } from "./survey.ts";
+
+export interface Checkout {
+  root: string;
+  /** A linked worktree has one of its own. */
+  gitFolder: string;
+  commonFolder: string;
+}
+
+const EMPTY = { content: "" };
+
+export function checkoutAt(root: string): Checkout {
+  const gitFolder = pointedTo(join(root, ".git"), "gitdir: ") ?? realDestination(join(root, ".git"));
+  return { root, gitFolder, commonFolder: pointedTo(join(gitFolder, "commondir"), "") ?? gitFolder };
+}
+
+/** For the workspace's own checkout, in which a session may commit. */
+export async function gitRules(checkout: Checkout, home: string): Promise<Rule[]> {
+  const { root, gitFolder, commonFolder } = checkout;
+  const settings = await settingsOf(root);
+  const named = (key: RegExp, from: (file: string) => string): string[] =>
+    settings
+      .filter((setting) => key.test(setting.key) && setting.value)
+      .map(({ file, value }) => resolve(from(file), value.replace(/^~(?=\/)/, home)));
+  const hookFolders = [join(commonFolder, "hooks"), ...named(/^core\.hookspath$/, () => root)];
+  const hasOwnConfig = settings.some(({ key }) => key === "extensions.worktreeconfig");
+  return [
+    { path: commonFolder, access: "write", isPinned: true },
+    { path: gitFolder, access: "write", isPinned: true },
+    ...nestedGitRules(checkout),
+    // Written into any git folder, it makes git take its config from another.
+    protect(join(commonFolder, "commondir"), { content: ".\n" }),
+    protect(join(commonFolder, "config.worktree"), hasOwnConfig ? EMPTY : undefined),
+    protect(join(gitFolder, "config.worktree"), hasOwnConfig ? EMPTY : undefined),
+    ...["commondir", "gitdir"].map((name) => protect(join(gitFolder, name))),
+    ...["worktrees", "modules"].map((name) => protect(join(commonFolder, name), "folder")),
+    protect(join(gitFolder, "modules")),
+    ...hookFolders.filter((folder) => folder !== root).map((folder) => protect(folder, "folder")),
+    ...hookFolders.flatMap(linkedHooks).map((hook) => protect(hook)),
+    ...[...new Set(settings.map(({ file }) => file))].map((file) => protect(file)),
+    ...named(/^include(?:if\..*)?\.path$/s, dirname).map((file) => protect(file, EMPTY)),
+  ];
+}
+
+/** For any checkout in the workspace. */
+export function nestedGitRules({ root, gitFolder, commonFolder }: Checkout): Rule[] {
+  const dotGit = realDestination(join(root, ".git"));
+  return [
+    ...(dotGit === gitFolder ? [] : [protect(dotGit)]),
+    protect(join(commonFolder, "config")),
+    protect(join(commonFolder, "hooks")),
+  ];
+}
+
+function protect(path: string, placeholder?: Rule["placeholder"]): Rule {
+  const why = "git takes its config or hooks from there";
+  return {
+    path: realDestination(path),
+    access: "read",
+    why,
+    isPinned: true,
+    ...(placeholder && { placeholder }),
+  };
+}
+
+function linkedHooks(folder: string): string[] {
+  const links = entriesOf(folder).filter((entry) => entry.isSymbolicLink());
+  return links.map(({ name }) => join(folder, name));
+}
+
+async function settingsOf(root: string): Promise<{ file: string; key: string; value: string }[]> {
+  const fields = records(await gitOutput(root, ["config", "--list", "--show-origin", "-z"]));
+  return fields.flatMap((origin, index) => {
+    if (index % 2 === 1 || !origin.startsWith("file:")) return [];
+    const [key = "", ...lines] = fields[index + 1]?.split("\n") ?? [];
+    return [{ file: resolve(root, origin.slice("file:".length)), key, value: lines.join("\n") }];
+  });
+}
+
+function pointedTo(file: string, label: string): string | undefined {
+  const content = readContent(file, 8192);
+  const line = content instanceof Buffer ? content.toString().trimEnd() : undefined;
+  if (!line?.startsWith(label)) return undefined;
+  return realDestination(resolve(dirname(file), line.slice(label.length)));
+}

@@ -1,0 +1,100 @@
+// The rules of one confined session.
+import { readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { unique } from "../../core/text.ts";
+import { launcherPath } from "../installation.ts";
+import { ancestorsOf, realDestination, runtimeFolder, userCacheFolder, userConfigFolder } from "../paths.ts";
+import { commonGitFolder, mainCheckout, type Workspace } from "../workspace.ts";
+import { packageCaches } from "./caches.ts";
+import { credentialPaths } from "./credentials.ts";
+import { type Checkout, checkoutAt, gitRules, nestedGitRules } from "./git-rules.ts";
+import { covers, type Rule } from "./rules.ts";
+import type { SandboxOptions } from "./sandbox.ts";
+import { envFilesIn, realFile, surveyTree } from "./survey.ts";
+import { userFolders } from "./user-folders.ts";
+
+export interface Layout {
+  /** Fixed when the session starts, so that no command can widen them for the next. */
+  rules: Rule[];
+  checkouts: Checkout[];
+  /** What commands need to reach, should it lie in the real /tmp. */
+  neededPaths: string[];
+  /** As they are now. One that has been hidden stays so. */
+  envFiles(): string[];
+}
+
+export async function layOut(options: SandboxOptions, canWrite: boolean): Promise<Layout> {
+  const { workspace, cwd, env = process.env, extraPath = [], protectedPaths = [] } = options;
+  const { worktree } = workspace;
+  const folders = userFolders(env);
+  const survey = surveyTree(worktree);
+  const checkouts = survey.checkouts.map(checkoutAt);
+  const own = commonGitFolder(workspace) ? checkouts.find(({ root }) => root === worktree) : undefined;
+  const rules: Rule[] = [
+    { path: worktree, access: canWrite ? "write" : "read" },
+    ...packageCaches(env, worktree).map((path): Rule => ({ path, access: "write" })),
+    ...(canWrite && own ? await gitRules(own, folders.home) : []),
+    ...(canWrite ? checkouts.flatMap(nestedGitRules) : []),
+    ...protectedPaths.map((path) => fixed(path, "read", "it is part of this session's set-up")),
+    ...tetherRules(workspace, env),
+    ...credentialPaths(folders, env).map((path) => fixed(path, "hidden", "it holds credentials")),
+  ];
+
+  const above = [...ancestorsOf(dirname(worktree)), folders.home, mainCheckout(workspace)];
+  const nearby = unique(above).filter((folder) => !covers(worktree, folder));
+  const seen = new Set(survey.envFiles);
+  const { SSH_AUTH_SOCK: _, ...variables } = env;
+  return {
+    rules,
+    checkouts,
+    neededPaths: [
+      ...rules.filter(({ access }) => access !== "hidden").map(({ path }) => path),
+      ...[cwd, workspace.stateFolder, launcherPath, process.execPath, ...extraPath, ...survey.links],
+      ...Object.values(variables).flatMap((value) => value?.match(/(?<=^|[:= ])\/[^:]*/g) ?? []),
+    ],
+    envFiles() {
+      for (const file of [...surveyTree(worktree).envFiles, ...nearby.flatMap(envFilesIn)]) seen.add(file);
+      return unique([...seen].flatMap(realFile));
+    },
+  };
+}
+
+function tetherRules(workspace: Workspace, env: NodeJS.ProcessEnv): Rule[] {
+  const why = "it is tether's own";
+  const { config, cache } = userFolders(env);
+  const local = join(workspace.worktree, ".tether");
+  const configs = [userConfigFolder(), join(config, "tether")];
+  const hidden = [
+    workspace.stateFolder,
+    ...configs.flatMap((folder) => [join(folder, "config.yaml"), join(folder, "trusted")]),
+    runtimeFolder(),
+    `/tmp/tether-${process.getuid?.()}`,
+    ...(env.XDG_RUNTIME_DIR ? [join(env.XDG_RUNTIME_DIR, "tether")] : []),
+    ...masterFolder(workspace),
+  ];
+  return [
+    ...hidden.map((path) => fixed(path, "hidden", why)),
+    { ...fixed(local, "hidden", why), placeholder: "folder" },
+    // Without it, `git clean` and `git stash -u` would try to remove the folder, and fail.
+    ...realFile(join(local, ".gitignore"))
+      .filter((path) => path === join(local, ".gitignore"))
+      .map((path) => fixed(path, "read", why)),
+    ...[...configs, userCacheFolder(), join(cache, "tether")].map(
+      (path): Rule => ({ ...fixed(path, "read", why), placeholder: "folder" }),
+    ),
+  ];
+}
+
+/** A master that was started from another environment listens in another runtime folder. */
+function masterFolder({ stateFolder }: Workspace): string[] {
+  try {
+    const folder = dirname(JSON.parse(readFileSync(join(stateFolder, "master.json"), "utf8")).socketPath);
+    return basename(folder).startsWith("tether") ? [folder] : [];
+  } catch {
+    return [];
+  }
+}
+
+function fixed(path: string, access: "read" | "hidden", why: string): Rule {
+  return { path: realDestination(path), access, why, isPinned: true };
+}

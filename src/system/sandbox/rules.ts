@@ -1,0 +1,51 @@
+// One list of rules says what a session may touch. bubblewrap, sandbox-exec and `resolve` all work from it.
+import { ancestorsOf } from "../paths.ts";
+
+/** From the widest to the narrowest. */
+const ACCESSES = ["write", "read", "hidden"] as const;
+export type Access = (typeof ACCESSES)[number];
+
+/** Covers a real path and all below it, down to the next rule. What no rule covers can be read. */
+export interface Rule {
+  path: string;
+  access: Access;
+  /** Completes "PATH is read-only:" or "PATH is hidden:". */
+  why?: string;
+  /** Its folders stay where they are, so that nothing else can take its place. */
+  isPinned?: boolean;
+  /** What to put there if it is absent: only what exists can be mounted on. */
+  placeholder?: "folder" | { content: string };
+  /** A file to show in its place. */
+  standIn?: string;
+}
+
+export function ruleFor(rules: Rule[], path: string): Rule | undefined {
+  return rules.findLast((rule) => covers(rule.path, path));
+}
+
+export function covers(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
+}
+
+/** One rule to a path, the narrowest, in the order in which they apply: folders before what they hold. */
+export function arrange(rules: Rule[]): Rule[] {
+  const byPath = new Map<string, Rule>();
+  for (const rule of rules) {
+    const other = byPath.get(rule.path);
+    if (!other || ACCESSES.indexOf(rule.access) >= ACCESSES.indexOf(other.access)) {
+      byPath.set(rule.path, { ...other, ...rule });
+    }
+  }
+  const given = outermostFirst([...byPath.values()]);
+  for (const { path } of given.filter((rule) => rule.isPinned)) {
+    for (const folder of ancestorsOf(path)) {
+      if (byPath.has(folder) || ruleFor(given, folder)?.access !== "write") continue;
+      byPath.set(folder, { path: folder, access: "write" });
+    }
+  }
+  return outermostFirst([...byPath.values()]);
+}
+
+function outermostFirst(rules: Rule[]): Rule[] {
+  return rules.sort((one, other) => one.path.length - other.path.length);
+}

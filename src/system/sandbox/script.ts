@@ -1,0 +1,111 @@
+import { spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import { constants } from "node:os";
+import type { Duplex } from "node:stream";
+import { pathWithSystemTools } from "../executable.ts";
+import { sendSignal } from "../processes.ts";
+import { ScriptOutput } from "./output.ts";
+import { findProgram } from "./programs.ts";
+import { RUN_SCRIPT, supervisor } from "./supervisor.ts";
+
+export interface ShellResult {
+  ending: "exited" | "timed out" | "aborted" | "not started";
+  /** 128 + n for a signal. Null unless it exited. */
+  exitCode: number | null;
+  /** stdout and stderr, in order. For "not started", why. */
+  output: string;
+  durationMs: number;
+}
+
+export interface ScriptOptions {
+  timeoutMs: number;
+  stdin?: string;
+  signal?: AbortSignal;
+}
+
+export interface Launch {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  /** The words that go before the shell's, to confine it. */
+  prefix: string[];
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** For a supervisor that has itself been stopped. */
+const CLEARING_UP_MS = 3000;
+
+export function notStarted(why: string): ShellResult {
+  return { ending: "not started", exitCode: null, output: why, durationMs: 0 };
+}
+
+/** Rejects if not even the supervisor can be started. */
+export async function runScript(
+  script: string,
+  launch: Launch,
+  options: ScriptOptions,
+): Promise<ShellResult> {
+  const { timeoutMs, stdin, signal } = options;
+  if (signal?.aborted) return { ending: "aborted", exitCode: null, output: "", durationMs: 0 };
+  if (!existsSync(launch.cwd)) return notStarted(`the folder ${launch.cwd} does not exist`);
+
+  const began = performance.now();
+  const mark = randomBytes(8).toString("hex");
+  const shell = findProgram("bash", launch.env.PATH, "/usr/bin:/bin") ?? "/bin/sh";
+  const command = [...launch.prefix, shell, "-c", RUN_SCRIPT, shell === "/bin/sh" ? "sh" : "bash"];
+  const args = [
+    "-c",
+    supervisor(mark, stdin !== undefined),
+    "tether-script",
+    launch.env.PATH ?? "",
+    ...command,
+  ];
+  const child = spawn("/bin/sh", args, {
+    cwd: launch.cwd,
+    env: { ...launch.env, PATH: pathWithSystemTools() },
+    detached: true,
+    stdio: [stdin === undefined ? "ignore" : "pipe", "pipe", "ignore", "pipe", "pipe"],
+  });
+  await new Promise((resolve, reject) => child.on("spawn", resolve).on("error", reject));
+  const [lifeline, source] = child.stdio.slice(3) as [Duplex, Duplex];
+  for (const stream of child.stdio) stream?.on("error", () => {});
+
+  const output = new ScriptOutput(mark);
+  let hasStarted = false;
+  let cutShort: "timed out" | "aborted" | undefined;
+  let lastResort: NodeJS.Timeout | undefined;
+  const end = (reason?: typeof cutShort): void => {
+    if (lastResort) return;
+    cutShort = reason;
+    lifeline.end();
+    lastResort = setTimeout(() => {
+      if (child.pid) sendSignal(-child.pid, "SIGKILL");
+      for (const stream of child.stdio) stream?.destroy();
+    }, CLEARING_UP_MS);
+  };
+  const abort = (): void => end("aborted");
+  const limit = setTimeout(end, Math.min(timeoutMs, LONGEST_TIMER_MS), "timed out");
+  signal?.addEventListener("abort", abort);
+  if (signal?.aborted) abort();
+
+  child.stdin?.end(stdin);
+  lifeline.resume();
+  source.end(script).on("data", () => {
+    hasStarted = true;
+  });
+  child.stdout?.on("data", (chunk: Buffer) => {
+    output.add(chunk);
+    if (output.status !== undefined) end();
+  });
+  child.on("exit", () => end());
+  await new Promise((resolve) => child.on("close", resolve));
+  clearTimeout(limit);
+  clearTimeout(lastResort);
+  signal?.removeEventListener("abort", abort);
+
+  const rest = { output: output.text(), durationMs: Math.round(performance.now() - began) };
+  if (cutShort) return { ending: cutShort, exitCode: null, ...rest };
+  if (!hasStarted) return notStarted(rest.output.trim() || `${command[0]} ended before it ran anything`);
+  const exitCode = output.status ?? 128 + constants.signals[child.signalCode ?? "SIGKILL"];
+  return { ending: "exited", exitCode, ...rest };
+}

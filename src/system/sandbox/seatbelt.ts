@@ -1,0 +1,63 @@
+// Profiles for macOS's sandbox-exec, in which the last rule that matches decides.
+import type { Access, Rule } from "./rules.ts";
+
+const SANDBOX_EXEC = "/usr/bin/sandbox-exec";
+
+const BASE = `(version 1)
+(deny default)
+(allow process-exec process-fork)
+(allow signal process-info* (target same-sandbox))
+(allow file-read* sysctl-read ipc-posix-sem ipc-posix-shm pseudo-tty user-preference-read system-socket)
+(allow iokit-open (iokit-registry-entry-class "RootDomainUserClient"))
+(allow file-write* file-ioctl
+  (literal "/dev/null" "/dev/zero" "/dev/ptmx" "/dev/dtracehelper") (subpath "/dev/fd") (regex #"^/dev/ttys[0-9]+$"))
+(allow mach-lookup (global-name
+  "com.apple.system.opendirectoryd.libinfo" "com.apple.system.opendirectoryd.membership"
+  "com.apple.system.notification_center" "com.apple.system.logger" "com.apple.logd" "com.apple.FSEvents"
+  "com.apple.bsd.dirhelper" "com.apple.cfprefsd.daemon" "com.apple.cfprefsd.agent"))`;
+
+const NETWORK = `(allow network*)
+(allow mach-lookup (global-name
+  "com.apple.SecurityServer" "com.apple.trustd.agent" "com.apple.ocspd" "com.apple.networkd"
+  "com.apple.SystemConfiguration.DNSConfiguration" "com.apple.SystemConfiguration.configd"))`;
+
+/** Tests start servers of their own. */
+const LOOPBACK = `(allow network-bind network-inbound (local ip "localhost:*"))
+(allow network-outbound (remote ip "localhost:*"))`;
+
+/** Hiding leaves a file's size and time readable, so that git takes it for unchanged. */
+const STATEMENTS: Record<Access, (path: string) => string[]> = {
+  write: (path) => [
+    `(allow file-read* file-write* (subpath ${path}))`,
+    `(allow network-bind network-outbound (subpath ${path}))`,
+    `(deny file-write-unlink (literal ${path}))`,
+  ],
+  read: (path) => [`(allow file-read* (subpath ${path}))`, `(deny file-write* (subpath ${path}))`],
+  hidden: (path) => [
+    `(deny file-read* file-write* (subpath ${path}))`,
+    `(allow file-read-metadata (literal ${path}))`,
+    `(deny network-outbound (subpath ${path}))`,
+  ],
+};
+
+/** Takes away the network, and nothing else. */
+export const SEATBELT_OFFLINE = [
+  SANDBOX_EXEC,
+  "-p",
+  [
+    "(version 1)",
+    "(allow default)",
+    "(deny network*)",
+    "(allow network* (local unix-socket) (remote unix-socket))",
+    '(deny network-outbound (literal "/private/var/run/mDNSResponder"))',
+    LOOPBACK,
+  ].join("\n"),
+  "--",
+];
+
+/** The words that run a command under these rules. Paths go as parameters, so that none is read as code. */
+export function seatbelt(rules: Rule[], network: boolean): string[] {
+  const statements = rules.flatMap(({ access }, index) => STATEMENTS[access](`(param "PATH_${index}")`));
+  const profile = [BASE, network ? NETWORK : LOOPBACK, ...statements].join("\n");
+  return [SANDBOX_EXEC, "-p", profile, ...rules.map(({ path }, index) => `-DPATH_${index}=${path}`), "--"];
+}
