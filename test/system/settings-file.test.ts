@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { readSettingsFile } from "../../src/system/settings-file.ts";
-import { newSandbox } from "../support/acting.ts";
 import { PROJECT } from "../support/sandbox.mjs";
+import { folderOf } from "../support/scratch-folder.ts";
 
 const SAMPLE = readFileSync(`${PROJECT}/fixtures/tether.yaml`, "utf8");
-const read = (content) => readSettingsFile(newSandbox({ git: false }).write("tether.yaml", content));
+const read = (content) => readSettingsFile(`${folderOf({ "tether.yaml": content })}/tether.yaml`);
 
 test.each([
   ["clean", SAMPLE],
@@ -61,6 +61,10 @@ test.each([
   ["verify: [ -f report.md ]", /line 1: verify: .*quotes/],
   ["verify:\n  - grep -q 'Total: 3' out", /line 2: verify: .*quotes/],
   ["verify: &a [*a]", /line 1: the alias \*a is inside its own anchor/],
+  ["```yaml\nverify: make\n```", /line 1: ``` is Markdown/],
+  ["verify:\u00a0make\nmax_steps: 5", /line 1: it has a no-break or wide space/],
+  ["verify:make\nmax_steps: 5", /line 1: .*a space after the colon/],
+  ["verify: make\n---\nmax_steps: 5", /line 2: --- starts a second document/],
   [aliasBomb, /alias/],
 ])("%j is refused with its place and cause", async (content, message) => {
   await expect(read(content)).rejects.toThrow(message);
@@ -85,6 +89,6 @@ test("a trailing wildcard in safe_commands means what it does elsewhere", async 
 });
 
 test("a file named .yml is pointed out, and not ignored", async () => {
-  const misnamed = newSandbox({ git: false }).write("tether.yml", SAMPLE);
+  const misnamed = `${folderOf({ "tether.yml": SAMPLE })}/tether.yml`;
   await expect(readSettingsFile(misnamed.replace(".yml", ".yaml"))).rejects.toThrow(/tether\.yml.*Rename/);
 });

@@ -20,7 +20,15 @@ const QUOTE_IT = "put the whole value in quotes";
 const CAUSES: Record<string, string> = {
   BLOCK_AS_IMPLICIT_KEY: `a second \`key: \` starts within a value; check the indentation, or ${QUOTE_IT}`,
   MULTIPLE_DOCS: "--- starts a second document; remove it",
+  MULTILINE_IMPLICIT_KEY: "expected `key: value`, with a space after the colon",
 };
+// By the line that has the error, where the library's words would not lead to the cause.
+const HINTS: [RegExp, string][] = [
+  [/^```/, "``` is Markdown and not YAML; remove those lines"],
+  [/^ *(?:- *)?(?:[\w-]+:)?[\u00a0\u3000]/, "it has a no-break or wide space; type a plain one"],
+  [/^[^"']*\{\{/, `YAML reads {{ as the start of a map; ${QUOTE_IT}`],
+];
+const FREE_TEXT_KEYS = ["goal", "verify"];
 
 export interface YamlSource {
   /** Follows "invalid" in a message. */
@@ -49,7 +57,7 @@ export function parseYaml(text: string, { subject, textKeys }: YamlSource): Writ
     Pair(_index, { key, value }) {
       if (!isScalar(key) || !textKeys.includes(String(key.value))) return;
       for (const node of itemsOf(value, resolve)) {
-        const misreading = misreadingOf(node);
+        const misreading = FREE_TEXT_KEYS.includes(String(key.value)) && misreadingOf(node);
         if (misreading) throw invalid(`${key.value}: ${misreading}; ${QUOTE_IT}`, node);
         if (isScalar(node) && node.value !== null) node.value = node.source;
       }
@@ -68,8 +76,8 @@ export function parseYaml(text: string, { subject, textKeys }: YamlSource): Writ
 
 function explain({ code, message, pos: [offset] }: YAMLError, text: string): string {
   const [line = ""] = text.slice(text.lastIndexOf("\n", offset - 1) + 1).split("\n", 1);
-  const hasBareBraces = /^[^"']*\{\{/.test(line);
-  return CAUSES[code] ?? (hasBareBraces ? `YAML reads {{ as the start of a map; ${QUOTE_IT}` : message);
+  const [, hint] = HINTS.find(([pattern]) => pattern.test(line)) ?? [];
+  return hint ?? CAUSES[code] ?? message;
 }
 
 /** A list's items, or the one value. */
