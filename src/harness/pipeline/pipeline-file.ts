@@ -1,0 +1,153 @@
+// Reads a pipeline and checks all of it, so that no fault waits for a later stage to find.
+import { dirname, join, parse, resolve } from "node:path";
+import { TetherError } from "../../core/errors.ts";
+import { choices, nearMiss } from "../../core/spelling.ts";
+import { unique } from "../../core/text.ts";
+import { readTextFile } from "../../system/files.ts";
+import { SandboxPolicy } from "../../system/sandbox/policy.ts";
+import {
+  checkWritten,
+  type Place,
+  quotable,
+  type Written,
+  writtenInCode,
+} from "../../system/yaml/written.ts";
+import { findSkill, type Skill } from "../skills/skill.ts";
+import { pipelineSchema, TEXT_KEYS, type WrittenStage } from "./pipeline-schema.ts";
+
+const PLACEHOLDER = /\{\{([^{}]*)\}\}/g;
+
+export interface PipelineOptions {
+  /** What the command line allows. */
+  policy: SandboxPolicy;
+  skillFolders: string[];
+  toolNames: string[];
+}
+
+export interface PipelineDefinition {
+  name: string;
+  /** Absolute. */
+  path?: string;
+  stages: Stage[];
+}
+
+/** `model`, `tools` and `verify` are the stage's own. Where one is absent, its skill's applies. */
+export interface Stage {
+  id: string;
+  goal: string;
+  model?: string;
+  tools?: string[];
+  verify?: string[];
+  skill?: Skill;
+  /** Its own, else the file's. */
+  maxSteps?: number;
+  policy: SandboxPolicy;
+}
+
+/** The error for a fault under a key of the file, or of one stage. */
+type Fault = (cause: string, ...place: Place) => TetherError;
+
+export async function readPipeline(path: string, options: PipelineOptions): Promise<PipelineDefinition> {
+  const text = readTextFile(path);
+  if (text === undefined) throw new TetherError(`invalid pipeline ${path}: there is no such file.`);
+  const { parseYaml } = await import("../../system/yaml/parse.ts");
+  const written = parseYaml(text, { subject: `pipeline ${path}`, textKeys: TEXT_KEYS });
+  const file = resolve(path);
+  const skillFolders = unique([join(dirname(file), "skills"), ...options.skillFolders]);
+  return checkPipeline(written, { ...options, skillFolders }, file);
+}
+
+export function definePipeline(written: unknown, options: PipelineOptions): Promise<PipelineDefinition> {
+  return checkPipeline(writtenInCode(written, "pipeline"), options);
+}
+
+/** The goal stays plain text: nothing in it is replaced in turn. */
+export function stageGoal(stage: Pick<Stage, "goal">, goal: string): string {
+  return stage.goal.replace(PLACEHOLDER, (whole, name: string) => (name.trim() === "goal" ? goal : whole));
+}
+
+async function checkPipeline(
+  written: Written,
+  options: PipelineOptions,
+  path?: string,
+): Promise<PipelineDefinition> {
+  const file = checkWritten(written, pipelineSchema, ([key, index, stageKey]) =>
+    typeof index === "number" ? [`stage ${index + 1}`, ...(stageKey ? [stageKey] : [])] : key ? [key] : [],
+  );
+  const filePolicy = narrow(options.policy, file, (cause, ...place) => written.invalid(cause, place));
+  const stages: Stage[] = [];
+  for (const [index, stage] of file.stages.entries()) {
+    const { id, goal, model, tools, verify } = stage;
+    const fault: Fault = (cause, ...place) =>
+      written.invalid(`stage "${quotable(id)}": ${cause}`, ["stages", index, ...place]);
+    if (stages.some((earlier) => earlier.id === id))
+      throw fault("the id is repeated; give each stage its own", "id");
+    checkPlaceholders(goal, fault);
+    const skill = await skillOf(stage, options.skillFolders, path, fault);
+    checkTools(stage, skill, options.toolNames, fault);
+    const policy = narrow(filePolicy, stage, fault);
+    stages.push({
+      id,
+      goal,
+      model,
+      tools,
+      verify,
+      skill,
+      maxSteps: stage.max_steps ?? file.max_steps,
+      policy,
+    });
+  }
+  return { name: file.name ?? (path ? parse(path).name : "pipeline"), path, stages };
+}
+
+function narrow(
+  outer: SandboxPolicy,
+  { sandbox, network }: Pick<WrittenStage, "sandbox" | "network">,
+  fault: Fault,
+): SandboxPolicy {
+  const policy = new SandboxPolicy(sandbox ?? outer.mode, { network: network ?? outer.network });
+  if (outer.allows(policy)) return policy;
+  if (policy.network && !outer.network)
+    throw fault(
+      "network: true is wider than the pipeline's sandbox, which has none; it can only be narrowed",
+      "network",
+    );
+  throw fault(
+    `sandbox ${policy.mode} is wider than the pipeline's ${outer.mode}; it can only be narrowed, from what --sandbox allows`,
+    "sandbox",
+  );
+}
+
+/** Other words in braces may belong to a template that the goal is about. */
+function checkPlaceholders(goal: string, fault: Fault): void {
+  for (const [whole, name = ""] of goal.matchAll(PLACEHOLDER)) {
+    if (name.trim() !== "goal" && nearMiss(name, ["goal"]))
+      throw fault(`unknown placeholder ${quotable(whole)}; write {{goal}}`, "goal");
+  }
+}
+
+async function skillOf(
+  { skill }: WrittenStage,
+  folders: string[],
+  path: string | undefined,
+  fault: Fault,
+): Promise<Skill | undefined> {
+  try {
+    return skill === undefined ? undefined : await findSkill(skill, folders, path && dirname(path));
+  } catch (error) {
+    throw error instanceof TetherError ? fault(error.message.replace(/\.$/, ""), "skill") : error;
+  }
+}
+
+function checkTools(
+  { tools }: WrittenStage,
+  skill: Skill | undefined,
+  toolNames: string[],
+  fault: Fault,
+): void {
+  for (const [index, name] of (tools ?? skill?.tools ?? []).entries()) {
+    if (name === "done" || toolNames.includes(name)) continue;
+    const cause = `unknown tool "${quotable(name)}"${tools ? "" : ` in ${skill?.path}`}${choices(name, toolNames, "tools")}`;
+    throw tools ? fault(cause, "tools", index) : fault(cause, "skill");
+  }
+}
