@@ -18,6 +18,7 @@ export interface IntentView {
   claims: string[];
   changed_files: string[];
   idle: boolean;
+  gates: Intent["gates"];
   pid: number;
   created_at: string;
   held_since: string | null;
@@ -46,6 +47,7 @@ export function viewOf(intent: Intent): IntentView {
     ),
     changed_files: intent.changedFiles,
     idle: intent.idleUntil !== null,
+    gates: intent.gates,
     pid: intent.owner.pid,
     created_at: new Date(intent.createdAt).toISOString(),
     held_since: request ? new Date(request.since).toISOString() : null,

@@ -5,6 +5,7 @@
 //   held:   cancel, refuse       -> its earlier state, or abandoned
 //   active: amend, edit          -> active | held (keeps what it has)
 //   active: process ends, idle   -> unmerged (its changes are not in the base branch) | closed
+//   active: awaits input         -> active, with no process (it has changes) | closed
 //   unmerged: landed             -> merged
 //   unmerged: gone, or too old   -> abandoned
 //   any:    release              -> abandoned
@@ -22,6 +23,7 @@ import {
   alertSchema,
   type Colleague,
   conflictSchema,
+  gatesSchema,
   type Handoff,
   handoffSchema,
   type Refusal,
@@ -96,7 +98,10 @@ export const intentSchema = claimantSchema.extend({
   changedFiles: z.array(z.string()),
   /** Set between turns: when its claims lapse unless it carries on. */
   idleUntil: z.number().nullable(),
+  gates: gatesSchema,
   handoffs: z.array(handoffSchema),
+  /** The ids of handoffs and alerts that its agent has been told, for a process that takes it over. */
+  heard: listOf(z.string()),
   notices: z.array(conflictSchema),
   alerts: listOf(alertSchema),
   /** Collisions that the user overrode, or that have happened and can no longer be prevented. */
@@ -105,6 +110,10 @@ export const intentSchema = claimantSchema.extend({
 });
 export type Intent = z.infer<typeof intentSchema>;
 export type HeldIntent = Intent & { request: Request };
+
+/** The `idleUntil` of an intent whose session waits for its user, however long that takes. */
+export const UNTIL_INPUT = Number.MAX_SAFE_INTEGER;
+const MOST_HEARD = 200;
 
 const NO_WORK = {
   claims: [],
@@ -126,6 +135,10 @@ export function isHeld(intent: Intent): intent is HeldIntent {
 
 export function isLive(intent: Intent): boolean {
   return intent.state === "active" || intent.state === "held";
+}
+
+export function awaitsInput(intent: Intent): boolean {
+  return intent.idleUntil === UNTIL_INPUT;
 }
 
 /** Active, or held on an amendment while it keeps what it has. */
@@ -150,8 +163,9 @@ export function colleagueOf(intent: Intent, { summary }: Plan = intent.plan): Co
 
 export function handoffOf(intent: Intent): Handoff {
   const { at = 0, ending = "finished" } = intent.ended ?? {};
-  const { id, changedFiles } = intent;
-  return { ...colleagueOf(intent), id: `${id}@${at}`, ending, changedFiles, waitedFor: false, removed: [] };
+  const { id, changedFiles, gates } = intent;
+  const work = { ending, changedFiles, gates };
+  return { ...colleagueOf(intent), id: `${id}@${at}`, ...work, waitedFor: false, removed: [] };
 }
 
 /** An intent that has asked for nothing yet; withdrawing its first request leaves it like this. */
@@ -166,7 +180,9 @@ export function blank(claimant: Claimant, plan: Plan, now: number): Intent {
     refusal: null,
     changedFiles: [],
     ended: null,
+    gates: null,
     handoffs: [],
+    heard: [],
     waivers: [],
     createdAt: now,
   };
@@ -190,7 +206,9 @@ export function grant(intent: HeldIntent): Intent {
   const active: Intent = { ...intent, state: "active", request: null, unmerged: [] };
   if (change) {
     const others = intent.pending.filter(({ call }) => call !== change.call);
-    return { ...active, hasChanges: true, pending: [...others, { ...change, claims }] };
+    const mayWrite = change.edits.length > 0 || change.unseenIn.length > 0;
+    const gates = mayWrite && intent.gates === "passed" ? null : intent.gates;
+    return { ...active, gates, hasChanges: true, pending: [...others, { ...change, claims }] };
   }
   if (!intent.hasChanges) {
     return {
@@ -198,7 +216,7 @@ export function grant(intent: HeldIntent): Intent {
       plan,
       claims,
       gists,
-      changedFiles: stateIfWithdrawn === "active" ? intent.changedFiles : [],
+      ...(stateIfWithdrawn !== "active" && { changedFiles: [], gates: null }),
     };
   }
   // "Run the tests" would not tell a waiter why the kept claims are there.
@@ -223,14 +241,22 @@ export function cancel(intent: Intent): Intent {
 /** Gives up every claim. */
 export function finish(intent: Intent, state: "merged" | "closed" | "abandoned"): Intent {
   // An intent that went on to make changes has been told its handoffs.
-  const handoffs = intent.hasChanges ? [] : intent.handoffs;
-  return { ...intent, ...NO_WORK, state, handoffs, request: null };
+  const told = intent.hasChanges ? { ...noteHeard(intent, intent.handoffs), handoffs: [] } : intent;
+  return { ...told, ...NO_WORK, state, request: null };
+}
+
+export function noteHeard(intent: Intent, news: { id: string }[]): Intent {
+  return { ...intent, heard: unique([...intent.heard, ...news.map(({ id }) => id)]).slice(-MOST_HEARD) };
+}
+
+/** Its process may have died between a write and the report of it, so what it was allowed counts as written. */
+export function assumeWritten(intent: Intent): Intent {
+  const unreported = intent.pending.flatMap(({ edits }) => edits.map((edit) => blindTrace(edit, [])));
+  return { ...intent, footprints: unreported.reduce(addTrace, intent.footprints), pending: [], company: [] };
 }
 
 export function leaveUnmerged(intent: Intent, unmerged: UnmergedWork[]): Intent {
-  // Its process may have died between a write and the report of it.
-  const unreported = intent.pending.flatMap(({ edits }) => edits.map((edit) => blindTrace(edit, [])));
-  const left = narrowTo({ ...intent, footprints: unreported.reduce(addTrace, intent.footprints) }, unmerged);
+  const left = narrowTo(assumeWritten(intent), unmerged);
   const { footprints, claims, gists, hasChanges } = left;
   const changedFiles = unique([...intent.changedFiles, ...footprints.map(({ path }) => path)]);
   const kept = { unmerged, footprints, claims, gists, hasChanges, changedFiles };

@@ -15,6 +15,7 @@ export const logEntrySchema = z.object({
     "stop",
     "idle",
     "resume",
+    "verify",
     "close",
     "collide",
     "merge",

@@ -18,6 +18,13 @@ export const conflictSchema = colleagueSchema.extend({
 });
 export type Conflict = z.infer<typeof conflictSchema>;
 
+/** How the gates last ran. Null if they have not, or if their pass was followed by a change. */
+export const gatesSchema = z.enum(["passed", "failed"]).nullable().default(null);
+
+/** A colleague with live edits in the same checkout. `files` leaves out those that the asker changed too. */
+export const neighbourSchema = colleagueSchema.extend({ files: z.array(z.string()) });
+export type Neighbour = z.infer<typeof neighbourSchema>;
+
 export const handoffSchema = colleagueSchema.extend({
   /** Unique among an intent's handoffs, so that each is told once. */
   id: z.string(),
@@ -27,6 +34,7 @@ export const handoffSchema = colleagueSchema.extend({
   waitedFor: z.boolean().default(true),
   /** What it removed that the plan needs. */
   removed: z.array(z.string()).default([]),
+  gates: gatesSchema,
 });
 export type Handoff = z.infer<typeof handoffSchema>;
 

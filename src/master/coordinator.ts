@@ -1,6 +1,6 @@
 // Answers each request of the protocol.
 import type { DeclaredConcept } from "../core/claim.ts";
-import { claimsOf, type Intent, isLive, type ProcessIdentity } from "../core/intent.ts";
+import { awaitsInput, claimsOf, type Intent, isLive, type ProcessIdentity } from "../core/intent.ts";
 import type { Concept, PlanContext, Registry } from "../registry/registry.ts";
 import type { CoordinationStore } from "../store/coordination-store.ts";
 import type { Logger } from "../system/logger.ts";
@@ -8,12 +8,14 @@ import type { Board } from "./board.ts";
 import { ChangeVerdicts } from "./edit-guard/change-verdicts.ts";
 import { carryOn, goIdle, stopWaiting, withdrawCall } from "./endings.ts";
 import { FinishedWork } from "./finished-work/finished-work.ts";
+import { neighboursOf, recordGates } from "./gates.ts";
 import { Ledger } from "./ledger.ts";
 import { Lifecycle } from "./lifecycle.ts";
 import { allow, cancelHold, noteStop, release, replan } from "./overrides.ts";
 import { PlanVerdicts, stillReading } from "./plan-verdicts.ts";
 import { plannedConcepts } from "./planned-concepts.ts";
 import type { Operation, Params, Result } from "./protocol.ts";
+import { awaitInput, takeOver } from "./resumption.ts";
 import { SlowJobs } from "./slow-jobs.ts";
 
 export type Handlers = { [O in Exclude<Operation, "hello">]: (params: Params<O>) => Promise<Result<O>> };
@@ -72,6 +74,11 @@ export class Coordinator {
     idle: ({ intent, releaseAfterMs }) =>
       this.update(intent, (board) => goIdle(board, intent, releaseAfterMs)),
     carryOn: ({ intent }) => this.update(intent, (board) => carryOn(board, intent)),
+    gatesRan: ({ intent, gates }) => this.update(intent, (board) => recordGates(board, intent, gates)),
+    neighbours: async ({ session, worktree }) => neighboursOf(session, worktree, this.ledger.counted),
+    awaitInput: ({ intent }) => this.update(intent, (board) => awaitInput(board, intent)),
+    takeOver: ({ intent, owner }) =>
+      this.ledger.transact(intent, (board) => takeOver(board, intent, owner, this.parts.isAlive)),
     end: ({ intent, ending }) => this.lifecycle.end(intent, ending).then(() => null),
 
     check: async (params) => this.plans.check(await this.withConcepts(params)),
@@ -89,8 +96,7 @@ export class Coordinator {
     replan: ({ idPrefix }) => this.override(idPrefix, replan),
     cancelHold: ({ idPrefix }) => this.override(idPrefix, cancelHold),
     release: ({ idPrefix }) => this.override(idPrefix, release),
-    stop: ({ idPrefix }) =>
-      this.override(idPrefix, (board, intent) => noteStop(board, intent, this.parts.isAlive(intent.owner))),
+    stop: ({ idPrefix }) => this.stop(idPrefix),
 
     concepts: async (params) => {
       const { registry } = this.parts;
@@ -103,8 +109,9 @@ export class Coordinator {
     removeConcept: ({ name }) => this.parts.store.removeConcept(name),
   };
 
+  /** One that awaits input needs no watching: it is in the database for the next master. */
   get hasLiveIntents(): boolean {
-    return this.ledger.counted.some(isLive);
+    return this.ledger.counted.some((intent) => isLive(intent) && !awaitsInput(intent));
   }
 
   /** Takes up whatever the last master left. */
@@ -124,6 +131,15 @@ export class Coordinator {
       const onChange = await this.changes.admit(params, params.change, params.context);
       if (onChange) return onChange;
     }
+  }
+
+  private async stop(idPrefix: string): Promise<Intent> {
+    const { isAlive } = this.parts;
+    const intent = await this.override(idPrefix, (board, each) => noteStop(board, each, isAlive(each.owner)));
+    if (!awaitsInput(intent)) return intent;
+    // It has no process whose death would end it.
+    await this.lifecycle.end(intent.id, "interrupted");
+    return { ...(await this.ledger.findOne(intent.id)), owner: intent.owner };
   }
 
   /** Adds the concepts from `tether concepts add`. One of the same name in the settings comes first. */

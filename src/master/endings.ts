@@ -99,7 +99,7 @@ export function handOff(board: Board, ended: Intent): void {
   }
 }
 
-function cancelRequest(board: Board, id: string, message: string): void {
+export function cancelRequest(board: Board, id: string, message: string): void {
   const intent = board.find(id);
   if (intent && isHeld(intent)) board.put(cancel(intent), { event: "cancel", actor: "agent", message });
   // A refusal that was never collected must not answer a later turn.

@@ -1,5 +1,12 @@
 // Ends intents, and follows what they leave behind until it lands.
-import { type Intent, isHeld, isLive, isUnmerged, type ProcessIdentity } from "../core/intent.ts";
+import {
+  awaitsInput,
+  type Intent,
+  isHeld,
+  isLive,
+  isUnmerged,
+  type ProcessIdentity,
+} from "../core/intent.ts";
 import type { Handoff } from "../core/verdict.ts";
 import type { Logger } from "../system/logger.ts";
 import { end, meetFate } from "./endings.ts";
@@ -89,7 +96,7 @@ export class Lifecycle {
   }
 
   private lapseOf(intent: Intent): keyof typeof LAPSES | undefined {
-    if (!isLive(intent) || this.leaving.has(intent.id)) return undefined;
+    if (!isLive(intent) || awaitsInput(intent) || this.leaving.has(intent.id)) return undefined;
     if (!this.parts.isAlive(intent.owner)) return "died";
     return intent.idleUntil !== null && intent.idleUntil <= this.parts.now() ? "idled" : undefined;
   }

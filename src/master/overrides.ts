@@ -1,6 +1,15 @@
 // What the user's own decisions do to the board.
 import { TetherError } from "../core/errors.ts";
-import { finish, type HeldIntent, type Intent, isGranted, isHeld, isLive, refuse } from "../core/intent.ts";
+import {
+  awaitsInput,
+  finish,
+  type HeldIntent,
+  type Intent,
+  isGranted,
+  isHeld,
+  isLive,
+  refuse,
+} from "../core/intent.ts";
 import { surveyQueue } from "../core/queue.ts";
 import { shortId } from "../core/text.ts";
 import type { Refusal } from "../core/verdict.ts";
@@ -52,7 +61,8 @@ export function release(board: Board, intent: Intent): void {
 /** Only records the order: the claims stand until the process is really gone. */
 export function noteStop(board: Board, intent: Intent, isRunning: boolean): void {
   if (!isRunning) requireLive(intent);
-  board.put(intent, { event: "stop", actor: "user", message: `ends process ${intent.owner.pid}` });
+  const message = awaitsInput(intent) ? "gets no more input" : `ends process ${intent.owner.pid}`;
+  board.put(intent, { event: "stop", actor: "user", message });
 }
 
 function cancellationOf({ request }: HeldIntent): Refusal {

@@ -5,10 +5,10 @@ import { declaredConceptSchema } from "../core/claim.ts";
 import { claimantSchema, intentSchema, processIdentitySchema } from "../core/intent.ts";
 import { numberedLogEntrySchema } from "../core/log-entry.ts";
 import { planSchema } from "../core/plan.ts";
-import { alertSchema, busySchema, conflictSchema, verdictSchema } from "../core/verdict.ts";
+import { alertSchema, busySchema, conflictSchema, neighbourSchema, verdictSchema } from "../core/verdict.ts";
 
 /** Raised when a message changes in a way that the other end would misread. */
-export const PROTOCOL = 2;
+export const PROTOCOL = 3;
 export const MAX_FRAME_BYTES = 1024 * 1024;
 
 const contextSchema = z.object({
@@ -72,6 +72,19 @@ export const operations = {
   cancel: { params: ownIntent, result: done },
   idle: { params: ownIntent.extend({ releaseAfterMs: z.number().nonnegative() }), result: done },
   carryOn: { params: ownIntent, result: done },
+  gatesRan: { params: ownIntent.extend({ gates: z.enum(["passed", "failed"]) }), result: done },
+  /** The other sessions that have live edits in this checkout. */
+  neighbours: {
+    params: z.object({ session: z.string(), worktree: z.string() }),
+    result: z.array(neighbourSchema),
+  },
+  /** Its process is about to go, and its session to wait for the user. */
+  awaitInput: { params: ownIntent, result: done },
+  /** Makes an intent this process's, if there is one. Busy while another process is still at work on it. */
+  takeOver: {
+    params: ownIntent.extend({ owner: processIdentitySchema }),
+    result: z.object({ heard: z.array(z.string()) }).or(busySchema),
+  },
   end: { params: ownIntent.extend({ ending: z.enum(["finished", "interrupted"]) }), result: done },
 
   check: {

@@ -1,11 +1,16 @@
 // All that an agent is ever told. It hears of colleagues, never of tether or of how to override it.
 import { PLAN_ENDS, PLAN_OPENS } from "../core/sentinels.ts";
 import { listSome, printable, truncate } from "../core/text.ts";
-import type { Alert, Colleague, Conflict, Handoff, Refusal } from "../core/verdict.ts";
+import type { Alert, Colleague, Conflict, Handoff, Neighbour, Refusal } from "../core/verdict.ts";
 
 export const MOST_COLLEAGUES = 3;
 const MOST_ALERTS = 5;
 const MOST_FILES = 12;
+
+const THEIR_GATES = {
+  passed: "Their work passed its checks.",
+  failed: "Their work failed its checks when they were last run.",
+};
 
 export const PLAN_REQUEST = `Before you first edit or run anything that writes, state your plan like this, then carry on. A question needs none.
 ${PLAN_OPENS}
@@ -43,7 +48,7 @@ export function askForAnotherPlan({ cause, conflicts }: Refusal, news = ""): str
 }
 
 export function describeHandoff(handoff: Handoff, worktree: string, diff: string): string {
-  const { ending, changedFiles, removed, waitedFor } = handoff;
+  const { ending, changedFiles, removed, waitedFor, gates } = handoff;
   const ended = ending === "finished" ? "finished" : "stopped, perhaps half way through,";
   const listed = (lead: string, items: string[]): string[] =>
     items.length > 0 ? [`${lead} ${printable(listSome(items, MOST_FILES))}.`] : [];
@@ -56,9 +61,22 @@ export function describeHandoff(handoff: Handoff, worktree: string, diff: string
     `${waitedFor ? "While you waited, a" : "A"} colleague ${where(handoff)} ${ended} ${task(handoff)}.`,
     ...listed("They changed", changedFiles),
     ...listed("Your plan needs what they removed:", removed),
+    ...(gates ? [THEIR_GATES[gates]] : []),
     whereabouts,
   ];
   return diff ? `${sentences.join(" ")}\nFrom their diff:\n${fenced(diff)}` : sentences.join(" ");
+}
+
+/** For a gate's failure. Empty if the agent is alone in its checkout. */
+export function describeNeighbours(neighbours: Neighbour[]): string {
+  const sentences = neighbours.slice(0, MOST_COLLEAGUES).map((neighbour) => {
+    const files =
+      neighbour.files.length > 0
+        ? `These changed files are theirs, not yours: ${printable(listSome(neighbour.files, MOST_FILES))}.`
+        : "They are in files that you changed too.";
+    return `A colleague working on ${task(neighbour)} has unfinished edits in your checkout. ${files}`;
+  });
+  return sentences.join(" ");
 }
 
 export function describeNotices(notices: Conflict[]): string[] {

@@ -43,10 +43,18 @@ export interface TurnEnd {
   lastMessage: string;
   /** What is still running. Subagents outrank commands. */
   background: "none" | "commands" | "subagents";
+  /** Run the gates even if nothing has changed, or there is no plan. */
+  alwaysVerify?: boolean;
 }
 
 export interface StopAnswer {
   /** Send the agent back to work with this. */
   resumeWith?: string;
   tellUser?: string;
+  /**
+   * Absent if there are no gates, none were due, or they were aborted. On `failed`, `resumeWith` is the
+   * rejection. `exhausted` is the last failure allowed: the turn ends, with `tellUser` and `rejection`.
+   */
+  gates?: "passed" | "failed" | "exhausted";
+  rejection?: string;
 }

@@ -18,6 +18,16 @@ interface Tidings {
 /** Tells each piece of news once to the agent, and once to each subagent, as none hears the others. */
 export class NewsDesk {
   private readonly told = new Set<string>();
+  private heardEarlier: string[] = [];
+
+  /** The agent was told these handoffs and alerts by an earlier process. */
+  skip(ids: string[]): void {
+    this.heardEarlier = ids;
+  }
+
+  isStale({ id }: Handoff | Alert): boolean {
+    return this.heardEarlier.includes(id);
+  }
 
   async take(
     { handoffs = [], notices = [], alerts = [] }: Tidings,
@@ -28,9 +38,11 @@ export class NewsDesk {
       const known = this.told.size;
       return this.told.add(`${author} ${key}`).size > known;
     };
-    const unheard = handoffs.filter(({ id, removed }) => isNew(`${id} ${removed.length > 0}`));
+    const unheard = handoffs
+      .filter((handoff) => !this.isStale(handoff) || handoff.removed.length > 0)
+      .filter(({ id, removed }) => isNew(`${id} ${removed.length > 0}`));
     const nearby = notices.filter((notice) => isNew(`${notice.intent} ${notice.summary}`));
-    const happened = alerts.filter(({ id }) => isNew(id));
+    const happened = alerts.filter((alert) => !this.isStale(alert) && isNew(alert.id));
     const described = unheard
       .slice(-MOST_COLLEAGUES)
       .map(async (handoff) => describeHandoff(handoff, intent.worktree, await intent.diffOf(handoff)));

@@ -1,5 +1,6 @@
 import { v4 as uuid } from "uuid";
 import type { Claimant } from "../core/intent.ts";
+import { redactJson } from "../core/redaction.ts";
 import type { Alert, Continue, Handoff, Refusal } from "../core/verdict.ts";
 import type { MasterClient } from "../master/client.ts";
 import type { PlanContext } from "../registry/registry.ts";
@@ -15,6 +16,7 @@ import { Hold, type HoldDisplay } from "./hold.ts";
 import { type Report, Reporter } from "./reporter.ts";
 import { RunningCalls } from "./running-calls.ts";
 import type { Plans } from "./standing-plans.ts";
+import { takeOver } from "./take-over.ts";
 import { Turnstile } from "./turnstile.ts";
 
 /** The master wakes its waiters; asking anyway notices one that has hung, and files that have changed. */
@@ -49,7 +51,9 @@ interface Place {
 
 /** A session's side of one intent: it submits the plan and each change, sits out holds, and reports. */
 export class SessionIntent {
-  readonly id: string = uuid();
+  readonly id: string;
+  /** How many writes its calls have been seen to make. */
+  writesFound = 0;
   private readonly parts: IntentParts;
   private readonly owner = ownIdentity();
   private readonly worktrees: WorktreeFinder;
@@ -61,7 +65,8 @@ export class SessionIntent {
   private proposal: { plans: Plans; revision: number; place: Promise<Place> };
   private place: Place | undefined;
 
-  constructor(parts: IntentParts, plans: Plans, cwd: string) {
+  constructor(parts: IntentParts, plans: Plans, cwd: string, id: string = uuid()) {
+    this.id = id;
     this.parts = parts;
     this.worktrees = new WorktreeFinder(parts.workspace);
     this.running = new RunningCalls({ ...parts, inGit: commonGitFolder(parts.workspace) !== undefined });
@@ -112,6 +117,23 @@ export class SessionIntent {
     this.reportWrites((call) => call.author === author && !call.isReservation);
   }
 
+  /** Resolves once what they wrote has been found. */
+  finishAllCalls(): Promise<void> {
+    this.reportWrites(() => true);
+    return this.reporter.done;
+  }
+
+  reportGates(gates: "passed" | "failed"): Promise<void> {
+    return this.report((master) => master.request("gatesRan", { intent: this.id, gates }));
+  }
+
+  /** Carries on with whatever an earlier process left under this id. Returns the news that it had heard. */
+  async takeOver(signal: AbortSignal): Promise<string[]> {
+    const heard = await takeOver(this.parts.master, { intent: this.id, owner: this.owner }, signal);
+    this.place = await this.proposal.place;
+    return heard;
+  }
+
   async latestAlerts(): Promise<Alert[]> {
     return this.place ? this.reporter.latestAlerts() : [];
   }
@@ -137,6 +159,10 @@ export class SessionIntent {
     void this.report((master) => master.request("carryOn", { intent: this.id }));
   }
 
+  awaitInput(): Promise<void> {
+    return this.windDown((master) => master.request("awaitInput", { intent: this.id }));
+  }
+
   /** Resolves when the master has been told, or could not be. */
   end(ending: Handoff["ending"]): Promise<void> {
     return this.windDown((master) => master.request("end", { intent: this.id, ending }));
@@ -152,7 +178,7 @@ export class SessionIntent {
         await this.reporter.done;
         const change = await call?.describe(this.place.worktree, this.worktrees);
         if (signal.aborted) break;
-        const [plan, ...alongside] = proposal.plans;
+        const [plan, ...alongside] = redactJson(proposal.plans);
         const asker = { claimant: this.claimantAt(this.place), context: this.contextAt(this.place) };
         const submission = { ...asker, plan, alongside, revision: proposal.revision, mayWait, change };
         const verdict = await master.request("admit", submission);
@@ -190,6 +216,7 @@ export class SessionIntent {
     void reporter.send(async () => {
       if (running.isEmpty) return;
       const { branches, dispose, ...harvest } = await running.harvest(isOver);
+      this.writesFound += harvest.writes.length;
       if (branches.has(place.worktree)) place.branch = branches.get(place.worktree) ?? null;
       reporter.keep(
         { intent: this.id, ...harvest, branch: place.branch, context: this.contextAt(place) },

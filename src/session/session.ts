@@ -3,6 +3,7 @@ import { changesNothing, type Plan } from "../core/plan.ts";
 import { findPlans } from "../core/sentinels.ts";
 import { isReadOnlyCommand } from "../core/shell/read-only.ts";
 import type { Continue, Handoff, Refusal } from "../core/verdict.ts";
+import type { Verification } from "../gates/verification.ts";
 import * as say from "./agent-messages.ts";
 import {
   type AssistantText,
@@ -15,6 +16,7 @@ import {
   type TurnEnd,
 } from "./checkpoints.ts";
 import { gaveUp, neverPlanned } from "./failures.ts";
+import { answerTo, FinishLine, type Standing } from "./finish-line.ts";
 import { GuardedCall } from "./guarded-call.ts";
 import { NewsDesk } from "./news.ts";
 import type { IntentParts, SessionIntent } from "./session-intent.ts";
@@ -27,6 +29,10 @@ const MAX_REPLANS = 2;
 
 export interface SessionParts extends IntentParts {
   headless: boolean;
+  /** The id for the intent of the user's plan. One that exists already is taken over, with what it holds. */
+  intentId?: string;
+  /** A `stop` has let the turn end. */
+  onTurnEnded?(lastMessage: string): void;
   /** The run cannot go on, and its command has to be ended. */
   onFailure(failure: TetherError): void;
 }
@@ -39,6 +45,7 @@ export class Session {
   private readonly parts: SessionParts;
   private readonly work: Work;
   private readonly news = new NewsDesk();
+  private readonly finishLine: FinishLine;
   private turn = new Turn();
   private openingNews = "";
   private planRecord: "not needed" | "demanded" | "given" = "not needed";
@@ -47,6 +54,20 @@ export class Session {
   constructor(parts: SessionParts) {
     this.parts = parts;
     this.work = new Work(parts, (...question) => this.askMaster(...question));
+    this.finishLine = new FinishLine(parts);
+  }
+
+  /** The gates that `stop` runs. */
+  get verification(): Verification | undefined {
+    return this.finishLine.verification;
+  }
+
+  set verification(verification: Verification | undefined) {
+    this.finishLine.verification = verification;
+  }
+
+  get standing(): Standing {
+    return this.finishLine.standing;
   }
 
   /** What the run should exit with in place of its command's own status. */
@@ -64,12 +85,14 @@ export class Session {
   }
 
   /** Admits the user's own plan, whose claims then last until `close`. Throws unless it may start. */
-  async start(plan: Plan): Promise<Continue> {
+  async start(plan: Plan, signal: AbortSignal = new AbortController().signal): Promise<Continue> {
     this.planRecord = "given";
-    const intent = this.work.takeUserPlan(plan);
-    const verdict = await admitUserPlan(intent, this.parts);
-    if (this.parts.editsAreSeen) this.openingNews = (await this.news.take(verdict, MAIN_AGENT, intent)).text;
-    return verdict;
+    const { work, news, parts } = this;
+    const intent = work.takeUserPlan(plan, parts.intentId);
+    if (parts.intentId) news.skip(await intent.takeOver(signal));
+    const verdict = await admitUserPlan(intent, parts, { cwd: work.cwd, signal });
+    if (parts.editsAreSeen) this.openingNews = (await news.take(verdict, MAIN_AGENT, intent)).text;
+    return { ...verdict, handoffs: verdict.handoffs.filter((handoff) => !news.isStale(handoff)) };
   }
 
   moveTo(cwd: string): void {
@@ -80,6 +103,7 @@ export class Session {
   prompt(): string {
     this.turn = new Turn();
     this.work.beginTurn();
+    this.finishLine.beginTurn();
     const context = this.work.isOnUserPlan ? this.openingNews : say.PLAN_REQUEST;
     this.openingNews = "";
     return context;
@@ -98,8 +122,9 @@ export class Session {
   }
 
   runsFreely(effect: ToolEffect): boolean {
-    if (effect.kind === "shell") return isReadOnlyCommand(effect.command, this.parts.settings.safeCommands);
-    return effect.kind === "none" || effect.kind === "delegate";
+    if (effect.kind !== "shell") return effect.kind === "none" || effect.kind === "delegate";
+    const { command } = effect;
+    return this.finishLine.isGate(command) || isReadOnlyCommand(command, this.parts.settings.safeCommands);
   }
 
   /** Resolves when the call may run or is refused. `signal` aborts if the agent stops waiting. */
@@ -120,16 +145,32 @@ export class Session {
     return this.alertsFor(author);
   }
 
-  async stop({ lastMessage, background }: TurnEnd, signal: AbortSignal): Promise<StopAnswer> {
+  async stop({ lastMessage, background, alwaysVerify }: TurnEnd, signal: AbortSignal): Promise<StopAnswer> {
     this.work.noteBackground(background);
     this.hear({ text: lastMessage, channel: "stop" });
-    const answer = await this.resumeAfterPlan(lastMessage, signal);
-    if (!answer.resumeWith && background === "none") this.endTurn();
+    let answer = await this.resumeAfterPlan(lastMessage, signal);
+    if (answer.resumeWith || background !== "none") return answer;
+    if (!answer.tellUser && !this.fatal && !this.drafting) {
+      const when = alwaysVerify ? "always" : "after this turn's changes";
+      const verdict = await this.finishLine.cross(this.work.intent, when, signal);
+      if (verdict === "overtaken") return {};
+      answer = answerTo(verdict);
+    }
+    if (answer.resumeWith) return answer;
+    if (!signal.aborted) this.parts.onTurnEnded?.(lastMessage);
+    this.endTurn();
     return answer;
+  }
+
+  /** The command has exited. Runs the gates on what no `stop` has verified, or on whatever is there. */
+  async verifyAtExit(signal: AbortSignal): Promise<void> {
+    const when = this.parts.editsAreSeen ? "after any unverified change" : "always";
+    await this.finishLine.cross(this.work.intent, when, signal);
   }
 
   /** The turn is over, however it ended. */
   endTurn(): void {
+    this.finishLine.endTurn();
     this.work.endTurn(this.parts.settings.idleReleaseMs);
   }
 
@@ -141,11 +182,17 @@ export class Session {
   /** The agent has left this conversation, and its plans with it. */
   leaveConversation(): void {
     this.turn = new Turn();
+    this.finishLine.endTurn();
     this.work.leaveConversation();
   }
 
   async close(ending: Handoff["ending"]): Promise<void> {
     await this.work.end(ending);
+  }
+
+  /** In place of `close`. An intent with changes stays, idle, for a later `start` with the same `intentId`. */
+  awaitInput(): Promise<void> {
+    return this.work.awaitInput();
   }
 
   /** Refuses every change from now on, and has the command ended. */
@@ -182,6 +229,7 @@ export class Session {
       return { allowed: false, tellAgent: `${news.text}\n${say.RETRY_AFTER_HANDOFF}` };
     }
     turn.beginChange(author);
+    this.finishLine.noteAllowedCall(intent);
     await intent.begin(call, verdict);
     return { allowed: true, tellAgent: news.text || undefined };
   }

@@ -1,5 +1,8 @@
+import type { GateResult } from "../core/record.ts";
 import { listSome, printable, shortId, truncate } from "../core/text.ts";
 import type { Alert, Colleague, Conflict, Handoff } from "../core/verdict.ts";
+import { nameGate } from "../gates/rejection.ts";
+import { MAX_GATE_FAILURES } from "../gates/verification.ts";
 
 const ACTIVITY: Record<Conflict["activity"], string> = {
   working: "",
@@ -51,6 +54,13 @@ export function describeCollision(alert: Alert): string {
 export function describeUnmerged(handoff: Handoff): string {
   const evidence = `changed ${listSome(handoff.changedFiles, 3)}`;
   return `going ahead of ${describeConflict({ ...handoff, evidence, activity: "unmerged" })}`;
+}
+
+export function describeFailedGate({ command, outcome }: GateResult, isExhausted: boolean): string {
+  const gate = `\`${nameGate(command)}\` ${outcome === "broken" ? "could not run (the gate itself is broken)" : "failed"}`;
+  return isExhausted
+    ? `the gates failed ${MAX_GATE_FAILURES} times in a row, so the work is not verified. Last, ${gate}.`
+    : `the work is not verified: ${gate}.`;
 }
 
 function andMore(others: Conflict[]): string {

@@ -41,9 +41,9 @@ export class Work {
     return this.plans.userPlan !== undefined;
   }
 
-  takeUserPlan(plan: Plan): SessionIntent {
+  takeUserPlan(plan: Plan, id: string | undefined): SessionIntent {
     this.plans.userPlan = plan;
-    this.intent = new SessionIntent(this.parts, [plan], this.cwd);
+    this.intent = new SessionIntent(this.parts, [plan], this.cwd, id);
     return this.intent;
   }
 
@@ -115,6 +115,13 @@ export class Work {
   end(ending: Handoff["ending"]): Promise<unknown> {
     this.leaveIntent();
     return this.endLeftBehind(ending);
+  }
+
+  async awaitInput(): Promise<void> {
+    const { intent } = this;
+    this.earlySubmission.abort();
+    this.intent = undefined;
+    await intent?.awaitInput();
   }
 
   private proposeIfChanged(): boolean {

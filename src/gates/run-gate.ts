@@ -1,0 +1,68 @@
+import { basename } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import { messageOf } from "../core/errors.ts";
+import type { GateResult } from "../core/record.ts";
+import { shellQuote } from "../core/text.ts";
+import type { Sandbox } from "../system/sandbox/sandbox.ts";
+
+const SYNTAX_ERROR_STATUS = 2;
+const SHELL_STATUSES = new Map([
+  [126, "a command in it is not executable"],
+  [127, "a command or script in it was not found"],
+]);
+
+/** How programs say that the script they were given is not there, with a status that a failing check has too. */
+const MISSING_SCRIPT = [
+  /^\S*sh: \d+: (?:cannot|Can't) open (.+?)(?:: No such file.*)?$/m,
+  // A module that the script asks for has a require stack, or is "imported from" somewhere.
+  /^Error: Cannot find module '(.+)'\n(?:\s+at .*\n)+\s+code: 'MODULE_NOT_FOUND',\n\s+requireStack: \[\]/m,
+  /^\S*python[\d.]*: can't open file '(.+)': \[Errno 2\]/im,
+  /^npm (?:error|ERR!) Missing script: "(.+)"$/m,
+  /^g?make: \*\*\* No rule to make target [`']([^']+)'\.\s+Stop\.$/m,
+];
+
+interface Limits {
+  timeoutMs: number;
+  signal: AbortSignal;
+}
+
+export interface GateRun {
+  result: GateResult;
+  /** Why it is broken, if it is. */
+  cause: string | undefined;
+}
+
+/** Nothing if it was aborted. */
+export async function runGate(
+  command: string,
+  sandbox: Pick<Sandbox, "run">,
+  limits: Limits,
+): Promise<GateRun | undefined> {
+  const run = (script: string): ReturnType<Sandbox["run"]> =>
+    sandbox
+      .run(script, limits)
+      .catch((error) => ({ ending: "not started", exitCode: null, output: messageOf(error), durationMs: 0 }));
+  const { ending, exitCode, durationMs, ...ran } = await run(command);
+  const output = stripVTControlCharacters(ran.output);
+
+  let cause: string | undefined;
+  if (ending === "not started") cause = "it could not be started";
+  else if (ending === "timed out") cause = `it did not end within ${limits.timeoutMs / 1000} s`;
+  else if (exitCode !== 0) cause = SHELL_STATUSES.get(exitCode ?? 0) ?? missingScript(command, output);
+  if (!cause && exitCode === SYNTAX_ERROR_STATUS) {
+    const parsed = await run(`"$0" -n -c -- ${shellQuote(command)}`);
+    if (parsed.exitCode === SYNTAX_ERROR_STATUS) cause = "it has a syntax error";
+  }
+  if (ending === "aborted" || limits.signal.aborted) return undefined;
+  const outcome = cause ? "broken" : exitCode === 0 ? "passed" : "failed";
+  return { result: { command, outcome, exitCode, output, durationMs }, cause };
+}
+
+/** Only a script that the gate itself names: one that its tests look for is the work's business. */
+function missingScript(command: string, output: string): string | undefined {
+  const named = command.split(/[\s;&|()'"]+/).map((word) => basename(word));
+  const script = MISSING_SCRIPT.flatMap((pattern) => pattern.exec(output)?.[1] ?? [])
+    .map((path) => basename(path))
+    .find((name) => named.includes(name));
+  return script && `its script ${script} does not exist`;
+}

@@ -1,0 +1,80 @@
+import type { GateResult } from "../core/record.ts";
+import type { Sandbox } from "../system/sandbox/sandbox.ts";
+import { treeState } from "../system/tree-state.ts";
+import type { Workspace } from "../system/workspace.ts";
+import { requireGateCommands } from "./commands.ts";
+import { describeRejection, type Rejection } from "./rejection.ts";
+import { runGate } from "./run-gate.ts";
+
+export const MAX_GATE_FAILURES = 3;
+
+/** Where gates run. */
+export interface Site {
+  sandbox: Pick<Sandbox, "run">;
+  workspace: Workspace;
+}
+
+export interface VerificationParts extends Site {
+  commands: string[];
+  /** For each gate. */
+  timeoutMs: number;
+  /** For work that has moved to another worktree of the clone. Without it, gates stay where they are. */
+  siteIn?(worktree: string): Promise<Site>;
+  onStart?(command: string): void;
+  /** `tree` is as it was when the first gate began. `rejection` is absent if all passed. */
+  onResults(results: GateResult[], tree: string | null, rejection: string | undefined): void;
+}
+
+export interface Attempt {
+  signal: AbortSignal;
+  /** Where the work is. */
+  worktree?: string;
+  /** What else may be to blame for a failure in that worktree. Empty if nothing. */
+  circumstances?(worktree: string): Promise<string>;
+}
+
+export type GateVerdict =
+  { gates: "passed" } | ({ gates: "failed" | "exhausted"; failure: GateResult } & Rejection);
+
+/** A piece of work's gates, and its failures in a row. */
+export class Verification {
+  readonly commands: string[];
+  private readonly parts: VerificationParts;
+  private failures = 0;
+
+  constructor(parts: VerificationParts) {
+    this.commands = requireGateCommands(parts.commands);
+    this.parts = parts;
+  }
+
+  /** Runs the gates in order, as far as the first that does not pass. An aborted run has no verdict. */
+  async run({ signal, worktree, circumstances }: Attempt): Promise<GateVerdict | undefined> {
+    const { siteIn, timeoutMs, onStart, onResults } = this.parts;
+    const hasMoved = worktree !== undefined && worktree !== this.parts.workspace.worktree;
+    const { sandbox, workspace } = hasMoved && siteIn ? await siteIn(worktree) : this.parts;
+    const tree = await treeState(workspace);
+    const results: GateResult[] = [];
+    for (const command of this.commands) {
+      if (signal.aborted) return undefined;
+      onStart?.(command);
+      const ran = await runGate(command, sandbox, { timeoutMs, signal });
+      if (!ran) return undefined;
+      const { result, cause } = ran;
+      results.push(result);
+      if (result.outcome === "passed") continue;
+
+      const told = describeRejection(result, cause, (await circumstances?.(workspace.worktree)) ?? "");
+      onResults(results, tree, told.rejection);
+      const gates = ++this.failures >= MAX_GATE_FAILURES ? "exhausted" : "failed";
+      return { gates, failure: result, ...told };
+    }
+    this.failures = 0;
+    onResults(results, tree, undefined);
+    return { gates: "passed" };
+  }
+
+  /** The user has spoken, so the agent has all its tries again. */
+  forgetFailures(): void {
+    this.failures = 0;
+  }
+}
