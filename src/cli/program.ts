@@ -2,6 +2,7 @@
 import { Command, Option } from "commander";
 import { PROFILE_NAMES } from "../profiles/classify.ts";
 import { tetherVersion } from "../system/installation.ts";
+import { SANDBOX_MODES } from "../system/sandbox/policy.ts";
 import { tellUser } from "../system/stdio.ts";
 import { describe, listing, parseCount } from "./declarations.ts";
 import { addMemCommands } from "./mem-commands.ts";
@@ -27,6 +28,17 @@ export function createProgram(): Command {
         "fail",
       ]),
     )
+    .option(
+      "--verify <command>",
+      "a gate: it must exit 0 before the work is done (repeatable)",
+      (command: string, earlier: string[] = []) => [...earlier, command],
+    )
+    .addOption(
+      new Option("--sandbox <mode>", "confine the gates (default: your own environment)").choices(
+        SANDBOX_MODES,
+      ),
+    )
+    .option("--no-network", "give the gates no network")
     .option("--profile <name>", `treat the command as one of: ${PROFILE_NAMES.join(", ")}`)
     .action(async (file, args, options) =>
       (await import("./commands/wrap.ts")).wrapCommand({ file, args }, options),

@@ -18,7 +18,7 @@ export function describeRejection(
   cause: string | undefined,
   circumstances: string,
 ): Rejection {
-  const ending = cause ? "could not run" : exitCode === null ? "was killed" : `exited ${exitCode}`;
+  const ending = cause ? "could not run" : `exited ${exitCode}`;
   const account = [
     `[VERIFICATION GATE FAILED: ${nameGate(command)} ${ending}]`,
     cutMiddle(output.trimEnd(), MAX_OUTPUT_LENGTH, HEAD_SHARE) || "(no output)",

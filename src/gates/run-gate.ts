@@ -1,6 +1,5 @@
 import { basename } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { messageOf } from "../core/errors.ts";
 import type { GateResult } from "../core/record.ts";
 import { shellQuote } from "../core/text.ts";
 import type { Sandbox } from "../system/sandbox/sandbox.ts";
@@ -38,11 +37,7 @@ export async function runGate(
   sandbox: Pick<Sandbox, "run">,
   limits: Limits,
 ): Promise<GateRun | undefined> {
-  const run = (script: string): ReturnType<Sandbox["run"]> =>
-    sandbox
-      .run(script, limits)
-      .catch((error) => ({ ending: "not started", exitCode: null, output: messageOf(error), durationMs: 0 }));
-  const { ending, exitCode, durationMs, ...ran } = await run(command);
+  const { ending, exitCode, durationMs, ...ran } = await sandbox.run(command, limits);
   const output = stripVTControlCharacters(ran.output);
 
   let cause: string | undefined;
@@ -50,7 +45,7 @@ export async function runGate(
   else if (ending === "timed out") cause = `it did not end within ${limits.timeoutMs / 1000} s`;
   else if (exitCode !== 0) cause = SHELL_STATUSES.get(exitCode ?? 0) ?? missingScript(command, output);
   if (!cause && exitCode === SYNTAX_ERROR_STATUS) {
-    const parsed = await run(`"$0" -n -c -- ${shellQuote(command)}`);
+    const parsed = await sandbox.run(`"$0" -n -c -- ${shellQuote(command)}`, limits);
     if (parsed.exitCode === SYNTAX_ERROR_STATUS) cause = "it has a syntax error";
   }
   if (ending === "aborted" || limits.signal.aborted) return undefined;

@@ -8,13 +8,16 @@ import { tellUser } from "../system/stdio.ts";
 import { canRelay, type InputFilter, TerminalRelay } from "./terminal-relay.ts";
 import { Watchdog } from "./watchdog.ts";
 
-const FORWARDED: NodeJS.Signals[] = ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM", "SIGUSR1", "SIGUSR2"];
+export const ENDING_SIGNALS: NodeJS.Signals[] = ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM"];
+const FORWARDED: NodeJS.Signals[] = [...ENDING_SIGNALS, "SIGUSR1", "SIGUSR2"];
 const SENT_BY_KEYS: NodeJS.Signals[] = ["SIGINT", "SIGQUIT"];
 
 export type ExitStatus = { code: number } | { signal: number };
 
 export interface Child {
   exited: Promise<ExitStatus>;
+  /** We were signalled to end while it ran, whatever it made of that. */
+  wasInterrupted(): boolean;
   kill(signal: NodeJS.Signals): void;
   /** Writes a line to stderr while the child has the terminal. */
   tell(message: string): void;
@@ -33,8 +36,10 @@ export function startChild(
   const watchdog = new Watchdog(wordsIfShimIsKilled);
   let relay: TerminalRelay | undefined;
   let pid: number | undefined;
+  let wasInterrupted = false;
   const kill = (signal: NodeJS.Signals): void => void (pid && sendSignal(pid, signal));
   const forward = (signal: NodeJS.Signals): void => {
+    wasInterrupted ||= ENDING_SIGNALS.includes(signal);
     // With no PTY between, the terminal has sent these to the child already.
     const sharesTerminal = !relay && [0, 1, 2].some(isatty);
     if (!(sharesTerminal && SENT_BY_KEYS.includes(signal))) kill(signal);
@@ -69,6 +74,7 @@ export function startChild(
       for (const signal of FORWARDED) process.off(signal, forward);
       return watchdog.dismiss();
     }),
+    wasInterrupted: () => wasInterrupted,
     kill,
     tell: (message) => tellUser(message, relay && pid ? "\r\n" : "\n"),
     setTitle: (title) => pid && relay?.setTitle(title),

@@ -1,8 +1,6 @@
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { v4 as uuid } from "uuid";
-import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
-import type { Outcome } from "../core/record.ts";
 import { MasterClient } from "../master/client.ts";
 import type { Agent } from "../profiles/classify.ts";
 import { Journal } from "../session/journal.ts";
@@ -15,8 +13,10 @@ import { createScratchFolder, removeScratchFolder } from "../system/scratch-fold
 import { loadSettings } from "../system/settings.ts";
 import { openWorkspace } from "../system/workspace.ts";
 import { type Child, type ExitStatus, startChild } from "./child.ts";
+import { WrapGates } from "./gates.ts";
 import { ShimHoldDisplay } from "./hold-display.ts";
 import { serveHooks } from "./hook-endpoint.ts";
+import { outcomeOf, outcomeOfFailure } from "./outcome.ts";
 import type { WrapOptions } from "./wrap.ts";
 
 const HEADLESS_HOLD_TIMEOUT_MS = 1800_000;
@@ -33,6 +33,7 @@ export interface CoordinatedRun extends WrapOptions {
   command: Command;
   agent: Agent | undefined;
   headless: boolean;
+  isHousekeeping: boolean;
 }
 
 /** Everything that can be known to fail is tried before the command starts. */
@@ -42,7 +43,9 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
   const settings = await loadSettings(workspace);
   const log = openLogger(workspace, "shim");
   const master = new MasterClient(workspace);
-  await master.request("prepare", { worktree: workspace.worktree });
+  // A plain command with only gates claims nothing, and agents that it starts are sessions of their own.
+  const isCoordinated = agent !== undefined || plan !== undefined;
+  if (isCoordinated) await master.request("prepare", { worktree: workspace.worktree });
 
   const ownId = uuid();
   const sessionId = outerSession() ?? ownId;
@@ -63,12 +66,17 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
     headless,
     display,
     log,
+    onTurnEnded: (lastMessage) => journal.turnEnded(lastMessage),
     onFailure: () => display.child && endChild(display.child),
   });
+  const wrapped = wrappedVariable(sessionId);
+  const gateEnv = { ...process.env, ...wrapped };
+  const gates = new WrapGates({ run, settings, workspace, env: gateEnv, session, display, journal });
 
   let status: ExitStatus | undefined;
   try {
     journal.begin(plan?.summary);
+    await gates.install();
     const guard = agent
       ? await agent.profile.installGuard({
           ...agent.command,
@@ -89,41 +97,38 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
       for (const notice of notices) display.note(`working near ${describeConflict(notice)}`);
     }
 
-    const env = { ...process.env, ...guard?.env, ...wrappedVariable(sessionId) };
-    display.child = startChild(guard?.command ?? run.command, env, SHIM_KILLED, display.keys);
+    const env = { ...process.env, ...guard?.env, ...(isCoordinated && wrapped) };
+    let child = startChild(guard?.command ?? run.command, env, SHIM_KILLED, display.keys);
+    display.child = child;
     if (!headless) display.tui = guard;
-    if (guard && settings.untrustedCommands.length > 0) display.note(UNTRUSTED);
+    if (isCoordinated && !run.isHousekeeping && settings.untrustedCommands.length > 0)
+      display.note(UNTRUSTED);
     guard?.started();
-    status = await display.child.exited;
+    status = await child.exited;
     while (guard?.followUp && "code" in status && !session.failure) {
       // The guard may wait out a hold first, and then the terminal is the shim's.
       display.child = undefined;
       const next = await guard.followUp(status.code);
       if (!next) break;
-      display.child = startChild(next, env, SHIM_KILLED, display.keys);
-      status = await display.child.exited;
+      child = startChild(next, env, SHIM_KILLED, display.keys);
+      display.child = child;
+      status = await child.exited;
     }
     await guard?.close();
     if (session.failure) throw session.failure;
+    status = await gates.judge(status, child.wasInterrupted());
     journal.end(outcomeOf(status));
     return status;
   } catch (error) {
-    const wasHeld = error instanceof TetherError && error.exitCode === ExitCode.held;
-    journal.end({ state: "FAILED", cause: wasHeld ? "held" : "error", text: messageOf(error) });
+    journal.end(outcomeOfFailure(error));
     throw error;
   } finally {
     const succeeded = status !== undefined && "code" in status && status.code === 0 && !session.failure;
     await Promise.race([session.close(succeeded ? "finished" : "interrupted"), sleep(GOODBYE_MS)]);
+    gates.close();
     master.close();
     removeScratchFolder(scratchFolder);
   }
-}
-
-function outcomeOf(status: ExitStatus): Outcome {
-  if (!("code" in status))
-    return { state: "FAILED", cause: "killed", text: `it was ended by signal ${status.signal}` };
-  if (status.code === 0) return { state: "COMPLETED", text: "" };
-  return { state: "FAILED", cause: "error", text: `it exited with status ${status.code}` };
 }
 
 function endChild(child: Child): void {

@@ -2,6 +2,7 @@ import { isatty } from "node:tty";
 import type { Plan } from "../core/plan.ts";
 import { classify } from "../profiles/classify.ts";
 import { type Command, findExecutable } from "../system/executable.ts";
+import type { SandboxMode } from "../system/sandbox/policy.ts";
 import type { OnConflict } from "../system/settings-file.ts";
 import { type ExitStatus, startChild } from "./child.ts";
 
@@ -9,20 +10,27 @@ export interface WrapOptions {
   plan?: Plan;
   onConflict?: OnConflict;
   profile?: string;
+  verify?: string[];
+  /** These two confine the gates, and nothing else. */
+  sandbox?: SandboxMode;
+  network?: boolean;
 }
 
-/** Runs a command to its end: coordinated if it is an agent or has a plan, and otherwise as if unwrapped. */
+/** Runs a command to its end: as if unwrapped, unless it is an agent or has a plan or gates. */
 export async function wrap(command: Command, options: WrapOptions = {}): Promise<ExitStatus> {
   // A command that cannot run is reported as a shell would, and before any wait.
   findExecutable(command.file);
   const found = classify(command, options.profile);
-  const agent = found?.profile.isHousekeeping(found.command.args) ? undefined : found;
-  if (!agent && !options.plan) return startChild(command, process.env).exited;
+  const isHousekeeping = found?.profile.isHousekeeping(found.command.args) ?? false;
+  const agent = isHousekeeping ? undefined : found;
+  const asksForGates = Boolean(options.verify?.length || options.sandbox || options.network === false);
+  if (!agent && !options.plan && (isHousekeeping || !asksForGates))
+    return startChild(command, process.env).exited;
 
   // Loaded only now, so that passthrough pays for none of it.
   const { runCoordinated } = await import("./coordinated.ts");
   const headless = agent
     ? agent.profile.isHeadless(agent.command.args, isatty(1))
     : !(isatty(0) && isatty(2));
-  return runCoordinated({ ...options, command, agent, headless });
+  return runCoordinated({ ...options, command, agent, headless, isHousekeeping });
 }

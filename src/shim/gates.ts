@@ -1,0 +1,131 @@
+// A wrapped command's gates: where they run, and what they mean for its exit.
+import { constants } from "node:os";
+import { ExitCode, TetherError } from "../core/errors.ts";
+import { nameGate } from "../gates/rejection.ts";
+import { type Site, Verification } from "../gates/verification.ts";
+import type { Standing } from "../session/finish-line.ts";
+import type { HoldDisplay } from "../session/hold.ts";
+import type { Journal } from "../session/journal.ts";
+import type { Session } from "../session/session.ts";
+import { describeFailedGate } from "../session/user-messages.ts";
+import { SandboxPolicy } from "../system/sandbox/policy.ts";
+import { openSandbox, type Sandbox } from "../system/sandbox/sandbox.ts";
+import type { Settings } from "../system/settings.ts";
+import type { Workspace } from "../system/workspace.ts";
+import { ENDING_SIGNALS, type ExitStatus } from "./child.ts";
+import type { CoordinatedRun } from "./coordinated.ts";
+import { outcomeOfFailure } from "./outcome.ts";
+
+const NOTHING_TO_CONFINE = "--sandbox and --no-network confine gates only, and there are none.";
+
+export interface GateParts {
+  run: CoordinatedRun;
+  settings: Settings;
+  workspace: Workspace;
+  env: NodeJS.ProcessEnv;
+  session: Session;
+  display: HoldDisplay;
+  journal: Journal;
+}
+
+export class WrapGates {
+  private readonly parts: GateParts;
+  private readonly sandboxes = new Map<string, Sandbox>();
+
+  constructor(parts: GateParts) {
+    this.parts = parts;
+  }
+
+  /** Gives the session its gates. Throws if their sandbox cannot be used. */
+  async install(): Promise<void> {
+    const { run, settings, workspace, session, display, journal } = this.parts;
+    if (run.isHousekeeping) return;
+    const commands = [...(run.verify ?? []), ...(run.agent || run.plan ? settings.gates : [])];
+    if (commands.length === 0) {
+      if (!policyOf(run)) return;
+      // An agent is often started by an alias, which serves repositories with no gates too.
+      if (run.agent) return display.note(NOTHING_TO_CONFINE);
+      throw new TetherError(
+        `${NOTHING_TO_CONFINE} The command was not run. Add --verify COMMAND, or leave them out.`,
+      );
+    }
+    session.verification = new Verification({
+      ...(await this.siteIn(workspace.worktree)),
+      commands,
+      timeoutMs: settings.gateTimeoutMs,
+      siteIn: (worktree) => this.siteIn(worktree),
+      onStart(command) {
+        display.clear();
+        display.wait(`running the gate \`${nameGate(command)}\``);
+      },
+      onResults: (...ran) => journal.gatesRan(...ran),
+    });
+  }
+
+  /** The command has exited. Returns the status to exit with, or throws if the work is not verified. */
+  async judge(status: ExitStatus, wasInterrupted: boolean): Promise<ExitStatus> {
+    const { run, session, display, journal } = this.parts;
+    if (!session.verification || "signal" in status) return status;
+    if (run.agent && !run.headless) {
+      // Its user has seen the failure, and chosen to leave.
+      if ("failure" in session.standing) journal.end(outcomeOfFailure(failureOf(session.standing)));
+      return status;
+    }
+    // Agents turn Ctrl-C into a status, and whoever pressed it does not want to wait.
+    const cutShort = run.agent && wasInterrupted ? undefined : await verifyAtExit(session);
+    if (cutShort) return cutShort;
+    const failure = failureOf(session.standing);
+    if (failure) throw failure;
+    if (session.standing.gates === "unchanged")
+      display.note("the gates were not run, as nothing was changed.");
+    return status;
+  }
+
+  close(): void {
+    for (const sandbox of this.sandboxes.values()) sandbox.close();
+  }
+
+  private async siteIn(worktree: string): Promise<Site> {
+    const { run, env } = this.parts;
+    const workspace = { ...this.parts.workspace, worktree };
+    // One worktree may lie within another, so the launch folder counts only in its own.
+    const cwd = worktree === this.parts.workspace.worktree ? process.cwd() : worktree;
+    const sandbox =
+      this.sandboxes.get(worktree) ?? (await openSandbox({ policy: policyOf(run), workspace, cwd, env }));
+    this.sandboxes.set(worktree, sandbox);
+    return { sandbox, workspace };
+  }
+}
+
+/** None for the user's own environment. */
+function policyOf({ sandbox, network = true }: CoordinatedRun): SandboxPolicy | undefined {
+  return sandbox || !network ? new SandboxPolicy(sandbox ?? "full-access", { network }) : undefined;
+}
+
+/** Returns the signal that cut the gates short, if one did. */
+async function verifyAtExit(session: Session): Promise<ExitStatus | undefined> {
+  const interrupted = new AbortController();
+  const interrupt = (signal: NodeJS.Signals): void =>
+    interrupted.abort({ signal: constants.signals[signal] });
+  for (const signal of ENDING_SIGNALS) process.on(signal, interrupt);
+  try {
+    await session.verifyAtExit(interrupted.signal);
+    return interrupted.signal.reason;
+  } finally {
+    for (const signal of ENDING_SIGNALS) process.off(signal, interrupt);
+  }
+}
+
+/** Why the work cannot count as done, if it cannot. */
+function failureOf(standing: Standing): TetherError | undefined {
+  if (standing.gates === "unverified") {
+    return new TetherError(
+      "the work is not verified: the run was interrupted before its gates had passed.",
+      ExitCode.gatesFailed,
+    );
+  }
+  if (!("failure" in standing)) return undefined;
+  const { gates, failure, account } = standing;
+  const message = `${describeFailedGate(failure, gates === "exhausted")}\n${account}`;
+  return new TetherError(message, ExitCode.gatesFailed);
+}
