@@ -4,10 +4,12 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { dirname, resolve } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { Verification } from "../../src/gates/verification.ts";
 import { MasterClient } from "../../src/master/client.ts";
 import { editOf } from "../../src/profiles/claude/edits.ts";
 import { Session } from "../../src/session/session.ts";
 import { realDestination } from "../../src/system/paths.ts";
+import { openSandbox } from "../../src/system/sandbox/sandbox.ts";
 import { findWorkspace } from "../../src/system/workspace.ts";
 import { planBlock } from "./scripted-model.mjs";
 
@@ -22,11 +24,14 @@ const SETTINGS = {
 };
 const masters = new WeakMap();
 
-/** With no `plan` it has one that claims nothing. The rest of the options are settings. */
+/**
+ * With no `plan` it has one that claims nothing; with `null`, none. With an `intentId` it waits for `start`,
+ * as the harness does. The rest of the options are settings.
+ */
 export async function startBareAgent(
   sandbox,
   summary,
-  { cwd = sandbox.repo, plan = { changes: [] }, ...settings } = {},
+  { cwd = sandbox.repo, plan = { changes: [] }, gates, intentId, ...settings } = {},
 ) {
   if (!masters.has(sandbox)) masters.set(sandbox, sandbox.tether(["master", "start"]));
   await masters.get(sandbox);
@@ -55,6 +60,12 @@ export async function startBareAgent(
       ),
     read: () => callTool({ kind: "none" }, () => {}),
     prompt: () => session.prompt(),
+    start: (signal) => session.start({ summary, steps: [], ...plan }, signal),
+    stop: (end = {}, signal = stopWaiting.signal) =>
+      session.stop({ lastMessage: "Done.", background: "none", ...end }, signal),
+    awaitInput: () => session.awaitInput(),
+    /** The commands of each run of its gates. */
+    gateRuns: [],
     endTurn: () => session.endTurn(),
     async finish() {
       stopWaiting.abort();
@@ -65,7 +76,8 @@ export async function startBareAgent(
   const session = new Session({
     master,
     workspace,
-    session: crypto.randomUUID(),
+    session: intentId ?? crypto.randomUUID(),
+    intentId,
     agent: "bare",
     editsAreSeen: true,
     settings: { ...SETTINGS, ...settings },
@@ -133,7 +145,20 @@ export async function startBareAgent(
     master.close();
   });
   session.moveTo(cwd);
+  if (gates) {
+    const shell = await openSandbox({ policy: undefined, workspace, cwd, env: shellEnv });
+    sandbox.onClose(() => shell.close());
+    const onResults = (results) => agent.gateRuns.push(results.map(({ command }) => command));
+    session.verification = new Verification({
+      commands: gates,
+      sandbox: shell,
+      workspace,
+      timeoutMs: 60_000,
+      onResults,
+    });
+  }
+  if (intentId) return agent;
   session.prompt();
-  agent.statePlan(plan);
+  if (plan) agent.statePlan(plan);
   return agent;
 }

@@ -21,6 +21,7 @@ const AUTH = "src/auth.js";
 const SIGN_OUT = "function signOut() {}";
 /** Long enough for a write that was let through to land. Only its absence is asserted. */
 const GRACE_MS = 1500;
+const NEEDS_FIX = "cat fix.txt";
 
 export function describeConformance(driver) {
   const writeOut = (sandbox) => driver.write(sandbox.path("out.txt"), "written\n");
@@ -152,6 +153,35 @@ export function describeConformance(driver) {
       expect(sandbox.read("out.txt")).toBeUndefined();
     });
 
+    test("a failing gate sends the agent back, and it fixes the work and finishes", async () => {
+      const sandbox = newSandbox();
+      const model = await sandbox.model([
+        ...planAndWrite(sandbox),
+        [say("I think that is all.")],
+        [driver.write(sandbox.path("fix.txt"), "fixed\n")],
+      ]);
+      const agent = await driver.start(mode, sandbox, model, { flags: ["--verify", NEEDS_FIX] });
+      if (mode === "headless") await agent.quit();
+      await reaches(sandbox, SIGN_IN.summary, { gates: "passed" });
+      await expectWrittenAndDone(sandbox, agent);
+      expect(model.requests).toHaveLength(4);
+      expect(model.requests[2].news).toMatch(
+        /\[VERIFICATION GATE FAILED: cat fix.txt exited 1\].*No such file/s,
+      );
+      expect(await gateLog(sandbox)).toEqual(["its gates failed", "its gates passed"]);
+    });
+
+    test("the third failure of a gate ends the turn, and a headless run exits 3", async () => {
+      const sandbox = newSandbox();
+      const model = await sandbox.model(planAndWrite(sandbox));
+      const agent = await driver.start(mode, sandbox, model, { flags: ["--verify", NEEDS_FIX] });
+      if (mode === "TUI") await expect.poll(agent.shown).toContain("failed 3 times in a row");
+      expect(await agent.quit()).toMatchObject({ code: mode === "TUI" ? 0 : 3 });
+      if (mode === "headless") expect(agent.shown()).toMatch(/failed 3 times in a row.*No such file/s);
+      expect(model.requests).toHaveLength(4);
+      expect(await gateLog(sandbox)).toEqual(Array(3).fill("its gates failed"));
+    });
+
     test("a dead shim takes its agent with it, and nothing is written", async () => {
       const { sandbox, colleague, agent } = await heldAgent(planAndWrite);
       const family = descendantsOf(agent.pid);
@@ -162,6 +192,12 @@ export function describeConformance(driver) {
       expect(sandbox.read("out.txt")).toBeUndefined();
     });
   });
+}
+
+async function gateLog(sandbox) {
+  return (await sandbox.json(["log"]))
+    .filter(({ event }) => event === "verify")
+    .map(({ message }) => message);
 }
 
 /** Less the master, which is meant to outlive whoever started it. */
