@@ -54,8 +54,10 @@ const BY_WORDS: [FailureKind, RegExp][] = [
   ],
   [
     "missingModel",
-    /model_not_found|(invalid|not a valid|unknown) model|model\b.{0,200}(not found|not exist)|^model: /i,
+    /model_not_found|(invalid|not a valid|unknown) model(?! name)|model\b.{0,200}(not found|not exist)|^model: /i,
   ],
+  // LM Studio says so with status 200.
+  ["wrongAddress", /unexpected endpoint/i],
   ["memory", /requires more system memory|out of memory/i],
 ];
 const EXTRAS = /signature|thinking|reasoning|extra_content|stream_options/i;
@@ -112,10 +114,7 @@ export function failureOfConnection(error: unknown): Failure {
   if (/CERT|SIGNATURE/.test(code)) return new Failure("certificate", message);
   if (/^(ERR_SSL|EPROTO|HPE_INVALID_CONSTANT)/.test(code))
     return new Failure("wrongAddress", `the server speaks another protocol (${code})`);
-  if (
-    /REFUSED|ENOTFOUND|EAI_AGAIN|UNREACH|CONNECT_TIMEOUT/.test(code) ||
-    message.startsWith("Proxy response")
-  )
+  if (/REFUSED|ENOTFOUND|EAI_AGAIN|UNREACH|CONNECT_TIMEOUT/.test(code) || message.startsWith("Proxy "))
     return new Failure("unreachable", message);
   return new Failure("dropped", `the connection broke (${message})`);
 }

@@ -12,7 +12,10 @@ export const openai: Api = {
   headers: bearer,
   body: ({ model, baseUrl, maxOutputTokens }, { system, messages, tools }, { isPlain }) => ({
     model,
-    messages: [...systemMessages(system), ...tidyHistory(messages).map((each) => toMessage(each, isPlain))],
+    messages: [
+      ...systemMessages(system),
+      ...tidyHistory(messages).map((each) => toMessage(each, model, isPlain)),
+    ],
     tools: functionTools(tools),
     [OPENAI_ITSELF.test(baseUrl.hostname) ? "max_completion_tokens" : "max_tokens"]: maxOutputTokens,
     stream: true,
@@ -34,7 +37,7 @@ export function functionTools(tools: ToolSpec[]): object[] | undefined {
   }));
 }
 
-function toMessage(message: ChatMessage, isPlain: boolean): object {
+function toMessage(message: ChatMessage, model: string, isPlain: boolean): object {
   const { role, text: content } = message;
   if (message.role === "user") return { role, content };
   if (message.role === "tool") return { role, tool_call_id: message.callId, content };
@@ -45,5 +48,13 @@ function toMessage(message: ChatMessage, isPlain: boolean): object {
     function: { name: call.name, arguments: JSON.stringify(argumentsOf(call)) },
     extra_content: echo?.callExtras[position] ?? undefined,
   }));
-  return { role, content, ...echo?.reasoning, tool_calls: calls.length > 0 ? calls : undefined };
+  // DeepSeek rejects a turn that lacks the field, even one in which it did not reason.
+  const reasoning = !isPlain && /deepseek/i.test(model) ? { reasoning_content: "" } : {};
+  return {
+    role,
+    content,
+    ...reasoning,
+    ...echo?.reasoning,
+    tool_calls: calls.length > 0 ? calls : undefined,
+  };
 }
