@@ -1,18 +1,90 @@
-// Removes secrets from text before it is stored.
+// Removes secrets from text before it is stored. A resumed session reads what is left, so a rule that
+// takes ordinary code does harm too. Every rule takes linear time: `npm run bench:redaction` shows both.
+import { assignedSecrets } from "./redaction/assignments.ts";
+import { commandSecrets } from "./redaction/commands.ts";
+import { throughEscapes } from "./redaction/escapes.ts";
+import { HEADER_NAME, httpSecrets } from "./redaction/http.ts";
+import { isJson, Naming, rewriteJsonText } from "./redaction/json.ts";
+import { privateKeys } from "./redaction/private-keys.ts";
+import { blankOut, PLACEHOLDER, type Span } from "./redaction/spans.ts";
+import { isSecret } from "./redaction/values.ts";
+import { vendorTokens } from "./redaction/vendors.ts";
 
-/** Every placeholder begins so. */
-export const REDACTED = "[REDACTED";
+export { REDACTED } from "./redaction/spans.ts";
 
-const VENDOR_KEY = /\b(?:sk-[\w-]{20,}|gh[pousr]_\w{36,}|AKIA[0-9A-Z]{16})/g;
+const RULES = [vendorTokens, privateKeys, httpSecrets, assignedSecrets, commandSecrets];
+/** JSON in a string in JSON, and so on. Anything deeper is read as plain text. */
+const MAX_NESTING = 6;
+const MAX_PASSES = 4;
+const JSON_LINE = /(?<![^\n])(\{"[^\n]*\})(?=\r?\n|$)/;
 
+/** Text that was JSON, or lines of JSON, still parses. Redacting again changes nothing. */
 export function redact(text: string): string {
-  return text.replace(VENDOR_KEY, `${REDACTED}]`);
+  return redactText(text, 0);
 }
 
-/** The same value, with every string in it redacted. */
+/** The same value, with every string in it redacted. One may be a secret by its key alone. */
 export function redactJson<T>(value: T): T {
-  if (typeof value === "string") return redact(value) as T;
-  if (Array.isArray(value)) return value.map(redactJson) as T;
+  return redactValue(value, new Naming()) as T;
+}
+
+function redactValue(value: unknown, naming: Naming): unknown {
+  if (typeof value === "string") return redactNamed(naming.nameOf(value), value, 0);
+  if (typeof value === "number")
+    return isSecretNumber(naming.nameOf(""), String(value)) ? PLACEHOLDER : value;
   if (typeof value !== "object" || value === null) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, redactJson(each)])) as T;
+  if (Array.isArray(value)) return withoutKeyLines(value).map((each) => redactValue(each, naming));
+  const entries = Object.entries(value).map(([key, each]) => {
+    naming.enter(key);
+    return [redact(key), redactValue(each, naming)];
+  });
+  naming.enter("");
+  return Object.fromEntries(entries);
+}
+
+function redactText(text: string, nesting: number): string {
+  // Removing one secret can show where its neighbour starts.
+  let current = text;
+  for (let pass = 0; pass < MAX_PASSES; pass++) {
+    const next = redactOnce(current, nesting);
+    if (next === current) break;
+    current = next;
+  }
+  return current;
+}
+
+function redactOnce(text: string, nesting: number): string {
+  if (nesting >= MAX_NESTING) return redactPlain(text);
+  if (isJson(text)) return redactJsonText(text, nesting);
+  const parts = text.split(JSON_LINE);
+  if (parts.length === 1) return redactPlain(text);
+  return parts.map((part) => (isJson(part) ? redactJsonText(part, nesting) : redactPlain(part))).join("");
+}
+
+function redactJsonText(json: string, nesting: number): string {
+  // A key may be spread over an array of lines.
+  return rewriteJsonText(blankOut(json, privateKeys(json)), {
+    string: (name, text) => redactNamed(name, text, nesting + 1),
+    number: (name, digits) => (isSecretNumber(name, digits) ? `"${PLACEHOLDER}"` : digits),
+  });
+}
+
+function redactNamed(name: string, text: string, nesting: number): string {
+  if (HEADER_NAME.test(name)) return redactPlain(`${name}: ${text}`).slice(name.length + 2);
+  return isSecret(name, text, "quoted") ? PLACEHOLDER : redactText(text, nesting);
+}
+
+function isSecretNumber(name: string, digits: string): boolean {
+  return /pass(?:word|wd|code)$/i.test(name) && isSecret(name, digits, "quoted");
+}
+
+function withoutKeyLines(items: unknown[]): unknown[] {
+  if (!items.every((item) => typeof item === "string")) return items;
+  const json = JSON.stringify(items);
+  return JSON.parse(blankOut(json, privateKeys(json)));
+}
+
+function redactPlain(text: string): string {
+  const find = (layer: string): Span[] => RULES.flatMap((rule) => rule(layer));
+  return blankOut(text, throughEscapes(text, find));
 }

@@ -1,6 +1,7 @@
 import { mkdirSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import pino, { type Logger } from "pino";
+import { redact } from "../core/redaction.ts";
 import type { Clone } from "./workspace.ts";
 
 export type { Logger };
@@ -20,7 +21,8 @@ export function openLogger(clone: Clone, name: "master" | "shim"): Logger {
       renameSync(path, `${path}.1`);
     const file = pino.destination({ dest: path, sync: true, mode: 0o600, maxLength: 1024 * 1024 });
     file.on("error", () => {});
-    return pino({ base: { pid: process.pid }, timestamp: pino.stdTimeFunctions.isoTime }, file);
+    const hooks = { streamWrite: redact };
+    return pino({ base: { pid: process.pid }, timestamp: pino.stdTimeFunctions.isoTime, hooks }, file);
   } catch {
     return pino({ enabled: false }, { write: () => {} });
   }

@@ -1,0 +1,31 @@
+/** Every placeholder begins so. */
+export const REDACTED = "[REDACTED";
+export const PLACEHOLDER = `${REDACTED}]`;
+
+export type Span = [start: number, end: number];
+
+/** Spans may overlap, and come in any order. */
+export function blankOut(text: string, spans: Span[]): string {
+  let result = "";
+  let done = 0;
+  for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
+    if (start >= done) result += `${text.slice(done, start)}${PLACEHOLDER}`;
+    done = Math.max(done, end);
+  }
+  return result + text.slice(done);
+}
+
+/** Where the group `secret` stands in each match that is accepted. The pattern needs the flags `dg`. */
+export function secretsMatching(
+  text: string,
+  pattern: RegExp,
+  accepts: (secret: string, name: string) => boolean,
+): Span[] {
+  const spans: Span[] = [];
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    const span = match.indices?.groups?.secret;
+    if (span && accepts(text.slice(...span), match.groups?.name ?? "")) spans.push(span);
+  }
+  return spans;
+}
