@@ -26,12 +26,18 @@ function treeId(worktree: string, gitFolder: string): Promise<string> {
     await copyIndex(resolve(worktree, index.replace(/\n$/, "")), GIT_INDEX_FILE);
     const env = { GIT_INDEX_FILE };
     const list = async (...args: string[]) => records(await aside.output(worktree, [...args, "-z"], { env }));
+    const update = (paths: string[], ...how: string[]) => {
+      const input = paths.map((path) => `${path.replace(/\/$/, "")}\0`).join("");
+      return aside.output(worktree, ["update-index", ...how, "-z", "--stdin"], { env, input });
+    };
     // Not `git add`, which runs git inside nested repositories, whose config a confined command can write.
-    const changed = await list("diff-files", "--name-only", "--ignore-submodules=dirty");
-    const added = await list("ls-files", "--others", "--exclude-standard");
-    const input = [...changed, ...added].map((path) => `${path.replace(/\/$/, "")}\0`).join("");
-    const update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
-    await aside.output(worktree, update, { env, input });
+    const changed = ["diff-files", "--name-only", "--ignore-submodules=dirty"];
+    await update(await list(...changed, "--diff-filter=D"), "--force-remove");
+    const paths = [
+      ...(await list(...changed)),
+      ...(await list("ls-files", "--others", "--exclude-standard")),
+    ];
+    await update(paths, "--add", "--remove", "--replace");
     return (await aside.output(worktree, ["write-tree"], { env })).trim();
   });
 }

@@ -1,4 +1,6 @@
 // The commands around `wrap`, and `wrap` on a plan of the user's own.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import {
   intents,
@@ -251,6 +253,20 @@ test.each([
   );
   expect(await sandbox.tether(["wrap", "--plan-file", file, "true"])).toMatchObject({ code: 0 });
   expect(await intents(sandbox)).toMatchObject([{ summary: "Sécuriser", steps: ["Один"] }]);
+});
+
+test("doctor tries the sandbox, and only warns if it does not work", async () => {
+  const sandbox = newSandbox();
+  for (const agent of ["claude", "opencode", "codex"]) rmSync(join(sandbox.bin, agent));
+  expect((await sandbox.tether(["doctor"])).stdout).toMatch(/^ok +sandbox +bubblewrap confines commands$/m);
+  sandbox.write(
+    join(sandbox.bin, "bwrap"),
+    "#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied'; exit 1",
+    0o755,
+  );
+  const { code, stdout } = await sandbox.tether(["doctor"]);
+  expect(stdout).toMatch(/^warn +sandbox .*uid map.*\n.*AppArmor/m);
+  expect(code).toBe(0);
 });
 
 test("doctor passes a sound set-up, and fails on what would stop an agent", async () => {

@@ -11,6 +11,8 @@ import { findExecutable } from "../../system/executable.ts";
 import { git } from "../../system/git.ts";
 import { tetherVersion } from "../../system/installation.ts";
 import { logPath, openLogger } from "../../system/logger.ts";
+import { SandboxPolicy } from "../../system/sandbox/policy.ts";
+import { openSandbox } from "../../system/sandbox/sandbox.ts";
 import { createScratchFolder, removeScratchFolder } from "../../system/scratch-folder.ts";
 import { loadSettings } from "../../system/settings.ts";
 import { databasePath, openWorkspace, type Workspace } from "../../system/workspace.ts";
@@ -66,6 +68,7 @@ function workspaceChecks(workspace: Workspace): Record<string, Check> {
     },
     database: () =>
       existsSync(database) ? `${database}, format ${verifyDatabase(database)}` : { warn: "not created yet" },
+    sandbox: () => checkSandbox(workspace),
     ...Object.fromEntries(PROFILES.map((profile) => [profile.name, () => checkAgent(profile, workspace)])),
   };
 }
@@ -75,6 +78,16 @@ async function checkGit(): Promise<string | { warn: string }> {
   return answer?.code === 0
     ? answer.stdout.trim()
     : { warn: "not installed; only folders outside git can be coordinated" };
+}
+
+/** Only a warning: wrapped agents need none. */
+async function checkSandbox(workspace: Workspace): Promise<string | { warn: string }> {
+  try {
+    (await openSandbox({ policy: new SandboxPolicy(), workspace, cwd: workspace.worktree })).close();
+    return `${process.platform === "darwin" ? "sandbox-exec" : "bubblewrap"} confines commands`;
+  } catch (error) {
+    return { warn: messageOf(error) };
+  }
 }
 
 async function checkAgent(profile: Profile, workspace: Workspace): Promise<string | { warn: string }> {

@@ -1,12 +1,13 @@
 import { lstatSync } from "node:fs";
 import { dirname } from "node:path";
+import { realDestination } from "../paths.ts";
 import { findProgram } from "./programs.ts";
-import { type Rule, ruleFor } from "./rules.ts";
+import { covers, type Rule, ruleFor } from "./rules.ts";
 
 interface Surroundings {
+  program: string;
   network: boolean;
   cwd: string;
-  env: NodeJS.ProcessEnv;
 }
 
 // With a process namespace, tether's environment cannot be read, and nothing survives the command. There is
@@ -15,7 +16,7 @@ const ISOLATION = ["--die-with-parent", "--unshare-pid", "--unshare-ipc", "--cap
 const SYSTEM = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"];
 
 /** The words that run a command under these rules, on Linux. */
-export function bubblewrap(rules: Rule[], { network, cwd, env }: Surroundings): string[] {
+export function bubblewrap(rules: Rule[], { program, network, cwd }: Surroundings): string[] {
   const mounts: string[] = [];
   const sealing: string[] = [];
   for (const { path, access, standIn } of rules) {
@@ -31,27 +32,18 @@ export function bubblewrap(rules: Rule[], { network, cwd, env }: Surroundings): 
     }
   }
   const offline = network ? [] : ["--unshare-net"];
-  return [
-    findBubblewrap(env),
-    ...ISOLATION,
-    ...offline,
-    ...SYSTEM,
-    ...mounts,
-    ...sealing,
-    "--chdir",
-    cwd,
-    "--",
-  ];
+  return [program, ...ISOLATION, ...offline, ...SYSTEM, ...mounts, ...sealing, "--chdir", cwd, "--"];
 }
 
 /** Takes away the network, and nothing else. */
-export function bubblewrapOffline(env: NodeJS.ProcessEnv): string[] {
-  return [findBubblewrap(env), "--die-with-parent", "--unshare-net", "--dev-bind", "/", "/", "--"];
+export function bubblewrapOffline(program: string): string[] {
+  return [program, "--die-with-parent", "--unshare-net", "--dev-bind", "/", "/", "--"];
 }
 
-/** Never from a package's own programs, which npm puts on the PATH and a confined command can write. */
-function findBubblewrap({ PATH = "/usr/bin:/bin" }: NodeJS.ProcessEnv): string {
-  const found = findProgram("bwrap", ...PATH.split(":").filter((folder) => !folder.includes("node_modules")));
-  if (found) return found;
+/** Never in the workspace, whose own programs are often on the PATH, and which a confined command can write. */
+export function findBubblewrap({ PATH = "/usr/bin:/bin" }: NodeJS.ProcessEnv, worktree: string): string {
+  const folders = PATH.split(":").filter((folder) => !covers(worktree, realDestination(folder)));
+  const found = findProgram("bwrap", ...folders);
+  if (found) return realDestination(found);
   throw new Error("bwrap is not installed, or not on the PATH.");
 }

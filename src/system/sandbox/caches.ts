@@ -24,12 +24,15 @@ function cachesByProgram(env: NodeJS.ProcessEnv): Record<string, string[]> {
   const cache = isMac ? join(home, "Library/Caches") : xdgCache;
   const under = (root: string, ...folders: string[]): string[] => folders.map((name) => join(root, name));
   const pnpmHome = env.PNPM_HOME || join(isMac ? join(home, "Library") : data, "pnpm");
+  const pnpm = [join(pnpmHome, "store"), join(cache, "pnpm")];
   const goPath = env.GOPATH?.split(delimiter)[0] || join(home, "go");
   const gradleHome = env.GRADLE_USER_HOME || join(home, ".gradle");
   return {
     npm: [env.npm_config_cache || env.NPM_CONFIG_CACHE || join(home, ".npm"), join(cache, "node-gyp")],
     corepack: [env.COREPACK_HOME || join(xdgCache, "node/corepack")],
-    pnpm: [join(pnpmHome, "store"), join(cache, "pnpm")],
+    // pnpm fails without its store, and is often run through npx.
+    npx: pnpm,
+    pnpm,
     yarn: [
       env.YARN_CACHE_FOLDER || join(cache, isMac ? "Yarn" : "yarn"),
       env.XDG_DATA_HOME ? join(data, "yarn/berry") : join(home, ".yarn/berry"),

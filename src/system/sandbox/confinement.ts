@@ -1,7 +1,6 @@
 import { basename } from "node:path";
-import { messageOf, TetherError } from "../../core/errors.ts";
 import { realDestination } from "../paths.ts";
-import { bubblewrap, bubblewrapOffline } from "./bubblewrap.ts";
+import { bubblewrap, bubblewrapOffline, findBubblewrap } from "./bubblewrap.ts";
 import { layOut } from "./layout.ts";
 import { Placeholders } from "./placeholders.ts";
 import type { SandboxPolicy } from "./policy.ts";
@@ -12,7 +11,6 @@ import { SEATBELT_OFFLINE, seatbelt } from "./seatbelt.ts";
 import { standInRules } from "./stand-ins.ts";
 import { isEnvName } from "./survey.ts";
 import { TemporaryFolder } from "./temporary-folder.ts";
-import { unavailable } from "./unavailable.ts";
 import { userFolders } from "./user-folders.ts";
 
 /** How a policy is enforced. */
@@ -26,9 +24,12 @@ const IS_MAC = process.platform === "darwin";
 const ENV_FILE = { access: "hidden", why: ".env files may hold secrets" } as const;
 
 /** Of files, that is: the network may still be off. */
-export function unconfined({ policy, cwd, env = process.env }: SandboxOptions): Confinement {
+export function unconfined({ policy, workspace, cwd, env = process.env }: SandboxOptions): Confinement {
+  const offline = () =>
+    IS_MAC ? SEATBELT_OFFLINE : bubblewrapOffline(findBubblewrap(env, workspace.worktree));
+  const prefix = policy?.network === false ? offline() : [];
   return {
-    prefix: () => (policy?.network !== false ? [] : IS_MAC ? SEATBELT_OFFLINE : bubblewrapOffline(env)),
+    prefix: () => prefix,
     variables: {},
     resolve: (path) => followLinks(absolutePath(path, cwd, userFolders(env).home)),
     close() {},
@@ -38,38 +39,37 @@ export function unconfined({ policy, cwd, env = process.env }: SandboxOptions): 
 export async function confine(policy: SandboxPolicy, options: SandboxOptions): Promise<Confinement> {
   const { workspace, cwd, env = process.env } = options;
   const canWrite = policy.mode === "workspace-write";
-  const prepare = async () => ({
-    layout: await layOut(options, canWrite),
-    placeholders: new Placeholders(workspace),
-    temporary: new TemporaryFolder(workspace.worktree),
-  });
-  const { layout, placeholders, temporary } = await prepare().catch((error) => {
-    throw new TetherError(unavailable(messageOf(error), policy));
-  });
+  const program = IS_MAC ? undefined : findBubblewrap(env, workspace.worktree);
+  const layout = await layOut(options, canWrite);
+  const placeholders = new Placeholders(workspace);
+  const temporary = new TemporaryFolder(workspace.worktree);
   for (const path of new Set(layout.neededPaths)) temporary.share(path);
+
+  const shared = [...temporary.shared]
+    .filter((path) => !layout.rules.some((rule) => rule.path === path))
+    .map((path): Rule => ({ path, access: "read" }));
 
   const currentRules = (): Rule[] => {
     const envFiles = layout.envFiles().filter((path) => !temporary.holds(path));
     return arrange([
       { path: temporary.seenAs, access: "write", standIn: temporary.path },
-      ...[...temporary.shared].filter(isUnruled).map((path): Rule => ({ path, access: "read" })),
+      ...shared,
       ...layout.rules.filter(({ path }) => !temporary.holds(path)),
       ...envFiles.map((path) => ({ path, ...ENV_FILE })),
       ...(IS_MAC ? [] : standInRules(envFiles, layout.checkouts, temporary.standIns)),
     ]);
   };
-  const isUnruled = (path: string): boolean => !layout.rules.some((rule) => rule.path === path);
 
   return {
     variables: { TMPDIR: temporary.seenAs, TMP: temporary.seenAs, TEMP: temporary.seenAs },
     prefix() {
       const rules = currentRules();
-      if (IS_MAC) return seatbelt(rules, policy.network);
+      if (!program) return seatbelt(rules, policy.network);
       placeholders.provideFor(rules);
-      return bubblewrap(rules, { network: policy.network, cwd: realDestination(cwd), env });
+      return bubblewrap(rules, { program, network: policy.network, cwd: realDestination(cwd) });
     },
     resolve(path, access) {
-      const absolute = absolutePath(path, cwd, userFolders(env).home);
+      const absolute = temporary.asSeen(absolutePath(path, cwd, userFolders(env).home));
       const seen = followLinks(absolute, (step) => temporary.locate(step));
       // Where case is ignored, only the file system knows a name's real spelling.
       const real = IS_MAC ? realDestination(seen) : seen;

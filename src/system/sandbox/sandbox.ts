@@ -37,8 +37,7 @@ const TRIAL_TIMEOUT_MS = 30_000;
 /** Throws a TetherError if the policy needs the operating system's sandbox, and that does not work. */
 export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
   const { policy, cwd } = options;
-  const confinement =
-    policy && policy.mode !== "full-access" ? await confine(policy, options) : unconfined(options);
+  const confinement = policy ? await enforce(policy, options) : unconfined(options);
   const sandbox = sandboxOf(confinement, cwd, { ...environmentFor(options), ...confinement.variables });
   if (!policy || (policy.mode === "full-access" && policy.network)) return sandbox;
 
@@ -46,6 +45,14 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
   if (trial.exitCode === 0) return sandbox;
   sandbox.close();
   throw new TetherError(unavailable(trial.output.trim() || `its trial ${trial.ending}`, policy));
+}
+
+async function enforce(policy: SandboxPolicy, options: SandboxOptions): Promise<Confinement> {
+  try {
+    return policy.mode === "full-access" ? unconfined(options) : await confine(policy, options);
+  } catch (error) {
+    throw new TetherError(unavailable(messageOf(error), policy));
+  }
 }
 
 function environmentFor(options: SandboxOptions): NodeJS.ProcessEnv {

@@ -51,8 +51,10 @@ export async function runScript(
 
   const began = performance.now();
   const mark = randomBytes(8).toString("hex");
-  const shell = findProgram("bash", launch.env.PATH, "/usr/bin:/bin") ?? "/bin/sh";
-  const command = [...launch.prefix, shell, "-c", RUN_SCRIPT, shell === "/bin/sh" ? "sh" : "bash"];
+  const bash = findProgram("bash", launch.env.PATH, "/usr/bin:/bin");
+  // Under ssh, bash reads ~/.bashrc even for a script, and that may export the keys again.
+  const shell = bash ? [bash, "--norc", "-c", RUN_SCRIPT, "bash"] : ["/bin/sh", "-c", RUN_SCRIPT, "sh"];
+  const command = [...launch.prefix, ...shell];
   const args = [
     "-c",
     supervisor(mark, stdin !== undefined),

@@ -29,14 +29,15 @@ const LOOPBACK = `(allow network-bind network-inbound (local ip "localhost:*"))
 const STATEMENTS: Record<Access, (path: string) => string[]> = {
   write: (path) => [
     `(allow file-read* file-write* (subpath ${path}))`,
-    `(allow network-bind network-outbound (subpath ${path}))`,
+    `(allow network-bind (local unix-socket (subpath ${path})))`,
+    `(allow network-outbound (remote unix-socket (subpath ${path})))`,
     `(deny file-write-unlink (literal ${path}))`,
   ],
   read: (path) => [`(allow file-read* (subpath ${path}))`, `(deny file-write* (subpath ${path}))`],
   hidden: (path) => [
     `(deny file-read* file-write* (subpath ${path}))`,
     `(allow file-read-metadata (literal ${path}))`,
-    `(deny network-outbound (subpath ${path}))`,
+    `(deny network-outbound (remote unix-socket (subpath ${path})))`,
   ],
 };
 

@@ -64,7 +64,8 @@ function extended(file: string, lines: string[], folder: string): Rule {
   const content = Buffer.concat([original, Buffer.from(`\n${lines.join("\n")}\n`)]);
   const standIn = join(folder, digest(content));
   if (!existsSync(standIn)) writeFileSync(standIn, content);
-  return { path: realDestination(file), access: "read", standIn, placeholder: { content: "" } };
+  const why = "it is one of git's settings";
+  return { path: realDestination(file), access: "read", why, standIn, placeholder: { content: "" } };
 }
 
 function digest(content: string | Buffer): string {

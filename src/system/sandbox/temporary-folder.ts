@@ -59,6 +59,11 @@ export class TemporaryFolder {
     return this.holds(path) ? this.path + path.slice(this.seenAs.length) : path;
   }
 
+  /** The other way round. */
+  asSeen(path: string): string {
+    return covers(this.path, path) ? this.seenAs + path.slice(this.path.length) : path;
+  }
+
   remove(): void {
     remove(this.root);
   }
