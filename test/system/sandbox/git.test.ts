@@ -5,7 +5,7 @@ import { findWorkspace } from "../../../src/system/workspace.ts";
 import { confined, scratch } from "../../support/confined.ts";
 
 const COMMIT =
-  "echo more >>a && git status --short && git diff --stat >/dev/null && git add -A && git commit -qm Work";
+  "pwd >>a && git status --short && git diff --stat >/dev/null && git add -A && git commit -qm Work";
 const listing = (box) =>
   execFileSync("find", [".", "-name", "tether", "-prune", "-o", "-print"], {
     cwd: box.repo,
