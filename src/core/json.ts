@@ -38,3 +38,13 @@ export function describeRejection({ issues: [issue] }: ZodError): string {
   const place = issue?.path.map(String).join(".");
   return `${place ? `${place}: ` : ""}${issue?.message}`;
 }
+
+/** The same value, with every string in it replaced. */
+export function mapStrings<T>(value: T, replace: (text: string) => string): T {
+  if (typeof value === "string") return replace(value) as T;
+  if (Array.isArray(value)) return value.map((each) => mapStrings(each, replace)) as T;
+  if (typeof value !== "object" || value === null) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, each]) => [key, mapStrings(each, replace)]),
+  ) as T;
+}

@@ -37,7 +37,6 @@ export interface SessionRecord {
   owner: ProcessIdentity;
   /** The step that has begun and not ended. */
   doing: Turn | null;
-  isAskedToStop: boolean;
   createdAt: number;
   updatedAt: number;
 }

@@ -1,6 +1,14 @@
 import type { Conflict, Handoff } from "../core/verdict.ts";
+import type { Settings } from "../system/settings.ts";
 import { holdTimedOut } from "./failures.ts";
 import { describeEndOfHold } from "./user-messages.ts";
+
+const HEADLESS_HOLD_TIMEOUT_MS = 1800_000;
+
+/** Where somebody is watching, a hold has no limit unless they set one. */
+export function holdTimeoutOf({ holdTimeoutMs }: Settings, { headless }: { headless: boolean }): number {
+  return holdTimeoutMs ?? (headless ? HEADLESS_HOLD_TIMEOUT_MS : Number.POSITIVE_INFINITY);
+}
 
 export interface HoldDisplay {
   /** Called again whenever the master is asked, with the same conflicts or new ones. */

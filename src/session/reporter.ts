@@ -10,6 +10,7 @@ import { describeCollision } from "./user-messages.ts";
 /** News that is later than this goes with a later call. */
 const NEWS_PATIENCE_MS = 2000;
 const MOST_UNDELIVERED = 20;
+const GOODBYE_MS = 5000;
 
 export type Report = (master: MasterClient) => Promise<unknown>;
 
@@ -17,6 +18,11 @@ interface ReporterParts {
   master: MasterClient;
   display: HoldDisplay;
   log: Logger;
+}
+
+/** The master also notices that a process has gone, so a slow goodbye need not keep the user waiting. */
+export function briefly(goodbye: Promise<void>): Promise<void> {
+  return Promise.race([goodbye, sleep(GOODBYE_MS, undefined, { ref: false })]);
 }
 
 export class Reporter {

@@ -4,6 +4,8 @@ import type { Alert, Colleague, Conflict, Handoff } from "../core/verdict.ts";
 import { nameGate } from "../gates/rejection.ts";
 import { MAX_GATE_FAILURES } from "../gates/verification.ts";
 
+export const UNTRUSTED = "the commands in tether.yaml are ignored until you run `tether trust`.";
+
 const ACTIVITY: Record<Conflict["activity"], string> = {
   working: "",
   idle: " (idle)",

@@ -1,11 +1,12 @@
 import { basename } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { v4 as uuid } from "uuid";
 import { MasterClient } from "../master/client.ts";
 import type { Agent } from "../profiles/classify.ts";
+import { holdTimeoutOf } from "../session/hold.ts";
 import { Journal } from "../session/journal.ts";
+import { briefly } from "../session/reporter.ts";
 import { Session } from "../session/session.ts";
-import { describeConflict, describeUnmerged } from "../session/user-messages.ts";
+import { describeConflict, describeUnmerged, UNTRUSTED } from "../session/user-messages.ts";
 import type { Command } from "../system/executable.ts";
 import { openLogger } from "../system/logger.ts";
 import { isWrapped, outerSession, wrappedVariable } from "../system/nesting.ts";
@@ -19,13 +20,9 @@ import { serveHooks } from "./hook-endpoint.ts";
 import { outcomeOf, outcomeOfFailure } from "./outcome.ts";
 import type { WrapOptions } from "./wrap.ts";
 
-const HEADLESS_HOLD_TIMEOUT_MS = 1800_000;
 /** A refused agent usually ends by itself, and a headless one then prints its result. */
 const TIME_TO_END_MS = 1000;
 const TIME_TO_DIE_MS = 3000;
-/** The master also notices that a shim has gone, so a slow goodbye need not keep the user waiting. */
-const GOODBYE_MS = 5000;
-const UNTRUSTED = "the commands in tether.yaml are ignored until you run `tether trust`.";
 const SHIM_KILLED =
   "tether: `tether wrap` was killed, so its command was stopped before it could change anything more.\n";
 
@@ -61,7 +58,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
     agent: name,
     editsAreSeen: agent !== undefined,
     scratchFolder,
-    holdTimeoutMs: settings.holdTimeoutMs ?? (headless ? HEADLESS_HOLD_TIMEOUT_MS : Number.POSITIVE_INFINITY),
+    holdTimeoutMs: holdTimeoutOf(settings, { headless }),
     settings: { ...settings, onConflict: run.onConflict ?? settings.onConflict },
     headless,
     display,
@@ -124,7 +121,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
     throw error;
   } finally {
     const succeeded = status !== undefined && "code" in status && status.code === 0 && !session.failure;
-    await Promise.race([session.close(succeeded ? "finished" : "interrupted"), sleep(GOODBYE_MS)]);
+    await briefly(session.close(succeeded ? "finished" : "interrupted"));
     gates.close();
     master.close();
     removeScratchFolder(scratchFolder);

@@ -10,12 +10,12 @@ import { TurnStore } from "./turn-store.ts";
 
 const SELECT = `
   SELECT id, kind, agent, state, goal, model, skill, root_id AS rootId, stage, worktree, cwd, result, failure,
-    spec, doing, owner_pid AS pid, owner_started AS started, asked_to_stop AS isAskedToStop,
+    spec, doing, owner_pid AS pid, owner_started AS started,
     created_at AS createdAt, updated_at AS updatedAt
   FROM sessions`;
 
-type Row = Omit<SessionRecord, "spec" | "doing" | "owner" | "isAskedToStop"> &
-  ProcessIdentity & { spec: string; doing: string; isAskedToStop: number };
+type Row = Omit<SessionRecord, "spec" | "doing" | "owner"> &
+  ProcessIdentity & { spec: string; doing: string };
 
 export type NewSession = Pick<
   SessionRecord,
@@ -86,6 +86,10 @@ export class SessionStore {
     this.update(id, "asked_to_stop = 1", {});
   }
 
+  isAskedToStop(id: string): boolean {
+    return this.database.prepare("SELECT asked_to_stop FROM sessions WHERE id = ?").pluck().get(id) === 1;
+  }
+
   /** Nothing if no id starts so; throws if several do. */
   find(idPrefix: string): SessionRecord | undefined {
     const prefix = idPrefix.trim().toLowerCase();
@@ -138,12 +142,11 @@ export class SessionStore {
 
   private select(clauses: string, ...parameters: unknown[]): SessionRecord[] {
     const rows = this.database.prepare<unknown[], Row>(`${SELECT} ${clauses}`).all(...parameters);
-    return rows.map(({ pid, started, spec, doing, isAskedToStop, ...row }) => ({
+    return rows.map(({ pid, started, spec, doing, ...row }) => ({
       ...row,
       owner: { pid, started },
       spec: JSON.parse(spec),
       doing: JSON.parse(doing),
-      isAskedToStop: isAskedToStop === 1,
     }));
   }
 

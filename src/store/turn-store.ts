@@ -74,15 +74,17 @@ export class TurnStore {
     return this.selectMessages("session_id = ? AND after_step IS NULL", sessionId);
   }
 
-  /** Returns the messages that were waiting, which now stand after this step. */
-  deliver(sessionId: string, afterStep: number): Message[] {
+  /** Returns the messages that were waiting. They now stand after a step of this session, or of its stage. */
+  deliver(sessionId: string, { to, afterStep }: { to: string; afterStep: number }): Message[] {
     if (this.undelivered(sessionId).length === 0) return [];
     return this.database
       .transaction(() => {
         const waiting = this.undelivered(sessionId);
         this.database
-          .prepare("UPDATE messages SET after_step = ? WHERE session_id = ? AND after_step IS NULL")
-          .run(afterStep, sessionId);
+          .prepare(
+            "UPDATE messages SET session_id = ?, after_step = ? WHERE session_id = ? AND after_step IS NULL",
+          )
+          .run(to, afterStep, sessionId);
         return waiting.map((message) => ({ ...message, afterStep }));
       })
       .immediate();

@@ -23,7 +23,11 @@ export function processFacts(pid: number): ProcessFacts | undefined {
 }
 
 export function ownIdentity(): ProcessIdentity {
-  return { pid: process.pid, started: processFacts(process.pid)?.started ?? "" };
+  return identityOf(process.pid);
+}
+
+export function identityOf(pid: number): ProcessIdentity {
+  return { pid, started: processFacts(pid)?.started ?? "" };
 }
 
 export function isAlive({ pid, started }: ProcessIdentity): boolean {

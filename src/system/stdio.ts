@@ -19,6 +19,6 @@ export function writeFully(descriptor: number, data: Uint8Array | string): void 
   }
 }
 
-export function tellUser(message: string, newline = "\n"): void {
-  writeFully(2, `tether: ${message.split("\n").map(printable).join(newline)}${newline}`);
+export function tellUser(message: string, newline = "\n", speaker = "tether"): void {
+  writeFully(2, `${speaker}: ${message.split("\n").map(printable).join(newline)}${newline}`);
 }

@@ -51,7 +51,12 @@ export function run({ file, args }: Command, options: RunOptions): Promise<Finis
 }
 
 /** Starts a process that outlives this one, with a pipe on stderr for why it could not start. */
-export function startDaemon({ file, args }: Command, cwd: string, env: NodeJS.ProcessEnv): ChildProcess {
+export function startDaemon(
+  { file, args }: Command,
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+  stdin: "ignore" | "pipe" = "ignore",
+): ChildProcess {
   // node-pty's descriptor is inherited by every child, and a daemon holding it would keep the
   // terminal open for good. Node can only close a descriptor for a child by replacing it.
   const terminals = readdirSync("/dev/fd")
@@ -62,7 +67,7 @@ export function startDaemon({ file, args }: Command, cwd: string, env: NodeJS.Pr
     terminals.includes(index + 3) ? nothing : ("ignore" as const),
   );
   try {
-    return spawn(file, args, { cwd, env, detached: true, stdio: ["ignore", "ignore", "pipe", ...others] });
+    return spawn(file, args, { cwd, env, detached: true, stdio: [stdin, "ignore", "pipe", ...others] });
   } finally {
     closeSync(nothing);
   }

@@ -65,8 +65,8 @@ async function findCheckout(start: string): Promise<Workspace | undefined> {
 }
 
 /** Finds the workspace and makes its private folders, leaving `git status` clean. */
-export async function openWorkspace(): Promise<Workspace> {
-  const workspace = await findWorkspace();
+export async function openWorkspace(folder?: string): Promise<Workspace> {
+  const workspace = await findWorkspace(folder);
   try {
     mkdirSync(workspace.stateFolder, { recursive: true, mode: 0o700 });
   } catch (error) {

@@ -24,6 +24,7 @@ export function memTool(memory: Memory): Tool {
     help:
       "mem pin KEY VALUE keeps a fact for this session; mem pin --project KEY VALUE, for every session.\n" +
       "mem search WORDS searches pins and this session's outputs; mem search --project WORDS, every session's.",
+    isRecall: true,
     prepare(action) {
       const perform = parse(memory, action);
       return { effect: { kind: "none" }, run: async () => ({ output: perform() }) };

@@ -27,6 +27,8 @@ export interface Tool {
   usage: string;
   /** Shown after a mistake, in place of `usage`. */
   help?: string;
+  /** It shows what is remembered already, so its output is not remembered again. */
+  isRecall?: boolean;
   /** Changes nothing. Any error but a `UsageError`, here or in `run`, is shown to the model as the result. */
   prepare(action: Action): PreparedCall;
 }

@@ -1,0 +1,121 @@
+// What another process can do to a session: send to it, wait for it, and stop it.
+import { setTimeout as sleep } from "node:timers/promises";
+import { TetherError } from "../core/errors.ts";
+import { isUnderWay, type Message, type SessionRecord } from "../core/record.ts";
+import { shortId } from "../core/text.ts";
+import { requireGateCommands } from "../gates/commands.ts";
+import { MasterClient } from "../master/client.ts";
+import { ownIdentity } from "../system/processes.ts";
+import type { CustomTool } from "./api.d.ts";
+import { endRoot, STOPPED } from "./drive.ts";
+import type { Job } from "./job.ts";
+import { type Records, rootOf } from "./records.ts";
+import { runSpecsOf } from "./spec.ts";
+import { checkRunnable, openSite, requireWholeGates } from "./start.ts";
+
+const POLL_MS = 25;
+const CARRY_ON = "Carry on.";
+
+export interface Sending {
+  /** With none, a failed session simply goes on. */
+  text: string | undefined;
+  /** The session's gates again, for those whose secrets were not stored. */
+  gates?: readonly string[];
+  /** Anything else that may hold those. */
+  knownTexts?: unknown;
+  customTools?: readonly CustomTool[];
+}
+
+/** Returns the job to drive; or nothing if the session is running, and will read the text at its next step. */
+export async function send(records: Records, id: string, sending: Sending): Promise<Job | undefined> {
+  const { sessions } = records;
+  const text = sending.text?.trim() ? sending.text : undefined;
+  const addressee = sessions.get(id);
+  const root = rootOf(records, addressee);
+  if (root.kind === "wrap")
+    throw new TetherError(
+      `${shortId(root.id)} is a wrapped ${root.agent} session. Talk to it in ${root.agent} itself.`,
+    );
+  if (addressee.rootId && sessions.stagesOf(root.id).at(-1)?.id !== addressee.id)
+    throw new TetherError(`stage ${addressee.stage} is over. Send to its pipeline, ${shortId(root.id)}.`);
+
+  const leaveIfRunning = (): boolean =>
+    sessions.atomically(() => {
+      const now = sessions.get(root.id);
+      if (!text && now.state !== "FAILED")
+        throw new TetherError(
+          `${shortId(root.id)} is ${now.state}, so give some text: tether send ${shortId(root.id)} TEXT`,
+        );
+      if (text && isUnderWay(now)) sessions.turns.tell(root.id, "correction", text);
+      return isUnderWay(now);
+    });
+  if (leaveIfRunning()) return undefined;
+
+  const site = await openSite(records, root.cwd, sending.customTools);
+  const gates = requireGateCommands(sending.gates ?? []);
+  site.originals.remember([text, gates, sending.knownTexts]);
+  const specs = site.originals.restore(runSpecsOf(root));
+  requireWholeGates(specs);
+  requireOwnGates(gates, specs);
+  await checkRunnable(site, specs);
+
+  // Another `send` may have got there during the checks.
+  return sessions.atomically(() => {
+    if (leaveIfRunning()) return undefined;
+    const kind: Message["kind"] = !text
+      ? "prompt"
+      : sessions.get(root.id).state === "WAITING_INPUT"
+        ? "answer"
+        : "correction";
+    sessions.turns.tell(root.id, kind, text ?? CARRY_ON);
+    sessions.handTo(root.id, ownIdentity(), "PENDING");
+    return { ...site, root: sessions.get(root.id) };
+  });
+}
+
+/** Resolves when the session waits or ends, or at the time limit with the session as it then is. */
+export async function waitFor(
+  { sessions }: Records,
+  id: string,
+  timeoutMs = Number.POSITIVE_INFINITY,
+): Promise<SessionRecord> {
+  const deadline = performance.now() + timeoutMs;
+  let session = sessions.get(id);
+  while (isUnderWay(session) && performance.now() < deadline) {
+    await sleep(POLL_MS);
+    session = sessions.get(session.id);
+  }
+  return session;
+}
+
+/** Resolves when it has stopped, or at the time limit if its process does not answer. */
+export async function stop(records: Records, id: string, timeoutMs: number): Promise<SessionRecord> {
+  const { sessions, workspace } = records;
+  const root = rootOf(records, sessions.get(id));
+  if (root.kind === "wrap")
+    throw new TetherError(`${shortId(root.id)} is a wrapped command. Use \`tether stop\`.`);
+  if (root.state === "COMPLETED" || root.state === "FAILED")
+    throw new TetherError(
+      `${shortId(root.id)} is already ${root.state}. Run \`tether list\` to see the others.`,
+    );
+
+  sessions.askToStop(root.id);
+  const stopped = await waitFor(records, root.id, timeoutMs);
+  if (stopped.state !== "WAITING_INPUT") return stopped;
+
+  // No process is there to give up its claims.
+  const master = new MasterClient(workspace);
+  await master.request("end", { intent: root.id, ending: "interrupted" }).finally(() => master.close());
+  sessions.atomically(
+    () => sessions.get(root.id).state === "WAITING_INPUT" && endRoot({ records, root }, STOPPED),
+  );
+  return sessions.get(root.id);
+}
+
+function requireOwnGates(given: readonly string[], specs: { gates: string[] }[]): void {
+  const stranger = given.find((gate) => !specs.some(({ gates }) => gates.includes(gate)));
+  if (stranger === undefined) return;
+  throw new TetherError(
+    `\`${stranger}\` is not one of this session's gates, which are fixed when it starts.`,
+  );
+}

@@ -1,0 +1,89 @@
+// A run's link to the master. A pipeline's stages share it, and so their claims.
+import { TetherError } from "../core/errors.ts";
+import { type Plan, validatePlan } from "../core/plan.ts";
+import type { Outcome } from "../core/record.ts";
+import { truncate } from "../core/text.ts";
+import { MasterClient } from "../master/client.ts";
+import { type HoldDisplay, holdTimeoutOf } from "../session/hold.ts";
+import { briefly } from "../session/reporter.ts";
+import { Session } from "../session/session.ts";
+import { openLogger } from "../system/logger.ts";
+import { outerSession } from "../system/nesting.ts";
+import { createScratchFolder, removeScratchFolder } from "../system/scratch-folder.ts";
+import type { Job } from "./job.ts";
+import { pipelineSpecSchema } from "./spec.ts";
+import { AGENT_NAME } from "./start.ts";
+
+/** A goal may be a whole document. Its opening says what the work is, and every edit is guarded anyway. */
+const LONGEST_SUMMARY = 4000;
+const LONGEST_STEP = 300;
+const MOST_STEPS = 30;
+
+export interface CoordinationOptions {
+  display(master: MasterClient): HoldDisplay;
+  isAttended: boolean;
+  onFailure(failure: TetherError): void;
+}
+
+export class Coordination {
+  readonly session: Session;
+  /** What its intents and commands belong to: its own id, or that of the wrapped agent that started it. */
+  readonly sessionId: string;
+  private readonly job: Job;
+  private readonly master: MasterClient;
+  private readonly scratchFolder = createScratchFolder();
+
+  constructor(job: Job, { display, isAttended, onFailure }: CoordinationOptions) {
+    const { workspace, settings, root, cwd } = job;
+    this.job = job;
+    this.master = new MasterClient(workspace);
+    this.sessionId = outerSession() ?? root.id;
+    this.session = new Session({
+      master: this.master,
+      workspace,
+      session: this.sessionId,
+      intentId: root.id,
+      agent: AGENT_NAME,
+      editsAreSeen: true,
+      scratchFolder: this.scratchFolder,
+      holdTimeoutMs: holdTimeoutOf(settings, { headless: !isAttended }),
+      settings,
+      headless: true,
+      display: display(this.master),
+      log: openLogger(workspace, "shim"),
+      onFailure,
+    });
+    this.session.moveTo(cwd);
+  }
+
+  /** Waits until work may begin, and returns any news of colleagues. Work that can change nothing needs no plan. */
+  async admit(mayChange: boolean, signal: AbortSignal): Promise<string> {
+    const { session } = this;
+    if (mayChange && !session.hasPlan) await session.start(planOf(this.job), signal);
+    const news = session.prompt();
+    return session.hasPlan ? news : "";
+  }
+
+  async close({ state }: Outcome): Promise<void> {
+    const { session } = this;
+    const goodbye =
+      state === "WAITING_INPUT"
+        ? session.awaitInput()
+        : session.close(state === "COMPLETED" ? "finished" : "interrupted");
+    await briefly(goodbye);
+    this.master.close();
+    removeScratchFolder(this.scratchFolder);
+  }
+}
+
+/** The user's goal is the plan, and a pipeline's stages are its steps. */
+function planOf({ root }: Job): Plan {
+  const stages = root.kind === "pipeline" ? pipelineSpecSchema.parse(root.spec).stages : [];
+  const steps = stages
+    .filter(({ spec }) => spec.policy.mode !== "read-only")
+    .slice(0, MOST_STEPS)
+    .map(({ goal }) => truncate(goal, LONGEST_STEP));
+  const plan = validatePlan({ summary: truncate(root.goal, LONGEST_SUMMARY), steps });
+  if ("problem" in plan) throw new TetherError(`the goal is no plan: ${plan.problem}.`);
+  return plan.value;
+}

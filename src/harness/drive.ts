@@ -1,0 +1,102 @@
+// Takes a job to its next resting place: a question, a result or a failure. It is on record whatever happens.
+import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
+import type { FailureCause, Outcome } from "../core/record.ts";
+import type { MasterClient } from "../master/client.ts";
+import { ModelError } from "../model/model.ts";
+import type { HoldDisplay } from "../session/hold.ts";
+import { describeHold, UNTRUSTED } from "../session/user-messages.ts";
+import { ownIdentity } from "../system/processes.ts";
+import type { RunEvent } from "./api.d.ts";
+import { Coordination } from "./coordination.ts";
+import type { Job } from "./job.ts";
+import { runStages } from "./pipeline/stages.ts";
+import { endSession } from "./records.ts";
+import { runSession } from "./run-session.ts";
+import { runSpecSchema } from "./spec.ts";
+
+const STOP_POLL_MS = 200;
+export const STOPPED: Outcome = { state: "FAILED", cause: "stopped", text: "it was stopped" };
+
+export interface Audience {
+  onEvent?(event: RunEvent): void;
+  /** Without one, holds are told as events. */
+  display?(master: MasterClient): HoldDisplay;
+  isAttended?: boolean;
+  signal?: AbortSignal;
+}
+
+export async function drive(job: Job, audience: Audience = {}): Promise<void> {
+  const { records, root } = job;
+  const { sessions } = records;
+  // Asked through the database, because a signal would end a library user's whole program.
+  const stop = new AbortController();
+  const poll = setInterval(() => sessions.isAskedToStop(root.id) && stop.abort(), STOP_POLL_MS);
+  const signal = AbortSignal.any([stop.signal, ...(audience.signal ? [audience.signal] : [])]);
+  try {
+    sessions.handTo(root.id, ownIdentity(), "RUNNING");
+    for (let hasEnded = false; !hasEnded; ) {
+      const outcome = await attempt(job, audience, signal);
+      // `send` leaves a message only while the session is running, so none can slip in after this look.
+      hasEnded = sessions.atomically(() => {
+        if (outcome.state !== "FAILED" && sessions.turns.undelivered(root.id).length > 0) return false;
+        endRoot(job, outcome);
+        return true;
+      });
+    }
+  } finally {
+    clearInterval(poll);
+  }
+}
+
+/** A pipeline's unfinished stage goes with it. */
+export function endRoot({ records, root }: Pick<Job, "records" | "root">, outcome: Outcome): void {
+  const stages = outcome.state === "FAILED" ? records.sessions.stagesOf(root.id) : [];
+  const unfinished = stages.filter(({ state }) => state !== "COMPLETED" && state !== "FAILED");
+  for (const session of [...unfinished, root]) endSession(records, session, outcome);
+}
+
+/** The master is told first: once the session is seen to have ended, another process may take its intent over. */
+async function attempt(job: Job, audience: Audience, stopped: AbortSignal): Promise<Outcome> {
+  const { root, settings, originals } = job;
+  const emit = (event: RunEvent): void => audience.onEvent?.(event);
+  const halted = new AbortController();
+  let coordination: Coordination | undefined;
+  let outcome: Outcome;
+  try {
+    if (settings.untrustedCommands.length > 0) emit({ type: "note", text: UNTRUSTED });
+    coordination = new Coordination(job, {
+      display: audience.display ?? (() => displayAsEvents(emit)),
+      isAttended: audience.isAttended ?? false,
+      onFailure: (failure) => halted.abort(failure),
+    });
+    const running = { ...job, coordination, emit, signal: AbortSignal.any([stopped, halted.signal]) };
+    outcome =
+      root.kind === "pipeline"
+        ? await runStages(running)
+        : await runSession(running, root, originals.restore(runSpecSchema.parse(root.spec)));
+  } catch (error) {
+    outcome = stopped.aborted ? STOPPED : failureOf(halted.signal.reason ?? error);
+  }
+  await coordination?.close(outcome);
+  return outcome;
+}
+
+function failureOf(error: unknown): Outcome {
+  const wasHeld = error instanceof TetherError && error.exitCode === ExitCode.held;
+  const cause: FailureCause = error instanceof ModelError ? "model" : wasHeld ? "held" : "error";
+  return { state: "FAILED", cause, text: messageOf(error) };
+}
+
+function displayAsEvents(emit: (event: RunEvent) => void): HoldDisplay {
+  let showing: string | undefined;
+  const show = (text: string | undefined): void => {
+    if (text && text !== showing) emit({ type: "note", text });
+    showing = text;
+  };
+  return {
+    show: (_intent, conflicts) => show(describeHold(conflicts)),
+    wait: show,
+    clear: show,
+    note: (text) => emit({ type: "note", text }),
+  };
+}

@@ -1,0 +1,22 @@
+import type { SessionRecord } from "../core/record.ts";
+import type { Settings } from "../system/settings.ts";
+import type { Workspace } from "../system/workspace.ts";
+import type { CustomTool } from "./api.d.ts";
+import type { Originals } from "./originals.ts";
+import type { Records } from "./records.ts";
+
+/** Where sessions work, and what they may use there. */
+export interface Site {
+  records: Records;
+  /** Not always that of `records`: a session can be resumed from another worktree. */
+  workspace: Workspace;
+  cwd: string;
+  settings: Settings;
+  originals: Originals;
+  customTools: readonly CustomTool[];
+}
+
+/** A run or a pipeline that this process has made its own, and must now drive or hand on. */
+export interface Job extends Site {
+  root: SessionRecord;
+}

@@ -1,0 +1,67 @@
+// All that the model is given: one native tool, and the framing that lists its commands.
+import * as z from "zod";
+import type { ToolCall, ToolSpec } from "../../model/model.ts";
+import { type Action, type Tool, UsageError } from "../tools/tool.ts";
+import { splitWords } from "./words.ts";
+
+export const ACT: ToolSpec = {
+  name: "act",
+  description: "Run one command.",
+  parameters: {
+    type: "object",
+    properties: { cmd: { type: "string" }, stdin: { type: "string" } },
+    required: ["cmd"],
+  },
+};
+
+export const DONE_USAGE = "done [TEXT] - finish, with your answer; done --ask QUESTION - ask the user";
+
+const INTRODUCTION =
+  "You work in the user's project folder. In every reply call act once, then read its result. " +
+  "Put long text in stdin. cmd is one of:";
+
+/** Nothing in it may vary from run to run: a prompt that never changes is one that providers can cache. */
+export function framing(tools: readonly Tool[], skillInstructions = ""): string {
+  return `${INTRODUCTION}\n${usageOf(tools)}\n\n${skillInstructions}`.trimEnd();
+}
+
+export function usageOf(tools: readonly Tool[]): string {
+  return [...tools.map(({ usage }) => usage), DONE_USAGE].join("\n");
+}
+
+const argumentsSchema = z.object({
+  cmd: z.string().trim().min(1),
+  // A model that writes a JSON file often forgets to make it a string.
+  stdin: z
+    .unknown()
+    .transform((value) =>
+      typeof value === "string" ? value : value == null ? undefined : JSON.stringify(value, null, 2),
+    )
+    .optional(),
+});
+export type ActArguments = z.infer<typeof argumentsSchema>;
+
+/** Nothing unless this is a well-formed call of `act`. */
+export function readCall(call: ToolCall): ActArguments | undefined {
+  try {
+    return call.name === ACT.name ? argumentsSchema.parse(JSON.parse(call.arguments)) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function explainBadCall(call: ToolCall, wasCutOff: boolean): UsageError {
+  if (wasCutOff) return new UsageError("your reply was too long and was cut off. Write less at a time");
+  const shape = '{"cmd": "...", "stdin": "..."}';
+  return new UsageError(
+    call.name === ACT.name
+      ? `the arguments must be JSON like ${shape}`
+      : `the only tool is act, with ${shape}`,
+  );
+}
+
+export function readAction({ cmd, stdin }: ActArguments): { name: string; action: Action } {
+  const [name = ""] = cmd.split(/\s/, 1);
+  const rest = cmd.slice(name.length).trim();
+  return { name, action: { rest, stdin, words: () => splitWords(rest) } };
+}

@@ -1,0 +1,104 @@
+// Carries out one call of `act`, through the same checkpoints as a wrapped agent's.
+import { messageOf } from "../../core/errors.ts";
+import type { EventType, Outcome, Turn } from "../../core/record.ts";
+import { cutMiddle, truncate } from "../../core/text.ts";
+import type { Reply, ToolCall } from "../../model/model.ts";
+import { MAIN_AGENT } from "../../session/checkpoints.ts";
+import type { Session } from "../../session/session.ts";
+import { type Action, type Tool, UsageError } from "../tools/tool.ts";
+import { DONE_USAGE, explainBadCall, readAction, readCall, usageOf } from "./act.ts";
+import { unquoted } from "./words.ts";
+
+const NEW_MESSAGE = "Not yet: the user has sent a message. Read it first.";
+
+export interface StepResult {
+  eventType: EventType;
+  output: string;
+  /** Of colleagues. Told with the output, but no part of the action's result. */
+  news?: string;
+  /** The session ends here. */
+  outcome?: Outcome;
+}
+
+export interface ActorParts {
+  session: Session;
+  tools: readonly Tool[];
+  longestOutput: number;
+  hasUnreadMessages(): boolean;
+  /** Called with what a tool has found out about the project. */
+  onObservation(turn: Turn, output: string): void;
+}
+
+export class Actor {
+  private readonly parts: ActorParts;
+
+  constructor(parts: ActorParts) {
+    this.parts = parts;
+  }
+
+  /** Whatever goes wrong is a result, for the model to read. */
+  async perform(call: ToolCall, reply: Reply, turn: Turn, signal: AbortSignal): Promise<StepResult> {
+    const { tools } = this.parts;
+    let usage = usageOf(tools);
+    try {
+      const written = readCall(call);
+      if (!written) throw explainBadCall(call, reply.isCutOff);
+      const { name, action } = readAction(written);
+      if (name === "done") {
+        usage = DONE_USAGE;
+        return await this.finish(action, reply.text.trim(), signal);
+      }
+      const tool = tools.find((each) => each.name === name);
+      if (!tool) throw new UsageError(`there is no command "${truncate(name, 40)}"`);
+      usage = tool.help ?? tool.usage;
+      return await this.use(tool, action, turn, signal);
+    } catch (error) {
+      const output = cutMiddle(`Error: ${messageOf(error)}`, this.parts.longestOutput);
+      return error instanceof UsageError
+        ? { eventType: "syntax_error", output: `${output.replace(/\.?$/, ".")} Usage:\n${usage}` }
+        : { eventType: "tool_error", output };
+    }
+  }
+
+  private async use(tool: Tool, action: Action, turn: Turn, signal: AbortSignal): Promise<StepResult> {
+    const { session, longestOutput, onObservation } = this.parts;
+    const { effect, run } = tool.prepare(action);
+    const answer = await session.beforeTool({ effect, author: MAIN_AGENT, reply: turn.step }, signal);
+    if (!answer.allowed) return { eventType: "tool_error", output: answer.tellAgent };
+
+    const result = await run(signal).catch((error) => ({
+      output: `Error: ${messageOf(error)}`,
+      failed: true,
+    }));
+    const output = cutMiddle(result.output, longestOutput) || "(no output)";
+    if (!tool.isRecall) onObservation(turn, output);
+    const news = [answer.tellAgent, await session.afterTool(MAIN_AGENT)].filter(Boolean).join("\n");
+    return { eventType: result.failed ? "tool_error" : "ok", output, news };
+  }
+
+  private async finish({ rest, stdin }: Action, said: string, signal: AbortSignal): Promise<StepResult> {
+    const { session, hasUnreadMessages } = this.parts;
+    const withoutFlag = rest.replace(/^--ask(?:[\s=]+|$)|\s--ask$/, "");
+    const text = [unquoted(withoutFlag.trim()), stdin?.trim()].filter(Boolean).join("\n") || said;
+    const asks = withoutFlag !== rest;
+    if (asks && !text) throw new UsageError("there is no question");
+    if (hasUnreadMessages()) return { eventType: "ok", output: NEW_MESSAGE };
+    if (asks)
+      return {
+        eventType: "ok",
+        output: "The user has been asked.",
+        outcome: { state: "WAITING_INPUT", text },
+      };
+
+    // The goal is the plan, so nothing that the model says is read as one.
+    const answer = await session.stop({ lastMessage: "", background: "none", alwaysVerify: true }, signal);
+    signal.throwIfAborted();
+    if (answer.resumeWith) return { eventType: "gate_fail", output: answer.resumeWith };
+    if (answer.gates === "exhausted") {
+      const outcome = { state: "FAILED", cause: "gates", text: answer.rejection ?? "" } as const;
+      return { eventType: "gate_fail", output: outcome.text, outcome };
+    }
+    if (session.verification && answer.gates !== "passed") throw new Error("the gates were not run");
+    return { eventType: "completed", output: "Finished.", outcome: { state: "COMPLETED", text } };
+  }
+}

@@ -1,0 +1,114 @@
+// A session's steps and messages. Each is stored as it happens, so that another process can go on from any point.
+import type { EventType, Message, Turn } from "../../core/record.ts";
+import { REDACTED } from "../../core/redaction.ts";
+import { truncate } from "../../core/text.ts";
+import type { Reply, ToolCall } from "../../model/model.ts";
+import type { TurnStore } from "../../store/turn-store.ts";
+import type { Originals } from "../originals.ts";
+import { readCall } from "./act.ts";
+
+const INTERRUPTED = "This was interrupted, and may have run in part. Check before you repeat it.";
+
+/** What `Turn.replay` holds for tether's own agent. */
+export interface Replay {
+  callId?: string;
+  /** Kept only if it could not be read, and so cannot be made again from the step's command. */
+  malformed?: ToolCall;
+  echo?: unknown;
+}
+
+export interface HistoryParts {
+  store: TurnStore;
+  sessionId: string;
+  /** Where `send` leaves messages: this session, or its pipeline. */
+  inboxId: string;
+  originals: Originals;
+}
+
+export class History {
+  /** Those of this process are as they happened. Earlier ones are as they were stored, with no secrets. */
+  readonly turns: Turn[];
+  readonly messages: Message[];
+  private readonly parts: HistoryParts;
+  private lastReply: Reply | undefined;
+
+  constructor(parts: HistoryParts) {
+    const { store, sessionId, originals } = parts;
+    this.parts = parts;
+    this.turns = store.of(sessionId).map(withoutSpoiltEcho);
+    this.messages = originals.restore(
+      store.messagesOf(sessionId).filter(({ afterStep }) => afterStep !== null),
+    );
+  }
+
+  get lastStep(): number {
+    return this.turns.at(-1)?.step ?? 0;
+  }
+
+  get stepsSinceUserSpoke(): number {
+    return this.lastStep - (this.messages.findLast(({ kind }) => kind !== "news")?.afterStep ?? 0);
+  }
+
+  get hasUnreadMessages(): boolean {
+    return this.parts.store.undelivered(this.parts.inboxId).length > 0;
+  }
+
+  /** Returns whether there were any. */
+  takeMessages(): boolean {
+    const { store, inboxId, sessionId, originals } = this.parts;
+    const delivered = store.deliver(inboxId, { to: sessionId, afterStep: this.lastStep });
+    this.messages.push(...originals.restore(delivered));
+    return delivered.length > 0;
+  }
+
+  addNews(text: string): void {
+    this.parts.store.tell(this.parts.sessionId, "news", text, this.lastStep);
+    this.messages.push({ kind: "news", text, afterStep: this.lastStep, at: Date.now() });
+  }
+
+  /** Until `end` says otherwise, the step is on record as interrupted. */
+  begin(reply: Reply, call: ToolCall | undefined): Turn {
+    const isFirst = reply !== this.lastReply;
+    this.lastReply = reply;
+    const written = call && readCall(call);
+    const replay: Replay = {
+      callId: call?.id,
+      malformed: written ? undefined : call,
+      echo: isFirst ? reply.echo : undefined,
+    };
+    const turn: Turn = {
+      step: this.lastStep + 1,
+      reply: (this.turns.at(-1)?.reply ?? 0) + (isFirst ? 1 : 0),
+      eventType: "tool_error",
+      toolCmd: written?.cmd ?? (call ? truncate(`${call.name} ${call.arguments}`, 200) : null),
+      toolStdin: written?.stdin ?? null,
+      output: INTERRUPTED,
+      text: isFirst ? reply.text : "",
+      thinking: isFirst ? reply.thinking : "",
+      inputTokens: isFirst ? reply.inputTokens : 0,
+      outputTokens: isFirst ? reply.outputTokens : 0,
+      replay,
+      at: Date.now(),
+      durationMs: 0,
+    };
+    this.parts.store.begin(this.parts.sessionId, turn);
+    return turn;
+  }
+
+  end(begun: Turn, eventType: EventType, output: string): Turn {
+    const turn = { ...begun, eventType, output, durationMs: Date.now() - begun.at };
+    this.parts.store.add(this.parts.sessionId, turn);
+    this.turns.push(turn);
+    return turn;
+  }
+}
+
+export function replayOf(turn: Turn): Replay {
+  return (turn.replay ?? {}) as Replay;
+}
+
+/** Signed reasoning is rejected once a secret has been taken out of it. */
+function withoutSpoiltEcho(turn: Turn): Turn {
+  const { echo, ...replay } = replayOf(turn);
+  return JSON.stringify(echo ?? null).includes(REDACTED) ? { ...turn, replay } : turn;
+}

@@ -1,0 +1,26 @@
+import { createHash } from "node:crypto";
+import type { Turn } from "../../core/record.ts";
+
+const LONGEST_CYCLE = 4;
+
+/** Notices a model going round in circles: the same actions again, with the same results. */
+export class Stalls {
+  private recent: string[] = [];
+
+  /** Returns whether this step completes a repeat of the last one, or of the last few. */
+  isRepeat({ toolCmd, toolStdin, output }: Pick<Turn, "toolCmd" | "toolStdin" | "output">): boolean {
+    const signature = createHash("sha256")
+      .update(JSON.stringify([toolCmd, toolStdin, output]))
+      .digest("hex");
+    const recent = [signature, ...this.recent].slice(0, 2 * LONGEST_CYCLE);
+    this.recent = recent;
+    for (let period = 1; 2 * period <= recent.length; period++) {
+      if (recent.slice(0, period).every((each, index) => each === recent[index + period])) return true;
+    }
+    return false;
+  }
+
+  forget(): void {
+    this.recent = [];
+  }
+}

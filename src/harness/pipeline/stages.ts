@@ -1,0 +1,64 @@
+// Runs a pipeline's stages in order, each as a session of its own.
+import { v4 as uuid } from "uuid";
+import type { Outcome, SessionRecord } from "../../core/record.ts";
+import { ownIdentity } from "../../system/processes.ts";
+import { endSession } from "../records.ts";
+import { type Running, runSession } from "../run-session.ts";
+import { type PipelineSpec, pipelineSpecSchema } from "../spec.ts";
+import { digestOf } from "./digest.ts";
+
+type StageSpec = PipelineSpec["stages"][number];
+
+/** Stages that have completed are passed over, so this also resumes one. */
+export async function runStages(running: Running): Promise<Outcome> {
+  const { records, root, originals } = running;
+  const { sessions } = records;
+  const { stages } = originals.restore(pipelineSpecSchema.parse(root.spec));
+  const finished: SessionRecord[] = [];
+  for (const stage of stages) {
+    const earlier = sessions.stagesOf(root.id).find((each) => each.stage === stage.id);
+    // A message to a pipeline that has finished is for its last stage.
+    const hasMail = stage === stages.at(-1) && sessions.turns.undelivered(root.id).length > 0;
+    if (earlier?.state === "COMPLETED" && !hasMail) {
+      finished.push(earlier);
+      continue;
+    }
+    const session = openStage(running, stage, earlier, finished);
+    const outcome = await runSession(running, session, stage.spec);
+    endSession(records, session, outcome);
+    if (outcome.state !== "COMPLETED") return outcome;
+    finished.push(sessions.get(session.id));
+  }
+  return { state: "COMPLETED", text: finished.at(-1)?.result ?? "" };
+}
+
+function openStage(
+  { records: { sessions }, root, originals }: Running,
+  { id: stage, goal, spec }: StageSpec,
+  earlier: SessionRecord | undefined,
+  finished: SessionRecord[],
+): SessionRecord {
+  const id = earlier?.id ?? uuid();
+  const owner = ownIdentity();
+  return sessions.atomically(() => {
+    if (earlier) {
+      sessions.amend(id, { spec, model: spec.model });
+      sessions.handTo(id, owner, "RUNNING");
+    } else {
+      const { agent, worktree, cwd } = root;
+      const about = {
+        goal,
+        spec,
+        model: spec.model,
+        skill: spec.skill?.name ?? null,
+        rootId: root.id,
+        stage,
+      };
+      sessions.create({ ...about, id, kind: "run", state: "RUNNING", agent, worktree, cwd, owner });
+      const prompt = `${goal}\n\n${digestOf(finished)}`.trimEnd();
+      originals.remember(prompt);
+      sessions.turns.tell(id, "prompt", prompt, 0);
+    }
+    return sessions.get(id);
+  });
+}

@@ -1,0 +1,98 @@
+// From a pipeline's definition to a stored session, new or resumed.
+import { TetherError } from "../../core/errors.ts";
+import { isUnderWay, type SessionRecord } from "../../core/record.ts";
+import { shortId } from "../../core/text.ts";
+import { ownIdentity } from "../../system/processes.ts";
+import type { SandboxPolicy } from "../../system/sandbox/policy.ts";
+import type { CustomTool } from "../api.d.ts";
+import type { Job, Site } from "../job.ts";
+import { type Records, rootOf } from "../records.ts";
+import { skillFolders } from "../skills/skill.ts";
+import { type PipelineSpec, pipelineSpecSchema, policyOf, settle } from "../spec.ts";
+import { checkRunnable, createRoot, openSite, requireWholeGates } from "../start.ts";
+import { knownToolNames } from "../tools/toolbox.ts";
+import { definePipeline, readPipeline, stageGoal } from "./pipeline-file.ts";
+
+export interface PipelineRequest {
+  /** A file's absolute path, or what one would hold. */
+  source: string | object;
+  goal: string;
+  /** Comes before every stage's own. */
+  model?: string;
+  /** The widest that any stage may have. */
+  policy: SandboxPolicy;
+}
+
+export interface Resumption {
+  /** By default its file is read again, as the user may have raised a limit or mended a gate. */
+  source?: string | object;
+  model?: string;
+  customTools?: readonly CustomTool[];
+}
+
+export async function startPipeline(site: Site, request: PipelineRequest): Promise<Job> {
+  const spec = await specOf(site, request);
+  return createRoot(site, { kind: "pipeline", goal: request.goal, spec, model: null, skill: null });
+}
+
+export async function resumePipeline(
+  records: Records,
+  id: string,
+  resumption: Resumption = {},
+): Promise<Job> {
+  const { sessions } = records;
+  const root = requireResumable(rootOf(records, sessions.get(id)));
+  const site = await openSite(records, root.cwd, resumption.customTools);
+  const stored = pipelineSpecSchema.parse(root.spec);
+  const { source = stored.path, model = stored.model } = resumption;
+  const spec = source
+    ? await specOf(site, { source, model, goal: root.goal, policy: policyOf(stored) })
+    : stored;
+  const runSpecs = spec.stages.map((stage) => stage.spec);
+  requireWholeGates(runSpecs);
+  await checkRunnable(site, runSpecs);
+
+  site.originals.remember(spec);
+  return sessions.atomically(() => {
+    requireResumable(sessions.get(root.id));
+    sessions.amend(root.id, { spec });
+    sessions.handTo(root.id, ownIdentity(), "PENDING");
+    return { ...site, root: sessions.get(root.id) };
+  });
+}
+
+async function specOf(site: Site, { source, goal, model, policy }: PipelineRequest): Promise<PipelineSpec> {
+  const { workspace, cwd, settings, customTools } = site;
+  const context = {
+    policy,
+    skillFolders: skillFolders(workspace, cwd),
+    toolNames: knownToolNames(customTools),
+  };
+  const { name, path, stages } = await (typeof source === "string"
+    ? readPipeline(source, context)
+    : definePipeline(source, context));
+
+  const settled: PipelineSpec["stages"] = [];
+  for (const stage of stages) {
+    const choices = {
+      ...stage,
+      model: model ?? stage.model,
+      gates: stage.verify ?? stage.skill?.verify ?? [],
+    };
+    const spec = settle(choices, settings, settled.at(-1)?.spec.model);
+    if (settled.length > 0 && !spec.tools.includes("agent")) spec.tools.push("agent");
+    settled.push({ id: stage.id, goal: stageGoal(stage, goal), spec });
+  }
+  return { name, path, model, policy: { mode: policy.mode, network: policy.network }, stages: settled };
+}
+
+function requireResumable(session: SessionRecord): SessionRecord {
+  const id = shortId(session.id);
+  if (session.kind !== "pipeline")
+    throw new TetherError(`${id} is no pipeline. Resume a run with \`tether send ${id}\`.`);
+  if (isUnderWay(session))
+    throw new TetherError(`${id} is still running. Follow it with \`tether wait ${id}\`.`);
+  if (session.state === "WAITING_INPUT")
+    throw new TetherError(`${id} is waiting for an answer. Give it with \`tether send ${id} TEXT\`.`);
+  return session;
+}

@@ -1,0 +1,44 @@
+import type { Outcome, SessionRecord } from "../core/record.ts";
+import { openDatabase } from "../store/database.ts";
+import { NoteStore } from "../store/note-store.ts";
+import { SessionStore } from "../store/session-store.ts";
+import type { Database } from "../store/sqlite.ts";
+import { databasePath, openWorkspace, type Workspace } from "../system/workspace.ts";
+
+/** All that a clone remembers of its sessions. Reading it needs no master and no settings. */
+export interface Records {
+  workspace: Workspace;
+  database: Database;
+  sessions: SessionStore;
+  notes: NoteStore;
+}
+
+export async function withRecords<T>(cwd: string, use: (records: Records) => T | Promise<T>): Promise<T> {
+  const workspace = await openWorkspace(cwd);
+  const database = openDatabase(databasePath(workspace));
+  try {
+    return await use({
+      workspace,
+      database,
+      sessions: new SessionStore(database),
+      notes: new NoteStore(database),
+    });
+  } finally {
+    database.close();
+  }
+}
+
+/** A stage is sent to, waited for and stopped through its pipeline. */
+export function rootOf({ sessions }: Records, session: SessionRecord): SessionRecord {
+  return session.rootId ? sessions.get(session.rootId) : session;
+}
+
+/** A session that has failed keeps its pins, as it may be resumed. Nobody else sees them. */
+export function endSession({ sessions, notes }: Records, session: SessionRecord, outcome: Outcome): void {
+  sessions.atomically(() => {
+    sessions.end(session.id, outcome);
+    if (outcome.state !== "COMPLETED" || session.kind !== "run") return;
+    notes.dropPins(session.id);
+    notes.keep({ kind: "deliverable", sessionId: session.id, key: session.goal, text: outcome.text });
+  });
+}

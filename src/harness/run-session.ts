@@ -1,0 +1,110 @@
+// Fits one session out with its model, sandbox, tools and gates, and runs its loop.
+import { basename, dirname } from "node:path";
+import type { Outcome, SessionRecord } from "../core/record.ts";
+import { Verification } from "../gates/verification.ts";
+import { keyVariables, openModel } from "../model/open-model.ts";
+import { wrappedVariable } from "../system/nesting.ts";
+import { openSandbox, type Sandbox } from "../system/sandbox/sandbox.ts";
+import type { RunEvent } from "./api.d.ts";
+import type { Coordination } from "./coordination.ts";
+import type { Job } from "./job.ts";
+import { framing } from "./loop/act.ts";
+import { Actor } from "./loop/actor.ts";
+import { History } from "./loop/history.ts";
+import { Loop } from "./loop/loop.ts";
+import { pipelineSpecSchema, policyOf, type RunSpec, runSpecsOf } from "./spec.ts";
+import { openTools } from "./tools/toolbox.ts";
+
+/** In characters. In a small context it is less, so that one output takes about a quarter. */
+const LONGEST_OUTPUT = 16_000;
+
+export interface Running extends Job {
+  coordination: Coordination;
+  emit(event: RunEvent): void;
+  signal: AbortSignal;
+}
+
+/** `session` is the job's root, or one of its stages. Rejects on abort, and on any failure but the loop's own. */
+export async function runSession(running: Running, session: SessionRecord, spec: RunSpec): Promise<Outcome> {
+  const { workspace, cwd, settings, coordination, emit } = running;
+  emit({ type: "session", id: session.id, stage: session.stage, model: spec.model });
+  const sandbox = await openSandbox({
+    policy: policyOf(spec),
+    workspace,
+    cwd,
+    env: { ...process.env, ...wrappedVariable(coordination.sessionId) },
+    extraPath: spec.skill?.bin ? [spec.skill.bin] : [],
+    protectedPaths: rulebooksOf(running.root),
+    secretVariables: keyVariables(settings.endpoints),
+  });
+  try {
+    return await runLoop(running, session, spec, sandbox);
+  } finally {
+    sandbox.close();
+  }
+}
+
+async function runLoop(
+  running: Running,
+  session: SessionRecord,
+  spec: RunSpec,
+  sandbox: Sandbox,
+): Promise<Outcome> {
+  const { records, root, workspace, cwd, settings, originals, customTools, coordination, emit, signal } =
+    running;
+  const { sessions, notes } = records;
+  const { id } = session;
+  const isReadOnly = spec.policy.mode === "read-only";
+  const model = openModel(spec.model, { endpoints: settings.endpoints, env: process.env });
+  const history = new History({ store: sessions.turns, sessionId: id, inboxId: root.id, originals });
+  const timeoutMs = settings.commandTimeoutMs;
+  const tools = openTools(spec.tools, customTools, { records, session, sandbox, cwd, isReadOnly, timeoutMs });
+
+  coordination.session.verification =
+    spec.gates.length === 0
+      ? undefined
+      : new Verification({
+          commands: spec.gates,
+          sandbox,
+          workspace,
+          timeoutMs: settings.gateTimeoutMs,
+          onResults(results, tree) {
+            const when = { tree, step: history.lastStep + 1, at: Date.now() };
+            for (const result of results) sessions.turns.addEvidence(id, { ...result, ...when });
+          },
+        });
+  const news = await coordination.admit(!isReadOnly, signal);
+  if (news) history.addNews(news);
+
+  return new Loop({
+    model,
+    system: framing(tools, spec.skill?.instructions),
+    history,
+    actor: new Actor({
+      session: coordination.session,
+      tools,
+      longestOutput: Math.min(LONGEST_OUTPUT, model.contextTokens),
+      hasUnreadMessages: () => history.hasUnreadMessages,
+      onObservation: ({ step, toolCmd }, text) =>
+        notes.keep({ kind: "observation", sessionId: id, step, key: toolCmd ?? "", text }),
+    }),
+    maxSteps: spec.maxSteps,
+    pins: () =>
+      notes
+        .pins(id)
+        .map(({ key, value }) => `You pinned ${key}: ${value}`)
+        .join("\n"),
+    emit,
+    signal,
+  }).run();
+}
+
+/** The files that say how the work is judged, which the work must not change. */
+function rulebooksOf(root: SessionRecord): string[] {
+  const skills = runSpecsOf(root).flatMap(({ skill }) => skill?.path ?? []);
+  const pipeline = root.kind === "pipeline" ? pipelineSpecSchema.parse(root.spec).path : undefined;
+  return [
+    ...skills.map((path) => (basename(path) === "SKILL.md" ? dirname(path) : path)),
+    ...(pipeline ? [pipeline] : []),
+  ];
+}

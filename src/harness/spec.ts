@@ -1,0 +1,88 @@
+// How a session is to be run. It is settled at launch and stored, so an agent cannot edit its own gates away.
+import * as z from "zod";
+import { TetherError } from "../core/errors.ts";
+import type { SessionRecord } from "../core/record.ts";
+import { unique } from "../core/text.ts";
+import { requireGateCommands } from "../gates/commands.ts";
+import { SANDBOX_MODES, SandboxPolicy } from "../system/sandbox/policy.ts";
+import type { Settings } from "../system/settings.ts";
+import type { Skill } from "./api.d.ts";
+
+const DEFAULT_TOOLS = ["bash", "edit", "mem"];
+
+const policySchema = z.object({ mode: z.enum(SANDBOX_MODES), network: z.boolean() });
+
+export const runSpecSchema = z.object({
+  model: z.string(),
+  tools: z.array(z.string()),
+  gates: z.array(z.string()),
+  maxSteps: z.int().positive(),
+  policy: policySchema,
+  skill: z
+    .object({
+      name: z.string(),
+      instructions: z.string(),
+      path: z.string().optional(),
+      bin: z.string().optional(),
+    })
+    .nullable(),
+});
+export type RunSpec = z.infer<typeof runSpecSchema>;
+
+export const pipelineSpecSchema = z.object({
+  name: z.string(),
+  /** Absent for one that a library user defined in code. */
+  path: z.string().optional(),
+  /** What the command line said, which holds on resuming too. */
+  policy: policySchema,
+  model: z.string().optional(),
+  stages: z.array(z.object({ id: z.string(), goal: z.string(), spec: runSpecSchema })),
+});
+export type PipelineSpec = z.infer<typeof pipelineSpecSchema>;
+
+export type SkillFacts = Skill & { path?: string; bin?: string };
+
+/** What a command line, a stage or a library user has asked for. */
+export interface Choices {
+  model?: string;
+  tools?: readonly string[];
+  gates: readonly string[];
+  skill?: SkillFacts;
+  maxSteps?: number;
+  policy: SandboxPolicy;
+}
+
+export function settle(choices: Choices, settings: Settings, lastResortModel?: string): RunSpec {
+  const { skill, policy, gates, maxSteps = settings.maxSteps } = choices;
+  const model = choices.model ?? skill?.model ?? settings.model ?? lastResortModel;
+  if (model === undefined) {
+    throw new TetherError(
+      "no model is set. Give --model, set TETHER_MODEL, or put `model:` in tether.yaml or your config.yaml. " +
+        "A model is ollama/NAME, openai/NAME or anthropic/NAME.",
+    );
+  }
+  if (!Number.isSafeInteger(maxSteps) || maxSteps < 1)
+    throw new TetherError(`the limit on steps must be a whole number above 0, but is ${maxSteps}.`);
+  return {
+    model,
+    tools: unique(choices.tools ?? skill?.tools ?? DEFAULT_TOOLS).filter((name) => name !== "done"),
+    // The project's gates judge changes, and a read-only session could never mend what they find.
+    gates: requireGateCommands([...gates, ...(policy.mode === "read-only" ? [] : settings.gates)]),
+    maxSteps,
+    policy: { mode: policy.mode, network: policy.network },
+    skill: skill
+      ? { name: skill.name, instructions: skill.instructions, path: skill.path, bin: skill.bin }
+      : null,
+  };
+}
+
+export function policyOf({ policy }: Pick<RunSpec, "policy">): SandboxPolicy {
+  return new SandboxPolicy(policy.mode, { network: policy.network });
+}
+
+/** A run's one, or a pipeline's for each stage. */
+export function runSpecsOf({ kind, spec }: Pick<SessionRecord, "kind" | "spec">): RunSpec[] {
+  return kind === "pipeline"
+    ? pipelineSpecSchema.parse(spec).stages.map((stage) => stage.spec)
+    : [runSpecSchema.parse(spec)];
+}

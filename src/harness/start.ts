@@ -1,0 +1,96 @@
+// From a request to a stored session. All that can be known to fail is tried before anything is stored.
+import { realpathSync, statSync } from "node:fs";
+import { v4 as uuid } from "uuid";
+import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
+import type { SessionRecord } from "../core/record.ts";
+import { REDACTED } from "../core/redaction.ts";
+import { unique, wordsOf } from "../core/text.ts";
+import { openModel } from "../model/open-model.ts";
+import { ownIdentity } from "../system/processes.ts";
+import { openSandbox } from "../system/sandbox/sandbox.ts";
+import { loadSettings } from "../system/settings.ts";
+import { openWorkspace } from "../system/workspace.ts";
+import type { CustomTool } from "./api.d.ts";
+import type { Job, Site } from "./job.ts";
+import { Originals } from "./originals.ts";
+import type { Records } from "./records.ts";
+import { findSkill, skillFolders } from "./skills/skill.ts";
+import { type Choices, policyOf, type RunSpec, runSpecsOf, type SkillFacts, settle } from "./spec.ts";
+import { requireTools } from "./tools/toolbox.ts";
+
+export const AGENT_NAME = "tether";
+
+export interface RunRequest extends Omit<Choices, "skill"> {
+  goal: string;
+  skill?: string | SkillFacts;
+}
+
+export async function openSite(
+  records: Records,
+  folder: string,
+  customTools: readonly CustomTool[] = [],
+): Promise<Site> {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    throw new TetherError(`the session's folder ${folder} is gone. Restore it, or start a new session.`);
+  const cwd = realpathSync(folder);
+  const workspace = await openWorkspace(cwd);
+  const settings = await loadSettings(workspace);
+  return { records, workspace, cwd, settings, customTools, originals: new Originals(settings.gates) };
+}
+
+export async function startRun(site: Site, { goal, skill: named, ...choices }: RunRequest): Promise<Job> {
+  const skill =
+    typeof named === "string"
+      ? await findSkill(named, skillFolders(site.workspace, site.cwd), site.cwd)
+      : named;
+  const gates = [...choices.gates, ...(skill?.verify ?? [])];
+  const spec = settle({ ...choices, skill, gates }, site.settings);
+  return createRoot(site, { kind: "run", goal, spec, model: spec.model, skill: skill?.name ?? null });
+}
+
+export async function createRoot(
+  site: Site,
+  session: Pick<SessionRecord, "kind" | "goal" | "spec" | "model" | "skill">,
+): Promise<Job> {
+  const { records, workspace, cwd, originals } = site;
+  const { sessions } = records;
+  if (typeof session.goal !== "string" || wordsOf(session.goal).length === 0)
+    throw new TetherError("the goal is empty. Say in words what is to be done.");
+  await checkRunnable(site, runSpecsOf(session));
+
+  const id = uuid();
+  originals.remember(session);
+  sessions.atomically(() => {
+    const place = { worktree: workspace.worktree, cwd, owner: ownIdentity() };
+    sessions.create({ ...session, ...place, id, agent: AGENT_NAME, state: "PENDING" });
+    if (session.kind === "run") sessions.turns.tell(id, "prompt", session.goal, 0);
+  });
+  return { ...site, root: sessions.get(id) };
+}
+
+export async function checkRunnable(
+  { workspace, cwd, settings, customTools }: Site,
+  specs: RunSpec[],
+): Promise<void> {
+  for (const { tools, model } of specs) {
+    requireTools(tools, customTools);
+    openModel(model, { endpoints: settings.endpoints, env: process.env });
+  }
+  const policies = new Map(specs.map((spec) => [JSON.stringify(spec.policy), policyOf(spec)]));
+  for (const policy of policies.values()) {
+    const sandbox = await openSandbox({ policy, workspace, cwd }).catch((error) => {
+      throw new TetherError(messageOf(error), ExitCode.sessionFailed);
+    });
+    sandbox.close();
+  }
+}
+
+/** A gate that was stored without its secret is another command, and must not judge the work. */
+export function requireWholeGates(specs: RunSpec[]): void {
+  const [spoilt] = unique(specs.flatMap(({ gates }) => gates)).filter((gate) => gate.includes(REDACTED));
+  if (spoilt === undefined) return;
+  throw new TetherError(
+    `the gate \`${spoilt}\` held a secret, which was not stored. Give the gate again with --verify; ` +
+      "next time, have it read the secret from a variable.",
+  );
+}
