@@ -4,6 +4,7 @@ import { dirname, join, sep } from "node:path";
 
 const TOP_TO_BOTTOM = [
   "cli",
+  "library",
   "shim",
   "harness",
   "dashboard",

@@ -20,7 +20,7 @@ async function compile(output, { replace }) {
   // Built aside and renamed into place, so that commands racing on first use never see half of it.
   const staging = `${output}.${process.pid}`;
   try {
-    await bundle({ main: "src/cli/main.ts" }, staging);
+    await bundle({ main: "src/cli/main.ts", library: "src/library/index.ts" }, staging);
     if (replace) fs.rmSync(output, { recursive: true, force: true });
     fs.renameSync(staging, output);
   } catch (error) {
