@@ -18,7 +18,7 @@ async function main(args: string[]): Promise<void> {
 
 function fail(error: unknown): never {
   if (error instanceof TetherError) {
-    tellUser(error.message);
+    tellUser(error.message, "\n", error.message.startsWith("invalid pipeline") ? "Error" : undefined);
     process.exit(error.exitCode);
   }
   tellUser(

@@ -6,7 +6,17 @@ export interface OutputOptions {
 }
 
 export function printLines(lines: string[]): void {
-  writeFully(1, lines.map((line) => `${printable(line)}\n`).join(""));
+  writeFully(1, lines.map((line) => `${terminalSafe(line)}\n`).join(""));
+}
+
+/** A tab is harmless, and belongs to the code or table that it is in. */
+export function terminalSafe(line: string): string {
+  return line.split("\t").map(printable).join("\t");
+}
+
+/** None for an empty text. */
+export function linesOf(text: string): string[] {
+  return text.trim() === "" ? [] : text.trimEnd().split(/\r?\n/);
 }
 
 /** One JSON value for programs, or lines for people. */

@@ -4,8 +4,9 @@ import { PROFILE_NAMES } from "../profiles/classify.ts";
 import { tetherVersion } from "../system/installation.ts";
 import { SANDBOX_MODES } from "../system/sandbox/policy.ts";
 import { tellUser } from "../system/stdio.ts";
-import { describe, listing, parseCount } from "./declarations.ts";
+import { collect, describe, listing, parseCount } from "./declarations.ts";
 import { addMemCommands } from "./mem-commands.ts";
+import { addSessionCommands } from "./session-commands.ts";
 
 export function createProgram(): Command {
   const program = new Command("tether")
@@ -28,11 +29,7 @@ export function createProgram(): Command {
         "fail",
       ]),
     )
-    .option(
-      "--verify <command>",
-      "a gate: it must exit 0 before the work is done (repeatable)",
-      (command: string, earlier: string[] = []) => [...earlier, command],
-    )
+    .option("--verify <command>", "a gate: it must exit 0 before the work is done (repeatable)", collect)
     .addOption(
       new Option("--sandbox <mode>", "confine the gates (default: your own environment)").choices(
         SANDBOX_MODES,
@@ -73,13 +70,14 @@ export function createProgram(): Command {
     ),
   );
 
+  addSessionCommands(program);
   addMemCommands(program);
 
   const overrides = {
     allow: "let a held intent continue despite the collision",
     replan: "have a held agent plan around the collision",
     release: "drop an intent's claims or unmerged work, or cancel its wait",
-    stop: "end an intent's command, which frees its claims",
+    stop: "end an intent's command or a session, which frees its claims",
   };
   for (const [name, summary] of Object.entries(overrides) as [keyof typeof overrides, string][]) {
     listing(program, `${name} <id>`, summary, `${name} 1a2b`).action(async (id, options) =>

@@ -4,6 +4,7 @@ import type { Intent } from "../core/intent.ts";
 import { listSome } from "../core/text.ts";
 import type { CoordinationStore } from "../store/coordination-store.ts";
 import { Board } from "./board.ts";
+import { NO_SUCH_INTENT } from "./protocol.ts";
 
 export interface LedgerParts {
   store: CoordinationStore;
@@ -38,9 +39,7 @@ export class Ledger {
   async findOne(idPrefix: string): Promise<Intent> {
     const [match, ...others] = await this.parts.store.intents({ countedOnly: false, idPrefix });
     if (!match) {
-      throw new TetherError(
-        `no intent's id starts with "${idPrefix}". Run \`tether status --all\` to list them.`,
-      );
+      throw new TetherError(`${NO_SUCH_INTENT} "${idPrefix}". Run \`tether status --all\` to list them.`);
     }
     if (others.length === 0) return match;
     const ids = [match, ...others].map(({ id }) => id);

@@ -10,6 +10,8 @@ import { alertSchema, busySchema, conflictSchema, neighbourSchema, verdictSchema
 /** Raised when a message changes in a way that the other end would misread. */
 export const PROTOCOL = 3;
 export const MAX_FRAME_BYTES = 1024 * 1024;
+/** How the error for an unknown id begins. */
+export const NO_SUCH_INTENT = "no intent's id starts with";
 
 const contextSchema = z.object({
   worktree: z.string(),

@@ -125,8 +125,8 @@ export class Sandbox {
     return JSON.parse(stdout);
   }
 
-  async model(replies, subagentReplies) {
-    const model = await startModel(replies, subagentReplies);
+  async model(replies, subagentReplies, options) {
+    const model = await startModel(replies, subagentReplies, options);
     this.onClose(model.close);
     return model;
   }

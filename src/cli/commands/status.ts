@@ -1,20 +1,45 @@
 import { listSome, shortId, truncate } from "../../core/text.ts";
+import { type Records, withRecords } from "../../harness/records.ts";
+import { summaryOf } from "../../harness/summary.ts";
+import type { MasterClient } from "../../master/client.ts";
 import { describeChoices, describeConflict } from "../../session/user-messages.ts";
 import { isWrapped } from "../../system/nesting.ts";
+import { findWork, type Work } from "../find-work.ts";
 import { type IntentView, viewOf } from "../intent-view.ts";
 import { alignColumns, formatDuration, labelled, type OutputOptions, print } from "../output.ts";
+import { describeSession, tabulateSessions } from "../session-view.ts";
 import { withMaster } from "../with-master.ts";
 
 export function status(id: string | undefined, options: OutputOptions & { all?: boolean }): Promise<void> {
-  return withMaster(async (master) => {
-    const found = await master.request("status", { idPrefix: id || undefined, all: options.all ?? false });
-    const intents = found.map(viewOf);
+  return withMaster(async (master, { worktree }) => {
+    // First, so that a master of another release is met before its database is touched.
     const { process: daemon, version } = await master.connect();
-    print(options, { master: { pid: daemon.pid, version }, intents }, () => {
-      if (intents.length === 0) return ["Nobody is working here. Start an agent with `tether wrap claude`."];
-      return id ? intents.flatMap(describeInFull) : tabulate(intents);
+    await withRecords(worktree, async (records) => {
+      const found = id
+        ? await findWork(master, records, id)
+        : await listWork(master, records, options.all ?? false);
+      const intents = found.intents.map(viewOf);
+      const sessions = found.sessions.map((session) => summaryOf(records.sessions, session));
+      print(options, { master: { pid: daemon.pid, version }, intents, sessions }, () => {
+        const parts = id
+          ? [...sessions.map(describeSession), ...intents.map(describeInFull)]
+          : [
+              ...(intents.length > 0 ? [tabulate(intents)] : []),
+              ...(sessions.length > 0 ? [tabulateSessions(sessions)] : []),
+            ];
+        if (parts.length === 0) return ["Nobody is working here. Start an agent with `tether wrap claude`."];
+        return parts.flatMap((part, index) => (index > 0 ? ["", ...part] : part));
+      });
     });
   });
+}
+
+/** A wrapped command is shown by its intent. */
+async function listWork(master: MasterClient, { sessions }: Records, all: boolean): Promise<Work> {
+  return {
+    intents: await master.request("status", { all }),
+    sessions: sessions.unfinished().filter(({ kind }) => kind !== "wrap"),
+  };
 }
 
 function tabulate(intents: IntentView[]): string[] {

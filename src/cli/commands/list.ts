@@ -1,0 +1,18 @@
+import { withRecords } from "../../harness/records.ts";
+import { summaryOf } from "../../harness/summary.ts";
+import { type OutputOptions, print } from "../output.ts";
+import { tabulateSessions } from "../session-view.ts";
+
+const NO_LIMIT = -1;
+
+export function list(options: OutputOptions & { limit?: number }): Promise<void> {
+  return withRecords(process.cwd(), ({ sessions }) => {
+    const found = sessions.list(options.limit ?? (options.json ? NO_LIMIT : 20));
+    const summaries = found.map((session) => summaryOf(sessions, session));
+    print(options, summaries, () =>
+      summaries.length > 0
+        ? tabulateSessions(summaries)
+        : ["There are no sessions yet. Start one with `tether run GOAL`."],
+    );
+  });
+}

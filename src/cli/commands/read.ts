@@ -1,0 +1,115 @@
+import type { Evidence, Message, SessionRecord, Turn } from "../../core/record.ts";
+import { shortId } from "../../core/text.ts";
+import { withRecords } from "../../harness/records.ts";
+import { summaryOf } from "../../harness/summary.ts";
+import type { SessionStore } from "../../store/session-store.ts";
+import { type OutputOptions, print } from "../output.ts";
+import { describeSession } from "../session-view.ts";
+import { actionLines, asideLines, resultLines } from "../step-view.ts";
+
+const LINES_SHOWN = 12;
+const ALL = Number.POSITIVE_INFINITY;
+
+interface ReadOptions extends OutputOptions {
+  thinking?: boolean;
+  full?: boolean;
+}
+
+interface Story {
+  session: SessionRecord;
+  turns: Turn[];
+  messages: Message[];
+  evidence: Evidence[];
+}
+
+export function read(id: string, options: ReadOptions): Promise<void> {
+  return withRecords(process.cwd(), ({ sessions }) => {
+    const session = sessions.get(id);
+    const summary = summaryOf(sessions, session);
+    const stories = [...sessions.stagesOf(session.id), session].map((each) => storyOf(sessions, each));
+    print(options, { ...summary, ...jsonOf(stories, options) }, () => [
+      ...stories.flatMap((story) => tell(story, options)),
+      ...describeSession(summary),
+    ]);
+  });
+}
+
+function storyOf({ turns }: SessionStore, session: SessionRecord): Story {
+  const { id } = session;
+  return { session, turns: turns.of(id), messages: turns.messagesOf(id), evidence: turns.evidenceOf(id) };
+}
+
+function tell({ session, turns, messages, evidence }: Story, { thinking, full }: ReadOptions): string[] {
+  const most = full ? ALL : LINES_SHOWN;
+  const toldAfter = (step: number | null): string[] =>
+    messages
+      .filter(({ afterStep }) => afterStep === step)
+      .flatMap(({ kind, text }) => asideLines(step === null ? `${kind}, not yet read` : kind, text, most));
+  const begin = (turn: Turn): string[] => [
+    ...asideLines("thinks", thinking ? turn.thinking : "", ALL),
+    ...actionLines({ ...turn, cmd: turn.toolCmd ?? (turn.eventType === "nudge" ? null : "(no tool)") }, most),
+    ...asideLines("stdin", turn.toolStdin ?? "", most),
+  ];
+  const lines = [
+    ...toldAfter(0),
+    ...turns.flatMap((turn) => [
+      ...begin(turn),
+      ...evidence
+        .filter(({ step }) => step === turn.step)
+        .flatMap((gate) => asideLines(`gate ${gate.outcome}`, gate.command, most)),
+      ...resultLines({ event: turn.eventType, output: turn.output }, most),
+      ...toldAfter(turn.step),
+    ]),
+    ...(session.doing
+      ? [...begin(session.doing), ...resultLines({ event: "ok", output: "(still running)" }, most)]
+      : []),
+    ...toldAfter(null),
+  ];
+  const heading = session.stage ? [`stage ${session.stage} (${shortId(session.id)})`] : [];
+  return lines.length > 0 ? [...heading, ...lines, ""] : [];
+}
+
+/** These names are public, and are those of the tables' columns. */
+function jsonOf(stories: Story[], { thinking }: ReadOptions): object {
+  const all = <T extends { at: number }>(pick: (story: Story) => T[], view: (item: T) => object): object[] =>
+    stories.flatMap((story) =>
+      pick(story).map((item) => ({
+        session_id: story.session.id,
+        ...view(item),
+        at: new Date(item.at).toISOString(),
+      })),
+    );
+  return {
+    turns: all(
+      ({ turns }) => turns,
+      (turn) => ({
+        step: turn.step,
+        event_type: turn.eventType,
+        tool_cmd: turn.toolCmd,
+        tool_stdin: turn.toolStdin,
+        output: turn.output,
+        text: turn.text,
+        ...(thinking && { thinking: turn.thinking }),
+        input_tokens: turn.inputTokens,
+        output_tokens: turn.outputTokens,
+        duration_ms: turn.durationMs,
+      }),
+    ),
+    messages: all(
+      ({ messages }) => messages,
+      ({ kind, text, afterStep }) => ({ kind, text, after_step: afterStep }),
+    ),
+    evidence: all(
+      ({ evidence }) => evidence,
+      ({ step, command, outcome, exitCode, output, tree, durationMs }) => ({
+        step,
+        command,
+        outcome,
+        exit_code: exitCode,
+        output,
+        tree,
+        duration_ms: durationMs,
+      }),
+    ),
+  };
+}

@@ -1,0 +1,40 @@
+import { TetherError } from "../../core/errors.ts";
+import { isUnderWay, type SessionRecord } from "../../core/record.ts";
+import { shortId } from "../../core/text.ts";
+import { stop } from "../../harness/control.ts";
+import { type Records, withRecords } from "../../harness/records.ts";
+import { summaryOf } from "../../harness/summary.ts";
+import type { MasterClient } from "../../master/client.ts";
+import { terminate } from "../../system/processes.ts";
+import { findWork } from "../find-work.ts";
+import { viewOf } from "../intent-view.ts";
+import { type OutputOptions, print } from "../output.ts";
+
+const TIME_TO_END_MS = 5000;
+
+export function stopWork(master: MasterClient, idPrefix: string, options: OutputOptions): Promise<void> {
+  return withRecords(process.cwd(), async (records) => {
+    const [session] = (await findWork(master, records, idPrefix)).sessions;
+    const view = session ? await stopSession(records, session) : await stopIntent(master, idPrefix);
+    print(options, view, () => [`${shortId(view.id)} was stopped.`]);
+  });
+}
+
+async function stopIntent(master: MasterClient, idPrefix: string): Promise<{ id: string }> {
+  const intent = await master.request("stop", { idPrefix });
+  await terminate(intent.owner, TIME_TO_END_MS);
+  const [ended = intent] = await master.request("status", { idPrefix: intent.id, all: true });
+  return viewOf(ended);
+}
+
+/** tether's own agent is asked first. Only one that does not answer has its process ended. */
+async function stopSession(records: Records, session: SessionRecord): Promise<{ id: string }> {
+  const { sessions } = records;
+  if (session.kind === "wrap" && !isUnderWay(session))
+    throw new TetherError(
+      `${shortId(session.id)} is already ${session.state}. Run \`tether list\` to see the others.`,
+    );
+  const asked = session.kind === "wrap" ? session : await stop(records, session.id, TIME_TO_END_MS);
+  if (isUnderWay(asked)) await terminate(asked.owner, TIME_TO_END_MS);
+  return summaryOf(sessions, sessions.get(asked.id));
+}
