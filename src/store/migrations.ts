@@ -104,6 +104,13 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE INDEX evidence_by_session ON evidence (session_id);
 
+  CREATE TABLE proposals (
+    session_id TEXT PRIMARY KEY REFERENCES sessions (id) ON DELETE CASCADE,
+    progress   INTEGER NOT NULL, -- How many steps and messages the session had by then.
+    model      TEXT NOT NULL,
+    rules      TEXT NOT NULL CHECK (json_valid(rules))
+  ) STRICT;
+
   CREATE TABLE pins (
     scope TEXT NOT NULL,
     key   TEXT NOT NULL,
