@@ -42,7 +42,8 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
   const master = new MasterClient(workspace);
   // A plain command with only gates claims nothing, and agents that it starts are sessions of their own.
   const isCoordinated = agent !== undefined || plan !== undefined;
-  if (isCoordinated) await master.request("prepare", { worktree: workspace.worktree });
+  // It still needs the master, which makes the database for its record.
+  await (isCoordinated ? master.request("prepare", { worktree: workspace.worktree }) : master.connect());
 
   const ownId = uuid();
   const sessionId = outerSession() ?? ownId;

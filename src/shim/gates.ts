@@ -1,6 +1,6 @@
 // A wrapped command's gates: where they run, and what they mean for its exit.
 import { constants } from "node:os";
-import { ExitCode, TetherError } from "../core/errors.ts";
+import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import { nameGate } from "../gates/rejection.ts";
 import { type Site, Verification } from "../gates/verification.ts";
 import type { Standing } from "../session/finish-line.ts";
@@ -10,6 +10,7 @@ import type { Session } from "../session/session.ts";
 import { describeFailedGate } from "../session/user-messages.ts";
 import { SandboxPolicy } from "../system/sandbox/policy.ts";
 import { openSandbox, type Sandbox } from "../system/sandbox/sandbox.ts";
+import { notStarted } from "../system/sandbox/script.ts";
 import type { Settings } from "../system/settings.ts";
 import type { Workspace } from "../system/workspace.ts";
 import { ENDING_SIGNALS, type ExitStatus } from "./child.ts";
@@ -53,7 +54,8 @@ export class WrapGates {
       ...(await this.siteIn(workspace.worktree)),
       commands,
       timeoutMs: settings.gateTimeoutMs,
-      siteIn: (worktree) => this.siteIn(worktree),
+      siteIn: (worktree) =>
+        this.siteIn(worktree).catch((error) => brokenSite({ ...workspace, worktree }, error)),
       onStart(command) {
         display.clear();
         display.wait(`running the gate \`${nameGate(command)}\``);
@@ -95,6 +97,11 @@ export class WrapGates {
     this.sandboxes.set(worktree, sandbox);
     return { sandbox, workspace };
   }
+}
+
+/** The agent is at work by now, so a sandbox that cannot be opened is a gate that cannot run. */
+function brokenSite(workspace: Workspace, error: unknown): Site {
+  return { workspace, sandbox: { run: async () => notStarted(messageOf(error)) } };
 }
 
 /** None for the user's own environment. */

@@ -49,6 +49,14 @@ test("a plain command keeps its own status if its gates pass, and exits 3 if not
     ["FAILED", "gates"],
   ]);
   expect(query(sandbox, "SELECT event_type FROM turns WHERE event_type = 'gate_fail'")).toHaveLength(1);
+  expect(
+    query(sandbox, "SELECT command, outcome FROM evidence WHERE tree IS NOT NULL ORDER BY rowid"),
+  ).toEqual([
+    ["true", "passed"],
+    ["test -e made", "passed"],
+    ["true", "passed"],
+    ["echo why; false", "failed"],
+  ]);
 });
 
 test("configured gates apply to a plain command only with a plan, and once trusted", async () => {

@@ -3,12 +3,13 @@ import { expect, test } from "vitest";
 import { claimsOf, intentSchema, isGranted, isHeld } from "../../src/core/intent.ts";
 import { goIdle, meetFate } from "../../src/master/endings.ts";
 import { cancelHold, release, replan } from "../../src/master/overrides.ts";
+import { awaitInput, takeOver } from "../../src/master/resumption.ts";
 import { team } from "../support/team.ts";
 
 const AGENTS = [..."ABCDEFGH"];
 const symbols = fc.subarray([..."uvwxyz"], { minLength: 1, maxLength: 3 }).map((letters) => letters.join(""));
 const ACTIONS =
-  "want want want want try edit edit edit report work work ask idle finish finish die release replan cancel land".split(
+  "want want want want try edit edit edit report work work ask idle finish finish die release replan cancel land pause resume".split(
     " ",
   );
 const steps = fc.array(fc.tuple(fc.constantFrom(...ACTIONS), fc.constantFrom(...AGENTS), symbols), {
@@ -65,6 +66,8 @@ function act(agents, action, id, wanted) {
   if (action === "work") for (const each of ["want", "edit", "report"]) act(agents, each, id, wanted);
   if (action === "report" && intent) agents.report(id);
   if (action === "idle") goIdle(board, id, 1000);
+  if (action === "pause") awaitInput(board, id);
+  if (action === "resume") takeOver(board, id, { pid: 2, started: "" }, () => false);
   if (action === "finish" || action === "die") agents.end(id, action === "die" ? "interrupted" : "finished");
   if (action === "release" && intent) release(board, intent);
   if (action === "replan" && intent && isHeld(intent)) replan(board, intent);
