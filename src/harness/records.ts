@@ -1,8 +1,11 @@
+import { realpathSync } from "node:fs";
+import { TetherError } from "../core/errors.ts";
 import type { Outcome, SessionRecord } from "../core/record.ts";
 import { openDatabase } from "../store/database.ts";
 import { NoteStore } from "../store/note-store.ts";
 import { SessionStore } from "../store/session-store.ts";
 import type { Database } from "../store/sqlite.ts";
+import { isFolder } from "../system/folders.ts";
 import { databasePath, openWorkspace, type Workspace } from "../system/workspace.ts";
 
 /** All that a clone remembers of its sessions. Reading it needs no master and no settings. */
@@ -14,7 +17,7 @@ export interface Records {
 }
 
 export async function withRecords<T>(cwd: string, use: (records: Records) => T | Promise<T>): Promise<T> {
-  const workspace = await openWorkspace(cwd);
+  const workspace = await openWorkspace(requireFolder(cwd));
   const database = openDatabase(databasePath(workspace));
   try {
     return await use({
@@ -26,6 +29,12 @@ export async function withRecords<T>(cwd: string, use: (records: Records) => T |
   } finally {
     database.close();
   }
+}
+
+/** Returns its real path. */
+export function requireFolder(folder: string): string {
+  if (isFolder(folder)) return realpathSync(folder);
+  throw new TetherError(`there is no folder ${folder} to work in. Restore it, or start a session elsewhere.`);
 }
 
 /** A stage is sent to, waited for and stopped through its pipeline. */

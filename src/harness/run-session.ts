@@ -2,7 +2,7 @@
 import { basename, dirname } from "node:path";
 import type { Outcome, SessionRecord } from "../core/record.ts";
 import { Verification } from "../gates/verification.ts";
-import { keyVariables, openModel } from "../model/open-model.ts";
+import { keyVariables } from "../model/open-model.ts";
 import { wrappedVariable } from "../system/nesting.ts";
 import { openSandbox, type Sandbox } from "../system/sandbox/sandbox.ts";
 import type { RunEvent } from "./api.d.ts";
@@ -13,6 +13,7 @@ import { Actor } from "./loop/actor.ts";
 import { History } from "./loop/history.ts";
 import { Loop } from "./loop/loop.ts";
 import { pipelineSpecSchema, policyOf, type RunSpec, runSpecsOf } from "./spec.ts";
+import { modelAt } from "./start.ts";
 import { openTools } from "./tools/toolbox.ts";
 
 /** In characters. In a small context it is less, so that one output takes about a quarter. */
@@ -55,7 +56,7 @@ async function runLoop(
   const { sessions, notes } = records;
   const { id } = session;
   const isReadOnly = spec.policy.mode === "read-only";
-  const model = openModel(spec.model, { endpoints: settings.endpoints, env: process.env });
+  const model = modelAt(running, spec.model);
   const history = new History({ store: sessions.turns, sessionId: id, inboxId: root.id, originals });
   const timeoutMs = settings.commandTimeoutMs;
   const tools = openTools(spec.tools, customTools, { records, session, sandbox, cwd, isReadOnly, timeoutMs });

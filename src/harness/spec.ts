@@ -61,8 +61,6 @@ export function settle(choices: Choices, settings: Settings, lastResortModel?: s
         "A model is ollama/NAME, openai/NAME or anthropic/NAME.",
     );
   }
-  if (!Number.isSafeInteger(maxSteps) || maxSteps < 1)
-    throw new TetherError(`the limit on steps must be a whole number above 0, but is ${maxSteps}.`);
   return {
     model,
     tools: unique(choices.tools ?? skill?.tools ?? DEFAULT_TOOLS).filter((name) => name !== "done"),

@@ -1,10 +1,10 @@
 // From a request to a stored session. All that can be known to fail is tried before anything is stored.
-import { realpathSync, statSync } from "node:fs";
 import { v4 as uuid } from "uuid";
 import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import type { SessionRecord } from "../core/record.ts";
 import { REDACTED } from "../core/redaction.ts";
 import { unique, wordsOf } from "../core/text.ts";
+import type { Model } from "../model/model.ts";
 import { openModel } from "../model/open-model.ts";
 import { ownIdentity } from "../system/processes.ts";
 import { openSandbox } from "../system/sandbox/sandbox.ts";
@@ -13,7 +13,7 @@ import { openWorkspace } from "../system/workspace.ts";
 import type { CustomTool } from "./api.d.ts";
 import type { Job, Site } from "./job.ts";
 import { Originals } from "./originals.ts";
-import type { Records } from "./records.ts";
+import { type Records, requireFolder } from "./records.ts";
 import { findSkill, skillFolders } from "./skills/skill.ts";
 import { type Choices, policyOf, type RunSpec, runSpecsOf, type SkillFacts, settle } from "./spec.ts";
 import { requireTools } from "./tools/toolbox.ts";
@@ -30,9 +30,7 @@ export async function openSite(
   folder: string,
   customTools: readonly CustomTool[] = [],
 ): Promise<Site> {
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
-    throw new TetherError(`the session's folder ${folder} is gone. Restore it, or start a new session.`);
-  const cwd = realpathSync(folder);
+  const cwd = requireFolder(folder);
   const workspace = await openWorkspace(cwd);
   const settings = await loadSettings(workspace);
   return { records, workspace, cwd, settings, customTools, originals: new Originals(settings.gates) };
@@ -68,13 +66,15 @@ export async function createRoot(
   return { ...site, root: sessions.get(id) };
 }
 
-export async function checkRunnable(
-  { workspace, cwd, settings, customTools }: Site,
-  specs: RunSpec[],
-): Promise<void> {
+export function modelAt({ settings }: Site, name: string): Model {
+  return openModel(name, { endpoints: settings.endpoints, env: process.env });
+}
+
+export async function checkRunnable(site: Site, specs: RunSpec[]): Promise<void> {
+  const { workspace, cwd, customTools } = site;
   for (const { tools, model } of specs) {
     requireTools(tools, customTools);
-    openModel(model, { endpoints: settings.endpoints, env: process.env });
+    modelAt(site, model);
   }
   const policies = new Map(specs.map((spec) => [JSON.stringify(spec.policy), policyOf(spec)]));
   for (const policy of policies.values()) {

@@ -1,12 +1,13 @@
 import type { HarnessOptions, RunOptions, SessionSummary } from "../harness/api.d.ts";
 import { openSite, type RunRequest, startRun } from "../harness/start.ts";
-import { Runner, rejectUnknownOptions } from "./runner.ts";
+import { checkOptions } from "./options.ts";
+import { Runner } from "./runner.ts";
 
 export class Harness extends Runner {
   private readonly request: Omit<RunRequest, "goal">;
 
   constructor(options: HarnessOptions = {}) {
-    rejectUnknownOptions(options, ["tools", "verify", "skill", "maxSteps"]);
+    checkOptions(options, "Harness");
     const { model, tools, verify = [], skill, maxSteps } = options;
     super(options, tools?.filter((tool) => typeof tool !== "string") ?? []);
     this.request = {

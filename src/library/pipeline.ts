@@ -2,14 +2,15 @@ import { resolve } from "node:path";
 import type { PipelineDefinition, PipelineOptions, RunOptions, SessionSummary } from "../harness/api.d.ts";
 import { resumePipeline, startPipeline } from "../harness/pipeline/start.ts";
 import { openSite } from "../harness/start.ts";
-import { Runner, rejectUnknownOptions } from "./runner.ts";
+import { checkOptions } from "./options.ts";
+import { Runner } from "./runner.ts";
 
 export class Pipeline extends Runner {
   private readonly source: string | PipelineDefinition;
   private readonly model: string | undefined;
 
   constructor(source: string | PipelineDefinition, options: PipelineOptions = {}) {
-    rejectUnknownOptions(options, ["tools"]);
+    checkOptions(options, "Pipeline");
     super(options, options.tools ?? []);
     this.source = typeof source === "string" ? resolve(this.cwd, source) : source;
     this.model = options.model;

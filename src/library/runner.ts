@@ -1,6 +1,5 @@
 // What a harness and a pipeline have in common.
 import { resolve } from "node:path";
-import { TetherError } from "../core/errors.ts";
 import type { CommonOptions, CustomTool, RunOptions, SessionSummary } from "../harness/api.d.ts";
 import { send, stop, waitFor } from "../harness/control.ts";
 import { drive } from "../harness/drive.ts";
@@ -64,11 +63,4 @@ export abstract class Runner {
     const { sessions } = job.records;
     return summaryOf(sessions, sessions.get(job.root.id));
   }
-}
-
-/** In plain JavaScript, a mistyped `verify` would otherwise mean no gates and no complaint. */
-export function rejectUnknownOptions(options: object, known: readonly string[]): void {
-  const all = [...known, "model", "sandbox", "cwd", "onEvent"];
-  const unknown = Object.keys(options).find((name) => !all.includes(name));
-  if (unknown) throw new TetherError(`there is no option "${unknown}". The options are ${all.join(", ")}.`);
 }

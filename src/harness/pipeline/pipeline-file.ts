@@ -22,6 +22,8 @@ export interface PipelineOptions {
   policy: SandboxPolicy;
   skillFolders: string[];
   toolNames: string[];
+  /** Throws if a stage could not use the model that it names. */
+  checkModel?(name: string): void;
 }
 
 export interface PipelineDefinition {
@@ -83,8 +85,13 @@ async function checkPipeline(
     if (stages.some((earlier) => earlier.id === id))
       throw fault("the id is repeated; give each stage its own", "id");
     checkPlaceholders(goal, fault);
-    const skill = await skillOf(stage, options.skillFolders, path, fault);
+    const skill = await blaming(fault, "skill", () =>
+      stage.skill === undefined
+        ? undefined
+        : findSkill(stage.skill, options.skillFolders, path && dirname(path)),
+    );
     checkTools(stage, skill, options.toolNames, fault);
+    if (model) await blaming(fault, "model", () => options.checkModel?.(model));
     const policy = narrow(filePolicy, stage, fault);
     stages.push({
       id,
@@ -126,16 +133,12 @@ function checkPlaceholders(goal: string, fault: Fault): void {
   }
 }
 
-async function skillOf(
-  { skill }: WrittenStage,
-  folders: string[],
-  path: string | undefined,
-  fault: Fault,
-): Promise<Skill | undefined> {
+/** Gives an error from elsewhere the line of the key that led to it. */
+async function blaming<T>(fault: Fault, key: string, look: () => T | Promise<T>): Promise<T> {
   try {
-    return skill === undefined ? undefined : await findSkill(skill, folders, path && dirname(path));
+    return await look();
   } catch (error) {
-    throw error instanceof TetherError ? fault(error.message.replace(/\.$/, ""), "skill") : error;
+    throw error instanceof TetherError ? fault(error.message.replace(/\.$/, ""), key) : error;
   }
 }
 

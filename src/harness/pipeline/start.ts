@@ -9,7 +9,7 @@ import type { Job, Site } from "../job.ts";
 import { type Records, rootOf } from "../records.ts";
 import { skillFolders } from "../skills/skill.ts";
 import { type PipelineSpec, pipelineSpecSchema, policyOf, settle } from "../spec.ts";
-import { checkRunnable, createRoot, openSite, requireWholeGates } from "../start.ts";
+import { checkRunnable, createRoot, modelAt, openSite, requireWholeGates } from "../start.ts";
 import { knownToolNames } from "../tools/toolbox.ts";
 import { definePipeline, readPipeline, stageGoal } from "./pipeline-file.ts";
 
@@ -67,6 +67,7 @@ async function specOf(site: Site, { source, goal, model, policy }: PipelineReque
     policy,
     skillFolders: skillFolders(workspace, cwd),
     toolNames: knownToolNames(customTools),
+    checkModel: (name: string) => void (model ?? modelAt(site, name)),
   };
   const { name, path, stages } = await (typeof source === "string"
     ? readPipeline(source, context)

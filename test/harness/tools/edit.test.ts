@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import fc from "fast-check";
 import { countTokens } from "gpt-tokenizer";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { splitWords } from "../../../src/harness/loop/words.ts";
 import { editTool } from "../../../src/harness/tools/edit.ts";
 import { UsageError } from "../../../src/harness/tools/tool.ts";
 import { realDestination } from "../../../src/system/paths.ts";
@@ -15,8 +16,6 @@ import { folderOf } from "../../support/scratch-folder.ts";
 
 const { signal } = new AbortController();
 const block = (old, replacement) => `<<<<<<< SEARCH\n${old}=======\n${replacement}>>>>>>> REPLACE\n`;
-const splitWords = (line) =>
-  (line.match(/(?:'[^']*'|"[^"]*"|\S)+/g) ?? []).map((word) => word.replace(/'([^']*)'|"([^"]*)"/g, "$1$2"));
 
 function editorOf(files) {
   const folder = folderOf(files);
