@@ -55,6 +55,11 @@ export function addSessionCommands(program: Command): void {
     .option("--full", "show every line of each input and output")
     .action(async (id, options) => (await import("./commands/read.ts")).read(id, options));
 
+  listing(program, "retro <id>", "propose rules from a finished session's friction", "retro 1a2b --apply")
+    .option("--apply", "add the rules that were shown to its skill, or to project memory")
+    .option("--model <model>", "the model to ask (default: $TETHER_MODEL, or the session's)")
+    .action(async (id, options) => (await import("./commands/retro.ts")).retro(id, options));
+
   listing(program, "list", "list sessions, the newest first", "list --limit 5")
     .option("-n, --limit <count>", "show at most this many (default: 20, or all with --json)", parseCount)
     .action(async (options) => (await import("./commands/list.ts")).list(options));

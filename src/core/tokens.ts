@@ -1,33 +1,78 @@
 // Counts tokens with no tokenizer: models' vocabularies differ, and one would weigh more than all of tether.
+// The prices are fitted to o200k and cl100k, to err on the high side. test/core/tokens.test.ts compares them.
+import { nameSet, names, wordsOf } from "./text.ts";
 
-const PIECE = /[A-Z]?[a-z]+|[A-Z]+|\d{1,3}|\S/gu;
-/** Common words of up to this many letters are one token. */
-const LETTERS_PER_TOKEN = 6;
-const CAPITALS_PER_TOKEN = 2;
+const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d{1,3}|\s{2,}|[^ ]/gu;
 
-/** Meant to err on the high side: every sign, and every letter outside ASCII, counts as a token or more. */
+const COMMON_WORDS =
+  nameSet(`the to and of you your for this that it its if with can as or are not by when use
+  on from all but have should only so any may at there then be is will must never always before after instead
+  run first each every into than do don what which without check make keep file files`);
+/** Of a text's words, in English. Vocabularies hold whole English words, and only scraps of others. */
+const COMMON_SHARE = 0.15;
+
+/** Each letter, and those that often follow it in English. A token tends to end at any other pair. */
+const USUAL_PAIRS = new Set(
+  names(`a:bcdfgiklmnprstuvwxy b:aceilorsuy c:acehiklorstuy d:acdeilorsuy e:abcdefghilmnopqrstvwxy f:aefilortuy
+    g:aeghilnorsu h:aeiortu i:abcdefgklmnoprstvxz j:eosu k:eins l:adeilopstuvy m:abeimopsu n:acdefgiklnoprstuvy
+    o:abcdefgiklmnoprstuvw p:adeilmoprstu q:u r:abcdefghiklmnorstuvy s:acefhiklmnopstuy t:acehiloprstuwy
+    u:abcdefgilmnprst v:aeio w:aehinors x:ceipt y:inopst z:ae`).flatMap((entry) =>
+    [...entry.slice(2)].map((second) => `${entry[0]}${second}`),
+  ),
+);
+
+/** For one character. Any other costs a token for each of its bytes, which is the most that it can. */
+const SCRIPT_PRICES: [RegExp, number][] = [
+  [/[а-яё]/, 0.7],
+  [/[\u00c0-\u00ff“”‘’–—…]/, 1.2],
+  [/[ぁ-ヿ、。，α-ωء-ي]/, 1.2],
+  [/[\u0100-\u017f\u0400-\u045fא-ת\u0900-\u097f\u0e00-\u0e7f가-힣]/, 1.5],
+  [/[一-鿿]/, 1.8],
+];
+
 export function estimateTokens(text: string): number {
   let tokens = 0;
-  for (const [piece] of text.matchAll(PIECE)) tokens += costOf(piece);
-  return tokens;
+  for (const { price } of piecesOf(text)) tokens += price;
+  return Math.ceil(tokens);
 }
 
 /** The start of the text, with "…" if there was more. */
 export function withinTokens(text: string, most: number): string {
   let tokens = 0;
-  for (const { 0: piece, index } of text.matchAll(PIECE)) {
-    tokens += costOf(piece);
+  for (const { index, price } of piecesOf(text)) {
+    tokens += price;
     if (tokens > most) return `${text.slice(0, index).trimEnd()}…`;
   }
   return text;
 }
 
-function costOf(piece: string): number {
-  if (/[a-z]/.test(piece)) return Math.ceil(piece.length / LETTERS_PER_TOKEN);
-  // A character outside the basic plane, such as an emoji, has a length of two.
-  return /[A-Z]/.test(piece)
-    ? Math.ceil(piece.length / CAPITALS_PER_TOKEN)
-    : /\d/.test(piece)
-      ? 1
-      : piece.length;
+function* piecesOf(text: string): Generator<{ index: number; price: number }> {
+  const words = wordsOf(text.toLowerCase());
+  const isEnglish = words.filter((word) => COMMON_WORDS.has(word)).length >= COMMON_SHARE * words.length;
+  for (const { 0: piece, index } of text.matchAll(PIECE)) {
+    const before = text[index - 1] ?? " ";
+    const price = /^[A-Za-z]/.test(piece)
+      ? priceOfLetters(piece, isEnglish && before === " ")
+      : priceOfOther(piece, before);
+    yield { index, price };
+  }
+}
+
+function priceOfLetters(letters: string, isEnglishWord: boolean): number {
+  const lower = letters.toLowerCase();
+  const oddPairs = [...lower.slice(1)].filter(
+    (second, at) => !USUAL_PAIRS.has(`${lower[at]}${second}`),
+  ).length;
+  const beyond = (length: number): number => Math.max(0, letters.length - length);
+  if (!/[a-z]/.test(letters)) return 1 + 0.45 * beyond(1) + 0.4 * oddPairs;
+  if (isEnglishWord && oddPairs === 0) return 1 + 0.12 * beyond(4);
+  return 1 + 0.33 * beyond(2) + 0.6 * oddPairs;
+}
+
+function priceOfOther(piece: string, before: string): number {
+  // A space joins the letter or sign after it, but never a number.
+  if (/^\d/.test(piece)) return before === " " ? 2 : 1;
+  if (/^\s/.test(piece)) return Math.ceil(piece.length / 2);
+  if (piece < "\x80") return 1;
+  return SCRIPT_PRICES.find(([script]) => script.test(piece))?.[1] ?? Buffer.byteLength(piece);
 }

@@ -1,0 +1,47 @@
+import { isatty } from "node:tty";
+import { shortId, truncate } from "../../core/text.ts";
+import { withRecords } from "../../harness/records.ts";
+import { type Retro, type RetroOptions, runRetro } from "../../harness/retro/retro.ts";
+import { type Dropped, MOST_RULE_TOKENS, MOST_RULES } from "../../harness/retro/rules.ts";
+import { tellUser, writeFully } from "../../system/stdio.ts";
+import { type OutputOptions, print, printLines } from "../output.ts";
+
+const DROPPED_SHOWN = 5;
+const REASONS: Record<Dropped["reason"], string> = {
+  too_long: `is over ${MOST_RULE_TOKENS} tokens`,
+  duplicate: "is already there",
+  too_many: `is beyond the first ${MOST_RULES}`,
+};
+
+/** Only the change goes to stdout, so that it can be piped to `git apply`. */
+export async function retro(id: string, options: RetroOptions & OutputOptions): Promise<void> {
+  const onRetry = (why: string, delayMs: number): void =>
+    tellUser(`${why}; trying again in ${Math.ceil(delayMs / 1000)} s`);
+  const result = await withRecords(process.cwd(), (records) =>
+    runRetro(records, id, { ...options, onRetry }),
+  );
+  const { session, diff, pins, dropped } = result;
+  if (options.json) {
+    print(options, { ...result, session: session.id, stage: session.stage, skill: session.skill }, () => []);
+    return;
+  }
+  // A patch needs the file's own bytes, and a terminal must not get them.
+  if (isatty(1)) printLines(diff.split(/\r?\n/).slice(0, -1));
+  else writeFully(1, diff);
+  printLines(pins.map(({ key, value }) => `+ ${key} = ${value}`));
+  for (const { rule, reason } of dropped.slice(0, DROPPED_SHOWN))
+    tellUser(`dropped a rule that ${REASONS[reason]}: ${truncate(rule, 200)}`);
+  if (dropped.length > DROPPED_SHOWN) tellUser(`dropped ${dropped.length - DROPPED_SHOWN} more.`);
+  tellUser(conclusionOf(result));
+}
+
+function conclusionOf({ session, friction, rules, path, applied }: Retro): string {
+  const id = shortId(session.id);
+  const subject = session.stage ? `stage ${session.stage} (${id})` : id;
+  if (friction === 0) return `${subject} had no friction, so there is nothing to learn.`;
+  if (rules.length === 0) return `no new rules from ${subject}. Nothing changed.`;
+  const some = `${rules.length} ${rules.length === 1 ? "rule" : "rules"} from ${subject}`;
+  const noFile = session.skill ? `, as the skill "${session.skill}" was defined in code` : "";
+  const place = path ?? `project memory${noFile}`;
+  return applied ? `added ${some} to ${place}.` : `\`tether retro ${id} --apply\` adds ${some} to ${place}.`;
+}

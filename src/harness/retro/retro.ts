@@ -1,0 +1,114 @@
+// Learns rules from a finished session's friction.
+import { ExitCode, TetherError } from "../../core/errors.ts";
+import { isUnderWay, type SessionRecord } from "../../core/record.ts";
+import { shortId } from "../../core/text.ts";
+import { type CallOptions, type Model, ModelError } from "../../model/model.ts";
+import { openModel } from "../../model/open-model.ts";
+import type { Pin } from "../../store/note-store.ts";
+import { type Proposal, ProposalStore } from "../../store/proposal-store.ts";
+import { loadSettings } from "../../system/settings.ts";
+import type { Records } from "../records.ts";
+import { readAnswer } from "./answer.ts";
+import { frictionOf } from "./friction.ts";
+import { type Lessons, requestFor } from "./request.ts";
+import { openRulebook } from "./rulebook.ts";
+import { type Sifted, siftRules } from "./rules.ts";
+
+export interface RetroOptions extends Pick<CallOptions, "onRetry"> {
+  apply?: boolean;
+  model?: string;
+}
+
+export interface Retro extends Sifted {
+  session: SessionRecord;
+  friction: number;
+  /** The one that proposed the rules. */
+  model: string | null;
+  /** The skill's file; null if the rules are pins. */
+  path: string | null;
+  diff: string;
+  pins: Pin[];
+  applied: boolean;
+}
+
+export async function runRetro(records: Records, id: string, options: RetroOptions): Promise<Retro> {
+  const session = subjectOf(records, records.sessions.get(id));
+  const { incidents, count, progress } = frictionOf(records.sessions.turns, session.id);
+  const about = { session, friction: count };
+  if (count === 0)
+    return { ...about, model: null, rules: [], dropped: [], path: null, diff: "", pins: [], applied: false };
+
+  const proposals = new ProposalStore(records.database);
+  const findShown = (): Proposal | undefined =>
+    options.apply ? proposals.find(session.id, progress) : undefined;
+  const lessons = { goal: session.goal, incidents, existingRules: openRulebook(records, session).rules };
+  const proposed =
+    findShown() ?? (await propose(await modelFor(records, session, options), lessons, options));
+
+  // The database's lock keeps every other retro out, from reading the rulebook to writing it.
+  return records.sessions.atomically(() => {
+    const shown = findShown();
+    const { model, rules } = shown ?? proposed;
+    const rulebook = openRulebook(records, session);
+    const sifted = siftRules(rules, rulebook.statements);
+    if (!shown) proposals.keep(session.id, { progress, model, rules: sifted.rules });
+    const applied = options.apply === true && sifted.rules.length > 0;
+    if (applied) rulebook.add(sifted.rules);
+    return { ...about, ...sifted, ...rulebook.preview(sifted.rules), model, path: rulebook.path, applied };
+  });
+}
+
+/** A pipeline has no steps of its own, so it stands for the one stage that had friction. */
+function subjectOf({ sessions }: Records, session: SessionRecord): SessionRecord {
+  requireFinished(session);
+  if (session.kind !== "pipeline") return session;
+  const stages = sessions.stagesOf(session.id).filter(({ id }) => frictionOf(sessions.turns, id).count > 0);
+  if (stages.length <= 1) return stages[0] ?? session;
+  const commands = stages.map(({ id, stage }) => `  tether retro ${shortId(id)}   # ${stage}`);
+  throw new TetherError(
+    `${stages.length} stages of this pipeline had friction. Take them one at a time:\n${commands.join("\n")}`,
+  );
+}
+
+function requireFinished(session: SessionRecord): void {
+  const root = shortId(session.rootId ?? session.id);
+  const refuse = (advice: string): TetherError =>
+    new TetherError(
+      `${shortId(session.id)} is ${session.state}, and a retro needs a finished session. ${advice}`,
+    );
+  if (session.state === "WAITING_INPUT")
+    throw refuse(`Answer it with \`tether send ${root} TEXT\`, or end it with \`tether stop ${root}\`.`);
+  if (isUnderWay(session)) throw refuse(`Run \`tether wait ${root}\` first.`);
+}
+
+async function modelFor(
+  { workspace }: Records,
+  session: SessionRecord,
+  options: RetroOptions,
+): Promise<Model> {
+  const { model, endpoints } = await loadSettings(workspace);
+  // A wrapped agent reports its model by a name of its own, with no provider.
+  const name = options.model ?? model ?? (session.kind === "wrap" ? null : session.model);
+  if (name !== null) return openModel(name, { endpoints, env: process.env });
+  throw new TetherError(
+    `no model is set, and tether cannot call the one that ${session.agent} used. Give --model, set TETHER_MODEL, ` +
+      "or put `model:` in tether.yaml or your config.yaml. A model is ollama/NAME, openai/NAME or anthropic/NAME.",
+  );
+}
+
+async function propose(
+  model: Model,
+  lessons: Lessons,
+  { onRetry }: RetroOptions,
+): Promise<Pick<Proposal, "model" | "rules">> {
+  const reply = await model.complete(requestFor(lessons, model.contextTokens), { onRetry }).catch((error) => {
+    throw error instanceof ModelError ? new TetherError(error.message, ExitCode.sessionFailed) : error;
+  });
+  const rules = readAnswer(reply.text, reply.isCutOff);
+  if (rules.length > 0 || (reply.text.trim() !== "" && !reply.isCutOff)) return { model: model.name, rules };
+  throw new TetherError(
+    `${model.name} ${reply.isCutOff ? "was cut off before it gave a rule" : "gave an empty reply"}. ` +
+      "Run this again, or give another --model.",
+    ExitCode.sessionFailed,
+  );
+}

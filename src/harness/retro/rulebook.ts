@@ -1,0 +1,101 @@
+// Where a session's rules are kept: in its skill's file, or else in project memory.
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { basename, relative, resolve } from "node:path";
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { messageOf, TetherError } from "../../core/errors.ts";
+import type { SessionRecord } from "../../core/record.ts";
+import { type NoteStore, type Pin, PROJECT_SCOPE } from "../../store/note-store.ts";
+import { readTextFile } from "../../system/files.ts";
+import type { Records } from "../records.ts";
+import { runSpecSchema } from "../spec.ts";
+import { replaceFile } from "../tools/edit/disk.ts";
+import { insertionOf, rulesIn, statementsIn } from "./learned-rules.ts";
+import { essenceOf } from "./rules.ts";
+
+/** A rulebook as it was when it was opened. */
+export interface Rulebook {
+  /** Null for project memory. */
+  path: string | null;
+  /** For the model to see, the oldest first. */
+  rules: string[];
+  /** All that a new rule must not repeat. */
+  statements: string[];
+  preview(rules: string[]): { diff: string; pins: Pin[] };
+  add(rules: string[]): void;
+}
+
+export function openRulebook({ notes, workspace }: Records, session: SessionRecord): Rulebook {
+  const skill = session.kind === "run" ? runSpecSchema.parse(session.spec).skill : null;
+  if (skill?.path === undefined) return memoryRulebook(notes, skill?.instructions ?? "");
+  const path = resolve(session.cwd, skill.path);
+  // A worktree is often removed once its work is merged, and its skills live on in this one.
+  const here = resolve(workspace.worktree, relative(session.worktree, path));
+  const found = [path, ...(existsSync(session.worktree) ? [] : [here])].find(
+    (each) => readTextFile(each) !== undefined,
+  );
+  if (found) return skillRulebook(found, workspace.worktree);
+  throw new TetherError(
+    `the file of the skill "${skill.name}" is gone: ${path}. Put it back, and run this again.`,
+  );
+}
+
+function memoryRulebook(notes: NoteStore, instructions: string): Rulebook {
+  const pinned = notes.pins(PROJECT_SCOPE).map(({ value }) => value);
+  const pinsFor = (rules: string[]): Pin[] => rules.map((value) => ({ key: keyOf(value), value }));
+  return {
+    path: null,
+    rules: [...rulesIn(instructions), ...pinned],
+    statements: [...statementsIn(instructions), ...pinned],
+    preview: (rules) => ({ diff: "", pins: pinsFor(rules) }),
+    add(rules) {
+      for (const { key, value } of pinsFor(rules)) notes.pin(PROJECT_SCOPE, key, value);
+    },
+  };
+}
+
+function keyOf(rule: string): string {
+  return `rule-${createHash("sha256").update(essenceOf(rule)).digest("hex").slice(0, 8)}`;
+}
+
+function skillRulebook(path: string, worktree: string): Rulebook {
+  const file = realpathSync(path);
+  const bytes = readFileSync(file);
+  const { decode, encode } = codecOf(bytes);
+  const before = decode(bytes);
+  const withRules = (rules: string[]): string => {
+    const { at, text } = insertionOf(before, rules);
+    return `${before.slice(0, at)}${text}${before.slice(at)}`;
+  };
+  const inWorktree = relative(worktree, file);
+  const name = inWorktree.startsWith("../") ? basename(file) : inWorktree;
+  const diffOf = (after: string): string =>
+    createTwoFilesPatch(`a/${name}`, `b/${name}`, before, after, undefined, undefined, {
+      context: 3,
+      headerOptions: FILE_HEADERS_ONLY,
+    });
+  return {
+    path,
+    rules: rulesIn(before),
+    statements: statementsIn(before),
+    preview: (rules) => ({ diff: rules.length > 0 ? diffOf(withRules(rules)) : "", pins: [] }),
+    add(rules) {
+      try {
+        replaceFile(file, encode(withRules(rules)), path);
+      } catch (error) {
+        throw new TetherError(`${messageOf(error)} Make it writable, and run this again.`);
+      }
+    },
+  };
+}
+
+/** Both keep the BOM, so valid text comes back as the same bytes. */
+function codecOf(bytes: Buffer): { decode(bytes: Buffer): string; encode(text: string): Buffer } {
+  const bom = bytes.subarray(0, 2).toString("hex");
+  const encoding = bom === "fffe" || bom === "feff" ? "utf16le" : "utf8";
+  const ordered = (each: Buffer): Buffer => (bom === "feff" ? Buffer.from(each).swap16() : each);
+  return {
+    decode: (each) => ordered(each).toString(encoding),
+    encode: (text) => ordered(Buffer.from(text, encoding)),
+  };
+}

@@ -1,0 +1,66 @@
+// The limits on learned rules. The model is asked to keep to them, and is not trusted to.
+import { stemmer } from "stemmer";
+import { redact } from "../../core/redaction.ts";
+import { nameSet, printable } from "../../core/text.ts";
+import { estimateTokens } from "../../core/tokens.ts";
+
+export const MOST_RULES = 2;
+export const MOST_RULE_TOKENS = 30;
+
+/** What would make a list item into a heading, a quotation, a fence, a ruler or another list. */
+const BLOCK_MARKS = /^(?:(?:#+|[-*+]|\d+[.)])(?: |$)|> ?|`{3,}|~{3,}|[-=_*]{3,}| )+/;
+/** Joiners are left: some scripts are spelled with them. */
+const INVISIBLE = /(?![\u200c\u200d])[\p{Cf}\p{Cs}]/gu;
+const CODE_OR_TAG = /(`[^`]*`)|(?<!\\)<(?=[!?/a-z])/gi;
+const FILLERS = nameSet("a an the always please");
+
+export interface Dropped {
+  rule: string;
+  reason: "too_long" | "duplicate" | "too_many";
+}
+
+export interface Sifted {
+  rules: string[];
+  dropped: Dropped[];
+}
+
+export function siftRules(candidates: readonly string[], existing: readonly string[]): Sifted {
+  const known = new Set(existing.map(essenceOf));
+  const sifted: Sifted = { rules: [], dropped: [] };
+  const faultOf = (rule: string): Dropped["reason"] | undefined => {
+    if (known.has(essenceOf(rule))) return "duplicate";
+    if (estimateTokens(rule) > MOST_RULE_TOKENS) return "too_long";
+    return sifted.rules.length < MOST_RULES ? undefined : "too_many";
+  };
+  for (const rule of candidates.map(plainLine).filter((line) => /\p{L}/u.test(line))) {
+    const reason = faultOf(rule);
+    if (reason) sifted.dropped.push({ rule, reason });
+    else sifted.rules.push(rule);
+    if (!reason) known.add(essenceOf(rule));
+  }
+  return sifted;
+}
+
+/** Equal for two rules that differ only in case, punctuation, spacing and inflection. Word order counts. */
+export function essenceOf(rule: string): string {
+  const spelledOut = rule
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/\b(?:do not|don['’]?t)\b/g, "never")
+    .replace(/['’]/g, "");
+  // `-a` is an option and no article, and C++ is not C.
+  const words = spelledOut.match(/(?:(?<!\S)-)?[\p{L}\p{N}\p{M}]+[+#]*/gu) ?? [];
+  return words
+    .filter((word) => !FILLERS.has(word))
+    .map((word) => stemmer(word.replace("-", "")).replace(/^use$/, "us"))
+    .join("");
+}
+
+function plainLine(text: string): string {
+  // Some secrets are known by their lines, and others show only once the line is whole.
+  const line = printable(redact(text)).replace(INVISIBLE, "").replace(/\s+/g, " ");
+  return redact(line)
+    .replace(BLOCK_MARKS, "")
+    .replace(CODE_OR_TAG, (_, code?: string) => code ?? "\\<")
+    .trim();
+}
