@@ -25,7 +25,6 @@ export interface TailOptions {
 export class JsonlTail {
   readonly path: string;
   private readonly options: TailOptions;
-  private readonly buffer = Buffer.allocUnsafe(CHUNK_BYTES);
   private offset: number;
   // Kept as bytes: a write can end inside a character.
   private partialLine: Buffer[] = [];
@@ -92,9 +91,14 @@ export class JsonlTail {
   }
 
   private async readChunk(file: FileHandle): Promise<boolean> {
-    const { bytesRead } = await file.read(this.buffer, 0, CHUNK_BYTES, this.offset);
+    const { bytesRead, buffer } = await file.read(
+      Buffer.allocUnsafe(CHUNK_BYTES),
+      0,
+      CHUNK_BYTES,
+      this.offset,
+    );
     this.offset += bytesRead;
-    let rest = this.buffer.subarray(0, this.closed ? 0 : bytesRead);
+    let rest = buffer.subarray(0, this.closed ? 0 : bytesRead);
     for (let end = rest.indexOf(NEWLINE); end !== -1; end = rest.indexOf(NEWLINE)) {
       this.extendLine(rest.subarray(0, end));
       this.finishLine();

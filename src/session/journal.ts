@@ -1,10 +1,19 @@
 // The record of a wrapped session. Nothing here throws or waits: a failure to record is logged.
-import type { GateResult, Outcome, Turn } from "../core/record.ts";
+import type { GateResult, Outcome } from "../core/record.ts";
+import { type Kept, NoteStore } from "../store/note-store.ts";
 import { SessionStore } from "../store/session-store.ts";
-import { type Write, WriteBehind } from "../store/write-behind.ts";
+import { WriteBehind } from "../store/write-behind.ts";
 import type { Logger } from "../system/logger.ts";
 import { ownIdentity } from "../system/processes.ts";
 import { databasePath, type Workspace } from "../system/workspace.ts";
+import { commandLineOf } from "./journal/command-line.ts";
+import type { AgentEvent, EventOf } from "./journal/events.ts";
+import { excerpt } from "./journal/excerpt.ts";
+import { Steps } from "./journal/steps.ts";
+import { TimeOrder } from "./journal/time-order.ts";
+
+const OUTPUT_LENGTH = 4000;
+const WORDS_LENGTH = 16_000;
 
 export interface JournalParts {
   workspace: Workspace;
@@ -17,8 +26,12 @@ export interface JournalParts {
 export class Journal {
   private readonly parts: JournalParts;
   private readonly writes: WriteBehind;
-  private steps = 0;
+  private readonly steps = new Steps();
+  private readonly order = new TimeOrder(() => this.writeSteps());
+  private goal = "";
+  private model: string | undefined;
   private lastMessage = "";
+  private isTurnUnfinished = false;
 
   constructor(parts: JournalParts) {
     this.parts = parts;
@@ -28,38 +41,119 @@ export class Journal {
   /** With no goal, the first prompt becomes it. */
   begin(goal = ""): void {
     const { id, agent, cwd, workspace } = this.parts;
-    const session = { id, agent, cwd, goal, worktree: workspace.worktree, owner: ownIdentity() };
-    this.writes.add(inStore((store) => store.create({ ...session, kind: "wrap", state: "RUNNING" })));
+    const session = { id, agent, cwd, goal, worktree: workspace.worktree };
+    this.goal = goal;
+    this.write((store) => store.create({ ...session, kind: "wrap", state: "RUNNING", owner: ownIdentity() }));
+  }
+
+  /** Events may come late and out of order: they are recorded by their time. */
+  record(event: AgentEvent): void {
+    this.guarded(() => this.schedule(event.at, this.prepare(event)));
   }
 
   /** Keeps each result as evidence, and a `gate_fail` step unless all passed. */
   gatesRan(results: GateResult[], tree: string | null, toldAgent: string | undefined): void {
-    const asked = { tree, step: this.steps + 1, at: Date.now() };
-    for (const result of results)
-      this.writes.add(inStore((store) => store.turns.addEvidence(this.parts.id, { ...result, ...asked })));
-    const failed = results.find(({ outcome }) => outcome !== "passed");
-    if (failed) this.addStep({ eventType: "gate_fail", output: toldAgent ?? failed.output, text: "" });
+    const at = Date.now();
+    this.schedule(at, () => {
+      const asked = { tree, at, step: this.steps.finishing };
+      for (const result of results)
+        this.write((store) => store.turns.addEvidence(this.parts.id, { ...result, ...asked }));
+      const failed = results.find(({ outcome }) => outcome !== "passed");
+      if (failed) this.steps.finish("gate_fail", excerpt(toldAgent ?? failed.output, WORDS_LENGTH), at);
+    });
   }
 
   turnEnded(lastMessage: string): void {
-    this.lastMessage = lastMessage;
-    this.addStep({ eventType: "completed", output: "", text: lastMessage });
+    const at = Date.now();
+    this.schedule(at, () => {
+      const text = excerpt(lastMessage, WORDS_LENGTH);
+      this.isTurnUnfinished = false;
+      this.lastMessage = text || this.lastMessage;
+      this.steps.finish("completed", text, at);
+      this.keep({ kind: "deliverable", key: this.goal, text });
+    });
   }
 
   /** Writes all that is left; only the first call counts. COMPLETED with no text takes the last message. */
   end(outcome: Outcome): void {
+    this.order.releaseAll();
+    this.steps.abandonCalls();
+    this.writeSteps();
     const text = outcome.text || (outcome.state === "COMPLETED" ? this.lastMessage : "");
-    this.writes.close(inStore((store) => store.end(this.parts.id, { ...outcome, text })));
+    this.writes.close((database) => new SessionStore(database).end(this.parts.id, { ...outcome, text }));
   }
 
-  private addStep(said: Pick<Turn, "eventType" | "output" | "text">): void {
-    const step = ++this.steps;
-    const unknown = { thinking: "", inputTokens: 0, outputTokens: 0, replay: null, durationMs: 0 };
-    const turn = { ...unknown, ...said, step, reply: step, toolCmd: "done", toolStdin: null, at: Date.now() };
-    this.writes.add(inStore((store) => store.turns.add(this.parts.id, turn)));
+  /** Cuts an event down at once, so that no long text waits for its turn. Returns what to do then. */
+  private prepare(event: AgentEvent): () => void {
+    switch (event.kind) {
+      case "prompt":
+        return this.takePrompt.bind(this, excerpt(event.text, WORDS_LENGTH));
+      case "conversationLeft":
+        return () => {
+          this.isTurnUnfinished = false;
+        };
+      case "text":
+      case "thinking":
+        return this.steps.say.bind(this.steps, { ...event, text: excerpt(event.text, WORDS_LENGTH) });
+      case "usage":
+        return this.takeUsage.bind(this, event);
+      case "call": {
+        const { action, ...call } = event;
+        return this.steps.call.bind(this.steps, call, commandLineOf(action, this.parts.workspace.worktree));
+      }
+      case "result":
+        return this.takeResult.bind(this, { ...event, output: excerpt(event.output, OUTPUT_LENGTH) });
+    }
   }
-}
 
-function inStore(write: (store: SessionStore) => void): Write {
-  return (database) => write(new SessionStore(database));
+  private takePrompt(text: string): void {
+    const { id } = this.parts;
+    const kind = this.isTurnUnfinished ? "correction" : "prompt";
+    const afterStep = this.steps.count;
+    this.isTurnUnfinished = true;
+    this.steps.beginTurn();
+    this.write((store) => store.turns.tell(id, kind, text, afterStep));
+    if (this.goal) return;
+    this.goal = text;
+    this.write((store) => store.amend(id, { goal: text }));
+  }
+
+  private takeUsage(usage: EventOf<"usage">): void {
+    const { model, reply } = usage;
+    this.steps.use(usage);
+    if (!model || model === this.model || reply.fromSubagent) return;
+    this.model = model;
+    this.write((store) => store.amend(this.parts.id, { model }));
+  }
+
+  private takeResult(result: EventOf<"result">): void {
+    const turn = this.steps.answer(result);
+    if (turn?.toolCmd)
+      this.keep({ kind: "observation", step: turn.step, key: turn.toolCmd, text: turn.output });
+  }
+
+  private writeSteps(): void {
+    for (const turn of this.steps.takeChanged()) this.write((store) => store.turns.add(this.parts.id, turn));
+  }
+
+  private keep(note: Omit<Kept, "sessionId">): void {
+    if (note.text.trim() === "") return;
+    this.writes.add((database) => new NoteStore(database).keep({ ...note, sessionId: this.parts.id }));
+  }
+
+  private write(write: (store: SessionStore) => void): void {
+    this.writes.add((database) => write(new SessionStore(database)));
+  }
+
+  private schedule(at: number, act: () => void): void {
+    this.order.add(at, () => this.guarded(act));
+  }
+
+  private guarded(act: () => void): void {
+    try {
+      act();
+    } catch (error) {
+      this.parts.log.warn({ err: error }, "an event was not recorded");
+    }
+  }
 }

@@ -25,6 +25,7 @@ export function guardHooks(endpoint: HookEndpoint): Hooks {
     // Not on Stop, where to block is to call the model again.
     Stop: on(waiting),
     StopFailure: on(),
+    SubagentStop: on(),
     MessageDisplay: on(),
     PostToolUse: on({}, "ExitPlanMode"),
     PostToolBatch: on(),

@@ -10,6 +10,7 @@ import { ClaudeHooks } from "./hooks.ts";
 import { Listener } from "./listener.ts";
 import { cannotGuard, rejectOffSwitches } from "./off-switches.ts";
 import { GuardProof } from "./probe.ts";
+import { Recorder } from "./recorder.ts";
 import { StatusLine } from "./status-line.ts";
 import { expectedTranscriptPath, type TranscriptEvent } from "./transcript.ts";
 import { UserSettings } from "./user-settings.ts";
@@ -33,8 +34,10 @@ export async function installGuard(launch: Launch): Promise<Guard> {
   const keepsNoTranscript =
     args.has("--no-session-persistence") || user.sourceOfVariable("CLAUDE_CODE_SKIP_PROMPT_HISTORY");
   let hooksWork = false;
+  const recorder = new Recorder(launch.journal, log);
   const listener = new Listener({
     session,
+    recorder,
     headless,
     log,
     onTranscriptPresent: () => deadline.meet(),
@@ -45,7 +48,7 @@ export async function installGuard(launch: Launch): Promise<Guard> {
       session.fail(failure);
     },
   });
-  const hooks = new ClaudeHooks({ session, listener, user, onPrompt: () => deadline.start() });
+  const hooks = new ClaudeHooks({ session, listener, recorder, user, onPrompt: () => deadline.start() });
   const endpoint = await launch.serveHooks((event, signal) => {
     hooksWork = true;
     if (keepsNoTranscript) deadline.meet();
@@ -77,6 +80,7 @@ export async function installGuard(launch: Launch): Promise<Guard> {
       endpoint.close();
       statusLine?.close();
       await listener.close();
+      await recorder.close();
     },
   };
 }

@@ -5,7 +5,9 @@ import type { Session } from "../../session/session.ts";
 import { denial, withContext } from "../hook-output.ts";
 import { readApprovedPlan } from "./approved-plan.ts";
 import type { Listener } from "./listener.ts";
+import type { Recorder } from "./recorder.ts";
 import { effectOf } from "./tools.ts";
+import { subagentTranscriptPath } from "./transcript.ts";
 import type { UserSettings } from "./user-settings.ts";
 
 const commonSchema = z.object({
@@ -16,6 +18,7 @@ const commonSchema = z.object({
   permission_mode: z.string().optional(),
   /** Set for a subagent's events. */
   agent_id: z.string().optional(),
+  agent_transcript_path: z.string().nullish(),
 });
 type Common = z.infer<typeof commonSchema>;
 
@@ -40,6 +43,7 @@ const stopSchema = z.object({
 export interface HookParts {
   session: Session;
   listener: Listener;
+  recorder: Recorder;
   user: UserSettings;
   onPrompt(): void;
 }
@@ -58,7 +62,8 @@ export class ClaudeHooks {
   async answer(event: unknown, signal: AbortSignal): Promise<object> {
     const { session, listener } = this.parts;
     const common = commonSchema.parse(event);
-    if (!common.agent_id) this.track(common);
+    if (common.agent_id) this.trackSubagent(common.agent_id, common);
+    else this.track(common);
 
     switch (common.hook_event_name) {
       case "UserPromptSubmit":
@@ -98,17 +103,24 @@ export class ClaudeHooks {
     if (moved) this.leaveConversation();
   }
 
+  private trackSubagent(id: string, { transcript_path, agent_transcript_path }: Common): void {
+    const path = agent_transcript_path ?? (transcript_path && subagentTranscriptPath(transcript_path, id));
+    if (path) this.parts.recorder.readSubagent(path);
+  }
+
   private leaveConversation(): void {
+    this.parts.recorder.leaveConversation();
     // The transcript lags, and must not bring back a plan of the conversation that has ended.
     this.parts.listener.beginTurn();
     this.parts.session.leaveConversation();
   }
 
   private prompt(text: string): object {
-    const { session, listener, onPrompt } = this.parts;
+    const { session, listener, recorder, onPrompt } = this.parts;
     onPrompt();
     // A finished background task reports as a prompt, but is the same turn going on.
     if (text.trimStart().startsWith("<task-notification>")) return {};
+    recorder.prompt(text);
     listener.beginTurn();
     return withContext("UserPromptSubmit", session.prompt());
   }

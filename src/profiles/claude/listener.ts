@@ -6,6 +6,7 @@ import type { Logger } from "../../system/logger.ts";
 import { Wakeup } from "../../system/wakeup.ts";
 import { JsonlTail } from "../jsonl-tail.ts";
 import { type Chunk, DisplayedMessages } from "./displayed-messages.ts";
+import type { Recorder } from "./recorder.ts";
 import { eventsIn, subagentTranscriptPath, type TranscriptEvent } from "./transcript.ts";
 
 /** How long a call waits for text that probably holds its plan. */
@@ -16,6 +17,7 @@ const REREAD_MS = 40;
 
 export interface ListenerParts {
   session: Session;
+  recorder: Recorder;
   headless: boolean;
   log: Logger;
   onTranscriptPresent(): void;
@@ -39,9 +41,9 @@ export class Listener {
   /** Follows this transcript from its present end, in place of any other. */
   follow(path: string): void {
     if (path === this.transcript?.path) return;
-    void this.transcript?.close();
+    void this.close();
     const offset = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-    this.transcript = this.tail(path, offset, false).follow();
+    this.transcript = this.tail(path, offset, false, this.parts.recorder.enterTranscript()).follow();
     void this.transcript.catchUp();
   }
 
@@ -80,8 +82,9 @@ export class Listener {
   }
 
   async close(): Promise<void> {
-    await this.transcript?.catchUp();
-    await this.transcript?.close();
+    const { transcript } = this;
+    await transcript?.catchUp();
+    await transcript?.close();
   }
 
   private patienceWithMainAgent(): number {
@@ -102,9 +105,15 @@ export class Listener {
     return this.subagents.get(agentId);
   }
 
-  private tail(path: string, offset: number, fromSubagent: boolean): JsonlTail {
+  private tail(
+    path: string,
+    offset: number,
+    fromSubagent: boolean,
+    keep?: (record: unknown) => void,
+  ): JsonlTail {
     const { session, log, onTranscriptPresent, onTranscriptEvent } = this.parts;
     const onRecord = (record: unknown): void => {
+      keep?.(record);
       for (const event of eventsIn(record).filter(({ at }) => at >= this.turnStartedAt)) {
         onTranscriptEvent(event);
         if (event.kind === "text") session.hear({ text: event.text, channel: "transcript", fromSubagent });

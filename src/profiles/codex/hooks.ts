@@ -23,16 +23,18 @@ const commonSchema = z.object({
 });
 type Common = z.infer<typeof commonSchema>;
 
+const promptSchema = commonSchema.extend({ prompt: z.string().default("") });
 const requestSchema = commonSchema.extend({ kind: z.string() });
 const toolUseSchema = commonSchema.extend({
   tool_name: z.string(),
   tool_input: z.unknown().optional(),
+  tool_response: z.unknown().optional(),
   tool_use_id: z.string(),
   parent_tool_use_id: z.string().optional(),
 });
 const stopSchema = commonSchema.extend({ last_assistant_message: z.string().nullish() });
 
-export interface HookParts extends Pick<Launch, "session" | "workspace" | "headless" | "log"> {
+export interface HookParts extends Pick<Launch, "session" | "journal" | "workspace" | "headless" | "log"> {
   onPrompt(): void;
   /** There is a rollout, or there is meant to be none. */
   onRolloutSettled(): void;
@@ -55,7 +57,7 @@ export class CodexHooks {
     const name = nameSchema.parse(event).hook_event_name;
     switch (name) {
       case "UserPromptSubmit":
-        return this.prompt(commonSchema.parse(event));
+        return this.prompt(promptSchema.parse(event));
       case "PreModelRequest":
         return this.beforeRequest(requestSchema.parse(event));
       case "PreToolUse":
@@ -78,8 +80,8 @@ export class CodexHooks {
     await Promise.all([...this.threads.values()].map((thread) => thread.close()));
   }
 
-  private async prompt(event: Common): Promise<object> {
-    const { session, workspace, headless, onPrompt } = this.parts;
+  private async prompt(event: z.infer<typeof promptSchema>): Promise<object> {
+    const { session, journal, workspace, headless, onPrompt } = this.parts;
     if (event.agent_id) return {};
     const stray = await strayFolder(event.cwd, workspace);
     if (stray && headless) session.fail(stray);
@@ -88,6 +90,7 @@ export class CodexHooks {
     onPrompt();
     const thread = await this.caughtUp(event);
     if (thread !== this.main) this.moveTo(thread);
+    journal.record({ at: Date.now(), kind: "prompt", text: event.prompt });
     session.moveTo(event.cwd);
     thread.haltedIn = undefined;
     session.drafting = thread.isInPlanMode;
@@ -105,12 +108,14 @@ export class CodexHooks {
   private async beforeTool(use: z.infer<typeof toolUseSchema>, signal: AbortSignal): Promise<object> {
     const { session } = this.parts;
     const thread = await this.caughtUp(use);
+    thread.recorder.ask(use);
     if (thread === this.main && thread.reply > (thread.haltedIn ?? thread.reply))
       return this.park(thread, signal);
 
     const call = { id: use.tool_use_id, parent: use.parent_tool_use_id, effect: effectOf(use) };
     const answer = await thread.ask(call, signal);
     if (answer.allowed) return withContext("PreToolUse", thread.tell(answer.tellAgent));
+    thread.recorder.refuse(use, answer.tellAgent);
     if (answer.endTurn) return { ...denial(CANNOT_PROCEED), systemMessage: answer.endTurn };
     const advice = !use.transcript_path && (!session.hasPlan || session.expectsPlan) ? PLAN_GOES_LAST : "";
     return denial(thread.tell(`${answer.tellAgent}\n${advice}`));
@@ -126,6 +131,7 @@ export class CodexHooks {
 
   private async afterTool(use: z.infer<typeof toolUseSchema>): Promise<object> {
     const thread = await this.caughtUp(use);
+    thread.recorder.finish(use, use.tool_response);
     await thread.endCall(use.tool_use_id);
     return withContext("PostToolUse", thread.tell());
   }
@@ -161,23 +167,25 @@ export class CodexHooks {
     for (const [id, other] of this.threads) other.author = other === thread ? MAIN_AGENT : id;
     this.main = thread;
     this.parts.session.leaveConversation();
+    this.parts.journal.record({ at: Date.now(), kind: "conversationLeft" });
   }
 
   private async caughtUp(event: Common): Promise<Thread> {
     const thread = this.threadOf(event);
     if (!event.transcript_path) this.parts.onRolloutSettled();
+    thread.recorder.follow(event.turn_id, event.cwd);
     await thread.catchUp(event.turn_id, event.transcript_path);
     return thread;
   }
 
   private threadOf({ session_id, agent_id }: Common): Thread {
-    const { session, log, onRolloutSettled: onRolloutPresent } = this.parts;
+    const { session, journal, log, onRolloutSettled: onRolloutPresent } = this.parts;
     const id = agent_id ?? session_id;
     const isFirst = !agent_id && !this.main;
     const onSilentEnd = (ended: Thread): void => void this.endTurn(ended);
     const thread =
       this.threads.get(id) ??
-      new Thread(isFirst ? MAIN_AGENT : id, { session, log, onRolloutPresent, onSilentEnd });
+      new Thread(isFirst ? MAIN_AGENT : id, { session, journal, log, onRolloutPresent, onSilentEnd });
     this.threads.set(id, thread);
     if (isFirst) this.main = thread;
     return thread;

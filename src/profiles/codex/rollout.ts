@@ -32,16 +32,19 @@ export type RolloutEvent =
 
 export interface RolloutOptions {
   onEvent(event: RolloutEvent): void;
+  /** Called with every line, after its event. */
+  onLine?(record: unknown): void;
   onPresent(): void;
   log: Logger;
 }
 
 /** Starts far enough back to see the present turn begin, so the first events may be history. */
-export function followRollout(path: string, { onEvent, onPresent, log }: RolloutOptions): JsonlTail {
+export function followRollout(path: string, { onEvent, onLine, onPresent, log }: RolloutOptions): JsonlTail {
   const offset = Math.max(0, (statSync(path, { throwIfNoEntry: false })?.size ?? 0) - LOOK_BACK_BYTES);
   const onRecord = (record: unknown): void => {
     const event = eventIn(record);
     if (event) onEvent(event);
+    onLine?.(record);
   };
   return new JsonlTail({ path, offset, onRecord, onPresent, log }).follow();
 }

@@ -1,13 +1,16 @@
 // One model at work, in a conversation or as a subagent: its turn, its calls and its rollout.
 import { once } from "node:events";
 import { MAIN_AGENT, type ToolAnswer, type ToolEffect } from "../../session/checkpoints.ts";
+import type { Journal } from "../../session/journal.ts";
 import type { Session } from "../../session/session.ts";
 import type { Logger } from "../../system/logger.ts";
 import type { JsonlTail } from "../jsonl-tail.ts";
+import { Recorder } from "./recorder.ts";
 import { followRollout, type RolloutEvent } from "./rollout.ts";
 
 export interface ThreadParts {
   session: Session;
+  journal: Journal;
   log: Logger;
   onRolloutPresent(): void;
   /** The rollout shows that the turn is over, and no hook has said so: the model's API failed, for one. */
@@ -22,6 +25,7 @@ export class Thread {
   /** The reply in which the session ended this turn. */
   haltedIn: number | undefined;
   isWorking = false;
+  readonly recorder: Recorder;
 
   private readonly parts: ThreadParts;
   private turn: string | undefined;
@@ -36,6 +40,7 @@ export class Thread {
   constructor(author: string, parts: ThreadParts) {
     this.author = author;
     this.parts = parts;
+    this.recorder = new Recorder(parts.journal, () => this.author !== MAIN_AGENT);
   }
 
   get isInPlanMode(): boolean {
@@ -51,7 +56,12 @@ export class Thread {
     if (rolloutPath && rolloutPath !== this.rollout?.path) {
       const { log, onRolloutPresent: onPresent } = this.parts;
       void this.rollout?.close();
-      this.rollout = followRollout(rolloutPath, { onEvent: (event) => this.read(event), onPresent, log });
+      this.rollout = followRollout(rolloutPath, {
+        onEvent: (event) => this.read(event),
+        onLine: (record) => this.recorder.read(record),
+        onPresent,
+        log,
+      });
     }
     await this.rollout?.catchUp();
   }
@@ -120,6 +130,7 @@ export class Thread {
   }
 
   async close(): Promise<void> {
+    await this.rollout?.catchUp();
     await this.rollout?.close();
   }
 
@@ -139,7 +150,10 @@ export class Thread {
 
   private read(event: RolloutEvent): void {
     const { session, onSilentEnd } = this.parts;
-    if (event.kind === "turnStarted") this.rolloutTurn = event;
+    if (event.kind === "turnStarted") {
+      this.rolloutTurn = event;
+      this.recorder.beginRolloutTurn(event.turn);
+    }
     if (event.kind === "callEnded") this.running.delete(event.id);
     // Anything else is history, such as a resumed or forked conversation brings.
     if (this.rolloutTurn?.turn !== this.turn) return;

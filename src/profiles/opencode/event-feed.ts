@@ -38,7 +38,7 @@ export async function feedEvents(parts: FeedParts, signal: AbortSignal): Promise
 }
 
 async function catchUp({ api, hooks, log }: FeedParts): Promise<void> {
-  const { conversation, parser } = hooks;
+  const { conversation, parser, recorder } = hooks;
   if (!conversation) return;
   const sessions = hooks.busySessions;
   // Asked first, so that a session found idle has all its messages stored.
@@ -48,6 +48,7 @@ async function catchUp({ api, hooks, log }: FeedParts): Promise<void> {
       log.warn({ err: error }, "a session's messages cannot be read");
       return [];
     });
+    for (const event of history) recorder.take(event);
     parser.takeStored(history);
   }
   hooks.takeEvents(statuses);

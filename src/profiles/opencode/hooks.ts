@@ -1,12 +1,14 @@
 // Translates the plugin's requests and OpenCode's events to the session's checkpoints, and the answers back.
 // `session` is tether's; a `sessionID` names a conversation or subagent of OpenCode's.
 import { MAIN_AGENT, type StopAnswer } from "../../session/checkpoints.ts";
+import type { Journal } from "../../session/journal.ts";
 import type { Session } from "../../session/session.ts";
 import type { Logger } from "../../system/logger.ts";
 import { Wakeup } from "../../system/wakeup.ts";
 import { EventParser } from "./event-parser.ts";
 import { Notes } from "./notes.ts";
 import type { Answers, Request, RequestOf, Speaker } from "./protocol.ts";
+import { Recorder } from "./recorder.ts";
 import { effectOf, planFolders } from "./tools.ts";
 
 /** A call overtakes its own message's events while OpenCode takes a snapshot, which is slow in a large tree. */
@@ -23,6 +25,7 @@ export interface Conversation {
 
 export interface HookParts {
   session: Session;
+  journal: Journal;
   env: NodeJS.ProcessEnv;
   log: Logger;
   onPrompt(): void;
@@ -39,6 +42,7 @@ interface Step {
 
 export class OpenCodeHooks {
   readonly parser: EventParser;
+  readonly recorder: Recorder;
   /** The one that the user last prompted. Any other that is still at work counts as its subagent. */
   conversation: Conversation | undefined;
   /** Stands in for the text of the next prompt, which is not the user's. */
@@ -56,6 +60,7 @@ export class OpenCodeHooks {
 
   constructor(parts: HookParts) {
     this.parts = parts;
+    this.recorder = new Recorder(parts.journal, (sessionID) => this.authorOf(sessionID) !== MAIN_AGENT);
     this.parser = new EventParser({
       log: parts.log,
       onText: (sessionID, text) =>
@@ -87,7 +92,10 @@ export class OpenCodeHooks {
   }
 
   takeEvents(events: unknown[]): void {
-    for (const event of events) this.parser.take(event);
+    for (const event of events) {
+      this.recorder.take(event);
+      this.parser.take(event);
+    }
     this.heard.notify();
   }
 
@@ -115,9 +123,16 @@ export class OpenCodeHooks {
     this.stopping = new AbortController();
   }
 
-  private prompt({ sessionID, directory, parentID, isSynthetic }: RequestOf<"prompt">): Answers["prompt"] {
-    const { session, onPrompt } = this.parts;
+  private prompt({
+    sessionID,
+    directory,
+    parentID,
+    isSynthetic,
+    text,
+  }: RequestOf<"prompt">): Answers["prompt"] {
+    const { session, journal, onPrompt } = this.parts;
     this.parser.follow(sessionID, Date.now());
+    this.recorder.follow(sessionID, directory, Date.now());
     this.busy.add(sessionID);
     if (parentID) {
       this.parents.set(sessionID, parentID);
@@ -129,7 +144,11 @@ export class OpenCodeHooks {
     if (this.conversation && (replaceWith || isSynthetic)) return { replaceWith };
 
     this.cancelStop();
-    if (this.conversation && this.conversation.sessionID !== sessionID) session.leaveConversation();
+    if (this.conversation && this.conversation.sessionID !== sessionID) {
+      session.leaveConversation();
+      journal.record({ at: Date.now(), kind: "conversationLeft" });
+    }
+    if (text) journal.record({ at: Date.now(), kind: "prompt", text });
     this.conversation = { sessionID, directory };
     session.moveTo(directory);
     this.notes.add(sessionID, session.prompt());

@@ -78,8 +78,18 @@ function checkpoints({ client, directory, worktree }: PluginInput): Hooks {
 
     async "chat.message"({ sessionID }, { parts }) {
       const isSynthetic = parts.every((part) => part.synthetic);
+      const text = parts
+        .flatMap((part) => (part.type === "text" && !part.synthetic ? [part.text] : []))
+        .join("\n");
       const parentID = await parentOf(sessionID);
-      const { replaceWith } = await ask({ kind: "prompt", sessionID, directory, parentID, isSynthetic });
+      const { replaceWith } = await ask({
+        kind: "prompt",
+        sessionID,
+        directory,
+        parentID,
+        isSynthetic,
+        text,
+      });
       if (replaceWith && parts[0]) Object.assign(parts[0], { text: replaceWith, synthetic: true });
     },
 

@@ -30,6 +30,8 @@ export const requestSchema = z.discriminatedUnion("kind", [
     parentID: z.string().optional(),
     /** No part of it is the user's. */
     isSynthetic: z.boolean(),
+    /** The user's own words. */
+    text: z.string(),
   }),
   /** The model is about to be asked for its next reply. */
   z.object({ kind: z.literal("step"), ...inSession, lastMessageID: z.string(), speaker: speakerSchema }),

@@ -15,11 +15,12 @@ const NOT_REPEATED = nameSet(
 );
 
 export async function guardRun({ launch, args, surroundings }: CheckedLaunch): Promise<Guard> {
-  const { session, log } = launch;
+  const { session, journal, log } = launch;
   const deadline = new TranscriptDeadline(launch);
   const ignore = (): void => {};
   const hooks = new OpenCodeHooks({
     session,
+    journal,
     env: surroundings.env,
     log,
     onPrompt: ignore,
@@ -32,7 +33,11 @@ export async function guardRun({ launch, args, surroundings }: CheckedLaunch): P
     forwardsEvents: true,
     onHello: () => deadline.meet(),
     onFailure: (failure) => session.fail(failure),
-    answer: (request, signal) => hooks.answer(request, signal),
+    answer: (request, signal) =>
+      hooks.answer(
+        request.kind === "prompt" ? { ...request, text: unquoted(request.text) } : request,
+        signal,
+      ),
   });
   const env = await host.install();
   const launcher = surroundings.launcherKeeping(Object.keys(env));
@@ -58,6 +63,11 @@ export async function guardRun({ launch, args, surroundings }: CheckedLaunch): P
       host.close();
     },
   };
+}
+
+/** `run` puts quotes round a message that has a space in it. */
+function unquoted(prompt: string): string {
+  return /^"((?:\\"|[^"])*)"$/.exec(prompt)?.[1]?.replaceAll('\\"', '"') ?? prompt;
 }
 
 /** The plugin puts the real message in: on the command line, other users could read a handoff's diff. */

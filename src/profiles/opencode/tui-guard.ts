@@ -15,7 +15,7 @@ import { quietExitVariables } from "./quiet-exit.ts";
 import { Toasts } from "./toasts.ts";
 
 export async function guardTui({ launch, args, surroundings, folder }: CheckedLaunch): Promise<Guard> {
-  const { session, log } = launch;
+  const { session, journal, log } = launch;
   const hostname = hostnameOf(args);
   const port = Number(args.value("--port")) || (await freePort());
   const password = surroundings.env.OPENCODE_SERVER_PASSWORD || randomBytes(24).toString("hex");
@@ -32,6 +32,7 @@ export async function guardTui({ launch, args, surroundings, folder }: CheckedLa
   const tellUser = (message: string): void => toasts.show([message], false);
   const hooks: OpenCodeHooks = new OpenCodeHooks({
     session,
+    journal,
     env: surroundings.env,
     log,
     onPrompt: () => toasts.open(),

@@ -1,4 +1,6 @@
 // The Anthropic Messages API, as Claude Code uses it.
+import { setTimeout as sleep } from "node:timers/promises";
+
 const say = (text) => ({ type: "text", text });
 
 const ERROR_TYPES = {
@@ -40,18 +42,32 @@ function failedIn(messages) {
   return blocksSinceLastReply(messages).some((block) => block.is_error);
 }
 
-function stream(response, model, blocks, { tokens, isCutOff } = {}) {
+/** `cachedTokens` are a part of the input. `pauseMs` goes between blocks. */
+async function stream(response, model, blocks, { tokens, isCutOff, cachedTokens, pauseMs } = {}) {
   const send = (type, data) =>
     response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
   const id = (prefix) => `${prefix}_${crypto.randomUUID().replaceAll("-", "")}`;
   const usage = { input_tokens: 10, output_tokens: 10 };
   if (tokens) Object.assign(usage, { input_tokens: tokens.input, output_tokens: tokens.output });
+  if (cachedTokens)
+    Object.assign(usage, {
+      input_tokens: usage.input_tokens - cachedTokens,
+      cache_read_input_tokens: cachedTokens,
+    });
 
   response.writeHead(200, { "content-type": "text/event-stream" });
   send("message_start", {
-    message: { id: id("msg"), type: "message", role: "assistant", model, content: [], usage },
+    message: {
+      id: id("msg"),
+      type: "message",
+      role: "assistant",
+      model,
+      content: [],
+      usage: { ...usage, output_tokens: 1 },
+    },
   });
   for (const [index, block] of blocks.entries()) {
+    if (pauseMs && index > 0) await sleep(pauseMs);
     const start = (content_block) => send("content_block_start", { index, content_block });
     const add = (delta) => send("content_block_delta", { index, delta });
     if (block.type === "text") {

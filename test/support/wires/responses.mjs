@@ -23,7 +23,7 @@ function newsIn(items) {
     .join("\n");
 }
 
-function stream(response, model, blocks) {
+function stream(response, model, blocks, { tokens = { input: 10, output: 10 }, cachedTokens = 0 } = {}) {
   const send = (type, data) =>
     response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
   const id = newId("resp");
@@ -39,7 +39,12 @@ function stream(response, model, blocks) {
     }
     send("response.output_item.done", { item });
   }
-  const usage = { input_tokens: 10, output_tokens: 10, total_tokens: 20 };
+  const usage = {
+    input_tokens: tokens.input,
+    input_tokens_details: { cached_tokens: cachedTokens },
+    output_tokens: tokens.output,
+    total_tokens: tokens.input + tokens.output,
+  };
   send("response.completed", { response: { id, usage } });
   response.end();
 }

@@ -1,0 +1,53 @@
+// Fills the journal from the transcripts of a conversation and of its subagents.
+import type { Journal } from "../../session/journal.ts";
+import type { Logger } from "../../system/logger.ts";
+import { JsonlTail } from "../jsonl-tail.ts";
+import { recordedEventsIn } from "./recorded-events.ts";
+
+/** A line is written a moment after its hook, and later on a busy machine. */
+const REREAD_AFTER_MS = [300, 1000];
+
+export class Recorder {
+  private readonly journal: Journal;
+  private readonly log: Logger;
+  private readonly subagents = new Map<string, JsonlTail>();
+  private enteredAt = Date.now();
+
+  constructor(journal: Journal, log: Logger) {
+    this.journal = journal;
+    this.log = log;
+  }
+
+  prompt(text: string): void {
+    this.journal.record({ at: Date.now(), kind: "prompt", text });
+  }
+
+  leaveConversation(): void {
+    this.journal.record({ at: Date.now(), kind: "conversationLeft" });
+  }
+
+  /** Returns what takes its lines. Those from before now are history, as in the copy that a fork makes. */
+  enterTranscript(): (record: unknown) => void {
+    this.enteredAt = Date.now();
+    return this.readerSince(this.enteredAt, false);
+  }
+
+  /** A hook has shown this subagent to be at work. Nothing else wakes its reader, so an idle one is free. */
+  readSubagent(path: string): void {
+    const onRecord = this.readerSince(this.enteredAt, true);
+    const tail = this.subagents.get(path) ?? new JsonlTail({ path, offset: 0, onRecord, log: this.log });
+    this.subagents.set(path, tail);
+    for (const delay of REREAD_AFTER_MS) setTimeout(() => void tail.catchUp(), delay).unref();
+  }
+
+  async close(): Promise<void> {
+    for (const tail of this.subagents.values()) await tail.catchUp().then(() => tail.close());
+  }
+
+  private readerSince(since: number, fromSubagent: boolean): (record: unknown) => void {
+    return (record) => {
+      for (const event of recordedEventsIn(record, fromSubagent))
+        if (event.at >= since) this.journal.record(event);
+    };
+  }
+}

@@ -1,0 +1,31 @@
+// The one shape that every profile gives its agent's events. Telling one twice changes nothing, bar a prompt.
+import type { EventType } from "../../core/record.ts";
+
+/** What a call does, whatever its agent names the tool. Paths are absolute. */
+export type Action =
+  | { kind: "shell"; command: string }
+  | { kind: "view" | "write" | "replace" | "patch"; paths: string[]; content?: string }
+  | { kind: "other"; tool: string; input: unknown };
+
+export type CallOutcome = Extract<EventType, "ok" | "tool_error" | "syntax_error">;
+
+/** One answer of a model's API. */
+export interface Reply {
+  id: string;
+  fromSubagent: boolean;
+}
+
+export type AgentEvent = { at: number } & (
+  | { kind: "prompt"; text: string }
+  /** The next prompt is in another conversation. */
+  | { kind: "conversationLeft" }
+  /** One whole block of a reply. */
+  | { kind: "text" | "thinking"; reply: Reply; text: string }
+  /** The counts so far, not an increase. Input includes what was cached, and output includes reasoning. */
+  | { kind: "usage"; reply: Reply; model?: string; inputTokens: number; outputTokens: number }
+  | { kind: "call"; reply: Reply; callId: string; action: Action }
+  /** A later one replaces it, as when a command that was left running ends. */
+  | { kind: "result"; callId: string; outcome: CallOutcome; output: string }
+);
+
+export type EventOf<Kind extends AgentEvent["kind"]> = AgentEvent & { kind: Kind };

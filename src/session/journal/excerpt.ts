@@ -1,0 +1,15 @@
+import { redact } from "../../core/redaction.ts";
+import { cutMiddle } from "../../core/text.ts";
+
+/** Longer than any secret, a private key included. */
+const MARGIN = 8000;
+
+/** Both ends of a text, with no secret and no half of one. Of a huge text only the ends are searched. */
+export function excerpt(text: string, length: number): string {
+  const reach = length + 2 * MARGIN;
+  if (text.length <= 2 * reach) return cutMiddle(redact(text), length);
+  // A secret that an edge has halved is not recognised, so the margin beside each edge goes unread.
+  const head = redact(text.slice(0, reach)).slice(0, -MARGIN);
+  const tail = redact(text.slice(-reach)).slice(MARGIN);
+  return cutMiddle(head.padEnd(text.length - tail.length) + tail, length);
+}

@@ -1,0 +1,134 @@
+// Makes steps of an agent's events: one for each call, and one for a reply that has none.
+import type { Turn } from "../../core/record.ts";
+import type { CommandLine } from "./command-line.ts";
+import type { EventOf, Reply } from "./events.ts";
+
+/** Older steps are final, unless their call still runs. */
+export const MOST_REMEMBERED = 300;
+const RUNNING = "[no result yet]";
+const NO_RESULT = "[the session ended with no result for this call]";
+
+interface Step {
+  turn: Turn;
+  /** Set on a reply's first step, which has its words, reasoning and tokens. */
+  leads?: Reply;
+  callId?: string;
+  isRunning?: boolean;
+}
+
+export class Steps {
+  count = 0;
+
+  private replyCount = 0;
+  /** The least recently changed first. */
+  private readonly remembered = new Set<Step>();
+  private readonly byReply = new Map<string, Step>();
+  private readonly byCall = new Map<string, Step>();
+  private readonly changed = new Set<Turn>();
+  /** The main agent's latest reply, while it has made no call and nothing has come after it. */
+  private lastWords: Step | undefined;
+
+  /** The step that `finish` would give. */
+  get finishing(): number {
+    return this.lastWords?.turn.step ?? this.count + 1;
+  }
+
+  say({ kind, reply, text, at }: EventOf<"text" | "thinking">): void {
+    if (text.trim() === "") return;
+    const step = this.firstOf(reply, at);
+    const soFar = step.turn[kind];
+    if (`\n${soFar}\n`.includes(`\n${text}\n`)) return;
+    this.change(step, { [kind]: soFar ? `${soFar}\n${text}` : text });
+  }
+
+  use({ reply, inputTokens, outputTokens, at }: EventOf<"usage">): void {
+    if (inputTokens + outputTokens === 0) return;
+    const step = this.firstOf(reply, at);
+    this.change(step, {
+      inputTokens: Math.max(inputTokens, step.turn.inputTokens),
+      outputTokens: Math.max(outputTokens, step.turn.outputTokens),
+    });
+  }
+
+  call({ reply, callId, at }: Omit<EventOf<"call">, "action">, line: CommandLine): void {
+    if (this.byCall.has(callId)) return;
+    const first = this.firstOf(reply, at);
+    const step = first.turn.toolCmd === null ? first : this.add(first.turn.reply, at);
+    step.callId = callId;
+    step.isRunning = true;
+    this.byCall.set(callId, step);
+    if (step === this.lastWords) this.lastWords = undefined;
+    // Keeps the reply in mind for its next call.
+    this.change(first, {});
+    this.change(step, { ...line, output: RUNNING, at });
+  }
+
+  /** Returns the call's step, if it is known. */
+  answer({ callId, outcome, output, at }: EventOf<"result">): Turn | undefined {
+    const step = this.byCall.get(callId);
+    if (!step) return undefined;
+    step.isRunning = false;
+    this.change(step, { eventType: outcome, output, durationMs: Math.max(0, at - step.turn.at) });
+    return step.turn;
+  }
+
+  /** The agent asked to finish. As in tether's own agent, that is its last reply's step, named `done`. */
+  finish(eventType: "gate_fail" | "completed", output: string, at: number): void {
+    const step = this.lastWords ?? this.add(++this.replyCount, at);
+    const isRepeat = eventType === "completed" && step.turn.text !== "";
+    this.change(step, { eventType, toolCmd: "done", output: isRepeat ? "" : output });
+    this.lastWords = undefined;
+  }
+
+  /** The user has spoken, so no earlier reply can be the one that ends this turn. */
+  beginTurn(): void {
+    this.lastWords = undefined;
+  }
+
+  abandonCalls(): void {
+    for (const step of [...this.remembered].filter(({ isRunning }) => isRunning))
+      this.change(step, { eventType: "tool_error", output: NO_RESULT });
+  }
+
+  /** Copies of the steps that have changed since the last call. */
+  takeChanged(): Turn[] {
+    const turns = [...this.changed].map((turn) => ({ ...turn }));
+    this.changed.clear();
+    return turns;
+  }
+
+  private firstOf(reply: Reply, at: number): Step {
+    const known = this.byReply.get(reply.id);
+    if (known) return known;
+    const step = this.add(++this.replyCount, at);
+    step.leads = reply;
+    this.byReply.set(reply.id, step);
+    if (!reply.fromSubagent) this.lastWords = step;
+    return step;
+  }
+
+  private add(reply: number, at: number): Step {
+    this.lastWords = undefined;
+    this.forgetOldest();
+    const blank = { toolCmd: null, toolStdin: null, output: "", text: "", thinking: "", replay: null };
+    const counts = { inputTokens: 0, outputTokens: 0, durationMs: 0 };
+    return { turn: { ...blank, ...counts, step: ++this.count, reply, eventType: "ok", at } };
+  }
+
+  private change(step: Step, changes: Partial<Turn>): void {
+    this.changed.add(Object.assign(step.turn, changes));
+    this.remembered.delete(step);
+    this.remembered.add(step);
+  }
+
+  private forgetOldest(): void {
+    if (this.remembered.size < MOST_REMEMBERED) return;
+    const steps = [...this.remembered];
+    const busyReplies = new Set(steps.filter(({ isRunning }) => isRunning).map(({ turn }) => turn.reply));
+    const oldest = steps.find(({ turn }) => !busyReplies.has(turn.reply));
+    if (!oldest) return;
+    this.remembered.delete(oldest);
+    if (oldest.leads) this.byReply.delete(oldest.leads.id);
+    if (oldest.callId) this.byCall.delete(oldest.callId);
+  }
+}
