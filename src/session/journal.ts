@@ -32,6 +32,7 @@ export class Journal {
   private model: string | undefined;
   private lastMessage = "";
   private isTurnUnfinished = false;
+  private areGatesFailing = false;
 
   constructor(parts: JournalParts) {
     this.parts = parts;
@@ -59,18 +60,19 @@ export class Journal {
       for (const result of results)
         this.write((store) => store.turns.addEvidence(this.parts.id, { ...result, ...asked }));
       const failed = results.find(({ outcome }) => outcome !== "passed");
+      this.areGatesFailing = failed !== undefined;
       if (failed) this.steps.finish("gate_fail", excerpt(toldAgent ?? failed.output, WORDS_LENGTH), at);
     });
   }
 
+  /** A `completed` step, unless the turn has ended because its gates kept failing. */
   turnEnded(lastMessage: string): void {
     const at = Date.now();
     this.schedule(at, () => {
+      if (this.areGatesFailing) return;
       const text = excerpt(lastMessage, WORDS_LENGTH);
-      this.isTurnUnfinished = false;
-      this.lastMessage = text || this.lastMessage;
       this.steps.finish("completed", text, at);
-      this.keep({ kind: "deliverable", key: this.goal, text });
+      this.takeLastMessage(text);
     });
   }
 
@@ -92,6 +94,8 @@ export class Journal {
         return () => {
           this.isTurnUnfinished = false;
         };
+      case "paused":
+        return this.takeLastMessage.bind(this, excerpt(event.lastMessage, WORDS_LENGTH));
       case "text":
       case "thinking":
         return this.steps.say.bind(this.steps, { ...event, text: excerpt(event.text, WORDS_LENGTH) });
@@ -111,11 +115,18 @@ export class Journal {
     const kind = this.isTurnUnfinished ? "correction" : "prompt";
     const afterStep = this.steps.count;
     this.isTurnUnfinished = true;
+    this.areGatesFailing = false;
     this.steps.beginTurn();
     this.write((store) => store.turns.tell(id, kind, text, afterStep));
     if (this.goal) return;
     this.goal = text;
     this.write((store) => store.amend(id, { goal: text }));
+  }
+
+  private takeLastMessage(text: string): void {
+    this.isTurnUnfinished = false;
+    this.lastMessage = text || this.lastMessage;
+    this.keep({ kind: "deliverable", key: this.goal, text });
   }
 
   private takeUsage(usage: EventOf<"usage">): void {

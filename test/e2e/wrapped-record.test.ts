@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import Sqlite from "better-sqlite3";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { intents, MAY_EDIT, newSandbox, SIGN_IN } from "../support/acting.ts";
+import { intents, MAY_EDIT, MODES, newSandbox, SIGN_IN } from "../support/acting.ts";
 import { claude } from "../support/drivers/claude.ts";
 import { codex } from "../support/drivers/codex.ts";
 import { opencode } from "../support/drivers/opencode.ts";
@@ -18,7 +18,7 @@ const AGENTS = [
     model: /^claude-/,
     spelling: { read: "edit view src/auth.js", write: "edit write out.txt", delegate: "Agent Write" },
     malformed: call("Read", { wrong: 1 }),
-    forking: [...MAY_EDIT, "--continue", "--fork-session"],
+    carryingOn: [...MAY_EDIT, "--continue", "--fork-session"],
     clear: "/clear",
   },
   {
@@ -26,7 +26,7 @@ const AGENTS = [
     model: /^scripted\/plain$/,
     spelling: { read: "edit view src/auth.js", write: "edit write out.txt", delegate: "task Write" },
     malformed: call("read", { wrong: 1 }),
-    forking: ["--continue", "--fork"],
+    carryingOn: ["--continue", "--fork"],
     clear: "/new",
   },
   {
@@ -34,8 +34,8 @@ const AGENTS = [
     model: /^gpt-6\.2-sol$/,
     spelling: { read: "bash cat src/auth.js", write: "edit patch out.txt", delegate: "spawn_agent writer" },
     malformed: call("exec_command", { wrong: 1 }),
-    forking: ["resume", "--last"],
-    clear: "/new",
+    carryingOn: ["resume", "--last"],
+    clear: "/clear",
   },
 ];
 
@@ -138,7 +138,7 @@ describe.each(AGENTS)("$name", { timeout: 180_000 }, (agent) => {
 
     const nextModel = await sandbox.model([[say("Carried on."), tokens(77, 7)]]);
     await (
-      await agent.start("headless", sandbox, nextModel, { prompt: "Go on", args: agent.forking })
+      await agent.start("headless", sandbox, nextModel, { prompt: "Go on", args: agent.carryingOn })
     ).quit();
     expect(nextModel.requests[0].raw).toContain("Looking.");
     expect(select("SELECT * FROM turns WHERE session_id <> ?", session.id)).toMatchObject([
@@ -167,9 +167,7 @@ describe.each(AGENTS)("$name", { timeout: 180_000 }, (agent) => {
     await submit("Not that");
     await expect.poll(steps).toHaveLength(2);
     await submit(agent.clear);
-    await expect
-      .poll(tui.said)
-      .toMatch(agent.name === "codex" ? /To continue this session/ : /^(?![\s\S]*Corrected)/);
+    await expect.poll(tui.said).not.toContain("Corrected");
     await submit("Next task");
     await tui.terminal.shows("Fresh start.");
     await expect.poll(steps).toHaveLength(3);
@@ -188,4 +186,44 @@ describe.each(AGENTS)("$name", { timeout: 180_000 }, (agent) => {
       { state: "COMPLETED", goal: "Do the task", result: "Fresh start." },
     ]);
   });
+});
+
+test.each(MODES)(
+  "a failed gate stands after the calls before it, though the transcript lags (%s)",
+  async (mode) => {
+    const sandbox = newSandbox();
+    const model = await sandbox.model([
+      [statePlan(SIGN_IN), claude.shell("touch wrong")],
+      [say("Ready.")],
+      [claude.shell("touch right")],
+    ]);
+    const agent = await claude.start(mode, sandbox, model, { flags: ["--verify", "sleep 2; test -e right"] });
+    await expect.poll(() => model.requests.length).toBe(4);
+    const select = openRecord(sandbox);
+    await expect
+      .poll(() => select("SELECT step, outcome FROM evidence").map(Object.values))
+      .toEqual([
+        [2, "failed"],
+        [4, "passed"],
+      ]);
+    await agent.quit();
+    expect(
+      select("SELECT event_type, tool_cmd, input_tokens FROM turns ORDER BY step").map(Object.values),
+    ).toEqual([
+      ["ok", "bash touch wrong", 10],
+      ["gate_fail", "done", 10],
+      ["ok", "bash touch right", 10],
+      ["completed", "done", 10],
+    ]);
+  },
+);
+
+test("a command wrapped inside another has a record of its own", async () => {
+  const sandbox = newSandbox();
+  await sandbox.tether(["wrap", "--plan", "Outer", "tether", "wrap", "--plan", "Inner", "false"]);
+  const rows = openRecord(sandbox)("SELECT id, goal, state, result FROM sessions ORDER BY goal");
+  expect(rows).toMatchObject([
+    { goal: "Inner", state: "FAILED", result: "it exited with status 1" },
+    { goal: "Outer", id: (await intents(sandbox))[0].session },
+  ]);
 });

@@ -90,6 +90,22 @@ test("a failed gate and a turn's end stand after the calls that the transcript t
   expect(store.get("s")).toMatchObject({ state: "COMPLETED", result: "Mended" });
 });
 
+test("a turn whose gates never passed is not completed, and one that waits on a background task needs no correction", () => {
+  useFakeClock();
+  const { journal, store, turns } = newJournal();
+  const prompt = (text) => journal.record({ at: Date.now(), kind: "prompt", text });
+  prompt("Mend it");
+  journal.gatesRan([GATE], null, undefined);
+  journal.turnEnded("It works");
+  prompt("It does not");
+  journal.record({ at: Date.now(), kind: "paused", lastMessage: "The server is up" });
+  prompt("Thanks");
+  journal.end(DONE);
+  expect(turns()).toMatchObject([{ eventType: "gate_fail", output: "1 failing" }]);
+  expect(store.turns.messagesOf("s").map(({ kind }) => kind)).toEqual(["prompt", "correction", "prompt"]);
+  expect(store.get("s")).toMatchObject({ goal: "Mend it", result: "The server is up" });
+});
+
 test("a subagent's last words have a step of their own, and its model is not the session's", () => {
   const { journal, store, turns } = newJournal();
   journal.record(usage(1, reply("r1"), 5, 1, "large"));

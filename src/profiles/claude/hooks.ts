@@ -141,6 +141,7 @@ export class ClaudeHooks {
     };
     const { resumeWith, tellUser } = await this.parts.session.stop(end, signal);
     this.finishReply(MAIN_AGENT);
+    if (!resumeWith && end.background !== "none") this.parts.recorder.pause(end.lastMessage);
     // Context resumes the agent just as `decision: "block"` does, without being shown as a hook's fault.
     return resumeWith ? withContext("Stop", resumeWith) : { systemMessage: tellUser };
   }

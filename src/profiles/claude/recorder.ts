@@ -22,6 +22,10 @@ export class Recorder {
     this.journal.record({ at: Date.now(), kind: "prompt", text });
   }
 
+  pause(lastMessage: string): void {
+    this.journal.record({ at: Date.now(), kind: "paused", lastMessage });
+  }
+
   leaveConversation(): void {
     this.journal.record({ at: Date.now(), kind: "conversationLeft" });
   }

@@ -145,6 +145,7 @@ export class CodexHooks {
     const background = this.othersAreWorking ? "subagents" : "none";
     const { resumeWith, tellUser } = await this.parts.session.stop({ lastMessage, background }, signal);
     if (resumeWith) return { decision: "block", reason: thread.tell(resumeWith) };
+    if (background !== "none") this.parts.journal.record({ at: Date.now(), kind: "paused", lastMessage });
     thread.isWorking = false;
     return { systemMessage: tellUser };
   }

@@ -108,13 +108,15 @@ export class OpenCodeHooks {
     const lastMessage = (isNew && this.parser.lastWords(sessionID)) || "";
     const background = [...this.busy].some((other) => other !== sessionID) ? "subagents" : "none";
     const { signal } = this.stopping;
-    const { session } = this.parts;
+    const { session, journal } = this.parts;
     if (isNew && this.parser.lastWords(sessionID) === undefined) {
       // Whoever interrupted it does not want it sent back to work, even to mend a plan.
       session.endTurn();
       return {};
     }
     const answer = await session.stop({ lastMessage, background }, signal);
+    if (!answer.resumeWith && background !== "none")
+      journal.record({ at: Date.now(), kind: "paused", lastMessage });
     return signal.aborted ? {} : answer;
   }
 

@@ -19,6 +19,8 @@ export type AgentEvent = { at: number } & (
   | { kind: "prompt"; text: string }
   /** The next prompt is in another conversation. */
   | { kind: "conversationLeft" }
+  /** The agent has stopped, but its turn is not over while something runs in the background. */
+  | { kind: "paused"; lastMessage: string }
   /** One whole block of a reply. */
   | { kind: "text" | "thinking"; reply: Reply; text: string }
   /** The counts so far, not an increase. Input includes what was cached, and output includes reasoning. */
