@@ -31,7 +31,7 @@ export class Journal {
   private goal = "";
   private model: string | undefined;
   private lastMessage = "";
-  private isTurnUnfinished = false;
+  private turn: "over" | "unfinished" | "paused" = "over";
   private areGatesFailing = false;
 
   constructor(parts: JournalParts) {
@@ -72,13 +72,16 @@ export class Journal {
       if (this.areGatesFailing) return;
       const text = excerpt(lastMessage, WORDS_LENGTH);
       this.steps.finish("completed", text, at);
-      this.takeLastMessage(text);
+      this.takeLastMessage(text, "over");
     });
   }
 
   /** Writes all that is left; only the first call counts. COMPLETED with no text takes the last message. */
   end(outcome: Outcome): void {
     this.order.releaseAll();
+    // It has exited without waiting for what ran in the background.
+    if (this.turn === "paused" && outcome.state === "COMPLETED")
+      this.steps.finish("completed", this.lastMessage, Date.now());
     this.steps.abandonCalls();
     this.writeSteps();
     const text = outcome.text || (outcome.state === "COMPLETED" ? this.lastMessage : "");
@@ -92,10 +95,10 @@ export class Journal {
         return this.takePrompt.bind(this, excerpt(event.text, WORDS_LENGTH));
       case "conversationLeft":
         return () => {
-          this.isTurnUnfinished = false;
+          this.turn = "over";
         };
       case "paused":
-        return this.takeLastMessage.bind(this, excerpt(event.lastMessage, WORDS_LENGTH));
+        return this.takeLastMessage.bind(this, excerpt(event.lastMessage, WORDS_LENGTH), "paused");
       case "text":
       case "thinking":
         return this.steps.say.bind(this.steps, { ...event, text: excerpt(event.text, WORDS_LENGTH) });
@@ -112,9 +115,9 @@ export class Journal {
 
   private takePrompt(text: string): void {
     const { id } = this.parts;
-    const kind = this.isTurnUnfinished ? "correction" : "prompt";
+    const kind = this.turn === "unfinished" ? "correction" : "prompt";
     const afterStep = this.steps.count;
-    this.isTurnUnfinished = true;
+    this.turn = "unfinished";
     this.areGatesFailing = false;
     this.steps.beginTurn();
     this.write((store) => store.turns.tell(id, kind, text, afterStep));
@@ -123,8 +126,8 @@ export class Journal {
     this.write((store) => store.amend(id, { goal: text }));
   }
 
-  private takeLastMessage(text: string): void {
-    this.isTurnUnfinished = false;
+  private takeLastMessage(text: string, turn: "over" | "paused"): void {
+    this.turn = turn;
     this.lastMessage = text || this.lastMessage;
     this.keep({ kind: "deliverable", key: this.goal, text });
   }

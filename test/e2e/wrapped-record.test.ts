@@ -51,7 +51,6 @@ describe.each(AGENTS)("$name", { timeout: 180_000 }, (agent) => {
   test("a headless run records every call, word and token once, and no secret; carrying it on repeats none", async () => {
     const sandbox = newSandbox();
     const write = agent.write(sandbox.path("out.txt"), "written\n");
-    const subagentDone = gate();
     const model = await sandbox.model(
       [
         [
@@ -67,16 +66,17 @@ describe.each(AGENTS)("$name", { timeout: 180_000 }, (agent) => {
         [agent.malformed, tokens(808, 88)],
         [...agent.delegate(), tokens(1616, 176)],
         async () => {
-          await subagentDone.reached;
-          return [think("That is all."), say("Finished."), tokens(3232, 352), REAL];
+          // Codex would not wait for its subagent.
+          const select = openRecord(sandbox);
+          await expect.poll(() => select("SELECT 1 FROM turns WHERE text = 'Helped.'")).toHaveLength(1);
+          return [say("Finished."), tokens(3232, 352)];
         },
       ],
       [
         [say("Helping."), agent.shell("echo helped"), tokens(6464, 704), REAL],
-        subagentDone.before([say("Helped."), tokens(12928, 1408)]),
+        [say("Helped."), tokens(12928, 1408)],
       ],
     );
-    subagentDone.open();
     const run = await agent.start("headless", sandbox, model, { prompt: `Use the key ${SECRET} here` });
     expect(await run.quit()).toMatchObject({ code: 0 });
 
@@ -111,9 +111,7 @@ describe.each(AGENTS)("$name", { timeout: 180_000 }, (agent) => {
       { reply: 1, text: "", thinking: "", input_tokens: 0, output: expect.stringContaining("No such file") },
       { reply: 2, output: expect.stringContaining("state your plan") },
     ]);
-    expect(turns.filter(({ thinking }) => thinking === "That is all.")).toMatchObject([
-      { text: "Finished." },
-    ]);
+    expect(turns.filter(({ text }) => text === "Finished.")).toMatchObject([{ input_tokens: 3232 }]);
     expect(turns.at(-1)).toMatchObject({ step: turns.length, event_type: "completed", tool_cmd: "done" });
     // A subagent's report can cost the agent one more reply, which is unscripted and counts 10 each way.
     const unscripted = (model.requests.length - 8) * 10;
@@ -136,13 +134,22 @@ describe.each(AGENTS)("$name", { timeout: 180_000 }, (agent) => {
     expect(bytes).toContain("Where is it?");
     expect(bytes.toLowerCase()).not.toContain(SECRET.slice(4, 16).toLowerCase());
 
-    const nextModel = await sandbox.model([[say("Carried on."), tokens(77, 7)]]);
+    const nextModel = await sandbox.model([
+      [think("Nothing is left."), say("Carried on."), tokens(77, 7), REAL],
+    ]);
     await (
       await agent.start("headless", sandbox, nextModel, { prompt: "Go on", args: agent.carryingOn })
     ).quit();
     expect(nextModel.requests[0].raw).toContain("Looking.");
     expect(select("SELECT * FROM turns WHERE session_id <> ?", session.id)).toMatchObject([
-      { step: 1, event_type: "completed", text: "Carried on.", input_tokens: 77, output_tokens: 7 },
+      {
+        step: 1,
+        event_type: "completed",
+        text: "Carried on.",
+        thinking: "Nothing is left.",
+        input_tokens: 77,
+        output_tokens: 7,
+      },
     ]);
   });
 

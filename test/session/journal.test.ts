@@ -106,6 +106,14 @@ test("a turn whose gates never passed is not completed, and one that waits on a 
   expect(store.get("s")).toMatchObject({ goal: "Mend it", result: "The server is up" });
 });
 
+test("an agent that exits with a task still in the background has completed", () => {
+  const { journal, turns } = newJournal();
+  journal.record(words(1, reply("r"), "The server is up"));
+  journal.record({ at: 2, kind: "paused", lastMessage: "The server is up" });
+  journal.end(DONE);
+  expect(turns()).toMatchObject([{ eventType: "completed", text: "The server is up" }]);
+});
+
 test("a subagent's last words have a step of their own, and its model is not the session's", () => {
   const { journal, store, turns } = newJournal();
   journal.record(usage(1, reply("r1"), 5, 1, "large"));
