@@ -64,6 +64,17 @@ export function addSessionCommands(program: Command): void {
     .option("-n, --limit <count>", "show at most this many (default: 20, or all with --json)", parseCount)
     .action(async (options) => (await import("./commands/list.ts")).list(options));
 
+  listing(
+    program,
+    "stats",
+    "sum up runs by model, their friction, and holds",
+    "stats --skill reviewer --limit 50",
+  )
+    .option("--model <model>", "only runs on this model, named as `tether list` shows it")
+    .option("--skill <name>", "only runs with this skill")
+    .option("-n, --limit <count>", "only this many runs, the most recent", parseCount)
+    .action(async (options) => (await import("./commands/stats.ts")).stats(options));
+
   program
     .command("run-detached", { hidden: true })
     .action(async () => (await import("./detached.ts")).driveDetached());

@@ -61,6 +61,8 @@ export const MIGRATIONS: readonly string[] = [
   ) STRICT;
   CREATE INDEX sessions_by_state ON sessions (state);
   CREATE INDEX sessions_by_root ON sessions (root_id) WHERE root_id IS NOT NULL;
+  CREATE INDEX runs_by_model ON sessions (model, id, skill, state, root_id, kind)
+    WHERE kind != 'pipeline' AND model IS NOT NULL;
 
   CREATE TABLE turns (
     session_id    TEXT NOT NULL REFERENCES sessions (id) ON DELETE CASCADE,
@@ -79,6 +81,9 @@ export const MIGRATIONS: readonly string[] = [
     replay        TEXT NOT NULL DEFAULT 'null' CHECK (json_valid(replay)),
     PRIMARY KEY (session_id, step)
   ) STRICT;
+  CREATE INDEX turn_tokens ON turns (session_id, input_tokens, output_tokens);
+  CREATE INDEX turn_friction ON turns (session_id, step, event_type, tool_cmd)
+    WHERE event_type NOT IN ('ok', 'completed');
 
   CREATE TABLE messages (
     id         INTEGER PRIMARY KEY,
@@ -103,6 +108,9 @@ export const MIGRATIONS: readonly string[] = [
     output      TEXT NOT NULL
   ) STRICT;
   CREATE INDEX evidence_by_session ON evidence (session_id);
+  CREATE INDEX failed_gates ON evidence (session_id, step, command, outcome) WHERE outcome != 'passed';
+
+  CREATE INDEX log_of_holds ON log (intent, at, event) WHERE event = 'hold';
 
   CREATE TABLE proposals (
     session_id TEXT PRIMARY KEY REFERENCES sessions (id) ON DELETE CASCADE,

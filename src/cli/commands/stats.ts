@@ -1,0 +1,101 @@
+import { FRICTION } from "../../core/record.ts";
+import { listSome, printable, truncate } from "../../core/text.ts";
+import { withRecords } from "../../harness/records.ts";
+import type { CommandStats } from "../../harness/stats/friction.ts";
+import { gatherStats, type ModelStats, type Stats } from "../../harness/stats/stats.ts";
+import { type RunFilter, StatsStore } from "../../store/stats-store.ts";
+import { writeFully } from "../../system/stdio.ts";
+import { alignColumns, formatDuration, type OutputOptions, print } from "../output.ts";
+
+const MOST_NAMES = 20;
+
+export function stats(options: OutputOptions & RunFilter): Promise<void> {
+  return withRecords(process.cwd(), (records) => {
+    const figures = gatherStats(records, options, Date.now());
+    const { models, commands, coordination } = figures;
+    const whyEmpty = models.length === 0 && explainEmpty(new StatsStore(records.database, {}), options);
+    if (whyEmpty && options.json) writeFully(2, `${whyEmpty}\n`);
+    print(options, figures, () => [
+      ...(whyEmpty ? [whyEmpty] : tabulateModels(models)),
+      ...(commands.length > 0 ? ["", ...tabulateCommands(commands)] : []),
+      "",
+      describeCoordination(coordination),
+    ]);
+  });
+}
+
+function explainEmpty(store: StatsStore, filter: RunFilter): string {
+  if (store.namesOf("model").length === 0)
+    return "There are no runs yet. Start one with `tether run GOAL` or `tether wrap claude`.";
+  const asked = (["model", "skill"] as const).filter((column) => filter[column] !== undefined);
+  const wanted = asked.map((column) => `the ${column} "${filter[column]}"`).join(" and ");
+  const known = asked.map(
+    (column) => `Recorded ${column}s: ${listSome(store.namesOf(column), MOST_NAMES) || "none"}.`,
+  );
+  return printable(`No run has ${wanted}. ${known.join(" ")}`);
+}
+
+function tabulateModels(models: ModelStats[]): string[] {
+  const spent = models.map(({ model, runs, pass_rate, average_steps, tokens }) => [
+    printable(model),
+    formatCount(runs),
+    formatRate(pass_rate),
+    average_steps.toFixed(1),
+    ...[tokens.peak, tokens.total, tokens.input, tokens.output].map(formatCount),
+  ]);
+  const friction = models.map((each) => [
+    printable(each.model),
+    ...FRICTION.map((kind) => formatCount(each.friction[kind])),
+  ]);
+  const headings = [
+    "MODEL",
+    "RUNS",
+    "PASS RATE",
+    "AVG STEPS",
+    "PEAK TOKENS",
+    "TOTAL TOKENS",
+    "INPUT",
+    "OUTPUT",
+  ];
+  const unfinished = models.reduce((sum, each) => sum + each.unfinished, 0);
+  return [
+    ...alignColumns([headings, ...spent]),
+    ...(unfinished > 0 ? [`The pass rate leaves out ${countOf(unfinished, "unfinished run")}.`] : []),
+    "",
+    ...alignColumns([["FRICTION", ...FRICTION], ...friction]),
+  ];
+}
+
+function tabulateCommands(commands: CommandStats[]): string[] {
+  return alignColumns([
+    ["COMMAND", "FRICTION", "KINDS"],
+    ...commands.map(({ command, count, friction }) => [
+      truncate(printable(command), 60),
+      formatCount(count),
+      FRICTION.filter((kind) => friction[kind] > 0)
+        .map((kind) => `${formatCount(friction[kind])} ${kind}`)
+        .join(", "),
+    ]),
+  ]);
+}
+
+function describeCoordination({ holds, still_held, held_ms, overridden }: Stats["coordination"]): string {
+  if (holds === 0) return "Coordination: no holds.";
+  const open = still_held > 0 ? ` (${still_held} still held)` : "";
+  return `Coordination: ${countOf(holds, "hold")}${open}, ${formatDuration(held_ms)} spent held, ${formatCount(overridden)} overridden.`;
+}
+
+/** Rounding never makes it all or none. */
+function formatRate(rate: number | null): string {
+  if (rate === null) return "-";
+  return `${Number.isInteger(rate) ? rate * 100 : Math.min(99, Math.max(1, Math.round(rate * 100)))}%`;
+}
+
+function countOf(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** `toLocaleString` would first load the locale data, which takes as long as a query. */
+function formatCount(count: number): string {
+  return String(count).replace(/\B(?=(?:\d{3})+$)/g, ",");
+}
