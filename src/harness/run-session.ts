@@ -86,8 +86,8 @@ async function runLoop(
       tools,
       longestOutput: Math.min(LONGEST_OUTPUT, model.contextTokens),
       hasUnreadMessages: () => history.hasUnreadMessages,
-      onObservation: ({ step, toolCmd }, text) =>
-        notes.keep({ kind: "observation", sessionId: id, step, key: toolCmd ?? "", text }),
+      onOutput: ({ step, toolCmd }, text) =>
+        notes.keep({ kind: "output", sessionId: id, step, key: toolCmd ?? "", text }),
     }),
     maxSteps: spec.maxSteps,
     pins: () =>

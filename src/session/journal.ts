@@ -142,8 +142,7 @@ export class Journal {
 
   private takeResult(result: EventOf<"result">): void {
     const turn = this.steps.answer(result);
-    if (turn?.toolCmd)
-      this.keep({ kind: "observation", step: turn.step, key: turn.toolCmd, text: turn.output });
+    if (turn?.toolCmd) this.keep({ kind: "output", step: turn.step, key: turn.toolCmd, text: turn.output });
   }
 
   private writeSteps(): void {

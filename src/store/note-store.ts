@@ -12,7 +12,7 @@ export const PROJECT_SCOPE = "__project__";
 
 const MAX_KEY_LENGTH = 200;
 const MAX_PIN_LENGTH = 2000;
-const MAX_KEPT_LENGTH = { observation: 4000, deliverable: 16_000 };
+const MAX_KEPT_LENGTH = { output: 4000, deliverable: 16_000 };
 const SNIPPET_LENGTH = 240;
 const DEFAULT_LIMIT = 10;
 
@@ -29,7 +29,7 @@ export interface Pin {
 
 /** A step's output under its command, or a session's result under its goal. */
 export interface Kept {
-  kind: "observation" | "deliverable";
+  kind: "output" | "deliverable";
   sessionId: string;
   step?: number;
   key: string;
@@ -96,12 +96,12 @@ export class NoteStore {
     this.database.prepare("DELETE FROM pins WHERE scope = ?").run(scope);
   }
 
-  /** A session has one deliverable, and one copy of an observation: the latest. */
+  /** A session has one deliverable, and one copy of an output: the latest. */
   keep({ kind, sessionId, step, ...raw }: Kept): void {
     // Redacted first, because half of a secret is not recognised.
     const key = truncate(redact(raw.key).trim(), MAX_KEY_LENGTH);
     const text = cutMiddle(redact(raw.text).trim(), MAX_KEPT_LENGTH[kind]);
-    const slot = kind === "observation" ? digestOf(key, text) : "";
+    const slot = kind === "output" ? digestOf(key, text) : "";
     const note = { kind, scope: sessionId, slot, step: step ?? null, key, text };
     this.database.transaction(() => this.index(note)).immediate();
   }
@@ -111,11 +111,11 @@ export class NoteStore {
     const terms = queryTerms(words);
     if (terms.length === 0) return [];
     if (project) new SessionStore(this.database).noticeDeaths();
-    // Where several sessions made the same observation, the latest stands for all.
+    // Where several sessions made the same output, the latest stands for all.
     const hits = this.database
       .prepare<object, Hit>(`
         WITH found AS MATERIALIZED (
-          SELECT id, iif(kind = 'observation', slot, id) AS likeness, ${SCORE} AS score
+          SELECT id, iif(kind = 'output', slot, id) AS likeness, ${SCORE} AS score
           FROM note_terms CROSS JOIN notes ON id = note_terms.rowid
           WHERE note_terms MATCH :query AND (${project ? IN_PROJECT : IN_SESSION})
         ), best AS (

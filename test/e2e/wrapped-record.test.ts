@@ -122,7 +122,7 @@ describe.each(AGENTS)("$name", { timeout: 180_000 }, (agent) => {
     expect(
       select("SELECT kind, key FROM notes WHERE text LIKE '%signOut%' OR kind = 'deliverable' ORDER BY id"),
     ).toEqual([
-      { kind: "observation", key: agent.spelling.read },
+      { kind: "output", key: agent.spelling.read },
       { kind: "deliverable", key: session.goal },
     ]);
 

@@ -5,7 +5,7 @@ import { MINE, openNotes, THEIRS } from "../support/notes.ts";
 
 const EVERYWHERE = { project: true };
 const keys = (hits) => hits.map(({ key }) => key);
-const seen = (sessionId, step, key, text) => ({ kind: "observation", sessionId, step, key, text });
+const seen = (sessionId, step, key, text) => ({ kind: "output", sessionId, step, key, text });
 
 test.each(["test_cmd", "testCmd", "TEST-COMMANDS"])("`test command` puts the pin %s above outputs", (key) => {
   const { notes, sessions } = openNotes();
@@ -19,7 +19,7 @@ test.each(["test_cmd", "testCmd", "TEST-COMMANDS"])("`test command` puts the pin
   const hits = notes.search("what is the test command?", EVERYWHERE);
   expect(hits).toHaveLength(10);
   expect(hits[0]).toMatchObject({ kind: "pin", key, text: "npx vitest run", sessionId: null, step: null });
-  expect(hits[1]).toMatchObject({ kind: "observation", sessionId: MINE, step: 101 });
+  expect(hits[1]).toMatchObject({ kind: "output", sessionId: MINE, step: 101 });
 });
 
 test("words are found by stem, without accents, and in any script", () => {

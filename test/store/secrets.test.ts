@@ -31,7 +31,7 @@ test("no secret reaches the database or its WAL", () => {
       sessions.turns.tell(MINE, "prompt", text);
       sessions.turns.addEvidence(MINE, { ...numbers, step, command: text, output: text, outcome: "failed" });
       notes.pin(PROJECT_SCOPE, `pin ${step}`, text);
-      notes.keep({ kind: "observation", sessionId: MINE, step, key: text, text });
+      notes.keep({ kind: "output", sessionId: MINE, step, key: text, text });
     }
   });
   expect(readFileSync(`${path}-wal`, "latin1")).toContain("postgres://app:[REDACTED]@db.example");

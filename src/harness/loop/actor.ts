@@ -26,7 +26,7 @@ export interface ActorParts {
   longestOutput: number;
   hasUnreadMessages(): boolean;
   /** Called with what a tool has found out about the project. */
-  onObservation(turn: Turn, output: string): void;
+  onOutput(turn: Turn, output: string): void;
 }
 
 export class Actor {
@@ -61,7 +61,7 @@ export class Actor {
   }
 
   private async use(tool: Tool, action: Action, turn: Turn, signal: AbortSignal): Promise<StepResult> {
-    const { session, longestOutput, onObservation } = this.parts;
+    const { session, longestOutput, onOutput } = this.parts;
     const { effect, run } = tool.prepare(action);
     const answer = await session.beforeTool({ effect, author: MAIN_AGENT, reply: turn.step }, signal);
     if (!answer.allowed) return { eventType: "tool_error", output: answer.tellAgent };
@@ -71,7 +71,7 @@ export class Actor {
       failed: true,
     }));
     const output = cutMiddle(result.output, longestOutput) || "(no output)";
-    if (!tool.isRecall) onObservation(turn, output);
+    if (!tool.isRecall) onOutput(turn, output);
     const news = [answer.tellAgent, await session.afterTool(MAIN_AGENT)].filter(Boolean).join("\n");
     return { eventType: result.failed ? "tool_error" : "ok", output, news };
   }

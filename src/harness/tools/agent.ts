@@ -44,7 +44,7 @@ function headline({ id, stage, state, goal }: SessionRecord): string {
 function query({ notes }: Records, session: SessionRecord, words: string): string {
   const hits = words ? notes.search(words, { sessionId: session.id, project: false }) : [];
   const found = hits
-    .filter(({ kind }) => kind === "observation")
+    .filter(({ kind }) => kind === "output")
     .map(({ step, key, text }) => `step ${step}, ${oneLine(key)}: ${printable(text)}`);
   const nothing = words && found.length === 0 ? ["None of its steps has those words."] : [];
   return [

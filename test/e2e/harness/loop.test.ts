@@ -193,7 +193,7 @@ test("an auth error fails at once and says what to set, and the session can then
   expect(await sandbox.tether(["send", (await latestSession(sandbox)).id])).toMatchObject({ code: 0 });
 });
 
-test("project pins, results and observations reach later sessions, and session pins do not", async () => {
+test("project pins, results and outputs reach later sessions, and session pins do not", async () => {
   const { sandbox, run } = await newHarness([
     act("mem pin --project test_cmd 'npm run unit'"),
     act("mem pin scratch walrus"),

@@ -45,7 +45,7 @@ test("a mistake is a usage error, and preparing changes nothing", () => {
 test("results name the session and step, and stay short", async () => {
   const { notes, mem } = openTool();
   notes.keep({
-    kind: "observation",
+    kind: "output",
     sessionId: THEIRS,
     step: 4,
     key: "bash make",

@@ -1,0 +1,25 @@
+// What comes back with a prompt.
+
+/** Remembered text stands between these, so that it reads as notes, and is known if it is ever seen again. */
+export const NOTES_OPEN = "<project-notes>";
+export const NOTES_CLOSE = "</project-notes>";
+
+export type Effect = "helped" | "hurt" | "unknown";
+
+export interface ContextItem {
+  kind: "thread" | "pin" | "memory" | "observation" | "summary";
+  /** Its id; a pin's key; a summary's session. */
+  ref: string;
+  /** As the agent reads it. */
+  text: string;
+  /** For the user. */
+  why: string;
+}
+
+export interface Context {
+  /** Exactly what is sent. Empty if nothing is useful. */
+  text: string;
+  items: ContextItem[];
+  /** What was considered and left out. */
+  omitted: Omit<ContextItem, "text">[];
+}

@@ -1,0 +1,23 @@
+// What synthesis makes of traces: observations first, and then memories of those.
+
+export const MEMORY_KINDS = ["decision", "failure", "fix", "convention", "fact"] as const;
+
+export interface Memory {
+  id: string;
+  /** An observation is of one session. A memory gathers observations, and may be revised by later ones. */
+  layer: "observation" | "memory";
+  kind: (typeof MEMORY_KINDS)[number];
+  title: string;
+  text: string;
+  /** The files that it is about, relative to the worktree, and the commit at which it was last true of them. */
+  files: string[];
+  commit: string | null;
+  /** The session that it came from, or was last revised by. Null if that is gone, or it was imported. */
+  sessionId: string | null;
+  /** Ids of events. */
+  traces: string[];
+  /** For a memory: ids of observations. */
+  observations: string[];
+  createdAt: number;
+  updatedAt: number;
+}
