@@ -4,7 +4,10 @@ import type { Hit } from "./note-store.ts";
 const KEY_LENGTH = 80;
 
 /** A hit as people and models read it, with the session and step to look up for more. */
-export function hitLine({ kind, sessionId, step, key, text }: Hit): string {
+export function hitLine({ kind, id, sessionId, step, key, text }: Hit): string {
+  if (kind === "memory" || kind === "observation") {
+    return printable(`[${shortId(id)} ${kind}] ${truncate(key, KEY_LENGTH)}: ${text}`);
+  }
   const session = sessionId === null ? "project" : shortId(sessionId);
   if (kind === "pin") return printable(`[${session} pin] ${key} = ${text}`);
   const part = kind === "deliverable" ? "result" : `step ${step ?? "?"}`;

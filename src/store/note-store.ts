@@ -1,4 +1,4 @@
-// Pins, and the search over them and over what sessions saw and delivered.
+// Pins, and the search over them, over memories, and over what sessions saw and delivered.
 // Secrets are removed here, so that no caller can forget to.
 import { createHash } from "node:crypto";
 import { TetherError } from "../core/errors.ts";
@@ -17,7 +17,8 @@ const SNIPPET_LENGTH = 240;
 const DEFAULT_LIMIT = 10;
 
 // A key says more than a text, and what someone chose to write down says more than what scrolled past.
-const SCORE = "-bm25(note_terms, 3, 1) * CASE kind WHEN 'pin' THEN 4 WHEN 'deliverable' THEN 2 ELSE 1 END";
+const SCORE = `-bm25(note_terms, 3, 1, 1)
+  * CASE kind WHEN 'pin' THEN 4 WHEN 'memory' THEN 3 WHEN 'output' THEN 1 ELSE 2 END`;
 const IN_SESSION = `scope = '${PROJECT_SCOPE}' OR (scope = :sessionId AND kind <> 'deliverable')`;
 const IN_PROJECT = `kind <> 'pin' OR scope IN ('${PROJECT_SCOPE}', :sessionId)
   OR scope IN (SELECT id FROM sessions WHERE state IN ('PENDING', 'RUNNING', 'WAITING_INPUT'))`;
@@ -36,10 +37,21 @@ export interface Kept {
   text: string;
 }
 
+/** A memory or an observation under its title. */
+export interface Remembered {
+  kind: "memory" | "observation";
+  id: string;
+  key: string;
+  text: string;
+  files: readonly string[];
+}
+
 export interface Hit {
-  kind: "pin" | Kept["kind"];
+  kind: "pin" | Kept["kind"] | Remembered["kind"];
+  /** A memory's or an observation's id, a pin's key, or else the session's id. */
+  id: string;
   scope: string;
-  /** Null for a project pin. */
+  /** Null for what belongs to the project. */
   sessionId: string | null;
   step: number | null;
   key: string;
@@ -53,10 +65,14 @@ export interface SearchOptions {
   sessionId?: string;
   /** Every session's notes, and not only this one's. Project pins are searched either way. */
   project: boolean;
+  kinds?: readonly Hit["kind"][];
   limit?: number;
 }
 
-type Note = Pick<Hit, "kind" | "scope" | "step" | "key" | "text"> & { slot: string };
+type Note = Pick<Hit, "kind" | "scope" | "step" | "key" | "text"> & {
+  slot: string;
+  files?: readonly string[];
+};
 
 export class NoteStore {
   private readonly database: Database;
@@ -106,8 +122,23 @@ export class NoteStore {
     this.database.transaction(() => this.index(note)).immediate();
   }
 
+  /** Replaces the note of the same kind and id. */
+  put({ kind, id, key, text, files }: Remembered): void {
+    const note = { kind, scope: PROJECT_SCOPE, slot: id, step: null, key: redact(key), text: redact(text) };
+    this.database
+      .transaction(() => this.index({ ...note, files: files.map((file) => redact(file)) }))
+      .immediate();
+  }
+
+  /** A deliverable's id is its session's. */
+  remove(kind: Remembered["kind"] | "deliverable", id: string): boolean {
+    const [scope, slot] = kind === "deliverable" ? [id, ""] : [PROJECT_SCOPE, id];
+    const remove = this.database.prepare("DELETE FROM notes WHERE scope = ? AND kind = ? AND slot = ?");
+    return remove.run(scope, kind, slot).changes > 0;
+  }
+
   /** The best first. Any text is a query, and a note needs only one of its words. */
-  search(words: string, { sessionId, project, limit = DEFAULT_LIMIT }: SearchOptions): Hit[] {
+  search(words: string, { sessionId, project, kinds, limit = DEFAULT_LIMIT }: SearchOptions): Hit[] {
     const terms = queryTerms(words);
     if (terms.length === 0) return [];
     if (project) new SessionStore(this.database).noticeDeaths();
@@ -118,29 +149,39 @@ export class NoteStore {
           SELECT id, iif(kind = 'output', slot, id) AS likeness, ${SCORE} AS score
           FROM note_terms CROSS JOIN notes ON id = note_terms.rowid
           WHERE note_terms MATCH :query AND (${project ? IN_PROJECT : IN_SESSION})
+            AND (:kinds IS NULL OR kind IN (SELECT value FROM json_each(:kinds)))
         ), best AS (
           SELECT max(id) AS id, score FROM found GROUP BY likeness ORDER BY score DESC, 1 DESC LIMIT :limit
         )
-        SELECT kind, scope, nullif(scope, '${PROJECT_SCOPE}') AS sessionId, step, key, text, score
-        FROM best JOIN notes USING (id) ORDER BY score DESC, id DESC`)
-      .all({ query: terms.map((term) => `"${term}"`).join(" OR "), sessionId: sessionId ?? null, limit });
+        SELECT kind, iif(kind IN ('output', 'deliverable'), scope, slot) AS id, scope,
+          nullif(scope, '${PROJECT_SCOPE}') AS sessionId, step, key, text, score
+        FROM best JOIN notes USING (id) ORDER BY score DESC, notes.id DESC`)
+      .all({
+        query: terms.map((term) => `"${term}"`).join(" OR "),
+        sessionId: sessionId ?? null,
+        kinds: kinds ? JSON.stringify(kinds) : null,
+        limit,
+      });
     return hits.map((hit) =>
       hit.kind === "pin" ? hit : { ...hit, text: snippet(hit.text, terms, SNIPPET_LENGTH) },
     );
   }
 
-  private index(note: Note): void {
+  private index({ files = [], ...note }: Note): void {
     this.database
       .prepare("DELETE FROM notes WHERE scope = :scope AND kind = :kind AND slot = :slot")
       .run(note);
     const { lastInsertRowid } = this.database
       .prepare(`
-        INSERT INTO notes (kind, scope, slot, step, at, key, text)
-        VALUES (:kind, :scope, :slot, :step, :at, :key, :text)`)
-      .run({ ...note, at: Date.now() });
+        INSERT INTO notes (kind, scope, slot, step, at, key, text, files)
+        VALUES (:kind, :scope, :slot, :step, :at, :key, :text, :files)`)
+      .run({ ...note, at: Date.now(), files: JSON.stringify(files) });
     this.database
-      .prepare("INSERT INTO note_terms (rowid, key, text) VALUES (?, ?, ?)")
-      .run(lastInsertRowid, searchTerms(note.key).join(" "), searchTerms(note.text).join(" "));
+      .prepare("INSERT INTO note_terms (rowid, key, text, files) VALUES (?, ?, ?, ?)")
+      .run(
+        lastInsertRowid,
+        ...[note.key, note.text, files.join(" ")].map((part) => searchTerms(part).join(" ")),
+      );
   }
 }
 

@@ -15,9 +15,10 @@ export const NOTES = `
     at     INTEGER NOT NULL,
     key    TEXT NOT NULL,
     text   TEXT NOT NULL,
+    files  TEXT NOT NULL DEFAULT '[]' CHECK (json_valid(files)),
     UNIQUE (scope, kind, slot)
   ) STRICT;
-  CREATE VIRTUAL TABLE note_terms USING fts5 (key, text, tokenize = 'ascii');
+  CREATE VIRTUAL TABLE note_terms USING fts5 (key, text, files, tokenize = 'ascii');
   CREATE TRIGGER notes_leave_the_index AFTER DELETE ON notes
     BEGIN DELETE FROM note_terms WHERE rowid = old.id; END;
   CREATE TRIGGER pins_leave_the_notes AFTER DELETE ON pins
