@@ -11,6 +11,13 @@ export const EPISODES = `
   ) STRICT;
   CREATE INDEX episodes_by_session ON episodes (session_id, started_at);
   CREATE INDEX episodes_by_thread ON episodes (thread_id);
+  -- A session that ends in good order has closed its own.
+  CREATE TRIGGER episodes_end_with_their_session AFTER UPDATE OF state ON sessions
+    WHEN new.state IN ('COMPLETED', 'FAILED')
+    BEGIN
+      UPDATE episodes SET ended_at = new.updated_at, outcome = 'interrupted', end_reason = 'session ended'
+      WHERE session_id = new.id AND ended_at IS NULL;
+    END;
 
   CREATE TABLE shown (
     episode_id TEXT NOT NULL REFERENCES episodes (id) ON DELETE CASCADE,
