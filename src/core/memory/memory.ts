@@ -18,6 +18,8 @@ export interface Memory {
   traces: string[];
   /** For a memory: ids of observations. */
   observations: string[];
+  /** The user has put it in their own words, which synthesis then leaves alone. */
+  corrected?: boolean;
   createdAt: number;
   updatedAt: number;
 }

@@ -7,10 +7,12 @@ export const MEMORIES = `
     commit_id  TEXT,
     created_at INTEGER NOT NULL,
     updated_at INTEGER NOT NULL,
+    corrected  INTEGER NOT NULL DEFAULT 0,
     files      TEXT NOT NULL CHECK (json_valid(files)),
     title      TEXT NOT NULL,
     text       TEXT NOT NULL
   ) STRICT;
+  CREATE INDEX memories_by_session ON memories (session_id);
 
   CREATE TABLE memory_traces (
     memory_id TEXT NOT NULL REFERENCES memories (id) ON DELETE CASCADE,
@@ -25,4 +27,12 @@ export const MEMORIES = `
     PRIMARY KEY (memory_id, observation_id)
   ) STRICT, WITHOUT ROWID;
   CREATE INDEX memories_by_observation ON memory_observations (observation_id);
+
+  CREATE TABLE forgotten (
+    kind   TEXT NOT NULL,
+    ref    TEXT NOT NULL,
+    prints TEXT NOT NULL CHECK (json_valid(prints)), -- Hashes of its terms, never its text.
+    traces TEXT NOT NULL CHECK (json_valid(traces)),
+    PRIMARY KEY (kind, ref)
+  ) STRICT;
 `;
