@@ -14,6 +14,15 @@ const TARGETS = "paths, globs or path#Symbol";
 const A_DURATION = "expected seconds from 0 to 20 days, or a duration such as 90s, 5m or 1h";
 const ENDPOINTS_ARE_THE_USERS =
   "endpoints belong in your own ~/.config/tether/config.yaml: a repository may not choose where keys are sent";
+const SPENDING_IS_THE_USERS =
+  "synthesis is set in your own ~/.config/tether/config.yaml: a repository may not spend your money";
+const A_BUDGET = "expected a whole number of tokens, or 0 for no context";
+export const A_SYNTHESIS_MODE = "expected off, api, claude, codex or opencode";
+
+export const synthesisModeSchema = z.preprocess(
+  (written) => (written === false || written === "capture-only" ? "off" : written),
+  z.enum(["off", "api", "claude", "codex", "opencode"], A_SYNTHESIS_MODE),
+);
 
 export const secondsSchema = z.preprocess(
   (written) => {
@@ -53,18 +62,26 @@ const shape = {
   command_timeout: timeLimitSchema,
   model: modelField,
   max_steps: countField,
+  context_tokens: z.int(A_BUDGET).min(0, A_BUDGET),
+};
+const synthesisShape = {
+  synthesis: synthesisModeSchema,
+  synthesis_model: textField("a model's name"),
+  synthesis_daily_calls: countField,
 };
 const sharedShape = z.object(shape).partial().shape;
 const userSchema = mapping(
-  { ...sharedShape, endpoints: endpointsSchema.optional() },
+  { ...sharedShape, ...z.object(synthesisShape).partial().shape, endpoints: endpointsSchema.optional() },
   { api_key: NO_KEYS_IN_FILES },
 );
 const repositorySchema = mapping(sharedShape, {
   api_key: NO_KEYS_IN_FILES,
   endpoints: ENDPOINTS_ARE_THE_USERS,
+  ...Object.fromEntries(Object.keys(synthesisShape).map((key) => [key, SPENDING_IS_THE_USERS])),
 });
 
 export type SettingsFile = z.infer<typeof userSchema>;
+export type SynthesisMode = z.infer<typeof synthesisModeSchema>;
 export type OnConflict = z.infer<typeof shape.on_conflict>;
 
 /** Reads one YAML settings file. A file that is absent or empty, or a key with no value, sets nothing. */

@@ -6,13 +6,28 @@ import { unique } from "../core/text.ts";
 import { listBranches, tipsOf } from "./base-branch.ts";
 import type { Endpoint } from "./endpoints.ts";
 import { userConfigFolder } from "./paths.ts";
-import { type OnConflict, readSettingsFile, secondsSchema } from "./settings-file.ts";
+import {
+  A_SYNTHESIS_MODE,
+  type OnConflict,
+  readSettingsFile,
+  type SettingsFile,
+  type SynthesisMode,
+  secondsSchema,
+  synthesisModeSchema,
+} from "./settings-file.ts";
 import { type CommandList, isTrusted } from "./trust.ts";
 import { commonGitFolder, type Workspace } from "./workspace.ts";
 
-export type { Endpoint };
+export type { Endpoint, SynthesisMode };
 
-export interface Settings {
+/** What holds outside any repository. */
+export interface UserSettings {
+  model: string | undefined;
+  endpoints: Record<string, Endpoint>;
+  synthesis: { mode: SynthesisMode; model?: string; dailyCalls: number };
+}
+
+export interface Settings extends UserSettings {
   onConflict: OnConflict;
   idleReleaseMs: number;
   transcriptTimeoutMs: number;
@@ -28,8 +43,8 @@ export interface Settings {
   /** For the harness's `bash`. */
   commandTimeoutMs: number;
   maxSteps: number;
-  model: string | undefined;
-  endpoints: Record<string, Endpoint>;
+  /** The budget of the notes that go with a prompt. 0 turns them off. */
+  contextTokens: number;
   /** The repository's commands, which stay off until `tether trust`. */
   untrustedCommands: string[];
 }
@@ -39,7 +54,7 @@ export function repositorySettingsPath({ worktree }: Workspace): string {
 }
 
 export async function loadSettings(workspace: Workspace): Promise<Settings> {
-  const user = await readSettingsFile(join(userConfigFolder(), "config.yaml"), "user");
+  const user = await readUserFile();
   const repository = await readSettingsFile(repositorySettingsPath(workspace));
   const files = { ...user, ...repository };
   const trustsAll = trustVariable();
@@ -69,9 +84,30 @@ export async function loadSettings(workspace: Workspace): Promise<Settings> {
     gateTimeoutMs: (files.gate_timeout ?? 600) * 1000,
     commandTimeoutMs: (files.command_timeout ?? 120) * 1000,
     maxSteps: files.max_steps ?? 50,
-    model: process.env.TETHER_MODEL?.trim() || files.model,
-    endpoints: user.endpoints ?? {},
+    contextTokens: files.context_tokens ?? 1500,
     untrustedCommands,
+    ...userSettingsOf({ ...user, model: files.model }),
+  };
+}
+
+/** For background work, in which a repository has no say. */
+export async function loadUserSettings(): Promise<UserSettings> {
+  return userSettingsOf(await readUserFile());
+}
+
+function readUserFile(): Promise<SettingsFile> {
+  return readSettingsFile(join(userConfigFolder(), "config.yaml"), "user");
+}
+
+function userSettingsOf(file: SettingsFile): UserSettings {
+  return {
+    model: process.env.TETHER_MODEL?.trim() || file.model,
+    endpoints: file.endpoints ?? {},
+    synthesis: {
+      mode: synthesisVariable() ?? file.synthesis ?? "off",
+      model: file.synthesis_model,
+      dailyCalls: file.synthesis_daily_calls ?? 40,
+    },
   };
 }
 
@@ -97,4 +133,12 @@ function trustVariable(): boolean {
   const text = process.env.TETHER_TRUST?.trim() || "0";
   if (text === "0" || text === "1") return text === "1";
   throw new TetherError(`invalid TETHER_TRUST: expected 1 or 0, but got "${text}".`);
+}
+
+function synthesisVariable(): SynthesisMode | undefined {
+  const text = process.env.TETHER_SYNTHESIS?.trim();
+  if (!text) return undefined;
+  const { data: mode } = synthesisModeSchema.safeParse(text);
+  if (mode) return mode;
+  throw new TetherError(`invalid TETHER_SYNTHESIS: ${A_SYNTHESIS_MODE}, but got "${text}".`);
 }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { afterEach, expect, test, vi } from "vitest";
-import { loadSettings } from "../../src/system/settings.ts";
+import { loadSettings, loadUserSettings } from "../../src/system/settings.ts";
 import { findWorkspace } from "../../src/system/workspace.ts";
 import { newSandbox } from "../support/acting.ts";
 
@@ -10,7 +10,7 @@ function configured({ user = "", repository = "" }) {
   const sandbox = newSandbox({ files: { "tether.yaml": repository } });
   sandbox.write(`${sandbox.home}/.config/tether/config.yaml`, user);
   vi.stubEnv("XDG_CONFIG_HOME", `${sandbox.home}/.config`);
-  for (const name of ["TETHER_MODEL", "TETHER_TRUST"]) vi.stubEnv(name, undefined);
+  for (const name of ["TETHER_MODEL", "TETHER_TRUST", "TETHER_SYNTHESIS"]) vi.stubEnv(name, undefined);
   return { sandbox, load: async () => loadSettings(await findWorkspace(sandbox.repo)) };
 }
 
@@ -38,6 +38,22 @@ test("the environment comes before the repository, and the repository before the
   });
   vi.stubEnv("TETHER_MODEL", "openai/now");
   expect((await load()).model).toBe("openai/now");
+});
+
+test("synthesis is off until the user chooses it, and uses no model of the repository's", async () => {
+  expect((await configured({}).load()).synthesis).toEqual({ mode: "off", dailyCalls: 40 });
+
+  const { load } = configured({
+    user: "model: ollama/mine\nsynthesis: claude\nsynthesis_model: haiku\nsynthesis_daily_calls: 3",
+    repository: "model: openai/dear\ncontext_tokens: 0",
+  });
+  const synthesis = { mode: "claude", model: "haiku", dailyCalls: 3 };
+  expect(await load()).toMatchObject({ synthesis, contextTokens: 0 });
+  expect(await loadUserSettings()).toEqual({ synthesis, model: "ollama/mine", endpoints: {} });
+  vi.stubEnv("TETHER_SYNTHESIS", "capture-only");
+  expect((await load()).synthesis.mode).toBe("off");
+  vi.stubEnv("TETHER_SYNTHESIS", "agent");
+  await expect(load()).rejects.toThrow(/TETHER_SYNTHESIS: expected off, api, claude, codex or opencode/);
 });
 
 test("a repository's gates wait for trust, and again when a command changes lists", async () => {
@@ -94,6 +110,8 @@ test.each([
   [{ user: "endpoints:\n  openai:\n    api_key: sk-hunter2" }, /line 3: .*api_key_env/],
   [{ user: "endpoints:\n  openai:\n    api_key_env: sk-hunter2" }, /line 3: .*not the key itself/],
   [{ repository: "\nendpoints:\n  openai: {api_key: sk-hunter2}" }, /tether.yaml, line 2: .*config\.yaml/],
+  [{ repository: "synthesis: claude" }, /line 1: .*a repository may not spend your money/],
+  [{ repository: "synthesis_daily_calls: 9999" }, /line 1: .*a repository may not spend your money/],
   [{ repository: "gate_timeout: 0" }, /line 1: gate_timeout: expected a time limit above 0/],
   [{ repository: "max_steps: 2.5" }, /line 1: max_steps: expected a whole number/],
 ])("%j is refused, and no key is repeated", async (files, expected) => {

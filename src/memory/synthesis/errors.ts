@@ -1,0 +1,14 @@
+// How synthesis tells the worker what to do with a job. Any other error is retried.
+
+/** The day's calls are spent. The job waits, and loses no attempt. */
+export class Postponed extends Error {
+  readonly until: number;
+
+  constructor(until: number, message = "the day's calls are spent") {
+    super(message);
+    this.until = until;
+  }
+}
+
+/** No retry will mend it. The message says what the user can do. */
+export class Hopeless extends Error {}
