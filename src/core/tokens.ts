@@ -10,6 +10,9 @@ const COMMON_WORDS =
   run first each every into than do don what which without check make keep file files`);
 /** Of a text's words, in English. Vocabularies hold whole English words, and only scraps of others. */
 const COMMON_SHARE = 0.15;
+const LONGEST_WORD = 14;
+/** As in `src/app.ts`, `--force` and `run();`, where the sign mostly shares a token with its neighbour. */
+const JOINED_SIGN = /^(?:[A-Za-z][./_'-][a-z]|[-()`'"/.=:{}[\]][-()`'"/.,;:>{}[\]].)/;
 
 /** Each letter, and those that often follow it in English. A token tends to end at any other pair. */
 const USUAL_PAIRS = new Set(
@@ -23,7 +26,7 @@ const USUAL_PAIRS = new Set(
 
 /** For one character. Any other costs a token for each of its bytes, which is the most that it can. */
 const SCRIPT_PRICES: [RegExp, number][] = [
-  [/[а-яё]/, 0.7],
+  [/[а-яё]/, 0.65],
   [/[\u00c0-\u00ff“”‘’–—…]/, 1.2],
   [/[ぁ-ヿ、。，α-ωء-ي]/, 1.2],
   [/[\u0100-\u017f\u0400-\u045fא-ת\u0900-\u097f\u0e00-\u0e7f가-힣]/, 1.5],
@@ -50,29 +53,30 @@ function* piecesOf(text: string): Generator<{ index: number; price: number }> {
   const words = wordsOf(text.toLowerCase());
   const isEnglish = words.filter((word) => COMMON_WORDS.has(word)).length >= COMMON_SHARE * words.length;
   for (const { 0: piece, index } of text.matchAll(PIECE)) {
-    const before = text[index - 1] ?? " ";
+    const [before = " ", after = " "] = [text[index - 1], text[index + piece.length]];
     const price = /^[A-Za-z]/.test(piece)
-      ? priceOfLetters(piece, isEnglish && before === " ")
-      : priceOfOther(piece, before);
+      ? priceOfLetters(piece, before, isEnglish)
+      : priceOfOther(piece, before, after);
     yield { index, price };
   }
 }
 
-function priceOfLetters(letters: string, isEnglishWord: boolean): number {
+function priceOfLetters(letters: string, before: string, isEnglish: boolean): number {
   const lower = letters.toLowerCase();
   const oddPairs = [...lower.slice(1)].filter(
     (second, at) => !USUAL_PAIRS.has(`${lower[at]}${second}`),
   ).length;
   const beyond = (length: number): number => Math.max(0, letters.length - length);
-  if (!/[a-z]/.test(letters)) return 1 + 0.45 * beyond(1) + 0.4 * oddPairs;
-  if (isEnglishWord && oddPairs === 0) return 1 + 0.12 * beyond(4);
-  return 1 + 0.33 * beyond(2) + 0.6 * oddPairs;
+  if (!/[a-z]/.test(letters)) return 1 + 0.25 * beyond(1) + 0.9 * oddPairs;
+  if (!isEnglish || oddPairs > 1 || letters.length > LONGEST_WORD)
+    return 1 + 0.5 * beyond(3) + 0.5 * oddPairs;
+  return 1 + oddPairs + (before === " " ? 0.08 * beyond(5) : 0.2 * beyond(4));
 }
 
-function priceOfOther(piece: string, before: string): number {
+function priceOfOther(piece: string, before: string, after: string): number {
   // A space joins the letter or sign after it, but never a number.
   if (/^\d/.test(piece)) return before === " " ? 2 : 1;
   if (/^\s/.test(piece)) return Math.ceil(piece.length / 2);
-  if (piece < "\x80") return 1;
+  if (piece < "\x80") return JOINED_SIGN.test(`${before}${piece}${after}`) ? 0.3 : 1;
   return SCRIPT_PRICES.find(([script]) => script.test(piece))?.[1] ?? Buffer.byteLength(piece);
 }
