@@ -5,7 +5,10 @@ const REASONING = /^.*<\/think(?:ing)?>|<think(?:ing)?>.*$/gs;
 const FENCED = /^[ \t]*(?:```|~~~)[\w-]*[ \t]*\n(.*?)^[ \t]*(?:```|~~~)/ms;
 /** At the start of a line or after a label, so that `list[0]` in a rule is not taken for it. */
 const JSON_START =
-  /(?<=^[ \t]*(?:`+(?:json)?[ \t]*)?)(?:\[\s*["'{\]]|\{\s*["'}])|(?<=^[\p{L} ,']*:[ \t]*)(?:\[\s*["{\]]|\{\s*"rules")/mu;
+  /(?<=^[ \t]*(?:`+(?:json)?[ \t]*)?)(?:\[\s*["'{\]]|\{\s*["'}])|(?<=^(?:.*\brules?\b[^:\n]*|\w+):[ \t]*)(?:\[\s*["{\]]|\{\s*")/im;
+const EMPTY_JSON = /\[\s*\]|\{\s*\}|:\s*null\b/;
+const MISSING_COMMA = /(?<=["}\]])[ \t]*\n\s*(?=["{[])/g;
+const SINGLE_QUOTED = /'((?:[^'\\\n]|\\.)*)'(?=\s*[,\]}])/g;
 const MARKER = /^\s*(?:[-*+•]\s+|\(?\d{1,2}[.)]\s+|\**rule\s*#?\d*\**\s*[:.)]\**\s*)+/i;
 const NOTHING =
   /^\W*(?:(?:none|nothing|null|n\/a)\W*$|(?:none|nothing) (?:to|new|needed|is|of)\b|(?:there (?:are|is) |i (?:have|see|found|propose) )?no (?:new |further |more |additional )?(?:rules?|lessons?)\b)/i;
@@ -14,37 +17,30 @@ const CHATTER =
 const RULE_KEYS = /^(?:(?:new|learned|proposed)[_ ]?)?rules?[_ ]?\d*$|^(?:text|content)$/i;
 const REMARK_KEYS = /reason|why|rationale|explanation|note|comment|error/i;
 
-/** `isCutOff` is for a reply that ran out of room: its last rule may be half of one. */
-export function readAnswer(reply: string, isCutOff = false): string[] {
-  const text = reply
-    .replace(/\r\n?/g, "\n")
-    .replace(REASONING, "")
-    .replace(/^\uFEFF/, "");
-  const rules = fromJson(text) ?? fromLines(isCutOff ? text.replace(/.*$/, "") : text);
-  return rules
-    .map((rule) => unwrapped(rule.replace(MARKER, "")))
-    .filter((rule) => rule && !NOTHING.test(rule));
+/**
+ * Nothing if the reply neither gives a rule nor says that there is none.
+ * `isCutOff` is for one that ran out of room: its last rule may be half of one.
+ */
+export function readAnswer(reply: string, isCutOff = false): string[] | undefined {
+  const text = reply.replace(/\r\n?/g, "\n").replace(REASONING, "").trim();
+  const written = fromJson(text) ?? fromLines(isCutOff ? text.replace(/.*$/, "") : text);
+  const items = written.map((item) => unwrapped(item.replace(MARKER, "")));
+  const rules = items.filter((item) => item && !NOTHING.test(item));
+  return items.length > 0 || EMPTY_JSON.test(text) ? rules : undefined;
 }
 
 function fromJson(text: string): string[] | undefined {
   const start = JSON_START.exec(text)?.index;
   if (start === undefined) return undefined;
-  const json = text.slice(start);
+  const json = `[${text.slice(start).replace(MISSING_COMMA, ",")}]`;
   // As Python would print it.
-  if (/^[[{]\s*'/.test(json))
-    return [...json.matchAll(/'((?:[^'\\\n]|\\.)*)'(?=\s*[,\]}])/g)].map(([, rule = ""]) =>
-      rule.replace(/\\'/g, "'"),
-    );
+  if (/^\[[[{]\s*'/.test(json))
+    return [...json.matchAll(SINGLE_QUOTED)].map(([, rule = ""]) => rule.replaceAll("\\'", "'"));
   const errors: ParseError[] = [];
-  const value: unknown = parse(json, errors, { allowTrailingComma: true });
-  const isWhole = (rule: string): boolean => errors.length === 0 || isClosedString(json, rule);
-  return stringsIn(value).filter(isWhole);
-}
-
-/** The parser also gives what it can of a broken string, such as the part before a stray quote. */
-function isClosedString(json: string, rule: string): boolean {
-  const afterEach = json.split(JSON.stringify(rule)).slice(1);
-  return afterEach.some((rest) => /^\s*(?:[,\]}]|$)/.test(rest));
+  parse(json, errors, { allowTrailingComma: true });
+  // A string that runs straight into a fault has a stray quote in it, and is only part of a rule.
+  const sound = json.slice(0, errors[0]?.offset).replace(/"(?:[^"\\]|\\.)*"\s*$/, "");
+  return stringsIn(parse(sound, [], { allowTrailingComma: true }));
 }
 
 function stringsIn(value: unknown): string[] {
@@ -59,7 +55,8 @@ function fromLines(text: string): string[] {
   const listed = listItems(text);
   if (listed.length > 0) return listed;
   const lines = (FENCED.exec(text)?.[1] ?? text).split("\n").map((line) => line.trim());
-  if (NOTHING.test(lines.find(Boolean) ?? "")) return [];
+  const first = lines.find(Boolean) ?? "";
+  if (NOTHING.test(first)) return [first];
   return lines.filter((line) => !CHATTER.test(line));
 }
 

@@ -1,7 +1,8 @@
 // Learns rules from a finished session's friction.
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import { isUnderWay, type SessionRecord } from "../../core/record.ts";
-import { shortId } from "../../core/text.ts";
+import { redact } from "../../core/redaction.ts";
+import { printable, shortId, truncate } from "../../core/text.ts";
 import { type CallOptions, type Model, ModelError } from "../../model/model.ts";
 import { openModel } from "../../model/open-model.ts";
 import type { Pin } from "../../store/note-store.ts";
@@ -11,7 +12,7 @@ import type { Records } from "../records.ts";
 import { readAnswer } from "./answer.ts";
 import { frictionOf } from "./friction.ts";
 import { type Lessons, requestFor } from "./request.ts";
-import { openRulebook } from "./rulebook.ts";
+import { openRulebook, withRulebooksLocked } from "./rulebook.ts";
 import { type Sifted, siftRules } from "./rules.ts";
 
 export interface RetroOptions extends Pick<CallOptions, "onRetry"> {
@@ -45,8 +46,8 @@ export async function runRetro(records: Records, id: string, options: RetroOptio
   const proposed =
     findShown() ?? (await propose(await modelFor(records, session, options), lessons, options));
 
-  // The database's lock keeps every other retro out, from reading the rulebook to writing it.
-  return records.sessions.atomically(() => {
+  return withRulebooksLocked(() => {
+    // Another retro may have shown or added rules while the model was thinking.
     const shown = findShown();
     const { model, rules } = shown ?? proposed;
     const rulebook = openRulebook(records, session);
@@ -105,10 +106,12 @@ async function propose(
     throw error instanceof ModelError ? new TetherError(error.message, ExitCode.sessionFailed) : error;
   });
   const rules = readAnswer(reply.text, reply.isCutOff);
-  if (rules.length > 0 || (reply.text.trim() !== "" && !reply.isCutOff)) return { model: model.name, rules };
+  if (rules) return { model: model.name, rules };
+  const said = reply.text.trim()
+    ? `it said "${truncate(printable(redact(reply.text)), 200)}"`
+    : "its reply was empty";
   throw new TetherError(
-    `${model.name} ${reply.isCutOff ? "was cut off before it gave a rule" : "gave an empty reply"}. ` +
-      "Run this again, or give another --model.",
+    `${model.name} gave no rule that could be read: ${said}. Run this again, or give another --model.`,
     ExitCode.sessionFailed,
   );
 }

@@ -1,17 +1,23 @@
 // Where a session's rules are kept: in its skill's file, or else in project memory.
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync } from "node:fs";
-import { basename, relative, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { messageOf, TetherError } from "../../core/errors.ts";
 import type { SessionRecord } from "../../core/record.ts";
 import { type NoteStore, type Pin, PROJECT_SCOPE } from "../../store/note-store.ts";
+import { tryProcessLock } from "../../store/process-lock.ts";
 import { readTextFile } from "../../system/files.ts";
+import { pathWithin, runtimeFolder } from "../../system/paths.ts";
 import type { Records } from "../records.ts";
 import { runSpecSchema } from "../spec.ts";
 import { replaceFile } from "../tools/edit/disk.ts";
 import { insertionOf, rulesIn, statementsIn } from "./learned-rules.ts";
 import { essenceOf } from "./rules.ts";
+
+const LOCK_POLL_MS = 20;
+const LOCK_TIMEOUT_MS = 30_000;
 
 /** A rulebook as it was when it was opened. */
 export interface Rulebook {
@@ -37,6 +43,23 @@ export function openRulebook({ notes, workspace }: Records, session: SessionReco
   if (found) return skillRulebook(found, workspace.worktree);
   throw new TetherError(
     `the file of the skill "${skill.name}" is gone: ${path}. Put it back, and run this again.`,
+  );
+}
+
+/** One lock for all of a user's repositories, as they share the skills in the config folder. */
+export async function withRulebooksLocked<T>(work: () => T): Promise<T> {
+  const deadline = performance.now() + LOCK_TIMEOUT_MS;
+  while (performance.now() < deadline) {
+    const lock = tryProcessLock(join(runtimeFolder(), "retro.lock"));
+    try {
+      if (lock) return work();
+    } finally {
+      lock?.release();
+    }
+    await sleep(LOCK_POLL_MS);
+  }
+  throw new TetherError(
+    "another `tether retro` is adding rules and has not finished. End it, and run this again.",
   );
 }
 
@@ -67,8 +90,7 @@ function skillRulebook(path: string, worktree: string): Rulebook {
     const { at, text } = insertionOf(before, rules);
     return `${before.slice(0, at)}${text}${before.slice(at)}`;
   };
-  const inWorktree = relative(worktree, file);
-  const name = inWorktree.startsWith("../") ? basename(file) : inWorktree;
+  const name = pathWithin(worktree, file) ?? basename(file);
   const diffOf = (after: string): string =>
     createTwoFilesPatch(`a/${name}`, `b/${name}`, before, after, undefined, undefined, {
       context: 3,
