@@ -5,6 +5,7 @@ import { TetherError } from "../core/errors.ts";
 import { redact, redactJson } from "../core/redaction.ts";
 import { queryTerms, searchTerms, snippet } from "../core/search-terms.ts";
 import { cutMiddle, truncate } from "../core/text.ts";
+import { recallableTerms } from "./format-3/notes.ts";
 import { SessionStore } from "./session-store.ts";
 import type { Database } from "./sqlite.ts";
 
@@ -182,6 +183,9 @@ export class NoteStore {
         lastInsertRowid,
         ...[note.key, note.text, files.join(" ")].map((part) => searchTerms(part).join(" ")),
       );
+    this.database
+      .prepare(`INSERT INTO recall_terms (rowid, key, text, files) ${recallableTerms("?")}`)
+      .run(lastInsertRowid);
   }
 }
 

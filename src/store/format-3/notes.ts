@@ -1,3 +1,11 @@
+export const RECALLABLE = "kind <> 'output' AND (kind <> 'pin' OR scope = '__project__')";
+
+/** One row, or none for a note that is never recalled. */
+export function recallableTerms(id: string): string {
+  return `SELECT rowid, key, text, files FROM note_terms
+    WHERE rowid = (SELECT id FROM notes WHERE id = ${id} AND ${RECALLABLE})`;
+}
+
 export const NOTES = `
   CREATE TABLE pins (
     scope TEXT NOT NULL,
@@ -19,8 +27,18 @@ export const NOTES = `
     UNIQUE (scope, kind, slot)
   ) STRICT;
   CREATE VIRTUAL TABLE note_terms USING fts5 (key, text, files, tokenize = 'ascii');
-  CREATE TRIGGER notes_leave_the_index AFTER DELETE ON notes
-    BEGIN DELETE FROM note_terms WHERE rowid = old.id; END;
+
+  -- The same terms, of only the notes that may come back with a prompt. Outputs would far outnumber those.
+  CREATE INDEX recallable_notes ON notes (id) WHERE ${RECALLABLE};
+  CREATE VIRTUAL TABLE recall_terms USING fts5 (key, text, files, tokenize = 'ascii', content = '');
+  INSERT INTO recall_terms (recall_terms, rank) VALUES ('secure-delete', 1);
+  CREATE VIRTUAL TABLE recall_vocabulary USING fts5vocab (recall_terms, row);
+
+  CREATE TRIGGER notes_leave_the_index BEFORE DELETE ON notes BEGIN
+    INSERT INTO recall_terms (recall_terms, rowid, key, text, files)
+      SELECT 'delete', * FROM (${recallableTerms("old.id")});
+    DELETE FROM note_terms WHERE rowid = old.id;
+  END;
   CREATE TRIGGER pins_leave_the_notes AFTER DELETE ON pins
     BEGIN DELETE FROM notes WHERE scope = old.scope AND kind = 'pin' AND slot = old.key; END;
 `;

@@ -1,0 +1,84 @@
+// Whether the files that notes refer to are still as they were.
+import { createHash } from "node:crypto";
+import { lstatSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { resolve } from "node:path";
+import { git } from "../../system/git.ts";
+import { pathWithin } from "../../system/paths.ts";
+
+const GIT_TIMEOUT_MS = 1000;
+/** Of each note's files. Any further or larger ones are only looked for. */
+const MOST_COMPARED = 8;
+const MOST_BYTES = 1_000_000;
+
+interface Referrer {
+  files: readonly string[];
+  commit: string | null;
+}
+
+export function missingFiles(worktree: string, files: readonly string[]): string[] {
+  return files.filter((file) => !entryAt(worktree, file));
+}
+
+/** For each note, the files that are no longer what its commit has. Git is asked once at most. */
+export async function changedFiles(worktree: string, notes: readonly Referrer[]): Promise<string[][]> {
+  const pairs = notes.flatMap((note) =>
+    /^[0-9a-f]{7,64}$/.test(note.commit ?? "")
+      ? note.files
+          .filter((file) => isComparable(worktree, file))
+          .slice(0, MOST_COMPARED)
+          .map((file) => ({ note, file }))
+      : [],
+  );
+  const blobs = await blobsOf(
+    worktree,
+    pairs.map(({ note, file }) => `${note.commit}:${file}`),
+  );
+  const differs = await Promise.all(
+    pairs.map(({ file }, index) => differsFrom(blobs[index], resolve(worktree, file))),
+  );
+  const changed = pairs.filter((_, index) => differs[index]);
+  return notes.map((note) => changed.filter((pair) => pair.note === note).map(({ file }) => file));
+}
+
+function entryAt(worktree: string, file: string): ReturnType<typeof lstatSync> {
+  const path = resolve(worktree, file);
+  try {
+    return pathWithin(worktree, path) ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function isComparable(worktree: string, file: string): boolean {
+  const entry = entryAt(worktree, file);
+  return entry?.isFile() === true && entry.size <= MOST_BYTES && !/[\r\n]/.test(file);
+}
+
+/** Nothing where git does not know the commit or the file, or cannot answer in time. */
+async function blobsOf(worktree: string, names: string[]): Promise<(string | undefined)[]> {
+  if (names.length === 0) return [];
+  const answer = await git(worktree, ["cat-file", "--batch-check"], {
+    input: `${names.join("\n")}\n`,
+    timeoutMs: GIT_TIMEOUT_MS,
+    // A partial clone would go to the network.
+    env: { GIT_NO_LAZY_FETCH: "1" },
+  }).catch(() => undefined);
+  return answer?.stdout.split("\n").map((line) => /^([0-9a-f]+) blob \d+$/.exec(line)?.[1]) ?? [];
+}
+
+async function differsFrom(blob: string | undefined, path: string): Promise<boolean> {
+  const content = blob && (await readFile(path).catch(() => undefined));
+  if (!blob || !content) return false;
+  const isBlob = (bytes: Buffer): boolean =>
+    createHash(blob.length === 64 ? "sha256" : "sha1")
+      .update(`blob ${bytes.length}\0`)
+      .update(bytes)
+      .digest("hex") === blob;
+  if (isBlob(content)) return false;
+  // Git may have changed the line ends on checking it out.
+  return (
+    !content.includes("\r\n") ||
+    !isBlob(Buffer.from(content.toString("latin1").replaceAll("\r\n", "\n"), "latin1"))
+  );
+}

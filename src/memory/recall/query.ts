@@ -1,0 +1,32 @@
+// A prompt as the terms that are looked for.
+import { searchTerms } from "../../core/search-terms.ts";
+import { unique } from "../../core/text.ts";
+import { isTelling } from "../../registry/matching/plain-words.ts";
+
+/** Of a long prompt, this much of each end is read: the request is before what was pasted, or after it. */
+const END_LENGTH = 1000;
+
+const EMPTY_WORDS = new Set(
+  searchTerms(`a an the and or but of to in on at by for from with as into is are was were be been being am it its
+    this that these those so if when than then there their they them we us our you your i me my he she not no do does
+    did has have had will would should can could may might must also which what who why how where here s t d ll m re
+    ve don doesn isn didn please thanks thank ok okay yes hi hello just about some any`),
+);
+/** They say that work goes on or is over, and not what it is. */
+const PROGRESS_WORDS = new Set(
+  searchTerms(`carry keep going ahead proceed resume pick left off stopped rest last time yesterday earlier back
+    try retry good great fine looks sounds successfully finished completed implemented made requested asked tell
+    explain show help want need like know think way`),
+);
+
+/** Each once, those that come first in the text first. */
+export function termsOf(text: string): string[] {
+  const ends =
+    text.length > 2 * END_LENGTH ? `${text.slice(0, END_LENGTH)}\n${text.slice(-END_LENGTH)}` : text;
+  return unique(searchTerms(ends)).filter((term) => !EMPTY_WORDS.has(term));
+}
+
+/** A word that work on any subject might use. A store of three notes cannot show which those are. */
+export function isPlain(term: string): boolean {
+  return !isTelling(term) || PROGRESS_WORDS.has(term) || EMPTY_WORDS.has(term) || /^\d{1,2}$/.test(term);
+}
