@@ -1,4 +1,6 @@
 // The record of a wrapped session. Nothing here throws or waits: a failure to record is logged.
+
+import { excerpt } from "../core/excerpt.ts";
 import type { GateResult, Outcome } from "../core/record.ts";
 import { type Kept, NoteStore } from "../store/note-store.ts";
 import { SessionStore } from "../store/session-store.ts";
@@ -8,7 +10,6 @@ import { ownIdentity } from "../system/processes.ts";
 import { databasePath, type Workspace } from "../system/workspace.ts";
 import { commandLineOf } from "./journal/command-line.ts";
 import type { AgentEvent, EventOf } from "./journal/events.ts";
-import { excerpt } from "./journal/excerpt.ts";
 import { Steps } from "./journal/steps.ts";
 import { TimeOrder } from "./journal/time-order.ts";
 

@@ -1,4 +1,4 @@
-import { closeSync, openSync } from "node:fs";
+import { closeSync, existsSync, openSync } from "node:fs";
 import { codeOf, ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { type Database, loadSqlite } from "./sqlite.ts";
@@ -6,17 +6,37 @@ import { type Database, loadSqlite } from "./sqlite.ts";
 /** Opens the clone's database for writing, creating or migrating it first. */
 export function openDatabase(path: string): Database {
   return explainingFailures(path, () => {
-    // SQLite gives its -wal and -shm files the permissions of this one.
-    closeSync(openSync(path, "a", 0o600));
+    // SQLite gives its -wal and -shm files the permissions of this one. Closing a file that
+    // exists would drop the locks of this process's other connections to it.
+    if (!existsSync(path)) closeSync(openSync(path, "a", 0o600));
     inspect(path, () => {});
     const database = new (loadSqlite())(path);
     database.pragma("journal_mode = WAL");
     // Not kept in the file, and WAL's default can lose an acknowledged commit on power loss.
     database.pragma("synchronous = FULL");
-    database.pragma("foreign_keys = ON");
+    setUp(database);
     database.transaction(() => migrate(database)).immediate();
     return database;
   });
+}
+
+/** Another connection to a file that has been made and migrated, so this takes no lock. */
+export function joinDatabase(path: string, busyMs: number): Database {
+  const database = new (loadSqlite())(path, { fileMustExist: true, timeout: busyMs });
+  try {
+    database.pragma("synchronous = NORMAL");
+    setUp(database);
+    return database;
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}
+
+/** For a process that runs long: a newer release may have migrated the file since it was opened. */
+export function requireOwnFormat(database: Database): void {
+  const format = versionOf(database);
+  if (format !== MIGRATIONS.length) throw new Error(`another release's database (format ${format})`);
 }
 
 /** Checks the file without changing it, and returns its format version. */
@@ -44,6 +64,12 @@ function inspect<T>(path: string, read: (database: Database) => T): T {
   } finally {
     database.close();
   }
+}
+
+function setUp(database: Database): void {
+  database.pragma("foreign_keys = ON");
+  // What the user has had forgotten must not linger in free pages.
+  database.pragma("secure_delete = ON");
 }
 
 function migrate(database: Database): void {

@@ -5,6 +5,7 @@ import { isUnderWay, type Outcome, type SessionRecord } from "../core/record.ts"
 import { redact, redactJson } from "../core/redaction.ts";
 import { shortId } from "../core/text.ts";
 import { isAlive } from "../system/processes.ts";
+import { JobStore } from "./job-store.ts";
 import type { Database } from "./sqlite.ts";
 import { TurnStore } from "./turn-store.ts";
 
@@ -69,7 +70,7 @@ export class SessionStore {
     });
   }
 
-  /** A step that was still running is kept as one that failed. */
+  /** A step that was still running is kept as one that failed. Unless it only waits, its job is queued. */
   end(id: string, outcome: Outcome): void {
     this.atomically(() => {
       const { doing } = this.select("WHERE id = ?", id)[0] ?? {};
@@ -79,6 +80,7 @@ export class SessionStore {
         result: redact(outcome.text),
         failure: outcome.state === "FAILED" ? outcome.cause : null,
       });
+      if (outcome.state !== "WAITING_INPUT") new JobStore(this.database).queueFor(id);
     });
   }
 

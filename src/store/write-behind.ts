@@ -1,8 +1,8 @@
 // Writes for a process that must never wait for the database, nor fail with it.
 import { codeOf } from "../core/errors.ts";
 import type { Logger } from "../system/logger.ts";
-import { MIGRATIONS } from "./migrations.ts";
-import { type Database, loadSqlite } from "./sqlite.ts";
+import { joinDatabase, requireOwnFormat } from "./database.ts";
+import type { Database } from "./sqlite.ts";
 
 const BATCH_MS = 200;
 /** SQLite waits on the event loop, where keystrokes wait behind it. */
@@ -58,7 +58,7 @@ export class WriteBehind {
   /** False if the database was busy, and the writes still wait. */
   private flush(count: number, busyMs: number): boolean {
     try {
-      this.database ??= connect(this.path, busyMs);
+      this.database ??= joinDatabase(this.path, busyMs);
       const { database } = this;
       database.pragma(`busy_timeout = ${busyMs}`);
       database
@@ -84,22 +84,4 @@ export class WriteBehind {
       this.log.warn({ err: error }, "dropped a part of the record");
     }
   }
-}
-
-/** The master has made and migrated the file, so this takes no lock. */
-function connect(path: string, busyMs: number): Database {
-  const database = new (loadSqlite())(path, { fileMustExist: true, timeout: busyMs });
-  try {
-    database.pragma("synchronous = NORMAL");
-    database.pragma("foreign_keys = ON");
-    return database;
-  } catch (error) {
-    database.close();
-    throw error;
-  }
-}
-
-function requireOwnFormat(database: Database): void {
-  const format = database.pragma("user_version", { simple: true });
-  if (format !== MIGRATIONS.length) throw new Error(`another release's database (format ${format})`);
 }

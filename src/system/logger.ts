@@ -6,14 +6,16 @@ import type { Clone } from "./workspace.ts";
 
 export type { Logger };
 
+type LogName = "master" | "shim" | "worker";
+
 const ROTATE_AT_BYTES = 5 * 1024 * 1024;
 
-export function logPath({ stateFolder }: Clone, name: "master" | "shim"): string {
+export function logPath({ stateFolder }: Clone, name: LogName): string {
   return join(stateFolder, "logs", `${name}.log`);
 }
 
 /** Diagnostics go to a file, never to the agent's terminal. A log that cannot be written is dropped. */
-export function openLogger(clone: Clone, name: "master" | "shim"): Logger {
+export function openLogger(clone: Clone, name: LogName): Logger {
   const path = logPath(clone, name);
   try {
     mkdirSync(join(path, ".."), { recursive: true, mode: 0o700 });

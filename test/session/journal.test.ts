@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { excerpt } from "../../src/session/journal/excerpt.ts";
+import { excerpt } from "../../src/core/excerpt.ts";
 import { MOST_REMEMBERED } from "../../src/session/journal/steps.ts";
 import { Journal } from "../../src/session/journal.ts";
 import { openDatabase } from "../../src/store/database.ts";

@@ -1,11 +1,16 @@
-import { redact } from "../../core/redaction.ts";
-import { cutMiddle } from "../../core/text.ts";
+import { withoutNotes } from "./memory/remembered.ts";
+import { redact } from "./redaction.ts";
+import { cutMiddle } from "./text.ts";
 
 /** Longer than any secret, a private key included. */
 const MARGIN = 8000;
 
-/** Both ends of a text, with no secret and no half of one. Of a huge text only the ends are searched. */
-export function excerpt(text: string, length: number): string {
+/**
+ * Both ends of a text, with no project notes, no secret and no half of one. Of a huge text only the ends
+ * are searched for secrets.
+ */
+export function excerpt(whole: string, length: number): string {
+  const text = withoutNotes(whole);
   const reach = length + 2 * MARGIN;
   if (text.length <= 2 * reach) return cutMiddle(redact(text), length);
   // A secret that an edge has halved is not recognised, so the margin beside each edge goes unread.
