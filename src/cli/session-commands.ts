@@ -43,7 +43,12 @@ export function addSessionCommands(program: Command): void {
     'send 1a2b "Use the second option"',
   )
     .option("--headless", "detach, and print only the session's id")
-    .option("--verify <command>", "one of its gates again, if that held a secret; repeatable", collect)
+    .option("--model <model>", "go on with another model")
+    .option(
+      "--verify <command>",
+      "go on with these gates, in place of those from --verify; repeatable",
+      collect,
+    )
     .action(async (id, text, options) => (await load()).send(id, text.join(" "), options));
 
   listing(program, "wait <id>", "wait until a session asks a question or ends", "wait 1a2b --timeout 600")

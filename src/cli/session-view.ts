@@ -27,7 +27,7 @@ export function tabulateSessions(sessions: SessionSummary[]): string[] {
       session.model ?? "-",
       String(session.steps),
       formatDuration(Date.now() - Date.parse(session.created_at)),
-      truncate(printable(session.goal), 70),
+      truncate(printable(session.goal), 70) || "-",
     ]),
   ]);
 }
@@ -76,7 +76,7 @@ function nextStep({ id: ownId, root, kind, state, failure, stages }: SessionSumm
   if (failure === "steps" && inPipeline) return [`${review} Raise max_steps in the file, and run ${resume}.`];
   if (failure === "steps" || failure === "gates" || failure === "stall")
     return [`${review} Resume it with ${resume}, or advise it with \`tether send ${id} TEXT\`.`];
-  return [`Resume it with ${resume}.`];
+  return [`Resume it with ${resume}${failure === "model" ? ", which takes --model too" : ""}.`];
 }
 
 function inStage({ stages }: SessionSummary): string {

@@ -19,6 +19,7 @@ const MISSING_SCRIPT = [
   /^npm (?:error|ERR!) Missing script: "(.+)"$/m,
   /^g?make: \*\*\* No rule to make target [`']([^']+)'\.\s+Stop\.$/m,
 ];
+const NO_MANIFEST = /^npm (?:error|ERR!) enoent .*ENOENT.*package\.json/m;
 
 interface Limits {
   timeoutMs: number;
@@ -56,6 +57,7 @@ export async function runGate(
 /** Only a script that the gate itself names: one that its tests look for is the work's business. */
 function missingScript(command: string, output: string): string | undefined {
   const named = command.split(/[\s;&|()'"]+/).map((word) => basename(word));
+  if (named.includes("npm") && NO_MANIFEST.test(output)) return "there is no package.json";
   const script = MISSING_SCRIPT.flatMap((pattern) => pattern.exec(output)?.[1] ?? [])
     .map((path) => basename(path))
     .find((name) => named.includes(name));

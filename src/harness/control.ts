@@ -3,25 +3,22 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { TetherError } from "../core/errors.ts";
 import { isUnderWay, type Message, type SessionRecord } from "../core/record.ts";
 import { shortId } from "../core/text.ts";
-import { requireGateCommands } from "../gates/commands.ts";
 import { MasterClient } from "../master/client.ts";
 import { ownIdentity } from "../system/processes.ts";
 import type { CustomTool } from "./api.d.ts";
 import { endRoot, STOPPED } from "./drive.ts";
 import type { Job } from "./job.ts";
 import { type Records, rootOf } from "./records.ts";
-import { runSpecsOf } from "./spec.ts";
+import { type Revision, revisedSpecs } from "./revision.ts";
 import { checkRunnable, openSite, requireWholeGates } from "./start.ts";
 
 const POLL_MS = 25;
 const CARRY_ON = "Carry on.";
 
-export interface Sending {
+export interface Sending extends Revision {
   /** With none, a failed session simply goes on. */
   text: string | undefined;
-  /** The session's gates again, for those whose secrets were not stored. */
-  gates?: readonly string[];
-  /** Anything else that may hold those. */
+  /** Anything that may hold the secrets that were left out of the stored session. */
   knownTexts?: unknown;
   customTools?: readonly CustomTool[];
 }
@@ -46,17 +43,19 @@ export async function send(records: Records, id: string, sending: Sending): Prom
         throw new TetherError(
           `${shortId(root.id)} is ${now.state}, so give some text: tether send ${shortId(root.id)} TEXT`,
         );
+      if (isUnderWay(now) && (sending.model ?? sending.gates))
+        throw new TetherError(
+          `${shortId(root.id)} is running, so its model and gates cannot change. Stop it first.`,
+        );
       if (text && isUnderWay(now)) sessions.turns.tell(root.id, "correction", text);
       return isUnderWay(now);
     });
   if (leaveIfRunning()) return undefined;
 
   const site = await openSite(records, root.cwd, sending.customTools);
-  const gates = requireGateCommands(sending.gates ?? []);
-  site.originals.remember([text, gates, sending.knownTexts]);
-  const specs = site.originals.restore(runSpecsOf(root));
+  site.originals.remember([text, sending.knownTexts]);
+  const specs = revisedSpecs({ ...site, root }, sending);
   requireWholeGates(specs);
-  requireOwnGates(gates, specs);
   await checkRunnable(site, specs);
 
   // Another `send` may have got there during the checks.
@@ -68,6 +67,7 @@ export async function send(records: Records, id: string, sending: Sending): Prom
         ? "answer"
         : "correction";
     sessions.turns.tell(root.id, kind, text ?? CARRY_ON);
+    if (root.kind === "run") sessions.amend(root.id, { spec: specs[0], model: specs[0]?.model });
     sessions.handTo(root.id, ownIdentity(), "PENDING");
     return { ...site, root: sessions.get(root.id) };
   });
@@ -110,12 +110,4 @@ export async function stop(records: Records, id: string, timeoutMs: number): Pro
     () => sessions.get(root.id).state === "WAITING_INPUT" && endRoot({ records, root }, STOPPED),
   );
   return sessions.get(root.id);
-}
-
-function requireOwnGates(given: readonly string[], specs: { gates: string[] }[]): void {
-  const stranger = given.find((gate) => !specs.some(({ gates }) => gates.includes(gate)));
-  if (stranger === undefined) return;
-  throw new TetherError(
-    `\`${stranger}\` is not one of this session's gates, which are fixed when it starts.`,
-  );
 }

@@ -16,6 +16,8 @@ export const runSpecSchema = z.object({
   model: z.string(),
   tools: z.array(z.string()),
   gates: z.array(z.string()),
+  /** Those of them that came from `--verify` alone. */
+  givenGates: z.array(z.string()).default([]),
   maxSteps: z.int().positive(),
   policy: policySchema,
   skill: z
@@ -66,6 +68,7 @@ export function settle(choices: Choices, settings: Settings, lastResortModel?: s
     tools: unique(choices.tools ?? skill?.tools ?? DEFAULT_TOOLS).filter((name) => name !== "done"),
     // The project's gates judge changes, and a read-only session could never mend what they find.
     gates: requireGateCommands([...gates, ...(policy.mode === "read-only" ? [] : settings.gates)]),
+    givenGates: [],
     maxSteps,
     policy: { mode: policy.mode, network: policy.network },
     skill: skill

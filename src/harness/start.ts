@@ -4,6 +4,7 @@ import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import type { SessionRecord } from "../core/record.ts";
 import { REDACTED } from "../core/redaction.ts";
 import { unique, wordsOf } from "../core/text.ts";
+import { requireGateCommands } from "../gates/commands.ts";
 import type { Model } from "../model/model.ts";
 import { openModel } from "../model/open-model.ts";
 import { ownIdentity } from "../system/processes.ts";
@@ -42,7 +43,9 @@ export async function startRun(site: Site, { goal, skill: named, ...choices }: R
       ? await findSkill(named, skillFolders(site.workspace, site.cwd), site.cwd)
       : named;
   const gates = [...choices.gates, ...(skill?.verify ?? [])];
-  const spec = settle({ ...choices, skill, gates }, site.settings);
+  const others = [...(skill?.verify ?? []), ...site.settings.gates];
+  const givenGates = requireGateCommands(choices.gates).filter((gate) => !others.includes(gate));
+  const spec = { ...settle({ ...choices, skill, gates }, site.settings), givenGates };
   return createRoot(site, { kind: "run", goal, spec, model: spec.model, skill: skill?.name ?? null });
 }
 
@@ -90,7 +93,7 @@ export function requireWholeGates(specs: RunSpec[]): void {
   const [spoilt] = unique(specs.flatMap(({ gates }) => gates)).filter((gate) => gate.includes(REDACTED));
   if (spoilt === undefined) return;
   throw new TetherError(
-    `the gate \`${spoilt}\` held a secret, which was not stored. Give the gate again with --verify; ` +
+    `the gate \`${spoilt}\` held a secret, which was not stored. Give its gates again with --verify; ` +
       "next time, have it read the secret from a variable.",
   );
 }

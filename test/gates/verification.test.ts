@@ -1,4 +1,3 @@
-import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { describeRejection } from "../../src/gates/rejection.ts";
@@ -11,8 +10,6 @@ import { isGone, newSandbox } from "../support/acting.ts";
 async function openGates(files = {}) {
   const sandbox = newSandbox({ files: { "package.json": "{}\n", ...files } });
   const workspace = await findWorkspace(sandbox.repo);
-  const npm = join(dirname(process.execPath), "npm");
-  sandbox.write(`${sandbox.bin}/npm`, `#!/bin/sh\nexec ${npm} --no-update-notifier "$@"\n`, 0o755);
   const shell = await openSandbox({ policy: undefined, workspace, cwd: sandbox.repo, env: sandbox.env });
   sandbox.onClose(() => shell.close());
   const runs = [];

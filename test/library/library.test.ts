@@ -3,7 +3,6 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { act, events, latestSession, newHarness } from "../support/harness.ts";
 import { PROJECT } from "../support/sandbox.mjs";
-import { gate } from "../support/scripted-model.mjs";
 
 const IMPORT = 'import { Harness, Pipeline, SandboxPolicy, Skill } from "tether-agents";\n';
 
@@ -75,16 +74,17 @@ test("a read-only session may not use a custom tool that writes", async () => {
   expect(model.requests[1].news).toContain("read-only");
 });
 
-test("stopping a session does not end the program that runs it", async () => {
-  const thinking = gate();
-  const { sandbox } = await newHarness([thinking.before(), act("done Resumed")]);
+test("stopping a session does not end the program that runs it, even in a tool that never returns", async () => {
+  const { sandbox } = await newHarness([act("hang"), act("done Resumed")]);
   const output = outputOf(
     sandbox,
-    `const harness = new Harness({ cwd });
+    `import { writeFileSync } from "node:fs";
+    const hang = { name: "hang", run: () => new Promise(() => writeFileSync(cwd + "/hanging", "")) };
+    const harness = new Harness({ cwd, tools: [hang] });
     const { id, failure } = await harness.run("Think");
     console.log(JSON.stringify([failure, (await harness.send(id)).result]));`,
   );
-  await thinking.reached;
+  await expect.poll(() => sandbox.read("hanging")).toBe("");
   await sandbox.tether(["stop", (await latestSession(sandbox)).id]);
   expect(await output).toEqual(["stopped", "Resumed"]);
 });

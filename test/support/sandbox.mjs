@@ -32,6 +32,8 @@ export class Sandbox {
     ]);
     const programs = { node: process.execPath, tether, ...Object.fromEntries(agents) };
     for (const [name, target] of Object.entries(programs)) fs.symlinkSync(target, join(this.bin, name));
+    const npm = join(dirname(process.execPath), "npm");
+    this.write(join(this.bin, "npm"), `#!/bin/sh\nexec "${npm}" --no-update-notifier "$@"\n`, 0o755);
 
     this.env = {
       HOME: this.home,

@@ -8,7 +8,7 @@ import { type OutputOptions, print, printLines } from "../output.ts";
 
 const DROPPED_SHOWN = 5;
 const REASONS: Record<Dropped["reason"], string> = {
-  too_long: `is over ${MOST_RULE_TOKENS} tokens`,
+  too_long: `may be over ${MOST_RULE_TOKENS} tokens`,
   duplicate: "is already there",
   too_many: `is beyond the first ${MOST_RULES}`,
 };

@@ -62,7 +62,7 @@ export function pipeline(
 
 export function send(id: string, text: string, options: LaunchOptions): Promise<never> {
   return exitWith(async (records) => {
-    const job = await sendTo(records, id, { text, gates: options.verify });
+    const job = await sendTo(records, id, { text, model: options.model, gates: options.verify });
     if (job) return launch(job, options);
     const summary = summaryOf(records.sessions, records.sessions.get(id));
     tellUser(`${shortId(summary.id)} is running, and will read that at its next step.`);

@@ -4,6 +4,7 @@ import { summaryOf } from "../../harness/summary.ts";
 import type { MasterClient } from "../../master/client.ts";
 import { describeChoices, describeConflict } from "../../session/user-messages.ts";
 import { isWrapped } from "../../system/nesting.ts";
+import { processFacts } from "../../system/processes.ts";
 import { findWork, type Work } from "../find-work.ts";
 import { type IntentView, viewOf } from "../intent-view.ts";
 import { alignColumns, formatDuration, labelled, type OutputOptions, print } from "../output.ts";
@@ -64,7 +65,7 @@ function describeInFull(intent: IntentView): string[] {
   return alignColumns([
     ["id", intent.id],
     ["state", stateOf(intent)],
-    ["agent", `${intent.agent}, under process ${intent.pid}`],
+    ["agent", processFacts(intent.pid) ? `${intent.agent}, under process ${intent.pid}` : intent.agent],
     ["worktree", intent.branch ? `${intent.worktree} (${intent.branch})` : intent.worktree],
     ["plan", intent.summary],
     ...labelled("steps", intent.steps),

@@ -1,4 +1,4 @@
-import { TetherError } from "../../core/errors.ts";
+import { ExitCode, TetherError } from "../../core/errors.ts";
 import { isUnderWay, type SessionRecord } from "../../core/record.ts";
 import { shortId } from "../../core/text.ts";
 import { stop } from "../../harness/control.ts";
@@ -11,6 +11,7 @@ import { viewOf } from "../intent-view.ts";
 import { type OutputOptions, print } from "../output.ts";
 
 const TIME_TO_END_MS = 5000;
+const TIME_TO_ANSWER_MS = 15_000;
 
 export function stopWork(master: MasterClient, idPrefix: string, options: OutputOptions): Promise<void> {
   return withRecords(process.cwd(), async (records) => {
@@ -27,14 +28,20 @@ async function stopIntent(master: MasterClient, idPrefix: string): Promise<{ id:
   return viewOf(ended);
 }
 
-/** tether's own agent is asked first. Only one that does not answer has its process ended. */
+/** tether's own agent is asked, never signalled: its process may be a library user's whole program. */
 async function stopSession(records: Records, session: SessionRecord): Promise<{ id: string }> {
   const { sessions } = records;
-  if (session.kind === "wrap" && !isUnderWay(session))
-    throw new TetherError(
-      `${shortId(session.id)} is already ${session.state}. Run \`tether list\` to see the others.`,
-    );
-  const asked = session.kind === "wrap" ? session : await stop(records, session.id, TIME_TO_END_MS);
-  if (isUnderWay(asked)) await terminate(asked.owner, TIME_TO_END_MS);
-  return summaryOf(sessions, sessions.get(asked.id));
+  const id = shortId(session.id);
+  if (session.kind === "wrap") {
+    if (!isUnderWay(session))
+      throw new TetherError(`${id} is already ${session.state}. Run \`tether list\` to see the others.`);
+    await terminate(session.owner, TIME_TO_END_MS);
+    return summaryOf(sessions, sessions.get(session.id));
+  }
+  const stopped = await stop(records, session.id, TIME_TO_ANSWER_MS);
+  if (!isUnderWay(stopped)) return summaryOf(sessions, stopped);
+  throw new TetherError(
+    `${id} was asked to stop, but process ${stopped.owner.pid} has not answered. Kill that if you cannot wait; no step is lost.`,
+    ExitCode.sessionFailed,
+  );
 }

@@ -81,6 +81,7 @@ export class Actor {
     const withoutFlag = rest.replace(/^--ask(?:[\s=]+|$)|\s--ask$/, "");
     const text = [unquoted(withoutFlag.trim()), stdin?.trim()].filter(Boolean).join("\n") || said;
     const asks = withoutFlag !== rest;
+    if (/^--?[a-z-]+$/.test(withoutFlag)) throw new UsageError(`done has no option ${withoutFlag}`);
     if (asks && !text) throw new UsageError("there is no question");
     if (hasUnreadMessages()) return { eventType: "ok", output: NEW_MESSAGE };
     if (asks)

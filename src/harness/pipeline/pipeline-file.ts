@@ -85,6 +85,11 @@ async function checkPipeline(
     if (stages.some((earlier) => earlier.id === id))
       throw fault("the id is repeated; give each stage its own", "id");
     checkPlaceholders(goal, fault);
+    if (verify?.some((gate) => /\{\{\s*goal\s*\}\}/.test(gate)))
+      throw fault(
+        "{{goal}} is not replaced in a gate, where a shell would run it; use it in the goal",
+        "verify",
+      );
     const skill = await blaming(fault, "skill", () =>
       stage.skill === undefined
         ? undefined

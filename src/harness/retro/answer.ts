@@ -11,9 +11,11 @@ const MISSING_COMMA = /(?<=["}\]])[ \t]*\n\s*(?=["{[])/g;
 const SINGLE_QUOTED = /'((?:[^'\\\n]|\\.)*)'(?=\s*[,\]}])/g;
 const MARKER = /^\s*(?:[-*+•]\s+|\(?\d{1,2}[.)]\s+|\**rule\s*#?\d*\**\s*[:.)]\**\s*)+/i;
 const NOTHING =
-  /^\W*(?:(?:none|nothing|null|n\/a)\W*$|(?:none|nothing) (?:to|new|needed|is|of)\b|(?:there (?:are|is) |i (?:have|see|found|propose) )?no (?:new |further |more |additional )?(?:rules?|lessons?)\b)/i;
+  /^\W*(?:(?:none|nothing|null|n\/a)\W*$|(?:none|nothing) (?:to|new|needed|is|of)\b|(?:(?:there (?:are|is) |i (?:have|see|found|propose) )?no|i (?:\w+ not|\w+n't|cannot) \w+ (?:of )?any) (?:new |further |more |additional )?(?:rules?|lessons?)\b)/i;
 const CHATTER =
-  /^(?:here(?: is| are|'s)|sure\b|certainly|okay\b|based on|these rules|let me know|hope |sorry|i(?:'m| am| cannot| can't| hope| would| propose| suggest)\b)|:\**$|^#|^[^\p{L}\p{N}]*$|^(?:```|~~~)/iu;
+  /^(?:here(?: is| are|'s)|sure\b|certainly|okay\b|based on|these rules|let me know|hope |sorry|i[ '])|:\**$|^#|^[^\p{L}\p{N}]*$|^(?:```|~~~)/iu;
+/** What stands above it is the model's working. */
+const UP_TO_RULES_HEADING = /^.*^[#* ]*(?:\w+ )?rules[*: ]*$/ims;
 const RULE_KEYS = /^(?:(?:new|learned|proposed)[_ ]?)?rules?[_ ]?\d*$|^(?:text|content)$/i;
 const REMARK_KEYS = /reason|why|rationale|explanation|note|comment|error/i;
 
@@ -23,7 +25,8 @@ const REMARK_KEYS = /reason|why|rationale|explanation|note|comment|error/i;
  */
 export function readAnswer(reply: string, isCutOff = false): string[] | undefined {
   const text = reply.replace(/\r\n?/g, "\n").replace(REASONING, "").trim();
-  const written = fromJson(text) ?? fromLines(isCutOff ? text.replace(/.*$/, "") : text);
+  const whole = isCutOff ? text.replace(/.*$/, "") : text;
+  const written = fromJson(text) ?? fromLines(whole.replace(UP_TO_RULES_HEADING, ""));
   const items = written.map((item) => unwrapped(item.replace(MARKER, "")));
   const rules = items.filter((item) => item && !NOTHING.test(item));
   return items.length > 0 || EMPTY_JSON.test(text) ? rules : undefined;

@@ -19,12 +19,27 @@ export function customTool(
       return {
         effect: { kind: readOnly ? "none" : "change" },
         run: async (signal) => {
-          const result: unknown = await custom.run({ args, stdin, cwd, signal });
+          const result: unknown = await unlessAborted(
+            async () => custom.run({ args, stdin, cwd, signal }),
+            signal,
+          );
           return { output: typeof result === "string" ? result : (JSON.stringify(result) ?? "") };
         },
       };
     },
   };
+}
+
+/** A tool that ignores its signal must not keep the session from stopping. */
+function unlessAborted<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const abandon = (): void => reject(new Error("this was interrupted, and may have run in part"));
+    signal.addEventListener("abort", abandon, { once: true });
+    work()
+      .then(resolve, reject)
+      .finally(() => signal.removeEventListener("abort", abandon));
+  });
 }
 
 export function checkCustomTools(tools: readonly CustomTool[], reserved: readonly string[]): void {

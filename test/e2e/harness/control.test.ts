@@ -148,6 +148,21 @@ test("a session is resumed in its own folder and sandbox, from wherever the mess
   expect((await sandbox.json(["status", "--all"])).intents).toEqual([]);
 });
 
+test("a session can go on with another model, and with a mended gate beside its skill's", async () => {
+  const done = act("done");
+  const files = { "skills/s.md": "---\nverify: touch by-skill\n---\nGo.\n" };
+  const { sandbox, model, run } = await newHarness([done, done, done, done], { files });
+  expect(await run("--skill", "s", "--verify", "./typo.sh", "Do it")).toMatchObject({ code: 3 });
+  const { id } = await latestSession(sandbox);
+  const revised = ["--model", "openai/other", "--verify", "touch by-flag"];
+  expect(await sandbox.json(["send", id, ...revised])).toMatchObject({
+    state: "COMPLETED",
+    model: "openai/other",
+  });
+  expect(model.requests[3].body.model).toBe("other");
+  expect(sandbox.git("status", "--porcelain")).toBe("?? by-flag\n?? by-skill\n");
+});
+
 test("a session works outside git", async () => {
   const { sandbox, run } = await newHarness([act("edit write a.txt", "a\n"), act("done")], { git: false });
   expect(await run("--verify", "test -s a.txt", "Write a.txt")).toMatchObject({ code: 0 });

@@ -103,6 +103,14 @@ test("a gate that cannot run is a failure, and says that it is broken", async ()
   expect(model.requests[1].news).toMatch(/^\[VERIFICATION GATE FAILED.*The gate itself is broken/s);
 });
 
+test("npm with no package.json is a broken gate", async () => {
+  const { model, run } = await newHarness([act("done"), act("done --ask What now?")], {
+    files: { "a.txt": "" },
+  });
+  await run("--verify", "npm test", "Do it");
+  expect(model.requests[1].news).toContain("broken: there is no package.json");
+});
+
 test("an inline program is a gate like any other", async () => {
   const { run } = await newHarness([act("done"), act("edit write notes.md", "# Módulo 1\n"), act("done")]);
   const gate = "awk '/Módulo/ { found = 1 } END { exit !found }' notes.md";

@@ -141,6 +141,18 @@ test("an action that cannot be understood gets its usage, and nothing after it i
   expect(model.requests[1].news).toMatch(/\nbash COMMAND.*\ndone .*were not run\.$/s);
 });
 
+test("words that only speak of the content never replace a file, and an option never ends a session", async () => {
+  const sloppy = ["stdin", "--help", "<stdin>", "(text on stdin)", "/dev/stdin", "TEXT"];
+  const { sandbox, run } = await newHarness([
+    ...sloppy.map((words) => act(`edit write src/auth.js ${words}`)),
+    act("done --help"),
+    act("done"),
+  ]);
+  await run("Rewrite it");
+  expect(events(sandbox)).toEqual([...Array(7).fill("syntax_error"), "completed"]);
+  expect(sandbox.git("status", "--porcelain")).toBe("");
+});
+
 test.each([
   ["bash echo $((1 + 1)) | tr 2 b", undefined, "b"],
   ["bash 'echo \"a  b\"'", undefined, "a  b"],

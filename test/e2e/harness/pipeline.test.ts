@@ -182,6 +182,7 @@ test.each([
   ["  - {id: b, goal: Two, tools: [grep]}", /line 3: .*unknown tool/],
   ["  - {id: b, goal: Two, sandbox: full-access}", /line 3: .*wider/],
   ["  - {id: b, goal: Two, model: nobody/m}", /line 3: .*nobody/],
+  ['  - {id: b, goal: Two, verify: "test -s {{goal}}"}', /line 3: .*not replaced in a gate/],
   ["  - {id: b, goal: [", /line \d/],
 ])("a later stage's fault is found before the first runs: %s", async (stage, cause) => {
   const { sandbox, model, pipeline } = await newPipeline(`stages:\n  - {id: a, goal: One}\n${stage}\n`, []);

@@ -19,6 +19,7 @@ test.each([
   `The agent struggled.\n\n1. **${A}**\n   - Why: it failed\n2) Check list[0]\n   before reading it.\n\nThat is all.`,
   `**Rule 1:** ${A}\nRule 2: "${B}"`,
   `## Rules\nI propose these:\n${A}\n\n${B}\nLet me know if you want more.`,
+  `Analysis:\n- It ran ls without bash.\n- That failed.\n\n**Proposed rules:**\n- ${A}\n- ${B}`,
   `Two rules follow.\n\`\`\`\n${A}\n${B}\n\`\`\``,
 ])("both rules are found in %j", (reply) => {
   expect(readAnswer(reply)).toEqual([A, B]);
@@ -28,6 +29,7 @@ test.each([
   "[]",
   '{"rules": []}',
   "None.",
+  "I could not find any rule worth adding.",
   "- none",
   '["NONE"]',
   "No new rules are needed.\nIt went well.",

@@ -29,7 +29,6 @@ test.each([true, false])("npm installs and tests a package (in git: %s)", async 
     },
   });
   execFileSync("tar", ["czf", "dep.tgz", "package"], { cwd: box.repo });
-  fs.symlinkSync(join(dirname(process.execPath), "npm"), join(box.bin, "npm"));
   const { sh } = await confined(box, "workspace-write", { network: false });
   const result = await sh("npm install --offline --no-audit --silent && npm test --silent");
   expect(result).toMatchObject({ exitCode: 0, output: expect.stringMatching(/^installed \/tmp\/t/) });

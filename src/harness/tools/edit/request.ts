@@ -17,6 +17,9 @@ export type WriteRequest = { path: string } & (
 
 const VERBS = ["view", "write", "append", "insert", "replace"] as const;
 const QUOTED_LAST_WORD = /\s(?:"(?:[^"\\]|\\.)*"|'[^']*'(?:(?:\\'|"'")'[^']*')*)\s*$/s;
+/** Unquoted, these are a redirect, an option or the usage's own words, and not what the file should hold. */
+const NO_CONTENT =
+  /^(?:<<|< |-$|--?[a-z]|\W*(?:\w+ )?(?:on |from |via |dev\/)?stdin\b|\W*(?:text|content)\W*$)/i;
 
 export function parseRequest(action: Action): ViewRequest | WriteRequest {
   const [written, path, ...words] = action.words();
@@ -53,8 +56,7 @@ function textOf(words: string[], { rest, stdin }: Action): string {
   if (stdin) return stdin;
   if (!text) throw new UsageError("The text is missing. Put it on stdin.");
 
-  const isRedirect = /^(?:<<|< |-$)/.test(text) && rest.trimEnd().endsWith(text);
-  if (isRedirect || !survivedSplitting(words, rest))
+  if ((NO_CONTENT.test(text) && rest.trimEnd().endsWith(text)) || !survivedSplitting(words, rest))
     throw new UsageError("Put the text on stdin, not in cmd.");
   return text.endsWith("\n") ? text : `${text}\n`;
 }
