@@ -6,7 +6,7 @@ import { PROJECT_SCOPE } from "./note-store.ts";
 import type { Database } from "./sqlite.ts";
 
 const SELECT = `
-  SELECT iif(notes.kind = 'deliverable', 'summary', notes.kind) AS kind,
+  SELECT notes.id, iif(notes.kind = 'deliverable', 'summary', notes.kind) AS kind,
     iif(notes.kind = 'deliverable', scope, slot) AS ref, notes.key, notes.text, notes.files,
     note_terms.key AS keyTerms, note_terms.text AS textTerms, note_terms.files AS fileTerms,
     commit_id AS "commit", sessions.id AS sessionId, root_id AS rootId
@@ -16,6 +16,8 @@ const SELECT = `
   ORDER BY notes.id DESC`;
 
 export interface Recallable {
+  /** In the index, until the note is next written. */
+  id: number;
   kind: Exclude<ContextItem["kind"], "thread">;
   ref: string;
   key: string;
@@ -62,11 +64,10 @@ export class RecallStore {
     return this.select(best, terms.map((term) => `"${term}"`).join(" OR "), limit);
   }
 
-  /** The project's pins whose keys fit a GLOB pattern, the latest first. */
-  pinsLike(pattern: string, limit: number): Recallable[] {
-    const pins = `SELECT id FROM notes WHERE scope = '${PROJECT_SCOPE}' AND kind = 'pin' AND slot GLOB ?
-      ORDER BY +id DESC LIMIT ?`;
-    return this.select(pins, pattern, limit);
+  /** The project's, the latest first. */
+  pins(limit: number): Recallable[] {
+    const pins = `SELECT id FROM notes WHERE scope = '${PROJECT_SCOPE}' AND kind = 'pin' ORDER BY +id DESC LIMIT ?`;
+    return this.select(pins, limit);
   }
 
   /** What is known of the times that each was shown, in their order. */

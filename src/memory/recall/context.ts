@@ -7,7 +7,7 @@ import type { Workspace } from "../../system/workspace.ts";
 import { changedFiles, missingFiles } from "./freshness.ts";
 import { noteLine, staleFlag } from "./note-line.ts";
 import { notesBlock } from "./notes-block.ts";
-import { termsOf } from "./query.ts";
+import { queryOf } from "./query.ts";
 import { chooseSupports, type Support } from "./supports.ts";
 
 export interface ContextRequest {
@@ -40,7 +40,7 @@ export async function buildContext(request: ContextRequest): Promise<Context> {
   const { supports, omitted } = chooseSupports({
     store: new RecallStore(database),
     worktree: workspace.worktree,
-    terms: termsOf(prompt),
+    query: queryOf(prompt),
     source: "the prompt",
     ownSessions: [sessionId, rootId].filter((id) => id !== undefined),
     wasShown,

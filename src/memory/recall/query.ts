@@ -5,6 +5,10 @@ import { isTelling } from "../../registry/matching/plain-words.ts";
 
 /** Of a long prompt, this much of each end is read: the request is before what was pasted, or after it. */
 const END_LENGTH = 1000;
+/** The first line, up to this length, tends to name the subject. */
+const OPENING_LENGTH = 200;
+const LATER_WEIGHT = 0.5;
+const PLAIN_WEIGHT = 0.5;
 
 const EMPTY_WORDS = new Set(
   searchTerms(`a an the and or but of to in on at by for from with as into is are was were be been being am it its
@@ -19,11 +23,22 @@ const PROGRESS_WORDS = new Set(
     explain show help want need like know think way`),
 );
 
-/** Each once, those that come first in the text first. */
-export function termsOf(text: string): string[] {
+/** Each term, and from 0 to 1 how much its place and its kind say of the subject. */
+export type Query = ReadonlyMap<string, number>;
+
+export function queryOf(prompt: string): Query {
+  const text = prompt.trim();
   const ends =
     text.length > 2 * END_LENGTH ? `${text.slice(0, END_LENGTH)}\n${text.slice(-END_LENGTH)}` : text;
-  return unique(searchTerms(ends)).filter((term) => !EMPTY_WORDS.has(term));
+  const [opening = ""] = ends.slice(0, OPENING_LENGTH).split("\n");
+  const inOpening = new Set(searchTerms(opening));
+  const terms = unique(searchTerms(ends)).filter((term) => !EMPTY_WORDS.has(term));
+  return new Map(
+    terms.map((term) => [
+      term,
+      (inOpening.has(term) ? 1 : LATER_WEIGHT) * (isPlain(term) ? PLAIN_WEIGHT : 1),
+    ]),
+  );
 }
 
 /** A word that work on any subject might use. A store of three notes cannot show which those are. */

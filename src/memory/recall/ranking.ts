@@ -1,44 +1,37 @@
-// Which notes a prompt is about, and in what order.
-import type { Recallable, RecallStore } from "../../store/recall-store.ts";
-import { isPlain } from "./query.ts";
+// The order of the matches. They vote for the files that the work is likely to be in, and the first few places
+// are spread over those files, so that five notes on one file do not crowd out the only note on another.
+import type { Recallable } from "../../store/recall-store.ts";
 
-const CANDIDATES = 40;
-const POSTINGS = 5000;
-export const LEAST_LIKENESS = 0.2;
+/** What is left of a file's votes once a note on it has a place. */
+const AFTER_A_PLACE = 0.3;
 
-export interface Match {
-  note: Recallable;
+export interface Scored {
+  note: Pick<Recallable, "id" | "files">;
   score: number;
-  likeness: number;
-  shared: string[];
+  /** Below 1 for one that has hurt. */
+  standing?: number;
 }
 
-export function findMatches(store: RecallStore, terms: string[]): Match[] {
-  const size = store.size();
-  if (size === 0) return [];
-  const frequencies = store.frequencies(terms);
-  const weight = (term: string): number =>
-    ((isPlain(term) ? 0.3 : 1) * Math.log(1 + (size + 10) / Math.max(1, frequencies.get(term) ?? 0))) /
-    Math.log(size + 11);
-  const whole = terms.reduce((sum, term) => sum + weight(term) ** 2, 0);
-  let postings = 0;
-  const rarest = [...frequencies]
-    .filter(([, count]) => count > 0)
-    .sort((a, b) => a[1] - b[1])
-    .filter(([, count], index) => {
-      postings += count;
-      return index === 0 || postings <= POSTINGS;
-    });
-  return store
-    .matching(
-      rarest.map(([term]) => term),
-      CANDIDATES,
-    )
-    .map((note) => {
-      const own = new Set(`${note.keyTerms} ${note.textTerms} ${note.fileTerms}`.split(" "));
-      const shared = terms.filter((term) => own.has(term));
-      const likeness = shared.reduce((sum, term) => sum + weight(term) ** 2, 0) / whole;
-      return { note, shared, likeness, score: likeness };
-    })
-    .sort((a, b) => b.score - a.score);
+/** The best match of the words always leads. */
+export function rank<T extends Scored>(matches: readonly T[]): T[] {
+  const votes = new Map<string | number, number>();
+  // A note with no files is its own subject.
+  const subjectsOf = ({ note }: T): (string | number)[] => (note.files.length > 0 ? note.files : [note.id]);
+  const votesFor = (subject: string | number): number => votes.get(subject) ?? 0;
+  for (const match of matches) {
+    for (const subject of subjectsOf(match)) votes.set(subject, votesFor(subject) + match.score ** 2);
+  }
+  const ranked: T[] = [];
+  const left = [...matches];
+  const worth = (match: T): number =>
+    ranked.length === 0
+      ? match.score
+      : Math.sqrt(match.score) * subjectsOf(match).reduce((sum: number, each) => sum + votesFor(each), 0);
+  while (left.length > 0) {
+    const worths = left.map((match) => worth(match) * (match.standing ?? 1));
+    const [next] = left.splice(worths.indexOf(Math.max(...worths)), 1) as [T];
+    for (const subject of subjectsOf(next)) votes.set(subject, votesFor(subject) * AFTER_A_PLACE);
+    ranked.push(next);
+  }
+  return ranked;
 }

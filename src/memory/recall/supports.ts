@@ -3,15 +3,20 @@ import type { Context } from "../../core/memory/context.ts";
 import { listSome } from "../../core/text.ts";
 import type { Recallable, RecallStore } from "../../store/recall-store.ts";
 import { missingFiles } from "./freshness.ts";
-import { isPlain } from "./query.ts";
-import { findMatches, LEAST_LIKENESS, type Match } from "./ranking.ts";
+import { findMatches, type Match } from "./matching.ts";
+import { isPlain, type Query } from "./query.ts";
+import { rank, type Scored } from "./ranking.ts";
 import { standingOf } from "./standing.ts";
 
 const MOST_RELATED = 5;
 const MOST_RULES = 5;
-const RULES_CONSIDERED = 50;
+const PINS_CONSIDERED = 100;
+/** Chosen with `bench:recall`, to keep 95% of unrelated questions from getting anything. */
+const LEAST_LIKENESS = 0.28;
+const NEAR_SHARE = 0.5;
 /** The keys under which retro pins its rules. */
-const RULE_KEYS = `rule-${"[0-9a-f]".repeat(8)}`;
+const RULE_KEY = /^rule-[0-9a-f]{8}$/;
+const RULE = "it is a rule that retro learnt, for every session";
 /** The share of their terms that makes two notes say the same. */
 const SAME_SHARE = 0.8;
 const LEAST_NEWS = 2;
@@ -19,8 +24,8 @@ const LEAST_NEWS = 2;
 export interface Search {
   store: RecallStore;
   worktree: string;
-  terms: string[];
-  /** What the terms are from, as the user is told. */
+  query: Query;
+  /** What the query is from, as the user is told. */
   source: string;
   /** The session that asks, and its pipeline. */
   ownSessions: string[];
@@ -32,66 +37,71 @@ export interface Support {
   why: string;
 }
 
+/** Records why a note is left out, if it is. */
+type Sieve = (note: Recallable, objection: string | undefined) => boolean;
+
 /** The best first, and rules last. */
 export function chooseSupports(search: Search): { supports: Support[]; omitted: Context["omitted"] } {
-  const omitted: Context["omitted"] = [];
-  const supports: Support[] = [];
-  const isKept = ({ kind, ref }: Recallable, objection: string | undefined): boolean => {
-    if (objection) omitted.push({ kind, ref, why: objection });
-    return !objection;
+  const objections = new Map<number, Context["omitted"][number]>();
+  const passes: Sieve = ({ id, kind, ref }, why) => {
+    if (why) objections.set(id, { kind, ref, why });
+    else objections.delete(id);
+    return !why;
   };
-  const take = (candidates: Support[], most: number): void => {
+  const supports: Support[] = [];
+  const take = (offered: Support[], most: number): void => {
     const limit = supports.length + most;
-    for (const { note, why } of candidates) {
-      const twin = supports.find((other) => saySame(note, other.note))?.note;
+    for (const support of offered) {
+      if (supports.some(({ note }) => note.id === support.note.id)) continue;
+      const twin = supports.find(({ note }) => saySame(note, support.note))?.note;
       const crowded = supports.length < limit ? undefined : `${most} others come before it`;
-      if (isKept(note, twin ? `it repeats the ${twin.kind} ${twin.ref}` : crowded))
-        supports.push({ note, why });
+      if (passes(support.note, twin ? `it repeats the ${twin.kind} ${twin.ref}` : crowded))
+        supports.push(support);
     }
   };
-
-  const rules = search.store.pinsLike(RULE_KEYS, RULES_CONSIDERED);
-  const isRule = ({ kind, ref }: Recallable): boolean =>
-    kind === "pin" && rules.some((rule) => rule.ref === ref);
-  const fit = findMatches(search.store, search.terms)
-    .filter((match) => match.likeness >= LEAST_LIKENESS || !isRule(match.note))
-    .filter((match) => isKept(match.note, tooUnlike(match, search) ?? objectionTo(match.note, search)));
-  const related = fit.filter(({ note }) => isKept(note, coveredByMemory(note, fit, search)));
-  const explained = related.map((match) => ({ ...match, why: `it shares ${sharedBy(match, search)}` }));
-  take(byStanding(search.store, explained), MOST_RELATED);
-
-  const otherRules = rules.filter(
-    ({ ref }) => !supports.some(({ note }) => note.kind === "pin" && note.ref === ref),
-  );
-  const why = "it is a rule that retro learnt, for every session";
-  take(
-    byStanding(
-      search.store,
-      otherRules.map((note) => ({ note, why, score: 1 })),
-    ),
-    MOST_RULES,
-  );
-  const isTaken = ({ kind, ref }: Context["omitted"][number]): boolean =>
-    supports.some(({ note }) => note.kind === kind && note.ref === ref);
-  return { supports, omitted: omitted.filter((each) => !isTaken(each)) };
+  const pins = search.store.pins(PINS_CONSIDERED);
+  take(inOrder(search.store, related(search, pins, passes)), MOST_RELATED);
+  const rules = pins.filter(({ ref }) => RULE_KEY.test(ref)).map((note) => ({ note, why: RULE, score: 1 }));
+  take(inOrder(search.store, rules), MOST_RULES);
+  return { supports, omitted: [...objections.values()] };
 }
 
-function byStanding(store: RecallStore, scored: (Support & { score: number })[]): Support[] {
-  const standings = store.effects(scored.map(({ note }) => note)).map(standingOf);
-  return scored
-    .map(({ note, why, score }, index) => {
-      const standing = standings[index] ?? 1;
-      return {
-        note,
-        score: score * standing,
-        why: standing < 1 ? `${why}; it ranks lower, as it has hurt` : why,
-      };
-    })
-    .sort((a, b) => b.score - a.score);
+function related(search: Search, pins: Recallable[], passes: Sieve): (Support & Scored)[] {
+  const fit = findMatches(search.store, search.query, pins).filter(({ note }) =>
+    passes(note, objectionTo(note, search)),
+  );
+  const isSure = (match: Match): boolean => match.likeness >= LEAST_LIKENESS;
+  const best = fit.find(isSure);
+  // Once the subject is known to be here, less is asked of further notes on the code.
+  const isNear = ({ note, score }: Match): boolean =>
+    best !== undefined && score >= NEAR_SHARE * best.score && note.files.length > 0;
+  const alike = fit.filter((match) => {
+    const isRelated = isSure(match) || isNear(match) || isNamed(match);
+    return passes(match.note, isRelated ? undefined : `it shares only ${sharedBy(match, search)}`);
+  });
+  return alike
+    .filter(({ note }) => passes(note, coveredByMemory(note, alike, search)))
+    .map((match) => ({ ...match, why: `it shares ${sharedBy(match, search)}` }));
 }
 
-function tooUnlike(match: Match, search: Search): string | undefined {
-  return match.likeness < LEAST_LIKENESS ? `it shares only ${sharedBy(match, search)}` : undefined;
+/** A pin's key is the user's own name for its subject, so half of it is enough: `test_cmd` for "run the tests". */
+function isNamed({ note, shared }: Match): boolean {
+  const key = note.keyTerms.split(" ");
+  return (
+    note.kind === "pin" &&
+    !RULE_KEY.test(note.ref) &&
+    2 * key.filter((term) => shared.includes(term)).length >= key.length
+  );
+}
+
+function inOrder(store: RecallStore, offered: (Support & Scored)[]): Support[] {
+  const standings = store.effects(offered.map(({ note }) => note)).map(standingOf);
+  return rank(offered.map((each, index) => ({ ...each, standing: standings[index] ?? 1 }))).map(
+    ({ note, why, standing }) => ({
+      note,
+      why: standing < 1 ? `${why}; it ranks lower, as it has hurt` : why,
+    }),
+  );
 }
 
 function sharedBy({ shared }: Match, { source }: Search): string {
