@@ -6,6 +6,7 @@ import { configKey, keySetting, type Target } from "./target.ts";
 
 /** Anything shorter is a placeholder such as `ollama` or `none`, and may be a word of the message. */
 const SHORTEST_KEY = 8;
+const LASTING: FailureKind[] = ["auth", "quota", "missingModel", "wrongAddress", "certificate"];
 
 export function explain(failure: Failure, target: Target, attempts: number): ModelError {
   const tries = attempts > 1 ? ` after ${attempts} attempts` : "";
@@ -14,7 +15,7 @@ export function explain(failure: Failure, target: Target, attempts: number): Mod
     : "";
   return new ModelError(
     `${target.name} failed${tries}: ${describe(failure, target)}.${wait} ${adviceFor(failure.kind, target)}`,
-    { isOverflow: failure.kind === "overflow" },
+    { isOverflow: failure.kind === "overflow", isLasting: LASTING.includes(failure.kind) },
   );
 }
 

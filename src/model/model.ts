@@ -61,9 +61,12 @@ export interface Model {
 export class ModelError extends Error {
   /** The prompt did not fit, so a shorter one may. */
   readonly isOverflow: boolean;
+  /** Only the user can mend it, as with a key that is refused. */
+  readonly isLasting: boolean;
 
-  constructor(message: string, { isOverflow = false }: { isOverflow?: boolean } = {}) {
+  constructor(message: string, { isOverflow = false, isLasting = false } = {}) {
     super(message);
     this.isOverflow = isOverflow;
+    this.isLasting = isLasting;
   }
 }

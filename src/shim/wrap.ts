@@ -2,6 +2,7 @@ import { isatty } from "node:tty";
 import type { Plan } from "../core/plan.ts";
 import { classify } from "../profiles/classify.ts";
 import { type Command, findExecutable } from "../system/executable.ts";
+import { isOneShot } from "../system/nesting.ts";
 import type { SandboxMode } from "../system/sandbox/policy.ts";
 import type { OnConflict } from "../system/settings-file.ts";
 import { type ExitStatus, startChild } from "./child.ts";
@@ -20,6 +21,8 @@ export interface WrapOptions {
 export async function wrap(command: Command, options: WrapOptions = {}): Promise<ExitStatus> {
   // A command that cannot run is reported as a shell would, and before any wait.
   findExecutable(command.file);
+  // The user's `claude` may be a script that wraps it. Capturing synthesis would make work for synthesis.
+  if (isOneShot()) return startChild(command, process.env).exited;
   const found = classify(command, options.profile);
   const isHousekeeping = found?.profile.isHousekeeping(found.command.args) ?? false;
   const agent = isHousekeeping ? undefined : found;

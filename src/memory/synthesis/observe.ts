@@ -1,0 +1,62 @@
+// The first stage: from traces to observations.
+import { randomUUID } from "node:crypto";
+import type { StoredEvent } from "../../core/memory/event.ts";
+import type { Memory } from "../../core/memory/memory.ts";
+import { redact } from "../../core/redaction.ts";
+import { withinTokens } from "../../core/tokens.ts";
+import { EpisodeStore } from "../../store/episode-store.ts";
+import { EventStore } from "../../store/event-store.ts";
+import { MemoryStore } from "../../store/memory-store.ts";
+import { type Progress, SynthesisStore } from "../../store/synthesis-store.ts";
+import { type Finding, labelled, readObservations } from "./answers.ts";
+import type { Trace } from "./chunks.ts";
+import { plausibleFiles } from "./files.ts";
+import { MOST_OBSERVATIONS, OBSERVE } from "./instructions.ts";
+import { relatedTo, wordsOf } from "./related.ts";
+import { onlyRepeats } from "./repetition.ts";
+import type { Synthesis } from "./synthesis.ts";
+
+const GOAL_TOKENS = 100;
+
+export async function observe(synthesis: Synthesis, chunk: Trace[], progress: Progress): Promise<void> {
+  const { database, session, provider, commit } = synthesis;
+  const traces = labelled("t", chunk);
+  const request = JSON.stringify({
+    goal: withinTokens(redact(session.goal), GOAL_TOKENS),
+    traces: [...traces].map(([id, { event, text }]) => ({ id, type: event.body.type, text })),
+  });
+  const found = readObservations((await provider.ask(OBSERVE, request)).text, traces);
+  commit(() => {
+    for (const { traces, files, ...words } of found.slice(0, MOST_OBSERVATIONS)) {
+      const finding = { ...words, files: plausibleFiles(files, session.worktree, request) };
+      const sources = traces.map(({ event }) => event);
+      if (isNews(synthesis, finding, sources)) keep(synthesis, finding, sources);
+    }
+    new SynthesisStore(database).advance(session.id, progress);
+  });
+}
+
+function isNews({ database, session }: Synthesis, finding: Finding, sources: StoredEvent[]): boolean {
+  const shown = new EpisodeStore(database).shownIn(session.id).map(({ text }) => text);
+  const stored = [...relatedTo(database, finding, "memory"), ...relatedTo(database, finding, "observation")];
+  const bodies = sources.map(({ body }) => body);
+  // One observation may retell several of the notes that were shown.
+  return ![shown.join("\n"), ...stored.map(wordsOf)].some((known) =>
+    onlyRepeats(finding.text, known, bodies),
+  );
+}
+
+function keep({ database, session, head }: Synthesis, finding: Finding, sources: StoredEvent[]): void {
+  const traces = sources.map(({ id }) => id);
+  // The user may have deleted them during the call.
+  if (new EventStore(database).get(traces).length < traces.length) return;
+  const now = Date.now();
+  const observation: Memory = {
+    ...finding,
+    ...{ id: randomUUID(), layer: "observation", commit: head, sessionId: session.id },
+    ...{ traces, observations: [], createdAt: now, updatedAt: now },
+  };
+  // The store refuses what the user has forgotten.
+  if (!new MemoryStore(database).save(observation)) return;
+  new SynthesisStore(database).awaitConsolidation(observation.id);
+}

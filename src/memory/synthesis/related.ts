@@ -1,0 +1,20 @@
+import type { Memory } from "../../core/memory/memory.ts";
+import { MemoryStore } from "../../store/memory-store.ts";
+import { NoteStore } from "../../store/note-store.ts";
+import type { Database } from "../../store/sqlite.ts";
+
+const MOST_RELATED = 8;
+
+type Worded = Pick<Memory, "title" | "text">;
+
+/** The closest first. */
+export function relatedTo(database: Database, finding: Worded, layer: Memory["layer"]): Memory[] {
+  const memories = new MemoryStore(database);
+  return new NoteStore(database)
+    .search(wordsOf(finding), { project: true, kinds: [layer], limit: MOST_RELATED })
+    .flatMap(({ id }) => memories.find(id) ?? []);
+}
+
+export function wordsOf({ title, text }: Worded): string {
+  return `${title}\n${text}`;
+}

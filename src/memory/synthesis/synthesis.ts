@@ -1,0 +1,16 @@
+// What both stages work with.
+import type { SessionRecord } from "../../core/record.ts";
+import type { Database } from "../../store/sqlite.ts";
+import type { Provider } from "./provider.ts";
+
+/** Runs the writes in one transaction, or throws if the job is no longer this worker's. */
+export type Commit = (write: () => void) => void;
+
+export interface Synthesis {
+  database: Database;
+  session: SessionRecord;
+  /** The commit that the session's worktree is at. */
+  head: string | null;
+  provider: Provider;
+  commit: Commit;
+}

@@ -1,0 +1,64 @@
+// Turns a session's traces into observations, and those into memories.
+import { EventStore } from "../../store/event-store.ts";
+import { SessionStore } from "../../store/session-store.ts";
+import type { Database } from "../../store/sqlite.ts";
+import { SynthesisStore } from "../../store/synthesis-store.ts";
+import { gitOutput } from "../../system/git.ts";
+import { loadUserSettings, type SynthesisMode } from "../../system/settings.ts";
+import type { Clone } from "../../system/workspace.ts";
+import { chunksOf } from "./chunks.ts";
+import { consolidate } from "./consolidate.ts";
+import { metered } from "./daily-cap.ts";
+import { hopelessIfMisconfigured } from "./errors.ts";
+import { observe } from "./observe.ts";
+import { openProvider } from "./provider.ts";
+import type { Commit, Synthesis } from "./synthesis.ts";
+import { isWorthReading } from "./traces.ts";
+
+const MOST_CHUNKS = 4;
+
+export interface SynthesisJob {
+  database: Database;
+  clone?: Clone;
+  sessionId: string;
+  mode: SynthesisMode;
+  signal: AbortSignal;
+  commit: Commit;
+}
+
+/** Each result is committed with the progress that it makes, so a retry repeats one call at most. */
+export async function synthesize({ database, sessionId, mode, signal, commit }: SynthesisJob): Promise<void> {
+  const session = new SessionStore(database).find(sessionId);
+  if (mode === "off" || !session) return;
+  const store = new SynthesisStore(database);
+  const progress = store.progressOf(sessionId);
+  const events = new EventStore(database).of(sessionId, { afterSeq: progress.throughSeq });
+  // What is not worth a call yet stays uncovered: it may be read with what a resumed session adds.
+  const unread = isWorthReading(events) ? events : [];
+  if (unread.length === 0 && store.unconsolidated(sessionId).length === 0) return;
+
+  const settings = await loadUserSettings().catch(hopelessIfMisconfigured);
+  const provider = await openProvider(mode, settings, signal).catch(hopelessIfMisconfigured);
+  const synthesis: Synthesis = {
+    ...{ database, session, commit },
+    provider: metered(provider, { store, commit, dailyCalls: settings.synthesis.dailyCalls }),
+    head: await headOf(session.worktree),
+  };
+
+  const most = Math.max(1, MOST_CHUNKS - progress.chunks);
+  const chunks = chunksOf(unread, { tokens: provider.dataTokens, most });
+  for (const [index, chunk] of chunks.entries()) {
+    const isLast = index === chunks.length - 1;
+    const throughSeq = (isLast ? unread.at(-1) : chunk.at(-1)?.event)?.seq ?? 0;
+    await observe(synthesis, chunk, { throughSeq, chunks: isLast ? 0 : progress.chunks + index + 1 });
+  }
+  while (store.unconsolidated(sessionId).length > 0) await consolidate(synthesis);
+}
+
+/** Null outside git, and once the worktree is removed. */
+function headOf(worktree: string): Promise<string | null> {
+  return gitOutput(worktree, ["rev-parse", "--verify", "--quiet", "HEAD"]).then(
+    (head) => head.trim(),
+    () => null,
+  );
+}

@@ -1,0 +1,50 @@
+// How an event reads to the provider, and how much it is likely to tell.
+import type { EventBody, StoredEvent } from "../../core/memory/event.ts";
+import { searchTerms } from "../../core/search-terms.ts";
+import { cutMiddle } from "../../core/text.ts";
+
+const FEWEST_TELLING_WORDS = 12;
+const SUCCESS_OUTPUT_LENGTH = 300;
+
+/** From the least telling to the most. */
+const Worth = { read: 0, success: 1, change: 2, reply: 3, failure: 4, plan: 5, prompt: 6 } as const;
+
+/** Something was planned, changed or went wrong, or more was said than a greeting. */
+export function isWorthReading(events: StoredEvent[]): boolean {
+  const said = events.flatMap(({ body }) => ("text" in body ? body.text : []));
+  const didSomething = events.some(({ body }) => !("text" in body) && worthOf(body) >= Worth.change);
+  return didSomething || searchTerms(said.join(" ")).length >= FEWEST_TELLING_WORDS;
+}
+
+export function worthOf(body: EventBody): number {
+  if (body.type === "gate") return body.outcome === "passed" ? Worth.change : Worth.failure;
+  if (body.type !== "tool") return Worth[body.type];
+  if (body.failed) return Worth.failure;
+  if (body.modified.length > 0) return Worth.change;
+  return body.read.length > 0 ? Worth.read : Worth.success;
+}
+
+export function textOf(body: EventBody): string {
+  switch (body.type) {
+    case "prompt":
+    case "reply":
+      return body.text;
+    case "plan":
+      return [body.plan.summary, ...body.plan.steps.map((step) => `- ${step}`)].join("\n");
+    case "gate":
+      return `${body.command}\n${body.outcome}\n${outputOf(body)}`.trim();
+    case "tool": {
+      const modified = body.modified.length > 0 ? `modified ${body.modified.join(", ")}` : "";
+      return [body.shell ?? body.cmd, body.failed ? "failed" : "", modified, outputOf(body)]
+        .filter(Boolean)
+        .join("\n");
+    }
+  }
+}
+
+/** What a file says can be read from the file again, so it is not sent. */
+function outputOf(body: EventBody & { output: string }): string {
+  const worth = worthOf(body);
+  if (worth === Worth.read) return "";
+  return worth === Worth.failure ? body.output : cutMiddle(body.output, SUCCESS_OUTPUT_LENGTH);
+}

@@ -1,0 +1,36 @@
+// What it takes to ask a coding agent one question, as if it were only a model.
+import * as z from "zod";
+
+export interface Answer {
+  text: string;
+  inputTokens: number;
+  outputTokens: number;
+}
+
+export interface Invocation {
+  args: string[];
+  env?: Record<string, string>;
+}
+
+export interface Setting {
+  system: string;
+  /** A file that holds `system`. */
+  systemFile: string;
+  /** Runs the agent for something that calls no model, and gives what it prints. */
+  query(invocation: Invocation): Promise<string>;
+}
+
+export interface OneShotAgent {
+  /** With no tools, hooks, plugins or saved session. The prompt comes on stdin. */
+  invocation(setting: Setting): Promise<Invocation>;
+  /** From the JSON lines that it printed. `failure` is in its own words. */
+  read(lines: unknown[]): Answer & { failure?: string };
+  signIn: string;
+}
+
+export const tokenCount = z.number().nonnegative().catch(0);
+
+/** The lines that have this shape. */
+export function matching<T>(lines: unknown[], schema: z.ZodType<T>): T[] {
+  return lines.flatMap((line) => schema.safeParse(line).data ?? []);
+}

@@ -1,0 +1,93 @@
+// One question to a coding agent, on the user's own sign-in.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { redact } from "../../core/redaction.ts";
+import { printable, shellQuote, truncate } from "../../core/text.ts";
+import { readTextFile } from "../../system/files.ts";
+import { oneShotVariables } from "../../system/nesting.ts";
+import { runScript } from "../../system/sandbox/script.ts";
+import { createScratchFolder, removeScratchFolder } from "../../system/scratch-folder.ts";
+import { ModelError } from "../model.ts";
+import type { Answer, Invocation } from "./agent.ts";
+import { claude } from "./claude.ts";
+import { codex } from "./codex.ts";
+import { opencode } from "./opencode.ts";
+
+const AGENTS = { claude, codex, opencode };
+const SIGNED_OUT = /\b401\b|not logged in|\/login\b|unauthori[sz]ed|ProviderAuthError|invalid api key/i;
+
+export type AgentName = keyof typeof AGENTS;
+
+export interface Question {
+  system: string;
+  prompt: string;
+  model?: string;
+  timeoutMs: number;
+  signal?: AbortSignal;
+}
+
+/** Rejects with a `ModelError`, or the signal's reason. Nothing that it starts outlives it, or this process. */
+export async function askAgent(name: AgentName, question: Question): Promise<Answer> {
+  const { system, prompt, model } = question;
+  const agent = AGENTS[name];
+  const folder = createScratchFolder();
+  try {
+    const systemFile = join(folder, "system.md");
+    writeFileSync(systemFile, system);
+    const query = async (invocation: Invocation): Promise<string> => {
+      const { stdout, trouble } = await runAgent(name, invocation, folder, { ...question, prompt: "" });
+      if (trouble) throw failureOf(name, trouble);
+      return stdout;
+    };
+    const { args, env } = await agent.invocation({ system, systemFile, query });
+    const invocation = { args: model ? [...args, `--model=${model}`] : args, env };
+    const { stdout, trouble } = await runAgent(name, invocation, folder, { ...question, prompt });
+    const { failure, ...answer } = agent.read(jsonLines(stdout));
+    const cause = failure || trouble;
+    if (cause) throw failureOf(name, cause);
+    return answer;
+  } finally {
+    removeScratchFolder(folder);
+  }
+}
+
+async function runAgent(
+  name: AgentName,
+  { args, env }: Invocation,
+  folder: string,
+  { prompt, timeoutMs, signal }: Question,
+): Promise<{ stdout: string; trouble?: string }> {
+  // Empty, so that no project's instructions or settings load.
+  const cwd = join(folder, "empty");
+  mkdirSync(cwd, { recursive: true });
+  const stderr = join(folder, "stderr");
+  const { ending, exitCode, output } = await runScript(
+    `${[name, ...args].map(shellQuote).join(" ")} 2>${shellQuote(stderr)}`,
+    { cwd, env: { ...process.env, ...env, ...oneShotVariables() }, prefix: [] },
+    { stdin: prompt, timeoutMs, signal },
+  );
+  signal?.throwIfAborted();
+  if (exitCode === 0) return { stdout: output };
+  if (ending === "timed out") return { stdout: "", trouble: `no answer in ${timeoutMs / 1000} s` };
+  const lastWords = (readTextFile(stderr) || output).trim().split("\n").slice(-3).join(" ");
+  return { stdout: output, trouble: lastWords || `it exited with status ${exitCode}` };
+}
+
+function jsonLines(output: string): unknown[] {
+  return output.split("\n").flatMap((line) => {
+    try {
+      return [JSON.parse(line)];
+    } catch {
+      return [];
+    }
+  });
+}
+
+function failureOf(name: AgentName, cause: string): ModelError {
+  const isLasting = SIGNED_OUT.test(cause);
+  const advice = isLasting
+    ? `Sign in with \`${AGENTS[name].signIn}\`.`
+    : `Check that \`${name}\` works by itself.`;
+  const words = truncate(printable(redact(cause)), 400).replace(/[.\s]+$/, "");
+  return new ModelError(`${name} failed: ${words}. ${advice}`, { isLasting });
+}
