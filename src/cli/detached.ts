@@ -11,7 +11,7 @@ import { launcherPath } from "../system/installation.ts";
 import { identityOf } from "../system/processes.ts";
 import { tellUser } from "../system/stdio.ts";
 import { startDaemon } from "../system/subprocess.ts";
-import { stopSignal } from "./foreground.ts";
+import { stopSignal } from "./stop-signal.ts";
 
 interface Handover {
   id: string;

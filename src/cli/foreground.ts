@@ -9,6 +9,7 @@ import { isWrapped } from "../system/nesting.ts";
 import { tellUser, writeFully } from "../system/stdio.ts";
 import { terminalSafe } from "./output.ts";
 import { actionLines, resultLines } from "./step-view.ts";
+import { stopSignal } from "./stop-signal.ts";
 
 const LINES_SHOWN = { ok: 3, otherwise: 10 };
 
@@ -20,13 +21,6 @@ export function driveInForeground(job: Job): Promise<void> {
     isAttended: isatty(0) && isatty(2),
     signal: stopSignal(),
   });
-}
-
-/** Ctrl-C and `kill` stop the session in good order, so that it can be resumed. */
-export function stopSignal(): AbortSignal {
-  const stop = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());
-  return stop.signal;
 }
 
 function show(event: RunEvent): void {

@@ -5,6 +5,7 @@ import { tetherVersion } from "../system/installation.ts";
 import { SANDBOX_MODES } from "../system/sandbox/policy.ts";
 import { tellUser } from "../system/stdio.ts";
 import { collect, describe, listing, parseCount } from "./declarations.ts";
+import { addJobCommands } from "./job-commands.ts";
 import { addMemCommands } from "./mem-commands.ts";
 import { addSessionCommands } from "./session-commands.ts";
 
@@ -72,6 +73,7 @@ export function createProgram(): Command {
 
   addSessionCommands(program);
   addMemCommands(program);
+  addJobCommands(program);
 
   const overrides = {
     allow: "let a held intent continue despite the collision",
@@ -145,8 +147,8 @@ function addMasterCommands(master: Command): void {
   listing(master, "status", "say whether it is running; exits 69 if not", "master status --json").action(
     async (options) => (await load()).status(options),
   );
-  describe(master, "stop", "stop it; no intent is lost", "master stop").action(async () =>
-    (await load()).stop(),
+  describe(master, "stop", "stop it, and the worker; no intent or job is lost", "master stop").action(
+    async () => (await load()).stop(),
   );
   describe(master, "run", "run it in the foreground", "master run")
     .addOption(new Option("--on-demand <state-folder>").hideHelp())

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { JobSweep } from "../memory/worker/job-sweep.ts";
 import { openRegistry } from "../registry/open-registry.ts";
 import { openDatabase } from "../store/database.ts";
 import { tryProcessLock } from "../store/process-lock.ts";
@@ -44,7 +45,8 @@ export async function runMaster(clone: Clone, options: DaemonOptions): Promise<b
 }
 
 async function serve(clone: Clone, lockPath: string, log: Logger, options: DaemonOptions): Promise<void> {
-  const store = sqliteCoordinationStore(openDatabase(databasePath(clone)));
+  const database = openDatabase(databasePath(clone));
+  const store = sqliteCoordinationStore(database);
   const registry = openRegistry(clone, log);
   const disconnected = new Wakeup();
   const coordinator: Coordinator = new Coordinator({
@@ -62,6 +64,8 @@ async function serve(clone: Clone, lockPath: string, log: Logger, options: Daemo
     log,
     onDisconnect: () => disconnected.notify(),
   });
+  const isConnected = server.isConnected.bind(server);
+  const jobSweep = new JobSweep({ clone, database, log, now: Date.now, isConnected });
   const listen = async (): Promise<string> => {
     const socketPath = chooseSocketPath(clone);
     await server.listen(socketPath);
@@ -81,6 +85,7 @@ async function serve(clone: Clone, lockPath: string, log: Logger, options: Daemo
     while (!options.stop.aborted && fileStamp(lockPath) === lockStamp) {
       if (!existsSync(socketPath)) socketPath = await listen();
       await coordinator.sweep().catch((error) => log.error({ err: error }, "a sweep failed"));
+      jobSweep.run();
       const seen = disconnected.count;
       await disconnected.next(coordinator.hasLiveIntents ? BUSY_SWEEP_MS : QUIET_SWEEP_MS, options.stop);
       if (server.hasClients || coordinator.hasLiveIntents || disconnected.count > seen) neededAt = Date.now();

@@ -126,8 +126,10 @@ export class SessionStore {
   }
 
   /** Marks every session whose process has gone without a word. */
-  noticeDeaths(): void {
-    for (const session of this.select("WHERE state IN ('PENDING', 'RUNNING')")) this.noticeDeath(session);
+  noticeDeaths(isKnownAlive: (owner: ProcessIdentity) => boolean = () => false): void {
+    for (const session of this.select("WHERE state IN ('PENDING', 'RUNNING')")) {
+      if (!isKnownAlive(session.owner)) this.noticeDeath(session);
+    }
   }
 
   private noticeDeath(seen: SessionRecord): SessionRecord {

@@ -95,6 +95,11 @@ export async function loadUserSettings(): Promise<UserSettings> {
   return userSettingsOf(await readUserFile());
 }
 
+/** By the user's own word, which calls off jobs that are queued. A mode that is merely unset does not. */
+export async function isSynthesisTurnedOff(): Promise<boolean> {
+  return (synthesisVariable() ?? (await readUserFile()).synthesis) === "off";
+}
+
 function readUserFile(): Promise<SettingsFile> {
   return readSettingsFile(join(userConfigFolder(), "config.yaml"), "user");
 }

@@ -1,11 +1,14 @@
 import { existsSync } from "node:fs";
 import { ExitCode, messageOf, TetherError } from "../../core/errors.ts";
+import { shortId } from "../../core/text.ts";
+import { withRecords } from "../../harness/records.ts";
 import { MasterClient } from "../../master/client.ts";
 import { PROFILES } from "../../profiles/classify.ts";
 import type { Profile } from "../../profiles/profile.ts";
 import { serveHooks } from "../../shim/hook-endpoint.ts";
 import { loadPty } from "../../shim/pty.ts";
 import { verifyDatabase } from "../../store/database.ts";
+import { JobStore } from "../../store/job-store.ts";
 import { loadSqlite } from "../../store/sqlite.ts";
 import { findExecutable } from "../../system/executable.ts";
 import { git } from "../../system/git.ts";
@@ -68,6 +71,7 @@ function workspaceChecks(workspace: Workspace): Record<string, Check> {
     },
     database: () =>
       existsSync(database) ? `${database}, format ${verifyDatabase(database)}` : { warn: "not created yet" },
+    jobs: () => checkJobs(workspace),
     sandbox: () => checkSandbox(workspace),
     ...Object.fromEntries(PROFILES.map((profile) => [profile.name, () => checkAgent(profile, workspace)])),
   };
@@ -78,6 +82,19 @@ async function checkGit(): Promise<string | { warn: string }> {
   return answer?.code === 0
     ? answer.stdout.trim()
     : { warn: "not installed; only folders outside git can be coordinated" };
+}
+
+/** Only a warning: nothing waits for a job, and a database that does not open has its own check. */
+async function checkJobs(workspace: Workspace): Promise<string | { warn: string }> {
+  const jobs = await withRecords(workspace.worktree, ({ database }) =>
+    new JobStore(database).list(["queued", "running", "failed"]),
+  ).catch(() => undefined);
+  if (!jobs) return { warn: "unknown, as the database does not open" };
+  const failed = jobs.filter(({ state }) => state === "failed");
+  const [latest] = failed;
+  if (!latest) return `none failed, ${jobs.length} to do`;
+  const advice = "See `tether jobs`, then run `tether jobs retry --failed`.";
+  return { warn: `${failed.length} failed; job ${shortId(latest.id)}: ${latest.reason}\n${advice}` };
 }
 
 /** Only a warning: wrapped agents need none. */

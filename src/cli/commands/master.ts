@@ -2,6 +2,7 @@ import { ExitCode } from "../../core/errors.ts";
 import { publishedAddress } from "../../master/address.ts";
 import { findMaster } from "../../master/on-demand.ts";
 import type { Result } from "../../master/protocol.ts";
+import { detachedWorker } from "../../memory/worker/lock.ts";
 import { isAlive, terminate } from "../../system/processes.ts";
 import { findWorkspace } from "../../system/workspace.ts";
 import { type OutputOptions, print, printLines } from "../output.ts";
@@ -22,10 +23,16 @@ export async function status(options: OutputOptions): Promise<void> {
 
 /** By signal, so that it also works on a master that has hung or speaks another protocol. */
 export async function stop(): Promise<void> {
-  const daemon = publishedAddress(await findWorkspace())?.process;
+  const clone = await findWorkspace();
+  const daemon = publishedAddress(clone)?.process;
   const isRunning = daemon !== undefined && isAlive(daemon);
   if (isRunning) await terminate(daemon, TIME_TO_END_MS);
   printLines([isRunning ? `The master (pid ${daemon.pid}) has stopped.` : "No master is running."]);
+  // After the master, which would start another.
+  const worker = detachedWorker(clone);
+  if (!worker) return;
+  await terminate(worker, TIME_TO_END_MS);
+  printLines([`The worker (pid ${worker.pid}) has stopped. Its jobs stay queued.`]);
 }
 
 function report(options: OutputOptions, master: Result<"hello"> | undefined): void {

@@ -1,0 +1,77 @@
+import { TetherError } from "../../core/errors.ts";
+import { printable, shortId, truncate } from "../../core/text.ts";
+import { withRecords } from "../../harness/records.ts";
+import { wakeWorker } from "../../memory/worker/wake.ts";
+import { type Job, JobStore } from "../../store/job-store.ts";
+import { openLogger } from "../../system/logger.ts";
+import { refuseIfWrapped } from "../../system/nesting.ts";
+import { loadUserSettings } from "../../system/settings.ts";
+import { alignColumns, formatDuration, type OutputOptions, print } from "../output.ts";
+
+const GOAL_LENGTH = 60;
+
+export function list(options: OutputOptions & { all?: boolean }): Promise<void> {
+  return withRecords(process.cwd(), ({ database, sessions }) => {
+    sessions.noticeDeaths();
+    const jobs = new JobStore(database).list(options.all ? undefined : ["queued", "running", "failed"]);
+    const none = options.all ? "No jobs." : "No job waits, runs or has failed. Add --all to see the rest.";
+    print(options, jobs.map(viewOf), () => (jobs.length > 0 ? tableOf(jobs) : [none]));
+  });
+}
+
+export async function retry(
+  id: string | undefined,
+  options: OutputOptions & { failed?: boolean },
+): Promise<void> {
+  refuseIfWrapped("tether jobs retry");
+  if ((id === undefined) === !options.failed)
+    throw new TetherError("give a job's id, or --failed, but not both. Run `tether jobs --all` to see them.");
+  const { mode } = (await loadUserSettings()).synthesis;
+  await withRecords(process.cwd(), ({ workspace, database, sessions }) => {
+    sessions.noticeDeaths();
+    const jobs = new JobStore(database);
+    const chosen = id === undefined ? jobs.list(["failed"]) : [jobs.get(id)];
+    const queued = chosen.filter((job) => {
+      if (mode !== "off") return jobs.retry(job.id, mode);
+      throw new TetherError(
+        "synthesis is off, so no job can run. Set TETHER_SYNTHESIS, or `synthesis` in ~/.config/tether/config.yaml, to api, claude, codex or opencode.",
+      );
+    });
+    if (id !== undefined && queued.length === 0)
+      throw new TetherError(`job ${id} is ${jobs.get(id).state}, so there is nothing to retry.`);
+    const views = queued.map((job) => viewOf(jobs.get(job.id)));
+    if (queued.length > 0) wakeWorker(workspace, openLogger(workspace, "worker"));
+    print(options, views, () =>
+      queued.length > 0
+        ? queued.map((job) => `Job ${shortId(job.id)} is queued, to run with ${mode}.`)
+        : ["No job has failed."],
+    );
+  });
+}
+
+function viewOf({ id, sessionId, goal, state, mode, attempts, reason, dueAt, updatedAt }: Job): object {
+  const due_at = state === "queued" ? new Date(dueAt).toISOString() : null;
+  const updated_at = new Date(updatedAt).toISOString();
+  return { id, session: sessionId, goal, state, mode, attempts, reason, due_at, updated_at };
+}
+
+function tableOf(jobs: Job[]): string[] {
+  const [header = "", ...rows] = alignColumns([
+    ["JOB", "SESSION", "STATE", "MODE", "TRIES", "GOAL"],
+    ...jobs.map((job) => [
+      shortId(job.id),
+      shortId(job.sessionId),
+      job.state === "queued" && job.dueAt > Date.now()
+        ? `due in ${formatDuration(job.dueAt - Date.now())}`
+        : job.state,
+      job.mode,
+      String(job.attempts),
+      truncate(printable(job.goal), GOAL_LENGTH),
+    ]),
+  ]);
+  return [
+    header,
+    ...jobs.flatMap(({ reason }, index) => [rows[index] ?? "", ...(reason ? [`  ${reason}`] : [])]),
+    ...(jobs.some(({ state }) => state === "failed") ? ["To try again: tether jobs retry --failed"] : []),
+  ];
+}

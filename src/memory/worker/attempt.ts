@@ -1,0 +1,69 @@
+// One attempt at one job, under its lease.
+import { messageOf } from "../../core/errors.ts";
+import { redact } from "../../core/redaction.ts";
+import { type Ending, type JobLeases, LEASE_MS, type Lease, LeaseLost } from "../../store/job-leases.ts";
+import type { Database } from "../../store/sqlite.ts";
+import { isSynthesisTurnedOff } from "../../system/settings.ts";
+import type { Clone } from "../../system/workspace.ts";
+import { Hopeless, Postponed } from "../synthesis/errors.ts";
+import { synthesize } from "../synthesis/synthesize.ts";
+
+const HEARTBEAT_MS = LEASE_MS / 12;
+
+class TurnedOff extends Error {}
+
+export interface Shift {
+  clone: Clone;
+  database: Database;
+  leases: JobLeases;
+  stop: AbortSignal;
+}
+
+/** Returns what became of the job, in words. */
+export async function attempt(shift: Shift, lease: Lease): Promise<string> {
+  const ending = await endingOf(shift, lease);
+  try {
+    const state = shift.leases.release(lease, ending);
+    const outcome = state === "queued" ? "queued again" : state;
+    return ending.kind === "done" ? outcome : `${outcome}: ${redact(ending.reason)}`;
+  } catch (error) {
+    if (error instanceof LeaseLost) return "left, as it was taken over or called off";
+    throw error;
+  }
+}
+
+async function endingOf({ clone, database, leases, stop }: Shift, lease: Lease): Promise<Ending> {
+  const calledOff = new AbortController();
+  const heartbeat = setInterval(() => {
+    beat(leases, lease).catch((error) => {
+      // A database that is busy now may be free at the next beat.
+      if (error instanceof LeaseLost || error instanceof TurnedOff) calledOff.abort(error);
+    });
+  }, HEARTBEAT_MS);
+  try {
+    await beat(leases, lease);
+    await synthesize({
+      database,
+      clone,
+      sessionId: lease.sessionId,
+      mode: lease.mode,
+      signal: AbortSignal.any([stop, calledOff.signal]),
+      commit: (write) => leases.commit(lease, write),
+    });
+    return { kind: "done" };
+  } catch (thrown) {
+    const error = calledOff.signal.reason ?? thrown;
+    if (stop.aborted) return { kind: "postponed", reason: "its worker was stopped", until: Date.now() };
+    const reason = messageOf(error);
+    if (error instanceof TurnedOff) return { kind: "skipped", reason };
+    if (error instanceof Postponed) return { kind: "postponed", reason, until: error.until };
+    return { kind: error instanceof Hopeless ? "failed" : "retry", reason };
+  } finally {
+    clearInterval(heartbeat);
+  }
+}
+
+async function beat(leases: JobLeases, lease: Lease): Promise<void> {
+  leases.commit(lease);
+  if (await isSynthesisTurnedOff()) throw new TurnedOff("synthesis was turned off");
+}

@@ -1,0 +1,83 @@
+// Claims jobs until none is left, or none is due soon.
+import { statSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { shortId } from "../../core/text.ts";
+import { openDatabase } from "../../store/database.ts";
+import { JobLeases } from "../../store/job-leases.ts";
+import { ownIdentity } from "../../system/processes.ts";
+import { type Clone, databasePath } from "../../system/workspace.ts";
+import { attempt, type Shift } from "./attempt.ts";
+import { announceWorker, tryWorkerLock } from "./lock.ts";
+
+const POLL_MS = 250;
+/** A job that is due later than this is left for the next worker. */
+const LONGEST_WAIT_MS = 60_000;
+
+export interface WorkerOptions {
+  /** A detached worker gives way to another. One that the user runs does not. */
+  isDetached: boolean;
+  stop: AbortSignal;
+  report(line: string): void;
+}
+
+/** Returns how many attempts it made. */
+export async function runWorker(clone: Clone, { isDetached, stop, report }: WorkerOptions): Promise<number> {
+  const path = databasePath(clone);
+  const database = openDatabase(path);
+  const inode = inodeOf(path);
+  const deleted = new AbortController();
+  const watch = setInterval(() => inodeOf(path) === inode || deleted.abort(), POLL_MS);
+  const leases = new JobLeases(database);
+  const shift = { clone, database, leases, stop: AbortSignal.any([stop, deleted.signal]) };
+  try {
+    return await (isDetached ? workAlone(shift, report) : work(shift, report));
+  } finally {
+    clearInterval(watch);
+    database.close();
+  }
+}
+
+async function workAlone(shift: Shift, report: WorkerOptions["report"]): Promise<number> {
+  let attempts = 0;
+  // Looks again after letting go: whoever queued a job just now saw the lock held, and started nobody.
+  while (hasWork(shift)) {
+    const lock = tryWorkerLock(shift.clone);
+    if (!lock && !shift.leases.isNeglected()) break;
+    try {
+      announceWorker(shift.clone);
+      attempts += await work(shift, report);
+    } finally {
+      lock?.release();
+    }
+  }
+  return attempts;
+}
+
+async function work(shift: Shift, report: WorkerOptions["report"]): Promise<number> {
+  const { leases } = shift;
+  let attempts = 0;
+  while (hasWork(shift)) {
+    const lease = (leases.nextDue() ?? 0) <= Date.now() && leases.claim(ownIdentity());
+    if (!lease) {
+      await sleep(POLL_MS);
+      continue;
+    }
+    attempts++;
+    const job = `job ${shortId(lease.id)}`;
+    report(`${job}: reading session ${shortId(lease.sessionId)} with ${lease.mode}`);
+    report(`${job}: ${await attempt(shift, lease)}`);
+  }
+  return attempts;
+}
+
+function hasWork({ leases, stop }: Shift): boolean {
+  return !stop.aborted && (leases.nextDue() ?? Number.POSITIVE_INFINITY) <= Date.now() + LONGEST_WAIT_MS;
+}
+
+function inodeOf(path: string): number | undefined {
+  try {
+    return statSync(path).ino;
+  } catch {
+    return undefined;
+  }
+}
