@@ -18,7 +18,14 @@ const tool = (fields = {}) => ({
   output: "",
   ...fields,
 });
-const gate = (output) => ({ type: "gate", command: "npm test", outcome: "failed", exitCode: 1, tree: null, output });
+const gate = (output) => ({
+  type: "gate",
+  command: "npm test",
+  outcome: "failed",
+  exitCode: 1,
+  tree: null,
+  output,
+});
 
 function openEvents() {
   const { database, path } = openNotes();
@@ -63,7 +70,10 @@ describe("a replay", () => {
     const { add } = openEvents();
     const prompt = (password) => ({ type: "prompt", text: `Use postgres://app:${password}@db/app` });
     expect(add(prompt("hunter2hunter2"))).toBe(true);
-    expect([add(prompt("hunter2hunter2")), add(prompt("correcthorse9"), { ownId: "" })]).toEqual([false, false]);
+    expect([add(prompt("hunter2hunter2")), add(prompt("correcthorse9"), { ownId: "" })]).toEqual([
+      false,
+      false,
+    ]);
     expect([
       add(prompt("hunter2hunter2"), { at: 1001 }),
       add(prompt("hunter2hunter2"), { sessionId: THEIRS }),
@@ -78,13 +88,15 @@ test("plain tables list prompts, calls, commands and files, and go with their ev
   add({ type: "prompt", text: "Fix it'; DROP TABLE events; --" });
   add(tool({ cmd: "bash npm test", shell: "npm test", failed: true, output: "1 failed" }));
   add(tool({ cmd: "edit replace a.js", read: ["a.js", "a.js"], modified: ["a.js", "b c.js"] }));
-  expect(rows("SELECT session_id, at, text FROM prompts")).toEqual([[MINE, 1000, "Fix it'; DROP TABLE events; --"]]);
+  expect(rows("SELECT session_id, at, text FROM prompts")).toEqual([
+    [MINE, 1000, "Fix it'; DROP TABLE events; --"],
+  ]);
   expect(rows("SELECT tool, cmd, failed FROM tool_calls")).toEqual([
     ["bash", "bash npm test", 1],
     ["edit", "edit replace a.js", 0],
   ]);
   expect(rows("SELECT command, failed FROM shell_commands")).toEqual([["npm test", 1]]);
-  expect(rows("SELECT access, path FROM file_accesses").map(String)).toEqual([
+  expect(rows("SELECT access, path FROM file_accesses ORDER BY rowid").map(String)).toEqual([
     "read,a.js",
     "modified,a.js",
     "modified,b c.js",
@@ -120,7 +132,10 @@ test("no field of any event takes a secret to the disk", () => {
   const text = `marker ${secret}`;
   add({ type: "prompt", text }, { ownId: secret });
   add({ type: "reply", text });
-  add({ type: "plan", plan: { summary: text, steps: [text], changes: [text], removes: [text], uses: [text] } });
+  add({
+    type: "plan",
+    plan: { summary: text, steps: [text], changes: [text], removes: [text], uses: [text] },
+  });
   add(tool({ cmd: text, shell: text, read: [text], modified: [text], output: text }));
   add({ ...gate(text), command: text });
   const bytes = readFileSync(path, "latin1") + readFileSync(`${path}-wal`, "latin1");
@@ -130,7 +145,8 @@ test("no field of any event takes a secret to the disk", () => {
 
 test("what is deleted leaves the file", () => {
   const { add, path, database } = openEvents();
-  const inFile = () => database.pragma("wal_checkpoint(TRUNCATE)") && readFileSync(path).includes("regretted");
+  const inFile = () =>
+    database.pragma("wal_checkpoint(TRUNCATE)") && readFileSync(path).includes("regretted");
   add({ type: "prompt", text: "regretted words ".repeat(900) });
   expect(inFile()).toBe(true);
   database.exec("DELETE FROM events");
@@ -162,7 +178,10 @@ describe("remembered text", () => {
     expect(stored(tool({ output: text })).output).toBe(left);
     expect(stored(gate(text)).output).toBe(left);
     expect(stored({ type: "reply", text }).text).toBe(left);
-    expect(stored({ type: "plan", plan: { summary: text, steps: [text] } }).plan).toEqual({ summary: left, steps: [left] });
+    expect(stored({ type: "plan", plan: { summary: text, steps: [text] } }).plan).toEqual({
+      summary: left,
+      steps: [left],
+    });
   });
 
   test("is cut out of any text, and the rest stays", () => {
@@ -179,8 +198,14 @@ describe("remembered text", () => {
   test("is dropped where a line only repeats it, and kept where the line says more or differs", () => {
     const { stored, show, add } = openEvents();
     show(NOTE, 500);
-    const news = ["The sign-in test never fails when the clock is set to UTC", `${NOTE}, or to CET`, "to UTC"];
-    const text = [`* **${NOTE}**`, "2. The sign-in test fails when the clock is set to UTC.", ...news].join("\n");
+    const news = [
+      "The sign-in test never fails when the clock is set to UTC",
+      `${NOTE}, or to CET`,
+      "to UTC",
+    ];
+    const text = [`* **${NOTE}**`, "2. The sign-in test fails when the clock is set to UTC.", ...news].join(
+      "\n",
+    );
     expect(stored({ type: "reply", text }).text).toBe(news.join("\n"));
     expect(stored(tool({ output: text })).output).toBe(news.join("\n"));
     expect(add({ type: "reply", text: `${NOTE}\n${BLOCK}` })).toBe(false);
@@ -198,7 +223,9 @@ describe("remembered text", () => {
     const { stored } = openEvents();
     const shell = (command) => tool({ cmd: `bash ${command}`, shell: command, output: NOTE });
     const recalling = [
-      ...["mem search clock", "agent read 1a2b", "agent query 1a2b clock"].map((cmd) => tool({ cmd, output: NOTE })),
+      ...["mem search clock", "agent read 1a2b", "agent query 1a2b clock"].map((cmd) =>
+        tool({ cmd, output: NOTE }),
+      ),
       ...[
         "tether context 'Fix it'",
         "cd src && npx tether mem list | head",
@@ -207,7 +234,12 @@ describe("remembered text", () => {
         "sqlite3 .tether/tether.db 'select * from memories'",
       ].map(shell),
     ];
-    const others = ["tether status", "cat tether memo.txt", "ls tether context.ts", "grep 'mem search' a.js"].map(shell);
+    const others = [
+      "tether status",
+      "cat tether memo.txt",
+      "ls tether context.ts",
+      "grep 'mem search' a.js",
+    ].map(shell);
     expect(recalling.map((call) => stored(call).output)).toEqual(recalling.map(() => LEFT_OUT));
     expect(others.map((call) => stored(call).output)).toEqual(others.map(() => NOTE));
   });

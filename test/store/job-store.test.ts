@@ -131,8 +131,14 @@ describe("a lease", () => {
       expect(leases.claim(worker(1))).toBeUndefined();
       world.time += 1;
     }
-    leases.release(leases.claim(worker(1)), { kind: "retry", reason: "https://me:hunter2hunter2@host is down" });
-    expect(job()).toMatchObject({ state: "failed", reason: expect.stringMatching(/^https:..me:(?!hunter).*is down$/) });
+    leases.release(leases.claim(worker(1)), {
+      kind: "retry",
+      reason: "https://me:hunter2hunter2@host is down",
+    });
+    expect(job()).toMatchObject({
+      state: "failed",
+      reason: expect.stringMatching(/^https:..me:(?!hunter).*is down$/),
+    });
   });
 
   test("that is postponed costs no attempt", () => {
@@ -150,7 +156,13 @@ test("in any order of sessions, workers, deaths and delays, one worker writes, a
   const step = fc.oneof(
     fc.record({ act: fc.constantFrom("session", "retry"), id: session }),
     { weight: 2, arbitrary: fc.record({ act: fc.constant("claim") }) },
-    { weight: 3, arbitrary: fc.record({ act: fc.constantFrom("commit", "done", "fail", "postpone", "kill"), pick: fc.nat(3) }) },
+    {
+      weight: 3,
+      arbitrary: fc.record({
+        act: fc.constantFrom("commit", "done", "fail", "postpone", "kill"),
+        pick: fc.nat(3),
+      }),
+    },
     fc.record({ act: fc.constant("wait"), ms: fc.constantFrom(1, LEASE_MS / 2, LEASE_MS, 10 * LEASE_MS) }),
   );
   fc.assert(

@@ -3,13 +3,13 @@ import { openDatabase } from "../../src/store/database.ts";
 import { NoteStore } from "../../src/store/note-store.ts";
 import { SessionStore } from "../../src/store/session-store.ts";
 import { ownIdentity } from "../../src/system/processes.ts";
-import { newSandbox } from "./acting.ts";
+import { folderOf } from "./scratch-folder.ts";
 
 export const MINE = "aaaaaaaa-1111";
 export const THEIRS = "bbbbbbbb-2222";
 
 /** A database with two running sessions. */
-export function openNotes(path = newSandbox({ git: false }).path("tether.db")) {
+export function openNotes(path = `${folderOf()}/tether.db`) {
   const database = openDatabase(path);
   onTestFinished(() => database.close());
   const sessions = new SessionStore(database);
