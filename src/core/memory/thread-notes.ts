@@ -1,0 +1,104 @@
+// What an agent is told of a thread.
+import { listSome } from "../text.ts";
+import { estimateTokens, withinTokens } from "../tokens.ts";
+import { type Thread, unresolvedFailures } from "./thread.ts";
+import { openSteps } from "./thread-steps.ts";
+import { lineOf } from "./thread-text.ts";
+
+/** No one line may crowd out the rest. */
+const LINE_SHARE = 1 / 3;
+const LEAST_LINE_TOKENS = 24;
+const FILES_NAMED = 8;
+
+interface Section {
+  heading: string;
+  /** The most useful first. */
+  lines: string[];
+  /** How many lines it takes in each round of sharing out the budget. */
+  share: number;
+  /** Lower is served earlier in a round. */
+  rank: number;
+}
+
+/** Never over `tokens`. Empty if not even the objective fits. */
+export function threadNotes(
+  thread: Thread,
+  { tokens, missingFiles = [] }: { tokens: number; missingFiles?: string[] | undefined },
+): string {
+  const lineTokens = Math.max(LEAST_LINE_TOKENS, Math.floor(tokens * LINE_SHARE));
+  const title = `Earlier work here had this objective: ${shorten(thread.objective, lineTokens)}`;
+  const sections = sectionsOf(thread, missingFiles).map((section) => ({
+    ...section,
+    lines: section.lines.map((line) => shorten(line, lineTokens)),
+    shown: 0,
+  }));
+  const render = (): string =>
+    [
+      title,
+      ...sections.flatMap(({ heading, lines, shown }) => {
+        const count = shown < lines.length ? ` (${shown} of ${lines.length})` : "";
+        return shown === 0
+          ? []
+          : [`${heading}${count}:`, ...lines.slice(0, shown).map((line) => `- ${line}`)];
+      }),
+    ].join("\n");
+  if (estimateTokens(title) > tokens) return "";
+
+  let growing = sections.toSorted((a, b) => a.rank - b.rank);
+  while (growing.length > 0) {
+    growing = growing.filter((section) => {
+      for (let taken = 0; taken < section.share; taken++) {
+        if (section.shown === section.lines.length) return false;
+        section.shown++;
+        if (estimateTokens(render()) <= tokens) continue;
+        section.shown--;
+        return false;
+      }
+      return true;
+    });
+  }
+  return render();
+}
+
+/** Keeps both ends, as a failure names its command first and its cause last. */
+export function shorten(line: string, tokens: number): string {
+  if (estimateTokens(line) <= tokens) return line;
+  const head = withinTokens(line, tokens / 2 - 2);
+  const characters = [...line.slice(head.length)];
+  let tail = characters.slice(-head.length * 2);
+  while (estimateTokens(`${head} ${tail.join("")}`) > tokens && tail.length > 0) {
+    tail = tail.slice(Math.ceil(tail.length / 10));
+  }
+  return `${head} ${tail.join("").trim()}`.trim();
+}
+
+function sectionsOf(thread: Thread, missingFiles: string[]): Section[] {
+  const newestFirst = (entries: { text: string }[]): string[] => entries.map(({ text }) => text).reverse();
+  const notes = [...thread.checkpoints, ...thread.handoffs].filter(({ text }) => text);
+  const lastNote = newestFirst(notes.sort((a, b) => a.at - b.at).slice(-1));
+  const steps = openSteps(thread).map(({ text, required }) => (required ? text : `${text} (optional)`));
+  const verified = thread.steps.filter(({ state }) => state === "verified").map(({ text }) => text);
+  const named = (paths: string[]): string[] =>
+    paths.length > 0 ? [lineOf(listSome(paths, FILES_NAMED))] : [];
+  const present = thread.files.filter((path) => !missingFiles.includes(path));
+  return [
+    { heading: "The user's requirements", lines: thread.requirements, share: 2, rank: 2 },
+    { heading: "Steps not yet verified, some of which may be done", lines: steps, share: 3, rank: 1 },
+    { heading: "Steps that the user has verified", lines: verified, share: 1, rank: 7 },
+    {
+      heading: "Failures not known to be fixed",
+      lines: newestFirst(unresolvedFailures(thread)),
+      share: 1,
+      rank: 0,
+    },
+    { heading: "Decisions, latest first", lines: newestFirst(thread.decisions), share: 1, rank: 4 },
+    { heading: "The last note left", lines: lastNote, share: 1, rank: 3 },
+    { heading: "Files that it changed", lines: named(present), share: 1, rank: 6 },
+    {
+      heading: "Files that it changed, which are not here now",
+      lines: named(missingFiles),
+      share: 1,
+      rank: 5,
+    },
+  ];
+}

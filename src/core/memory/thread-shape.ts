@@ -1,0 +1,74 @@
+// What a Work Thread holds. Every text in it is redacted, and on one line.
+import * as z from "zod";
+
+const state = z.enum(["active", "dormant", "completed", "dropped"]);
+const stamp = { at: z.number(), sessionId: z.string().nullable() };
+const entrySchema = z.object({ text: z.string(), ...stamp });
+
+/** The user's word, and the commands that had passed on the tree when it was given. */
+const verificationSchema = z.object({ at: z.number(), tree: z.string(), commands: z.array(z.string()) });
+
+const stepSchema = z.object({
+  /** Never reused within a thread, so that a number means the same step after a new plan. */
+  id: z.int(),
+  text: z.string(),
+  origin: z.enum(["plan", "user"]),
+  required: z.boolean(),
+  state: z.enum(["open", "verified", "superseded"]),
+  verification: verificationSchema.nullable(),
+});
+
+const evidenceSchema = z.object({
+  command: z.string(),
+  outcome: z.enum(["passed", "failed", "broken"]),
+  exitCode: z.int().nullable(),
+  tree: z.string().nullable(),
+  output: z.string(),
+  ...stamp,
+});
+
+export const threadSchema = z.object({
+  id: z.string(),
+  /** The store raises it with every update. */
+  version: z.int(),
+  state,
+  objective: z.string(),
+  /** The summary of its latest plan. */
+  approach: z.string().nullable(),
+  requirements: z.array(z.string()),
+  steps: z.array(stepSchema),
+  /** Of the whole, for a thread with no required step. */
+  verification: verificationSchema.nullable(),
+  decisions: z.array(entrySchema),
+  failures: z.array(entrySchema.extend({ gate: z.string().nullable(), resolvedAt: z.number().nullable() })),
+  /** The latest result of each command on each tree, oldest first. */
+  evidence: z.array(evidenceSchema),
+  transitions: z.array(z.object({ from: state.nullable(), to: state, reason: z.string(), at: z.number() })),
+  checkpoints: z.array(entrySchema.extend({ commit: z.string().nullable(), tree: z.string().nullable() })),
+  handoffs: z.array(entrySchema),
+  files: z.array(z.string()),
+  branch: z.string().nullable(),
+  worktree: z.string(),
+  sessions: z.array(z.string()),
+  intents: z.array(z.string()),
+  /** When the user last resumed it. */
+  resumedAt: z.number().nullable(),
+  createdAt: z.number(),
+  updatedAt: z.number(),
+});
+
+export type Thread = z.infer<typeof threadSchema>;
+export type ThreadState = Thread["state"];
+export type Step = z.infer<typeof stepSchema>;
+export type ThreadEvidence = z.infer<typeof evidenceSchema>;
+
+/** Who makes a change, and when. With no session, it is the user. */
+export interface By {
+  sessionId?: string | undefined;
+  now: number;
+}
+
+export interface Place {
+  branch: string | null;
+  worktree: string;
+}

@@ -1,0 +1,46 @@
+import { type Choice, chooseAmong } from "../../core/memory/thread-choice.ts";
+import type { Place } from "../../core/memory/thread-shape.ts";
+import { isOpen } from "../../core/memory/thread-states.ts";
+import { shortId } from "../../core/text.ts";
+import type { Database } from "../../store/sqlite.ts";
+import { ThreadStore } from "../../store/thread-store.ts";
+
+export interface Chooser extends Place {
+  prompt: string;
+  ownThread?: string | undefined;
+  sessionId?: string | undefined;
+  /** Threads that this session has left for a new task. */
+  passOver?: string[] | undefined;
+}
+
+export interface ThreadChoice extends Choice {
+  /** The active threads that were not chosen. */
+  others: { id: string; why: string }[];
+}
+
+/** Writes nothing. */
+export function chooseThread(database: Database, chooser: Chooser): ThreadChoice {
+  const { ownThread, sessionId, passOver = [] } = chooser;
+  const store = new ThreadStore(database);
+  const active = store.list({ states: ["active"] });
+  const taken = new Map(passOver.map((id) => [id, "This session left it for a new task."]));
+  const rivals = active.length > 0 || ownThread ? store.presences(sessionId) : [];
+  for (const rival of rivals) {
+    taken.set(rival.threadId, `Session ${shortId(rival.sessionId)} is working on it.`);
+  }
+
+  const own = ownThread === undefined ? undefined : store.find(ownThread);
+  const choice =
+    own && isOpen(own) && !taken.has(own.id)
+      ? { thread: own, why: "It is this session's own thread." }
+      : chooseAmong(active, new Set(taken.keys()), chooser);
+  const others = active
+    .filter(({ id }) => id !== choice.thread?.id)
+    .map(({ id, branch, worktree }) => {
+      const elsewhere = `It belongs to ${branch === null ? worktree : `branch ${branch}`}.`;
+      const isHere = chooser.branch === null ? worktree === chooser.worktree : branch === chooser.branch;
+      const passed = choice.thread ? "Another thread comes first." : choice.why;
+      return { id, why: taken.get(id) ?? (isHere ? passed : elsewhere) };
+    });
+  return { ...choice, others };
+}
