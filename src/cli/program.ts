@@ -4,6 +4,7 @@ import { PROFILE_NAMES } from "../profiles/classify.ts";
 import { tetherVersion } from "../system/installation.ts";
 import { SANDBOX_MODES } from "../system/sandbox/policy.ts";
 import { tellUser } from "../system/stdio.ts";
+import { addContextCommand } from "./context-command.ts";
 import { collect, describe, listing, parseCount } from "./declarations.ts";
 import { addJobCommands } from "./job-commands.ts";
 import { addMemCommands } from "./mem-commands.ts";
@@ -73,6 +74,7 @@ export function createProgram(): Command {
 
   addSessionCommands(program);
   addMemCommands(program);
+  addContextCommand(program);
   addJobCommands(program);
 
   const overrides = {

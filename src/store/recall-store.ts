@@ -5,14 +5,21 @@ import { RECALLABLE } from "./format-3/notes.ts";
 import { PROJECT_SCOPE } from "./note-store.ts";
 import type { Database } from "./sqlite.ts";
 
+/** A summary is about the files that its session changed last. */
+const MODIFIED = `
+  SELECT json_group_array(path) FROM (
+    SELECT DISTINCT path FROM events CROSS JOIN file_accesses ON event_id = events.id
+    WHERE events.session_id = scope AND access = 'modified' ORDER BY seq DESC LIMIT 8)`;
+
 const SELECT = `
   SELECT notes.id, iif(notes.kind = 'deliverable', 'summary', notes.kind) AS kind,
-    iif(notes.kind = 'deliverable', scope, slot) AS ref, notes.key, notes.text, notes.files,
+    iif(notes.kind = 'deliverable', scope, slot) AS ref, notes.key, notes.text,
+    iif(notes.kind = 'deliverable', (${MODIFIED}), notes.files) AS files,
     note_terms.key AS keyTerms, note_terms.text AS textTerms, note_terms.files AS fileTerms,
     commit_id AS "commit", sessions.id AS sessionId, root_id AS rootId
   FROM chosen CROSS JOIN notes USING (id) CROSS JOIN note_terms ON note_terms.rowid = notes.id
     LEFT JOIN memories ON notes.kind IN ('memory', 'observation') AND memories.id = slot
-    LEFT JOIN sessions ON sessions.id = coalesce(session_id, scope)
+    LEFT JOIN sessions ON sessions.id = coalesce(memories.session_id, scope)
   ORDER BY notes.id DESC`;
 
 export interface Recallable {

@@ -5,10 +5,11 @@ import { RecallStore } from "../../store/recall-store.ts";
 import type { Database } from "../../store/sqlite.ts";
 import type { Workspace } from "../../system/workspace.ts";
 import { changedFiles, missingFiles } from "./freshness.ts";
-import { noteLine, staleFlag } from "./note-line.ts";
+import { noteLine, staleFlag, withoutFlag } from "./note-line.ts";
 import { notesBlock } from "./notes-block.ts";
-import { queryOf } from "./query.ts";
+import { endsOf, isPlain, queryOf } from "./query.ts";
 import { chooseSupports, type Support } from "./supports.ts";
+import { type Lead, threadItem } from "./thread-item.ts";
 
 export interface ContextRequest {
   /** May be read-only. */
@@ -28,30 +29,54 @@ export interface ContextRequest {
   alreadyShown?: ReadonlySet<string>;
 }
 
-const SHOWN = "this session has been shown it";
+/** Of the budget. It does not vary with the prompt, so that a thread that has not changed reads the same. */
+const THREAD_SHARE = 0.75;
+/** A prompt with fewer words of its own, such as "continue", is about its thread. */
+const LEAST_SUBJECT = 2;
 
+/** Writes nothing. */
 export async function buildContext(request: ContextRequest): Promise<Context> {
-  const { database, workspace, prompt, budgetTokens, sessionId, rootId } = request;
+  const { database, workspace, prompt, budgetTokens, sessionId, rootId, ownThread, passOver } = request;
   if (budgetTokens <= 0) return { text: "", items: [], omitted: [] };
+  const { worktree } = workspace;
   const shown = [...(request.alreadyShown ?? [])];
-  const wasShown = (kind: string, ref: string, text = ""): boolean =>
-    shown.some((each) => each.startsWith(`${kind} ${ref} ${text}`));
+  const threadTokens = Math.floor(THREAD_SHARE * (budgetTokens - estimateTokens(notesBlock([""]))));
+  const lead: Lead =
+    request.withThread === false
+      ? { omitted: [] }
+      : await threadItem(
+          database,
+          { prompt: endsOf(prompt), worktree, sessionId, ownThread, passOver },
+          threadTokens,
+        );
 
+  const asked = queryOf(prompt);
+  const subject = [...asked].filter(([term]) => !isPlain(term));
+  const objective = subject.length < LEAST_SUBJECT ? lead.objective : undefined;
   const { supports, omitted } = chooseSupports({
     store: new RecallStore(database),
-    worktree: workspace.worktree,
-    query: queryOf(prompt),
-    source: "the prompt",
+    worktree,
+    query: objective ? new Map([...queryOf(objective), ...subject]) : asked,
+    source: objective ? "the thread's objective" : "the prompt",
     ownSessions: [sessionId, rootId].filter((id) => id !== undefined),
-    wasShown,
+    wasShown: (kind, ref) => shown.some((each) => each.startsWith(`${kind} ${ref} `)),
   });
+
+  const left = [...lead.omitted];
   // Compared without its flag: the session's own edits are no reason to send a note again.
-  const unseen = supports.filter(({ note }) => {
-    const isOld = wasShown(note.kind, note.ref, noteLine(note));
-    if (isOld) omitted.push({ kind: note.kind, ref: note.ref, why: SHOWN });
+  const seen = new Set(shown.map(withoutFlag));
+  const isNew = ({ kind, ref }: Pick<ContextItem, "kind" | "ref">, text: string): boolean => {
+    const isOld = seen.has(withoutFlag(`${kind} ${ref} ${text}`));
+    if (isOld) left.push({ kind, ref, why: "This session has been shown it." });
     return !isOld;
-  });
-  return withinBudget(await itemsOf(unseen, workspace), omitted, budgetTokens);
+  };
+  const thread = lead.item && isNew(lead.item, lead.item.text) ? [lead.item] : [];
+  const unseen = supports.filter(({ note }) => isNew(note, noteLine(note)));
+  return withinBudget(
+    [...thread, ...(await itemsOf(unseen, workspace))],
+    [...left, ...omitted],
+    budgetTokens,
+  );
 }
 
 async function itemsOf(supports: Support[], { worktree }: Workspace): Promise<ContextItem[]> {
@@ -71,7 +96,7 @@ function withinBudget(offered: ContextItem[], left: Context["omitted"], budgetTo
   const textOf = (some: ContextItem[]): string => notesBlock(some.map(({ text }) => text));
   for (const item of offered) {
     if (estimateTokens(textOf([...items, item])) <= budgetTokens) items.push(item);
-    else omitted.push({ kind: item.kind, ref: item.ref, why: `it does not fit in ${budgetTokens} tokens` });
+    else omitted.push({ kind: item.kind, ref: item.ref, why: `It does not fit in ${budgetTokens} tokens.` });
   }
   return { text: textOf(items), items, omitted: [...omitted, ...left] };
 }

@@ -7,6 +7,7 @@ import { harmlessLine } from "./notes-block.ts";
 const TEXT_TOKENS = 160;
 const KEY_LENGTH = 120;
 const FILES_NAMED = 4;
+const FLAG = "[may be stale; ";
 
 export function noteLine({ kind, key, text, files }: Recallable): string {
   // A pin is the user's own, and half of one may say the opposite.
@@ -23,5 +24,10 @@ export function staleFlag(gone: readonly string[], changed: readonly string[]): 
   const facts = Object.entries({ gone, "changed since": changed })
     .filter(([, files]) => files.length > 0)
     .map(([fact, files]) => `${fact}: ${listSome(files, FILES_NAMED)}`);
-  return facts.length > 0 ? ` ${harmlessLine(`[may be stale; ${facts.join("; ")}]`)}` : "";
+  return facts.length > 0 ? ` ${harmlessLine(`${FLAG}${facts.join("; ")}]`)}` : "";
+}
+
+export function withoutFlag(line: string): string {
+  const at = line.indexOf(` ${FLAG}`);
+  return at === -1 ? line : line.slice(0, at);
 }

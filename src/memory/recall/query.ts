@@ -27,9 +27,7 @@ const PROGRESS_WORDS = new Set(
 export type Query = ReadonlyMap<string, number>;
 
 export function queryOf(prompt: string): Query {
-  const text = prompt.trim();
-  const ends =
-    text.length > 2 * END_LENGTH ? `${text.slice(0, END_LENGTH)}\n${text.slice(-END_LENGTH)}` : text;
+  const ends = endsOf(prompt);
   const [opening = ""] = ends.slice(0, OPENING_LENGTH).split("\n");
   const inOpening = new Set(searchTerms(opening));
   const terms = unique(searchTerms(ends)).filter((term) => !EMPTY_WORDS.has(term));
@@ -39,6 +37,11 @@ export function queryOf(prompt: string): Query {
       (inOpening.has(term) ? 1 : LATER_WEIGHT) * (isPlain(term) ? PLAIN_WEIGHT : 1),
     ]),
   );
+}
+
+export function endsOf(prompt: string): string {
+  const text = prompt.trim();
+  return text.length > 2 * END_LENGTH ? `${text.slice(0, END_LENGTH)}\n${text.slice(-END_LENGTH)}` : text;
 }
 
 /** A word that work on any subject might use. A store of three notes cannot show which those are. */

@@ -1,6 +1,6 @@
 // Which summaries, observations, memories and pins follow the thread, and why the others do not.
 import type { Context } from "../../core/memory/context.ts";
-import { listSome } from "../../core/text.ts";
+import { listSome, shortId, truncate } from "../../core/text.ts";
 import type { Recallable, RecallStore } from "../../store/recall-store.ts";
 import { missingFiles } from "./freshness.ts";
 import { findMatches, type Match } from "./matching.ts";
@@ -16,7 +16,7 @@ const LEAST_LIKENESS = 0.28;
 const NEAR_SHARE = 0.5;
 /** The keys under which retro pins its rules. */
 const RULE_KEY = /^rule-[0-9a-f]{8}$/;
-const RULE = "it is a rule that retro learnt, for every session";
+const RULE = "It is a rule that retro learnt, for every session.";
 /** The share of their terms that makes two notes say the same. */
 const SAME_SHARE = 0.8;
 const LEAST_NEWS = 2;
@@ -54,8 +54,8 @@ export function chooseSupports(search: Search): { supports: Support[]; omitted: 
     for (const support of offered) {
       if (supports.some(({ note }) => note.id === support.note.id)) continue;
       const twin = supports.find(({ note }) => saySame(note, support.note))?.note;
-      const crowded = supports.length < limit ? undefined : `${most} others come before it`;
-      if (passes(support.note, twin ? `it repeats the ${twin.kind} ${twin.ref}` : crowded))
+      const crowded = supports.length < limit ? undefined : `${most} others come before it.`;
+      if (passes(support.note, twin ? `It repeats the ${twin.kind} "${truncate(twin.key, 40)}".` : crowded))
         supports.push(support);
     }
   };
@@ -77,11 +77,11 @@ function related(search: Search, pins: Recallable[], passes: Sieve): (Support & 
     best !== undefined && score >= NEAR_SHARE * best.score && note.files.length > 0;
   const alike = fit.filter((match) => {
     const isRelated = isSure(match) || isNear(match) || isNamed(match);
-    return passes(match.note, isRelated ? undefined : `it shares only ${sharedBy(match, search)}`);
+    return passes(match.note, isRelated ? undefined : `It shares only ${sharedBy(match, search)}.`);
   });
   return alike
     .filter(({ note }) => passes(note, coveredByMemory(note, alike, search)))
-    .map((match) => ({ ...match, why: `it shares ${sharedBy(match, search)}` }));
+    .map((match) => ({ ...match, why: `It shares ${sharedBy(match, search)}.` }));
 }
 
 /** A pin's key is the user's own name for its subject, so half of it is enough: `test_cmd` for "run the tests". */
@@ -99,7 +99,7 @@ function inOrder(store: RecallStore, offered: (Support & Scored)[]): Support[] {
   return rank(offered.map((each, index) => ({ ...each, standing: standings[index] ?? 1 }))).map(
     ({ note, why, standing }) => ({
       note,
-      why: standing < 1 ? `${why}; it ranks lower, as it has hurt` : why,
+      why: standing < 1 ? `${why} It ranks lower, as it has hurt.` : why,
     }),
   );
 }
@@ -109,16 +109,17 @@ function sharedBy({ shared }: Match, { source }: Search): string {
 }
 
 function objectionTo(note: Recallable, { store, worktree, ownSessions }: Search): string | undefined {
-  if (ownSessions.some((id) => id === note.sessionId || id === note.rootId)) return "it is from this session";
+  if (ownSessions.some((id) => id === note.sessionId || id === note.rootId))
+    return "It is from this session.";
   if (note.files.length > 0 && missingFiles(worktree, note.files).length === note.files.length) {
-    return `its files are gone: ${listSome(note.files, 3)}`;
+    return `Its files are gone: ${listSome(note.files, 3)}.`;
   }
   if (note.kind !== "summary") return undefined;
   const goal = new Set(note.keyTerms.split(" "));
   const news = new Set(note.textTerms.split(" ").filter((term) => !goal.has(term) && !isPlain(term)));
-  if (news.size < LEAST_NEWS) return "it says next to nothing beyond its goal";
-  if (store.isLive(note.ref)) return "its session is still at work";
-  return store.isDropped(note.ref) ? "its thread was dropped" : undefined;
+  if (news.size < LEAST_NEWS) return "It says next to nothing beyond its goal.";
+  if (store.isLive(note.ref)) return "Its session is still at work.";
+  return store.isDropped(note.ref) ? "Its thread was dropped." : undefined;
 }
 
 function coveredByMemory({ kind, ref }: Recallable, matches: Match[], search: Search): string | undefined {
@@ -126,7 +127,7 @@ function coveredByMemory({ kind, ref }: Recallable, matches: Match[], search: Se
   const memory = search.store
     .memoriesOf(ref)
     .find((id) => search.wasShown("memory", id) || matches.some(({ note }) => note.ref === id));
-  return memory && `the memory ${memory} stands for it`;
+  return memory && `The memory ${shortId(memory)} stands for it.`;
 }
 
 function saySame(a: Recallable, b: Recallable): boolean {

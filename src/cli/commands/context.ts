@@ -1,0 +1,64 @@
+import { existsSync } from "node:fs";
+import type { Context } from "../../core/memory/context.ts";
+import { shortId } from "../../core/text.ts";
+import { estimateTokens } from "../../core/tokens.ts";
+import { type Records, withRecords } from "../../harness/records.ts";
+import { buildContext, type ContextRequest } from "../../memory/recall/context.ts";
+import { EpisodeStore } from "../../store/episode-store.ts";
+import { loadSettings } from "../../system/settings.ts";
+import { tellUser } from "../../system/stdio.ts";
+import { alignColumns, linesOf, type OutputOptions, print } from "../output.ts";
+
+const OMISSIONS_LISTED = 10;
+
+/** Only what would be sent goes to stdout. */
+export function context(words: string[], options: OutputOptions & { session?: string }): Promise<void> {
+  return withRecords(process.cwd(), async (records) => {
+    const { database } = records;
+    const { workspace = records.workspace, ...asked } =
+      options.session === undefined ? {} : asSession(records, options.session);
+    const budgetTokens = (await loadSettings(workspace)).contextTokens;
+    const built = await buildContext({
+      ...asked,
+      database,
+      workspace,
+      prompt: words.join(" "),
+      budgetTokens,
+    });
+    const tokens = estimateTokens(built.text);
+    print(options, { ...built, tokens, budgetTokens }, () => linesOf(built.text));
+    if (!options.json) tellUser([headline(tokens, budgetTokens), ...reasons(built)].join("\n"));
+  });
+}
+
+function asSession({ database, sessions, workspace }: Records, idPrefix: string): Partial<ContextRequest> {
+  const { id, rootId, worktree } = sessions.get(idPrefix);
+  const store = new EpisodeStore(database);
+  const episodes = store.ofSession(id);
+  const ownThread = episodes.at(-1)?.threadId ?? undefined;
+  return {
+    workspace: existsSync(worktree) ? { ...workspace, worktree } : workspace,
+    sessionId: id,
+    rootId: rootId ?? undefined,
+    ownThread,
+    passOver: episodes.flatMap(({ threadId }) => (threadId && threadId !== ownThread ? [threadId] : [])),
+    alreadyShown: new Set(store.shownIn(id).map(({ kind, ref, text }) => `${kind} ${ref} ${text}`)),
+  };
+}
+
+function headline(tokens: number, budgetTokens: number): string {
+  if (budgetTokens === 0) return "nothing would be sent, as context_tokens is 0.";
+  return tokens === 0
+    ? "nothing would be sent."
+    : `this would be sent: about ${tokens} tokens of ${budgetTokens}.`;
+}
+
+function reasons({ items, omitted }: Context): string[] {
+  const rows = (fate: string, entries: Context["omitted"]): string[][] =>
+    entries.map(({ kind, ref, why }) => [`  ${fate}`, kind, kind === "pin" ? ref : shortId(ref), why]);
+  const unlisted = omitted.length - OMISSIONS_LISTED;
+  return [
+    ...alignColumns([...rows("sent", items), ...rows("left out", omitted.slice(0, OMISSIONS_LISTED))]),
+    ...(unlisted > 0 ? [`  ${unlisted} more were left out; --json lists them.`] : []),
+  ];
+}
