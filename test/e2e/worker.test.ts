@@ -177,6 +177,20 @@ describe("a job", () => {
     expect(site.model.requests).toHaveLength(1);
   });
 
+  test("whose agent the user always wraps makes no session, event or job of its own", async () => {
+    const site = await newJobSite();
+    const { sandbox, database } = site;
+    const real = join(PROJECT, "node_modules/.bin/claude");
+    rmSync(join(sandbox.bin, "claude"));
+    const wrapper = `#!/bin/sh\ncd ${sandbox.repo} && touch wrapped && exec tether wrap ${real} "$@"\n`;
+    sandbox.write(join(sandbox.bin, "claude"), wrapper, 0o755);
+    site.endSession("claude");
+    await sandbox.tether(["worker"], { env: { TETHER_SYNTHESIS: "claude" } });
+    expect([sandbox.read("wrapped"), site.remembered()]).toEqual(["", ONCE]);
+    for (const table of ["sessions", "events", "jobs"])
+      expect(database.prepare(`SELECT * FROM ${table}`).all()).toHaveLength(1);
+  });
+
   test("whose real agent hangs leaves no process when its workers are killed, and then fails", async () => {
     const points = Array.from({ length: MOST_ATTEMPTS }, gate);
     const site = await newJobSite(points.map(({ before }) => before()));
