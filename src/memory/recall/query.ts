@@ -5,9 +5,11 @@ import { isTelling } from "../../registry/matching/plain-words.ts";
 
 /** Of a long prompt, this much of each end is read: the request is before what was pasted, or after it. */
 const END_LENGTH = 1000;
-/** The first line, up to this length, tends to name the subject. */
+/** The first line, up to this length, tends to name the subject. So may the last, after something pasted. */
 const OPENING_LENGTH = 200;
 const LATER_WEIGHT = 0.5;
+/** Past this length, the more was pasted, the less any word of it says. */
+const TYPED_LENGTH = 5000;
 const PLAIN_WEIGHT = 0.5;
 
 const EMPTY_WORDS = new Set(
@@ -29,13 +31,12 @@ export type Query = ReadonlyMap<string, number>;
 export function queryOf(prompt: string): Query {
   const ends = endsOf(prompt);
   const [opening = ""] = ends.slice(0, OPENING_LENGTH).split("\n");
-  const inOpening = new Set(searchTerms(opening));
+  const closing = prompt.length > 2 * END_LENGTH ? ends.slice(-OPENING_LENGTH).split("\n").at(-1) : "";
+  const inRequest = new Set(searchTerms(`${opening} ${closing}`));
   const terms = unique(searchTerms(ends)).filter((term) => !EMPTY_WORDS.has(term));
+  const later = LATER_WEIGHT * Math.min(1, TYPED_LENGTH / prompt.length) ** 0.5;
   return new Map(
-    terms.map((term) => [
-      term,
-      (inOpening.has(term) ? 1 : LATER_WEIGHT) * (isPlain(term) ? PLAIN_WEIGHT : 1),
-    ]),
+    terms.map((term) => [term, (inRequest.has(term) ? 1 : later) * (isPlain(term) ? PLAIN_WEIGHT : 1)]),
   );
 }
 
