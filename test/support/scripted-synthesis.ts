@@ -1,4 +1,7 @@
 // A scripted provider for synthesis. It answers both stages, through any of the modes.
+import { onTestFinished, vi } from "vitest";
+import { configureCodex } from "./drivers/codex.ts";
+import { configure, OFFLINE } from "./drivers/opencode.ts";
 import { say } from "./scripted-model.mjs";
 
 /** The data of a request: `{goal, traces}` at the first stage, `{observations, memories}` at the second. */
@@ -43,4 +46,18 @@ export async function startProvider(
     /** The same for the user's config.yaml, which leaves the variables to a session's own model. */
     config: `synthesis: api\nsynthesis_model: provider/scripted\nendpoints:\n  provider:\n    base_url: ${model.url}/v1\n`,
   };
+}
+
+/** Signs an agent in to the scripted model. `config` is added to the user's own, for Codex and OpenCode. */
+export function signIn(name, sandbox, model, config = undefined) {
+  if (name === "claude") sandbox.env.ANTHROPIC_BASE_URL = model.url;
+  if (name === "codex") configureCodex(sandbox, model, { config });
+  if (name === "opencode") configure(sandbox, model, config);
+  Object.assign(sandbox.env, OFFLINE);
+}
+
+/** For code that runs in the test's own process: `env` is all that it sees. */
+export function liveIn(env) {
+  for (const name of Object.keys({ ...process.env, ...env })) vi.stubEnv(name, env[name]);
+  onTestFinished(() => void vi.unstubAllEnvs());
 }
