@@ -9,6 +9,7 @@ import { collect, describe, listing, parseCount } from "./declarations.ts";
 import { addJobCommands } from "./job-commands.ts";
 import { addMemCommands } from "./mem-commands.ts";
 import { addSessionCommands } from "./session-commands.ts";
+import { addThreadCommands } from "./thread-commands.ts";
 
 export function createProgram(): Command {
   const program = new Command("tether")
@@ -73,6 +74,7 @@ export function createProgram(): Command {
   );
 
   addSessionCommands(program);
+  addThreadCommands(program);
   addMemCommands(program);
   addContextCommand(program);
   addJobCommands(program);

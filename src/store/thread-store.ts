@@ -98,12 +98,22 @@ export class ThreadStore {
       if (ifVersion !== undefined) requireVersion(current, ifVersion);
       const next = change(current);
       if (next === current) return current;
-      return this.write({ ...withoutSecrets(next), version: current.version + 1, updatedAt: Date.now() });
+      return this.write({
+        ...withoutSecrets(next, current),
+        version: current.version + 1,
+        updatedAt: Date.now(),
+      });
     });
   }
 
   remove(id: string): boolean {
     return this.database.prepare("DELETE FROM threads WHERE id = ?").run(id).changes > 0;
+  }
+
+  hasUnmergedWork(): boolean {
+    return this.list({ states: ["active"] }).some((thread) =>
+      this.workOf(thread).some(({ state }) => state === "unmerged"),
+    );
   }
 
   /** A session that waits for its user has no process, and is live all the same. */
@@ -168,9 +178,15 @@ export function requireVersion({ id, version }: Thread, expected: number): void 
   );
 }
 
-/** Its branch and worktree are matched letter for letter, whatever they look like. */
-function withoutSecrets(thread: Thread): Thread {
-  return { ...redactJson(thread), branch: thread.branch, worktree: thread.worktree };
+/** Only the parts that changed. Its branch and worktree are matched letter for letter, whatever they look like. */
+function withoutSecrets(thread: Thread, stored: Partial<Thread> = {}): Thread {
+  const changed = Object.entries(thread).filter(([key, value]) => value !== stored[key as keyof Thread]);
+  return {
+    ...thread,
+    ...redactJson(Object.fromEntries(changed)),
+    branch: thread.branch,
+    worktree: thread.worktree,
+  };
 }
 
 function rowOf(thread: Thread): object {

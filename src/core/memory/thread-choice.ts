@@ -16,9 +16,7 @@ export function chooseAmong(active: Thread[], taken: Set<string>, here: Place & 
   if (active.length === 0) return { why: "No thread is active in this repository." };
   const free = active.filter(({ id }) => !taken.has(id));
   const place = here.branch === null ? "this worktree" : `branch ${here.branch}`;
-  const local = free.filter((thread) =>
-    here.branch === null ? thread.worktree === here.worktree : thread.branch === here.branch,
-  );
+  const local = free.filter((thread) => belongsTo(thread, here));
   if (local.length > 1) return chooseOfSeveral(local, place, here);
   if (local[0]) return { thread: local[0], why: `It is the active thread of ${place}.` };
   if (free.length === 0) return { why: "No active thread is free for this session." };
@@ -29,14 +27,19 @@ export function chooseAmong(active: Thread[], taken: Set<string>, here: Place & 
   };
 }
 
+/** With no branch, as on a detached HEAD or outside git, the worktree stands for it. */
+export function belongsTo(thread: Thread, { branch, worktree }: Place): boolean {
+  return branch === null ? thread.worktree === worktree : thread.branch === branch;
+}
+
 function chooseOfSeveral(threads: Thread[], place: string, here: Place & { prompt: string }): Choice {
   const ofSeveral = `Of the ${threads.length} active threads of ${place}`;
-  const named = namedBy(here.prompt, threads);
-  if (named) return { thread: named, why: `${ofSeveral}, it is the one that the prompt names.` };
   const inWorktree = threads.filter(({ worktree }) => worktree === here.worktree);
   const [only] = inWorktree;
   if (only && inWorktree.length === 1)
     return { thread: only, why: `${ofSeveral}, it is the one in this worktree.` };
+  const named = namedBy(here.prompt, threads);
+  if (named) return { thread: named, why: `${ofSeveral}, it is the one that the prompt names.` };
   const [resumed] = inWorktree.toSorted((a, b) => (b.resumedAt ?? 0) - (a.resumedAt ?? 0));
   if (resumed?.resumedAt && inWorktree.every(({ createdAt }) => createdAt <= (resumed.resumedAt ?? 0))) {
     return { thread: resumed, why: `${ofSeveral}, it is the one that you last resumed here.` };

@@ -9,6 +9,8 @@ import { lineOf } from "./thread-text.ts";
 const LINE_SHARE = 1 / 3;
 const LEAST_LINE_TOKENS = 24;
 const FILES_NAMED = 8;
+const MOST_LESSONS = 2;
+const LESSON_TOKENS = 70;
 
 interface Section {
   heading: string;
@@ -60,8 +62,19 @@ export function threadNotes(
   return render();
 }
 
+/** For an agent that meets this work without taking it up: the latest of what was decided, and of what failed. */
+export function threadLessons(thread: Thread): string[] {
+  const latest = (label: string, entries: { text: string }[]): string[] =>
+    entries.slice(-MOST_LESSONS).map(({ text }) => `${label}: ${shorten(text, LESSON_TOKENS)}`);
+  if (thread.state === "dropped") return [];
+  return [
+    ...latest("Decided in their work", thread.decisions),
+    ...latest("Failed in their work, and not known to be fixed", unresolvedFailures(thread)),
+  ];
+}
+
 /** Keeps both ends, as a failure names its command first and its cause last. */
-export function shorten(line: string, tokens: number): string {
+function shorten(line: string, tokens: number): string {
   if (estimateTokens(line) <= tokens) return line;
   const head = withinTokens(line, tokens / 2 - 2);
   const characters = [...line.slice(head.length)];
@@ -75,14 +88,21 @@ export function shorten(line: string, tokens: number): string {
 function sectionsOf(thread: Thread, missingFiles: string[]): Section[] {
   const newestFirst = (entries: { text: string }[]): string[] => entries.map(({ text }) => text).reverse();
   const notes = [...thread.checkpoints, ...thread.handoffs].filter(({ text }) => text);
-  const lastNote = newestFirst(notes.sort((a, b) => a.at - b.at).slice(-1));
+  notes.sort((a, b) => a.at - b.at);
+  // An agent leaves one at the end of every turn, which must not bury the user's.
+  const lastNotes = [
+    notes.findLast(({ sessionId }) => sessionId === null),
+    notes.findLast(({ sessionId }) => sessionId !== null),
+  ].flatMap((note) =>
+    note ? `From ${note.sessionId === null ? "the user" : "an agent"}: ${note.text}` : [],
+  );
   const steps = openSteps(thread).map(({ text, required }) => (required ? text : `${text} (optional)`));
   const verified = thread.steps.filter(({ state }) => state === "verified").map(({ text }) => text);
   const named = (paths: string[]): string[] =>
     paths.length > 0 ? [lineOf(listSome(paths, FILES_NAMED))] : [];
   const present = thread.files.filter((path) => !missingFiles.includes(path));
   return [
-    { heading: "The user's requirements", lines: thread.requirements, share: 2, rank: 2 },
+    { heading: "Requirements", lines: thread.requirements, share: 2, rank: 2 },
     { heading: "Steps not yet verified, some of which may be done", lines: steps, share: 3, rank: 1 },
     { heading: "Steps that the user has verified", lines: verified, share: 1, rank: 7 },
     {
@@ -92,7 +112,7 @@ function sectionsOf(thread: Thread, missingFiles: string[]): Section[] {
       rank: 0,
     },
     { heading: "Decisions, latest first", lines: newestFirst(thread.decisions), share: 1, rank: 4 },
-    { heading: "The last note left", lines: lastNote, share: 1, rank: 3 },
+    { heading: "The last words left on it", lines: lastNotes, share: 1, rank: 3 },
     { heading: "Files that it changed", lines: named(present), share: 1, rank: 6 },
     {
       heading: "Files that it changed, which are not here now",

@@ -14,6 +14,7 @@ import { unverifiedWork } from "./thread-steps.ts";
 const IDLE_DAYS = 7;
 const IDLE_MS = IDLE_DAYS * 24 * 60 * 60 * 1000;
 const MOST_TRANSITIONS = 50;
+export const CREATED_BY_USER = "the user created it";
 
 /** One of a thread's intents. `at` is when the last thing happened to it. */
 export interface Work {
@@ -53,8 +54,6 @@ export function restIfEmpty(thread: Thread, now: number): Thread {
     return thread;
   return moveTo(thread, "dormant", "its work ended with nothing changed", now);
 }
-
-export const CREATED_BY_USER = "the user created it";
 
 export function resume(thread: Thread, { branch, worktree }: Place, now: number): Thread {
   return { ...moveTo(thread, "active", "the user resumed it", now), branch, worktree, resumedAt: now };

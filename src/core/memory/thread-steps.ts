@@ -35,7 +35,6 @@ export function amendSteps(steps: Step[], planned: string[]): Step[] {
 /** A step that is there already becomes the user's, so that no plan can drop it. */
 export function withStep(thread: Thread, written: string, required: boolean): Thread {
   const text = lineOf(written);
-  if (!text) throw new TetherError("a step needs words that say what is to be done.");
   const known = thread.steps.find((step) => isSameText(step.text, text));
   const fresh = { id: nextId(thread.steps), text, state: "open", verification: null } as const;
   const step: Step = { ...(known ?? fresh), origin: "user", required };
@@ -47,18 +46,19 @@ export function withStep(thread: Thread, written: string, required: boolean): Th
 /** The caller vouches that this is the user's word. With "all", a thread with no required step is verified whole. */
 export function verify(thread: Thread, which: number[] | "all", tree: string | null, now: number): Thread {
   const ids = which === "all" ? openSteps(thread).map(({ id }) => id) : which;
-  const unknown = ids.find(
-    (id) => !thread.steps.some((step) => step.id === id && step.state !== "superseded"),
-  );
-  if (unknown !== undefined) {
-    const show = `tether thread show ${shortId(thread.id)}`;
-    throw new TetherError(`the thread has no step ${unknown}, or a later plan dropped it. Run \`${show}\`.`);
-  }
+  requireSteps(thread, ids);
   const verification = { at: now, ...proofOf(thread, tree) };
   const steps = thread.steps.map(
     (step): Step => (ids.includes(step.id) ? { ...step, state: "verified", verification } : step),
   );
   return { ...thread, steps: withinLimit(steps), ...(which === "all" && { verification }) };
+}
+
+export function requireSteps({ id: threadId, steps }: Thread, ids: number[]): void {
+  const unknown = ids.find((id) => !steps.some((step) => step.id === id && step.state !== "superseded"));
+  if (unknown === undefined) return;
+  const show = `tether thread show ${shortId(threadId)}`;
+  throw new TetherError(`the thread has no step ${unknown}, or a later plan dropped it. Run \`${show}\`.`);
 }
 
 export function openSteps({ steps }: Thread): Step[] {

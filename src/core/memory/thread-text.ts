@@ -1,7 +1,7 @@
 // How text enters a thread. It is redacted before it is cut, as half a secret would not be recognised.
 import { redact } from "../redaction.ts";
 import { printable, truncate } from "../text.ts";
-import { NOTES_CLOSE, NOTES_OPEN } from "./context.ts";
+import { withoutNotes } from "./remembered.ts";
 
 const LINE_LENGTH = 500;
 
@@ -15,13 +15,14 @@ export function endOf(output: string, length: number): string {
   return characters.length <= length ? characters.join("") : `…${characters.slice(1 - length).join("")}`;
 }
 
-/** Whatever their case, spacing and last full stop. */
+/** Whatever their case and last full stop. */
 export function isSameText(one: string, other: string): boolean {
   const plain = (text: string): string => text.toLowerCase().replace(/\.$/, "");
   return plain(one) === plain(other);
 }
 
 function flatten(text: string): string {
-  const unmarked = redact(text).replaceAll(NOTES_OPEN, " ").replaceAll(NOTES_CLOSE, " ");
-  return printable(unmarked).replace(/\s+/g, " ").trim();
+  return printable(redact(withoutNotes(text)))
+    .replace(/\s+/g, " ")
+    .trim();
 }

@@ -1,4 +1,4 @@
-import { type Choice, chooseAmong } from "../../core/memory/thread-choice.ts";
+import { belongsTo, type Choice, chooseAmong } from "../../core/memory/thread-choice.ts";
 import type { Place } from "../../core/memory/thread-shape.ts";
 import { isOpen } from "../../core/memory/thread-states.ts";
 import { shortId } from "../../core/text.ts";
@@ -36,11 +36,11 @@ export function chooseThread(database: Database, chooser: Chooser): ThreadChoice
       : chooseAmong(active, new Set(taken.keys()), chooser);
   const others = active
     .filter(({ id }) => id !== choice.thread?.id)
-    .map(({ id, branch, worktree }) => {
+    .map((thread) => {
+      const { id, branch, worktree } = thread;
       const elsewhere = `It belongs to ${branch === null ? worktree : `branch ${branch}`}.`;
-      const isHere = chooser.branch === null ? worktree === chooser.worktree : branch === chooser.branch;
       const passed = choice.thread ? "Another thread comes first." : choice.why;
-      return { id, why: taken.get(id) ?? (isHere ? passed : elsewhere) };
+      return { id, why: taken.get(id) ?? (belongsTo(thread, chooser) ? passed : elsewhere) };
     });
   return { ...choice, others };
 }

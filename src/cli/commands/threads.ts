@@ -1,0 +1,38 @@
+import { messageOf } from "../../core/errors.ts";
+import { withRecords } from "../../harness/records.ts";
+import { EpisodeStore } from "../../store/episode-store.ts";
+import { ThreadStore } from "../../store/thread-store.ts";
+import { tellUser } from "../../system/stdio.ts";
+import { type OutputOptions, print } from "../output.ts";
+import { describeThread, tabulateThreads } from "../thread-lines.ts";
+import { episodeView, threadView } from "../thread-view.ts";
+import { withMaster } from "../with-master.ts";
+
+export function list(options: OutputOptions & { all?: boolean }): Promise<void> {
+  return withRecords(process.cwd(), async ({ database }) => {
+    const store = await reviewed(new ThreadStore(database));
+    const threads = store.list(options.all ? {} : { states: ["active"] });
+    const none = options.all
+      ? "There are no threads yet. An agent's plan starts one, and so does `tether thread create`."
+      : "No thread is active. Add --all to see the others.";
+    print(options, threads.map(threadView), () => (threads.length > 0 ? tabulateThreads(threads) : [none]));
+  });
+}
+
+export function show(id: string, options: OutputOptions): Promise<void> {
+  return withRecords(process.cwd(), async ({ database }) => {
+    const thread = (await reviewed(new ThreadStore(database))).get(id);
+    const episodes = new EpisodeStore(database).ofThread(thread.id);
+    const view = { ...threadView(thread), episodes: episodes.map(episodeView) };
+    print(options, view, () => describeThread(thread, episodes));
+  });
+}
+
+/** Only the master finds out that work has landed, and it looks when it is asked who is working. */
+async function reviewed(store: ThreadStore): Promise<ThreadStore> {
+  if (!store.hasUnmergedWork()) return store;
+  await withMaster((master) => master.request("status", { all: false })).catch((error) =>
+    tellUser(`work that has just landed may still show as active: ${messageOf(error)}`),
+  );
+  return store;
+}

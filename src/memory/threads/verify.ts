@@ -1,0 +1,75 @@
+// Puts the user's word together with evidence of the files as they are.
+import { isDeepStrictEqual } from "node:util";
+import { ExitCode, TetherError } from "../../core/errors.ts";
+import { type Thread, withEvidence } from "../../core/memory/thread.ts";
+import { requireOpen } from "../../core/memory/thread-states.ts";
+import { openSteps, requireSteps, verify } from "../../core/memory/thread-steps.ts";
+import { describeRejection } from "../../gates/rejection.ts";
+import { type GateRun, runGate } from "../../gates/run-gate.ts";
+import { requireVersion, type ThreadStore } from "../../store/thread-store.ts";
+import { openSandbox } from "../../system/sandbox/sandbox.ts";
+import { loadSettings } from "../../system/settings.ts";
+import { treeState } from "../../system/tree-state.ts";
+import type { Workspace } from "../../system/workspace.ts";
+import { siteOf } from "./site.ts";
+
+interface Check {
+  command: string;
+  signal: AbortSignal;
+}
+
+export interface Word {
+  id: string;
+  which: number[] | "all";
+  check: Check | undefined;
+  ifVersion: number | undefined;
+}
+
+/** Throws if nothing was verified. The check's result is kept even then. */
+export async function verifyThread(store: ThreadStore, here: Workspace, word: Word): Promise<Thread> {
+  const { which, check } = word;
+  let { ifVersion } = word;
+  const seen = requireOpen(store.get(word.id));
+  if (ifVersion !== undefined) requireVersion(seen, ifVersion);
+  if (which !== "all") requireSteps(seen, which);
+  const site = siteOf(seen, here);
+  const tree = await treeState(site);
+
+  if (check) {
+    const { result, cause } = await run(
+      check,
+      site,
+      site.worktree === here.worktree ? process.cwd() : site.worktree,
+    );
+    const keep = (thread: Thread): Thread => withEvidence(thread, { ...result, tree }, { now: Date.now() });
+    const { version } = store.update(seen.id, keep, ifVersion);
+    ifVersion &&= version;
+    if (result.outcome !== "passed") {
+      const { account } = describeRejection(result, cause, "");
+      throw new TetherError(`nothing was verified.\n${account}`, ExitCode.gatesFailed);
+    }
+    if ((await treeState(site)) !== tree) {
+      throw new TetherError(
+        "files changed while the check ran, so nothing was verified. Run it again; if it writes files each time, have git ignore them.",
+      );
+    }
+  }
+
+  const giveWord = (thread: Thread): Thread => {
+    if (which === "all" && !isDeepStrictEqual(openSteps(thread), openSteps(seen))) {
+      throw new TetherError(
+        "the steps changed meanwhile, so nothing was verified. Look at them, and try again.",
+      );
+    }
+    return verify(requireOpen(thread), which, tree, Date.now());
+  };
+  return store.update(seen.id, giveWord, ifVersion);
+}
+
+async function run({ command, signal }: Check, workspace: Workspace, cwd: string): Promise<GateRun> {
+  const { gateTimeoutMs: timeoutMs } = await loadSettings(workspace);
+  const sandbox = await openSandbox({ policy: undefined, workspace, cwd });
+  const ran = await runGate(command, sandbox, { timeoutMs, signal }).finally(() => sandbox.close());
+  if (ran) return ran;
+  throw new TetherError("the check was interrupted, so nothing was verified.", ExitCode.gatesFailed);
+}
