@@ -6,6 +6,7 @@ import { SANDBOX_MODES } from "../system/sandbox/policy.ts";
 import { tellUser } from "../system/stdio.ts";
 import { addContextCommand } from "./context-command.ts";
 import { collect, describe, listing, parseCount } from "./declarations.ts";
+import { addFeedbackCommand } from "./feedback-commands.ts";
 import { addJobCommands } from "./job-commands.ts";
 import { addMemCommands } from "./mem-commands.ts";
 import { addSessionCommands } from "./session-commands.ts";
@@ -77,6 +78,7 @@ export function createProgram(): Command {
   addThreadCommands(program);
   addMemCommands(program);
   addContextCommand(program);
+  addFeedbackCommand(program);
   addJobCommands(program);
 
   const overrides = {

@@ -63,8 +63,8 @@ export interface Turn {
 
 /** Something that a model is told between two steps. */
 export interface Message {
-  /** An `answer` follows a question, and a `correction` anything unfinished. `news` is of colleagues. */
-  kind: "prompt" | "answer" | "correction" | "news";
+  /** An `answer` follows a question, and a `correction` anything unfinished. `news` is of colleagues, and `notes` are from memory. */
+  kind: "prompt" | "answer" | "correction" | "news" | "notes";
   text: string;
   /** Null until it has been delivered. */
   afterStep: number | null;

@@ -1,13 +1,17 @@
 // A run's link to the master. A pipeline's stages share it, and so their claims.
 import { TetherError } from "../core/errors.ts";
 import { type Plan, validatePlan } from "../core/plan.ts";
-import type { Outcome } from "../core/record.ts";
+import type { Outcome, SessionRecord } from "../core/record.ts";
+import { redact } from "../core/redaction.ts";
 import { truncate } from "../core/text.ts";
 import { MasterClient } from "../master/client.ts";
+import { directLedger } from "../memory/episodes/ledger.ts";
+import { type Earlier, earlierWork } from "../memory/episodes/resumption.ts";
+import { SessionMemory } from "../memory/session-memory.ts";
 import { type HoldDisplay, holdTimeoutOf } from "../session/hold.ts";
 import { briefly } from "../session/reporter.ts";
 import { Session } from "../session/session.ts";
-import { openLogger } from "../system/logger.ts";
+import { type Logger, openLogger } from "../system/logger.ts";
 import { outerSession } from "../system/nesting.ts";
 import { createScratchFolder, removeScratchFolder } from "../system/scratch-folder.ts";
 import type { Job } from "./job.ts";
@@ -32,10 +36,14 @@ export class Coordination {
   private readonly job: Job;
   private readonly master: MasterClient;
   private readonly scratchFolder = createScratchFolder();
+  private readonly log: Logger;
+  /** The run, or the stage that is at work. */
+  private current: { goal: string; memory: SessionMemory; earlier: Earlier } | undefined;
 
   constructor(job: Job, { display, isAttended, onFailure }: CoordinationOptions) {
     const { workspace, settings, root, cwd } = job;
     this.job = job;
+    this.log = openLogger(workspace, "shim");
     this.master = new MasterClient(workspace);
     this.sessionId = outerSession() ?? root.id;
     this.session = new Session({
@@ -50,22 +58,45 @@ export class Coordination {
       settings,
       headless: true,
       display: display(this.master),
-      log: openLogger(workspace, "shim"),
+      log: this.log,
+      memory: () => this.current?.memory,
       onFailure,
     });
     this.session.moveTo(cwd);
   }
 
-  /** Waits until work may begin, and returns any news of colleagues. Work that can change nothing needs no plan. */
-  async admit(mayChange: boolean, signal: AbortSignal): Promise<string> {
+  beginSession(session: SessionRecord): SessionMemory {
+    const {
+      records: { database },
+      workspace,
+      settings,
+    } = this.job;
+    const { log } = this;
+    const about = { sessionId: session.id, rootId: session.rootId ?? undefined, takesPrompts: true };
+    const memory = new SessionMemory({
+      ...about,
+      ledger: directLedger(database, log),
+      workspace,
+      settings,
+      log,
+    });
+    const earlier = earlierWork(database, session, log);
+    memory.begin(earlier);
+    this.current = { goal: session.goal, memory, earlier };
+    return memory;
+  }
+
+  /** Waits until work may begin, and returns what to tell the model. Work that can change nothing needs no plan. */
+  async admit(mayChange: boolean, signal: AbortSignal): Promise<{ news: string; notes: string }> {
     const { session } = this;
     if (mayChange && !session.hasPlan) await session.start(planOf(this.job), signal);
-    const news = session.prompt();
-    return session.hasPlan ? news : "";
+    const news = session.beginTurn();
+    return { news: session.hasPlan ? news : "", notes: await this.recall() };
   }
 
   async close({ state }: Outcome): Promise<void> {
     const { session } = this;
+    if (state !== "WAITING_INPUT") this.current?.memory.rest();
     const goodbye =
       state === "WAITING_INPUT"
         ? session.awaitInput()
@@ -73,6 +104,14 @@ export class Coordination {
     await briefly(goodbye);
     this.master.close();
     removeScratchFolder(this.scratchFolder);
+  }
+
+  /** Notes come once, with the goal, and as they will be stored: a resumed run replays them. */
+  private async recall(): Promise<string> {
+    if (!this.current || this.current.earlier.isResumed) return "";
+    const { goal, memory, earlier } = this.current;
+    memory.hear(goal);
+    return redact(await memory.recall(goal, { withThread: earlier.isFirstStage }));
   }
 }
 

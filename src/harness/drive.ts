@@ -2,9 +2,11 @@
 import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import type { FailureCause, Outcome } from "../core/record.ts";
 import type { MasterClient } from "../master/client.ts";
+import { wakeWorker } from "../memory/worker/wake.ts";
 import { ModelError } from "../model/model.ts";
 import type { HoldDisplay } from "../session/hold.ts";
 import { describeHold, UNTRUSTED } from "../session/user-messages.ts";
+import { openLogger } from "../system/logger.ts";
 import { ownIdentity } from "../system/processes.ts";
 import type { RunEvent } from "./api.d.ts";
 import { Coordination } from "./coordination.ts";
@@ -45,6 +47,7 @@ export async function drive(job: Job, audience: Audience = {}): Promise<void> {
     }
   } finally {
     clearInterval(poll);
+    wakeWorker(job.workspace, openLogger(job.workspace, "shim"));
   }
 }
 

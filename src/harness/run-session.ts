@@ -1,9 +1,11 @@
 // Fits one session out with its model, sandbox, tools and gates, and runs its loop.
 import { basename, dirname } from "node:path";
-import type { Outcome, SessionRecord } from "../core/record.ts";
+import type { Outcome, SessionRecord, Turn } from "../core/record.ts";
 import { Verification } from "../gates/verification.ts";
+import type { ToolUse } from "../memory/episodes/capture.ts";
 import { keyVariables } from "../model/open-model.ts";
 import { wrappedVariable } from "../system/nesting.ts";
+import { pathWithin } from "../system/paths.ts";
 import { openSandbox, type Sandbox } from "../system/sandbox/sandbox.ts";
 import type { RunEvent } from "./api.d.ts";
 import type { Coordination } from "./coordination.ts";
@@ -14,6 +16,7 @@ import { History } from "./loop/history.ts";
 import { Loop } from "./loop/loop.ts";
 import { pipelineSpecSchema, policyOf, type RunSpec, runSpecsOf } from "./spec.ts";
 import { modelAt } from "./start.ts";
+import type { PreparedCall, ToolResult } from "./tools/tool.ts";
 import { openTools } from "./tools/toolbox.ts";
 
 /** In characters. In a small context it is less, so that one output takes about a quarter. */
@@ -57,7 +60,14 @@ async function runLoop(
   const { id } = session;
   const isReadOnly = spec.policy.mode === "read-only";
   const model = modelAt(running, spec.model);
-  const history = new History({ store: sessions.turns, sessionId: id, inboxId: root.id, originals });
+  const memory = coordination.beginSession(session);
+  const history = new History({
+    store: sessions.turns,
+    sessionId: id,
+    inboxId: root.id,
+    originals,
+    onMessage: (text) => memory.hear(text),
+  });
   const timeoutMs = settings.commandTimeoutMs;
   const tools = openTools(spec.tools, customTools, { records, session, sandbox, cwd, isReadOnly, timeoutMs });
 
@@ -72,12 +82,14 @@ async function runLoop(
           onResults(results, tree) {
             const when = { tree, step: history.lastStep + 1, at: Date.now() };
             for (const result of results) sessions.turns.addEvidence(id, { ...result, ...when });
+            memory.gatesRan(results, tree);
           },
         });
-  const news = await coordination.admit(!isReadOnly, signal);
-  if (news) history.addNews(news);
+  const { news, notes: recalled } = await coordination.admit(!isReadOnly, signal);
+  if (recalled) history.add("notes", recalled);
+  if (news) history.add("news", news);
 
-  return new Loop({
+  const outcome = await new Loop({
     model,
     system: framing(tools, spec.skill?.instructions),
     history,
@@ -86,8 +98,16 @@ async function runLoop(
       tools,
       longestOutput: Math.min(LONGEST_OUTPUT, model.contextTokens),
       hasUnreadMessages: () => history.hasUnreadMessages,
-      onOutput: ({ step, toolCmd }, text) =>
-        notes.keep({ kind: "output", sessionId: id, step, key: toolCmd ?? "", text }),
+      onResult(turn, call, result) {
+        notes.keep({
+          kind: "output",
+          sessionId: id,
+          step: turn.step,
+          key: turn.toolCmd ?? "",
+          text: result.output,
+        });
+        memory.toolEnded(toolUseOf(turn, call, result, workspace.worktree));
+      },
     }),
     maxSteps: spec.maxSteps,
     pins: () =>
@@ -98,6 +118,33 @@ async function runLoop(
     emit,
     signal,
   }).run();
+  if (outcome.state !== "FAILED")
+    memory.turnEnded(outcome.text, { waitsForAnswer: outcome.state === "WAITING_INPUT" });
+  memory.end(outcome);
+  return outcome;
+}
+
+function toolUseOf(
+  { step, toolCmd }: Turn,
+  { effect, shell, reads }: PreparedCall,
+  { output, failed = false, failedByExit }: ToolResult,
+  worktree: string,
+): ToolUse {
+  const within = (files: string[]): string[] =>
+    failed ? [] : files.flatMap((file) => pathWithin(worktree, file) || []);
+  const read = within(reads ? [reads] : []);
+  const modified = within(effect.kind === "edit" ? effect.edits.map(({ file }) => file) : []);
+  return {
+    id: `step ${step}`,
+    at: Date.now(),
+    cmd: toolCmd ?? "",
+    shell,
+    read,
+    modified,
+    output,
+    failed,
+    failedByExit,
+  };
 }
 
 /** The files that say how the work is judged, which the work must not change. */

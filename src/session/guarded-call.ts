@@ -38,6 +38,10 @@ export class GuardedCall {
     this.drafts = new Drafts(scratchFolder, this.id);
   }
 
+  get command(): string | undefined {
+    return this.effect.kind === "shell" ? this.effect.command : undefined;
+  }
+
   get hasMoreToWrite(): boolean {
     return this.unwritten.length > 0 || this.unseenIn.length > 0;
   }

@@ -2,6 +2,7 @@
 
 import { excerpt } from "../core/excerpt.ts";
 import type { GateResult, Outcome } from "../core/record.ts";
+import { type MemoryParts, SessionMemory } from "../memory/session-memory.ts";
 import { type Kept, NoteStore } from "../store/note-store.ts";
 import { SessionStore } from "../store/session-store.ts";
 import { WriteBehind } from "../store/write-behind.ts";
@@ -12,11 +13,12 @@ import { commandLineOf } from "./journal/command-line.ts";
 import type { AgentEvent, EventOf } from "./journal/events.ts";
 import { Steps } from "./journal/steps.ts";
 import { TimeOrder } from "./journal/time-order.ts";
+import { ToolUses } from "./journal/tool-uses.ts";
 
 const OUTPUT_LENGTH = 4000;
 const WORDS_LENGTH = 16_000;
 
-export interface JournalParts {
+export interface JournalParts extends Pick<MemoryParts, "settings" | "takesPrompts"> {
   workspace: Workspace;
   id: string;
   agent: string;
@@ -25,7 +27,11 @@ export interface JournalParts {
 }
 
 export class Journal {
+  /** Its writes share this record's queue, and it hears of tools and gates from here. */
+  readonly memory: SessionMemory;
+
   private readonly parts: JournalParts;
+  private readonly toolUses: ToolUses;
   private readonly writes: WriteBehind;
   private readonly steps = new Steps();
   private readonly order = new TimeOrder(() => this.writeSteps());
@@ -37,7 +43,19 @@ export class Journal {
 
   constructor(parts: JournalParts) {
     this.parts = parts;
-    this.writes = new WriteBehind(databasePath(parts.workspace), parts.log);
+    const writes = new WriteBehind(databasePath(parts.workspace), parts.log);
+    this.writes = writes;
+    this.toolUses = new ToolUses(parts.workspace.worktree);
+    this.memory = new SessionMemory({
+      ...parts,
+      sessionId: parts.id,
+      ledger: {
+        add: (write) => writes.add(write),
+        addInOrder: (at, write) => this.schedule(at, () => writes.add(write)),
+        caughtUp: () => writes.caughtUp(),
+        connection: () => writes.connection(),
+      },
+    });
   }
 
   /** With no goal, the first prompt becomes it. */
@@ -46,6 +64,7 @@ export class Journal {
     const session = { id, agent, cwd, goal, worktree: workspace.worktree };
     this.goal = goal;
     this.write((store) => store.create({ ...session, kind: "wrap", state: "RUNNING", owner: ownIdentity() }));
+    this.memory.begin();
   }
 
   /** Events may come late and out of order: they are recorded by their time. */
@@ -56,6 +75,7 @@ export class Journal {
   /** Keeps each result as evidence, and a `gate_fail` step unless all passed. */
   gatesRan(results: GateResult[], tree: string | null, toldAgent: string | undefined): void {
     const at = Date.now();
+    this.guarded(() => this.memory.gatesRan(results, tree));
     this.schedule(at, () => {
       const asked = { tree, at, step: this.steps.finishing };
       for (const result of results)
@@ -67,8 +87,9 @@ export class Journal {
   }
 
   /** A `completed` step, unless the turn has ended because its gates kept failing. */
-  turnEnded(lastMessage: string): void {
+  turnEnded(lastMessage: string, gatesExhausted = false): void {
     const at = Date.now();
+    this.guarded(() => this.memory.turnEnded(lastMessage, { gatesExhausted }));
     this.schedule(at, () => {
       if (this.areGatesFailing) return;
       const text = excerpt(lastMessage, WORDS_LENGTH);
@@ -79,6 +100,10 @@ export class Journal {
 
   /** Writes all that is left; only the first call counts. COMPLETED with no text takes the last message. */
   end(outcome: Outcome): void {
+    this.guarded(() => {
+      this.memory.end(outcome);
+      this.memory.rest();
+    });
     this.order.releaseAll();
     // It has exited without waiting for what ran in the background.
     if (this.turn === "paused" && outcome.state === "COMPLETED")
@@ -99,6 +124,7 @@ export class Journal {
           this.turn = "over";
         };
       case "paused":
+        this.memory.turnEnded(event.lastMessage);
         return this.takeLastMessage.bind(this, excerpt(event.lastMessage, WORDS_LENGTH), "paused");
       case "text":
       case "thinking":
@@ -107,10 +133,16 @@ export class Journal {
         return this.takeUsage.bind(this, event);
       case "call": {
         const { action, ...call } = event;
-        return this.steps.call.bind(this.steps, call, commandLineOf(action, this.parts.workspace.worktree));
+        const line = commandLineOf(action, this.parts.workspace.worktree);
+        this.toolUses.call(event, line.toolCmd ?? "");
+        return this.steps.call.bind(this.steps, call, line);
       }
-      case "result":
-        return this.takeResult.bind(this, { ...event, output: excerpt(event.output, OUTPUT_LENGTH) });
+      case "result": {
+        const result = { ...event, output: excerpt(event.output, OUTPUT_LENGTH) };
+        const use = this.toolUses.answer(result);
+        if (use) this.memory.toolEnded(use);
+        return this.takeResult.bind(this, result);
+      }
     }
   }
 

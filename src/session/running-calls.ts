@@ -18,6 +18,8 @@ export interface Harvest {
   writes: Write[];
   /** The calls that will write nothing more. */
   over: string[];
+  /** The one command that can have made the writes that were not announced. */
+  command: string | undefined;
   /** By worktree, for those in which a command ran. */
   branches: Map<string, string | null>;
   /** Call once the master has been told. */
@@ -75,6 +77,8 @@ export class RunningCalls {
     }
     const over = this.calls.filter((call) => isOver(call) || !call.hasMoreToWrite);
 
+    const [suspect, ...others] = this.calls.filter(({ unseenIn }) => unseenIn.length > 0);
+
     const branches = new Map<string, string | null>();
     for (const [worktree, watch] of this.watches) {
       if (!this.watched.has(worktree)) continue;
@@ -95,6 +99,7 @@ export class RunningCalls {
     return {
       writes: writes.slice(0, MOST_WRITES),
       over: over.map(({ id }) => id),
+      command: others.length === 0 ? suspect?.command : undefined,
       branches,
       dispose,
     };

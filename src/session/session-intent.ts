@@ -3,6 +3,7 @@ import type { Claimant } from "../core/intent.ts";
 import { redactJson } from "../core/redaction.ts";
 import type { Alert, Continue, Handoff, Refusal } from "../core/verdict.ts";
 import type { MasterClient } from "../master/client.ts";
+import type { SessionMemory } from "../memory/session-memory.ts";
 import type { PlanContext } from "../registry/registry.ts";
 import { currentBranch } from "../system/git.ts";
 import type { Logger } from "../system/logger.ts";
@@ -34,6 +35,8 @@ export interface IntentParts {
   scratchFolder: string;
   display: HoldDisplay;
   log: Logger;
+  /** Asked each time, as every stage of a pipeline has its own. */
+  memory(): SessionMemory | undefined;
 }
 
 export interface Ask {
@@ -192,7 +195,11 @@ export class SessionIntent {
           // A call may be held under a plan that is not.
           if (call || !this.asking.isBusy)
             this.hold.end(verdict.verdict === "continue" ? verdict.handoffs : undefined);
-          if (verdict.verdict === "continue") this.reporter.hear(verdict.alerts);
+          if (verdict.verdict === "continue") {
+            const { branch, worktree } = this.place;
+            this.reporter.hear(verdict.alerts);
+            this.parts.memory()?.accept(proposal.plans, { intentId: this.id, branch, worktree });
+          }
           return verdict;
         }
       }
@@ -207,7 +214,11 @@ export class SessionIntent {
   private windDown(send: Report): Promise<void> {
     this.hold.end();
     this.reportWrites(() => true);
-    return this.report(send);
+    return this.report(async (master) => {
+      // Whoever waits for this work is told of its thread.
+      await this.parts.memory()?.caughtUp();
+      await send(master);
+    });
   }
 
   private reportWrites(isOver: (call: GuardedCall) => boolean): void {
@@ -215,8 +226,10 @@ export class SessionIntent {
     if (!place) return;
     void reporter.send(async () => {
       if (running.isEmpty) return;
-      const { branches, dispose, ...harvest } = await running.harvest(isOver);
+      const { branches, dispose, command, ...harvest } = await running.harvest(isOver);
       this.writesFound += harvest.writes.length;
+      const files = harvest.writes.flatMap(({ worktree, path }) => (worktree === place.worktree ? path : []));
+      if (files.length > 0) this.parts.memory()?.wrote(this.id, files, command);
       if (branches.has(place.worktree)) place.branch = branches.get(place.worktree) ?? null;
       reporter.keep(
         { intent: this.id, ...harvest, branch: place.branch, context: this.contextAt(place) },

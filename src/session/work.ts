@@ -2,6 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { TetherError } from "../core/errors.ts";
 import type { Plan } from "../core/plan.ts";
 import type { Continue, Handoff, Refusal } from "../core/verdict.ts";
+import { realDestination } from "../system/paths.ts";
+import { WorktreeFinder } from "../system/worktree-finder.ts";
 import { PLAN_FIRST, PLAN_REPLACED } from "./agent-messages.ts";
 import { MAIN_AGENT, type Refused, type TurnEnd } from "./checkpoints.ts";
 import type { GuardedCall } from "./guarded-call.ts";
@@ -39,6 +41,12 @@ export class Work {
 
   get isOnUserPlan(): boolean {
     return this.plans.userPlan !== undefined;
+  }
+
+  /** An agent can move to another worktree of the clone while it runs. */
+  async worktree(): Promise<string> {
+    const { workspace } = this.parts;
+    return (await new WorktreeFinder(workspace).find(realDestination(this.cwd))) ?? workspace.worktree;
   }
 
   takeUserPlan(plan: Plan, id: string | undefined): SessionIntent {
@@ -106,7 +114,7 @@ export class Work {
     else this.intent?.idle(idleReleaseMs);
   }
 
-  leaveConversation(): void {
+  dropPlans(): void {
     this.plans.forget();
     this.refuseWaitingCalls({ allowed: false, tellAgent: PLAN_FIRST });
     this.proposeIfChanged();

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { v4 as uuid } from "uuid";
 import { MasterClient } from "../master/client.ts";
+import { wakeWorker } from "../memory/worker/wake.ts";
 import type { Agent } from "../profiles/classify.ts";
 import { holdTimeoutOf } from "../session/hold.ts";
 import { Journal } from "../session/journal.ts";
@@ -49,7 +50,15 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
   const sessionId = outerSession() ?? ownId;
   const name = agent?.profile.name ?? basename(run.command.file);
   // A nested command shares the outer one's intents, but has a record of its own.
-  const journal = new Journal({ workspace, id: ownId, agent: name, cwd: process.cwd(), log });
+  const journal = new Journal({
+    workspace,
+    id: ownId,
+    agent: name,
+    cwd: process.cwd(),
+    settings,
+    takesPrompts: agent !== undefined,
+    log,
+  });
   const scratchFolder = createScratchFolder();
   const display = new ShimHoldDisplay({ offersOverrides: !isWrapped(), master });
   const session = new Session({
@@ -64,7 +73,8 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
     headless,
     display,
     log,
-    onTurnEnded: (lastMessage) => journal.turnEnded(lastMessage),
+    memory: () => journal.memory,
+    onTurnEnded: (lastMessage, gates) => journal.turnEnded(lastMessage, gates === "exhausted"),
     onFailure: () => display.child && endChild(display.child),
   });
   const wrapped = wrappedVariable(sessionId);
@@ -113,6 +123,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
       status = await child.exited;
     }
     await guard?.close();
+    await briefly(session.finishCalls());
     if (session.failure) throw session.failure;
     status = await gates.judge(status, child.wasInterrupted());
     journal.end(outcomeOf(status));
@@ -123,6 +134,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
   } finally {
     const succeeded = status !== undefined && "code" in status && status.code === 0 && !session.failure;
     await briefly(session.close(succeeded ? "finished" : "interrupted"));
+    wakeWorker(workspace, log);
     gates.close();
     master.close();
     removeScratchFolder(scratchFolder);

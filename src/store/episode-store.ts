@@ -92,13 +92,9 @@ export class EpisodeStore {
     return this.selectShown("kind = ? AND ref = ?", kind, ref);
   }
 
-  /** The same, for a pin's whole key or the start of a memory's or an observation's id. */
-  effectsOfNamed(name: string): Showing[] {
-    return this.selectShown(
-      "kind = 'pin' AND ref = ? OR kind IN ('memory', 'observation') AND instr(ref, lower(?)) = 1",
-      name,
-      name,
-    );
+  /** The same, for every item that has an id of its own which starts so. */
+  effectsStartingWith(idPrefix: string): Showing[] {
+    return this.selectShown("kind IN ('thread', 'memory', 'observation') AND instr(ref, ?) = 1", idPrefix);
   }
 
   private select(clauses: string, ...parameters: unknown[]): Episode[] {

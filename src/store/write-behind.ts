@@ -1,4 +1,5 @@
 // Writes for a process that must never wait for the database, nor fail with it.
+import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf } from "../core/errors.ts";
 import type { Logger } from "../system/logger.ts";
 import { joinDatabase, requireOwnFormat } from "./database.ts";
@@ -8,6 +9,8 @@ const BATCH_MS = 200;
 /** SQLite waits on the event loop, where keystrokes wait behind it. */
 const BUSY_MS = 5;
 const LAST_BUSY_MS = 2000;
+const CATCH_UP_MS = 1000;
+const RETRY_MS = 20;
 const MOST_AT_ONCE = 50;
 export const MOST_WAITING = 2000;
 
@@ -35,6 +38,21 @@ export class WriteBehind {
     this.flushIn(BATCH_MS);
   }
 
+  /** Makes the writes that wait now, unless the database stays busy. */
+  async caughtUp(): Promise<void> {
+    const deadline = performance.now() + CATCH_UP_MS;
+    while (this.waiting.length > 0 && !this.isClosed && performance.now() < deadline) {
+      const wasBusy = !this.flush(MOST_AT_ONCE, BUSY_MS);
+      if (this.waiting.length > 0) await sleep(wasBusy ? RETRY_MS : 0);
+    }
+  }
+
+  /** Also for reading. Throws if there is none to be had. */
+  connection(busyMs: number = BUSY_MS): Database {
+    this.database ??= joinDatabase(this.path, busyMs);
+    return this.database;
+  }
+
   /** Makes the writes that wait, and then `last`, which a full queue does not keep out. */
   close(last: Write): void {
     if (this.isClosed) return;
@@ -58,8 +76,7 @@ export class WriteBehind {
   /** False if the database was busy, and the writes still wait. */
   private flush(count: number, busyMs: number): boolean {
     try {
-      this.database ??= joinDatabase(this.path, busyMs);
-      const { database } = this;
+      const database = this.connection(busyMs);
       database.pragma(`busy_timeout = ${busyMs}`);
       database
         .transaction(() => {

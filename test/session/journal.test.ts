@@ -27,6 +27,7 @@ function journalIn(stateFolder, id = "s") {
     id,
     agent: "a",
     cwd: "/repo",
+    settings: { synthesis: { mode: "off" } },
     log,
   });
   journal.begin();
@@ -220,7 +221,8 @@ test("what is recorded while the database is locked is written once it is free, 
   expect(store.find("s")).toBeUndefined();
   database.exec("COMMIT");
   vi.advanceTimersByTime(1000);
-  expect(store.turns.totalsOf("s").steps).toBe(MOST_WAITING - 1);
+  // The session and its job have the first places.
+  expect(store.turns.totalsOf("s").steps).toBe(MOST_WAITING - 2);
   journal.end(DONE);
   expect(store.get("s").state).toBe("COMPLETED");
   expect(warnings).toContain("the record is incomplete");

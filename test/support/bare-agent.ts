@@ -59,7 +59,7 @@ export async function startBareAgent(
         options,
       ),
     read: () => callTool({ kind: "none" }, () => {}),
-    prompt: () => session.prompt(),
+    prompt: () => session.beginTurn(),
     start: (signal) => session.start({ summary, steps: [], ...plan }, signal),
     stop: (end = {}, signal = stopWaiting.signal) =>
       session.stop({ lastMessage: "Done.", background: "none", ...end }, signal),
@@ -96,6 +96,7 @@ export async function startBareAgent(
       note: (message) => agent.notes.push(message),
     },
     log: { warn: (details, message) => agent.warnings.push(`${message}: ${details.err}`) },
+    memory: () => undefined,
     onFailure: () => {},
   });
   const identity = { NAME: "tether", EMAIL: "tether@example.com" };
@@ -158,7 +159,7 @@ export async function startBareAgent(
     });
   }
   if (intentId) return agent;
-  session.prompt();
+  session.beginTurn();
   if (plan) agent.statePlan(plan);
   return agent;
 }

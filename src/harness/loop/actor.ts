@@ -5,7 +5,7 @@ import { cutMiddle, truncate } from "../../core/text.ts";
 import type { Reply, ToolCall } from "../../model/model.ts";
 import { MAIN_AGENT } from "../../session/checkpoints.ts";
 import type { Session } from "../../session/session.ts";
-import { type Action, type Tool, UsageError } from "../tools/tool.ts";
+import { type Action, type PreparedCall, type Tool, type ToolResult, UsageError } from "../tools/tool.ts";
 import { DONE_USAGE, explainBadCall, readAction, readCall, usageOf } from "./act.ts";
 import { unquoted } from "./words.ts";
 
@@ -25,8 +25,8 @@ export interface ActorParts {
   tools: readonly Tool[];
   longestOutput: number;
   hasUnreadMessages(): boolean;
-  /** Called with what a tool has found out about the project. */
-  onOutput(turn: Turn, output: string): void;
+  /** Called with what a tool has found out about the project, or done to it. */
+  onResult(turn: Turn, call: PreparedCall, result: ToolResult): void;
 }
 
 export class Actor {
@@ -61,8 +61,9 @@ export class Actor {
   }
 
   private async use(tool: Tool, action: Action, turn: Turn, signal: AbortSignal): Promise<StepResult> {
-    const { session, longestOutput, onOutput } = this.parts;
-    const { effect, run } = tool.prepare(action);
+    const { session, longestOutput, onResult } = this.parts;
+    const call = tool.prepare(action);
+    const { effect, run } = call;
     const answer = await session.beforeTool({ effect, author: MAIN_AGENT, reply: turn.step }, signal);
     if (!answer.allowed) return { eventType: "tool_error", output: answer.tellAgent };
 
@@ -71,8 +72,8 @@ export class Actor {
       failed: true,
     }));
     const output = cutMiddle(result.output, longestOutput) || "(no output)";
-    if (!tool.isRecall) onOutput(turn, output);
     const news = [answer.tellAgent, await session.afterTool(MAIN_AGENT)].filter(Boolean).join("\n");
+    if (!tool.isRecall) onResult(turn, call, { ...result, output });
     return { eventType: result.failed ? "tool_error" : "ok", output, news };
   }
 

@@ -19,10 +19,13 @@ export interface Folding {
   pins: string;
 }
 
-/** What the user said is never folded or dropped. */
+/** What the user said is never folded or dropped. Notes come first, so that the goal has the last word. */
 export function conversationOf({ turns, messages }: Past, folding: Folding): ChatMessage[] {
   const saidAfter = (step: number): ChatMessage[] =>
-    messages.filter(({ afterStep }) => afterStep === step).map(({ text }) => ({ role: "user", text }));
+    messages
+      .filter(({ afterStep }) => afterStep === step)
+      .sort((a, b) => Number(b.kind === "notes") - Number(a.kind === "notes"))
+      .map(({ text }) => ({ role: "user", text }));
   const lastDropped = turns.findLast(({ reply }) => reply <= folding.droppedThrough);
   const reminders = [lastDropped && `[Steps 1 to ${lastDropped.step} are no longer shown.]`, folding.pins];
   return [

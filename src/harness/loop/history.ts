@@ -23,6 +23,7 @@ export interface HistoryParts {
   /** Where `send` leaves messages: this session, or its pipeline. */
   inboxId: string;
   originals: Originals;
+  onMessage(text: string): void;
 }
 
 export class History {
@@ -46,7 +47,10 @@ export class History {
   }
 
   get stepsSinceUserSpoke(): number {
-    return this.lastStep - (this.messages.findLast(({ kind }) => kind !== "news")?.afterStep ?? 0);
+    return (
+      this.lastStep -
+      (this.messages.findLast(({ kind }) => kind !== "news" && kind !== "notes")?.afterStep ?? 0)
+    );
   }
 
   get hasUnreadMessages(): boolean {
@@ -55,15 +59,16 @@ export class History {
 
   /** Returns whether there were any. */
   takeMessages(): boolean {
-    const { store, inboxId, sessionId, originals } = this.parts;
+    const { store, inboxId, sessionId, originals, onMessage } = this.parts;
     const delivered = store.deliver(inboxId, { to: sessionId, afterStep: this.lastStep });
     this.messages.push(...originals.restore(delivered));
+    for (const { text } of delivered) onMessage(text);
     return delivered.length > 0;
   }
 
-  addNews(text: string): void {
-    this.parts.store.tell(this.parts.sessionId, "news", text, this.lastStep);
-    this.messages.push({ kind: "news", text, afterStep: this.lastStep, at: Date.now() });
+  add(kind: "news" | "notes", text: string): void {
+    this.parts.store.tell(this.parts.sessionId, kind, text, this.lastStep);
+    this.messages.push({ kind, text, afterStep: this.lastStep, at: Date.now() });
   }
 
   /** Until `end` says otherwise, the step is on record as interrupted. */

@@ -21,6 +21,7 @@ export function bashTool({ sandbox, cwd, timeoutMs, isReadOnly }: BashParts): To
       const { script, stdin } = scriptOf(action, cwd);
       return {
         effect: isReadOnly ? { kind: "none" } : { kind: "shell", command: script, cwd },
+        shell: script,
         run: async (signal) => describe(await sandbox.run(script, { timeoutMs, stdin, signal }), timeoutMs),
       };
     },
@@ -59,5 +60,9 @@ function describe({ ending, exitCode, output }: ShellResult, timeoutMs: number):
     aborted: "interrupted",
     "not started": "the command could not be started",
   }[ending];
-  return { output: `${output.trimEnd()}\n[${why}]`.trimStart(), failed: true };
+  return {
+    output: `${output.trimEnd()}\n[${why}]`.trimStart(),
+    failed: true,
+    failedByExit: ending === "exited",
+  };
 }

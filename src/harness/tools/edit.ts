@@ -32,8 +32,8 @@ export function editTool({ sandbox }: { sandbox: Resolver }): Tool {
 }
 
 function prepareView(request: ViewRequest, sandbox: Resolver): PreparedCall {
-  sandbox.resolve(request.path, "read");
   return {
+    reads: sandbox.resolve(request.path, "read"),
     effect: { kind: "none" },
     run: async () => ({ output: view(sandbox.resolve(request.path, "read"), request) }),
   };

@@ -13,10 +13,15 @@ export interface Action {
 export interface ToolResult {
   output: string;
   failed?: boolean;
+  /** A command ran and exited with a failing status. */
+  failedByExit?: boolean;
 }
 
 export interface PreparedCall {
   effect: ToolEffect;
+  /** For memory: the script that it runs, or the file that it shows. */
+  shell?: string;
+  reads?: string;
   /** Called once the effect has been allowed, which may be much later. */
   run(signal: AbortSignal): Promise<ToolResult>;
 }

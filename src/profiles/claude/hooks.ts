@@ -115,14 +115,14 @@ export class ClaudeHooks {
     this.parts.session.leaveConversation();
   }
 
-  private prompt(text: string): object {
+  private async prompt(text: string): Promise<object> {
     const { session, listener, recorder, onPrompt } = this.parts;
     onPrompt();
     // A finished background task reports as a prompt, but is the same turn going on.
     if (text.trimStart().startsWith("<task-notification>")) return {};
     recorder.prompt(text);
     listener.beginTurn();
-    return withContext("UserPromptSubmit", session.prompt());
+    return withContext("UserPromptSubmit", await session.prompt(text));
   }
 
   private async beforeTool(use: z.infer<typeof toolUseSchema>, signal: AbortSignal): Promise<object> {

@@ -5,6 +5,7 @@ import type { Action, AgentEvent, CallOutcome } from "../../session/journal/even
 import { textOf } from "../content.ts";
 
 const REJECTED = /^<tool_use_error>(?:InputValidationError|Error: No such tool)/;
+const EXITED = /^Exit code \d/;
 const FILE_TOOLS = new Map<string, "view" | "write" | "replace">([
   ["Read", "view"],
   ["Write", "write"],
@@ -62,9 +63,9 @@ export function recordedEventsIn(record: unknown, fromSubagent: boolean): AgentE
     const block = blockSchema.safeParse(item).data;
     if (block?.type === "tool_result") {
       const output = textOf(block.content);
-      return [
-        { at, kind: "result", callId: block.tool_use_id, outcome: outcomeOf(block.is_error, output), output },
-      ];
+      const outcome = outcomeOf(block.is_error, output);
+      const failedByExit = (block.is_error && EXITED.test(output)) || undefined;
+      return [{ at, kind: "result", callId: block.tool_use_id, outcome, output, failedByExit }];
     }
     if (!block || line.type === "user") return [];
     if (block.type === "tool_use")

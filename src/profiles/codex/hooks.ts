@@ -94,7 +94,7 @@ export class CodexHooks {
     session.moveTo(event.cwd);
     thread.haltedIn = undefined;
     session.drafting = thread.isInPlanMode;
-    const context = session.prompt();
+    const context = await session.prompt(event.prompt);
     const advice = event.transcript_path || session.hasPlan ? "" : PLAN_GOES_LAST;
     return withContext("UserPromptSubmit", thread.tell(`${context}\n${advice}`));
   }

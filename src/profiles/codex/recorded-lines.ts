@@ -61,6 +61,7 @@ export interface Result {
   callId: string;
   outcome: CallOutcome;
   output: string;
+  failedByExit?: true;
 }
 
 export type RecordedLine = { at: number } & (
@@ -122,6 +123,7 @@ function lineOfCompletion(payload: unknown, at: number): RecordedLine | undefine
     callId: item.id,
     outcome: item.status === "completed" ? "ok" : "tool_error",
     output,
+    failedByExit: (item.type === "CommandExecution" && item.status === "failed") || undefined,
   };
 }
 

@@ -114,8 +114,8 @@ export class Recorder {
     this.answer(result, at);
   }
 
-  private answer({ callId, outcome, output }: Result, at: number): void {
+  private answer({ callId, outcome, output, failedByExit }: Result, at: number): void {
     this.unanswered.delete(callId);
-    this.journal.record({ at, kind: "result", callId, outcome, output });
+    this.journal.record({ at, kind: "result", callId, outcome, output, failedByExit });
   }
 }

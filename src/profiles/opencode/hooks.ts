@@ -125,13 +125,13 @@ export class OpenCodeHooks {
     this.stopping = new AbortController();
   }
 
-  private prompt({
+  private async prompt({
     sessionID,
     directory,
     parentID,
     isSynthetic,
     text,
-  }: RequestOf<"prompt">): Answers["prompt"] {
+  }: RequestOf<"prompt">): Promise<Answers["prompt"]> {
     const { session, journal, onPrompt } = this.parts;
     this.parser.follow(sessionID, Date.now());
     this.recorder.follow(sessionID, directory, Date.now());
@@ -153,8 +153,8 @@ export class OpenCodeHooks {
     if (text) journal.record({ at: Date.now(), kind: "prompt", text });
     this.conversation = { sessionID, directory };
     session.moveTo(directory);
-    this.notes.add(sessionID, session.prompt());
     onPrompt();
+    this.notes.add(sessionID, await session.prompt(text));
     return {};
   }
 

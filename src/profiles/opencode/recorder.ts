@@ -126,10 +126,10 @@ function eventsOfCall(part: z.infer<typeof toolSchema>, reply: Reply, directory:
     action: actionOf(tool, state.input, directory),
   };
   if (state.status === "running") return [call];
-  return [
-    call,
-    { at: end, kind: "result", callId, outcome: outcomeOf(part), output: state.error ?? state.output ?? "" },
-  ];
+  const outcome = outcomeOf(part);
+  const output = state.error ?? state.output ?? "";
+  const failedByExit = (outcome !== "ok" && typeof state.metadata?.exit === "number") || undefined;
+  return [call, { at: end, kind: "result", callId, outcome, output, failedByExit }];
 }
 
 function outcomeOf({ tool, state }: z.infer<typeof toolSchema>): CallOutcome {

@@ -27,7 +27,14 @@ export type AgentEvent = { at: number } & (
   | { kind: "usage"; reply: Reply; model?: string; inputTokens: number; outputTokens: number }
   | { kind: "call"; reply: Reply; callId: string; action: Action }
   /** A later one replaces it, as when a command that was left running ends. */
-  | { kind: "result"; callId: string; outcome: CallOutcome; output: string }
+  | {
+      kind: "result";
+      callId: string;
+      outcome: CallOutcome;
+      output: string;
+      /** A command ran and exited with a failing status: it was not refused or cut short. */
+      failedByExit?: true;
+    }
 );
 
 export type EventOf<Kind extends AgentEvent["kind"]> = AgentEvent & { kind: Kind };

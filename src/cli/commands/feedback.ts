@@ -1,0 +1,89 @@
+import { TetherError } from "../../core/errors.ts";
+import type { Effect } from "../../core/memory/context.ts";
+import type { Showing } from "../../core/memory/episode.ts";
+import { shortId, truncate } from "../../core/text.ts";
+import { type Records, withRecords } from "../../harness/records.ts";
+import { type Exposure, exposuresNamed, recentExposures } from "../../memory/episodes/feedback.ts";
+import { EpisodeStore } from "../../store/episode-store.ts";
+import { refuseIfWrapped } from "../../system/nesting.ts";
+import { alignColumns, type OutputOptions, print } from "../output.ts";
+
+const LINE_LENGTH = 70;
+
+export async function feedback(
+  id: string | undefined,
+  effect: Effect | undefined,
+  options: OutputOptions & { limit?: number },
+): Promise<void> {
+  if (effect) refuseIfWrapped("tether feedback");
+  await withRecords(process.cwd(), (records) => {
+    const { database, sessions } = records;
+    sessions.noticeDeaths();
+    if (id !== undefined && effect) label(records, id, effect);
+    const exposures =
+      id === undefined ? recentExposures(database, options.limit ?? 10) : exposuresNamed(database, id);
+    print(options, exposures.map(jsonOf), () =>
+      exposures.length > 0
+        ? exposures.flatMap(linesOf)
+        : ["No episodes yet. One begins with an agent's first prompt."],
+    );
+  });
+}
+
+function label({ database, sessions }: Records, id: string, effect: Effect): void {
+  sessions.atomically(() => {
+    const showings = exposuresNamed(database, id).flatMap(({ shown }) => shown);
+    if (showings.length === 0)
+      throw new TetherError(
+        `no notes were shown in ${id}, so there is nothing to label. Run \`tether feedback\` to see where some were.`,
+      );
+    new EpisodeStore(database).giveFeedback(showings, effect);
+  });
+}
+
+function jsonOf({
+  id,
+  sessionId,
+  threadId,
+  prompt,
+  startedAt,
+  endedAt,
+  outcome,
+  reason,
+  shown,
+}: Exposure): object {
+  return {
+    id,
+    session: sessionId,
+    thread: threadId,
+    prompt,
+    started_at: new Date(startedAt).toISOString(),
+    ended_at: endedAt === null ? null : new Date(endedAt).toISOString(),
+    outcome,
+    end_reason: reason,
+    shown: shown.map(({ kind, ref, text, effect, basis }) => ({ kind, ref, text, effect, basis })),
+  };
+}
+
+function linesOf({ id, sessionId, threadId, prompt, outcome, reason, shown }: Exposure): string[] {
+  const links = `session ${shortId(sessionId)}${threadId ? `, thread ${shortId(threadId)}` : ""}`;
+  return [
+    `${shortId(id)}  ${outcome ? `${outcome} (${reason})` : "active"}  ${links}`,
+    `  > ${oneLine(prompt)}`,
+    ...(shown.length > 0 ? alignColumns(shown.map(rowOf)) : ["no notes were shown"]).map(
+      (line) => `  ${line}`,
+    ),
+  ];
+}
+
+function rowOf({ kind, ref, text, effect, basis }: Showing): string[] {
+  return [
+    basis ? `${effect} (${basis})` : effect,
+    `${kind} ${kind === "pin" ? ref : shortId(ref)}`,
+    oneLine(text),
+  ];
+}
+
+function oneLine(text: string): string {
+  return truncate(text.replace(/\s+/g, " ").trim(), LINE_LENGTH);
+}

@@ -1,0 +1,27 @@
+// Whether a first plan goes on with the thread that was offered. Two threads are better than one that mixes work.
+import type { Plan } from "../plan.ts";
+import { asksToCarryOn, termsOf } from "./prompts.ts";
+import type { Thread } from "./thread.ts";
+
+const SIMILAR = 0.6;
+
+export function continuesThread(
+  thread: Pick<Thread, "objective" | "files"> & { steps: { text: string }[] },
+  plan: Plan,
+  prompts: readonly string[],
+): boolean {
+  if (prompts.some(asksToCarryOn)) return true;
+  const files = new Set([...(plan.changes ?? []), ...(plan.removes ?? [])].map((each) => each.split("#")[0]));
+  const shared = thread.files.filter((file) => files.has(file));
+  // One file in common among many may be a manifest or a changelog.
+  if (shared.length > files.size / 2) return true;
+  const theirs = [thread.objective, ...thread.steps.map(({ text }) => text)].map(termsOf);
+  return [plan.summary, ...prompts]
+    .map(termsOf)
+    .some((own) => theirs.some((other) => areSimilar(own, other)));
+}
+
+function areSimilar(a: Set<string>, b: Set<string>): boolean {
+  const common = [...a].filter((term) => b.has(term)).length;
+  return common > 1 && common / Math.sqrt(a.size * b.size) > SIMILAR;
+}

@@ -1,0 +1,40 @@
+// An episode from its first prompt to its end.
+import { v4 as uuid } from "uuid";
+import type { ContextItem } from "../../core/memory/context.ts";
+import { type EpisodeEnding, labelOf } from "../../core/memory/episode.ts";
+import { EpisodeStore } from "../../store/episode-store.ts";
+import { CheckLog } from "./check-log.ts";
+import type { Ledger } from "./ledger.ts";
+
+export class ActiveEpisode {
+  readonly id: string;
+  readonly checks = new CheckLog();
+  private readonly ledger: Ledger;
+
+  constructor(ledger: Ledger, id: string = uuid()) {
+    this.ledger = ledger;
+    this.id = id;
+  }
+
+  /** A task's thread is known only when the writes before this one have been made. */
+  open(sessionId: string, prompt: string, task: { threadId: string | undefined }): this {
+    const episode = { id: this.id, sessionId, prompt, startedAt: Date.now() };
+    this.write((store) => store.open({ ...episode, threadId: task.threadId ?? null }));
+    return this;
+  }
+
+  show(items: ContextItem[]): void {
+    const at = Date.now();
+    this.write((store) => store.show(this.id, items, at));
+  }
+
+  close(ending: EpisodeEnding): void {
+    const at = Date.now();
+    const label = labelOf(ending.outcome, this.checks.onChanges);
+    this.write((store) => store.close(this.id, { ...ending, at }, label));
+  }
+
+  private write(write: (store: EpisodeStore) => void): void {
+    this.ledger.add((database) => write(new EpisodeStore(database)));
+  }
+}

@@ -1,0 +1,45 @@
+// What a name given to `tether feedback` stands for.
+import { TetherError } from "../../core/errors.ts";
+import type { Episode, Showing } from "../../core/memory/episode.ts";
+import { shortId, unique } from "../../core/text.ts";
+import { EpisodeStore } from "../../store/episode-store.ts";
+import { SessionStore } from "../../store/session-store.ts";
+import type { Database } from "../../store/sqlite.ts";
+
+export interface Exposure extends Episode {
+  shown: Showing[];
+}
+
+export function recentExposures(database: Database, limit: number): Exposure[] {
+  const store = new EpisodeStore(database);
+  return store.list(limit).map((episode) => ({ ...episode, shown: store.shownDuring(episode.id) }));
+}
+
+/** An episode's or a session's, with all that was shown; or an item's, with that item alone. */
+export function exposuresNamed(database: Database, written: string): Exposure[] {
+  const store = new EpisodeStore(database);
+  const name = written.trim();
+  const whole = (episode: Episode): Exposure => ({ ...episode, shown: store.shownDuring(episode.id) });
+  const alone = (showing: Showing): Exposure[] =>
+    store.startingWith(showing.episodeId).map((episode) => ({ ...episode, shown: [showing] }));
+  // A key is given whole, so it comes before any id that merely starts with it.
+  const ofPin = store.effectsOf("pin", name);
+  if (ofPin.length > 0) return ofPin.flatMap(alone);
+
+  const prefix = name.toLowerCase();
+  const session = new SessionStore(database).find(prefix);
+  const episodes = prefix ? store.startingWith(prefix) : [];
+  const showings = prefix ? store.effectsStartingWith(prefix) : [];
+  const meanings = unique([
+    ...(session ? [`session ${shortId(session.id)}`] : []),
+    ...episodes.map(({ id }) => `episode ${shortId(id)}`),
+    ...showings.map(({ kind, ref }) => `${kind} ${ref}`),
+  ]);
+  if (meanings.length > 1)
+    throw new TetherError(`"${name}" could be ${meanings.slice(0, 5).join(" or ")}. Give more of the id.`);
+  if (meanings.length === 0)
+    throw new TetherError(
+      `"${name}" is no episode or session here, nor a note that an agent was shown. Run \`tether feedback\` to see them.`,
+    );
+  return [...(session ? store.ofSession(session.id) : episodes).map(whole), ...showings.flatMap(alone)];
+}

@@ -1,0 +1,31 @@
+import type { Database } from "../../store/sqlite.ts";
+import type { Write } from "../../store/write-behind.ts";
+import type { Logger } from "../../system/logger.ts";
+
+/** A session's way to the database. No write throws: one that fails is logged and dropped. */
+export interface Ledger {
+  add(write: Write): void;
+  /** For something that happened at this time, and may have been heard of late. */
+  addInOrder(at: number, write: Write): void;
+  /** Resolves when what `add` was given is written, or soon after if the database is busy. */
+  caughtUp(): Promise<void>;
+  /** For reading. May throw. */
+  connection(): Database;
+}
+
+/** For a process that waits for the database anyway. */
+export function directLedger(database: Database, log: Logger): Ledger {
+  const add = (write: Write): void => {
+    try {
+      database.transaction(write).immediate(database);
+    } catch (error) {
+      log.warn({ err: error }, "dropped a part of the memory");
+    }
+  };
+  return {
+    add,
+    addInOrder: (_at, write) => add(write),
+    caughtUp: async () => {},
+    connection: () => database,
+  };
+}

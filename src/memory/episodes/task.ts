@@ -1,0 +1,92 @@
+// One piece of work within a session, over one or more episodes. It keeps that work's thread.
+import { v4 as uuid } from "uuid";
+import { asksToCarryOn, statesRequirement, termsOf } from "../../core/memory/prompts.ts";
+import { continuesThread } from "../../core/memory/same-thread.ts";
+import { newThread, type Thread, withPlan, withRequirement } from "../../core/memory/thread.ts";
+import type { Plan } from "../../core/plan.ts";
+import { EpisodeStore } from "../../store/episode-store.ts";
+import { ThreadStore } from "../../store/thread-store.ts";
+import type { Ledger } from "./ledger.ts";
+
+const MOST_EARLY_PROMPTS = 3;
+const MOST_TERMS = 20_000;
+
+export interface Acceptance {
+  intentId: string;
+  branch: string | null;
+  worktree: string;
+}
+
+export class Task {
+  /** Known once its first plan has been written. */
+  threadId: string | undefined;
+  /** The thread that went with its prompts. */
+  offered: string | undefined;
+  hasPlan = false;
+  readonly terms = new Set<string>();
+
+  private readonly ledger: Ledger;
+  private readonly sessionId: string;
+  /** Those from before it had a plan. */
+  private prompts: string[] = [];
+
+  constructor(ledger: Ledger, sessionId: string) {
+    this.ledger = ledger;
+    this.sessionId = sessionId;
+  }
+
+  mention(text: string): void {
+    if (this.terms.size < MOST_TERMS) for (const term of termsOf(text)) this.terms.add(term);
+  }
+
+  require(prompt: string): void {
+    if (!this.hasPlan) this.prompts = [...this.prompts, prompt].slice(-MOST_EARLY_PROMPTS);
+    else if (statesRequirement(prompt)) this.change((thread) => withRequirement(thread, prompt));
+  }
+
+  takePlan(plan: Plan, acceptance: Acceptance, episodeId: string): void {
+    const { sessionId } = this;
+    const { branch, worktree } = acceptance;
+    const now = Date.now();
+    const prompts = this.prompts.splice(0);
+    this.hasPlan = true;
+    this.mention([plan.summary, ...plan.steps, ...(plan.changes ?? [])].join("\n"));
+    this.ledger.add((database) => {
+      const threads = new ThreadStore(database);
+      const offered = findOpen(threads, this.offered);
+      const earlier =
+        findOpen(threads, this.threadId) ??
+        (offered && continuesThread(offered, plan, prompts) ? offered : undefined);
+      // A run whose goal is "continue" has no approach of its own to put in the place of the thread's.
+      const taken = asksToCarryOn(plan.summary) && plan.steps.length === 0 ? { ...plan, changes: [] } : plan;
+      const id = earlier?.id ?? uuid();
+      if (!earlier) threads.create(newThread({ id, objective: plan.summary, branch, worktree, now }));
+      threads.update(id, (thread) =>
+        prompts
+          .filter((prompt) => statesRequirement(prompt) && prompt !== plan.summary)
+          .reduce(
+            (soFar, prompt) => withRequirement(soFar, prompt),
+            withPlan(thread, taken, { ...acceptance, sessionId, now }),
+          ),
+      );
+      new EpisodeStore(database).link(episodeId, id);
+      this.threadId = id;
+    });
+  }
+
+  /** Does nothing to work that has no thread. */
+  change(change: (thread: Thread) => Thread): void {
+    if (!this.hasPlan) return;
+    this.ledger.add((database) => {
+      const threads = new ThreadStore(database);
+      const thread = findOpen(threads, this.threadId);
+      if (thread) threads.update(thread.id, change);
+    });
+  }
+}
+
+/** The user may have completed or dropped it meanwhile. */
+function findOpen(threads: ThreadStore, id: string | undefined): Thread | undefined {
+  const thread = id === undefined ? undefined : threads.find(id);
+  return thread?.state === "active" || thread?.state === "dormant" ? thread : undefined;
+}

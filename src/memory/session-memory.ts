@@ -1,0 +1,257 @@
+// What one session adds to the project's memory, and what it is told of it. Nothing here fails its agent.
+
+import { checkIn } from "../core/memory/checks.ts";
+import type { EpisodeEnding } from "../core/memory/episode.ts";
+import { questionIn, startsNewTask } from "../core/memory/prompts.ts";
+import { restIfEmpty, withDecision, withEvidence, withFiles, withHandoff } from "../core/memory/thread.ts";
+import { withFailingCheck, withPassingCheck } from "../core/memory/thread-checks.ts";
+import { changesNothing, type Plan } from "../core/plan.ts";
+import type { FailureCause, GateResult, Outcome } from "../core/record.ts";
+import { JobStore } from "../store/job-store.ts";
+import type { Logger } from "../system/logger.ts";
+import type { Settings } from "../system/settings.ts";
+import { Wakeup } from "../system/wakeup.ts";
+import type { Workspace } from "../system/workspace.ts";
+import { ActiveEpisode } from "./episodes/active-episode.ts";
+import { Capture, type ToolUse } from "./episodes/capture.ts";
+import { ConversationNotes } from "./episodes/conversation-notes.ts";
+import type { Ledger } from "./episodes/ledger.ts";
+import type { Earlier } from "./episodes/resumption.ts";
+import { type Acceptance, Task } from "./episodes/task.ts";
+
+const RESULT_PATIENCE_MS = 1500;
+const LONGEST_ANSWER = 300;
+const OWN_FAILURES: FailureCause[] = ["gates", "steps", "stall"];
+
+export interface MemoryParts {
+  ledger: Ledger;
+  sessionId: string;
+  /** For a pipeline's stage. */
+  rootId?: string;
+  workspace: Workspace;
+  settings: Pick<Settings, "contextTokens" | "synthesis">;
+  /** False for a plain command. */
+  takesPrompts: boolean;
+  log: Logger;
+}
+
+export class SessionMemory {
+  private readonly parts: MemoryParts;
+  private readonly capture: Capture;
+  private readonly resultHeard = new Wakeup();
+  private readonly byIntent = new Map<string, Task>();
+  /** Those that the user has moved on from. */
+  private readonly passedOver: Task[] = [];
+  private notes: ConversationNotes;
+  private task: Task;
+  private episode: ActiveEpisode | undefined;
+  private turn: "none yet" | "under way" | "over" = "none yet";
+  private isOnUserPlan = false;
+  /** A run has one plan, however often it is resumed. */
+  private isPlanCaptured = false;
+  private hasLeftConversation = false;
+  private question: string | undefined;
+  private standingPlans: string[] = [];
+  /** The user's plan comes before the first prompt, but may belong to the thread that is offered with it. */
+  private earlyPlan: (() => void) | undefined;
+
+  constructor(parts: MemoryParts) {
+    this.parts = parts;
+    this.capture = new Capture(parts.ledger, parts.sessionId);
+    this.notes = new ConversationNotes(parts.ledger, parts.log);
+    this.task = new Task(parts.ledger, parts.sessionId);
+  }
+
+  /** Call once the session is on record. */
+  begin(earlier?: Earlier): void {
+    const { ledger, sessionId, settings } = this.parts;
+    ledger.add((database) => new JobStore(database).expect(sessionId, settings.synthesis.mode));
+    if (!earlier) return;
+    const { threadId, offered, openEpisode, question } = earlier;
+    Object.assign(this.task, { threadId, offered, hasPlan: threadId !== undefined });
+    this.episode = openEpisode === undefined ? undefined : new ActiveEpisode(ledger, openEpisode);
+    this.question = question;
+    this.isPlanCaptured = this.task.hasPlan;
+  }
+
+  /** If the prompt clearly starts a new task, leaves the old one and returns true. Call before `hear`. */
+  movesOn(prompt: string): boolean {
+    const { task } = this;
+    const soFar = { terms: task.terms, isTurnOver: this.turn === "over" && !this.question };
+    if (this.turn === "none yet" || !startsNewTask(prompt, soFar)) return false;
+    this.passedOver.push(task);
+    this.leaveTask("new task");
+    return true;
+  }
+
+  /** Takes the user's words. */
+  hear(prompt: string): void {
+    if (this.hasLeftConversation) {
+      const { ledger, log } = this.parts;
+      this.leaveTask("conversation left");
+      this.notes = new ConversationNotes(ledger, log);
+      this.standingPlans = [];
+    }
+    const { task, question } = this;
+    this.turn = "under way";
+    this.question = undefined;
+    this.episodeFor(prompt).checks.beginTurn();
+    if (prompt.trim() === "") return;
+    this.capture.add({ type: "prompt", text: prompt });
+    task.mention(prompt);
+    if (!question || !task.hasPlan || prompt.length > LONGEST_ANSWER) task.require(prompt);
+    else task.change(this.signed(withDecision, `${question} The user: ${prompt}`));
+  }
+
+  /** Returns the notes that go with the prompt just heard. */
+  async recall(
+    prompt: string,
+    { withThread = true, worktree = this.parts.workspace.worktree } = {},
+  ): Promise<string> {
+    const { sessionId, rootId, workspace, settings } = this.parts;
+    const { task, episode } = this;
+    const request = { sessionId, rootId, prompt, withThread, budgetTokens: settings.contextTokens };
+    const context =
+      settings.contextTokens === 0
+        ? undefined
+        : await this.notes.fetch(() => ({
+            ...request,
+            workspace: { ...workspace, worktree },
+            ownThread: task.threadId,
+            passOver: this.passedOver.flatMap(({ threadId, offered }) => threadId ?? offered ?? []),
+          }));
+    task.offered = context?.items.find(({ kind }) => kind === "thread")?.ref ?? task.offered;
+    if (context?.items.length) episode?.show(context.items);
+    this.earlyPlan?.();
+    return context?.text ?? "";
+  }
+
+  /** The master has said continue, as it does for every change under these plans. */
+  accept(plans: readonly Plan[], acceptance: Acceptance): void {
+    const isEarly = this.turn === "none yet" && this.parts.takesPrompts && !this.task.hasPlan;
+    this.earlyPlan = isEarly ? () => this.accept(plans, acceptance) : undefined;
+    this.isOnUserPlan ||= isEarly;
+    if (isEarly) return;
+    const keyOf = (plan: Plan): string => JSON.stringify([acceptance.intentId, plan]);
+    const fresh = plans.filter((plan) => !changesNothing(plan) && !this.standingPlans.includes(keyOf(plan)));
+    this.standingPlans = plans.map(keyOf);
+    this.byIntent.set(acceptance.intentId, this.task);
+    for (const plan of fresh) {
+      const episode = this.episodeFor(plan.summary);
+      // The rest are subagents' shares of the work, which must not replace its steps.
+      const leads = plans.indexOf(plan) <= (this.isOnUserPlan ? 1 : 0);
+      if (leads || !this.task.hasPlan) this.task.takePlan(plan, acceptance, episode.id);
+      if (!this.isPlanCaptured) this.capture.add({ type: "plan", plan });
+    }
+  }
+
+  commandBegins(command: string): void {
+    this.episode?.checks.begin(command, Date.now());
+  }
+
+  toolEnded(use: ToolUse): void {
+    const { shell: command, at, output, failed, failedByExit } = use;
+    this.capture.addTool(use);
+    this.task.mention([...use.read, ...use.modified].join("\n"));
+    if (command === undefined) return;
+    const status = failedByExit ? "failed" : failed ? "not run" : "passed";
+    this.episode?.checks.end({ command, at, output, status });
+    if (!failed && checkIn(command) === "plain") this.task.change(this.signed(withPassingCheck, command));
+    this.closeIfFailing();
+    this.resultHeard.notify();
+  }
+
+  /** `command` is given if it alone can have written them. */
+  wrote(intentId: string, files: string[], command?: string): void {
+    const task = this.byIntent.get(intentId) ?? this.task;
+    if (command !== undefined) this.capture.foundAfter(command, files);
+    this.episode?.checks.noteChange(Date.now());
+    task.mention(files.join("\n"));
+    task.change((thread) => withFiles(thread, files));
+  }
+
+  gatesRan(results: GateResult[], tree: string | null): void {
+    for (const { durationMs, ...result } of results) {
+      this.capture.add({ ...result, type: "gate", tree });
+      this.task.change(this.signed(withEvidence, { ...result, durationMs, tree }));
+    }
+    const outcome = results.at(-1)?.outcome;
+    if (outcome !== "broken") this.episode?.checks.gatesRan(outcome === "passed", Date.now());
+  }
+
+  turnEnded(reply: string, { gatesExhausted = false, waitsForAnswer = false } = {}): void {
+    this.turn = "over";
+    this.question = questionIn(reply);
+    if (reply.trim() !== "") {
+      this.capture.add({ type: "reply", text: reply });
+      this.task.mention(reply);
+      this.task.change(this.signed(withHandoff, reply));
+    }
+    if (gatesExhausted) this.closeEpisode({ outcome: "failed", reason: "gates exhausted" });
+    else if (!waitsForAnswer) this.closeIfFailing();
+  }
+
+  /** An agent that exits says so too, and its gates may be still to run. So the next prompt acts on it. */
+  leaveConversation(): void {
+    this.hasLeftConversation = true;
+  }
+
+  /** Resolves when the thread is as those who wait for this work should read it. */
+  async caughtUp(): Promise<void> {
+    if (this.turn === "over" && this.episode?.checks.isAwaitingResult)
+      await this.resultHeard.next(RESULT_PATIENCE_MS);
+    await this.parts.ledger.caughtUp();
+  }
+
+  /** An episode that waits for an answer stays open. */
+  end(outcome: Outcome): void {
+    if (outcome.state === "WAITING_INPUT") return;
+    const cause = outcome.state === "FAILED" ? outcome.cause : undefined;
+    const failure = cause && (OWN_FAILURES.includes(cause) ? "failed" : "interrupted");
+    this.closeEpisode({ outcome: failure ?? this.outcomeSoFar, reason: "session ended" });
+  }
+
+  /** No more work on its thread is to come. */
+  rest(): void {
+    const now = Date.now();
+    this.task.change((thread) => restIfEmpty(thread, now));
+  }
+
+  private get outcomeSoFar(): EpisodeEnding["outcome"] {
+    return this.turn === "under way" ? "interrupted" : "completed";
+  }
+
+  private episodeFor(prompt: string): ActiveEpisode {
+    const { ledger, sessionId } = this.parts;
+    this.episode ??= new ActiveEpisode(ledger).open(sessionId, prompt, this.task);
+    return this.episode;
+  }
+
+  private leaveTask(reason: EpisodeEnding["reason"]): void {
+    this.closeEpisode({ outcome: this.outcomeSoFar, reason });
+    this.rest();
+    this.task = new Task(this.parts.ledger, this.parts.sessionId);
+    this.question = undefined;
+    if (reason === "conversation left") this.hasLeftConversation = false;
+  }
+
+  private closeIfFailing(): void {
+    const failing = this.turn === "over" && this.episode?.checks.failing;
+    if (!failing) return;
+    this.task.change(this.signed(withFailingCheck, failing));
+    this.closeEpisode({ outcome: "failed", reason: "check failing" });
+  }
+
+  private closeEpisode(ending: EpisodeEnding): void {
+    this.episode?.close(ending);
+    this.episode = undefined;
+  }
+
+  private signed<T, Value>(
+    add: (thread: T, value: Value, by: { sessionId: string; now: number }) => T,
+    value: Value,
+  ): (thread: T) => T {
+    const by = { sessionId: this.parts.sessionId, now: Date.now() };
+    return (thread) => add(thread, value, by);
+  }
+}

@@ -1,0 +1,37 @@
+// Pairs each call with its result, for memory.
+import type { ToolUse } from "../../memory/episodes/capture.ts";
+import { pathWithin } from "../../system/paths.ts";
+import type { EventOf } from "./events.ts";
+import { MOST_REMEMBERED } from "./steps.ts";
+
+export class ToolUses {
+  private readonly worktree: string;
+  private readonly calls = new Map<string, Pick<ToolUse, "cmd" | "shell" | "read" | "modified">>();
+
+  constructor(worktree: string) {
+    this.worktree = worktree;
+  }
+
+  call({ callId, action }: EventOf<"call">, cmd: string): void {
+    const paths =
+      "paths" in action ? action.paths.flatMap((path) => pathWithin(this.worktree, path) || []) : [];
+    const [read, modified] = action.kind === "view" ? [paths, []] : [[], paths];
+    this.calls.set(callId, {
+      cmd,
+      read,
+      modified,
+      shell: action.kind === "shell" ? action.command : undefined,
+    });
+    const [oldest = ""] = this.calls.keys();
+    if (this.calls.size > MOST_REMEMBERED) this.calls.delete(oldest);
+  }
+
+  /** Nothing if the call is unknown, or has had a result. */
+  answer({ callId: id, at, outcome, output, failedByExit }: EventOf<"result">): ToolUse | undefined {
+    const call = this.calls.get(id);
+    this.calls.delete(id);
+    const failed = outcome !== "ok";
+    const files = failed && { read: [], modified: [] };
+    return call && { ...call, ...files, id, at, output, failed, failedByExit };
+  }
+}
