@@ -1,6 +1,8 @@
 // Answers each request of the protocol.
 import type { DeclaredConcept } from "../core/claim.ts";
 import { awaitsInput, claimsOf, type Intent, isLive, type ProcessIdentity } from "../core/intent.ts";
+import type { Thread } from "../core/memory/thread.ts";
+import { threadLessons } from "../core/memory/thread-notes.ts";
 import type { Concept, PlanContext, Registry } from "../registry/registry.ts";
 import type { CoordinationStore } from "../store/coordination-store.ts";
 import type { Logger } from "../system/logger.ts";
@@ -29,6 +31,7 @@ export interface CoordinatorParts {
   isAlive(owner: ProcessIdentity): boolean;
   /** Called after the commit, for each intent whose shim should ask again. */
   wake(intent: Intent): void;
+  threadOf(intent: string): Thread | undefined;
   log: Logger;
 }
 
@@ -68,6 +71,10 @@ export class Coordinator {
       const [reader, author] = [this.counted(intent), this.counted(of)];
       const claims = reader ? claimsOf(reader) : [];
       return author ? this.finishedWork.diffFor(author, claims, this.parts.registry) : "";
+    },
+    lessons: async ({ of }) => {
+      const thread = this.parts.threadOf(of);
+      return thread ? threadLessons(thread) : [];
     },
     withdraw: ({ intent, call }) => this.update(intent, (board) => withdrawCall(board, intent, call)),
     cancel: ({ intent }) => this.update(intent, (board) => stopWaiting(board, intent)),

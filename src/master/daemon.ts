@@ -5,6 +5,7 @@ import { openRegistry } from "../registry/open-registry.ts";
 import { openDatabase } from "../store/database.ts";
 import { tryProcessLock } from "../store/process-lock.ts";
 import { sqliteCoordinationStore } from "../store/sqlite-coordination-store.ts";
+import { ThreadStore } from "../store/thread-store.ts";
 import { fileStamp } from "../system/files.ts";
 import { tetherVersion } from "../system/installation.ts";
 import { type Logger, openLogger } from "../system/logger.ts";
@@ -57,6 +58,7 @@ async function serve(clone: Clone, lockPath: string, log: Logger, options: Daemo
     now: Date.now,
     isAlive: (owner) => server.isConnected(owner) || isAlive(owner),
     wake: (intent) => server.wake(intent),
+    threadOf: (intent) => new ThreadStore(database).ofIntent(intent),
   });
   const server = new MasterServer({
     greeting: { protocol: PROTOCOL, version: tetherVersion(), process: ownIdentity() },

@@ -70,6 +70,8 @@ export const operations = {
   alerts: { params: ownIntent, result: z.array(alertSchema) },
   /** The part of another intent's finished work that bears on this one, as a diff. */
   diff: { params: ownIntent.extend({ of: z.string() }), result: z.string() },
+  /** What was decided and what failed in that intent's thread, a line each, as of now. */
+  lessons: { params: z.object({ of: z.string() }), result: z.array(z.string()) },
   withdraw: { params: ownIntent.extend({ call: z.string() }), result: done },
   cancel: { params: ownIntent, result: done },
   idle: { params: ownIntent.extend({ releaseAfterMs: z.number().nonnegative() }), result: done },

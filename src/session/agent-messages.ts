@@ -2,6 +2,7 @@
 import { PLAN_ENDS, PLAN_OPENS } from "../core/sentinels.ts";
 import { listSome, printable, truncate } from "../core/text.ts";
 import type { Alert, Colleague, Conflict, Handoff, Neighbour, Refusal } from "../core/verdict.ts";
+import { harmlessLine, notesBlock } from "../memory/recall/notes-block.ts";
 
 export const MOST_COLLEAGUES = 3;
 const MOST_ALERTS = 5;
@@ -47,7 +48,12 @@ export function askForAnotherPlan({ cause, conflicts }: Refusal, news = ""): str
   return [...overlaps, ...why, request].join(" ");
 }
 
-export function describeHandoff(handoff: Handoff, worktree: string, diff: string): string {
+export function describeHandoff(
+  handoff: Handoff,
+  worktree: string,
+  diff: string,
+  lessons: string[] = [],
+): string {
   const { ending, changedFiles, removed, waitedFor, gates } = handoff;
   const ended = ending === "finished" ? "finished" : "stopped, perhaps half way through,";
   const listed = (lead: string, items: string[]): string[] =>
@@ -64,7 +70,8 @@ export function describeHandoff(handoff: Handoff, worktree: string, diff: string
     ...(gates ? [THEIR_GATES[gates]] : []),
     whereabouts,
   ];
-  return diff ? `${sentences.join(" ")}\nFrom their diff:\n${fenced(diff)}` : sentences.join(" ");
+  const notes = notesBlock(lessons.map(harmlessLine));
+  return [sentences.join(" "), notes, diff && `From their diff:\n${fenced(diff)}`].filter(Boolean).join("\n");
 }
 
 /** For a gate's failure. Empty if the agent is alone in its checkout. */

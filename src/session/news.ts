@@ -43,9 +43,10 @@ export class NewsDesk {
       .filter(({ id, removed }) => isNew(`${id} ${removed.length > 0}`));
     const nearby = notices.filter((notice) => isNew(`${notice.intent} ${notice.summary}`));
     const happened = alerts.filter((alert) => !this.isStale(alert) && isNew(alert.id));
-    const described = unheard
-      .slice(-MOST_COLLEAGUES)
-      .map(async (handoff) => describeHandoff(handoff, intent.worktree, await intent.diffOf(handoff)));
+    const described = unheard.slice(-MOST_COLLEAGUES).map(async (handoff) => {
+      const diff = await intent.diffOf(handoff);
+      return describeHandoff(handoff, intent.worktree, diff, await intent.lessonsOf(handoff));
+    });
     return {
       text: [...(await Promise.all(described)), ...describeAlerts(happened), ...describeNotices(nearby)].join(
         "\n",

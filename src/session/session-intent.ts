@@ -149,6 +149,15 @@ export class SessionIntent {
     });
   }
 
+  /** None if they cannot be had, or the user has turned context off. */
+  async lessonsOf({ intent }: Handoff): Promise<string[]> {
+    if (this.parts.settings.contextTokens === 0) return [];
+    return this.parts.master.request("lessons", { of: intent }).catch((error) => {
+      this.parts.log.warn({ err: error }, "a handoff goes without its thread");
+      return [];
+    });
+  }
+
   /** Gives up any wait, and keeps its claims. */
   cancel(): void {
     void this.windDown((master) => master.request("cancel", { intent: this.id }));
