@@ -4,7 +4,7 @@ import { listSome, shortId, truncate } from "../../core/text.ts";
 import type { Recallable, RecallStore } from "../../store/recall-store.ts";
 import { missingFiles } from "./freshness.ts";
 import { findMatches, type Match } from "./matching.ts";
-import { isPlain, type Query } from "./query.ts";
+import { isPlain, type Query, queryOf } from "./query.ts";
 import { rank, type Scored } from "./ranking.ts";
 import { standingOf } from "./standing.ts";
 
@@ -86,12 +86,9 @@ function related(search: Search, pins: Recallable[], passes: Sieve): (Support & 
 
 /** A pin's key is the user's own name for its subject, so half of it is enough: `test_cmd` for "run the tests". */
 function isNamed({ note, shared }: Match): boolean {
-  const key = note.keyTerms.split(" ");
-  return (
-    note.kind === "pin" &&
-    !RULE_KEY.test(note.ref) &&
-    2 * key.filter((term) => shared.includes(term)).length >= key.length
-  );
+  if (note.kind !== "pin" || RULE_KEY.test(note.ref)) return false;
+  const key = [...queryOf(note.key.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " ")).keys()];
+  return key.length > 0 && 2 * key.filter((term) => shared.includes(term)).length >= key.length;
 }
 
 function inOrder(store: RecallStore, offered: (Support & Scored)[]): Support[] {

@@ -32,6 +32,13 @@ test("of three pins, the related one is sent, and an unrelated prompt gets nothi
   }
 });
 
+test.each(["testCmd", "how-to-test"])("the pin %s is named by a prompt about tests", async (key) => {
+  const { pin, ask } = await openRecall({ git: false });
+  pin(key, "npx vitest run");
+  pin("it", "needs a test licence");
+  expect(refs(await ask("Add a test for the tokenizer"))).toEqual([key]);
+});
+
 test("outputs and sessions' pins never come back, nor does what was removed", async () => {
   const { database, notes, session, remember, ask } = await openRecall({ git: false });
   session("s1");
