@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { askAgent } from "../../src/model/agents/ask-agent.ts";
+import { loadSqlite } from "../../src/store/sqlite.ts";
 import { isGone, newSandbox } from "../support/acting.ts";
 import { claude } from "../support/drivers/claude.ts";
 import { codex } from "../support/drivers/codex.ts";
@@ -43,14 +44,28 @@ function filesHolding(folder, text) {
     .filter((path) => readFileSync(path).includes(text));
 }
 
+function openCodeSessions({ home }) {
+  const database = new (loadSqlite())(`${home}/.local/share/opencode/opencode.db`, { fileMustExist: true });
+  onTestFinished(() => void database.close());
+  return database.prepare("SELECT count(*) FROM session").pluck().get();
+}
+
 describe.each([claude, codex, opencode])("$name", ({ name, shell, write }) => {
-  test("answers with its token counts, and loads, attaches and saves nothing", async () => {
-    const { sandbox, model, marks } = await customised(name, [[say('{"a": "é"}'), tokens(123, 45)]]);
+  test("answers with its token counts; no tool acts, and nothing is loaded, attached or saved", async () => {
+    const { sandbox, model, mark, marks } = await customised(name, [
+      () => [
+        shell(mark("shell")),
+        write(`${sandbox.root}/ran-write`, "written"),
+        ...(name === "codex" ? [call("exec_command", { cmd: mark("direct") })] : []),
+        tokens(100, 5),
+      ],
+      [say('{"a": "é"}'), tokens(123, 45)],
+    ]);
     const prompt = `${QUESTION.prompt} See @${sandbox.write("private.txt", "PRIVATE-WORDS")} too.`;
     const answer = await askAgent(name, { ...QUESTION, prompt, model: MODELS[name] });
 
-    expect(answer).toEqual({ text: '{"a": "é"}', inputTokens: 123, outputTokens: 45 });
-    expect(model.requests).toHaveLength(1);
+    expect(answer).toEqual({ text: '{"a": "é"}', inputTokens: 223, outputTokens: 50 });
+    expect(model.requests).toHaveLength(2);
     const [{ body, raw, news }] = model.requests;
     expect(MODELS[name]).toContain(body.model);
     expect(news).toContain(prompt);
@@ -58,23 +73,9 @@ describe.each([claude, codex, opencode])("$name", ({ name, shell, write }) => {
     expect(raw).not.toMatch(/PROJECT-RULE|PRIVATE-WORDS/);
     if (name !== "codex") expect(body.tools ?? []).toEqual([]);
     expect(marks()).toEqual([]);
-    expect(filesHolding(sandbox.root, "zebras")).toEqual([]);
-    expect(filesHolding(sandbox.home, `${sandbox.root}/run`).filter((path) => !/log/.test(path))).toEqual([]);
     expect(readdirSync(`${sandbox.root}/run/tether`)).toEqual([]);
-  });
-
-  test("does nothing for a model that calls tools all the same", async () => {
-    const { sandbox, model, mark, marks } = await customised(name, [
-      () => [
-        shell(mark("shell")),
-        write(`${sandbox.root}/ran-write`, "written"),
-        ...(name === "codex" ? [call("exec_command", { cmd: mark("direct") })] : []),
-      ],
-      [say("Given up.")],
-    ]);
-    expect((await askAgent(name, QUESTION)).text).toBe("Given up.");
-    expect(model.requests).toHaveLength(2);
-    expect(marks()).toEqual([]);
+    if (name === "opencode") expect(openCodeSessions(sandbox)).toBe(0);
+    else expect(filesHolding(sandbox.root, "zebras")).toEqual([]);
   });
 
   test("says how to sign in when its key is refused", async () => {

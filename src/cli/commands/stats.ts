@@ -3,23 +3,28 @@ import { listSome, printable, truncate } from "../../core/text.ts";
 import { withRecords } from "../../harness/records.ts";
 import type { CommandStats } from "../../harness/stats/friction.ts";
 import { gatherStats, type ModelStats, type Stats } from "../../harness/stats/stats.ts";
+import { type SynthesisSpending, spendingOf } from "../../memory/synthesis/spending.ts";
 import { type RunFilter, StatsStore } from "../../store/stats-store.ts";
+import { loadUserSettings } from "../../system/settings.ts";
 import { writeFully } from "../../system/stdio.ts";
 import { alignColumns, formatDuration, type OutputOptions, print } from "../output.ts";
 
 const MOST_NAMES = 20;
 
-export function stats(options: OutputOptions & RunFilter): Promise<void> {
+export async function stats(options: OutputOptions & RunFilter): Promise<void> {
+  const settings = await loadUserSettings();
   return withRecords(process.cwd(), (records) => {
     const figures = gatherStats(records, options, Date.now());
     const { models, commands, coordination } = figures;
+    const synthesis = spendingOf(records.database, settings, Date.now());
     const whyEmpty = models.length === 0 && explainEmpty(new StatsStore(records.database, {}), options);
     if (whyEmpty && options.json) writeFully(2, `${whyEmpty}\n`);
-    print(options, figures, () => [
+    print(options, { ...figures, synthesis }, () => [
       ...(whyEmpty ? [whyEmpty] : tabulateModels(models)),
       ...(commands.length > 0 ? ["", ...tabulateCommands(commands)] : []),
       "",
       describeCoordination(coordination),
+      ...describeSynthesis(synthesis),
     ]);
   });
 }
@@ -83,6 +88,19 @@ function describeCoordination({ holds, still_held, held_ms, overridden }: Stats[
   if (holds === 0) return "Coordination: no holds.";
   const open = still_held > 0 ? ` (${still_held} still held)` : "";
   return `Coordination: ${countOf(holds, "hold")}${open}, ${formatDuration(held_ms)} spent held, ${formatCount(overridden)} overridden.`;
+}
+
+function describeSynthesis({ mode, calls_today, daily_calls, providers }: SynthesisSpending): string[] {
+  if (mode === "off" && providers.length === 0) return [];
+  const rows = providers.map(({ provider, calls, tokens }) => [
+    printable(provider),
+    ...[calls, tokens.input, tokens.output].map(formatCount),
+  ]);
+  return [
+    "",
+    `Synthesis (${mode}): ${formatCount(calls_today)} of ${countOf(daily_calls, "call")} today.`,
+    ...(rows.length > 0 ? alignColumns([["PROVIDER", "ALL CALLS", "INPUT", "OUTPUT"], ...rows]) : []),
+  ];
 }
 
 /** Rounding never makes it all or none. */

@@ -15,6 +15,7 @@ import { MOST_OBSERVATIONS, OBSERVE } from "./instructions.ts";
 import { relatedTo, wordsOf } from "./related.ts";
 import { onlyRepeats } from "./repetition.ts";
 import type { Synthesis } from "./synthesis.ts";
+import { tellThread } from "./tell-thread.ts";
 
 const GOAL_TOKENS = 100;
 
@@ -46,7 +47,8 @@ function isNews({ database, session }: Synthesis, finding: Finding, sources: Sto
   );
 }
 
-function keep({ database, session, head }: Synthesis, finding: Finding, sources: StoredEvent[]): void {
+function keep(synthesis: Synthesis, finding: Finding, sources: StoredEvent[]): void {
+  const { database, session, head } = synthesis;
   const traces = sources.map(({ id }) => id);
   // The user may have deleted them during the call.
   if (new EventStore(database).get(traces).length < traces.length) return;
@@ -59,4 +61,5 @@ function keep({ database, session, head }: Synthesis, finding: Finding, sources:
   // The store refuses what the user has forgotten.
   if (!new MemoryStore(database).save(observation)) return;
   new SynthesisStore(database).awaitConsolidation(observation.id);
+  tellThread(synthesis, observation, sources);
 }

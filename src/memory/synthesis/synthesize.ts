@@ -5,7 +5,6 @@ import type { Database } from "../../store/sqlite.ts";
 import { SynthesisStore } from "../../store/synthesis-store.ts";
 import { gitOutput } from "../../system/git.ts";
 import { loadUserSettings, type SynthesisMode } from "../../system/settings.ts";
-import type { Clone } from "../../system/workspace.ts";
 import { chunksOf } from "./chunks.ts";
 import { consolidate } from "./consolidate.ts";
 import { metered } from "./daily-cap.ts";
@@ -19,7 +18,6 @@ const MOST_CHUNKS = 4;
 
 export interface SynthesisJob {
   database: Database;
-  clone?: Clone;
   sessionId: string;
   mode: SynthesisMode;
   signal: AbortSignal;

@@ -32,7 +32,7 @@ export async function attempt(shift: Shift, lease: Lease): Promise<string> {
   }
 }
 
-async function endingOf({ clone, database, leases, stop }: Shift, lease: Lease): Promise<Ending> {
+async function endingOf({ database, leases, stop }: Shift, lease: Lease): Promise<Ending> {
   const calledOff = new AbortController();
   const heartbeat = setInterval(() => {
     beat(leases, lease).catch((error) => {
@@ -44,7 +44,6 @@ async function endingOf({ clone, database, leases, stop }: Shift, lease: Lease):
     await beat(leases, lease);
     await synthesize({
       database,
-      clone,
       sessionId: lease.sessionId,
       mode: lease.mode,
       signal: AbortSignal.any([stop, calledOff.signal]),

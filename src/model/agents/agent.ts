@@ -21,10 +21,13 @@ export interface Setting {
 }
 
 export interface OneShotAgent {
-  /** With no tools, hooks, plugins or saved session. The prompt comes on stdin. */
+  /** With no tools, hooks or plugins. The prompt comes on stdin. */
   invocation(setting: Setting): Promise<Invocation>;
   /** From the JSON lines that it printed. `failure` is in its own words. */
   read(lines: unknown[]): Answer & { failure?: string };
+  /** What removes the traces of the run that printed these lines. */
+  clearUp?(lines: unknown[]): Invocation | undefined;
+  /** The command that signs the user in. */
   signIn: string;
 }
 

@@ -28,7 +28,7 @@ export interface Question {
 
 /** Rejects with a `ModelError`, or the signal's reason. Nothing that it starts outlives it, or this process. */
 export async function askAgent(name: AgentName, question: Question): Promise<Answer> {
-  const { system, prompt, model } = question;
+  const { system, model } = question;
   const agent = AGENTS[name];
   const folder = createScratchFolder();
   try {
@@ -41,8 +41,12 @@ export async function askAgent(name: AgentName, question: Question): Promise<Ans
     };
     const { args, env } = await agent.invocation({ system, systemFile, query });
     const invocation = { args: model ? [...args, `--model=${model}`] : args, env };
-    const { stdout, trouble } = await runAgent(name, invocation, folder, { ...question, prompt });
-    const { failure, ...answer } = agent.read(jsonLines(stdout));
+    const { stdout, trouble } = await runAgent(name, invocation, folder, question);
+    const lines = jsonLines(stdout);
+    const clearingUp = agent.clearUp?.(lines);
+    // The answer has been paid for, so it is kept even if that fails.
+    if (clearingUp) await query(clearingUp).catch(() => {});
+    const { failure, ...answer } = agent.read(lines);
     const cause = failure || trouble;
     if (cause) throw failureOf(name, cause);
     return answer;
@@ -68,7 +72,7 @@ async function runAgent(
   );
   signal?.throwIfAborted();
   if (exitCode === 0) return { stdout: output };
-  if (ending === "timed out") return { stdout: "", trouble: `no answer in ${timeoutMs / 1000} s` };
+  if (ending === "timed out") return { stdout: output, trouble: `no answer in ${timeoutMs / 1000} s` };
   const lastWords = (readTextFile(stderr) || output).trim().split("\n").slice(-3).join(" ");
   return { stdout: output, trouble: lastWords || `it exited with status ${exitCode}` };
 }

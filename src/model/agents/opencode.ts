@@ -6,14 +6,13 @@ import { matching, type OneShotAgent, tokenCount } from "./agent.ts";
 
 const AGENT = "tether-one-shot";
 const ISOLATED = {
-  // A session is always saved, so it is saved where it does not last.
-  OPENCODE_DB: ":memory:",
   OPENCODE_DISABLE_PROJECT_CONFIG: "1",
   OPENCODE_DISABLE_CLAUDE_CODE: "1",
   OPENCODE_DISABLE_AUTOUPDATE: "1",
 };
 
 const configSchema = z.looseObject({ mcp: z.record(z.string(), z.looseObject({})).default({}) });
+const sessionSchema = z.object({ sessionID: z.string().regex(/^\w+$/) });
 const textSchema = z.object({ type: z.literal("text"), part: z.object({ text: z.string() }) });
 const stepSchema = z.object({
   type: z.literal("step_finish"),
@@ -52,6 +51,12 @@ export const opencode: OneShotAgent = {
       args: names(`run --format json --pure --title ${AGENT} --agent ${AGENT}`),
       env: { ...ISOLATED, OPENCODE_CONFIG_CONTENT: JSON.stringify(config) },
     };
+  },
+
+  // It always saves its session. A throwaway database would do, but some sign-ins are kept in the user's.
+  clearUp(lines) {
+    const [session] = matching(lines, sessionSchema);
+    return session && { args: ["session", "delete", session.sessionID, "--pure"], env: ISOLATED };
   },
 
   read(lines) {

@@ -130,7 +130,12 @@ test("the figures of a known mix of runs, a pipeline, Claude Code and holds are 
       'No run has the model "ollama/%" and the skill "reviewer". ' +
       `Recorded models: ${CLAUDE}, ${BETA}, ${ALPHA}. Recorded skills: reviewer.\n`,
   });
-  expect(JSON.parse(unmatched.stdout)).toEqual({ models: [], commands: [], coordination: NO_HOLDS });
+  expect(JSON.parse(unmatched.stdout)).toEqual({
+    models: [],
+    commands: [],
+    coordination: NO_HOLDS,
+    synthesis: { mode: "off", calls_today: 0, daily_calls: 40, providers: [] },
+  });
 });
 
 test("a run has no pass rate while it runs and fails once killed, and its commands cannot drive the terminal", async () => {
