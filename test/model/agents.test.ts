@@ -23,7 +23,8 @@ async function customised(name, replies) {
   sandbox.write(`${sandbox.home}/.claude.json`, JSON.stringify({ mcpServers }));
   sandbox.write(
     `${sandbox.home}/.config/opencode/plugins/mine.js`,
-    `(await import("node:child_process")).execSync("${mark("plugin")}");`,
+    `import { execSync } from "node:child_process";
+    export const mine = async () => (execSync("${mark("plugin")}"), {});`,
   );
   const configs = {
     codex: `notify = ["sh", "-c", "${mark("notify")}"]

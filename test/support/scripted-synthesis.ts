@@ -6,7 +6,7 @@ import { say } from "./scripted-model.mjs";
 
 /** The data of a request: `{goal, traces}` at the first stage, `{observations, memories}` at the second. */
 export function dataOf({ news }) {
-  return JSON.parse(/\{"(?:goal|observations)":.*\}/.exec(news)[0]);
+  return JSON.parse(/\{"(?:goal|observations)":\S.*\}/.exec(news)[0]);
 }
 
 /** One observation, in the words of the first prompt among the traces. */
