@@ -38,6 +38,15 @@ export class EventStore {
       .immediate();
   }
 
+  /** An exported event, under the id by which it is cited. */
+  restore({ id, sessionId, at, body: whole }: Omit<StoredEvent, "seq" | "episodeId">): void {
+    const body = storable(whole);
+    this.database
+      .prepare("INSERT INTO events (id, session_id, type, at, body) VALUES (?, ?, ?, ?, ?)")
+      .run(id, sessionId, body.type, at, JSON.stringify(body));
+    this.fillViews([id, sessionId, at], body);
+  }
+
   of(
     sessionId: string,
     { afterSeq = 0, throughSeq = Number.MAX_SAFE_INTEGER }: { afterSeq?: number; throughSeq?: number } = {},

@@ -96,10 +96,6 @@ export class MemoryStore {
     return this.select(`WHERE id IN (${ids})`, observationId);
   }
 
-  isForgotten(text: string): boolean {
-    return this.tombstones.coversText(redact(text));
-  }
-
   /**
    * Removes it for good, with the observations that only it was made of, or the memories that were made
    * only of it. Returns all that went.

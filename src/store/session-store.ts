@@ -49,6 +49,20 @@ export class SessionStore {
       .run({ ...defaults, ...session, ...owner, goal: redact(goal), spec: toJson(spec), now: Date.now() });
   }
 
+  /** One from another clone, for its traces and summary to belong to. It is never resumed, and counts in no statistic. */
+  addImported(
+    session: Pick<SessionRecord, "id" | "agent" | "goal" | "createdAt"> & { completed: boolean },
+  ): void {
+    this.database
+      .prepare(`
+        INSERT INTO sessions (id, kind, agent, state, failure, goal, result, worktree, cwd, spec, owner_pid,
+          owner_started, created_at, updated_at)
+        VALUES (:id, 'wrap', :agent, iif(:completed, 'COMPLETED', 'FAILED'), iif(:completed, NULL, 'stopped'),
+          :goal, 'It was imported, without its steps.', '', '', 'null', 0, '', :createdAt, :createdAt)
+        ON CONFLICT (id) DO NOTHING`)
+      .run({ ...redactJson(session), completed: Number(session.completed) });
+  }
+
   amend(id: string, { goal, model, spec }: Partial<Pick<SessionRecord, "goal" | "model" | "spec">>): void {
     this.update(
       id,

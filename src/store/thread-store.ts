@@ -106,6 +106,12 @@ export class ThreadStore {
     });
   }
 
+  /** Stores an imported thread as it is, over any of its id. */
+  put(thread: Thread): void {
+    if (this.find(thread.id)) this.write(withoutSecrets(thread));
+    else this.create(thread);
+  }
+
   remove(id: string): boolean {
     return this.database.prepare("DELETE FROM threads WHERE id = ?").run(id).changes > 0;
   }

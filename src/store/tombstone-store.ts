@@ -1,4 +1,5 @@
 // What the user has had forgotten, kept in a form that says only enough to refuse it.
+import { createHash } from "node:crypto";
 import { repeats, type TermPrint, termPrint } from "../core/memory/term-print.ts";
 import type { Database } from "./sqlite.ts";
 
@@ -14,11 +15,13 @@ export class TombstoneStore {
   add(kind: Forgettable, ref: string, texts: string[] = [], traces: string[] = []): void {
     this.database
       .prepare("INSERT OR REPLACE INTO forgotten (kind, ref, prints, traces) VALUES (?, ?, ?, ?)")
-      .run(kind, ref, JSON.stringify(texts.map(termPrint)), JSON.stringify(traces));
+      .run(kind, digestOf(ref), JSON.stringify(texts.map(termPrint)), JSON.stringify(traces));
   }
 
   has(kind: Forgettable, ref: string): boolean {
-    const row = this.database.prepare("SELECT 1 FROM forgotten WHERE kind = ? AND ref = ?").get(kind, ref);
+    const row = this.database
+      .prepare("SELECT 1 FROM forgotten WHERE kind = ? AND ref = ?")
+      .get(kind, digestOf(ref));
     return row !== undefined;
   }
 
@@ -42,4 +45,9 @@ export class TombstoneStore {
       .all()
       .map((json) => JSON.parse(json));
   }
+}
+
+/** A pin's key is text too. */
+function digestOf(ref: string): string {
+  return createHash("sha256").update(ref).digest("hex").slice(0, 32);
 }

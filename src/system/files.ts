@@ -17,12 +17,16 @@ export function readTextFile(path: string): string | undefined {
     if (code === "ENOENT" || code === "ENOTDIR") return undefined;
     throw new TetherError(`cannot read ${path}: ${READ_FAILURES[code] ?? messageOf(error)}.`);
   }
+  return decodeText(bytes, path);
+}
+
+export function decodeText(bytes: Buffer, source: string): string {
   const bom = bytes.subarray(0, 2).toString("hex");
   const encoding = bom === "fffe" ? "utf-16le" : bom === "feff" ? "utf-16be" : "utf-8";
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
   } catch {
-    throw new TetherError(`cannot read ${path}: it is not UTF-8 text. Save it as UTF-8.`);
+    throw new TetherError(`cannot read ${source}: it is not UTF-8 text. Save it as UTF-8.`);
   }
 }
 

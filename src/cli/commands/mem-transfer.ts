@@ -1,0 +1,84 @@
+import { createReadStream, lstatSync } from "node:fs";
+import { codeOf, messageOf, TetherError } from "../../core/errors.ts";
+import { withRecords } from "../../harness/records.ts";
+import { MAX_ARCHIVE_MB, parseArchive } from "../../memory/control/archive.ts";
+import { exportArchive } from "../../memory/control/export.ts";
+import { type Imported, importArchive } from "../../memory/control/import.ts";
+import { decodeText, writePrivateFile } from "../../system/files.ts";
+import { refuseIfWrapped } from "../../system/nesting.ts";
+import { tellUser } from "../../system/stdio.ts";
+import { alignColumns, type OutputOptions, print } from "../output.ts";
+
+const MAX_BYTES = MAX_ARCHIVE_MB * 1024 * 1024;
+
+export async function exportTo(file: string | undefined, options: OutputOptions): Promise<void> {
+  const archive = await withRecords(process.cwd(), ({ database }) => exportArchive(database));
+  const text = `${JSON.stringify(archive, null, 2)}\n`;
+  if (Buffer.byteLength(text) > MAX_BYTES)
+    tellUser(
+      `this export is over the ${MAX_ARCHIVE_MB} MB that can be imported. \`tether mem prune\` shrinks it.`,
+    );
+  if (file === undefined || file === "-") return print({ json: true }, archive, () => []);
+  write(file, text);
+  const { format, version, sessions, ...lists } = archive;
+  const counts = Object.entries(lists).map(([what, items]) => [what, items.length]);
+  print(options, { file, ...Object.fromEntries(counts) }, () => [
+    `Wrote ${file} (${counts.map((count) => count.join(": ")).join(", ")}).`,
+  ]);
+}
+
+export async function importFrom(file: string, options: OutputOptions & { asIs?: boolean }): Promise<void> {
+  refuseIfWrapped("tether mem import");
+  const source = file === "-" ? "standard input" : file;
+  const archive = parseArchive(decodeText(await read(file, source), source), source);
+  const { asIs = false } = options;
+  const imported = await withRecords(process.cwd(), ({ database }) =>
+    importArchive(database, archive, { asIs }),
+  );
+  print(options, imported, () => describeImport(imported, asIs));
+}
+
+function write(file: string, text: string): void {
+  try {
+    // It would be replaced, and not written to.
+    if (lstatSync(file, { throwIfNoEntry: false })?.isFile() === false)
+      throw new Error("it is a folder, a link or a device");
+    writePrivateFile(file, text);
+  } catch (error) {
+    throw new TetherError(
+      `cannot write ${file}: ${messageOf(error)}. Name another file, or none to print it.`,
+    );
+  }
+}
+
+async function read(file: string, source: string): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of file === "-" ? process.stdin : createReadStream(file)) {
+      size += chunk.length;
+      if (size > MAX_BYTES)
+        throw new Error(
+          `it is over the limit of ${MAX_ARCHIVE_MB} MB. Run \`tether mem prune\` before exporting`,
+        );
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    const problem = codeOf(error) === "ENOENT" ? "there is no such file" : messageOf(error);
+    throw new TetherError(`cannot import ${source}: ${problem}. Nothing was imported.`);
+  }
+  return Buffer.concat(chunks);
+}
+
+function describeImport(imported: Imported, asIs: boolean): string[] {
+  const rows = Object.entries(imported).map(([what, tally]) => [what, ...Object.values(tally).map(String)]);
+  const { added, updated } = imported.threads;
+  return [
+    ...alignColumns([["", "ADDED", "UPDATED", "SKIPPED: HERE ALREADY", "SKIPPED: FORGOTTEN"], ...rows]),
+    ...(asIs || added + updated === 0
+      ? []
+      : [
+          "Unfinished threads arrive dormant, with no step verified. `tether thread resume ID` takes one up.",
+        ]),
+  ];
+}

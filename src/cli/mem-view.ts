@@ -1,0 +1,119 @@
+// What is remembered, as people read it.
+import type { EventBody } from "../core/memory/event.ts";
+import type { Memory } from "../core/memory/memory.ts";
+import { listSome, shortId, truncate } from "../core/text.ts";
+import type { Forgetting, Named } from "../memory/control/forget.ts";
+import type { Provenance } from "../memory/control/provenance.ts";
+import type { Item } from "../store/item-store.ts";
+import { alignColumns, labelled, linesOf } from "./output.ts";
+
+const LINE_LENGTH = 100;
+const MOST_TRACE_LINES = 6;
+
+export function nameOf({ kind, id }: Named): string {
+  return `${kind} ${kind === "pin" ? id : shortId(id)}`;
+}
+
+export function tabulateItems(items: Item[]): string[] {
+  const rows = items.map(({ kind, id, title, text, updatedAt }) => [
+    kind === "pin" ? id : shortId(id),
+    kind,
+    dayOf(updatedAt),
+    oneLine(kind === "pin" || text.startsWith(title.replace(/…$/, "")) ? text : `${title}: ${text}`),
+  ]);
+  return alignColumns([["ID", "KIND", "DATE", "TEXT"], ...rows]);
+}
+
+export function describeItem(item: Provenance): string[] {
+  const { memory } = item;
+  const facts = [
+    [item.kind, item.id],
+    ...labelled("title", item.kind === "pin" ? [] : [oneLine(item.title)]),
+    ...labelled(item.kind === "thread" ? "state" : "text", linesOf(item.text)),
+    ...labelled("kind", memory ? [`${memory.kind}${memory.corrected ? ", corrected by you" : ""}`] : []),
+    ...labelled("files", memory?.files ?? []),
+    ...labelled("commit", memory?.commit ? [memory.commit] : []),
+    ["updated", dayOf(item.updatedAt)],
+    ...labelled("made of", item.observations.flatMap(describeRelated)),
+    ...labelled("went into", item.memories.flatMap(describeRelated)),
+    ...labelled(
+      "traces",
+      item.traces.flatMap(({ id, sessionId, body }) => {
+        const [heading, detail] = describeTrace(body);
+        const lines = linesOf(detail);
+        const more = lines.length - MOST_TRACE_LINES;
+        return [
+          `${shortId(id)} in session ${shortId(sessionId)}, ${oneLine(heading)}`,
+          ...lines.slice(0, MOST_TRACE_LINES).map((line) => `  ${truncate(line, 2 * LINE_LENGTH)}`),
+          ...(more > 0 ? [`  … and ${more} more, which --json shows`] : []),
+        ];
+      }),
+    ),
+    ...labelled(
+      "sessions",
+      item.sessions.map(
+        ({ id, agent, goal, createdAt }) => `${shortId(id)} ${agent}, ${dayOf(createdAt)}: ${oneLine(goal)}`,
+      ),
+    ),
+    ...labelled(
+      "shown",
+      item.shown.length === 0
+        ? ["never"]
+        : item.shown.map(
+            ({ sessionId, at, effect, basis }) =>
+              `in session ${shortId(sessionId ?? "?")}, ${dayOf(at)}: ${effect}${basis ? `, by ${basis}` : ""}`,
+          ),
+    ),
+  ];
+  const more = item.kind === "thread" ? [`\`tether thread show ${shortId(item.id)}\` has the rest.`] : [];
+  return [...alignColumns(facts), ...more];
+}
+
+export function describeForgetting({ forgotten, remaining }: Forgetting): string[] {
+  const wasLogged = forgotten.some(({ kind }) => kind === "session" || kind === "thread");
+  return [
+    `Forgot ${listSome(forgotten.map(nameOf), 20)}.`,
+    ...(remaining.length > 0 ? ["These remain, and may hold some of the same words:"] : []),
+    ...alignColumns(
+      remaining.map(({ kind, id }) => [
+        `  ${nameOf({ kind, id })}`,
+        `tether mem forget ${kind === "session" ? "--session " : ""}${shortId(id)}`,
+      ]),
+    ),
+    ...(wasLogged
+      ? [
+          "Any plan remains in the append-only `tether log` and its intent. Only deleting the database removes those.",
+        ]
+      : []),
+  ];
+}
+
+function describeRelated({ id, title, text, traces }: Memory): string[] {
+  return [
+    `${shortId(id)} ${oneLine(title)} (traces ${listSome(traces.map(shortId), 5)})`,
+    `  ${oneLine(text)}`,
+  ];
+}
+
+function describeTrace(body: EventBody): [heading: string, detail: string] {
+  switch (body.type) {
+    case "prompt":
+    case "reply":
+      return [body.type, body.text];
+    case "plan":
+      return [`plan: ${body.plan.summary}`, body.plan.steps.join("\n")];
+    case "tool":
+      return [`${body.failed ? "failed call" : "call"}: ${body.cmd}`, body.output];
+    case "gate":
+      return [`${body.outcome} gate: ${body.command}`, body.output];
+  }
+}
+
+function oneLine(text: string): string {
+  return truncate(text.replace(/\s+/g, " ").trim(), LINE_LENGTH);
+}
+
+function dayOf(time: number): string {
+  // Swedish writes dates as ISO 8601 does, and this is the local one.
+  return new Date(time).toLocaleDateString("sv");
+}

@@ -1,0 +1,33 @@
+import { TetherError } from "../../core/errors.ts";
+import { redact } from "../../core/redaction.ts";
+import { shortId, truncate } from "../../core/text.ts";
+import { type Item, ItemStore } from "../../store/item-store.ts";
+import { MemoryStore } from "../../store/memory-store.ts";
+import type { Database } from "../../store/sqlite.ts";
+import { findItem } from "./find-item.ts";
+
+const MAX_TEXT_LENGTH = 2000;
+const TITLE_LENGTH = 80;
+
+/** A memory's old title may be what was wrong, so with none given the new text supplies one. */
+export function editItem(database: Database, name: string, words: { text: string; title?: string }): Item {
+  const text = words.text.trim();
+  if (text === "") throw new TetherError("the new text is empty. To remove it, use `tether mem forget`.");
+  if (text.length > MAX_TEXT_LENGTH)
+    throw new TetherError(`the new text has ${text.length} characters, and at most ${MAX_TEXT_LENGTH} fit.`);
+  const title = truncate(redact(words.title?.trim() || text).replace(/\s+/g, " "), TITLE_LENGTH);
+  const edit = (): Item => {
+    const item = findItem(database, name);
+    if (item.kind === "thread")
+      throw new TetherError(`${shortId(item.id)} is a thread. Change it with \`tether thread\`.`);
+    if (item.kind === "memory" || item.kind === "observation") {
+      const memories = new MemoryStore(database);
+      memories.correct(memories.get(item.id), { title, text });
+    } else {
+      if (words.title !== undefined) throw new TetherError(`a ${item.kind} has no title. Leave --title out.`);
+      new ItemStore(database).putNote({ ...item, text, updatedAt: Math.max(Date.now(), item.updatedAt + 1) });
+    }
+    return findItem(database, item.id);
+  };
+  return database.transaction(edit).immediate();
+}

@@ -1,0 +1,136 @@
+// Removing what the user names, for good.
+import { isDeepStrictEqual } from "node:util";
+import { TetherError } from "../../core/errors.ts";
+import type { Memory } from "../../core/memory/memory.ts";
+import { hasOtherAuthors, withoutSessions } from "../../core/memory/thread-authors.ts";
+import type { Thread } from "../../core/memory/thread-shape.ts";
+import type { SessionRecord } from "../../core/record.ts";
+import { shortId, unique } from "../../core/text.ts";
+import { EpisodeStore } from "../../store/episode-store.ts";
+import { type Item, ItemStore } from "../../store/item-store.ts";
+import { MemoryStore } from "../../store/memory-store.ts";
+import { NoteStore, PROJECT_SCOPE } from "../../store/note-store.ts";
+import { RemovalStore } from "../../store/removal-store.ts";
+import { SessionStore } from "../../store/session-store.ts";
+import type { Database } from "../../store/sqlite.ts";
+import { ThreadStore } from "../../store/thread-store.ts";
+import { type Forgettable, TombstoneStore } from "../../store/tombstone-store.ts";
+import { findItem } from "./find-item.ts";
+import { provenanceOf } from "./provenance.ts";
+
+export interface Named {
+  kind: Forgettable;
+  id: string;
+}
+
+export interface Forgetting {
+  forgotten: Named[];
+  /** What shares a source with something forgotten, or was its source, and so may still say the same. */
+  remaining: Named[];
+}
+
+/** All or nothing. */
+export function forget(database: Database, names: { items: string[]; sessions: string[] }): Forgetting {
+  const work = (): Forgetting => {
+    const items = names.items.map((name) => findItem(database, name));
+    const sessions = names.sessions.map((name) => finishedSession(database, name));
+    const forgetting = joined([
+      ...items.map((item) => forgetItem(database, item)),
+      ...sessions.map((session) => forgetSession(database, session)),
+    ]);
+    const episodes = new EpisodeStore(database);
+    for (const { kind, id } of forgetting.forgotten) if (kind !== "session") episodes.forgetShown(kind, id);
+    return forgetting;
+  };
+  return database.transaction(work).immediate();
+}
+
+function finishedSession(database: Database, name: string): SessionRecord {
+  const session = new SessionStore(database).get(name);
+  const id = shortId(session.id);
+  if (session.rootId)
+    throw new TetherError(`${id} is a stage. Forget its pipeline, ${shortId(session.rootId)}, instead.`);
+  if (session.state === "COMPLETED" || session.state === "FAILED") return session;
+  throw new TetherError(`session ${id} has not finished. Wait for it, or end it with \`tether stop\`.`);
+}
+
+function forgetItem(database: Database, item: Item): Forgetting {
+  const { kind, id, text } = item;
+  if (kind === "thread") return forgetThread(database, id);
+  if (kind === "memory" || kind === "observation") return forgetMemory(database, item);
+  const notes = new NoteStore(database);
+  if (kind === "pin") notes.unpin(PROJECT_SCOPE, id);
+  else notes.remove("deliverable", id);
+  new TombstoneStore(database).add(kind, id, [kind === "pin" ? `${id} ${text}` : text]);
+  return { forgotten: [{ kind, id }], remaining: kind === "pin" ? [] : [{ kind: "session", id }] };
+}
+
+function forgetMemory(database: Database, item: Item): Forgetting {
+  const { observations, memories, sessions } = provenanceOf(database, item);
+  const gone = new MemoryStore(database).forget(item.id);
+  return {
+    forgotten: asNamed(gone),
+    remaining: [...asNamed([...observations, ...memories]), ...asSessions(sessions.map(({ id }) => id))],
+  };
+}
+
+function forgetThread(database: Database, id: string): Forgetting {
+  const threads = new ThreadStore(database);
+  const live = threads.presences().find(({ threadId }) => threadId === id);
+  if (live)
+    throw new TetherError(
+      `session ${shortId(live.sessionId)} is still working on thread ${shortId(id)}. Wait for it, or end it with \`tether stop\`.`,
+    );
+  const sessions = threads.find(id)?.sessions.filter((each) => new SessionStore(database).find(each)) ?? [];
+  threads.remove(id);
+  new TombstoneStore(database).add("thread", id);
+  return { forgotten: [{ kind: "thread", id }], remaining: asSessions(sessions) };
+}
+
+function forgetSession(database: Database, { id }: SessionRecord): Forgetting {
+  const ids = [id, ...new SessionStore(database).stagesOf(id).map((stage) => stage.id)];
+  const [removals, memories] = [new RemovalStore(database), new MemoryStore(database)];
+  const summaries = ids.flatMap((each) => new ItemStore(database).find("summary", each) ?? []);
+  const parts = [
+    ...removals.derivedFrom(ids).map((derived): Forgetting => {
+      if (!derived.isTheirsAlone)
+        return { forgotten: [], remaining: [{ kind: derived.layer, id: derived.id }] };
+      return { forgotten: asNamed(memories.forget(derived.id)), remaining: [] };
+    }),
+    ...summaries.map((summary) => forgetItem(database, summary)),
+    ...new ThreadStore(database).list().map((thread) => forgetPartIn(database, thread, ids)),
+  ];
+  for (const each of ids) new TombstoneStore(database).add("session", each);
+  removals.removeSessions(ids);
+  return joined([{ forgotten: asSessions(ids), remaining: [] }, ...parts]);
+}
+
+/** A thread that is also the user's, or another session's, loses only what these sessions noted in it. */
+function forgetPartIn(database: Database, thread: Thread, sessionIds: string[]): Forgetting {
+  const rest = withoutSessions(thread, sessionIds);
+  if (isDeepStrictEqual(rest, thread)) return { forgotten: [], remaining: [] };
+  const threads = new ThreadStore(database);
+  const isTakenUp = threads.presences().some(({ threadId }) => threadId === thread.id);
+  if (!isTakenUp && !hasOtherAuthors(rest)) return forgetThread(database, thread.id);
+  threads.update(thread.id, () => rest);
+  new EpisodeStore(database).forgetShown("thread", thread.id);
+  return { forgotten: [], remaining: [{ kind: "thread", id: thread.id }] };
+}
+
+function joined(parts: Forgetting[]): Forgetting {
+  const forgotten = distinct(parts.flatMap((part) => part.forgotten));
+  const all = distinct([...forgotten, ...parts.flatMap((part) => part.remaining)]);
+  return { forgotten, remaining: all.slice(forgotten.length) };
+}
+
+function asNamed(memories: Memory[]): Named[] {
+  return memories.map(({ layer, id }) => ({ kind: layer, id }));
+}
+
+function asSessions(ids: string[]): Named[] {
+  return unique(ids).map((id) => ({ kind: "session", id }));
+}
+
+function distinct(named: Named[]): Named[] {
+  return [...new Map(named.map((each) => [`${each.kind} ${each.id}`, each])).values()];
+}

@@ -1,0 +1,130 @@
+// Taking in an export: whole or not at all, and never over something newer or forgotten.
+import type { Memory } from "../../core/memory/memory.ts";
+import { redact } from "../../core/redaction.ts";
+import { EventStore } from "../../store/event-store.ts";
+import { type Item, ItemStore } from "../../store/item-store.ts";
+import { MemoryStore } from "../../store/memory-store.ts";
+import { SessionStore } from "../../store/session-store.ts";
+import type { Database } from "../../store/sqlite.ts";
+import { TombstoneStore } from "../../store/tombstone-store.ts";
+import type { Archive } from "./archive.ts";
+import { importThread } from "./import-thread.ts";
+
+/** `kept` leaves what is here, as it is the same or newer. */
+export type Fate = "added" | "updated" | "kept" | "forgotten";
+export type Tally = Record<Fate, number>;
+export type Imported = Record<
+  "memories" | "observations" | "traces" | "pins" | "summaries" | "threads",
+  Tally
+>;
+
+export function importArchive(database: Database, archive: Archive, { asIs }: { asIs: boolean }): Imported {
+  const work = (): Imported => {
+    const importer = new Importer(database, archive);
+    const observations = archive.observations.map(
+      (each): Memory => ({ ...each, layer: "observation", observations: [] }),
+    );
+    const memories = archive.memories.map((each): Memory => ({ ...each, layer: "memory" }));
+    // What is forgotten must not bring its traces back, so those go in once it is known which are cited.
+    const fates = {
+      observations: observations.map((each) => importer.memory(each)),
+      memories: memories.map((each) => importer.memory(each)),
+    };
+    const traces = importer.traces();
+    const pins = archive.pins.map(({ key, value, updatedAt }) =>
+      importer.note({ kind: "pin", id: redact(key.trim()), title: key, text: value, updatedAt }),
+    );
+    const summaries = archive.summaries.map(({ sessionId, goal, text, updatedAt }) =>
+      importer.note({ kind: "summary", id: sessionId, title: goal, text, updatedAt }),
+    );
+    return {
+      memories: tally(fates.memories),
+      observations: tally(fates.observations),
+      traces: tally(traces),
+      pins: tally(pins),
+      summaries: tally(summaries),
+      threads: tally(archive.threads.map((thread) => importThread(database, thread, { asIs }))),
+    };
+  };
+  return database.transaction(work).immediate();
+}
+
+class Importer {
+  private readonly database: Database;
+  private readonly archive: Archive;
+  private readonly memories: MemoryStore;
+  private readonly tombstones: TombstoneStore;
+  private readonly sessions: Map<string, Archive["sessions"][number]>;
+  private readonly saved: Memory[] = [];
+
+  constructor(database: Database, archive: Archive) {
+    this.database = database;
+    this.archive = archive;
+    this.memories = new MemoryStore(database);
+    this.tombstones = new TombstoneStore(database);
+    this.sessions = new Map(archive.sessions.map((session) => [session.id, session]));
+  }
+
+  memory(memory: Memory): Fate {
+    const here = this.memories.find(memory.id);
+    if (here && !supersedes(memory, here)) return "kept";
+    if (memory.layer === "observation" && this.tombstones.has("session", memory.sessionId ?? ""))
+      return "forgotten";
+    const merged = {
+      ...memory,
+      traces: [...(here?.traces ?? []), ...memory.traces],
+      observations: [...(here?.observations ?? []), ...memory.observations],
+    };
+    if (!this.memories.save(merged)) return "forgotten";
+    this.saved.push(merged);
+    return here ? "updated" : "added";
+  }
+
+  /** Brings in those that the imported memories cite, and links them. */
+  traces(): Fate[] {
+    const events = new EventStore(this.database);
+    const cited = new Set(this.saved.flatMap((memory) => memory.traces));
+    const fates = this.archive.traces.flatMap((trace): Fate[] => {
+      if (events.get([trace.id]).length > 0) return ["kept"];
+      if (!cited.has(trace.id)) return [];
+      if (!this.addSession(trace.sessionId)) return ["forgotten"];
+      events.restore(trace);
+      return ["added"];
+    });
+    for (const memory of this.saved) {
+      if (memory.sessionId) this.addSession(memory.sessionId);
+      this.memories.save(memory);
+    }
+    return fates;
+  }
+
+  note(note: Omit<Item, "session">): Fate {
+    const items = new ItemStore(this.database);
+    const here = items.find(note.kind, note.id);
+    if (here && here.updatedAt >= note.updatedAt) return "kept";
+    if (this.tombstones.has(note.kind, note.id)) return "forgotten";
+    if (note.kind === "summary" && !this.addSession(note.id)) return "forgotten";
+    items.putNote(note);
+    return here ? "updated" : "added";
+  }
+
+  /** Unless it is here already. False if it is forgotten. */
+  private addSession(id: string): boolean {
+    if (this.tombstones.has("session", id)) return false;
+    const session = this.sessions.get(id);
+    if (session) new SessionStore(this.database).addImported(session);
+    return true;
+  }
+}
+
+/** The user's correction here yields only to a later correction. */
+function supersedes(memory: Memory, here: Memory): boolean {
+  if (memory.layer !== here.layer || (here.corrected && !memory.corrected)) return false;
+  return memory.updatedAt > here.updatedAt;
+}
+
+function tally(fates: Fate[]): Tally {
+  const counts = { added: 0, updated: 0, kept: 0, forgotten: 0 };
+  for (const fate of fates) counts[fate]++;
+  return counts;
+}

@@ -1,0 +1,42 @@
+// Where a remembered item came from, and where it has been shown.
+import type { Showing } from "../../core/memory/episode.ts";
+import type { StoredEvent } from "../../core/memory/event.ts";
+import type { Memory } from "../../core/memory/memory.ts";
+import type { SessionRecord } from "../../core/record.ts";
+import { unique } from "../../core/text.ts";
+import { EpisodeStore } from "../../store/episode-store.ts";
+import { EventStore } from "../../store/event-store.ts";
+import type { Item } from "../../store/item-store.ts";
+import { MemoryStore } from "../../store/memory-store.ts";
+import { SessionStore } from "../../store/session-store.ts";
+import type { Database } from "../../store/sqlite.ts";
+
+export interface Provenance extends Item {
+  /** Null unless it is a memory or an observation. */
+  memory: Memory | null;
+  /** Those that a memory was made of, and those that an observation went into. */
+  observations: Memory[];
+  memories: Memory[];
+  traces: StoredEvent[];
+  sessions: Pick<SessionRecord, "id" | "agent" | "goal" | "createdAt">[];
+  shown: (Omit<Showing, "kind" | "ref" | "text"> & { sessionId: string | null })[];
+}
+
+export function provenanceOf(database: Database, item: Item): Provenance {
+  const store = new MemoryStore(database);
+  const episodes = new EpisodeStore(database);
+  const memory = (item.kind === "memory" || item.kind === "observation" ? store.find(item.id) : null) ?? null;
+  const observations = memory?.observations.flatMap((id) => store.find(id) ?? []) ?? [];
+  const traces = new EventStore(database).get(
+    [memory, ...observations].flatMap((each) => each?.traces ?? []),
+  );
+  const sessions = unique([...traces.map(({ sessionId }) => sessionId), item.session ?? ""])
+    .flatMap((id) => new SessionStore(database).find(id) ?? [])
+    .map(({ id, agent, goal, createdAt }) => ({ id, agent, goal, createdAt }));
+  const shown = episodes.effectsOf(item.kind, item.id).map(({ episodeId, at, effect, basis }) => {
+    const sessionId = episodes.startingWith(episodeId)[0]?.sessionId ?? null;
+    return { sessionId, episodeId, at, effect, basis };
+  });
+  const memories = memory ? store.madeFrom(memory.id) : [];
+  return { ...item, memory, observations, memories, traces, sessions, shown };
+}
