@@ -43,7 +43,7 @@ test("real Claude Code holds a run, which calls no model until it may go on", as
   await claude.ended;
   expect(await running.ended).toMatchObject({ code: 0 });
   expect(model.requests[0].news).toMatch(
-    /^Add a user.*a colleague on branch main finished "Harden sign-in"/s,
+    /^Add a user.*a colleague on branch main finished "Harden sign-in"/ms,
   );
   expect(sandbox.read("src/auth.js")).toContain("signIn(user)");
 });
