@@ -137,3 +137,24 @@ test("a correction is searched in place of the old words, and outlasts synthesis
   const search = (word) => names(new NoteStore(database).search(word, { project: true }));
   expect([search("zeppelin"), search("albatross")]).toEqual([[], ["memory 3e300001"]]);
 });
+
+test("a pin and a summary can be corrected too, and keep no secret", async () => {
+  const { database } = await remembering();
+  for (const id of ["deploy_target", "5e55b002"])
+    editItem(database, id, { text: "Use password=Xk29fLq0Zp81" });
+  const { pins, summaries } = exportArchive(database);
+  const corrected = expect.stringMatching(/^Use password=\[REDACTED/);
+  expect([pins, summaries]).toMatchObject([
+    [{ value: corrected }],
+    [{ goal: "Mend the tests", text: corrected }],
+  ]);
+  expect(() => editItem(database, "74ead001", { text: "Other" })).toThrow("is a thread");
+});
+
+test("a pipeline is forgotten with its stages, and a stage never alone", async () => {
+  const { database } = await remembering();
+  database.exec("UPDATE sessions SET root_id = (SELECT min(id) FROM sessions) WHERE agent = 'opencode'");
+  expect(() => forgetSessions(database, "5e55b002")).toThrow("Forget its pipeline, 5e55a001");
+  forgetSessions(database, "5e55a001");
+  expect(exportArchive(database)).toMatchObject({ sessions: [], memories: [], summaries: [] });
+});
