@@ -53,7 +53,13 @@ export class EpisodeStore {
     for (const { episodeId, kind, ref } of showings) update.run(effect, episodeId, kind, ref);
   }
 
+  /** A run keeps the notes that it was sent, in order to be resumed. It goes on without them. */
   forgetShown(kind: ShownItem["kind"], ref: string): void {
+    this.database
+      .prepare(`
+        DELETE FROM messages WHERE kind = 'notes' AND session_id IN (
+          SELECT session_id FROM shown JOIN episodes ON id = episode_id WHERE shown.kind = ? AND ref = ?)`)
+      .run(kind, ref);
     this.database.prepare("DELETE FROM shown WHERE kind = ? AND ref = ?").run(kind, ref);
   }
 

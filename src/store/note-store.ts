@@ -2,6 +2,7 @@
 // Secrets are removed here, so that no caller can forget to.
 import { createHash } from "node:crypto";
 import { TetherError } from "../core/errors.ts";
+import { printsMemory, withoutNotes } from "../core/memory/remembered.ts";
 import { redact, redactJson } from "../core/redaction.ts";
 import { queryTerms, searchTerms, snippet } from "../core/search-terms.ts";
 import { cutMiddle, truncate } from "../core/text.ts";
@@ -115,9 +116,11 @@ export class NoteStore {
 
   /** A session has one deliverable, and one copy of an output: the latest. */
   keep({ kind, sessionId, step, ...raw }: Kept): void {
+    // Found again as an output, a memory would outlive being forgotten.
+    if (kind === "output" && printsMemory(raw.key)) return;
     // Redacted first, because half of a secret is not recognised.
     const key = truncate(redact(raw.key).trim(), MAX_KEY_LENGTH);
-    const text = cutMiddle(redact(raw.text).trim(), MAX_KEPT_LENGTH[kind]);
+    const text = cutMiddle(redact(withoutNotes(raw.text)).trim(), MAX_KEPT_LENGTH[kind]);
     const slot = kind === "output" ? digestOf(key, text) : "";
     const note = { kind, scope: sessionId, slot, step: step ?? null, key, text };
     this.database.transaction(() => this.index(note)).immediate();

@@ -78,6 +78,10 @@ test("API mode does the same for a Claude Code session, and tells its thread", a
   );
   const [{ id }] = query(sandbox, "SELECT id FROM threads");
   expect((await sandbox.tether(["thread", "show", id])).stdout).toMatch(/^decisions .*expiry in UTC/m);
+
+  const [memory] = await sandbox.json(["mem", "list", "--kind", "memory"]);
+  await sandbox.json(["mem", "forget", memory.id]);
+  expect(JSON.parse(query(sandbox, "SELECT record FROM threads")[0].record).decisions).toEqual([]);
 });
 
 test("capture-only keeps the traces, and calls no model", async () => {

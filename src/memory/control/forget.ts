@@ -4,6 +4,7 @@ import { TetherError } from "../../core/errors.ts";
 import type { Memory } from "../../core/memory/memory.ts";
 import { hasOtherAuthors, withoutSessions } from "../../core/memory/thread-authors.ts";
 import type { Thread } from "../../core/memory/thread-shape.ts";
+import { lineOf } from "../../core/memory/thread-text.ts";
 import type { SessionRecord } from "../../core/record.ts";
 import { shortId, unique } from "../../core/text.ts";
 import { EpisodeStore } from "../../store/episode-store.ts";
@@ -15,6 +16,7 @@ import { SessionStore } from "../../store/session-store.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { ThreadStore } from "../../store/thread-store.ts";
 import { type Forgettable, TombstoneStore } from "../../store/tombstone-store.ts";
+import { isNearlyIdentical } from "../synthesis/repetition.ts";
 import { findItem } from "./find-item.ts";
 import { provenanceOf } from "./provenance.ts";
 
@@ -68,10 +70,27 @@ function forgetItem(database: Database, item: Item): Forgetting {
 function forgetMemory(database: Database, item: Item): Forgetting {
   const { observations, memories, sessions } = provenanceOf(database, item);
   const gone = new MemoryStore(database).forget(item.id);
+  forgetCopiesInThreads(database, gone);
   return {
     forgotten: asNamed(gone),
     remaining: [...asNamed([...observations, ...memories]), ...asSessions(sessions.map(({ id }) => id))],
   };
+}
+
+/** Synthesis also writes the decisions and failures that it finds into their threads. */
+function forgetCopiesInThreads(database: Database, gone: Memory[]): void {
+  const isKept = (entry: { text: string }): boolean =>
+    !gone.some(({ text }) => isNearlyIdentical(entry.text, lineOf(text)));
+  const threads = new ThreadStore(database);
+  for (const { id, decisions, failures } of threads.list()) {
+    if ([...decisions, ...failures].every(isKept)) continue;
+    threads.update(id, (thread) => ({
+      ...thread,
+      decisions: decisions.filter(isKept),
+      failures: failures.filter(isKept),
+    }));
+    new EpisodeStore(database).forgetShown("thread", id);
+  }
 }
 
 function forgetThread(database: Database, id: string): Forgetting {

@@ -235,6 +235,21 @@ test("project pins, results and outputs reach later sessions, and session pins d
   ]);
 });
 
+test("a forgotten pin is in no run's stored notes, and was never indexed as an output", async () => {
+  const { sandbox, model, run } = await newHarness([
+    act("bash tether mem list"),
+    act("done --ask More?"),
+    act("done"),
+  ]);
+  await sandbox.tether(["mem", "pin", "deploy_host", "the zanzibar cluster"]);
+  await run("--sandbox", "full-access", "Name the deploy host");
+  expect([0, 1].map((index) => model.requests[index].news.includes("zanzibar"))).toEqual([true, true]);
+  await sandbox.json(["mem", "forget", "deploy_host"]);
+  expect(await sandbox.json(["mem", "search", "zanzibar"])).toEqual([]);
+  expect(JSON.stringify(query(sandbox, "SELECT text FROM messages"))).not.toContain("zanzibar");
+  expect(await sandbox.tether(["send", (await latestSession(sandbox)).id, "No"])).toMatchObject({ code: 0 });
+});
+
 test("the model sees a secret as it is, and nothing that is stored holds it", async () => {
   const secret = "ghp_".padEnd(40, "Zx81");
   const { sandbox, model, run } = await newHarness([
