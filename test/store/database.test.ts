@@ -1,16 +1,23 @@
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
+import { runSpecsOf } from "../../src/harness/spec.ts";
 import { openDatabase } from "../../src/store/database.ts";
+import { EventStore } from "../../src/store/event-store.ts";
 import { MIGRATIONS } from "../../src/store/migrations.ts";
+import { NoteStore } from "../../src/store/note-store.ts";
+import { SessionStore } from "../../src/store/session-store.ts";
 import { loadSqlite } from "../../src/store/sqlite.ts";
 import { sqliteCoordinationStore } from "../../src/store/sqlite-coordination-store.ts";
+import { ThreadStore } from "../../src/store/thread-store.ts";
 import { newSandbox } from "../support/acting.ts";
 import { PROJECT } from "../support/sandbox.mjs";
 
 /** Opens a database as the release with this format left it. */
 function openStored(format) {
   const path = newSandbox({ git: false }).path("tether.db");
+  // A dump writes its search indexes straight into the schema.
   new (loadSqlite())(path)
+    .unsafeMode(true)
     .exec(readFileSync(`${PROJECT}/fixtures/database/format-${format}.sql`, "utf8"))
     .close();
   const database = openDatabase(path);
@@ -40,6 +47,21 @@ test("format 2 keeps unmerged work, and the concepts that were added", async () 
     footprints: [{ claims: [{ symbol: "signIn", seen: true }] }],
   });
   expect(await store.declaredConcepts()).toEqual([{ name: "sessions", targets: ["src/store.js"] }]);
+});
+
+test("format 3 keeps sessions, threads, traces, and a search index that works", () => {
+  const { database } = openStored(3);
+  const sessions = new SessionStore(database);
+  const [waiting] = sessions.unfinished();
+  expect(waiting).toMatchObject({ state: "WAITING_INPUT", result: "Which store?" });
+  expect(runSpecsOf(waiting)).toMatchObject([{ model: "openai/small", gates: ["true"] }]);
+  expect(sessions.turns.of(waiting.id).map(({ toolCmd }) => toolCmd)).toContain("bash cat src/store.js");
+  expect(new EventStore(database).of(waiting.id)[0].body).toEqual({
+    type: "prompt",
+    text: "Describe the store",
+  });
+  expect(new ThreadStore(database).list().map(({ objective }) => objective)).toContain("Rewrite src/auth.js");
+  expect(new NoteStore(database).search("test command", { project: true })[0].text).toBe("npm run unit");
 });
 
 test("commits are durable, and the log cannot be rewritten", () => {
