@@ -37,15 +37,16 @@ export function askForPlanJson(problem: string): string {
 }
 
 /** `news` is the handoff that goes with it, if any. */
-export function askForAnotherPlan({ cause, conflicts }: Refusal, news = ""): string {
+export function askForAnotherPlan({ cause, conflicts }: Refusal, isOnUserPlan: boolean, news = ""): string {
+  // An agent on its user's plan has never been shown how to state one.
+  const request = `Nothing was changed. ${isOnUserPlan ? "Find a way" : "State a new plan, in the same format,"} that`;
   if (cause === "removed") {
-    return `${news}\nNothing was changed. State a new plan, in the same format, that does not need what they removed.`.trim();
+    return `${news}\n${request} does not need what they removed.`.trim();
   }
   const overlaps = conflicts.slice(0, MOST_COLLEAGUES).map(describeConflict);
   const why =
     cause === "deadlock" ? ["They are waiting for you to finish, so you cannot wait for them."] : [];
-  const request = "Nothing was changed. State a new plan, in the same format, that leaves their part alone.";
-  return [...overlaps, ...why, request].join(" ");
+  return [...overlaps, ...why, `${request} leaves their part alone.`].join(" ");
 }
 
 export function describeHandoff(

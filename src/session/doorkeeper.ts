@@ -144,7 +144,7 @@ export class Doorkeeper {
     const isFinal = refusal.cause === "released" || (refusal.cause === "deadlock" && turn.strike(author));
     const answer: Refused = isFinal
       ? this.halt(gaveUp(refusal))
-      : { allowed: false, tellAgent: say.askForAnotherPlan(refusal, news?.text) };
+      : { allowed: false, tellAgent: say.askForAnotherPlan(refusal, this.work.isOnUserPlan, news?.text) };
     this.work.acceptRefusal(answer);
     return answer;
   }

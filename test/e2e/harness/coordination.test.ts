@@ -59,6 +59,20 @@ test("an edit that the goal did not foresee is held before it is written", async
   expect(sandbox.read("src/auth.js")).toContain("signIn(user)");
 });
 
+test("a run that is asked to plan around a colleague is told so in words that it can act on", async () => {
+  const { sandbox, model } = await newHarness([
+    ADD_ARGUMENT,
+    act("edit write notes.txt", "later\n"),
+    act("done"),
+  ]);
+  await startColleague(sandbox);
+  const running = sandbox.start(["tether", "run", "Polish the wording"]);
+  await sandbox.json(["replan", (await reaches(sandbox, "Polish the wording", "held")).id]);
+  expect(await running.ended).toMatchObject({ code: 0 });
+  expect(model.requests[1].news).toMatch(/"Rewrite sign-in".*Find a way that leaves their part alone/);
+  expect(sandbox.git("status", "--porcelain")).toBe("?? notes.txt\n");
+});
+
 test.each([GOAL, "Polish the wording"])(
   "a hold that times out fails the run, with nothing changed: %s",
   async (goal) => {
