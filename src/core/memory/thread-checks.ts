@@ -1,13 +1,13 @@
 // A test, build or linter that an agent left failing is a failure of its thread, until that command passes.
 import { type By, type Thread, withFailure } from "./thread.ts";
-import { endOf, lineOf } from "./thread-text.ts";
+import { gistOf, lineOf } from "./thread-text.ts";
 
 const COMMAND_LENGTH = 150;
 const OUTPUT_LENGTH = 300;
 
 export function withFailingCheck(thread: Thread, check: { command: string; output: string }, by: By): Thread {
   const gate = lineOf(check.command);
-  const text = `\`${lineOf(gate, COMMAND_LENGTH)}\` was left failing: ${endOf(check.output, OUTPUT_LENGTH)}`;
+  const text = `\`${lineOf(gate, COMMAND_LENGTH)}\` was left failing: ${gistOf(check.output, OUTPUT_LENGTH)}`;
   const others = thread.failures.filter((failure) => failure.gate !== gate);
   const { failures } = withFailure({ ...thread, failures: others }, text, by);
   return { ...thread, failures: failures.map((each) => (others.includes(each) ? each : { ...each, gate })) };

@@ -3,7 +3,7 @@ import { listSome } from "../text.ts";
 import { estimateTokens, withinTokens } from "../tokens.ts";
 import { type Thread, unresolvedFailures } from "./thread.ts";
 import { openSteps } from "./thread-steps.ts";
-import { lineOf } from "./thread-text.ts";
+import { isSameText, lineOf } from "./thread-text.ts";
 
 /** No one line may crowd out the rest. */
 const LINE_SHARE = 1 / 3;
@@ -101,8 +101,9 @@ function sectionsOf(thread: Thread, missingFiles: string[]): Section[] {
   const named = (paths: string[]): string[] =>
     paths.length > 0 ? [lineOf(listSome(paths, FILES_NAMED))] : [];
   const present = thread.files.filter((path) => !missingFiles.includes(path));
+  const requirements = thread.requirements.filter((text) => !steps.some((step) => isSameText(step, text)));
   return [
-    { heading: "Requirements", lines: thread.requirements, share: 2, rank: 2 },
+    { heading: "Requirements", lines: requirements, share: 2, rank: 2 },
     { heading: "Steps not yet verified, some of which may be done", lines: steps, share: 3, rank: 1 },
     { heading: "Steps that the user has verified", lines: verified, share: 1, rank: 7 },
     {

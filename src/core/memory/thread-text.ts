@@ -1,18 +1,29 @@
 // How text enters a thread. It is redacted before it is cut, as half a secret would not be recognised.
 import { redact } from "../redaction.ts";
-import { printable, truncate } from "../text.ts";
+import { printable, truncate, unique } from "../text.ts";
 import { withoutNotes } from "./remembered.ts";
 
 const LINE_LENGTH = 500;
+const FAULT_SHARE = 0.5;
+const NAMES_A_FAULT =
+  /^\s*not ok\b|[✗✖×]|\b(?:fail(?:ed|s)?|\w{0,20}(?:error|exception)|expected|panicked)\b/i;
+const STACK_FRAME = /^\s+(?:at |File ")|:\d+:\d+\)\s*$/;
 
 export function lineOf(text: string, length: number = LINE_LENGTH): string {
-  return truncate(flatten(text), length);
+  return truncate(oneLine(redact(withoutNotes(text))), length);
 }
 
-/** A test runner sums up last. */
-export function endOf(output: string, length: number): string {
-  const characters = [...flatten(output)];
-  return characters.length <= length ? characters.join("") : `…${characters.slice(1 - length).join("")}`;
+/** The first lines that name a fault, and then the end, where a test runner sums up. */
+export function gistOf(output: string, length: number): string {
+  const lines = redact(withoutNotes(output)).split("\n");
+  const whole = [...oneLine(lines.filter((line) => !STACK_FRAME.test(line)).join(" "))];
+  if (whole.length <= length) return whole.join("");
+  const end = whole.slice(-length * (1 - FAULT_SHARE)).join("");
+  const faults = unique(
+    lines.filter((line) => NAMES_A_FAULT.test(line) && !STACK_FRAME.test(line)).map(oneLine),
+  );
+  const head = [...faults.filter((line) => !end.includes(line)).join(" ")].slice(0, length * FAULT_SHARE);
+  return [...head, "…", ...whole.slice(head.length + 1 - length)].join("");
 }
 
 /** Whatever their case and last full stop. */
@@ -21,8 +32,6 @@ export function isSameText(one: string, other: string): boolean {
   return plain(one) === plain(other);
 }
 
-function flatten(text: string): string {
-  return printable(redact(withoutNotes(text)))
-    .replace(/\s+/g, " ")
-    .trim();
+function oneLine(text: string): string {
+  return printable(text).replace(/\s+/g, " ").trim();
 }

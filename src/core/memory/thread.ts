@@ -4,7 +4,7 @@ import type { GateResult } from "../record.ts";
 import type { By, Place, Thread } from "./thread-shape.ts";
 import { CREATED_BY_USER, isOpen, moveTo } from "./thread-states.ts";
 import { amendSteps } from "./thread-steps.ts";
-import { endOf, isSameText, lineOf } from "./thread-text.ts";
+import { gistOf, isSameText, lineOf } from "./thread-text.ts";
 
 export type { By, Place, Thread, ThreadState } from "./thread-shape.ts";
 export { restIfEmpty } from "./thread-states.ts";
@@ -98,7 +98,7 @@ export function withEvidence(
 ): Thread {
   const { outcome, exitCode, tree } = result;
   const command = lineOf(result.command);
-  const output = endOf(result.output, OUTPUT_LENGTH);
+  const output = gistOf(result.output, OUTPUT_LENGTH);
   const isReplaced = (old: Thread["evidence"][number]): boolean =>
     old.command === command && old.tree === tree && (outcome !== "broken" || old.outcome === "broken");
   const evidence = [
