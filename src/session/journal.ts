@@ -51,6 +51,7 @@ export class Journal {
       sessionId: parts.id,
       ledger: {
         add: (write) => writes.add(write),
+        addNow: (write) => writes.addNow(write),
         addInOrder: (at, write) => this.schedule(at, () => writes.add(write)),
         caughtUp: () => writes.caughtUp(),
         connection: () => writes.connection(),
@@ -117,8 +118,11 @@ export class Journal {
   /** Cuts an event down at once, so that no long text waits for its turn. Returns what to do then. */
   private prepare(event: AgentEvent): () => void {
     switch (event.kind) {
-      case "prompt":
-        return this.takePrompt.bind(this, excerpt(event.text, WORDS_LENGTH));
+      case "prompt": {
+        const text = excerpt(event.text, WORDS_LENGTH);
+        if (!this.goal) this.takeGoal(text);
+        return this.takePrompt.bind(this, text);
+      }
       case "conversationLeft":
         return () => {
           this.turn = "over";
@@ -154,9 +158,11 @@ export class Journal {
     this.areGatesFailing = false;
     this.steps.beginTurn();
     this.write((store) => store.turns.tell(id, kind, text, afterStep));
-    if (this.goal) return;
-    this.goal = text;
-    this.write((store) => store.amend(id, { goal: text }));
+  }
+
+  private takeGoal(goal: string): void {
+    this.goal = goal;
+    this.write((store) => store.amend(this.parts.id, { goal }));
   }
 
   private takeLastMessage(text: string, turn: "over" | "paused"): void {

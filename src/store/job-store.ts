@@ -39,8 +39,9 @@ export class JobStore {
   }
 
   /**
-   * At its end. Does nothing unless the agent has done or said something since it last ended. A job
-   * that is running goes on, and is queued again when it is done.
+   * At its end. Does nothing unless the agent has done or said something since it last ended. If it was
+   * killed, a prompt is enough, as its work may not have been written yet. A job that is running goes on, and
+   * is queued again when it is done.
    */
   queueFor(sessionId: string): void {
     this.database
@@ -48,7 +49,10 @@ export class JobStore {
         UPDATE jobs SET through_seq = last.seq, attempts = 0, reason = NULL, updated_at = :now,
           due_at = iif(state = 'running', due_at, :now),
           state = CASE WHEN mode = 'off' THEN 'skipped' WHEN state = 'running' THEN state ELSE 'queued' END
-        FROM (SELECT max(seq) AS seq FROM events WHERE session_id = :sessionId AND type != 'prompt') AS last
+        FROM (
+          SELECT max(seq) AS seq FROM events WHERE session_id = :sessionId
+            AND (type != 'prompt' OR (SELECT failure FROM sessions WHERE id = :sessionId) = 'killed')
+        ) AS last
         WHERE session_id = :sessionId AND last.seq > through_seq`)
       .run({ sessionId, now: this.now() });
   }

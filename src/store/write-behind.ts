@@ -5,7 +5,9 @@ import type { Logger } from "../system/logger.ts";
 import { joinDatabase, requireOwnFormat } from "./database.ts";
 import type { Database } from "./sqlite.ts";
 
-const BATCH_MS = 200;
+/** What waits is lost if the process is killed. */
+const BATCH_MS = 20;
+const WHILE_BUSY_MS = 200;
 /** SQLite waits on the event loop, where keystrokes wait behind it. */
 const BUSY_MS = 5;
 const LAST_BUSY_MS = 2000;
@@ -38,6 +40,12 @@ export class WriteBehind {
     this.flushIn(BATCH_MS);
   }
 
+  /** Makes it at once, after those that wait. If the database is busy, or they are many, it waits too. */
+  addNow(write: Write): void {
+    this.add(write);
+    if (!this.isClosed) this.flush(MOST_AT_ONCE, BUSY_MS);
+  }
+
   /** Makes the writes that wait now, unless the database stays busy. */
   async caughtUp(): Promise<void> {
     const deadline = performance.now() + CATCH_UP_MS;
@@ -68,8 +76,9 @@ export class WriteBehind {
   private flushIn(delayMs: number): void {
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
+      if (this.waiting.length === 0) return;
       const wasBusy = !this.flush(MOST_AT_ONCE, BUSY_MS);
-      if (this.waiting.length > 0) this.flushIn(wasBusy ? BATCH_MS : 0);
+      if (this.waiting.length > 0) this.flushIn(wasBusy ? WHILE_BUSY_MS : 0);
     }, delayMs).unref();
   }
 

@@ -4,9 +4,11 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { excerpt } from "../../src/core/excerpt.ts";
+import { planSchema } from "../../src/core/plan.ts";
 import { MOST_REMEMBERED } from "../../src/session/journal/steps.ts";
 import { Journal } from "../../src/session/journal.ts";
 import { openDatabase } from "../../src/store/database.ts";
+import { EventStore } from "../../src/store/event-store.ts";
 import { SessionStore } from "../../src/store/session-store.ts";
 import { MOST_WAITING } from "../../src/store/write-behind.ts";
 
@@ -64,6 +66,47 @@ const usage = (at, from, inputTokens, outputTokens, model) => ({
   inputTokens,
   outputTokens,
   model,
+});
+
+test("a prompt and a plan are stored at once, and a call without waiting for its place among the steps", () => {
+  useFakeClock();
+  const { journal, database, store, warnings } = newJournal();
+  const events = () => new EventStore(database).of("s").map(({ body }) => body);
+  journal.record({ at: Date.now(), kind: "prompt", text: "Write the guide" });
+  journal.memory.hear("Write the guide");
+  expect([store.get("s").goal, events()]).toMatchObject(["Write the guide", [{ type: "prompt" }]]);
+  const plan = planSchema.parse({ summary: "Write it", steps: ["Draft it"] });
+  journal.memory.accept([plan], { intentId: "i", branch: "main", worktree: "/repo" });
+  expect(events()).toMatchObject([{ type: "prompt" }, { type: "plan" }]);
+
+  journal.record(shell(Date.now(), "r", "c", "make guide"));
+  journal.record(result(Date.now(), "c"));
+  vi.advanceTimersByTime(50);
+  expect(events().at(-1)).toMatchObject({ shell: "make guide", modified: [] });
+  journal.memory.wrote("i", ["ship.md"], "make guide");
+  journal.end(DONE);
+  expect(events().slice(2)).toMatchObject([{ shell: "make guide", modified: ["ship.md"] }]);
+  expect(database.prepare("SELECT path FROM file_accesses").pluck().all()).toEqual(["ship.md"]);
+  expect(warnings).toEqual([]);
+});
+
+test("a gate and a reply are captured after a result that is heard of late, and before what follows them", () => {
+  useFakeClock();
+  const { journal, database } = newJournal();
+  const runCall = (at, id) => {
+    journal.record(shell(at, id, id));
+    journal.record(result(at, id));
+    vi.advanceTimersByTime(100);
+  };
+  journal.gatesRan([GATE], null, undefined);
+  vi.advanceTimersByTime(100);
+  runCall(Date.now() - 200, "before");
+  runCall(Date.now(), "after");
+  journal.turnEnded("Mended.");
+  journal.memory.hear("Now the docs");
+  journal.end(DONE);
+  const types = new EventStore(database).of("s").map(({ body }) => body.type);
+  expect(types).toEqual(["tool", "gate", "tool", "reply", "prompt"]);
 });
 
 test("a failed gate and a turn's end stand after the calls that the transcript tells of later", () => {

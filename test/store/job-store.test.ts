@@ -50,6 +50,15 @@ describe("a session's job", () => {
     expect(jobs.list()).toMatchObject([{ state: "done", mode: "codex" }]);
   });
 
+  test("is queued after a crash that left only the prompt", () => {
+    const { sessions, jobs, capture } = openJobs();
+    jobs.expect(MINE, "api");
+    capture(MINE, "prompt");
+    sessions.handTo(MINE, { ...ownIdentity(), started: "long ago" }, "RUNNING");
+    sessions.noticeDeaths();
+    expect(jobs.list()).toMatchObject([{ sessionId: MINE, state: "queued" }]);
+  });
+
   test("and its end are kept together or not at all", () => {
     const { database, sessions, runSession } = openJobs();
     database.exec("CREATE TRIGGER no BEFORE UPDATE ON jobs BEGIN SELECT raise(ABORT, 'full'); END");

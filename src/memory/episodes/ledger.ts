@@ -5,6 +5,8 @@ import type { Logger } from "../../system/logger.ts";
 /** A session's way to the database. No write throws: one that fails is logged and dropped. */
 export interface Ledger {
   add(write: Write): void;
+  /** Written before this returns, unless the database is busy. */
+  addNow(write: Write): void;
   /** For something that happened at this time, and may have been heard of late. */
   addInOrder(at: number, write: Write): void;
   /** Resolves when what `add` was given is written, or soon after if the database is busy. */
@@ -24,6 +26,7 @@ export function directLedger(database: Database, log: Logger): Ledger {
   };
   return {
     add,
+    addNow: add,
     addInOrder: (_at, write) => add(write),
     caughtUp: async () => {},
     connection: () => database,
