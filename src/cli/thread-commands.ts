@@ -1,6 +1,8 @@
 import type { Command } from "commander";
 import { collect, describe, listing, parseCount } from "./declarations.ts";
 
+const TEXT_OPTION = /^--(?:step|require|decision|failure)(?:=|$)/;
+
 export function addThreadCommands(program: Command): void {
   const thread = describe(program, "thread", "see and steer the work that sessions hand on", "thread list");
   const reads = (): Promise<typeof import("./commands/threads.ts")> => import("./commands/threads.ts");
@@ -21,16 +23,18 @@ export function addThreadCommands(program: Command): void {
   );
   listing(
     thread,
-    "create <objective>",
+    "create <objective...>",
     "start one on this branch",
     'thread create "Expire sessions" --step "Add a TTL"',
   )
     .option("--step <text>", "a required step (repeatable)", collect)
     .option("--require <text>", "a requirement (repeatable)", collect)
-    .action(async (objective, options) => (await writes()).create(objective, options));
-  update("add-step <id> <text>", "add a step that no plan can drop", 'add-step 1a2b "Update the docs"')
+    .action(async (words, options, command) => (await writes()).create(textOf(words, command), options));
+  update("add-step <id> <text...>", "add a step that no plan can drop", 'add-step 1a2b "Update the docs"')
     .option("--optional", "the thread can complete without it")
-    .action(async (id, text, options) => (await writes()).addStep(id, text, options));
+    .action(async (id, words, options, command) =>
+      (await writes()).addStep(id, textOf(words, command), options),
+    );
   update(
     "verify <id> [steps...]",
     "give your word that steps are done; a check must have passed on the files as they are",
@@ -42,18 +46,22 @@ export function addThreadCommands(program: Command): void {
       (await import("./commands/thread-verify.ts")).verifyCommand(id, steps, options),
     );
   update(
-    "checkpoint <id> [note]",
+    "checkpoint <id> [note...]",
     "note where the work stands, with its commit and tree",
     'checkpoint 1a2b "TTL works" --decision "Keep times in UTC"',
   )
     .option("--decision <text>", "something that was decided (repeatable)", collect)
     .option("--failure <text>", "something that did not work (repeatable)", collect)
-    .action(async (id, note, options) => (await writes()).checkpoint(id, note, options));
+    .action(async (id, words, options, command) =>
+      (await writes()).checkpoint(id, textOf(words, command), options),
+    );
   update(
-    "handoff <id> [note]",
+    "handoff <id> [note...]",
     "leave a note, and print what the next agent or person needs",
     'handoff 1a2b "Only the docs are left"',
-  ).action(async (id, note, options) => (await writes()).handoff(id, note, options));
+  ).action(async (id, words, options, command) =>
+    (await writes()).handoff(id, textOf(words, command), options),
+  );
 
   const moves = {
     resume: "make it active here, so that the next session receives it",
@@ -65,4 +73,17 @@ export function addThreadCommands(program: Command): void {
       (await writes())[name](id, options),
     );
   }
+}
+
+/** Words need no quotes, but those after `--step Add` are more likely the rest of that step. */
+function textOf(words: string[], command: Command): string {
+  const text = words.join(" ");
+  const typed = command.parent?.args ?? [];
+  const optionAt = typed.findIndex((word) => TEXT_OPTION.test(word));
+  if (words.length > 1 && optionAt !== -1 && !typed.slice(0, optionAt).join(" ").includes(text)) {
+    command.error(
+      "error: loose words follow an option's text, so nothing was changed. Put that text in quotes.",
+    );
+  }
+  return text;
 }

@@ -131,6 +131,7 @@ export class SessionMemory {
     const isEarly = this.turn === "none yet" && this.parts.takesPrompts && !this.task.hasPlan;
     this.earlyPlan = isEarly ? () => this.accept(plans, acceptance) : undefined;
     this.isOnUserPlan ||= isEarly;
+    this.task.place = acceptance;
     if (isEarly) return;
     const keyOf = (plan: Plan): string => JSON.stringify([acceptance.intentId, plan]);
     const fresh = plans.filter((plan) => !changesNothing(plan) && !this.standingPlans.includes(keyOf(plan)));
@@ -174,6 +175,7 @@ export class SessionMemory {
     for (const { durationMs, ...result } of results) {
       this.capture.add({ ...result, type: "gate", tree });
       this.task.change(this.signed(withEvidence, { ...result, durationMs, tree }));
+      if (result.outcome === "passed") this.task.gatePassed(result.command);
     }
     const outcome = results.at(-1)?.outcome;
     if (outcome !== "broken") this.episode?.checks.gatesRan(outcome === "passed", Date.now());

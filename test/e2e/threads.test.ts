@@ -187,3 +187,20 @@ test("an agent that waited is told the other thread's decisions, and the gate th
     /Decided in their work: Hash with argon2\nFailed in their work.*3 tests 2bad/,
   );
 });
+
+test("free text needs no quotes, but the rest of an option's text is not taken for it", async () => {
+  const sandbox = newSandbox();
+  const { thread, show } = await newThread(sandbox, "at", "night", "--step", "Add a TTL");
+  await thread("add-step", "Sweep", "them", "--optional");
+  await thread("checkpoint", "TTL", "works");
+  await thread("handoff", "docs", "are", "left");
+  expect(await thread("checkpoint", "--decision", "Keep", "UTC", "times")).toMatchObject(
+    refusal(/in quotes/),
+  );
+  expect(await show()).toMatchObject({
+    objective: "Expire sessions at night",
+    steps: [{ text: "Add a TTL" }, { text: "Sweep them", required: false }],
+    checkpoints: [{ text: "TTL works" }],
+    handoffs: [{ text: "docs are left" }],
+  });
+});

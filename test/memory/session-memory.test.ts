@@ -137,3 +137,48 @@ test("a new task is not told of the old thread, and the user's standing plan doe
     ["Lock accounts", "a.js"],
   ]);
 });
+
+const gateThat = (outcome) => [
+  { command: "sh check.sh", outcome, exitCode: outcome === "passed" ? 0 : 1, output: "", durationMs: 1 },
+];
+
+async function afterFailedWork() {
+  const session = newMemory();
+  await session.prompt("Lock accounts");
+  session.accept(PLAN);
+  session.memory.gatesRan(gateThat("failed"), null);
+  session.memory.turnEnded("The counter resets on restart, so store it.");
+  session.memory.turnEnded("Sorry, the gate still fails.");
+  session.memory.leaveConversation();
+  return session;
+}
+
+test("finishing failed work keeps its thread and its steps, and hears the last reply that said something", async () => {
+  const { memory, prompt, accept, threads } = await afterFailedWork();
+  expect(await prompt("Finish the counting")).toMatch(/earlier: The counter resets.*\n.*Sorry/);
+  accept({ summary: "Finish the counting", steps: [] });
+  memory.gatesRan(gateThat("passed"), null);
+  expect(threads()).toMatchObject([
+    {
+      requirements: ["Finish the counting"],
+      steps: [{ state: "open" }],
+      failures: [{ resolvedAt: expect.any(Number) }],
+    },
+  ]);
+});
+
+test.each([
+  [null, expect.any(Number)],
+  ["other", null],
+])(
+  "other work's passing gate mends the offered thread only on its own branch: %s",
+  async (branch, resolvedAt) => {
+    const { memory, prompt, threads } = await afterFailedWork();
+    const [{ id, worktree }] = threads();
+    await prompt("Export invoices");
+    memory.accept([{ summary: "Export invoices", steps: [] }], { intentId: "j", branch, worktree });
+    memory.gatesRan(gateThat("passed"), null);
+    expect(threads()).toHaveLength(2);
+    expect(threads().find((thread) => thread.id === id).failures).toMatchObject([{ resolvedAt }]);
+  },
+);

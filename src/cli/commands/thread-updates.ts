@@ -63,7 +63,7 @@ export function addStep(
 
 export function checkpoint(
   id: string,
-  note: string | undefined,
+  note: string,
   options: UpdateOptions & { decision?: string[]; failure?: string[] },
 ): Promise<void> {
   const { decision: decisions = [], failure: failures = [] } = options;
@@ -72,7 +72,7 @@ export function checkpoint(
     const snapshot = await snapshotOf(store.get(id), workspace);
     const by = author();
     const change = (thread: Thread): Thread => {
-      const noted = withCheckpoint(states.requireOpen(thread), { note: note ?? "", ...snapshot }, by);
+      const noted = withCheckpoint(states.requireOpen(thread), { note, ...snapshot }, by);
       const decided = decisions.reduce((soFar, text) => withDecision(soFar, text, by), noted);
       return failures.reduce((soFar, text) => withFailure(soFar, text, by), decided);
     };
@@ -80,9 +80,9 @@ export function checkpoint(
   });
 }
 
-export function handoff(id: string, note: string | undefined, options: UpdateOptions): Promise<void> {
+export function handoff(id: string, note: string, options: UpdateOptions): Promise<void> {
   return withThreads((store) => {
-    const change = (thread: Thread): Thread => withHandoff(states.requireOpen(thread), note ?? "", author());
+    const change = (thread: Thread): Thread => withHandoff(states.requireOpen(thread), note, author());
     const thread = store.update(id, change, options.ifVersion);
     const text = threadNotes(thread, { tokens: HANDOFF_TOKENS });
     print(options, { ...threadView(thread), text }, () => linesOf(text));

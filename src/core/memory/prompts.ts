@@ -1,5 +1,5 @@
 // What a user's prompt is to the work in hand. The rules know only English, and in doubt it is a follow-up.
-import { searchTerms } from "../search-terms.ts";
+import { queryTerms, searchTerms } from "../search-terms.ts";
 import { nameSet, wordsOf } from "../text.ts";
 
 const LOOKED_AT = 4000;
@@ -28,7 +28,19 @@ const GO_AHEAD =
   nameSet(`ok okay yes yeah yep y sure fine good great thanks thank you please now and so let s us
   go ahead on do it that this the continue carry keep going proceed resume finish pick up where we left off
   stopped work task job with rest try again lgtm commit push`);
-const CARRY_ON = /^(?:let'?s )?(?:continue|carry on|keep going|go on|resume|pick up|finish)\b/;
+const CARRY_ON = new RegExp(
+  "^(?:let'?s |(?:can|could) you )?(?:continue|carry on|keep going|go on|resume|pick (?:it |this )?up|finish|" +
+    "complete(?= (?:the|it|this|that|what)|[.!]?$)|" +
+    "try again|(?:do|fix) the (?:rest|remaining)|(?:make|get) (?:the|it) (?:(?:gate|check|test)s? )?(?:to )?pass(?:ing)?|" +
+    String.raw`fix (?:the |that |this )?(?:\w+ )?(?:failures?|failing|failed)|fix (?:it|the (?:gate|check)s?))\b`,
+);
+/** These say how any work stands, and nothing of which work it is. */
+const UNTELLING = new Set([
+  ...COMMON,
+  ...searchTerms(`${[...GO_AHEAD].join(" ")} complete fix fail failure pass gate check test remaining done make get
+    can could should will would i my me our your t m ve was were has have had did does not no but still sorry unable
+    what how why there these those them last previous earlier everything nothing started`),
+]);
 
 export interface TaskSoFar {
   /** Of its prompts, plans, files and replies. */
@@ -46,16 +58,21 @@ export function startsNewTask(prompt: string, { terms, isTurnOver }: TaskSoFar):
   return own.size >= FEWEST_OWN_TERMS && ![...own].some((term) => terms.has(term));
 }
 
+/** "Finish the rounding" or "fix the failure": it is about work that has begun. */
+export function saysToGoOn(prompt: string): boolean {
+  return CARRY_ON.test(opening(prompt));
+}
+
 /** "Continue", with nothing said of what. */
 export function asksToCarryOn(prompt: string): boolean {
-  return CARRY_ON.test(opening(prompt)) && isGoAhead(prompt);
+  return saysToGoOn(prompt) && tellingTerms(prompt).length === 0;
 }
 
 /** Not a bare go-ahead, nor a question that asks for nothing to be done. */
 export function statesRequirement(prompt: string): boolean {
   const text = opening(prompt);
   const isQuestion = /^[^.!\n]*[?？]$/.test(text) && !/^(?:can|could|would|will) (?:you|we)\b/.test(text);
-  return !isQuestion && !isGoAhead(prompt);
+  return !isQuestion && !isGoAhead(prompt) && !asksToCarryOn(prompt);
 }
 
 /** The question that a reply ends on, unless it only offers more. */
@@ -72,6 +89,11 @@ export function questionIn(reply: string): string | undefined {
 /** The terms that say what a text is about. */
 export function termsOf(text: string): Set<string> {
   return new Set(searchTerms(text.slice(0, LOOKED_AT)).filter((term) => !COMMON.has(term)));
+}
+
+/** The terms that tell one piece of work from another. */
+export function tellingTerms(text: string): string[] {
+  return queryTerms(text.slice(0, LOOKED_AT)).filter((term) => !UNTELLING.has(term));
 }
 
 function isGoAhead(prompt: string): boolean {

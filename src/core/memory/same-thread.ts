@@ -1,16 +1,13 @@
 // Whether a first plan goes on with the thread that was offered. Two threads are better than one that mixes work.
 import type { Plan } from "../plan.ts";
-import { asksToCarryOn, termsOf } from "./prompts.ts";
+import { searchTerms } from "../search-terms.ts";
+import { saysToGoOn, tellingTerms, termsOf } from "./prompts.ts";
 import type { Thread } from "./thread.ts";
 
 const SIMILAR = 0.6;
 
-export function continuesThread(
-  thread: Pick<Thread, "objective" | "files"> & { steps: { text: string }[] },
-  plan: Plan,
-  prompts: readonly string[],
-): boolean {
-  if (prompts.some(asksToCarryOn)) return true;
+export function continuesThread(thread: Thread, plan: Plan, prompts: readonly string[]): boolean {
+  if (prompts.some((prompt) => goesOnWith(thread, prompt))) return true;
   const files = new Set([...(plan.changes ?? []), ...(plan.removes ?? [])].map((each) => each.split("#")[0]));
   const shared = thread.files.filter((file) => files.has(file));
   // One file in common among many may be a manifest or a changelog.
@@ -19,6 +16,19 @@ export function continuesThread(
   return [plan.summary, ...prompts]
     .map(termsOf)
     .some((own) => theirs.some((other) => areSimilar(own, other)));
+}
+
+/** The terms by which a prompt may refer to it. */
+export function vocabularyOf({ objective, approach, requirements, steps }: Thread): Set<string> {
+  const texts = [objective, approach ?? "", ...requirements, ...steps.map(({ text }) => text)];
+  return new Set(texts.flatMap(searchTerms));
+}
+
+function goesOnWith(thread: Thread, text: string): boolean {
+  if (!saysToGoOn(text)) return false;
+  const own = tellingTerms(text);
+  const theirs = vocabularyOf(thread);
+  return own.length === 0 || own.some((term) => theirs.has(term));
 }
 
 function areSimilar(a: Set<string>, b: Set<string>): boolean {

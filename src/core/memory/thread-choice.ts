@@ -1,6 +1,7 @@
 // Which of the active threads a session takes up. A wrong thread misleads, so in doubt it is none.
-import { queryTerms } from "../search-terms.ts";
 import { shortId } from "../text.ts";
+import { asksToCarryOn, saysToGoOn, tellingTerms } from "./prompts.ts";
+import { vocabularyOf } from "./same-thread.ts";
 import type { Place, Thread } from "./thread-shape.ts";
 
 /** A prompt names a thread by this many words that none of its rivals has. */
@@ -11,8 +12,13 @@ export interface Choice {
   why: string;
 }
 
+interface Asker extends Place {
+  prompt: string;
+  isUnfinished(thread: Thread): boolean;
+}
+
 /** `taken` holds the ids of those that cannot be chosen. They still count against any other being the only one. */
-export function chooseAmong(active: Thread[], taken: Set<string>, here: Place & { prompt: string }): Choice {
+export function chooseAmong(active: Thread[], taken: Set<string>, here: Asker): Choice {
   if (active.length === 0) return { why: "No thread is active in this repository." };
   const free = active.filter(({ id }) => !taken.has(id));
   const place = here.branch === null ? "this worktree" : `branch ${here.branch}`;
@@ -32,7 +38,7 @@ export function belongsTo(thread: Thread, { branch, worktree }: Place): boolean 
   return branch === null ? thread.worktree === worktree : thread.branch === branch;
 }
 
-function chooseOfSeveral(threads: Thread[], place: string, here: Place & { prompt: string }): Choice {
+function chooseOfSeveral(threads: Thread[], place: string, here: Asker): Choice {
   const ofSeveral = `Of the ${threads.length} active threads of ${place}`;
   const inWorktree = threads.filter(({ worktree }) => worktree === here.worktree);
   const [only] = inWorktree;
@@ -44,18 +50,21 @@ function chooseOfSeveral(threads: Thread[], place: string, here: Place & { promp
   if (resumed?.resumedAt && inWorktree.every(({ createdAt }) => createdAt <= (resumed.resumedAt ?? 0))) {
     return { thread: resumed, why: `${ofSeveral}, it is the one that you last resumed here.` };
   }
+  const [unfinished, another] = asksToCarryOn(here.prompt) ? threads.filter(here.isUnfinished) : [];
+  if (unfinished && !another)
+    return { thread: unfinished, why: `${ofSeveral}, it is the only one that was left unfinished.` };
   return { why: `${ofSeveral}, the prompt clearly names none, so none is guessed.` };
 }
 
 function namedBy(prompt: string, threads: Thread[]): Thread | undefined {
   const byId = threads.filter(({ id }) => prompt.includes(shortId(id)));
   if (byId.length === 1) return byId[0];
-  const asked = queryTerms(prompt);
-  const vocabularies = threads.map(
-    ({ objective, approach }) => new Set(queryTerms(`${objective} ${approach ?? ""}`)),
-  );
+  const asked = tellingTerms(prompt);
+  const vocabularies = threads.map(vocabularyOf);
   const telling = asked.filter((term) => vocabularies.filter((terms) => terms.has(term)).length === 1);
   const scores = vocabularies.map((terms) => telling.filter((term) => terms.has(term)).length);
   const [best = 0, second = 0] = scores.toSorted((a, b) => b - a);
-  return best >= NAMING_TERMS && best > 2 * second ? threads[scores.indexOf(best)] : undefined;
+  // One word may be chance, unless the prompt has no other, or is about work that has begun.
+  const needed = asked.length === 1 || saysToGoOn(prompt) ? 1 : NAMING_TERMS;
+  return best >= needed && best > 2 * second ? threads[scores.indexOf(best)] : undefined;
 }

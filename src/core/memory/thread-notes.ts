@@ -1,6 +1,7 @@
 // What an agent is told of a thread.
 import { listSome } from "../text.ts";
 import { estimateTokens, withinTokens } from "../tokens.ts";
+import { tellingTerms } from "./prompts.ts";
 import { type Thread, unresolvedFailures } from "./thread.ts";
 import { openSteps } from "./thread-steps.ts";
 import { isSameText, lineOf } from "./thread-text.ts";
@@ -11,6 +12,8 @@ const LEAST_LINE_TOKENS = 24;
 const FILES_NAMED = 8;
 const MOST_LESSONS = 2;
 const LESSON_TOKENS = 70;
+/** A note with fewer, such as "Done.", says next to nothing. */
+const FEWEST_TELLING_TERMS = 3;
 
 interface Section {
   heading: string;
@@ -87,15 +90,6 @@ function shorten(line: string, tokens: number): string {
 
 function sectionsOf(thread: Thread, missingFiles: string[]): Section[] {
   const newestFirst = (entries: { text: string }[]): string[] => entries.map(({ text }) => text).reverse();
-  const notes = [...thread.checkpoints, ...thread.handoffs].filter(({ text }) => text);
-  notes.sort((a, b) => a.at - b.at);
-  // An agent leaves one at the end of every turn, which must not bury the user's.
-  const lastNotes = [
-    notes.findLast(({ sessionId }) => sessionId === null),
-    notes.findLast(({ sessionId }) => sessionId !== null),
-  ].flatMap((note) =>
-    note ? `From ${note.sessionId === null ? "the user" : "an agent"}: ${note.text}` : [],
-  );
   const steps = openSteps(thread).map(({ text, required }) => (required ? text : `${text} (optional)`));
   const verified = thread.steps.filter(({ state }) => state === "verified").map(({ text }) => text);
   const named = (paths: string[]): string[] =>
@@ -113,7 +107,7 @@ function sectionsOf(thread: Thread, missingFiles: string[]): Section[] {
       rank: 0,
     },
     { heading: "Decisions, latest first", lines: newestFirst(thread.decisions), share: 1, rank: 4 },
-    { heading: "The last words left on it", lines: lastNotes, share: 1, rank: 3 },
+    { heading: "The last words left on it", lines: lastWords(thread), share: 1, rank: 3 },
     { heading: "Files that it changed", lines: named(present), share: 1, rank: 6 },
     {
       heading: "Files that it changed, which are not here now",
@@ -122,4 +116,18 @@ function sectionsOf(thread: Thread, missingFiles: string[]): Section[] {
       rank: 5,
     },
   ];
+}
+
+/** An agent leaves a note at the end of every turn, which must bury neither the user's nor one that said more. */
+function lastWords({ checkpoints, handoffs }: Thread): string[] {
+  const notes = [...checkpoints, ...handoffs].filter(({ text }) => text).sort((a, b) => a.at - b.at);
+  const users = notes.findLast(({ sessionId }) => sessionId === null);
+  const agents = notes.filter(({ sessionId }) => sessionId !== null);
+  const last = agents.at(-1);
+  const telling = agents.findLast(({ text }) => tellingTerms(text).length >= FEWEST_TELLING_TERMS);
+  return [
+    users && `From the user: ${users.text}`,
+    telling && telling !== last ? `From an agent, earlier: ${telling.text}` : undefined,
+    last && `From an agent: ${last.text}`,
+  ].filter((line) => line !== undefined);
 }

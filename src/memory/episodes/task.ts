@@ -1,8 +1,10 @@
 // One piece of work within a session, over one or more episodes. It keeps that work's thread.
 import { v4 as uuid } from "uuid";
-import { asksToCarryOn, statesRequirement, termsOf } from "../../core/memory/prompts.ts";
+import { saysToGoOn, statesRequirement, termsOf } from "../../core/memory/prompts.ts";
 import { continuesThread } from "../../core/memory/same-thread.ts";
 import { newThread, type Thread, withPlan, withRequirement } from "../../core/memory/thread.ts";
+import { withPassingCheck } from "../../core/memory/thread-checks.ts";
+import type { Place } from "../../core/memory/thread-shape.ts";
 import type { Plan } from "../../core/plan.ts";
 import { EpisodeStore } from "../../store/episode-store.ts";
 import { ThreadStore } from "../../store/thread-store.ts";
@@ -22,6 +24,8 @@ export class Task {
   threadId: string | undefined;
   /** The thread that went with its prompts. */
   offered: string | undefined;
+  /** Where its plans were accepted. */
+  place: Place | undefined;
   hasPlan = false;
   readonly terms = new Set<string>();
 
@@ -57,13 +61,14 @@ export class Task {
       const earlier =
         findOpen(threads, this.threadId) ??
         (offered && continuesThread(offered, plan, prompts) ? offered : undefined);
-      // A run whose goal is "continue" has no approach of its own to put in the place of the thread's.
-      const taken = asksToCarryOn(plan.summary) && plan.steps.length === 0 ? { ...plan, changes: [] } : plan;
+      // A run whose goal is "finish it" has no approach of its own to put in the place of the thread's.
+      const onlyGoesOn = saysToGoOn(plan.summary) && plan.steps.length === 0;
+      const taken = onlyGoesOn ? { ...plan, changes: [] } : plan;
       const id = earlier?.id ?? uuid();
       if (!earlier) threads.create(newThread({ id, objective: plan.summary, branch, worktree, now }));
       threads.update(id, (thread) =>
         prompts
-          .filter((prompt) => statesRequirement(prompt) && prompt !== plan.summary)
+          .filter((prompt) => statesRequirement(prompt) && (onlyGoesOn || prompt !== plan.summary))
           .reduce(
             (soFar, prompt) => withRequirement(soFar, prompt),
             withPlan(thread, taken, { ...acceptance, sessionId, now }),
@@ -71,6 +76,19 @@ export class Task {
       );
       new EpisodeStore(database).link(episodeId, id);
       this.threadId = id;
+    });
+  }
+
+  /** A pass on the offered thread's own files mends its failure, whichever thread this work has. */
+  gatePassed(command: string): void {
+    const { offered, place } = this;
+    const now = Date.now();
+    this.ledger.add((database) => {
+      const threads = new ThreadStore(database);
+      const thread = findOpen(threads, offered);
+      if (!thread || thread.worktree !== place?.worktree || thread.branch !== place.branch) return;
+      const mend = (latest: Thread): Thread => withPassingCheck(latest, command, { now });
+      if (mend(thread) !== thread) threads.update(thread.id, mend);
     });
   }
 

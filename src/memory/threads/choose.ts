@@ -1,7 +1,9 @@
+import { type Thread, unresolvedFailures } from "../../core/memory/thread.ts";
 import { belongsTo, type Choice, chooseAmong } from "../../core/memory/thread-choice.ts";
 import type { Place } from "../../core/memory/thread-shape.ts";
 import { isOpen } from "../../core/memory/thread-states.ts";
 import { shortId } from "../../core/text.ts";
+import { EpisodeStore } from "../../store/episode-store.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { ThreadStore } from "../../store/thread-store.ts";
 
@@ -33,7 +35,10 @@ export function chooseThread(database: Database, chooser: Chooser): ThreadChoice
   const choice =
     own && isOpen(own) && !taken.has(own.id)
       ? { thread: own, why: "It is this session's own thread." }
-      : chooseAmong(active, new Set(taken.keys()), chooser);
+      : chooseAmong(active, new Set(taken.keys()), {
+          ...chooser,
+          isUnfinished: (thread) => isUnfinished(database, thread),
+        });
   const others = active
     .filter(({ id }) => id !== choice.thread?.id)
     .map((thread) => {
@@ -43,4 +48,11 @@ export function chooseThread(database: Database, chooser: Chooser): ThreadChoice
       return { id, why: taken.get(id) ?? (belongsTo(thread, chooser) ? passed : elsewhere) };
     });
   return { ...choice, others };
+}
+
+/** An episode that has no outcome, though nobody is on its thread, ended in a crash. */
+function isUnfinished(database: Database, thread: Thread): boolean {
+  if (unresolvedFailures(thread).length > 0) return true;
+  const last = new EpisodeStore(database).ofThread(thread.id).at(-1);
+  return last !== undefined && last.outcome !== "completed";
 }

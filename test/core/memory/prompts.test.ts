@@ -109,6 +109,13 @@ test.each([
   ["Do the rest", { summary: "Count attempts", changes: ["src/auth.js#signIn"] }, true],
   ["Get the locking of accounts done", { summary: "Lock accounts on failed sign-in" }, true],
   ["Do the second step", { summary: "Email the account's owner" }, true],
+  ["Finish the locking", { summary: "Finish the locking" }, true],
+  ["Please complete the rest", { summary: "Go on" }, true],
+  ["Fix the failing test", { summary: "Mend a comparison" }, true],
+  ["Continue with the audit log", { summary: "Write entries" }, true],
+  ["Fix the failing invoice export", { summary: "Mend the export" }, false],
+  ["Fix the typo in the email", { summary: "Mend a typo" }, false],
+  ["Complete rewrite of the email templates", { summary: "Rewrite templates" }, false],
   ["Finish the invoices page", { summary: "Export invoices" }, false],
   ["Export invoices", { summary: "Export invoices", changes: ["package.json", "a.js", "b.js"] }, false],
   ["Export invoices", { summary: "Export invoices", changes: ["package.json", "a.js"] }, false],
@@ -116,6 +123,7 @@ test.each([
 ])("%s with the plan %j takes the offered thread over: %s", (prompt, plan, expected) => {
   const thread = {
     objective: "Lock accounts after five failed sign-in attempts",
+    requirements: ["Keep an audit trail"],
     files: ["src/auth.js", "package.json"],
     steps: [{ text: "Email the owner of the account" }],
   };

@@ -141,3 +141,25 @@ test("a run goes on when memory can be neither read nor written", async () => {
   expect(code, stderr).toBe(0);
   expect(sandbox.read(".git/tether/logs/shim.log")).toContain("dropped a part of the memory");
 });
+
+test("failed work is found behind a finished task, and finishing it mends its thread", async () => {
+  const { sandbox, run } = await newHarness([
+    act("edit write bill.txt", "euros"),
+    ...Array(3).fill(act("done")),
+    act("edit write typo.txt", "the"),
+    act("done"),
+    act("bash echo cents >> bill.txt"),
+    act("done"),
+  ]);
+  sandbox.git("switch", "-qc", "billing");
+  const gate = ["--verify", "grep cents bill.txt"];
+  expect(await run(...gate, "Bill invoices in euros and round totals to cents")).toMatchObject({ code: 3 });
+  expect(await run("Fix the typo in the README")).toMatchObject({ code: 0 });
+  for (const words of [["continue"], ["finish", "the", "euro", "rounding"]])
+    expect((await sandbox.tether(["context", ...words])).stdout).toContain("objective: Bill invoices");
+  expect(await run(...gate, "Finish the rounding")).toMatchObject({ code: 0 });
+  expect(threads(sandbox)).toMatchObject([
+    { requirements: ["Finish the rounding"], failures: [{ resolvedAt: expect.any(Number) }] },
+    { objective: "Fix the typo in the README" },
+  ]);
+});

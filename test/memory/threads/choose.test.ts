@@ -7,6 +7,12 @@ import { aThread, HERE } from "../../support/threads.ts";
 
 const ELSEWHERE = { branch: "other", worktree: "/other" };
 const BILLING = { objective: "Round invoice totals" };
+const TYPO = { objective: "Fix the typo in the README" };
+const EUROS = {
+  objective: "Bill in euros",
+  steps: [{ id: 1, text: "Round totals", origin: "plan", required: true, state: "open", verification: null }],
+};
+const FAILING = { failures: [{ text: "No", gate: "make", resolvedAt: null, sessionId: null, at: 1 }] };
 
 /** Threads are named a, b, c in order. */
 function repositoryWith(...threads) {
@@ -42,6 +48,16 @@ test.each([
     "b",
   ],
   ["of the branch's, the one whose id is given", [{}, {}], { prompt: "Go on with aaaaaaaa" }, "a"],
+  ["of the branch's, the one whose step is named", [TYPO, EUROS], { prompt: "Round the euros" }, "b"],
+  ["of the branch's, the one to finish, by one word", [TYPO, EUROS], { prompt: "Finish the rounding" }, "b"],
+  ["of the branch's, the one left failing", [TYPO, FAILING], { prompt: "Fix the failure" }, "b"],
+  ["of the branch's, none if two were left failing", [FAILING, FAILING], {}, undefined],
+  [
+    "of the branch's, none to finish something else",
+    [TYPO, FAILING],
+    { prompt: "Finish the logo" },
+    undefined,
+  ],
   ["of the branch's, none by one word", [{}, BILLING], { prompt: "Email an invoice" }, undefined],
   [
     "of the branch's, none if it names both",
@@ -93,4 +109,18 @@ test("a pipeline keeps its thread between stages, for its own stages alone", () 
   takeUp("stage-1", "a");
   sessions.end("stage-1", { state: "COMPLETED", text: "" });
   expect([chosen({ sessionId: "stage-2" }), chosen()]).toEqual(["a", undefined]);
+});
+
+test.each([
+  ["failed", "b"],
+  ["interrupted", "b"],
+  ["completed", undefined],
+])("after a last episode that %s, a bare continuation gets thread %s", (outcome, expected) => {
+  const { chosen, takeUp, sessions, database } = repositoryWith(TYPO, EUROS);
+  takeUp(THEIRS, "b");
+  const episodes = new EpisodeStore(database);
+  const [{ id }] = episodes.ofSession(THEIRS);
+  episodes.close(id, { outcome, reason: "session ended", at: 2 }, { effect: "unknown", basis: null });
+  sessions.end(THEIRS, { state: "COMPLETED", text: "" });
+  expect(chosen({ prompt: "continue" })).toBe(expected);
 });
