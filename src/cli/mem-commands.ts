@@ -22,7 +22,7 @@ export function addMemCommands(program: Command): void {
   ).action(async (key, words, options) => (await load()).pin(key, words, options));
   subcommand(
     "search <words...>",
-    "search memories, observations, pins, and the results and outputs of sessions",
+    "search memories, observations, pins, threads, and the results and outputs of sessions",
     "search test command",
   )
     .option("-n, --limit <count>", "show at most this many (default: 10)", parseCount)
@@ -36,7 +36,7 @@ export function addMemCommands(program: Command): void {
 
 function addControlCommands(mem: Command): void {
   const load = (): Promise<typeof import("./commands/mem-control.ts")> => import("./commands/mem-control.ts");
-  const kinds = ["memory", "observation", "pin", "summary"];
+  const kinds = ["memory", "observation", "pin", "summary", "thread"];
 
   listing(mem, "list", "list what is remembered, newest first", "mem list --kind memory")
     .addOption(new Option("--kind <kind>", "only this kind").choices(kinds))

@@ -1,9 +1,12 @@
 // What is remembered, as people read it.
-import type { EventBody } from "../core/memory/event.ts";
+import type { EventBody, StoredEvent } from "../core/memory/event.ts";
 import type { Memory } from "../core/memory/memory.ts";
-import { listSome, shortId, truncate } from "../core/text.ts";
+import { titleRepeats } from "../core/memory/title.ts";
+import { listSome, printable, shortId, truncate } from "../core/text.ts";
+import type { Found } from "../memory/control/browse.ts";
 import type { Forgetting, Named } from "../memory/control/forget.ts";
 import type { Provenance } from "../memory/control/provenance.ts";
+import { hitLine } from "../store/hit-line.ts";
 import type { Item } from "../store/item-store.ts";
 import { alignColumns, labelled, linesOf } from "./output.ts";
 
@@ -19,9 +22,19 @@ export function tabulateItems(items: Item[]): string[] {
     kind === "pin" ? id : shortId(id),
     kind,
     dayOf(updatedAt),
-    oneLine(kind === "pin" || text.startsWith(title.replace(/…$/, "")) ? text : `${title}: ${text}`),
+    kind === "thread"
+      ? oneLine(`(${text}) ${title}`)
+      : oneLine(kind === "pin" || text.startsWith(title.replace(/…$/, "")) ? text : `${title}: ${text}`),
   ]);
   return alignColumns([["ID", "KIND", "DATE", "TEXT"], ...rows]);
+}
+
+export function foundLine(hit: Found): string {
+  const { kind, id, key, text } = hit;
+  const line = (words: string): string => printable(`[${shortId(id)} ${kind}] ${words}`);
+  if (hit.kind === "thread") return line([oneLine(key), text].filter(Boolean).join(": "));
+  const isTitled = kind === "memory" || kind === "observation";
+  return isTitled && titleRepeats(key, text) ? line(text) : hitLine(hit);
 }
 
 export function describeItem(item: Provenance): string[] {
@@ -67,6 +80,17 @@ export function describeItem(item: Provenance): string[] {
   ];
   const more = item.kind === "thread" ? [`\`tether thread show ${shortId(item.id)}\` has the rest.`] : [];
   return [...alignColumns(facts), ...more];
+}
+
+export function describeWholeTrace({ id, sessionId, at, body }: StoredEvent): string[] {
+  const [heading, detail] = describeTrace(body);
+  return alignColumns([
+    ["trace", id],
+    ["session", shortId(sessionId)],
+    ["date", dayOf(at)],
+    ...labelled("what", linesOf(heading)),
+    ...labelled("text", detail ? linesOf(detail) : []),
+  ]);
 }
 
 export function describeForgetting({ forgotten, remaining }: Forgetting): string[] {

@@ -51,6 +51,16 @@ export class ItemStore {
       .all({ idPrefix });
   }
 
+  /** The ids of a few traces. */
+  tracesStartingWith(idPrefix: string): string[] {
+    return this.database
+      .prepare<object, string>(
+        "SELECT id FROM events WHERE id >= :idPrefix AND id < :idPrefix || '~' LIMIT 5",
+      )
+      .pluck()
+      .all({ idPrefix });
+  }
+
   /** Writes a project pin or a summary with the time that it is given. */
   putNote({ kind, id, title, text, updatedAt }: Omit<Item, "session">): void {
     const notes = new NoteStore(this.database);

@@ -15,8 +15,8 @@ export const PROJECT_SCOPE = "__project__";
 const MAX_KEY_LENGTH = 200;
 const MAX_PIN_LENGTH = 2000;
 const MAX_KEPT_LENGTH = { output: 4000, deliverable: 16_000 };
-const SNIPPET_LENGTH = 240;
-const DEFAULT_LIMIT = 10;
+export const SNIPPET_LENGTH = 240;
+export const DEFAULT_LIMIT = 10;
 
 // A key says more than a text, and what someone chose to write down says more than what scrolled past.
 const SCORE = `-bm25(note_terms, 3, 1, 1)

@@ -24,10 +24,16 @@ test("what is imported can be listed, traced, corrected, exported and forgotten"
     /made of +0b500001 .*in session 5e55a001, failed call: bash npm test\n.*expected walrus.*5e55b002 opencode.*shown +never/s,
   );
 
+  const [, trace] = /(\w{8}) in session 5e55a001, failed call/.exec(await said("show", "3e300001"));
+  expect(await said("show", trace)).toMatch(/^trace .*failed call: bash npm test\n.*expected walrus/s);
+
   expect(await said("edit", "3e300002", "Use \x1b[31mcents")).toBe(
     "Corrected memory 3e300002: Use  [31mcents\n",
   );
+  expect(await said("search", "31mcents")).toBe("[3e300002 memory] Use  [31mcents\n");
+  sandbox.write("out.json", "");
   await said("export", "out.json");
+  expect(await said("export", "out.json")).toContain("Wrote out.json");
   expect(statSync(sandbox.path("out.json")).mode & 0o777).toBe(0o600);
   expect(JSON.parse(sandbox.read("out.json"))).toEqual(JSON.parse(await said("export")));
 
@@ -46,6 +52,19 @@ test("what is imported can be listed, traced, corrected, exported and forgotten"
       .join()
       .match(/uokka|celot|arwhal/g),
   ).toBeNull();
+});
+
+test("a thread is listed, and found by any of its words", async () => {
+  const sandbox = newSandbox();
+  const said = async (...args) => (await sandbox.tether(["mem", ...args])).stdout;
+  const { id } = await sandbox.json(["thread", "create", "Expire sessions"]);
+  const short = id.slice(0, 8);
+  expect(await said("search", "Expire", "sessions")).toBe(`[${short} thread] Expire sessions\n`);
+  await sandbox.json(["thread", "add-step", id, "Sweep the cookies"]);
+  expect(await sandbox.json(["mem", "search", "cookie"])).toMatchObject([{ kind: "thread", id }]);
+  expect(await said("search", "walrus")).toBe("No matches.\n");
+  expect(await said("list")).toMatch(new RegExp(`${short} +thread .* \\(active\\) Expire sessions`));
+  expect(await sandbox.json(["mem", "list", "--kind", "pin"])).toEqual([]);
 });
 
 test("a run is forgotten while the master has the database open, and the record still reads after a prune", async () => {
@@ -81,11 +100,14 @@ test("bad input, and a wrapped command, are refused in words and change nothing"
   const before = await sandbox.json(["mem", "export"]);
   truncateSync(sandbox.write("huge.json", ""), 257 * 1024 * 1024);
   sandbox.write("cut.json", JSON.stringify(sample()).slice(0, 900));
+  const prose = 'An export has "format": "tether-memory".\n';
+  sandbox.write("notes.md", prose);
   const refusals = [
     [["import", "huge.json"], "over the limit of 256 MB"],
     [["import", "cut.json"], "is cut short"],
     [["import", "absent.json"], "there is no such file"],
     [["export", ".tether/tether.db"], "a link"],
+    [["export", "notes.md"], "is not an earlier export"],
     [["forget"], "nothing was named"],
     [["edit", "3e300001", " "], "the new text is empty"],
     [["prune", "--older-than", "90"], "and a unit"],
@@ -101,4 +123,5 @@ test("bad input, and a wrapped command, are refused in words and change nothing"
       stderr: expect.stringContaining(message),
     });
   expect(await sandbox.json(["mem", "export"])).toEqual(before);
+  expect(sandbox.read("notes.md")).toBe(prose);
 });

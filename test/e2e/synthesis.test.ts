@@ -21,7 +21,7 @@ const jobs = (sandbox) => query(sandbox, "SELECT state FROM jobs").map(({ state 
 
 async function expectRemembered(sandbox, provider, name) {
   await expect.poll(() => jobs(sandbox), { timeout: 80_000 }).toEqual(["done"]);
-  const commit = sandbox.git("rev-parse", "HEAD").trim();
+  const commit = expect.stringContaining(sandbox.git("rev-parse", "HEAD").trim());
   const [session, ...others] = query(sandbox, "SELECT id FROM sessions");
   expect(others).toEqual([]);
   const stored = { text: RULE, files: '["src/auth.js"]', commit_id: commit, session_id: session.id };

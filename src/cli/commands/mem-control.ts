@@ -1,22 +1,23 @@
 import { TetherError } from "../../core/errors.ts";
 import { listSome, shortId } from "../../core/text.ts";
 import { withRecords } from "../../harness/records.ts";
+import { listItems } from "../../memory/control/browse.ts";
 import { editItem } from "../../memory/control/edit.ts";
-import { findItem } from "../../memory/control/find-item.ts";
+import { findItem, findTrace } from "../../memory/control/find-item.ts";
 import { forget as forgetAll } from "../../memory/control/forget.ts";
 import { provenanceOf } from "../../memory/control/provenance.ts";
 import { type Pruning, prune as pruneOld } from "../../memory/control/prune.ts";
-import { type Item, ItemStore } from "../../store/item-store.ts";
+import type { Item } from "../../store/item-store.ts";
 import { RemovalStore } from "../../store/removal-store.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
 import { tellUser } from "../../system/stdio.ts";
-import { describeForgetting, describeItem, nameOf, tabulateItems } from "../mem-view.ts";
+import { describeForgetting, describeItem, describeWholeTrace, nameOf, tabulateItems } from "../mem-view.ts";
 import { type OutputOptions, print } from "../output.ts";
 
 export function list(options: OutputOptions & { kind?: Item["kind"]; limit: number }): Promise<void> {
   return withRecords(process.cwd(), ({ database }) => {
-    const found = new ItemStore(database).list({ kind: options.kind, limit: options.limit + 1 });
+    const found = listItems(database, { kind: options.kind, limit: options.limit + 1 });
     const items = found.slice(0, options.limit);
     const more = found.length > items.length ? ["There are older ones. Raise --limit to see them."] : [];
     const none = options.kind ? `No ${options.kind} is remembered.` : "Nothing is remembered.";
@@ -26,6 +27,8 @@ export function list(options: OutputOptions & { kind?: Item["kind"]; limit: numb
 
 export function show(id: string, options: OutputOptions): Promise<void> {
   return withRecords(process.cwd(), ({ database }) => {
+    const trace = findTrace(database, id);
+    if (trace) return print(options, { kind: "trace", ...trace }, () => describeWholeTrace(trace));
     const provenance = provenanceOf(database, findItem(database, id));
     print(options, provenance, () => describeItem(provenance));
   });
@@ -37,9 +40,9 @@ export function edit(
   options: OutputOptions & { title?: string },
 ): Promise<void> {
   refuseIfWrapped("tether mem edit");
-  return withRecords(process.cwd(), ({ database }) => {
+  return withRecords(process.cwd(), ({ database, workspace }) => {
     const text = words.join(" ").trim();
-    const item = editItem(database, id, { text, title: options.title });
+    const item = editItem(database, id, { text, title: options.title }, workspace.worktree);
     print(options, item, () => [
       `Corrected ${nameOf(item)}: ${item.text}`,
       ...(item.text === text ? [] : ["What looked like a secret was not kept."]),

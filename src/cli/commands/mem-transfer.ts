@@ -1,7 +1,7 @@
-import { createReadStream, lstatSync } from "node:fs";
+import { closeSync, createReadStream, lstatSync, openSync, readSync } from "node:fs";
 import { codeOf, messageOf, TetherError } from "../../core/errors.ts";
 import { withRecords } from "../../harness/records.ts";
-import { MAX_ARCHIVE_MB, parseArchive } from "../../memory/control/archive.ts";
+import { ARCHIVE_FORMAT, MAX_ARCHIVE_MB, parseArchive } from "../../memory/control/archive.ts";
 import { exportArchive } from "../../memory/control/export.ts";
 import { type Imported, importArchive } from "../../memory/control/import.ts";
 import { decodeText, writePrivateFile } from "../../system/files.ts";
@@ -10,6 +10,7 @@ import { tellUser } from "../../system/stdio.ts";
 import { alignColumns, type OutputOptions, print } from "../output.ts";
 
 const MAX_BYTES = MAX_ARCHIVE_MB * 1024 * 1024;
+const EXPORT_OPENING = new RegExp(String.raw`^\s*\{\s*"format"\s*:\s*"${ARCHIVE_FORMAT}"`);
 
 export async function exportTo(file: string | undefined, options: OutputOptions): Promise<void> {
   const archive = await withRecords(process.cwd(), ({ database }) => exportArchive(database));
@@ -40,14 +41,26 @@ export async function importFrom(file: string, options: OutputOptions & { asIs?:
 
 function write(file: string, text: string): void {
   try {
+    const existing = lstatSync(file, { throwIfNoEntry: false });
     // It would be replaced, and not written to.
-    if (lstatSync(file, { throwIfNoEntry: false })?.isFile() === false)
-      throw new Error("it is a folder, a link or a device");
+    if (existing?.isFile() === false) throw new Error("it is a folder, a link or a device");
+    if (existing?.size && !isExport(file))
+      throw new Error("it exists and is not an earlier export, so it was left as it is");
     writePrivateFile(file, text);
   } catch (error) {
     throw new TetherError(
       `cannot write ${file}: ${messageOf(error)}. Name another file, or none to print it.`,
     );
+  }
+}
+
+function isExport(file: string): boolean {
+  const opening = Buffer.alloc(256);
+  const descriptor = openSync(file, "r");
+  try {
+    return EXPORT_OPENING.test(opening.toString("utf8", 0, readSync(descriptor, opening)));
+  } finally {
+    closeSync(descriptor);
   }
 }
 

@@ -1,9 +1,11 @@
 import { TetherError } from "../../core/errors.ts";
 import { listSome } from "../../core/text.ts";
+import { searchAll } from "../../memory/control/browse.ts";
 import { openDatabase } from "../../store/database.ts";
-import { hitLine } from "../../store/hit-line.ts";
 import { NoteStore, PROJECT_SCOPE } from "../../store/note-store.ts";
+import type { Database } from "../../store/sqlite.ts";
 import { databasePath, openWorkspace } from "../../system/workspace.ts";
+import { foundLine } from "../mem-view.ts";
 import { type OutputOptions, print } from "../output.ts";
 
 export function pin(key: string, words: string[], options: OutputOptions): Promise<void> {
@@ -18,10 +20,10 @@ export function pin(key: string, words: string[], options: OutputOptions): Promi
 }
 
 export function search(words: string[], options: OutputOptions & { limit?: number }): Promise<void> {
-  return withNotes((notes) => {
-    const hits = notes.search(words.join(" "), { project: true, limit: options.limit });
+  return withNotes((_, database) => {
+    const hits = searchAll(database, words.join(" "), options.limit);
     const views = hits.map(({ sessionId, ...hit }) => ({ ...hit, session: sessionId }));
-    print(options, views, () => (hits.length > 0 ? hits.map(hitLine) : ["No matches."]));
+    print(options, views, () => (hits.length > 0 ? hits.map(foundLine) : ["No matches."]));
   });
 }
 
@@ -36,10 +38,10 @@ export function unpin(key: string, options: OutputOptions): Promise<void> {
   });
 }
 
-async function withNotes(work: (notes: NoteStore) => void): Promise<void> {
+async function withNotes(work: (notes: NoteStore, database: Database) => void): Promise<void> {
   const database = openDatabase(databasePath(await openWorkspace()));
   try {
-    work(new NoteStore(database));
+    work(new NoteStore(database), database);
   } finally {
     database.close();
   }

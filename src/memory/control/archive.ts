@@ -52,6 +52,14 @@ const observation = z.object({
     .string()
     .regex(/^[0-9a-f]{7,64}$/, "expected a commit's hash")
     .nullable(),
+  fingerprints: z
+    .array(
+      z
+        .string()
+        .regex(/^[0-9a-f]{12}$/, "expected a file's fingerprint")
+        .nullable(),
+    )
+    .optional(),
   sessionId: id.nullable(),
   traces: z.array(id),
   corrected: z.boolean(),

@@ -1,16 +1,23 @@
 import { TetherError } from "../../core/errors.ts";
+import type { Memory } from "../../core/memory/memory.ts";
 import { redact } from "../../core/redaction.ts";
 import { shortId, truncate } from "../../core/text.ts";
 import { type Item, ItemStore } from "../../store/item-store.ts";
 import { MemoryStore } from "../../store/memory-store.ts";
 import type { Database } from "../../store/sqlite.ts";
+import { fingerprintOf, MOST_COMPARED, packBasis, unpackBasis } from "../recall/basis.ts";
 import { findItem } from "./find-item.ts";
 
 const MAX_TEXT_LENGTH = 2000;
 const TITLE_LENGTH = 80;
 
 /** A memory's old title may be what was wrong, so with none given the new text supplies one. */
-export function editItem(database: Database, name: string, words: { text: string; title?: string }): Item {
+export function editItem(
+  database: Database,
+  name: string,
+  words: { text: string; title?: string },
+  worktree: string,
+): Item {
   const text = words.text.trim();
   if (text === "") throw new TetherError("the new text is empty. To remove it, use `tether mem forget`.");
   if (text.length > MAX_TEXT_LENGTH)
@@ -22,7 +29,8 @@ export function editItem(database: Database, name: string, words: { text: string
       throw new TetherError(`${shortId(item.id)} is a thread. Change it with \`tether thread\`.`);
     if (item.kind === "memory" || item.kind === "observation") {
       const memories = new MemoryStore(database);
-      memories.correct(memories.get(item.id), { title, text });
+      const memory = memories.get(item.id);
+      memories.correct({ ...memory, commit: renewedBasis(memory, worktree) }, { title, text });
     } else {
       if (words.title !== undefined) throw new TetherError(`a ${item.kind} has no title. Leave --title out.`);
       new ItemStore(database).putNote({ ...item, text, updatedAt: Math.max(Date.now(), item.updatedAt + 1) });
@@ -30,4 +38,13 @@ export function editItem(database: Database, name: string, words: { text: string
     return findItem(database, item.id);
   };
   return database.transaction(edit).immediate();
+}
+
+/** A correction is true of the files as the user has them. */
+function renewedBasis(memory: Memory, worktree: string): string | null {
+  const { commit, fingerprints: earlier = [] } = unpackBasis(memory.commit);
+  const fingerprints = memory.files
+    .slice(0, MOST_COMPARED)
+    .map((file, index) => fingerprintOf(worktree, file) ?? earlier[index] ?? null);
+  return packBasis({ commit, fingerprints });
 }

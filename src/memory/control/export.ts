@@ -6,6 +6,7 @@ import { MemoryStore } from "../../store/memory-store.ts";
 import { SessionStore } from "../../store/session-store.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { ThreadStore } from "../../store/thread-store.ts";
+import { unpackBasis } from "../recall/basis.ts";
 import { ARCHIVE_FORMAT, ARCHIVE_VERSION, type Archive } from "./archive.ts";
 
 /** Of one moment, and in an order that makes two exports of the same memory the same text. */
@@ -57,7 +58,7 @@ function archived({
   corrected = false,
   ...memory
 }: Memory): Archive["observations"][number] {
-  return { ...memory, corrected };
+  return { ...memory, ...unpackBasis(memory.commit), corrected };
 }
 
 function byId(a: { id: string }, b: { id: string }): number {

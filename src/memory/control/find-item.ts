@@ -1,6 +1,8 @@
 import { TetherError } from "../../core/errors.ts";
+import type { StoredEvent } from "../../core/memory/event.ts";
 import { redact } from "../../core/redaction.ts";
 import { shortId } from "../../core/text.ts";
+import { EventStore } from "../../store/event-store.ts";
 import { type Item, ItemStore } from "../../store/item-store.ts";
 import type { Database } from "../../store/sqlite.ts";
 
@@ -19,8 +21,27 @@ export function findItem(database: Database, name: string): Item {
       `nothing is remembered as "${name}". Give a pin's key, or at least ${SHORTEST_PREFIX} characters of an id from \`tether mem list\`.`,
     );
   if (others.length === 0) return item;
-  const ids = [item, ...others].map(({ kind, id }) => `${kind} ${shortId(id)}`).join(", ");
-  throw new TetherError(
+  throw ambiguity(prefix, [item, ...others]);
+}
+
+/** By the start of its id. Nothing if an item goes by that name. */
+export function findTrace(database: Database, name: string): StoredEvent | undefined {
+  const items = new ItemStore(database);
+  const prefix = name.trim().toLowerCase();
+  if (prefix.length < SHORTEST_PREFIX) return undefined;
+  if (items.find("pin", redact(name.trim())) || items.startingWith(prefix).length > 0) return undefined;
+  const ids = items.tracesStartingWith(prefix);
+  if (ids.length > 1)
+    throw ambiguity(
+      prefix,
+      ids.map((id) => ({ kind: "trace", id })),
+    );
+  return new EventStore(database).get(ids)[0];
+}
+
+function ambiguity(prefix: string, found: { kind: string; id: string }[]): TetherError {
+  const ids = found.map(({ kind, id }) => `${kind} ${shortId(id)}`).join(", ");
+  return new TetherError(
     `several ids start with "${prefix}": ${ids}. Give more of the id; --json shows it whole.`,
   );
 }

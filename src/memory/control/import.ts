@@ -7,6 +7,7 @@ import { MemoryStore } from "../../store/memory-store.ts";
 import { SessionStore } from "../../store/session-store.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { TombstoneStore } from "../../store/tombstone-store.ts";
+import { packBasis } from "../recall/basis.ts";
 import type { Archive } from "./archive.ts";
 import { importThread } from "./import-thread.ts";
 
@@ -22,9 +23,11 @@ export function importArchive(database: Database, archive: Archive, { asIs }: { 
   const work = (): Imported => {
     const importer = new Importer(database, archive);
     const observations = archive.observations.map(
-      (each): Memory => ({ ...each, layer: "observation", observations: [] }),
+      (each): Memory => ({ ...each, commit: packBasis(each), layer: "observation", observations: [] }),
     );
-    const memories = archive.memories.map((each): Memory => ({ ...each, layer: "memory" }));
+    const memories = archive.memories.map(
+      (each): Memory => ({ ...each, commit: packBasis(each), layer: "memory" }),
+    );
     // What is forgotten must not bring its traces back, so those go in once it is known which are cited.
     const fates = {
       observations: observations.map((each) => importer.memory(each)),

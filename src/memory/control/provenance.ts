@@ -10,6 +10,7 @@ import type { Item } from "../../store/item-store.ts";
 import { MemoryStore } from "../../store/memory-store.ts";
 import { SessionStore } from "../../store/session-store.ts";
 import type { Database } from "../../store/sqlite.ts";
+import { unpackBasis } from "../recall/basis.ts";
 
 export interface Provenance extends Item {
   /** Null unless it is a memory or an observation. */
@@ -38,5 +39,17 @@ export function provenanceOf(database: Database, item: Item): Provenance {
     return { sessionId, episodeId, at, effect, basis };
   });
   const memories = memory ? store.madeFrom(memory.id) : [];
-  return { ...item, memory, observations, memories, traces, sessions, shown };
+  return {
+    ...item,
+    memory: memory && withPlainCommit(memory),
+    observations: observations.map(withPlainCommit),
+    memories: memories.map(withPlainCommit),
+    traces,
+    sessions,
+    shown,
+  };
+}
+
+function withPlainCommit(memory: Memory): Memory {
+  return { ...memory, commit: unpackBasis(memory.commit).commit };
 }

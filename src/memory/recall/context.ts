@@ -33,6 +33,8 @@ export interface ContextRequest {
 const THREAD_SHARE = 0.75;
 /** A prompt with fewer words of its own, such as "continue", is about its thread. */
 const LEAST_SUBJECT = 2;
+/** Without it, notes would read as more of the thread's last list. */
+const AFTER_THREAD = "Other notes:";
 
 /** Writes nothing. */
 export async function buildContext(request: ContextRequest): Promise<Context> {
@@ -58,6 +60,7 @@ export async function buildContext(request: ContextRequest): Promise<Context> {
     worktree,
     query: objective ? new Map([...queryOf(objective), ...subject]) : asked,
     source: objective ? "the thread's objective" : "the prompt",
+    threadText: lead.item?.text ?? "",
     ownSessions: [sessionId, rootId].filter((id) => id !== undefined),
     wasShown: (kind, ref) => shown.some((each) => each.startsWith(`${kind} ${ref} `)),
   });
@@ -93,7 +96,10 @@ async function itemsOf(supports: Support[], { worktree }: Workspace): Promise<Co
 function withinBudget(offered: ContextItem[], left: Context["omitted"], budgetTokens: number): Context {
   const items: ContextItem[] = [];
   const omitted: Context["omitted"] = [];
-  const textOf = (some: ContextItem[]): string => notesBlock(some.map(({ text }) => text));
+  const textOf = (some: ContextItem[]): string =>
+    notesBlock(
+      some.flatMap(({ text }, index) => (some[index - 1]?.kind === "thread" ? [AFTER_THREAD, text] : text)),
+    );
   for (const item of offered) {
     if (estimateTokens(textOf([...items, item])) <= budgetTokens) items.push(item);
     else omitted.push({ kind: item.kind, ref: item.ref, why: `It does not fit in ${budgetTokens} tokens.` });

@@ -5,11 +5,9 @@ import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { git } from "../../system/git.ts";
 import { pathWithin } from "../../system/paths.ts";
+import { fingerprintOf, MOST_BYTES, MOST_COMPARED, unpackBasis } from "./basis.ts";
 
 const GIT_TIMEOUT_MS = 1000;
-/** Of each note's files. Any further or larger ones are only looked for. */
-const MOST_COMPARED = 8;
-const MOST_BYTES = 1_000_000;
 
 interface Referrer {
   files: readonly string[];
@@ -20,22 +18,30 @@ export function missingFiles(worktree: string, files: readonly string[]): string
   return files.filter((file) => !entryAt(worktree, file));
 }
 
-/** For each note, the files that are no longer what its commit has. Git is asked once at most. */
+/**
+ * For each note, the files that no longer match their fingerprints or, with none, its commit.
+ * Git is asked once at most.
+ */
 export async function changedFiles(worktree: string, notes: readonly Referrer[]): Promise<string[][]> {
-  const pairs = notes.flatMap((note) =>
-    /^[0-9a-f]{7,64}$/.test(note.commit ?? "")
-      ? note.files
-          .filter((file) => isComparable(worktree, file))
-          .slice(0, MOST_COMPARED)
-          .map((file) => ({ note, file }))
-      : [],
-  );
+  const pairs = notes.flatMap((note) => {
+    const { commit, fingerprints = [] } = unpackBasis(note.commit);
+    const hasCommit = /^[0-9a-f]{7,64}$/.test(commit ?? "");
+    return note.files
+      .map((file, index) => ({ note, file, commit, fingerprint: fingerprints[index] }))
+      .filter(({ file, fingerprint }) => (fingerprint || hasCommit) && isComparable(worktree, file))
+      .slice(0, MOST_COMPARED);
+  });
+  const forGit = pairs.filter(({ fingerprint }) => !fingerprint);
   const blobs = await blobsOf(
     worktree,
-    pairs.map(({ note, file }) => `${note.commit}:${file}`),
+    forGit.map(({ commit, file }) => `${commit}:${file}`),
   );
   const differs = await Promise.all(
-    pairs.map(({ file }, index) => differsFrom(blobs[index], resolve(worktree, file))),
+    pairs.map((pair) =>
+      pair.fingerprint
+        ? pair.fingerprint !== (fingerprintOf(worktree, pair.file) ?? pair.fingerprint)
+        : differsFrom(blobs[forGit.indexOf(pair)], resolve(worktree, pair.file)),
+    ),
   );
   const changed = pairs.filter((_, index) => differs[index]);
   return notes.map((note) => changed.filter((pair) => pair.note === note).map(({ file }) => file));

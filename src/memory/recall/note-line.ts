@@ -1,4 +1,5 @@
 // A note as an agent reads it. The prompt has no part in it, so one that was shown before is known again.
+import { titleRepeats } from "../../core/memory/title.ts";
 import { cutMiddle, listSome, truncate } from "../../core/text.ts";
 import { withinTokens } from "../../core/tokens.ts";
 import type { Recallable } from "../../store/recall-store.ts";
@@ -13,7 +14,8 @@ export function noteLine({ kind, key, text, files }: Recallable): string {
   // A pin is the user's own, and half of one may say the opposite.
   if (kind === "pin") return harmlessLine(`- ${key}: ${text}`);
   const title = truncate(key, KEY_LENGTH);
-  const heading = kind === "summary" ? `An earlier session, asked "${title}", said` : title;
+  const ownHeading = titleRepeats(key, text) ? "" : title;
+  const heading = kind === "summary" ? `An earlier session, asked "${title}", said` : ownHeading;
   const body = withinTokens(cutMiddle(harmlessLine(text), 20 * TEXT_TOKENS, 1), TEXT_TOKENS);
   const about = files.length > 0 ? ` (${listSome(files, FILES_NAMED)})` : "";
   return harmlessLine(`- ${[heading, body].filter(Boolean).join(": ")}${about}`);

@@ -4,6 +4,7 @@ import { listSome, shortId, truncate } from "../../core/text.ts";
 import type { Recallable, RecallStore } from "../../store/recall-store.ts";
 import { missingFiles } from "./freshness.ts";
 import { findMatches, type Match } from "./matching.ts";
+import { harmlessLine } from "./notes-block.ts";
 import { isPlain, type Query, queryOf } from "./query.ts";
 import { rank, type Scored } from "./ranking.ts";
 import { standingOf } from "./standing.ts";
@@ -20,6 +21,9 @@ const RULE = "It is a rule that retro learnt, for every session.";
 /** The share of their terms that makes two notes say the same. */
 const SAME_SHARE = 0.8;
 const LEAST_NEWS = 2;
+const ONLY_REDACTED = /^["'\s]*(?:\[REDACTED[^\]]*\]["'\s]*)+$/;
+/** A thread may cut a session's last words short, so they are known by this much of their start. */
+const OPENING_LENGTH = 200;
 
 export interface Search {
   store: RecallStore;
@@ -27,6 +31,8 @@ export interface Search {
   query: Query;
   /** What the query is from, as the user is told. */
   source: string;
+  /** What is said of the thread that leads, if any does. */
+  threadText: string;
   /** The session that asks, and its pipeline. */
   ownSessions: string[];
   wasShown(kind: Recallable["kind"], ref: string): boolean;
@@ -105,17 +111,24 @@ function sharedBy({ shared }: Match, { source }: Search): string {
   return `${listSome(shared, 6)} with ${source}`;
 }
 
-function objectionTo(note: Recallable, { store, worktree, ownSessions }: Search): string | undefined {
+function objectionTo(
+  note: Recallable,
+  { store, worktree, ownSessions, threadText }: Search,
+): string | undefined {
   if (ownSessions.some((id) => id === note.sessionId || id === note.rootId))
     return "It is from this session.";
   if (note.files.length > 0 && missingFiles(worktree, note.files).length === note.files.length) {
     return `Its files are gone: ${listSome(note.files, 3)}.`;
   }
+  if (note.kind === "pin" && ONLY_REDACTED.test(note.text))
+    return "Its value was a secret, and was not kept.";
   if (note.kind !== "summary") return undefined;
   const goal = new Set(note.keyTerms.split(" "));
   const news = new Set(note.textTerms.split(" ").filter((term) => !goal.has(term) && !isPlain(term)));
   if (news.size < LEAST_NEWS) return "It says next to nothing beyond its goal.";
   if (store.isLive(note.ref)) return "Its session is still at work.";
+  if (threadText.includes(`: ${harmlessLine(note.text).slice(0, OPENING_LENGTH)}`))
+    return "The thread has these words already.";
   return store.isDropped(note.ref) ? "Its thread was dropped." : undefined;
 }
 

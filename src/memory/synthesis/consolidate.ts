@@ -61,7 +61,7 @@ function findingOf({ kind, title, text, files }: Finding): Finding {
   return { kind, title, text, files };
 }
 
-function keep({ database, session, head }: Synthesis, draft: Draft, request: string): void {
+function keep({ database, session, basisOf }: Synthesis, draft: Draft, request: string): void {
   const memories = new MemoryStore(database);
   const { observations, revises } = draft;
   const isAsSent = ({ id, updatedAt, text }: Memory): boolean => {
@@ -79,7 +79,12 @@ function keep({ database, session, head }: Synthesis, draft: Draft, request: str
   const now = Date.now();
   memories.save({
     ...finding,
-    ...{ id: earlier?.id ?? randomUUID(), layer: "memory", commit: head, sessionId: session.id },
+    ...{
+      id: earlier?.id ?? randomUUID(),
+      layer: "memory",
+      commit: basisOf(finding.files),
+      sessionId: session.id,
+    },
     traces: unique([...(earlier?.traces ?? []), ...observations.flatMap(({ traces }) => traces)]),
     observations: unique([...(earlier?.observations ?? []), ...observations.map(({ id }) => id)]),
     createdAt: earlier?.createdAt ?? now,

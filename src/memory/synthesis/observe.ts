@@ -48,14 +48,14 @@ function isNews({ database, session }: Synthesis, finding: Finding, sources: Sto
 }
 
 function keep(synthesis: Synthesis, finding: Finding, sources: StoredEvent[]): void {
-  const { database, session, head } = synthesis;
+  const { database, session, basisOf } = synthesis;
   const traces = sources.map(({ id }) => id);
   // The user may have deleted them during the call.
   if (new EventStore(database).get(traces).length < traces.length) return;
   const now = Date.now();
   const observation: Memory = {
     ...finding,
-    ...{ id: randomUUID(), layer: "observation", commit: head, sessionId: session.id },
+    ...{ id: randomUUID(), layer: "observation", commit: basisOf(finding.files), sessionId: session.id },
     ...{ traces, observations: [], createdAt: now, updatedAt: now },
   };
   // The store refuses what the user has forgotten.

@@ -9,8 +9,8 @@ export type Commit = (write: () => void) => void;
 export interface Synthesis {
   database: Database;
   session: SessionRecord;
-  /** The commit that the session's worktree is at. */
-  head: string | null;
+  /** The `commit` of a memory that is about these files. */
+  basisOf(files: string[]): string | null;
   provider: Provider;
   commit: Commit;
 }

@@ -1,10 +1,13 @@
 // Turns a session's traces into observations, and those into memories.
+import type { StoredEvent } from "../../core/memory/event.ts";
+import { unique } from "../../core/text.ts";
 import { EventStore } from "../../store/event-store.ts";
 import { SessionStore } from "../../store/session-store.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { SynthesisStore } from "../../store/synthesis-store.ts";
 import { gitOutput } from "../../system/git.ts";
 import { loadUserSettings, type SynthesisMode } from "../../system/settings.ts";
+import { fingerprintOf, packBasis } from "../recall/basis.ts";
 import { chunksOf } from "./chunks.ts";
 import { consolidate } from "./consolidate.ts";
 import { metered } from "./daily-cap.ts";
@@ -15,6 +18,7 @@ import type { Commit, Synthesis } from "./synthesis.ts";
 import { isWorthReading } from "./traces.ts";
 
 const MOST_CHUNKS = 4;
+const MOST_READ_AHEAD = 100;
 
 export interface SynthesisJob {
   database: Database;
@@ -40,7 +44,7 @@ export async function synthesize({ database, sessionId, mode, signal, commit }: 
   const synthesis: Synthesis = {
     ...{ database, session, commit },
     provider: metered(provider, { store, commit, dailyCalls: settings.synthesis.dailyCalls }),
-    head: await headOf(session.worktree),
+    basisOf: await basisIn(session.worktree, events),
   };
 
   const most = Math.max(1, MOST_CHUNKS - progress.chunks);
@@ -51,6 +55,15 @@ export async function synthesize({ database, sessionId, mode, signal, commit }: 
     await observe(synthesis, chunk, { throughSeq, chunks: isLast ? 0 : progress.chunks + index + 1 });
   }
   while (store.unconsolidated(sessionId).length > 0) await consolidate(synthesis);
+}
+
+/** What the session changed is read at once, as the user may edit it or switch branch during a call. */
+async function basisIn(worktree: string, events: StoredEvent[]): Promise<Synthesis["basisOf"]> {
+  const modified = unique(events.flatMap(({ body }) => (body.type === "tool" ? body.modified : [])));
+  const left = new Map(modified.slice(-MOST_READ_AHEAD).map((file) => [file, fingerprintOf(worktree, file)]));
+  const commit = await headOf(worktree);
+  return (files) =>
+    packBasis({ commit, fingerprints: files.map((file) => left.get(file) ?? fingerprintOf(worktree, file)) });
 }
 
 /** Null outside git, and once the worktree is removed. */

@@ -123,9 +123,9 @@ test("one bad name, or a session that has not finished, and nothing is removed",
 });
 
 test("a correction is searched in place of the old words, and outlasts synthesis and imports", async () => {
-  const { database, memories, take } = await remembering();
+  const { database, workspace, memories, take } = await remembering();
   const original = memories.get("3e300001");
-  editItem(database, "3e300001", { text: "It was the albatross proxy." });
+  editItem(database, "3e300001", { text: "It was the albatross proxy." }, workspace.worktree);
   memories.save({ ...original, updatedAt: Date.now() });
   const later = sample();
   later.memories[0].updatedAt = Date.now() + 60_000;
@@ -139,16 +139,16 @@ test("a correction is searched in place of the old words, and outlasts synthesis
 });
 
 test("a pin and a summary can be corrected too, and keep no secret", async () => {
-  const { database } = await remembering();
+  const { database, workspace } = await remembering();
   for (const id of ["deploy_target", "5e55b002"])
-    editItem(database, id, { text: "Use password=Xk29fLq0Zp81" });
+    editItem(database, id, { text: "Use password=Xk29fLq0Zp81" }, workspace.worktree);
   const { pins, summaries } = exportArchive(database);
   const corrected = expect.stringMatching(/^Use password=\[REDACTED/);
   expect([pins, summaries]).toMatchObject([
     [{ value: corrected }],
     [{ goal: "Mend the tests", text: corrected }],
   ]);
-  expect(() => editItem(database, "74ead001", { text: "Other" })).toThrow("is a thread");
+  expect(() => editItem(database, "74ead001", { text: "Other" }, workspace.worktree)).toThrow("is a thread");
 });
 
 test("a pipeline is forgotten with its stages, and a stage never alone", async () => {

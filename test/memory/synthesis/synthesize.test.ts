@@ -23,7 +23,7 @@ test("traces become an observation and a memory, each linked to what it came fro
   await run(id);
 
   const [first, , third] = events.of(id);
-  const commit = sandbox.git("rev-parse", "HEAD").trim();
+  const commit = expect.stringMatching(`^${sandbox.git("rev-parse", "HEAD").trim()} [0-9a-f]{12}$`);
   const shared = { text: CLOCK, files: ["src/auth.js"], commit, sessionId: id, traces: [first.id, third.id] };
   expect(observations()).toMatchObject([shared]);
   expect(memories()).toMatchObject([{ ...shared, observations: [observations()[0].id] }]);
