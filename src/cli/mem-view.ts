@@ -1,7 +1,6 @@
 // What is remembered, as people read it.
 import type { EventBody, StoredEvent } from "../core/memory/event.ts";
 import type { Memory } from "../core/memory/memory.ts";
-import { titleRepeats } from "../core/memory/title.ts";
 import { listSome, printable, shortId, truncate } from "../core/text.ts";
 import type { Found } from "../memory/control/browse.ts";
 import type { Forgetting, Named } from "../memory/control/forget.ts";
@@ -30,11 +29,8 @@ export function tabulateItems(items: Item[]): string[] {
 }
 
 export function foundLine(hit: Found): string {
-  const { kind, id, key, text } = hit;
-  const line = (words: string): string => printable(`[${shortId(id)} ${kind}] ${words}`);
-  if (hit.kind === "thread") return line([oneLine(key), text].filter(Boolean).join(": "));
-  const isTitled = kind === "memory" || kind === "observation";
-  return isTitled && titleRepeats(key, text) ? line(text) : hitLine(hit);
+  if (hit.kind !== "thread") return hitLine(hit);
+  return printable(`[${shortId(hit.id)} thread] ${[oneLine(hit.key), hit.text].filter(Boolean).join(": ")}`);
 }
 
 export function describeItem(item: Provenance): string[] {

@@ -1,3 +1,4 @@
+import { titleRepeats } from "../core/memory/title.ts";
 import { printable, shortId, truncate } from "../core/text.ts";
 import type { Hit } from "./note-store.ts";
 
@@ -6,7 +7,8 @@ const KEY_LENGTH = 80;
 /** A hit as people and models read it, with the session and step to look up for more. */
 export function hitLine({ kind, id, sessionId, step, key, text }: Hit): string {
   if (kind === "memory" || kind === "observation") {
-    return printable(`[${shortId(id)} ${kind}] ${truncate(key, KEY_LENGTH)}: ${text}`);
+    const title = titleRepeats(key, text) ? "" : `${truncate(key, KEY_LENGTH)}: `;
+    return printable(`[${shortId(id)} ${kind}] ${title}${text}`);
   }
   const session = sessionId === null ? "project" : shortId(sessionId);
   if (kind === "pin") return printable(`[${session} pin] ${key} = ${text}`);
