@@ -1,5 +1,7 @@
 // No change before continue, by any route, and none at all when tether cannot know.
+
 import { spawnSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { processFacts } from "../../src/system/processes.ts";
@@ -120,6 +122,9 @@ describe.each(MODES)("%s", (mode) => {
       "cannot start",
       async (sandbox) => {
         await sandbox.tether(["master", "stop"]);
+        // The shim has the database open, so its pages would live on in the write-ahead log.
+        for (const suffix of ["", "-wal", "-shm"])
+          rmSync(sandbox.path(`.git/tether/tether.db${suffix}`), { force: true });
         sandbox.write(".git/tether/tether.db", "not a database, though long enough to have a header");
       },
     ],
