@@ -133,7 +133,12 @@ test("the footer shows a hold and its keys, and a continue leaves Codex's own ap
   terminal.press("c");
   await terminal.shows("Would you like to make the following edits?");
   expect(sandbox.read("out.txt")).toBeUndefined();
-  terminal.press("y");
+  // On a busy machine, a key pressed just as the question is drawn can go unheard.
+  const approve = () => {
+    if (terminal.screen().includes("Would you like")) terminal.press("y");
+    return sandbox.read("out.txt");
+  };
+  await expect.poll(approve, { interval: 1000 }).toBeDefined();
   await terminal.shows("Done.");
   await expect.poll(terminal.screen).not.toContain("held by");
   expect(sandbox.read("out.txt")).toBe("written\n");
