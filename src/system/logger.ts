@@ -9,6 +9,8 @@ export type { Logger };
 type LogName = "master" | "shim" | "worker";
 
 const ROTATE_AT_BYTES = 5 * 1024 * 1024;
+/** A library user's process runs many sessions, and each logger keeps its file open. */
+const opened = new Map<string, Logger>();
 
 export function logPath({ stateFolder }: Clone, name: LogName): string {
   return join(stateFolder, "logs", `${name}.log`);
@@ -17,6 +19,12 @@ export function logPath({ stateFolder }: Clone, name: LogName): string {
 /** Diagnostics go to a file, never to the agent's terminal. A log that cannot be written is dropped. */
 export function openLogger(clone: Clone, name: LogName): Logger {
   const path = logPath(clone, name);
+  const logger = opened.get(path) ?? createLogger(path);
+  opened.set(path, logger);
+  return logger;
+}
+
+function createLogger(path: string): Logger {
   try {
     mkdirSync(join(path, ".."), { recursive: true, mode: 0o700 });
     if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > ROTATE_AT_BYTES)

@@ -99,6 +99,19 @@ test("a pipeline defined in code runs, and resumes under a new definition", asyn
   expect(await outputOf(sandbox, source)).toEqual(["steps", "Two"]);
 });
 
+test("a program that runs many sessions is left with no more open files", async () => {
+  const { sandbox } = await newHarness(Array(6).fill(act("done")));
+  const source = `import { readdirSync, readlinkSync } from "node:fs";
+    const isInRepository = (fd) => { try { return readlinkSync("/proc/self/fd/" + fd).startsWith(cwd); } catch {} };
+    const counts = [];
+    for (const goal of ["One", "Two", "Three"]) {
+      await new Harness({ cwd }).run(goal);
+      counts.push(readdirSync("/proc/self/fd").filter(isInRepository).length);
+    }
+    console.log(JSON.stringify(counts));`;
+  expect(await outputOf(sandbox, source)).toEqual([1, 1, 1]);
+});
+
 test("a mistake in the options is an error that names it", async () => {
   const { sandbox, model } = await newHarness([]);
   const source = `const mistakes = [{ verfy: "x" }, { verify: [""] }, { verify: [3] }, { tools: "bash" }, { tools: [{ name: "bash", run() {} }] },
