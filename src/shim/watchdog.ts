@@ -1,15 +1,11 @@
 import { spawn } from "node:child_process";
 import { pathWithSystemTools } from "../system/executable.ts";
+import { END_TREE } from "../system/processes.ts";
 
 // Reads orders until the shim's end of the pipe closes. If the shim has not called it off by then,
-// the shim was killed, and the child goes too. Each process is stopped before its children are
-// listed, so that none is born in between.
+// the shim was killed, and the child goes too.
 const SCRIPT = `
-end_tree() {
-  kill -STOP "$1" || return
-  for descendant in $(cat /proc/"$1"/task/*/children || pgrep -P "$1"); do end_tree "$descendant"; done
-  kill -KILL "$1"
-}
+${END_TREE}
 while IFS=' ' read -r order value; do
   case $order in
     watch) child=$value ;;

@@ -14,6 +14,13 @@ export interface ProcessFacts {
 
 const SIGTSTP_BIT_ON_LINUX = 1n << 19n;
 
+/** A shell function. Each process is stopped before its children are listed, so that none is born in between. */
+export const END_TREE = `end_tree() {
+  kill -STOP "$1" || return
+  for descendant in $(cat /proc/"$1"/task/*/children || pgrep -P "$1"); do end_tree "$descendant"; done
+  kill -KILL "$1"
+}`;
+
 export function processFacts(pid: number): ProcessFacts | undefined {
   try {
     return process.platform === "linux" ? factsFromProc(pid) : factsFromPs(pid);

@@ -1,5 +1,5 @@
-import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
+import { isExecutableFile } from "../executable.ts";
 
 /** The first such program in these lists of folders. Relative folders do not count. */
 export function findProgram(name: string, ...paths: (string | undefined)[]): string | undefined {
@@ -7,14 +7,5 @@ export function findProgram(name: string, ...paths: (string | undefined)[]): str
     .flatMap((path) => path?.split(delimiter) ?? [])
     .filter((folder) => isAbsolute(folder))
     .map((folder) => join(folder, name))
-    .find(canRun);
-}
-
-function canRun(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
+    .find(isExecutableFile);
 }

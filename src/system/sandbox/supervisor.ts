@@ -1,4 +1,5 @@
 // The shell code around every script. Descriptor 3 is a lifeline to tether, and 4 brings the script.
+import { END_TREE } from "../processes.ts";
 
 /** Reads the script, which may be too long for an argument, and answers to show that the sandbox has started. */
 export const RUN_SCRIPT = 'eval "$(PATH=/usr/bin:/bin:$PATH; cat <&4 && echo >&4)" 4<&-';
@@ -15,11 +16,7 @@ export const RUN_SCRIPT = 'eval "$(PATH=/usr/bin:/bin:$PATH; cat <&4 && echo >&4
  */
 export function supervisor(mark: string, hasInput: boolean): string {
   return `
-end_tree() {
-  kill -STOP "$1" || return
-  for descendant in $(cat /proc/"$1"/task/*/children || pgrep -P "$1"); do end_tree "$descendant"; done
-  kill -KILL "$1"
-}
+${END_TREE}
 end_all() {
   end_tree $$
   for file in $(grep -l TETHER_SCRIPT_${mark}= /proc/[0-9]*/environ); do

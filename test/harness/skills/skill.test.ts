@@ -48,7 +48,7 @@ test.each([
   ],
   ['description: "Quoted: yes" # A note.', { description: "Quoted: yes" }],
   ["description: >-\n  Folded: yes\n  indeed", { description: "Folded: yes indeed" }],
-  ["description: `git` for issue #12", { description: "`git` for issue #12" }],
+  ["description: `git` for build #12", { description: "`git` for build #12" }],
   [
     "license: MIT\nversion: 1.0\nmode: subagent\nallowed-tools: Bash(git add:*)\nargument-hint: [pr] [level]\nmetadata: {a: b}\nverify: make",
     { verify: ["make"] },
