@@ -1,6 +1,6 @@
 import { withoutNotes } from "./memory/remembered.ts";
 import { redact } from "./redaction.ts";
-import { cutMiddle } from "./text.ts";
+import { cutMiddle, gapOf, lengthBeforeCuts } from "./text.ts";
 
 /** Longer than any secret, a private key included. */
 const MARGIN = 8000;
@@ -16,5 +16,6 @@ export function excerpt(whole: string, length: number): string {
   // A secret that an edge has halved is not recognised, so the margin beside each edge goes unread.
   const head = redact(text.slice(0, reach)).slice(0, -MARGIN);
   const tail = redact(text.slice(-reach)).slice(MARGIN);
-  return cutMiddle(head.padEnd(text.length - tail.length) + tail, length);
+  const middle = lengthBeforeCuts(text.slice(head.length, text.length - tail.length));
+  return cutMiddle(head + gapOf(middle) + tail, length);
 }

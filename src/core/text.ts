@@ -2,6 +2,7 @@
 const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]+/gu;
 // They hide text from the user and not from a model. The two joiners belong to some scripts' spelling.
 const INVISIBLE = /(?![\u200c\u200d])[\p{Cf}\p{Cs}]/gu;
+const GAP = /\[… (\d{1,15}) characters cut …\]/g;
 
 /** One line that is safe to show in anyone's terminal. */
 export function printable(text: string): string {
@@ -61,7 +62,7 @@ export function wordsOf(text: string): string[] {
   return text.match(/[\p{L}\p{N}_$]+/gu) ?? [];
 }
 
-/** Keeps both ends of a long text, whole lines where it can, and says how much is missing. */
+/** Keeps both ends of a long text, whole lines where it can, and says how much is missing, earlier cuts included. */
 export function cutMiddle(text: string, length: number, headShare = 0.5): string {
   if (text.length <= length) return text;
   const headLength = Math.floor(length * headShare);
@@ -69,6 +70,20 @@ export function cutMiddle(text: string, length: number, headShare = 0.5): string
   const tail = text
     .slice(text.length - length + headLength)
     .replace(/^[^\n]{0,200}\n(?=.)|^[\udc00-\udfff]/s, "");
-  const gap = `[… ${text.length - head.length - tail.length} characters cut …]`;
-  return `${head}${head === "" || head.endsWith("\n") ? "" : "\n"}${gap}\n${tail}`;
+  const missing = lengthBeforeCuts(text.slice(head.length, text.length - tail.length));
+  return `${head}${head === "" || head.endsWith("\n") ? "" : "\n"}${gapOf(missing)}\n${tail}`;
+}
+
+export function gapOf(characters: number): string {
+  return `[… ${characters} characters cut …]`;
+}
+
+export function hasGap(text: string): boolean {
+  return text.search(GAP) !== -1;
+}
+
+export function lengthBeforeCuts(text: string): number {
+  let { length } = text;
+  for (const [gap, count] of text.matchAll(GAP)) length += Number(count) - gap.length;
+  return length;
 }

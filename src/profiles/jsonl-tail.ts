@@ -1,13 +1,14 @@
 import { type FileHandle, open } from "node:fs/promises";
 import { type FSWatcher, watch } from "chokidar";
+import { AbridgedJson } from "../core/abridged-json.ts";
 import { codeOf } from "../core/errors.ts";
-import { parseStrictJson } from "../core/json.ts";
 import type { Logger } from "../system/logger.ts";
 import { pathWithin } from "../system/paths.ts";
+import { Serial } from "../system/serial.ts";
 
 const NEWLINE = 0x0a;
 const CHUNK_BYTES = 64 * 1024;
-/** Only a tool's result is ever this long, and none holds a plan. */
+/** Of what is left once its long strings have lost their middles. */
 export const MAX_LINE_BYTES = 8 * 1024 * 1024;
 /** File watchers miss events, above all on network and container file systems. */
 const POLL_MS = 1000;
@@ -27,10 +28,8 @@ export class JsonlTail {
   readonly path: string;
   private readonly options: TailOptions;
   private offset: number;
-  // Kept as bytes: a write can end inside a character.
-  private partialLine: Buffer[] = [];
-  private partialBytes = 0;
-  private reading = Promise.resolve();
+  private line = new AbridgedJson();
+  private readonly reads = new Serial();
   private watcher: FSWatcher | undefined;
   private poller: NodeJS.Timeout | undefined;
   private closed = false;
@@ -57,12 +56,11 @@ export class JsonlTail {
 
   /** Resolves once every line that was complete at the call has been delivered. Never rejects. */
   catchUp(): Promise<void> {
-    this.reading = this.reading
-      .then(() => this.readToEnd())
+    return this.reads
+      .run(() => this.readToEnd())
       .catch((error) => {
         if (codeOf(error) !== "ENOENT") this.options.log.warn({ err: error }, "cannot read the transcript");
       });
-    return this.reading;
   }
 
   async close(): Promise<void> {
@@ -78,7 +76,7 @@ export class JsonlTail {
       this.options.onPresent?.();
       const { size } = await file.stat();
       if (size < this.offset) this.restartAt(size);
-      while (this.offset < size && !this.closed && (await this.readChunk(file)));
+      while (this.offset < size && !this.closed && (await this.readChunk(file, size - this.offset)));
     } finally {
       await file.close();
     }
@@ -87,17 +85,12 @@ export class JsonlTail {
   /** The file was cut or rewritten. What is in it has been seen, so it is not delivered again. */
   private restartAt(offset: number): void {
     this.offset = offset;
-    this.partialLine = [];
-    this.partialBytes = 0;
+    this.line = new AbridgedJson();
   }
 
-  private async readChunk(file: FileHandle): Promise<boolean> {
-    const { bytesRead, buffer } = await file.read(
-      Buffer.allocUnsafe(CHUNK_BYTES),
-      0,
-      CHUNK_BYTES,
-      this.offset,
-    );
+  private async readChunk(file: FileHandle, bytesLeft: number): Promise<boolean> {
+    const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, bytesLeft));
+    const { bytesRead } = await file.read(buffer, 0, buffer.length, this.offset);
     this.offset += bytesRead;
     let rest = buffer.subarray(0, this.closed ? 0 : bytesRead);
     for (let end = rest.indexOf(NEWLINE); end !== -1; end = rest.indexOf(NEWLINE)) {
@@ -110,21 +103,23 @@ export class JsonlTail {
   }
 
   private extendLine(bytes: Buffer): void {
-    this.partialBytes += bytes.length;
-    if (this.partialBytes <= MAX_LINE_BYTES) this.partialLine.push(Buffer.from(bytes));
+    if (this.line.size <= MAX_LINE_BYTES) this.line.add(bytes);
   }
 
   private finishLine(): void {
     const { log, onRecord, path } = this.options;
-    const bytes = this.partialBytes;
-    const line = bytes <= MAX_LINE_BYTES ? Buffer.concat(this.partialLine).toString().trim() : undefined;
-    this.restartAt(this.offset);
+    const { line } = this;
+    this.line = new AbridgedJson();
+    if (line.size > MAX_LINE_BYTES) {
+      log.info({ path }, "skipped an oversized transcript line");
+      return;
+    }
     try {
-      if (line === undefined) log.info({ path, bytes }, "skipped an oversized transcript line");
-      else if (line !== "") onRecord(parseStrictJson(line));
+      const record = line.parse();
+      if (record !== undefined) onRecord(record);
     } catch {
       // The line itself stays out of the log: it may hold a secret.
-      log.warn({ path, bytes }, "skipped a malformed transcript line");
+      log.warn({ path, bytes: line.size }, "skipped a malformed transcript line");
     }
   }
 }

@@ -4,10 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import type { HookEndpoint, HookHandler } from "../profiles/profile.ts";
 import type { Logger } from "../system/logger.ts";
-import { parseInSlices } from "./sliced-json.ts";
-
-/** An event carries a tool's whole input, such as a file to write. */
-const MAX_EVENT_BYTES = 64 * 1024 * 1024;
+import { readEvent } from "./hook-event.ts";
 
 /** Serves an agent's hooks on loopback. Other users can reach that too, hence the token. */
 export async function serveHooks(handler: HookHandler, log: Logger): Promise<HookEndpoint> {
@@ -36,22 +33,6 @@ export async function serveHooks(handler: HookHandler, log: Logger): Promise<Hoo
     headers: { Authorization: authorization },
     close: () => server.close().closeAllConnections(),
   };
-}
-
-async function readEvent(request: IncomingMessage): Promise<unknown> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of request as AsyncIterable<Buffer>) {
-    bytes += chunk.length;
-    if (bytes <= MAX_EVENT_BYTES) chunks.push(chunk);
-  }
-  if (bytes > MAX_EVENT_BYTES) throw new Error(`an event of ${bytes} bytes is over the limit`);
-  try {
-    return await parseInSlices(chunks);
-  } catch {
-    // The parser's message would quote the event into the log.
-    throw new Error("an event is not JSON");
-  }
 }
 
 function isEqual(given: string, expected: string): boolean {

@@ -61,9 +61,18 @@ test("the end of a burst is not missed", async () => {
 
 test("an oversized line is skipped, and the next is read", async () => {
   const { tail, records, append } = tailOf(scratchFile());
-  append(`"${"x".repeat(MAX_LINE_BYTES)}"\n1\n`);
+  append(`${JSON.stringify(Array(MAX_LINE_BYTES / 1024 + 1).fill("x".repeat(1024)))}\n1\n`);
   await tail.catchUp();
   expect(records).toEqual([1]);
+});
+
+test("a result of 10 MB arrives, without its middle", async () => {
+  const { tail, records, append } = tailOf(scratchFile());
+  append(`${JSON.stringify({ content: `first${".".repeat(10e6)}last`, is_error: true })}\n`);
+  await tail.catchUp();
+  expect(records).toMatchObject([{ is_error: true }]);
+  expect(records[0].content).toMatch(/^first\.+\[… \d+ characters cut …\]\.+last$/);
+  expect(records[0].content.length).toBeLessThan(1e6);
 });
 
 test("however the writes are cut, the records are the same", async () => {

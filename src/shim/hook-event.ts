@@ -1,0 +1,51 @@
+import type { Readable } from "node:stream";
+import { finished } from "node:stream/promises";
+import { AbridgedJson, END_BYTES } from "../core/abridged-json.ts";
+import { parseStrictJson } from "../core/json.ts";
+import { hasGap } from "../core/text.ts";
+
+/** An event carries a tool's whole input, such as a file to write. */
+const MAX_EVENT_BYTES = 64 * 1024 * 1024;
+
+/** A huge field is parsed only when it is read, which an edit is and a tool's result is not. */
+export async function readEvent(request: Readable): Promise<unknown> {
+  const abridged = new AbridgedJson();
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  request.on("data", (chunk: Buffer) => {
+    bytes += chunk.length;
+    if (bytes > MAX_EVENT_BYTES) return;
+    chunks.push(chunk);
+    abridged.add(chunk);
+    if (bytes < END_BYTES) return;
+    // Node would hand over as many as 32 chunks before it looked at the keyboard.
+    request.pause();
+    setImmediate(() => request.resume());
+  });
+  await finished(request);
+  if (bytes > MAX_EVENT_BYTES) throw new Error(`an event of ${bytes} bytes is over the limit`);
+
+  const event = fieldsOf(() => abridged.parse());
+  let whole: Fields | undefined;
+  for (const [name, value] of abridged.isCut ? Object.entries(event) : []) {
+    if (!hasGap(JSON.stringify(value))) continue;
+    const get = (): unknown => {
+      whole ??= fieldsOf(() => parseStrictJson(Buffer.concat(chunks).toString()));
+      return whole[name];
+    };
+    Object.defineProperty(event, name, { get });
+  }
+  return event;
+}
+
+type Fields = Record<string, unknown>;
+
+function fieldsOf(parse: () => unknown): Fields {
+  try {
+    const value = parse();
+    if (typeof value === "object" && value !== null) return value as Fields;
+  } catch {
+    // The parser's message would quote the event into the log.
+  }
+  throw new Error("an event is not a JSON object");
+}
