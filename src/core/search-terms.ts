@@ -1,9 +1,11 @@
 // How notes and queries are cut into the terms that are matched, in any script.
 import { stemmer } from "stemmer";
+import { remembering } from "./remembering.ts";
 import { nameSet, names, unique } from "./text.ts";
 
 const MAX_QUERY_TERMS = 128;
 const MAX_WORD_LENGTH = 64;
+const MOST_REMEMBERED = 5000;
 /** Scripts that put no space between words, or join particles to them. */
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}`;
 const WORD = new RegExp(
@@ -23,6 +25,11 @@ const SPELLED_OUT = new Map(
     return [short, `${short}s`].map((word) => [word, full] as const);
   }),
 );
+
+const termsOfSpacedWord = remembering(MOST_REMEMBERED, (word) => {
+  const parts = word.split(CAMEL_HUMP);
+  return (parts.length > 1 ? [word, ...parts] : parts).map(termOf).filter(Boolean);
+});
 
 /** Each is made of letters and digits alone. `testCmd`, `test_cmd` and "test commands" share theirs. */
 export function searchTerms(text: string): string[] {
@@ -57,9 +64,7 @@ export function snippet(text: string, terms: readonly string[], length: number):
 }
 
 function termsOfWord([word, unspaced]: RegExpMatchArray): string[] {
-  if (unspaced) return [...unspaced, ...pairsIn(unspaced)];
-  const parts = word.split(CAMEL_HUMP);
-  return (parts.length > 1 ? [word, ...parts] : parts).map(termOf).filter(Boolean);
+  return unspaced ? [...unspaced, ...pairsIn(unspaced)] : termsOfSpacedWord(word);
 }
 
 function pairsIn(run: string): string[] {
@@ -67,7 +72,7 @@ function pairsIn(run: string): string[] {
   return characters.slice(1).map((second, index) => `${characters[index]}${second}`);
 }
 
-function termOf(word: string): string {
+export function termOf(word: string): string {
   const plain = word.toLowerCase().normalize("NFD").replace(ACCENTS, "");
   return stemmer(SPELLED_OUT.get(plain) ?? plain);
 }

@@ -1,5 +1,6 @@
 // How code and prose are cut into the terms that are matched.
 import { stemmer } from "stemmer";
+import { remembering } from "../core/remembering.ts";
 import { nameSet } from "../core/text.ts";
 
 /** A term's hash. The index keeps only these, so it holds no source. */
@@ -9,16 +10,13 @@ const IDENTIFIER = /[\p{L}_$][\p{L}\p{N}_$]*|\b\d{3}\b/gu;
 const WORD = /\p{Lu}{2,}s?(?!\p{Ll})\d*|\p{Lu}?\p{Ll}+\d*|\p{L}+|\d+/gu;
 const MAX_IDENTIFIER_LENGTH = 80;
 const MAX_WORD_LENGTH = 24;
-/** V8 keeps a longer substring as a view of its whole text. */
-const MAX_REMEMBERED_LENGTH = 12;
 const MAX_REMEMBERED = 50_000;
 const STOP_WORDS =
   nameSet(`a an the and or but of to in on at by for from with as into is are was were be been
   it its this that these those so if when than then there their they we you i not no do does did has have had
   will would should can could also which s t don doesn`);
 
-const knownStems = new Map<string, string>();
-const knownKeys = new Map<string, string>();
+const stemOf = remembering(MAX_REMEMBERED, (word) => stemmer(word.slice(0, MAX_WORD_LENGTH)));
 
 /** Numbers of three digits count, since they are mostly status codes. */
 export function identifiersIn(text: string): string[] {
@@ -44,26 +42,9 @@ export function stemsIn(text: string): string[] {
 }
 
 /** The same for `SessionStore`, `session_store` and "session stores". */
-export function nameKey(name: string): string {
-  let key = knownKeys.get(name);
-  if (key === undefined) {
-    key = wordsIn(name).map(stemOf).join(" ");
-    if (knownKeys.size > MAX_REMEMBERED) knownKeys.clear();
-    if (name.length <= MAX_REMEMBERED_LENGTH) knownKeys.set(name, key);
-  }
-  return key;
-}
-
-function stemOf(word: string): string {
-  if (word.length > MAX_REMEMBERED_LENGTH) return stemmer(word.slice(0, MAX_WORD_LENGTH));
-  if (knownStems.size > MAX_REMEMBERED) knownStems.clear();
-  let stem = knownStems.get(word);
-  if (stem === undefined) {
-    stem = stemmer(word);
-    knownStems.set(word, stem);
-  }
-  return stem;
-}
+export const nameKey: (name: string) => string = remembering(MAX_REMEMBERED, (name) =>
+  wordsIn(name).map(stemOf).join(" "),
+);
 
 /** An identifier as it is spelled, apart from others with its stems. */
 export function exactTerm(identifier: string): string {

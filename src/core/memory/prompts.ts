@@ -1,6 +1,6 @@
 // What a user's prompt is to the work in hand. The rules know only English, and in doubt it is a follow-up.
-import { queryTerms, searchTerms } from "../search-terms.ts";
-import { nameSet, wordsOf } from "../text.ts";
+import { queryTerms, searchTerms, termOf } from "../search-terms.ts";
+import { nameSet, names, wordsOf } from "../text.ts";
 
 const LOOKED_AT = 4000;
 const FEWEST_OWN_TERMS = 3;
@@ -21,8 +21,8 @@ const BACK_REFERENCES = nameSet(`it its this that these those them they their th
   test tests spec specs coverage doc docs documentation docstring docstrings comment comments readme changelog
   commit pr pull branch summary example examples type types error errors logging validation case cases`);
 const COMMON = new Set(
-  searchTerms(`a an the and or of to in on at by for from with as into is are be so when which all every
-    please now ${[...IMPERATIVES].join(" ")}`),
+  names(`a an the and or of to in on at by for from with as into is are be so when which all every
+    please now ${[...IMPERATIVES].join(" ")}`).map(termOf),
 );
 const GO_AHEAD =
   nameSet(`ok okay yes yeah yep y sure fine good great thanks thank you please now and so let s us
@@ -37,9 +37,9 @@ const CARRY_ON = new RegExp(
 /** These say how any work stands, and nothing of which work it is. */
 const UNTELLING = new Set([
   ...COMMON,
-  ...searchTerms(`${[...GO_AHEAD].join(" ")} complete fix fail failure pass gate check test remaining done make get
+  ...names(`${[...GO_AHEAD].join(" ")} complete fix fail failure pass gate check test remaining done make get
     can could should will would i my me our your t m ve was were has have had did does not no but still sorry unable
-    what how why there these those them last previous earlier everything nothing started`),
+    what how why there these those them last previous earlier everything nothing started`).map(termOf),
 ]);
 
 export interface TaskSoFar {

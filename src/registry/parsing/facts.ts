@@ -1,4 +1,5 @@
 // Reduces a file to what the index keeps of it.
+import { remembering } from "../../core/remembering.ts";
 import { bagOf } from "../bag.ts";
 import { neighbourhoodsOf } from "../neighbourhoods.ts";
 import type { Definition } from "../registry.ts";
@@ -18,10 +19,9 @@ interface IdentifierTerms {
 }
 
 const MAX_REMEMBERED = 200_000;
-const remembered = new Map<string, IdentifierTerms>();
+const termsOf = remembering(MAX_REMEMBERED, cutIntoTerms);
 
 export function factsOf(source: string, spans: Span[]): Facts {
-  if (remembered.size > MAX_REMEMBERED) remembered.clear();
   const lines = source.split("\n");
   const owners = new Int32Array(lines.length).fill(-1);
   for (const [index, { firstRow, lastRow }] of spans.entries()) owners.fill(index, firstRow, lastRow + 1);
@@ -61,15 +61,9 @@ function withPassages(spans: Span[], passages: TermId[][]): Pick<Facts, "definit
   return { definitions, passageStems: new Uint32Array(stems) };
 }
 
-function termsOf(identifier: string): IdentifierTerms {
-  let terms = remembered.get(identifier);
-  if (!terms) {
-    const stems = stemsIn(identifier).map(termId);
-    const key = nameKey(identifier);
-    const spellings = stems.length > 0 ? [exactTerm(identifier), ...(key.includes(" ") ? [key] : [])] : [];
-    terms = { stems, all: [...stems, ...spellings.map(termId)] };
-    // A copy, because a slice would keep its whole file in memory.
-    remembered.set(Buffer.from(identifier).toString(), terms);
-  }
-  return terms;
+function cutIntoTerms(identifier: string): IdentifierTerms {
+  const stems = stemsIn(identifier).map(termId);
+  const key = nameKey(identifier);
+  const spellings = stems.length > 0 ? [exactTerm(identifier), ...(key.includes(" ") ? [key] : [])] : [];
+  return { stems, all: [...stems, ...spellings.map(termId)] };
 }

@@ -1,0 +1,18 @@
+const LONGEST_REMEMBERED = 80;
+
+/** A pure function of words that keeps its answers, and starts afresh when it has `most` of them. */
+export function remembering<T>(most: number, compute: (word: string) => T): (word: string) => T {
+  const answers = new Map<string, T>();
+  return (word) => {
+    if (word.length > LONGEST_REMEMBERED) return compute(word);
+    let answer = answers.get(word);
+    if (answer === undefined) {
+      if (answers.size >= most) answers.clear();
+      // V8 keeps a substring as a view, which would keep its whole text in memory.
+      const copy = Buffer.from(word, "utf16le").toString("utf16le");
+      answer = compute(copy);
+      answers.set(copy, answer);
+    }
+    return answer;
+  };
+}
