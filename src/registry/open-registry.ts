@@ -14,6 +14,7 @@ import { Indexer } from "./indexing/indexer.ts";
 import { isBinaryOrHuge } from "./indexing/skipped-files.ts";
 import { grammarOf } from "./parsing/grammars.ts";
 import { ParserPool } from "./parsing/parser-pool.ts";
+import { RecentOutlines } from "./parsing/recent-outlines.ts";
 import { readPlan } from "./read-plan.ts";
 import type { Registry } from "./registry.ts";
 
@@ -32,6 +33,7 @@ export function openRegistry(
   const extractor = checksum([tetherVersion(), readTextFile(script) ?? ""]);
   const cache = new IndexCache(join(stateFolder, "index.db"), extractor, log);
   const parser = new ParserPool(script, log);
+  const outlines = new RecentOutlines(parser);
   const finder = new FactFinder(cache, parser);
   const catalog = new Catalog();
   const worktrees = new Map<string, Worktree>();
@@ -70,7 +72,7 @@ export function openRegistry(
     },
     async outline(path, content) {
       if (!grammarOf(path) || isBinaryOrHuge(content)) return [];
-      return (await parser.parse("outline", path, content)) ?? [];
+      return (await outlines.of(path, content)) ?? [];
     },
     async concepts(context) {
       const { indexer } = worktreeAt(context.worktree);

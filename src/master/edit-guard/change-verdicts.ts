@@ -14,7 +14,7 @@ import { SlowJobs } from "../slow-jobs.ts";
 import { withExtents } from "../team/outgoing.ts";
 import { type Inspected, inspect } from "./inspection.ts";
 import { findRenamed } from "./renames.ts";
-import { trace } from "./tracing.ts";
+import { outlinesOf, trace } from "./tracing.ts";
 import { warnByUsage } from "./usage.ts";
 
 const STILL_COMPARING: Busy = { verdict: "busy", reason: "comparing this change with others' work" };
@@ -44,6 +44,7 @@ export class ChangeVerdicts {
         const renamed = findRenamed(change.edits, ledger.counted);
         return ledger.play("change", { intent, revision, mayWait, change, renamed, facts });
       });
+      if (step && "verdict" in step && step.verdict === "continue") this.readAhead(change);
       if (!step || "verdict" in step) return step;
       const author = ledger.find(intent);
       if (!author) return null;
@@ -63,6 +64,12 @@ export class ChangeVerdicts {
     const measured = ledger.isShared ? await withExtents(writes, author?.baseBranch ?? null) : writes;
     const traced = await Promise.all(measured.map((write) => trace(write, "no symbol", registry, context)));
     await ledger.unlessAway(this.record({ ...report, writes: traced }, author, context));
+  }
+
+  /** Its report will need these outlines, and can be answered sooner if they are made while the tool runs. */
+  private readAhead({ edits }: Change): void {
+    const [edit] = edits;
+    if (edit) setImmediate(() => outlinesOf(edit, this.parts.registry).catch(() => {}));
   }
 
   private async record(

@@ -16,15 +16,18 @@ export async function trace<E extends Edit>(
   context: PlanContext,
 ): Promise<E & Trace> {
   const { path } = edit;
-  const [before, after] = await Promise.all(
-    [edit.before, edit.after].map((each) => outline(each, path, registry)),
-  );
+  const [before, after] = await outlinesOf(edit, registry);
   const action: Claim["action"] = edit.after === null ? "remove" : edit.before === null ? "create" : "change";
   const traced =
     before === undefined || after === undefined
       ? blindTrace(edit, [{ action, path, seen: true, ...(ifBlind === "whole file" && { whole: true }) }])
       : traceEdit(edit, before, after);
   return { ...edit, ...traced, claims: tagClaims(traced.claims, context) };
+}
+
+/** Before, and after. */
+export function outlinesOf(edit: Edit, registry: Registry): Promise<(Outlined | null | undefined)[]> {
+  return Promise.all([edit.before, edit.after].map((each) => outline(each, edit.path, registry)));
 }
 
 /** Nothing if the version is unknown, binary or huge. */
