@@ -1,11 +1,12 @@
-import { mkdirSync, renameSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
-import pino, { type Logger } from "pino";
+import type Pino from "pino";
 import { redact } from "../core/redaction.ts";
 import type { Clone } from "./workspace.ts";
 
-export type { Logger };
+export type Logger = Pick<Pino.Logger, Level>;
 
+type Level = "info" | "warn" | "error";
 type LogName = "master" | "shim" | "worker";
 
 const ROTATE_AT_BYTES = 5 * 1024 * 1024;
@@ -19,14 +20,21 @@ export function logPath({ stateFolder }: Clone, name: LogName): string {
 /** Diagnostics go to a file, never to the agent's terminal. A log that cannot be written is dropped. */
 export function openLogger(clone: Clone, name: LogName): Logger {
   const path = logPath(clone, name);
-  const logger = opened.get(path) ?? createLogger(path);
-  opened.set(path, logger);
-  return logger;
+  const at = (level: Level): Pino.LogFn =>
+    ((...entry: Parameters<Pino.LogFn>) => {
+      const logger = opened.get(path) ?? createLogger(path);
+      opened.set(path, logger);
+      logger[level](...entry);
+    }) as Pino.LogFn;
+  return { info: at("info"), warn: at("warn"), error: at("error") };
 }
 
 function createLogger(path: string): Logger {
+  // Loaded by the first entry, as most shims never make one.
+  const pino = require("pino") as typeof Pino;
   try {
-    mkdirSync(join(path, ".."), { recursive: true, mode: 0o700 });
+    // The clone may have been deleted by now, and must not come back.
+    if (existsSync(join(path, "../.."))) mkdirSync(join(path, ".."), { recursive: true, mode: 0o700 });
     if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > ROTATE_AT_BYTES)
       renameSync(path, `${path}.1`);
     const file = pino.destination({ dest: path, sync: true, mode: 0o600, maxLength: 1024 * 1024 });

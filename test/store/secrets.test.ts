@@ -45,7 +45,7 @@ test("a pin's key can show that its value is a secret", () => {
 });
 
 test("no secret reaches a log, whose lines stay JSON", () => {
-  const clone = { stateFolder: newSandbox({ git: false }).path("state") };
+  const clone = { stateFolder: newSandbox({ git: false }).repo };
   const log = openLogger(clone, "shim");
   for (const { text } of SECRETS) log.warn({ err: new Error(text), detail: { text } }, text);
   const lines = readFileSync(logPath(clone, "shim"), "utf8").trimEnd().split("\n");

@@ -1,5 +1,5 @@
+import type { Logger } from "pino";
 import type { TeamDatabase } from "../../store/postgres/database.ts";
-import type { Logger } from "../../system/logger.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Repositories } from "./repositories.ts";
 

@@ -52,7 +52,7 @@ export interface ParserParts {
   /** Each stretch of assistant text comes once, when it ends or a tool call follows it. */
   onText(sessionID: string, text: string): void;
   onStatus(sessionID: string, isBusy: boolean): void;
-  log: Pick<Logger, "warn" | "debug">;
+  log: Pick<Logger, "warn">;
 }
 
 export class EventParser {
@@ -60,7 +60,6 @@ export class EventParser {
   private readonly followedSince = new Map<string, number>();
   private readonly replies = new Map<string, Reply>();
   private readonly latestReplies = new Map<string, Reply>();
-  private readonly skippedTypes = new Set<string>();
 
   constructor(parts: ParserParts) {
     this.parts = parts;
@@ -78,10 +77,6 @@ export class EventParser {
       else if (type === "message.part.updated") this.takePart(partSchema.parse(properties.part));
       else if (type === "message.part.delta") this.takeDelta(deltaSchema.parse(properties));
       else if (type === "session.status") this.takeStatus(statusSchema.parse(properties));
-      else if (!this.skippedTypes.has(type)) {
-        this.skippedTypes.add(type);
-        this.parts.log.debug({ type }, "events of this type are skipped");
-      }
     } catch (error) {
       this.parts.log.warn({ err: error }, "an event of an unknown shape is skipped");
     }

@@ -39,7 +39,7 @@ function listen() {
   const parser = new EventParser({
     onText: (_, text) => heard.plans.push(...findPlans(text).map((block) => block.value?.summary)),
     onStatus: () => {},
-    log: { warn: () => heard.warnings++, debug: () => {} },
+    log: { warn: () => heard.warnings++ },
   });
   parser.follow("s", PROMPTED_AT);
   return { parser, heard, take: (events) => events.map((event) => parser.take(event)) };
