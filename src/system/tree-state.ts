@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { copyFile, lstat, readdir, stat, utimes } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { codeOf } from "../core/errors.ts";
-import { gitOutput, records } from "./git.ts";
+import { records } from "./git.ts";
+import { gitFolderOf } from "./git-head.ts";
 import { withSnapshots } from "./snapshots.ts";
 import { commonGitFolder, type Workspace } from "./workspace.ts";
 
@@ -22,22 +23,20 @@ export function treeState(workspace: Workspace): Promise<string | null> {
 function treeId(worktree: string, gitFolder: string): Promise<string> {
   return withSnapshots(gitFolder, async (aside) => {
     const { GIT_INDEX_FILE } = await aside.emptyCheckout();
-    const index = await gitOutput(worktree, ["rev-parse", "--git-path", "index"]);
-    await copyIndex(resolve(worktree, index.replace(/\n$/, "")), GIT_INDEX_FILE);
+    await copyIndex(join(gitFolderOf(worktree), "index"), GIT_INDEX_FILE);
     const env = { GIT_INDEX_FILE };
     const list = async (...args: string[]) => records(await aside.output(worktree, [...args, "-z"], { env }));
-    const update = (paths: string[], ...how: string[]) => {
+    const update = async (paths: string[], ...how: string[]) => {
       const input = paths.map((path) => `${path.replace(/\/$/, "")}\0`).join("");
-      return aside.output(worktree, ["update-index", ...how, "-z", "--stdin"], { env, input });
+      if (input) await aside.output(worktree, ["update-index", ...how, "-z", "--stdin"], { env, input });
     };
     // Not `git add`, which runs git inside nested repositories, whose config a confined command can write.
-    const changed = ["diff-files", "--name-only", "--ignore-submodules=dirty"];
-    await update(await list(...changed, "--diff-filter=D"), "--force-remove");
-    const paths = [
-      ...(await list(...changed)),
-      ...(await list("ls-files", "--others", "--exclude-standard")),
-    ];
-    await update(paths, "--add", "--remove", "--replace");
+    const changed = (filter: string) =>
+      list("diff-files", "--name-only", "--ignore-submodules=dirty", `--diff-filter=${filter}`);
+    const [deleted, modified] = await Promise.all([changed("D"), changed("d")]);
+    await update(deleted, "--force-remove");
+    const untracked = await list("ls-files", "--others", "--exclude-standard");
+    await update([...modified, ...untracked], "--add", "--remove", "--replace");
     return (await aside.output(worktree, ["write-tree"], { env })).trim();
   });
 }

@@ -55,6 +55,7 @@ export async function missingFrom(
   work: UnmergedWork,
   tips: string[],
 ): Promise<UnmergedWork | undefined> {
+  if (tips.every((tip) => tip === work.fork)) return work;
   const walk = ["rev-list", "--full-history", "--no-merges", `--max-count=${MOST_COMMITS}`];
   const commits = await aside.output(home, [...walk, ...tips, `^${work.fork}`, "--", ...work.files]);
   if (commits === "") return work;
