@@ -12,7 +12,8 @@ const FOR_NODE = {
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
-  external: ["bufferutil", "utf-8-validate"],
+  // ws would look for its optional addons at every start.
+  define: { "process.env.WS_NO_BUFFER_UTIL": "true", "process.env.WS_NO_UTF_8_VALIDATE": "true" },
   logLevel: "warning",
 };
 /** ws asks for these as it loads, and has no use for them on a Unix socket. */
@@ -87,7 +88,7 @@ async function bundleCommand(entry, outdir, leftOut = []) {
     ...FOR_NODE,
     write: false,
     entryPoints: [entry],
-    external: [...FOR_NODE.external, ...leftOut],
+    external: leftOut,
     outdir,
     outExtension: { ".js": ".cjs" },
     format: "cjs",
@@ -95,7 +96,7 @@ async function bundleCommand(entry, outdir, leftOut = []) {
     lineLimit: 200,
     legalComments: "eof",
     supported: { "dynamic-import": false },
-    define: { "import.meta.url": "__url" },
+    define: { ...FOR_NODE.define, "import.meta.url": "__url" },
     banner: {
       js: '(function (module, require, __filename) { "use strict"; const __url = require("node:url").pathToFileURL(__filename).href;',
     },

@@ -41,6 +41,14 @@ export interface Ask {
   signal: AbortSignal;
 }
 
+interface Proposal {
+  plans: Plans;
+  /** What the master is sent of them. */
+  redacted: Plans;
+  revision: number;
+  place: Promise<Place>;
+}
+
 /** A session's side of one intent: it submits the plan and each change, sits out holds, and reports. */
 export class SessionIntent {
   readonly id: string;
@@ -54,7 +62,7 @@ export class SessionIntent {
   private readonly hold: Hold;
   /** An intent has one place in the queue, so its calls ask one at a time. */
   private readonly asking = new Turnstile();
-  private proposal: { plans: Plans; revision: number; place: Promise<Place> };
+  private proposal: Proposal;
   private place: Place | undefined;
 
   constructor(parts: IntentParts, plans: Plans, cwd: string, id: string = uuid()) {
@@ -64,7 +72,7 @@ export class SessionIntent {
     this.running = new RunningCalls({ ...parts, inGit: commonGitFolder(parts.workspace) !== undefined });
     this.reporter = new Reporter(this.id, parts);
     this.hold = new Hold(this.id, parts.display, parts.holdTimeoutMs);
-    this.proposal = { plans, revision: 1, place: locate(cwd, this.worktrees) };
+    this.proposal = this.proposalOf(plans, cwd, 1);
   }
 
   get plans(): Plans {
@@ -77,7 +85,7 @@ export class SessionIntent {
 
   /** The next verdict is on these plans. The same ones again get a fresh verdict, not the last refusal. */
   propose(plans: Plans, cwd: string): void {
-    this.proposal = { plans, revision: this.proposal.revision + 1, place: locate(cwd, this.worktrees) };
+    this.proposal = this.proposalOf(plans, cwd, this.proposal.revision + 1);
     this.parts.master.woken.notify();
   }
 
@@ -169,6 +177,10 @@ export class SessionIntent {
     return this.windDown((master) => master.request("end", { intent: this.id, ending }));
   }
 
+  private proposalOf(plans: Plans, cwd: string, revision: number): Proposal {
+    return { plans, redacted: redactJson(plans), revision, place: locate(cwd, this.worktrees) };
+  }
+
   private async waitForVerdict({ mayWait, call, signal }: Ask): Promise<Continue | Refusal | undefined> {
     const { master } = this.parts;
     try {
@@ -179,7 +191,7 @@ export class SessionIntent {
         await this.reporter.done;
         const change = await call?.describe(this.place.worktree, this.worktrees);
         if (signal.aborted) break;
-        const [plan, ...alongside] = redactJson(proposal.plans);
+        const [plan, ...alongside] = proposal.redacted;
         const asker = { claimant: this.claimantAt(this.place), context: contextAt(this.place, this.parts) };
         const submission = { ...asker, plan, alongside, revision: proposal.revision, mayWait, change };
         const verdict = await master.request("admit", submission);
