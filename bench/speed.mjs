@@ -64,8 +64,8 @@ function cellsOf({ what, value, unit, reference, referenceValue, ratio, target, 
     `${figure(value)} ${unit}`,
     reference === undefined ? "" : `${reference}: ${figure(referenceValue)} ${unit}`,
     ratio === undefined ? "" : `${figure(ratio)} ×`,
-    target,
-    met ? "yes" : "no",
+    target ?? "",
+    target === undefined ? "" : met ? "yes" : "no",
   ];
 }
 

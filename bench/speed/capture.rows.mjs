@@ -2,6 +2,8 @@
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { loadSqlite } from "../../src/store/sqlite.ts";
+import { BareTerminal } from "./bare-terminal.mjs";
+import { idleRow } from "./idling.mjs";
 import { limitRow, percentile, ratioRow, withMaster } from "./side-by-side.mjs";
 import { commandLines, logOf, startConversation } from "./stand-in.mjs";
 
@@ -20,42 +22,60 @@ export function measure({ quick }) {
   return withMaster({}, async (sandbox) => {
     const database = new (loadSqlite())(sandbox.path(".git/tether/tether.db"), { readonly: true });
     sandbox.onClose(() => database.close());
-    const lastStep = database.prepare("SELECT tool_cmd FROM turns ORDER BY rowid DESC LIMIT 1").pluck();
+    const lastStep = database
+      .prepare("SELECT tool_cmd FROM turns WHERE output LIKE 'src/%' ORDER BY rowid DESC LIMIT 1")
+      .pluck();
     const recorded = async (id) => {
       for (const deadline = Date.now() + PATIENCE_MS; !lastStep.get()?.includes(`${id}.log`); await sleep(5))
         if (Date.now() > deadline) throw new Error(`the shim did not record ${id}`);
     };
     const conversation = { ...(await startConversation(sandbox)), recorded };
-    const idle = await idleRow(sandbox, conversation, quick ? 5 : 20);
+    const idle = await restingRow(sandbox, conversation, quick);
     const memory = await memoryRows(sandbox, conversation, quick ? 50 : 500);
-    return [await echoRow(conversation, quick ? 3 : 10), ...memory, idle];
+    return [await echoRow(sandbox, conversation, quick ? 3 : 10), ...memory, idle];
   });
 }
 
+/** `script` gets its keys beside the same work, which shows how much of a delay is the machine's own. */
+async function echoRow(sandbox, conversation, rounds) {
+  const script = new BareTerminal(sandbox, [
+    "script",
+    "-qc",
+    "stty raw -echo; echo READY; exec cat",
+    "/dev/null",
+  ]);
+  await script.shows(/READY/);
+  const [ours, theirs] = [[], []];
+  for (let round = 0; round < rounds; round++) {
+    ours.push(...(await delaysDuringResult(conversation.terminal, conversation, `huge-${round}`)));
+    theirs.push(...(await delaysDuringResult(script, conversation, `beside-${round}`)));
+  }
+  const row = limitRow("Key echo, p99, during a 10 MB tool result", percentile(ours, 99), "ms", 5);
+  return { ...row, reference: "`script`, beside it", referenceValue: percentile(theirs, 99) };
+}
+
 /** Keys are typed on a clock and not after each echo, so that a stall counts for every key that it holds up. */
-async function echoRow({ terminal, transcript, event, send, recorded }, rounds) {
+async function delaysDuringResult(terminal, { transcript, event, send, recorded }, id) {
   const [typedAt, delays] = [[], []];
   terminal.onOutput = ({ length }) =>
     delays.push(...typedAt.splice(0, length).map((at) => performance.now() - at));
   const output = logOf(RESULT_BYTES);
-  for (let round = 0; round < rounds; round++) {
-    const hook = event("PostToolBatch", { tool_calls: [{ tool_name: "Bash", tool_response: output }] });
-    const lines = Buffer.from(commandLines(`huge-${round}`, output) + commandLines(`after-${round}`, "ok"));
-    const typing = setInterval(() => {
-      typedAt.push(performance.now());
-      terminal.type("z");
-    }, BETWEEN_KEYS_MS);
-    try {
-      await send(hook);
-      await fs.promises.appendFile(transcript, lines);
-      await recorded(`after-${round}`);
-    } finally {
-      clearInterval(typing);
-    }
-    await sleep(100);
+  const hook = event("PostToolBatch", { tool_calls: [{ tool_name: "Bash", tool_response: output }] });
+  const lines = Buffer.from(commandLines(id, output));
+  const typing = setInterval(() => {
+    typedAt.push(performance.now());
+    terminal.type("z");
+  }, BETWEEN_KEYS_MS);
+  try {
+    await send(hook);
+    await fs.promises.appendFile(transcript, lines);
+    await recorded(id);
+  } finally {
+    clearInterval(typing);
   }
+  await sleep(100);
   if (typedAt.length > 0) throw new Error(`${typedAt.length} keys were not echoed`);
-  return limitRow("Key echo, p99, during a 10 MB tool result", percentile(delays, 99), "ms", 5);
+  return delays;
 }
 
 async function memoryRows(sandbox, { terminal, transcript, recorded }, megabytes) {
@@ -80,22 +100,12 @@ async function memoryRows(sandbox, { terminal, transcript, recorded }, megabytes
   ];
 }
 
-async function idleRow(sandbox, { terminal, event, send }, seconds) {
+async function restingRow(sandbox, { terminal, event, send }, quick) {
   await send(event("Stop", { last_assistant_message: "Done." }));
   const pids = [terminal.pid, (await sandbox.json(["master", "status"])).pid];
-  await sleep(SETTLING_MS);
-  const spent = () => pids.reduce((sum, pid) => sum + cpuSecondsOf(pid), 0);
-  const before = spent();
-  await sleep(seconds * 1000);
-  return limitRow("An idle shim and master", ((spent() - before) / seconds) * 100, "% of a core", 0.5);
+  return idleRow("An idle shim and master", pids, { settlingMs: SETTLING_MS, quick });
 }
 
 function residentOf(pid) {
   return (Number(/VmRSS:\s*(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, "utf8"))[1]) * 1024) / MEGABYTE;
-}
-
-function cpuSecondsOf(pid) {
-  const nanosecondsOf = (thread) =>
-    Number.parseInt(fs.readFileSync(`/proc/${pid}/task/${thread}/schedstat`), 10);
-  return fs.readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + nanosecondsOf(thread), 0) / 1e9;
 }

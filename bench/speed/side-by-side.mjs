@@ -24,7 +24,7 @@ export function ratioRow(what, value, unit, reference, referenceValue, { atMost,
   const row = { what, value, unit, reference, referenceValue, ratio };
   if (atMost) return { ...row, target: `≤ ${atMost} ×`, met: ratio <= atMost };
   if (atLeast) return { ...row, target: `≥ ${atLeast} ×`, met: ratio >= atLeast };
-  return { ...row, target: `> ${above} ×`, met: ratio > above };
+  return above ? { ...row, target: `> ${above} ×`, met: ratio > above } : row;
 }
 
 export function limitRow(what, value, unit, limit) {

@@ -4,16 +4,18 @@ import fs from "node:fs";
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PROJECT, Sandbox } from "../../test/support/sandbox.mjs";
+import { idleRow } from "./idling.mjs";
 import { letCheckoutsAge, median, timed, webpackSource } from "./master-ground.mjs";
 import { Agent, expectVerdict, joinMaster, Line } from "./master-line.mjs";
-import { limitRow, ratioRow } from "./side-by-side.mjs";
+import { ratioRow } from "./side-by-side.mjs";
 
 export const name = "verdicts";
 
 const LIVE_INTENTS = 200;
 const BUSY_WORKTREES = 4;
 const ROUND_TRIP = "a ws round trip with one durable commit";
-const TICKS_PER_SECOND = 100;
+/** After this much work, V8 tidies its heap once, some half a minute later. */
+const SETTLING_MS = 45_000;
 
 export async function measure({ quick }) {
   const sandbox = new Sandbox({ tree: webpackSource() });
@@ -34,7 +36,10 @@ export async function measure({ quick }) {
       await row("An edit's verdict when nobody else has touched the file, p50", 4, rounds, editVerdict),
       await row("From a blocker's end to the waiter's release, p50", 20, rounds / 2, release(false)),
       await row("The same if the blocker leaves unmerged work, p50", 20, rounds / 2, release(true)),
-      await idleRow(scene.line.masterPid, quick ? 4 : 20),
+      await idleRow(`An idle master with ${LIVE_INTENTS} live intents`, [scene.line.masterPid], {
+        settlingMs: SETTLING_MS,
+        quick,
+      }),
     ];
   } finally {
     await sandbox.close();
@@ -116,13 +121,16 @@ function planVerdict(form) {
   };
 }
 
-async function editVerdict({ line, place, free, drafts }, round) {
+async function editVerdict({ sandbox, line, place, free, drafts }, round) {
   const task = free[round % free.length];
   const agent = new Agent(line, place, task.listed);
   expectVerdict(await agent.verdict(), "continue");
   const change = agent.draft(task.path, drafts);
   const time = await timed(async () => expectVerdict(await agent.verdict(change), "continue"));
+  // The master's reading of it must not run on into the round trip.
+  await agent.write(change);
   await agent.release();
+  sandbox.git("-C", place.worktree, "checkout", "--", task.path);
   return time;
 }
 
@@ -146,16 +154,4 @@ function release(leavesWork) {
     sandbox.git("-C", blockersPlace.worktree, "checkout", "--", task.path);
     return time;
   };
-}
-
-async function idleRow(pid, seconds) {
-  const ticks = () => {
-    const [user, system] = fs.readFileSync(`/proc/${pid}/stat`, "latin1").split(") ")[1].split(" ").slice(11);
-    return Number(user) + Number(system);
-  };
-  await sleep(1000);
-  const before = ticks();
-  await sleep(seconds * 1000);
-  const percent = (100 * (ticks() - before)) / TICKS_PER_SECOND / seconds;
-  return limitRow(`An idle master with ${LIVE_INTENTS} live intents`, percent, "% of a core", 0.5);
 }
