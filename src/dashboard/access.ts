@@ -36,9 +36,9 @@ export const requireOwnOrigin: MiddlewareHandler<{ Bindings: HttpBindings }> = a
 
 /** In a header, because a cookie would also go to every other port of this host. */
 export function requireToken(token: string): MiddlewareHandler {
-  const expected = digestOf(`Bearer ${token}`);
+  const expected = sha256(`Bearer ${token}`);
   return async (context, next) => {
-    if (timingSafeEqual(digestOf(context.req.header("authorization") ?? ""), expected)) return next();
+    if (timingSafeEqual(sha256(context.req.header("authorization") ?? ""), expected)) return next();
     context.header("www-authenticate", "Bearer");
     return context.json(
       { error: "the token is missing or wrong. Open the address that `tether dashboard` printed." },
@@ -47,6 +47,6 @@ export function requireToken(token: string): MiddlewareHandler {
   };
 }
 
-function digestOf(text: string): Buffer {
+function sha256(text: string): Buffer {
   return createHash("sha256").update(text).digest();
 }

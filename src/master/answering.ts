@@ -1,6 +1,7 @@
 import type { WebSocket } from "ws";
 import { messageOf, TetherError } from "../core/errors.ts";
 import type { Logger } from "../system/logger.ts";
+import { Serial } from "../system/serial.ts";
 import { type Operations, type ParamsOf, type ResultOf, requestFrameSchema } from "./frames.ts";
 
 const POLICY_VIOLATION = 1008;
@@ -22,18 +23,18 @@ export interface Answerer<Ops extends Operations> {
 export function answerRequests<Ops extends Operations>(client: WebSocket, answerer: Answerer<Ops>): void {
   const { log } = answerer;
   // One at a time, so that a cancellation cannot overtake the submission that it cancels.
-  let previous = Promise.resolve();
-  client.on("message", (data) => {
-    previous = previous
-      .then(async () => {
-        if (client.readyState === client.OPEN)
-          client.send(JSON.stringify(await answer(data.toString(), answerer)));
-      })
-      .catch((error) => {
+  const requests = new Serial();
+  client.on("message", (data) =>
+    requests.run(async () => {
+      if (client.readyState !== client.OPEN) return;
+      try {
+        client.send(JSON.stringify(await answer(data.toString(), answerer)));
+      } catch (error) {
         log.warn({ cause: messageOf(error).slice(0, 500) }, "closed a connection over a malformed frame");
         client.close(POLICY_VIOLATION, "malformed frame");
-      });
-  });
+      }
+    }),
+  );
   client.on("error", (error) => log.warn({ cause: error.message }, "closed a connection"));
 }
 

@@ -1,4 +1,5 @@
 // Answers each request of the protocol.
+import { v4 as uuid } from "uuid";
 import type { DeclaredConcept } from "../core/claim.ts";
 import { TetherError } from "../core/errors.ts";
 import { awaitsInput, claimsOf, type Intent, isLive, type ProcessIdentity } from "../core/intent.ts";
@@ -213,7 +214,7 @@ export class Coordinator {
   /** A listing should show that work has landed, but not hang on a slow git. */
   private async reviewBriefly(): Promise<void> {
     await this.ledger.requireReady();
-    await this.reviews.outcome(crypto.randomUUID(), () => this.lifecycle.review());
+    await this.reviews.outcome(uuid(), () => this.lifecycle.review());
   }
 
   private async findOne(idPrefix: string): Promise<Intent> {

@@ -21,7 +21,7 @@ export function bagOf(terms: readonly TermId[]): Bag {
   return { ids: ids.slice(0, size), counts: counts.slice(0, size) };
 }
 
-export function countOf({ ids, counts }: Bag, id: TermId): number {
+export function occurrencesOf({ ids, counts }: Bag, id: TermId): number {
   return counts[placeOf(ids, id)] ?? 0;
 }
 

@@ -4,6 +4,7 @@ import type { Alert } from "../core/verdict.ts";
 import type { MasterClient } from "../master/client.ts";
 import type { Params } from "../master/protocol.ts";
 import type { Logger } from "../system/logger.ts";
+import { Serial } from "../system/serial.ts";
 import type { HoldDisplay } from "./hold.ts";
 import { describeCollision, describeLapse } from "./user-messages.ts";
 
@@ -30,7 +31,7 @@ export class Reporter {
   private readonly intent: string;
   private readonly parts: ReporterParts;
   private readonly undelivered: { writes: Params<"changed">; onDelivered(): void }[] = [];
-  private queue = Promise.resolve();
+  private readonly reports = new Serial();
   private alerts: Alert[] = [];
 
   constructor(intent: string, parts: ReporterParts) {
@@ -41,17 +42,18 @@ export class Reporter {
 
   /** Resolves when every report so far has been made, or could not be. */
   get done(): Promise<void> {
-    return this.queue;
+    return this.reports.done;
   }
 
   /** No report allows anything, so one that is lost is only logged. */
   send(report: Report): Promise<void> {
-    this.queue = this.queue
-      .then(async () => {
+    return this.reports.run(async () => {
+      try {
         await report(this.parts.master);
-      })
-      .catch((error) => this.parts.log.warn({ err: error }, "the master was not told"));
-    return this.queue;
+      } catch (error) {
+        this.parts.log.warn({ err: error }, "the master was not told");
+      }
+    });
   }
 
   /** Others are judged against these, so they are kept until a master has had them. Call within a report. */
@@ -74,7 +76,7 @@ export class Reporter {
   async latestAlerts(): Promise<Alert[]> {
     // A master that has started since the last request had no way to call.
     if (!this.parts.master.isConnected) this.fetchAlerts();
-    await Promise.race([this.queue, sleep(NEWS_PATIENCE_MS, undefined, { ref: false })]);
+    await Promise.race([this.done, sleep(NEWS_PATIENCE_MS, undefined, { ref: false })]);
     return this.alerts;
   }
 

@@ -1,5 +1,5 @@
 // One job of synthesis for each session. Workers take them through `JobLeases`.
-import { randomUUID } from "node:crypto";
+import { v4 as uuid } from "uuid";
 import { TetherError } from "../core/errors.ts";
 import { shortId } from "../core/text.ts";
 import type { SynthesisMode } from "../system/settings.ts";
@@ -35,7 +35,7 @@ export class JobStore {
         SELECT :id, id, 'expected', :mode, :now FROM sessions WHERE id = :sessionId AND kind != 'pipeline'
         ON CONFLICT (session_id) DO UPDATE SET mode = :mode,
           state = iif(:mode = 'off' AND state IN ('queued', 'running'), 'skipped', state)`)
-      .run({ id: randomUUID(), sessionId, mode, now: this.now() });
+      .run({ id: uuid(), sessionId, mode, now: this.now() });
   }
 
   /**

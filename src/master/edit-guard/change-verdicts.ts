@@ -1,6 +1,7 @@
 // A tool call is compared with its rivals outside any transaction, as that takes git and a parser. It is
 // then decided inside one, provided that its rivals are still the same. If they are not, it is compared
 // again, which is why two colliding edits that arrive together cannot both pass.
+import { v4 as uuid } from "uuid";
 import type { Change } from "../../core/change.ts";
 import type { Intent } from "../../core/intent.ts";
 import type { Rival } from "../../core/rivals.ts";
@@ -87,7 +88,7 @@ export class ChangeVerdicts {
     if (edits.length === 0) return;
     // If this takes long, the alerts arrive by themselves when it is done.
     const call = { author, edits, context, discards: [], written: true };
-    await this.aftermaths.outcome(crypto.randomUUID(), () => this.findCollisions(call));
+    await this.aftermaths.outcome(uuid(), () => this.findCollisions(call));
   }
 
   private async compare(

@@ -1,6 +1,7 @@
-import { createHash, randomUUID } from "node:crypto";
+import { createHash } from "node:crypto";
 import { hostname } from "node:os";
 import { join } from "node:path";
+import { v4 as uuid } from "uuid";
 import { readTextFile, writePrivateFile } from "../../system/files.ts";
 import type { Clone } from "../../system/workspace.ts";
 
@@ -12,7 +13,7 @@ export function cloneIdOf({ stateFolder }: Clone): string {
   const file = join(stateFolder, "clone-seed");
   let seed = readTextFile(file);
   if (!seed) {
-    seed = randomUUID();
+    seed = uuid();
     writePrivateFile(file, seed);
   }
   return createHash("sha256").update([seed, hostname(), stateFolder].join("\0")).digest("hex").slice(0, 12);

@@ -1,4 +1,5 @@
 // A connection to a team master that comes back by itself, and renews its lease meanwhile.
+import { v4 as uuid } from "uuid";
 import { ExitCode, messageOf, TetherError } from "../../core/errors.ts";
 import type { Intent } from "../../core/intent.ts";
 import type { Logger } from "../../system/logger.ts";
@@ -32,7 +33,7 @@ export class TeamLink {
   /** Why it is down: an outage, or a refusal of the token. */
   failure: TetherError | undefined;
   private readonly parts: LinkParts;
-  private readonly id = crypto.randomUUID();
+  private readonly id = uuid();
   private readonly dropped = new Wakeup();
   private readonly closing = new AbortController();
   private connection: Connection<TeamOperations> | undefined;

@@ -1,5 +1,5 @@
 // The second stage: from observations to memories.
-import { randomUUID } from "node:crypto";
+import { v4 as uuid } from "uuid";
 import type { Memory } from "../../core/memory/memory.ts";
 import { redactJson } from "../../core/redaction.ts";
 import { unique } from "../../core/text.ts";
@@ -79,7 +79,7 @@ function keep({ database, session, basisOf }: Synthesis, draft: Draft, request: 
   const now = Date.now();
   memories.save({
     ...finding,
-    id: earlier?.id ?? randomUUID(),
+    id: earlier?.id ?? uuid(),
     layer: "memory",
     commit: basisOf(finding.files),
     sessionId: session.id,

@@ -1,5 +1,5 @@
 // The first stage: from traces to observations.
-import { randomUUID } from "node:crypto";
+import { v4 as uuid } from "uuid";
 import type { StoredEvent } from "../../core/memory/event.ts";
 import type { Memory } from "../../core/memory/memory.ts";
 import { redact } from "../../core/redaction.ts";
@@ -55,7 +55,7 @@ function keep(synthesis: Synthesis, finding: Finding, sources: StoredEvent[]): v
   const now = Date.now();
   const observation: Memory = {
     ...finding,
-    id: randomUUID(),
+    id: uuid(),
     layer: "observation",
     commit: basisOf(finding.files),
     sessionId: session.id,

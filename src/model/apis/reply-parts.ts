@@ -1,5 +1,5 @@
 // What servers of open models leave for the client to do.
-import { randomUUID } from "node:crypto";
+import { v4 as uuid } from "uuid";
 import type { Reply, ToolCall } from "../model.ts";
 
 /** A server with no parser for the model's reasoning leaves it at the start of the text. */
@@ -14,7 +14,7 @@ export function withIds(calls: ToolCall[]): ToolCall[] {
   return calls.map(({ id, name, arguments: text }) => {
     const isUsable = !taken.has(id);
     taken.add(id);
-    return { id: isUsable ? id : randomUUID().slice(-9), name, arguments: text };
+    return { id: isUsable ? id : uuid().slice(-9), name, arguments: text };
   });
 }
 

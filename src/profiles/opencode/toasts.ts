@@ -1,3 +1,4 @@
+import { Serial } from "../../system/serial.ts";
 import type { Toast } from "./api.ts";
 
 const NOTICE_MS = 10_000;
@@ -9,12 +10,11 @@ const VANISHING: Toast = { message: " ", variant: "info", duration: 1 };
 /** Shows the shim's status lines in the TUI: a wait for as long as it lasts, and a notice for a while. */
 export class Toasts {
   private readonly send: (toast: Toast) => Promise<void>;
-  private sending: Promise<void> = Promise.resolve();
+  private readonly sending = new Serial();
   private refresh: NodeJS.Timeout | undefined;
   private isOpen = false;
   private unsent: Toast | undefined;
 
-  /** `send` must not reject. */
   constructor(send: (toast: Toast) => Promise<void>) {
     this.send = send;
   }
@@ -46,7 +46,7 @@ export class Toasts {
   private post(toast: Toast | undefined): void {
     this.unsent = toast;
     if (!this.isOpen) return;
-    this.sending = this.sending.then(async () => {
+    void this.sending.run(async () => {
       const next = this.unsent;
       this.unsent = undefined;
       if (next) await this.send(next);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { blobId } from "../../core/blob-id.ts";
 import { isCheckout } from "../../system/paths.ts";
+import { Serial } from "../../system/serial.ts";
 import type { Progress } from "../registry.ts";
 import type { Catalog, IndexedFile } from "./catalog.ts";
 import type { FactFinder } from "./fact-finder.ts";
@@ -36,7 +37,7 @@ export class Indexer {
   private readonly catalog: Catalog;
   private readonly finder: FactFinder;
   private readonly versions = new Map<string, Version>();
-  private latest: Promise<unknown> = Promise.resolve();
+  private readonly passes = new Serial();
   private upcoming: Promise<void> | undefined;
   private stamps: TreeStamps | undefined;
   private isStamping = false;
@@ -52,7 +53,7 @@ export class Indexer {
   /** A pass that has begun may be past the caller's file, so callers share the one after it. */
   refresh(): Promise<void> {
     this.progress ??= { indexed: 0, total: 0 };
-    this.upcoming ??= this.latest.then(async () => {
+    this.upcoming ??= this.passes.run(async () => {
       this.upcoming = undefined;
       try {
         await this.update();
@@ -60,7 +61,6 @@ export class Indexer {
         if (!this.upcoming) this.progress = undefined;
       }
     });
-    this.latest = this.upcoming.catch(() => {});
     return this.upcoming;
   }
 

@@ -1,7 +1,7 @@
 // The files that a plan could be about, and the evidence for each.
 import type { Claim } from "../../core/claim.ts";
 import { unique } from "../../core/text.ts";
-import { countOf } from "../bag.ts";
+import { occurrencesOf } from "../bag.ts";
 import { fileName } from "../concept-names.ts";
 import type { IndexedFile } from "../indexing/catalog.ts";
 import { areNearby } from "../neighbourhoods.ts";
@@ -84,7 +84,7 @@ export function gatherFileEvidence({
   ]);
 
   const pairs = pairScores(files, all.pairs, search, (file, pair) =>
-    saturated(countOf(file.pairs, pair), search.relativeLength(file)),
+    saturated(occurrencesOf(file.pairs, pair), search.relativeLength(file)),
   );
   const nearby = pairScores(files, all.nearbyPairs, search, (file, pair) =>
     Number(areNearby(file.neighbourhoods, pair)),

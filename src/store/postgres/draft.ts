@@ -3,7 +3,7 @@ import { type Intent, intentSchema, isUnmerged } from "../../core/intent.ts";
 import { hashOf } from "../../core/log-chain.ts";
 import type { LogEntry } from "../../core/log-entry.ts";
 import type { Changes } from "../coordination-store.ts";
-import { CountedIntents } from "./counted-intents.ts";
+import { CountedRows } from "./counted-rows.ts";
 import type { Sql } from "./database.ts";
 import { escaped } from "./escaped-text.ts";
 import type { IntentRow } from "./intent-rows.ts";
@@ -37,7 +37,7 @@ const SAVE = `
 
 /** What one transaction will write. Each move in it sees what those before it did. */
 export class Draft {
-  readonly counted: CountedIntents;
+  readonly counted: CountedRows;
   readonly now: number;
   /** As it will be after the commit. */
   readonly repository: RepositoryRow;
@@ -51,13 +51,13 @@ export class Draft {
   /** `named` has every ended intent that one of the moves is about. */
   constructor(
     repository: RepositoryRow,
-    counted: CountedIntents,
+    counted: CountedRows,
     named: IntentRow[],
     { now, lastSeq }: Standing,
   ) {
     this.repository = { ...repository };
     this.nextVersion = repository.version + 1;
-    this.counted = new CountedIntents(counted);
+    this.counted = new CountedRows(counted);
     this.named = new Map(named.map((row) => [row.intent.id, row]));
     this.now = now;
     this.lastSeq = lastSeq;

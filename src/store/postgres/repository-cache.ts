@@ -1,5 +1,5 @@
 import type { Intent } from "../../core/intent.ts";
-import { CountedIntents } from "./counted-intents.ts";
+import { CountedRows } from "./counted-rows.ts";
 import type { Sql } from "./database.ts";
 import { type IntentRow, readChanged, readCounted } from "./intent-rows.ts";
 import type { RepositoryRow } from "./repository-rows.ts";
@@ -13,7 +13,7 @@ export interface Watcher {
 
 /** A replica's copy of the intents that count, as they were at one version of the repository. */
 export class RepositoryCache {
-  counted = new CountedIntents();
+  counted = new CountedRows();
   private at: RepositoryRow | undefined;
   private readonly watcher: Watcher;
 
@@ -42,13 +42,13 @@ export class RepositoryCache {
     return rows;
   }
 
-  replace(row: RepositoryRow, counted: CountedIntents): void {
+  replace(row: RepositoryRow, counted: CountedRows): void {
     this.at = row;
     this.counted = counted;
   }
 
   private async reload(sql: Sql, row: RepositoryRow): Promise<void> {
-    const counted = new CountedIntents();
+    const counted = new CountedRows();
     for (const each of await readCounted(sql, row.id)) counted.put(each);
     if (this.at) this.watcher.onGap();
     this.replace(row, counted);

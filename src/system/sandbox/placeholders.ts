@@ -1,8 +1,9 @@
 // Only what exists can be mounted on, so a protected path that is absent gets a harmless placeholder.
 // Removing one lifts its protection in every sandbox, so the clone's last sandbox to close removes them all.
-import { randomUUID } from "node:crypto";
+
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
+import { v4 as uuid } from "uuid";
 import { readContent, writePrivateFile } from "../files.ts";
 import { ancestorsOf } from "../paths.ts";
 import { processFacts } from "../processes.ts";
@@ -15,7 +16,7 @@ type Placed = [string, string | null];
 
 export class Placeholders {
   private readonly folder: string;
-  private readonly id = randomUUID();
+  private readonly id = uuid();
   private readonly placed: Placed[] = [];
 
   constructor({ stateFolder }: Clone) {

@@ -1,7 +1,7 @@
 // From a file's bytes to its new bytes. Pure. Strings here hold one byte in each character, so that
 // whatever is not edited stays as it was, in any encoding.
 import { listSome, unique } from "../../../core/text.ts";
-import { countOf, linesOf, requireText } from "./lines.ts";
+import { linesOf, plainCountOf, requireText } from "./lines.ts";
 import { nearestLines } from "./nearest.ts";
 import type { Replacement } from "./replacements.ts";
 import type { WriteRequest } from "./request.ts";
@@ -41,7 +41,7 @@ function edit(request: WriteRequest, content: string | undefined, encode: Encode
     if (content === undefined) throw new Error(`${path} does not exist. Create it with edit write.`);
     return replaceAll(content, request.replacements, encode, path);
   }
-  const size = countOf(linesOf(request.text).length, "line");
+  const size = plainCountOf(linesOf(request.text).length, "line");
   if (request.verb === "write")
     return {
       content: encode(request.text),
@@ -52,7 +52,7 @@ function edit(request: WriteRequest, content: string | undefined, encode: Encode
   const line = request.verb === "insert" ? request.line : lines.length;
   if (line > lines.length)
     throw new Error(
-      `${path} ${content === undefined ? "does not exist" : `has only ${countOf(lines.length, "line")}`}.`,
+      `${path} ${content === undefined ? "does not exist" : `has only ${plainCountOf(lines.length, "line")}`}.`,
     );
   const ended = (text: string): string => (text === "" || text.endsWith("\n") ? text : text + encode("\n"));
   return {

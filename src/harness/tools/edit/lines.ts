@@ -11,12 +11,13 @@ export function numbered(line: string, number: number, width: number): string {
   return `${number}\t${shown}[… ${text.length - shown.length} characters cut]`;
 }
 
-export function countOf(count: number, noun: string): string {
+/** With no commas, as the model may copy it into a range of lines. */
+export function plainCountOf(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** Git's test for a binary file. */
 export function requireText(bytes: Buffer, path: string): void {
   if (bytes.subarray(0, 8000).includes(0))
-    throw new Error(`${path} is binary or UTF-16 (${countOf(bytes.length, "byte")}), not plain text.`);
+    throw new Error(`${path} is binary or UTF-16 (${plainCountOf(bytes.length, "byte")}), not plain text.`);
 }

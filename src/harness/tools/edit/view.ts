@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { shellQuote } from "../../../core/text.ts";
 import { isFolder } from "../../../system/folders.ts";
 import { readFileIfAny } from "./disk.ts";
-import { countOf, linesOf, numbered, requireText } from "./lines.ts";
+import { linesOf, numbered, plainCountOf, requireText } from "./lines.ts";
 import type { ViewRequest } from "./request.ts";
 
 const MAX_CHARACTERS = 11_800;
@@ -13,7 +13,7 @@ export function view(file: string, { path, from, to }: ViewRequest): string {
   const listsFolder = isFolder(file);
   const lines = listsFolder ? entriesOf(file) : textLinesOf(file, path);
   if (lines.length === 0) return `${path} is empty.`;
-  if (from > lines.length) throw new Error(`${path} has only ${countOf(lines.length, "line")}.`);
+  if (from > lines.length) throw new Error(`${path} has only ${plainCountOf(lines.length, "line")}.`);
 
   const last = Math.min(to, lines.length);
   const shown: string[] = [];
@@ -27,7 +27,7 @@ export function view(file: string, { path, from, to }: ViewRequest): string {
   const next = from + shown.length;
   const word = /^[\p{L}\p{N}_./@+-]+$/u.test(path) ? path : shellQuote(path);
   if (next <= last)
-    shown.push(`[${countOf(last - next + 1, "more line")}: edit view ${word} ${next}-${last}]`);
+    shown.push(`[${plainCountOf(last - next + 1, "more line")}: edit view ${word} ${next}-${last}]`);
   return shown.join("\n");
 }
 

@@ -2,11 +2,11 @@ import { type Intent, isCounted } from "../../core/intent.ts";
 import type { IntentRow } from "./intent-rows.ts";
 
 /** A repository's live and unmerged intents, oldest first. One that does not change stays the same object. */
-export class CountedIntents {
+export class CountedRows {
   private rows: Map<string, IntentRow>;
   private lastOrdinal: number;
 
-  constructor(original?: CountedIntents) {
+  constructor(original?: CountedRows) {
     this.rows = new Map(original?.rows);
     this.lastOrdinal = original?.lastOrdinal ?? 0;
   }
