@@ -25,7 +25,7 @@ export interface DoorkeeperParts extends IntentParts {
 
 export class Doorkeeper {
   readonly work: Work;
-  readonly news = new NewsDesk();
+  readonly news: NewsDesk;
   turn = new Turn();
   drafting = false;
   planRecord: "not needed" | "demanded" | "given" = "not needed";
@@ -37,6 +37,7 @@ export class Doorkeeper {
   constructor(parts: DoorkeeperParts, finishLine: FinishLine) {
     this.parts = parts;
     this.finishLine = finishLine;
+    this.news = new NewsDesk(parts);
     this.work = new Work(parts, (...question) => this.askMaster(...question));
   }
 

@@ -1,7 +1,7 @@
 import { v4 as uuid } from "uuid";
 import type { Claimant } from "../core/intent.ts";
 import { redactJson } from "../core/redaction.ts";
-import type { Alert, Continue, Handoff, Refusal, SessionEnding } from "../core/verdict.ts";
+import type { Alert, Continue, Refusal, SessionEnding } from "../core/verdict.ts";
 import type { MasterClient } from "../master/client.ts";
 import type { SessionMemory } from "../memory/session-memory.ts";
 import type { Logger } from "../system/logger.ts";
@@ -136,23 +136,6 @@ export class SessionIntent {
 
   async latestAlerts(): Promise<Alert[]> {
     return this.place ? this.reporter.latestAlerts() : [];
-  }
-
-  /** Empty if it cannot be had. */
-  diffOf({ intent }: Handoff): Promise<string> {
-    return this.parts.master.request("diff", { intent: this.id, of: intent }).catch((error) => {
-      this.parts.log.warn({ err: error }, "a handoff goes without its diff");
-      return "";
-    });
-  }
-
-  /** None if they cannot be had, or the user has turned context off. */
-  async lessonsOf({ intent }: Handoff): Promise<string[]> {
-    if (this.parts.settings.contextTokens === 0) return [];
-    return this.parts.master.request("lessons", { of: intent }).catch((error) => {
-      this.parts.log.warn({ err: error }, "a handoff goes without its thread");
-      return [];
-    });
   }
 
   /** Gives up any wait, and keeps its claims. */

@@ -18,11 +18,8 @@ test("handoffs keep within a budget, however much was done", async () => {
     removed: [],
   };
   const handoffs = Array.from({ length: 20 }, (_, id) => ({ ...handoff, id }));
-  const { text } = await new NewsDesk().take({ handoffs }, "", {
-    worktree: "/w",
-    diffOf: async () => "",
-    lessonsOf: async () => [],
-  });
+  const desk = new NewsDesk({ master: { request: async () => "" }, settings: { contextTokens: 0 } });
+  const { text } = await desk.take({ handoffs }, "", { worktree: "/w" });
   expect(text).toContain("and 4988 more");
   expect(countTokens(text)).toBeLessThan(600);
 });
