@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { TetherError } from "../core/errors.ts";
 import type { Outcome, SessionRecord } from "../core/record.ts";
-import { makeWayForMigration } from "../master/upgrade.ts";
+import { announceLongMigration, makeWayForMigration } from "../master/upgrade.ts";
 import { openDatabase } from "../store/database.ts";
 import { NoteStore } from "../store/note-store.ts";
 import { SessionStore } from "../store/session-store.ts";
@@ -20,6 +20,7 @@ export interface Records {
 export async function withRecords<T>(cwd: string, use: (records: Records) => T | Promise<T>): Promise<T> {
   const workspace = await openWorkspace(requireFolder(cwd));
   await makeWayForMigration(workspace);
+  announceLongMigration(workspace);
   const database = openDatabase(databasePath(workspace));
   try {
     return await use({

@@ -3,6 +3,7 @@ import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocket } from "ws";
 import { codeOf, ExitCode, messageOf, TetherError } from "../core/errors.ts";
+import { MIGRATION_TIMEOUT_MS } from "../store/database.ts";
 import { launcherPath } from "../system/installation.ts";
 import { isAlive, ownIdentity, processFacts } from "../system/processes.ts";
 import { startDaemon } from "../system/subprocess.ts";
@@ -12,6 +13,7 @@ import { Connection, HungUp } from "./connection.ts";
 import { newsSchema, operations, PROTOCOL, type Result } from "./protocol.ts";
 
 const START_TIMEOUT_MS = 30_000;
+const SLOW_START_MS = 1500;
 const REPLY_TIMEOUT_MS = 10_000;
 const POLL_MS = 15;
 const RETRY_START_MS = 1000;
@@ -65,10 +67,11 @@ export async function findMaster(clone: Clone, onWake: OnWake = () => {}): Promi
 
 /** Racing commands may each start a master; the lock leaves one, and all of them find it. */
 export async function findOrStartMaster(clone: Clone, onWake: OnWake): Promise<Reached> {
-  const deadline = performance.now() + START_TIMEOUT_MS;
+  const began = performance.now();
+  let timeoutMs: number | undefined;
   let candidate: Candidate | undefined;
   try {
-    while (performance.now() < deadline) {
+    while (performance.now() - began < (timeoutMs ?? START_TIMEOUT_MS)) {
       const reached = await findMaster(clone, onWake);
       if (reached) return reached;
       if (candidate?.failure)
@@ -76,12 +79,18 @@ export async function findOrStartMaster(clone: Clone, onWake: OnWake): Promise<R
       // The one that held the lock may have been on its way out.
       if (!candidate || performance.now() - candidate.exitedAt > RETRY_START_MS)
         candidate = startCandidate(clone);
+      if (performance.now() - began > SLOW_START_MS) timeoutMs ??= await timeoutOfSlowStart(clone);
       await sleep(POLL_MS);
     }
-    throw unreachable(`it did not start listening within ${START_TIMEOUT_MS / 1000} s`);
+    throw unreachable(`it did not start listening within ${(timeoutMs ?? START_TIMEOUT_MS) / 1000} s`);
   } finally {
     candidate?.detach();
   }
+}
+
+async function timeoutOfSlowStart(clone: Clone): Promise<number> {
+  const { announceLongMigration } = await import("./upgrade.ts");
+  return announceLongMigration(clone) ? MIGRATION_TIMEOUT_MS : START_TIMEOUT_MS;
 }
 
 interface Candidate {

@@ -5,22 +5,30 @@ import { requireNoEarlierAgents } from "./earlier-release.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { type Database, loadSqlite } from "./sqlite.ts";
 
+/** How long anyone waits for a migration that another process has begun. */
+export const MIGRATION_TIMEOUT_MS = 10 * 60_000;
+const BUSY_MS = 5000;
+
 /** Opens the clone's database for writing, creating or migrating it first. */
 export function openDatabase(path: string): Database {
   return explainingFailures(path, () => {
     // SQLite gives its -wal and -shm files the permissions of this one. Closing a file that
     // exists would drop the locks of this process's other connections to it.
     if (!existsSync(path)) closeSync(openSync(path, "a", 0o600));
-    inspectDatabase(path, (found) => {
-      // In one snapshot, or the agents of a command that has just migrated it would be taken for earlier ones.
-      found.transaction(() => isEarlier(found) && requireNoEarlierAgents(found))();
-    });
-    const database = new (loadSqlite())(path);
+    // In one snapshot, or the agents of a command that has just migrated it would be taken for earlier ones.
+    const isUpgrade = inspectDatabase(path, (found) =>
+      found.transaction(() => {
+        if (isEarlier(found)) requireNoEarlierAgents(found);
+        return awaitsUpgrade(found);
+      })(),
+    );
+    const database = new (loadSqlite())(path, { timeout: isUpgrade ? MIGRATION_TIMEOUT_MS : BUSY_MS });
     database.pragma("journal_mode = WAL");
     // Not kept in the file, and WAL's default can lose an acknowledged commit on power loss.
     database.pragma("synchronous = FULL");
     setUp(database);
     database.transaction(() => migrate(database)).immediate();
+    database.pragma(`busy_timeout = ${BUSY_MS}`);
     return database;
   });
 }
@@ -92,6 +100,11 @@ export function migrate(database: Database): void {
 
 function isEarlier(database: Database): boolean {
   return versionOf(database) < MIGRATIONS.length;
+}
+
+/** An earlier release's, as against one that is still empty. */
+function awaitsUpgrade(database: Database): boolean {
+  return versionOf(database) > 0 && isEarlier(database);
 }
 
 function versionOf(database: Database): number {

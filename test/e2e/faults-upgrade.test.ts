@@ -1,5 +1,6 @@
 // A new release meets the master, the database and the agents of the one before.
 import fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { PROTOCOL } from "../../src/master/protocol.ts";
 import { MIGRATIONS } from "../../src/store/migrations.ts";
@@ -74,4 +75,21 @@ test("stopping the earlier master does not let a new one migrate under its agent
     stderr: expect.stringContaining("earlier release"),
   });
   expect(contents(sandbox).format).toBe(FORMAT);
+});
+
+test("commands say that a large database is being migrated, and wait for it", async () => {
+  const { sandbox, master, agent } = await earlierRelease(
+    "UPDATE sessions SET owner_pid = :pid, owner_started = :started",
+  );
+  for (const run of [master, agent]) await (run.stdin.end() && run.ended);
+  // Its lock stands for a migration that lasts longer than anyone waits for an ordinary write.
+  const migrating = new (loadSqlite())(sandbox.path(".git/tether/tether.db"));
+  migrating.exec(`CREATE TABLE bulk AS SELECT zeroblob(30e6); DROP TABLE bulk;
+    PRAGMA journal_mode = WAL; BEGIN IMMEDIATE`);
+  const runs = [WRAP, ["list"]].map((args) => sandbox.start(["tether", ...args]));
+  for (const run of runs) await expect.poll(() => run.stderr).toMatch(/upgrading the database \(30 MB\)/);
+  await sleep(6000);
+  migrating.close();
+  for (const run of runs) expect(await run.ended).toMatchObject({ code: 0 });
+  expect([sandbox.read("out.txt"), contents(sandbox).format]).toEqual(["", FORMAT + 1]);
 });
