@@ -79,7 +79,12 @@ const continueSchema = z.object({
 });
 export type Continue = z.infer<typeof continueSchema>;
 
-const holdSchema = z.object({ verdict: z.literal("hold"), conflicts: z.array(conflictSchema) });
+const holdSchema = z.object({
+  verdict: z.literal("hold"),
+  conflicts: z.array(conflictSchema),
+  /** What keeps the master from recording the end of work that is over. */
+  fault: z.string().optional(),
+});
 
 /** No verdict yet: the master is still at work on it, and is to be asked again. */
 export const busySchema = z.object({

@@ -65,7 +65,10 @@ export class Coordinator {
       registry.refresh(worktree).catch((error) => log.warn({ err: error }, "indexing failed"));
       return null;
     },
-    admit: (params) => this.admit(this.withConcepts(params)).catch(sitOutOutage),
+    admit: async (params) => {
+      const answer = await this.admit(this.withConcepts(params)).catch(sitOutOutage);
+      return answer.verdict === "hold" ? { ...answer, fault: this.lifecycle.fault } : answer;
+    },
     changed: async (params) => {
       await this.changes.report(this.withConcepts(params));
       return this.handlers.alerts(params);

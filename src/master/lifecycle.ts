@@ -1,4 +1,5 @@
 // Ends intents, and follows what they leave behind until it lands.
+import { explainFault } from "../core/faults.ts";
 import {
   awaitsInput,
   type Intent,
@@ -30,6 +31,8 @@ export interface LifecycleParts {
 }
 
 export class Lifecycle {
+  /** Set while the machine keeps a lapse from being recorded, so that its waiters go on waiting. */
+  fault: string | undefined;
   private readonly parts: LifecycleParts;
   /** Those that have said goodbye, and must not be taken for dead while git is asked what they left. */
   private readonly leaving = new Set<string>();
@@ -53,21 +56,15 @@ export class Lifecycle {
     }
   }
 
-  /** Ends the intents whose shim has died or whose idle time is up. */
   async sweep(): Promise<void> {
-    const { ledger, finishedWork } = this.parts;
-    // Waiters first, so that a dead one is not granted what a dead holder leaves.
-    const lapsed = ledger.counted
-      .filter((intent) => this.lapseOf(intent))
-      .sort((a, b) => Number(isHeld(b)) - Number(isHeld(a)));
-    const left = await Promise.all(lapsed.map((intent) => finishedWork.leftBy(intent)));
-    for (const [index, intent] of lapsed.entries()) {
-      const { id, owner, idleUntil } = intent;
-      const lapse = this.lapseOf(intent);
-      const ending = { intent: id, unmerged: left[index] ?? [], ifStill: { owner, idleUntil } };
-      if (lapse) await ledger.play("end", { ...ending, ...LAPSES[lapse] });
+    const { ledger } = this.parts;
+    try {
+      await this.endLapsed();
+      this.fault = undefined;
+    } catch (error) {
+      this.fault = explainFault(error)?.message;
+      throw error;
     }
-
     const isAwaited = ledger.counted.some(({ request }) =>
       request?.conflicts.some(({ activity }) => activity === "unmerged"),
     );
@@ -87,6 +84,22 @@ export class Lifecycle {
         }
       })
       .catch((error) => log.error({ err: error }, "finished work could not be reviewed"));
+  }
+
+  /** Ends the intents whose shim has died or whose idle time is up. */
+  private async endLapsed(): Promise<void> {
+    const { ledger, finishedWork } = this.parts;
+    // Waiters first, so that a dead one is not granted what a dead holder leaves.
+    const lapsed = ledger.counted
+      .filter((intent) => this.lapseOf(intent))
+      .sort((a, b) => Number(isHeld(b)) - Number(isHeld(a)));
+    const left = await Promise.all(lapsed.map((intent) => finishedWork.leftBy(intent)));
+    for (const [index, intent] of lapsed.entries()) {
+      const { id, owner, idleUntil } = intent;
+      const lapse = this.lapseOf(intent);
+      const ending = { intent: id, unmerged: left[index] ?? [], ifStill: { owner, idleUntil } };
+      if (lapse) await ledger.play("end", { ...ending, ...LAPSES[lapse] });
+    }
   }
 
   private lapseOf(intent: Intent): keyof typeof LAPSES | undefined {

@@ -1,7 +1,7 @@
 import type { Busy, Conflict, Handoff } from "../core/verdict.ts";
 import type { Settings } from "../system/settings.ts";
 import { holdTimedOut, outageTimedOut } from "./failures.ts";
-import { describeEndOfHold, describeOutage, END_OF_OUTAGE } from "./user-messages.ts";
+import { describeEndOfHold, describeOutage, describeStuckHold, END_OF_OUTAGE } from "./user-messages.ts";
 
 const HEADLESS_HOLD_TIMEOUT_MS = 1800_000;
 /** The master wakes its waiters; asking anyway notices one that has hung, and files that have changed. */
@@ -9,7 +9,7 @@ const RECHECK_MS = 5000;
 /** An intent that a team master has never heard of cannot be woken. */
 const OUTAGE_RECHECK_MS = 500;
 
-type Wait = Busy | { verdict: "hold"; conflicts: Conflict[] };
+type Wait = Busy | { verdict: "hold"; conflicts: Conflict[]; fault?: string | undefined };
 
 /** Where somebody is watching, a hold has no limit unless they set one. */
 export function holdTimeoutOf({ holdTimeoutMs }: Settings, { headless }: { headless: boolean }): number {
@@ -35,6 +35,7 @@ export class Hold {
   private since: number | undefined;
   private conflicts: Conflict[] | undefined;
   private showing: "hold" | "outage" | "busy" | undefined;
+  private fault: string | undefined;
   private hasTimedOut = false;
 
   constructor(intent: string, display: HoldDisplay, timeoutMs: number) {
@@ -72,6 +73,7 @@ export class Hold {
     this.since = undefined;
     this.conflicts = undefined;
     this.showing = undefined;
+    this.fault = undefined;
     this.hasTimedOut = false;
   }
 
@@ -88,6 +90,8 @@ export class Hold {
     else {
       this.conflicts = answer.conflicts;
       this.display.show(this.intent, answer.conflicts);
+      if (answer.fault && answer.fault !== this.fault) this.display.note(describeStuckHold(answer.fault));
+      this.fault = answer.fault;
     }
   }
 

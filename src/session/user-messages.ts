@@ -68,6 +68,10 @@ export function describeOutage(reason: string): string {
   return `${reason}. Changes wait until it is back.`;
 }
 
+export function describeStuckHold(fault: string): string {
+  return `work has ended, but no hold can be lifted while ${fault}`;
+}
+
 export function describeCollision(alert: Alert): string {
   return `collision with ${describeConflict({ ...alert, activity: "working" })}. Both changes were made; check that they fit together.`;
 }

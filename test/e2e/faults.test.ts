@@ -68,6 +68,9 @@ test("with the database's disk full nothing changes, and all goes on once there 
   // It writes only if it is the first to notice that the session has died.
   if (list.code !== 0) expectAdvice(list, 69, full);
   await holder.finish();
+  await expect
+    .poll(() => waiter.stderr)
+    .toMatch(/no hold can be lifted while a disk is full.*Free some space/);
   expect([sandbox.read("out.txt"), waiter.stdout]).toEqual([undefined, ""]);
   expect(sandbox.read("src/store.js")).not.toContain("// two");
 
