@@ -6,7 +6,7 @@ import type { MasterClient } from "../master/client.ts";
 import { wakeWorker } from "../memory/worker/wake.ts";
 import { ModelError } from "../model/model.ts";
 import type { HoldDisplay } from "../session/hold.ts";
-import { describeHold, UNTRUSTED } from "../session/user-messages.ts";
+import { describeHold, describeStuckHold, UNTRUSTED } from "../session/user-messages.ts";
 import { isFolder } from "../system/folders.ts";
 import { openLogger } from "../system/logger.ts";
 import { ownIdentity } from "../system/processes.ts";
@@ -118,7 +118,8 @@ function displayAsEvents(emit: (event: RunEvent) => void): HoldDisplay {
     showing = text;
   };
   return {
-    show: (_intent, conflicts) => show(describeHold(conflicts)),
+    show: (_intent, conflicts, fault) =>
+      show([describeHold(conflicts), ...describeStuckHold(fault)].join(". ")),
     wait: show,
     clear: show,
     note: (text) => emit({ type: "note", text }),

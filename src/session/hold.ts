@@ -1,7 +1,7 @@
 import type { Busy, Conflict, Handoff } from "../core/verdict.ts";
 import type { Settings } from "../system/settings.ts";
 import { holdTimedOut, outageTimedOut } from "./failures.ts";
-import { describeEndOfHold, describeOutage, describeStuckHold, END_OF_OUTAGE } from "./user-messages.ts";
+import { describeEndOfHold, describeOutage, END_OF_OUTAGE } from "./user-messages.ts";
 
 const HEADLESS_HOLD_TIMEOUT_MS = 1800_000;
 /** The master wakes its waiters; asking anyway notices one that has hung, and files that have changed. */
@@ -18,7 +18,7 @@ export function holdTimeoutOf({ holdTimeoutMs }: Settings, { headless }: { headl
 
 export interface HoldDisplay {
   /** Called again whenever the master is asked, with the same conflicts or new ones. */
-  show(intent: string, conflicts: Conflict[]): void;
+  show(intent: string, conflicts: Conflict[], fault?: string): void;
   /** A wait that is no hold. */
   wait(message: string): void;
   clear(outcome?: string): void;
@@ -35,7 +35,6 @@ export class Hold {
   private since: number | undefined;
   private conflicts: Conflict[] | undefined;
   private showing: "hold" | "outage" | "busy" | undefined;
-  private fault: string | undefined;
   private hasTimedOut = false;
 
   constructor(intent: string, display: HoldDisplay, timeoutMs: number) {
@@ -73,7 +72,6 @@ export class Hold {
     this.since = undefined;
     this.conflicts = undefined;
     this.showing = undefined;
-    this.fault = undefined;
     this.hasTimedOut = false;
   }
 
@@ -89,9 +87,7 @@ export class Hold {
     if (answer.verdict === "busy") this.display.wait(describeOutage(answer.reason));
     else {
       this.conflicts = answer.conflicts;
-      this.display.show(this.intent, answer.conflicts);
-      if (answer.fault && answer.fault !== this.fault) this.display.note(describeStuckHold(answer.fault));
-      this.fault = answer.fault;
+      this.display.show(this.intent, answer.conflicts, answer.fault);
     }
   }
 

@@ -68,8 +68,9 @@ export function describeOutage(reason: string): string {
   return `${reason}. Changes wait until it is back.`;
 }
 
-export function describeStuckHold(fault: string): string {
-  return `work has ended, but no hold can be lifted while ${fault}`;
+/** A sentence to follow a hold's description, if there is a fault. */
+export function describeStuckHold(fault: string | undefined): string[] {
+  return fault ? [`Work has ended, but no hold can be lifted while ${fault}`] : [];
 }
 
 export function describeCollision(alert: Alert): string {

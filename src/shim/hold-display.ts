@@ -4,7 +4,12 @@ import type { Conflict } from "../core/verdict.ts";
 import type { MasterClient } from "../master/client.ts";
 import type { Guard } from "../profiles/profile.ts";
 import type { HoldDisplay } from "../session/hold.ts";
-import { describeChoices, describeHold, describeHoldInRows } from "../session/user-messages.ts";
+import {
+  describeChoices,
+  describeHold,
+  describeHoldInRows,
+  describeStuckHold,
+} from "../session/user-messages.ts";
 import { processFacts } from "../system/processes.ts";
 import { tellUser, writeFully } from "../system/stdio.ts";
 import type { Child } from "./child.ts";
@@ -19,6 +24,7 @@ interface Hold {
   intent: string;
   conflicts: Conflict[];
   hearsKeys: boolean;
+  fault: string | undefined;
 }
 
 /** Shows a hold wherever the user is looking: on stderr, or in a TUI's status line and window title. */
@@ -42,16 +48,17 @@ export class ShimHoldDisplay implements HoldDisplay {
     this.keys = offersOverrides ? new HoldKeys((event) => this.answer(event)) : undefined;
   }
 
-  show(intent: string, conflicts: Conflict[]): void {
+  show(intent: string, conflicts: Conflict[], fault?: string): void {
     const begins = !this.hold;
     const hearsKeys = this.keys?.listen({ hasChild: this.child !== undefined }) ?? false;
-    this.hold = { intent, conflicts, hearsKeys };
+    this.hold = { intent, conflicts, hearsKeys, fault };
     if (begins) this.lastNote = undefined;
     this.draw();
 
     // A line on stderr cannot be taken back, so only other blockers or other choices are worth another.
-    const news = String([hearsKeys, ...conflicts.map((conflict) => conflict.intent)]);
-    if (news !== this.told) this.tell([`${describeHold(conflicts)}.`, ...this.choices()].join(" "));
+    const news = String([hearsKeys, fault, ...conflicts.map((conflict) => conflict.intent)]);
+    if (news !== this.told)
+      this.tell([`${describeHold(conflicts)}.`, ...describeStuckHold(fault), ...this.choices()].join(" "));
     this.told = news;
     if (begins && this.keys) this.notify(describeHold(conflicts));
   }
@@ -111,7 +118,7 @@ export class ShimHoldDisplay implements HoldDisplay {
     this.child?.setTitle(title && `tether: ${title}`);
 
     const [heading, ...details] = hold
-      ? [...describeHoldInRows(hold.conflicts), ...this.choices()]
+      ? [...describeHoldInRows(hold.conflicts), ...describeStuckHold(hold.fault), ...this.choices()]
       : [waitingFor];
     const rows = [heading && `tether: ${heading}`, ...details, lastNote && `tether: ${lastNote}`].filter(
       (row) => row !== undefined,
