@@ -1,8 +1,12 @@
 // Taking a clone over from an earlier release, once none of its agents is left.
-import { statSync } from "node:fs";
 import type { ProcessIdentity } from "../core/intent.ts";
 import { detachedWorker } from "../memory/worker/lock.ts";
-import { hasEarlierFormat, inspectDatabase } from "../store/database.ts";
+import {
+  awaitsLongMigration,
+  hasEarlierFormat,
+  inspectDatabase,
+  requireReadyToMigrate,
+} from "../store/database.ts";
 import { requireNoEarlierAgents } from "../store/earlier-release.ts";
 import { isAlive, terminate } from "../system/processes.ts";
 import { tellUser } from "../system/stdio.ts";
@@ -10,7 +14,6 @@ import { type Clone, databasePath } from "../system/workspace.ts";
 import { publishedAddress } from "./address.ts";
 
 export const TIME_TO_END_MS = 3000;
-const QUICK_TO_MIGRATE_BYTES = 20e6;
 
 /** Call before opening the database, so that it is not migrated under a master that still writes to it. */
 export async function makeWayForMigration(clone: Clone): Promise<void> {
@@ -22,11 +25,9 @@ export async function makeWayForMigration(clone: Clone): Promise<void> {
 /** Tells the user, and returns true, if the database is large and has yet to be migrated. */
 export function announceLongMigration(clone: Clone): boolean {
   const path = databasePath(clone);
-  const bytes = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-  if (bytes < QUICK_TO_MIGRATE_BYTES || !hasEarlierFormat(path)) return false;
-  tellUser(
-    `upgrading the database (${Math.round(bytes / 1e6)} MB), which happens once and can take a minute.`,
-  );
+  if (!awaitsLongMigration(path)) return false;
+  inspectDatabase(path, requireReadyToMigrate);
+  tellUser("upgrading the database, which happens once and can take a minute.");
   return true;
 }
 

@@ -1,13 +1,14 @@
-import { closeSync, existsSync, openSync } from "node:fs";
+import { closeSync, existsSync, openSync, statSync } from "node:fs";
 import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import { explainFault } from "../core/faults.ts";
 import { requireNoEarlierAgents } from "./earlier-release.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { type Database, loadSqlite } from "./sqlite.ts";
 
-/** How long anyone waits for a migration that another process has begun. */
+/** How long anyone waits for a long migration that another process has begun. */
 export const MIGRATION_TIMEOUT_MS = 10 * 60_000;
 const BUSY_MS = 5000;
+const QUICK_TO_MIGRATE_BYTES = 20e6;
 
 /** Opens the clone's database for writing, creating or migrating it first. */
 export function openDatabase(path: string): Database {
@@ -15,14 +16,9 @@ export function openDatabase(path: string): Database {
     // SQLite gives its -wal and -shm files the permissions of this one. Closing a file that
     // exists would drop the locks of this process's other connections to it.
     if (!existsSync(path)) closeSync(openSync(path, "a", 0o600));
-    // In one snapshot, or the agents of a command that has just migrated it would be taken for earlier ones.
-    const isUpgrade = inspectDatabase(path, (found) =>
-      found.transaction(() => {
-        if (isEarlier(found)) requireNoEarlierAgents(found);
-        return awaitsUpgrade(found);
-      })(),
-    );
-    const database = new (loadSqlite())(path, { timeout: isUpgrade ? MIGRATION_TIMEOUT_MS : BUSY_MS });
+    inspectDatabase(path, requireReadyToMigrate);
+    const timeout = awaitsLongMigration(path) ? MIGRATION_TIMEOUT_MS : BUSY_MS;
+    const database = new (loadSqlite())(path, { timeout });
     database.pragma("journal_mode = WAL");
     // Not kept in the file, and WAL's default can lose an acknowledged commit on power loss.
     database.pragma("synchronous = FULL");
@@ -67,6 +63,12 @@ export function hasEarlierFormat(path: string): boolean {
   return existsSync(path) && explainingFailures(path, () => inspectDatabase(path, isEarlier));
 }
 
+export function awaitsLongMigration(path: string): boolean {
+  return (
+    (statSync(path, { throwIfNoEntry: false })?.size ?? 0) > QUICK_TO_MIGRATE_BYTES && hasEarlierFormat(path)
+  );
+}
+
 /** Read-only, because even closing a writable connection would checkpoint a newer release's file. */
 export function inspectDatabase<T>(path: string, read: (database: Database) => T): T {
   const database = new (loadSqlite())(path, { readonly: true });
@@ -102,9 +104,9 @@ function isEarlier(database: Database): boolean {
   return versionOf(database) < MIGRATIONS.length;
 }
 
-/** An earlier release's, as against one that is still empty. */
-function awaitsUpgrade(database: Database): boolean {
-  return versionOf(database) > 0 && isEarlier(database);
+/** In one snapshot, or the agents of a command that has just migrated it would be taken for earlier ones. */
+export function requireReadyToMigrate(database: Database): void {
+  database.transaction(() => isEarlier(database) && requireNoEarlierAgents(database))();
 }
 
 function versionOf(database: Database): number {

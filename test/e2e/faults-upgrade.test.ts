@@ -87,7 +87,7 @@ test("commands say that a large database is being migrated, and wait for it", as
   migrating.exec(`CREATE TABLE bulk AS SELECT zeroblob(30e6); DROP TABLE bulk;
     PRAGMA journal_mode = WAL; BEGIN IMMEDIATE`);
   const runs = [WRAP, ["list"]].map((args) => sandbox.start(["tether", ...args]));
-  for (const run of runs) await expect.poll(() => run.stderr).toMatch(/upgrading the database \(30 MB\)/);
+  for (const run of runs) await expect.poll(() => run.stderr).toContain("upgrading the database");
   await sleep(6000);
   migrating.close();
   for (const run of runs) expect(await run.ended).toMatchObject({ code: 0 });
