@@ -6,8 +6,10 @@ import { hasGap } from "../core/text.ts";
 
 /** An event carries a tool's whole input, such as a file to write. */
 const MAX_EVENT_BYTES = 64 * 1024 * 1024;
+/** Where Claude Code and Codex put a tool's result, of which only the ends are ever wanted. */
+const RESULT = "tool_response";
 
-/** A huge field is parsed only when it is read, which an edit is and a tool's result is not. */
+/** A huge field is parsed whole only if it is read, as an edit is. */
 export async function readEvent(request: Readable): Promise<unknown> {
   const abridged = new AbridgedJson();
   const chunks: Buffer[] = [];
@@ -28,7 +30,7 @@ export async function readEvent(request: Readable): Promise<unknown> {
   const event = fieldsOf(() => abridged.parse());
   let whole: Fields | undefined;
   for (const [name, value] of abridged.isCut ? Object.entries(event) : []) {
-    if (!hasGap(JSON.stringify(value))) continue;
+    if (name === RESULT || !hasGap(JSON.stringify(value))) continue;
     const get = (): unknown => {
       whole ??= fieldsOf(() => parseStrictJson(Buffer.concat(chunks).toString()));
       return whole[name];

@@ -23,16 +23,17 @@ export function openLogger(clone: Clone, name: LogName): Logger {
   const at = (level: Level): Pino.LogFn =>
     ((...entry: Parameters<Pino.LogFn>) => {
       const logger = opened.get(path) ?? createLogger(path);
-      opened.set(path, logger);
-      logger[level](...entry);
+      if (logger) opened.set(path, logger);
+      logger?.[level](...entry);
     }) as Pino.LogFn;
   return { info: at("info"), warn: at("warn"), error: at("error") };
 }
 
-function createLogger(path: string): Logger {
-  // Loaded by the first entry, as most shims never make one.
-  const pino = require("pino") as typeof Pino;
+/** Nothing if the file cannot be opened just now. */
+function createLogger(path: string): Logger | undefined {
   try {
+    // Loaded by the first entry, as most shims never make one.
+    const pino = require("pino") as typeof Pino;
     // The clone may have been deleted by now, and must not come back.
     if (existsSync(join(path, "../.."))) mkdirSync(join(path, ".."), { recursive: true, mode: 0o700 });
     if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > ROTATE_AT_BYTES)
@@ -42,6 +43,6 @@ function createLogger(path: string): Logger {
     const hooks = { streamWrite: redact };
     return pino({ base: { pid: process.pid }, timestamp: pino.stdTimeFunctions.isoTime, hooks }, file);
   } catch {
-    return pino({ enabled: false }, { write: () => {} });
+    return undefined;
   }
 }

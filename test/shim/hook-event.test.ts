@@ -29,3 +29,10 @@ test.each(["", "null", '{"secret', `{"input": ${"[".repeat(300)}${"]".repeat(300
   "what is no event is refused (%#)",
   (text) => expect(readEvent(requestOf(text))).rejects.toThrow(/^an event is not a JSON object$/),
 );
+
+test("a huge result is never parsed whole", async () => {
+  const { tool_response } = await readEvent(
+    requestOf(JSON.stringify({ tool_response: `first${".".repeat(1e6)}last` })),
+  );
+  expect(tool_response).toMatch(/^first\.+\[… \d+ characters cut …\]\.+last$/);
+});
