@@ -135,8 +135,8 @@ export class Coordinator {
   };
 
   /** One that awaits input is in the database for the next master, unless it has a lease to be renewed. */
-  get hasLiveIntents(): boolean {
-    return this.ledger.counted.some(
+  get liveIntents(): Intent[] {
+    return this.ledger.counted.filter(
       (intent) => isLive(intent) && (this.ledger.isShared || !awaitsInput(intent)),
     );
   }

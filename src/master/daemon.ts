@@ -99,8 +99,13 @@ async function serve(clone: Clone, lockPath: string, log: Logger, options: Daemo
       await desks.sweep();
       jobSweep.run();
       const seen = disconnected.count;
-      await disconnected.next(desks.hasLiveIntents ? BUSY_SWEEP_MS : QUIET_SWEEP_MS, options.stop);
-      if (server.hasClients || desks.hasLiveIntents || disconnected.count > seen) neededAt = Date.now();
+      // The death of a shim that is connected is heard at once.
+      const mayLapse = desks.liveIntents.some(
+        ({ owner, idleUntil }) => idleUntil !== null || !isConnected(owner),
+      );
+      await disconnected.next(mayLapse ? BUSY_SWEEP_MS : QUIET_SWEEP_MS, options.stop);
+      if (server.hasClients || desks.liveIntents.length > 0 || disconnected.count > seen)
+        neededAt = Date.now();
       if (options.exitWhenIdle && Date.now() - neededAt > EXIT_WHEN_IDLE_MS) break;
     }
     log.info("stopped");

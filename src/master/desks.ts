@@ -1,7 +1,7 @@
 // A clone's master serves each command at the desk that it asks for: the clone's own, or a team master's.
 // Settings come with the command, as the master may have been started by one with others.
 import { ExitCode, TetherError } from "../core/errors.ts";
-import { isLive } from "../core/intent.ts";
+import { type Intent, isLive } from "../core/intent.ts";
 import type { KeptMarksStore } from "../store/kept-marks-store.ts";
 import type { TeamCopyStore } from "../store/team-copy-store.ts";
 import type { Membership } from "../system/team/membership.ts";
@@ -53,8 +53,8 @@ export class Desks {
     };
   }
 
-  get hasLiveIntents(): boolean {
-    return this.reachable.some(({ coordinator }) => coordinator.hasLiveIntents);
+  get liveIntents(): Intent[] {
+    return this.reachable.flatMap(({ coordinator }) => coordinator.liveIntents);
   }
 
   /** Never fails on a team master's account: an agent that comes back in an outage has to be able to wait. */
@@ -116,7 +116,7 @@ export class Desks {
 
   private isNeeded({ ledger, coordinator, seated, usedAt }: TeamDesk): boolean {
     const { failure } = ledger.link;
-    if (seated > 0 || (!failure && coordinator.hasLiveIntents)) return true;
+    if (seated > 0 || (!failure && coordinator.liveIntents.length > 0)) return true;
     const isRefused = failure && !(failure instanceof Outage);
     const hasBusiness = ledger.identity !== undefined || ledger.backlog > 0;
     return !isRefused && hasBusiness && Date.now() - usedAt < KEEP_UNUSED_MS;
