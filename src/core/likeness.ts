@@ -1,5 +1,7 @@
 // Measures of how alike two gists are. Each is symmetric.
+
 import type { Gist, LikelyFile } from "./gist.ts";
+import { memoized } from "./memoized.ts";
 
 /** Two plans that are guessed to share no file may still do so. */
 const UNFORESEEN_CHANCE = 0.004;
@@ -23,7 +25,12 @@ interface Lookup {
 }
 
 /** A live intent's gist is compared with every plan that comes after it. */
-const lookups = new WeakMap<Gist, Lookup>();
+const lookupOf = memoized(
+  (gist: Gist): Lookup => ({
+    files: new Map(gist.files.map((file) => [file.path, file])),
+    terms: new Map(gist.terms),
+  }),
+);
 
 /** Ranks pairs of plans by how likely they are to meet in a file. */
 export function likeness(a: Gist, b: Gist, files: CommonFile[] = commonFiles(a, b)): number {
@@ -67,15 +74,6 @@ function commonFile(a: LikelyFile, b: LikelyFile): CommonFile {
     symbols: shares.map(([symbol, share]) => [symbol, chance * share]),
     isClaimedByBoth: Boolean(a.claimed && b.claimed),
   };
-}
-
-function lookupOf(gist: Gist): Lookup {
-  let lookup = lookups.get(gist);
-  if (!lookup) {
-    lookup = { files: new Map(gist.files.map((file) => [file.path, file])), terms: new Map(gist.terms) };
-    lookups.set(gist, lookup);
-  }
-  return lookup;
 }
 
 function products(a: [string, number][], weights: ReadonlyMap<string, number>): [string, number][] {

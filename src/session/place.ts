@@ -1,6 +1,6 @@
 // Where an agent is at work. It can move to another worktree of the clone while it runs.
 import type { PlanContext } from "../registry/registry.ts";
-import { readBranch } from "../system/git-head.ts";
+import { currentBranch } from "../system/git-head.ts";
 import type { Settings } from "../system/settings.ts";
 import type { WorktreeFinder } from "../system/worktree-finder.ts";
 
@@ -12,7 +12,7 @@ export interface Place {
 
 export async function locate(cwd: string, worktrees: WorktreeFinder): Promise<Place> {
   const worktree = await worktrees.around(cwd);
-  return { cwd, worktree, branch: await readBranch(worktree) };
+  return { cwd, worktree, branch: await currentBranch(worktree) };
 }
 
 export function contextAt(

@@ -1,4 +1,5 @@
-import { currentBranch, gitOutput } from "./git.ts";
+import { gitOutput } from "./git.ts";
+import { currentBranch } from "./git-head.ts";
 
 const CUSTOMARY = ["main", "master"];
 

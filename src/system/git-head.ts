@@ -1,7 +1,7 @@
 // Where a checkout's HEAD is kept, and what it points to.
 import { dirname, join, resolve } from "node:path";
 import { readContent } from "./files.ts";
-import { currentBranch, gitOutput } from "./git.ts";
+import { gitOutput } from "./git.ts";
 import { realDestination } from "./paths.ts";
 
 const LONGEST_POINTER = 8192;
@@ -14,10 +14,25 @@ export async function headCommit(worktree: string): Promise<string | null> {
   return head?.trim() ?? null;
 }
 
-/** As `currentBranch`, but read from git's files where it can be, which spares starting git. */
-export async function readBranch(worktree: string): Promise<string | null> {
-  const branch = textAfter("ref: refs/heads/", join(gitFolderOf(worktree), "HEAD")) ?? null;
-  return branch === IN_A_TABLE ? currentBranch(worktree) : branch;
+/** Null on a detached HEAD, and outside git. Read from git's files where they are plain, which spares starting git. */
+export async function currentBranch(worktree: string): Promise<string | null> {
+  const branch = textAfter("ref: refs/heads/", join(gitFolderOf(worktree), "HEAD"));
+  if (branch && branch !== IN_A_TABLE && !isAlias(branchFile(worktree, branch))) return branch;
+  const ref = await gitOutput(worktree, ["symbolic-ref", "--quiet", "HEAD"]).catch(() => undefined);
+  return ref?.trim().replace(/^refs\/heads\//, "") ?? null;
+}
+
+/** Where the branch is kept, unless it has been packed. */
+export function branchFile(worktree: string, branch: string): string {
+  return join(commonFolderOf(gitFolderOf(worktree)), "refs/heads", branch);
+}
+
+export function commonFolderOf(gitFolder: string): string {
+  return pointedTo(join(gitFolder, "commondir")) ?? gitFolder;
+}
+
+function isAlias(refFile: string): boolean {
+  return textAfter("ref: ", refFile) !== undefined;
 }
 
 /** A real path. A linked worktree and a submodule have theirs elsewhere. */

@@ -29,12 +29,6 @@ export function records(output: string): string[] {
   return output.split("\0").slice(0, -1);
 }
 
-/** Null on a detached HEAD, and outside git. */
-export async function currentBranch(worktree: string): Promise<string | null> {
-  const ref = await gitOutput(worktree, ["symbolic-ref", "--quiet", "HEAD"]).catch(() => undefined);
-  return ref?.trim().replace(/^refs\/heads\//, "") ?? null;
-}
-
 /** What `commit` has at each path: null where it has no file. */
 export async function committedContents(
   cwd: string,

@@ -1,7 +1,7 @@
 import { TetherError } from "../../core/errors.ts";
 import { GENERIC } from "../../profiles/classify.ts";
 import { describeConflict } from "../../session/user-messages.ts";
-import { currentBranch } from "../../system/git.ts";
+import { currentBranch } from "../../system/git-head.ts";
 import { loadSettings } from "../../system/settings.ts";
 import { alignColumns, type OutputOptions, print } from "../output.ts";
 import { contextHere } from "../plan-context.ts";

@@ -18,7 +18,7 @@ import { shortId } from "../../core/text.ts";
 import { withRecords } from "../../harness/records.ts";
 import { snapshotOf } from "../../memory/threads/site.ts";
 import { ThreadStore } from "../../store/thread-store.ts";
-import { currentBranch } from "../../system/git.ts";
+import { currentBranch } from "../../system/git-head.ts";
 import { outerSession, refuseIfWrapped } from "../../system/nesting.ts";
 import type { Workspace } from "../../system/workspace.ts";
 import { linesOf, type OutputOptions, print } from "../output.ts";

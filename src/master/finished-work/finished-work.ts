@@ -8,8 +8,7 @@ import { EXPIRED, hasExpired, type UnmergedWork } from "../../core/unmerged-work
 import type { Registry } from "../../registry/registry.ts";
 import { baseTips, knownBaseTips, listBranches, type Ref, tipsOf } from "../../system/base-branch.ts";
 import { fileStamp } from "../../system/files.ts";
-import { currentBranch } from "../../system/git.ts";
-import { readBranch } from "../../system/git-head.ts";
+import { currentBranch } from "../../system/git-head.ts";
 import type { Logger } from "../../system/logger.ts";
 import { isCheckout } from "../../system/paths.ts";
 import { withSnapshots } from "../../system/snapshots.ts";
@@ -48,7 +47,7 @@ export class FinishedWork {
       for (const worktree of unique(written.map((place) => place.worktree))) {
         const files = unique(written.filter((place) => place.worktree === worktree).map(({ path }) => path));
         const ownBranch = worktree === intent.worktree ? intent.branch : null;
-        const branch = isCheckout(worktree) ? await readBranch(worktree) : ownBranch;
+        const branch = isCheckout(worktree) ? await currentBranch(worktree) : ownBranch;
         const work = await tracker.outstanding({ worktree, branch, files });
         // Its last act may have been to leave the branch that it worked on.
         const earlier =

@@ -2,7 +2,8 @@
 
 import { unique } from "../../core/text.ts";
 import { allMarks, type FilePatch, fingerprint, type UnmergedWork } from "../../core/unmerged-work.ts";
-import { currentBranch, records } from "../../system/git.ts";
+import { records } from "../../system/git.ts";
+import { currentBranch } from "../../system/git-head.ts";
 import { gitStatus } from "../../system/git-status.ts";
 import { isCheckout } from "../../system/paths.ts";
 import type { Snapshots } from "../../system/snapshots.ts";

@@ -7,7 +7,7 @@ import {
   without,
 } from "../../core/unmerged-work.ts";
 import { listBranches, tipsOf } from "../../system/base-branch.ts";
-import { readBranch } from "../../system/git-head.ts";
+import { currentBranch } from "../../system/git-head.ts";
 import { isCheckout } from "../../system/paths.ts";
 import type { Snapshots } from "../../system/snapshots.ts";
 
@@ -23,7 +23,7 @@ export async function commitOfWork(
   { worktree, branch, files }: Located,
   { withBystanders = false } = {},
 ): Promise<string | undefined> {
-  if (isCheckout(worktree) && (await readBranch(worktree)) === branch) {
+  if (isCheckout(worktree) && (await currentBranch(worktree)) === branch) {
     return aside.commit({ worktree, files, withBystanders });
   }
   return branch ? tipsOf(await listBranches(home), branch)[0] : undefined;

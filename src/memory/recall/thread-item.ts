@@ -2,7 +2,7 @@
 import type { Context, ContextItem } from "../../core/memory/context.ts";
 import { threadNotes } from "../../core/memory/thread-notes.ts";
 import type { Database } from "../../store/sqlite.ts";
-import { readBranch } from "../../system/git-head.ts";
+import { currentBranch } from "../../system/git-head.ts";
 import { type Chooser, chooseThread } from "../threads/choose.ts";
 import { missingFiles } from "./freshness.ts";
 import { harmless } from "./notes-block.ts";
@@ -19,7 +19,10 @@ export async function threadItem(
   tokens: number,
 ): Promise<Lead> {
   const { worktree } = chooser;
-  const { thread, why, others } = chooseThread(database, { ...chooser, branch: await readBranch(worktree) });
+  const { thread, why, others } = chooseThread(database, {
+    ...chooser,
+    branch: await currentBranch(worktree),
+  });
   const omitted = others.map(({ id, why }) => ({ kind: "thread" as const, ref: id, why }));
   if (!thread) return { omitted };
   const { id: ref, objective, files } = thread;

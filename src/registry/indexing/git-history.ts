@@ -1,7 +1,6 @@
-import { join } from "node:path";
 import { readContent } from "../../system/files.ts";
 import { git } from "../../system/git.ts";
-import { gitFolderOf, headCommit, pointedTo, readBranch } from "../../system/git-head.ts";
+import { branchFile, currentBranch, headCommit } from "../../system/git-head.ts";
 import { isCheckout } from "../../system/paths.ts";
 
 export interface Commit {
@@ -28,15 +27,10 @@ export function gitHistory(worktree: string): HistorySource {
   };
 }
 
-/** The git folder that all worktrees share, given that of one. */
-export function commonFolderOf(gitFolder: string): string {
-  return pointedTo(join(gitFolder, "commondir")) ?? gitFolder;
-}
-
 /** The branch's commit if it has a file of its own, as most do, which spares every plan a start of git. */
 async function looseTipOf(worktree: string): Promise<string | undefined> {
-  const branch = await readBranch(worktree);
-  const ref = branch && readContent(join(commonFolderOf(gitFolderOf(worktree)), "refs/heads", branch), 100);
+  const branch = await currentBranch(worktree);
+  const ref = branch && readContent(branchFile(worktree, branch), 100);
   return /^([0-9a-f]{40,64})\n$/.exec(String(ref))?.[1];
 }
 

@@ -1,5 +1,6 @@
 // The files that a plan could be about, and the evidence for each.
 import type { Claim } from "../../core/claim.ts";
+import { memoized } from "../../core/memoized.ts";
 import { unique } from "../../core/text.ts";
 import { occurrencesOf } from "../bag.ts";
 import { fileName } from "../concept-names.ts";
@@ -62,7 +63,10 @@ interface Naming {
   stems: string[];
 }
 
-const namings = new WeakMap<IndexedFile, Naming>();
+const namingOf = memoized(({ path }: IndexedFile): Naming => {
+  const name = fileName(path);
+  return { name, key: nameKey(name), stems: stemsIn(name) };
+});
 
 export function gatherFileEvidence({
   query: { summary, all },
@@ -123,16 +127,6 @@ export function gatherFileEvidence({
     };
     return { file, features };
   });
-}
-
-function namingOf(file: IndexedFile): Naming {
-  let naming = namings.get(file);
-  if (!naming) {
-    const name = fileName(file.path);
-    naming = { name, key: nameKey(name), stems: stemsIn(name) };
-    namings.set(file, naming);
-  }
-  return naming;
 }
 
 function nominees(scores: Scores, search: Search): IndexedFile[] {

@@ -1,3 +1,4 @@
+import { memoized } from "../../core/memoized.ts";
 import { unique } from "../../core/text.ts";
 import { bagOf } from "../bag.ts";
 import type { Commit } from "../indexing/git-history.ts";
@@ -11,8 +12,6 @@ const MAX_FILES = 30;
 const MAX_BODY_LENGTH = 300;
 const HALF_LIFE_COMMITS = 100;
 
-const built = new WeakMap<readonly Commit[], History>();
-
 /** Which files change often, and which changed for work described in given words. */
 export class History {
   /** Commits to each path, the older counting for less. */
@@ -21,11 +20,7 @@ export class History {
   private readonly postings = new Postings();
   private totalLength = 0;
 
-  static of(newestFirst: readonly Commit[]): History {
-    const history = built.get(newestFirst) ?? new History(newestFirst);
-    built.set(newestFirst, history);
-    return history;
-  }
+  static readonly of = memoized((newestFirst: readonly Commit[]) => new History(newestFirst));
 
   private constructor(newestFirst: readonly Commit[]) {
     for (const { summary, body, files } of newestFirst.filter(({ files }) => files.length <= MAX_FILES)) {
