@@ -27,27 +27,27 @@ export async function readEvent(request: Readable): Promise<unknown> {
   await finished(request);
   if (bytes > MAX_EVENT_BYTES) throw new Error(`an event of ${bytes} bytes is over the limit`);
 
-  const event = fieldsOf(() => abridged.parse());
-  let whole: Fields | undefined;
-  for (const [name, value] of abridged.isCut ? Object.entries(event) : []) {
+  const event = withoutQuoting(() => abridged.parse());
+  if (!abridged.isCut) return event;
+  const parseWhole = (): unknown => withoutQuoting(() => parseStrictJson(Buffer.concat(chunks).toString()));
+  if (typeof event !== "object" || event === null) return parseWhole();
+  let whole: unknown;
+  for (const [name, value] of Object.entries(event)) {
     if (name === RESULT || !hasGap(JSON.stringify(value))) continue;
     const get = (): unknown => {
-      whole ??= fieldsOf(() => parseStrictJson(Buffer.concat(chunks).toString()));
-      return whole[name];
+      whole ??= parseWhole();
+      return (whole as Record<string, unknown>)[name];
     };
     Object.defineProperty(event, name, { get });
   }
   return event;
 }
 
-type Fields = Record<string, unknown>;
-
-function fieldsOf(parse: () => unknown): Fields {
+/** The parser's message would quote the event into the log. */
+function withoutQuoting(parse: () => unknown): unknown {
   try {
     const value = parse();
-    if (typeof value === "object" && value !== null) return value as Fields;
-  } catch {
-    // The parser's message would quote the event into the log.
-  }
-  throw new Error("an event is not a JSON object");
+    if (value !== undefined) return value;
+  } catch {}
+  throw new Error("an event is not JSON");
 }

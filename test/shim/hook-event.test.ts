@@ -22,12 +22,12 @@ test("damage in the middle of a huge field is refused when that field is read, w
   const half = "x".repeat(1e6);
   const event = await readEvent(requestOf(`{"name": "Write", "content": "${half}\\secret${half}"}`));
   expect(event.name).toBe("Write");
-  expect(() => event.content).toThrow(/^an event is not a JSON object$/);
+  expect(() => event.content).toThrow(/^an event is not JSON$/);
 });
 
-test.each(["", "null", '{"secret', `{"input": ${"[".repeat(300)}${"]".repeat(300)}}`])(
+test.each(["", '{"secret', `{"input": ${"[".repeat(300)}${"]".repeat(300)}}`])(
   "what is no event is refused (%#)",
-  (text) => expect(readEvent(requestOf(text))).rejects.toThrow(/^an event is not a JSON object$/),
+  (text) => expect(readEvent(requestOf(text))).rejects.toThrow(/^an event is not JSON$/),
 );
 
 test("a huge result is never parsed whole", async () => {
@@ -35,4 +35,8 @@ test("a huge result is never parsed whole", async () => {
     requestOf(JSON.stringify({ tool_response: `first${".".repeat(1e6)}last` })),
   );
   expect(tool_response).toMatch(/^first\.+\[… \d+ characters cut …\]\.+last$/);
+});
+
+test.each([["echo"], [null], [[1]]])("an event need not be an object: %j", async (event) => {
+  expect(await readEvent(requestOf(JSON.stringify(event)))).toEqual(event);
 });
