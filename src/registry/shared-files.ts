@@ -30,12 +30,23 @@ export function sharedFileMatcher(userGlobs: string[]): Matcher {
   return latest.matches;
 }
 
+/** The last glob that matches decides, so one with `!` takes back what earlier ones share. */
 function compile(userGlobs: string[]): Matcher {
-  const globs = [...MANIFESTS, ...LOCKFILES, ...CHANGELOGS, ...userGlobs].flatMap((glob) => {
+  const rules = [
+    { shares: true, matches: matcherOf([...MANIFESTS, ...LOCKFILES, ...CHANGELOGS]) },
+    ...userGlobs.map((glob) => ({
+      shares: !glob.startsWith("!"),
+      matches: matcherOf([glob.replace(/^!(?=.)/, "")]),
+    })),
+  ];
+  return (path) => rules.findLast(({ matches }) => matches(path.normalize()))?.shares ?? false;
+}
+
+function matcherOf(globs: string[]): Matcher {
+  const anchored = globs.flatMap((glob) => {
     const bare = glob.normalize().replace(/^\.?\/|\/$/g, "");
-    const anchored = glob.slice(0, -1).includes("/") ? bare : `**/${bare}`;
-    return [anchored, `${anchored}/**`];
+    const pattern = glob.slice(0, -1).includes("/") ? bare : `**/${bare}`;
+    return [pattern, `${pattern}/**`];
   });
-  const matches = picomatch(globs, { dot: true, nonegate: true });
-  return (path) => matches(path.normalize());
+  return picomatch(anchored, { dot: true, nonegate: true });
 }
