@@ -35,6 +35,8 @@ const THREAD_SHARE = 0.75;
 const LEAST_SUBJECT = 2;
 /** Without it, notes would read as more of the thread's last list. */
 const AFTER_THREAD = "Other notes:";
+const PROMPT = "the prompt";
+const OBJECTIVE = "the thread's objective";
 
 /** Writes nothing. */
 export async function buildContext(request: ContextRequest): Promise<Context> {
@@ -59,7 +61,8 @@ export async function buildContext(request: ContextRequest): Promise<Context> {
     store: new RecallStore(database),
     worktree,
     query: objective ? new Map([...queryOf(objective), ...subject]) : asked,
-    source: objective ? "the thread's objective" : "the prompt",
+    source: !objective ? PROMPT : subject.length > 0 ? `${PROMPT} and ${OBJECTIVE}` : OBJECTIVE,
+    replacedPrompt: objective ? asked : undefined,
     threadText: lead.item?.text ?? "",
     ownSessions: [sessionId, rootId].filter((id) => id !== undefined),
     wasShown: (kind, ref) => shown.some((each) => each.startsWith(`${kind} ${ref} `)),

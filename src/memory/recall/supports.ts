@@ -30,6 +30,8 @@ export interface Search {
   query: Query;
   /** What the query is from, as the user is told. */
   source: string;
+  /** The prompt's own terms, if the query is another. They may still name a pin. */
+  replacedPrompt: Query | undefined;
   /** What is said of the thread that leads, if any does. */
   threadText: string;
   /** The session that asks, and its pipeline. */
@@ -65,7 +67,8 @@ export function chooseSupports(search: Search): { supports: Support[]; omitted: 
     }
   };
   const pins = search.store.pins(PINS_CONSIDERED);
-  take(inOrder(search.store, related(search, pins, passes)), MOST_RELATED);
+  const matching = inOrder(search.store, related(search, pins, passes));
+  take([...namedByPrompt(search, pins, passes), ...matching], MOST_RELATED);
   const rules = pins.filter(({ ref }) => isRuleKey(ref)).map((note) => ({ note, why: RULE, score: 1 }));
   take(inOrder(search.store, rules), MOST_RULES);
   return { supports, omitted: [...objections.values()] };
@@ -87,6 +90,13 @@ function related(search: Search, pins: Recallable[], passes: Sieve): (Support & 
   return alike
     .filter(({ note }) => passes(note, coveredByMemory(note, alike, search)))
     .map((match) => ({ ...match, why: `It shares ${sharedBy(match, search)}.` }));
+}
+
+function namedByPrompt(search: Search, pins: Recallable[], passes: Sieve): Support[] {
+  if (!search.replacedPrompt) return [];
+  return findMatches(search.store, search.replacedPrompt, pins)
+    .filter((match) => isNamed(match) && passes(match.note, objectionTo(match.note, search)))
+    .map((match) => ({ note: match.note, why: `It shares ${listSome(match.shared, 6)} with the prompt.` }));
 }
 
 /** A pin's key is the user's own name for its subject, so half of it is enough: `test_cmd` for "run the tests". */

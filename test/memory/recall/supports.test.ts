@@ -17,6 +17,15 @@ async function threePins() {
   return recall;
 }
 
+test("a prompt that is read as its thread's objective still gets the pin that it names", async () => {
+  const { ask, thread } = await threePins();
+  thread("t1", "Bill in euros");
+  const context = await ask("run the tests");
+  expect(refs(context)).toEqual(["t1", "test_cmd"]);
+  expect(context.items[1].why).toMatch(/^It shares .*test.* with the prompt\.$/);
+  expect(refs(await ask("continue"))).toEqual(["t1"]);
+});
+
 test("of three pins, the related one is sent, and an unrelated prompt gets nothing", async () => {
   const { ask } = await threePins();
   expect(refs(await ask("How do I run the tests?"))).toEqual(["test_cmd"]);
