@@ -54,7 +54,8 @@ export const conflictOf = memoized(({ other, against, overlaps }: Obstacle): Con
   const distinct = overlaps.filter(
     ({ cause }, index) => overlaps.findIndex((each) => each.cause === cause) === index,
   );
-  const evidence = listSome(unique(distinct.map((overlap) => overlap.evidence)), 2);
+  const clauses = unique(distinct.map((overlap) => overlap.evidence));
+  const evidence = clauses.length === 2 ? clauses.join(" and ") : listSome(clauses, 2);
   if (against === "request")
     return { ...colleagueOf(other, other.request?.plan), evidence, activity: "queued" };
   const activity = against === "unmerged" ? "unmerged" : other.idleUntil === null ? "working" : "idle";

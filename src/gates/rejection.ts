@@ -36,5 +36,5 @@ export function rejectionOf(
 
 /** On one line. */
 export function nameGate(command: string): string {
-  return printable(truncate(command, 300));
+  return printable(truncate(command.trim().replace(/(?:\r?\n)+/g, "; "), 300));
 }
