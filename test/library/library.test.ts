@@ -101,8 +101,9 @@ test("a pipeline defined in code runs, and resumes under a new definition", asyn
 
 test("a program that runs many sessions is left with no more open files", async () => {
   const { sandbox } = await newHarness(Array(6).fill(act("done")));
-  const source = `import { readdirSync, readlinkSync } from "node:fs";
+  const source = `import { openSync, readdirSync, readlinkSync } from "node:fs";
     const isInRepository = (fd) => { try { return readlinkSync("/proc/self/fd/" + fd).startsWith(cwd); } catch {} };
+    openSync(cwd); // The one to be counted, which shows that the count works.
     const counts = [];
     for (const goal of ["One", "Two", "Three"]) {
       await new Harness({ cwd }).run(goal);
