@@ -1,10 +1,11 @@
 // What the server sends and the page shows. Names with underscores are those of the commands' `--json`.
-import type { Intent } from "../core/intent.ts";
+import type { IntentView } from "../core/intent-view.ts";
 import type { NumberedLogEntry } from "../core/log-entry.ts";
 import type { Episode } from "../core/memory/episode.ts";
 import type { Thread } from "../core/memory/thread.ts";
-import type { Evidence, Friction, Message, SessionState, Turn } from "../core/record.ts";
-import type { Conflict } from "../core/verdict.ts";
+import type { Evidence, Message, Turn } from "../core/record.ts";
+import type { SessionSummary } from "../harness/api.d.ts";
+import type { Stats } from "../harness/stats/stats.ts";
 import type { Provenance } from "../memory/control/provenance.ts";
 import type { Exposure } from "../memory/episodes/feedback.ts";
 import type { SynthesisSpending } from "../memory/synthesis/spending.ts";
@@ -18,9 +19,9 @@ export interface Views {
   work: Some<IntentView> & { counts: Record<"held" | "active" | "unmerged", number> };
   timeline: { lanes: Some<Lane>; log: Some<LogLine> };
   concepts: Some<Concept>;
-  sessions: Some<SessionView>;
+  sessions: Some<SessionSummary>;
   session: {
-    summary: SessionView;
+    summary: SessionSummary;
     happenings: Some<Happening>;
     gates: Some<Evidence>;
     episodes: Some<Exposure>;
@@ -34,7 +35,7 @@ export interface Views {
   };
   context: Some<Exposure>;
   jobs: Some<Job> & { failed: number };
-  stats: Figures & { synthesis: SynthesisSpending };
+  stats: Stats & { synthesis: SynthesisSpending };
 }
 export type Topic = keyof Views;
 
@@ -47,24 +48,6 @@ export type Override = "allow" | "replan" | "release";
 export interface Some<T> {
   items: T[];
   hasMore: boolean;
-}
-
-export interface IntentView {
-  id: string;
-  state: Intent["state"];
-  summary: string;
-  steps: string[];
-  agent: string;
-  developer: string | null;
-  worktree: string;
-  branch: string | null;
-  conflicts: Conflict[];
-  claims: string[];
-  changed_files: string[];
-  idle: boolean;
-  gates: Intent["gates"];
-  created_at: string;
-  held_since: string | null;
 }
 
 export type LogLine = Omit<NumberedLogEntry, "detail" | "hash">;
@@ -85,26 +68,6 @@ export interface Span {
   to: number | null;
 }
 
-export interface SessionView {
-  id: string;
-  kind: "run" | "pipeline" | "wrap";
-  agent: string;
-  state: SessionState;
-  goal: string;
-  model: string | null;
-  skill: string | null;
-  result: string | null;
-  question: string | null;
-  error: string | null;
-  steps: number;
-  tokens: { input: number; output: number };
-  root: string | null;
-  stage: string | null;
-  stages: SessionView[];
-  created_at: string;
-  updated_at: string;
-}
-
 export type Happening =
   | { key: string; message: Message }
   | { key: string; turn: Omit<Turn, "replay" | "thinking">; isRunning: boolean };
@@ -114,17 +77,4 @@ export interface Trace {
   sessionId: string;
   heading: string;
   detail: string;
-}
-
-export interface Figures {
-  models: {
-    model: string;
-    runs: number;
-    pass_rate: number | null;
-    average_steps: number;
-    tokens: { input: number; output: number; peak: number };
-    friction: Record<Friction, number>;
-  }[];
-  commands: { command: string; count: number; friction: Record<Friction, number> }[];
-  coordination: { holds: number; still_held: number; held_ms: number; overridden: number };
 }

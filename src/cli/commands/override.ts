@@ -1,7 +1,7 @@
 import { TetherError } from "../../core/errors.ts";
+import { viewOf } from "../../core/intent-view.ts";
 import { shortId } from "../../core/text.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
-import { viewOf } from "../intent-view.ts";
 import { type OutputOptions, print } from "../output.ts";
 import { withMaster } from "../with-master.ts";
 

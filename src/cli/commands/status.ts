@@ -1,3 +1,4 @@
+import { type IntentView, viewOf } from "../../core/intent-view.ts";
 import { formatDuration } from "../../core/quantities.ts";
 import { listSome, shortId, truncate } from "../../core/text.ts";
 import { type Records, withRecords } from "../../harness/records.ts";
@@ -7,7 +8,6 @@ import { describeChoices, describeConflict } from "../../session/user-messages.t
 import { isWrapped } from "../../system/nesting.ts";
 import { processFacts } from "../../system/processes.ts";
 import { findWork, type Work } from "../find-work.ts";
-import { type IntentView, viewOf } from "../intent-view.ts";
 import { alignColumns, labelled, type OutputOptions, print } from "../output.ts";
 import { describeSession, tabulateSessions } from "../session-view.ts";
 import { withMaster } from "../with-master.ts";

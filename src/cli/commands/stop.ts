@@ -1,4 +1,5 @@
 import { ExitCode, TetherError } from "../../core/errors.ts";
+import { viewOf } from "../../core/intent-view.ts";
 import { isUnderWay, type SessionRecord } from "../../core/record.ts";
 import { shortId } from "../../core/text.ts";
 import { stop } from "../../harness/control.ts";
@@ -7,7 +8,6 @@ import { summaryOf } from "../../harness/summary.ts";
 import type { MasterClient } from "../../master/client.ts";
 import { terminate } from "../../system/processes.ts";
 import { findWork } from "../find-work.ts";
-import { viewOf } from "../intent-view.ts";
 import { type OutputOptions, print } from "../output.ts";
 
 const TIME_TO_END_MS = 5000;

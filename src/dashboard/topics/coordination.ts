@@ -1,7 +1,9 @@
 // The views that come from the master.
+
+import { type IntentView, viewOf } from "../../core/intent-view.ts";
 import { unique } from "../../core/text.ts";
 import type { Sources } from "../sources.ts";
-import type { IntentView, Views } from "../views.ts";
+import type { Views } from "../views.ts";
 import { abridge, first, last, MOST_PARTS, MOST_ROWS } from "./bounds.ts";
 import { lanesOf } from "./lanes.ts";
 
@@ -46,8 +48,8 @@ export async function readConcepts({ concepts }: Sources, text: string): Promise
   };
 }
 
-async function currentIntents({ master, intentView }: Sources): Promise<IntentView[]> {
-  return (await master.request("status", { all: false })).map(intentView);
+async function currentIntents({ master }: Sources): Promise<IntentView[]> {
+  return (await master.request("status", { all: false })).map(viewOf);
 }
 
 function abridgeIntent(intent: IntentView): IntentView {

@@ -1,5 +1,6 @@
 // From the end of the log to a timeline.
-import type { IntentView, Lane, LogLine, Span } from "../views.ts";
+import type { IntentView } from "../../core/intent-view.ts";
+import type { Lane, LogLine, Span } from "../views.ts";
 
 /** In the order in which they began. An intent that is older than all of `log` comes from `current`. */
 export function lanesOf(log: LogLine[], current: IntentView[]): Lane[] {

@@ -1,23 +1,24 @@
 // The views of sessions, and of what they cost.
 import type { Message, SessionRecord, Turn } from "../../core/record.ts";
+import { gatherStats } from "../../harness/stats/stats.ts";
+import { summaryOf } from "../../harness/summary.ts";
 import { exposuresNamed } from "../../memory/episodes/feedback.ts";
 import { spendingOf } from "../../memory/synthesis/spending.ts";
 import { JobStore } from "../../store/job-store.ts";
-import { SessionStore } from "../../store/session-store.ts";
+import type { SessionStore } from "../../store/session-store.ts";
 import { loadUserSettings } from "../../system/settings.ts";
 import type { Sources } from "../sources.ts";
 import type { Happening, Views } from "../views.ts";
 import { first, last, MOST_PARTS, MOST_ROWS } from "./bounds.ts";
 
-export function readSessions({ database, sessionView }: Sources): Views["sessions"] {
-  return first(new SessionStore(database).list(MOST_ROWS + 1).map(sessionView));
+export function readSessions({ sessions }: Sources): Views["sessions"] {
+  return first(sessions.list(MOST_ROWS + 1).map((session) => summaryOf(sessions, session)));
 }
 
-export function readSession({ database, sessionView }: Sources, id: string): Views["session"] {
-  const sessions = new SessionStore(database);
+export function readSession({ database, sessions }: Sources, id: string): Views["session"] {
   const session = sessions.get(id);
   return {
-    summary: sessionView(session),
+    summary: summaryOf(sessions, session),
     happenings: last(happeningsOf(sessions, session)),
     gates: last(sessions.turns.evidenceOf(session.id), MOST_PARTS),
     episodes: last(exposuresNamed(database, session.id), MOST_PARTS),
@@ -30,8 +31,9 @@ export function readJobs({ database }: Sources): Views["jobs"] {
   return { ...first([...failed, ...jobs.list(["queued", "running"])]), failed: failed.length };
 }
 
-export async function readStats({ database, figures }: Sources): Promise<Views["stats"]> {
-  return { ...figures(), synthesis: spendingOf(database, await loadUserSettings(), Date.now()) };
+export async function readStats(sources: Sources): Promise<Views["stats"]> {
+  const synthesis = spendingOf(sources.database, await loadUserSettings(), Date.now());
+  return { ...gatherStats(sources, {}, Date.now()), synthesis };
 }
 
 function happeningsOf({ turns }: SessionStore, { id, doing }: SessionRecord): Happening[] {

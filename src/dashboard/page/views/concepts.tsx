@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import type { IntentView } from "../../../core/intent-view.ts";
 import type { Concept } from "../../../registry/registry.ts";
-import type { IntentView } from "../../views.ts";
 import { linkTo } from "../address.ts";
 import type { PageProps } from "../pages.ts";
 import { Table } from "../parts/blocks.tsx";

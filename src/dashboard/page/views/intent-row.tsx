@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
+import type { IntentView } from "../../../core/intent-view.ts";
 import type { Conflict } from "../../../core/verdict.ts";
-import type { IntentView, Override } from "../../views.ts";
+import type { Override } from "../../views.ts";
 import { goToIntent, Who } from "../parts/colleague.tsx";
 import { Age, Names, State } from "../parts/words.tsx";
 

@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import { countOf, formatDuration } from "../../../core/quantities.ts";
 import { shortId } from "../../../core/text.ts";
-import type { Happening, SessionView, Views } from "../../views.ts";
+import type { SessionSummary } from "../../../harness/api.d.ts";
+import type { Happening, Views } from "../../views.ts";
 import { linkTo } from "../address.ts";
 import type { PageProps } from "../pages.ts";
 import { Entries, Fold, Section } from "../parts/blocks.tsx";
@@ -145,6 +146,6 @@ function Step({ of: happening }: { of: Happening }): JSX.Element {
   );
 }
 
-function agentOf({ kind, agent }: SessionView): string {
+function agentOf({ kind, agent }: SessionSummary): string {
   return kind === "pipeline" ? kind : agent;
 }

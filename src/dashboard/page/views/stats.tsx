@@ -1,12 +1,11 @@
 import type { JSX } from "preact";
 import { formatCount, formatDuration, formatRate } from "../../../core/quantities.ts";
 import { FRICTION, type Friction } from "../../../core/record.ts";
-import type { Figures, Views } from "../../views.ts";
+import type { ModelStats } from "../../../harness/stats/stats.ts";
+import type { Views } from "../../views.ts";
 import type { PageProps } from "../pages.ts";
 import { type Column, Section, Table } from "../parts/blocks.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
-
-type Model = Figures["models"][number];
 
 const FRICTION_COLUMNS = FRICTION.map(
   (kind): Column<{ friction: Record<Friction, number> }> => [
@@ -49,7 +48,12 @@ export function Stats({ live }: PageProps): JSX.Element {
   );
 }
 
-function Coordination({ holds, still_held, held_ms, overridden }: Figures["coordination"]): JSX.Element {
+function Coordination({
+  holds,
+  still_held,
+  held_ms,
+  overridden,
+}: Views["stats"]["coordination"]): JSX.Element {
   const figures = {
     Holds: formatCount(holds),
     "Still held": formatCount(still_held),
@@ -70,12 +74,12 @@ function Coordination({ holds, still_held, held_ms, overridden }: Figures["coord
   );
 }
 
-function Models({ models }: { models: Model[] }): JSX.Element {
-  const name: Column<Model> = ["Model", ({ model }) => model, "wide"];
+function Models({ models }: { models: ModelStats[] }): JSX.Element {
+  const name: Column<ModelStats> = ["Model", ({ model }) => model, "wide"];
   return (
     <>
       <Section title="Models">
-        <Table<Model>
+        <Table<ModelStats>
           label="Models"
           rows={models}
           keyOf={({ model }) => model}
@@ -91,7 +95,7 @@ function Models({ models }: { models: Model[] }): JSX.Element {
         />
       </Section>
       <Section title="Friction by model">
-        <Table<Model>
+        <Table<ModelStats>
           label="Friction by model"
           rows={models}
           keyOf={({ model }) => model}

@@ -1,10 +1,10 @@
-import { claimTarget } from "../core/claim.ts";
-import { claimsOf, colleagueOf, type Intent } from "../core/intent.ts";
-import { nameOf } from "../core/origin.ts";
-import { unique } from "../core/text.ts";
-import type { Conflict } from "../core/verdict.ts";
+import { claimTarget } from "./claim.ts";
+import { claimsOf, colleagueOf, type Intent } from "./intent.ts";
+import { nameOf } from "./origin.ts";
+import { unique } from "./text.ts";
+import type { Conflict } from "./verdict.ts";
 
-/** An intent in `--json` output. These names are public: add to them, and never change one. */
+/** An intent in `--json` output and on the dashboard. These names are public: add to them, and never change one. */
 export interface IntentView {
   id: string;
   state: Intent["state"];
