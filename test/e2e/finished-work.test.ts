@@ -189,6 +189,26 @@ describe("it is abandoned when", () => {
     expect(await work.stateOfA()).toBe("abandoned");
     expect((await work.sandbox.json(["log"])).at(-1).message).toContain(why);
   });
+
+  test("its worktree is removed before a commit, which is not called a revert", async () => {
+    const { git, worktreeOf, stateOfA, sandbox } = await afterWork({ commits: false });
+    git("worktree", "remove", "--force", worktreeOf("A"));
+    expect(await stateOfA()).toBe("abandoned");
+    expect((await sandbox.json(["log"])).at(-1).message).toContain("neither its worktree nor a branch");
+  });
+
+  test("a commit on no branch is left behind, which is not called a lost branch", async () => {
+    const { start, gitOf, intentOf, sandbox } = await openShop();
+    const a = await start("A");
+    await a.shell("git switch --detach");
+    await a.edit(...FLOOR);
+    await a.shell("git commit -am Floor");
+    await a.finish();
+    expect(await intentOf("A")).toMatchObject({ state: "unmerged", branch: null });
+    gitOf("A", "switch", "a");
+    expect((await intentOf("A")).state).toBe("abandoned");
+    expect((await sandbox.json(["log"])).at(-1).message).toContain("neither its worktree nor a branch");
+  });
 });
 
 describe.each([

@@ -21,7 +21,8 @@ import { missingFrom } from "./whereabouts.ts";
 const WHY = {
   merged: "its changes are in the base branch",
   reverted: "its changes were reverted",
-  gone: "its branch is gone",
+  branchless: "its branch is gone",
+  vanished: "neither its worktree nor a branch has its changes",
 };
 
 /** Answers the questions about finished work that only git can. Outside git there is none. */
@@ -109,7 +110,8 @@ export class FinishedWork {
       const unmerged = outcomes.filter((outcome) => typeof outcome !== "string");
       if (unmerged.length > 0) return { state: "unmerged", unmerged };
       if (outcomes.includes("merged")) return { state: "merged", why: WHY.merged };
-      return { state: "abandoned", why: WHY[outcomes.includes("gone") ? "gone" : "reverted"] };
+      const [loss = "reverted"] = outcomes.filter((outcome) => typeof outcome === "string");
+      return { state: "abandoned", why: WHY[loss] };
     });
   }
 

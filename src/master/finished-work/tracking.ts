@@ -11,6 +11,8 @@ import { commitOfWork, type Located, missingFrom, patchOf } from "./whereabouts.
 
 const MOST_BRANCHES_SEARCHED = 10;
 
+export type Loss = "reverted" | "branchless" | "vanished";
+
 /** `work` is absent where the commit adds nothing to the base branch. */
 interface Reading {
   work: UnmergedWork | undefined;
@@ -35,7 +37,7 @@ export class Tracker {
     return work && this.unlanded(work);
   }
 
-  async follow(known: UnmergedWork): Promise<UnmergedWork | "merged" | "reverted" | "gone"> {
+  async follow(known: UnmergedWork): Promise<UnmergedWork | "merged" | Loss> {
     if (!known.fork) return (await this.outstanding(known)) ?? "merged";
     const rest = await this.unlanded(known);
     if (!rest) return "merged";
@@ -51,7 +53,8 @@ export class Tracker {
       if (isMostlyIn(rest, await patchOf(this.aside, this.home, [rest.fork, tip], rest.files)))
         return "merged";
     }
-    return commit ? "reverted" : "gone";
+    if (rest.branch && !commit) return "branchless";
+    return commit && isCheckout(rest.worktree) ? "reverted" : "vanished";
   }
 
   private unlanded(work: UnmergedWork): Promise<UnmergedWork | undefined> {
