@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { answerFor } from "../../src/cli/completion/answer.ts";
 import { createProgram } from "../../src/cli/program.ts";
 import { newSandbox } from "../support/acting.ts";
+import { isInstalled } from "../support/programs.ts";
 import { openTerminal } from "../support/terminal.ts";
 
 const answer = (line) => answerFor(createProgram(), line.split(" ")).map((each) => each.split("\t")[0]);
@@ -56,3 +57,35 @@ test("Tab completes in a real bash, and leaves no file behind", async () => {
   await expect.poll(line).toBe("$ tether allow my!");
   expect(files()).toEqual(before);
 });
+
+const OTHER_SHELLS = [
+  ["zsh", ["-f"], `PS1='$ '; autoload compinit; compinit -u -D; eval "$(tether completion zsh)"`],
+  [
+    "fish",
+    ["--no-config"],
+    "function fish_prompt; echo '$ '; end; set fish_autosuggestion_enabled 0; tether completion fish | source",
+  ],
+];
+
+test.each(OTHER_SHELLS.filter(([shell]) => isInstalled(shell)))(
+  "Tab completes in a real %s",
+  async (shell, flags, setUp) => {
+    const sandbox = newSandbox({ files: { "my plan.json": "{}" } });
+    const terminal = openTerminal(sandbox, [shell, ...flags]);
+    const line = () => terminal.screen().split("\n").at(-1);
+    terminal.press(`${setUp}; echo "loaded $status"\r`);
+    await terminal.shows("loaded 0\n$");
+
+    for (const [typed, completed] of [
+      ["thread che", "thread checkpoint"],
+      ["run --model ollama/qwen3.5:9b --sandbox=re", "run --model ollama/qwen3.5:9b --sandbox=read-only"],
+      ["wrap --plan-file my", "wrap --plan-file my\\ plan.json"],
+      ['wrap --plan "a: $(touch b)" openco', 'wrap --plan "a: $(touch b)" opencode'],
+      ["wrap cat my", "wrap cat my\\ plan.json"],
+    ]) {
+      terminal.press(`\x15tether ${typed}\t`);
+      await expect.poll(line).toBe(`$ tether ${completed}`);
+    }
+    expect(readdirSync(sandbox.repo)).not.toContain("b");
+  },
+);

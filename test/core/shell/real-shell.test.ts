@@ -6,6 +6,7 @@ import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { isReadOnlyCommand } from "../../../src/core/shell/read-only.ts";
 import { runs } from "../../support/fuzzing.ts";
+import { isInstalled } from "../../support/programs.ts";
 import { ACCEPTED } from "./cases.ts";
 import { scriptInFolder } from "./generated-scripts.ts";
 
@@ -23,9 +24,6 @@ const WRITERS = [
   "git branch new",
   "git config a.b --get",
 ];
-
-const isInstalled = (program: string): boolean =>
-  spawnSync("sh", ["-c", `command -v ${program}`]).status === 0;
 
 describe.each(["bash", "zsh"].filter(isInstalled))("in real %s", (shell) => {
   test("accepted commands leave the repository and the home folder unchanged", () => {
