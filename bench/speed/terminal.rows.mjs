@@ -35,7 +35,7 @@ async function outputRows(sandbox, quick) {
       throw new Error(`${wrapper} lost output`);
     return megabytes / seconds;
   };
-  const { script, tmux, generic, coordinated } = await compare(terminals, rateIn, quick ? 3 : 7);
+  const { script, tmux, generic, coordinated } = await compare(terminals, rateIn, quick ? 3 : 21);
   return [
     ratioRow("Output through the PTY", generic, "MB/s", "`script`", script, { atLeast: 0.9 }),
     ratioRow("The same, coordinated", coordinated, "MB/s", "`script`", script, { atLeast: 0.9 }),
