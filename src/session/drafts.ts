@@ -4,20 +4,18 @@ import { join } from "node:path";
 import type { Version } from "../core/change.ts";
 import type { Content } from "../system/files.ts";
 
-/** Private copies of file contents, for the master to read. Each is named by its hash. */
+/** Private copies of file contents, for the master to read. It compares two by name, so that is the hash alone. */
 export class Drafts {
   private readonly folder: string;
-  private readonly name: string;
   private readonly saved = new Set<string>();
 
   constructor(scratchFolder: string, name: string) {
-    this.folder = scratchFolder;
-    this.name = name;
+    this.folder = join(scratchFolder, name);
   }
 
   save(content: Content): Version {
     if (!Buffer.isBuffer(content)) return content;
-    const file = join(this.folder, `${this.name}-${createHash("sha1").update(content).digest("hex")}`);
+    const file = join(this.folder, createHash("sha1").update(content).digest("hex"));
     if (!this.saved.has(file)) {
       mkdirSync(this.folder, { recursive: true, mode: 0o700 });
       writeFileSync(file, content, { mode: 0o600 });
@@ -27,6 +25,6 @@ export class Drafts {
   }
 
   remove(): void {
-    for (const file of this.saved) rmSync(file, { force: true });
+    if (this.saved.size > 0) rmSync(this.folder, { recursive: true, force: true });
   }
 }
