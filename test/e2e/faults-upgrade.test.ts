@@ -59,7 +59,7 @@ test.each([
 
   agent.stdin.end();
   await agent.ended;
-  expect(await sandbox.tether(first)).toMatchObject({ code: 0 });
+  expect(await sandbox.tether(first)).toMatchObject({ code: 0, stderr: "" });
   expect(await master.ended).toMatchObject({ signal: "SIGTERM" });
   expect(contents(sandbox)).toEqual({ ...before, format: FORMAT + 1 });
   expect(await sandbox.json(["log", "--verify"])).toMatchObject({ ok: true });

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { WebSocketServer } from "ws";
 import { PROTOCOL } from "../../src/master/protocol.ts";
-import { identityOf } from "../../src/system/processes.ts";
+import { identityOf, isAlive } from "../../src/system/processes.ts";
 
 /**
  * Puts a server of the test's own in the master's place. It greets properly, then answers as told.
@@ -18,6 +18,8 @@ export async function replaceMaster(sandbox, answer, protocol = PROTOCOL, run = 
   const server = createServer();
   const sockets = new WebSocketServer({ server }).on("connection", (socket) =>
     socket.on("message", (data) => {
+      // The command may see that process end before this one does, and a dead master answers nobody.
+      if (run && !isAlive(identity)) return socket.terminate();
       const request = JSON.parse(String(data));
       const greeting = { id: request.id, result: { protocol, version: "9.9.9", process: identity } };
       const welcome = { hello: greeting, join: { id: request.id, result: null } }[request.op];
