@@ -3,11 +3,13 @@ import { tetherVersion } from "../system/installation.ts";
 import { loadMembership, type Membership, ownName } from "../system/team/membership.ts";
 import { Wakeup } from "../system/wakeup.ts";
 import type { Workspace } from "../system/workspace.ts";
-import { ConnectionLost } from "./connection.ts";
+import { ConnectionLost, HungUp } from "./connection.ts";
 import { findOrStartMaster, type Reached, requireNoSuspendedMaster, unreachable } from "./on-demand.ts";
 import { type Operation, type Params, PROTOCOL, type Result } from "./protocol.ts";
 
-const ATTEMPTS = 3;
+const MOST_BAD_ANSWERS = 3;
+/** A master that dies is soon replaced. The limit is for a request that is itself what kills it. */
+const MOST_HANG_UPS = 10;
 const COME_BACK_MS = 500;
 
 /** For a command that only wants the clone's own master, whatever team it has joined. */
@@ -56,12 +58,17 @@ export class MasterClient {
   }
 
   private async persistently<T>(use: (reached: Reached) => Promise<T>): Promise<T> {
-    for (let attempt = 1; ; attempt++) {
+    let hangUps = 0;
+    let badAnswers = 0;
+    for (;;) {
       try {
         return await use(await this.reach());
       } catch (error) {
         if (!(error instanceof ConnectionLost)) throw error;
-        if (attempt === ATTEMPTS) throw unreachable(error.message);
+        if (error instanceof HungUp) hangUps++;
+        else badAnswers++;
+        if (hangUps === MOST_HANG_UPS) throw unreachable(`it hung up on one request ${hangUps} times`);
+        if (badAnswers === MOST_BAD_ANSWERS) throw unreachable(error.message);
       }
     }
   }

@@ -150,6 +150,26 @@ test.each(["hello", "join"])("a master that dies as it is told %s is replaced", 
   expect(await sandbox.tether(["status"])).toMatchObject({ code: 0, stderr: "" });
 });
 
+test.each([
+  [9, 0, /^$/, ""],
+  [10, 69, /unreachable: it hung up on one request 10 times/, undefined],
+])("a plan whose master hangs up %i times exits %i", async (hangUps, code, said, written) => {
+  const sandbox = newSandbox();
+  const { sockets, close } = await replaceMaster(sandbox, ({ id }) => ({ id, result: null }));
+  let plans = 0;
+  sockets.on("connection", (socket) =>
+    socket.prependListener("message", (data) => {
+      if (JSON.parse(data).op !== "admit") return;
+      // After the last, a real master takes over.
+      if (++plans === hangUps) close();
+      else socket.terminate();
+    }),
+  );
+  const run = await sandbox.tether(WRAP);
+  expect(run).toMatchObject({ code, stderr: expect.stringMatching(said) });
+  expect(sandbox.read("out.txt")).toBe(written);
+});
+
 test("a session whose worktree is removed fails, and goes on once that is back", async () => {
   const sandbox = newSandbox();
   const cwd = sandbox.addWorktree("feature");
