@@ -70,6 +70,15 @@ test("a hold appears with no reload, and the button releases it once confirmed",
   expect(faults).toEqual([]);
 });
 
+test("ages go on counting with no news, and after the view has been left and shown again", async () => {
+  const sandbox = newSandbox();
+  await startColleague(sandbox);
+  const { page, text } = await visit(sandbox);
+  for (const view of [VIEWS.at(-1), VIEWS[0]]) await show(page, view);
+  await page.clock.setFixedTime(Date.now() + 3 * 3_600_000);
+  await expect.poll(() => text("main time")).toBe("3 h");
+});
+
 test("the keyboard alone releases a hold, and keeps its place through updates", async () => {
   const sandbox = newSandbox();
   await startColleague(sandbox);
