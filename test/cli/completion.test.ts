@@ -34,15 +34,9 @@ test("hidden commands are not offered", () => {
   expect(answer("").filter((word) => word.includes("-"))).toEqual([]);
 });
 
-test("Tab completes in a real bash, and leaves no file behind", async () => {
-  const sandbox = newSandbox({ files: { "my plan.json": "{}" } });
-  const files = () => readdirSync(sandbox.root, { recursive: true });
-  const before = files();
-  const terminal = openTerminal(sandbox, ["bash", "--norc"], { env: { PS1: "$ ", HISTFILE: "" } });
-  const line = () => terminal.screen().split("\n").at(-1);
-  terminal.press('eval "$(tether completion bash)"; echo "loaded $?"\r');
-  await terminal.shows("loaded 0\n$");
+const lastLineOf = (terminal) => terminal.screen().split("\n").at(-1);
 
+async function expectCompletions(terminal) {
   for (const [typed, completed] of [
     ["thread che", "thread checkpoint"],
     ["run --model ollama/qwen3.5:9b --sandbox=re", "run --model ollama/qwen3.5:9b --sandbox=read-only"],
@@ -51,10 +45,21 @@ test("Tab completes in a real bash, and leaves no file behind", async () => {
     ["wrap cat my", "wrap cat my\\ plan.json"],
   ]) {
     terminal.press(`\x15tether ${typed}\t`);
-    await expect.poll(line).toBe(`$ tether ${completed}`);
+    await expect.poll(() => lastLineOf(terminal)).toBe(`$ tether ${completed}`);
   }
+}
+
+test("Tab completes in a real bash, and leaves no file behind", async () => {
+  const sandbox = newSandbox({ files: { "my plan.json": "{}" } });
+  const files = () => readdirSync(sandbox.root, { recursive: true });
+  const before = files();
+  const terminal = openTerminal(sandbox, ["bash", "--norc"], { env: { PS1: "$ ", HISTFILE: "" } });
+  terminal.press('eval "$(tether completion bash)"; echo "loaded $?"\r');
+  await terminal.shows("loaded 0\n$");
+
+  await expectCompletions(terminal);
   terminal.press("\x15tether allow my\t!");
-  await expect.poll(line).toBe("$ tether allow my!");
+  await expect.poll(() => lastLineOf(terminal)).toBe("$ tether allow my!");
   expect(files()).toEqual(before);
 });
 
@@ -72,20 +77,10 @@ test.each(OTHER_SHELLS.filter(([shell]) => isInstalled(shell)))(
   async (shell, flags, setUp) => {
     const sandbox = newSandbox({ files: { "my plan.json": "{}" } });
     const terminal = openTerminal(sandbox, [shell, ...flags]);
-    const line = () => terminal.screen().split("\n").at(-1);
     terminal.press(`${setUp}; echo "loaded $status"\r`);
     await terminal.shows("loaded 0\n$");
 
-    for (const [typed, completed] of [
-      ["thread che", "thread checkpoint"],
-      ["run --model ollama/qwen3.5:9b --sandbox=re", "run --model ollama/qwen3.5:9b --sandbox=read-only"],
-      ["wrap --plan-file my", "wrap --plan-file my\\ plan.json"],
-      ['wrap --plan "a: $(touch b)" openco', 'wrap --plan "a: $(touch b)" opencode'],
-      ["wrap cat my", "wrap cat my\\ plan.json"],
-    ]) {
-      terminal.press(`\x15tether ${typed}\t`);
-      await expect.poll(line).toBe(`$ tether ${completed}`);
-    }
+    await expectCompletions(terminal);
     expect(readdirSync(sandbox.repo)).not.toContain("b");
   },
 );
