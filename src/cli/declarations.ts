@@ -1,5 +1,9 @@
 // What the declarations of all commands have in common.
 import { type Command, type CommandOptions, InvalidArgumentError } from "commander";
+import { tellUser } from "../system/stdio.ts";
+
+/** With no "Did you mean" after it. */
+const STRAY_OPTION = /^error: unknown option '.*'\s*$/s;
 
 export function describe(
   parent: Command,
@@ -8,7 +12,18 @@ export function describe(
   example: string,
   options?: CommandOptions,
 ): Command {
-  return withExample(parent.command(usage, options).description(summary), example);
+  const command = parent.command(usage, options).description(summary);
+  if (command.registeredArguments.at(-1)?.variadic)
+    command.configureOutput({ outputError: tellMistakeInWords });
+  return withExample(command, example);
+}
+
+export function tellMistake(text: string): void {
+  tellUser(text.replace(/^error: /, "").trimEnd());
+}
+
+function tellMistakeInWords(text: string): void {
+  tellMistake(STRAY_OPTION.test(text) ? `${text}If it is not meant as an option, put -- before it.` : text);
 }
 
 export function listing(...declaration: Parameters<typeof describe>): Command {

@@ -1,13 +1,12 @@
 // Every command, in the order of the help. Each action loads its own code, so that none pays for another's.
 import { Command } from "commander";
 import { tetherVersion } from "../system/installation.ts";
-import { tellUser } from "../system/stdio.ts";
 import { addCompletionCommands } from "./completion-commands.ts";
 import { addConceptCommands } from "./concept-commands.ts";
 import { addContextCommand } from "./context-command.ts";
 import { addFirstCommands, addOverrideCommands, addVerdictCommands } from "./coordination-commands.ts";
 import { addDashboardCommand } from "./dashboard-command.ts";
-import { withExample } from "./declarations.ts";
+import { tellMistake, withExample } from "./declarations.ts";
 import { addFeedbackCommand } from "./feedback-commands.ts";
 import { addInitCommand } from "./init-command.ts";
 import { addJobCommands } from "./job-commands.ts";
@@ -33,7 +32,7 @@ export function createProgram(): Command {
     .version(tetherVersion())
     .enablePositionalOptions()
     .showHelpAfterError("Add --help to see the usage.")
-    .configureOutput({ outputError: (text) => tellUser(text.replace(/^error: /, "").trimEnd()) });
+    .configureOutput({ outputError: tellMistake });
 
   for (const [heading, declarations] of Object.entries(GROUPS)) {
     program.commandsGroup(heading);

@@ -21,3 +21,15 @@ test("a pin is made, found from another worktree and removed, with no master", a
   expect((await sandbox.tether(["master", "status"])).code).toBe(69);
   expect(sandbox.git("status", "--porcelain")).toBe("");
 });
+
+test("text that starts with a dash is refused with the way to give it, and that way works", async () => {
+  const sandbox = newSandbox();
+  const told = async (...args) => (await sandbox.tether(args)).stderr;
+  expect(await told("mem", "pin", "test_cmd", "npm", "test", "--run")).toMatch(/'--run'\n.*put -- before it/);
+  expect(await told("run", "- one\n- two")).toContain("put -- before it");
+  expect(await told("mem", "search", "--limt", "3", "test")).toMatch(/Did you mean --limit\?\)\nAdd --help/);
+  expect(await told("status", "--run")).toMatch(/'--run'\nAdd --help/);
+
+  await sandbox.tether(["mem", "pin", "test_cmd", "npm", "test", "--", "--run"]);
+  expect(await sandbox.json(["mem", "list"])).toMatchObject([{ text: "npm test --run" }]);
+});
