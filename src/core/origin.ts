@@ -16,6 +16,17 @@ export function nameOf({ member, developer }: Origin): string {
   return developer === member ? member : `${developer} (${member})`;
 }
 
+/** Who holds a token. */
+export interface Bearer {
+  member: string | undefined;
+  isAdmin: boolean;
+}
+
+/** Whether they may allow, replan or release it, from any of their clones. */
+export function mayOverride({ member, isAdmin }: Bearer, { origin }: { origin: Origin | null }): boolean {
+  return !origin || isAdmin || member === origin.member;
+}
+
 export function isSameSite(a: { origin: Origin | null }, b: { origin: Origin | null }): boolean {
   return a.origin?.site === b.origin?.site;
 }

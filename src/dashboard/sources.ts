@@ -1,3 +1,4 @@
+import type { Bearer } from "../core/origin.ts";
 import type { Records } from "../harness/records.ts";
 import type { MasterClient } from "../master/client.ts";
 import type { Concept } from "../registry/registry.ts";
@@ -6,6 +7,8 @@ import type { Concept } from "../registry/registry.ts";
 export interface Sources extends Records {
   /** The only way to intents and their log, which a team keeps on another machine. */
   master: MasterClient;
+  /** Whose token this clone shows its team master. Nobody's, if it has joined none. */
+  bearer(): Promise<Bearer | undefined>;
   /** The search of `tether concepts`. */
   concepts(text: string): Promise<Concept[]>;
 }

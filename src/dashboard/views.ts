@@ -16,7 +16,7 @@ import type { Job } from "../store/job-store.ts";
 /** All that a page can watch. `session`, `thread` and `memory` take an id, and `concepts` a text to look for. */
 export interface Views {
   project: { name: string };
-  work: Some<IntentView> & { counts: Record<"held" | "active" | "unmerged", number> };
+  work: Some<WorkRow> & { counts: Record<"held" | "active" | "unmerged", number> };
   timeline: { lanes: Some<Lane>; log: Some<LogLine> };
   concepts: Some<Concept>;
   sessions: Some<SessionSummary>;
@@ -48,6 +48,11 @@ export type Override = "allow" | "replan" | "release";
 export interface Some<T> {
   items: T[];
   hasMore: boolean;
+}
+
+export interface WorkRow extends IntentView {
+  /** False for a teammate's, unless the token is an admin's. The master has the last word. */
+  mayOverride: boolean;
 }
 
 export type LogLine = Omit<NumberedLogEntry, "detail" | "hash">;

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { ExitCode, TetherError } from "../core/errors.ts";
 import type { Intent } from "../core/intent.ts";
-import { isSameSite, nameOf } from "../core/origin.ts";
+import { isSameSite, mayOverride, nameOf } from "../core/origin.ts";
 import { findRivals } from "../core/rivals.ts";
 import { shortId } from "../core/text.ts";
 import type { CoordinationStore } from "../store/coordination-store.ts";
@@ -105,7 +105,7 @@ function override<P extends { intent: string }>(
 function requireRight(player: Player, move: Move, intent: Intent): void {
   if (!intent.origin || isSameSite(player, intent)) return;
   const isOverride = OVERRIDES.includes(move);
-  if (isOverride && (player.isAdmin || player.origin?.member === intent.origin.member)) return;
+  if (isOverride && mayOverride({ member: player.origin?.member, isAdmin: player.isAdmin }, intent)) return;
   const whose = `${shortId(intent.id)} belongs to ${nameOf(intent.origin)}`;
   throw new TetherError(
     isOverride

@@ -261,22 +261,28 @@ test("the files that the package ships compile the page on first use", async () 
   ]);
 });
 
-test("with a team master it names people, shows a refusal, and rides out its absence", async () => {
-  const [sandbox, theirs] = [newSandbox(), newSandbox()];
-  const team = await startTeam(sandbox, { replicas: 1 });
-  for (const [name, clone] of Object.entries({ laptop: sandbox, ci: theirs })) {
+async function joinAsTeam(clones, admin = "") {
+  const team = await startTeam(Object.values(clones)[0], { replicas: 1 });
+  for (const [name, clone] of Object.entries(clones)) {
     clone.git("remote", "add", "origin", "https://example.com/shop.git");
-    Object.assign(clone.env, { TETHER_MASTER_URL: team.urls[0], TETHER_TOKEN: await team.addToken(name) });
+    const token = await team.addToken(name, { admin: name === admin });
+    Object.assign(clone.env, { TETHER_MASTER_URL: team.urls[0], TETHER_TOKEN: token });
   }
+  return team;
+}
+
+test("with a team master it names people, has no buttons for theirs, and rides out its absence", async () => {
+  const [sandbox, theirs] = [newSandbox(), newSandbox()];
+  const team = await joinAsTeam({ laptop: sandbox, ci: theirs });
   const { page, shows } = await visit(sandbox);
   await shows("Nobody is working here");
   await startColleague(theirs);
   await shows(/Rewrite sign-in.*\bci\b/s, ".intents");
   const waiter = startCommand(sandbox, SIGN_IN);
   await shows(/laptop.*Waits for\s+Rewrite sign-in\s+by .*\bci\b/s, ".intents");
-  await button(page, "Release Rewrite sign-in").click();
-  await button(page, "Release").click();
-  await shows(/Could not release “Rewrite sign-in”: .*admin/, "[role=alert]");
+  expect(
+    await page.locator(".buttons button").evaluateAll((all) => all.map((each) => each.ariaLabel)),
+  ).toEqual(["Allow Harden sign-in", "Replan Harden sign-in", "Release Harden sign-in"]);
   await show(page, "Timeline");
   await shows(/submit\s+.*laptop.*submit\s+.*\bci\b/s, "table");
 
@@ -293,6 +299,18 @@ test("with a team master it names people, shows a refusal, and rides out its abs
   expect(await page.getByRole("alert").count()).toBe(0);
   await button(page, "Allow Harden sign-in").click();
   await expect.poll(() => waiter.stdout).toBe("started\n");
+});
+
+test("an admin's token has buttons for a teammate's work, and a refusal is shown", async () => {
+  const [sandbox, theirs] = [newSandbox(), newSandbox()];
+  await joinAsTeam({ lead: sandbox, ci: theirs }, "lead");
+  const { page, shows } = await visit(sandbox);
+  await startColleague(theirs);
+  await button(page, "Release Rewrite sign-in").click();
+  const [{ id }] = (await theirs.json(["status"])).intents;
+  await theirs.tether(["release", id]);
+  await button(page, "Release").click();
+  await shows(/Could not release “Rewrite sign-in”: .*already abandoned/, "[role=alert]");
 });
 
 /** Each but the first waits for the first, and behind all before it. */

@@ -1,8 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import type { Bearer } from "../../core/origin.ts";
 import { serveDashboard } from "../../dashboard/server.ts";
 import type { Sources } from "../../dashboard/sources.ts";
 import { withRecords } from "../../harness/records.ts";
+import type { MasterClient } from "../../master/client.ts";
+import { greetTeam } from "../../master/team/greeting.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
 import { tellUser } from "../../system/stdio.ts";
 import { printLines } from "../output.ts";
@@ -16,7 +19,10 @@ export async function dashboard({ port = 0, open }: { port?: number; open?: bool
   await withMaster((master, workspace) =>
     withRecords(workspace.worktree, async (records) => {
       const concepts: Sources["concepts"] = (text) => searchConcepts(master, workspace, text);
-      const { url, close } = await serveDashboard({ ...records, master, concepts }, port);
+      const { url, close } = await serveDashboard(
+        { ...records, master, bearer: bearerOf(master), concepts },
+        port,
+      );
       printLines([url]);
       tellUser("the dashboard is at that address, for anyone on this machine who has it. Ctrl-C ends it.");
       if (open) openBrowser(url);
@@ -26,6 +32,15 @@ export async function dashboard({ port = 0, open }: { port?: number; open?: bool
   );
   // A question to a master that has stalled would keep the process until it timed out.
   process.exit();
+}
+
+/** A token's name and rights never change, so the first answer is kept. */
+function bearerOf(master: MasterClient): Sources["bearer"] {
+  let known: Bearer | undefined;
+  return async () => {
+    known ??= master.team && (await greetTeam(master.team));
+    return known;
+  };
 }
 
 function openBrowser(url: string): void {

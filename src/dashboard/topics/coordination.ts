@@ -1,9 +1,11 @@
 // The views that come from the master.
 
-import { type IntentView, viewOf } from "../../core/intent-view.ts";
+import type { Intent } from "../../core/intent.ts";
+import { viewOf } from "../../core/intent-view.ts";
+import { mayOverride } from "../../core/origin.ts";
 import { unique } from "../../core/text.ts";
 import type { Sources } from "../sources.ts";
-import type { Views } from "../views.ts";
+import type { Views, WorkRow } from "../views.ts";
 import { abridge, first, last, MOST_PARTS, MOST_ROWS } from "./bounds.ts";
 import { lanesOf } from "./lanes.ts";
 
@@ -11,8 +13,13 @@ const MOST_ENTRIES = 500;
 const MOST_LANES = 100;
 
 export async function readWork(sources: Sources): Promise<Views["work"]> {
-  const intents = await currentIntents(sources);
-  const inState = (wanted: string): IntentView[] => intents.filter(({ state }) => state === wanted);
+  const current = await currentIntents(sources);
+  const bearer = await sources.bearer();
+  const intents = current.map((intent) => ({
+    ...viewOf(intent),
+    mayOverride: !bearer || mayOverride(bearer, intent),
+  }));
+  const inState = (wanted: string): WorkRow[] => intents.filter(({ state }) => state === wanted);
   const [held, active, unmerged] = [inState("held"), inState("active"), inState("unmerged")];
   const ordered = [...held, ...active, ...unmerged];
   // However many wait, whoever is in their way keeps a row, and with it a button.
@@ -33,7 +40,7 @@ export async function readTimeline(sources: Sources): Promise<Views["timeline"]>
     entries.map(({ detail: _detail, hash: _hash, ...line }) => line),
     MOST_ENTRIES,
   );
-  return { lanes: last(lanesOf(log.items, intents), MOST_LANES), log };
+  return { lanes: last(lanesOf(log.items, intents.map(viewOf)), MOST_LANES), log };
 }
 
 export async function readConcepts({ concepts }: Sources, text: string): Promise<Views["concepts"]> {
@@ -48,11 +55,11 @@ export async function readConcepts({ concepts }: Sources, text: string): Promise
   };
 }
 
-async function currentIntents({ master }: Sources): Promise<IntentView[]> {
-  return (await master.request("status", { all: false })).map(viewOf);
+function currentIntents({ master }: Sources): Promise<Intent[]> {
+  return master.request("status", { all: false });
 }
 
-function abridgeIntent(intent: IntentView): IntentView {
+function abridgeIntent(intent: WorkRow): WorkRow {
   // In a long queue everyone waits for all who came before, which says less than who has the claim.
   const conflicts = intent.conflicts.toSorted(
     (a, b) => Number(a.activity === "queued") - Number(b.activity === "queued"),

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { IntentView } from "../../../core/intent-view.ts";
 import type { Conflict } from "../../../core/verdict.ts";
-import type { Override } from "../../views.ts";
+import type { Override, WorkRow } from "../../views.ts";
 import { goToIntent, Who } from "../parts/colleague.tsx";
 import { Age, Names, State } from "../parts/words.tsx";
 
@@ -22,10 +22,11 @@ export function IntentRow({
   intent,
   onOverride,
 }: {
-  intent: IntentView;
+  intent: WorkRow;
   onOverride(action: Override): void;
 }): JSX.Element {
-  const { id, state, summary, conflicts, gates } = intent;
+  const { id, state, summary, conflicts, gates, mayOverride } = intent;
+  const buttons = BUTTONS.filter(([action]) => mayOverride && (state === "held" || action === "release"));
   return (
     <li id={`intent-${id}`} tabIndex={-1} aria-label={summary}>
       <div class="standing">
@@ -56,19 +57,17 @@ export function IntentRow({
         {conflicts.length > MOST_REASONS && <p class="reason">Waits for others too.</p>}
       </div>
       <div class="buttons">
-        {BUTTONS.filter(([action]) => state === "held" || action === "release").map(
-          ([action, label, meaning]) => (
-            <button
-              key={action}
-              type="button"
-              title={meaning}
-              aria-label={`${label} ${summary}`}
-              onClick={() => onOverride(action)}
-            >
-              {label}
-            </button>
-          ),
-        )}
+        {buttons.map(([action, label, meaning]) => (
+          <button
+            key={action}
+            type="button"
+            title={meaning}
+            aria-label={`${label} ${summary}`}
+            onClick={() => onOverride(action)}
+          >
+            {label}
+          </button>
+        ))}
       </div>
     </li>
   );
