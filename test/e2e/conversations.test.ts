@@ -164,7 +164,7 @@ test("plan mode drafts freely and claims nothing; the plan that the user approve
   await terminal.shows("Would you like to proceed?");
   expect(await submissions(sandbox)).toEqual(["Rewrite sign-in"]);
 
-  terminal.press("\r");
+  await terminal.answer("Would you like to proceed?", "\r");
   await reaches(sandbox, "Harden sign-in", { state: "held", steps: ["Rewrite `signIn` in src/auth.js"] });
   expect(sandbox.read("out.txt")).toBeUndefined();
   await colleague.finish();

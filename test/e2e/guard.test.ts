@@ -231,7 +231,7 @@ test("the user's permission prompt still follows a continue", async () => {
   await terminal.shows(/Do you want to create out\.txt/);
   await reaches(sandbox, SIGN_IN.summary, "active");
   expect(sandbox.read("out.txt")).toBeUndefined();
-  terminal.press("\r");
+  await terminal.answer("Do you want to create out.txt", "\r");
   await expect.poll(() => sandbox.read("out.txt")).toBe("written");
 });
 

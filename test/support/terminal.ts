@@ -58,6 +58,16 @@ export function openTerminal(
     shows,
     title: () => title,
     output: () => Buffer.concat(chunks),
+    /** Presses until the question goes, as an agent ignores keys just after it asks: Claude Code for about 150 ms. */
+    async answer(question, key) {
+      await shows(question);
+      const isStillAsked = () => {
+        const isAsked = screen().includes(question);
+        if (isAsked) press(key);
+        return isAsked;
+      };
+      await expect.poll(isStillAsked, { interval: 1000 }).toBe(false);
+    },
     /** Enter is a key of its own: arriving with the text, it would be taken as part of a paste. */
     async submit(line) {
       await expect

@@ -133,12 +133,8 @@ test("the footer shows a hold and its keys, and a continue leaves Codex's own ap
   terminal.press("c");
   await terminal.shows("Would you like to make the following edits?");
   expect(sandbox.read("out.txt")).toBeUndefined();
-  // On a busy machine, a key pressed just as the question is drawn can go unheard.
-  const approve = () => {
-    if (terminal.screen().includes("Would you like")) terminal.press("y");
-    return sandbox.read("out.txt");
-  };
-  await expect.poll(approve, { interval: 1000 }).toBeDefined();
+  await terminal.answer("Would you like to make the following edits?", "y");
+  await expect.poll(() => sandbox.read("out.txt")).toBeDefined();
   await terminal.shows("Done.");
   await expect.poll(terminal.screen).not.toContain("held by");
   expect(sandbox.read("out.txt")).toBe("written\n");
