@@ -41,6 +41,7 @@ async function catchUp({ api, hooks, log }: FeedParts): Promise<void> {
   const { conversation, parser, recorder } = hooks;
   if (!conversation) return;
   const sessions = hooks.busySessions;
+  const firstSteps = sessions.map((sessionID) => hooks.firstStepOf(sessionID));
   // Asked first, so that a session found idle has all its messages stored.
   const statuses = await api.statuses(sessions, conversation.directory);
   for (const sessionID of sessions) {
@@ -51,5 +52,10 @@ async function catchUp({ api, hooks, log }: FeedParts): Promise<void> {
     for (const event of history) recorder.take(event);
     parser.takeStored(history);
   }
-  hooks.takeEvents(statuses);
+  // OpenCode also calls a session idle between a prompt and the start of its turn. That is no turn's end.
+  const isOfLatestTurn = sessions.map(
+    (sessionID, index) =>
+      firstSteps[index] !== undefined && firstSteps[index] === hooks.firstStepOf(sessionID),
+  );
+  hooks.takeEvents(statuses.filter((_, index) => isOfLatestTurn[index]));
 }

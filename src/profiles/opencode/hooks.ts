@@ -53,6 +53,7 @@ export class OpenCodeHooks {
   private readonly heard = new Wakeup();
   private readonly parents = new Map<string, string>();
   private readonly steps = new Map<string, Step>();
+  private readonly firstSteps = new Map<string, number>();
   private readonly busy = new Set<string>();
   private stepCount = 0;
   private stoppedAtReply = 0;
@@ -75,6 +76,11 @@ export class OpenCodeHooks {
 
   get busySessions(): string[] {
     return [...this.busy];
+  }
+
+  /** The number of the first step since a session's latest prompt. Nothing until its turn has begun. */
+  firstStepOf(sessionID: string): number | undefined {
+    return this.firstSteps.get(sessionID);
   }
 
   async answer(request: Exclude<Request, { kind: "hello" }>, signal: AbortSignal): Promise<object> {
@@ -136,6 +142,7 @@ export class OpenCodeHooks {
     this.parser.follow(sessionID, Date.now());
     this.recorder.follow(sessionID, directory, Date.now());
     this.busy.add(sessionID);
+    this.firstSteps.delete(sessionID);
     if (parentID) {
       this.parents.set(sessionID, parentID);
       return {};
@@ -166,6 +173,7 @@ export class OpenCodeHooks {
       session.drafting = speaker.agent === PLAN_AGENT;
     }
     this.steps.set(sessionID, { number: ++this.stepCount, runsScript: false });
+    if (!this.firstSteps.has(sessionID)) this.firstSteps.set(sessionID, this.stepCount);
     this.notes.add(sessionID, await session.afterTool(this.authorOf(sessionID)));
     return { notes: this.notes.placeAfter(sessionID, lastMessageID) };
   }

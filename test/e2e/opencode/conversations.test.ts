@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { existsSync, rmSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { describe, expect, test } from "vitest";
 import {
@@ -12,7 +13,8 @@ import {
   submissions,
 } from "../../support/acting.ts";
 import { startBareAgent } from "../../support/bare-agent.ts";
-import { behindScript, opencode, openTui, startRun } from "../../support/drivers/opencode.ts";
+import { behindScript, opencode, openTui, startRun, startTui } from "../../support/drivers/opencode.ts";
+import { query } from "../../support/harness.ts";
 import { call, gate, planBlock, say, statePlan, think } from "../../support/scripted-model.mjs";
 
 const write = (sandbox, name) => opencode.write(sandbox.path(name), "written");
@@ -118,11 +120,7 @@ describe("a conversation with OpenCode", { timeout: 180_000 }, () => {
       [statePlan(SIGN_IN), write(sandbox, "first.txt")],
       second.before([statePlan(STORE), write(sandbox, "second.txt")]),
     ]);
-    // tether is given the relay's port, and OpenCode another.
-    const agent = await opencode.start("TUI", sandbox, model, {
-      ...behindScript(sandbox, `exec opencode --port=${relay.targetPort}`),
-      args: ["--port", String(relay.port)],
-    });
+    const agent = await opencode.start("TUI", sandbox, model, relay.between());
     expect((await fetch(`http://127.0.0.1:${relay.port}/session`)).status).toBe(401);
     await second.reached;
     relay.cut();
@@ -135,7 +133,55 @@ describe("a conversation with OpenCode", { timeout: 180_000 }, () => {
     const log = await sandbox.json(["log"]);
     expect(log.filter(({ message }) => message === SIGN_IN.summary)).toHaveLength(1);
   });
+
+  test("a turn that ends while the stream is broken is ended when it is mended", async () => {
+    const sandbox = newSandbox();
+    const relay = await startRelay(sandbox);
+    const last = gate();
+    const model = await sandbox.model([
+      [statePlan(SIGN_IN), write(sandbox, "out.txt")],
+      last.before([say("Over.")]),
+    ]);
+    const agent = await opencode.start("TUI", sandbox, model, relay.between());
+    await last.reached;
+    relay.cut();
+    last.open();
+    await agent.terminal.shows("Over.");
+    await expect.poll(agent.said).not.toContain("interrupt");
+    expect(await intents(sandbox)).toMatchObject([{ idle: false }]);
+    relay.mend();
+    await reaches(sandbox, SIGN_IN.summary, { idle: true });
+  });
+
+  test("a stream that connects between a prompt and the start of its turn does not end that turn", async () => {
+    const sandbox = newSandbox();
+    const relay = await startRelay(sandbox);
+    const model = await sandbox.model([[opencode.shell("ls")], [say("Listed.")]]);
+    const stalled = `${sandbox.root}/stalled`;
+    const plugin = sandbox.write(`${sandbox.root}/stalling.js`, stallingPlugin(stalled));
+    const afterTethers = `printenv OPENCODE_CONFIG_CONTENT | sed 's|"]|","file://${plugin}"]|'`;
+    const agent = await startTui(sandbox, model, relay.between(`OPENCODE_CONFIG_CONTENT=$(${afterTethers})`));
+    await expect.poll(() => existsSync(stalled), { timeout: 120_000 }).toBe(true);
+    relay.cut();
+    relay.mend();
+    await expect.poll(relay.sentSinceCut).toMatch(/GET \/session\/\w+\/message/);
+    rmSync(stalled);
+    await agent.terminal.shows("Listed.");
+    await agent.quit();
+    const steps = query(sandbox, "SELECT tool_cmd FROM turns ORDER BY step");
+    expect(steps.flatMap(Object.values)).toEqual(["bash ls", "done"]);
+  });
 });
+
+/** Makes this file at a prompt, and keeps the turn from starting until it is gone. */
+const stallingPlugin = (file) => `
+  import { existsSync, writeFileSync } from "node:fs";
+  export const Stalling = async () => ({
+    async "chat.message"() {
+      writeFileSync("${file}", "");
+      while (existsSync("${file}")) await new Promise((resolve) => setTimeout(resolve, 20));
+    },
+  });`;
 
 function childrenOf(pid) {
   return spawnSync("ps", ["-o", "comm=", "--ppid", String(pid)], { encoding: "utf8" }).stdout;
@@ -144,6 +190,7 @@ function childrenOf(pid) {
 async function startRelay(sandbox) {
   const sockets = [];
   let isCut = false;
+  let sent = "";
   const listen = async (server) => (await once(server.listen(0, "127.0.0.1"), "listening")) && server;
   const placeholder = await listen(createServer());
   const targetPort = placeholder.address().port;
@@ -153,16 +200,26 @@ async function startRelay(sandbox) {
       const far = connect(targetPort, "127.0.0.1");
       for (const socket of [near, far]) sockets.push(socket.on("error", () => near.destroy()));
       near.pipe(far).pipe(near);
+      near.on("data", (bytes) => {
+        sent += bytes;
+      });
     }),
   );
   placeholder.close();
   function cut() {
     isCut = true;
+    sent = "";
     for (const socket of sockets) socket.destroy();
   }
   function mend() {
     isCut = false;
   }
+  const { port } = server.address();
+  /** Options that give tether the relay's port, and OpenCode another. */
+  const between = (assignment = "") => ({
+    ...behindScript(sandbox, `${assignment} exec opencode --port=${targetPort}`),
+    args: ["--port", String(port)],
+  });
   sandbox.onClose(() => server.close() && cut());
-  return { port: server.address().port, targetPort, cut, mend };
+  return { port, between, cut, mend, sentSinceCut: () => sent };
 }
