@@ -29,6 +29,16 @@ export function isReadOnlyPrintf(args: readonly Argument[]): boolean {
   return !format.literal.replace(areNumbers ? TEXT_OR_NUMBER_DIRECTIVE : TEXT_DIRECTIVE, "").includes("%");
 }
 
+/** Only the options that decide when a script stops, and tracing. */
+export function isReadOnlySet(args: readonly Argument[]): boolean {
+  return /^(?:[-+](?:[eux]+|[eux]*o pipefail) )+$/.test(args.map(({ literal }) => `${literal} `).join(""));
+}
+
+/** zsh evaluates the argument of `exit`, `break` and `continue` as arithmetic. */
+export function isPlainJump(args: readonly Argument[]): boolean {
+  return args.every(({ literal }) => /^\d+$/.test(literal ?? ""));
+}
+
 export function isReadOnlyRead(args: readonly Argument[]): boolean {
   const variables = parseArguments(args, { flags: ["-r"], valued: ["-d"] })?.operands;
   return variables?.every(({ literal }) => isScratchVariable(literal ?? "")) ?? false;

@@ -1,10 +1,15 @@
-import { type Argument, mayBeOption } from "./argument.ts";
+import { type Argument, isOneOf, mayBeOption } from "./argument.ts";
 
 /** The options known to be harmless, spelled in full: `-n`, `--quiet`. */
 export interface AllowedOptions {
   readonly flags: readonly string[];
   /** Options that take the next argument unless a value is attached. */
   readonly valued: readonly string[];
+  /**
+   * Whether the first operand ends the options. By default no option may follow it, because GNU tools would
+   * read `-c` there as an option and BSD tools as a file. "mixed" is for programs where both are harmless.
+   */
+  readonly order?: "options first" | "mixed";
 }
 
 export interface ParsedArguments {
@@ -19,13 +24,15 @@ export function parseArguments(
   allowed: AllowedOptions,
 ): ParsedArguments | undefined {
   const options: { name: string; value?: string }[] = [];
+  const operands: Argument[] = [];
   const remaining = args.values();
   for (const arg of remaining) {
-    if (arg.literal === "--") return { options, operands: [...remaining] };
+    if (operands.length > 0 && allowed.order !== "mixed" && mayBeOption(arg)) return undefined;
+    if (arg.literal === "--") return { options, operands: [...operands, ...remaining] };
     if (!mayBeOption(arg)) {
-      // After an operand, GNU tools read `-c` as an option and BSD tools as a file.
-      const operands = [arg, ...remaining];
-      return operands.some(mayBeOption) ? undefined : { options, operands };
+      if (allowed.order === "options first") return { options, operands: [arg, ...remaining] };
+      operands.push(arg);
+      continue;
     }
     if (arg.literal === undefined) return undefined;
     for (const { name, attached } of splitOption(arg.literal)) {
@@ -40,7 +47,13 @@ export function parseArguments(
       break;
     }
   }
-  return { options, operands: [] };
+  return { options, operands };
+}
+
+/** For programs whose second operand is written to. A glob may supply one. */
+export function hasOneOperandAtMost(args: readonly Argument[], allowed: AllowedOptions): boolean {
+  const operands = parseArguments(args, allowed)?.operands;
+  return operands !== undefined && operands.length <= 1 && operands.every(({ isSingle }) => isSingle);
 }
 
 /** For programs with too many options to list: whether no argument can be a `denied` one, in any spelling. */
@@ -53,12 +66,14 @@ export function lacksOptions(args: readonly Argument[], denied: readonly string[
   });
 }
 
-/** Drops what follows `--`, unless that `--` could be the value of the option before it. */
-export function beforeTerminator(args: readonly Argument[]): readonly Argument[] {
+/** Drops what follows `--`, unless that `--` could be the value of the option before it. `flags` take none. */
+export function beforeTerminator(args: readonly Argument[], flags: readonly string[]): readonly Argument[] {
   const index = args.findIndex(({ literal }) => literal === "--");
   if (index === -1) return args;
   const previous = args[index - 1];
-  return !previous || (previous.isSingle && !mayBeOption(previous)) ? args.slice(0, index) : args;
+  if (!previous || isOneOf(previous, flags)) return args.slice(0, index);
+  const isComplete = !mayBeOption(previous) || /^(?:--[\w-]+=.|-\d+$)/.test(previous.literal ?? "");
+  return previous.isSingle && isComplete ? args.slice(0, index) : args;
 }
 
 /** Each option that `-abc` or `--name=value` may hold, with the text that would be its value. */

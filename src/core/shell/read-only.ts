@@ -1,29 +1,107 @@
 import { parse } from "unbash";
+import { type Argument, mayBeOption, mayStartWithDash, withoutDash } from "./argument.ts";
+import { type Doubt, quoteCommand, unproven } from "./doubt.ts";
+import { Folders, mayChangeFolder } from "./folders.ts";
+import { findLaunched } from "./launchers.ts";
 import { isTooBigToParse } from "./limits.ts";
 import { isReadOnlyProgram } from "./programs.ts";
 import { matchesSafeCommand } from "./safe-commands.ts";
-import { isReadOnlyScript } from "./syntax.ts";
+import { listSteps, type SimpleCommand } from "./syntax.ts";
+import { findCertainWrite } from "./writers.ts";
 
+export type { Doubt };
+
+export interface ShellContext {
+  /** The folder in which the command starts, as an absolute path. */
+  cwd: string;
+  /** Further commands that the user vouches for. */
+  safeCommands: readonly string[];
+  /** The names in a folder, or nothing if it cannot be listed. */
+  namesIn(folder: string): string[] | undefined;
+}
+
+interface Scope {
+  readonly safeCommands: readonly string[];
+  readonly folders: Folders;
+  /** How many programs such as `xargs` stand between the shell and this command. */
+  readonly launches: number;
+}
+
+const MAX_LAUNCHES = 5;
 // Shells and the parser disagree on control characters other than tab and newline.
 const CONTROL_CHARACTER = /[^\P{Cc}\t\n]/u;
 
-/**
- * Whether `source` provably changes no files, in bash or zsh. False means "not proven", not "writes".
- * `safeCommands` are further commands that the user vouches for. Never throws.
- */
-export function isReadOnlyCommand(source: string, safeCommands: readonly string[] = []): boolean {
-  if (isTooBigToParse(source) || CONTROL_CHARACTER.test(source)) return false;
+/** Gives nothing if `source` provably changes no files, in bash or zsh. Never throws. */
+export function whyNotReadOnly(source: string, context: ShellContext): Doubt | undefined {
   try {
-    const script = parse(source);
-    if (script.errors?.length) return false;
-    if (safeCommands.some((entry) => entry.trim() === source.trim())) return true;
-    return isReadOnlyScript(
-      script,
-      source,
-      (words) => isReadOnlyProgram(words) || safeCommands.some((entry) => matchesSafeCommand(entry, words)),
-    );
+    const folders = Folders.startingIn(context.cwd, (folder) => context.namesIn(folder));
+    return judgeScript(source, { safeCommands: context.safeCommands, folders, launches: 0 });
   } catch {
-    // The parser can exhaust the stack, and a command it cannot read is not proven.
-    return false;
+    // The parser can exhaust the stack.
+    return unproven("it could not be checked");
   }
+}
+
+function judgeScript(source: string, scope: Scope): Doubt | undefined {
+  if (isTooBigToParse(source)) return unproven("it is too big to check");
+  if (CONTROL_CHARACTER.test(source)) return unproven("it holds a control character");
+  const script = parse(source);
+  if (script.errors?.length) return unproven("it could not be parsed as a shell command");
+  if (scope.safeCommands.some((entry) => entry.trim() === source.trim())) return undefined;
+
+  const steps = listSteps(script, source);
+  const movesInLoop = steps.some((step) => "words" in step && step.repeats && mayChangeFolder(step.words));
+  let folders = movesInLoop ? scope.folders.unknown() : scope.folders;
+  const doubts = steps.map((step) => {
+    if (!("words" in step)) return step;
+    const doubt = judgeExpanded(step, { ...scope, folders });
+    folders = folders.after(step.words);
+    return doubt;
+  });
+  return gravest(doubts);
+}
+
+/** Judges a command, and looks at what its globs and loop variables stand for only if that decides it. */
+function judgeExpanded({ words, loopValues }: SimpleCommand, scope: Scope): Doubt | undefined {
+  const doubt = judgeCommand(words, scope);
+  const isOpen = (word: Argument): boolean => word.prefix === "" && mayBeOption(word);
+  if (!doubt || doubt.writes || !words.some(isOpen)) return doubt;
+
+  const assuming = (lacksDash: (word: Argument) => boolean): Doubt | undefined =>
+    judgeCommand(
+      words.map((word) => (isOpen(word) && lacksDash(word) ? withoutDash(word) : word)),
+      scope,
+    );
+  const doubtAtBest = assuming(() => true);
+  if (doubtAtBest) return doubtAtBest;
+
+  const valueLacksDash = (value: Argument): boolean =>
+    value.start?.kind === "glob"
+      ? !scope.folders.mayHoldOption(value.start.suffix)
+      : !mayStartWithDash(value);
+  const remainingDoubt = assuming((word) => {
+    const values = word.start?.kind === "variable" ? loopValues(word.start.name) : [word];
+    return values?.every(valueLacksDash) ?? false;
+  });
+  return remainingDoubt && unproven(`an argument of ${quoteCommand(words)} could expand to an option`);
+}
+
+function judgeCommand(words: readonly Argument[], scope: Scope): Doubt | undefined {
+  if (isReadOnlyProgram(words, scope.folders)) return undefined;
+  if (scope.safeCommands.some((entry) => matchesSafeCommand(entry, words))) return undefined;
+  const launched = scope.launches < MAX_LAUNCHES ? findLaunched(words) : undefined;
+  if (!launched) return findCertainWrite(words) ?? unproven(describeUnproven(words));
+  const inner = { ...scope, launches: scope.launches + 1 };
+  return gravest(
+    launched.map((each) => (typeof each === "string" ? judgeScript(each, inner) : judgeCommand(each, inner))),
+  );
+}
+
+function describeUnproven(words: readonly Argument[]): string {
+  const takesInput = words.some(({ text }) => text === undefined);
+  return `${quoteCommand(words)} is not known to be read-only${takesInput ? " with arguments from its input" : ""}`;
+}
+
+function gravest(doubts: readonly (Doubt | undefined)[]): Doubt | undefined {
+  return doubts.find((doubt) => doubt?.writes) ?? doubts.find((doubt) => doubt !== undefined);
 }

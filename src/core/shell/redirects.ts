@@ -1,9 +1,25 @@
 import type { HereDoc, Redirect, Redirection } from "unbash";
 import { isOneOf } from "./argument.ts";
+import { type Doubt, quote, unproven } from "./doubt.ts";
 import { isHarmlessQuotedText, readWord, type ScriptRule } from "./words.ts";
 
+export function judgeRedirect(redirect: Redirection, source: string, accepts: ScriptRule): Doubt | undefined {
+  if (isReadOnlyRedirect(redirect, accepts)) return undefined;
+  if (redirect.type === "Redirect" && redirect.operator.includes(">") && redirect.target) {
+    const { operator, target } = redirect;
+    // A device, a descriptor, a process or a lone variable may be no file.
+    const mayBeNoFile = /^(?:\/dev\/|>\(|\$\w+$|\$\{[^}]*\}$)/.test(target.value);
+    const isDescriptor = operator === ">&" && /^(?:[\d-]+$|\$)/.test(target.value);
+    if (operator !== "<>" && !mayBeNoFile && !isDescriptor)
+      return { reason: `it redirects output to ${quote(target.text)}`, writes: true };
+  }
+  return unproven(
+    `the redirect ${quote(source.slice(redirect.pos, redirect.end))} is not known to be harmless`,
+  );
+}
+
 /** Accepts reading standard input, discarding output, and joining the two output streams. */
-export function isReadOnlyRedirect(redirect: Redirection, accepts: ScriptRule): boolean {
+function isReadOnlyRedirect(redirect: Redirection, accepts: ScriptRule): boolean {
   const { descriptor, operator } = redirect;
   // Only the standard streams: `{name}>` assigns a variable, and `1<` repoints later output.
   const streams = operator.startsWith("<") ? [0] : [1, 2];

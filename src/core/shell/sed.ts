@@ -1,11 +1,12 @@
 import { names } from "../text.ts";
-import type { Argument } from "./argument.ts";
+import { type Argument, mayBeOption } from "./argument.ts";
 import { type AllowedOptions, parseArguments } from "./options.ts";
 
 const SCRIPT_OPTIONS = ["-e", "--expression"];
 const OPTIONS: AllowedOptions = {
   flags: names("-E -n -r -s -u -z --null-data --quiet --regexp-extended --separate --silent"),
   valued: SCRIPT_OPTIONS,
+  order: "mixed",
 };
 
 const ADDRESS = String.raw`(?:\d+(?:~\d+)?|\$|/${regexUpTo("/")}/I?)`;
@@ -24,7 +25,10 @@ export function isReadOnlySed(args: readonly Argument[]): boolean {
   const scripts = parsed.options
     .filter(({ name }) => SCRIPT_OPTIONS.includes(name))
     .map(({ value }) => value);
-  if (scripts.length === 0) scripts.push(parsed.operands[0]?.literal);
+  // BSD sed takes its first operand for the script even if an -e follows.
+  const [first] = parsed.operands;
+  const hasLateOption = first !== undefined && args.slice(args.indexOf(first)).some(mayBeOption);
+  if (scripts.length === 0 || hasLateOption) scripts.push(first?.literal);
   return scripts.every((script) => script?.replace(STEP, "") === "");
 }
 

@@ -1,7 +1,9 @@
-// Scripts that may write, but only where they run: no word holds a slash, `..` or `~`, and none reaches a network.
+// Scripts that may write, but only where they run: no path holds a slash, `..` or `~`, and none reaches a network.
 import fc from "fast-check";
+import { shellQuote } from "../../../src/core/text.ts";
 
 const OPERANDS = "a.txt b.txt out src . * *.txt -* - -- $x {a,b}.txt {-o,out}";
+const FILTERS = "cat sed sort uniq rm -n -i -o p";
 const ARGUMENTS = {
   cat: "-n",
   echo: "-n -e hi",
@@ -13,6 +15,17 @@ const ARGUMENTS = {
   sort: "-o -oout -ro -k 1 -t -u --output=out --out --key",
   test: "-f -n = -v",
   uniq: "-c -f 1 -w --count",
+  awk: "-F, -v x=1 -f -i inplace -o -e -- 1 {print} {print>1}",
+  xxd: "-r -l 1 -ps -s -c -i",
+  tar: "tf -tf -cf xf -t -v a.tar --index-file=out",
+  gzip: "-c -d -dc -l -k a.gz",
+  env: `LC_ALL=C -S -u ${FILTERS}`,
+  "timeout 9": FILTERS,
+  "ls | xargs": `-0 -n1 -L1 -I{} -Ip {} ${FILTERS}`,
+  "ls | xargs -I{} sort": "{} a{} -o -r",
+  "ls | xargs sed -n p": "-s -e p",
+  "git clean": "-n -f -d -e -nf",
+  "git symbolic-ref": "HEAD -d --short -m",
   git: "-C --no-pager status log diff branch new stash",
   "git branch":
     "new -l --list -a -v -d -m -c --contains --merged --sort refname --format --color --abbrev HEAD",
@@ -27,7 +40,7 @@ const ARGUMENTS = {
   "git worktree": "list add prune",
 };
 
-const quoted = (word) => (/[;[]/.test(word) ? `'${word}'` : word);
+const quoted = (word) => (/[;[>]/.test(word) ? `'${word}'` : word);
 const SPELLINGS = [
   (word) => `'${word}'`,
   (word) => `"${word}"`,
@@ -64,6 +77,13 @@ const JOINS = [
   (a, b) => `if ${a}; then ${b}; fi`,
   (a, b) => `for x in -i -oout -delete; do ${a}; ${b}; done`,
   (a) => `x='-o out'; ${a}`,
+  (a) => `cd src; ${a}`,
+  (a) => `for x in *; do ${a} "$x"; done`,
+  (a) => `for x in *.txt; do ${a} "$x"; done`,
+  (a) => `find . -name '*t' -exec ${a} {} +`,
+  (a) => `find . -name '-*' -exec ${a} {} \\;`,
+  (a) => `sh -c ${shellQuote(a)}`,
+  (a, b) => `case a in b) ${a};; *) ${b};; esac`,
 ];
 
 const mostly = (usual, rare) => fc.oneof({ arbitrary: usual, weight: 4 }, rare);
@@ -90,3 +110,53 @@ export const scriptInFolder = fc.oneof(
   command,
   fc.tuple(fc.constantFrom(...JOINS), command, command).map(([join, a, b]) => join(a, b)),
 );
+
+// Pieces that hide a write from a reader who is wrong about where a string, regex, comment or print ends.
+const AWK_VALUES = [
+  "1",
+  "a",
+  "$1",
+  "a++",
+  "length",
+  "(a)",
+  "b[1]",
+  '"x"',
+  '"\\""',
+  '"#"',
+  '";"',
+  '"/"',
+  '/"/',
+  "/;/",
+  "/#/",
+  "/\\//",
+  '/[/]"/',
+  '/[\\]"]/',
+  "/=/",
+  "/[a]/",
+];
+const AWK_GLUE = [" ", "", " / ", "/", " /= ", ", ", ",\n", "\n", "; ", " > ", " && ", " ||\n", " # "];
+const AWK_STARTS = ["", "print ", "printf ", "a = ", "if (1) ", "if (1) print "];
+const AWK_ENDS = [
+  "",
+  ' > "out"',
+  '\n> "out"',
+  ' | "tee out"',
+  '; system("touch out")',
+  ' system("touch out")',
+];
+const AWK_CLOSERS = ["", ' #"', " #/", "; a = a / 1", '; a = "/"'];
+
+const awkStatement = fc
+  .tuple(
+    fc.constantFrom(...AWK_STARTS),
+    fc.constantFrom(...AWK_VALUES),
+    fc.array(fc.tuple(fc.constantFrom(...AWK_GLUE), fc.constantFrom(...AWK_VALUES)), { maxLength: 2 }),
+    fc.constantFrom(...AWK_ENDS),
+    fc.constantFrom(...AWK_CLOSERS),
+  )
+  .map((pieces) => pieces.flat(2).join(""));
+
+/** The arguments of an awk command whose program mentions the file `out`. */
+export const awkArguments = awkStatement
+  .filter((statement) => statement.includes("out"))
+  .map((statement) => `${shellQuote(`{ a = 1; ${statement}\n}`)} a.txt`);
