@@ -7,8 +7,8 @@ const OPTIONS: AllowedOptions = { flags: [], valued: ["-F", "-v"], order: "optio
 // Left out: a lone `|`, gawk's `@`, continued lines, and a number that runs into a name, as in `1system()`.
 const TOKEN =
   /[ \t]+|#[^\n\\]*|"(?:\\.|[^"\\\n])*"|[A-Za-z_]\w*|(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?(?![\w.])|\|\||\+\+|--|[-+*/%^!<>=~?:&,;$(){}[\]\n]/y;
-// Awks differ on whether a slash in brackets ends a regular expression, and on where the brackets end.
-const REGEX = /\/(?:\\.|\[(?!\^?\])(?:\[:[a-z]+:\]|\\[^[\]\n/]|[^[\]\\\n/])+\]|[^\\[\n/])*\//y;
+// Awks differ on whether a bare slash in brackets ends a regular expression, and on where the brackets end.
+const REGEX = /\/(?:\\.|\[(?!\^?\])(?:\[:[a-z]+:\]|\\[^[\]\n]|[^[\]\\\n/])+\]|[^\\[\n/])*\//y;
 const RUNS_CODE = names("extension system");
 const CONDITIONS = names("for if switch while");
 // After these, awks differ on whether a slash divides or starts a regular expression.

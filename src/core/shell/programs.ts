@@ -37,7 +37,7 @@ const UNIQ_OPTIONS: AllowedOptions = {
 };
 const DATE_OPTIONS: AllowedOptions = {
   flags: names("-I -u -R --utc --iso-8601 --rfc-3339"),
-  valued: names("-r -v --date"),
+  valued: names("-d -r -v --date"),
 };
 const RG_FLAGS = names("-c -F -i -l -n -w");
 const UNSAFE_RG_OPTIONS = names("-z --hostname-bin --pre --search-zip");
@@ -55,7 +55,8 @@ const RULE_TABLE: Record<string, ProgramRule> = {
   file: (args) => lacksOptions(args, names("-C -z -Z --compile --uncompress-noreport")),
   git: isReadOnlyGit,
   "gunzip gzip": (args) => hasMode(args, /^-(?:d?c|cd|l|t)$/),
-  "jar tar": isArchiveListing,
+  // `@file` holds more options.
+  jar: (args) => hasMode(args, /^-?tv?f$/) && args.every(({ literal }) => /^[^@]/.test(literal ?? "")),
   lsof: isReadOnlyLsof,
   node: isNodeSyntaxCheck,
   printf: isReadOnlyPrintf,
@@ -66,6 +67,7 @@ const RULE_TABLE: Record<string, ProgramRule> = {
   set: isReadOnlySet,
   sort: (args) => parseArguments(args, SORT_OPTIONS) !== undefined,
   ss: (args) => lacksOptions(args, names("-D -K --diag --kill")),
+  tar: isTarListing,
   // -R writes a listing into every directory.
   tree: (args) => lacksOptions(args, ["-o", "-R"]),
   uniq: (args) => hasOneOperandAtMost(args, UNIQ_OPTIONS),
@@ -89,11 +91,11 @@ function hasMode([mode, ...rest]: readonly Argument[], pattern: RegExp): boolean
   return pattern.test(mode?.literal ?? "") && !rest.some(mayBeOption);
 }
 
-/** GNU tar reaches `host:file` through a remote shell, and jar reads options from `@file`. */
-function isArchiveListing(args: readonly Argument[]): boolean {
-  return (
-    hasMode(args, /^-?[vzjJ]*t[vzjJ]*f?$/) && args.every(({ literal }) => /^[^:@]+$/.test(literal ?? ""))
-  );
+/** No colons: GNU tar reaches `host:file` through a remote shell. */
+function isTarListing(args: readonly Argument[]): boolean {
+  const [mode = "", ...rest] = args.map(({ literal }) => literal ?? ":");
+  const isHarmless = (word: string): boolean => /^(?:-[vzjJ]*f?|--wildcards|[^-:][^:]*)$/.test(word);
+  return /^(?:--list|-?[vzjJ]*t[vzjJ]*f?)$/.test(mode) && rest.every(isHarmless);
 }
 
 /** `-D` writes a cache file. A D may also belong to `+D`, to `-iUDP` or to a state. */
@@ -116,8 +118,10 @@ function isReadOnlyXxd(args: readonly Argument[]): boolean {
   );
 }
 
-/** Any operand but a `+format` sets the clock. */
+/** Any operand but a `+format` sets the clock, and to an old BSD date `-d 1` sets summer time. */
 function isReadOnlyDate(args: readonly Argument[]): boolean {
-  const operands = parseArguments(args, DATE_OPTIONS)?.operands;
-  return operands?.every(({ prefix, isSingle }) => isSingle && prefix.startsWith("+")) ?? false;
+  const parsed = parseArguments(args, DATE_OPTIONS);
+  if (!parsed || parsed.options.some(({ name, value }) => name === "-d" && !/[a-z@:]|\d-/i.test(value ?? "")))
+    return false;
+  return parsed.operands.every(({ prefix, isSingle }) => isSingle && prefix.startsWith("+"));
 }

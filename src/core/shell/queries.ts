@@ -41,6 +41,7 @@ const QUERIES: readonly Query[] = [
   // Not `go list` or `go doc`, which may write go.work.sum.
   { programs: "go", subcommands: "env, version", options: "-json -m" },
   { programs: "hostname", options: "-f -i -I -s", takesNoOperand: true },
+  { programs: "javap", options: "-c -classpath -cp -l -p -private -s -v" },
   {
     programs: "kubectl",
     subcommands: "get, describe, logs, version, config current-context, config get-contexts",

@@ -140,7 +140,8 @@ function visitAssignment({ name, index, value }: Assignment, isForCommand: boole
 
 function visitWord(word: Word | Assignment, walk: Walk): Argument {
   const argument = word.type === "Word" ? readWord(word, visitingScripts(walk)) : undefined;
-  if (!argument) doubt(`expanding ${quote(word.text)} is not known to be harmless`, walk);
+  if (word.type === "Assignment") doubtVariable(word.name, walk);
+  else if (!argument) doubt(`expanding ${quote(word.text)} is not known to be harmless`, walk);
   return { ...(argument ?? ANY_ARGUMENTS), text: word.text };
 }
 

@@ -256,6 +256,8 @@ export const REFUSED: Record<string, string[]> = {
     "ss -tD x",
     "lsof -nDb",
     "hostname x",
+    "date -d 1",
+    "jar tf @x",
     "set -o allexport",
     "exit x",
     "git symbolic-ref HEAD x",

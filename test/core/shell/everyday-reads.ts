@@ -49,6 +49,7 @@ awk -F/ '{printf "%-10s | %s -> %d\n", $1, $NF, NR}' a.txt
 awk '{ if (length($0) > max) max = length($0) } END { print max }' *.txt
 awk '{ gsub(/[[:space:]]+/, ""); print ($1 > 2 ? "a" : "b") }' a.txt
 awk '{ print ($1 + $2) / 2 }' a.txt
+awk '/[^\/]+$/' a.txt
 awk '!seen[$0]++' a.txt
 awk '/system/' a.txt
 rg one *.txt
@@ -111,9 +112,11 @@ echo '1/3' | bc -l
 join a.txt b.txt
 pgrep -fl tether-none
 uptime
+date -d yesterday +%F
 free -h
 hostname -s
 tar -tf a.tar
+tar --list -f a.tar
 tar tvf a.tar | head
 unzip -l a.zip
 unzip -p a.zip a.txt
@@ -135,6 +138,7 @@ yq '.jobs | keys' ci.yml
 yq -o=json . ci.yml
 tokei src
 jar tf app.jar
+javap -p -cp build App
 npm ls
 npm ls --depth=0
 npm ls react --all --json
