@@ -1,12 +1,12 @@
 // An entry of its own, so that a generic command starts without reading the rest of the program.
-import { classify } from "../profiles/classify.ts";
+import { classify, unguardedAgentIn } from "../profiles/classify.ts";
 import { exitLike, startChild } from "../shim/child.ts";
 import { type Command, findExecutable } from "../system/executable.ts";
 import { fail } from "./failure.ts";
 
 /** False, with nothing done, if the command is an agent. */
 export function passThrough(command: Command): boolean {
-  if (classify(command)) return false;
+  if (classify(command) || unguardedAgentIn(command)) return false;
   process.on("uncaughtException", fail);
   run(command).catch(fail);
   return true;

@@ -6,6 +6,7 @@ import { codex } from "./codex/index.ts";
 import { lookThroughLaunchers } from "./launchers.ts";
 import { opencode } from "./opencode/index.ts";
 import type { AgentCommand, Profile } from "./profile.ts";
+import { type KnownAgent, UNGUARDED_AGENTS } from "./unguarded-agents.ts";
 
 export const PROFILES: readonly Profile[] = [claude, opencode, codex];
 
@@ -28,12 +29,23 @@ export function classify(command: Command, override?: string): Agent | undefined
   }
 
   const { program, launcher, args } = lookThroughLaunchers(command);
-  const paths = [program, ...realPathOf(program)];
-  const profile = named ?? PROFILES.find((candidate) => paths.some((path) => isAgent(candidate, path)));
+  const profile = named ?? agentAt(program, PROFILES);
   return profile && { profile, command: { launcher, args } };
 }
 
-function isAgent({ commands, packages }: Profile, path: string): boolean {
+/** The name of the coding agent that a generic command starts, if it is a known one. */
+export function unguardedAgentIn(command: Command): string | undefined {
+  const { program, args } = lookThroughLaunchers(command);
+  const isHousekeeping = args.includes("--version") || args.includes("--help");
+  return isHousekeeping ? undefined : agentAt(program, UNGUARDED_AGENTS)?.commands[0];
+}
+
+function agentAt<T extends KnownAgent>(program: string, candidates: readonly T[]): T | undefined {
+  const paths = [program, ...realPathOf(program)];
+  return candidates.find((candidate) => paths.some((path) => isAgent(candidate, path)));
+}
+
+function isAgent({ commands, packages }: KnownAgent, path: string): boolean {
   const name = basename(path).replace(/\.exe$/, "");
   return (
     commands.includes(name) ||

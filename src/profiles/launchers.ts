@@ -13,6 +13,7 @@ interface Launcher {
 const NPX: Launcher = {
   optionsWithValue: ["-p", "--package", "-w", "--workspace", "--prefix", "--cache", "--registry"],
 };
+const UV: Launcher = { optionsWithValue: ["--from", "--with", "-p", "--python"] };
 const LAUNCHERS = new Map<string, Launcher>([
   ["npx", NPX],
   ["bunx", NPX],
@@ -22,6 +23,11 @@ const LAUNCHERS = new Map<string, Launcher>([
   ["yarn", { ...NPX, subcommands: ["dlx", "exec"] }],
   ["bun", { ...NPX, subcommands: ["x"] }],
   ["node", {}],
+  ["uvx", UV],
+  ["uv", { ...UV, subcommands: ["run"] }],
+  ["pipx", { subcommands: ["run"], optionsWithValue: ["--spec", "--python"] }],
+  ["python", { subcommands: ["-m"] }],
+  ["python3", { subcommands: ["-m"] }],
   ["env", { optionsWithValue: ["-u", "--unset", "-C", "--chdir"], operand: /^\w+=/ }],
   ["nice", { optionsWithValue: ["-n"] }],
   ["nohup", {}],

@@ -1,10 +1,12 @@
 import { isatty } from "node:tty";
 import type { Plan } from "../core/plan.ts";
-import { classify } from "../profiles/classify.ts";
+import { classify, unguardedAgentIn } from "../profiles/classify.ts";
+import { describeMissingGuard } from "../profiles/unguarded-agents.ts";
 import { type Command, findExecutable } from "../system/executable.ts";
 import { isOneShot } from "../system/nesting.ts";
 import type { SandboxMode } from "../system/sandbox/policy.ts";
 import type { OnConflict } from "../system/settings-file.ts";
+import { tellUser } from "../system/stdio.ts";
 import { type ExitStatus, startChild } from "./child.ts";
 
 export interface WrapOptions {
@@ -24,6 +26,8 @@ export async function wrap(command: Command, options: WrapOptions = {}): Promise
   // The user's `claude` may be a script that wraps it. Capturing synthesis would make work for synthesis.
   if (isOneShot()) return startChild(command, process.env).exited;
   const found = classify(command, options.profile);
+  const unguarded = !found && !options.profile && unguardedAgentIn(command);
+  if (unguarded) tellUser(describeMissingGuard(unguarded, options.plan !== undefined));
   const isHousekeeping = found?.profile.isHousekeeping(found.command.args) ?? false;
   const agent = isHousekeeping ? undefined : found;
   const asksForGates = Boolean(options.verify?.length || options.sandbox || options.network === false);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { classify } from "../../src/profiles/classify.ts";
+import { classify, unguardedAgentIn } from "../../src/profiles/classify.ts";
 
 function split(line) {
   const [file, ...args] = line.split(" ");
@@ -39,4 +39,22 @@ test.each([
   "constructor x",
 ])("%s is generic", (line) => {
   expect(split(line)).toBeUndefined();
+});
+
+test.each([
+  ["aider --model x", "aider"],
+  ["/opt/bin/cursor-agent", "cursor-agent"],
+  ["/home/me/.local/share/cursor-agent/versions/1.2/index", "cursor-agent"],
+  ["npx -y @sourcegraph/amp@latest", "amp"],
+  ["uvx --from aider-chat aider", "aider"],
+  ["pipx run aider-chat", "aider"],
+  ["python3 -m aider", "aider"],
+  ["env A=1 goose session", "goose"],
+  ["aider --version", undefined],
+  ["echo aider", undefined],
+  ["npm install cline", undefined],
+  ["python3 -m pytest", undefined],
+])("the agent with no guard in `%s` is %s", (line, expected) => {
+  const [file, ...args] = line.split(" ");
+  expect(unguardedAgentIn({ file, args })).toBe(expected);
 });
