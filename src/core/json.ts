@@ -1,5 +1,5 @@
 import { createScanner, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
-import type { ZodError } from "zod";
+import type { ZodError, ZodType } from "zod";
 
 export type Parsed<T> = { value: T } | { problem: string };
 
@@ -30,6 +30,15 @@ export function parseLenientJson(text: string): Parsed<unknown> {
   const cause = printParseErrorCode(error.error).replace(/\B[A-Z]/g, " $&");
   const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
   return { problem: `${place}: invalid JSON (${cause.toLowerCase()})` };
+}
+
+/** The complete lines of a program's output that are JSON of this shape. */
+export function parseJsonLines<T>(output: string, schema: ZodType<T>): T[] {
+  return output
+    .split("\n")
+    .slice(0, -1)
+    .map(parseLenientJson)
+    .flatMap((line) => ("value" in line ? (schema.safeParse(line.value).data ?? []) : []));
 }
 
 function isDeeperThan(levels: number, value: unknown): boolean {

@@ -62,7 +62,9 @@ export function parsePlanJson(text: string): Parsed<Plan> {
 }
 
 export function validatePlan(written: unknown): Parsed<Plan> {
-  const { data: plan, error } = planSchema.safeParse(written);
+  // A plan that lists its changes needs no steps to find them in.
+  const listsChanges = typeof written === "object" && written !== null && "changes" in written;
+  const { data: plan, error } = planSchema.safeParse(listsChanges ? { steps: [], ...written } : written);
   if (error) return { problem: describeRejection(error) };
   if (plan.steps.length > MAX_PLAN_STEPS) {
     return { problem: `the plan has ${plan.steps.length} steps, and the limit is ${MAX_PLAN_STEPS}` };

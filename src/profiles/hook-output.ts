@@ -1,4 +1,7 @@
 // Answers that Claude Code's hooks and Codex's spell alike.
+import { PLAN_NEED_NOT_RUN } from "../session/agent-messages.ts";
+import type { ToolEffect } from "../session/checkpoints.ts";
+import { planPrintedBy } from "../session/plan-sightings.ts";
 
 /** Also how a call is let through: with no decision, as "allow" would skip the user's own permission prompt. */
 export function withContext(hookEventName: string, additionalContext: string | undefined): object {
@@ -9,4 +12,11 @@ export function denial(permissionDecisionReason: string): object {
   return {
     hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "deny", permissionDecisionReason },
   };
+}
+
+/** The user would be asked about this call. One that prints a plan has done its job, so it is dropped instead. */
+export function answerPermissionRequest(effect: ToolEffect | undefined): object {
+  if (!effect || !planPrintedBy(effect)) return {};
+  const decision = { behavior: "deny", message: PLAN_NEED_NOT_RUN };
+  return { hookSpecificOutput: { hookEventName: "PermissionRequest", decision } };
 }

@@ -1,5 +1,6 @@
 // All that an agent is ever told. It hears of colleagues, never of tether or of how to override it.
 import { PLAN_ENDS, PLAN_OPENS } from "../core/sentinels.ts";
+import type { Doubt } from "../core/shell/read-only.ts";
 import { listSome, printable, truncate } from "../core/text.ts";
 import type { Alert, Colleague, Conflict, Handoff, Neighbour, Refusal } from "../core/verdict.ts";
 import { harmlessLine, notesBlock } from "../memory/recall/notes-block.ts";
@@ -22,13 +23,29 @@ const THEIR_ENDINGS: Record<Handoff["ending"], string> = {
 const OUT_OF_TOUCH =
   "Your colleagues could not reach you for a while, and may have worked on the same code meanwhile.";
 
-export const PLAN_REQUEST = `Before you first edit or run anything that writes, state your plan like this, then carry on. A question needs none.
+/** A call's input always arrives. Text between calls may not, though the model believes that it was shown. */
+const PLAN_COMMAND = `cat <<'EOF'
 ${PLAN_OPENS}
 {"summary":"...","steps":["..."],"changes":["path#Symbol"],"removes":[],"uses":[]}
 ${PLAN_ENDS}
-List what you will change, remove and rely on. Restate it if it changes.`;
+EOF`;
 
-export const PLAN_FIRST = `This call was not run. ${PLAN_REQUEST}`;
+const PLAN_CONTENT = "List what you will change, remove and rely on. Restate it if it changes.";
+
+export const PLAN_REQUEST = `Just before your first edit or command that writes, in the same message, state your plan with this shell call. A question needs none.
+${PLAN_COMMAND}
+${PLAN_CONTENT}`;
+
+/** Where else a plan is sure to arrive. Only the main agent can be sent back to work, and not while it drafts. */
+const OTHER_FORMS = {
+  "last message": "Or end your message with that block and call no tool; you will be told when to carry on.",
+  "to-do list": "If you have no shell, put that block in an item of your to-do list.",
+};
+export type OtherForm = keyof typeof OTHER_FORMS;
+
+export const PLAN_DROPPED = `This call was not run, as its plan was for earlier work. ${PLAN_REQUEST}`;
+
+export const PLAN_NEED_NOT_RUN = "Your plan was received, so this command need not run. Carry on.";
 
 export const PLAN_REPLACED =
   "This call was not run, as the plan changed while it waited. Make it again only if the new plan covers it.";
@@ -41,21 +58,31 @@ export const CANNOT_PROCEED = "This call was not run, and no changes can be made
 export const RETRY_AFTER_HANDOFF =
   "This call was not run, as it may rest on old code. Make it again if it is still right.";
 
-export function askForPlanJson(problem: string): string {
-  return `Your plan could not be read: ${problem}. ${PLAN_REQUEST}`;
+/** `doubt` is why the call was not taken for a read. */
+export function askForMissingPlan({ reason, writes }: Doubt, otherForm: OtherForm): string {
+  const ifOnlyLooking = writes ? "" : ' If you will change nothing, a plan with "changes": [] is enough.';
+  return (
+    `This call was not run: ${reason}, so it needs a plan. Your plan was not received; text between tool calls can be lost. ` +
+    `${askAgain(otherForm)}${ifOnlyLooking}`
+  );
+}
+
+export function askForPlanJson(problem: string, otherForm: OtherForm): string {
+  return `Your plan could not be read: ${problem}. ${askAgain(otherForm)}`;
 }
 
 /** `news` is the handoff that goes with it, if any. */
 export function askForAnotherPlan({ cause, conflicts }: Refusal, isOnUserPlan: boolean, news = ""): string {
-  // An agent on its user's plan has never been shown how to state one.
-  const request = `Nothing was changed. ${isOnUserPlan ? "Find a way" : "State a new plan, in the same format,"} that`;
-  if (cause === "removed") {
-    return `${news}\n${request} does not need what they removed.`.trim();
-  }
+  // An agent on its user's plan has no need to state one.
+  const request = (aim: string): string =>
+    isOnUserPlan
+      ? `Nothing was changed. Find a way that ${aim}.`
+      : `Nothing was changed. State a new plan that ${aim}, with this shell call:\n${PLAN_COMMAND}`;
+  if (cause === "removed") return `${news}\n${request("does not need what they removed")}`.trim();
   const overlaps = conflicts.slice(0, MOST_COLLEAGUES).map(describeConflict);
   const why =
     cause === "deadlock" ? ["They are waiting for you to finish, so you cannot wait for them."] : [];
-  return [...overlaps, ...why, `${request} leaves their part alone.`].join(" ");
+  return [...overlaps, ...why, request("leaves their part alone")].join(" ");
 }
 
 export function describeHandoff(
@@ -115,6 +142,11 @@ export function describeAlerts(alerts: Alert[]): string[] {
         ? OUT_OF_TOUCH
         : `A colleague ${where(alert)}, working on ${task(alert)}, ${what(alert)}. ${advice[alert.kind]}`,
     );
+}
+
+function askAgain(otherForm: OtherForm): string {
+  const request = "Now state your plan with a shell call that does nothing else, then carry on:";
+  return `${request}\n${PLAN_COMMAND}\n${OTHER_FORMS[otherForm]} ${PLAN_CONTENT}`;
 }
 
 function describeConflict(conflict: Conflict): string {

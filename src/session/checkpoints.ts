@@ -4,13 +4,16 @@ import type { FileEdit } from "../core/edit.ts";
 export type ToolEffect =
   /** It only reads, keeps the agent's own notes or asks the user. */
   | { kind: "none" }
+  /** It sets the agent's to-do list. `items` are the texts of the unfinished ones, which may hold a plan. */
+  | { kind: "todo"; items: string[] }
   /** It starts a subagent, whose own calls come here in turn. */
   | { kind: "delegate" }
-  | { kind: "shell"; command: string; cwd: string }
+  /** `otherShell` names one, such as PowerShell, whose commands cannot be proven read-only. */
+  | { kind: "shell"; command: string; cwd: string; otherShell?: string }
   /** It writes these files and no others. */
   | { kind: "edit"; edits: FileEdit[] }
-  /** Anything else, an unknown tool included. */
-  | { kind: "change" };
+  /** Anything else, an unknown tool included. `tool` is its name in `safe_tools`, and `why` it is no read. */
+  | { kind: "change"; tool?: string; why?: string };
 
 export const MAIN_AGENT = "";
 
@@ -29,14 +32,25 @@ export interface Refused {
   endTurn?: string;
 }
 
-export type ToolAnswer = { allowed: true; tellAgent?: string } | Refused;
+export interface Allowed {
+  allowed: true;
+  tellAgent?: string;
+  /** It is a command that only prints a plan. tether asked for that, so the user must not be asked to permit it. */
+  printsPlan?: boolean;
+}
 
-export interface AssistantText {
-  /** One complete message. */
-  text: string;
-  /** Several channels may carry the same message; each must carry it at most once. */
+export type ToolAnswer = Allowed | Refused;
+
+/** How the model's words came to be heard. */
+export interface Source {
+  /** Several channels may carry the same message or call; each must carry it at most once. */
   channel: string;
   fromSubagent?: boolean;
+}
+
+export interface AssistantText extends Source {
+  /** One complete message. */
+  text: string;
 }
 
 export interface TurnEnd {

@@ -3,6 +3,7 @@ import { ExitCode, TetherError } from "../core/errors.ts";
 import { explainFault } from "../core/faults.ts";
 import { changesNothing, type Plan } from "../core/plan.ts";
 import { findPlans } from "../core/sentinels.ts";
+import type { Doubt } from "../core/shell/read-only.ts";
 import type { Continue, Refusal } from "../core/verdict.ts";
 import * as say from "./agent-messages.ts";
 import { MAIN_AGENT, type Refused, type StopAnswer, type ToolAnswer, type ToolCall } from "./checkpoints.ts";
@@ -28,7 +29,9 @@ export class Doorkeeper {
   readonly news: NewsDesk;
   turn = new Turn();
   drafting = false;
-  planRecord: "not needed" | "demanded" | "given" = "not needed";
+  hasHadPlan = false;
+  /** Why a call was refused for want of a plan: one that surely writes, if there was one, or else the last. */
+  unplannedCall: Doubt | undefined;
   fatal: TetherError | undefined;
 
   private readonly parts: DoorkeeperParts;
@@ -52,18 +55,19 @@ export class Doorkeeper {
     // Subagents still rest on the earlier plans, unless those have just been refused.
     const unlessRefused = relation === "replaces" && work.background === "subagents" ? "leads" : relation;
     const isNew = work.takePlan(plan, turn.plan === "refused" ? "replaces" : unlessRefused);
-    this.planRecord = "given";
+    this.hasHadPlan = true;
     if (isNew) turn.strikes.clear();
     if (isNew || turn.plan !== "under way") turn.plan = "stated";
     turn.planProblem = undefined;
     if (!this.drafting && !this.fatal) work.submitEarly();
   }
 
-  async admitChange({ effect, author }: ToolCall, signal: AbortSignal): Promise<ToolAnswer> {
+  /** `doubt` is why the call is not taken for a read. */
+  async admitChange({ effect, author }: ToolCall, doubt: Doubt, signal: AbortSignal): Promise<ToolAnswer> {
     const { turn } = this;
     const { intent } = this.work;
     if (this.fatal) return this.halt(this.fatal);
-    if (!intent || turn.planProblem) return this.demandPlan(author);
+    if (!intent || turn.planProblem) return this.demandPlan(author, doubt);
 
     const call = new GuardedCall(effect, author, this.parts.scratchFolder);
     const verdict = await this.awaitContinue(intent, { author, call }, signal);
@@ -90,9 +94,11 @@ export class Doorkeeper {
     const { turn } = this;
     const { intent } = this.work;
     if (this.fatal || this.drafting) return {};
-    if (turn.planProblem && !turn.askedForPlanJson) return { resumeWith: this.requestPlan() };
+    if (turn.planProblem && !turn.askedForPlanJson)
+      return { resumeWith: this.requestPlanJson(turn.planProblem, MAIN_AGENT) };
+    // A plan to change nothing may close an answer. After a refusal, its author has been told to expect word.
     const endsOnPlan = findPlans(lastMessage).some(
-      (block) => "value" in block && !changesNothing(block.value),
+      (block) => "value" in block && (turn.hasRefusedForPlan || !changesNothing(block.value)),
     );
     if (!intent || !endsOnPlan || turn.plan !== "stated" || turn.resumed) return {};
 
@@ -154,20 +160,26 @@ export class Doorkeeper {
     return answer;
   }
 
-  private demandPlan(author: string): Refused {
-    if (this.planRecord === "not needed") this.planRecord = "demanded";
-    const tellAgent = this.requestPlan();
-    return this.turn.strike(author)
-      ? { ...this.halt(neverPlanned()), tellAgent }
+  private demandPlan(author: string, doubt: Doubt): Refused {
+    const { turn } = this;
+    if (!this.unplannedCall?.writes) this.unplannedCall = doubt;
+    turn.hasRefusedForPlan = true;
+    const tellAgent = turn.planProblem
+      ? this.requestPlanJson(turn.planProblem, author)
+      : say.askForMissingPlan(doubt, this.otherFormFor(author));
+    return turn.strike(author)
+      ? { ...this.halt(neverPlanned(doubt)), tellAgent }
       : { allowed: false, tellAgent };
   }
 
-  private requestPlan(): string {
-    const { turn } = this;
-    const problem = turn.planProblem;
-    turn.planProblem = undefined;
-    turn.askedForPlanJson ||= problem !== undefined;
-    return problem ? say.askForPlanJson(problem) : say.PLAN_FIRST;
+  private requestPlanJson(problem: string, author: string): string {
+    this.turn.planProblem = undefined;
+    this.turn.askedForPlanJson = true;
+    return say.askForPlanJson(problem, this.otherFormFor(author));
+  }
+
+  private otherFormFor(author: string): say.OtherForm {
+    return author === MAIN_AGENT && !this.drafting ? "last message" : "to-do list";
   }
 
   /** Ends the turn. With nobody there to try again, that ends the run. */

@@ -1,7 +1,8 @@
 // The ways in which a session ends a run, each with its exit code.
 import { ExitCode, TetherError } from "../core/errors.ts";
+import type { Doubt } from "../core/shell/read-only.ts";
 import type { Conflict, Refusal } from "../core/verdict.ts";
-import { describeHold } from "./user-messages.ts";
+import { describeHold, IF_ONLY_READS } from "./user-messages.ts";
 
 export function holdTimedOut(conflicts: Conflict[], timeoutMs: number): TetherError {
   return new TetherError(
@@ -30,10 +31,11 @@ export function gaveUp({ cause, conflicts }: Refusal): TetherError {
   return new TetherError(`${describeHold(conflicts)}. ${why}`, ExitCode.held);
 }
 
-export function neverPlanned(): TetherError {
-  return new TetherError(
-    "the agent tried to change something and never gave a plan, so its changes were refused. " +
-      "Ask it to state one, or give yours with `tether wrap --plan TEXT`.",
-    ExitCode.noPlan,
-  );
+/** `doubt` is why a refused call was not taken for a read. */
+export function neverPlanned({ reason, writes }: Doubt): TetherError {
+  const message = writes
+    ? "the agent tried to change something and never gave a plan, so its changes were refused. " +
+      "Ask it to state one, or give yours with `tether wrap --plan TEXT`."
+    : `the agent never gave a plan, and its calls were refused three times in a row: ${reason}. ${IF_ONLY_READS}`;
+  return new TetherError(message, ExitCode.noPlan);
 }

@@ -1,12 +1,15 @@
 import type { TetherError } from "../core/errors.ts";
+import type { Parsed } from "../core/json.ts";
 import type { Plan } from "../core/plan.ts";
-import { isReadOnlyCommand } from "../core/shell/read-only.ts";
+import type { Doubt } from "../core/shell/read-only.ts";
 import type { Continue, SessionEnding } from "../core/verdict.ts";
 import type { Verification } from "../gates/verification.ts";
+import { Wakeup } from "../system/wakeup.ts";
 import { PLAN_REQUEST } from "./agent-messages.ts";
 import {
   type AssistantText,
   MAIN_AGENT,
+  type Source,
   type StopAnswer,
   type ToolAnswer,
   type ToolCall,
@@ -16,9 +19,15 @@ import {
 import { Doorkeeper, type DoorkeeperParts } from "./doorkeeper.ts";
 import { neverPlanned } from "./failures.ts";
 import { answerTo, FinishLine, type Standing } from "./finish-line.ts";
+import { whyNotRead } from "./free-calls.ts";
+import { PlanSightings, planPrintedBy } from "./plan-sightings.ts";
 import { Turn } from "./turn.ts";
+import { describeUnplannedCall } from "./user-messages.ts";
 import { admitUserPlan } from "./user-plan.ts";
 import type { Work } from "./work.ts";
+
+/** How long a change with no plan waits for one that may be on its way, in the same message. */
+export const PLAN_PATIENCE_MS = 1500;
 
 export interface SessionParts extends DoorkeeperParts {
   /** The id for the intent of the user's plan. One that exists already is taken over, with what it holds. */
@@ -33,6 +42,8 @@ export class Session {
   private readonly finishLine: FinishLine;
   private readonly door: Doorkeeper;
   private readonly work: Work;
+  private readonly planHeard = new Wakeup();
+  private sightings = new PlanSightings();
   private openingNews = "";
 
   constructor(parts: SessionParts) {
@@ -66,10 +77,8 @@ export class Session {
 
   /** What the run should exit with in place of its command's own status. */
   get failure(): TetherError | undefined {
-    return (
-      this.door.fatal ??
-      (this.parts.headless && this.door.planRecord === "demanded" ? neverPlanned() : undefined)
-    );
+    const { unplannedCall } = this;
+    return this.door.fatal ?? (unplannedCall?.writes ? neverPlanned(unplannedCall) : undefined);
   }
 
   get hasPlan(): boolean {
@@ -85,7 +94,7 @@ export class Session {
 
   /** Admits the user's own plan, whose claims then last until `close`. Throws unless it may start. */
   async start(plan: Plan, signal: AbortSignal = new AbortController().signal): Promise<Continue> {
-    this.door.planRecord = "given";
+    this.door.hasHadPlan = true;
     const { parts } = this;
     const { work, news } = this.door;
     const intent = work.takeUserPlan(plan, parts.intentId);
@@ -112,6 +121,7 @@ export class Session {
   /** The part of `prompt` that does not depend on what the user said. */
   beginTurn(): string {
     this.door.turn = new Turn();
+    this.sightings.beginTurn();
     this.work.beginTurn();
     this.finishLine.beginTurn();
     const context = this.work.isOnUserPlan ? this.openingNews : PLAN_REQUEST;
@@ -120,10 +130,17 @@ export class Session {
   }
 
   hear(message: AssistantText): void {
-    for (const block of this.door.turn.sightings.newIn(message)) {
-      if ("value" in block) this.door.adopt(block.value, message.fromSubagent ? "follows" : "replaces");
-      else this.door.turn.planProblem = block.problem;
-    }
+    this.takePlans(this.sightings.newIn(message), message);
+  }
+
+  /** For a profile that learns of a call by another channel than `beforeTool`, and perhaps sooner. */
+  hearCall(effect: ToolEffect, source: Source): void {
+    this.takePlans(this.sightings.newInCall(effect, source.channel), source);
+  }
+
+  /** For an agent whose calls ask side by side, so that a change may overtake the call that states its plan. */
+  async awaitPlan(signal: AbortSignal): Promise<void> {
+    if (!this.hasPlan && !this.door.turn.planProblem) await this.planHeard.next(PLAN_PATIENCE_MS, signal);
   }
 
   /** The user approved a plan that the agent wrote in its own format. */
@@ -132,19 +149,23 @@ export class Session {
   }
 
   runsFreely(effect: ToolEffect): boolean {
-    if (effect.kind !== "shell") return effect.kind === "none" || effect.kind === "delegate";
-    const { command } = effect;
-    return this.finishLine.isGate(command) || isReadOnlyCommand(command, this.parts.settings.safeCommands);
+    return this.doubtAbout(effect) === undefined;
   }
 
   /** Resolves when the call may run or is refused. `signal` aborts if the agent stops waiting. */
   async beforeTool(call: ToolCall, signal: AbortSignal): Promise<ToolAnswer> {
-    if (call.effect.kind === "delegate" || call.author !== MAIN_AGENT) this.work.noteBackground("subagents");
-    const answer: ToolAnswer = this.runsFreely(call.effect)
-      ? { allowed: true, tellAgent: await this.door.alertsFor(call.author) }
-      : await this.admit(call, signal);
-    if (answer.allowed && call.effect.kind === "shell")
-      this.parts.memory()?.commandBegins(call.effect.command);
+    const { effect, author } = call;
+    const fromSubagent = author !== MAIN_AGENT;
+    if (effect.kind === "delegate" || fromSubagent) this.work.noteBackground("subagents");
+    this.door.turn.noteCall(call);
+    this.hearCall(effect, { channel: "beforeTool", fromSubagent });
+    if (planPrintedBy(effect)) return { allowed: true, printsPlan: true };
+
+    const doubt = this.doubtAbout(effect);
+    const answer: ToolAnswer = doubt
+      ? await this.admit(call, doubt, signal)
+      : { allowed: true, tellAgent: await this.door.alertsFor(author) };
+    if (answer.allowed && effect.kind === "shell") this.parts.memory()?.commandBegins(effect.command);
     return answer;
   }
 
@@ -191,6 +212,7 @@ export class Session {
   /** The agent has left this conversation, and its plans with it. */
   leaveConversation(): void {
     this.parts.memory()?.leaveConversation();
+    this.sightings = new PlanSightings();
     this.dropPlans();
   }
 
@@ -200,6 +222,8 @@ export class Session {
   }
 
   async close(ending: SessionEnding): Promise<void> {
+    if (this.unplannedCall && !this.failure)
+      this.parts.display.note(describeUnplannedCall(this.unplannedCall));
     await this.work.end(ending);
   }
 
@@ -213,13 +237,30 @@ export class Session {
     this.door.fail(failure);
   }
 
-  private async admit(call: ToolCall, signal: AbortSignal): Promise<ToolAnswer> {
-    const { refusals } = this.door.turn;
-    const reply = `${call.author} ${call.reply}`;
-    const answer = refusals.get(reply) ?? (await this.door.admitChange(call, signal));
-    if (!answer.allowed) refusals.set(reply, answer);
+  /** A refusal that no plan ever followed, in a run where nobody saw it. */
+  private get unplannedCall(): Doubt | undefined {
+    return this.parts.headless && !this.door.hasHadPlan ? this.door.unplannedCall : undefined;
+  }
+
+  private takePlans(blocks: Parsed<Plan>[], { fromSubagent }: Source): void {
+    for (const block of blocks) {
+      if ("value" in block) this.door.adopt(block.value, fromSubagent ? "follows" : "replaces");
+      else this.door.turn.planProblem = block.problem;
+      this.planHeard.notify();
+    }
+  }
+
+  private doubtAbout(effect: ToolEffect): Doubt | undefined {
+    const isGate = effect.kind === "shell" && this.finishLine.isGate(effect.command);
+    return isGate ? undefined : whyNotRead(effect, this.parts.settings);
+  }
+
+  private async admit(call: ToolCall, doubt: Doubt, signal: AbortSignal): Promise<ToolAnswer> {
+    const { turn } = this.door;
+    const answer = turn.refusalOf(call) ?? (await this.door.admitChange(call, doubt, signal));
+    if (!answer.allowed) turn.refuse(call, answer);
     if (signal.aborted || (!answer.allowed && answer.endTurn)) this.endTurn();
-    return refusals.get(reply) ?? answer;
+    return turn.refusalOf(call) ?? answer;
   }
 
   private dropPlans(): void {

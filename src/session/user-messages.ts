@@ -1,4 +1,5 @@
 import type { GateResult } from "../core/record.ts";
+import type { Doubt } from "../core/shell/read-only.ts";
 import { listSome, printable, shortId, truncate } from "../core/text.ts";
 import type { Alert, Colleague, Conflict, Handoff } from "../core/verdict.ts";
 import { nameGate } from "../gates/rejection.ts";
@@ -7,6 +8,9 @@ import { MAX_GATE_FAILURES } from "../gates/verification.ts";
 export const UNTRUSTED = "the commands in tether.yaml are ignored until you run `tether trust`.";
 
 export const END_OF_OUTAGE = "the team master is back.";
+
+export const IF_ONLY_READS =
+  "List what only reads under safe_commands or safe_tools, or ask the agent for a plan.";
 
 const ENDINGS: Record<Handoff["ending"], string> = {
   finished: "has finished",
@@ -80,6 +84,10 @@ export function describeCollision(alert: Alert): string {
 export function describeUnmerged(handoff: Handoff): string {
   const evidence = `changed ${listSome(handoff.changedFiles, 3)}`;
   return `going ahead of ${describeConflict({ ...handoff, evidence, activity: "unmerged" })}`;
+}
+
+export function describeUnplannedCall({ reason }: Doubt): string {
+  return `a call was not run, as the agent gave no plan and ${reason}. ${IF_ONLY_READS}`;
 }
 
 export function describeFailedGate({ command, outcome }: GateResult, isExhausted: boolean): string {

@@ -3,7 +3,7 @@ import type { TetherError } from "../core/errors.ts";
 import type { Plan } from "../core/plan.ts";
 import type { Continue, Refusal, SessionEnding } from "../core/verdict.ts";
 import { WorktreeFinder } from "../system/worktree-finder.ts";
-import { PLAN_FIRST, PLAN_REPLACED } from "./agent-messages.ts";
+import { PLAN_DROPPED, PLAN_REPLACED } from "./agent-messages.ts";
 import { MAIN_AGENT, type Refused, type TurnEnd } from "./checkpoints.ts";
 import type { GuardedCall } from "./guarded-call.ts";
 import { type IntentParts, SessionIntent } from "./session-intent.ts";
@@ -114,7 +114,7 @@ export class Work {
 
   dropPlans(): void {
     this.plans.forget();
-    this.refuseWaitingCalls({ allowed: false, tellAgent: PLAN_FIRST });
+    this.refuseWaitingCalls({ allowed: false, tellAgent: PLAN_DROPPED });
     this.proposeIfChanged();
   }
 

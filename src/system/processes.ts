@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ProcessIdentity } from "../core/intent.ts";
 
@@ -11,6 +11,12 @@ export interface ProcessFacts {
   /** Its group is its terminal's foreground group, or it has no terminal. */
   inForeground: boolean;
   ignoresSuspend: boolean;
+}
+
+export interface CommandLine {
+  words: string[];
+  /** Unknown outside Linux. */
+  cwd?: string;
 }
 
 const SIGTSTP_BIT_ON_LINUX = 1n << 19n;
@@ -41,6 +47,37 @@ export function identityOf(pid: number): ProcessIdentity {
 export function isAlive({ pid, started }: ProcessIdentity): boolean {
   const facts = processFacts(pid);
   return facts !== undefined && !facts.zombie && facts.started === started;
+}
+
+/** The command lines of running processes that have this word as an argument. */
+export function commandLinesWith(word: string): CommandLine[] {
+  if (process.platform !== "linux") {
+    const listing = execFileSync("/bin/ps", ["-xww", "-o", "args="], {
+      encoding: "utf8",
+      maxBuffer: Infinity,
+    });
+    return commandLinesInListing(listing, word);
+  }
+  return readdirSync("/proc")
+    .filter((name) => /^\d+$/.test(name))
+    .flatMap((pid) => {
+      try {
+        const words = readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0");
+        return words.includes(word) ? { words, cwd: readlinkSync(`/proc/${pid}/cwd`) } : [];
+      } catch {
+        // It has ended meanwhile.
+        return [];
+      }
+    });
+}
+
+/** `ps` joins words with spaces, so all between one option and the next is taken for one. Lines end at `word`. */
+export function commandLinesInListing(listing: string, word: string): CommandLine[] {
+  return listing
+    .split("\n")
+    .filter((line) => line.includes(` ${word}`))
+    .map((line) => line.slice(0, line.indexOf(` ${word}`)).split(/ (?=--?[a-z])|(?<= --?[a-z][\w-]*) /i))
+    .map((words) => ({ words: [...words, word] }));
 }
 
 /** A negative pid names a process group. One that has already gone is no error. */

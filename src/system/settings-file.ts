@@ -76,6 +76,7 @@ const shape = {
   safe_commands: listOf("commands").transform((commands) =>
     commands.map((command) => command.replace(/[ :]\*$/, "")),
   ),
+  safe_tools: listOf("tools' names"),
   verify: gatesField,
   gate_timeout: timeLimitSchema,
   command_timeout: timeLimitSchema,

@@ -38,6 +38,7 @@ export interface Settings extends UserSettings {
   concepts: DeclaredConcept[];
   sharedFiles: string[];
   safeCommands: string[];
+  safeTools: string[];
   gates: string[];
   gateTimeoutMs: number;
   /** For the harness's `bash`. */
@@ -45,7 +46,7 @@ export interface Settings extends UserSettings {
   maxSteps: number;
   /** The budget of the notes that go with a prompt. 0 turns them off. */
   contextTokens: number;
-  /** The repository's commands, which stay off until `tether trust`. */
+  /** The repository's commands and tools, which stay off until `tether trust`. */
   untrustedCommands: string[];
 }
 
@@ -80,6 +81,7 @@ export async function loadSettings(workspace: Workspace): Promise<Settings> {
     })),
     sharedFiles: [...(user.shared_files ?? []), ...(repository.shared_files ?? [])],
     safeCommands: commandsIn("safe_commands"),
+    safeTools: commandsIn("safe_tools"),
     gates: commandsIn("verify"),
     gateTimeoutMs: (files.gate_timeout ?? 600) * 1000,
     commandTimeoutMs: (files.command_timeout ?? 120) * 1000,

@@ -17,11 +17,13 @@ export interface RunOptions {
   env?: NodeJS.ProcessEnv;
   timeoutMs: number;
   input?: string;
-  /** For a server that quits when its input ends: keeps that open until this accepts the output so far. */
+  /** For a server: its input stays open until this accepts the output so far. Then it has a moment to quit. */
   isAnswered?(stdout: string): boolean;
   /** Of its output. latin1 keeps one character to a byte. */
   encoding?: "utf8" | "latin1";
 }
+
+const TIME_TO_QUIT_MS = 2000;
 
 /** Runs a program to its end, away from the terminal. Rejects only if it cannot be started. */
 export function run({ file, args }: Command, options: RunOptions): Promise<Finished> {
@@ -33,16 +35,21 @@ export function run({ file, args }: Command, options: RunOptions): Promise<Finis
     child.stdin?.on("error", () => {}).write(input);
     if (!isAnswered) child.stdin?.end();
     const output = { stdout: "", stderr: "" };
+    const killAfter = (ms: number, timedOut: boolean): NodeJS.Timeout =>
+      setTimeout(() => {
+        if (child.pid) sendSignal(-child.pid, "SIGKILL");
+        resolve({ code: null, timedOut, ...output });
+      }, ms);
+    let timer = killAfter(timeoutMs, true);
     for (const name of ["stdout", "stderr"] as const) {
       child[name]?.setEncoding(encoding).on("data", (text: string) => {
         output[name] += text;
-        if (isAnswered?.(output.stdout)) child.stdin?.end();
+        if (child.stdin?.writableEnded || !isAnswered?.(output.stdout)) return;
+        child.stdin?.end();
+        clearTimeout(timer);
+        timer = killAfter(TIME_TO_QUIT_MS, false);
       });
     }
-    const timer = setTimeout(() => {
-      if (child.pid) sendSignal(-child.pid, "SIGKILL");
-      resolve({ code: null, timedOut: true, ...output });
-    }, timeoutMs);
     child.on("error", reject).on("close", (code) => {
       clearTimeout(timer);
       resolve({ code, timedOut: false, ...output });

@@ -6,8 +6,8 @@ import { writePrivateFile } from "./files.ts";
 import { userConfigFolder } from "./paths.ts";
 import type { Clone } from "./workspace.ts";
 
-/** The keys of tether.yaml that hold commands. Each is trusted by itself. */
-export type CommandList = "safe_commands" | "verify";
+/** The keys of tether.yaml that hold commands or tools. Each is trusted by itself. */
+export type CommandList = "safe_commands" | "safe_tools" | "verify";
 
 export function isTrusted(clone: Clone, list: CommandList, commands: string[]): boolean {
   return commands.length === 0 || existsSync(receiptPath(clone, list, commands));

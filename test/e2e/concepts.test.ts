@@ -40,7 +40,7 @@ test("a concept that is only planned is listed and collides, until its plan ends
   const sandbox = shop();
   const plan = { changes: ["src/auth/limit.ts#RateLimiter", `${CART}#total`] };
   const agent = await startBareAgent(sandbox, "Slow down guessing", { plan });
-  await agent.shell("sh -c :");
+  await agent.shell("sh -c 'eval :'");
   const planned = async () => (await sandbox.json(["concepts"])).filter(({ kind }) => kind === "planned");
   expect(await planned()).toMatchObject([{ name: "auth.RateLimiter", files: ["src/auth/limit.ts"] }]);
   expect((await sandbox.json(["check", "--plan", "Add a RateLimiter"])).verdict).toBe("hold");
@@ -50,7 +50,7 @@ test("a concept that is only planned is listed and collides, until its plan ends
 
 async function verdictBesideWorkOnMoney(sandbox) {
   const settings = { plan: { changes: ["src/money.js#round"] } };
-  await (await startBareAgent(sandbox, "Round half to even", settings)).shell("sh -c :");
+  await (await startBareAgent(sandbox, "Round half to even", settings)).shell("sh -c 'eval :'");
   return () => sandbox.json(["check", "--plan", `Rewrite ${CART}#Cart.total`]);
 }
 

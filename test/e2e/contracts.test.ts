@@ -10,7 +10,7 @@ test.each([
 ])("when a signature changes, an agent that %s", async (_how, plan, isTold) => {
   const { start } = await openShop();
   const [a, b] = [await start("A"), await start("B", { plan })];
-  await b.shell("sh -c :");
+  await b.shell("sh -c 'eval :'");
   await a.edit("src/money.js", "Math.round", "Math.floor");
   expect((await b.read()).told).toBe("");
 
@@ -23,7 +23,7 @@ test.each([
 test("the notice arrives after a restart of the master, and tells of a removal too", async () => {
   const { sandbox, start } = await openShop();
   const [a, b] = [await start("A"), await start("B", { plan: { changes: [CART] } })];
-  await b.shell("sh -c :");
+  await b.shell("sh -c 'eval :'");
   await sandbox.tether(["master", "stop"]);
   await sandbox.tether(["master", "start"]);
   await a.shell("sed -i 's/function round/function roundOff/' src/money.js");

@@ -17,7 +17,7 @@ import {
   write,
 } from "../support/acting.ts";
 import { replaceMaster } from "../support/fake-master.ts";
-import { PROJECT } from "../support/sandbox.mjs";
+import { MCP_SERVER } from "../support/sandbox.mjs";
 import { bash, call, delegate, gate, say, statePlan } from "../support/scripted-model.mjs";
 
 /** Long enough for a call that was let through to have run. */
@@ -81,7 +81,7 @@ test("an MCP tool is held", async () => {
   const sandbox = newSandbox();
   const config = {
     mcpServers: {
-      files: { command: "node", args: [`${PROJECT}/fixtures/mcp-server.mjs`], alwaysLoad: true },
+      files: { command: "node", args: [MCP_SERVER], alwaysLoad: true },
     },
   };
   const model = await sandbox.model([
@@ -235,15 +235,20 @@ test("the user's permission prompt still follows a continue", async () => {
   await expect.poll(() => sandbox.read("out.txt")).toBe("written");
 });
 
-test("a repository's safe commands need no plan, but only once the user trusts them", async () => {
-  const sandbox = newSandbox({ files: { "tether.yaml": "safe_commands: [node -p]\n" } });
+test("a repository's safe commands and tools need no plan, but only once the user trusts them", async () => {
+  const lists = "safe_commands: [node -p]\nsafe_tools: [CronCreate]\n";
+  const sandbox = newSandbox({ files: { "tether.yaml": lists } });
   const ask = async () => {
-    const model = await sandbox.model([[bash("node -p 42")]]);
-    return startClaude(sandbox, model).ended;
+    const model = await sandbox.model([
+      [bash("node -p 42")],
+      [call("CronCreate", { cron: "0 0 1 1 *", prompt: "Hi" })],
+    ]);
+    const { stderr } = await startClaude(sandbox, model, { env: { ENABLE_TOOL_SEARCH: "false" } }).ended;
+    return { stderr, refused: model.requests.slice(1).map(({ news }) => news.includes("was not run")) };
   };
-  expect(await ask()).toMatchObject({ code: 65, stderr: expect.stringContaining("`tether trust`") });
-  expect((await sandbox.tether(["trust"])).stdout).toContain("node -p");
-  expect(await ask()).toMatchObject({ code: 0, stderr: "" });
-  sandbox.write("tether.yaml", "safe_commands: [node -p, rm]\n");
-  expect(await ask()).toMatchObject({ code: 65 });
+  expect(await ask()).toEqual({ refused: [true, true], stderr: expect.stringContaining("`tether trust`") });
+  expect((await sandbox.tether(["trust"])).stdout).toMatch(/node -p.*CronCreate/s);
+  expect(await ask()).toEqual({ refused: [false, false], stderr: "" });
+  sandbox.write("tether.yaml", lists.replace("node -p", "node -p, rm"));
+  expect(await ask()).toMatchObject({ refused: [true, false] });
 });

@@ -83,6 +83,68 @@ describe("recognition", () => {
   });
 });
 
+test("an agent with no profile runs, after one line that says it is not guarded", async () => {
+  const sandbox = newSandbox();
+  sandbox.write(`${sandbox.bin}/aider`, "#!/bin/sh\necho ran; exit 7\n", 0o755);
+  const told = async (...flags) => {
+    const { code, stdout, stderr } = await sandbox.tether(["wrap", ...flags, "aider"]);
+    expect([code, stdout]).toEqual([7, "ran\n"]);
+    return stderr;
+  };
+  expect(await told()).toMatch(/^tether: aider is not guarded.*tether wrap --plan.*\n$/);
+  expect(await told("--plan", "Tidy up")).toMatch(/^tether: aider is not guarded: it waits its turn.*\n$/);
+  expect(await told("--profile", "generic")).toBe("");
+});
+
+describe("a script named claude that passes --settings of its own", () => {
+  const DENY = JSON.stringify({ permissions: { deny: ["Read(./src/auth.js)"] } });
+
+  /** Returns a function that runs it, with a model that reads the denied file and then writes with no plan. */
+  function behindScript(sandbox, script) {
+    sandbox.write(`${sandbox.root}/my rules.json`, DENY);
+    sandbox.write(`${sandbox.root}/own/claude`, `#!/bin/bash\n${script}\n`, 0o755);
+    return async (env = {}) => {
+      const model = await sandbox.model([
+        [call("Read", { file_path: sandbox.path("src/auth.js") })],
+        [write(sandbox)],
+      ]);
+      const PATH = `${sandbox.root}/own:${sandbox.env.PATH}`;
+      const { code, stderr } = await startClaude(sandbox, model, { env: { PATH, ...env } }).ended;
+      return { code, stderr, isDenied: model.requests[1]?.failed, modelCalls: model.requests.length };
+    };
+  }
+
+  test.each([
+    ["a file", `exec ${CLAUDE} --settings '../my rules.json' "$@"`],
+    ["JSON", `exec ${CLAUDE} --model opus --settings='${DENY}' "$@"`],
+    ["a temporary file", `f=$(mktemp); echo '${DENY}' > $f; ${CLAUDE} --settings $f "$@"; rm $f`],
+  ])("keeps them, and the guard: %s", async (_name, script) => {
+    const run = behindScript(newSandbox(), script);
+    for (const _launch of ["first", "second"])
+      expect(await run()).toMatchObject({ code: 65, isDenied: true });
+  });
+
+  test("is stopped before any model call if they were not there in the trial, and keeps them next time", async () => {
+    const run = behindScript(newSandbox(), `exec ${CLAUDE} \${STRICT:+--settings '../my rules.json'} "$@"`);
+    expect(await run()).toMatchObject({ code: 65, isDenied: false });
+    expect(await run({ STRICT: "1" })).toMatchObject({
+      code: 78,
+      stderr: expect.stringContaining("would be lost"),
+      modelCalls: 0,
+    });
+    expect(await run({ STRICT: "1" })).toMatchObject({ code: 65, isDenied: true });
+  });
+
+  test("does not start if they cannot be read", async () => {
+    const run = behindScript(newSandbox(), `exec ${CLAUDE} --settings /dev/fd/9 "$@" 9<'../my rules.json'`);
+    expect(await run()).toMatchObject({
+      code: 78,
+      stderr: expect.stringContaining("cannot keep"),
+      modelCalls: 0,
+    });
+  });
+});
+
 describe("the user's own settings", () => {
   test.each(["file", "inline"])(
     "their hooks and their --settings (%s) still run, and no file of theirs changes",
@@ -91,14 +153,14 @@ describe("the user's own settings", () => {
       const record = (event, name) => JSON.stringify(hook(event, `echo ${name} >> ${sandbox.root}/ran`));
       const files = {
         [`${sandbox.home}/.claude/settings.json`]: record("SessionStart", "user"),
-        ".claude/settings.json": record("PreToolUse", "project"),
-        [`${sandbox.root}/own.json`]: `\uFEFF${record("PreToolUse", "flag")}\r\n`,
+        ".claude/settings.json": record("UserPromptSubmit", "project"),
+        [`${sandbox.root}/own.json`]: `\uFEFF${record("Stop", "flag")}\r\n`,
       };
       for (const [path, content] of Object.entries(files)) sandbox.write(path, content);
       const own =
         form === "file"
           ? ["--settings", `${sandbox.root}/own.json`]
-          : [`--settings=${record("PreToolUse", "flag")}`];
+          : [`--settings=${record("Stop", "flag")}`];
 
       const model = await sandbox.model([[statePlan(SIGN_IN), write(sandbox)]]);
       expect(await startClaude(sandbox, model, { args: [...own, ...MAY_EDIT] }).ended).toMatchObject({

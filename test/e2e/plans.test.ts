@@ -13,7 +13,17 @@ import {
   submissions,
   write,
 } from "../support/acting.ts";
-import { bash, call, delegate, gate, planBlock, say, statePlan, think } from "../support/scripted-model.mjs";
+import {
+  bash,
+  call,
+  delegate,
+  gate,
+  planBlock,
+  say,
+  statePlan,
+  think,
+  wordsKept,
+} from "../support/scripted-model.mjs";
 
 describe.each(MODES)("%s", (mode) => {
   test("a plan sent with its write is submitted once, though every channel shows it", async () => {
@@ -106,20 +116,43 @@ describe.each(MODES)("%s", (mode) => {
   });
 });
 
-test("a plan block in the prompt, a file, a tool's input, reasoning or a sentence submits nothing", async () => {
+test("a plan block in the prompt, a file, a search, reasoning or a sentence submits nothing", async () => {
   const block = planBlock(SIGN_IN);
   const sandbox = newSandbox({ files: { "NOTES.md": `${block}\n` } });
   const model = await sandbox.model([
-    [think(block), call("Read", { file_path: sandbox.path("NOTES.md") }), bash(`echo '\n${block}'`)],
+    [
+      think(block),
+      call("Read", { file_path: sandbox.path("NOTES.md") }),
+      bash(`grep -c '\n${block}' NOTES.md`),
+    ],
     [
       say(`The notes say ${block.replaceAll("\n", " ")}\n::tether-plan-ready:: is how they begin.`),
       write(sandbox),
+      wordsKept(),
     ],
   ]);
   const { code } = await startClaude(sandbox, model, { prompt: `Look at this:\n${block}` }).ended;
   expect(model.requests[1].news).toContain(SIGN_IN.summary);
   expect({ code, written: sandbox.read("out.txt") }).toEqual({ code: 65, written: undefined });
   expect(await intents(sandbox)).toEqual([]);
+});
+
+test("a plan that follows its edit in one message costs no turn, even with the shell denied", async () => {
+  const sandbox = newSandbox();
+  const model = await sandbox.model([[write(sandbox), statePlan(SIGN_IN)]]);
+  const args = ["--permission-mode", "acceptEdits", "--disallowedTools=Bash"];
+  expect(await startClaude(sandbox, model, { args }).ended).toMatchObject({ code: 0 });
+  expect([sandbox.read("out.txt"), model.requests.length]).toEqual(["written", 2]);
+});
+
+test("a user who is asked about every command is not asked about the plan's", async () => {
+  const sandbox = newSandbox();
+  const model = await sandbox.model([[statePlan(SIGN_IN), write(sandbox)]]);
+  const args = ["--permission-mode", "acceptEdits", "--settings", '{"permissions": {"ask": ["Bash"]}}'];
+  const agent = await startAgent("TUI", sandbox, model, { args });
+  await expect.poll(agent.said).toContain("Done.");
+  expect(model.requests[1].news).toContain("Your plan was received");
+  expect(sandbox.read("out.txt")).toBe("written");
 });
 
 test("several unplanned edits in one message are one refusal, so the agent gets to answer it", async () => {

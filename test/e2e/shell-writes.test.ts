@@ -71,7 +71,7 @@ test("a neighbour's edit during a command is not taken for the command's", async
 test("while two commands run in one checkout, a write is claimed only by the plan that names it", async () => {
   const { start, intentOf } = await openShop({ together: true });
   const [a, b] = [await start("A", { plan: { changes: [CART] } }), await start("B")];
-  const waiting = await b.shell("sh -c :", { pause: true });
+  const waiting = await b.shell("sh -c 'eval :'", { pause: true });
   await a.shell(`${SED}; echo more >> README.md`);
   await waiting.run();
   expect([(await intentOf("A")).changed_files, (await intentOf("B")).changed_files]).toEqual([[CART], []]);
@@ -97,9 +97,9 @@ test.each([
 test("a command's write counts before the next call of the same reply is judged", async () => {
   const { start, gitOf, worktreeOf, sandbox } = await openShop();
   const [a, b] = [await start("A"), await start("B")];
-  await a.shell("sh -c :", { pause: true });
+  await a.shell("sh -c 'eval :'", { pause: true });
   sandbox.write(`${worktreeOf("A")}/${CART}`, gitOf("A", "show", `HEAD:${CART}`).replace(FLOOR[1], FLOOR[2]));
-  await a.shell("sh -c :", { pause: true });
+  await a.shell("sh -c 'eval :'", { pause: true });
   expect(await b.edit(...CEIL)).toHaveProperty("held");
 });
 

@@ -21,6 +21,7 @@ const SETTINGS = {
   concepts: [],
   sharedFiles: [],
   safeCommands: [],
+  safeTools: [],
 };
 const masters = new WeakMap();
 
@@ -39,7 +40,7 @@ export async function startBareAgent(
   const master = new MasterClient(workspace, async () => team);
   const stopWaiting = new AbortController();
   let announceHold = (_conflicts) => {};
-  let reply = 0;
+  let replies = 0;
 
   const agent = {
     summary,
@@ -59,6 +60,7 @@ export async function startBareAgent(
         options,
       ),
     read: () => callTool({ kind: "none" }, () => {}),
+    call: (effect, options) => callTool(effect, () => {}, options),
     prompt: () => session.beginTurn(),
     start: (signal) => session.start({ summary, steps: [], ...plan }, signal),
     stop: (end = {}, signal = stopWaiting.signal) =>
@@ -118,22 +120,20 @@ export async function startBareAgent(
    * Resolves as soon as the call is held, with `held` (the evidence) and `later` (its answer); or else with its
    * answer. With `pause`, an allowed call waits as at a permission prompt, until its answer's `run` is called.
    */
-  async function callTool(effect, act, { pause = false, author = "" } = {}) {
+  async function callTool(effect, act, { pause = false, author = "", reply = replies++ } = {}) {
     // Agents here share one event loop, which has to deliver what the master has already sent.
     await nextTurn();
     const held = new Promise((resolve) => {
       announceHold = resolve;
     });
-    const later = session
-      .beforeTool({ effect, author, reply: reply++ }, stopWaiting.signal)
-      .then(async (answer) => {
-        const run = async () => {
-          if (answer.allowed) act();
-          const told = [answer.tellAgent, await session.afterTool(author)].filter(Boolean).join("\n");
-          return { ran: answer.allowed, told, endTurn: answer.endTurn };
-        };
-        return pause && answer.allowed ? { run } : run();
-      });
+    const later = session.beforeTool({ effect, author, reply }, stopWaiting.signal).then(async (answer) => {
+      const run = async () => {
+        if (answer.allowed) act();
+        const told = [answer.tellAgent, await session.afterTool(author)].filter(Boolean).join("\n");
+        return { ran: answer.allowed, told, endTurn: answer.endTurn };
+      };
+      return pause && answer.allowed ? { run } : run();
+    });
     const whenHeld = held.then((conflicts) => ({
       held: conflicts.map(({ evidence }) => evidence).join("; "),
       later,

@@ -7,6 +7,7 @@ import { startModel } from "./scripted-model.mjs";
 
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 export const FASTIFY = join(PROJECT, "node_modules/.cache/tether/fastify");
+export const MCP_SERVER = join(PROJECT, "fixtures/mcp-server.mjs");
 
 export class Sandbox {
   #endings = [];

@@ -18,10 +18,15 @@ export const delegate = () =>
 export const bash = (command) => call("Bash", { command });
 export const planBlock = (plan) =>
   `::tether-plan-ready::\n${JSON.stringify({ steps: ["Make the change"], ...plan })}\n::tether-plan-end::`;
-export const statePlan = (plan) => say(`Here is my plan.\n${planBlock(plan)}`);
+export const planCommand = (plan) => `cat <<'EOF'\n${planBlock(plan)}\nEOF`;
+export const planInWords = (plan) => say(`Here is my plan.\n${planBlock(plan)}`);
+/** As a model that complies states it: by a command beside its other calls, or else as its last message. */
+export const statePlan = (plan) => ({ type: "plan", plan });
 
 // These go among a reply's blocks, and say how it is sent.
 export const tokens = (input, output) => ({ manner: { tokens: { input, output } } });
+/** Its words arrive though it makes calls. By default they are lost, as those of current Claude models often are. */
+export const wordsKept = () => ({ manner: { keepsWords: true } });
 export const cutOff = () => ({ manner: { isCutOff: true } });
 /** The connection breaks half way through. */
 export const dropped = () => ({ manner: { isDropped: true } });
@@ -68,12 +73,25 @@ export async function startModel(replies, subagentReplies = [], { scriptsChores 
 
 function answer(wire, response, model, reply) {
   const parts = [reply].flat();
-  const blocks = parts.filter(({ manner }) => !manner);
-  const { error, isDropped, ...manner } = Object.assign({}, ...parts.map((part) => part.manner));
+  const { error, isDropped, keepsWords, ...manner } = Object.assign({}, ...parts.map((part) => part.manner));
+  const blocks = asDelivered(
+    parts.filter(({ manner }) => !manner),
+    wire,
+    keepsWords,
+  );
   if (!error) return wire.stream(isDropped ? breakingHalfWay(response) : response, model, blocks, manner);
   const body = wire.errorBody?.(error) ?? { error: { message: error.message } };
   response.writeHead(error.status, { "content-type": "application/json", ...error.headers });
   response.end(JSON.stringify(body));
+}
+
+function asDelivered(blocks, wire, keepsWords) {
+  const makesCalls = blocks.some(({ type }) => type === "tool_use");
+  return blocks.flatMap((block) => {
+    if (block.type === "plan")
+      return makesCalls ? wire.shell(planCommand(block.plan)) : planInWords(block.plan);
+    return block.type === "text" && makesCalls && !keepsWords ? (wire.lostWords ?? []) : block;
+  });
 }
 
 function breakingHalfWay(response) {

@@ -7,6 +7,7 @@ import { printLines } from "../output.ts";
 
 const HEADINGS: [CommandList, string][] = [
   ["safe_commands", "Until this list changes, agents may run these with no plan:"],
+  ["safe_tools", "Until this list changes, agents may call these tools with no plan:"],
   ["verify", "Until this list changes, these gates run when an agent finishes:"],
 ];
 

@@ -69,6 +69,22 @@ export class ClaudeArguments {
     return this.options.findLast((option) => option.name === name)?.value;
   }
 
+  /** Every value that it was given, in all its uses. */
+  values(name: string): string[] {
+    return this.options
+      .filter((option) => option.name === name)
+      .flatMap(({ value, start, end }) =>
+        end > start + 1 ? this.args.slice(start + 1, end) : (value ?? []),
+      );
+  }
+
+  /** These options alone, with their values, as they were written. */
+  only(names: string[]): string[] {
+    return this.options
+      .filter(({ name }) => names.includes(name))
+      .flatMap(({ start, end }) => this.args.slice(start, end));
+  }
+
   /** The arguments with one option's value replaced in place, or with the option put first. */
   with(name: string, value: string): string[] {
     const { start = 0, end = 0 } = this.options.findLast((option) => option.name === name) ?? {};

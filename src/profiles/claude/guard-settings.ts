@@ -24,6 +24,7 @@ export function guardHooks(endpoint: HookEndpoint): Hooks {
     PreToolUse: on({ ...waiting, onFailure: "block" }),
     // Not on Stop, where to block is to call the model again.
     Stop: on(waiting),
+    PermissionRequest: on({}, "Bash"),
     StopFailure: on(),
     SubagentStop: on(),
     MessageDisplay: on(),

@@ -1,39 +1,49 @@
 import { join } from "node:path";
-import type { TetherError } from "../../core/errors.ts";
+import { isDeepStrictEqual } from "node:util";
+import { TetherError } from "../../core/errors.ts";
 import { writePrivateFile } from "../../system/files.ts";
 import { mainCheckout } from "../../system/workspace.ts";
 import type { Guard, Launch, Trial } from "../profile.ts";
+import { ReadOnlyHints } from "../read-only-hints.ts";
 import { TranscriptDeadline } from "../transcript-deadline.ts";
 import { ClaudeArguments } from "./arguments.ts";
 import { guardHooks, withHooks } from "./guard-settings.ts";
 import { ClaudeHooks } from "./hooks.ts";
+import { PASS_THEM_YOURSELF, settingsAddedByLauncher } from "./launcher-settings.ts";
 import { Listener } from "./listener.ts";
+import { listMcpTools } from "./mcp-tools.ts";
 import { cannotGuard, rejectOffSwitches } from "./off-switches.ts";
 import { GuardProof } from "./probe.ts";
 import { Recorder } from "./recorder.ts";
 import { StatusLine } from "./status-line.ts";
 import { expectedTranscriptPath, type TranscriptEvent } from "./transcript.ts";
-import { UserSettings } from "./user-settings.ts";
+import { type ClaudeSettings, UserSettings } from "./user-settings.ts";
 
 /** Claude Code rejects `--session-id` beside these. */
 const CHOOSES_CONVERSATION = ["--session-id", "--resume", "--continue", "--from-pr", "--teleport"];
 
-export function tryGuard(trial: Trial): Promise<string> {
-  const args = new ClaudeArguments([]);
-  return new GuardProof(trial, readUsableSettings(args, trial)).renew();
+export async function tryGuard(trial: Trial): Promise<string> {
+  const { proven } = await proveGuard(new ClaudeArguments([]), trial, (proof) => proof.renew());
+  return proven;
 }
 
 export async function installGuard(launch: Launch): Promise<Guard> {
   const { launcher, session, headless, log, scratchFolder } = launch;
   const args = new ClaudeArguments(launch.args);
-  const user = readUsableSettings(args, launch);
-  const proof = new GuardProof(launch, user);
-  await proof.establish(headless ? launch.transcriptTimeoutMs : undefined);
+  const { user, proof, fromLauncher } = await proveGuard(args, launch, (each) =>
+    each.establish(headless ? launch.transcriptTimeoutMs : undefined),
+  );
 
+  const settingsFile = join(scratchFolder, "settings.json");
   const deadline = new TranscriptDeadline(launch);
   const keepsNoTranscript =
     args.has("--no-session-persistence") || user.sourceOfVariable("CLAUDE_CODE_SKIP_PROMPT_HISTORY");
   let hooksWork = false;
+  const fail = (failure: TetherError): TetherError => {
+    proof.discard();
+    session.fail(failure);
+    return failure;
+  };
   const recorder = new Recorder(launch.journal, log);
   const listener = new Listener({
     session,
@@ -43,21 +53,30 @@ export async function installGuard(launch: Launch): Promise<Guard> {
     onTranscriptPresent: () => deadline.meet(),
     onTranscriptEvent: (event) => {
       const failure = hooksWork ? undefined : explainSilentHooks(event);
-      if (!failure) return;
-      proof.discard();
-      session.fail(failure);
+      if (failure) fail(failure);
     },
   });
-  const hooks = new ClaudeHooks({ session, listener, recorder, user, onPrompt: () => deadline.start() });
-  const endpoint = await launch.serveHooks((event, signal) => {
+  const hints = new ReadOnlyHints(log);
+  const hooks = new ClaudeHooks({
+    session,
+    listener,
+    recorder,
+    user,
+    isReadOnly: (tool, server) =>
+      hints.isReadOnly(tool, server.name, () => listMcpTools(server, { trial: launch, args, user })),
+    onPrompt: () => deadline.start(),
+  });
+  let lostSettings: TetherError | undefined;
+  const endpoint = await launch.serveHooks(async (event, signal) => {
+    if (!hooksWork && !args.has("--settings")) lostSettings = explainLostSettings(settingsFile, fromLauncher);
     hooksWork = true;
+    if (lostSettings) throw fail(lostSettings);
     if (keepsNoTranscript) deadline.meet();
     return hooks.answer(event, signal);
   });
 
   const statusLine = headless ? undefined : new StatusLine(scratchFolder, user.get("statusLine"));
   const own = { ...user.fromFlag, ...(statusLine && { statusLine: statusLine.setting }) };
-  const settingsFile = join(scratchFolder, "settings.json");
   writePrivateFile(settingsFile, JSON.stringify(withHooks(user, own, guardHooks(endpoint), endpoint)));
 
   const isFresh = !CHOOSES_CONVERSATION.some((name) => args.has(name));
@@ -85,10 +104,33 @@ export async function installGuard(launch: Launch): Promise<Guard> {
   };
 }
 
-function readUsableSettings(args: ClaudeArguments, { workspace }: Trial): UserSettings {
-  const user = new UserSettings(args, process.cwd(), mainCheckout(workspace));
+/** The first trial may find that the launcher adds settings. Those are then carried, and tried in a second. */
+async function proveGuard<T>(
+  args: ClaudeArguments,
+  trial: Trial,
+  prove: (proof: GuardProof) => Promise<T>,
+  fromLauncher?: ClaudeSettings,
+): Promise<{ proven: T; proof: GuardProof; user: UserSettings; fromLauncher?: ClaudeSettings }> {
+  const user = new UserSettings(args, process.cwd(), mainCheckout(trial.workspace), fromLauncher);
   rejectOffSwitches(args, user);
-  return user;
+  const proof = new GuardProof(trial, user);
+  const proven = await prove(proof);
+  return proof.fromLauncher
+    ? proveGuard(args, trial, prove, proof.fromLauncher)
+    : { proven, proof, user, fromLauncher };
+}
+
+/** A launcher may pass other settings now than in its trial. The first hook comes before any model call. */
+function explainLostSettings(ownFile: string, carried: ClaudeSettings | undefined): TetherError | undefined {
+  try {
+    if (isDeepStrictEqual(settingsAddedByLauncher(ownFile), carried)) return undefined;
+  } catch (error) {
+    return error instanceof TetherError ? error : cannotGuard(`its command line cannot be read (${error}).`);
+  }
+  return cannotGuard(
+    "the script that starts it passed other --settings than in its trial start, and they would be lost. " +
+      `Run it again. ${PASS_THEM_YOURSELF}`,
+  );
 }
 
 /** The trial start can miss a cause. Then a prompt shows in the transcript with no hook having come. */

@@ -2,11 +2,12 @@
 import * as z from "zod";
 import { MAIN_AGENT, type ToolAnswer, type TurnEnd } from "../../session/checkpoints.ts";
 import type { Session } from "../../session/session.ts";
-import { denial, withContext } from "../hook-output.ts";
+import { answerPermissionRequest, denial, withContext } from "../hook-output.ts";
 import { readApprovedPlan } from "./approved-plan.ts";
 import type { Listener } from "./listener.ts";
+import { type McpServer, mcpServerSchema } from "./mcp-tools.ts";
 import type { Recorder } from "./recorder.ts";
-import { effectOf } from "./tools.ts";
+import { effectOf, effectOfPlanCarrier } from "./tools.ts";
 import { subagentTranscriptPath } from "./transcript.ts";
 import type { UserSettings } from "./user-settings.ts";
 
@@ -33,7 +34,9 @@ const toolUseSchema = commonSchema.extend({
   tool_name: z.string(),
   tool_input: z.record(z.string(), z.unknown()),
   tool_use_id: z.string(),
+  mcp_server: mcpServerSchema.optional(),
 });
+const permissionSchema = toolUseSchema.pick({ tool_name: true, tool_input: true, cwd: true });
 const approvalSchema = z.object({ tool_response: z.object({ plan: z.string().nullish() }) });
 const stopSchema = z.object({
   last_assistant_message: z.string().default(""),
@@ -45,6 +48,8 @@ export interface HookParts {
   listener: Listener;
   recorder: Recorder;
   user: UserSettings;
+  /** Whether its server marks this MCP tool as read-only. */
+  isReadOnly(tool: string, server: McpServer): Promise<boolean>;
   onPrompt(): void;
 }
 
@@ -70,6 +75,8 @@ export class ClaudeHooks {
         return this.prompt(promptSchema.parse(event).prompt);
       case "PreToolUse":
         return this.beforeTool(toolUseSchema.parse(event), signal);
+      case "PermissionRequest":
+        return answerPermissionRequest(effectOfPlanCarrier(permissionSchema.parse(event)));
       case "Stop":
         return this.stop(stopSchema.parse(event), signal);
       case "MessageDisplay":
@@ -126,8 +133,10 @@ export class ClaudeHooks {
   }
 
   private async beforeTool(use: z.infer<typeof toolUseSchema>, signal: AbortSignal): Promise<object> {
-    const { session, listener, user } = this.parts;
-    const effect = effectOf(use, user);
+    const { session, listener, user, isReadOnly } = this.parts;
+    let effect = effectOf(use, user);
+    if (use.mcp_server && !session.runsFreely(effect) && (await isReadOnly(use.tool_name, use.mcp_server)))
+      effect = { kind: "none" };
     if (!session.runsFreely(effect)) await listener.catchUpWith(use.tool_use_id, use.agent_id, signal);
     const author = use.agent_id ?? MAIN_AGENT;
     const reply = this.replies.get(author) ?? 0;
@@ -163,6 +172,8 @@ function backgroundOf(tasks: { type?: string }[]): TurnEnd["background"] {
 }
 
 function toolOutput(answer: ToolAnswer): object {
+  if (answer.allowed && answer.printsPlan)
+    return { hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "allow" } };
   if (answer.allowed) return withContext("PreToolUse", answer.tellAgent);
   return {
     ...denial(answer.tellAgent),

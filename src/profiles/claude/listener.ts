@@ -1,16 +1,15 @@
 // Gets what Claude Code says to the session. The transcript has all of it, but late: a message's
 // text is not there yet when its own tool call asks to run. MessageDisplay is early, but skips subagents.
 import { statSync } from "node:fs";
-import type { Session } from "../../session/session.ts";
+import { PLAN_PATIENCE_MS, type Session } from "../../session/session.ts";
 import type { Logger } from "../../system/logger.ts";
 import { Wakeup } from "../../system/wakeup.ts";
 import { JsonlTail } from "../jsonl-tail.ts";
 import { type Chunk, DisplayedMessages } from "./displayed-messages.ts";
 import type { Recorder } from "./recorder.ts";
+import { effectOfPlanCarrier } from "./tools.ts";
 import { eventsIn, subagentTranscriptPath, type TranscriptEvent } from "./transcript.ts";
 
-/** How long a call waits for text that probably holds its plan. */
-const PLAN_PATIENCE_MS = 1500;
 /** In the TUI a call can overtake the first chunk of its own message. With `-p` it cannot. */
 const OVERTAKING_MS = 100;
 const REREAD_MS = 40;
@@ -117,7 +116,16 @@ export class Listener {
       for (const event of eventsIn(record).filter(({ at }) => at >= this.turnStartedAt)) {
         onTranscriptEvent(event);
         if (event.kind === "text") session.hear({ text: event.text, channel: "transcript", fromSubagent });
-        if (event.kind === "toolCall") this.transcribedCalls.add(event.id);
+        if (event.kind === "toolCall") {
+          this.transcribedCalls.add(event.id);
+          // A plan that follows its edit in one message has no hook until that edit has been answered.
+          const effect = effectOfPlanCarrier({
+            tool_name: event.tool,
+            tool_input: event.input,
+            cwd: process.cwd(),
+          });
+          if (effect) session.hearCall(effect, { channel: "transcript", fromSubagent });
+        }
         if (event.kind === "interrupted" && !fromSubagent) session.endTurn();
       }
     };

@@ -6,16 +6,18 @@ import { KeptProof } from "../kept-proof.ts";
 import type { Trial } from "../profile.ts";
 import { isOlder, outcomeOf, TrialRuns } from "../trial-runs.ts";
 import { guardHooks, hookTo, withHooks } from "./guard-settings.ts";
+import { settingsAddedByLauncher } from "./launcher-settings.ts";
 import { AGENT, cannotGuard } from "./off-switches.ts";
-import { type ClaudeSettings, configFolder, type UserSettings } from "./user-settings.ts";
+import { type ClaudeSettings, configFolder, POLICY_FOLDER, type UserSettings } from "./user-settings.ts";
 
 /** The first release whose hooks can fail closed. */
 const OLDEST_VERSION = "2.1.295";
-const POLICY_FOLDER =
-  process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
 const FIRED_BY_PROBE = ["Setup", "SessionStart", "SessionEnd", "InstructionsLoaded"];
 
 export class GuardProof {
+  /** What the last trial found the launcher to pass as `--settings`, if the user passes none. */
+  fromLauncher: ClaudeSettings | undefined;
+
   private readonly trial: Trial;
   private readonly user: UserSettings;
   private readonly runs: TrialRuns;
@@ -28,7 +30,7 @@ export class GuardProof {
     const variables = Object.entries(process.env).filter(([name]) => /^CLAUDE_|_proxy$/i.test(name));
     this.kept = new KeptProof("claude", trial, {
       files: [join(configFolder(), "remote-settings.json"), ...policyFiles()],
-      facts: [variables.sort(), user.fromFlag],
+      facts: [variables.sort(), user.hasFlag, user.fromFlag],
     });
   }
 
@@ -47,7 +49,8 @@ export class GuardProof {
       );
     }
     await this.checkHooksFire();
-    this.kept.keep(version);
+    // A launcher's settings may change with nothing here to show it, so they are read at every launch.
+    if (!this.fromLauncher) this.kept.keep(version);
     return version;
   }
 
@@ -57,27 +60,33 @@ export class GuardProof {
 
   /** `--init-only` starts and ends a session with no model call, and its end fires an HTTP hook. */
   private async checkHooksFire(): Promise<void> {
-    let fired = false;
+    const file = join(this.trial.scratchFolder, "probe.json");
+    let fired: Promise<ClaudeSettings | undefined> | undefined;
     const endpoint = await this.trial.serveHooks(async () => {
-      fired = true;
+      fired = this.readLauncher(file);
+      await fired;
       return {};
     });
     try {
       const hooks = { ...guardHooks(endpoint), SessionEnd: [{ hooks: [hookTo(endpoint)] }] };
       const settings = withHooks(this.user, withoutSideEffects(this.user.fromFlag), hooks, endpoint);
-      const file = join(this.trial.scratchFolder, "probe.json");
       writePrivateFile(file, JSON.stringify(settings));
       const answer = await this.runs.run(["--settings", file, "--setting-sources", "", "--init-only"]);
+      this.fromLauncher = await fired;
       if (fired) return;
-      const suspects =
-        Object.keys(this.user.fromFlag).length > 0 ? "an invalid value in your --settings, or " : "";
+      const suspects = this.user.hasFlag ? "an invalid value in your --settings, " : "";
       throw cannotGuard(
-        `it did not call its hooks in a trial start${outcomeOf(answer)}. Look for ${suspects}a managed policy ` +
-          "that sets disableAllHooks, allowManagedHooksOnly or allowedHttpHookUrls.",
+        `it did not call its hooks in a trial start${outcomeOf(answer)}. Look for ${suspects}a script that adds ` +
+          "--settings after your arguments, or a managed policy that sets disableAllHooks, " +
+          "allowManagedHooksOnly or allowedHttpHookUrls.",
       );
     } finally {
       endpoint.close();
     }
+  }
+
+  private async readLauncher(ownFile: string): Promise<ClaudeSettings | undefined> {
+    return this.user.hasFlag ? undefined : settingsAddedByLauncher(ownFile);
   }
 }
 

@@ -4,6 +4,7 @@ import * as z from "zod";
 import { reportedNumber, reportedTime } from "../../core/reported-numbers.ts";
 import type { Action, AgentEvent, CallOutcome } from "../../session/journal/events.ts";
 import { textOf } from "../content.ts";
+import { SHELL_TOOLS } from "./tools.ts";
 
 const REJECTED = /^<tool_use_error>(?:InputValidationError|Error: No such tool)/;
 const EXITED = /^Exit code \d/;
@@ -86,7 +87,8 @@ function outcomeOf(isError: boolean | undefined, output: string): CallOutcome {
 }
 
 function actionOf(tool: string, input: Record<string, unknown>, cwd: string): Action {
-  if (tool === "Bash" && typeof input.command === "string") return { kind: "shell", command: input.command };
+  if (SHELL_TOOLS.has(tool) && typeof input.command === "string")
+    return { kind: "shell", command: input.command };
   const kind = FILE_TOOLS.get(tool);
   const path = input.file_path ?? input.notebook_path;
   if (!kind || typeof path !== "string") return { kind: "other", tool, input };

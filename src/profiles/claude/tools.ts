@@ -4,17 +4,20 @@ import { dirname, resolve } from "node:path";
 import { nameSet } from "../../core/text.ts";
 import type { ToolEffect } from "../../session/checkpoints.ts";
 import { pathWithin, realDestination } from "../../system/paths.ts";
+import { todoEffect } from "../todo-list.ts";
 import { editOf } from "./edits.ts";
+import { effectOfSkill } from "./skills.ts";
 import { configFolder, type UserSettings } from "./user-settings.ts";
 
-// Not `Skill`: the shell commands inside a skill run with no hook of their own.
 const FREE_TOOLS = nameSet(
   `Read Glob Grep LS LSP NotebookRead WebFetch WebSearch ToolSearch
-  ListMcpResourcesTool ReadMcpResourceTool ReadMcpResourceDirTool McpTaskCheck ReadNotifications
-  TodoRead TodoWrite TaskCreate TaskGet TaskList TaskUpdate CronList
-  AskUserQuestion SendUserMessage ReportFindings StructuredOutput EnterPlanMode ExitPlanMode
-  ListAgents TaskOutput TaskStop BashOutput`,
+  ListMcpResourcesTool ReadMcpResourceTool ReadMcpResourceDirTool RefreshMcpTools McpTaskCheck ReadNotifications
+  TodoRead TaskGet TaskList CronList ScheduleWakeup ListAgents TaskOutput TaskStop BashOutput
+  AskUserQuestion SendUserMessage PushNotification ReportFindings StructuredOutput EnterPlanMode ExitPlanMode
+  ProposeGoal ProposeSkills OfferChromeSetup ShowOnboardingRolePicker`,
 );
+const READS_OF_PROJECTS = /^project_(?:info|read|search|memory_list|memory_read)$/;
+export const SHELL_TOOLS = new Set(["Bash", "Monitor", "PowerShell"]);
 const DELEGATING_TOOLS = new Set(["Agent", "Task", "SendMessage"]);
 const EDITING_TOOLS = new Set(["Write", "Edit", "MultiEdit", "NotebookEdit"]);
 
@@ -24,20 +27,35 @@ export interface ToolUse {
   cwd: string;
 }
 
-export function effectOf(
-  { tool_name: tool, tool_input: input, cwd }: ToolUse,
-  user: UserSettings,
-): ToolEffect {
+export function effectOf(use: ToolUse, user: UserSettings): ToolEffect {
+  const { tool_name: tool, tool_input: input, cwd } = use;
+  const effect = effectOfPlanCarrier(use);
+  if (effect) return effect;
   if (FREE_TOOLS.has(tool)) return { kind: "none" };
   // A subagent on another machine would have no hooks.
   if (DELEGATING_TOOLS.has(tool) && input.isolation !== "remote") return { kind: "delegate" };
-  if (tool === "Bash" && typeof input.command === "string")
-    return { kind: "shell", command: input.command, cwd };
+  // With no command it listens to a WebSocket.
+  if (tool === "Monitor" && input.command === undefined) return { kind: "none" };
+  if (tool === "Projects" && READS_OF_PROJECTS.test(String(input.method))) return { kind: "none" };
+  if (tool === "Skill" && typeof input.skill === "string")
+    return effectOfSkill(input.skill, String(input.args ?? ""), cwd, user);
 
   const written = input.file_path ?? input.notebook_path;
-  if (!EDITING_TOOLS.has(tool) || typeof written !== "string") return { kind: "change" };
+  if (!EDITING_TOOLS.has(tool) || typeof written !== "string") return { kind: "change", tool };
   const file = realDestination(resolve(cwd, written));
   return isOwnNote(file, user) ? { kind: "none" } : { kind: "edit", edits: [editOf(tool, input, file)] };
+}
+
+/** The effect of a tool whose input may hold a plan: a shell, or the to-do list. */
+export function effectOfPlanCarrier({
+  tool_name: tool,
+  tool_input: input,
+  cwd,
+}: ToolUse): ToolEffect | undefined {
+  if (tool === "TodoWrite") return todoEffect(input.todos);
+  if (tool === "TaskCreate" || tool === "TaskUpdate") return todoEffect([input]);
+  if (!SHELL_TOOLS.has(tool) || typeof input.command !== "string") return undefined;
+  return { kind: "shell", command: input.command, cwd, ...(tool === "PowerShell" && { otherShell: tool }) };
 }
 
 /** Plan mode's draft and the agent's memory are its notes, which a mere question may write. */

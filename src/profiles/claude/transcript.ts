@@ -9,7 +9,13 @@ const LONGEST_PLAIN_SLUG = 200;
 const INTERRUPTED = "[Request interrupted by user";
 const PROMPT_BLOCKED = "UserPromptSubmit operation blocked by hook";
 
-const blockSchema = z.object({ type: z.string(), text: z.string().optional(), id: z.string().optional() });
+const blockSchema = z.object({
+  type: z.string(),
+  text: z.string().optional(),
+  id: z.string().optional(),
+  name: z.string().optional(),
+  input: z.record(z.string(), z.unknown()).optional().catch(undefined),
+});
 const kindSchema = z.object({ type: z.string(), content: z.unknown().optional() });
 const messageLineSchema = z.object({
   type: z.enum(["assistant", "user"]),
@@ -19,7 +25,7 @@ const messageLineSchema = z.object({
 
 export type TranscriptEvent = { at: number } & (
   | { kind: "text"; text: string }
-  | { kind: "toolCall"; id: string }
+  | { kind: "toolCall"; id: string; tool: string; input: Record<string, unknown> }
   | { kind: "interrupted" }
   | { kind: "promptBlocked"; reason: string }
 );
@@ -38,10 +44,11 @@ export function eventsIn(record: unknown): TranscriptEvent[] {
   const at = reportedTime(timestamp);
   const blocks =
     typeof message.content === "string" ? [{ type: "text", text: message.content }] : message.content;
-  return blocks.flatMap(({ type, text = "", id = "" }: z.infer<typeof blockSchema>): TranscriptEvent[] => {
+  return blocks.flatMap((block: z.infer<typeof blockSchema>): TranscriptEvent[] => {
+    const { type, text = "", id = "", name: tool = "", input = {} } = block;
     if (kind === "user")
       return type === "text" && text.startsWith(INTERRUPTED) ? [{ at, kind: "interrupted" }] : [];
-    if (type === "tool_use") return [{ at, kind: "toolCall", id }];
+    if (type === "tool_use") return [{ at, kind: "toolCall", id, tool, input }];
     return type === "text" ? [{ at, kind: "text", text }] : [];
   });
 }

@@ -30,6 +30,9 @@ interface Layer {
   settings: ClaudeSettings;
 }
 
+export const POLICY_FOLDER =
+  process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
+
 export function configFolder(): string {
   return resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"));
 }
@@ -37,19 +40,36 @@ export function configFolder(): string {
 export class UserSettings {
   /** Lowest precedence first. */
   readonly layers: Layer[];
-  /** The user's `--settings`. Only the last such option counts, so ours has to carry theirs. */
+  /** The user's `--settings`, or their launcher's. Only the last such option counts, so ours has to carry theirs. */
   readonly fromFlag: ClaudeSettings;
+  readonly hasFlag: boolean;
+  /** Which of `user`, `project` and `local` are read. */
+  readonly sources: string[];
+  /** Those whose `.claude` folders may hold skills. */
+  readonly projectFolders: string[];
+  readonly pluginFolders: string[];
 
   /** Local settings are shared by a clone's worktrees and subfolders, and kept in its `mainCheckout`. */
-  constructor(args: ClaudeArguments, cwd: string, mainCheckout: string) {
+  constructor(args: ClaudeArguments, cwd: string, mainCheckout: string, fromLauncher?: ClaudeSettings) {
     const sources = args.has("--restricted") ? "" : (args.value("--setting-sources") ?? "user,project,local");
     const files = Object.entries({
       user: [join(configFolder(), "settings.json")],
       project: [join(cwd, ".claude", "settings.json")],
       local: [cwd, mainCheckout].map((folder) => join(folder, ".claude", "settings.local.json")),
     }).filter(([name]) => sources.split(",").some((source) => source.trim() === name));
+    const flag = args.has("--settings")
+      ? readSettingsOption(args.value("--settings") ?? "", cwd)
+      : fromLauncher;
 
-    this.fromFlag = args.has("--settings") ? readFlag(args.value("--settings") ?? "") : {};
+    this.fromFlag = flag ?? {};
+    this.hasFlag = flag !== undefined;
+    this.sources = files.map(([name]) => name);
+    this.projectFolders = [
+      cwd,
+      mainCheckout,
+      ...args.values("--add-dir").map((folder) => resolve(cwd, folder)),
+    ];
+    this.pluginFolders = args.values("--plugin-dir").map((folder) => resolve(cwd, folder));
     this.layers = [
       ...files.flatMap(([, paths]) => paths.flatMap(readLayer)),
       { source: "--settings", settings: this.fromFlag },
@@ -73,13 +93,14 @@ export class UserSettings {
   }
 }
 
-function readFlag(value: string): ClaudeSettings {
+/** The value of `--settings` is JSON, or a path. */
+export function readSettingsOption(value: string, cwd = process.cwd()): ClaudeSettings {
   const isInline = value.trimStart().startsWith("{");
   const place = isInline ? "--settings" : `--settings ${value}`;
-  const text = isInline ? value : value && readTextFile(value);
+  const text = isInline ? value : value && readTextFile(resolve(cwd, value));
   if (text === undefined || !value) throw new TetherError(`${place}: there is no such file. Check its path.`);
   const settings = parseSettings(text, place);
-  return isInline ? settings : anchorPaths(settings, dirname(resolve(value)));
+  return isInline ? settings : anchorPaths(settings, dirname(resolve(cwd, value)));
 }
 
 /** Claude Code reports a broken file itself and does without it, so it sets nothing here either. */

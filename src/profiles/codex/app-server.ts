@@ -1,7 +1,9 @@
 // Asks Codex how it reads its configuration. This starts no thread, so no hook runs and no model is called.
 import * as z from "zod";
-import { parseLenientJson } from "../../core/json.ts";
+import { parseJsonLines } from "../../core/json.ts";
 import { tetherVersion } from "../../system/installation.ts";
+import type { RunOptions } from "../../system/subprocess.ts";
+import { LISTING_TIMEOUT_MS, type McpTool, mcpToolSchema } from "../read-only-hints.ts";
 import { outcomeOf, type TrialRuns } from "../trial-runs.ts";
 import { asFlags } from "./arguments.ts";
 import { cannotGuard } from "./off-switches.ts";
@@ -10,7 +12,7 @@ import { cannotGuard } from "./off-switches.ts";
 const STAY_OFFLINE = ["features.plugins=false", "features.apps=false"];
 
 const replySchema = z.object({
-  id: z.enum(["hooks", "config"]),
+  id: z.string(),
   result: z.unknown().optional(),
   error: z.object({ message: z.string() }).optional(),
 });
@@ -24,11 +26,18 @@ const listedHookSchema = z.object({
 const readingSchema = z.object({
   hooks: z.object({ data: z.tuple([z.object({ hooks: z.array(listedHookSchema) })]) }),
   config: z.object({
-    config: z.object({ tui: z.object({ status_line_provider: z.unknown().optional() }).nullish() }),
+    config: z.object({
+      tui: z.object({ status_line_provider: z.unknown().optional() }).nullish(),
+      mcp_servers: z.record(z.string(), z.unknown()).nullish(),
+    }),
     layers: z.array(
       z.object({ name: z.object({ type: z.string() }), config: z.record(z.string(), z.unknown()) }),
     ),
   }),
+});
+
+const serverStatusSchema = z.object({
+  status: z.object({ data: z.tuple([z.object({ tools: z.record(z.string(), mcpToolSchema) })]) }),
 });
 
 export type ListedHook = z.infer<typeof listedHookSchema>;
@@ -38,6 +47,7 @@ export interface Reading {
   /** What the `-c` overrides come to. */
   overridden: Record<string, unknown>;
   hasStatusLineProvider: boolean;
+  mcpServers: string[];
 }
 
 export interface Question {
@@ -46,34 +56,16 @@ export interface Question {
   env: NodeJS.ProcessEnv;
 }
 
-export async function readConfiguration(
-  runs: TrialRuns,
-  { overrides, cwd, env }: Question,
-): Promise<Reading> {
-  const requests = [
-    {
-      id: "hello",
-      method: "initialize",
-      params: { clientInfo: { name: "tether", version: tetherVersion() } },
-    },
-    { method: "initialized" },
-    { id: "hooks", method: "hooks/list", params: { cwds: [cwd] } },
-    { id: "config", method: "config/read", params: { cwd, includeLayers: true } },
-  ];
-  const answer = await runs.run(["app-server", ...asFlags([...overrides, ...STAY_OFFLINE])], {
-    env,
-    input: requests.map((request) => `${JSON.stringify(request)}\n`).join(""),
-    isAnswered: (stdout) => repliesIn(stdout).length === 2,
+export async function readConfiguration(runs: TrialRuns, question: Question): Promise<Reading> {
+  const { cwd } = question;
+  const { results, outcome } = await ask(runs, question, {
+    hooks: { method: "hooks/list", params: { cwds: [cwd] } },
+    config: { method: "config/read", params: { cwd, includeLayers: true } },
   });
-
-  const replies = repliesIn(answer.stdout);
-  const reading = readingSchema.safeParse(
-    Object.fromEntries(replies.map(({ id, result }) => [id, result])),
-  ).data;
+  const reading = readingSchema.safeParse(results).data;
   if (!reading) {
-    const stderr = replies.find(({ error }) => error)?.error?.message ?? answer.stderr;
     throw cannotGuard(
-      `\`codex app-server\` did not list its hooks${outcomeOf({ ...answer, stderr })}. ` +
+      `\`codex app-server\` did not list its hooks${outcome}. ` +
         "Check that it runs without `tether wrap`, and that it is up to date.",
     );
   }
@@ -82,13 +74,62 @@ export async function readConfiguration(
     hooks: reading.hooks.data[0].hooks,
     overridden: layers.find(({ name }) => name.type === "sessionFlags")?.config ?? {},
     hasStatusLineProvider: Boolean(config.tui?.status_line_provider),
+    mcpServers: Object.keys(config.mcp_servers ?? {}),
   };
 }
 
-function repliesIn(stdout: string): z.infer<typeof replySchema>[] {
-  return stdout
-    .split("\n")
-    .slice(0, -1)
-    .map(parseLenientJson)
-    .flatMap((line) => ("value" in line ? (replySchema.safeParse(line.value).data ?? []) : []));
+/** How a hook's name for each of a server's tools begins. */
+export function mcpToolPrefix(server: string): string {
+  return `mcp__${server.replace(/\W/g, "_")}__`;
+}
+
+export async function listMcpTools(runs: TrialRuns, question: Question, server: string): Promise<McpTool[]> {
+  const status = {
+    method: "mcpServerStatus/list",
+    params: { serverName: server, detail: "toolsAndAuthOnly" },
+  };
+  const { results, outcome } = await ask(
+    runs,
+    question,
+    { status },
+    { cwd: question.cwd, timeoutMs: LISTING_TIMEOUT_MS },
+  );
+  const tools = serverStatusSchema.safeParse(results).data?.status.data[0].tools;
+  if (!tools) throw new Error(`it listed no tools${outcome}`);
+  return Object.values(tools).map((tool) => ({
+    ...tool,
+    name: mcpToolPrefix(server) + tool.name.replace(/\W/g, "_"),
+  }));
+}
+
+/** Returns each request's result under its key, and in `outcome` what went wrong. */
+async function ask(
+  runs: TrialRuns,
+  { overrides, env }: Question,
+  requests: Record<string, { method: string; params: object }>,
+  options: Partial<RunOptions> = {},
+): Promise<{ results: Record<string, unknown>; outcome: string }> {
+  const messages = [
+    {
+      id: "hello",
+      method: "initialize",
+      params: { clientInfo: { name: "tether", version: tetherVersion() } },
+    },
+    { method: "initialized" },
+    ...Object.entries(requests).map(([id, request]) => ({ id, ...request })),
+  ];
+  const repliesIn = (stdout: string): z.infer<typeof replySchema>[] =>
+    parseJsonLines(stdout, replySchema).filter(({ id }) => id in requests);
+  const answer = await runs.run(["app-server", ...asFlags([...overrides, ...STAY_OFFLINE])], {
+    ...options,
+    env,
+    input: messages.map((message) => `${JSON.stringify(message)}\n`).join(""),
+    isAnswered: (stdout) => repliesIn(stdout).length === Object.keys(requests).length,
+  });
+  const replies = repliesIn(answer.stdout);
+  const stderr = replies.find(({ error }) => error)?.error?.message ?? answer.stderr;
+  return {
+    results: Object.fromEntries(replies.map(({ id, result }) => [id, result])),
+    outcome: outcomeOf({ ...answer, stderr }),
+  };
 }

@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import type { Guard, Launch, Trial } from "../profile.ts";
+import { ReadOnlyHints } from "../read-only-hints.ts";
 import { TranscriptDeadline } from "../transcript-deadline.ts";
 import { TrialRuns } from "../trial-runs.ts";
-import type { Question } from "./app-server.ts";
+import { listMcpTools, mcpToolPrefix, type Question } from "./app-server.ts";
 import { CodexArguments } from "./arguments.ts";
 import { serveHookCommands } from "./hook-command.ts";
 import { CodexHooks } from "./hooks.ts";
@@ -32,8 +33,15 @@ export async function installGuard(launch: Launch): Promise<Guard> {
 
   const deadline = new TranscriptDeadline(launch);
   const statusLine = new StatusLine();
-  const hooks = new CodexHooks({
+  const hints = new ReadOnlyHints(log);
+  const hooks: CodexHooks = new CodexHooks({
     ...launch,
+    isReadOnly: async (tool) => {
+      const server = mcpServers.find((name) => tool.startsWith(mcpToolPrefix(name)));
+      return (
+        server !== undefined && hints.isReadOnly(tool, server, () => listMcpTools(runs, question, server))
+      );
+    },
     onPrompt: () => deadline.start(),
     onRolloutSettled: () => deadline.meet(),
     showNotice: (notice) => {
@@ -48,7 +56,7 @@ export async function installGuard(launch: Launch): Promise<Guard> {
 
   const runs = new TrialRuns(AGENT, launcher);
   if (headless) runs.transcriptTimeoutMs = launch.transcriptTimeoutMs;
-  const { overrides, hasStatusLineProvider } = await trustHooks(runs, question, commands);
+  const { overrides, hasStatusLineProvider, mcpServers } = await trustHooks(runs, question, commands);
   if (!headless && !hasStatusLineProvider) overrides.push(...(await statusLine.open(launch.scratchFolder)));
   // The shared background server would outlive the shim, and has hooks of its own.
   const guardedArgs = args.with(overrides, args.opensTui ? ["--no-daemon"] : []);

@@ -2,14 +2,12 @@
 import * as z from "zod";
 import { CANNOT_PROCEED } from "../../session/agent-messages.ts";
 import { MAIN_AGENT } from "../../session/checkpoints.ts";
-import { denial, withContext } from "../hook-output.ts";
+import { answerPermissionRequest, denial, withContext } from "../hook-output.ts";
 import type { Launch } from "../profile.ts";
 import { strayFolder } from "./off-switches.ts";
 import { Thread } from "./thread.ts";
 import { effectOf } from "./tools.ts";
 
-/** With no rollout, the only text that can be heard is the last message of a turn. */
-const PLAN_GOES_LAST = "End your message with the plan and call no tool; you will be told when to carry on.";
 const PRESS_ESC = "tether: this turn can change nothing more. Press Esc to end it.";
 
 const nameSchema = z.object({ hook_event_name: z.string() });
@@ -32,9 +30,12 @@ const toolUseSchema = commonSchema.extend({
   tool_use_id: z.string(),
   parent_tool_use_id: z.string().optional(),
 });
+const permissionSchema = toolUseSchema.pick({ tool_name: true, tool_input: true, cwd: true });
 const stopSchema = commonSchema.extend({ last_assistant_message: z.string().nullish() });
 
 export interface HookParts extends Pick<Launch, "session" | "journal" | "workspace" | "headless" | "log"> {
+  /** Whether it is an MCP tool that its server marks as read-only. */
+  isReadOnly(tool: string): Promise<boolean>;
   onPrompt(): void;
   /** There is a rollout, or there is meant to be none. */
   onRolloutSettled(): void;
@@ -62,6 +63,8 @@ export class CodexHooks {
         return this.beforeRequest(requestSchema.parse(event));
       case "PreToolUse":
         return this.beforeTool(toolUseSchema.parse(event), signal);
+      case "PermissionRequest":
+        return answerPermissionRequest(effectOf(permissionSchema.parse(event)));
       case "PostToolUse":
         return this.afterTool(toolUseSchema.parse(event));
       case "Stop":
@@ -94,9 +97,7 @@ export class CodexHooks {
     session.moveTo(event.cwd);
     thread.haltedIn = undefined;
     session.drafting = thread.isInPlanMode;
-    const context = await session.prompt(event.prompt);
-    const advice = event.transcript_path || session.hasPlan ? "" : PLAN_GOES_LAST;
-    return withContext("UserPromptSubmit", thread.tell(`${context}\n${advice}`));
+    return withContext("UserPromptSubmit", thread.tell(await session.prompt(event.prompt)));
   }
 
   private async beforeRequest(event: z.infer<typeof requestSchema>): Promise<object> {
@@ -106,19 +107,20 @@ export class CodexHooks {
   }
 
   private async beforeTool(use: z.infer<typeof toolUseSchema>, signal: AbortSignal): Promise<object> {
-    const { session } = this.parts;
+    const { session, isReadOnly } = this.parts;
     const thread = await this.caughtUp(use);
     thread.recorder.ask(use);
     if (thread === this.main && thread.reply > (thread.haltedIn ?? thread.reply))
       return this.park(thread, signal);
 
-    const call = { id: use.tool_use_id, parent: use.parent_tool_use_id, effect: effectOf(use) };
-    const answer = await thread.ask(call, signal);
+    let effect = effectOf(use);
+    if (effect.kind === "change" && !session.runsFreely(effect) && (await isReadOnly(use.tool_name)))
+      effect = { kind: "none" };
+    const answer = await thread.ask({ id: use.tool_use_id, parent: use.parent_tool_use_id, effect }, signal);
     if (answer.allowed) return withContext("PreToolUse", thread.tell(answer.tellAgent));
     thread.recorder.refuse(use, answer.tellAgent);
     if (answer.endTurn) return { ...denial(CANNOT_PROCEED), systemMessage: answer.endTurn };
-    const advice = !use.transcript_path && (!session.hasPlan || session.expectsPlan) ? PLAN_GOES_LAST : "";
-    return denial(thread.tell(`${answer.tellAgent}\n${advice}`));
+    return denial(thread.tell(answer.tellAgent));
   }
 
   /** No hook can end a turn. A model that was told to stop and goes on is left waiting, which costs nothing. */

@@ -75,9 +75,10 @@ export class Thread {
     const { id, parent, effect } = call;
     const isChange = !session.runsFreely(effect);
     if (parent) this.running.delete(parent);
-    const answer = await this.keepWaiting(signal, (cancelled) =>
-      session.beforeTool({ effect, author: this.author, reply: this.reply }, cancelled),
-    );
+    const answer = await this.keepWaiting(signal, async (cancelled) => {
+      if (isChange) await session.awaitPlan(cancelled);
+      return session.beforeTool({ effect, author: this.author, reply: this.reply }, cancelled);
+    });
     if (answer.allowed && isChange) this.running.set(id, effect.kind);
     if (!answer.allowed && answer.endTurn) this.haltedIn ??= this.reply;
     return answer;

@@ -2,7 +2,7 @@
 // these are trusted on the command line, for one launch. The user's hooks keep the trust that they had.
 import * as z from "zod";
 import type { TrialRuns } from "../trial-runs.ts";
-import { type ListedHook, type Question, readConfiguration } from "./app-server.ts";
+import { type ListedHook, type Question, type Reading, readConfiguration } from "./app-server.ts";
 import type { HookCommands } from "./hook-command.ts";
 import { inlineToml } from "./inline-toml.ts";
 import { cannotGuard } from "./off-switches.ts";
@@ -14,10 +14,9 @@ const ownHooksSchema = z
   .object({ state: z.record(z.string(), z.unknown()).optional() })
   .catchall(z.array(z.unknown()));
 
-export interface TrustedHooks {
+export interface TrustedHooks extends Pick<Reading, "hasStatusLineProvider" | "mcpServers"> {
   /** For `-c`, after the user's own. */
   overrides: string[];
-  hasStatusLineProvider: boolean;
 }
 
 /** `question` holds the user's own overrides. Throws unless Codex confirms that it will run every hook. */
@@ -47,13 +46,13 @@ export async function trustHooks(
   const state = { ...own.state, ...Object.fromEntries(trust) };
   const overrides = [`hooks=${inlineToml({ ...hooks, state })}`, "features.hooks=true"];
 
-  const { hooks: confirmed, hasStatusLineProvider } = await ask(...overrides);
+  const { hooks: confirmed, hasStatusLineProvider, mcpServers } = await ask(...overrides);
   const willRun = confirmed.filter((hook) => isOurs(hook) && hook.enabled && hook.trustStatus === "trusted");
   if (willRun.length < handlers.length)
     throw cannotGuard(
       "it does not trust hooks that are passed to one launch. Look for a managed policy on hooks.",
     );
-  return { overrides, hasStatusLineProvider };
+  return { overrides, hasStatusLineProvider, mcpServers };
 }
 
 function handlersOf({ blocking, reporting }: HookCommands): Record<string, object> {
@@ -64,6 +63,7 @@ function handlersOf({ blocking, reporting }: HookCommands): Record<string, objec
     UserPromptSubmit: guard,
     PreModelRequest: wait,
     PreToolUse: guard,
+    PermissionRequest: report,
     PostToolUse: report,
     Stop: wait,
     SubagentStop: report,

@@ -1,11 +1,13 @@
 // Translates the plugin's requests and OpenCode's events to the session's checkpoints, and the answers back.
 // `session` is tether's; a `sessionID` names a conversation or subagent of OpenCode's.
-import { MAIN_AGENT, type StopAnswer } from "../../session/checkpoints.ts";
+import { MAIN_AGENT, type StopAnswer, type ToolEffect } from "../../session/checkpoints.ts";
 import type { Journal } from "../../session/journal.ts";
 import type { Session } from "../../session/session.ts";
 import type { Logger } from "../../system/logger.ts";
 import { Wakeup } from "../../system/wakeup.ts";
+import { type McpTool, ReadOnlyHints } from "../read-only-hints.ts";
 import { EventParser } from "./event-parser.ts";
+import { listMcpTools } from "./mcp-tools.ts";
 import { Notes } from "./notes.ts";
 import type { Answers, Request, RequestOf, Speaker } from "./protocol.ts";
 import { Recorder } from "./recorder.ts";
@@ -49,6 +51,7 @@ export class OpenCodeHooks {
   resumption: string | undefined;
 
   private readonly parts: HookParts;
+  private readonly hints: ReadOnlyHints;
   private readonly notes = new Notes();
   private readonly heard = new Wakeup();
   private readonly parents = new Map<string, string>();
@@ -61,6 +64,7 @@ export class OpenCodeHooks {
 
   constructor(parts: HookParts) {
     this.parts = parts;
+    this.hints = new ReadOnlyHints(parts.log);
     this.recorder = new Recorder(parts.journal, (sessionID) => this.authorOf(sessionID) !== MAIN_AGENT);
     this.parser = new EventParser({
       log: parts.log,
@@ -179,18 +183,24 @@ export class OpenCodeHooks {
   }
 
   private async beforeTool(call: RequestOf<"tool">, signal: AbortSignal): Promise<Answers["tool"]> {
-    const { session, env, tellUser } = this.parts;
+    const { session, tellUser } = this.parts;
     const { sessionID } = call;
     const step = this.steps.get(sessionID);
-    const effect = effectOf(call, session.drafting ? planFolders(call.worktree, env) : []);
-    if (!session.runsFreely(effect) && !step?.runsScript) await this.catchUpWith(call, signal);
-    if (step && call.tool === SCRIPT_TOOL) step.runsScript = true;
+    const effect = await this.effectOf(call);
+    if (!session.runsFreely(effect)) {
+      if (!step?.runsScript) await this.catchUpWith(call, signal);
+      await session.awaitPlan(signal);
+    }
+    if (step && call.tool === SCRIPT_TOOL && !step.runsScript) {
+      await this.catchUpWith(call, signal);
+      step.runsScript = true;
+    }
 
     const reply = step?.number ?? this.parser.latestReply(sessionID);
     const answer = await session.beforeTool({ effect, author: this.authorOf(sessionID), reply }, signal);
     if (answer.allowed) {
       this.notes.add(sessionID, answer.tellAgent);
-      return { allowed: true };
+      return { allowed: true, printsPlan: answer.printsPlan };
     }
     if (answer.endTurn) tellUser(answer.endTurn);
     return {
@@ -198,6 +208,15 @@ export class OpenCodeHooks {
       reason: answer.tellAgent,
       abortSession: answer.endTurn && this.rootOf(sessionID),
     };
+  }
+
+  private async effectOf(call: RequestOf<"tool">): Promise<ToolEffect> {
+    const { session, env } = this.parts;
+    const { tool, server, directory, worktree } = call;
+    const effect = effectOf(call, session.drafting ? planFolders(worktree, env) : []);
+    if (!server || effect.kind !== "change" || session.runsFreely(effect)) return effect;
+    const listTools = (): Promise<McpTool[]> => listMcpTools(server, { directory, env });
+    return (await this.hints.isReadOnly(tool, server.name, listTools)) ? { kind: "none" } : effect;
   }
 
   /** Resolves when the session has heard what the model said before this call, or patience runs out. */

@@ -1,5 +1,5 @@
 // As much of OpenCode's interface for plugins as tether's uses.
-import type { Speaker } from "./protocol.ts";
+import type { LocalServer, Speaker } from "./protocol.ts";
 
 export interface PluginInput {
   directory: string;
@@ -12,11 +12,13 @@ export interface PluginInput {
   };
 }
 
-interface Part {
+export interface Part {
   type: string;
   text?: string;
   /** The model reads it, and the user is not shown it. */
   synthetic?: boolean;
+  /** Of a tool call. */
+  state?: { input?: Record<string, unknown> };
 }
 
 export interface Message {
@@ -26,7 +28,7 @@ export interface Message {
 
 interface Config {
   enabled_providers?: string[];
-  mcp?: Record<string, { type?: string; environment?: Record<string, string> }>;
+  mcp?: Record<string, Omit<LocalServer, "name"> & { type?: string; enabled?: boolean }>;
 }
 
 interface Event {

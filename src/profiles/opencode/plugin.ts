@@ -2,10 +2,12 @@
 // but types, and exports nothing but the plugin.
 import { readFileSync } from "node:fs";
 import { connect } from "node:net";
-import type { Hooks, Message, PluginInput } from "./plugin-api.ts";
-import type { Answers, Link, Request } from "./protocol.ts";
+import type { Hooks, Message, Part, PluginInput } from "./plugin-api.ts";
+import type { Answers, Link, LocalServer, Request } from "./protocol.ts";
 
 const NO_VERDICT = "This call was not run, and no changes can be made just now. Stop here.";
+/** Comments out a command that prints a plan. A plugin cannot permit a call, but comments need no permission. */
+const COMMENT_MARK = "#| ";
 
 const link: Link = JSON.parse(readFileSync(new URL("link.json", import.meta.url), "utf8"));
 
@@ -18,6 +20,7 @@ export async function TetherGuard(input: PluginInput): Promise<Hooks> {
     worktree,
   });
   const ownVariables = Object.entries(link.ownVariables);
+  const servers = new Map<string, LocalServer>();
   return {
     async config(config) {
       if (config.enabled_providers?.[0] === link.noProvider) {
@@ -26,19 +29,22 @@ export async function TetherGuard(input: PluginInput): Promise<Hooks> {
       }
       // Here a variable cannot be unset, but empty means the same to npm and OpenCode.
       const blanked = Object.fromEntries(ownVariables.map(([name, value]) => [name, value ?? ""]));
-      for (const server of Object.values(config.mcp ?? {})) {
-        if (server.type === "local") server.environment = { ...blanked, ...server.environment };
+      for (const [name, server] of Object.entries(config.mcp ?? {})) {
+        if (server.type !== "local") continue;
+        server.environment = { ...blanked, ...server.environment };
+        if (server.enabled !== false) servers.set(`${name.replace(/[^\w-]/g, "_")}_`, { ...server, name });
       }
     },
     // They have to stay in `process.env`, from which OpenCode reloads its config.
     async "shell.env"(_, { env }) {
       for (const [name, value] of ownVariables) env[name] ??= value ?? undefined;
     },
-    ...(isOutsider !== true && checkpoints(input)),
+    ...(isOutsider !== true && checkpoints(input, servers)),
   };
 }
 
-function checkpoints({ client, directory, worktree }: PluginInput): Hooks {
+/** `servers` are the local MCP servers, by the prefix of their tools' names. */
+function checkpoints({ client, directory, worktree }: PluginInput, servers: Map<string, LocalServer>): Hooks {
   const parents = new Map<string, string | undefined>();
   /** By session: aborted while it is idle. OpenCode would still run a call that is allowed after an interrupt. */
   const turns = new Map<string, AbortController>();
@@ -98,6 +104,7 @@ function checkpoints({ client, directory, worktree }: PluginInput): Hooks {
     },
 
     async "experimental.chat.messages.transform"(_, { messages }) {
+      for (const { parts } of messages) parts.forEach(restoreCommand);
       const prompt = messages.findLast(({ info }) => info.role === "user")?.info;
       if (!prompt || compacting.delete(prompt.sessionID)) return;
       const { sessionID, agent, model } = prompt;
@@ -114,10 +121,14 @@ function checkpoints({ client, directory, worktree }: PluginInput): Hooks {
 
     async "tool.execute.before"({ tool, sessionID, callID }, { args }) {
       const { signal } = turnOf(sessionID);
-      const call = { kind: "tool", sessionID, directory, worktree, callID, tool, args } as const;
+      const server = [...servers].find(([prefix]) => tool.startsWith(prefix))?.[1];
+      const call = { kind: "tool", sessionID, directory, worktree, callID, tool, args, server } as const;
       const answer = await ask(call, signal).catch(() => undefined);
       if (!answer || signal.aborted) throw new Error(NO_VERDICT);
-      if (answer.allowed === true) return;
+      if (answer.allowed === true) {
+        if (answer.printsPlan) args.command = String(args.command).replace(/^/gm, COMMENT_MARK);
+        return;
+      }
       if (answer.abortSession) client.session.abort({ path: { id: answer.abortSession } }).catch(() => {});
       throw new Error(answer.reason ?? NO_VERDICT);
     },
@@ -126,6 +137,13 @@ function checkpoints({ client, directory, worktree }: PluginInput): Hooks {
     "experimental.text.complete": flush,
     dispose: flush,
   };
+}
+
+/** The model is shown its plan's command as it wrote it, or it would copy the comments. */
+function restoreCommand({ state }: Part): void {
+  const command = state?.input?.command;
+  if (state && typeof command === "string" && command.startsWith(COMMENT_MARK))
+    state.input = { ...state.input, command: command.replace(/^#\| /gm, "") };
 }
 
 /** Only in what the model is sent: the stored conversation, which the user sees, stays as it is. */

@@ -21,6 +21,15 @@ const speakerSchema = z.object({
 });
 export type Speaker = z.infer<typeof speakerSchema>;
 
+/** An MCP server that OpenCode starts as a program. */
+const localServerSchema = z.object({
+  name: z.string(),
+  command: z.tuple([z.string()], z.string()),
+  cwd: z.string().optional(),
+  environment: z.record(z.string(), z.string()).optional(),
+});
+export type LocalServer = z.infer<typeof localServerSchema>;
+
 export const requestSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("hello"), pid: z.int(), directory: z.string(), worktree: z.string() }),
   z.object({ kind: z.literal("events"), events: z.array(z.unknown()) }),
@@ -42,6 +51,8 @@ export const requestSchema = z.discriminatedUnion("kind", [
     callID: z.string(),
     tool: z.string(),
     args: z.record(z.string(), z.unknown()).catch({}),
+    /** The one that the tool's name points to. */
+    server: localServerSchema.optional().catch(undefined),
   }),
 ]);
 export type Request = z.infer<typeof requestSchema>;
@@ -59,5 +70,5 @@ export interface Answers {
   events: object;
   prompt: { replaceWith?: string };
   step: { notes: Note[] };
-  tool: { allowed: true } | { allowed: false; reason: string; abortSession?: string };
+  tool: { allowed: true; printsPlan?: boolean } | { allowed: false; reason: string; abortSession?: string };
 }

@@ -4,14 +4,15 @@ import type { FileEdit } from "../../core/edit.ts";
 import { nameSet } from "../../core/text.ts";
 import type { ToolEffect } from "../../session/checkpoints.ts";
 import { realDestination } from "../../system/paths.ts";
+import { todoEffect } from "../todo-list.ts";
 import { editOf } from "./edits.ts";
 import { dataFolder } from "./enabled-providers.ts";
 import { editsOfOpenCodePatch } from "./patch-edits.ts";
 
-// `skill` only loads text, and `invalid` only reports a malformed call.
-const FREE_TOOLS =
-  nameSet(`read glob grep list lsp webfetch websearch codesearch todoread todowrite question skill
-  invalid plan_enter plan_exit list_mcp_resources list_mcp_resource_templates read_mcp_resource StructuredOutput`);
+// `skill` only loads text, and `invalid` only reports a malformed call. A script given to `execute` can
+// only call MCP tools, each of which asks by itself.
+const FREE_TOOLS = nameSet(`read glob grep list lsp webfetch websearch codesearch todoread question skill
+  execute invalid plan_enter plan_exit list_mcp_resources list_mcp_resource_templates read_mcp_resource StructuredOutput`);
 
 export interface ToolUse {
   tool: string;
@@ -23,13 +24,14 @@ export interface ToolUse {
 export function effectOf(use: ToolUse, noteFolders: string[]): ToolEffect {
   const { tool, args, directory } = use;
   if (FREE_TOOLS.has(tool)) return { kind: "none" };
+  if (tool === "todowrite") return todoEffect(args.todos);
   if (tool === "task") return { kind: "delegate" };
   if (tool === "bash" && typeof args.command === "string") {
     const cwd = resolve(directory, typeof args.workdir === "string" ? args.workdir : "");
     return { kind: "shell", command: args.command, cwd };
   }
   const edits = editsOf(use);
-  if (!edits?.length) return { kind: "change" };
+  if (!edits?.length) return { kind: "change", tool };
   const areNotes = edits.every(({ file }) => file.endsWith(".md") && noteFolders.includes(dirname(file)));
   return areNotes ? { kind: "none" } : { kind: "edit", edits };
 }

@@ -12,9 +12,10 @@ import {
 import { startBareAgent } from "../../support/bare-agent.ts";
 import { codex, configureCodex, patchOf } from "../../support/drivers/codex.ts";
 import { call, gate, planBlock, say, statePlan, think } from "../../support/scripted-model.mjs";
+import { openTerminal } from "../../support/terminal.ts";
 
 const writeOut = codex.write("out.txt", "written\n");
-const NO_PLAN = "This call was not run. Before you first edit";
+const NO_PLAN = "Your plan was not received";
 
 async function runHeadless(sandbox, replies, options = {}) {
   const model = await sandbox.model(replies, replies);
@@ -32,7 +33,7 @@ test("a plan in the prompt, a file or reasoning is not the agent's, and starts n
   });
   expect(model.requests[1].news).toContain(planBlock(STORE));
   expect(model.requests[2].news).toContain(NO_PLAN);
-  expect([code, await submissions(sandbox)]).toEqual([65, []]);
+  expect([code, await submissions(sandbox)]).toEqual([0, []]);
 });
 
 test("a resumed or forked conversation needs a new plan, in any CODEX_HOME", async () => {
@@ -65,12 +66,28 @@ test("a review is guarded too", async () => {
   expect(sandbox.read("out.txt")).toBeUndefined();
 });
 
-test("with `--ephemeral` the agent is asked to stop on its plan, and is then resumed", async () => {
+test("with `--ephemeral`, which keeps no rollout, a plan still costs no turn", async () => {
   const sandbox = newSandbox();
-  const replies = [[statePlan(SIGN_IN), writeOut], [statePlan(SIGN_IN)], [writeOut]];
-  const { model, code } = await runHeadless(sandbox, replies, { args: ["--ephemeral"] });
-  for (const { news } of model.requests.slice(0, 2)) expect(news).toContain("End your message with the plan");
-  expect([code, sandbox.read("out.txt")]).toEqual([0, "written\n"]);
+  const { model, code } = await runHeadless(sandbox, [[statePlan(SIGN_IN), writeOut]], {
+    args: ["--ephemeral"],
+  });
+  expect([code, sandbox.read("out.txt"), model.requests.length]).toEqual([0, "written\n", 2]);
+});
+
+test("in a folder where Codex asks about every command, it does not ask about the plan's", async () => {
+  const sandbox = newSandbox();
+  const model = await sandbox.model([[statePlan(SIGN_IN), codex.shell("touch out.txt")]]);
+  const config = configureCodex(sandbox, model);
+  sandbox.write(
+    config,
+    sandbox
+      .read(config)
+      .replace('"trusted"', '"untrusted"')
+      .replace(/^approval_policy.*/m, ""),
+  );
+  const terminal = openTerminal(sandbox, ["tether", "wrap", "codex", "Do the task"]);
+  await terminal.answer("Open restricted", "\r");
+  await terminal.shows(/Your plan was received.*Would you like to run.*\$ touch out\.txt/s);
 });
 
 test("a patch sent through the shell is checked as an edit, in the folder where it runs", async () => {

@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { afterEach, expect, test, vi } from "vitest";
 import { ClaudeArguments } from "../../../src/profiles/claude/arguments.ts";
 import { effectOf } from "../../../src/profiles/claude/tools.ts";
@@ -26,4 +26,23 @@ test.each([
   vi.stubEnv("CLAUDE_CONFIG_DIR", sandbox.path("config"));
   const user = new UserSettings(new ClaudeArguments([]), sandbox.repo, sandbox.repo);
   expect(effectOf({ tool_name, tool_input: { file_path }, cwd: sandbox.repo }, user).kind).toBe(kind);
+});
+
+test("every tool whose input has a command, by Claude Code's own list, is a shell", () => {
+  const declarations = readFileSync("node_modules/@anthropic-ai/claude-code/sdk-tools.d.ts", "utf8");
+  const tools = [...declarations.matchAll(/^export interface (\w+)Input \{$(.*?)^\}/gms)]
+    .filter(([, , fields]) => /^ {2}command\??:/m.test(fields))
+    .map(([, tool]) => tool);
+  expect(tools).toContain("Bash");
+  for (const tool_name of [...tools, "PowerShell"])
+    expect(effectOf({ tool_name, tool_input: { command: "ls" }, cwd: "/" }).kind, tool_name).toBe("shell");
+});
+
+test("a finished item of the to-do list can hold no plan", () => {
+  const todos = [
+    { content: "Old", status: "completed" },
+    { content: "New", status: "pending" },
+  ];
+  const { items } = effectOf({ tool_name: "TodoWrite", tool_input: { todos }, cwd: "/" });
+  expect([items.includes("Old"), items.includes("New")]).toEqual([false, true]);
 });

@@ -4,6 +4,8 @@ import { effectOf } from "../../../src/profiles/codex/tools.ts";
 test.each([
   ["view_image", {}, "none"],
   ["collaborationwait_agent", {}, "none"],
+  ["memoriessearch", {}, "none"],
+  ["update_plan", undefined, "todo"],
   ["spawn_agent", {}, "delegate"],
   ["Bash", { command: "ls" }, "shell"],
   ["Bash", "ls", "change"],

@@ -4,7 +4,8 @@ import { effectOf, planFolders } from "../../../src/profiles/opencode/tools.ts";
 const kindOf = (tool, args) => effectOf({ tool, args, directory: "/repo" }, planFolders("/repo", {})).kind;
 
 test.each([
-  ["todowrite", {}, "none"],
+  ["todowrite", {}, "todo"],
+  ["execute", { code: "" }, "none"],
   ["task", {}, "delegate"],
   ["write", { filePath: ".opencode/plans/draft.md", content: "" }, "none"],
   ["write", { filePath: ".opencode/plans/../../README.md", content: "" }, "edit"],

@@ -1,3 +1,4 @@
+import { MCP_SERVER } from "../sandbox.mjs";
 import { call } from "../scripted-model.mjs";
 import { openTerminal } from "../terminal.ts";
 
@@ -13,6 +14,8 @@ export const codex = {
   edit: (path, old, text) =>
     script("apply_patch", patchOf(`*** Update File: ${path}\n@@\n${signed("-", old)}\n${signed("+", text)}`)),
   shell: (cmd, options = {}) => script("exec_command", { cmd, ...options }),
+  todo: (step) => script("update_plan", { plan: [{ step, status: "in_progress" }] }),
+  mcp: (tool, input) => script(`mcp__files__${tool}`, input),
   delegate: () => [call("collaboration.spawn_agent", { task_name: "writer", message: "Write it" })],
 
   /** `args` follow `exec` when headless. `config` is added to the user's config.toml. */
@@ -20,8 +23,10 @@ export const codex = {
     mode,
     sandbox,
     model,
-    { flags = [], args = [], prompt = "Do the task", config, ...options } = {},
+    { flags = [], args = [], prompt = "Do the task", config = "", hasMcp, asksForShell, ...options } = {},
   ) {
+    if (hasMcp) config += `\nmcp_servers.files = { command = "node", args = ["${MCP_SERVER}"] }`;
+    if (asksForShell) args = ["-c", 'approval_policy="on-request"', "--sandbox", "workspace-write", ...args];
     configureCodex(sandbox, model, { config, home: options.env?.CODEX_HOME });
     const command = ["tether", "wrap", ...flags, "codex"];
     if (mode === "headless") {
@@ -64,6 +69,7 @@ check_for_update_on_startup = false
 analytics.enabled = false
 features.plugins = false
 features.apps = false
+tools.update_plan.enabled = true
 tui.animations = false
 tui.show_tooltips = false
 tui.disable_paste_burst = true

@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { MCP_SERVER } from "../sandbox.mjs";
 import { call } from "../scripted-model.mjs";
 import { openTerminal } from "../terminal.ts";
 
@@ -17,11 +18,18 @@ export const opencode = {
   write: (filePath, content) => call("write", { filePath, content }),
   edit: (filePath, oldString, newString) => call("edit", { filePath, oldString, newString }),
   shell: (command) => call("bash", { command, description: "Run it" }),
+  todo: (content) => call("todowrite", { todos: [{ content, status: "in_progress", priority: "high" }] }),
+  mcp: (tool, input) => call(`files_${tool}`, input),
   delegate: () => [call("task", { description: "Write", prompt: "Write it", subagent_type: "general" })],
 
   /** Resolves once the model has been asked, as starting can take longer than a test's other waits. */
-  async start(mode, sandbox, model, options = {}) {
-    const agent = await (mode === "headless" ? startRun : startTui)(sandbox, model, options);
+  async start(mode, sandbox, model, { hasMcp, asksForShell, ...options } = {}) {
+    const config = {
+      ...(hasMcp && { mcp: { files: { type: "local", command: ["node", MCP_SERVER] } } }),
+      ...(asksForShell && { permission: { bash: "ask" } }),
+      ...options.config,
+    };
+    const agent = await (mode === "headless" ? startRun : startTui)(sandbox, model, { ...options, config });
     await expect.poll(() => model.requests.length, STARTING).toBeGreaterThan(0);
     return agent;
   },

@@ -20,6 +20,8 @@ export const anthropic = {
     failed: failedIn(body.messages),
   }),
   stream,
+  shell: (command) => ({ type: "tool_use", name: "Bash", input: { command } }),
+  lostWords: { type: "thinking", thinking: "" },
   errorBody: ({ status, message }) => ({
     type: "error",
     error: { type: ERROR_TYPES[status] ?? "api_error", message },

@@ -6,6 +6,7 @@ export const chat = {
     news: newsIn(body.messages),
   }),
   stream,
+  shell: (command) => ({ type: "tool_use", name: "bash", input: { command, description: "Run it" } }),
 };
 
 export function newsIn(messages) {

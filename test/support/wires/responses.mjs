@@ -8,6 +8,7 @@ export const responses = {
     news: newsIn(body.input),
   }),
   stream,
+  shell: (cmd) => ({ type: "tool_use", name: "exec_command", input: { cmd } }),
 };
 
 const isFromModel = ({ type, role }) => role === "assistant" || type?.endsWith("_call");
