@@ -1,9 +1,12 @@
 // What end-to-end tests do in a sandbox, in the user's words.
 import { expect, onTestFinished } from "vitest";
 import { processFacts } from "../../src/system/processes.ts";
+import { intents, reaches } from "./intents.ts";
 import { Sandbox } from "./sandbox.mjs";
 import { call } from "./scripted-model.mjs";
 import { openTerminal } from "./terminal.ts";
+
+export { intents, reaches };
 
 export const FILES = {
   "src/auth.js": "function signIn() {}\n\nfunction signOut() {}\n",
@@ -24,21 +27,6 @@ export const write = (sandbox, path = "out.txt") =>
   call("Write", { file_path: sandbox.path(path), content: "written" });
 
 export const isGone = (pid) => processFacts(pid)?.zombie ?? true;
-
-export async function intents(sandbox) {
-  return (await sandbox.json(["status", "--all"])).intents;
-}
-
-/** Waits until the intent with this summary is in this state, and returns it. */
-export async function reaches(sandbox, summary, expected) {
-  let intent = null;
-  const find = async () => {
-    intent = (await intents(sandbox)).findLast((candidate) => candidate.summary === summary);
-    return intent;
-  };
-  await expect.poll(find).toMatchObject(typeof expected === "string" ? { state: expected } : expected);
-  return intent;
-}
 
 export async function submissions(sandbox) {
   return (await sandbox.json(["log"]))

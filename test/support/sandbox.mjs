@@ -2,6 +2,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import fs from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { startModel } from "./scripted-model.mjs";
 
@@ -57,6 +58,10 @@ export class Sandbox {
       this.commit();
     }
     this.#trustFolder(this.repo);
+  }
+
+  get stateFolder() {
+    return join(this.repo, fs.existsSync(join(this.repo, ".git")) ? ".git/tether" : ".tether");
   }
 
   path(path) {
@@ -142,8 +147,21 @@ export class Sandbox {
 
   async close() {
     for (const ending of this.#endings.reverse()) await ending();
-    if (fs.existsSync(this.repo)) await this.tether(["master", "stop"]);
+    await this.#killDaemons();
     fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
+  }
+
+  /** The master first, as it would start another worker. A file may name a process that has long gone. */
+  async #killDaemons() {
+    for (const name of ["master.json", "worker.pid"]) {
+      const file = join(this.stateFolder, name);
+      const pid = fs.existsSync(file) && /(?:^|"pid":)(\d+)/.exec(fs.readFileSync(file, "utf8"))?.[1];
+      if (!pid) continue;
+      if (process.platform !== "linux") return this.tether(["master", "stop"]);
+      const isOurs = () => environmentOf(pid).includes(`HOME=${this.root}/`);
+      if (isOurs()) process.kill(Number(pid), "SIGKILL");
+      while (isOurs()) await sleep(5);
+    }
   }
 
   /** Answers the questions that Claude Code's TUI asks on a first start. */
@@ -154,5 +172,14 @@ export class Sandbox {
       [folder]: { hasTrustDialogAccepted: true },
     };
     this.write(file, JSON.stringify({ hasCompletedOnboarding: true, projects }));
+  }
+}
+
+/** Empty once the process has ended. */
+function environmentOf(pid) {
+  try {
+    return fs.readFileSync(`/proc/${pid}/environ`, "utf8");
+  } catch {
+    return "";
   }
 }
