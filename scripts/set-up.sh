@@ -31,8 +31,14 @@ if [ -n "$missing" ] && ! install_packages "$missing"; then
   exit 1
 fi
 
-[ -d node_modules/better-sqlite3 ] || echo "Installing dependencies. If SQLite has to be compiled, this takes a few minutes." >&2
-npm install --no-save --include=dev --no-audit --no-fund --loglevel=error >&2
+# The lock file has better-sqlite3 13, which does not run on Node 20.
+case $(node --version) in
+  v20.*) sqlite=better-sqlite3@12.11.1 ;;
+  *) sqlite= ;;
+esac
+[ -d node_modules/better-sqlite3 ] ||
+  echo "Installing dependencies.${sqlite:+ If SQLite has to be compiled, this takes a few minutes.}" >&2
+npm install --no-save --include=dev --no-audit --no-fund --loglevel=error $sqlite >&2
 node scripts/compile.mjs
 
 # The real project that the agents work on.

@@ -1,16 +1,46 @@
+// Loads better-sqlite3. package.json allows two major versions, and npm installs the newest whose `engines` fit:
+// 13, which ships its binaries, on Node 22 and later; and 12, which an install script builds, on Node 20.
 import type BetterSqlite3 from "better-sqlite3";
-import { loadNative } from "../system/installation.ts";
+import { TetherError } from "../core/errors.ts";
+import { dependencyVersion, loadNative, reinstallAdvice } from "../system/installation.ts";
 
 export type Database = BetterSqlite3.Database;
+
+const PACKAGE = "better-sqlite3";
+/** What version 13 is built for. Under an earlier Node-API, loading it is a segmentation fault. */
+const NODE_API_OF_13 = 10;
 
 let loaded: typeof BetterSqlite3 | undefined;
 
 export function loadSqlite(): typeof BetterSqlite3 {
-  loaded ??= loadNative("better-sqlite3", (require) => {
-    const Sqlite = require("better-sqlite3") as typeof BetterSqlite3;
-    // The addon itself is only loaded by the first connection.
-    new Sqlite(":memory:").close();
-    return Sqlite;
-  });
+  loaded ??= loadInstalled(dependencyVersion(PACKAGE));
   return loaded;
+}
+
+function loadInstalled(version: string): typeof BetterSqlite3 {
+  const { node, napi } = process.versions;
+  const isOnNode20 = node.startsWith("20.");
+  if (!version.startsWith("12.")) {
+    if (Number(napi) >= NODE_API_OF_13) return loadNative(PACKAGE, requireAddon, "npm run build-release");
+    const stay = isOnNode20 ? `\nTo stay on Node 20, you need ${PACKAGE} 12. ${reinstallAdvice()}` : "";
+    throw new TetherError(
+      `${PACKAGE} ${version} does not run on Node ${node}. Upgrade to Node 22.14, or to 24 or later.${stay}`,
+    );
+  }
+  try {
+    return loadNative(PACKAGE, requireAddon, "npm run install");
+  } catch (error) {
+    // On a later Node, building it again is no cure: it aborts on Node 24.20.
+    if (isOnNode20) throw error;
+    throw new TetherError(
+      `tether was installed with ${PACKAGE} ${version}, which is for Node 20, and this is Node ${node}.\n${reinstallAdvice()}`,
+    );
+  }
+}
+
+function requireAddon(require: NodeJS.Require): typeof BetterSqlite3 {
+  const Sqlite = require(PACKAGE) as typeof BetterSqlite3;
+  // The addon itself is only loaded by the first connection.
+  new Sqlite(":memory:").close();
+  return Sqlite;
 }

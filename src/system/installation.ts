@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { messageOf, TetherError } from "../core/errors.ts";
+import { shellQuote } from "../core/text.ts";
 import { ancestorsOf } from "./paths.ts";
 
 const here = dirname(fileURLToPath(import.meta.url));
@@ -31,19 +32,51 @@ export function dependencyFile(specifier: string): string {
 }
 
 export function tetherVersion(): string {
-  return (JSON.parse(readFileSync(manifest, "utf8")) as { version: string }).version;
+  return versionIn(manifest);
 }
 
-/** Native modules break when Node is upgraded or install scripts are blocked, so say how to mend them. */
-export function loadNative<T>(name: string, load: (require: NodeJS.Require) => T): T {
+/** How to get the dependencies that suit this Node. Installing over the old ones would keep them. */
+export function reinstallAdvice(): string {
+  const setUp = join(packageRoot, "scripts", "set-up.sh");
+  return existsSync(setUp)
+    ? `Run \`sh ${shellQuote(setUp)}\`.`
+    : "Remove tether with `npm uninstall -g tether-agents` (or `pnpm remove -g tether-agents`), and install it again with npm.";
+}
+
+/**
+ * Loads a native module, or says how to build it. `buildCommand` runs in the module's own folder: `npm rebuild` would
+ * not find it in pnpm's layout, and does nothing for a module whose install script is blocked or absent.
+ */
+export function loadNative<T>(
+  name: string,
+  load: (require: NodeJS.Require) => T,
+  buildCommand = "npm exec -c 'node-gyp rebuild'",
+): T {
+  const folder = dependencyFolder(name);
   try {
     return load(createRequire(manifest));
   } catch (error) {
     const cause = messageOf(error).split("\n")[0];
     throw new TetherError(
       `the native module ${name} does not load on Node ${process.versions.node} (${cause}).\n` +
-        `Rebuild it, which needs python3, make and a C++ compiler:\n` +
-        `  cd ${packageRoot} && npm rebuild ${name} --ignore-scripts=false`,
+        `Build it, which needs python3, make and a C++ compiler:\n` +
+        `  cd ${shellQuote(folder)} && ${buildCommand}`,
     );
   }
+}
+
+export function dependencyVersion(name: string): string {
+  return versionIn(join(dependencyFolder(name), "package.json"));
+}
+
+function dependencyFolder(name: string): string {
+  try {
+    return dirname(dependencyFile(`${name}/package.json`));
+  } catch {
+    throw new TetherError(`tether's dependency ${name} is not installed. ${reinstallAdvice()}`);
+  }
+}
+
+function versionIn(packageManifest: string): string {
+  return (JSON.parse(readFileSync(packageManifest, "utf8")) as { version: string }).version;
 }
