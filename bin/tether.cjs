@@ -1,14 +1,23 @@
 #!/usr/bin/env node
 // The package ships its source and compiles itself on first use, because npm cannot install a
 // git dependency that has a build step.
-const { findBuild, loadCompiled } = require("./compiled.cjs");
 
 async function start(args) {
+  requireSupportedNode();
+  const { findBuild, loadCompiled } = require("./compiled.cjs");
   const build = findBuild() ?? (await (await import("../scripts/compile.mjs")).compileOnFirstUse());
   const command = bareWrapIn(args);
   if (!command) loadCompiled(build, "main", args[0] === "wrap" ? "wrap" : "commands");
   else if (!loadCompiled(build, "passthrough").passThrough(command))
     loadCompiled(build, "wrap-agent").wrapAgent(command);
+}
+
+function requireSupportedNode() {
+  const [major, minor] = process.versions.node.split(".").map(Number);
+  if (major < 20 || (major === 20 && minor < 19))
+    throw Object.assign(new Error(`Node ${process.versions.node} is too old.`), {
+      advice: "Upgrade to Node 20.19, 22.14, or 24 or later.",
+    });
 }
 
 /** The command of a `wrap` with no options of ours, which need not wait for the parser to load. */
@@ -18,6 +27,6 @@ function bareWrapIn([subcommand, ...rest]) {
 }
 
 start(process.argv.slice(2)).catch((error) => {
-  console.error(`tether: cannot start: ${error.message}\nReinstall tether with Node 20.19 or later.`);
+  console.error(`tether: cannot start: ${error.message}\n${error.advice ?? "Install tether again."}`);
   process.exit(1);
 });

@@ -132,11 +132,15 @@ async function bundlePage(outdir) {
 function mirrorInCache() {
   const manifest = join(root, "package.json");
   const mirror = mirrorFolder();
-  fs.mkdirSync(mirror, { recursive: true, mode: 0o700 });
   try {
+    fs.mkdirSync(mirror, { recursive: true, mode: 0o700 });
     fs.symlinkSync(manifest, join(mirror, "package.json"));
   } catch (error) {
-    if (error.code !== "EEXIST") throw error;
+    if (error.code === "EEXIST" && isWritable(mirror)) return mirror;
+    const cause = `it compiles itself on first use, and can write neither in ${root} nor in ${dirname(mirror)} (${error.code}).`;
+    throw Object.assign(new Error(cause), {
+      advice: "Set XDG_CACHE_HOME to a folder that you can write in.",
+    });
   }
   return mirror;
 }

@@ -7,6 +7,9 @@ interface Fault {
   advice: string;
 }
 
+/** The codes of a file system that cannot lock a file, or map one into several processes. NO_WAL is tether's own. */
+export const UNFIT_FILE_SYSTEM = /^(NO_WAL|SQLITE_IOERR_(LOCK|RDLOCK|CHECKRESERVEDLOCK|SHMLOCK|SHMMAP))$/;
+
 const FAULTS: Fault[] = [
   {
     // SQLite reports a full disk as an I/O error if it is growing its shared memory.
@@ -27,6 +30,12 @@ const FAULTS: Fault[] = [
     advice:
       "It was left as it is. Move it aside (.git/tether/tether.db, with any -wal and -shm file), and tether " +
       "starts a new one; or put a backup in its place.",
+  },
+  {
+    codes: UNFIT_FILE_SYSTEM,
+    what: "the database's file system lacks the locks or the shared memory that SQLite's WAL mode needs",
+    advice:
+      "Network disks, and folders shared with a virtual machine, often do. Move the clone to a local disk, and try again.",
   },
   {
     codes: /^SQLITE_IOERR/,

@@ -1,11 +1,14 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
+import { explainFault } from "../core/faults.ts";
 import type { ProcessIdentity } from "../core/intent.ts";
 import { JobSweep } from "../memory/worker/job-sweep.ts";
 import { openRegistry } from "../registry/open-registry.ts";
 import { conceptStore } from "../store/concept-store.ts";
-import { openDatabase } from "../store/database.ts";
+import { explainingFailures, openDatabase } from "../store/database.ts";
+import { fileSystemFault } from "../store/file-system.ts";
 import { KeptMarksStore } from "../store/kept-marks-store.ts";
-import { tryProcessLock } from "../store/process-lock.ts";
+import { type ProcessLock, tryProcessLock } from "../store/process-lock.ts";
 import { sqliteCoordinationStore } from "../store/sqlite-coordination-store.ts";
 import { TeamCopyStore } from "../store/team-copy-store.ts";
 import { ThreadStore } from "../store/thread-store.ts";
@@ -36,7 +39,7 @@ export interface DaemonOptions {
 /** Serves the clone until told to stop. Returns false at once if it already has a master. */
 export async function runMaster(clone: Clone, options: DaemonOptions): Promise<boolean> {
   const lockPath = join(clone.stateFolder, "master.lock");
-  const lock = tryProcessLock(lockPath);
+  const lock = explainingFailures(lockPath, () => takeLock(lockPath));
   if (!lock) return false;
   const log = openLogger(clone, "master");
   try {
@@ -48,6 +51,25 @@ export async function runMaster(clone: Clone, options: DaemonOptions): Promise<b
   } finally {
     lock.release();
   }
+}
+
+/** Nothing if another master has it. */
+function takeLock(path: string): ProcessLock | undefined {
+  const lock = tryProcessLock(path);
+  const fault = lock ? undefined : fileSystemFault(dirname(path));
+  if (fault) throw fault;
+  return lock;
+}
+
+function cannotListen(socketPath: string, error: unknown): TetherError {
+  return (
+    explainFault(error) ??
+    new TetherError(
+      `cannot make the socket ${socketPath} (${messageOf(error)}). Set XDG_RUNTIME_DIR to a folder of ` +
+        "yours on a local disk. If tether runs in a sandbox, let it use Unix sockets.",
+      ExitCode.masterUnreachable,
+    )
+  );
 }
 
 async function serve(clone: Clone, lockPath: string, log: Logger, options: DaemonOptions): Promise<void> {
@@ -78,7 +100,9 @@ async function serve(clone: Clone, lockPath: string, log: Logger, options: Daemo
   const jobSweep = new JobSweep({ clone, database, log, now: Date.now, isConnected });
   const listen = async (): Promise<string> => {
     const socketPath = chooseSocketPath(clone);
-    await server.listen(socketPath);
+    await server.listen(socketPath).catch((error) => {
+      throw cannotListen(socketPath, error);
+    });
     publishAddress(clone, socketPath);
     log.info({ socketPath }, "listening");
     return socketPath;

@@ -1,7 +1,9 @@
 import { closeSync, existsSync, openSync, statSync } from "node:fs";
-import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
+import { dirname } from "node:path";
+import { codeOf, ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import { explainFault } from "../core/faults.ts";
 import { requireNoEarlierAgents } from "./earlier-release.ts";
+import { enterWalMode, fileSystemFault } from "./file-system.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { type Database, loadSqlite } from "./sqlite.ts";
 
@@ -19,7 +21,7 @@ export function openDatabase(path: string): Database {
     inspectDatabase(path, requireReadyToMigrate);
     const timeout = awaitsLongMigration(path) ? MIGRATION_TIMEOUT_MS : BUSY_MS;
     const database = new (loadSqlite())(path, { timeout });
-    database.pragma("journal_mode = WAL");
+    enterWalMode(database);
     // Not kept in the file, and WAL's default can lose an acknowledged commit on power loss.
     database.pragma("synchronous = FULL");
     setUp(database);
@@ -113,13 +115,15 @@ function versionOf(database: Database): number {
   return database.pragma("user_version", { simple: true }) as number;
 }
 
-function explainingFailures<T>(path: string, action: () => T): T {
+/** Runs an action on an SQLite file, and turns a failure into its cause and the next step. */
+export function explainingFailures<T>(path: string, action: () => T): T {
   try {
     return action();
   } catch (error) {
     if (error instanceof TetherError) throw error;
+    const cause = (codeOf(error) === "SQLITE_BUSY" && fileSystemFault(dirname(path))) || error;
     const why =
-      explainFault(error)?.message ??
+      explainFault(cause)?.message ??
       `${messageOf(error)}. Check its permissions and the free space on its disk.`;
     throw new TetherError(`cannot open ${path}: ${why}`, ExitCode.masterUnreachable);
   }

@@ -1,7 +1,7 @@
-import { existsSync, lstatSync, mkdirSync, readlinkSync, realpathSync } from "node:fs";
+import { accessSync, constants, existsSync, lstatSync, mkdirSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import { TetherError } from "../core/errors.ts";
+import { codeOf, TetherError } from "../core/errors.ts";
 
 export function userConfigFolder(): string {
   return join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "tether");
@@ -13,23 +13,33 @@ export function userCacheFolder(): string {
 
 /** A private folder whose path is short enough for a Unix socket, which allows about 100 bytes. */
 export function runtimeFolder(): string {
-  const uid = process.getuid?.();
-  const fallback = `/tmp/tether-${uid}`;
   const preferred = process.env.XDG_RUNTIME_DIR ? [join(process.env.XDG_RUNTIME_DIR, "tether")] : [];
-  const found = [...preferred, fallback].find((folder) => {
-    if (!isAbsolute(folder) || Buffer.byteLength(folder) > 70) return false;
-    try {
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
-      const stats = lstatSync(folder);
-      return stats.isDirectory() && stats.uid === uid && (stats.mode & 0o077) === 0;
-    } catch {
-      return false;
-    }
-  });
-  if (found) return found;
+  const flaws: string[] = [];
+  for (const folder of [...preferred, `/tmp/tether-${process.getuid?.()}`]) {
+    const flaw = flawOfRuntimeFolder(folder);
+    if (!flaw) return folder;
+    flaws.push(`${folder} ${flaw}`);
+  }
   throw new TetherError(
-    `${fallback} is not a folder private to you. Remove it, or set XDG_RUNTIME_DIR to one that is.`,
+    `there is no folder for tether's socket: ${flaws.join(", and ")}. ` +
+      "Set XDG_RUNTIME_DIR to a folder of yours with a short path.",
   );
+}
+
+/** Makes the folder. Nothing if it will do. */
+function flawOfRuntimeFolder(folder: string): string | undefined {
+  if (!isAbsolute(folder)) return "is not an absolute path";
+  if (Buffer.byteLength(folder) > 70) return "is too long a path";
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const stats = lstatSync(folder);
+    if (!stats.isDirectory() || stats.uid !== process.getuid?.() || (stats.mode & 0o077) !== 0)
+      return "is not a folder private to you";
+    accessSync(folder, constants.W_OK);
+    return undefined;
+  } catch (error) {
+    return `cannot be written (${codeOf(error)})`;
+  }
 }
 
 /** The folder itself, then each one above it. */

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { ExitCode, messageOf, TetherError } from "../../core/errors.ts";
+import { explainFault } from "../../core/faults.ts";
 import { shortId } from "../../core/text.ts";
 import { withRecords } from "../../harness/records.ts";
 import { MasterClient, noTeam } from "../../master/client.ts";
@@ -7,13 +8,10 @@ import { greetTeam } from "../../master/team/greeting.ts";
 import { PROFILES } from "../../profiles/classify.ts";
 import type { Profile } from "../../profiles/profile.ts";
 import { serveHooks } from "../../shim/hook-endpoint.ts";
-import { loadPty } from "../../shim/pty.ts";
-import { verifyDatabase } from "../../store/database.ts";
+import { explainingFailures, verifyDatabase } from "../../store/database.ts";
+import { tryFileSystem } from "../../store/file-system.ts";
 import { JobStore } from "../../store/job-store.ts";
-import { loadSqlite } from "../../store/sqlite.ts";
 import { findExecutable } from "../../system/executable.ts";
-import { git } from "../../system/git.ts";
-import { tetherVersion } from "../../system/installation.ts";
 import { logPath, openLogger } from "../../system/logger.ts";
 import { SandboxPolicy } from "../../system/sandbox/policy.ts";
 import { openSandbox } from "../../system/sandbox/sandbox.ts";
@@ -21,6 +19,7 @@ import { createScratchFolder, removeScratchFolder } from "../../system/scratch-f
 import { loadSettings } from "../../system/settings.ts";
 import { loadMembership } from "../../system/team/membership.ts";
 import { databasePath, openWorkspace, type Workspace } from "../../system/workspace.ts";
+import { type Check, MACHINE_CHECKS } from "../machine-checks.ts";
 import { alignColumns, type OutputOptions, print } from "../output.ts";
 import { withProgress } from "../progress.ts";
 
@@ -30,15 +29,9 @@ interface Finding {
   detail: string;
 }
 
-/** A check returns what it found, or a warning, and throws what is wrong. */
-type Check = () => string | { warn: string } | Promise<string | { warn: string }>;
-
 export async function doctor(options: OutputOptions): Promise<void> {
   const checks: Record<string, Check> = {
-    tether: () => `${tetherVersion()} on Node ${process.versions.node}`,
-    terminal: () => loadPty() && "node-pty loads",
-    sqlite: () => loadSqlite() && "better-sqlite3 loads",
-    git: checkGit,
+    ...MACHINE_CHECKS,
     ...(await openWorkspace().then(workspaceChecks, (error) => ({
       repository: () => Promise.reject(error),
     }))),
@@ -62,6 +55,7 @@ async function workspaceChecks(workspace: Workspace): Promise<Record<string, Che
   const database = databasePath(workspace);
   return {
     repository: () => workspace.worktree,
+    state: () => checkState(workspace),
     settings: async () => {
       const { untrustedCommands } = await loadSettings(workspace);
       return untrustedCommands.length > 0
@@ -99,11 +93,9 @@ async function teamCheck(workspace: Workspace): Promise<Record<string, Check>> {
   }
 }
 
-async function checkGit(): Promise<string | { warn: string }> {
-  const answer = await git("/", ["--version"]).catch(() => undefined);
-  return answer?.code === 0
-    ? answer.stdout.trim()
-    : { warn: "not installed; only folders outside git can be coordinated" };
+function checkState({ stateFolder }: Workspace): string {
+  explainingFailures(stateFolder, () => tryFileSystem(stateFolder));
+  return `${stateFolder} can hold a database`;
 }
 
 /** Only a warning: nothing waits for a job, and a database that does not open has its own check. */
@@ -162,6 +154,6 @@ async function examine(name: string, check: Check): Promise<Finding> {
       ? { name, status: "ok", detail: found }
       : { name, status: "warn", detail: found.warn };
   } catch (error) {
-    return { name, status: "fail", detail: messageOf(error) };
+    return { name, status: "fail", detail: messageOf(explainFault(error) ?? error) };
   }
 }
