@@ -1,7 +1,9 @@
 import { basename } from "node:path";
 import { realDestination } from "../paths.ts";
+import { commonGitFolder } from "../workspace.ts";
 import { bubblewrap, bubblewrapOffline, findBubblewrap } from "./bubblewrap.ts";
 import { layOut } from "./layout.ts";
+import { linkedWorktrees, takenEntries, userTemporaryFolder } from "./mac-temporary.ts";
 import { Placeholders } from "./placeholders.ts";
 import type { SandboxPolicy } from "./policy.ts";
 import { absolutePath, followLinks } from "./resolution.ts";
@@ -41,6 +43,9 @@ export async function confine(policy: SandboxPolicy, options: SandboxOptions): P
   const canWrite = policy.mode === "workspace-write";
   const program = IS_MAC ? undefined : findBubblewrap(env, workspace.worktree);
   const layout = await layOut(options, canWrite);
+  const taken = IS_MAC ? takenEntries(realDestination("/tmp"), await userTemporaryFolder()) : [];
+  const gitFolder = commonGitFolder(workspace);
+  const othersPaths = (): string[] => [...taken, ...(gitFolder ? linkedWorktrees(gitFolder) : [])];
   const placeholders = new Placeholders(workspace);
   const temporary = new TemporaryFolder(workspace.worktree);
   for (const path of new Set(layout.neededPaths)) temporary.share(path);
@@ -64,7 +69,7 @@ export async function confine(policy: SandboxPolicy, options: SandboxOptions): P
     variables: { TMPDIR: temporary.seenAs, TMP: temporary.seenAs, TEMP: temporary.seenAs },
     prefix() {
       const rules = currentRules();
-      if (!program) return seatbelt(rules, policy.network);
+      if (!program) return seatbelt(rules, { network: policy.network, othersPaths: othersPaths() });
       placeholders.provideFor(rules);
       return bubblewrap(rules, { program, network: policy.network, cwd: realDestination(cwd) });
     },

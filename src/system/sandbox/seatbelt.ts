@@ -1,4 +1,5 @@
 // Profiles for macOS's sandbox-exec, in which the last rule that matches decides.
+import { MKTEMP_SUFFIX } from "./mac-temporary.ts";
 import type { Access, Rule } from "./rules.ts";
 
 const SANDBOX_EXEC = "/usr/bin/sandbox-exec";
@@ -15,6 +16,20 @@ const BASE = `(version 1)
   "com.apple.system.opendirectoryd.libinfo" "com.apple.system.opendirectoryd.membership"
   "com.apple.system.notification_center" "com.apple.system.logger" "com.apple.logd" "com.apple.FSEvents"
   "com.apple.bsd.dirhelper" "com.apple.cfprefsd.daemon" "com.apple.cfprefsd.agent"))`;
+
+/**
+ * The shared places that programs write in whatever TMPDIR says, by their real paths: /tmp; the here-documents of
+ * Apple's bash; what mktemp makes; the cache of xcrun, which /usr/bin/git, make and cc go through; and clang's modules.
+ * Sessions' own folders are in /tmp too, and are hidden but for their names.
+ */
+const SHARED_TEMPORARY = `(allow file-write*
+  (subpath "/private/tmp")
+  (regex #"^/private/var/tmp/sh-thd[^/]*$")
+  (regex #"^/private/var/folders/[^/]+/[^/]+/T/[^/]+${MKTEMP_SUFFIX}(/.*)?$")
+  (regex #"^/private/var/folders/[^/]+/[^/]+/T/xcrun_db[^/]*$")
+  (regex #"^/private/var/folders/[^/]+/[^/]+/C/clang(/.*)?$"))
+(deny file-read* file-write* (regex #"^/private/tmp/tether-sandbox-"))
+(allow file-read-metadata (regex #"^/private/tmp/tether-sandbox-[^/]*$"))`;
 
 const NETWORK = `(allow network*)
 (allow mach-lookup (global-name
@@ -56,9 +71,24 @@ export const SEATBELT_OFFLINE = [
   "--",
 ];
 
+interface Surroundings {
+  network: boolean;
+  /** What stays read-only, though it may lie in a shared temporary folder. The rules override this. */
+  othersPaths: string[];
+}
+
 /** The words that run a command under these rules. Paths go as parameters, so that none is read as code. */
-export function seatbelt(rules: Rule[], network: boolean): string[] {
-  const statements = rules.flatMap(({ access }, index) => STATEMENTS[access](`(param "PATH_${index}")`));
-  const profile = [BASE, network ? NETWORK : LOOPBACK, ...statements].join("\n");
-  return [SANDBOX_EXEC, "-p", profile, ...rules.map(({ path }, index) => `-DPATH_${index}=${path}`), "--"];
+export function seatbelt(rules: Rule[], { network, othersPaths }: Surroundings): string[] {
+  const profile = [
+    BASE,
+    network ? NETWORK : LOOPBACK,
+    SHARED_TEMPORARY,
+    ...othersPaths.map((_, index) => `(deny file-write* (subpath (param "OTHER_${index}")))`),
+    ...rules.flatMap(({ access }, index) => STATEMENTS[access](`(param "PATH_${index}")`)),
+  ];
+  const parameters = [
+    ...othersPaths.map((path, index) => `-DOTHER_${index}=${path}`),
+    ...rules.map(({ path }, index) => `-DPATH_${index}=${path}`),
+  ];
+  return [SANDBOX_EXEC, "-p", profile.join("\n"), ...parameters, "--"];
 }
