@@ -31,14 +31,19 @@ if [ -n "$missing" ] && ! install_packages "$missing"; then
   exit 1
 fi
 
-# The lock file has better-sqlite3 13, which does not run on Node 20.
+# The lock file has better-sqlite3 13, which does not run on Node 20. That version is named all the same: the lock
+# file drops its `gypfile: false`, so that npm would run node-gyp on it, which needs python3 and make.
 case $(node --version) in
-  v20.*) sqlite=better-sqlite3@12.11.1 ;;
-  *) sqlite= ;;
+  v20.*) sqlite=12.11.1 note=" If SQLite has to be compiled, this takes a few minutes." ;;
+  *) sqlite=$(node -p 'require("./package-lock.json").packages["node_modules/better-sqlite3"].version') note= ;;
 esac
-[ -d node_modules/better-sqlite3 ] ||
-  echo "Installing dependencies.${sqlite:+ If SQLite has to be compiled, this takes a few minutes.}" >&2
-npm install --no-save --include=dev --no-audit --no-fund --loglevel=error $sqlite >&2
+stamp=node_modules/.tether-installed
+installed() { echo "$sqlite" | cat - package.json package-lock.json node_modules/.package-lock.json | cksum; }
+if [ ! -f "$stamp" ] || [ "$(cat "$stamp")" != "$(installed)" ]; then
+  echo "Installing dependencies.$note" >&2
+  npm install --no-save --include=dev --no-audit --no-fund --loglevel=error "better-sqlite3@$sqlite" >&2
+  installed >"$stamp"
+fi
 node scripts/compile.mjs
 
 # The real project that the agents work on.

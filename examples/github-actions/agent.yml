@@ -30,7 +30,8 @@ jobs:
         env:
           TETHER_SOURCE: ${{ vars.TETHER_SOURCE }}
         run: |
-          npm install -g "${TETHER_SOURCE:?set it to a git URL or a tarball of tether}" @anthropic-ai/claude-code
+          npm install -g --allow-git=all --allow-remote=all "${TETHER_SOURCE:?set it to a git URL or a tarball of tether}"
+          npm install -g --allow-scripts=@anthropic-ai/claude-code @anthropic-ai/claude-code
           npm ci
 
       - name: Work on the task
