@@ -35,7 +35,7 @@ const FAULTS: Fault[] = [
     codes: UNFIT_FILE_SYSTEM,
     what: "the database's file system lacks the locks or the shared memory that SQLite's WAL mode needs",
     advice:
-      "Network disks, and folders shared with a virtual machine, often do. Move the clone to a local disk, and try again.",
+      "Network disks, and folders shared with a virtual machine, often lack them. Move the clone to a local disk, and try again.",
   },
   {
     codes: /^SQLITE_IOERR/,

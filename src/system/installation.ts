@@ -35,12 +35,12 @@ export function tetherVersion(): string {
   return versionIn(manifest);
 }
 
-/** How to get the dependencies that suit this Node. Installing over the old ones would keep them. */
+/** How to get the dependencies that suit this Node. Only a clone has the script. */
 export function reinstallAdvice(): string {
   const setUp = join(packageRoot, "scripts", "set-up.sh");
   return existsSync(setUp)
     ? `Run \`sh ${shellQuote(setUp)}\`.`
-    : "Remove tether with `npm uninstall -g tether-agents` (or `pnpm remove -g tether-agents`), and install it again with npm.";
+    : "Install tether again with npm, from its git URL or tarball. If pnpm installed it, run `pnpm remove -g tether-agents` first.";
 }
 
 /**

@@ -138,7 +138,7 @@ const onNode20 = test.runIf(process.versions.node.startsWith("20."));
 onNode20("an install for a current Node says why it does not run on Node 20", async () => {
   expect(await newSandbox({ tether: installed.tether }).tether(WRAP)).toMatchObject({
     code: 69,
-    stderr: expect.stringMatching(/does not run on Node 20.*Upgrade to Node 22.14.*\n.*npm uninstall -g/),
+    stderr: expect.stringMatching(/does not run on Node 20.*Upgrade to Node 22.14.*\n.*Install tether again/),
   });
 });
 
