@@ -41,6 +41,8 @@ stamp=node_modules/.tether-installed
 installed() { echo "$sqlite" | cat - package.json package-lock.json node_modules/.package-lock.json | cksum; }
 if [ ! -f "$stamp" ] || [ "$(cat "$stamp")" != "$(installed)" ]; then
   echo "Installing dependencies.$note" >&2
+  # Caches in node_modules make npm distrust its record of what is installed, and it would compile SQLite again.
+  touch -c node_modules/.package-lock.json
   npm install --no-save --include=dev --no-audit --no-fund --loglevel=error "better-sqlite3@$sqlite" >&2
   installed >"$stamp"
 fi
