@@ -158,7 +158,7 @@ export class Sandbox {
       const pid = fs.existsSync(file) && /(?:^|"pid":)(\d+)/.exec(fs.readFileSync(file, "utf8"))?.[1];
       if (!pid) continue;
       if (process.platform !== "linux") return this.tether(["master", "stop"]);
-      const isOurs = () => environmentOf(pid).includes(`HOME=${this.root}/`);
+      const isOurs = () => commandLineOf(pid).includes(this.root);
       if (isOurs()) process.kill(Number(pid), "SIGKILL");
       while (isOurs()) await sleep(5);
     }
@@ -176,9 +176,9 @@ export class Sandbox {
 }
 
 /** Empty once the process has ended. */
-function environmentOf(pid) {
+function commandLineOf(pid) {
   try {
-    return fs.readFileSync(`/proc/${pid}/environ`, "utf8");
+    return fs.readFileSync(`/proc/${pid}/cmdline`, "utf8");
   } catch {
     return "";
   }
