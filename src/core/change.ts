@@ -2,8 +2,8 @@
 // version is the path of a private copy, which the shim removes when the call is over.
 import * as z from "zod";
 import { claimSchema } from "./claim.ts";
+import { discardSchema } from "./discard.ts";
 import { extentSchema } from "./extent.ts";
-import { discardSchema } from "./shell/discards.ts";
 
 /** Null where there is no file. */
 const versionSchema = z.union([z.null(), z.literal("unknown"), z.string().startsWith("/")]);

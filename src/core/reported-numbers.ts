@@ -8,6 +8,21 @@ export const reportedNumber = z
   .number()
   .transform((value) => Math.min(Math.max(0, Math.round(value)), LARGEST));
 
+export const tokenCount = reportedNumber.catch(0);
+
+/** OpenCode takes cached tokens out of the input, and reasoning out of the output. This puts them back. */
+export const openCodeTokens = z
+  .object({
+    input: tokenCount,
+    output: tokenCount,
+    reasoning: tokenCount,
+    cache: z.object({ read: tokenCount, write: tokenCount }),
+  })
+  .transform(({ input, output, reasoning, cache }) => ({
+    inputTokens: input + cache.read + cache.write,
+    outputTokens: output + reasoning,
+  }));
+
 /** A line whose time cannot be read counts as written just now. */
 export function reportedTime(timestamp = ""): number {
   return Date.parse(timestamp) || Date.now();

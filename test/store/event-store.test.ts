@@ -1,8 +1,7 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { NOTES_CLOSE, NOTES_OPEN } from "../../src/core/memory/context.ts";
-import { LEFT_OUT, withoutNotes } from "../../src/core/memory/remembered.ts";
+import { LEFT_OUT, NOTES_CLOSE, NOTES_OPEN, withoutNotes } from "../../src/core/memory/remembered.ts";
 import { EventStore } from "../../src/store/event-store.ts";
 import { MINE, openNotes, THEIRS } from "../support/notes.ts";
 

@@ -1,9 +1,5 @@
 // What comes back with a prompt.
 
-/** Remembered text stands between these, so that it reads as notes, and is known if it is ever seen again. */
-export const NOTES_OPEN = "<project-notes>";
-export const NOTES_CLOSE = "</project-notes>";
-
 export type Effect = "helped" | "hurt" | "unknown";
 
 export interface ContextItem {

@@ -1,7 +1,9 @@
 // Knowing remembered text when it comes round again. If it were captured, memory would feed on itself.
 import { wordsOf } from "../text.ts";
-import { NOTES_OPEN } from "./context.ts";
 
+/** Remembered text stands between these, so that it reads as notes, and is known if it is ever seen again. */
+export const NOTES_OPEN = "<project-notes>";
+export const NOTES_CLOSE = "</project-notes>";
 export const LEFT_OUT = "[remembered text]";
 
 /** Either tag, also as JSON and HTML escape it. Only a closing one has the group. */

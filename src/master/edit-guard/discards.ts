@@ -3,8 +3,8 @@
 import { join, relative } from "node:path";
 import type { Place, PlacedDiscard } from "../../core/change.ts";
 import type { Overlap } from "../../core/collision.ts";
+import { reachesFile } from "../../core/discard.ts";
 import type { Rival } from "../../core/rivals.ts";
-import { reachesFile } from "../../core/shell/discards.ts";
 import { listSome, unique } from "../../core/text.ts";
 import { gitStatus } from "../../system/git-status.ts";
 import { ancestorsOf, isCheckout } from "../../system/paths.ts";

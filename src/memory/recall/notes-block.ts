@@ -1,5 +1,5 @@
 // How remembered text is put to an agent. Whoever wrote it, it stays inside the block and reads as a note.
-import { NOTES_CLOSE, NOTES_OPEN } from "../../core/memory/context.ts";
+import { NOTES_CLOSE, NOTES_OPEN } from "../../core/memory/remembered.ts";
 import { PLAN_ENDS, PLAN_OPENS } from "../../core/sentinels.ts";
 import { oneLine, printable, withoutInvisibles } from "../../core/text.ts";
 

@@ -1,6 +1,5 @@
 // What it takes to ask a coding agent one question, as if it were only a model.
 import type * as z from "zod";
-import { reportedNumber } from "../../core/reported-numbers.ts";
 
 export interface Answer {
   text: string;
@@ -31,8 +30,6 @@ export interface OneShotAgent {
   /** The command that signs the user in. */
   signIn: string;
 }
-
-export const tokenCount = reportedNumber.catch(0);
 
 /** The lines that have this shape. */
 export function matching<T>(lines: unknown[], schema: z.ZodType<T>): T[] {

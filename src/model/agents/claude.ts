@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { tokenCount } from "../../core/reported-numbers.ts";
 import { names } from "../../core/text.ts";
-import { matching, type OneShotAgent, tokenCount } from "./agent.ts";
+import { matching, type OneShotAgent } from "./agent.ts";
 
 const resultSchema = z.object({
   type: z.literal("result"),

@@ -1,8 +1,9 @@
 import * as z from "zod";
+import { tokenCount } from "../../core/reported-numbers.ts";
 import { names } from "../../core/text.ts";
 import { parseJson } from "../json.ts";
 import { ModelError } from "../model.ts";
-import { matching, type OneShotAgent, tokenCount } from "./agent.ts";
+import { matching, type OneShotAgent } from "./agent.ts";
 
 /** Codex has no switch for all tools. Its script tool is still offered, but fails without `code_mode_host`. */
 const FEATURES_OFF = names(`hooks plugins apps memories shell_tool unified_exec shell_snapshot code_mode_host

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { parseLenientJson } from "../../core/json.ts";
+import { openCodeTokens } from "../../core/reported-numbers.ts";
 import { names } from "../../core/text.ts";
 import { ModelError } from "../model.ts";
 import { matching, type OneShotAgent } from "./agent.ts";
-import { openCodeTokens } from "./opencode-tokens.ts";
 
 const AGENT = "tether-one-shot";
 const ISOLATED = {

@@ -1,8 +1,7 @@
 // Fills the journal from OpenCode's events, which tell of a message or a part anew at every change.
 import { resolve } from "node:path";
 import * as z from "zod";
-import { reportedNumber } from "../../core/reported-numbers.ts";
-import { openCodeTokens } from "../../model/agents/opencode-tokens.ts";
+import { openCodeTokens, reportedNumber } from "../../core/reported-numbers.ts";
 import type { Action, AgentEvent, CallOutcome, Reply } from "../../session/journal/events.ts";
 import type { Journal } from "../../session/journal.ts";
 import { patchAction } from "../patch/patch-action.ts";

@@ -1,5 +1,5 @@
 // What each of git's subcommands takes out of the working tree.
-import type { Discard } from "../discards.ts";
+import type { Discard } from "../../discard.ts";
 import { type CommandLine, hasAny, readCommandLine } from "./command-line.ts";
 import { type Field, literal, UNKNOWN_FIELD } from "./fields.ts";
 import type { Invocation } from "./launchers.ts";

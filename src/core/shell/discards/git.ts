@@ -1,5 +1,5 @@
+import type { Discard } from "../../discard.ts";
 import { unique } from "../../text.ts";
-import type { Discard } from "../discards.ts";
 import { hasAny, readCommandLine } from "./command-line.ts";
 import { type Field, UNKNOWN_FIELD } from "./fields.ts";
 import { lossesOf } from "./git-losses.ts";

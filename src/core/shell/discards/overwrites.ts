@@ -1,7 +1,7 @@
 // Plain programs that delete or replace files. An operand whose value is not known is left out.
 import { basename } from "node:path";
+import type { Discard } from "../../discard.ts";
 import { unique } from "../../text.ts";
-import type { Discard } from "../discards.ts";
 import { hasAny, readCommandLine } from "./command-line.ts";
 import { asGlob, type Field } from "./fields.ts";
 import type { Invocation } from "./launchers.ts";

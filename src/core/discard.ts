@@ -1,0 +1,33 @@
+// A discard is a command that would throw work away, such as `git stash`, and the paths that it reaches.
+import picomatch from "picomatch";
+import * as z from "zod";
+
+export const discardSchema = z.object({
+  /** For evidence: "git stash", "git reset --hard", "rm", "a redirect". */
+  command: z.string(),
+  /** Absolute: where it runs, after any literal `cd`, `pushd` and `git -C`. */
+  folder: z.string(),
+  /** Absolute paths, folders or globs that it is limited to. None means the whole checkout of `folder`. */
+  paths: z.array(z.string()),
+  /** Uncommitted changes to tracked or staged files; new files; work committed on the current branch. */
+  takes: z.array(z.enum(["modified", "untracked", "committed"])),
+});
+export type Discard = z.infer<typeof discardSchema>;
+
+/** Whether a discard's paths include this absolute one, given that it is in the same checkout. */
+export function reachesFile({ paths }: Discard, file: string): boolean {
+  return paths.length === 0 || paths.some((path) => isAtOrUnder(path, file) || matchesGlob(path, file));
+}
+
+function isAtOrUnder(path: string, file: string): boolean {
+  return file === path || file.startsWith(path.endsWith("/") ? path : `${path}/`);
+}
+
+function matchesGlob(glob: string, file: string): boolean {
+  try {
+    return /[*?[]/.test(glob) && picomatch.isMatch(file, [glob, `${glob}/**`], { dot: true, posix: true });
+  } catch {
+    // The pattern is too long.
+    return false;
+  }
+}
