@@ -5,8 +5,8 @@ import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { buildContext } from "../src/memory/recall/context.ts";
+import { MemoryStore } from "../src/memory/sqlite/memory-store.ts";
 import { openDatabase } from "../src/store/database.ts";
-import { MemoryStore } from "../src/store/memory-store.ts";
 
 /** The default of `context_tokens`. */
 const BUDGET = 1500;

@@ -5,7 +5,7 @@ import { parseArgs } from "node:util";
 import { findMatches } from "../src/memory/recall/matching.ts";
 import { queryOf } from "../src/memory/recall/query.ts";
 import { rank } from "../src/memory/recall/ranking.ts";
-import { RecallStore } from "../src/store/recall-store.ts";
+import { RecallStore } from "../src/memory/sqlite/recall-store.ts";
 import {
   anyOf,
   printTable,

@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
-import { blank } from "../src/core/intent-states.ts";
+import { blank } from "../src/intents/intent-states.ts";
 import { openDatabase } from "../src/store/database.ts";
 import { Sandbox } from "../test/support/sandbox.mjs";
 

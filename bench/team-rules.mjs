@@ -1,6 +1,7 @@
 // What each move of a task costs as one repository's board grows. Part of bench/team.mjs.
-import { moveSchemas } from "../src/master/move-schemas.ts";
-import { playMove } from "../src/master/moves.ts";
+
+import { playMove } from "../src/intents/moves/moves.ts";
+import { moveSchemas } from "../src/intents/moves/schemas.ts";
 import { editOf, tasksFrom } from "../test/support/fleet/workload.ts";
 
 const PLAYER = { name: "fleet", origin: null, isAdmin: false };

@@ -51,7 +51,7 @@ async function compile(output, { replace }) {
     await bundleCommand("src/cli/wrap-agent.ts", staging, ["undici"]);
     // It only asks whether a command is an agent, and so needs none of their guards.
     await bundleCommand("src/cli/passthrough.ts", staging, ["*/guard.ts", "*/probe.ts"]);
-    await bundle({ library: "src/library/index.ts" }, staging);
+    await bundle({ library: "src/harness/library/index.ts" }, staging);
     await bundlePage(join(staging, "dashboard"));
     if (replace) fs.rmSync(output, { recursive: true, force: true });
     fs.renameSync(staging, output);

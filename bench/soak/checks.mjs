@@ -1,7 +1,7 @@
 // What must be true after a soak. What happened is taken from the files, the model's requests, the agents' output
 // and /proc. What tether recorded is read with plain SQL.
 import Sqlite from "better-sqlite3";
-import { MOST_ATTEMPTS } from "../../src/store/job-leases.ts";
+import { MOST_ATTEMPTS } from "../../src/memory/sqlite/job-leases.ts";
 
 /** A file's time comes from a coarser clock than the log's, and can lag it by a tick. */
 const TICK_MS = 10;

@@ -1,5 +1,5 @@
 // A terminal that draws nothing, so that what is timed is the program in it.
-import { Pty } from "../../src/shim/pty.ts";
+import { Pty } from "../../src/shim/terminal/pty.ts";
 import { identityOf, terminate } from "../../src/system/processes.ts";
 
 const PATIENCE_MS = 60_000;

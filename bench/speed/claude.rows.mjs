@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { guardHooks } from "../../src/profiles/claude/guard-settings.ts";
-import { serveHooks } from "../../src/shim/hook-endpoint.ts";
+import { serveHooks } from "../../src/shim/hooks/endpoint.ts";
 import { call, say, statePlan } from "../../test/support/scripted-model.mjs";
 import { startProvider } from "../../test/support/scripted-synthesis.ts";
 import { mediansOf, ratioRow, withMaster } from "./side-by-side.mjs";

@@ -1,8 +1,8 @@
 // Fills a clone's record with events, or times its use from the cold start of a process.
 // Usage: fill DATABASE EVENTS | use DATABASE
 import { randomUUID } from "node:crypto";
+import { EventStore } from "../../src/memory/sqlite/event-store.ts";
 import { openDatabase } from "../../src/store/database.ts";
-import { EventStore } from "../../src/store/event-store.ts";
 import { SessionStore } from "../../src/store/session-store.ts";
 import { median, timed } from "./master-ground.mjs";
 

@@ -2,7 +2,7 @@ import { Argument, type Command } from "commander";
 import { answerFor } from "./completion/answer.ts";
 import { ASK, SCRIPTS } from "./completion/scripts.ts";
 import { describe } from "./declarations.ts";
-import { printLines } from "./output.ts";
+import { printLines } from "./views/output.ts";
 
 export function addCompletionCommands(program: Command): void {
   describe(program, "completion", "print the script that makes Tab complete tether", "completion bash")

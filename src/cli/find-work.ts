@@ -1,8 +1,8 @@
 import { TetherError } from "../core/errors.ts";
-import type { Intent } from "../core/intent.ts";
-import type { SessionRecord } from "../core/record.ts";
 import type { Records } from "../harness/records.ts";
-import type { MasterClient } from "../master/client.ts";
+import type { Intent } from "../intents/intent.ts";
+import type { MasterClient } from "../protocol/client.ts";
+import type { SessionRecord } from "../store/record.ts";
 
 export interface Work {
   intents: Intent[];

@@ -7,9 +7,9 @@ import type { Job } from "../harness/job.ts";
 import { ShimHoldDisplay } from "../shim/hold-display.ts";
 import { isWrapped } from "../system/nesting.ts";
 import { tellUser } from "../system/stdio.ts";
-import { printLines } from "./output.ts";
-import { actionLines, resultLines } from "./step-view.ts";
 import { stopSignal } from "./stop-signal.ts";
+import { printLines } from "./views/output.ts";
+import { actionLines, resultLines } from "./views/step-view.ts";
 
 const LINES_SHOWN = { ok: 3, otherwise: 10 };
 

@@ -2,10 +2,10 @@
 import { mkdirSync, mkdtempSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf, messageOf, TetherError } from "../core/errors.ts";
-import { loadPty, Pty } from "../shim/pty.ts";
+import { loadPty, Pty } from "../shim/terminal/pty.ts";
 import { loadSqlite } from "../store/sqlite.ts";
 import { isExecutableFile, pathWithSystemTools } from "../system/executable.ts";
-import { git } from "../system/git.ts";
+import { git } from "../system/git/git.ts";
 import { dependencyVersion, tetherVersion } from "../system/installation.ts";
 import { runtimeFolder, userCacheFolder } from "../system/paths.ts";
 import { processFacts } from "../system/processes.ts";

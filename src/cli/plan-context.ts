@@ -1,5 +1,5 @@
 import type { PlanContext } from "../registry/registry.ts";
-import type { Settings } from "../system/settings.ts";
+import type { Settings } from "../system/settings/settings.ts";
 import type { Workspace } from "../system/workspace.ts";
 
 /** As an agent that was started in this folder would have it. */

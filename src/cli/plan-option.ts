@@ -1,7 +1,7 @@
 import { TetherError } from "../core/errors.ts";
 import type { Parsed } from "../core/json.ts";
-import { type Plan, parsePlanJson, validatePlan } from "../core/plan.ts";
-import { findPlans } from "../core/sentinels.ts";
+import { type Plan, parsePlanJson, validatePlan } from "../intents/plan.ts";
+import { findPlans } from "../intents/sentinels.ts";
 import { readTextFile } from "../system/files.ts";
 
 export interface PlanOptions {

@@ -1,8 +1,8 @@
-import type { Busy } from "../core/verdict.ts";
-import { MasterClient, type noTeam } from "../master/client.ts";
+import type { Busy } from "../intents/verdict.ts";
+import { MasterClient, type noTeam } from "../protocol/client.ts";
 import { tellUser } from "../system/stdio.ts";
 import { openWorkspace, type Workspace } from "../system/workspace.ts";
-import { clearProgress, showProgress } from "./progress.ts";
+import { clearProgress, showProgress } from "./views/progress.ts";
 
 /** Runs one command against this clone's master, which is started if need be. */
 export async function withMaster<T>(

@@ -1,5 +1,5 @@
-import { withoutNotes } from "./memory/remembered.ts";
 import { redact } from "./redaction.ts";
+import { withoutNotes } from "./remembered.ts";
 import { cutMiddle, gapOf, lengthBeforeCuts } from "./text.ts";
 
 /** Longer than any secret, a private key included. */

@@ -1,6 +1,6 @@
-import type { Bearer } from "../core/origin.ts";
 import type { Records } from "../harness/records.ts";
-import type { MasterClient } from "../master/client.ts";
+import type { Bearer } from "../intents/origin.ts";
+import type { MasterClient } from "../protocol/client.ts";
 import type { Concept } from "../registry/registry.ts";
 
 /** What the dashboard reads. */

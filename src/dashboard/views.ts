@@ -1,17 +1,18 @@
 // What the server sends and the page shows. Names with underscores are those of the commands' `--json`.
-import type { IntentView } from "../core/intent-view.ts";
-import type { NumberedLogEntry } from "../core/log-entry.ts";
-import type { Episode } from "../core/memory/episode.ts";
-import type { Thread } from "../core/memory/thread.ts";
-import type { Evidence, Message, Turn } from "../core/record.ts";
+
 import type { SessionSummary } from "../harness/api.d.ts";
 import type { Stats } from "../harness/stats/stats.ts";
+import type { IntentView } from "../intents/intent-view.ts";
+import type { NumberedLogEntry } from "../intents/log/entry.ts";
 import type { Provenance } from "../memory/control/provenance.ts";
+import type { Episode } from "../memory/episodes/episode.ts";
 import type { Exposure } from "../memory/episodes/feedback.ts";
+import type { Item } from "../memory/sqlite/item-store.ts";
 import type { SynthesisSpending } from "../memory/synthesis/spending.ts";
+import type { Thread } from "../memory/threads/thread.ts";
 import type { Concept } from "../registry/registry.ts";
-import type { Item } from "../store/item-store.ts";
 import type { Job } from "../store/job-store.ts";
+import type { Evidence, Message, Turn } from "../store/record.ts";
 
 /** All that a page can watch. `session`, `thread` and `memory` take an id, and `concepts` a text to look for. */
 export interface Views {

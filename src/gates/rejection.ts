@@ -1,5 +1,5 @@
-import type { GateResult } from "../core/record.ts";
 import { cutMiddle, printable, truncate } from "../core/text.ts";
+import type { GateResult } from "../store/record.ts";
 
 const MAX_OUTPUT_LENGTH = 4000;
 /** A test runner sums up last. */

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import type { GateResult } from "../core/record.ts";
 import { shellQuote } from "../core/text.ts";
+import type { GateResult } from "../store/record.ts";
 import type { Sandbox } from "../system/sandbox/sandbox.ts";
 
 const SYNTAX_ERROR_STATUS = 2;

@@ -1,6 +1,6 @@
-import type { GateResult } from "../core/record.ts";
+import type { GateResult } from "../store/record.ts";
+import { treeState } from "../system/git/tree-state.ts";
 import type { Sandbox } from "../system/sandbox/sandbox.ts";
-import { treeState } from "../system/tree-state.ts";
 import type { Workspace } from "../system/workspace.ts";
 import { requireGateCommands } from "./commands.ts";
 import { type Rejection, rejectionOf } from "./rejection.ts";

@@ -1,5 +1,5 @@
 // The library's public types. The package ships no build output, so they are written here, with no imports,
-// and src/library/index.ts has the compiler check the code against them.
+// and src/harness/library/index.ts has the compiler check the code against them.
 
 export type SandboxMode = "read-only" | "workspace-write" | "full-access";
 

@@ -1,9 +1,9 @@
 // What another process can do to a session: send to it, wait for it, and stop it.
 import { setTimeout as sleep } from "node:timers/promises";
 import { TetherError } from "../core/errors.ts";
-import { isUnderWay, type Message, type SessionRecord } from "../core/record.ts";
 import { shortId } from "../core/text.ts";
-import { MasterClient } from "../master/client.ts";
+import { MasterClient } from "../protocol/client.ts";
+import { isUnderWay, type Message, type SessionRecord } from "../store/record.ts";
 import { ownIdentity } from "../system/processes.ts";
 import type { CustomTool } from "./api.d.ts";
 import { endRoot, STOPPED } from "./drive.ts";

@@ -1,16 +1,16 @@
 // A run's link to the master. A pipeline's stages share it, and so their claims.
 import { TetherError } from "../core/errors.ts";
-import { type Plan, validatePlan } from "../core/plan.ts";
-import type { Outcome, SessionRecord } from "../core/record.ts";
 import { redact } from "../core/redaction.ts";
 import { truncate } from "../core/text.ts";
-import { MasterClient } from "../master/client.ts";
+import { type Plan, validatePlan } from "../intents/plan.ts";
 import { directLedger } from "../memory/episodes/ledger.ts";
 import { type Earlier, earlierWork } from "../memory/episodes/resumption.ts";
 import { SessionMemory } from "../memory/session-memory.ts";
-import { type HoldDisplay, holdTimeoutOf } from "../session/hold.ts";
-import { briefly } from "../session/reporter.ts";
+import { MasterClient } from "../protocol/client.ts";
+import { type HoldDisplay, holdTimeoutOf } from "../session/admission/hold.ts";
+import { briefly } from "../session/admission/reporter.ts";
 import { Session } from "../session/session.ts";
+import type { Outcome, SessionRecord } from "../store/record.ts";
 import { type Logger, openLogger } from "../system/logger.ts";
 import { outerSession } from "../system/nesting.ts";
 import { createScratchFolder, removeScratchFolder } from "../system/scratch-folder.ts";

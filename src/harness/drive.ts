@@ -1,12 +1,12 @@
 // Takes a job to its next resting place: a question, a result or a failure. It is on record whatever happens.
 import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import { explainFault } from "../core/faults.ts";
-import type { FailureCause, Outcome } from "../core/record.ts";
-import type { MasterClient } from "../master/client.ts";
 import { wakeWorker } from "../memory/worker/wake.ts";
 import { ModelError } from "../model/model.ts";
-import type { HoldDisplay } from "../session/hold.ts";
+import type { MasterClient } from "../protocol/client.ts";
+import type { HoldDisplay } from "../session/admission/hold.ts";
 import { describeHold, describeStuckHold, UNTRUSTED } from "../session/user-messages.ts";
+import type { FailureCause, Outcome } from "../store/record.ts";
 import { isFolder } from "../system/folders.ts";
 import { openLogger } from "../system/logger.ts";
 import { ownIdentity } from "../system/processes.ts";

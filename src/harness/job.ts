@@ -1,5 +1,5 @@
-import type { SessionRecord } from "../core/record.ts";
-import type { Settings } from "../system/settings.ts";
+import type { SessionRecord } from "../store/record.ts";
+import type { Settings } from "../system/settings/settings.ts";
 import type { Workspace } from "../system/workspace.ts";
 import type { CustomTool } from "./api.d.ts";
 import type { Originals } from "./originals.ts";

@@ -1,9 +1,9 @@
 import { realpathSync } from "node:fs";
 import { TetherError } from "../core/errors.ts";
-import type { Outcome, SessionRecord } from "../core/record.ts";
-import { announceLongMigration, makeWayForMigration } from "../master/upgrade.ts";
+import { NoteStore } from "../memory/sqlite/note-store.ts";
+import { announceLongMigration, makeWayForMigration } from "../protocol/upgrade.ts";
 import { openDatabase } from "../store/database.ts";
-import { NoteStore } from "../store/note-store.ts";
+import type { Outcome, SessionRecord } from "../store/record.ts";
 import { SessionStore } from "../store/session-store.ts";
 import type { Database } from "../store/sqlite.ts";
 import { isFolder } from "../system/folders.ts";

@@ -1,9 +1,9 @@
 // Fits one session out with its model, sandbox, tools and gates, and runs its loop.
 import { basename, dirname } from "node:path";
-import type { Outcome, SessionRecord, Turn } from "../core/record.ts";
 import { Verification } from "../gates/verification.ts";
 import type { ToolUse } from "../memory/episodes/capture.ts";
 import { keyVariables } from "../model/open-model.ts";
+import type { Outcome, SessionRecord, Turn } from "../store/record.ts";
 import { wrappedVariable } from "../system/nesting.ts";
 import { pathWithin } from "../system/paths.ts";
 import { openSandbox, type Sandbox } from "../system/sandbox/sandbox.ts";

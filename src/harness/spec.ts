@@ -1,11 +1,11 @@
 // How a session is to be run. It is settled at launch and stored, so an agent cannot edit its own gates away.
 import * as z from "zod";
 import { TetherError } from "../core/errors.ts";
-import type { SessionRecord } from "../core/record.ts";
 import { unique } from "../core/text.ts";
 import { requireGateCommands } from "../gates/commands.ts";
+import type { SessionRecord } from "../store/record.ts";
 import { SANDBOX_MODES, SandboxPolicy } from "../system/sandbox/policy.ts";
-import type { Settings } from "../system/settings.ts";
+import type { Settings } from "../system/settings/settings.ts";
 import type { Skill } from "./api.d.ts";
 
 const DEFAULT_TOOLS = ["bash", "edit", "mem"];

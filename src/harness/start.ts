@@ -1,15 +1,15 @@
 // From a request to a stored session. All that can be known to fail is tried before anything is stored.
 import { v4 as uuid } from "uuid";
 import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
-import type { SessionRecord } from "../core/record.ts";
 import { REDACTED } from "../core/redaction.ts";
 import { unique, wordsOf } from "../core/text.ts";
 import { requireGateCommands } from "../gates/commands.ts";
 import type { Model } from "../model/model.ts";
 import { openModel } from "../model/open-model.ts";
+import type { SessionRecord } from "../store/record.ts";
 import { ownIdentity } from "../system/processes.ts";
 import { openSandbox } from "../system/sandbox/sandbox.ts";
-import { loadSettings } from "../system/settings.ts";
+import { loadSettings } from "../system/settings/settings.ts";
 import { openWorkspace } from "../system/workspace.ts";
 import type { CustomTool } from "./api.d.ts";
 import type { Job, Site } from "./job.ts";

@@ -1,4 +1,4 @@
-import { isUnderWay, type SessionRecord } from "../core/record.ts";
+import { isUnderWay, type SessionRecord } from "../store/record.ts";
 import type { SessionStore } from "../store/session-store.ts";
 import type { SessionSummary } from "./api.d.ts";
 

@@ -1,6 +1,6 @@
-import { titleRepeats } from "../core/memory/title.ts";
 import { printable, shortId, truncate } from "../core/text.ts";
-import type { Hit } from "../store/note-store.ts";
+import { titleRepeats } from "./recall/title.ts";
+import type { Hit } from "./sqlite/note-store.ts";
 
 const KEY_LENGTH = 80;
 

@@ -1,23 +1,23 @@
 // What one session adds to the project's memory, and what it is told of it. Nothing here fails its agent.
 
-import { checkIn } from "../core/memory/checks.ts";
-import type { EpisodeEnding } from "../core/memory/episode.ts";
-import { questionIn, startsNewTask } from "../core/memory/prompts.ts";
-import { restIfEmpty, withDecision, withEvidence, withFiles, withHandoff } from "../core/memory/thread.ts";
-import { withFailingCheck, withPassingCheck } from "../core/memory/thread-checks.ts";
-import { changesNothing, type Plan } from "../core/plan.ts";
-import type { FailureCause, GateResult, Outcome } from "../core/record.ts";
+import { changesNothing, type Plan } from "../intents/plan.ts";
 import { JobStore } from "../store/job-store.ts";
+import type { FailureCause, GateResult, Outcome } from "../store/record.ts";
 import type { Logger } from "../system/logger.ts";
-import type { Settings } from "../system/settings.ts";
+import type { Settings } from "../system/settings/settings.ts";
 import { Wakeup } from "../system/wakeup.ts";
 import type { Workspace } from "../system/workspace.ts";
 import { ActiveEpisode } from "./episodes/active-episode.ts";
 import { Capture, type ToolUse } from "./episodes/capture.ts";
+import { checkIn } from "./episodes/checks.ts";
 import { ConversationNotes } from "./episodes/conversation-notes.ts";
+import type { EpisodeEnding } from "./episodes/episode.ts";
 import type { Ledger } from "./episodes/ledger.ts";
+import { questionIn, startsNewTask } from "./episodes/prompts.ts";
 import type { Earlier } from "./episodes/resumption.ts";
 import { type Acceptance, Task } from "./episodes/task.ts";
+import { withFailingCheck, withPassingCheck } from "./threads/checks.ts";
+import { restIfEmpty, withDecision, withEvidence, withFiles, withHandoff } from "./threads/thread.ts";
 
 const RESULT_PATIENCE_MS = 1500;
 const LONGEST_ANSWER = 300;

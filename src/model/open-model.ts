@@ -1,4 +1,4 @@
-import type { Endpoint } from "../system/settings.ts";
+import type { Endpoint } from "../system/settings/settings.ts";
 import type { Model } from "./model.ts";
 import type { Pacing } from "./retries.ts";
 import { findTarget } from "./target.ts";

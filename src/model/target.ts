@@ -1,7 +1,7 @@
 // From a model's name and the user's settings to where its requests go, and with what key.
 import { TetherError } from "../core/errors.ts";
 import { printable, unique } from "../core/text.ts";
-import type { Endpoint } from "../system/settings.ts";
+import type { Endpoint } from "../system/settings/settings.ts";
 import { findProxy, ollamaUrl, parseBaseUrl } from "./addresses.ts";
 
 export interface Target {

@@ -3,9 +3,9 @@ import { TetherError } from "../core/errors.ts";
 import { type Command, realPathOf } from "../system/executable.ts";
 import { claude } from "./claude/index.ts";
 import { codex } from "./codex/index.ts";
+import type { AgentCommand, Profile } from "./kit/profile.ts";
 import { lookThroughLaunchers } from "./launchers.ts";
 import { opencode } from "./opencode/index.ts";
-import type { AgentCommand, Profile } from "./profile.ts";
 import { type KnownAgent, UNGUARDED_AGENTS } from "./unguarded-agents.ts";
 
 export const PROFILES: readonly Profile[] = [claude, opencode, codex];

@@ -1,6 +1,7 @@
 // Groups a worktree's definitions and files into concepts.
-import type { DeclaredConcept } from "../core/claim.ts";
+
 import { unique } from "../core/text.ts";
+import type { DeclaredConcept } from "../intents/claim.ts";
 import { checksum } from "./checksum.ts";
 import { conceptName, domainOf, ownerOf } from "./concept-names.ts";
 import { conceptMatcher } from "./declared-concepts.ts";

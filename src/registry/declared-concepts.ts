@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
-import type { Claim, DeclaredConcept } from "../core/claim.ts";
-import { symbolsOverlap } from "../core/collision.ts";
+import type { Claim, DeclaredConcept } from "../intents/claim.ts";
+import { symbolsOverlap } from "../intents/verdicts/collision.ts";
 import { lastPart, parseTarget } from "./claims/names.ts";
 import { nameKey } from "./terms.ts";
 

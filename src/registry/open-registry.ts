@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { IndexCache } from "../store/index-cache.ts";
 import { readTextFile } from "../system/files.ts";
 import { compiledFile, tetherVersion } from "../system/installation.ts";
 import type { Logger } from "../system/logger.ts";
@@ -10,6 +9,7 @@ import { listConcepts } from "./concepts.ts";
 import { Catalog } from "./indexing/catalog.ts";
 import { FactFinder } from "./indexing/fact-finder.ts";
 import { gitHistory, type HistorySource } from "./indexing/git-history.ts";
+import { IndexCache } from "./indexing/index-cache.ts";
 import { Indexer } from "./indexing/indexer.ts";
 import { isBinaryOrHuge } from "./indexing/skipped-files.ts";
 import { grammarOf } from "./parsing/grammars.ts";

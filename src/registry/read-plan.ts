@@ -1,7 +1,7 @@
-import { type Claim, claimedFiles, claimTarget, uniqueClaims } from "../core/claim.ts";
-import { compactGist, EMPTY_GIST, type Gist, type LikelyFile, MAX_FILES } from "../core/gist.ts";
-import { changesNothing, type Plan } from "../core/plan.ts";
 import { unique } from "../core/text.ts";
+import { type Claim, claimedFiles, claimTarget, uniqueClaims } from "../intents/claim.ts";
+import { changesNothing, type Plan } from "../intents/plan.ts";
+import { compactGist, EMPTY_GIST, type Gist, type LikelyFile, MAX_FILES } from "../intents/verdicts/gist.ts";
 import { checksum } from "./checksum.ts";
 import { namedClaims } from "./claims/named-claims.ts";
 import { lastPart } from "./claims/names.ts";

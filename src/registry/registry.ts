@@ -1,6 +1,6 @@
-import type { Claim, DeclaredConcept } from "../core/claim.ts";
-import type { Gist } from "../core/gist.ts";
-import type { Plan } from "../core/plan.ts";
+import type { Claim, DeclaredConcept } from "../intents/claim.ts";
+import type { Plan } from "../intents/plan.ts";
+import type { Gist } from "../intents/verdicts/gist.ts";
 
 export interface PlanContext {
   worktree: string;

@@ -1,4 +1,4 @@
-import type { Claim } from "../core/claim.ts";
+import type { Claim } from "../intents/claim.ts";
 import { conceptMatcher } from "./declared-concepts.ts";
 import type { PlanContext } from "./registry.ts";
 import { sharedFileMatcher } from "./shared-files.ts";

@@ -1,9 +1,10 @@
 // All that an agent is ever told. It hears of colleagues, never of tether or of how to override it.
-import { PLAN_ENDS, PLAN_OPENS } from "../core/sentinels.ts";
-import type { Doubt } from "../core/shell/read-only.ts";
+
 import { listSome, printable, truncate } from "../core/text.ts";
-import type { Alert, Colleague, Conflict, Handoff, Neighbour, Refusal } from "../core/verdict.ts";
+import { PLAN_ENDS, PLAN_OPENS } from "../intents/sentinels.ts";
+import type { Alert, Colleague, Conflict, Handoff, Neighbour, Refusal } from "../intents/verdict.ts";
 import { harmlessLine, notesBlock } from "../memory/recall/notes-block.ts";
+import type { Doubt } from "./shell/read-only.ts";
 
 export const MOST_COLLEAGUES = 3;
 const MOST_ALERTS = 5;

@@ -1,5 +1,5 @@
 // What a profile and a session say to each other. Nothing here belongs to any one agent.
-import type { FileEdit } from "../core/edit.ts";
+import type { FileEdit } from "../intents/edit.ts";
 
 export type ToolEffect =
   /** It only reads, keeps the agent's own notes or asks the user. */

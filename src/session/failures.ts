@@ -1,7 +1,7 @@
 // The ways in which a session ends a run, each with its exit code.
 import { ExitCode, TetherError } from "../core/errors.ts";
-import type { Doubt } from "../core/shell/read-only.ts";
-import type { Conflict, Refusal } from "../core/verdict.ts";
+import type { Conflict, Refusal } from "../intents/verdict.ts";
+import type { Doubt } from "./shell/read-only.ts";
 import { describeHold, IF_ONLY_READS } from "./user-messages.ts";
 
 export function holdTimedOut(conflicts: Conflict[], timeoutMs: number): TetherError {

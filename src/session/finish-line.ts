@@ -1,9 +1,10 @@
 // Decides when a session's gates are due, and runs them.
-import { changesNothing } from "../core/plan.ts";
+
 import type { GateVerdict, Verification } from "../gates/verification.ts";
+import { changesNothing } from "../intents/plan.ts";
+import type { IntentParts, SessionIntent } from "./admission/session-intent.ts";
 import { describeNeighbours } from "./agent-messages.ts";
 import type { StopAnswer } from "./checkpoints.ts";
-import type { IntentParts, SessionIntent } from "./session-intent.ts";
 import { describeFailedGate } from "./user-messages.ts";
 
 /** How the work stands with its gates. `unverified` has changed since they last ran. */

@@ -1,10 +1,15 @@
 import type { TetherError } from "../core/errors.ts";
 import type { Parsed } from "../core/json.ts";
-import type { Plan } from "../core/plan.ts";
-import type { Doubt } from "../core/shell/read-only.ts";
-import type { Continue, SessionEnding } from "../core/verdict.ts";
 import type { Verification } from "../gates/verification.ts";
+import type { Plan } from "../intents/plan.ts";
+import type { Continue, SessionEnding } from "../intents/verdict.ts";
 import { Wakeup } from "../system/wakeup.ts";
+import { Doorkeeper, type DoorkeeperParts } from "./admission/doorkeeper.ts";
+import { whyNotRead } from "./admission/free-calls.ts";
+import { PlanSightings, planPrintedBy } from "./admission/plan-sightings.ts";
+import { Turn } from "./admission/turn.ts";
+import { admitUserPlan } from "./admission/user-plan.ts";
+import type { Work } from "./admission/work.ts";
 import { PLAN_REQUEST } from "./agent-messages.ts";
 import {
   type AssistantText,
@@ -16,15 +21,10 @@ import {
   type ToolEffect,
   type TurnEnd,
 } from "./checkpoints.ts";
-import { Doorkeeper, type DoorkeeperParts } from "./doorkeeper.ts";
 import { neverPlanned } from "./failures.ts";
 import { answerTo, FinishLine, type Standing } from "./finish-line.ts";
-import { whyNotRead } from "./free-calls.ts";
-import { PlanSightings, planPrintedBy } from "./plan-sightings.ts";
-import { Turn } from "./turn.ts";
+import type { Doubt } from "./shell/read-only.ts";
 import { describeUnplannedCall } from "./user-messages.ts";
-import { admitUserPlan } from "./user-plan.ts";
-import type { Work } from "./work.ts";
 
 /** How long a change with no plan waits for one that may be on its way, in the same message. */
 export const PLAN_PATIENCE_MS = 1500;

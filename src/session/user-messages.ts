@@ -1,9 +1,9 @@
-import type { GateResult } from "../core/record.ts";
-import type { Doubt } from "../core/shell/read-only.ts";
 import { listSome, printable, shortId, truncate } from "../core/text.ts";
-import type { Alert, Colleague, Conflict, Handoff } from "../core/verdict.ts";
 import { nameGate } from "../gates/rejection.ts";
 import { MAX_GATE_FAILURES } from "../gates/verification.ts";
+import type { Alert, Colleague, Conflict, Handoff } from "../intents/verdict.ts";
+import type { GateResult } from "../store/record.ts";
+import type { Doubt } from "./shell/read-only.ts";
 
 export const UNTRUSTED = "the commands in tether.yaml are ignored until you run `tether trust`.";
 

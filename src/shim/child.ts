@@ -5,7 +5,7 @@ import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import type { Command } from "../system/executable.ts";
 import { sendSignal } from "../system/processes.ts";
 import { tellUser } from "../system/stdio.ts";
-import { canRelay, type InputFilter, TerminalRelay } from "./terminal-relay.ts";
+import { canRelay, type InputFilter, TerminalRelay } from "./terminal/relay.ts";
 import { Watchdog } from "./watchdog.ts";
 
 export const ENDING_SIGNALS: NodeJS.Signals[] = ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM"];

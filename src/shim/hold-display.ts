@@ -1,9 +1,9 @@
 import { isatty } from "node:tty";
 import { messageOf } from "../core/errors.ts";
-import type { Conflict } from "../core/verdict.ts";
-import type { MasterClient } from "../master/client.ts";
-import type { Guard } from "../profiles/profile.ts";
-import type { HoldDisplay } from "../session/hold.ts";
+import type { Conflict } from "../intents/verdict.ts";
+import type { Guard } from "../profiles/kit/profile.ts";
+import type { MasterClient } from "../protocol/client.ts";
+import type { HoldDisplay } from "../session/admission/hold.ts";
 import {
   describeChoices,
   describeHold,
@@ -16,7 +16,7 @@ import type { Child } from "./child.ts";
 import { type Choice, sendChoice } from "./hotkey/choices.ts";
 import { HoldKeys } from "./hotkey/hold-keys.ts";
 import type { MenuEvent } from "./hotkey/parser.ts";
-import { notificationOf } from "./notification.ts";
+import { notificationOf } from "./terminal/notification.ts";
 
 const STDERR = 2;
 

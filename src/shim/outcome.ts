@@ -1,6 +1,6 @@
 // How a wrapped command's end goes into its record.
 import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
-import type { FailureCause, Outcome } from "../core/record.ts";
+import type { FailureCause, Outcome } from "../store/record.ts";
 import type { ExitStatus } from "./child.ts";
 
 const CAUSES = new Map<number, FailureCause>([

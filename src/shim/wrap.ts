@@ -1,11 +1,11 @@
 import { isatty } from "node:tty";
-import type { Plan } from "../core/plan.ts";
+import type { Plan } from "../intents/plan.ts";
 import { classify, unguardedAgentIn } from "../profiles/classify.ts";
 import { describeMissingGuard } from "../profiles/unguarded-agents.ts";
 import { type Command, findExecutable } from "../system/executable.ts";
 import { isOneShot } from "../system/nesting.ts";
 import type { SandboxMode } from "../system/sandbox/policy.ts";
-import type { OnConflict } from "../system/settings-file.ts";
+import type { OnConflict } from "../system/settings/settings-file.ts";
 import { tellUser } from "../system/stdio.ts";
 import { type ExitStatus, startChild } from "./child.ts";
 

@@ -1,7 +1,7 @@
 // An earlier release's agents can use neither a later master nor a later format, so an upgrade waits for them.
 import { ExitCode, TetherError } from "../core/errors.ts";
-import type { ProcessIdentity } from "../core/intent.ts";
 import { listSome, unique } from "../core/text.ts";
+import type { ProcessIdentity } from "../intents/intent.ts";
 import { isAlive } from "../system/processes.ts";
 import type { Database } from "./sqlite.ts";
 

@@ -2,7 +2,7 @@
 import { v4 as uuid } from "uuid";
 import { TetherError } from "../core/errors.ts";
 import { shortId } from "../core/text.ts";
-import type { SynthesisMode } from "../system/settings.ts";
+import type { SynthesisMode } from "../system/settings/settings.ts";
 import type { Database } from "./sqlite.ts";
 
 export interface Job {

@@ -1,11 +1,11 @@
 // Sessions and their states. Every process writes its own here, and any may read them.
 import { TetherError } from "../core/errors.ts";
-import type { ProcessIdentity } from "../core/intent.ts";
-import { isUnderWay, type Outcome, type SessionRecord } from "../core/record.ts";
 import { redact, redactJson } from "../core/redaction.ts";
+import type { ProcessIdentity } from "../intents/intent.ts";
 import { isAlive } from "../system/processes.ts";
 import { findByPrefix } from "./id-prefix.ts";
 import { JobStore } from "./job-store.ts";
+import { isUnderWay, type Outcome, type SessionRecord } from "./record.ts";
 import type { Database } from "./sqlite.ts";
 import { TurnStore } from "./turn-store.ts";
 

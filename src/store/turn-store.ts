@@ -1,7 +1,8 @@
 // What happened in a session: its steps, what it was told between them, and its gates' results.
 // Secrets are removed here, so that no caller can forget to.
-import type { Evidence, Message, Turn } from "../core/record.ts";
+
 import { redact, redactJson } from "../core/redaction.ts";
+import type { Evidence, Message, Turn } from "./record.ts";
 import type { Database } from "./sqlite.ts";
 
 export interface Totals {

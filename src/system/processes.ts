@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ProcessIdentity } from "../core/intent.ts";
+import type { ProcessIdentity } from "../intents/intent.ts";
 
 export interface ProcessFacts {
   /** Dead, though its parent has not collected it yet. */

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, mkdirSync, realpathSync, rmSync, symlinkSync, wr
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import { isFolder } from "./folders.ts";
-import { git } from "./git.ts";
+import { git } from "./git/git.ts";
 import { ancestorsOf, isCheckout } from "./paths.ts";
 
 const LOCAL_FOLDER = ".tether";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { diffLines } from "../../src/core/line-diff.ts";
+import { diffLines } from "../../src/intents/line-diff.ts";
 
 function applied(before, hunks) {
   const lines = [...before];

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { hashOf, LogAuditor } from "../../src/core/log-chain.ts";
-import { goIdle, meetFate } from "../../src/master/endings.ts";
-import { allow, cancelHold, release, replan } from "../../src/master/overrides.ts";
-import { awaitInput } from "../../src/master/resumption.ts";
+import { hashOf, LogAuditor } from "../../src/intents/log/chain.ts";
+import { goIdle, meetFate } from "../../src/intents/moves/endings.ts";
+import { allow, cancelHold, release, replan } from "../../src/intents/moves/overrides.ts";
+import { awaitInput } from "../../src/intents/moves/resumption.ts";
 import { team } from "../support/team.ts";
 
 const ENTRY = {

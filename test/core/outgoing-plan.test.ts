@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { withoutCode } from "../../src/core/outgoing-plan.ts";
-import { changesNothing, planSchema } from "../../src/core/plan.ts";
+import { changesNothing, planSchema } from "../../src/intents/plan.ts";
+import { withoutCode } from "../../src/team/link/outgoing-plan.ts";
 
 const outgoing = (plan) => withoutCode(planSchema.parse({ summary: "Fix it", steps: [], ...plan }));
 const LONG = "x".repeat(81);

@@ -1,9 +1,9 @@
 // The short cuts that make a large board quick must never change an answer.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compareGists, EMPTY_GIST } from "../../src/core/gist.ts";
-import { mayBeAlike } from "../../src/core/gist-sieve.ts";
-import { surveyQueue } from "../../src/core/queue.ts";
+import { compareGists, EMPTY_GIST } from "../../src/intents/verdicts/gist.ts";
+import { mayBeAlike } from "../../src/intents/verdicts/gist-sieve.ts";
+import { surveyQueue } from "../../src/intents/verdicts/queue.ts";
 import { team } from "../support/team.ts";
 
 test("a survey that remembers earlier ones equals a fresh one, even of a board that has gone back", () => {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { coarsen, describeRange, parseReplacements } from "../../src/core/ranges.ts";
+import { coarsen, describeRange, parseReplacements } from "../../src/intents/ranges.ts";
 
 test("a diff is read by its lines, even where they look like headings or git leaves blank ones bare", () => {
   const diff =

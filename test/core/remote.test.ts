@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { normaliseRemote } from "../../src/core/remote.ts";
 import { printable } from "../../src/core/text.ts";
+import { normaliseRemote } from "../../src/system/git/remote.ts";
 
 const SPELLINGS = {
   "github.com/acme/shop": [

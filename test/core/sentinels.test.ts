@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { findPlans, PLAN_ENDS, PLAN_OPENS } from "../../src/core/sentinels.ts";
+import { findPlans, PLAN_ENDS, PLAN_OPENS } from "../../src/intents/sentinels.ts";
 import { PLAN_REQUEST } from "../../src/session/agent-messages.ts";
 import { runs } from "../support/fuzzing.ts";
 

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { allMarks, fingerprint, parsePatch } from "../../src/core/unmerged-work.ts";
+import { allMarks, fingerprint, parsePatch } from "../../src/intents/unmerged-work.ts";
 import { newSandbox } from "../support/acting.ts";
 
 const TEXT = "one\ntwo\nthree\n";

@@ -1,7 +1,7 @@
 // A shop with something in every view. Its runs are real, with a scripted model; its live agents are plans
 // put straight to the real master.
 import { setTimeout as sleep } from "node:timers/promises";
-import { MasterClient } from "../../src/master/client.ts";
+import { MasterClient } from "../../src/protocol/client.ts";
 import { ownIdentity } from "../../src/system/processes.ts";
 import { findWorkspace } from "../../src/system/workspace.ts";
 import { call, httpError, say, tokens } from "../support/scripted-model.mjs";

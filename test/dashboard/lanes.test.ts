@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { logEntrySchema } from "../../src/core/log-entry.ts";
 import { ticksBetween } from "../../src/dashboard/page/views/ticks.ts";
 import { lanesOf } from "../../src/dashboard/topics/lanes.ts";
+import { logEntrySchema } from "../../src/intents/log/entry.ts";
 
 /** Entries of one intent, a millisecond apart, each written `event:state`. */
 const logOf = (written) =>

@@ -1,7 +1,7 @@
 // The page in real Chromium, served by the built command.
 import fs from "node:fs";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { blank } from "../../src/core/intent-states.ts";
+import { blank } from "../../src/intents/intent-states.ts";
 import { newSandbox, reaches, SIGN_IN, startColleague, startCommand } from "../support/acting.ts";
 import { launchBrowser, openPage } from "../support/browser.ts";
 import { replaceMaster } from "../support/fake-master.ts";

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { PROTOCOL } from "../../src/master/protocol.ts";
+import { PROTOCOL } from "../../src/protocol/operations.ts";
 import { MIGRATIONS } from "../../src/store/migrations.ts";
 import { loadSqlite } from "../../src/store/sqlite.ts";
 import { identityOf } from "../../src/system/processes.ts";

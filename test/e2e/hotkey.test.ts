@@ -1,7 +1,7 @@
 // Overriding a hold from the terminal that it is shown in.
 import { constants } from "node:os";
 import { describe, expect, test } from "vitest";
-import { stty } from "../../src/shim/stty.ts";
+import { stty } from "../../src/shim/terminal/stty.ts";
 import {
   MAY_EDIT,
   newSandbox,

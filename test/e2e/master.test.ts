@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { connect } from "node:net";
 import { describe, expect, test } from "vitest";
 import { WebSocket } from "ws";
-import { MAX_FRAME_BYTES, PROTOCOL } from "../../src/master/protocol.ts";
+import { MAX_FRAME_BYTES, PROTOCOL } from "../../src/protocol/operations.ts";
 import { loadSqlite } from "../../src/store/sqlite.ts";
 import {
   intents,

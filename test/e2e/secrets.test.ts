@@ -1,6 +1,6 @@
 // Secrets go into real sessions by every way in, and come out by none.
 import { expect, test } from "vitest";
-import { searchTerms } from "../../src/core/search-terms.ts";
+import { searchTerms } from "../../src/memory/recall/search-terms.ts";
 import { newSandbox, startClaude } from "../support/acting.ts";
 import { act, query, scriptModel } from "../support/harness.ts";
 import { stateFiles } from "../support/remembered.ts";

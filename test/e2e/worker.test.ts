@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { MOST_ATTEMPTS } from "../../src/store/job-leases.ts";
+import { MOST_ATTEMPTS } from "../../src/memory/sqlite/job-leases.ts";
 import { isGone } from "../support/acting.ts";
 import { act } from "../support/harness.ts";
 import { factOf, findSomething, newJobSite } from "../support/jobs.ts";

@@ -1,17 +1,17 @@
 // Each input is so long that a reader of quadratic time would run into the test's timeout.
 import { expect, test } from "vitest";
 import { parseLenientJson } from "../../src/core/json.ts";
-import { findDiscards } from "../../src/core/shell/discards.ts";
-import { fingerprint, parsePatch as parseGitPatch } from "../../src/core/unmerged-work.ts";
 import { readCall } from "../../src/harness/loop/act.ts";
 import { parseSkillFile } from "../../src/harness/skills/skill-file.ts";
+import { fingerprint, parsePatch as parseGitPatch } from "../../src/intents/unmerged-work.ts";
 import { addCallDelta } from "../../src/model/apis/openai-calls.ts";
 import { readChatCompletion } from "../../src/model/apis/openai-reply.ts";
 import { readEvents } from "../../src/model/events.ts";
 import { Failure } from "../../src/model/failure.ts";
-import { JsonlTail } from "../../src/profiles/jsonl-tail.ts";
-import { applyHunks } from "../../src/profiles/patch/apply-hunks.ts";
-import { parsePatch } from "../../src/profiles/patch/parse-patch.ts";
+import { JsonlTail } from "../../src/profiles/kit/jsonl-tail.ts";
+import { applyHunks } from "../../src/profiles/kit/patch/apply-hunks.ts";
+import { parsePatch } from "../../src/profiles/kit/patch/parse-patch.ts";
+import { findDiscards } from "../../src/session/shell/discards.ts";
 import { folderOf } from "../support/scratch-folder.ts";
 
 const numbered = (length, text) => Array.from({ length }, (_, index) => text(index)).join("");

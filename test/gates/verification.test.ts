@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { rejectionOf } from "../../src/gates/rejection.ts";
 import { Verification } from "../../src/gates/verification.ts";
+import { treeState } from "../../src/system/git/tree-state.ts";
 import { openSandbox } from "../../src/system/sandbox/sandbox.ts";
-import { treeState } from "../../src/system/tree-state.ts";
 import { findWorkspace } from "../../src/system/workspace.ts";
 import { isGone, newSandbox } from "../support/acting.ts";
 

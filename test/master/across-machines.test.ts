@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { hasTakenIn } from "../../src/master/edit-guard/taken-in.ts";
+import { hasTakenIn } from "../../src/master/edits/taken-in.ts";
 import { newSandbox } from "../support/acting.ts";
 import { judgeAcrossClones, twoClones } from "../support/two-clones.ts";
 

@@ -2,11 +2,11 @@
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import * as z from "zod";
-import { markOf, sampleMarks } from "../../src/core/line-diff.ts";
-import { moveSchemas } from "../../src/master/move-schemas.ts";
-import { Border, handlesIn } from "../../src/master/team/border.ts";
+import { markOf, sampleMarks } from "../../src/intents/line-diff.ts";
+import { moveSchemas } from "../../src/intents/moves/schemas.ts";
 import { openDatabase } from "../../src/store/database.ts";
-import { KeptMarksStore } from "../../src/store/kept-marks-store.ts";
+import { Border, handlesIn } from "../../src/team/link/border.ts";
+import { KeptMarksStore } from "../../src/team/link/kept-marks-store.ts";
 import { folderOf } from "../support/scratch-folder.ts";
 
 function borderOf(site) {

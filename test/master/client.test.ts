@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MasterClient, noTeam } from "../../src/master/client.ts";
+import { MasterClient, noTeam } from "../../src/protocol/client.ts";
 import { findWorkspace } from "../../src/system/workspace.ts";
 import { newSandbox } from "../support/acting.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { MOST_RANGES } from "../../src/core/ranges.ts";
-import { measureExtent } from "../../src/master/edit-guard/extents.ts";
+import { MOST_RANGES } from "../../src/intents/ranges.ts";
+import { measureExtent } from "../../src/master/edits/extents.ts";
 import { newSandbox } from "../support/acting.ts";
 import { twoClones } from "../support/two-clones.ts";
 

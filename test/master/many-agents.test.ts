@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { claimsOf, intentSchema, isGranted, isHeld } from "../../src/core/intent.ts";
-import { goIdle, meetFate } from "../../src/master/endings.ts";
-import { cancelHold, release, replan } from "../../src/master/overrides.ts";
-import { awaitInput, takeOver } from "../../src/master/resumption.ts";
+import { claimsOf, intentSchema, isGranted, isHeld } from "../../src/intents/intent.ts";
+import { goIdle, meetFate } from "../../src/intents/moves/endings.ts";
+import { cancelHold, release, replan } from "../../src/intents/moves/overrides.ts";
+import { awaitInput, takeOver } from "../../src/intents/moves/resumption.ts";
 import { team } from "../support/team.ts";
 
 const AGENTS = [..."ABCDEFGH"];

@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { directLedger } from "../../src/memory/episodes/ledger.ts";
 import { SessionMemory } from "../../src/memory/session-memory.ts";
+import { EpisodeStore } from "../../src/memory/sqlite/episode-store.ts";
+import { ThreadStore } from "../../src/memory/sqlite/thread-store.ts";
 import { openDatabase } from "../../src/store/database.ts";
-import { EpisodeStore } from "../../src/store/episode-store.ts";
 import { SessionStore } from "../../src/store/session-store.ts";
-import { ThreadStore } from "../../src/store/thread-store.ts";
 import { ownIdentity } from "../../src/system/processes.ts";
 
 const PLAN = { summary: "Lock accounts", steps: ["Count attempts"] };

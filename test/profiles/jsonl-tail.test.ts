@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { JsonlTail, MAX_LINE_BYTES } from "../../src/profiles/jsonl-tail.ts";
+import { JsonlTail, MAX_LINE_BYTES } from "../../src/profiles/kit/jsonl-tail.ts";
 import { newSandbox } from "../support/acting.ts";
 import { runs } from "../support/fuzzing.ts";
 

@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "vitest";
-import { IndexCache } from "../../src/store/index-cache.ts";
+import { IndexCache } from "../../src/registry/indexing/index-cache.ts";
 import { Sandbox } from "../support/sandbox.mjs";
 import { silentLog } from "./registry-in.ts";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
-import { gistSchema, sharpenGist } from "../../src/core/gist.ts";
+import { gistSchema, sharpenGist } from "../../src/intents/verdicts/gist.ts";
 import { FASTIFY, Sandbox } from "../support/sandbox.mjs";
 import { registryIn } from "./registry-in.ts";
 

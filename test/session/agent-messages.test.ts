@@ -1,7 +1,7 @@
 import { countTokens } from "gpt-tokenizer";
 import { expect, test } from "vitest";
+import { NewsDesk } from "../../src/session/admission/news.ts";
 import { describeHandoff, PLAN_REQUEST } from "../../src/session/agent-messages.ts";
-import { NewsDesk } from "../../src/session/news.ts";
 
 test("the request for a plan is under 120 tokens", () => {
   expect(countTokens(PLAN_REQUEST)).toBeLessThan(120);

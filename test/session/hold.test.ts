@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { Hold } from "../../src/session/hold.ts";
+import { Hold } from "../../src/session/admission/hold.ts";
 
 const OUTAGE = { verdict: "busy", reason: "the team master is away", isOutage: true };
 const HELD = { verdict: "hold", conflicts: [] };

@@ -4,11 +4,11 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { excerpt } from "../../src/core/excerpt.ts";
-import { planSchema } from "../../src/core/plan.ts";
+import { planSchema } from "../../src/intents/plan.ts";
+import { EventStore } from "../../src/memory/sqlite/event-store.ts";
+import { Journal } from "../../src/session/journal/journal.ts";
 import { MOST_REMEMBERED } from "../../src/session/journal/steps.ts";
-import { Journal } from "../../src/session/journal.ts";
 import { openDatabase } from "../../src/store/database.ts";
-import { EventStore } from "../../src/store/event-store.ts";
 import { SessionStore } from "../../src/store/session-store.ts";
 import { MOST_WAITING } from "../../src/store/write-behind.ts";
 

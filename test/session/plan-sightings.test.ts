@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { PlanSightings } from "../../src/session/plan-sightings.ts";
+import { PlanSightings } from "../../src/session/admission/plan-sightings.ts";
 import { planBlock } from "../support/scripted-model.mjs";
 
 test("however two channels overtake each other, the plans are reported as they were stated", () => {

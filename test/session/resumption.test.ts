@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { MasterClient } from "../../src/master/client.ts";
+import { MasterClient } from "../../src/protocol/client.ts";
 import { findWorkspace } from "../../src/system/workspace.ts";
 import { intents, reaches, startColleague } from "../support/acting.ts";
 import { CART, CEIL, FLOOR, openShop } from "../support/shop.ts";

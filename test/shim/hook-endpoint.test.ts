@@ -1,6 +1,6 @@
 import { request } from "undici";
 import { expect, onTestFinished, test } from "vitest";
-import { serveHooks } from "../../src/shim/hook-endpoint.ts";
+import { serveHooks } from "../../src/shim/hooks/endpoint.ts";
 
 async function serve(handler) {
   const endpoint = await serveHooks(handler, { warn: () => {} });

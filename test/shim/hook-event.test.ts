@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
-import { readEvent } from "../../src/shim/hook-event.ts";
+import { readEvent } from "../../src/shim/hooks/event.ts";
 
 function requestOf(text) {
   const [bytes, size] = [Buffer.from(text), 65_536];

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { notificationOf } from "../../src/shim/notification.ts";
+import { notificationOf } from "../../src/shim/terminal/notification.ts";
 
 const TERMINALS = [
   [{ TERM: "xterm-kitty" }, "\x1b]99;;tether: held; é\x1b\\"],

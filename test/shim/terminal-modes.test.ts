@@ -1,8 +1,8 @@
 import xterm from "@xterm/headless";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { TerminalModes } from "../../src/shim/terminal-modes.ts";
-import { WindowTitle } from "../../src/shim/window-title.ts";
+import { TerminalModes } from "../../src/shim/terminal/modes.ts";
+import { WindowTitle } from "../../src/shim/terminal/window-title.ts";
 import { runs } from "../support/fuzzing.ts";
 
 const piece = fc.constantFrom(

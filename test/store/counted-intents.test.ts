@@ -2,10 +2,10 @@ import fs from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { isCounted } from "../../src/core/intent.ts";
-import { blank } from "../../src/core/intent-states.ts";
+import { isCounted } from "../../src/intents/intent.ts";
+import { blank } from "../../src/intents/intent-states.ts";
+import { sqliteCoordinationStore } from "../../src/master/sqlite/coordination-store.ts";
 import { openDatabase } from "../../src/store/database.ts";
-import { sqliteCoordinationStore } from "../../src/store/sqlite-coordination-store.ts";
 
 test("a transaction sees what the file holds, after commits, rollbacks and another writer's work", async () => {
   const folder = fs.mkdtempSync("/tmp/tether-test-");

@@ -1,15 +1,15 @@
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { runSpecsOf } from "../../src/harness/spec.ts";
-import { conceptStore } from "../../src/store/concept-store.ts";
+import { conceptStore } from "../../src/master/sqlite/concept-store.ts";
+import { sqliteCoordinationStore } from "../../src/master/sqlite/coordination-store.ts";
+import { EventStore } from "../../src/memory/sqlite/event-store.ts";
+import { NoteStore } from "../../src/memory/sqlite/note-store.ts";
+import { ThreadStore } from "../../src/memory/sqlite/thread-store.ts";
 import { openDatabase } from "../../src/store/database.ts";
-import { EventStore } from "../../src/store/event-store.ts";
 import { MIGRATIONS } from "../../src/store/migrations.ts";
-import { NoteStore } from "../../src/store/note-store.ts";
 import { SessionStore } from "../../src/store/session-store.ts";
 import { loadSqlite } from "../../src/store/sqlite.ts";
-import { sqliteCoordinationStore } from "../../src/store/sqlite-coordination-store.ts";
-import { ThreadStore } from "../../src/store/thread-store.ts";
 import { newSandbox } from "../support/acting.ts";
 import { PROJECT } from "../support/sandbox.mjs";
 

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { LEFT_OUT, NOTES_CLOSE, NOTES_OPEN, withoutNotes } from "../../src/core/memory/remembered.ts";
-import { EventStore } from "../../src/store/event-store.ts";
+import { LEFT_OUT, NOTES_CLOSE, NOTES_OPEN, withoutNotes } from "../../src/core/remembered.ts";
+import { EventStore } from "../../src/memory/sqlite/event-store.ts";
 import { MINE, openNotes, THEIRS } from "../support/notes.ts";
 
 const NOTE = "Failure: the sign-in test fails when the clock is set to UTC";

@@ -1,7 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { EventStore } from "../../src/store/event-store.ts";
-import { BACKOFF_MS, JobLeases, LEASE_MS, LeaseLost, MOST_ATTEMPTS } from "../../src/store/job-leases.ts";
+import { EventStore } from "../../src/memory/sqlite/event-store.ts";
+import {
+  BACKOFF_MS,
+  JobLeases,
+  LEASE_MS,
+  LeaseLost,
+  MOST_ATTEMPTS,
+} from "../../src/memory/sqlite/job-leases.ts";
 import { JobStore } from "../../src/store/job-store.ts";
 import { ownIdentity } from "../../src/system/processes.ts";
 import { MINE, openNotes, THEIRS } from "../support/notes.ts";

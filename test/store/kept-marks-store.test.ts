@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { openDatabase } from "../../src/store/database.ts";
-import { KeptMarksStore } from "../../src/store/kept-marks-store.ts";
+import { KeptMarksStore } from "../../src/team/link/kept-marks-store.ts";
 import { folderOf } from "../support/scratch-folder.ts";
 
 function storeIn(folder = folderOf()) {

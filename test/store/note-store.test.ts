@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { PROJECT_SCOPE } from "../../src/store/note-store.ts";
+import { PROJECT_SCOPE } from "../../src/memory/sqlite/note-store.ts";
 import { MINE, openNotes, THEIRS } from "../support/notes.ts";
 
 const EVERYWHERE = { project: true };

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { PROJECT_SCOPE } from "../../src/store/note-store.ts";
+import { PROJECT_SCOPE } from "../../src/memory/sqlite/note-store.ts";
 import { logPath, openLogger } from "../../src/system/logger.ts";
 import { newSandbox } from "../support/acting.ts";
 import { MINE, openNotes } from "../support/notes.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { withDecision } from "../../src/core/memory/thread.ts";
-import { ThreadStore } from "../../src/store/thread-store.ts";
+import { ThreadStore } from "../../src/memory/sqlite/thread-store.ts";
+import { withDecision } from "../../src/memory/threads/thread.ts";
 import { MINE, openNotes } from "../support/notes.ts";
 import { aThread, by } from "../support/threads.ts";
 

@@ -1,8 +1,8 @@
 // What `tether status --all` lists, asked of the master from this process: starting the command costs a tenth of a second.
 import { existsSync, watch } from "node:fs";
 import { expect } from "vitest";
-import { viewOf } from "../../src/core/intent-view.ts";
-import { findMaster } from "../../src/master/on-demand.ts";
+import { viewOf } from "../../src/intents/intent-view.ts";
+import { findMaster } from "../../src/protocol/on-demand.ts";
 import { Wakeup } from "../../src/system/wakeup.ts";
 
 const PATIENCE_MS = 60_000;

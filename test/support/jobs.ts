@@ -1,7 +1,7 @@
 // Sessions that have ended, and a scripted provider for their jobs.
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { EventStore } from "../../src/memory/sqlite/event-store.ts";
 import { openDatabase } from "../../src/store/database.ts";
-import { EventStore } from "../../src/store/event-store.ts";
 import { JobStore } from "../../src/store/job-store.ts";
 import { SessionStore } from "../../src/store/session-store.ts";
 import { ownIdentity } from "../../src/system/processes.ts";

@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
+import { NoteStore } from "../../src/memory/sqlite/note-store.ts";
 import { openDatabase } from "../../src/store/database.ts";
-import { NoteStore } from "../../src/store/note-store.ts";
 import { SessionStore } from "../../src/store/session-store.ts";
 import { ownIdentity } from "../../src/system/processes.ts";
 import { folderOf } from "./scratch-folder.ts";

@@ -1,13 +1,13 @@
 import { onTestFinished } from "vitest";
-import { newThread } from "../../src/core/memory/thread.ts";
 import { buildContext } from "../../src/memory/recall/context.ts";
+import { EpisodeStore } from "../../src/memory/sqlite/episode-store.ts";
+import { MemoryStore } from "../../src/memory/sqlite/memory-store.ts";
+import { NoteStore, PROJECT_SCOPE } from "../../src/memory/sqlite/note-store.ts";
+import { ThreadStore } from "../../src/memory/sqlite/thread-store.ts";
+import { newThread } from "../../src/memory/threads/thread.ts";
 import { openDatabase } from "../../src/store/database.ts";
-import { EpisodeStore } from "../../src/store/episode-store.ts";
-import { MemoryStore } from "../../src/store/memory-store.ts";
-import { NoteStore, PROJECT_SCOPE } from "../../src/store/note-store.ts";
 import { SessionStore } from "../../src/store/session-store.ts";
 import { loadSqlite } from "../../src/store/sqlite.ts";
-import { ThreadStore } from "../../src/store/thread-store.ts";
 import { ownIdentity } from "../../src/system/processes.ts";
 import { databasePath, openWorkspace } from "../../src/system/workspace.ts";
 import { newSandbox } from "./acting.ts";

@@ -2,13 +2,13 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
+import { sqliteCoordinationStore } from "../../src/master/sqlite/coordination-store.ts";
 import { openDatabase } from "../../src/store/database.ts";
-import { listIntents } from "../../src/store/postgres/intent-rows.ts";
-import { auditLog, readLog } from "../../src/store/postgres/log-rows.ts";
-import { openTeamDatabase } from "../../src/store/postgres/migrations.ts";
-import { RepositoryStore } from "../../src/store/postgres/repository-store.ts";
-import { insertToken } from "../../src/store/postgres/token-store.ts";
-import { sqliteCoordinationStore } from "../../src/store/sqlite-coordination-store.ts";
+import { listIntents } from "../../src/team/postgres/intent-rows.ts";
+import { auditLog, readLog } from "../../src/team/postgres/log-rows.ts";
+import { openTeamDatabase } from "../../src/team/postgres/migrations.ts";
+import { RepositoryStore } from "../../src/team/postgres/repository-store.ts";
+import { insertToken } from "../../src/team/postgres/token-store.ts";
 import { startPostgres } from "./postgres.ts";
 import { folderOf } from "./scratch-folder.ts";
 

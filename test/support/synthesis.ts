@@ -1,10 +1,10 @@
 // Synthesis in the test's own process, on a real database, with the scripted provider in API mode.
 import { onTestFinished } from "vitest";
+import { EpisodeStore } from "../../src/memory/sqlite/episode-store.ts";
+import { EventStore } from "../../src/memory/sqlite/event-store.ts";
+import { MemoryStore } from "../../src/memory/sqlite/memory-store.ts";
 import { synthesize } from "../../src/memory/synthesis/synthesize.ts";
 import { openDatabase } from "../../src/store/database.ts";
-import { EpisodeStore } from "../../src/store/episode-store.ts";
-import { EventStore } from "../../src/store/event-store.ts";
-import { MemoryStore } from "../../src/store/memory-store.ts";
 import { SessionStore } from "../../src/store/session-store.ts";
 import { ownIdentity } from "../../src/system/processes.ts";
 import { newSandbox } from "./acting.ts";

@@ -1,8 +1,8 @@
 // A bare link to a team master, and the moves of an agent that has no files.
 import { randomBytes, randomUUID } from "node:crypto";
 import { WebSocket } from "ws";
-import { Connection } from "../../src/master/connection.ts";
-import { LINK_PATH, TEAM_PROTOCOL, teamNewsSchema, teamOperations } from "../../src/master/team/protocol.ts";
+import { Connection } from "../../src/protocol/connection.ts";
+import { LINK_PATH, TEAM_PROTOCOL, teamNewsSchema, teamOperations } from "../../src/team/protocol.ts";
 import { submissionOf } from "./team.ts";
 
 /** To come back as the same local master, pass an earlier link's `entry`. */

@@ -1,6 +1,6 @@
 import xterm from "@xterm/headless";
 import { expect } from "vitest";
-import { Pty } from "../../src/shim/pty.ts";
+import { Pty } from "../../src/shim/terminal/pty.ts";
 import { sendSignal } from "../../src/system/processes.ts";
 
 /** A user's terminal: a real PTY, and an emulator that shows what they would see. */

@@ -1,4 +1,4 @@
-import { newThread, withEvidence, withPlan } from "../../src/core/memory/thread.ts";
+import { newThread, withEvidence, withPlan } from "../../src/memory/threads/thread.ts";
 
 export const HERE = { branch: "main", worktree: "/repo" };
 export const by = (now = 1) => ({ sessionId: "s", now });

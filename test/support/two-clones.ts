@@ -2,10 +2,10 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import pino from "pino";
-import { addTrace } from "../../src/core/footprint.ts";
-import { compareAcrossMachines } from "../../src/master/edit-guard/across-machines.ts";
-import { measureExtent } from "../../src/master/edit-guard/extents.ts";
-import { trace } from "../../src/master/edit-guard/tracing.ts";
+import { addTrace } from "../../src/intents/footprint.ts";
+import { compareAcrossMachines } from "../../src/master/edits/across-machines.ts";
+import { measureExtent } from "../../src/master/edits/extents.ts";
+import { trace } from "../../src/master/edits/tracing.ts";
 import { ParserThread } from "../../src/registry/parsing/parser-thread.ts";
 import { mutate, randomFrom } from "./edit-pairs.ts";
 import { PROJECT } from "./sandbox.mjs";

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { currentBranch } from "../../src/system/git-head.ts";
+import { currentBranch } from "../../src/system/git/head.ts";
 import { newSandbox } from "../support/acting.ts";
 
 test.each([

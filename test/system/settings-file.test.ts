@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { readSettingsFile } from "../../src/system/settings-file.ts";
+import { readSettingsFile } from "../../src/system/settings/settings-file.ts";
 import { PROJECT } from "../support/sandbox.mjs";
 import { folderOf } from "../support/scratch-folder.ts";
 

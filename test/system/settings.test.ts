@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { afterEach, expect, test, vi } from "vitest";
-import { loadSettings, loadUserSettings } from "../../src/system/settings.ts";
+import { loadSettings, loadUserSettings } from "../../src/system/settings/settings.ts";
 import { findWorkspace } from "../../src/system/workspace.ts";
 import { newSandbox } from "../support/acting.ts";
 

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { treeState } from "../../src/system/tree-state.ts";
+import { treeState } from "../../src/system/git/tree-state.ts";
 import { findWorkspace } from "../../src/system/workspace.ts";
 import { scratch } from "../support/confined.ts";
 

@@ -7,7 +7,7 @@ import { findSkill } from "../../src/harness/skills/skill.ts";
 import { parseArchive } from "../../src/memory/control/archive.ts";
 import { readTextFile } from "../../src/system/files.ts";
 import { SandboxPolicy } from "../../src/system/sandbox/policy.ts";
-import { readSettingsFile } from "../../src/system/settings-file.ts";
+import { readSettingsFile } from "../../src/system/settings/settings-file.ts";
 import { registryIn } from "../registry/registry-in.ts";
 import { newSandbox } from "../support/acting.ts";
 import { PROJECT } from "../support/sandbox.mjs";

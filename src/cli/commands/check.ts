@@ -1,11 +1,11 @@
 import { TetherError } from "../../core/errors.ts";
 import { GENERIC } from "../../profiles/classify.ts";
 import { describeConflict } from "../../session/user-messages.ts";
-import { currentBranch } from "../../system/git-head.ts";
-import { loadSettings } from "../../system/settings.ts";
-import { alignColumns, type OutputOptions, print } from "../output.ts";
+import { currentBranch } from "../../system/git/head.ts";
+import { loadSettings } from "../../system/settings/settings.ts";
 import { contextHere } from "../plan-context.ts";
 import { type PlanOptions, readPlanOption } from "../plan-option.ts";
+import { alignColumns, type OutputOptions, print } from "../views/output.ts";
 import { patiently, withMaster } from "../with-master.ts";
 
 export async function check(options: PlanOptions & OutputOptions & { profile?: string }): Promise<void> {

@@ -1,16 +1,16 @@
 import { resolve } from "node:path";
-import { declaredConceptSchema } from "../../core/claim.ts";
 import { TetherError } from "../../core/errors.ts";
 import { listSome, printable, shellQuote } from "../../core/text.ts";
-import type { MasterClient } from "../../master/client.ts";
+import { declaredConceptSchema } from "../../intents/claim.ts";
+import type { MasterClient } from "../../protocol/client.ts";
 import { conceptMatcher } from "../../registry/declared-concepts.ts";
 import type { Concept } from "../../registry/registry.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
 import { pathWithin, realDestination } from "../../system/paths.ts";
-import { loadSettings } from "../../system/settings.ts";
+import { loadSettings } from "../../system/settings/settings.ts";
 import type { Workspace } from "../../system/workspace.ts";
-import { alignColumns, labelled, type OutputOptions, print } from "../output.ts";
 import { contextHere } from "../plan-context.ts";
+import { alignColumns, labelled, type OutputOptions, print } from "../views/output.ts";
 import { patiently, withMaster } from "../with-master.ts";
 
 export function list(text: string | undefined, options: OutputOptions): Promise<void> {

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
-import type { Context } from "../../core/memory/context.ts";
 import { estimateTokens } from "../../core/tokens.ts";
 import { type Records, withRecords } from "../../harness/records.ts";
 import { buildContext, type ContextRequest } from "../../memory/recall/context.ts";
-import { EpisodeStore } from "../../store/episode-store.ts";
-import { loadSettings } from "../../system/settings.ts";
+import type { Context } from "../../memory/recall/context-items.ts";
+import { EpisodeStore } from "../../memory/sqlite/episode-store.ts";
+import { loadSettings } from "../../system/settings/settings.ts";
 import { tellUser } from "../../system/stdio.ts";
-import { shownId } from "../mem-view.ts";
-import { alignColumns, linesOf, type OutputOptions, print } from "../output.ts";
+import { shownId } from "../views/mem-view.ts";
+import { alignColumns, linesOf, type OutputOptions, print } from "../views/output.ts";
 
 const OMISSIONS_LISTED = 10;
 

@@ -1,15 +1,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import type { Bearer } from "../../core/origin.ts";
 import { serveDashboard } from "../../dashboard/server.ts";
 import type { Sources } from "../../dashboard/sources.ts";
 import { withRecords } from "../../harness/records.ts";
-import type { MasterClient } from "../../master/client.ts";
-import { greetTeam } from "../../master/team/greeting.ts";
+import type { Bearer } from "../../intents/origin.ts";
+import type { MasterClient } from "../../protocol/client.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
 import { tellUser } from "../../system/stdio.ts";
-import { printLines } from "../output.ts";
+import { greetTeam } from "../../team/link/greeting.ts";
 import { stopSignal } from "../stop-signal.ts";
+import { printLines } from "../views/output.ts";
 import { withMaster } from "../with-master.ts";
 import { searchConcepts } from "./concepts.ts";
 

@@ -1,13 +1,13 @@
 import { TetherError } from "../../core/errors.ts";
-import type { Effect } from "../../core/memory/context.ts";
-import type { Showing } from "../../core/memory/episode.ts";
 import { oneLine, shortId } from "../../core/text.ts";
 import { type Records, withRecords } from "../../harness/records.ts";
+import type { Showing } from "../../memory/episodes/episode.ts";
 import { type Exposure, exposuresNamed, recentExposures } from "../../memory/episodes/feedback.ts";
-import { EpisodeStore } from "../../store/episode-store.ts";
+import type { Effect } from "../../memory/recall/context-items.ts";
+import { EpisodeStore } from "../../memory/sqlite/episode-store.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
-import { shownId } from "../mem-view.ts";
-import { alignColumns, type OutputOptions, print } from "../output.ts";
+import { shownId } from "../views/mem-view.ts";
+import { alignColumns, type OutputOptions, print } from "../views/output.ts";
 
 const LINE_LENGTH = 70;
 

@@ -1,23 +1,35 @@
 import { TetherError } from "../../core/errors.ts";
-import { Outage } from "../../master/ledger.ts";
-import { greetTeam } from "../../master/team/greeting.ts";
+import { Outage } from "../../intents/moves/ledger.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
-import { tellUser } from "../../system/stdio.ts";
-import { isEncrypted, parseAddress } from "../../system/team/address.ts";
-import { readAuthority } from "../../system/team/authority.ts";
-import { parseDeveloper } from "../../system/team/developer.ts";
+import { isEncrypted, parseAddress } from "../../system/settings/team/address.ts";
+import { readAuthority } from "../../system/settings/team/authority.ts";
+import { parseDeveloper } from "../../system/settings/team/developer.ts";
 import {
   NOTHING_SAVED,
   readTeamFile,
   type SavedMaster,
   type TeamFile,
   writeTeamFile,
-} from "../../system/team/team-file.ts";
-import { findAddress, type Given, resolveTerms, savedFor, type Terms } from "../../system/team/terms.ts";
-import { askToken, canAsk, pipedToken } from "../../system/team/token-input.ts";
-import { forgetTokens, savedToken, saveToken, tokenOwner, tokenVariable } from "../../system/team/tokens.ts";
+} from "../../system/settings/team/team-file.ts";
+import {
+  findAddress,
+  type Given,
+  resolveTerms,
+  savedFor,
+  type Terms,
+} from "../../system/settings/team/terms.ts";
+import { askToken, canAsk, pipedToken } from "../../system/settings/team/token-input.ts";
+import {
+  forgetTokens,
+  savedToken,
+  saveToken,
+  tokenOwner,
+  tokenVariable,
+} from "../../system/settings/team/tokens.ts";
+import { tellUser } from "../../system/stdio.ts";
 import { openWorkspace, type Workspace } from "../../system/workspace.ts";
-import { type OutputOptions, print } from "../output.ts";
+import { greetTeam } from "../../team/link/greeting.ts";
+import { type OutputOptions, print } from "../views/output.ts";
 
 interface InitOptions extends OutputOptions {
   developer?: string;

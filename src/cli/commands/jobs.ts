@@ -6,8 +6,8 @@ import { wakeWorker } from "../../memory/worker/wake.ts";
 import { type Job, JobStore } from "../../store/job-store.ts";
 import { openLogger } from "../../system/logger.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
-import { loadUserSettings } from "../../system/settings.ts";
-import { alignColumns, type OutputOptions, print } from "../output.ts";
+import { loadUserSettings } from "../../system/settings/settings.ts";
+import { alignColumns, type OutputOptions, print } from "../views/output.ts";
 
 const GOAL_LENGTH = 60;
 

@@ -1,7 +1,7 @@
 import { withRecords } from "../../harness/records.ts";
 import { summaryOf } from "../../harness/summary.ts";
-import { type OutputOptions, print } from "../output.ts";
-import { tabulateSessions } from "../session-view.ts";
+import { type OutputOptions, print } from "../views/output.ts";
+import { tabulateSessions } from "../views/session-view.ts";
 
 const NO_LIMIT = -1;
 

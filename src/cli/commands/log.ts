@@ -1,6 +1,6 @@
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import { shortId, truncate } from "../../core/text.ts";
-import { alignColumns, type OutputOptions, print } from "../output.ts";
+import { alignColumns, type OutputOptions, print } from "../views/output.ts";
 import { patiently, withMaster } from "../with-master.ts";
 
 const LINES_FOR_PEOPLE = 50;

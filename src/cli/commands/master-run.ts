@@ -1,7 +1,7 @@
 import { TetherError } from "../../core/errors.ts";
-import { runMaster } from "../../master/daemon.ts";
+import { runMaster } from "../../master/daemon/daemon.ts";
 import { openWorkspace } from "../../system/workspace.ts";
-import { printLines } from "../output.ts";
+import { printLines } from "../views/output.ts";
 
 /** `onDemand` is the clone's state folder, given when another command starts the master. */
 export async function runInForeground({ onDemand }: { onDemand?: string }): Promise<never> {

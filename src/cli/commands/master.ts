@@ -1,13 +1,13 @@
 import { ExitCode } from "../../core/errors.ts";
-import { publishedAddress } from "../../master/address.ts";
-import { noTeam } from "../../master/client.ts";
-import { findMaster } from "../../master/on-demand.ts";
-import type { Result } from "../../master/protocol.ts";
-import { TIME_TO_END_MS } from "../../master/upgrade.ts";
-import { detachedWorker } from "../../memory/worker/lock.ts";
+import { publishedAddress } from "../../protocol/address.ts";
+import { noTeam } from "../../protocol/client.ts";
+import { findMaster } from "../../protocol/on-demand.ts";
+import type { Result } from "../../protocol/operations.ts";
+import { TIME_TO_END_MS } from "../../protocol/upgrade.ts";
+import { detachedWorker } from "../../store/worker-lock.ts";
 import { isAlive, terminate } from "../../system/processes.ts";
 import { findWorkspace } from "../../system/workspace.ts";
-import { type OutputOptions, print, printLines } from "../output.ts";
+import { type OutputOptions, print, printLines } from "../views/output.ts";
 import { withMaster } from "../with-master.ts";
 
 export function start(options: OutputOptions): Promise<void> {

@@ -7,8 +7,8 @@ import { type Imported, importArchive } from "../../memory/control/import.ts";
 import { decodeText, writePrivateFile } from "../../system/files.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
 import { tellUser } from "../../system/stdio.ts";
-import { alignColumns, type OutputOptions, print } from "../output.ts";
-import { withProgress } from "../progress.ts";
+import { alignColumns, type OutputOptions, print } from "../views/output.ts";
+import { withProgress } from "../views/progress.ts";
 
 const MAX_BYTES = MAX_ARCHIVE_MB * 1024 * 1024;
 const EXPORT_OPENING = new RegExp(String.raw`^\s*\{\s*"format"\s*:\s*"${ARCHIVE_FORMAT}"`);

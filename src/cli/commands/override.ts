@@ -1,8 +1,8 @@
 import { TetherError } from "../../core/errors.ts";
-import { viewOf } from "../../core/intent-view.ts";
 import { shortId } from "../../core/text.ts";
+import { viewOf } from "../../intents/intent-view.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
-import { type OutputOptions, print } from "../output.ts";
+import { type OutputOptions, print } from "../views/output.ts";
 import { withMaster } from "../with-master.ts";
 
 const OUTCOMES = {

@@ -1,11 +1,11 @@
-import type { Evidence, Message, SessionRecord, Turn } from "../../core/record.ts";
 import { shortId } from "../../core/text.ts";
 import { withRecords } from "../../harness/records.ts";
 import { summaryOf } from "../../harness/summary.ts";
+import type { Evidence, Message, SessionRecord, Turn } from "../../store/record.ts";
 import type { SessionStore } from "../../store/session-store.ts";
-import { type OutputOptions, print } from "../output.ts";
-import { describeSession } from "../session-view.ts";
-import { actionLines, asideLines, resultLines } from "../step-view.ts";
+import { type OutputOptions, print } from "../views/output.ts";
+import { describeSession } from "../views/session-view.ts";
+import { actionLines, asideLines, resultLines } from "../views/step-view.ts";
 
 const LINES_SHOWN = 12;
 const ALL = Number.POSITIVE_INFINITY;

@@ -5,7 +5,7 @@ import { withRecords } from "../../harness/records.ts";
 import { type Retro, type RetroOptions, runRetro } from "../../harness/retro/retro.ts";
 import { type Dropped, MOST_RULE_TOKENS, MOST_RULES } from "../../harness/retro/rules.ts";
 import { tellUser, writeFully } from "../../system/stdio.ts";
-import { type OutputOptions, print, printLines } from "../output.ts";
+import { type OutputOptions, print, printLines } from "../views/output.ts";
 
 const DROPPED_SHOWN = 5;
 const REASONS: Record<Dropped["reason"], string> = {

@@ -1,14 +1,14 @@
 import { countOf, formatCount, formatDuration, formatRate } from "../../core/quantities.ts";
-import { FRICTION } from "../../core/record.ts";
 import { listSome, printable, truncate } from "../../core/text.ts";
 import { withRecords } from "../../harness/records.ts";
 import type { CommandStats } from "../../harness/stats/friction.ts";
 import { gatherStats, type ModelStats, type Stats } from "../../harness/stats/stats.ts";
+import { type RunFilter, StatsStore } from "../../harness/stats/stats-store.ts";
 import { type SynthesisSpending, spendingOf } from "../../memory/synthesis/spending.ts";
-import { type RunFilter, StatsStore } from "../../store/stats-store.ts";
-import { loadUserSettings } from "../../system/settings.ts";
+import { FRICTION } from "../../store/record.ts";
+import { loadUserSettings } from "../../system/settings/settings.ts";
 import { writeFully } from "../../system/stdio.ts";
-import { alignColumns, type OutputOptions, print } from "../output.ts";
+import { alignColumns, type OutputOptions, print } from "../views/output.ts";
 
 const MOST_NAMES = 20;
 

@@ -1,15 +1,15 @@
-import { type IntentView, viewOf } from "../../core/intent-view.ts";
 import { formatDuration } from "../../core/quantities.ts";
 import { listSome, shortId, truncate } from "../../core/text.ts";
 import { type Records, withRecords } from "../../harness/records.ts";
 import { summaryOf } from "../../harness/summary.ts";
-import type { MasterClient } from "../../master/client.ts";
+import { type IntentView, viewOf } from "../../intents/intent-view.ts";
+import type { MasterClient } from "../../protocol/client.ts";
 import { describeChoices, describeConflict } from "../../session/user-messages.ts";
 import { isWrapped } from "../../system/nesting.ts";
 import { processFacts } from "../../system/processes.ts";
 import { findWork, type Work } from "../find-work.ts";
-import { alignColumns, labelled, type OutputOptions, print } from "../output.ts";
-import { describeSession, tabulateSessions } from "../session-view.ts";
+import { alignColumns, labelled, type OutputOptions, print } from "../views/output.ts";
+import { describeSession, tabulateSessions } from "../views/session-view.ts";
 import { withMaster } from "../with-master.ts";
 
 export function status(id: string | undefined, options: OutputOptions & { all?: boolean }): Promise<void> {

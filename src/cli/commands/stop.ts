@@ -1,14 +1,14 @@
 import { ExitCode, TetherError } from "../../core/errors.ts";
-import { viewOf } from "../../core/intent-view.ts";
-import { isUnderWay, type SessionRecord } from "../../core/record.ts";
 import { shortId } from "../../core/text.ts";
 import { stop } from "../../harness/control.ts";
 import { type Records, withRecords } from "../../harness/records.ts";
 import { summaryOf } from "../../harness/summary.ts";
-import type { MasterClient } from "../../master/client.ts";
+import { viewOf } from "../../intents/intent-view.ts";
+import type { MasterClient } from "../../protocol/client.ts";
+import { isUnderWay, type SessionRecord } from "../../store/record.ts";
 import { terminate } from "../../system/processes.ts";
 import { findWork } from "../find-work.ts";
-import { type OutputOptions, print } from "../output.ts";
+import { type OutputOptions, print } from "../views/output.ts";
 
 const TIME_TO_END_MS = 5000;
 const TIME_TO_ANSWER_MS = 15_000;

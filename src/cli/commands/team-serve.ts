@@ -1,7 +1,7 @@
-import { type Address, createListener } from "../../master/team-server/listener.ts";
-import { serveTeam } from "../../master/team-server/serve.ts";
-import { printLines } from "../output.ts";
+import { type Address, createListener } from "../../team/server/listener.ts";
+import { serveTeam } from "../../team/server/serve.ts";
 import { stopSignal } from "../stop-signal.ts";
+import { printLines } from "../views/output.ts";
 import { type DatabaseOption, databaseUrlOf } from "./team-database.ts";
 
 export async function serve(options: Address & DatabaseOption & { lease: number }): Promise<void> {

@@ -1,10 +1,10 @@
 import { TetherError } from "../../core/errors.ts";
-import { issueToken } from "../../master/team-server/tokens.ts";
-import type { TeamDatabase } from "../../store/postgres/database.ts";
-import { openTeamDatabase } from "../../store/postgres/migrations.ts";
-import { listTokens, revokeToken } from "../../store/postgres/token-store.ts";
 import { tellUser } from "../../system/stdio.ts";
-import { alignColumns, type OutputOptions, print, printLines } from "../output.ts";
+import type { TeamDatabase } from "../../team/postgres/database.ts";
+import { openTeamDatabase } from "../../team/postgres/migrations.ts";
+import { listTokens, revokeToken } from "../../team/postgres/token-store.ts";
+import { issueToken } from "../../team/server/tokens.ts";
+import { alignColumns, type OutputOptions, print, printLines } from "../views/output.ts";
 import { type DatabaseOption, databaseUrlOf } from "./team-database.ts";
 
 export async function add(name: string, options: DatabaseOption & { admin?: boolean }): Promise<void> {

@@ -1,5 +1,13 @@
 import { v4 as uuid } from "uuid";
 import { TetherError } from "../../core/errors.ts";
+import { shortId } from "../../core/text.ts";
+import { withRecords } from "../../harness/records.ts";
+import { ThreadStore } from "../../memory/sqlite/thread-store.ts";
+import { threadNotes } from "../../memory/threads/notes.ts";
+import { snapshotOf } from "../../memory/threads/site.ts";
+import * as states from "../../memory/threads/states.ts";
+import { withStep } from "../../memory/threads/steps.ts";
+import { lineOf } from "../../memory/threads/text.ts";
 import {
   type By,
   newThread,
@@ -9,21 +17,13 @@ import {
   withFailure,
   withHandoff,
   withRequirement,
-} from "../../core/memory/thread.ts";
-import { threadNotes } from "../../core/memory/thread-notes.ts";
-import * as states from "../../core/memory/thread-states.ts";
-import { withStep } from "../../core/memory/thread-steps.ts";
-import { lineOf } from "../../core/memory/thread-text.ts";
-import { shortId } from "../../core/text.ts";
-import { withRecords } from "../../harness/records.ts";
-import { snapshotOf } from "../../memory/threads/site.ts";
-import { ThreadStore } from "../../store/thread-store.ts";
-import { currentBranch } from "../../system/git-head.ts";
+} from "../../memory/threads/thread.ts";
+import { currentBranch } from "../../system/git/head.ts";
 import { outerSession, refuseIfWrapped } from "../../system/nesting.ts";
 import type { Workspace } from "../../system/workspace.ts";
-import { linesOf, type OutputOptions, print } from "../output.ts";
-import { describeUpdate } from "../thread-lines.ts";
-import { threadView } from "../thread-view.ts";
+import { linesOf, type OutputOptions, print } from "../views/output.ts";
+import { describeUpdate } from "../views/thread-lines.ts";
+import { threadView } from "../views/thread-view.ts";
 
 const HANDOFF_TOKENS = 4000;
 

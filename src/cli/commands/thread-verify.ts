@@ -1,13 +1,13 @@
 import { TetherError } from "../../core/errors.ts";
-import { unverifiedWork } from "../../core/memory/thread-steps.ts";
 import { shortId } from "../../core/text.ts";
 import { requireGateCommands } from "../../gates/commands.ts";
+import { unverifiedWork } from "../../memory/threads/steps.ts";
 import { verifyThread } from "../../memory/threads/verify.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
-import { print } from "../output.ts";
 import { stopSignal } from "../stop-signal.ts";
-import { describeUpdate } from "../thread-lines.ts";
-import { threadView } from "../thread-view.ts";
+import { print } from "../views/output.ts";
+import { describeUpdate } from "../views/thread-lines.ts";
+import { threadView } from "../views/thread-view.ts";
 import { type UpdateOptions, withThreads } from "./thread-updates.ts";
 
 export function verifyCommand(

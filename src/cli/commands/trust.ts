@@ -1,9 +1,9 @@
 import { refuseIfWrapped } from "../../system/nesting.ts";
-import { repositorySettingsPath } from "../../system/settings.ts";
-import { readSettingsFile } from "../../system/settings-file.ts";
-import { type CommandList, trust } from "../../system/trust.ts";
+import { repositorySettingsPath } from "../../system/settings/settings.ts";
+import { readSettingsFile } from "../../system/settings/settings-file.ts";
+import { type CommandList, trust } from "../../system/settings/trust.ts";
 import { findWorkspace } from "../../system/workspace.ts";
-import { printLines } from "../output.ts";
+import { printLines } from "../views/output.ts";
 
 const HEADINGS: [CommandList, string][] = [
   ["safe_commands", "Until this list changes, agents may run these with no plan:"],

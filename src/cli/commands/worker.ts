@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { runWorker } from "../../memory/worker/worker.ts";
 import { openLogger } from "../../system/logger.ts";
 import { type Clone, databasePath, openWorkspace } from "../../system/workspace.ts";
-import { type OutputOptions, print, printLines } from "../output.ts";
 import { stopSignal } from "../stop-signal.ts";
+import { type OutputOptions, print, printLines } from "../views/output.ts";
 
 /** `detached` is the clone's state folder, given when another command starts the worker. */
 export async function worker(options: OutputOptions & { detached?: string }): Promise<never> {

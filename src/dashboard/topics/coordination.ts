@@ -1,9 +1,9 @@
 // The views that come from the master.
 
-import type { Intent } from "../../core/intent.ts";
-import { viewOf } from "../../core/intent-view.ts";
-import { mayOverride } from "../../core/origin.ts";
 import { unique } from "../../core/text.ts";
+import type { Intent } from "../../intents/intent.ts";
+import { viewOf } from "../../intents/intent-view.ts";
+import { mayOverride } from "../../intents/origin.ts";
 import type { Sources } from "../sources.ts";
 import type { Views, WorkRow } from "../views.ts";
 import { abridge, first, last, MOST_PARTS, MOST_ROWS } from "./bounds.ts";

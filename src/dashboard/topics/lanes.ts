@@ -1,5 +1,5 @@
 // From the end of the log to a timeline.
-import type { IntentView } from "../../core/intent-view.ts";
+import type { IntentView } from "../../intents/intent-view.ts";
 import type { Lane, LogLine, Span } from "../views.ts";
 
 /** In the order in which they began. An intent that is older than all of `log` comes from `current`. */

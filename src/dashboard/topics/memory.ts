@@ -1,13 +1,13 @@
 // The views of what is remembered.
 import { TetherError } from "../../core/errors.ts";
-import { describeTrace } from "../../core/memory/event.ts";
-import { unresolvedFailures } from "../../core/memory/thread.ts";
 import { truncate } from "../../core/text.ts";
 import { provenanceOf } from "../../memory/control/provenance.ts";
+import { describeTrace } from "../../memory/episodes/event.ts";
 import { recentExposures } from "../../memory/episodes/feedback.ts";
-import { EpisodeStore } from "../../store/episode-store.ts";
-import { type Item, ItemStore } from "../../store/item-store.ts";
-import { ThreadStore } from "../../store/thread-store.ts";
+import { EpisodeStore } from "../../memory/sqlite/episode-store.ts";
+import { type Item, ItemStore } from "../../memory/sqlite/item-store.ts";
+import { ThreadStore } from "../../memory/sqlite/thread-store.ts";
+import { unresolvedFailures } from "../../memory/threads/thread.ts";
 import type { Sources } from "../sources.ts";
 import type { Views } from "../views.ts";
 import { abridge, first, last, MOST_PARTS, MOST_ROWS } from "./bounds.ts";

@@ -1,12 +1,13 @@
 // The views of sessions, and of what they cost.
-import type { Message, SessionRecord, Turn } from "../../core/record.ts";
+
 import { gatherStats } from "../../harness/stats/stats.ts";
 import { summaryOf } from "../../harness/summary.ts";
 import { exposuresNamed } from "../../memory/episodes/feedback.ts";
 import { spendingOf } from "../../memory/synthesis/spending.ts";
 import { JobStore } from "../../store/job-store.ts";
+import type { Message, SessionRecord, Turn } from "../../store/record.ts";
 import type { SessionStore } from "../../store/session-store.ts";
-import { loadUserSettings } from "../../system/settings.ts";
+import { loadUserSettings } from "../../system/settings/settings.ts";
 import type { Sources } from "../sources.ts";
 import type { Happening, Views } from "../views.ts";
 import { first, last, MOST_PARTS, MOST_ROWS } from "./bounds.ts";

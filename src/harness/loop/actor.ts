@@ -1,10 +1,10 @@
 // Carries out one call of `act`, through the same checkpoints as a wrapped agent's.
 import { messageOf } from "../../core/errors.ts";
-import type { EventType, Outcome, Turn } from "../../core/record.ts";
 import { cutMiddle, truncate } from "../../core/text.ts";
 import type { Reply, ToolCall } from "../../model/model.ts";
 import { MAIN_AGENT } from "../../session/checkpoints.ts";
 import type { Session } from "../../session/session.ts";
+import type { EventType, Outcome, Turn } from "../../store/record.ts";
 import { type Action, type PreparedCall, type Tool, type ToolResult, UsageError } from "../tools/tool.ts";
 import { DONE_USAGE, explainBadCall, readAction, readCall, usageOf } from "./act.ts";
 import { unquoted } from "./words.ts";

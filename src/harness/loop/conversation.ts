@@ -1,7 +1,8 @@
 // From a session's history to the messages that its model is sent.
-import type { Message, Turn } from "../../core/record.ts";
+
 import { truncate } from "../../core/text.ts";
 import type { ChatMessage, ToolCall } from "../../model/model.ts";
+import type { Message, Turn } from "../../store/record.ts";
 import { ACT } from "./act.ts";
 import { replayOf } from "./history.ts";
 

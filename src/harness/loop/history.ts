@@ -1,8 +1,9 @@
 // A session's steps and messages. Each is stored as it happens, so that another process can go on from any point.
-import type { EventType, Message, Turn } from "../../core/record.ts";
+
 import { REDACTED } from "../../core/redaction.ts";
 import { truncate } from "../../core/text.ts";
 import type { Reply, ToolCall } from "../../model/model.ts";
+import type { EventType, Message, Turn } from "../../store/record.ts";
 import type { TurnStore } from "../../store/turn-store.ts";
 import type { Originals } from "../originals.ts";
 import { readCall } from "./act.ts";

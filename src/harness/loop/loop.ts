@@ -1,6 +1,7 @@
 // The agent: ask the model, do what it says, tell it the result.
-import type { Outcome, Turn } from "../../core/record.ts";
+
 import { type Model, ModelError, type Reply, type ToolCall } from "../../model/model.ts";
+import type { Outcome, Turn } from "../../store/record.ts";
 import type { RunEvent } from "../api.d.ts";
 import { ACT } from "./act.ts";
 import type { Actor, StepResult } from "./actor.ts";

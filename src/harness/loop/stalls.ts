@@ -1,5 +1,5 @@
 import { digestOf } from "../../core/digest.ts";
-import type { Turn } from "../../core/record.ts";
+import type { Turn } from "../../store/record.ts";
 
 const LONGEST_CYCLE = 4;
 

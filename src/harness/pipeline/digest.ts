@@ -1,6 +1,6 @@
-import type { SessionRecord } from "../../core/record.ts";
 import { printable } from "../../core/text.ts";
 import { withinTokens } from "../../core/tokens.ts";
+import type { SessionRecord } from "../../store/record.ts";
 
 const TOKENS_PER_STAGE = 50;
 

@@ -11,7 +11,7 @@ import {
   quotable,
   type Written,
   writtenInCode,
-} from "../../system/yaml/written.ts";
+} from "../../system/settings/yaml/written.ts";
 import { findSkill, type Skill } from "../skills/skill.ts";
 import { pipelineSchema, TEXT_KEYS, type WrittenStage } from "./pipeline-schema.ts";
 
@@ -52,7 +52,7 @@ type Fault = (cause: string, ...place: Place) => TetherError;
 export async function readPipeline(path: string, options: PipelineOptions): Promise<PipelineDefinition> {
   const text = readTextFile(path);
   if (text === undefined) throw new TetherError(`invalid pipeline ${path}: there is no such file.`);
-  const { parseYaml } = await import("../../system/yaml/parse.ts");
+  const { parseYaml } = await import("../../system/settings/yaml/parse.ts");
   const written = parseYaml(text, { subject: `pipeline ${path}`, textKeys: TEXT_KEYS });
   const file = resolve(path);
   const skillFolders = unique([join(dirname(file), "skills"), ...options.skillFolders]);

@@ -1,8 +1,14 @@
 // The keys of a pipeline's file, and what each may hold.
 import * as z from "zod";
 import { SANDBOX_MODES } from "../../system/sandbox/policy.ts";
-import { countField, gatesField, modelField, textField, toolsField } from "../../system/yaml/fields.ts";
-import { isMapping, mapping } from "../../system/yaml/written.ts";
+import {
+  countField,
+  gatesField,
+  modelField,
+  textField,
+  toolsField,
+} from "../../system/settings/yaml/fields.ts";
+import { isMapping, mapping } from "../../system/settings/yaml/written.ts";
 
 export const TEXT_KEYS = ["name", "description", "id", "goal", "skill", "verify"];
 

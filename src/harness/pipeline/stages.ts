@@ -1,6 +1,6 @@
 // Runs a pipeline's stages in order, each as a session of its own.
 import { v4 as uuid } from "uuid";
-import type { Outcome, SessionRecord } from "../../core/record.ts";
+import type { Outcome, SessionRecord } from "../../store/record.ts";
 import { ownIdentity } from "../../system/processes.ts";
 import { endSession } from "../records.ts";
 import { type Running, runSession } from "../run-session.ts";

@@ -1,7 +1,7 @@
 // From a pipeline's definition to a stored session, new or resumed.
 import { TetherError } from "../../core/errors.ts";
-import { isUnderWay, type SessionRecord } from "../../core/record.ts";
 import { shortId } from "../../core/text.ts";
+import { isUnderWay, type SessionRecord } from "../../store/record.ts";
 import { ownIdentity } from "../../system/processes.ts";
 import type { SandboxPolicy } from "../../system/sandbox/policy.ts";
 import type { CustomTool } from "../api.d.ts";

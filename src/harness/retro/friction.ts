@@ -1,6 +1,7 @@
 // Where a session went wrong, cut down to what one small prompt can hold.
-import type { EventType, Message, Turn } from "../../core/record.ts";
+
 import { cutMiddle, truncate } from "../../core/text.ts";
+import type { EventType, Message, Turn } from "../../store/record.ts";
 import type { TurnStore } from "../../store/turn-store.ts";
 
 /** The most telling first. */

@@ -1,17 +1,17 @@
 // Learns rules from a finished session's friction.
 import { ExitCode, TetherError } from "../../core/errors.ts";
-import { isUnderWay, type SessionRecord } from "../../core/record.ts";
 import { redact } from "../../core/redaction.ts";
 import { printable, shortId, truncate } from "../../core/text.ts";
+import type { Pin } from "../../memory/sqlite/note-store.ts";
 import { type CallOptions, type Model, ModelError } from "../../model/model.ts";
 import { openModel } from "../../model/open-model.ts";
-import type { Pin } from "../../store/note-store.ts";
-import { type Proposal, ProposalStore } from "../../store/proposal-store.ts";
-import { loadSettings } from "../../system/settings.ts";
+import { isUnderWay, type SessionRecord } from "../../store/record.ts";
+import { loadSettings } from "../../system/settings/settings.ts";
 import type { Records } from "../records.ts";
 import { HOW_TO_SET_A_MODEL } from "../spec.ts";
 import { readAnswer } from "./answer.ts";
 import { frictionOf } from "./friction.ts";
+import { type Proposal, ProposalStore } from "./proposal-store.ts";
 import { type Lessons, requestFor } from "./request.ts";
 import { openRulebook, withRulebooksLocked } from "./rulebook.ts";
 import { type Sifted, siftRules } from "./rules.ts";

@@ -2,8 +2,14 @@
 import * as z from "zod";
 import { TetherError } from "../../core/errors.ts";
 import { nearMiss } from "../../core/spelling.ts";
-import { gatesField, modelField, textField, toolsField } from "../../system/yaml/fields.ts";
-import { checkWritten, isMapping, mapping, quotable, type Written } from "../../system/yaml/written.ts";
+import { gatesField, modelField, textField, toolsField } from "../../system/settings/yaml/fields.ts";
+import {
+  checkWritten,
+  isMapping,
+  mapping,
+  quotable,
+  type Written,
+} from "../../system/settings/yaml/written.ts";
 
 export const FRONT_MATTER = {
   name: textField("a name").optional(),
@@ -41,7 +47,7 @@ export async function parseSkillFile(text: string, path: string): Promise<SkillF
   const closing = CLOSING.exec(rest);
   if (!closing) throw invalid("the front matter never ends; close it with a line of ---");
   const yaml = opening.replace(/[^\n]/g, "") + quoteProse(rest.slice(0, closing.index));
-  const { parseYaml } = await import("../../system/yaml/parse.ts");
+  const { parseYaml } = await import("../../system/settings/yaml/parse.ts");
   const written = parseYaml(yaml, { subject, textKeys: ["name", "description", "verify"] });
   return {
     ...checkWritten(withoutOtherAgentsKeys(written), frontMatterSchema),

@@ -8,9 +8,9 @@ import { listSome, unique } from "../../core/text.ts";
 import { readTextFile } from "../../system/files.ts";
 import { isFolder } from "../../system/folders.ts";
 import { userConfigFolder } from "../../system/paths.ts";
+import { textField } from "../../system/settings/yaml/fields.ts";
+import { checkWritten, mapping, quotable, writtenInCode } from "../../system/settings/yaml/written.ts";
 import { findWorkspace, type Workspace } from "../../system/workspace.ts";
-import { textField } from "../../system/yaml/fields.ts";
-import { checkWritten, mapping, quotable, writtenInCode } from "../../system/yaml/written.ts";
 import { FRONT_MATTER, parseSkillFile } from "./skill-file.ts";
 
 export const SKILL_FILE = "SKILL.md";

@@ -1,7 +1,7 @@
 // Counts the steps that went wrong, by model and by command.
-import type { Friction } from "../../core/record.ts";
-import type { FrictionStep } from "../../store/stats-store.ts";
+import type { Friction } from "../../store/record.ts";
 import { commandGroupOf } from "./command-group.ts";
+import type { FrictionStep } from "./stats-store.ts";
 
 const MOST_COMMANDS = 10;
 

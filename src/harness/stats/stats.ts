@@ -1,8 +1,9 @@
 // The figures of `tether stats`, as its JSON has them.
-import type { HoldSpan, RunCounts, RunFilter, Spending } from "../../store/stats-store.ts";
-import { StatsStore } from "../../store/stats-store.ts";
+
 import type { Records } from "../records.ts";
 import { type CommandStats, type FrictionCounts, noFriction, tallyFriction } from "./friction.ts";
+import type { HoldSpan, RunCounts, RunFilter, Spending } from "./stats-store.ts";
+import { StatsStore } from "./stats-store.ts";
 
 export interface Stats {
   models: ModelStats[];

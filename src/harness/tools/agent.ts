@@ -1,6 +1,7 @@
 // Lets a session look into earlier ones.
-import type { SessionRecord } from "../../core/record.ts";
+
 import { printable, shortId, truncate } from "../../core/text.ts";
+import type { SessionRecord } from "../../store/record.ts";
 import type { Records } from "../records.ts";
 import { type Tool, UsageError } from "./tool.ts";
 

@@ -1,6 +1,6 @@
 // `mem pin` and `mem search`. What follows them is read as prose, so a stray apostrophe does no harm.
 import { hitLine } from "../../memory/hit-line.ts";
-import { type NoteStore, PROJECT_SCOPE } from "../../store/note-store.ts";
+import { type NoteStore, PROJECT_SCOPE } from "../../memory/sqlite/note-store.ts";
 import { unquoted } from "../loop/words.ts";
 import { type Action, type Tool, UsageError } from "./tool.ts";
 

@@ -1,6 +1,6 @@
 // Which commands a session has.
 import { TetherError } from "../../core/errors.ts";
-import type { SessionRecord } from "../../core/record.ts";
+import type { SessionRecord } from "../../store/record.ts";
 import type { CustomTool } from "../api.d.ts";
 import type { Records } from "../records.ts";
 import { agentTool } from "./agent.ts";

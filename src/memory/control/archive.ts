@@ -2,9 +2,9 @@
 import * as z from "zod";
 import { messageOf, TetherError } from "../../core/errors.ts";
 import { describeRejection } from "../../core/json.ts";
-import { MEMORY_KINDS } from "../../core/memory/memory.ts";
-import { threadSchema } from "../../core/memory/thread-shape.ts";
-import { planSchema } from "../../core/plan.ts";
+import { planSchema } from "../../intents/plan.ts";
+import { MEMORY_KINDS } from "../synthesis/memory.ts";
+import { threadSchema } from "../threads/shape.ts";
 
 export const ARCHIVE_FORMAT = "tether-memory";
 export const ARCHIVE_VERSION = 1;

@@ -1,10 +1,11 @@
 // The user's list and search, which take in threads. Those are in no index, so they are read through.
-import type { Thread } from "../../core/memory/thread.ts";
-import { queryTerms, searchTerms, snippet } from "../../core/search-terms.ts";
-import { type Item, ItemStore } from "../../store/item-store.ts";
-import { DEFAULT_LIMIT, type Hit, NoteStore, PROJECT_SCOPE, SNIPPET_LENGTH } from "../../store/note-store.ts";
+
 import type { Database } from "../../store/sqlite.ts";
-import { ThreadStore } from "../../store/thread-store.ts";
+import { queryTerms, searchTerms, snippet } from "../recall/search-terms.ts";
+import { type Item, ItemStore } from "../sqlite/item-store.ts";
+import { DEFAULT_LIMIT, type Hit, NoteStore, PROJECT_SCOPE, SNIPPET_LENGTH } from "../sqlite/note-store.ts";
+import { ThreadStore } from "../sqlite/thread-store.ts";
+import type { Thread } from "../threads/thread.ts";
 
 export type Found = Hit | (Omit<Hit, "kind"> & { kind: "thread" });
 

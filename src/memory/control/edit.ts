@@ -1,11 +1,11 @@
 import { TetherError } from "../../core/errors.ts";
-import type { Memory } from "../../core/memory/memory.ts";
 import { redact } from "../../core/redaction.ts";
 import { oneLine, shortId } from "../../core/text.ts";
-import { type Item, ItemStore } from "../../store/item-store.ts";
-import { MemoryStore } from "../../store/memory-store.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { fingerprintOf, MOST_COMPARED, packBasis, unpackBasis } from "../recall/basis.ts";
+import { type Item, ItemStore } from "../sqlite/item-store.ts";
+import { MemoryStore } from "../sqlite/memory-store.ts";
+import type { Memory } from "../synthesis/memory.ts";
 import { findItem } from "./find-item.ts";
 
 const MAX_TEXT_LENGTH = 2000;

@@ -1,12 +1,12 @@
-import type { Memory } from "../../core/memory/memory.ts";
 import { unique } from "../../core/text.ts";
-import { EventStore } from "../../store/event-store.ts";
-import { ItemStore } from "../../store/item-store.ts";
-import { MemoryStore } from "../../store/memory-store.ts";
 import { SessionStore } from "../../store/session-store.ts";
 import type { Database } from "../../store/sqlite.ts";
-import { ThreadStore } from "../../store/thread-store.ts";
 import { unpackBasis } from "../recall/basis.ts";
+import { EventStore } from "../sqlite/event-store.ts";
+import { ItemStore } from "../sqlite/item-store.ts";
+import { MemoryStore } from "../sqlite/memory-store.ts";
+import { ThreadStore } from "../sqlite/thread-store.ts";
+import type { Memory } from "../synthesis/memory.ts";
 import { ARCHIVE_FORMAT, ARCHIVE_VERSION, type Archive } from "./archive.ts";
 
 /** Of one moment, and in an order that makes two exports of the same memory the same text. */

@@ -1,10 +1,10 @@
 import { TetherError } from "../../core/errors.ts";
-import type { StoredEvent } from "../../core/memory/event.ts";
 import { redact } from "../../core/redaction.ts";
 import { shortId } from "../../core/text.ts";
-import { EventStore } from "../../store/event-store.ts";
-import { type Item, ItemStore } from "../../store/item-store.ts";
 import type { Database } from "../../store/sqlite.ts";
+import type { StoredEvent } from "../episodes/event.ts";
+import { EventStore } from "../sqlite/event-store.ts";
+import { type Item, ItemStore } from "../sqlite/item-store.ts";
 
 /** So that a mistyped key is not taken for the start of some id. */
 const SHORTEST_PREFIX = 4;

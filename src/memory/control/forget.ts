@@ -1,22 +1,22 @@
 // Removing what the user names, for good.
 import { isDeepStrictEqual } from "node:util";
 import { TetherError } from "../../core/errors.ts";
-import type { Memory } from "../../core/memory/memory.ts";
-import { hasOtherAuthors, withoutSessions } from "../../core/memory/thread-authors.ts";
-import type { Thread } from "../../core/memory/thread-shape.ts";
-import { lineOf } from "../../core/memory/thread-text.ts";
-import type { SessionRecord } from "../../core/record.ts";
 import { shortId, unique } from "../../core/text.ts";
-import { EpisodeStore } from "../../store/episode-store.ts";
-import { type Item, ItemStore } from "../../store/item-store.ts";
-import { MemoryStore } from "../../store/memory-store.ts";
-import { NoteStore, PROJECT_SCOPE } from "../../store/note-store.ts";
-import { RemovalStore } from "../../store/removal-store.ts";
+import type { SessionRecord } from "../../store/record.ts";
 import { SessionStore } from "../../store/session-store.ts";
 import type { Database } from "../../store/sqlite.ts";
-import { ThreadStore } from "../../store/thread-store.ts";
-import { type Forgettable, TombstoneStore } from "../../store/tombstone-store.ts";
+import { EpisodeStore } from "../sqlite/episode-store.ts";
+import { type Item, ItemStore } from "../sqlite/item-store.ts";
+import { MemoryStore } from "../sqlite/memory-store.ts";
+import { NoteStore, PROJECT_SCOPE } from "../sqlite/note-store.ts";
+import { RemovalStore } from "../sqlite/removal-store.ts";
+import { ThreadStore } from "../sqlite/thread-store.ts";
+import { type Forgettable, TombstoneStore } from "../sqlite/tombstone-store.ts";
+import type { Memory } from "../synthesis/memory.ts";
 import { isNearlyIdentical } from "../synthesis/repetition.ts";
+import { hasOtherAuthors, withoutSessions } from "../threads/authors.ts";
+import type { Thread } from "../threads/shape.ts";
+import { lineOf } from "../threads/text.ts";
 import { findItem } from "./find-item.ts";
 import { provenanceOf } from "./provenance.ts";
 

@@ -1,10 +1,10 @@
-import { withCheckpoint } from "../../core/memory/thread.ts";
-import type { Step, Thread } from "../../core/memory/thread-shape.ts";
-import { isOpen, moveTo } from "../../core/memory/thread-states.ts";
 import { redactJson } from "../../core/redaction.ts";
 import type { Database } from "../../store/sqlite.ts";
-import { ThreadStore } from "../../store/thread-store.ts";
-import { TombstoneStore } from "../../store/tombstone-store.ts";
+import { ThreadStore } from "../sqlite/thread-store.ts";
+import { TombstoneStore } from "../sqlite/tombstone-store.ts";
+import type { Step, Thread } from "../threads/shape.ts";
+import { isOpen, moveTo } from "../threads/states.ts";
+import { withCheckpoint } from "../threads/thread.ts";
 import type { Fate } from "./import.ts";
 
 /** A thread that is active here is never replaced: someone may be working from it. */

@@ -1,13 +1,14 @@
 // Taking in an export: whole or not at all, and never over something newer or forgotten.
-import type { Memory } from "../../core/memory/memory.ts";
+
 import { redact } from "../../core/redaction.ts";
-import { EventStore } from "../../store/event-store.ts";
-import { type Item, ItemStore } from "../../store/item-store.ts";
-import { MemoryStore } from "../../store/memory-store.ts";
 import { SessionStore } from "../../store/session-store.ts";
 import type { Database } from "../../store/sqlite.ts";
-import { TombstoneStore } from "../../store/tombstone-store.ts";
 import { packBasis } from "../recall/basis.ts";
+import { EventStore } from "../sqlite/event-store.ts";
+import { type Item, ItemStore } from "../sqlite/item-store.ts";
+import { MemoryStore } from "../sqlite/memory-store.ts";
+import { TombstoneStore } from "../sqlite/tombstone-store.ts";
+import type { Memory } from "../synthesis/memory.ts";
 import type { Archive } from "./archive.ts";
 import { importThread } from "./import-thread.ts";
 

@@ -1,16 +1,17 @@
 // Where a remembered item came from, and where it has been shown.
-import type { Showing } from "../../core/memory/episode.ts";
-import type { StoredEvent } from "../../core/memory/event.ts";
-import type { Memory } from "../../core/memory/memory.ts";
-import type { SessionRecord } from "../../core/record.ts";
+
 import { unique } from "../../core/text.ts";
-import { EpisodeStore } from "../../store/episode-store.ts";
-import { EventStore } from "../../store/event-store.ts";
-import type { Item } from "../../store/item-store.ts";
-import { MemoryStore } from "../../store/memory-store.ts";
+import type { SessionRecord } from "../../store/record.ts";
 import { SessionStore } from "../../store/session-store.ts";
 import type { Database } from "../../store/sqlite.ts";
+import type { Showing } from "../episodes/episode.ts";
+import type { StoredEvent } from "../episodes/event.ts";
 import { unpackBasis } from "../recall/basis.ts";
+import { EpisodeStore } from "../sqlite/episode-store.ts";
+import { EventStore } from "../sqlite/event-store.ts";
+import type { Item } from "../sqlite/item-store.ts";
+import { MemoryStore } from "../sqlite/memory-store.ts";
+import type { Memory } from "../synthesis/memory.ts";
 
 export interface Provenance extends Item {
   /** Null unless it is a memory or an observation. */

@@ -2,15 +2,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, TetherError } from "../../core/errors.ts";
-import type { Memory } from "../../core/memory/memory.ts";
-import { EpisodeStore } from "../../store/episode-store.ts";
-import { MemoryStore } from "../../store/memory-store.ts";
-import { RemovalStore } from "../../store/removal-store.ts";
 import { SessionStore } from "../../store/session-store.ts";
 import type { Database } from "../../store/sqlite.ts";
-import { ThreadStore } from "../../store/thread-store.ts";
-import { gitOutput, records } from "../../system/git.ts";
+import { gitOutput, records } from "../../system/git/git.ts";
 import { commonGitFolder, type Workspace } from "../../system/workspace.ts";
+import { EpisodeStore } from "../sqlite/episode-store.ts";
+import { MemoryStore } from "../sqlite/memory-store.ts";
+import { RemovalStore } from "../sqlite/removal-store.ts";
+import { ThreadStore } from "../sqlite/thread-store.ts";
+import type { Memory } from "../synthesis/memory.ts";
 
 export interface Pruning {
   sessions: string[];

@@ -1,9 +1,9 @@
 // An episode from its first prompt to its end.
 import { v4 as uuid } from "uuid";
-import type { ContextItem } from "../../core/memory/context.ts";
-import { type EpisodeEnding, labelOf } from "../../core/memory/episode.ts";
-import { EpisodeStore } from "../../store/episode-store.ts";
+import type { ContextItem } from "../recall/context-items.ts";
+import { EpisodeStore } from "../sqlite/episode-store.ts";
 import { CheckLog } from "./check-log.ts";
+import { type EpisodeEnding, labelOf } from "./episode.ts";
 import type { Ledger } from "./ledger.ts";
 
 export class ActiveEpisode {

@@ -1,9 +1,10 @@
 // Stores a session's events, as soon as they are heard of: its process may be killed at any moment.
-import type { CapturedEvent, EventBody } from "../../core/memory/event.ts";
+
 import { unique } from "../../core/text.ts";
-import { EventStore } from "../../store/event-store.ts";
-import { addFoundFiles } from "../../store/found-files.ts";
 import type { Database } from "../../store/sqlite.ts";
+import { EventStore } from "../sqlite/event-store.ts";
+import { addFoundFiles } from "../sqlite/found-files.ts";
+import type { CapturedEvent, EventBody } from "./event.ts";
 import type { Ledger } from "./ledger.ts";
 
 const MOST_UNCLAIMED = 100;

@@ -1,5 +1,5 @@
 // The gates, tests, builds and linters that have run in one episode.
-import { checkIn } from "../../core/memory/checks.ts";
+import { checkIn } from "./checks.ts";
 
 export interface CommandResult {
   command: string;

@@ -1,8 +1,8 @@
 // Fetches the notes that go with a prompt, and remembers which this conversation has had.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Context } from "../../core/memory/context.ts";
 import type { Logger } from "../../system/logger.ts";
 import type { buildContext } from "../recall/context.ts";
+import type { Context } from "../recall/context-items.ts";
 import type { Ledger } from "./ledger.ts";
 
 const DEADLINE_MS = 3000;

@@ -1,10 +1,10 @@
 // What a name given to `tether feedback` stands for.
 import { TetherError } from "../../core/errors.ts";
-import type { Episode, Showing } from "../../core/memory/episode.ts";
 import { shortId, unique } from "../../core/text.ts";
-import { EpisodeStore } from "../../store/episode-store.ts";
 import { SessionStore } from "../../store/session-store.ts";
 import type { Database } from "../../store/sqlite.ts";
+import { EpisodeStore } from "../sqlite/episode-store.ts";
+import type { Episode, Showing } from "./episode.ts";
 
 export interface Exposure extends Episode {
   shown: Showing[];

@@ -1,9 +1,9 @@
 // Where a run, or a stage of a pipeline, takes up from.
-import type { SessionRecord } from "../../core/record.ts";
-import { EpisodeStore } from "../../store/episode-store.ts";
-import { EventStore } from "../../store/event-store.ts";
+import type { SessionRecord } from "../../store/record.ts";
 import type { Database } from "../../store/sqlite.ts";
 import type { Logger } from "../../system/logger.ts";
+import { EpisodeStore } from "../sqlite/episode-store.ts";
+import { EventStore } from "../sqlite/event-store.ts";
 
 export interface Earlier {
   /** It has had its goal already. */

@@ -1,15 +1,15 @@
 // One piece of work within a session, over one or more episodes. It keeps that work's thread.
 import { v4 as uuid } from "uuid";
-import { saysToGoOn, statesRequirement, termsOf } from "../../core/memory/prompts.ts";
-import { continuesThread } from "../../core/memory/same-thread.ts";
-import { newThread, type Thread, withPlan, withRequirement } from "../../core/memory/thread.ts";
-import { withPassingCheck } from "../../core/memory/thread-checks.ts";
-import type { Place } from "../../core/memory/thread-shape.ts";
-import { isOpen } from "../../core/memory/thread-states.ts";
-import type { Plan } from "../../core/plan.ts";
-import { EpisodeStore } from "../../store/episode-store.ts";
-import { ThreadStore } from "../../store/thread-store.ts";
+import type { Plan } from "../../intents/plan.ts";
+import { EpisodeStore } from "../sqlite/episode-store.ts";
+import { ThreadStore } from "../sqlite/thread-store.ts";
+import { withPassingCheck } from "../threads/checks.ts";
+import { continuesThread } from "../threads/same-thread.ts";
+import type { Place } from "../threads/shape.ts";
+import { isOpen } from "../threads/states.ts";
+import { newThread, type Thread, withPlan, withRequirement } from "../threads/thread.ts";
 import type { Ledger } from "./ledger.ts";
+import { saysToGoOn, statesRequirement, termsOf } from "./prompts.ts";
 
 const MOST_EARLY_PROMPTS = 3;
 const MOST_TERMS = 20_000;

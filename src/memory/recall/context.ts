@@ -1,9 +1,10 @@
 // What goes to an agent with a prompt: its thread, and then what supports it.
-import type { Context, ContextItem } from "../../core/memory/context.ts";
+
 import { estimateTokens } from "../../core/tokens.ts";
-import { RecallStore } from "../../store/recall-store.ts";
 import type { Database } from "../../store/sqlite.ts";
 import type { Workspace } from "../../system/workspace.ts";
+import { RecallStore } from "../sqlite/recall-store.ts";
+import type { Context, ContextItem } from "./context-items.ts";
 import { changedFiles, missingFiles } from "./freshness.ts";
 import { noteLine, staleFlag, withoutFlag } from "./note-line.ts";
 import { notesBlock } from "./notes-block.ts";

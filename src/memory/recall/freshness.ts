@@ -2,8 +2,8 @@
 import { lstatSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
-import { blobId } from "../../core/blob-id.ts";
-import { git } from "../../system/git.ts";
+import { blobId } from "../../system/git/blob-id.ts";
+import { git } from "../../system/git/git.ts";
 import { pathWithin } from "../../system/paths.ts";
 import { fingerprintOf, MOST_BYTES, MOST_COMPARED, unpackBasis } from "./basis.ts";
 

@@ -1,5 +1,5 @@
 // The notes that share words with a query, and how much that says.
-import type { Recallable, RecallStore } from "../../store/recall-store.ts";
+import type { Recallable, RecallStore } from "../sqlite/recall-store.ts";
 import { isPlain, type Query } from "./query.ts";
 
 const CANDIDATES = 40;

@@ -1,9 +1,10 @@
 // A note as an agent reads it. The prompt has no part in it, so one that was shown before is known again.
-import { titleRepeats } from "../../core/memory/title.ts";
+
 import { cutMiddle, listSome, truncate } from "../../core/text.ts";
 import { withinTokens } from "../../core/tokens.ts";
-import type { Recallable } from "../../store/recall-store.ts";
+import type { Recallable } from "../sqlite/recall-store.ts";
 import { harmlessLine } from "./notes-block.ts";
+import { titleRepeats } from "./title.ts";
 
 const TEXT_TOKENS = 160;
 const KEY_LENGTH = 120;

@@ -1,7 +1,8 @@
 // A prompt as the terms that are looked for.
-import { searchTerms } from "../../core/search-terms.ts";
+
 import { unique } from "../../core/text.ts";
 import { isTelling } from "../../registry/matching/plain-words.ts";
+import { searchTerms } from "./search-terms.ts";
 
 /** Of a long prompt, this much of each end is read: the request is before what was pasted, or after it. */
 const END_LENGTH = 1000;

@@ -1,6 +1,6 @@
 // The order of the matches. They vote for the files that the work is likely to be in, and the first few places
 // are spread over those files, so that five notes on one file do not crowd out the only note on another.
-import type { Recallable } from "../../store/recall-store.ts";
+import type { Recallable } from "../sqlite/recall-store.ts";
 
 /** What is left of a file's votes once a note on it has a place. */
 const AFTER_A_PLACE = 0.3;

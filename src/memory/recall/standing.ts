@@ -1,4 +1,4 @@
-import type { EffectCount } from "../../store/recall-store.ts";
+import type { EffectCount } from "../sqlite/recall-store.ts";
 
 /** In halvings of a note's score. All that is inferred, together, weighs less than one word from the user. */
 const USER_VERDICT = 2;

@@ -1,13 +1,14 @@
 // Which summaries, observations, memories and pins follow the thread, and why the others do not.
-import type { Context } from "../../core/memory/context.ts";
-import { isRuleKey } from "../../core/memory/rule-key.ts";
+
 import { countShared, listSome, shortId, truncate } from "../../core/text.ts";
-import type { Recallable, RecallStore } from "../../store/recall-store.ts";
+import type { Recallable, RecallStore } from "../sqlite/recall-store.ts";
+import type { Context } from "./context-items.ts";
 import { missingFiles } from "./freshness.ts";
 import { findMatches, type Match } from "./matching.ts";
 import { harmlessLine } from "./notes-block.ts";
 import { isPlain, type Query, queryOf } from "./query.ts";
 import { rank, type Scored } from "./ranking.ts";
+import { isRuleKey } from "./rule-key.ts";
 import { standingOf } from "./standing.ts";
 
 const MOST_RELATED = 5;

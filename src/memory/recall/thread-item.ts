@@ -1,9 +1,10 @@
 // The thread that leads the context, if one is this session's to take up.
-import type { Context, ContextItem } from "../../core/memory/context.ts";
-import { threadNotes } from "../../core/memory/thread-notes.ts";
+
 import type { Database } from "../../store/sqlite.ts";
-import { currentBranch } from "../../system/git-head.ts";
+import { currentBranch } from "../../system/git/head.ts";
 import { type Chooser, chooseThread } from "../threads/choose.ts";
+import { threadNotes } from "../threads/notes.ts";
+import type { Context, ContextItem } from "./context-items.ts";
 import { missingFiles } from "./freshness.ts";
 import { harmless } from "./notes-block.ts";
 

@@ -1,9 +1,9 @@
 // Reads what the provider answered. An answer with any fault is rejected whole.
 import * as z from "zod";
 import { describeRejection, leadingObject, parseLenientJson } from "../../core/json.ts";
-import { MEMORY_KINDS } from "../../core/memory/memory.ts";
 import { redact } from "../../core/redaction.ts";
 import { printable, truncate, unique } from "../../core/text.ts";
+import { MEMORY_KINDS } from "./memory.ts";
 
 /** Redacted first, because half of a secret is not recognised. */
 const words = (length: number): z.ZodType<string> =>

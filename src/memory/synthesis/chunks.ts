@@ -1,8 +1,9 @@
 // Fits a session of any length into a few requests.
-import type { StoredEvent } from "../../core/memory/event.ts";
+
 import { redact } from "../../core/redaction.ts";
 import { cutMiddle } from "../../core/text.ts";
 import { estimateTokens } from "../../core/tokens.ts";
+import type { StoredEvent } from "../episodes/event.ts";
 import { textOf, worthOf } from "./traces.ts";
 
 const LONGEST_TRACE = 3000;

@@ -1,15 +1,15 @@
 // The second stage: from observations to memories.
 import { v4 as uuid } from "uuid";
-import type { Memory } from "../../core/memory/memory.ts";
 import { redactJson } from "../../core/redaction.ts";
 import { unique } from "../../core/text.ts";
 import { estimateTokens } from "../../core/tokens.ts";
-import { MemoryStore } from "../../store/memory-store.ts";
 import type { Database } from "../../store/sqlite.ts";
-import { SynthesisStore } from "../../store/synthesis-store.ts";
+import { MemoryStore } from "../sqlite/memory-store.ts";
+import { SynthesisStore } from "../sqlite/synthesis-store.ts";
 import { type Finding, type Labelled, labelled, readMemories } from "./answers.ts";
 import { plausibleFiles } from "./files.ts";
 import { CONSOLIDATE } from "./instructions.ts";
+import type { Memory } from "./memory.ts";
 import { relatedTo } from "./related.ts";
 import { isNearlyIdentical } from "./repetition.ts";
 import type { Synthesis } from "./synthesis.ts";

@@ -1,4 +1,4 @@
-import type { SynthesisStore } from "../../store/synthesis-store.ts";
+import type { SynthesisStore } from "../sqlite/synthesis-store.ts";
 import { Postponed } from "./errors.ts";
 import type { Provider } from "./provider.ts";
 import type { Commit } from "./synthesis.ts";

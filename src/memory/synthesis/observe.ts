@@ -1,17 +1,17 @@
 // The first stage: from traces to observations.
 import { v4 as uuid } from "uuid";
-import type { StoredEvent } from "../../core/memory/event.ts";
-import type { Memory } from "../../core/memory/memory.ts";
 import { redact } from "../../core/redaction.ts";
 import { withinTokens } from "../../core/tokens.ts";
-import { EpisodeStore } from "../../store/episode-store.ts";
-import { EventStore } from "../../store/event-store.ts";
-import { MemoryStore } from "../../store/memory-store.ts";
-import { type Progress, SynthesisStore } from "../../store/synthesis-store.ts";
+import type { StoredEvent } from "../episodes/event.ts";
+import { EpisodeStore } from "../sqlite/episode-store.ts";
+import { EventStore } from "../sqlite/event-store.ts";
+import { MemoryStore } from "../sqlite/memory-store.ts";
+import { type Progress, SynthesisStore } from "../sqlite/synthesis-store.ts";
 import { type Finding, labelled, readObservations } from "./answers.ts";
 import type { Trace } from "./chunks.ts";
 import { plausibleFiles } from "./files.ts";
 import { MOST_OBSERVATIONS, OBSERVE } from "./instructions.ts";
+import type { Memory } from "./memory.ts";
 import { relatedTo, wordingOf } from "./related.ts";
 import { onlyRepeats } from "./repetition.ts";
 import type { Synthesis } from "./synthesis.ts";

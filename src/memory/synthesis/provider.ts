@@ -5,7 +5,7 @@ import { type AgentName, askAgent } from "../../model/agents/ask-agent.ts";
 import { ModelError } from "../../model/model.ts";
 import { openModel } from "../../model/open-model.ts";
 import { findExecutable } from "../../system/executable.ts";
-import type { UserSettings } from "../../system/settings.ts";
+import type { UserSettings } from "../../system/settings/settings.ts";
 import { Hopeless, misconfigured } from "./errors.ts";
 
 const MOST_DATA_TOKENS = 12_000;

@@ -1,7 +1,7 @@
-import type { Memory } from "../../core/memory/memory.ts";
-import { MemoryStore } from "../../store/memory-store.ts";
-import { NoteStore } from "../../store/note-store.ts";
 import type { Database } from "../../store/sqlite.ts";
+import { MemoryStore } from "../sqlite/memory-store.ts";
+import { NoteStore } from "../sqlite/note-store.ts";
+import type { Memory } from "./memory.ts";
 
 const MOST_RELATED = 8;
 

@@ -1,7 +1,8 @@
 // Tells news from what is known already and only put in other words.
-import type { EventBody } from "../../core/memory/event.ts";
-import { searchTerms } from "../../core/search-terms.ts";
+
 import { countShared } from "../../core/text.ts";
+import type { EventBody } from "../episodes/event.ts";
+import { searchTerms } from "../recall/search-terms.ts";
 import { textOf } from "./traces.ts";
 
 const KNOWN_SHARE = 0.6;

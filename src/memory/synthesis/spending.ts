@@ -1,7 +1,7 @@
 // What synthesis has spent, as the JSON of `tether stats` has it.
 import type { Database } from "../../store/sqlite.ts";
-import { SynthesisStore } from "../../store/synthesis-store.ts";
-import type { SynthesisMode, UserSettings } from "../../system/settings.ts";
+import type { SynthesisMode, UserSettings } from "../../system/settings/settings.ts";
+import { SynthesisStore } from "../sqlite/synthesis-store.ts";
 import { startOfDay } from "./daily-cap.ts";
 
 export interface SynthesisSpending {

@@ -1,5 +1,5 @@
 // What both stages work with.
-import type { SessionRecord } from "../../core/record.ts";
+import type { SessionRecord } from "../../store/record.ts";
 import type { Database } from "../../store/sqlite.ts";
 import type { Provider } from "./provider.ts";
 

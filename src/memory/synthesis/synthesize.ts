@@ -1,13 +1,14 @@
 // Turns a session's traces into observations, and those into memories.
-import type { StoredEvent } from "../../core/memory/event.ts";
+
 import { unique } from "../../core/text.ts";
-import { EventStore } from "../../store/event-store.ts";
 import { SessionStore } from "../../store/session-store.ts";
 import type { Database } from "../../store/sqlite.ts";
-import { SynthesisStore } from "../../store/synthesis-store.ts";
-import { headCommit } from "../../system/git-head.ts";
-import { loadUserSettings, type SynthesisMode } from "../../system/settings.ts";
+import { headCommit } from "../../system/git/head.ts";
+import { loadUserSettings, type SynthesisMode } from "../../system/settings/settings.ts";
+import type { StoredEvent } from "../episodes/event.ts";
 import { fingerprintOf, packBasis } from "../recall/basis.ts";
+import { EventStore } from "../sqlite/event-store.ts";
+import { SynthesisStore } from "../sqlite/synthesis-store.ts";
 import { chunksOf } from "./chunks.ts";
 import { consolidate } from "./consolidate.ts";
 import { metered } from "./daily-cap.ts";

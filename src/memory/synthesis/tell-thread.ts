@@ -1,8 +1,8 @@
-import type { StoredEvent } from "../../core/memory/event.ts";
-import type { Memory } from "../../core/memory/memory.ts";
-import { withDecision, withFailure } from "../../core/memory/thread.ts";
-import { EpisodeStore } from "../../store/episode-store.ts";
-import { ThreadStore } from "../../store/thread-store.ts";
+import type { StoredEvent } from "../episodes/event.ts";
+import { EpisodeStore } from "../sqlite/episode-store.ts";
+import { ThreadStore } from "../sqlite/thread-store.ts";
+import { withDecision, withFailure } from "../threads/thread.ts";
+import type { Memory } from "./memory.ts";
 import { isNearlyIdentical } from "./repetition.ts";
 import type { Synthesis } from "./synthesis.ts";
 

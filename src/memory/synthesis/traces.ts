@@ -1,7 +1,8 @@
 // How an event reads to the provider, and how much it is likely to tell.
-import type { EventBody, StoredEvent } from "../../core/memory/event.ts";
-import { searchTerms } from "../../core/search-terms.ts";
+
 import { cutMiddle } from "../../core/text.ts";
+import type { EventBody, StoredEvent } from "../episodes/event.ts";
+import { searchTerms } from "../recall/search-terms.ts";
 
 const FEWEST_TELLING_WORDS = 12;
 const SUCCESS_OUTPUT_LENGTH = 300;

@@ -1,11 +1,11 @@
-import { type Thread, unresolvedFailures } from "../../core/memory/thread.ts";
-import { belongsTo, type Choice, chooseAmong } from "../../core/memory/thread-choice.ts";
-import type { Place } from "../../core/memory/thread-shape.ts";
-import { isOpen } from "../../core/memory/thread-states.ts";
 import { shortId } from "../../core/text.ts";
-import { EpisodeStore } from "../../store/episode-store.ts";
 import type { Database } from "../../store/sqlite.ts";
-import { ThreadStore } from "../../store/thread-store.ts";
+import { EpisodeStore } from "../sqlite/episode-store.ts";
+import { ThreadStore } from "../sqlite/thread-store.ts";
+import { belongsTo, type Choice, chooseAmong } from "./choice.ts";
+import type { Place } from "./shape.ts";
+import { isOpen } from "./states.ts";
+import { type Thread, unresolvedFailures } from "./thread.ts";
 
 export interface Chooser extends Place {
   prompt: string;

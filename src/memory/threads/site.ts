@@ -1,9 +1,10 @@
 // Where a thread's files are, whichever worktree a command about it is run in.
-import type { Thread } from "../../core/memory/thread.ts";
-import { headCommit } from "../../system/git-head.ts";
+
+import { headCommit } from "../../system/git/head.ts";
+import { treeState } from "../../system/git/tree-state.ts";
 import { isCheckout } from "../../system/paths.ts";
-import { treeState } from "../../system/tree-state.ts";
 import type { Workspace } from "../../system/workspace.ts";
+import type { Thread } from "./thread.ts";
 
 /** Its own worktree, or this one once that is gone. */
 export function siteOf({ worktree }: Thread, here: Workspace): Workspace {

@@ -1,17 +1,17 @@
 // Puts the user's word together with evidence of the files as they are.
 import { isDeepStrictEqual } from "node:util";
 import { ExitCode, TetherError } from "../../core/errors.ts";
-import { type Thread, withEvidence } from "../../core/memory/thread.ts";
-import { requireOpen } from "../../core/memory/thread-states.ts";
-import { openSteps, requireSteps, verify } from "../../core/memory/thread-steps.ts";
 import { rejectionOf } from "../../gates/rejection.ts";
 import { type GateRun, runGate } from "../../gates/run-gate.ts";
-import { requireVersion, type ThreadStore } from "../../store/thread-store.ts";
+import { treeState } from "../../system/git/tree-state.ts";
 import { openSandbox } from "../../system/sandbox/sandbox.ts";
-import { loadSettings } from "../../system/settings.ts";
-import { treeState } from "../../system/tree-state.ts";
+import { loadSettings } from "../../system/settings/settings.ts";
 import type { Workspace } from "../../system/workspace.ts";
+import { requireVersion, type ThreadStore } from "../sqlite/thread-store.ts";
 import { siteOf } from "./site.ts";
+import { requireOpen } from "./states.ts";
+import { openSteps, requireSteps, verify } from "./steps.ts";
+import { type Thread, withEvidence } from "./thread.ts";
 
 interface Check {
   command: string;

@@ -1,10 +1,10 @@
 // One attempt at one job, under its lease.
 import { messageOf } from "../../core/errors.ts";
 import { redact } from "../../core/redaction.ts";
-import { type Ending, type JobLeases, LEASE_MS, type Lease, LeaseLost } from "../../store/job-leases.ts";
 import type { Database } from "../../store/sqlite.ts";
-import { isSynthesisTurnedOff } from "../../system/settings.ts";
+import { isSynthesisTurnedOff } from "../../system/settings/settings.ts";
 import type { Clone } from "../../system/workspace.ts";
+import { type Ending, type JobLeases, LEASE_MS, type Lease, LeaseLost } from "../sqlite/job-leases.ts";
 import { Hopeless, Postponed } from "../synthesis/errors.ts";
 import { synthesize } from "../synthesis/synthesize.ts";
 

@@ -1,10 +1,10 @@
 // The master's part: it notices what nobody else will, a crashed session and a job that has come due.
-import type { ProcessIdentity } from "../../core/intent.ts";
-import { JobLeases } from "../../store/job-leases.ts";
+import type { ProcessIdentity } from "../../intents/intent.ts";
 import { SessionStore } from "../../store/session-store.ts";
 import type { Database } from "../../store/sqlite.ts";
 import type { Logger } from "../../system/logger.ts";
 import type { Clone } from "../../system/workspace.ts";
+import { JobLeases } from "../sqlite/job-leases.ts";
 import { needsWorker, startWorker } from "./wake.ts";
 
 const EVERY_MS = 2000;

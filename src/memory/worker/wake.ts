@@ -1,10 +1,10 @@
 import { joinDatabase } from "../../store/database.ts";
-import { JobLeases } from "../../store/job-leases.ts";
+import { tryWorkerLock } from "../../store/worker-lock.ts";
 import { launcherPath } from "../../system/installation.ts";
 import type { Logger } from "../../system/logger.ts";
 import { startDaemon } from "../../system/subprocess.ts";
 import { type Clone, databasePath } from "../../system/workspace.ts";
-import { tryWorkerLock } from "./lock.ts";
+import { JobLeases } from "../sqlite/job-leases.ts";
 
 const BUSY_MS = 50;
 

@@ -2,12 +2,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { shortId } from "../../core/text.ts";
 import { openDatabase } from "../../store/database.ts";
-import { JobLeases } from "../../store/job-leases.ts";
+import { announceWorker, tryWorkerLock } from "../../store/worker-lock.ts";
 import { inodeOf } from "../../system/files.ts";
 import { ownIdentity } from "../../system/processes.ts";
 import { type Clone, databasePath } from "../../system/workspace.ts";
+import { JobLeases } from "../sqlite/job-leases.ts";
 import { attempt, type Shift } from "./attempt.ts";
-import { announceWorker, tryWorkerLock } from "./lock.ts";
 
 const POLL_MS = 250;
 /** A job that is due later than this is left for the next worker. */

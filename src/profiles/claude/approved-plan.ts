@@ -1,5 +1,5 @@
-import { type Plan, validatePlan } from "../../core/plan.ts";
-import { findPlans } from "../../core/sentinels.ts";
+import { type Plan, validatePlan } from "../../intents/plan.ts";
+import { findPlans } from "../../intents/sentinels.ts";
 
 /** Reads the Markdown plan that the user approved in plan mode: its title, then its other lines as steps. */
 export function readApprovedPlan(markdown: string): Plan | undefined {

@@ -1,7 +1,7 @@
 // Claude Code's command line, read as its own parser (commander) reads it.
 
 import { nameSet } from "../../core/text.ts";
-import { isOption } from "../is-option.ts";
+import { isOption } from "../kit/is-option.ts";
 
 const SHORT_OPTIONS: Record<string, string> = {
   c: "--continue",

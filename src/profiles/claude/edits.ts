@@ -1,7 +1,7 @@
 // What Claude Code's editing tools will write. The tests compare this with the real program, byte for byte.
 import { isUtf8 } from "node:buffer";
 import * as z from "zod";
-import type { FileEdit } from "../../core/edit.ts";
+import type { FileEdit } from "../../intents/edit.ts";
 import { findIgnoringQuoteStyle, withQuoteStyleOf } from "./curly-quotes.ts";
 import { withLineEndsOf } from "./line-ends.ts";
 

@@ -1,5 +1,5 @@
 // The settings that are passed to one launch with `--settings`.
-import type { HookEndpoint } from "../profile.ts";
+import type { HookEndpoint } from "../kit/profile.ts";
 import { VARIABLES_THAT_SKIP_HOOKS } from "./off-switches.ts";
 import type { ClaudeSettings, UserSettings } from "./user-settings.ts";
 

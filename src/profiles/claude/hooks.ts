@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { MAIN_AGENT, type ToolAnswer, type TurnEnd } from "../../session/checkpoints.ts";
 import type { Session } from "../../session/session.ts";
-import { answerPermissionRequest, denial, withContext } from "../hook-output.ts";
+import { answerPermissionRequest, denial, withContext } from "../kit/hook-output.ts";
 import { readApprovedPlan } from "./approved-plan.ts";
 import type { Listener } from "./listener.ts";
 import { type McpServer, mcpServerSchema } from "./mcp-tools.ts";

@@ -4,7 +4,7 @@ import { statSync } from "node:fs";
 import { PLAN_PATIENCE_MS, type Session } from "../../session/session.ts";
 import type { Logger } from "../../system/logger.ts";
 import { Wakeup } from "../../system/wakeup.ts";
-import { JsonlTail } from "../jsonl-tail.ts";
+import { JsonlTail } from "../kit/jsonl-tail.ts";
 import { type Chunk, DisplayedMessages } from "./displayed-messages.ts";
 import type { Recorder } from "./recorder.ts";
 import { effectOfPlanCarrier } from "./tools.ts";

@@ -1,5 +1,5 @@
 import type { TetherError } from "../../core/errors.ts";
-import { guardFailure } from "../trial-runs.ts";
+import { guardFailure } from "../kit/trial-runs.ts";
 import type { ClaudeArguments } from "./arguments.ts";
 import type { UserSettings } from "./user-settings.ts";
 

@@ -2,9 +2,9 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { writePrivateFile } from "../../system/files.ts";
-import { KeptProof } from "../kept-proof.ts";
-import type { Trial } from "../profile.ts";
-import { isOlder, outcomeOf, TrialRuns } from "../trial-runs.ts";
+import { KeptProof } from "../kit/kept-proof.ts";
+import type { Trial } from "../kit/profile.ts";
+import { isOlder, outcomeOf, TrialRuns } from "../kit/trial-runs.ts";
 import { guardHooks, hookTo, withHooks } from "./guard-settings.ts";
 import { settingsAddedByLauncher } from "./launcher-settings.ts";
 import { AGENT, cannotGuard } from "./off-switches.ts";

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import * as z from "zod";
 import { reportedNumber, reportedTime } from "../../core/reported-numbers.ts";
 import type { Action, AgentEvent, CallOutcome } from "../../session/journal/events.ts";
-import { textOf } from "../content.ts";
+import { textOf } from "../kit/content.ts";
 import { SHELL_TOOLS } from "./tools.ts";
 
 const REJECTED = /^<tool_use_error>(?:InputValidationError|Error: No such tool)/;

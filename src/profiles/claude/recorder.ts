@@ -1,7 +1,7 @@
 // Fills the journal from the transcripts of a conversation and of its subagents.
-import type { Journal } from "../../session/journal.ts";
+import type { Journal } from "../../session/journal/journal.ts";
 import type { Logger } from "../../system/logger.ts";
-import { JsonlTail } from "../jsonl-tail.ts";
+import { JsonlTail } from "../kit/jsonl-tail.ts";
 import { recordedEventsIn } from "./recorded-events.ts";
 
 /** A line is written a moment after its hook, and later on a busy machine. */

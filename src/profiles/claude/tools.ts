@@ -4,7 +4,7 @@ import { dirname, resolve } from "node:path";
 import { nameSet } from "../../core/text.ts";
 import type { ToolEffect } from "../../session/checkpoints.ts";
 import { pathWithin, realDestination } from "../../system/paths.ts";
-import { todoEffect } from "../todo-list.ts";
+import { todoEffect } from "../kit/todo-list.ts";
 import { editOf } from "./edits.ts";
 import { effectOfSkill } from "./skills.ts";
 import { configFolder, type UserSettings } from "./user-settings.ts";

@@ -3,8 +3,8 @@ import * as z from "zod";
 import { parseJsonLines } from "../../core/json.ts";
 import { tetherVersion } from "../../system/installation.ts";
 import type { RunOptions } from "../../system/subprocess.ts";
-import { LISTING_TIMEOUT_MS, type McpTool, mcpToolSchema } from "../read-only-hints.ts";
-import { outcomeOf, type TrialRuns } from "../trial-runs.ts";
+import { LISTING_TIMEOUT_MS, type McpTool, mcpToolSchema } from "../kit/read-only-hints.ts";
+import { outcomeOf, type TrialRuns } from "../kit/trial-runs.ts";
 import { asFlags } from "./arguments.ts";
 import { cannotGuard } from "./off-switches.ts";
 

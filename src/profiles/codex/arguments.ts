@@ -1,6 +1,6 @@
 // Codex's command line, read as its own parser (clap) reads it.
 import { nameSet } from "../../core/text.ts";
-import { isOption } from "../is-option.ts";
+import { isOption } from "../kit/is-option.ts";
 
 const SHORT_OPTIONS: Record<string, string> = {
   a: "--ask-for-approval",

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
-import type { Guard, Launch, Trial } from "../profile.ts";
-import { ReadOnlyHints } from "../read-only-hints.ts";
-import { TranscriptDeadline } from "../transcript-deadline.ts";
-import { TrialRuns } from "../trial-runs.ts";
+import type { Guard, Launch, Trial } from "../kit/profile.ts";
+import { ReadOnlyHints } from "../kit/read-only-hints.ts";
+import { TranscriptDeadline } from "../kit/transcript-deadline.ts";
+import { TrialRuns } from "../kit/trial-runs.ts";
 import { listMcpTools, mcpToolPrefix, type Question } from "./app-server.ts";
 import { CodexArguments } from "./arguments.ts";
 import { serveHookCommands } from "./hook-command.ts";

@@ -6,7 +6,7 @@ import { CANNOT_PROCEED } from "../../session/agent-messages.ts";
 import { realPathOf } from "../../system/executable.ts";
 import { writePrivateFile } from "../../system/files.ts";
 import { run } from "../../system/subprocess.ts";
-import type { HookEndpoint, HookHandler, Trial } from "../profile.ts";
+import type { HookEndpoint, HookHandler, Trial } from "../kit/profile.ts";
 import { cannotGuard } from "./off-switches.ts";
 
 const ECHO = "echo";

@@ -2,8 +2,8 @@
 import * as z from "zod";
 import { CANNOT_PROCEED } from "../../session/agent-messages.ts";
 import { MAIN_AGENT } from "../../session/checkpoints.ts";
-import { answerPermissionRequest, denial, withContext } from "../hook-output.ts";
-import type { Launch } from "../profile.ts";
+import { answerPermissionRequest, denial, withContext } from "../kit/hook-output.ts";
+import type { Launch } from "../kit/profile.ts";
 import { strayFolder } from "./off-switches.ts";
 import { Thread } from "./thread.ts";
 import { effectOf } from "./tools.ts";

@@ -1,4 +1,4 @@
-import type { Profile } from "../profile.ts";
+import type { Profile } from "../kit/profile.ts";
 import { CodexArguments } from "./arguments.ts";
 
 export const codex: Profile = {

@@ -4,10 +4,10 @@ import { join, resolve } from "node:path";
 import type { TetherError } from "../../core/errors.ts";
 import { names } from "../../core/text.ts";
 import { readTextFile } from "../../system/files.ts";
+import { WorktreeFinder } from "../../system/git/worktree-finder.ts";
 import { realDestination } from "../../system/paths.ts";
 import type { Workspace } from "../../system/workspace.ts";
-import { WorktreeFinder } from "../../system/worktree-finder.ts";
-import { guardFailure } from "../trial-runs.ts";
+import { guardFailure } from "../kit/trial-runs.ts";
 import type { CodexArguments } from "./arguments.ts";
 
 export const AGENT = "Codex";

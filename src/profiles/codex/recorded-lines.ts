@@ -3,8 +3,8 @@ import * as z from "zod";
 import { parseLenientJson } from "../../core/json.ts";
 import { reportedNumber, reportedTime } from "../../core/reported-numbers.ts";
 import type { Action, CallOutcome } from "../../session/journal/events.ts";
-import { textOf } from "../content.ts";
-import { patchAction } from "../patch/patch-action.ts";
+import { textOf } from "../kit/content.ts";
+import { patchAction } from "../kit/patch/patch-action.ts";
 
 /** An output carries no flag of failure: only its opening words tell. */
 const REJECTED =

@@ -1,7 +1,7 @@
 // Fills the journal from one thread. Most of Codex's models call their tools from a script, and then the steps
 // are the calls inside it. Only hooks announce those, and only the rollout has their results.
 import type { Action, Reply } from "../../session/journal/events.ts";
-import type { Journal } from "../../session/journal.ts";
+import type { Journal } from "../../session/journal/journal.ts";
 import { actionOf, type RecordedLine, type Result, recordedLineIn } from "./recorded-lines.ts";
 
 const SCRIPT_GOES_ON = "Script running";

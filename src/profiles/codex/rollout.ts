@@ -2,7 +2,7 @@
 import { statSync } from "node:fs";
 import * as z from "zod";
 import type { Logger } from "../../system/logger.ts";
-import { JsonlTail } from "../jsonl-tail.ts";
+import { JsonlTail } from "../kit/jsonl-tail.ts";
 
 /** A turn has begun by its first hook, but has written far less than this. */
 const LOOK_BACK_BYTES = 2 * 1024 * 1024;

@@ -2,7 +2,7 @@
 // since by name and folder it could as well be another Codex's.
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import type { Logger } from "../../system/logger.ts";
-import type { JsonlTail } from "../jsonl-tail.ts";
+import type { JsonlTail } from "../kit/jsonl-tail.ts";
 import { followRollout, type RolloutEvent } from "./rollout.ts";
 
 const LOOK_EVERY_MS = 250;

@@ -1,10 +1,10 @@
 // One model at work, in a conversation or as a subagent: its turn, its calls and its rollout.
 import { once } from "node:events";
 import { MAIN_AGENT, type ToolAnswer, type ToolEffect } from "../../session/checkpoints.ts";
-import type { Journal } from "../../session/journal.ts";
+import type { Journal } from "../../session/journal/journal.ts";
 import type { Session } from "../../session/session.ts";
 import type { Logger } from "../../system/logger.ts";
-import type { JsonlTail } from "../jsonl-tail.ts";
+import type { JsonlTail } from "../kit/jsonl-tail.ts";
 import { Recorder } from "./recorder.ts";
 import { followRollout, type RolloutEvent } from "./rollout.ts";
 

@@ -2,8 +2,8 @@
 import * as z from "zod";
 import { nameSet } from "../../core/text.ts";
 import type { ToolEffect } from "../../session/checkpoints.ts";
-import { editsOfPatch } from "../patch/edits-of-patch.ts";
-import { todoEffect } from "../todo-list.ts";
+import { editsOfPatch } from "../kit/patch/edits-of-patch.ts";
+import { todoEffect } from "../kit/todo-list.ts";
 
 const FREE_TOOLS = nameSet(`view_image web_search webrun tool_search list_agent_models
   list_mcp_resources list_mcp_resource_templates read_mcp_resource

@@ -1,7 +1,7 @@
 // Codex silently skips a hook unless it trusts its hash. So it is asked for the hashes of ours, and
 // these are trusted on the command line, for one launch. The user's hooks keep the trust that they had.
 import * as z from "zod";
-import type { TrialRuns } from "../trial-runs.ts";
+import type { TrialRuns } from "../kit/trial-runs.ts";
 import { type ListedHook, type Question, type Reading, readConfiguration } from "./app-server.ts";
 import type { HookCommands } from "./hook-command.ts";
 import { inlineToml } from "./inline-toml.ts";

@@ -1,6 +1,6 @@
 // OpenCode's command line, read as its own parser (yargs) reads it.
 import { nameSet } from "../../core/text.ts";
-import { isOption } from "../is-option.ts";
+import { isOption } from "../kit/is-option.ts";
 
 const SHORT_OPTIONS: Record<string, string> = {
   c: "--continue",

@@ -2,7 +2,7 @@
 // program, byte for byte.
 import { isUtf8 } from "node:buffer";
 import * as z from "zod";
-import type { FileEdit } from "../../core/edit.ts";
+import type { FileEdit } from "../../intents/edit.ts";
 
 const BYTE_ORDER_MARK = "\ufeff";
 

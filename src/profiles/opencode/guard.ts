@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { type Command, interpreterOf, realPathOf } from "../../system/executable.ts";
-import { KeptProof } from "../kept-proof.ts";
-import type { Guard, Launch } from "../profile.ts";
+import { KeptProof } from "../kit/kept-proof.ts";
+import type { Guard, Launch } from "../kit/profile.ts";
 import { OpenCodeArguments } from "./arguments.ts";
 import { isManagedByPolicy } from "./enabled-providers.ts";
 import { rejectOffSwitches, rejectOtherRepository } from "./off-switches.ts";

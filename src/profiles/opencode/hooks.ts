@@ -1,11 +1,11 @@
 // Translates the plugin's requests and OpenCode's events to the session's checkpoints, and the answers back.
 // `session` is tether's; a `sessionID` names a conversation or subagent of OpenCode's.
 import { MAIN_AGENT, type StopAnswer, type ToolEffect } from "../../session/checkpoints.ts";
-import type { Journal } from "../../session/journal.ts";
+import type { Journal } from "../../session/journal/journal.ts";
 import type { Session } from "../../session/session.ts";
 import type { Logger } from "../../system/logger.ts";
 import { Wakeup } from "../../system/wakeup.ts";
-import { type McpTool, ReadOnlyHints } from "../read-only-hints.ts";
+import { type McpTool, ReadOnlyHints } from "../kit/read-only-hints.ts";
 import { EventParser } from "./event-parser.ts";
 import { listMcpTools } from "./mcp-tools.ts";
 import { Notes } from "./notes.ts";

@@ -4,8 +4,8 @@ import * as z from "zod";
 import { parseJsonLines } from "../../core/json.ts";
 import { tetherVersion } from "../../system/installation.ts";
 import { run } from "../../system/subprocess.ts";
-import { LISTING_TIMEOUT_MS, type McpTool, mcpToolSchema } from "../read-only-hints.ts";
-import { outcomeOf } from "../trial-runs.ts";
+import { LISTING_TIMEOUT_MS, type McpTool, mcpToolSchema } from "../kit/read-only-hints.ts";
+import { outcomeOf } from "../kit/trial-runs.ts";
 import type { LocalServer } from "./protocol.ts";
 
 const listingSchema = z.object({

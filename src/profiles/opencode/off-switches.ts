@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { TetherError } from "../../core/errors.ts";
 import { findWorkspace, type Workspace } from "../../system/workspace.ts";
-import { guardFailure } from "../trial-runs.ts";
+import { guardFailure } from "../kit/trial-runs.ts";
 import type { OpenCodeArguments } from "./arguments.ts";
 import type { Surroundings } from "./surroundings.ts";
 

@@ -1,10 +1,10 @@
 // OpenCode reads `apply_patch` a little differently from the shared reader. Where that could change the
 // result, the files are still known, but not what they will hold.
 import { resolve } from "node:path";
-import type { FileEdit } from "../../core/edit.ts";
+import type { FileEdit } from "../../intents/edit.ts";
 import { realDestination } from "../../system/paths.ts";
-import { editsOfPatch } from "../patch/edits-of-patch.ts";
-import { parsePatch, type Section } from "../patch/parse-patch.ts";
+import { editsOfPatch } from "../kit/patch/edits-of-patch.ts";
+import { parsePatch, type Section } from "../kit/patch/parse-patch.ts";
 
 /** It keeps a patch's CRs, and drops a first hunk with no `@@` and any after `*** End of File`. */
 const READ_DIFFERENTLY = /\r|^\*\*\* (?:End of File|(?:Update File|Move to): .*\n(?!@@|\*\*\* Move))/m;

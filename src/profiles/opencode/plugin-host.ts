@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { messageOf, TetherError } from "../../core/errors.ts";
 import { writePrivateFile } from "../../system/files.ts";
 import { launcherPath } from "../../system/installation.ts";
-import type { HookEndpoint, Trial } from "../profile.ts";
+import type { HookEndpoint, Trial } from "../kit/profile.ts";
 import { findEnabledProviders } from "./enabled-providers.ts";
 import { guardVariables, NO_PROVIDER } from "./guard-variables.ts";
 import { cannotGuard, rejectOtherRepository } from "./off-switches.ts";

@@ -1,7 +1,7 @@
 // Proves that this OpenCode, with this config, really loads a per-launch plugin.
 import type { TetherError } from "../../core/errors.ts";
-import type { Trial } from "../profile.ts";
-import { outcomeOf, TrialRuns } from "../trial-runs.ts";
+import type { Trial } from "../kit/profile.ts";
+import { outcomeOf, TrialRuns } from "../kit/trial-runs.ts";
 import { OpenCodeArguments } from "./arguments.ts";
 import { AGENT, rejectOffSwitches } from "./off-switches.ts";
 import { PluginHost, pluginMissing } from "./plugin-host.ts";

@@ -3,8 +3,8 @@ import { resolve } from "node:path";
 import * as z from "zod";
 import { openCodeTokens, reportedNumber } from "../../core/reported-numbers.ts";
 import type { Action, AgentEvent, CallOutcome, Reply } from "../../session/journal/events.ts";
-import type { Journal } from "../../session/journal.ts";
-import { patchAction } from "../patch/patch-action.ts";
+import type { Journal } from "../../session/journal/journal.ts";
+import { patchAction } from "../kit/patch/patch-action.ts";
 
 /** OpenCode puts this tool in the place of a call that it cannot read. */
 const INVALID_TOOL = "invalid";

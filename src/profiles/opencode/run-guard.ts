@@ -2,8 +2,8 @@
 // by running it again.
 import { nameSet } from "../../core/text.ts";
 import type { Command } from "../../system/executable.ts";
-import type { Guard } from "../profile.ts";
-import { TranscriptDeadline } from "../transcript-deadline.ts";
+import type { Guard } from "../kit/profile.ts";
+import { TranscriptDeadline } from "../kit/transcript-deadline.ts";
 import type { OpenCodeArguments } from "./arguments.ts";
 import type { CheckedLaunch } from "./guard.ts";
 import { type Conversation, OpenCodeHooks } from "./hooks.ts";

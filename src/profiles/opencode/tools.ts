@@ -1,10 +1,10 @@
 // What each of OpenCode's tools can do to the repository.
 import { dirname, join, resolve } from "node:path";
-import type { FileEdit } from "../../core/edit.ts";
 import { nameSet } from "../../core/text.ts";
+import type { FileEdit } from "../../intents/edit.ts";
 import type { ToolEffect } from "../../session/checkpoints.ts";
 import { realDestination } from "../../system/paths.ts";
-import { todoEffect } from "../todo-list.ts";
+import { todoEffect } from "../kit/todo-list.ts";
 import { editOf } from "./edits.ts";
 import { dataFolder } from "./enabled-providers.ts";
 import { editsOfOpenCodePatch } from "./patch-edits.ts";

@@ -2,8 +2,8 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { type AddressInfo, createServer, isIPv6 } from "node:net";
-import type { Guard } from "../profile.ts";
-import { TranscriptDeadline } from "../transcript-deadline.ts";
+import type { Guard } from "../kit/profile.ts";
+import { TranscriptDeadline } from "../kit/transcript-deadline.ts";
 import { OpenCodeApi } from "./api.ts";
 import type { OpenCodeArguments } from "./arguments.ts";
 import { feedEvents } from "./event-feed.ts";

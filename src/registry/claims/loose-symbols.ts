@@ -1,6 +1,7 @@
 // Finds the files of the symbols that a plan names without one.
-import type { Claim } from "../../core/claim.ts";
+
 import { unique } from "../../core/text.ts";
+import type { Claim } from "../../intents/claim.ts";
 import type { Site } from "../indexing/worktree-index.ts";
 import { exactTerm } from "../terms.ts";
 import type { Mention } from "./mentions.ts";

@@ -1,6 +1,7 @@
 // Reads a plan's prose for names, and for what the sentence says will happen to each.
-import type { Claim } from "../../core/claim.ts";
+
 import { nameSet } from "../../core/text.ts";
+import type { Claim } from "../../intents/claim.ts";
 import { isStopWord } from "../terms.ts";
 
 export interface Mention {

@@ -1,6 +1,6 @@
 // Claims what a plan names, in its lists or spelled out in its text.
-import type { Claim } from "../../core/claim.ts";
-import type { Plan } from "../../core/plan.ts";
+import type { Claim } from "../../intents/claim.ts";
+import type { Plan } from "../../intents/plan.ts";
 import { conceptCalled, keysOf } from "../declared-concepts.ts";
 import type { PlanContext } from "../registry.ts";
 import { nameKey } from "../terms.ts";

@@ -1,8 +1,9 @@
 // Concepts that are only planned, so that two plans can collide over one before it exists.
-import type { Claim } from "../../core/claim.ts";
-import type { Gist } from "../../core/gist.ts";
-import type { Plan } from "../../core/plan.ts";
+
 import { unique } from "../../core/text.ts";
+import type { Claim } from "../../intents/claim.ts";
+import type { Plan } from "../../intents/plan.ts";
+import type { Gist } from "../../intents/verdicts/gist.ts";
 import { isStopWord, nameKey, wordsIn } from "../terms.ts";
 import type { SourceTree } from "./source-tree.ts";
 

@@ -1,8 +1,8 @@
 import { deserialize, serialize } from "node:v8";
-import type { IndexCache } from "../../store/index-cache.ts";
 import { syntaxOf } from "../parsing/grammars.ts";
 import type { Facts } from "../parsing/jobs.ts";
 import type { ParserThread } from "../parsing/parser-thread.ts";
+import type { IndexCache } from "./index-cache.ts";
 import { isBinaryOrHuge, isGenerated } from "./skipped-files.ts";
 
 /** Null for content that is not indexed. */

@@ -1,6 +1,6 @@
 import { readContent } from "../../system/files.ts";
-import { git } from "../../system/git.ts";
-import { branchFile, currentBranch, headCommit } from "../../system/git-head.ts";
+import { git } from "../../system/git/git.ts";
+import { branchFile, currentBranch, headCommit } from "../../system/git/head.ts";
 import { isCheckout } from "../../system/paths.ts";
 
 export interface Commit {

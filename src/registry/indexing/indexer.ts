@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync, type Stats } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { blobId } from "../../core/blob-id.ts";
+import { blobId } from "../../system/git/blob-id.ts";
 import { isCheckout } from "../../system/paths.ts";
 import { Serial } from "../../system/serial.ts";
 import type { Progress } from "../registry.ts";

@@ -3,7 +3,7 @@
 import { readdir } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { nameSet } from "../../core/text.ts";
-import { git, records } from "../../system/git.ts";
+import { git, records } from "../../system/git/git.ts";
 import { isCheckout } from "../../system/paths.ts";
 import { ignoreRules, isExcluded, type PathRule } from "./path-patterns.ts";
 

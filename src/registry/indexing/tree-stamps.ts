@@ -2,8 +2,8 @@
 import { lstatSync, readdirSync, type Stats, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, posix, resolve } from "node:path";
-import { git, records } from "../../system/git.ts";
-import { commonFolderOf, gitFolderOf } from "../../system/git-head.ts";
+import { git, records } from "../../system/git/git.ts";
+import { commonFolderOf, gitFolderOf } from "../../system/git/head.ts";
 import { type Listing, NEVER_ENTERED } from "./listing.ts";
 
 /** A file written twice within one tick of the file system's clock keeps its stamp. */

@@ -1,7 +1,8 @@
 // The files that a plan could be about, and the evidence for each.
-import type { Claim } from "../../core/claim.ts";
+
 import { memoized } from "../../core/memoized.ts";
 import { unique } from "../../core/text.ts";
+import type { Claim } from "../../intents/claim.ts";
 import { occurrencesOf } from "../bag.ts";
 import { fileName } from "../concept-names.ts";
 import type { IndexedFile } from "../indexing/catalog.ts";

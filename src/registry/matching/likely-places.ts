@@ -1,5 +1,5 @@
 // Weighs the evidence into the files, and the symbols in them, that a plan is likely to change.
-import { type LikelyFile, MAX_FILES } from "../../core/gist.ts";
+import { type LikelyFile, MAX_FILES } from "../../intents/verdicts/gist.ts";
 import type { IndexedFile } from "../indexing/catalog.ts";
 import { type Clues, type FileFeatures, gatherFileEvidence } from "./file-evidence.ts";
 import { addTo, best, chancesOf, weigh } from "./scoring.ts";

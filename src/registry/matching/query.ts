@@ -1,6 +1,7 @@
 // A plan's prose as terms to look up.
-import type { Plan } from "../../core/plan.ts";
+
 import { unique } from "../../core/text.ts";
+import type { Plan } from "../../intents/plan.ts";
 import type { Role } from "../indexing/file-roles.ts";
 import { NEARBY } from "../neighbourhoods.ts";
 import { addPairs, exactTerm, identifiersIn, nameKey, stemsIn, type TermId, termId } from "../terms.ts";

@@ -1,6 +1,7 @@
 // What a plan's own words say of its work, whatever the repository holds.
-import type { Gist } from "../../core/gist.ts";
+
 import { unique } from "../../core/text.ts";
+import type { Gist } from "../../intents/verdicts/gist.ts";
 import { nameKey, stemsIn } from "../terms.ts";
 import type { Clues } from "./file-evidence.ts";
 import { isTelling } from "./plain-words.ts";

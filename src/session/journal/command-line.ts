@@ -1,9 +1,9 @@
 // Spells a call as tether's own agent would, so that `tool_cmd` reads alike in every session.
 
 import { excerpt } from "../../core/excerpt.ts";
-import type { Turn } from "../../core/record.ts";
 import { redactJson } from "../../core/redaction.ts";
 import { names, shellQuote } from "../../core/text.ts";
+import type { Turn } from "../../store/record.ts";
 import { pathWithin } from "../../system/paths.ts";
 import type { Action } from "./events.ts";
 

@@ -1,5 +1,5 @@
 // The one shape that every profile gives its agent's events. Telling one twice changes nothing, bar a prompt.
-import type { EventType } from "../../core/record.ts";
+import type { EventType } from "../../store/record.ts";
 
 /** What a call does, whatever its agent names the tool. Paths are absolute. */
 export type Action =

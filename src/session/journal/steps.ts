@@ -1,5 +1,5 @@
 // Makes steps of an agent's events: one for each call, and one for a reply that has none.
-import type { Turn } from "../../core/record.ts";
+import type { Turn } from "../../store/record.ts";
 import type { CommandLine } from "./command-line.ts";
 import type { EventOf, Reply } from "./events.ts";
 

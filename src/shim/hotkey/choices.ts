@@ -1,4 +1,4 @@
-import type { MasterClient } from "../../master/client.ts";
+import type { MasterClient } from "../../protocol/client.ts";
 
 export type Choice = "continue" | "replan" | "cancel";
 

@@ -1,4 +1,4 @@
-import type { InputFilter } from "../terminal-relay.ts";
+import type { InputFilter } from "../terminal/relay.ts";
 import { HotkeyParser, type MenuEvent, type Parsed } from "./parser.ts";
 import { WaitingTerminal } from "./waiting-terminal.ts";
 

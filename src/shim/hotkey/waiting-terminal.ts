@@ -1,5 +1,5 @@
 import { sendSignal } from "../../system/processes.ts";
-import { canRelay } from "../terminal-relay.ts";
+import { canRelay } from "../terminal/relay.ts";
 
 const FATAL_SIGNALS: NodeJS.Signals[] = ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM", "SIGUSR2", "SIGALRM"];
 const SIGNAL_KEYS = new Map<number, NodeJS.Signals>([

@@ -1,6 +1,6 @@
-import { hashOf, type LogHead } from "../../core/log-chain.ts";
-import type { StoredEntry } from "../../core/log-entry.ts";
-import { hasPlan, type Replayed, replay } from "../../core/log-replay.ts";
+import { hashOf, type LogHead } from "../../intents/log/chain.ts";
+import type { StoredEntry } from "../../intents/log/entry.ts";
+import { hasPlan, type Replayed, replay } from "../../intents/log/replay.ts";
 import type { Database } from "../sqlite.ts";
 
 type Unchained = Omit<StoredEntry, "seq" | "hash" | "who">;

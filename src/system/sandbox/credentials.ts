@@ -1,7 +1,7 @@
 // What a session is never given: the keys of models, team tokens, and the user's SSH identity.
 import { join } from "node:path";
 import { nameSet, names } from "../../core/text.ts";
-import { tokenFolder } from "../team/tokens.ts";
+import { tokenFolder } from "../settings/team/tokens.ts";
 import type { UserFolders } from "./user-folders.ts";
 
 const VENDORS = names(`

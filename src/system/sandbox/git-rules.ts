@@ -1,7 +1,7 @@
 // git runs what its config and hooks name, and tether runs git outside the sandbox.
 import { dirname, join, resolve } from "node:path";
-import { gitOutput, records } from "../git.ts";
-import { gitFolderOf, pointedTo } from "../git-head.ts";
+import { gitOutput, records } from "../git/git.ts";
+import { gitFolderOf, pointedTo } from "../git/head.ts";
 import { realDestination } from "../paths.ts";
 import type { Rule } from "./rules.ts";
 import { entriesOf } from "./survey.ts";

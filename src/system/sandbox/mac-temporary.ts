@@ -1,7 +1,7 @@
 // The temporary folders that all of a user's programs share on macOS. A session cannot be given a /tmp of its own
 // there, and Apple's mktemp ignores TMPDIR, so it may write in these, apart from what is someone else's.
 import { dirname, join } from "node:path";
-import { pointedTo } from "../git-head.ts";
+import { pointedTo } from "../git/head.ts";
 import { realDestination } from "../paths.ts";
 import { run } from "../subprocess.ts";
 import { entriesOf } from "./survey.ts";

@@ -1,10 +1,15 @@
 // The prompts and their labels are model-labelled: a model wrote both, and no user's history was used.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkIn } from "../../../src/core/memory/checks.ts";
-import { labelOf } from "../../../src/core/memory/episode.ts";
-import { questionIn, startsNewTask, statesRequirement, termsOf } from "../../../src/core/memory/prompts.ts";
-import { continuesThread } from "../../../src/core/memory/same-thread.ts";
+import { checkIn } from "../../../src/memory/episodes/checks.ts";
+import { labelOf } from "../../../src/memory/episodes/episode.ts";
+import {
+  questionIn,
+  startsNewTask,
+  statesRequirement,
+  termsOf,
+} from "../../../src/memory/episodes/prompts.ts";
+import { continuesThread } from "../../../src/memory/threads/same-thread.ts";
 
 const terms = termsOf("Lock accounts after five failed sign-in attempts. src/auth.js signIn lockout counter");
 const lines = (table) => table.trim().split(/\s*\n\s*/);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { gistOf } from "../../../src/core/memory/thread-text.ts";
+import { gistOf } from "../../../src/memory/threads/text.ts";
 
 test("a long output is kept as its first faults and its end, with no stack", () => {
   const output = [

@@ -2,6 +2,11 @@ import fc from "fast-check";
 import { countTokens } from "gpt-tokenizer";
 import { expect, test } from "vitest";
 import { TetherError } from "../../../src/core/errors.ts";
+import { estimateTokens } from "../../../src/core/tokens.ts";
+import { threadLessons, threadNotes } from "../../../src/memory/threads/notes.ts";
+import { threadSchema } from "../../../src/memory/threads/shape.ts";
+import { complete, drop, restIfOver, resume } from "../../../src/memory/threads/states.ts";
+import { verify, withStep } from "../../../src/memory/threads/steps.ts";
 import {
   restIfEmpty,
   unresolvedFailures,
@@ -11,12 +16,7 @@ import {
   withFiles,
   withHandoff,
   withRequirement,
-} from "../../../src/core/memory/thread.ts";
-import { threadLessons, threadNotes } from "../../../src/core/memory/thread-notes.ts";
-import { threadSchema } from "../../../src/core/memory/thread-shape.ts";
-import { complete, drop, restIfOver, resume } from "../../../src/core/memory/thread-states.ts";
-import { verify, withStep } from "../../../src/core/memory/thread-steps.ts";
-import { estimateTokens } from "../../../src/core/tokens.ts";
+} from "../../../src/memory/threads/thread.ts";
 import { aThread, by, checked, HERE, planned } from "../../support/threads.ts";
 
 const DAY = 24 * 3600_000;

@@ -1,8 +1,8 @@
 import { isAbsolute, relative } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { discardSchema, reachesFile } from "../../../src/core/discard.ts";
-import { findDiscards } from "../../../src/core/shell/discards.ts";
+import { discardSchema, reachesFile } from "../../../src/intents/discard.ts";
+import { findDiscards } from "../../../src/session/shell/discards.ts";
 import { runs } from "../../support/fuzzing.ts";
 import { DISCARDING, HARMLESS } from "./discard-cases.ts";
 

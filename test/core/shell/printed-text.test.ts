@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { printedText } from "../../../src/core/shell/printed-text.ts";
 import { shellQuote } from "../../../src/core/text.ts";
+import { printedText } from "../../../src/session/shell/printed-text.ts";
 import { runs } from "../../support/fuzzing.ts";
 
 const printedByBash = (source) => execFileSync("bash", ["--norc", "-c", source], { encoding: "utf8" });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { type Doubt, whyNotReadOnly } from "../../../src/core/shell/read-only.ts";
+import { type Doubt, whyNotReadOnly } from "../../../src/session/shell/read-only.ts";
 import { runs } from "../../support/fuzzing.ts";
 import { ACCEPTED, REFUSED } from "./cases.ts";
 import { OTHER_READS } from "./everyday-reads.ts";

@@ -3,8 +3,8 @@ import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { reachesFile } from "../../../src/core/discard.ts";
-import { findDiscards } from "../../../src/core/shell/discards.ts";
+import { reachesFile } from "../../../src/intents/discard.ts";
+import { findDiscards } from "../../../src/session/shell/discards.ts";
 import { DISCARDING, HARMLESS } from "./discard-cases.ts";
 
 /** Each of these files holds a line of somebody's work: its own path. */

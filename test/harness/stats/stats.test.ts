@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { SESSION_STATES } from "../../../src/core/record.ts";
 import { commandGroupOf } from "../../../src/harness/stats/command-group.ts";
 import { gatherStats } from "../../../src/harness/stats/stats.ts";
 import { migrate, openDatabase } from "../../../src/store/database.ts";
+import { SESSION_STATES } from "../../../src/store/record.ts";
 import { SessionStore } from "../../../src/store/session-store.ts";
 import { loadSqlite } from "../../../src/store/sqlite.ts";
 import { ownIdentity } from "../../../src/system/processes.ts";

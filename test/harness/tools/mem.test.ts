@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { memTool } from "../../../src/harness/tools/mem.ts";
 import { UsageError } from "../../../src/harness/tools/tool.ts";
-import { PROJECT_SCOPE } from "../../../src/store/note-store.ts";
+import { PROJECT_SCOPE } from "../../../src/memory/sqlite/note-store.ts";
 import { MINE, openNotes, THEIRS } from "../../support/notes.ts";
 
 function openTool() {

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { expect, test } from "vitest";
-import { MAX_TEAM_FRAME_BYTES } from "../../../src/master/team/protocol.ts";
+import { MAX_TEAM_FRAME_BYTES } from "../../../src/team/protocol.ts";
 import { useTeams } from "../../support/served-team.ts";
 import { submissionOf } from "../../support/team.ts";
 import { openSocket } from "../../support/team-link.ts";

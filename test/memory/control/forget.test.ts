@@ -3,10 +3,10 @@ import { expect, test } from "vitest";
 import { editItem } from "../../../src/memory/control/edit.ts";
 import { exportArchive } from "../../../src/memory/control/export.ts";
 import { forget } from "../../../src/memory/control/forget.ts";
-import { EpisodeStore } from "../../../src/store/episode-store.ts";
-import { NoteStore } from "../../../src/store/note-store.ts";
-import { RemovalStore } from "../../../src/store/removal-store.ts";
-import { ThreadStore } from "../../../src/store/thread-store.ts";
+import { EpisodeStore } from "../../../src/memory/sqlite/episode-store.ts";
+import { NoteStore } from "../../../src/memory/sqlite/note-store.ts";
+import { RemovalStore } from "../../../src/memory/sqlite/removal-store.ts";
+import { ThreadStore } from "../../../src/memory/sqlite/thread-store.ts";
 import { remembering, sample, stateFiles } from "../../support/remembered.ts";
 
 const names = (named) => named.map(({ kind, id }) => `${kind} ${id.slice(0, 8)}`);

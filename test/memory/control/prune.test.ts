@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { exportArchive } from "../../../src/memory/control/export.ts";
 import { prune } from "../../../src/memory/control/prune.ts";
-import { EpisodeStore } from "../../../src/store/episode-store.ts";
-import { EventStore } from "../../../src/store/event-store.ts";
+import { EpisodeStore } from "../../../src/memory/sqlite/episode-store.ts";
+import { EventStore } from "../../../src/memory/sqlite/event-store.ts";
+import { ThreadStore } from "../../../src/memory/sqlite/thread-store.ts";
 import { JobStore } from "../../../src/store/job-store.ts";
 import { SessionStore } from "../../../src/store/session-store.ts";
-import { ThreadStore } from "../../../src/store/thread-store.ts";
 import { ownIdentity } from "../../../src/system/processes.ts";
 import { remembering } from "../../support/remembered.ts";
 

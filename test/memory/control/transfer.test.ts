@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { TetherError } from "../../../src/core/errors.ts";
 import { parseArchive } from "../../../src/memory/control/archive.ts";
 import { exportArchive } from "../../../src/memory/control/export.ts";
-import { ThreadStore } from "../../../src/store/thread-store.ts";
+import { ThreadStore } from "../../../src/memory/sqlite/thread-store.ts";
 import { remembering, sample, stateFiles } from "../../support/remembered.ts";
 import { fillIn } from "../../support/secrets.ts";
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { NOTES_CLOSE, NOTES_OPEN } from "../../../src/core/memory/remembered.ts";
-import { findPlans, PLAN_ENDS, PLAN_OPENS } from "../../../src/core/sentinels.ts";
+import { NOTES_CLOSE, NOTES_OPEN } from "../../../src/core/remembered.ts";
 import { estimateTokens } from "../../../src/core/tokens.ts";
+import { findPlans, PLAN_ENDS, PLAN_OPENS } from "../../../src/intents/sentinels.ts";
 import { harmless, notesBlock } from "../../../src/memory/recall/notes-block.ts";
 import { openRecall, refs, whyNot } from "../../support/recall.ts";
 

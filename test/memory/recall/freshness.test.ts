@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { EventStore } from "../../../src/store/event-store.ts";
+import { EventStore } from "../../../src/memory/sqlite/event-store.ts";
 import { openRecall, refs, whyNot } from "../../support/recall.ts";
 
 const INVOICES = "Fix the rounding of invoice totals";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { openRulebook } from "../../../src/harness/retro/rulebook.ts";
 import { rank } from "../../../src/memory/recall/ranking.ts";
-import { RecallStore } from "../../../src/store/recall-store.ts";
+import { RecallStore } from "../../../src/memory/sqlite/recall-store.ts";
 import { openRecall, refs, whyNot } from "../../support/recall.ts";
 
 const INVOICES = "Fix the rounding of invoice totals";

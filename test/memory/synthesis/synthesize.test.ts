@@ -1,9 +1,9 @@
 import { expect, test, vi } from "vitest";
-import { newThread } from "../../../src/core/memory/thread.ts";
 import { estimateTokens } from "../../../src/core/tokens.ts";
+import { NoteStore } from "../../../src/memory/sqlite/note-store.ts";
+import { ThreadStore } from "../../../src/memory/sqlite/thread-store.ts";
 import { Hopeless, Postponed } from "../../../src/memory/synthesis/errors.ts";
-import { NoteStore } from "../../../src/store/note-store.ts";
-import { ThreadStore } from "../../../src/store/thread-store.ts";
+import { newThread } from "../../../src/memory/threads/thread.ts";
 import { httpError, say } from "../../support/scripted-model.mjs";
 import { EDIT, finding, newSynthesis, prompt, reply, tool } from "../../support/synthesis.ts";
 

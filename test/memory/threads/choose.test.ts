@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { EpisodeStore } from "../../../src/memory/sqlite/episode-store.ts";
+import { ThreadStore } from "../../../src/memory/sqlite/thread-store.ts";
 import { chooseThread } from "../../../src/memory/threads/choose.ts";
-import { EpisodeStore } from "../../../src/store/episode-store.ts";
-import { ThreadStore } from "../../../src/store/thread-store.ts";
 import { MINE, openNotes, THEIRS } from "../../support/notes.ts";
 import { aThread, HERE } from "../../support/threads.ts";
 

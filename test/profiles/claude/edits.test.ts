@@ -4,7 +4,7 @@ import pino from "pino";
 import { expect, onTestFinished, test } from "vitest";
 import { editOf } from "../../../src/profiles/claude/edits.ts";
 import { hookTo } from "../../../src/profiles/claude/guard-settings.ts";
-import { serveHooks } from "../../../src/shim/hook-endpoint.ts";
+import { serveHooks } from "../../../src/shim/hooks/endpoint.ts";
 import { MAY_EDIT, newSandbox } from "../../support/acting.ts";
 import { call } from "../../support/scripted-model.mjs";
 

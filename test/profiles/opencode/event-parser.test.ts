@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { findPlans } from "../../../src/core/sentinels.ts";
 import { readServerSentEvents } from "../../../src/core/server-sent-events.ts";
+import { findPlans } from "../../../src/intents/sentinels.ts";
 import { EventParser } from "../../../src/profiles/opencode/event-parser.ts";
 import { runs } from "../../support/fuzzing.ts";
 import { planBlock } from "../../support/scripted-model.mjs";

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pino from "pino";
 import { expect, onTestFinished, test } from "vitest";
-import { serveHooks } from "../../../src/shim/hook-endpoint.ts";
+import { serveHooks } from "../../../src/shim/hooks/endpoint.ts";
 import { gate } from "../../support/scripted-model.mjs";
 
 async function loadPlugin(answerCall) {

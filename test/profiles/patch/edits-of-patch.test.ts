@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { dirname, join, relative } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { editsOfPatch } from "../../../src/profiles/patch/edits-of-patch.ts";
+import { editsOfPatch } from "../../../src/profiles/kit/patch/edits-of-patch.ts";
 import { runs } from "../../support/fuzzing.ts";
 import { PROJECT } from "../../support/sandbox.mjs";
 

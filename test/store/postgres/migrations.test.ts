@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
-import { openTeamDatabase } from "../../../src/store/postgres/migrations.ts";
-import { takePulse } from "../../../src/store/postgres/repository-rows.ts";
-import { listTokens } from "../../../src/store/postgres/token-store.ts";
+import { openTeamDatabase } from "../../../src/team/postgres/migrations.ts";
+import { takePulse } from "../../../src/team/postgres/repository-rows.ts";
+import { listTokens } from "../../../src/team/postgres/token-store.ts";
 import { PROJECT } from "../../support/sandbox.mjs";
 import { PLAYER, useStores } from "../../support/stores.ts";
 import { teamOn } from "../../support/team.ts";

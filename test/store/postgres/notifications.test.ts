@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
-import { listen } from "../../../src/store/postgres/notifications.ts";
-import { revokeToken } from "../../../src/store/postgres/token-store.ts";
+import { listen } from "../../../src/team/postgres/notifications.ts";
+import { revokeToken } from "../../../src/team/postgres/token-store.ts";
 import { PLAYER, useStores } from "../../support/stores.ts";
 import { teamOn } from "../../support/team.ts";
 

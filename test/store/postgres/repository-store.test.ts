@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { moveSchemas } from "../../../src/master/move-schemas.ts";
-import { playMove } from "../../../src/master/moves.ts";
-import { findSweepable, forgetOldLinks } from "../../../src/store/postgres/link-rows.ts";
-import { RepositoryStore } from "../../../src/store/postgres/repository-store.ts";
+import { playMove } from "../../../src/intents/moves/moves.ts";
+import { moveSchemas } from "../../../src/intents/moves/schemas.ts";
+import { findSweepable, forgetOldLinks } from "../../../src/team/postgres/link-rows.ts";
+import { RepositoryStore } from "../../../src/team/postgres/repository-store.ts";
 import { PLAYER, useStores } from "../../support/stores.ts";
 import { submissionOf, teamOn } from "../../support/team.ts";
 

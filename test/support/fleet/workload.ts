@@ -1,5 +1,5 @@
 // Made-up tasks in a made-up repository, of the size that real ones have on the wire.
-import { compactGist } from "../../../src/core/gist.ts";
+import { compactGist } from "../../../src/intents/verdicts/gist.ts";
 
 const FILES = 5000;
 const WORDS = 4000;

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Conflict } from "../../../core/verdict.ts";
+import type { Conflict } from "../../../intents/verdict.ts";
 import { Id, Meta } from "./words.tsx";
 
 export interface Colleague {

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { IntentView } from "../../../core/intent-view.ts";
+import type { IntentView } from "../../../intents/intent-view.ts";
 import type { Concept } from "../../../registry/registry.ts";
 import { linkTo } from "../address.ts";
 import type { PageProps } from "../pages.ts";

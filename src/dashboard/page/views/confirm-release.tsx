@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { IntentView } from "../../../core/intent-view.ts";
+import type { IntentView } from "../../../intents/intent-view.ts";
 import { Who } from "../parts/colleague.tsx";
 
 const CONSEQUENCES: Partial<Record<IntentView["state"], string>> = {

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Showing } from "../../../core/memory/episode.ts";
+import type { Showing } from "../../../memory/episodes/episode.ts";
 import type { Exposure } from "../../../memory/episodes/feedback.ts";
 import { linkTo } from "../address.ts";
 import type { PageProps } from "../pages.ts";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import type { IntentView } from "../../../core/intent-view.ts";
-import type { Conflict } from "../../../core/verdict.ts";
+import type { IntentView } from "../../../intents/intent-view.ts";
+import type { Conflict } from "../../../intents/verdict.ts";
 import type { Override, WorkRow } from "../../views.ts";
 import { goToIntent, Who } from "../parts/colleague.tsx";
 import { Age, Names, State } from "../parts/words.tsx";

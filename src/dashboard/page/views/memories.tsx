@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import type { Memory } from "../../../core/memory/memory.ts";
 import { shortId } from "../../../core/text.ts";
+import type { Memory } from "../../../memory/synthesis/memory.ts";
 import type { Views } from "../../views.ts";
 import { linkTo } from "../address.ts";
 import type { PageProps } from "../pages.ts";

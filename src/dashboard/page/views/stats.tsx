@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { formatCount, formatDuration, formatRate } from "../../../core/quantities.ts";
-import { FRICTION, type Friction } from "../../../core/record.ts";
 import type { ModelStats } from "../../../harness/stats/stats.ts";
+import { FRICTION, type Friction } from "../../../store/record.ts";
 import type { Views } from "../../views.ts";
 import type { PageProps } from "../pages.ts";
 import { type Column, Section, Table } from "../parts/blocks.tsx";

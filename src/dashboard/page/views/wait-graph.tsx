@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { IntentView } from "../../../core/intent-view.ts";
-import type { Conflict } from "../../../core/verdict.ts";
+import type { IntentView } from "../../../intents/intent-view.ts";
+import type { Conflict } from "../../../intents/verdict.ts";
 import { Section } from "../parts/blocks.tsx";
 import { goToIntent } from "../parts/colleague.tsx";
 import { More } from "../parts/states.tsx";

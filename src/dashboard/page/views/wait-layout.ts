@@ -1,7 +1,7 @@
 // Where the boxes and arrows of the graph go.
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel, type Point } from "@dagrejs/dagre";
-import type { IntentView } from "../../../core/intent-view.ts";
-import type { Conflict } from "../../../core/verdict.ts";
+import type { IntentView } from "../../../intents/intent-view.ts";
+import type { Conflict } from "../../../intents/verdict.ts";
 import { type Colleague, STATE_OF_BLOCKER } from "../parts/colleague.tsx";
 
 const NODE = { width: 256, height: 72 };

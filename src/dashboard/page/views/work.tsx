@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { messageOf } from "../../../core/errors.ts";
-import type { IntentView } from "../../../core/intent-view.ts";
 import { truncate } from "../../../core/text.ts";
+import type { IntentView } from "../../../intents/intent-view.ts";
 import type { Override } from "../../views.ts";
 import type { PageProps } from "../pages.ts";
 import { Section } from "../parts/blocks.tsx";

@@ -1,0 +1,50 @@
+import { printable } from "../../core/text.ts";
+import { writeFully } from "../../system/stdio.ts";
+
+export interface OutputOptions {
+  json?: boolean;
+}
+
+export function printLines(lines: string[], descriptor: 1 | 2 = 1): void {
+  writeFully(descriptor, lines.map((line) => `${terminalSafe(line)}\n`).join(""));
+}
+
+/** A tab is harmless, and belongs to the code or table that it is in. */
+function terminalSafe(line: string): string {
+  return line.split("\t").map(printable).join("\t");
+}
+
+/** None for an empty text. */
+export function linesOf(text: string): string[] {
+  return text.trim() === "" ? [] : text.trimEnd().split(/\r?\n/);
+}
+
+/** One JSON value for programs, or lines for people. */
+export function print({ json }: OutputOptions, value: unknown, lines: () => string[]): void {
+  if (!json) {
+    printLines(lines());
+    return;
+  }
+  // JSON leaves these as they are, and a terminal would act on them.
+  const escaped = JSON.stringify(value, null, 2).replace(
+    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+  writeFully(1, `${escaped}\n`);
+}
+
+/** Pads every column but the last to its widest cell. */
+export function alignColumns(rows: string[][]): string[] {
+  const widths: number[] = [];
+  for (const row of rows) {
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
+  }
+  return rows.map((row) =>
+    row.map((cell, column) => (column < row.length - 1 ? cell.padEnd(widths[column] ?? 0) : cell)).join("  "),
+  );
+}
+
+/** Rows for `alignColumns`, with the label on the first. */
+export function labelled(label: string, values: string[]): string[][] {
+  return values.map((value, index) => [index === 0 ? label : "", value]);
+}

@@ -1,0 +1,91 @@
+// A session in words: where it stands, and what to run next.
+
+import { ExitCode } from "../../core/errors.ts";
+import { countOf, formatDuration } from "../../core/quantities.ts";
+import { printable, shortId, truncate } from "../../core/text.ts";
+import type { SessionSummary } from "../../harness/api.d.ts";
+import { tellUser } from "../../system/stdio.ts";
+import { alignColumns, labelled, linesOf, type OutputOptions, print } from "./output.ts";
+
+/** The result or the question goes to stdout, and all else to stderr. Returns the exit code. */
+export function reportOutcome(session: SessionSummary, options: OutputOptions): number {
+  const { state, result, question, failure } = session;
+  if (state === "COMPLETED") tellUser(`${shortId(session.id)} completed in ${describeCost(session)}.`);
+  if (state === "WAITING_INPUT") tellUser(`${shortId(session.id)}${inStage(session)} asks:`);
+  print(options, session, () => linesOf(result ?? question ?? ""));
+  if (state === "COMPLETED") return 0;
+  tellUser([...(state === "FAILED" ? describeFailure(session) : []), ...nextStep(session)].join("\n"));
+  if (state === "FAILED") return failure === "gates" ? ExitCode.gatesFailed : ExitCode.sessionFailed;
+  return state === "WAITING_INPUT" ? ExitCode.waitingForInput : ExitCode.waitTimedOut;
+}
+
+export function tabulateSessions(sessions: SessionSummary[]): string[] {
+  return alignColumns([
+    ["SESSION", "STATE", "AGENT", "MODEL", "STEPS", "AGE", "GOAL"],
+    ...sessions.map((session) => [
+      shortId(session.id),
+      session.state,
+      session.kind === "pipeline" ? "pipeline" : session.agent,
+      session.model ?? "-",
+      String(session.steps),
+      formatDuration(Date.now() - Date.parse(session.created_at)),
+      truncate(printable(session.goal), 70) || "-",
+    ]),
+  ]);
+}
+
+export function describeSession(session: SessionSummary): string[] {
+  const { id, state, agent, model, skill, root, stage, stages, pid } = session;
+  const stageRows = stages.map((each) => [
+    each.stage ?? "",
+    shortId(each.id),
+    each.state,
+    describeCost(each),
+  ]);
+  return alignColumns([
+    ["session", id],
+    ["state", pid ? `${state}, as process ${pid}` : state],
+    ...labelled("stage", root ? [`${stage}, of pipeline ${shortId(root)}`] : []),
+    ["agent", [agent, model && `with ${model}`, skill && `and the skill ${skill}`].filter(Boolean).join(" ")],
+    ...labelled("goal", linesOf(session.goal)),
+    ["spent", describeCost(session)],
+    ...labelled("stages", alignColumns(stageRows)),
+    ...labelled("result", linesOf(session.result ?? "")),
+    ...labelled("question", linesOf(session.question ?? "")),
+    ...labelled("error", linesOf(session.error ?? "")),
+    ...labelled("next", pid ? [] : nextStep(session)),
+  ]);
+}
+
+function describeFailure(session: SessionSummary): string[] {
+  const lead = `${shortId(session.id)}${inStage(session)} failed:`;
+  const error = session.error ?? "";
+  return session.failure === "gates" && session.kind !== "wrap"
+    ? [`${lead} its gates failed three times in a row. The last time:`, error]
+    : [`${lead} ${error.replace(/(?<![.\]])$/, ".")}`];
+}
+
+function nextStep({ id: ownId, root, kind, state, failure, stages }: SessionSummary): string[] {
+  const id = shortId(root ?? ownId);
+  if (state === "PENDING" || state === "RUNNING")
+    return [`${id} is still running. \`tether read ${id}\` shows how far it is.`];
+  if (kind === "wrap" || state === "COMPLETED") return [];
+  if (state === "WAITING_INPUT") return [`Answer with \`tether send ${id} TEXT\`.`];
+
+  const inPipeline = kind === "pipeline" || root !== null;
+  const resume = `\`tether ${inPipeline ? "pipeline --resume" : "send"} ${id}\``;
+  const review = `See its steps with \`tether read ${shortId(stages.at(-1)?.id ?? ownId)}\`.`;
+  if (failure === "steps" && inPipeline) return [`${review} Raise max_steps in the file, and run ${resume}.`];
+  if (failure === "steps" || failure === "gates" || failure === "stall")
+    return [`${review} Resume it with ${resume}, or advise it with \`tether send ${id} TEXT\`.`];
+  return [`Resume it with ${resume}${failure === "model" ? ", which takes --model too" : ""}.`];
+}
+
+function inStage({ stages }: SessionSummary): string {
+  const last = stages.at(-1);
+  return last && last.state !== "COMPLETED" ? `, in stage ${last.stage},` : "";
+}
+
+function describeCost({ steps, tokens }: SessionSummary): string {
+  return `${countOf(steps, "step")} and ${countOf(tokens.input + tokens.output, "token")}`;
+}

@@ -1,0 +1,26 @@
+// In plain JavaScript nothing else checks these, and a mistyped `verify` would mean no gates and no complaint.
+import * as z from "zod";
+import { gatesField, modelField, textField } from "../../system/settings/yaml/fields.ts";
+import { checkWritten, mapping, writtenInCode } from "../../system/settings/yaml/written.ts";
+
+const A_COUNT = "expected a whole number above 0";
+
+const COMMON = {
+  model: modelField,
+  tools: z.array(z.unknown(), 'expected a list, such as ["bash", "edit"]'),
+  sandbox: z.unknown(),
+  cwd: textField("a folder"),
+  onEvent: z.custom((value) => typeof value === "function", "expected a function"),
+};
+
+const HARNESS = {
+  ...COMMON,
+  verify: gatesField,
+  skill: z.union([textField("a name"), z.object({ instructions: z.string() })], "expected a name or a Skill"),
+  maxSteps: z.int(A_COUNT).min(1, A_COUNT),
+};
+
+export function checkOptions(options: object, owner: "Harness" | "Pipeline"): void {
+  const { shape } = z.object(owner === "Harness" ? HARNESS : COMMON).partial();
+  checkWritten(writtenInCode(options, `options for ${owner}`), mapping(shape));
+}

@@ -1,0 +1,66 @@
+// What a harness and a pipeline have in common.
+import { resolve } from "node:path";
+import { SandboxPolicy } from "../../system/sandbox/policy.ts";
+import type { CommonOptions, CustomTool, RunOptions, SessionSummary } from "../api.d.ts";
+import { send, stop, waitFor } from "../control.ts";
+import { drive } from "../drive.ts";
+import type { Job } from "../job.ts";
+import { type Records, withRecords } from "../records.ts";
+import { summaryOf } from "../summary.ts";
+import { knownToolNames } from "../tools/toolbox.ts";
+
+const TIME_TO_STOP_MS = 30_000;
+
+export abstract class Runner {
+  protected readonly cwd: string;
+  protected readonly policy: SandboxPolicy;
+  protected readonly customTools: readonly CustomTool[];
+  private readonly onEvent: CommonOptions["onEvent"];
+
+  constructor({ cwd = ".", sandbox, onEvent }: CommonOptions, customTools: readonly CustomTool[]) {
+    knownToolNames(customTools);
+    this.cwd = resolve(cwd);
+    this.policy =
+      typeof sandbox === "object"
+        ? new SandboxPolicy(sandbox.mode, { network: sandbox.network })
+        : new SandboxPolicy(sandbox);
+    this.customTools = customTools;
+    this.onEvent = onEvent;
+  }
+
+  send(id: string, text?: string, options: RunOptions = {}): Promise<SessionSummary> {
+    return withRecords(this.cwd, async (records) => {
+      const job = await send(records, id, {
+        text,
+        customTools: this.customTools,
+        knownTexts: this.knownTexts,
+      });
+      return job ? this.drive(job, options) : summaryOf(records.sessions, records.sessions.get(id));
+    });
+  }
+
+  wait(id: string, { timeoutMs }: { timeoutMs?: number } = {}): Promise<SessionSummary> {
+    return withRecords(this.cwd, async (records) =>
+      summaryOf(records.sessions, await waitFor(records, id, timeoutMs)),
+    );
+  }
+
+  stop(id: string): Promise<SessionSummary> {
+    return withRecords(this.cwd, async (records) =>
+      summaryOf(records.sessions, await stop(records, id, TIME_TO_STOP_MS)),
+    );
+  }
+
+  /** What this object was given that a stored session may lack the secrets of. */
+  protected abstract get knownTexts(): unknown;
+
+  protected launch(start: (records: Records) => Promise<Job>, options: RunOptions): Promise<SessionSummary> {
+    return withRecords(this.cwd, async (records) => this.drive(await start(records), options));
+  }
+
+  private async drive(job: Job, { signal }: RunOptions): Promise<SessionSummary> {
+    await drive(job, { signal, onEvent: this.onEvent });
+    const { sessions } = job.records;
+    return summaryOf(sessions, sessions.get(job.root.id));
+  }
+}

@@ -1,0 +1,163 @@
+// An intent's states. Each transition is a pure function that returns the next intent.
+//
+//   submit                       -> active | held
+//   held:   blocker ends, allow  -> active
+//   held:   cancel, refuse       -> its earlier state, or abandoned
+//   active: amend, edit          -> active | held (keeps what it has)
+//   active: process ends, idle   -> unmerged (its changes are not in the base branch) | closed
+//   active: awaits input         -> active, with no process (it has changes) | closed
+//   unmerged: landed             -> merged
+//   unmerged: gone, or too old   -> abandoned
+//   any:    release              -> abandoned
+//   ended:  next change          -> active | held
+
+import { unique } from "../core/text.ts";
+import { uniqueClaims } from "./claim.ts";
+import { addTrace } from "./footprint.ts";
+import { type Claimant, claimsOf, type HeldIntent, type Intent, type Request } from "./intent.ts";
+import { changesNothing, type Plan } from "./plan.ts";
+import { blindTrace } from "./trace.ts";
+import type { UnmergedWork } from "./unmerged-work.ts";
+import type { Refusal } from "./verdict.ts";
+
+type Wish = Pick<Request, "plan" | "claims"> & Partial<Request>;
+
+const MOST_HEARD = 200;
+
+const NO_WORK = {
+  claims: [],
+  gists: [],
+  pending: [],
+  footprints: [],
+  formerBranch: null,
+  company: [],
+  unmerged: [],
+  hasChanges: false,
+  idleUntil: null,
+  notices: [],
+  alerts: [],
+} satisfies Partial<Intent>;
+
+/** An intent that has asked for nothing yet; withdrawing its first request leaves it like this. */
+export function blank(claimant: Claimant, plan: Plan, now: number): Intent {
+  return {
+    ...claimant,
+    origin: null,
+    state: "abandoned",
+    plan,
+    ...NO_WORK,
+    request: null,
+    revision: 0,
+    refusal: null,
+    changedFiles: [],
+    ended: null,
+    gates: null,
+    handoffs: [],
+    heard: [],
+    waivers: [],
+    createdAt: now,
+  };
+}
+
+/** A new wish from an intent that is already held keeps its place in the queue. */
+export function enqueue(intent: Intent, wish: Wish, ticket: number, now: number): HeldIntent {
+  const place = intent.request ?? {
+    ticket,
+    since: now,
+    stateIfWithdrawn: intent.state === "held" ? "abandoned" : intent.state,
+    conflicts: [],
+    nudges: 0,
+  };
+  const request = { ...place, gists: [], change: null, findings: [], alreadyHas: [], ...wish };
+  return { ...intent, state: "held", request, refusal: null, idleUntil: null };
+}
+
+/** Once work has begun, a new plan adds to the claims: the earlier changes are still in the tree. */
+export function grant(intent: HeldIntent): Intent {
+  const { plan, claims, gists, change, stateIfWithdrawn } = intent.request;
+  const active: Intent = { ...intent, state: "active", request: null, unmerged: [] };
+  if (change) {
+    const others = intent.pending.filter(({ call }) => call !== change.call);
+    const mayWrite = change.edits.length > 0 || change.unseenIn.length > 0;
+    const gates = mayWrite && intent.gates === "passed" ? null : intent.gates;
+    return { ...active, gates, hasChanges: true, pending: [...others, { ...change, claims }] };
+  }
+  if (!intent.hasChanges) {
+    return {
+      ...active,
+      plan,
+      claims,
+      gists,
+      ...(stateIfWithdrawn !== "active" && { changedFiles: [], gates: null }),
+    };
+  }
+  // "Run the tests" would not tell a waiter why the kept claims are there.
+  const keepsPlan = changesNothing(plan) && claimsOf(intent).length > 0;
+  return {
+    ...active,
+    ...(!keepsPlan && { plan, gists }),
+    claims: uniqueClaims([...intent.claims, ...claims]),
+  };
+}
+
+export function refuse(intent: HeldIntent, refusal: Refusal): Intent {
+  return { ...intent, state: intent.request.stateIfWithdrawn, request: null, refusal };
+}
+
+/** Forgets the revision too, or asking about a cancelled amendment would find an active intent and pass. */
+export function cancel(intent: Intent): Intent {
+  const state = intent.request?.stateIfWithdrawn ?? intent.state;
+  return { ...intent, state, request: null, refusal: null, revision: 0 };
+}
+
+/** Gives up every claim. */
+export function finish(intent: Intent, state: "merged" | "closed" | "abandoned"): Intent {
+  // An intent that went on to make changes has been told its handoffs.
+  const told = intent.hasChanges ? { ...noteHeard(intent, intent.handoffs), handoffs: [] } : intent;
+  return { ...told, ...NO_WORK, state, request: null };
+}
+
+export function noteHeard(intent: Intent, news: { id: string }[]): Intent {
+  return { ...intent, heard: unique([...intent.heard, ...news.map(({ id }) => id)]).slice(-MOST_HEARD) };
+}
+
+/** Its process may have died between a write and the report of it, so what it was allowed counts as written. */
+export function assumeWritten(intent: Intent): Intent {
+  const unreported = intent.pending.flatMap(({ edits }) =>
+    edits.map((edit) => ({ ...blindTrace(edit, edit.claims ?? []), extent: edit.extent })),
+  );
+  return { ...intent, footprints: unreported.reduce(addTrace, intent.footprints), pending: [], company: [] };
+}
+
+export function leaveUnmerged(intent: Intent, unmerged: UnmergedWork[]): Intent {
+  const left = narrowTo(assumeWritten(intent), unmerged);
+  const { footprints, claims, gists, hasChanges } = left;
+  const changedFiles = unique([...intent.changedFiles, ...footprints.map(({ path }) => path)]);
+  const kept = { unmerged, footprints, claims, gists, hasChanges, changedFiles };
+  return { ...finish(intent, "closed"), ...kept, state: "unmerged" };
+}
+
+/** Keeps only the claims that `unmerged` bears out: what has landed, or was planned and never done, holds nobody. */
+export function narrowTo(intent: Intent, unmerged: UnmergedWork[]): Intent {
+  const footprints = intent.footprints.filter(({ worktree, path }) =>
+    unmerged.some((work) => work.worktree === worktree && work.files.includes(path)),
+  );
+  const untraced = footprints.filter(({ claims }) => claims.length === 0).map(({ path }) => path);
+  const claims = intent.claims
+    .filter(({ action, path = "" }) => action === "use" || untraced.includes(path))
+    .map(({ whole: _whole, ...claim }) => claim);
+  return { ...intent, unmerged, footprints, claims };
+}
+
+/** Where git cannot be asked, all that it wrote is taken to be out there. A later review corrects that. */
+export function presumedWork(intent: Intent): UnmergedWork[] {
+  const { footprints } = assumeWritten(intent);
+  return unique(footprints.map(({ worktree }) => worktree)).map((worktree) => ({
+    worktree,
+    branch: intent.branch,
+    fork: "",
+    files: footprints.filter((each) => each.worktree === worktree).map(({ path }) => path),
+    marks: [],
+    hasLandedPart: false,
+  }));
+}

@@ -1,0 +1,59 @@
+import { unique } from "../core/text.ts";
+import { claimTarget } from "./claim.ts";
+import { claimsOf, colleagueOf, type Intent } from "./intent.ts";
+import { nameOf } from "./origin.ts";
+import type { Conflict } from "./verdict.ts";
+
+/** An intent in `--json` output and on the dashboard. These names are public: add to them, and never change one. */
+export interface IntentView {
+  id: string;
+  state: Intent["state"];
+  summary: string;
+  steps: string[];
+  session: string;
+  agent: string;
+  /** Null unless it is on a team master. */
+  developer: string | null;
+  worktree: string;
+  branch: string | null;
+  blocked_by: string[];
+  conflicts: Conflict[];
+  claims: string[];
+  changed_files: string[];
+  idle: boolean;
+  gates: Intent["gates"];
+  pid: number;
+  created_at: string;
+  held_since: string | null;
+}
+
+export function viewOf(intent: Intent): IntentView {
+  const { id, state, session, agent, request } = intent;
+  const { worktree, branch } = state === "unmerged" ? colleagueOf(intent) : intent;
+  const { summary, steps } = request?.plan ?? intent.plan;
+  const conflicts = request?.conflicts ?? [];
+  return {
+    id,
+    state,
+    summary,
+    steps,
+    session,
+    agent,
+    developer: intent.origin && nameOf(intent.origin),
+    worktree,
+    branch,
+    blocked_by: conflicts.map((conflict) => conflict.intent),
+    conflicts,
+    claims: unique(
+      claimsOf(intent)
+        .filter(({ action }) => action !== "use")
+        .map(claimTarget),
+    ),
+    changed_files: intent.changedFiles,
+    idle: intent.idleUntil !== null,
+    gates: intent.gates,
+    pid: intent.owner.pid,
+    created_at: new Date(intent.createdAt).toISOString(),
+    held_since: request ? new Date(request.since).toISOString() : null,
+  };
+}

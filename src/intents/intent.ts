@@ -1,0 +1,156 @@
+// What is kept of an intent, and what can be asked about one.
+import * as z from "zod";
+import { changeSchema, findingSchema, pendingChangeSchema, placeSchema } from "./change.ts";
+import { type Claim, claimSchema } from "./claim.ts";
+import { footprintSchema } from "./footprint.ts";
+import { nameOf, originSchema } from "./origin.ts";
+import { type Plan, planSchema } from "./plan.ts";
+import { unmergedWorkSchema } from "./unmerged-work.ts";
+import {
+  alertSchema,
+  type Colleague,
+  conflictSchema,
+  gatesSchema,
+  type Handoff,
+  handoffSchema,
+  refusalSchema,
+} from "./verdict.ts";
+import { gistSchema } from "./verdicts/gist.ts";
+
+/** Fields that an older database lacks read as empty. */
+const listOf = <T extends z.ZodType>(item: T): z.ZodDefault<z.ZodArray<T>> => z.array(item).default([]);
+
+/** A pid alone could be reused; with its start time it names one process. */
+export const processIdentitySchema = z.object({ pid: z.int().positive(), started: z.string() });
+export type ProcessIdentity = z.infer<typeof processIdentitySchema>;
+
+export const claimantSchema = z.object({
+  id: z.string().min(1),
+  /** Intents of one session never hold each other. */
+  session: z.string().min(1),
+  agent: z.string(),
+  worktree: z.string(),
+  branch: z.string().nullable(),
+  owner: processIdentitySchema,
+  /** Its `base_branch` setting. */
+  baseBranch: z.string().nullable().default(null),
+  /** Its `unmerged` setting is `hold`. */
+  waitsForMerge: z.boolean().default(false),
+});
+export type Claimant = z.infer<typeof claimantSchema>;
+
+const requestSchema = z.object({
+  plan: planSchema,
+  claims: z.array(claimSchema),
+  gists: listOf(gistSchema),
+  /** Set if this asks for one tool call under the plan, which is then judged by `findings` alone. */
+  change: changeSchema.nullable().default(null),
+  findings: listOf(findingSchema),
+  /** Unmerged intents whose work is in this one's tree already. */
+  alreadyHas: listOf(z.string()),
+  /** The place in the queue; lower is earlier. */
+  ticket: z.int(),
+  since: z.number(),
+  stateIfWithdrawn: z.enum(["active", "unmerged", "merged", "closed", "abandoned"]),
+  conflicts: z.array(conflictSchema),
+  /** How often its call has had cause to be compared again, though its conflicts read the same. */
+  nudges: z.int().default(0),
+});
+export type Request = z.infer<typeof requestSchema>;
+
+export const intentSchema = claimantSchema.extend({
+  origin: originSchema.nullable().default(null),
+  state: z.enum(["active", "held", "unmerged", "merged", "closed", "abandoned"]),
+  /** The last plan granted; before any is, the first one asked for. */
+  plan: planSchema,
+  /** What its plans have been granted and still hold. `claimsOf` adds what its edits have. */
+  claims: z.array(claimSchema),
+  gists: listOf(gistSchema),
+  pending: listOf(pendingChangeSchema),
+  footprints: listOf(footprintSchema),
+  /** The last branch that it was on before this one, since it began to write. */
+  formerBranch: z.string().nullable().default(null),
+  /** Where others may have written while its own unseen calls ran; `.` is anywhere in that worktree. */
+  company: listOf(placeSchema),
+  /** For each worktree, what it left that is not in the base branch. */
+  unmerged: listOf(unmergedWorkSchema),
+  /** How and when it last stopped working. */
+  ended: z.object({ at: z.number(), ending: handoffSchema.shape.ending }).nullable().default(null),
+  /** Present exactly while held. */
+  request: requestSchema.nullable(),
+  /** The shim numbers its submissions, so that sending one again changes nothing. */
+  revision: z.int(),
+  /** The answer to this revision, kept in case the shim missed it. */
+  refusal: refusalSchema.nullable(),
+  /** It was allowed a change, whether or not any file is known to differ. */
+  hasChanges: z.boolean(),
+  changedFiles: z.array(z.string()),
+  /** Set between turns: when its claims lapse unless it carries on. */
+  idleUntil: z.number().nullable(),
+  gates: gatesSchema,
+  handoffs: z.array(handoffSchema),
+  /** The ids of handoffs and alerts that its agent has been told, for a process that takes it over. */
+  heard: listOf(z.string()),
+  notices: z.array(conflictSchema),
+  alerts: listOf(alertSchema),
+  /** Collisions that the user overrode, or that have happened and can no longer be prevented. */
+  waivers: z.array(z.object({ intent: z.string(), cause: z.string() })),
+  createdAt: z.number(),
+});
+export type Intent = z.infer<typeof intentSchema>;
+export type HeldIntent = Intent & { request: Request };
+
+/** The `idleUntil` of an intent whose session waits for its user, however long that takes. */
+export const UNTIL_INPUT = Number.MAX_SAFE_INTEGER;
+
+export function isHeld(intent: Intent): intent is HeldIntent {
+  return intent.request !== null;
+}
+
+export function isLive(intent: Intent): boolean {
+  return intent.state === "active" || intent.state === "held";
+}
+
+/** Live, or finished and not landed. */
+export function isCounted(intent: Intent): boolean {
+  return isLive(intent) || intent.state === "unmerged";
+}
+
+export function awaitsInput(intent: Intent): boolean {
+  return intent.idleUntil === UNTIL_INPUT;
+}
+
+/** Active, or held on an amendment while it keeps what it has. */
+export function isGranted(intent: Intent): boolean {
+  return intent.state === "active" || intent.request?.stateIfWithdrawn === "active";
+}
+
+/** Finished work still counts while its intent waits to carry on. */
+export function isUnmerged(intent: Intent): boolean {
+  return intent.state === "unmerged" || intent.request?.stateIfWithdrawn === "unmerged";
+}
+
+export function claimsOf({ claims, footprints, pending }: Intent): Claim[] {
+  return [...claims, ...[...footprints, ...pending].flatMap((work) => work.claims)];
+}
+
+/** Finished work is found where it was left, which need not be where its agent ran. */
+export function colleagueOf(intent: Intent, { summary }: Plan = intent.plan): Colleague {
+  const { worktree, branch } = intent.unmerged[0] ?? intent;
+  const developer = intent.origin && nameOf(intent.origin);
+  return {
+    intent: intent.id,
+    agent: intent.agent,
+    summary,
+    worktree,
+    branch,
+    ...(developer && { developer }),
+  };
+}
+
+export function handoffOf(intent: Intent): Handoff {
+  const { at = 0, ending = "finished" } = intent.ended ?? {};
+  const { id, changedFiles, gates } = intent;
+  const work = { ending, changedFiles, gates };
+  return { ...colleagueOf(intent), id: `${id}@${at}`, ...work, waitedFor: false, removed: [] };
+}

@@ -1,0 +1,98 @@
+// Each log entry's hash covers the one before it, so none can be changed, added or removed unnoticed.
+import { digestOf } from "../../core/digest.ts";
+import { printable, shortId, truncate } from "../../core/text.ts";
+import type { LogAudit, StoredEntry } from "./entry.ts";
+import { hasPlan, type Replayed, replay } from "./replay.ts";
+
+const MOST_PROBLEMS = 50;
+
+/** The last entry. A store keeps this apart from the log, or a cut-off tail would leave no trace. */
+export interface LogHead {
+  seq: number;
+  hash: string;
+}
+
+/** A row of intents: the columns that it is looked up by, and its record as `JSON.parse` gives it. */
+export interface StoredIntent {
+  id: string;
+  state: string;
+  record: unknown;
+}
+
+/** The first entry, number 1, follows null. Stored logs depend on this form, so it never changes. */
+export function hashOf(previousHash: string | null, entry: Omit<StoredEntry, "hash">): string {
+  const { seq, at, intent, event, actor, who, state, message, detail } = entry;
+  return digestOf([previousHash, seq, at, intent, event, actor, who, state, message, detail]);
+}
+
+/** Give it one snapshot of a store, in pages: every entry in order, then every intent, then the head. */
+export class LogAuditor {
+  private last: LogHead | null = null;
+  private entries = 0;
+  private intents = 0;
+  private readonly unmatched = new Map<string, Replayed>();
+  private readonly problems: string[] = [];
+  private untold = 0;
+
+  readEntries(page: readonly StoredEntry[]): void {
+    for (const entry of page) {
+      const { seq, hash, intent } = entry;
+      const expected = (this.last?.seq ?? 0) + 1;
+      if (seq > expected) this.report(`${missing(expected, seq - 1)}.`);
+      else if (seq < expected) this.report(`Entry ${seq} is out of order.`);
+      else if (hash !== hashOf(this.last?.hash ?? null, entry)) {
+        this.report(`Entry ${seq} does not match its hash: it, or the entry before, was changed or put in.`);
+      }
+      this.unmatched.set(intent, replay(this.unmatched.get(intent), entry));
+      this.last = { seq, hash };
+      this.entries++;
+    }
+  }
+
+  readIntents(page: readonly StoredIntent[]): void {
+    for (const intent of page) {
+      const fault = faultOf(intent, this.unmatched.get(intent.id));
+      if (fault) this.report(`Intent ${shortId(intent.id)} ${fault}.`);
+      this.unmatched.delete(intent.id);
+      this.intents++;
+    }
+  }
+
+  /** `head` is null if the store has recorded none. */
+  finish(head: LogHead | null): LogAudit {
+    for (const id of this.unmatched.keys())
+      this.report(`Intent ${shortId(id)} is in the log, but not stored.`);
+    const { entries, intents, untold } = this;
+    const problems = [...this.problems, ...faultsAtEnd(this.last, head)];
+    if (untold > 0) problems.push(`Further problems, not listed: ${untold}.`);
+    return { entries, intents, head: this.last?.hash ?? null, problems };
+  }
+
+  private report(problem: string): void {
+    if (this.problems.length < MOST_PROBLEMS) this.problems.push(truncate(printable(problem), 200));
+    else this.untold++;
+  }
+}
+
+function faultOf({ id, state, record }: StoredIntent, replayed: Replayed | undefined): string | undefined {
+  if (!replayed) return "is stored, but not in the log";
+  const stored = (record ?? {}) as Record<string, unknown>;
+  if (stored.id !== id) return "has a record that is not its own";
+  for (const each of [state, stored.state]) {
+    if (each !== replayed.state)
+      return `is stored as ${JSON.stringify(each)}, but the log leaves it ${replayed.state}`;
+  }
+  return hasPlan(replayed, stored.plan) ? undefined : "is stored with a plan that the log does not give it";
+}
+
+function faultsAtEnd(last: LogHead | null, head: LogHead | null): string[] {
+  if (!head) return last ? ["The record of the log's last entry is missing."] : [];
+  const seq = last?.seq ?? 0;
+  if (seq < head.seq) return [`${missing(seq + 1, head.seq)} from the end.`];
+  if (seq > head.seq) return [`The log should end at entry ${head.seq}, but goes on to ${seq}.`];
+  return last?.hash === head.hash ? [] : [`Entry ${seq} is not the one that was recorded as the last.`];
+}
+
+function missing(first: number, last: number): string {
+  return first === last ? `Entry ${first} is missing` : `Entries ${first} to ${last} are missing`;
+}

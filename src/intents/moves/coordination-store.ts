@@ -1,0 +1,26 @@
+import type { Intent } from "../intent.ts";
+import type { LogAudit, LogEntry, NumberedLogEntry } from "../log/entry.ts";
+
+export interface Changes {
+  changed: Intent[];
+  entries: LogEntry[];
+}
+
+/** The coordination tables. Asynchronous, so that a database server can stand behind it too. */
+export interface CoordinationStore {
+  /**
+   * Calls `decide` with every live or unmerged intent, and the one named by `alsoLoad` whatever its state, then
+   * durably commits what it returns. Transactions never interleave; if `decide` throws, nothing is saved.
+   * `now` is by the store's clock.
+   */
+  transact<T extends Changes>(
+    alsoLoad: string | undefined,
+    decide: (intents: Intent[], now: number) => T,
+  ): Promise<T>;
+  /** Oldest first. Those that count are live or unmerged. */
+  intents(filter: { countedOnly: boolean; idPrefix?: string }): Promise<Intent[]>;
+  /** The last `limit` entries, oldest first. */
+  log(filter: { intent?: string; limit: number }): Promise<NumberedLogEntry[]>;
+  /** Checks the hash chain, and that replaying the log gives every intent the state that it has. */
+  verifyLog(): Promise<LogAudit>;
+}

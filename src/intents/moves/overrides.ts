@@ -1,0 +1,76 @@
+// What the user's own decisions do to the board.
+import { TetherError } from "../../core/errors.ts";
+import { shortId } from "../../core/text.ts";
+import { awaitsInput, type HeldIntent, type Intent, isGranted, isHeld, isLive } from "../intent.ts";
+import { finish, refuse } from "../intent-states.ts";
+import type { Refusal } from "../verdict.ts";
+import { surveyQueue } from "../verdicts/queue.ts";
+import { waiversFor } from "../verdicts/waivers.ts";
+import type { Board } from "./board.ts";
+import { handOff } from "./endings.ts";
+import { aboutConflicts, grantRequest, settle } from "./settlement.ts";
+
+export function allow(board: Board, intent: Intent): void {
+  const held = requireHeld(intent);
+  const obstacles = surveyQueue(board.counted).find(({ waiter }) => waiter.id === held.id)?.obstacles ?? [];
+  const waivers = obstacles.flatMap((obstacle) => waiversFor(held, obstacle));
+  const happening = aboutConflicts("allow", "user", "continues although", held.request.conflicts);
+  grantRequest(board, { ...held, waivers: [...held.waivers, ...waivers] }, happening);
+  settle(board);
+}
+
+export function replan(board: Board, intent: Intent): void {
+  const held = requireHeld(intent);
+  const { conflicts } = held.request;
+  const happening = aboutConflicts("replan", "user", "is asked for another plan, as", conflicts);
+  board.put(refuse(held, { verdict: "refuse", cause: "replan", conflicts }), happening);
+  settle(board);
+}
+
+/** Ends the wait, and leaves the intent what it had before. */
+export function cancelHold(board: Board, intent: Intent): void {
+  const held = requireHeld(intent);
+  board.put(refuse(held, cancellationOf(held)), {
+    event: "cancel",
+    actor: "user",
+    message: "gives up its wait",
+  });
+  settle(board);
+}
+
+export function release(board: Board, intent: Intent): void {
+  if (intent.state !== "unmerged") requireLive(intent);
+  const released: Intent = {
+    ...finish(intent, "abandoned"),
+    ended: { at: board.now, ending: "interrupted" },
+    refusal: isHeld(intent) ? cancellationOf(intent) : null,
+  };
+  board.put(released, { event: "release", actor: "user", message: "gives up its claims" });
+  if (isGranted(intent)) handOff(board, released);
+  settle(board);
+}
+
+/** Only records the order: the claims stand until the process is really gone. */
+export function noteStop(board: Board, intent: Intent, isRunning: boolean): void {
+  if (!isRunning) requireLive(intent);
+  const message = awaitsInput(intent) ? "gets no more input" : `ends process ${intent.owner.pid}`;
+  board.put(intent, { event: "stop", actor: "user", message });
+}
+
+function cancellationOf({ request }: HeldIntent): Refusal {
+  return { verdict: "refuse", cause: "released", conflicts: request.conflicts };
+}
+
+function requireHeld(intent: Intent): HeldIntent {
+  if (isHeld(intent)) return intent;
+  throw new TetherError(
+    `${shortId(intent.id)} is ${intent.state}, not held. Run \`tether status\` to see who is waiting.`,
+  );
+}
+
+function requireLive(intent: Intent): void {
+  if (isLive(intent)) return;
+  throw new TetherError(
+    `${shortId(intent.id)} is already ${intent.state}. Run \`tether status\` to see the live intents.`,
+  );
+}

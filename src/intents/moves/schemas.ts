@@ -1,0 +1,131 @@
+// Every move that can be made on the board, as data. A local master plays them itself, or sends them to a
+// team master, so this is also all that can leave the machine.
+import * as z from "zod";
+import { changeSchema, editSchema, findingSchema, placeSchema, writeSchema } from "../change.ts";
+import { claimSchema } from "../claim.ts";
+import { claimantSchema, intentSchema, processIdentitySchema } from "../intent.ts";
+import { planSchema } from "../plan.ts";
+import { traceSchema } from "../trace.ts";
+import { unmergedWorkSchema } from "../unmerged-work.ts";
+import { alertSchema, conflictSchema, sessionEndingSchema, verdictSchema } from "../verdict.ts";
+import { gistSchema } from "../verdicts/gist.ts";
+import { rivalSchema } from "../verdicts/rivals.ts";
+
+const submissionSchema = z.object({
+  claimant: claimantSchema,
+  revision: z.int().positive(),
+  plan: planSchema,
+  /** False asks for a refusal in place of a hold. */
+  mayWait: z.boolean(),
+});
+export type Submission = z.infer<typeof submissionSchema>;
+
+/** What the registry has to say about a plan. */
+const stakeSchema = z.object({ claims: z.array(claimSchema), gists: z.array(gistSchema) });
+
+/** With the finished work that git has found in the plan's tree already. */
+const planFactsSchema = stakeSchema.extend({ alreadyHas: z.array(z.string()) });
+export type PlanFacts = z.infer<typeof planFactsSchema>;
+
+/** What comparing a tool call with its rivals showed. */
+const changeFactsSchema = z.object({ claims: z.array(claimSchema), findings: z.array(findingSchema) });
+export type ChangeFacts = z.infer<typeof changeFactsSchema>;
+
+const reportSchema = z.object({
+  writes: z.array(writeSchema.extend(traceSchema.shape)),
+  /** The calls that will write nothing more. */
+  over: z.array(z.string()),
+  branch: z.string().nullable(),
+});
+export type Report = z.infer<typeof reportSchema>;
+
+const endingSchema = z.object({
+  ending: sessionEndingSchema,
+  why: z.string(),
+  /** What it leaves that is not in the base branch. */
+  unmerged: z.array(unmergedWorkSchema),
+});
+
+/** What has become of finished work. */
+const fateSchema = z.union([
+  z.object({ state: z.literal("unmerged"), unmerged: z.array(unmergedWorkSchema) }),
+  z.object({ state: z.enum(["merged", "abandoned"]), why: z.string() }),
+]);
+export type Fate = z.infer<typeof fateSchema>;
+
+/** Others' files that may be the edited ones under another name. */
+const renamed = z.array(placeSchema);
+const about = z.object({ intent: z.string() });
+const done = z.null();
+
+export const moveSchemas = {
+  /** The standing answer to a plan, if it has one. */
+  standing: { params: about.extend({ revision: z.int() }), result: verdictSchema.nullable() },
+  submit: { params: submissionSchema.extend({ facts: planFactsSchema }), result: verdictSchema },
+  /** The verdict that `submit` would give, and the finished work that it would pass. */
+  rehearse: {
+    params: claimantSchema
+      .pick({ worktree: true, branch: true, waitsForMerge: true })
+      .extend({ plan: planSchema, facts: planFactsSchema }),
+    result: z.object({ verdict: verdictSchema, passed: z.array(conflictSchema) }),
+  },
+  finishedInTheWay: { params: stakeSchema, result: z.array(intentSchema) },
+  alreadyHas: { params: about.extend({ alreadyHas: z.array(z.string()) }), result: done },
+
+  /**
+   * Decided only if its rivals are as they were when `facts` were gathered, and else answered with those
+   * rivals. Null if its plan has to be submitted again.
+   */
+  change: {
+    params: about.extend({
+      revision: z.int(),
+      mayWait: z.boolean(),
+      change: changeSchema,
+      renamed,
+      facts: changeFactsSchema.extend({ stamp: z.string() }).nullable(),
+    }),
+    result: z.union([verdictSchema, z.object({ rivals: z.array(rivalSchema), stamp: z.string() }), z.null()]),
+  },
+  /** Answers with the positions of the writes that are this intent's doing. */
+  report: { params: about.extend(reportSchema.shape), result: z.array(z.int()).nullable() },
+  rivals: {
+    params: about.extend({ edits: z.array(editSchema), renamed }),
+    result: z.array(rivalSchema).nullable(),
+  },
+  collide: { params: about.extend({ findings: z.array(findingSchema) }), result: done },
+  alert: { params: about.extend({ alerts: z.array(alertSchema) }), result: done },
+
+  withdraw: { params: about.extend({ call: z.string() }), result: done },
+  cancel: { params: about, result: done },
+  idle: { params: about.extend({ releaseAfterMs: z.number().nonnegative() }), result: done },
+  carryOn: { params: about, result: done },
+  gatesRan: { params: about.extend({ gates: z.enum(["passed", "failed"]) }), result: done },
+  awaitInput: { params: about, result: done },
+  /** Null while a process other than `gone` has it. */
+  takeOver: {
+    params: about.extend({ owner: processIdentitySchema, gone: processIdentitySchema.nullable() }),
+    result: z.object({ heard: z.array(z.string()) }).nullable(),
+  },
+  /** With `ifStill`, not if it has carried on since its end was seen. */
+  end: {
+    params: about.extend({
+      ...endingSchema.shape,
+      ifStill: intentSchema.pick({ owner: true, idleUntil: true }).optional(),
+    }),
+    result: done,
+  },
+  fate: { params: about.extend({ endedAt: z.number().nullable(), fate: fateSchema }), result: done },
+
+  allow: { params: about, result: intentSchema },
+  replan: { params: about, result: intentSchema },
+  cancelHold: { params: about, result: intentSchema },
+  release: { params: about, result: intentSchema },
+  stop: { params: about.extend({ isRunning: z.boolean() }), result: intentSchema },
+};
+
+export type Move = keyof typeof moveSchemas;
+export type MoveParams<M extends Move> = z.infer<(typeof moveSchemas)[M]["params"]>;
+export type MoveResult<M extends Move> = z.infer<(typeof moveSchemas)[M]["result"]>;
+
+/** A move that tells of something that has happened. It can be made late, and its answer done without. */
+export type Telling = { [M in Move]: null extends MoveResult<M> ? M : never }[Move];

@@ -1,0 +1,80 @@
+import * as z from "zod";
+import { describeRejection, type Parsed, parseLenientJson } from "../core/json.ts";
+import { printable } from "../core/text.ts";
+
+export const MAX_PLAN_BYTES = 64 * 1024;
+export const MAX_PLAN_STEPS = 200;
+
+const expected = (what: string): { error: (issue: { input: unknown }) => string } => ({
+  error: ({ input }) => (input === undefined ? `missing; expected ${what}` : `expected ${what}`),
+});
+
+// An accent may be typed as a character of its own, and still names the same file or symbol.
+const line = z.string(expected("text")).transform((text) => printable(text).trim().normalize());
+
+/** Models write one item without its list, and items as objects with keys of their own choosing. */
+function listOf(
+  what: string,
+  flatten: (item: Record<string, unknown>) => unknown,
+): z.ZodType<string[], unknown> {
+  const isRecord = (item: unknown): item is Record<string, unknown> =>
+    typeof item === "object" && item !== null && !Array.isArray(item);
+  const item = z.preprocess((written) => (isRecord(written) ? flatten(written) : written), line);
+  return z
+    .preprocess(
+      (written) => (typeof written === "string" ? [written] : written),
+      z.array(item, expected(what)),
+    )
+    .transform((items) => items.filter(Boolean));
+}
+
+const steps = listOf("a list of steps", (step) =>
+  Object.values(step)
+    .flat()
+    .filter((value) => typeof value === "string")
+    .join(": "),
+);
+
+const targets = z.preprocess(
+  (written) => written ?? undefined,
+  listOf('a list of "path" or "path#Symbol"', ({ path, file, symbol }) => {
+    const where = path ?? file;
+    return typeof where === "string" && typeof symbol === "string" ? `${where}#${symbol}` : where;
+  }).optional(),
+);
+
+export const planSchema = z.object(
+  {
+    summary: line.refine((text) => /[\p{L}\p{N}]/u.test(text), "expected words that say what will be done"),
+    steps,
+    changes: targets.optional(),
+    removes: targets.optional(),
+    uses: targets.optional(),
+  },
+  expected('an object with "summary" and "steps"'),
+);
+export type Plan = z.infer<typeof planSchema>;
+
+export function parsePlanJson(text: string): Parsed<Plan> {
+  if (Buffer.byteLength(text) > MAX_PLAN_BYTES) return tooLarge;
+  const json = parseLenientJson(text);
+  return "problem" in json ? json : validatePlan(json.value);
+}
+
+export function validatePlan(written: unknown): Parsed<Plan> {
+  // A plan that lists its changes needs no steps to find them in.
+  const listsChanges = typeof written === "object" && written !== null && "changes" in written;
+  const { data: plan, error } = planSchema.safeParse(listsChanges ? { steps: [], ...written } : written);
+  if (error) return { problem: describeRejection(error) };
+  if (plan.steps.length > MAX_PLAN_STEPS) {
+    return { problem: `the plan has ${plan.steps.length} steps, and the limit is ${MAX_PLAN_STEPS}` };
+  }
+  return Buffer.byteLength(JSON.stringify(plan)) > MAX_PLAN_BYTES ? tooLarge : { value: plan };
+}
+
+const tooLarge = { problem: `the plan is over the limit of ${MAX_PLAN_BYTES / 1024} KB` };
+
+/** An explicit `"changes": []`, as for running the tests to answer a question. */
+export function changesNothing(plan: Plan): boolean {
+  return plan.changes?.length === 0 && !plan.removes?.length;
+}

@@ -1,0 +1,60 @@
+// The verdict rules for edits, but for the one that git decides: whether two worktrees merge.
+import { type Edit, editCause, isSamePlace } from "../change.ts";
+import type { Claim } from "../claim.ts";
+import type { Footprint } from "../footprint.ts";
+import type { Trace } from "../trace.ts";
+import { collide, findOverlaps, isHold, type Overlap } from "./collision.ts";
+
+export type TracedEdit = Edit & Trace;
+
+/** Another intent's part in things. */
+export interface RivalWork {
+  /** Where it runs, and so where its plan applies. */
+  worktree: string;
+  planned: Claim[];
+  footprints: Footprint[];
+  /** Allowed or asked for, and perhaps not written yet. */
+  edits: TracedEdit[];
+}
+
+/** `alreadyMine` is what the edit's author has been granted, which no mere plan of another's takes back. */
+export function findEditOverlaps(edit: TracedEdit, alreadyMine: Claim[], rival: RivalWork): Overlap[] {
+  const written = [...rival.footprints, ...rival.edits].filter((other) => isSamePlace(other, edit));
+  const planned = rival.planned.filter(
+    (claim) => claim.whole || (rival.worktree === edit.worktree && !collide(alreadyMine, [claim])),
+  );
+  const theirs = [...written.flatMap(({ claims }) => claims), ...planned];
+  const evidence =
+    findOverlaps(edit.claims, theirs).find(isHold)?.evidence ??
+    describeDiscard(edit, written) ??
+    describeRace(edit, rival.edits);
+  return evidence ? [editOverlap(edit, evidence)] : [];
+}
+
+/** A file that everyone touches never holds. */
+export function editOverlap({ path, claims }: Trace, evidence: string): Overlap {
+  const severity = claims.some(({ shared }) => shared) ? "notice" : "hold";
+  return { severity, evidence: evidence.replace("this plan", "this edit"), cause: editCause(path) };
+}
+
+/** Covers what has no symbol: prose, configuration, imports. */
+function describeDiscard({ path, erased }: TracedEdit, written: { wrote: string[] }[]): string | undefined {
+  const theirs = new Set(written.flatMap(({ wrote }) => wrote));
+  return erased.some((mark) => theirs.has(mark))
+    ? `wrote lines of ${path} that this edit discards`
+    : undefined;
+}
+
+/** Two edits made from one version: the later would undo the earlier, or not find its lines. */
+function describeRace(edit: TracedEdit, edits: TracedEdit[]): string | undefined {
+  const races = (other: TracedEdit): boolean =>
+    isSamePlace(other, edit) &&
+    contentOf(other.before) === contentOf(edit.before) &&
+    (edit.overwrites || other.overwrites || other.erased.some((mark) => edit.erased.includes(mark)));
+  return edits.some(races) ? `is about to write the same part of ${edit.path}` : undefined;
+}
+
+/** A copy is named by the hash of its content. */
+function contentOf(version: Edit["before"]): string | undefined {
+  return version?.slice(version.lastIndexOf("/") + 1);
+}

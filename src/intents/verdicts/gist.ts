@@ -1,0 +1,132 @@
+// What a plan is likely to be about, as opposed to what it names, and when two such gists collide.
+import * as z from "zod";
+import { unique } from "../../core/text.ts";
+import type { Overlap } from "./collision.ts";
+import { type CommonFile, commonFiles, likeness, subjectCosine, total, wordingCosine } from "./likeness.ts";
+import { isOneTemplate, isSameWork, newTypeOfBoth, shareOnlyAPlace } from "./same-work.ts";
+
+const weighted = z.array(z.tuple([z.string(), z.number()]));
+
+const likelyFileSchema = z.object({
+  path: z.string(),
+  /** The chance that the work changes it. */
+  weight: z.number(),
+  /** The chance of each, if the file does change. */
+  symbols: weighted,
+  /** The intent has listed it, named a symbol in it, or edited it. */
+  claimed: z.boolean().optional(),
+  shared: z.boolean().optional(),
+});
+export type LikelyFile = z.infer<typeof likelyFileSchema>;
+
+export const gistSchema = z.object({
+  /** Best first. */
+  files: z.array(likelyFileSchema),
+  /** The summary's words in order, stemmed. */
+  summary: z.array(z.string()),
+  /** Those of them that say what the work is about. */
+  subject: z.array(z.string()),
+  /** Those of the subject that only spell the likeliest file's path. */
+  place: z.array(z.string()),
+  /** The telling stems of the whole plan, as a vector of length 1. */
+  terms: weighted,
+  /** Types that the plan names and the repository lacks, each with its stems. */
+  newTypes: z.array(z.tuple([z.string(), z.string()])),
+  /** The stems of what it says that it adds. */
+  newThings: z.array(z.string()),
+  /** What kind of file the work is for: "source", "test", "docs" or "shared". */
+  aim: z.string(),
+  /** Checksums of the symbols and paths that it says it changes. */
+  names: z.array(z.string()),
+  /** A checksum of the plan's own lists of changes, if it has any. */
+  listed: z.string().optional(),
+});
+export type Gist = z.infer<typeof gistSchema>;
+
+export const EMPTY_GIST: Gist = {
+  files: [],
+  summary: [],
+  subject: [],
+  place: [],
+  terms: [],
+  newTypes: [],
+  newThings: [],
+  aim: "source",
+  names: [],
+};
+
+const MAX_BYTES = 2048;
+export const MAX_FILES = 20;
+const MAX_ITEMS = 6;
+/** The chance of meeting in a symbol, times how alike the wording is, from which plans hold. */
+const SAME_PLACE = 0.02;
+/** The least such chance if the plans have only the file's name in common, as when one function fills it. */
+const DOMINANT_SYMBOL = 0.1;
+const NOTICEABLE_LIKENESS = 0.8;
+const GUESS_BESIDE_EDITS = 0.3;
+/** One for all holds, so that an override outlasts any rewording. */
+const CAUSE = "likeness";
+
+/** The severity is the same either way round. */
+export function compareGists(mine: Gist, theirs: Gist): Overlap | undefined {
+  if (mine.aim !== theirs.aim || mine.aim === "shared") return undefined;
+  const files = commonFiles(mine, theirs).filter((file) => !file.isClaimedByBoth);
+  const reason = reasonToHold(mine, theirs, files);
+  if (reason) return { severity: "hold", evidence: reason, cause: CAUSE };
+
+  const [likeliest] = files;
+  if (!likeliest || likeness(mine, theirs, files) < NOTICEABLE_LIKENESS) return undefined;
+  return { severity: "notice", evidence: `is likely to change ${likeliest.path} too`, cause: CAUSE };
+}
+
+function reasonToHold(mine: Gist, theirs: Gist, files: CommonFile[]): string | undefined {
+  const newType = newTypeOfBoth(mine, theirs);
+  if (newType) return `also adds ${newType}`;
+  if (mine.listed && theirs.listed && mine.listed !== theirs.listed) return undefined;
+  if (isSameWork(mine, theirs)) return "plans the same work";
+  const mayMeet = files.some(({ symbols }) => symbols.length > 0);
+  if (!mayMeet || mine.aim !== "source" || isOneTemplate(mine, theirs)) return undefined;
+
+  const symbols = files
+    .flatMap(({ path, symbols }) =>
+      symbols.map(([symbol, chance]): [string, number] => [`${path}#${symbol}`, chance]),
+    )
+    .sort((a, b) => b[1] - a[1]);
+  if (shareOnlyAPlace(mine, theirs) && total(symbols) < DOMINANT_SYMBOL) return undefined;
+  const wording = (wordingCosine(mine, theirs) + subjectCosine(mine, theirs)) / 2;
+  return total(symbols) * wording >= SAME_PLACE
+    ? `plans similar work, likely in ${symbols[0]?.[0]} too`
+    : undefined;
+}
+
+/** Real edits outweigh guesses. Doing it again with the same files changes nothing. */
+export function sharpenGist(gist: Gist, editedFiles: string[]): Gist {
+  if (editedFiles.length === 0) return gist;
+  const known = new Map(gist.files.map((file) => [file.path, file]));
+  const edited = unique(editedFiles)
+    .slice(0, MAX_FILES)
+    .map((path): LikelyFile => ({ symbols: [], ...known.get(path), path, weight: 1, claimed: true }));
+  const others = gist.files
+    .filter(({ path }) => !editedFiles.includes(path))
+    .map((file) => (file.claimed ? file : { ...file, weight: Math.min(file.weight, GUESS_BESIDE_EDITS) }));
+  return compactGist({ ...gist, files: [...edited, ...others].sort((a, b) => b.weight - a.weight) });
+}
+
+/** Rounds and trims a gist to the size at which it is stored. */
+export function compactGist(gist: Gist): Gist {
+  const round = (weight: number): number => Number(weight.toPrecision(2));
+  const rounded = (entries: Gist["terms"]): Gist["terms"] =>
+    entries.map(([key, weight]) => [key, round(weight)]);
+  const compact: Gist = {
+    ...gist,
+    files: gist.files
+      .slice(0, MAX_FILES)
+      .map((file) => ({ ...file, weight: round(file.weight), symbols: rounded(file.symbols) })),
+    terms: rounded(gist.terms),
+    newTypes: gist.newTypes.slice(0, MAX_ITEMS),
+    newThings: gist.newThings.slice(0, MAX_ITEMS),
+    names: gist.names.slice(0, 2 * MAX_ITEMS),
+  };
+  while (compact.files.length > MAX_ITEMS && JSON.stringify(compact).length > MAX_BYTES) compact.files.pop();
+  return compact;
+}

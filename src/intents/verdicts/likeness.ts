@@ -1,0 +1,84 @@
+// Measures of how alike two gists are. Each is symmetric.
+
+import { memoized } from "../../core/memoized.ts";
+import type { Gist, LikelyFile } from "./gist.ts";
+
+/** Two plans that are guessed to share no file may still do so. */
+const UNFORESEEN_CHANCE = 0.004;
+/** Most work touches several files, so a second guess is likelier than its share says. */
+const FLATTENING = 0.75;
+const WORDING_WEIGHT = 2.5;
+
+export interface CommonFile {
+  path: string;
+  /** That both change it. */
+  chance: number;
+  /** That both change each symbol, likeliest first. */
+  symbols: [string, number][];
+  /** Both have claims in it, which say more than any guess. */
+  isClaimedByBoth: boolean;
+}
+
+interface Lookup {
+  files: Map<string, LikelyFile>;
+  terms: Map<string, number>;
+}
+
+/** A live intent's gist is compared with every plan that comes after it. */
+const lookupOf = memoized(
+  (gist: Gist): Lookup => ({
+    files: new Map(gist.files.map((file) => [file.path, file])),
+    terms: new Map(gist.terms),
+  }),
+);
+
+/** Ranks pairs of plans by how likely they are to meet in a file. */
+export function likeness(a: Gist, b: Gist, files: CommonFile[] = commonFiles(a, b)): number {
+  const chance = files.reduce((total, file) => total + file.chance ** FLATTENING, UNFORESEEN_CHANCE);
+  return chance * Math.exp(WORDING_WEIGHT * Math.sqrt(wordingCosine(a, b)));
+}
+
+/** Likeliest first, without the files that everyone touches. */
+export function commonFiles(a: Gist, b: Gist): CommonFile[] {
+  const others = lookupOf(b).files;
+  const common: CommonFile[] = [];
+  for (const file of a.files) {
+    const other = others.get(file.path);
+    if (other && !file.shared && !other.shared) common.push(commonFile(file, other));
+  }
+  return common.sort((x, y) => y.chance - x.chance || x.path.localeCompare(y.path));
+}
+
+export function wordingCosine(a: Gist, b: Gist): number {
+  return total(products(a.terms, lookupOf(b).terms));
+}
+
+export function subjectCosine(a: Gist, b: Gist): number {
+  return commonSubject(a, b).length / (Math.sqrt(a.subject.length * b.subject.length) || 1);
+}
+
+export function commonSubject(a: Gist, b: Gist): string[] {
+  return a.subject.filter((stem) => b.subject.includes(stem));
+}
+
+export function total(entries: [string, number][]): number {
+  return entries.reduce((sum, [, weight]) => sum + weight, 0);
+}
+
+function commonFile(a: LikelyFile, b: LikelyFile): CommonFile {
+  const chance = a.weight * b.weight;
+  const shares = a.symbols.length > 0 && b.symbols.length > 0 ? products(a.symbols, new Map(b.symbols)) : [];
+  return {
+    path: a.path,
+    chance,
+    symbols: shares.map(([symbol, share]) => [symbol, chance * share]),
+    isClaimedByBoth: Boolean(a.claimed && b.claimed),
+  };
+}
+
+function products(a: [string, number][], weights: ReadonlyMap<string, number>): [string, number][] {
+  return a
+    .filter(([key]) => weights.has(key))
+    .map(([key, weight]): [string, number] => [key, weight * (weights.get(key) ?? 0)])
+    .sort((x, y) => y[1] - x[1]);
+}

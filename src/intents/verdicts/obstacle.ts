@@ -1,0 +1,121 @@
+// What one other intent means for a request: whether they collide, and whether that is a reason to wait.
+
+import { memoized } from "../../core/memoized.ts";
+import { listSome, unique } from "../../core/text.ts";
+import type { Finding } from "../change.ts";
+import { type Claim, claimKey, claimTarget } from "../claim.ts";
+import { claimsOf, colleagueOf, type HeldIntent, type Intent, isGranted, isUnmerged } from "../intent.ts";
+import type { Conflict } from "../verdict.ts";
+import { collide, findPlanOverlaps, type Overlap, type Stake } from "./collision.ts";
+import { isWaived } from "./waivers.ts";
+
+export interface Obstacle {
+  other: Intent;
+  /** What the other has been granted, what it has only asked for, or what it has finished. */
+  against: Finding["against"];
+  overlaps: Overlap[];
+}
+
+export function findObstacle(
+  waiter: HeldIntent,
+  other: Intent,
+  against: Obstacle["against"],
+): Obstacle | undefined {
+  if (other.session === waiter.session || (against === "unmerged" && !isUnmerged(other))) return undefined;
+  const { change, findings } = waiter.request;
+  const found = change
+    ? findings.find((finding) => finding.intent === other.id && finding.against === against)?.overlaps
+    : planOverlaps(waiter, other, against);
+  const overlaps = found?.filter(
+    ({ severity, cause }) => severity === "hold" && !isWaived(waiter, other, cause),
+  );
+  return overlaps?.length ? { other, against, overlaps } : undefined;
+}
+
+export function mustWaitFor(waiter: HeldIntent, obstacle: Obstacle): boolean {
+  return obstacle.against !== "unmerged" || waiter.waitsForMerge || removedFrom(waiter, obstacle).length > 0;
+}
+
+/** What finished work has removed, of the things that a plan changes or uses. */
+export function removedFrom({ request }: HeldIntent, { other, against }: Obstacle): string[] {
+  if (against !== "unmerged" || request.change) return [];
+  const needed = request.claims
+    .filter(({ action }) => action === "change" || action === "use")
+    .map((claim) => ({ ...claim, whole: false, concept: undefined }));
+  const removed = claimsOf(other).filter(
+    (claim) => claim.action === "remove" && needed.some((need) => takesAway(claim, need)),
+  );
+  // A deleted file stands for its symbols.
+  const files = removed.filter(({ symbol }) => !symbol).map(({ path }) => path);
+  return unique(removed.filter(({ path, symbol }) => !symbol || !files.includes(path)).map(claimTarget));
+}
+
+export const conflictOf = memoized(({ other, against, overlaps }: Obstacle): Conflict => {
+  // What was planned and has since been done is one cause, and is named once.
+  const distinct = overlaps.filter(
+    ({ cause }, index) => overlaps.findIndex((each) => each.cause === cause) === index,
+  );
+  const clauses = unique(distinct.map((overlap) => overlap.evidence));
+  const evidence = clauses.length === 2 ? clauses.join(" and ") : listSome(clauses, 2);
+  if (against === "request")
+    return { ...colleagueOf(other, other.request?.plan), evidence, activity: "queued" };
+  const activity = against === "unmerged" ? "unmerged" : other.idleUntil === null ? "working" : "idle";
+  return { ...colleagueOf(other), evidence, activity };
+});
+
+/** Live work that overlaps an intent's granted claims without holding it. */
+export function noticesFor(intent: Intent, intents: readonly Intent[]): Conflict[] {
+  const mine = stakeOf(intent);
+  return intents
+    .filter((other) => other.session !== intent.session && isGranted(other))
+    .map((other): Obstacle => {
+      const overlaps = findPlanOverlaps(mine, stakeOf(other));
+      return { other, against: "work", overlaps };
+    })
+    .filter(({ overlaps }) => overlaps.length > 0)
+    .map(conflictOf);
+}
+
+/** Finished work that carries on does not take back what others were granted in the meantime. */
+export function cedeToOthers(resuming: HeldIntent, intents: readonly Intent[]): HeldIntent {
+  const taken = intents
+    .filter((other) => other.session !== resuming.session && isGranted(other))
+    .flatMap(claimsOf);
+  const isFree = (claim: Claim): boolean => !collide([claim], taken);
+  const footprints = resuming.footprints.map((footprint) =>
+    footprint.claims.every(isFree)
+      ? footprint
+      : { ...footprint, claims: footprint.claims.filter(isFree), wrote: [] },
+  );
+  return { ...resuming, claims: resuming.claims.filter(isFree), footprints };
+}
+
+/** A class is still there when one of its methods has gone. */
+function takesAway(removal: Claim, need: Claim): boolean {
+  return collide([need], [removal]) && !removal.symbol?.startsWith(`${need.symbol}.`);
+}
+
+function planOverlaps(waiter: HeldIntent, other: Intent, against: Obstacle["against"]): Overlap[] {
+  const { request } = waiter;
+  if (against === "unmerged" && (request.alreadyHas.includes(other.id) || workedHere(other, waiter)))
+    return [];
+  const theirs = against === "request" ? other.request : stakeOf(other);
+  return theirs ? findPlanOverlaps(wantedBy(waiter), theirs) : [];
+}
+
+const stakeOf = memoized((intent: Intent): Stake => ({ claims: claimsOf(intent), gists: intent.gists }));
+
+/** What it holds already is not asked for again, unless it had finished and others have moved in since. */
+const wantedBy = memoized((waiter: HeldIntent): Stake => {
+  const { request } = waiter;
+  const granted = new Set(isGranted(waiter) ? claimsOf(waiter).map(claimKey) : []);
+  const isSamePlan = isGranted(waiter) && request.plan.summary === waiter.plan.summary;
+  return {
+    claims: request.claims.filter((claim) => !granted.has(claimKey(claim))),
+    gists: isSamePlan ? [] : request.gists,
+  };
+});
+
+function workedHere({ unmerged }: Intent, { worktree, branch }: Intent): boolean {
+  return unmerged.every((work) => work.worktree === worktree && work.branch === branch);
+}

@@ -1,0 +1,102 @@
+// Who could collide with a tool call. Quick, and usually nobody: only a rival costs a parse or a merge.
+import { createHash } from "node:crypto";
+import * as z from "zod";
+import { containsPath } from "../../core/paths.ts";
+import { type Change, type Edit, editSchema, findingSchema, isSamePlace, type Place } from "../change.ts";
+import { type Claim, claimSchema } from "../claim.ts";
+import { actsOnFile, footprintSchema } from "../footprint.ts";
+import { type Intent, intentSchema, isGranted, isUnmerged } from "../intent.ts";
+
+/** Another intent, with only those parts of its work that bear on the call. */
+export const rivalSchema = z.object({
+  other: intentSchema,
+  against: findingSchema.shape.against,
+  planned: z.array(claimSchema),
+  footprints: z.array(footprintSchema),
+  edits: z.array(editSchema),
+});
+export type Rival = z.infer<typeof rivalSchema>;
+
+type Call = Pick<Change, "edits" | "discards">;
+
+/** `renamed` are files that may be the edited ones under another name. */
+export function findRivals(
+  author: Intent,
+  call: Call,
+  intents: readonly Intent[],
+  renamed: Place[],
+): Rival[] {
+  if (call.edits.length === 0 && call.discards.length === 0) return [];
+  const matters = mattersTo(call, renamed);
+  const rivals: Rival[] = [];
+  for (const other of intents) {
+    if (other.session === author.session) continue;
+    for (const standing of standingsOf(other)) {
+      const planned = standing.planned.filter((claim) =>
+        call.edits.some((edit) => covers(other, claim, edit)),
+      );
+      const footprints = standing.footprints.filter(matters);
+      const edits = standing.edits.filter(matters);
+      if (planned.length + footprints.length + edits.length > 0)
+        rivals.push({ ...standing, planned, footprints, edits });
+    }
+  }
+  return rivals;
+}
+
+/** Differs whenever a comparison with these rivals could come out differently. */
+export function stampOf(rivals: Rival[]): string {
+  const work = rivals.map(({ other, ...rest }) => [other.id, other.unmerged, rest]);
+  return createHash("sha1").update(JSON.stringify(work)).digest("base64url");
+}
+
+/** The files of an intent that can be half of a rename. A new one is only if its author has also removed one. */
+export function renameableFiles({ footprints, pending, request }: Intent): Place[] {
+  if (pending.length === 0 && !request && !footprints.some((each) => actsOnFile(each, "create")))
+    return footprints;
+  const edits = [...pending, ...(request?.change ? [request.change] : [])].flatMap((change) => change.edits);
+  if (footprints.some((footprint) => actsOnFile(footprint, "remove"))) return [...footprints, ...edits];
+  return [
+    ...footprints.filter((footprint) => !actsOnFile(footprint, "create")),
+    ...edits.filter(({ before }) => before !== null),
+  ];
+}
+
+function standingsOf(other: Intent): Rival[] {
+  const { claims, footprints, pending, request } = other;
+  const standings: Rival[] = [];
+  if (isGranted(other)) {
+    const edits = pending.flatMap((change) => change.edits);
+    standings.push({ other, against: "work", planned: claims, footprints, edits });
+  }
+  if (isUnmerged(other)) standings.push({ other, against: "unmerged", planned: [], footprints, edits: [] });
+  if (request) {
+    const planned = request.change ? [] : request.claims;
+    standings.push({
+      other,
+      against: "request",
+      planned,
+      footprints: [],
+      edits: request.change?.edits ?? [],
+    });
+  }
+  return standings;
+}
+
+function mattersTo({ edits, discards }: Call, renamed: Place[]): (place: Place) => boolean {
+  return (place) =>
+    discards.some(({ worktree }) => worktree === place.worktree) ||
+    edits.some((edit) => sharesPath(edit, place)) ||
+    renamed.some((other) => isSamePlace(other, place));
+}
+
+function covers({ worktree }: Intent, { path, concept, whole }: Claim, edit: Edit): boolean {
+  return Boolean(
+    (whole || worktree === edit.worktree) && (!path || concept || containsPath(path, edit.path)),
+  );
+}
+
+/** One path, or a file where the other needs a folder. */
+function sharesPath(a: Place, b: Place): boolean {
+  return containsPath(a.path, b.path) || containsPath(b.path, a.path);
+}

@@ -1,0 +1,29 @@
+// A waiver keeps a pair of intents from being held again for one cause.
+
+import { unique } from "../../core/text.ts";
+import { editCause } from "../change.ts";
+import { claimsOf, type HeldIntent, type Intent } from "../intent.ts";
+import { collide } from "./collision.ts";
+import type { Obstacle } from "./obstacle.ts";
+
+/** What an override of this obstacle covers: its causes, and the edits that they were bound to lead to. */
+export function waiversFor(
+  { request }: HeldIntent,
+  { other, against, overlaps }: Obstacle,
+): Intent["waivers"] {
+  const theirs = against === "request" ? (other.request?.claims ?? []) : claimsOf(other);
+  const mine = request.change ? [] : request.claims.filter((claim) => collide([claim], theirs));
+  const contested = [...mine, ...theirs.filter((claim) => collide(mine, [claim]))];
+  const causes = [
+    ...overlaps.map(({ cause }) => cause),
+    ...contested.flatMap(({ path }) => (path ? editCause(path) : [])),
+  ];
+  return unique(causes).map((cause) => ({ intent: other.id, cause }));
+}
+
+/** By either of the two. */
+export function isWaived(a: Intent, b: Intent, cause: string): boolean {
+  const waives = (one: Intent, other: Intent): boolean =>
+    one.waivers.some((waiver) => waiver.intent === other.id && waiver.cause === cause);
+  return waives(a, b) || waives(b, a);
+}

@@ -1,0 +1,243 @@
+// Answers each request of the protocol.
+import { v4 as uuid } from "uuid";
+import { TetherError } from "../../core/errors.ts";
+import { listSome, shortId } from "../../core/text.ts";
+import type { DeclaredConcept } from "../../intents/claim.ts";
+import { awaitsInput, claimsOf, type Intent, isLive, type ProcessIdentity } from "../../intents/intent.ts";
+import type { LogAudit } from "../../intents/log/entry.ts";
+import { neighboursOf } from "../../intents/moves/gates.ts";
+import { type Ledger, Outage } from "../../intents/moves/ledger.ts";
+import type { MoveParams, Telling } from "../../intents/moves/schemas.ts";
+import type { Alert, Busy } from "../../intents/verdict.ts";
+import { threadLessons } from "../../memory/threads/notes.ts";
+import type { Thread } from "../../memory/threads/thread.ts";
+import type { HandlersOf } from "../../protocol/answering.ts";
+import type { operations, Params, Result } from "../../protocol/operations.ts";
+import { SlowJobs } from "../../protocol/slow-jobs.ts";
+import type { Concept, PlanContext, Registry } from "../../registry/registry.ts";
+import type { Logger } from "../../system/logger.ts";
+import { ChangeVerdicts } from "../edits/change-verdicts.ts";
+import { admissionForTeam, planForTeam } from "../edits/outgoing.ts";
+import { FinishedWork } from "../finished/finished-work.ts";
+import { Lifecycle } from "../finished/lifecycle.ts";
+import { PlanVerdicts, stillReading } from "../plans/plan-verdicts.ts";
+import { plannedConcepts } from "../plans/planned-concepts.ts";
+import type { ConceptStore } from "../sqlite/concept-store.ts";
+
+export type Handlers = Omit<HandlersOf<typeof operations>, "hello" | "join">;
+
+export interface CoordinatorParts {
+  ledger: Ledger;
+  concepts: ConceptStore;
+  registry: Registry;
+  /** Absent outside git. */
+  gitFolder: string | undefined;
+  isAlive(owner: ProcessIdentity): boolean;
+  threadOf(intent: string): Thread | undefined;
+  log: Logger;
+}
+
+export class Coordinator {
+  private readonly parts: CoordinatorParts;
+  private readonly ledger: Ledger;
+  private readonly finishedWork: FinishedWork;
+  private readonly lifecycle: Lifecycle;
+  private readonly plans: PlanVerdicts;
+  private readonly changes: ChangeVerdicts;
+  private readonly listings = new SlowJobs<Concept[]>();
+  private readonly reviews = new SlowJobs<void>();
+  private readonly audits = new SlowJobs<LogAudit>();
+
+  constructor(parts: CoordinatorParts) {
+    this.parts = parts;
+    this.ledger = parts.ledger;
+    this.finishedWork = new FinishedWork(parts.gitFolder, parts.log);
+    const shared = { ...parts, finishedWork: this.finishedWork };
+    this.lifecycle = new Lifecycle(shared);
+    this.plans = new PlanVerdicts({ ...shared, lifecycle: this.lifecycle });
+    this.changes = new ChangeVerdicts({ ...shared, lifecycle: this.lifecycle });
+  }
+
+  readonly handlers: Handlers = {
+    prepare: async ({ worktree }) => {
+      const { registry, log } = this.parts;
+      await this.ledger.requireReady();
+      registry.refresh(worktree).catch((error) => log.warn({ err: error }, "indexing failed"));
+      return null;
+    },
+    admit: async (params) => {
+      const answer = await this.admit(this.withConcepts(params)).catch(sitOutOutage);
+      return answer.verdict === "hold" ? { ...answer, fault: this.lifecycle.fault } : answer;
+    },
+    changed: async (params) => {
+      await this.changes.report(this.withConcepts(params));
+      return this.handlers.alerts(params);
+    },
+    alerts: ({ intent }) => this.alertsOf(intent),
+    diff: async ({ intent, of }) => {
+      const [reader, author] = [this.ledger.find(intent), this.ledger.find(of)];
+      const claims = reader ? claimsOf(reader) : [];
+      return author ? this.finishedWork.diffFor(author, claims, this.parts.registry) : "";
+    },
+    lessons: async ({ of }) => {
+      const thread = this.parts.threadOf(of);
+      return thread ? threadLessons(thread) : [];
+    },
+    withdraw: (params) => this.tell("withdraw", params),
+    cancel: (params) => this.tell("cancel", params),
+    idle: (params) => this.tell("idle", params),
+    carryOn: (params) => this.tell("carryOn", params),
+    gatesRan: (params) => this.tell("gatesRan", params),
+    neighbours: async ({ session, worktree }) => neighboursOf(session, worktree, this.ledger.counted),
+    awaitInput: (params) => this.tell("awaitInput", params),
+    takeOver: (params) => this.takeOver(params),
+    end: ({ intent, ending }) => this.ledger.unlessAway(this.lifecycle.end(intent, ending)),
+
+    check: async ({ plan, ...params }) => {
+      await this.ledger.requireReady();
+      return this.plans.check({
+        ...this.withConcepts(params),
+        plan: this.ledger.isShared ? planForTeam(plan) : plan,
+      });
+    },
+    status: async ({ idPrefix, all }) => {
+      await this.reviewBriefly();
+      return idPrefix ? this.findAtMostOne(idPrefix) : this.ledger.intents({ countedOnly: !all });
+    },
+    log: async ({ idPrefix, limit }) => {
+      await this.reviewBriefly();
+      return this.ledger.log({ intent: idPrefix && (await this.findOne(idPrefix)).id, limit });
+    },
+    verifyLog: async () => {
+      const audit = await this.audits.outcome("log", () => this.ledger.verifyLog());
+      return audit?.value ?? { verdict: "busy", reason: "reading the log" };
+    },
+    allow: ({ idPrefix }) => this.override("allow", idPrefix),
+    replan: ({ idPrefix }) => this.override("replan", idPrefix),
+    cancelHold: ({ idPrefix }) => this.override("cancelHold", idPrefix),
+    release: ({ idPrefix }) => this.override("release", idPrefix),
+    stop: ({ idPrefix }) => this.stop(idPrefix),
+
+    concepts: async (params) => {
+      const { registry } = this.parts;
+      const { context } = this.withConcepts(params);
+      const listed = await this.listings.outcome(JSON.stringify(context), () => registry.concepts(context));
+      if (!listed) return stillReading(registry, context.worktree);
+      // The repository's own concepts are worth listing while a team master is away.
+      const intents = await this.ledger.intents({ countedOnly: true }).catch(() => []);
+      return [...listed.value, ...plannedConcepts(intents, listed.value)];
+    },
+    declareConcept: async (concept) => {
+      this.parts.concepts.declare(concept);
+      return null;
+    },
+    removeConcept: async ({ name }) => this.parts.concepts.remove(name),
+  };
+
+  /** One that awaits input is in the database for the next master, unless it has a lease to be renewed. */
+  get liveIntents(): Intent[] {
+    return this.ledger.counted.filter(
+      (intent) => isLive(intent) && (this.ledger.isShared || !awaitsInput(intent)),
+    );
+  }
+
+  sweep(): Promise<void> {
+    return this.lifecycle.sweep();
+  }
+
+  private async admit(asked: Params<"admit">): Promise<Result<"admit">> {
+    const { ledger, registry } = this.parts;
+    await ledger.requireNoOutage();
+    const params = ledger.isShared ? await admissionForTeam(asked, registry) : asked;
+    const { change, claimant, revision, context } = params;
+    // Nearly every change comes under a plan that has its continue, and then takes one move.
+    const known = ledger.find(claimant.id);
+    let isPlanAdmitted = change && known?.state === "active" && known.revision === revision;
+    for (; ; isPlanAdmitted = false) {
+      if (!isPlanAdmitted) {
+        const onPlan = await this.plans.admit(params);
+        if (onPlan.verdict !== "continue" || !change) return onPlan;
+      }
+      const onChange = change && (await this.changes.admit(params, change, context));
+      if (onChange) return onChange;
+    }
+  }
+
+  /** An intent that no longer counts may still have word of its lapse. */
+  private async alertsOf(id: string): Promise<Alert[]> {
+    const { ledger } = this;
+    const counted = ledger.find(id);
+    if (counted || !ledger.isShared) return counted?.alerts ?? [];
+    const finding = ledger.requireNoOutage().then(() => ledger.intents({ countedOnly: false, idPrefix: id }));
+    const [found] = await finding.catch(() => []);
+    return found?.alerts ?? [];
+  }
+
+  private async takeOver({ intent, owner }: Params<"takeOver">): Promise<Result<"takeOver">> {
+    await this.ledger.requireReady();
+    const last = this.ledger.find(intent)?.owner;
+    const gone = last && !this.parts.isAlive(last) ? last : null;
+    const taken = await this.ledger.play("takeOver", { intent, owner, gone });
+    return (
+      taken ?? { verdict: "busy", reason: `process ${last?.pid} is still at work on ${shortId(intent)}` }
+    );
+  }
+
+  private async override(
+    move: "allow" | "replan" | "cancelHold" | "release",
+    idPrefix: string,
+  ): Promise<Intent> {
+    await this.ledger.requireReady();
+    return this.ledger.play(move, { intent: (await this.findOne(idPrefix)).id });
+  }
+
+  private async stop(idPrefix: string): Promise<Intent> {
+    await this.ledger.requireReady();
+    const { id, owner } = await this.findOne(idPrefix);
+    const intent = await this.ledger.play("stop", { intent: id, isRunning: this.parts.isAlive(owner) });
+    if (!awaitsInput(intent)) return intent;
+    // It has no process whose death would end it.
+    await this.lifecycle.end(id, "interrupted");
+    return { ...(await this.findOne(id)), owner: intent.owner };
+  }
+
+  private tell<M extends Telling>(move: M, params: MoveParams<M>): Promise<null> {
+    return this.ledger.unlessAway(this.ledger.tell(move, params));
+  }
+
+  /** Adds the concepts from `tether concepts add`. One of the same name in the settings comes first. */
+  private withConcepts<P extends { context: PlanContext }>(params: P): P {
+    const { context } = params;
+    const isNew = ({ name }: DeclaredConcept): boolean =>
+      !context.concepts.some((each) => each.name === name);
+    const concepts = [...context.concepts, ...this.parts.concepts.all().filter(isNew)];
+    return { ...params, context: { ...context, concepts } };
+  }
+
+  /** A listing should show that work has landed, but not hang on a slow git. */
+  private async reviewBriefly(): Promise<void> {
+    await this.ledger.requireReady();
+    await this.reviews.outcome(uuid(), () => this.lifecycle.review());
+  }
+
+  private async findOne(idPrefix: string): Promise<Intent> {
+    const [match] = await this.findAtMostOne(idPrefix);
+    if (match) return match;
+    throw new TetherError(
+      `no intent's id starts with "${idPrefix}". Run \`tether status --all\` to list them.`,
+    );
+  }
+
+  private async findAtMostOne(idPrefix: string): Promise<Intent[]> {
+    const matches = await this.ledger.intents({ countedOnly: false, idPrefix });
+    if (matches.length <= 1) return matches;
+    const ids = matches.map(({ id }) => id);
+    throw new TetherError(`"${idPrefix}" could be ${listSome(ids, 3)}. Give more of the id.`);
+  }
+}
+
+/** The shim waits, and asks again when the link's return wakes it. */
+function sitOutOutage(error: unknown): Busy {
+  if (error instanceof Outage) return { verdict: "busy", reason: error.reason, isOutage: true };
+  throw error;
+}

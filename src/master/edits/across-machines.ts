@@ -1,0 +1,121 @@
+// Compares edits with the work of a rival on another machine, of which only symbols, ranges and ids are known.
+
+import { messageOf } from "../../core/errors.ts";
+import { containsPath } from "../../core/paths.ts";
+import type { Claim } from "../../intents/claim.ts";
+import { UNMEASURED } from "../../intents/extent.ts";
+import { actsOnFile } from "../../intents/footprint.ts";
+import { diffLines, splitLines } from "../../intents/line-diff.ts";
+import { describeRange, newReplacements, sharesLines, touches } from "../../intents/ranges.ts";
+import { findOverlaps, isHold, type Overlap } from "../../intents/verdicts/collision.ts";
+import { editOverlap, type TracedEdit } from "../../intents/verdicts/edit-collision.ts";
+import type { Rival } from "../../intents/verdicts/rivals.ts";
+import { readContent } from "../../system/files.ts";
+import { type Blobs, withBlobs } from "../../system/git/blobs.ts";
+import { committable } from "../../system/git/merge-trial.ts";
+import { type FileWork, isTakenIn } from "./taken-in.ts";
+
+const NO_TELLING = "there is no telling whether the edits merge";
+
+/** At most one overlap for each edit. */
+export async function compareAcrossMachines(edits: TracedEdit[], rival: Rival): Promise<Overlap[]> {
+  const theirs: FileWork[] = [...rival.footprints, ...rival.edits.map((edit) => ({ claims: [], ...edit }))];
+  const claimedWhole = rival.planned.filter(({ whole }) => whole);
+  const overlaps: Overlap[] = [];
+  for (const edit of edits) {
+    const evidence = clashOf(edit, claimedWhole) ?? (await compareWithWork(edit, theirs));
+    if (evidence && (await wouldBeCommitted(edit))) overlaps.push(editOverlap(edit, evidence));
+  }
+  return overlaps;
+}
+
+async function compareWithWork(edit: TracedEdit, theirs: FileWork[]): Promise<string | undefined> {
+  const inTheWay = theirs.find((work) => isFileAgainstFolder(edit, work));
+  if (inTheWay) return `has written ${inTheWay.path}, which cannot exist beside ${edit.path}`;
+  const onFile = theirs.filter(({ path }) => path === edit.path);
+  if (onFile.length === 0) return undefined;
+  try {
+    return await withBlobs(edit.worktree, async (blobs) => {
+      for (const work of onFile) {
+        const evidence = await compareFile(blobs, edit, work);
+        if (evidence && !(await isTakenIn(blobs, work, edit.before))) return evidence;
+      }
+      return undefined;
+    });
+  } catch (error) {
+    const why = `git could not compare the edits (${messageOf(error)})`;
+    return onFile.map((work) => clashOfWork(edit, work) ?? withoutBase(edit, work, why)).find(Boolean);
+  }
+}
+
+async function compareFile(blobs: Blobs, edit: TracedEdit, work: FileWork): Promise<string | undefined> {
+  const { path, before, after } = edit;
+  const { base, result, ranges } = work.extent ?? UNMEASURED;
+  const mine = after === null || after === "unknown" ? after : await blobs.add(path, after);
+  const isUndone = result !== null && result === base;
+  if (isUndone || (mine === null ? actsOnFile(work, "remove") : mine === result)) return undefined;
+
+  const clash = clashOfWork(edit, work);
+  if (clash) return clash;
+  if (!base) return result ? `has created ${path}` : withoutBase(edit, work, NO_TELLING);
+  const untold = `also changes ${path}, and ${NO_TELLING}`;
+  if (!ranges || !mine || !before || mine === "unknown" || before === "unknown") return untold;
+  if (!(await blobs.mergesByLine(path))) return `also changes ${path}, which git does not merge by lines`;
+  if (!(await blobs.has(base))) {
+    const why =
+      "this clone lacks the version that it began from; `git fetch` would tell whether the edits merge";
+    return withoutBase(edit, work, why);
+  }
+
+  // What differed from their base before this edit, such as newer commits, is not this edit's doing.
+  const was = await blobs.add(path, before);
+  const [earlier, all] = await Promise.all([blobs.diff(base, was), blobs.diff(base, mine)]);
+  if (!earlier || !all) return untold;
+  const own = newReplacements(all, earlier).map(({ range }) => range);
+  const met = ranges.find((range) => own.some((each) => touches(each, range)));
+  if (!met) return undefined;
+  const where = own.some((each) => sharesLines(each, met)) ? "where this edit lands" : "next to this edit";
+  return `has ${describeRange(met, path)}, ${where}`;
+}
+
+/** What collides wherever the lines lie. Claims alone would pass over a shared file, which gets a notice. */
+function clashOfWork(edit: TracedEdit, work: FileWork): string | undefined {
+  const { path } = edit;
+  if (actsOnFile(work, "remove")) return `has removed ${path}, which this edit changes`;
+  if (edit.after === null) return `has changed ${path}, which this edit removes`;
+  if (edit.before === null) return `has ${actsOnFile(work, "create") ? "created" : "changed"} ${path}`;
+  const symbols = work.claims.filter(({ symbol }) => symbol).map(({ concept: _concept, ...claim }) => claim);
+  return clashOf({ claims: edit.claims.filter(({ symbol }) => symbol) }, symbols);
+}
+
+function clashOf({ claims }: { claims: Claim[] }, theirs: Claim[]): string | undefined {
+  return findOverlaps(claims, theirs).find(isHold)?.evidence;
+}
+
+/** With no lines to compare, work on different symbols is taken to merge. */
+function withoutBase(edit: TracedEdit, work: FileWork, why: string): string | undefined {
+  const namesSymbols = ({ claims }: FileWork): boolean =>
+    claims.length > 0 && claims.every(({ symbol }) => symbol);
+  const isApart = namesSymbols(edit) && namesSymbols(work) && changesOnlyIndentedLines(edit);
+  return isApart ? undefined : `also changes ${edit.path}, and ${why}`;
+}
+
+/** Once an edit touches a symbol, its claims no longer show that it also changes an import, say. */
+function changesOnlyIndentedLines({ before, after }: TracedEdit): boolean {
+  const [was, is] = [before, after].map(
+    (version) => version?.startsWith("/") && readContent(version, Infinity),
+  );
+  if (!Buffer.isBuffer(was) || !Buffer.isBuffer(is)) return false;
+  return diffLines(splitLines(was.toString()), splitLines(is.toString()))
+    .flatMap(({ removed, added }) => [...removed.lines, ...added.lines])
+    .every((line) => !/^\S/.test(line));
+}
+
+function isFileAgainstFolder({ path, after }: TracedEdit, work: FileWork): boolean {
+  if (after === null || actsOnFile(work, "remove") || path === work.path) return false;
+  return containsPath(path, work.path) || containsPath(work.path, path);
+}
+
+async function wouldBeCommitted({ worktree, path }: TracedEdit): Promise<boolean> {
+  return (await committable(worktree, [path]).catch(() => [path])).length > 0;
+}

@@ -1,0 +1,122 @@
+// A tool call is compared with its rivals outside any transaction, as that takes git and a parser. It is
+// then decided inside one, provided that its rivals are still the same. If they are not, it is compared
+// again, which is why two colliding edits that arrive together cannot both pass.
+import { v4 as uuid } from "uuid";
+import type { Change } from "../../intents/change.ts";
+import type { Intent } from "../../intents/intent.ts";
+import type { ChangeFacts, MoveParams, Submission } from "../../intents/moves/schemas.ts";
+import type { Busy, Verdict } from "../../intents/verdict.ts";
+import type { Rival } from "../../intents/verdicts/rivals.ts";
+import type { Params } from "../../protocol/operations.ts";
+import { SlowJobs } from "../../protocol/slow-jobs.ts";
+import type { PlanContext } from "../../registry/registry.ts";
+import { Serial } from "../../system/serial.ts";
+import type { VerdictParts } from "../plans/plan-verdicts.ts";
+import { type Inspected, inspect } from "./inspection.ts";
+import { withExtents } from "./outgoing.ts";
+import { findRenamed } from "./renames.ts";
+import { outlinesOf, trace } from "./tracing.ts";
+import { warnByUsage } from "./usage.ts";
+
+const STILL_COMPARING: Busy = { verdict: "busy", reason: "comparing this change with others' work" };
+
+export class ChangeVerdicts {
+  private readonly parts: VerdictParts;
+  private readonly comparisons = new SlowJobs<ChangeFacts>();
+  private readonly aftermaths = new SlowJobs<void>();
+  /** So that renames are looked for among all the edits that were decided before. */
+  private readonly deciding = new Serial();
+
+  constructor(parts: VerdictParts) {
+    this.parts = parts;
+  }
+
+  /** Null if the plan that it was made under has to be admitted again. */
+  async admit(
+    { claimant, revision, mayWait }: Submission,
+    change: Change,
+    context: PlanContext,
+  ): Promise<Verdict | Busy | null> {
+    const { ledger } = this.parts;
+    const intent = claimant.id;
+    let facts: MoveParams<"change">["facts"] = null;
+    for (;;) {
+      const step = await this.deciding.run(() => {
+        const renamed = findRenamed(change.edits, ledger.counted);
+        return ledger.play("change", { intent, revision, mayWait, change, renamed, facts });
+      });
+      if (step && "verdict" in step && step.verdict === "continue") this.readAhead(change);
+      if (!step || "verdict" in step) return step;
+      const author = ledger.find(intent);
+      if (!author) return null;
+
+      const { rivals, stamp } = step;
+      const compare = (): Promise<ChangeFacts> => this.compare(author, change, rivals, context);
+      const outcome = await this.comparisons.outcome(JSON.stringify([intent, change, stamp]), compare);
+      if (!outcome) return STILL_COMPARING;
+      facts = { ...outcome.value, stamp };
+    }
+  }
+
+  /** Turns what was written into claims, and tells whoever it affects. */
+  async report({ writes, context, ...report }: Params<"changed">): Promise<void> {
+    const { ledger, registry } = this.parts;
+    const author = ledger.find(report.intent);
+    const measured = ledger.isShared ? await withExtents(writes, author?.baseBranch ?? null) : writes;
+    const traced = await Promise.all(measured.map((write) => trace(write, "no symbol", registry, context)));
+    await ledger.unlessAway(this.record({ ...report, writes: traced }, author, context));
+  }
+
+  /** Its report will need these outlines, and can be answered sooner if they are made while the tool runs. */
+  private readAhead({ edits }: Change): void {
+    const [edit] = edits;
+    if (edit) setImmediate(() => outlinesOf(edit, this.parts.registry).catch(() => {}));
+  }
+
+  private async record(
+    report: MoveParams<"report">,
+    before: Intent | undefined,
+    context: PlanContext,
+  ): Promise<void> {
+    const { ledger } = this.parts;
+    const positions = await ledger.tell("report", report);
+    const own = report.writes.filter((_write, position) => positions?.includes(position));
+    const author = before ?? ledger.find(report.intent);
+    if (!author || own.length === 0) return;
+    await warnByUsage(ledger, author.id, own);
+    const edits = own.filter(({ kind }) => kind !== "announced");
+    if (edits.length === 0) return;
+    // If this takes long, the alerts arrive by themselves when it is done.
+    const call = { author, edits, context, discards: [], written: true };
+    await this.aftermaths.outcome(uuid(), () => this.findCollisions(call));
+  }
+
+  private async compare(
+    author: Intent,
+    change: Change,
+    rivals: Rival[],
+    context: PlanContext,
+  ): Promise<ChangeFacts> {
+    const { registry, lifecycle } = this.parts;
+    if (rivals.some(({ against }) => against === "unmerged")) await lifecycle.review();
+    const edits = await Promise.all(change.edits.map((edit) => trace(edit, "whole file", registry, context)));
+    const call = { author, context, edits, discards: change.discards, written: false };
+    return {
+      claims: edits.flatMap(({ claims }) => claims),
+      findings: await inspect(call, rivals, this.parts),
+    };
+  }
+
+  private async findCollisions(call: Inspected): Promise<void> {
+    const { ledger } = this.parts;
+    const { author, edits } = call;
+    const met = await ledger.tell("rivals", {
+      intent: author.id,
+      edits,
+      renamed: findRenamed(edits, ledger.counted),
+    });
+    const rivals = met?.filter(({ against }) => against !== "request") ?? [];
+    const findings = rivals.length > 0 ? await inspect(call, rivals, this.parts) : [];
+    if (findings.length > 0) await ledger.tell("collide", { intent: author.id, findings });
+  }
+}

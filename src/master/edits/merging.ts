@@ -1,0 +1,119 @@
+// Whether edits in one worktree merge with a rival's work in another.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf } from "../../core/errors.ts";
+import { unique } from "../../core/text.ts";
+import type { Edit } from "../../intents/change.ts";
+import type { Overlap } from "../../intents/verdicts/collision.ts";
+import { editOverlap, type TracedEdit } from "../../intents/verdicts/edit-collision.ts";
+import type { Rival } from "../../intents/verdicts/rivals.ts";
+import { readContent } from "../../system/files.ts";
+import { stashesOn } from "../../system/git/git.ts";
+import { committable, conflictingFiles } from "../../system/git/merge-trial.ts";
+import type { Drafts, Snapshots } from "../../system/git/snapshots.ts";
+import { commitOfWork } from "../finished/whereabouts.ts";
+
+/** All `edits` are in `worktree`. If they are `written`, the files already hold them. */
+export class MergeCheck {
+  private readonly aside: Snapshots;
+  private readonly worktree: string;
+  private readonly edits: TracedEdit[];
+  private readonly written: boolean;
+  private ours: Promise<{ commit: string; files: string[] }> | undefined;
+
+  constructor(aside: Snapshots, worktree: string, edits: TracedEdit[], written: boolean) {
+    this.aside = aside;
+    this.worktree = worktree;
+    this.edits = edits;
+    this.written = written;
+  }
+
+  async against(rival: Rival): Promise<Overlap[]> {
+    const elsewhere = unique([...rival.footprints, ...rival.edits].map(({ worktree }) => worktree));
+    const overlaps: Overlap[] = [];
+    for (const worktree of elsewhere.filter((each) => each !== this.worktree)) {
+      const files = [...rival.footprints, ...rival.edits].filter((each) => each.worktree === worktree);
+      const theirs = unique(files.map(({ path }) => path));
+      const unknown = [...(this.written ? [] : this.edits), ...rival.edits].filter(isUnknown);
+      const unjudged = (why: string, among: Edit[]): Overlap[] =>
+        this.edits
+          .filter(({ path }) => theirs.includes(path) && among.some((edit) => edit.path === path))
+          .map((edit) => editOverlap(edit, `also changes ${edit.path}, and ${why}`));
+      try {
+        const conflicting = await this.conflictsWith(rival, worktree, theirs);
+        overlaps.push(
+          ...unjudged("there is no telling whether the edits merge", unknown),
+          ...this.edits
+            .filter(({ path }) => conflicting.includes(path))
+            .map((edit) =>
+              editOverlap(edit, `has changes that git cannot merge with this edit to ${edit.path}`),
+            ),
+        );
+      } catch (error) {
+        overlaps.push(...unjudged(`git could not try the merge (${messageOf(error)})`, this.edits));
+      }
+    }
+    return overlaps;
+  }
+
+  private async conflictsWith(rival: Rival, worktree: string, files: string[]): Promise<string[]> {
+    this.ours ??= this.snapshotOurs();
+    const [ours, commits] = await allSettled(this.ours, this.snapshotTheirs(rival, worktree, files));
+    const conflicting: string[] = [];
+    for (const commit of ours.files.length > 0 ? commits : []) {
+      conflicting.push(...(await conflictingFiles(this.aside, this.worktree, ours, { commit, files })));
+    }
+    return conflicting;
+  }
+
+  private async snapshotOurs(): Promise<{ commit: string; files: string[] }> {
+    const { worktree } = this;
+    const paths = this.edits.map(({ path }) => path);
+    const files = await committable(worktree, paths);
+    const drafts = draftsOf(this.written ? [] : this.edits.filter(({ path }) => files.includes(path)));
+    return { commit: await this.aside.commit({ worktree, files, withBystanders: true, drafts }), files };
+  }
+
+  /** One commit for each way that the rival's files may be about to look. */
+  private async snapshotTheirs(rival: Rival, worktree: string, files: string[]): Promise<string[]> {
+    if (rival.against === "unmerged") {
+      const work = rival.other.unmerged.find((each) => each.worktree === worktree);
+      const commit = work && (await commitOfWork(this.aside, this.worktree, work, { withBystanders: true }));
+      return commit ? [commit] : [];
+    }
+    if (!existsSync(worktree)) return [];
+    const unwritten = rival.edits.filter(
+      (edit) => edit.worktree === worktree && !isUnknown(edit) && !isOnDisk(edit),
+    );
+    // Subagents may each be about to edit one file, and no draft holds the other's edit.
+    const isShared = unique(unwritten.map(({ path }) => path)).length < unwritten.length;
+    // Stashing, running the tests and popping is routine, and the work is no less live meanwhile.
+    const { branch, createdAt } = rival.other;
+    const commits = worktree === rival.other.worktree ? await stashesOn(worktree, branch, createdAt) : [];
+    for (const edits of isShared ? unwritten.map((edit) => [edit]) : [unwritten]) {
+      commits.push(
+        await this.aside.commit({ worktree, files, withBystanders: true, drafts: draftsOf(edits) }),
+      );
+    }
+    return commits;
+  }
+}
+
+function isUnknown({ after }: Edit): boolean {
+  return after === "unknown";
+}
+
+function draftsOf(edits: Edit[]): Drafts {
+  return new Map(edits.filter((edit) => !isUnknown(edit)).map(({ path, after }) => [path, after]));
+}
+
+function isOnDisk({ worktree, path, after }: Edit): boolean {
+  const [now, draft] = [join(worktree, path), after].map((file) => file && readContent(file, Infinity));
+  return Buffer.isBuffer(now) && Buffer.isBuffer(draft) ? now.equals(draft) : now === draft;
+}
+
+/** Unlike `Promise.all`, leaves no git running in a scratch folder that is about to be removed. */
+async function allSettled<A, B>(a: Promise<A>, b: Promise<B>): Promise<[A, B]> {
+  await Promise.allSettled([a, b]);
+  return [await a, await b];
+}

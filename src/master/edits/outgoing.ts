@@ -1,0 +1,44 @@
+// Readies plans and edits for those who must not see this clone's code, and cannot read its files.
+
+import { redactJson } from "../../core/redaction.ts";
+import type { Edit } from "../../intents/change.ts";
+import { UNMEASURED } from "../../intents/extent.ts";
+import type { Plan } from "../../intents/plan.ts";
+import type { Params } from "../../protocol/operations.ts";
+import type { Registry } from "../../registry/registry.ts";
+import { withoutCode } from "../../team/link/outgoing-plan.ts";
+import { measureExtent } from "./extents.ts";
+import { trace } from "./tracing.ts";
+
+/** Each takes git several calls. The other files of a sweeping change are compared by their symbols. */
+const MOST_MEASURED = 30;
+
+export function planForTeam(plan: Plan): Plan {
+  return redactJson(withoutCode(plan));
+}
+
+export async function admissionForTeam(
+  params: Params<"admit">,
+  registry: Registry,
+): Promise<Params<"admit">> {
+  const { plan, alongside, change, claimant, context } = params;
+  const edits: Edit[] = [];
+  for (const edit of await withExtents(change?.edits ?? [], claimant.baseBranch)) {
+    edits.push({ ...edit, claims: (await trace(edit, "whole file", registry, context)).claims });
+  }
+  return {
+    ...params,
+    plan: planForTeam(plan),
+    alongside: alongside.map(planForTeam),
+    change: change && { ...change, edits },
+  };
+}
+
+export async function withExtents<E extends Edit>(edits: E[], baseBranch: string | null): Promise<E[]> {
+  const measured: E[] = [];
+  for (const edit of edits) {
+    const extent = measured.length < MOST_MEASURED ? await measureExtent(edit, baseBranch) : UNMEASURED;
+    measured.push({ ...edit, extent });
+  }
+  return measured;
+}

@@ -1,0 +1,44 @@
+import type { Edit, Version } from "../../intents/change.ts";
+import type { Claim } from "../../intents/claim.ts";
+import { blindTrace, type Outlined, type Trace, traceEdit } from "../../intents/trace.ts";
+import type { PlanContext, Registry } from "../../registry/registry.ts";
+import { tagClaims } from "../../registry/tag-claims.ts";
+import { readContent } from "../../system/files.ts";
+
+const MAX_TRACED_BYTES = 2 * 1024 * 1024;
+const CONFLICT_MARKER = /^<{7} /m;
+
+/** Reads an edit's two versions. `ifBlind` is what to assume of a file whose lines cannot be compared. */
+export async function trace<E extends Edit>(
+  edit: E,
+  ifBlind: "whole file" | "no symbol",
+  registry: Registry,
+  context: PlanContext,
+): Promise<E & Trace> {
+  const { path } = edit;
+  const [before, after] = await outlinesOf(edit, registry);
+  const action: Claim["action"] = edit.after === null ? "remove" : edit.before === null ? "create" : "change";
+  const traced =
+    before === undefined || after === undefined
+      ? blindTrace(edit, [{ action, path, seen: true, ...(ifBlind === "whole file" && { whole: true }) }])
+      : traceEdit(edit, before, after);
+  return { ...edit, ...traced, claims: tagClaims(traced.claims, context) };
+}
+
+/** Before, and after. */
+export function outlinesOf(edit: Edit, registry: Registry): Promise<(Outlined | null | undefined)[]> {
+  return Promise.all([edit.before, edit.after].map((each) => outline(each, edit.path, registry)));
+}
+
+/** Nothing if the version is unknown, binary or huge. */
+async function outline(
+  version: Version,
+  path: string,
+  registry: Registry,
+): Promise<Outlined | null | undefined> {
+  if (version === null) return null;
+  const content = version === "unknown" ? version : readContent(version, MAX_TRACED_BYTES);
+  if (!Buffer.isBuffer(content) || content.includes(0)) return undefined;
+  const text = content.toString();
+  return { text, definitions: CONFLICT_MARKER.test(text) ? undefined : await registry.outline(path, text) };
+}

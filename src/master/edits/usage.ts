@@ -1,0 +1,43 @@
+import { basename, dirname, extname, join } from "node:path";
+import { wordsOf } from "../../core/text.ts";
+import { claimedFiles } from "../../intents/claim.ts";
+import { claimsOf, type Intent } from "../../intents/intent.ts";
+import { type Breach, findWarnings, type Usage } from "../../intents/moves/contracts.ts";
+import type { Ledger } from "../../intents/moves/ledger.ts";
+import { readContent } from "../../system/files.ts";
+
+const MOST_FILES_READ = 50;
+const MAX_FILE_BYTES = 1024 * 1024;
+/** Their files see one another's names with no import. */
+const SHARE_A_PACKAGE = [".go", ".java"];
+
+/** Warns of broken contracts by what this clone's intents' files refer to, whatever their plans say. */
+export async function warnByUsage(ledger: Ledger, id: string, writes: Breach[]): Promise<void> {
+  const mover = ledger.find(id);
+  for (const warning of mover ? findWarnings(mover, writes, ledger.counted, usageOf) : []) {
+    await ledger.tell("alert", warning);
+  }
+}
+
+function usageOf(user: Intent): Usage {
+  const files = claimedFiles(claimsOf(user))
+    .slice(0, MOST_FILES_READ)
+    .map((file) => {
+      const content = readContent(join(user.worktree, file), MAX_FILE_BYTES);
+      return { file, words: new Set(Buffer.isBuffer(content) ? wordsOf(content.toString()) : []) };
+    });
+  return (path, symbol) =>
+    files.some(
+      ({ file, words }) =>
+        file !== path && words.has(symbol.split(".").at(-1) ?? "") && canSee(file, words, path),
+    );
+}
+
+function canSee(file: string, words: Set<string>, definingFile: string): boolean {
+  const extension = extname(definingFile);
+  const sharesPackage = SHARE_A_PACKAGE.includes(extension);
+  if (sharesPackage && dirname(file) === dirname(definingFile)) return true;
+  const stem = basename(definingFile, extension);
+  const isNamedByFolder = extension === ".go" || ["index", "mod", "__init__"].includes(stem);
+  return wordsOf(isNamedByFolder ? basename(dirname(definingFile)) : stem).every((word) => words.has(word));
+}

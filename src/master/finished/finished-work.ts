@@ -1,0 +1,147 @@
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { unique } from "../../core/text.ts";
+import type { Claim } from "../../intents/claim.ts";
+import type { Intent } from "../../intents/intent.ts";
+import { presumedWork } from "../../intents/intent-states.ts";
+import type { Fate } from "../../intents/moves/schemas.ts";
+import { EXPIRED, hasExpired, type UnmergedWork } from "../../intents/unmerged-work.ts";
+import type { Registry } from "../../registry/registry.ts";
+import { fileStamp } from "../../system/files.ts";
+import { baseTips, knownBaseTips, listBranches, type Ref, tipsOf } from "../../system/git/base-branch.ts";
+import { currentBranch } from "../../system/git/head.ts";
+import { withSnapshots } from "../../system/git/snapshots.ts";
+import type { Logger } from "../../system/logger.ts";
+import { isCheckout } from "../../system/paths.ts";
+import { homeOf } from "../../system/workspace.ts";
+import { relevantDiff } from "./relevant-diff.ts";
+import { Tracker } from "./tracking.ts";
+import { missingFrom } from "./whereabouts.ts";
+
+const WHY = {
+  merged: "its changes are in the base branch",
+  reverted: "its changes were reverted",
+  branchless: "its branch is gone",
+  vanished: "neither its worktree nor a branch has its changes",
+};
+
+/** Answers the questions about finished work that only git can. Outside git there is none. */
+export class FinishedWork {
+  private readonly gitFolder: string | undefined;
+  private readonly home: string;
+  private readonly log: Logger;
+  /** By intent: the state of its branches and files when it was last followed. */
+  private stamps = new Map<string, string>();
+
+  constructor(gitFolder: string | undefined, log: Logger) {
+    this.gitFolder = gitFolder;
+    this.home = gitFolder ? homeOf(gitFolder) : "";
+    this.log = log;
+  }
+
+  /** What an intent that ends now leaves outside the base branch. A call that never reported may have written. */
+  async leftBy(intent: Intent): Promise<UnmergedWork[]> {
+    const written = [...intent.footprints, ...intent.pending.flatMap(({ edits }) => edits)];
+    if (written.length === 0) return [];
+    const left = await this.tracking(intent, undefined, async (tracker) => {
+      const found: (UnmergedWork | undefined)[] = [];
+      for (const worktree of unique(written.map((place) => place.worktree))) {
+        const files = unique(written.filter((place) => place.worktree === worktree).map(({ path }) => path));
+        const ownBranch = worktree === intent.worktree ? intent.branch : null;
+        const branch = isCheckout(worktree) ? await currentBranch(worktree) : ownBranch;
+        const work = await tracker.outstanding({ worktree, branch, files });
+        // Its last act may have been to leave the branch that it worked on.
+        const earlier =
+          worktree === intent.worktree && intent.formerBranch !== branch ? intent.formerBranch : null;
+        found.push(
+          work ?? (earlier ? await tracker.outstanding({ worktree, branch: earlier, files }) : undefined),
+        );
+      }
+      return found.filter((work) => work !== undefined);
+    });
+    if (left === undefined && this.gitFolder) return presumedWork(intent);
+    return left ?? [];
+  }
+
+  /** The intents among these whose work has moved, landed or gone since the last review. */
+  async review(intents: Intent[], now: number): Promise<Map<Intent, Fate>> {
+    const fates = new Map<Intent, Fate>();
+    const branches = intents.length > 0 ? await listBranches(this.home).catch(() => undefined) : undefined;
+    const stamps = new Map<string, string>();
+    for (const intent of intents) {
+      const stamp = branches ? stampOf(intent, branches) : "";
+      const isUnchanged = stamp === this.stamps.get(intent.id);
+      const fate = isUnchanged ? undefined : await this.fateOf(intent, branches);
+      if (isUnchanged || fate) stamps.set(intent.id, stamp);
+      if (fate && fate.state !== "unmerged") fates.set(intent, fate);
+      else if (hasExpired(intent.ended?.at, now)) {
+        fates.set(intent, EXPIRED);
+      } else if (fate && !isDeepStrictEqual(fate.unmerged, intent.unmerged)) fates.set(intent, fate);
+    }
+    this.stamps = stamps;
+    return fates;
+  }
+
+  /** Whether a worktree has taken in this work on the `contested` files, committed or not. In doubt, it has not. */
+  async isIn({ unmerged }: Intent, worktree: string, contested: (file: string) => boolean): Promise<boolean> {
+    const branch = await currentBranch(worktree);
+    const answer = await this.asideOrLogged(async (aside) => {
+      for (const work of unmerged.filter((each) => each.worktree !== worktree || each.branch !== branch)) {
+        const commit = await aside.commit({ worktree, files: work.files });
+        if ((await missingFrom(aside, this.home, work, [commit]))?.files.some(contested)) return false;
+      }
+      return true;
+    });
+    return answer ?? false;
+  }
+
+  /** The part of its diff that matters most to someone with these claims. Empty if there is none to show. */
+  async diffFor({ unmerged }: Intent, claims: Claim[], registry: Registry): Promise<string> {
+    const diff = await this.asideOrLogged((aside) =>
+      relevantDiff(aside, this.home, unmerged, claims, registry),
+    );
+    return diff ?? "";
+  }
+
+  private fateOf(intent: Intent, branches: Map<string, Ref> | undefined): Promise<Fate | null | undefined> {
+    return this.tracking(intent, branches, async (tracker): Promise<Fate> => {
+      const outcomes: Awaited<ReturnType<Tracker["follow"]>>[] = [];
+      for (const work of intent.unmerged) outcomes.push(await tracker.follow(work));
+      const unmerged = outcomes.filter((outcome) => typeof outcome !== "string");
+      if (unmerged.length > 0) return { state: "unmerged", unmerged };
+      if (outcomes.includes("merged")) return { state: "merged", why: WHY.merged };
+      const [loss = "reverted"] = outcomes.filter((outcome) => typeof outcome === "string");
+      return { state: "abandoned", why: WHY[loss] };
+    });
+  }
+
+  /** Null if there is no base branch, as before the first commit, and nothing if git fails. */
+  private tracking<T>(
+    { baseBranch }: Intent,
+    known: Map<string, Ref> | undefined,
+    use: (tracker: Tracker) => Promise<T>,
+  ): Promise<T | null | undefined> {
+    return this.asideOrLogged(async (aside) => {
+      const branches = known ?? (await listBranches(this.home));
+      const tips = await baseTips(this.home, branches, baseBranch);
+      return tips.length > 0 ? use(new Tracker(aside, this.home, tips)) : null;
+    });
+  }
+
+  private async asideOrLogged<T>(use: Parameters<typeof withSnapshots<T>>[1]): Promise<T | undefined> {
+    try {
+      return this.gitFolder ? await withSnapshots(this.gitFolder, use) : undefined;
+    } catch (error) {
+      this.log.warn({ err: error }, "could not read finished work from git");
+      return undefined;
+    }
+  }
+}
+
+function stampOf({ unmerged, baseBranch, ended }: Intent, branches: Map<string, Ref>): string {
+  const stamps = unmerged.map(({ worktree, branch, files }) => [
+    branch && tipsOf(branches, branch),
+    isCheckout(worktree) && files.map((path) => fileStamp(join(worktree, path))),
+  ]);
+  return JSON.stringify([ended, knownBaseTips(branches, baseBranch) ?? [...branches], stamps]);
+}

@@ -1,0 +1,110 @@
+// Ends intents, and follows what they leave behind until it lands.
+import { explainFault } from "../../core/faults.ts";
+import {
+  awaitsInput,
+  type Intent,
+  isHeld,
+  isLive,
+  isUnmerged,
+  type ProcessIdentity,
+} from "../../intents/intent.ts";
+import type { Ledger } from "../../intents/moves/ledger.ts";
+import type { SessionEnding } from "../../intents/verdict.ts";
+import type { Logger } from "../../system/logger.ts";
+import { Serial } from "../../system/serial.ts";
+import type { FinishedWork } from "./finished-work.ts";
+
+/** Work is also reviewed whenever a verdict or a listing depends on it. */
+const REVIEW_EVERY_MS = 30_000;
+const REVIEW_WHEN_AWAITED_MS = 1000;
+
+const LAPSES = {
+  died: { ending: "interrupted", why: "its process died" },
+  idled: { ending: "finished", why: "it stayed idle" },
+} as const;
+
+export interface LifecycleParts {
+  ledger: Ledger;
+  finishedWork: FinishedWork;
+  isAlive(owner: ProcessIdentity): boolean;
+  log: Logger;
+}
+
+export class Lifecycle {
+  /** Set while the machine keeps a lapse from being recorded, so that its waiters go on waiting. */
+  fault: string | undefined;
+  private readonly parts: LifecycleParts;
+  /** Those that have said goodbye, and must not be taken for dead while git is asked what they left. */
+  private readonly leaving = new Set<string>();
+  private readonly reviews = new Serial();
+  private reviewedAt = 0;
+
+  constructor(parts: LifecycleParts) {
+    this.parts = parts;
+  }
+
+  async end(id: string, ending: SessionEnding): Promise<void> {
+    const { ledger, finishedWork } = this.parts;
+    this.leaving.add(id);
+    try {
+      await ledger.caughtUp();
+      const intent = ledger.find(id);
+      const unmerged = intent && isLive(intent) ? await finishedWork.leftBy(intent) : [];
+      await ledger.tell("end", { intent: id, ending, why: "its session ended", unmerged });
+    } finally {
+      this.leaving.delete(id);
+    }
+  }
+
+  async sweep(): Promise<void> {
+    const { ledger } = this.parts;
+    try {
+      await this.endLapsed();
+      this.fault = undefined;
+    } catch (error) {
+      this.fault = explainFault(error)?.message;
+      throw error;
+    }
+    const isAwaited = ledger.counted.some(({ request }) =>
+      request?.conflicts.some(({ activity }) => activity === "unmerged"),
+    );
+    if (ledger.now() - this.reviewedAt >= (isAwaited ? REVIEW_WHEN_AWAITED_MS : REVIEW_EVERY_MS))
+      void this.review();
+  }
+
+  /** Resolves once finished work stands as git had it at some moment after this call. Never rejects. */
+  review(): Promise<void> {
+    const { ledger, finishedWork, log } = this.parts;
+    this.reviewedAt = ledger.now();
+    return this.reviews
+      .run(async () => {
+        const fates = await finishedWork.review(ledger.counted.filter(isUnmerged), ledger.now());
+        for (const [{ id, ended }, fate] of fates) {
+          await ledger.tell("fate", { intent: id, endedAt: ended?.at ?? null, fate });
+        }
+      })
+      .catch((error) => log.error({ err: error }, "finished work could not be reviewed"));
+  }
+
+  /** Ends the intents whose shim has died or whose idle time is up. */
+  private async endLapsed(): Promise<void> {
+    const { ledger, finishedWork } = this.parts;
+    // Waiters first, so that a dead one is not granted what a dead holder leaves.
+    const lapsed = ledger.counted
+      .filter((intent) => this.lapseOf(intent))
+      .sort((a, b) => Number(isHeld(b)) - Number(isHeld(a)));
+    const left = await Promise.all(lapsed.map((intent) => finishedWork.leftBy(intent)));
+    for (const [index, intent] of lapsed.entries()) {
+      const { id, owner, idleUntil } = intent;
+      const lapse = this.lapseOf(intent);
+      const ending = { intent: id, unmerged: left[index] ?? [], ifStill: { owner, idleUntil } };
+      if (lapse) await ledger.play("end", { ...ending, ...LAPSES[lapse] });
+    }
+  }
+
+  private lapseOf(intent: Intent): keyof typeof LAPSES | undefined {
+    if (!isLive(intent) || awaitsInput(intent) || this.leaving.has(intent.id)) return undefined;
+    if (!this.parts.isAlive(intent.owner)) return "died";
+    return intent.idleUntil !== null && intent.idleUntil <= this.parts.ledger.now() ? "idled" : undefined;
+  }
+}

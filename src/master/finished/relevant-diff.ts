@@ -1,0 +1,60 @@
+// Picks the hunks of finished work that its reader most needs, within a budget.
+import type { Claim } from "../../intents/claim.ts";
+import type { UnmergedWork } from "../../intents/unmerged-work.ts";
+import { symbolsOverlap } from "../../intents/verdicts/collision.ts";
+import type { Registry } from "../../registry/registry.ts";
+import type { Snapshots } from "../../system/git/snapshots.ts";
+import { commitOfWork, diffOf } from "./whereabouts.ts";
+
+const BUDGET_CHARACTERS = 3000;
+const MOST_FILES = 5;
+const CONTEXT_LINES = 2;
+
+interface Hunk {
+  path: string;
+  text: string;
+  /** It lies in a symbol that the reader claims. */
+  isClaimed: boolean;
+}
+
+export async function relevantDiff(
+  aside: Snapshots,
+  home: string,
+  unmerged: UnmergedWork[],
+  claims: Claim[],
+  registry: Registry,
+): Promise<string> {
+  const isWanted = (file: string): boolean => claims.some(({ path }) => path === file);
+  const hasWanted = unmerged.some(({ files }) => files.some(isWanted));
+  const hunks: Hunk[] = [];
+  for (const work of unmerged) {
+    const commit = await commitOfWork(aside, home, work);
+    if (!commit) continue;
+    for (const path of work.files.filter((file) => !hasWanted || isWanted(file)).slice(0, MOST_FILES)) {
+      const symbols = claims.flatMap((claim) => (claim.path === path && claim.symbol ? [claim.symbol] : []));
+      const original = await aside.git(home, ["cat-file", "blob", `${work.fork}:${path}`]);
+      const spans = (await registry.outline(path, original.stdout)).filter(({ symbol }) =>
+        symbols.some((claimed) => symbolsOverlap(claimed, symbol) && !claimed.startsWith(`${symbol}.`)),
+      );
+      const diff = await diffOf(aside, home, [work.fork, commit], [path], CONTEXT_LINES);
+      for (const text of diff.split(/^(?=@@ )/m).slice(1)) {
+        const [, first = 0, count = 1] = /^@@ -(\d+)(?:,(\d+))?/.exec(text) ?? [];
+        const [from, to] = [Number(first), Number(first) + Number(count)];
+        hunks.push({
+          path,
+          text,
+          isClaimed: spans.some((span) => span.firstLine < to && span.lastLine >= from),
+        });
+      }
+    }
+  }
+  return withinBudget(hunks.toSorted((a, b) => Number(b.isClaimed) - Number(a.isClaimed)));
+}
+
+function withinBudget(hunks: Hunk[]): string {
+  const whole = hunks
+    .map(({ path, text }, index) => (path === hunks[index - 1]?.path ? text : `--- ${path}\n${text}`))
+    .join("");
+  if (whole.length <= BUDGET_CHARACTERS) return whole.trimEnd();
+  return `${whole.slice(0, whole.lastIndexOf("\n", BUDGET_CHARACTERS))}\n(The rest is left out.)`;
+}

@@ -1,0 +1,112 @@
+// What has become of finished work in one worktree: it has landed, it is still out there, or it is gone.
+
+import { unique } from "../../core/text.ts";
+import { allMarks, type FilePatch, fingerprint, type UnmergedWork } from "../../intents/unmerged-work.ts";
+import { records } from "../../system/git/git.ts";
+import { currentBranch } from "../../system/git/head.ts";
+import type { Snapshots } from "../../system/git/snapshots.ts";
+import { gitStatus } from "../../system/git/status.ts";
+import { isCheckout } from "../../system/paths.ts";
+import { commitOfWork, type Located, missingFrom, patchOf } from "./whereabouts.ts";
+
+const MOST_BRANCHES_SEARCHED = 10;
+
+export type Loss = "reverted" | "branchless" | "vanished";
+
+/** `work` is absent where the commit adds nothing to the base branch. */
+interface Reading {
+  work: UnmergedWork | undefined;
+  patches: FilePatch[];
+}
+
+export class Tracker {
+  private readonly aside: Snapshots;
+  private readonly home: string;
+  private readonly baseTips: string[];
+
+  constructor(aside: Snapshots, home: string, baseTips: string[]) {
+    this.aside = aside;
+    this.home = home;
+    this.baseTips = baseTips;
+  }
+
+  /** What these files hold now that the base branch lacks, if anything. */
+  async outstanding(place: Located): Promise<UnmergedWork | undefined> {
+    const commit = await commitOfWork(this.aside, this.home, place);
+    const work = commit ? (await this.read(place, commit)).work : undefined;
+    return work && this.unlanded(work);
+  }
+
+  async follow(known: UnmergedWork): Promise<UnmergedWork | "merged" | Loss> {
+    if (!known.fork) return (await this.outstanding(known)) ?? "merged";
+    const rest = await this.unlanded(known);
+    if (!rest) return "merged";
+    const commit = await commitOfWork(this.aside, this.home, rest);
+    const found = (commit && (await this.read(rest, commit)).work) || (await this.searchElsewhere(rest));
+    if (found) {
+      const work = await this.unlanded({ ...found, hasLandedPart: rest.hasLandedPart });
+      return !work || (work.hasLandedPart && (await isLeftOver(work))) ? "merged" : work;
+    }
+    if (rest.hasLandedPart) return "merged";
+    // It was touched up and landed before anyone looked.
+    for (const tip of this.baseTips) {
+      if (isMostlyIn(rest, await patchOf(this.aside, this.home, [rest.fork, tip], rest.files)))
+        return "merged";
+    }
+    if (rest.branch && !commit) return "branchless";
+    return commit && isCheckout(rest.worktree) ? "reverted" : "vanished";
+  }
+
+  private unlanded(work: UnmergedWork): Promise<UnmergedWork | undefined> {
+    return missingFrom(this.aside, this.home, work, this.baseTips);
+  }
+
+  private async read({ worktree, branch, files }: Located, commit: string): Promise<Reading> {
+    const fork = (await this.aside.git(this.home, ["merge-base", commit, ...this.baseTips])).stdout.trim();
+    if (!fork) return { work: undefined, patches: [] };
+    const names = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", fork, commit, "--", ...files];
+    const [differing, patches] = await Promise.all([
+      this.aside.output(this.home, names).then(records),
+      patchOf(this.aside, this.home, [fork, commit], files),
+    ]);
+    if (differing.length === 0) return { work: undefined, patches: [] };
+    return {
+      work: { worktree, branch, fork, files: differing, marks: fingerprint(patches), hasLandedPart: false },
+      patches,
+    };
+  }
+
+  /** Uncommitted work is often given a branch afterwards, and branches get renamed. */
+  private async searchElsewhere(known: UnmergedWork): Promise<UnmergedWork | undefined> {
+    const walk = [
+      "log",
+      "--branches",
+      "--source",
+      "--format=%S",
+      "--no-show-signature",
+      "--not",
+      ...this.baseTips,
+    ];
+    const sources = await this.aside.output(this.home, [...walk, "--", ...known.files]);
+    const branches = [
+      ...(isCheckout(known.worktree) ? [await currentBranch(known.worktree)] : []),
+      ...unique(sources.split("\n").filter(Boolean)).slice(0, MOST_BRANCHES_SEARCHED),
+    ];
+    for (const branch of branches.filter((each) => each !== known.branch)) {
+      const commit = await commitOfWork(this.aside, this.home, { ...known, branch });
+      const reading = commit ? await this.read({ ...known, branch }, commit) : undefined;
+      if (reading?.work && isMostlyIn(known, reading.patches)) return reading.work;
+    }
+    return undefined;
+  }
+}
+
+/** What stayed untracked while the rest was committed and merged was never meant to land. */
+async function isLeftOver({ worktree, files }: UnmergedWork): Promise<boolean> {
+  return isCheckout(worktree) && (await gitStatus(worktree, files)).untracked.length === files.length;
+}
+
+function isMostlyIn(work: UnmergedWork, patches: FilePatch[]): boolean {
+  const [marks, made] = [work.marks.flat(), allMarks(patches)];
+  return marks.filter((mark) => made.has(mark)).length >= marks.length / 2;
+}

@@ -1,0 +1,66 @@
+// Reading finished work out of git, wherever its user has put it since.
+import {
+  allMarks,
+  type FilePatch,
+  parsePatch,
+  type UnmergedWork,
+  without,
+} from "../../intents/unmerged-work.ts";
+import { listBranches, tipsOf } from "../../system/git/base-branch.ts";
+import { currentBranch } from "../../system/git/head.ts";
+import type { Snapshots } from "../../system/git/snapshots.ts";
+import { isCheckout } from "../../system/paths.ts";
+
+const PATCH = ["diff-tree", "-r", "-p", "--no-renames", "--full-index", "--no-commit-id"];
+const MOST_COMMITS = 1000;
+
+export type Located = Pick<UnmergedWork, "worktree" | "branch" | "files">;
+
+/** The worktree as it stands, while it is still on the work's branch; else that branch, here or on a remote. */
+export async function commitOfWork(
+  aside: Snapshots,
+  home: string,
+  { worktree, branch, files }: Located,
+  { withBystanders = false } = {},
+): Promise<string | undefined> {
+  if (isCheckout(worktree) && (await currentBranch(worktree)) === branch) {
+    return aside.commit({ worktree, files, withBystanders });
+  }
+  return branch ? tipsOf(await listBranches(home), branch)[0] : undefined;
+}
+
+export function diffOf(
+  aside: Snapshots,
+  home: string,
+  commits: [string, string],
+  files: string[],
+  context: number,
+): Promise<string> {
+  return aside.output(home, [...PATCH, `--unified=${context}`, ...commits, "--", ...files]);
+}
+
+export async function patchOf(
+  aside: Snapshots,
+  home: string,
+  commits: [string, string],
+  files: string[],
+): Promise<FilePatch[]> {
+  return parsePatch(await diffOf(aside, home, commits, files, 0));
+}
+
+/** What is left of the work, given the commits between its fork and `tips`. Nothing if they have it all. */
+export async function missingFrom(
+  aside: Snapshots,
+  home: string,
+  work: UnmergedWork,
+  tips: string[],
+): Promise<UnmergedWork | undefined> {
+  if (tips.every((tip) => tip === work.fork)) return work;
+  const walk = ["rev-list", "--full-history", "--no-merges", `--max-count=${MOST_COMMITS}`];
+  const commits = await aside.output(home, [...walk, ...tips, `^${work.fork}`, "--", ...work.files]);
+  if (commits === "") return work;
+  const patch = await aside.output(home, [...PATCH, "--stdin", "--unified=0", "--", ...work.files], {
+    input: commits,
+  });
+  return without(work, allMarks(parsePatch(patch)));
+}

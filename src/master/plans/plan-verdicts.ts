@@ -1,0 +1,119 @@
+// Gathers what the rules need to know about a plan. That happens outside any transaction, so that
+// reading the repository stalls nobody else's verdict.
+
+import { formatCount } from "../../core/quantities.ts";
+import { unique } from "../../core/text.ts";
+import { claimedFiles, claimKey, claimTarget, uniqueClaims } from "../../intents/claim.ts";
+import { claimsOf } from "../../intents/intent.ts";
+import type { Ledger } from "../../intents/moves/ledger.ts";
+import type { MoveParams, PlanFacts } from "../../intents/moves/schemas.ts";
+import type { Plan } from "../../intents/plan.ts";
+import type { Busy, Verdict } from "../../intents/verdict.ts";
+import { collide } from "../../intents/verdicts/collision.ts";
+import type { Params, Result } from "../../protocol/operations.ts";
+import { SlowJobs } from "../../protocol/slow-jobs.ts";
+import type { PlanContext, Registry } from "../../registry/registry.ts";
+import { hasTakenIn } from "../edits/taken-in.ts";
+import { warnByUsage } from "../edits/usage.ts";
+import type { FinishedWork } from "../finished/finished-work.ts";
+import type { Lifecycle } from "../finished/lifecycle.ts";
+
+/** `check` shows no guess that is less likely than this. */
+const LEAST_LIKELIHOOD = 0.05;
+
+export interface VerdictParts {
+  ledger: Ledger;
+  registry: Registry;
+  lifecycle: Lifecycle;
+  finishedWork: FinishedWork;
+  /** Absent outside git. */
+  gitFolder: string | undefined;
+}
+
+export class PlanVerdicts {
+  private readonly parts: VerdictParts;
+  private readonly readings = new SlowJobs<PlanFacts>();
+
+  constructor(parts: VerdictParts) {
+    this.parts = parts;
+  }
+
+  async admit({ context, alongside, ...submission }: Params<"admit">): Promise<Verdict | Busy> {
+    const { ledger } = this.parts;
+    const { claimant, plan, revision, mayWait } = submission;
+    const intent = claimant.id;
+    const waiting = ledger.find(intent)?.request;
+    if (!waiting?.change && waiting?.conflicts.some(({ activity }) => activity === "unmerged")) {
+      const { alreadyHas } = await this.lookForFinished(waiting, context.worktree);
+      await ledger.play("alreadyHas", { intent, alreadyHas });
+    }
+    const standing = await ledger.play("standing", { intent, revision });
+    if (standing) return standing;
+
+    const facts = await this.read(`${intent} ${revision}`, [plan, ...alongside], context);
+    if ("verdict" in facts) return facts;
+    const verdict = await ledger.play("submit", { claimant, plan, revision, mayWait, facts });
+    if (verdict.verdict === "continue") await ledger.unlessAway(warnByUsage(ledger, intent, []));
+    return verdict;
+  }
+
+  async check({ plan, context, ...place }: Params<"check">): Promise<Result<"check">> {
+    const facts = await this.read(JSON.stringify([plan, context]), [plan], context);
+    if ("verdict" in facts) return facts;
+
+    const rehearsal = { ...place, worktree: context.worktree, plan, facts };
+    const { verdict, passed } = await this.parts.ledger.play("rehearse", rehearsal);
+    const { claims, gists } = facts;
+    const guesses = gists.flatMap(({ files }) => files.filter(({ weight }) => weight >= LEAST_LIKELIHOOD));
+    return {
+      verdict: verdict.verdict === "continue" ? "continue" : "hold",
+      concepts: unique([
+        ...claims.filter(({ symbol }) => symbol).map(claimTarget),
+        ...claims.flatMap(({ concept }) => concept ?? []),
+        ...guesses.flatMap(({ path, symbols }) => symbols.slice(0, 1).map(([symbol]) => `${path}#${symbol}`)),
+      ]),
+      files: unique([...claimedFiles(claims), ...guesses.map(({ path }) => path)]),
+      claims: claims.map(claimKey),
+      conflicts: verdict.verdict === "continue" ? [] : verdict.conflicts,
+      notices: verdict.verdict === "continue" ? [...passed, ...verdict.notices] : [],
+    };
+  }
+
+  private async read(key: string, plans: Plan[], context: PlanContext): Promise<PlanFacts | Busy> {
+    const { registry, lifecycle } = this.parts;
+    const outcome = await this.readings.outcome(key, async () => {
+      const [readings] = await Promise.all([
+        Promise.all(plans.map((plan) => registry.read(plan, context))),
+        lifecycle.review(),
+      ]);
+      const claims = uniqueClaims(readings.flatMap((reading) => reading.claims));
+      return this.lookForFinished({ claims, gists: readings.map(({ gist }) => gist) }, context.worktree);
+    });
+    return outcome?.value ?? stillReading(registry, context.worktree);
+  }
+
+  /** Of the finished work that these claims collide with, what this worktree has already. */
+  private async lookForFinished(
+    { claims, gists }: MoveParams<"finishedInTheWay">,
+    worktree: string,
+  ): Promise<PlanFacts> {
+    const { ledger, finishedWork } = this.parts;
+    const finished = await ledger.play("finishedInTheWay", { claims, gists });
+    const alreadyHas: string[] = [];
+    for (const other of finished) {
+      const named = claimedFiles(claimsOf(other).filter((claim) => collide(claims, [claim])));
+      const isContested = (file: string): boolean => named.length === 0 || named.includes(file);
+      const isIn = ledger.find(other.id)
+        ? finishedWork.isIn(other, worktree, isContested)
+        : hasTakenIn(other, worktree, isContested);
+      if (await isIn) alreadyHas.push(other.id);
+    }
+    return { claims, gists, alreadyHas };
+  }
+}
+
+export function stillReading(registry: Registry, worktree: string): Busy {
+  const { indexed = 0, total = 0 } = registry.progress(worktree) ?? {};
+  const count = total > 0 ? `: ${formatCount(indexed)} of ${formatCount(total)} files` : "";
+  return { verdict: "busy", reason: `indexing the repository${count}` };
+}

@@ -1,0 +1,57 @@
+import type { Intent } from "../../intents/intent.ts";
+import { hasNews } from "../../intents/moves/alerts.ts";
+import type { CoordinationStore } from "../../intents/moves/coordination-store.ts";
+import type { Ledger, Wake } from "../../intents/moves/ledger.ts";
+import { playMove } from "../../intents/moves/moves.ts";
+import type { Move, MoveParams, MoveResult } from "../../intents/moves/schemas.ts";
+
+/** Plays the moves on the clone's own database. */
+export class LocalLedger implements Ledger {
+  readonly isShared = false;
+  readonly identity = "local";
+  readonly now = Date.now;
+  readonly tell = this.play;
+  readonly intents: Ledger["intents"];
+  readonly log: Ledger["log"];
+  readonly verifyLog: Ledger["verifyLog"];
+  /** What the log calls the user. */
+  userName = "";
+  counted: readonly Intent[];
+  private readonly store: CoordinationStore;
+  private readonly wake: Wake;
+
+  static async open(store: CoordinationStore, wake: Wake): Promise<LocalLedger> {
+    return new LocalLedger(store, wake, await store.intents({ countedOnly: true }));
+  }
+
+  private constructor(store: CoordinationStore, wake: Wake, counted: Intent[]) {
+    this.store = store;
+    this.wake = wake;
+    this.counted = counted;
+    ({ intents: this.intents, log: this.log, verifyLog: this.verifyLog } = store);
+  }
+
+  find(id: string): Intent | undefined {
+    return this.counted.find((intent) => intent.id === id);
+  }
+
+  async requireReady(): Promise<void> {}
+
+  async requireNoOutage(): Promise<void> {}
+
+  async caughtUp(): Promise<void> {}
+
+  async play<M extends Move>(move: M, params: MoveParams<M>): Promise<MoveResult<M>> {
+    const player = { name: this.userName, origin: null, isAdmin: true };
+    const { result, board } = await playMove(this.store, player, move, params);
+    const woken = board.changed.filter((intent) => hasNews(this.find(intent.id), intent));
+    this.counted = board.counted;
+    for (const intent of woken) this.wake(intent);
+    return result;
+  }
+
+  async unlessAway(work: Promise<unknown>): Promise<null> {
+    await work;
+    return null;
+  }
+}

@@ -1,0 +1,41 @@
+// One task within a session, and what became of the notes that were shown during it.
+import type { ContextItem, Effect } from "../recall/context-items.ts";
+
+export interface EpisodeEnding {
+  outcome: "completed" | "failed" | "interrupted";
+  reason: "new task" | "conversation left" | "gates exhausted" | "check failing" | "session ended";
+}
+
+export interface Episode {
+  id: string;
+  sessionId: string;
+  threadId: string | null;
+  /** The one that began it. */
+  prompt: string;
+  startedAt: number;
+  /** These three are null while it is active. */
+  endedAt: number | null;
+  outcome: EpisodeEnding["outcome"] | null;
+  reason: EpisodeEnding["reason"] | null;
+}
+
+export type ShownItem = Omit<ContextItem, "why">;
+
+export interface Label {
+  effect: Effect;
+  basis: "feedback" | "evidence" | "outcome" | null;
+}
+
+export interface Showing extends ShownItem, Label {
+  episodeId: string;
+  at: number;
+}
+
+/** `checks` says of each gate, test or build that ran on the episode's changes whether it passed. */
+export function labelOf(outcome: EpisodeEnding["outcome"], checks: readonly boolean[]): Label {
+  const last = checks.at(-1);
+  const agreesWithOutcome = last === (outcome === "completed");
+  if (outcome === "interrupted" || !agreesWithOutcome) return { effect: "unknown", basis: null };
+  const isUnanimous = checks.every((passed) => passed === last);
+  return { effect: last ? "helped" : "hurt", basis: isUnanimous ? "evidence" : "outcome" };
+}

@@ -1,0 +1,95 @@
+// Captured events. Secrets and remembered text are removed here, so that no caller can forget to.
+import { createHash } from "node:crypto";
+import type { Database } from "../../store/sqlite.ts";
+import type { CapturedEvent, EventBody, StoredEvent } from "../episodes/event.ts";
+import { newsIn, storable } from "../episodes/storable.ts";
+
+const MOST_SHOWN = 100;
+
+export class EventStore {
+  private readonly database: Database;
+
+  constructor(database: Database) {
+    this.database = database;
+  }
+
+  /** False for a replay, and for words that hold nothing new. `ownId` must be unique in its session and type. */
+  add({ sessionId, ownId, at: time, body: whole }: CapturedEvent): boolean {
+    const at = Math.floor(time);
+    const redacted = storable(whole);
+    const identity = JSON.stringify([sessionId, redacted.type, ownId || [at, redacted]]);
+    const id = createHash("sha256").update(identity).digest("hex").slice(0, 32);
+    return this.database
+      .transaction(() => {
+        const body = newsIn(redacted, this.shownBefore(sessionId, at));
+        if (!body) return false;
+        const { changes } = this.database
+          .prepare(`
+            INSERT INTO events (id, session_id, episode_id, type, at, body)
+            VALUES (:id, :sessionId, (
+              SELECT id FROM episodes WHERE session_id = :sessionId AND started_at <= :at
+              ORDER BY started_at DESC, rowid DESC LIMIT 1
+            ), :type, :at, :body)
+            ON CONFLICT (id) DO NOTHING`)
+          .run({ id, sessionId, at, type: body.type, body: JSON.stringify(body) });
+        if (changes > 0) this.fillViews([id, sessionId, at], body);
+        return changes > 0;
+      })
+      .immediate();
+  }
+
+  /** An exported event, under the id by which it is cited. */
+  restore({ id, sessionId, at, body: whole }: Omit<StoredEvent, "seq" | "episodeId">): void {
+    const body = storable(whole);
+    this.database
+      .prepare("INSERT INTO events (id, session_id, type, at, body) VALUES (?, ?, ?, ?, ?)")
+      .run(id, sessionId, body.type, at, JSON.stringify(body));
+    this.fillViews([id, sessionId, at], body);
+  }
+
+  of(sessionId: string, { afterSeq = 0 } = {}): StoredEvent[] {
+    return this.select("session_id = ? AND seq > ?", sessionId, afterSeq);
+  }
+
+  /** Those that still exist. */
+  get(ids: string[]): StoredEvent[] {
+    return this.select("id IN (SELECT value FROM json_each(?))", JSON.stringify(ids));
+  }
+
+  ofEpisode(episodeId: string): StoredEvent[] {
+    return this.select("episode_id = ?", episodeId);
+  }
+
+  /** A prompt cannot be repeating the notes that were sent with it, at the same moment or later. */
+  private shownBefore(sessionId: string, at: number): string[] {
+    return this.database
+      .prepare<[string, number], string>(`
+        SELECT shown.text FROM episodes JOIN shown ON shown.episode_id = episodes.id
+        WHERE session_id = ? AND shown.at < ? ORDER BY shown.at DESC LIMIT ${MOST_SHOWN}`)
+      .pluck()
+      .all(sessionId, at);
+  }
+
+  private fillViews(key: [id: string, sessionId: string, at: number], body: EventBody): void {
+    const insert = (table: string, ...values: (string | number)[]): void => {
+      const places = ", ?".repeat(values.length);
+      this.database.prepare(`INSERT INTO ${table} VALUES (?, ?, ?${places})`).run(...key, ...values);
+    };
+    if (body.type === "prompt") insert("prompts", body.text);
+    if (body.type !== "tool") return;
+    insert("tool_calls", body.cmd.split(/\s/, 1)[0] ?? "", body.cmd, Number(body.failed));
+    if (body.shell !== undefined) insert("shell_commands", body.shell, Number(body.failed));
+    for (const access of ["read", "modified"] as const) {
+      for (const path of body[access]) insert("file_accesses", path, access);
+    }
+  }
+
+  private select(where: string, ...parameters: unknown[]): StoredEvent[] {
+    return this.database
+      .prepare<unknown[], Omit<StoredEvent, "body"> & { body: string }>(`
+        SELECT id, seq, session_id AS sessionId, episode_id AS episodeId, at, body
+        FROM events WHERE ${where} ORDER BY seq`)
+      .all(...parameters)
+      .map((row) => ({ ...row, body: JSON.parse(row.body) }));
+  }
+}

@@ -1,0 +1,76 @@
+// All that may come back with a prompt, bar threads, in one shape for the user to look through.
+
+import type { Database } from "../../store/sqlite.ts";
+import { NoteStore, PROJECT_SCOPE } from "./note-store.ts";
+
+const ITEMS = `
+  SELECT * FROM (
+    SELECT layer AS kind, id, title, text, session_id AS session, updated_at AS updatedAt FROM memories
+    UNION ALL
+    SELECT 'pin', slot, key, text, NULL, at FROM notes WHERE scope = '${PROJECT_SCOPE}' AND kind = 'pin'
+    UNION ALL
+    SELECT 'summary', scope, key, text, scope, at FROM notes WHERE kind = 'deliverable'
+  )`;
+
+export interface Item {
+  kind: "memory" | "observation" | "pin" | "summary" | "thread";
+  /** A pin's is its key, and a summary's is its session's. */
+  id: string;
+  title: string;
+  text: string;
+  session: string | null;
+  updatedAt: number;
+}
+
+export class ItemStore {
+  private readonly database: Database;
+
+  constructor(database: Database) {
+    this.database = database;
+  }
+
+  /** The latest first. */
+  list({ kind, limit = -1 }: { kind?: Item["kind"]; limit?: number } = {}): Item[] {
+    return this.database
+      .prepare<object, Item>(
+        `${ITEMS} WHERE :kind IS NULL OR kind = :kind ORDER BY updatedAt DESC, kind, id LIMIT :limit`,
+      )
+      .all({ kind: kind ?? null, limit });
+  }
+
+  find(kind: Item["kind"], id: string): Item | undefined {
+    return this.database.prepare<string[], Item>(`${ITEMS} WHERE kind = ? AND id = ?`).get(kind, id);
+  }
+
+  /** A few of them, and no pin: a key is given whole. */
+  startingWith(idPrefix: string): Item[] {
+    const threads = "SELECT 'thread', id, objective, state, NULL, updated_at FROM threads";
+    return this.database
+      .prepare<object, Item>(`
+        SELECT * FROM (${ITEMS} UNION ALL ${threads})
+        WHERE kind <> 'pin' AND id >= :idPrefix AND id < :idPrefix || '~' LIMIT 5`)
+      .all({ idPrefix });
+  }
+
+  /** The ids of a few traces. */
+  tracesStartingWith(idPrefix: string): string[] {
+    return this.database
+      .prepare<object, string>(
+        "SELECT id FROM events WHERE id >= :idPrefix AND id < :idPrefix || '~' LIMIT 5",
+      )
+      .pluck()
+      .all({ idPrefix });
+  }
+
+  /** Writes a project pin or a summary with the time that it is given. */
+  putNote({ kind, id, title, text, updatedAt }: Omit<Item, "session">): void {
+    const notes = new NoteStore(this.database);
+    const date = this.database.prepare("UPDATE notes SET at = ? WHERE scope = ? AND kind = ? AND slot = ?");
+    if (kind === "pin") {
+      date.run(updatedAt, PROJECT_SCOPE, "pin", notes.pin(PROJECT_SCOPE, id, text).key);
+      return;
+    }
+    notes.keep({ kind: "deliverable", sessionId: id, key: title, text });
+    date.run(updatedAt, id, "deliverable", "");
+  }
+}

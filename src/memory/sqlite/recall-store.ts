@@ -1,0 +1,122 @@
+// What is read in order to choose the notes that go with a prompt. Nothing here writes.
+
+import { RECALLABLE } from "../../store/format-3/notes.ts";
+import type { Database } from "../../store/sqlite.ts";
+import { isAlive } from "../../system/processes.ts";
+import type { ContextItem, Effect } from "../recall/context-items.ts";
+import { PROJECT_SCOPE } from "./note-store.ts";
+
+/** A summary is about the files that its session changed last. */
+const MODIFIED = `
+  SELECT json_group_array(path) FROM (
+    SELECT DISTINCT path FROM events CROSS JOIN file_accesses ON event_id = events.id
+    WHERE events.session_id = scope AND access = 'modified' ORDER BY seq DESC LIMIT 8)`;
+
+const SELECT = `
+  SELECT notes.id, iif(notes.kind = 'deliverable', 'summary', notes.kind) AS kind,
+    iif(notes.kind = 'deliverable', scope, slot) AS ref, notes.key, notes.text,
+    iif(notes.kind = 'deliverable', (${MODIFIED}), notes.files) AS files,
+    note_terms.key AS keyTerms, note_terms.text AS textTerms, note_terms.files AS fileTerms,
+    commit_id AS "commit", sessions.id AS sessionId, root_id AS rootId
+  FROM chosen CROSS JOIN notes USING (id) CROSS JOIN note_terms ON note_terms.rowid = notes.id
+    LEFT JOIN memories ON notes.kind IN ('memory', 'observation') AND memories.id = slot
+    LEFT JOIN sessions ON sessions.id = coalesce(memories.session_id, scope)
+  ORDER BY notes.id DESC`;
+
+export interface Recallable {
+  /** In the index, until the note is next written. */
+  id: number;
+  kind: Exclude<ContextItem["kind"], "thread">;
+  ref: string;
+  key: string;
+  text: string;
+  files: string[];
+  /** As they were indexed, with spaces between. */
+  keyTerms: string;
+  textTerms: string;
+  fileTerms: string;
+  commit: string | null;
+  /** The session that it came from, and that session's pipeline. */
+  sessionId: string | null;
+  rootId: string | null;
+}
+
+export interface EffectCount {
+  effect: Effect;
+  byUser: 0 | 1;
+  times: number;
+}
+
+export class RecallStore {
+  private readonly database: Database;
+
+  constructor(database: Database) {
+    this.database = database;
+  }
+
+  size(): number {
+    return this.database.prepare(`SELECT count(*) FROM notes WHERE ${RECALLABLE}`).pluck().get() as number;
+  }
+
+  /** How many notes have each term. */
+  frequencies(terms: readonly string[]): Map<string, number> {
+    const count = this.database.prepare<[string], number>("SELECT doc FROM recall_vocabulary WHERE term = ?");
+    return new Map(terms.map((term) => [term, count.pluck().get(term) ?? 0]));
+  }
+
+  /** The best of those that have any of these terms, the latest first. */
+  matching(terms: readonly string[], limit: number): Recallable[] {
+    if (terms.length === 0) return [];
+    const best = `SELECT rowid AS id FROM recall_terms WHERE recall_terms MATCH ?
+      ORDER BY bm25(recall_terms, 2, 1, 1), rowid DESC LIMIT ?`;
+    return this.select(best, terms.map((term) => `"${term}"`).join(" OR "), limit);
+  }
+
+  /** The project's, the latest first. */
+  pins(limit: number): Recallable[] {
+    const pins = `SELECT id FROM notes WHERE scope = '${PROJECT_SCOPE}' AND kind = 'pin' ORDER BY +id DESC LIMIT ?`;
+    return this.select(pins, limit);
+  }
+
+  /** What is known of the times that each was shown, in their order. */
+  effects(notes: readonly Pick<Recallable, "kind" | "ref">[]): EffectCount[][] {
+    const count = this.database.prepare<[string, string], EffectCount>(`
+      SELECT effect, basis IS 'feedback' AS byUser, count(*) AS times FROM shown
+      WHERE kind = ? AND ref = ? AND effect IN ('helped', 'hurt') GROUP BY 1, 2`);
+    return notes.map(({ kind, ref }) => count.all(kind, ref));
+  }
+
+  /** The ids of the memories that an observation went into. */
+  memoriesOf(observationId: string): string[] {
+    return this.database
+      .prepare<[string], string>("SELECT memory_id FROM memory_observations WHERE observation_id = ?")
+      .pluck()
+      .all(observationId);
+  }
+
+  isLive(sessionId: string): boolean {
+    const owner = this.database
+      .prepare<[string], { pid: number; started: string }>(`
+        SELECT owner_pid AS pid, owner_started AS started FROM sessions
+        WHERE id = ? AND state IN ('PENDING', 'RUNNING', 'WAITING_INPUT')`)
+      .get(sessionId);
+    return owner !== undefined && isAlive(owner);
+  }
+
+  /** Whether the last work that the session did is in a thread that the user has dropped. */
+  isDropped(sessionId: string): boolean {
+    const state = this.database.prepare(`
+      SELECT state FROM episodes JOIN threads ON threads.id = thread_id
+      WHERE session_id = ? ORDER BY started_at DESC LIMIT 1`);
+    return state.pluck().get(sessionId) === "dropped";
+  }
+
+  private select(chosen: string, ...parameters: unknown[]): Recallable[] {
+    return this.database
+      .prepare<unknown[], Omit<Recallable, "files"> & { files: string }>(
+        `WITH chosen AS MATERIALIZED (${chosen}) ${SELECT}`,
+      )
+      .all(...parameters)
+      .map((row) => ({ ...row, files: JSON.parse(row.files) }));
+  }
+}

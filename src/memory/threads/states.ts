@@ -1,0 +1,101 @@
+// A thread's states. Each change of state is kept, with its reason.
+//
+//   active:  its work lands or is abandoned, 7 idle days, it ended empty  -> dormant
+//   dormant: a plan                                                       -> active
+//   any:     resume                                                       -> active
+//   active, dormant: complete, once required work is verified             -> completed
+//   any:     drop                                                         -> dropped
+import { TetherError } from "../../core/errors.ts";
+import { shortId } from "../../core/text.ts";
+import type { Intent } from "../../intents/intent.ts";
+import type { Place, Thread, ThreadState } from "./shape.ts";
+import { unverifiedWork } from "./steps.ts";
+
+const IDLE_DAYS = 7;
+const IDLE_MS = IDLE_DAYS * 24 * 60 * 60 * 1000;
+const MOST_TRANSITIONS = 50;
+export const CREATED_BY_USER = "the user created it";
+
+/** One of a thread's intents. `at` is when the last thing happened to it. */
+export interface Work {
+  state: Intent["state"];
+  changedFiles: boolean;
+  at: number;
+}
+
+export function isOpen({ state }: Thread): boolean {
+  return state === "active" || state === "dormant";
+}
+
+/** The user created it, or gave it a step. */
+export function isShapedByUser({ transitions, steps }: Thread): boolean {
+  return transitions[0]?.reason === CREATED_BY_USER || steps.some(({ origin }) => origin === "user");
+}
+
+export function moveTo(thread: Thread, to: ThreadState, reason: string, at: number): Thread {
+  if (thread.state === to) return thread;
+  const transitions = [...thread.transitions, { from: thread.state, to, reason, at }];
+  return { ...thread, state: to, transitions: transitions.slice(-MOST_TRANSITIONS) };
+}
+
+/** For a thread that no live session is on. */
+export function restIfOver(thread: Thread, work: Work[], now: number): Thread {
+  if (thread.state !== "active") return thread;
+  const ending = endingOf(thread, work);
+  if (ending)
+    return moveTo(thread, "dormant", ending, Math.max(thread.updatedAt, ...work.map(({ at }) => at)));
+  const restsAt = thread.updatedAt + IDLE_MS;
+  return now < restsAt ? thread : moveTo(thread, "dormant", `it was idle for ${IDLE_DAYS} days`, restsAt);
+}
+
+/** Questions and work that came to nothing must not pile up. What the user made or resumed is not theirs to end. */
+export function restIfEmpty(thread: Thread, now: number): Thread {
+  const { files, failures, checkpoints, resumedAt } = thread;
+  const isUsers = resumedAt !== null || isShapedByUser(thread);
+  if (thread.state !== "active" || isUsers || files.length + failures.length + checkpoints.length > 0)
+    return thread;
+  return moveTo(thread, "dormant", "its work ended with nothing changed", now);
+}
+
+export function resume(thread: Thread, { branch, worktree }: Place, now: number): Thread {
+  return { ...moveTo(thread, "active", "the user resumed it", now), branch, worktree, resumedAt: now };
+}
+
+export function complete(thread: Thread, now: number): Thread {
+  const unverified = unverifiedWork(requireOpen(thread));
+  if (unverified.length === 0) return moveTo(thread, "completed", "the user completed it", now);
+  const next = `Verify it with \`tether thread verify ${shortId(thread.id)} --all --run COMMAND\`.`;
+  throw new TetherError(
+    [
+      "the thread cannot complete while this is unverified:",
+      ...unverified.map((line) => `  ${line}`),
+      next,
+    ].join("\n"),
+  );
+}
+
+export function drop(thread: Thread, now: number): Thread {
+  return moveTo(thread, "dropped", "the user dropped it", now);
+}
+
+export function requireOpen(thread: Thread): Thread {
+  if (isOpen(thread)) return thread;
+  const id = shortId(thread.id);
+  throw new TetherError(
+    `thread ${id} is ${thread.state}. Run \`tether thread resume ${id}\` to open it again.`,
+  );
+}
+
+function endingOf(thread: Thread, work: Work[]): string | undefined {
+  if (work.some(({ state }) => state === "active" || state === "held" || state === "unmerged"))
+    return undefined;
+  // What had ended before the user resumed it, they knew of.
+  const recent = work.filter(({ at }) => at > (thread.resumedAt ?? 0));
+  if (recent.some(({ state }) => state === "merged")) return "its work landed";
+  // Outside git, or on the base branch, work is in place as soon as it stops, even half done.
+  const isFailing = thread.failures.some(({ gate, resolvedAt }) => gate !== null && resolvedAt === null);
+  if (recent.some(({ state, changedFiles }) => state === "closed" && changedFiles)) {
+    return isFailing ? undefined : "its work landed";
+  }
+  return recent.at(-1)?.state === "abandoned" ? "its work was abandoned" : undefined;
+}

@@ -1,0 +1,70 @@
+import type { Journal } from "../../session/journal/journal.ts";
+import type { Session } from "../../session/session.ts";
+import type { Command } from "../../system/executable.ts";
+import type { Logger } from "../../system/logger.ts";
+import type { Workspace } from "../../system/workspace.ts";
+
+/** All that tether knows about one agent. Importing a profile must be cheap: every wrapped command does. */
+export interface Profile {
+  name: string;
+  /** Command names and npm packages that are this agent. */
+  commands: string[];
+  packages: string[];
+  /** True for `--version`, `--help` and subcommands that start no agent. */
+  isHousekeeping(args: string[]): boolean;
+  isHeadless(args: string[], hasTerminal: boolean): boolean;
+  /** Throws a TetherError, before the agent has started, if its guard cannot be installed. */
+  installGuard(launch: Launch): Promise<Guard>;
+  /** Proves afresh that the guard would load, with no model call, and returns the agent's version. */
+  tryGuard(trial: Trial): Promise<string>;
+}
+
+export interface AgentCommand {
+  /** What starts the agent: its binary, or `npx` and the package's name. */
+  launcher: Command;
+  args: string[];
+}
+
+/** What the shim lends a profile. */
+export interface Trial {
+  launcher: Command;
+  workspace: Workspace;
+  /** Private to this launch, and removed after it. */
+  scratchFolder: string;
+  serveHooks(handler: HookHandler): Promise<HookEndpoint>;
+  log: Logger;
+}
+
+export interface Launch extends Trial, AgentCommand {
+  session: Session;
+  journal: Journal;
+  /** A fresh uuid, for an agent that lets its conversation be named. */
+  conversationId: string;
+  headless: boolean;
+  transcriptTimeoutMs: number;
+}
+
+/** Answers one JSON event with JSON. `signal` aborts if the agent stops waiting; a throw is an HTTP 500. */
+export type HookHandler = (event: unknown, signal: AbortSignal) => Promise<object>;
+
+export interface HookEndpoint {
+  url: string;
+  /** To be sent with every request. */
+  headers: Record<string, string>;
+  close(): void;
+}
+
+export interface Guard {
+  /** The user's command, with the guard added. */
+  command: Command;
+  /** Added to the agent's environment. */
+  env?: Record<string, string>;
+  /** Called once the agent has been started. */
+  started(): void;
+  /** Shows these lines in the agent's own interface, in place of the last ones. With no wait they are a notice. */
+  showStatus(lines: string[], isWaiting: boolean): void;
+  /** Called when the agent exits with a status. Returns a command to run in its place, such as one that resumes it. */
+  followUp?(code: number): Promise<Command | undefined>;
+  /** Called once the agent has ended. Its last words may still fail the session. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,56 @@
+// Running an agent before its launch, to learn whether it can be guarded.
+import { ExitCode, messageOf, TetherError } from "../../core/errors.ts";
+import { truncate } from "../../core/text.ts";
+import type { Command } from "../../system/executable.ts";
+import { type Finished, type RunOptions, run } from "../../system/subprocess.ts";
+import { transcriptTimedOut } from "./transcript-deadline.ts";
+
+/** Long enough for `npx` to download the agent. */
+const TRIAL_TIMEOUT_MS = 180_000;
+
+/** `agent` is its name for people, such as "Claude Code". */
+export function guardFailure(agent: string, why: string): TetherError {
+  return new TetherError(`cannot guard ${agent}: ${why}`, ExitCode.guardMissing);
+}
+
+export class TrialRuns {
+  /** A headless run's wait for its transcript has begun by now, and so bounds a trial too. */
+  transcriptTimeoutMs = Number.POSITIVE_INFINITY;
+  private readonly agent: string;
+  private readonly launcher: Command;
+
+  constructor(agent: string, launcher: Command) {
+    this.agent = agent;
+    this.launcher = launcher;
+  }
+
+  async run(args: string[], options: Partial<RunOptions> = {}): Promise<Finished> {
+    const { launcher, transcriptTimeoutMs } = this;
+    const timeoutMs = Math.min(TRIAL_TIMEOUT_MS, transcriptTimeoutMs);
+    const command = { file: launcher.file, args: [...launcher.args, ...args] };
+    const answer = await run(command, { cwd: process.cwd(), timeoutMs, ...options }).catch((error) => {
+      throw guardFailure(this.agent, `it does not start (${messageOf(error)}). Reinstall it.`);
+    });
+    if (answer.timedOut && timeoutMs === transcriptTimeoutMs) throw transcriptTimedOut(transcriptTimeoutMs);
+    return answer;
+  }
+
+  async version(): Promise<string> {
+    const answer = await this.run(["--version"]);
+    const version = /\b\d+\.\d+\.\d+\b/.exec(answer.stdout)?.[0];
+    if (version) return version;
+    const advice = `Check that the command is ${this.agent}, or use \`--profile generic\`.`;
+    throw guardFailure(this.agent, `\`--version\` gave no version${outcomeOf(answer)}. ${advice}`);
+  }
+}
+
+export function isOlder(version: string, than: string): boolean {
+  return version.localeCompare(than, "en", { numeric: true }) < 0;
+}
+
+/** What went wrong, in brackets after a space; empty if nothing did. */
+export function outcomeOf({ code, timedOut, stderr }: Finished): string {
+  const said = truncate(stderr.trim().replace(/\s+/g, " "), 300);
+  const facts = [timedOut ? "it hung" : code === 0 ? "" : `exit status ${code}`, said].filter(Boolean);
+  return facts.length > 0 ? ` (${facts.join(": ")})` : "";
+}

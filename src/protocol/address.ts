@@ -1,0 +1,46 @@
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { processIdentitySchema } from "../intents/intent.ts";
+import { writePrivateFile } from "../system/files.ts";
+import { runtimeFolder } from "../system/paths.ts";
+import { ownIdentity } from "../system/processes.ts";
+import type { Clone } from "../system/workspace.ts";
+
+// The master writes down where it listens, so that a command with another HOME or runtime folder
+// (cron, ssh, a CI step) still finds it, and who it is, so that a hung one can be stopped.
+const addressSchema = z.object({
+  stateFolder: z.string(),
+  socketPath: z.string(),
+  process: processIdentitySchema,
+});
+export type Address = z.infer<typeof addressSchema>;
+
+const addressFile = ({ stateFolder }: Clone): string => join(stateFolder, "master.json");
+
+export function chooseSocketPath({ stateFolder }: Clone): string {
+  const name = createHash("sha256").update(stateFolder).digest("hex").slice(0, 16);
+  return join(runtimeFolder(), `${name}.sock`);
+}
+
+export function publishAddress(clone: Clone, socketPath: string): void {
+  const address: Address = { stateFolder: clone.stateFolder, socketPath, process: ownIdentity() };
+  writePrivateFile(addressFile(clone), JSON.stringify(address));
+}
+
+/** False once a cleaner of temporary files, or the user, has removed either half. */
+export function canBeFound(clone: Clone, socketPath: string): boolean {
+  return existsSync(socketPath) && existsSync(addressFile(clone));
+}
+
+/** Left behind by a master that has gone, too. */
+export function publishedAddress(clone: Clone): Address | undefined {
+  try {
+    const address = addressSchema.parse(JSON.parse(readFileSync(addressFile(clone), "utf8")));
+    // A copied repository brings the original's address with it.
+    return address.stateFolder === clone.stateFolder ? address : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,131 @@
+import { ExitCode, TetherError } from "../core/errors.ts";
+import { tetherVersion } from "../system/installation.ts";
+import { loadMembership, type Membership, ownName } from "../system/settings/team/membership.ts";
+import { Wakeup } from "../system/wakeup.ts";
+import type { Workspace } from "../system/workspace.ts";
+import { ConnectionLost, HungUp } from "./connection.ts";
+import { findOrStartMaster, type Reached, requireNoSuspendedMaster, unreachable } from "./on-demand.ts";
+import { type Operation, type Params, PROTOCOL, type Result } from "./operations.ts";
+
+const MOST_BAD_ANSWERS = 3;
+/** A master that dies is soon replaced. The limit is for a request that is itself what kills it. */
+const MOST_HANG_UPS = 10;
+const COME_BACK_MS = 500;
+
+/** For a command that only wants the clone's own master, whatever team it has joined. */
+export const noTeam: typeof loadMembership = async () => undefined;
+
+/** A link to the clone's master that survives the master: it reconnects, starting one if need be. */
+export class MasterClient {
+  /** Notified whenever a held intent should ask again. */
+  readonly woken = new Wakeup();
+  /** Known once it has connected. */
+  team: Membership | undefined;
+  private readonly workspace: Workspace;
+  private readonly findTeam: typeof loadMembership;
+  private membership: Promise<Membership | undefined> | undefined;
+  private readonly listeners = new Map<string, () => void>();
+  private reached: Reached | undefined;
+  private connecting: Promise<Reached> | undefined;
+  private comingBack: NodeJS.Timeout | undefined;
+  private closed = false;
+
+  constructor(workspace: Workspace, findTeam = loadMembership) {
+    this.workspace = workspace;
+    this.findTeam = findTeam;
+  }
+
+  get isConnected(): boolean {
+    return this.reached?.connection.isOpen ?? false;
+  }
+
+  onNews(intent: string, listener: () => void): void {
+    this.listeners.set(intent, listener);
+  }
+
+  /** Throws a TetherError if no master gives a usable answer. */
+  request<O extends Operation>(op: O, params: Params<O>): Promise<Result<O>> {
+    return this.persistently(({ connection }) => connection.request(op, params));
+  }
+
+  connect(): Promise<Result<"hello">> {
+    return this.persistently(async ({ master }) => master);
+  }
+
+  close(): void {
+    this.closed = true;
+    this.reached?.connection.close();
+  }
+
+  private async persistently<T>(use: (reached: Reached) => Promise<T>): Promise<T> {
+    let hangUps = 0;
+    let badAnswers = 0;
+    for (;;) {
+      try {
+        return await use(await this.reach());
+      } catch (error) {
+        if (!(error instanceof ConnectionLost)) throw error;
+        if (error instanceof HungUp) hangUps++;
+        else badAnswers++;
+        if (hangUps === MOST_HANG_UPS) throw unreachable(`it hung up on one request ${hangUps} times`);
+        if (badAnswers === MOST_BAD_ANSWERS) throw unreachable(error.message);
+      }
+    }
+  }
+
+  private async reach(): Promise<Reached> {
+    if (this.closed) throw unreachable("this session has ended");
+    if (this.reached?.connection.isOpen) return this.reached;
+    this.connecting ??= this.reconnect().finally(() => {
+      this.connecting = undefined;
+    });
+    return this.connecting;
+  }
+
+  private async reconnect(): Promise<Reached> {
+    const isFirstTry = this.membership === undefined;
+    if (!isFirstTry) requireNoSuspendedMaster(this.workspace);
+    // Read once, so that no later change of settings moves a running agent to another master.
+    this.membership ??= this.findTeam(this.workspace);
+    this.team = await this.membership;
+    const find = (): Promise<Reached> => findOrStartMaster(this.workspace, (intent) => this.hear(intent));
+    let reached = await find();
+    if (reached.master.protocol < PROTOCOL) {
+      reached.connection.close();
+      const { retireMaster } = await import("./upgrade.ts");
+      await retireMaster(this.workspace, reached.master.process);
+      reached = await find();
+    }
+    const { connection, master } = reached;
+    if (master.protocol !== PROTOCOL) {
+      connection.close();
+      throw new TetherError(
+        `the running master is tether ${master.version} (protocol ${master.protocol}), and this is ` +
+          `${tetherVersion()} (protocol ${PROTOCOL}). If tether has been upgraded, start this again. To keep to ` +
+          "this release, run `tether master stop`; no intent is lost.",
+        ExitCode.masterUnreachable,
+      );
+    }
+    await connection.request("join", { user: ownName(this.workspace), team: this.team ?? null });
+    if (this.closed) throw connection.close();
+    this.reached = reached;
+    return reached;
+  }
+
+  private hear(intent: string | undefined): void {
+    this.woken.notify();
+    if (intent) this.listeners.get(intent)?.();
+    else this.comeBackForLease();
+  }
+
+  /** Only a local master renews a lease, so one is started even while the agent has nothing to ask. */
+  private comeBackForLease(): void {
+    if (!this.team || this.closed) return;
+    const askForNews = (): void => {
+      if (this.closed) return;
+      for (const listener of this.listeners.values()) listener();
+    };
+    clearTimeout(this.comingBack);
+    this.comingBack = setTimeout(askForNews, COME_BACK_MS).unref();
+  }
+}

@@ -1,0 +1,125 @@
+// Finding the clone's master, and starting one if it has none.
+import { connect } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { WebSocket } from "ws";
+import { codeOf, ExitCode, messageOf, TetherError } from "../core/errors.ts";
+import { MIGRATION_TIMEOUT_MS } from "../store/database.ts";
+import { launcherPath } from "../system/installation.ts";
+import { isAlive, ownIdentity, processFacts } from "../system/processes.ts";
+import { startDaemon } from "../system/subprocess.ts";
+import type { Clone } from "../system/workspace.ts";
+import { publishedAddress } from "./address.ts";
+import { Connection, HungUp } from "./connection.ts";
+import { newsSchema, operations, PROTOCOL, type Result } from "./operations.ts";
+
+const START_TIMEOUT_MS = 30_000;
+const SLOW_START_MS = 1500;
+const REPLY_TIMEOUT_MS = 10_000;
+const POLL_MS = 15;
+const RETRY_START_MS = 1000;
+/** No listener, or one that died as we reached it. */
+const NOBODY_THERE = ["ENOENT", "ECONNREFUSED", "ECONNRESET", "EPIPE"];
+
+/** Called when the master has news for an intent, and with none when the connection is lost. */
+type OnWake = (intent?: string) => void;
+
+export interface Reached {
+  connection: Connection<typeof operations>;
+  master: Result<"hello">;
+}
+
+export function unreachable(why: string): TetherError {
+  return new TetherError(
+    `the master is unreachable: ${why}. Run \`tether doctor\`, or \`tether master stop\` to have it replaced.`,
+    ExitCode.masterUnreachable,
+  );
+}
+
+/** Waiting for such a master again would only take as long again. */
+export function requireNoSuspendedMaster(clone: Clone): void {
+  const master = publishedAddress(clone)?.process;
+  if (master && isAlive(master) && processFacts(master.pid)?.isSuspended)
+    throw unreachable(`its process, ${master.pid}, is suspended`);
+}
+
+/** Nothing if no master is listening. One that listens but does not answer is an error. */
+export async function findMaster(clone: Clone, onWake: OnWake = () => {}): Promise<Reached | undefined> {
+  const address = publishedAddress(clone);
+  if (!address) return undefined;
+  try {
+    const socket = new WebSocket("ws://master/", {
+      createConnection: () => connect(address.socketPath),
+      perMessageDeflate: false,
+    });
+    const connection = await Connection.open(socket, {
+      operations,
+      replyTimeoutMs: REPLY_TIMEOUT_MS,
+      onNews: (frame) => onWake(newsSchema.parse(frame).wake),
+      onLost: () => onWake(),
+    });
+    const master = await connection.request("hello", { protocol: PROTOCOL, process: ownIdentity() });
+    return { connection, master };
+  } catch (error) {
+    if (error instanceof HungUp || NOBODY_THERE.includes(codeOf(error) ?? "")) return undefined;
+    throw unreachable(messageOf(error));
+  }
+}
+
+/** Racing commands may each start a master; the lock leaves one, and all of them find it. */
+export async function findOrStartMaster(clone: Clone, onWake: OnWake): Promise<Reached> {
+  const began = performance.now();
+  let timeoutMs: number | undefined;
+  let candidate: Candidate | undefined;
+  try {
+    while (performance.now() - began < (timeoutMs ?? START_TIMEOUT_MS)) {
+      const reached = await findMaster(clone, onWake);
+      if (reached) return reached;
+      if (candidate?.failure)
+        throw new TetherError(`the master cannot start: ${candidate.failure}`, ExitCode.masterUnreachable);
+      // The one that held the lock may have been on its way out.
+      if (!candidate || performance.now() - candidate.exitedAt > RETRY_START_MS)
+        candidate = startCandidate(clone);
+      if (performance.now() - began > SLOW_START_MS) timeoutMs ??= await timeoutOfSlowStart(clone);
+      await sleep(POLL_MS);
+    }
+    throw unreachable(`it did not start listening within ${(timeoutMs ?? START_TIMEOUT_MS) / 1000} s`);
+  } finally {
+    candidate?.detach();
+  }
+}
+
+async function timeoutOfSlowStart(clone: Clone): Promise<number> {
+  const { announceLongMigration } = await import("./upgrade.ts");
+  return announceLongMigration(clone) ? MIGRATION_TIMEOUT_MS : START_TIMEOUT_MS;
+}
+
+interface Candidate {
+  exitedAt: number;
+  failure?: string;
+  detach(): void;
+}
+
+function startCandidate({ stateFolder }: Clone): Candidate {
+  const { TETHER_WRAPPED: _session, ...env } = process.env;
+  const args = [launcherPath, "master", "run", "--on-demand", stateFolder];
+  const daemon = startDaemon({ file: process.execPath, args }, "/", env);
+  const candidate: Candidate = {
+    exitedAt: Number.POSITIVE_INFINITY,
+    detach: () => {
+      daemon.stderr?.destroy();
+      daemon.unref();
+    },
+  };
+  let said = "";
+  daemon.stderr?.on("data", (text) => {
+    said += text;
+  });
+  daemon.on("error", (error) => {
+    candidate.failure = error.message;
+  });
+  daemon.on("close", (code) => {
+    candidate.exitedAt = performance.now();
+    if (code) candidate.failure = said.trim().replace(/^tether: /, "") || `it exited with status ${code}.`;
+  });
+  return candidate;
+}

@@ -1,0 +1,145 @@
+// What shims and commands say to their clone's master.
+import * as z from "zod";
+import { changeSchema, writeSchema } from "../intents/change.ts";
+import { declaredConceptSchema } from "../intents/claim.ts";
+import { claimantSchema, intentSchema, processIdentitySchema } from "../intents/intent.ts";
+import { logAuditSchema, numberedLogEntrySchema } from "../intents/log/entry.ts";
+import { planSchema } from "../intents/plan.ts";
+import {
+  alertSchema,
+  busySchema,
+  conflictSchema,
+  neighbourSchema,
+  sessionEndingSchema,
+  verdictSchema,
+} from "../intents/verdict.ts";
+import { membershipSchema } from "../system/settings/team/membership.ts";
+import type { ParamsOf, ResultOf } from "./frames.ts";
+
+/** Raised when a message changes in a way that the other end would misread. */
+export const PROTOCOL = 4;
+export const MAX_FRAME_BYTES = 1024 * 1024;
+
+const contextSchema = z.object({
+  worktree: z.string(),
+  cwd: z.string(),
+  editsAreSeen: z.boolean(),
+  sharedFiles: z.array(z.string().min(1)),
+  concepts: z.array(declaredConceptSchema),
+});
+
+const conceptSchema = z.object({
+  name: z.string(),
+  domain: z.string(),
+  kind: z.string(),
+  files: z.array(z.string()),
+  symbols: z.array(z.string()),
+  contract: z.string(),
+});
+
+const ownIntent = z.object({ intent: z.string() });
+const anyIntent = z.object({ idPrefix: z.string().min(1) });
+const done = z.null();
+
+export const operations = {
+  /** First on every connection. Its shape never changes, so any two releases can tell each other apart. */
+  hello: {
+    params: z.object({ protocol: z.int(), process: processIdentitySchema }),
+    result: z.object({ protocol: z.int(), version: z.string(), process: processIdentitySchema }),
+  },
+  /** Second on every connection: who asks, and the team master that they work through, if any. */
+  join: { params: z.object({ user: z.string(), team: membershipSchema.nullable() }), result: done },
+  /** Fails if a team master cannot be had. Starts on a worktree's index, to have it ready for the first plan. */
+  prepare: { params: z.object({ worktree: z.string() }), result: done },
+  /** Submits a plan, or asks again about one. Never blocks: a held shim asks again when woken. */
+  admit: {
+    params: z.object({
+      claimant: claimantSchema,
+      revision: z.int().positive(),
+      plan: planSchema,
+      /** Claimed as well, though only `plan` is shown: a subagent's, or an agent's beside its user's. */
+      alongside: z.array(planSchema),
+      context: contextSchema,
+      mayWait: z.boolean(),
+      /** The tool call that will run at once if the verdict is continue. */
+      change: changeSchema.optional(),
+    }),
+    result: verdictSchema.or(busySchema),
+  },
+  changed: {
+    params: ownIntent.extend({
+      writes: z.array(writeSchema),
+      /** The calls that will write nothing more. */
+      over: z.array(z.string()),
+      branch: z.string().nullable(),
+      context: contextSchema,
+    }),
+    result: z.array(alertSchema),
+  },
+  alerts: { params: ownIntent, result: z.array(alertSchema) },
+  /** The part of another intent's finished work that bears on this one, as a diff. */
+  diff: { params: ownIntent.extend({ of: z.string() }), result: z.string() },
+  /** What was decided and what failed in that intent's thread, a line each, as of now. */
+  lessons: { params: z.object({ of: z.string() }), result: z.array(z.string()) },
+  withdraw: { params: ownIntent.extend({ call: z.string() }), result: done },
+  cancel: { params: ownIntent, result: done },
+  idle: { params: ownIntent.extend({ releaseAfterMs: z.number().nonnegative() }), result: done },
+  carryOn: { params: ownIntent, result: done },
+  gatesRan: { params: ownIntent.extend({ gates: z.enum(["passed", "failed"]) }), result: done },
+  /** The other sessions that have live edits in this checkout. */
+  neighbours: {
+    params: z.object({ session: z.string(), worktree: z.string() }),
+    result: z.array(neighbourSchema),
+  },
+  /** Its process is about to go, and its session to wait for the user. */
+  awaitInput: { params: ownIntent, result: done },
+  /** Makes an intent this process's, if there is one. Busy while another process is still at work on it. */
+  takeOver: {
+    params: ownIntent.extend({ owner: processIdentitySchema }),
+    result: z.object({ heard: z.array(z.string()) }).or(busySchema),
+  },
+  end: { params: ownIntent.extend({ ending: sessionEndingSchema }), result: done },
+
+  check: {
+    params: claimantSchema
+      .pick({ branch: true, waitsForMerge: true })
+      .extend({ plan: planSchema, context: contextSchema }),
+    result: z
+      .object({
+        verdict: z.enum(["continue", "hold"]),
+        concepts: z.array(z.string()),
+        files: z.array(z.string()),
+        claims: z.array(z.string()),
+        conflicts: z.array(conflictSchema),
+        notices: z.array(conflictSchema),
+      })
+      .or(busySchema),
+  },
+  /** With `idPrefix`, one intent or none. */
+  status: {
+    params: z.object({ idPrefix: z.string().min(1).optional(), all: z.boolean() }),
+    result: z.array(intentSchema),
+  },
+  log: {
+    params: z.object({ idPrefix: z.string().min(1).optional(), limit: z.int().positive() }),
+    result: z.array(numberedLogEntrySchema),
+  },
+  verifyLog: { params: z.object({}), result: logAuditSchema.or(busySchema) },
+  allow: { params: anyIntent, result: intentSchema },
+  replan: { params: anyIntent, result: intentSchema },
+  cancelHold: { params: anyIntent, result: intentSchema },
+  release: { params: anyIntent, result: intentSchema },
+  stop: { params: anyIntent, result: intentSchema },
+
+  concepts: { params: z.object({ context: contextSchema }), result: z.array(conceptSchema).or(busySchema) },
+  declareConcept: { params: declaredConceptSchema, result: done },
+  /** Answers whether there was one. */
+  removeConcept: { params: z.object({ name: z.string() }), result: z.boolean() },
+};
+
+export type Operation = keyof typeof operations;
+export type Params<O extends Operation> = ParamsOf<typeof operations, O>;
+export type Result<O extends Operation> = ResultOf<typeof operations, O>;
+
+/** The intent's wait has changed, or it has an alert. It carries no verdict, so a lost one loses nothing. */
+export const newsSchema = z.object({ wake: z.string() });

@@ -1,0 +1,135 @@
+// One tool call that may write, from asking for it to finding what it did.
+import { statSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, relative } from "node:path";
+import { v4 as uuid } from "uuid";
+import { unique } from "../../core/text.ts";
+import type { Change, Edit, PlacedDiscard, Write } from "../../intents/change.ts";
+import type { Discard } from "../../intents/discard.ts";
+import type { FileEdit } from "../../intents/edit.ts";
+import { type Content, fileStamp, readContent } from "../../system/files.ts";
+import type { WorktreeFinder } from "../../system/git/worktree-finder.ts";
+import { realDestination, realEntry } from "../../system/paths.ts";
+import type { ToolEffect } from "../checkpoints.ts";
+import { findDiscards } from "../shell/discards.ts";
+import { Drafts } from "./drafts.ts";
+
+const MAX_EDITED_BYTES = 32 * 1024 * 1024;
+const MOST_DISCARDED_PATHS = 500;
+
+interface Announced {
+  edit: Edit;
+  stamp: string;
+  after: Content;
+}
+
+export class GuardedCall {
+  readonly id: string = uuid();
+  readonly author: string;
+  isReservation = false;
+  /** The worktrees in which it may write anything. */
+  unseenIn: string[] = [];
+  private readonly effect: ToolEffect;
+  private readonly drafts: Drafts;
+  private unwritten: Announced[] = [];
+
+  constructor(effect: ToolEffect, author: string, scratchFolder: string) {
+    this.effect = effect;
+    this.author = author;
+    this.drafts = new Drafts(scratchFolder, this.id);
+  }
+
+  get command(): string | undefined {
+    return this.effect.kind === "shell" ? this.effect.command : undefined;
+  }
+
+  get hasMoreToWrite(): boolean {
+    return this.unwritten.length > 0 || this.unseenIn.length > 0;
+  }
+
+  /** What it would do to the files as they are now, which may differ after every wait. */
+  async describe(ownWorktree: string, worktrees: WorktreeFinder): Promise<Change> {
+    const { effect } = this;
+    if (effect.kind === "edit") {
+      const announced = await Promise.all(effect.edits.map((edit) => this.announce(edit, worktrees)));
+      this.unwritten = announced.filter((each) => each !== undefined);
+      return { call: this.id, edits: this.unwritten.map(({ edit }) => edit), discards: [], unseenIn: [] };
+    }
+    const cwd = effect.kind === "shell" ? realDestination(effect.cwd) : ownWorktree;
+    const found =
+      effect.kind === "shell" ? findDiscards(effect.command, cwd, { home: homedir(), kindOf }) : [];
+    const discards = (await Promise.all(found.map((discard) => placeDiscard(discard, worktrees))))
+      .flat()
+      .slice(0, MOST_DISCARDED_PATHS);
+    this.unseenIn = unique([
+      (await worktrees.find(cwd)) ?? ownWorktree,
+      ...discards.map(({ worktree }) => worktree),
+    ]);
+    return { call: this.id, edits: [], discards, unseenIn: this.unseenIn };
+  }
+
+  /** Its announced edits that have reached the disk since the last look. */
+  takeWrites(): { write: Write; content: Content }[] {
+    if (this.isReservation) return [];
+    const fileOf = ({ edit }: Announced): string => join(edit.worktree, edit.path);
+    const written = this.unwritten.filter((each) => fileStamp(fileOf(each)) !== each.stamp);
+    this.unwritten = this.unwritten.filter((each) => !written.includes(each));
+    return written.map((each) => {
+      // Reading it back could pick up a neighbour's edit as well.
+      const content = each.after === "unknown" ? readContent(fileOf(each), MAX_EDITED_BYTES) : each.after;
+      return { write: { ...each.edit, after: this.drafts.save(content), kind: "announced" }, content };
+    });
+  }
+
+  /** It was allowed and then not run. Its edits keep their turn until its author has made the call again. */
+  reserve(): void {
+    this.isReservation = true;
+    this.unseenIn = [];
+  }
+
+  giveUp(): void {
+    this.unwritten = [];
+  }
+
+  /** Call only once the master has no more use for its drafts. */
+  dispose(): void {
+    this.drafts.remove();
+  }
+
+  private async announce(
+    { file, apply }: FileEdit,
+    worktrees: WorktreeFinder,
+  ): Promise<Announced | undefined> {
+    const worktree = await worktrees.find(dirname(file));
+    if (!worktree) return undefined;
+    const stamp = fileStamp(file);
+    const before = readContent(file, MAX_EDITED_BYTES);
+    const after = before === "unknown" ? before : apply(before ?? undefined);
+    const fromNothing = apply(undefined);
+    const overwrites = !Buffer.isBuffer(after) || (Buffer.isBuffer(fromNothing) && fromNothing.length > 0);
+    const versions = { before: this.drafts.save(before), after: this.drafts.save(after) };
+    return { edit: { worktree, path: relative(worktree, file), ...versions, overwrites }, stamp, after };
+  }
+}
+
+async function placeDiscard(discard: Discard, worktrees: WorktreeFinder): Promise<PlacedDiscard[]> {
+  // These act on a link itself. A redirect and the like write through it.
+  const actsOnLinks = /^(?:git|rm|mv)\b/.test(discard.command);
+  const resolve = actsOnLinks ? realEntry : realDestination;
+  const reaches = discard.paths.length > 0 ? discard.paths.map((path) => [resolve(path)]) : [[]];
+  const placed: PlacedDiscard[] = [];
+  for (const paths of reaches) {
+    const folder = realDestination(discard.folder);
+    const worktree = await worktrees.find(paths[0] ?? folder);
+    if (worktree) placed.push({ ...discard, folder, paths, worktree });
+  }
+  return placed;
+}
+
+function kindOf(path: string): "file" | "folder" | undefined {
+  try {
+    return statSync(path).isDirectory() ? "folder" : "file";
+  } catch {
+    return undefined;
+  }
+}

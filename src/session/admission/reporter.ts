@@ -1,0 +1,95 @@
+// Tells the master what an intent has done, in order, and collects what the master has to say back.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Alert } from "../../intents/verdict.ts";
+import type { MasterClient } from "../../protocol/client.ts";
+import type { Params } from "../../protocol/operations.ts";
+import type { Logger } from "../../system/logger.ts";
+import { Serial } from "../../system/serial.ts";
+import { describeCollision, describeLapse } from "../user-messages.ts";
+import type { HoldDisplay } from "./hold.ts";
+
+/** News that is later than this goes with a later call. */
+const NEWS_PATIENCE_MS = 2000;
+const MOST_UNDELIVERED = 20;
+const GOODBYE_MS = 5000;
+
+export type Report = (master: MasterClient) => Promise<unknown>;
+
+interface ReporterParts {
+  master: MasterClient;
+  display: HoldDisplay;
+  editsAreSeen: boolean;
+  log: Logger;
+}
+
+/** The master also notices that a process has gone, so a slow goodbye need not keep the user waiting. */
+export function briefly(goodbye: Promise<void>): Promise<void> {
+  return Promise.race([goodbye, sleep(GOODBYE_MS, undefined, { ref: false })]);
+}
+
+export class Reporter {
+  private readonly intent: string;
+  private readonly parts: ReporterParts;
+  private readonly undelivered: { writes: Params<"changed">; onDelivered(): void }[] = [];
+  private readonly reports = new Serial();
+  private alerts: Alert[] = [];
+
+  constructor(intent: string, parts: ReporterParts) {
+    this.intent = intent;
+    this.parts = parts;
+    parts.master.onNews(intent, () => this.fetchAlerts());
+  }
+
+  /** Resolves when every report so far has been made, or could not be. */
+  get done(): Promise<void> {
+    return this.reports.done;
+  }
+
+  /** No report allows anything, so one that is lost is only logged. */
+  send(report: Report): Promise<void> {
+    return this.reports.run(async () => {
+      try {
+        await report(this.parts.master);
+      } catch (error) {
+        this.parts.log.warn({ err: error }, "the master was not told");
+      }
+    });
+  }
+
+  /** Others are judged against these, so they are kept until a master has had them. Call within a report. */
+  keep(writes: Params<"changed">, onDelivered: () => void): void {
+    this.undelivered.push({ writes, onDelivered });
+    if (this.undelivered.length > MOST_UNDELIVERED) this.undelivered.shift();
+  }
+
+  deliverWrites(): void {
+    void this.send(async (master) => {
+      for (let next = this.undelivered[0]; next; next = this.undelivered[0]) {
+        this.hear(await master.request("changed", next.writes));
+        this.undelivered.shift();
+        next.onDelivered();
+      }
+    });
+  }
+
+  /** Never waits long, and never fails. */
+  async latestAlerts(): Promise<Alert[]> {
+    // A master that has started since the last request had no way to call.
+    if (!this.parts.master.isConnected) this.fetchAlerts();
+    await Promise.race([this.done, sleep(NEWS_PATIENCE_MS, undefined, { ref: false })]);
+    return this.alerts;
+  }
+
+  hear(alerts: Alert[]): void {
+    const unheard = alerts.filter(({ id }) => !this.alerts.some((known) => known.id === id));
+    for (const alert of unheard) {
+      if (alert.kind === "collision") this.parts.display.note(describeCollision(alert));
+      if (alert.kind === "lapse") this.parts.display.note(describeLapse(this.parts));
+    }
+    this.alerts = alerts;
+  }
+
+  private fetchAlerts(): void {
+    void this.send(async (master) => this.hear(await master.request("alerts", { intent: this.intent })));
+  }
+}

@@ -1,0 +1,129 @@
+// The calls that have been allowed and not yet reported, and what they have written.
+import { join } from "node:path";
+import { v4 as uuid } from "uuid";
+import type { Write } from "../../intents/change.ts";
+import { readContent } from "../../system/files.ts";
+import { committedContents } from "../../system/git/git.ts";
+import { type FoundWrites, TreeWatch } from "../../system/git/tree-watch.ts";
+import type { Logger } from "../../system/logger.ts";
+import { Drafts } from "./drafts.ts";
+import type { GuardedCall } from "./guarded-call.ts";
+
+/** A formatter may write every file. Past these, one is claimed by its path alone, and then not at all. */
+const MOST_WRITES_READ = 50;
+const MOST_WRITES = 1000;
+const MAX_READ_BYTES = 1024 * 1024;
+
+export interface Harvest {
+  writes: Write[];
+  /** The calls that will write nothing more. */
+  over: string[];
+  /** The one command that can have made the writes that were not announced. */
+  command: string | undefined;
+  /** By worktree, for those in which a command ran. */
+  branches: Map<string, string | null>;
+  /** Call once the master has been told. */
+  dispose(): void;
+}
+
+export interface CallParts {
+  inGit: boolean;
+  scratchFolder: string;
+  log: Logger;
+}
+
+export class RunningCalls {
+  private readonly parts: CallParts;
+  private readonly watches = new Map<string, TreeWatch>();
+  private readonly watched = new Set<string>();
+  private calls: GuardedCall[] = [];
+
+  constructor(parts: CallParts) {
+    this.parts = parts;
+  }
+
+  get isEmpty(): boolean {
+    return this.calls.length === 0;
+  }
+
+  add(call: GuardedCall): void {
+    this.calls.push(call);
+  }
+
+  /** They are let go at the next harvest. */
+  endReservationsOf(author: string): void {
+    for (const call of this.calls) if (call.isReservation && call.author === author) call.giveUp();
+  }
+
+  /** Takes a last look before the call runs. `plannedIn` gives the files that the plan names in a worktree. */
+  async watch(call: GuardedCall, plannedIn: (worktree: string) => string[]): Promise<void> {
+    for (const worktree of call.unseenIn.filter((each) => !this.watched.has(each))) {
+      const watch = this.watches.get(worktree) ?? new TreeWatch(worktree, this.parts.inGit);
+      this.watches.set(worktree, watch);
+      await this.orLogged(async () => {
+        await watch.begin(plannedIn(worktree));
+        this.watched.add(worktree);
+      });
+    }
+  }
+
+  /** What has been written since the last harvest. Calls that are over, or have written all they will, are let go. */
+  async harvest(isOver: (call: GuardedCall) => boolean): Promise<Harvest> {
+    const drafts = new Drafts(this.parts.scratchFolder, uuid());
+    const writes: Write[] = [];
+    for (const { write, content } of this.calls.flatMap((call) => call.takeWrites())) {
+      writes.push(write);
+      this.watches.get(write.worktree)?.expect(write.path, content);
+    }
+    const over = this.calls.filter((call) => isOver(call) || !call.hasMoreToWrite);
+
+    const [suspect, ...others] = this.calls.filter(({ unseenIn }) => unseenIn.length > 0);
+
+    const branches = new Map<string, string | null>();
+    for (const [worktree, watch] of this.watches) {
+      if (!this.watched.has(worktree)) continue;
+      await this.orLogged(async () => {
+        writes.push(...(await describeFound(worktree, await watch.takeWrites(), drafts)));
+        branches.set(worktree, watch.branch);
+      });
+    }
+
+    this.calls = this.calls.filter((call) => !over.includes(call));
+    for (const worktree of this.watched) {
+      if (!this.calls.some(({ unseenIn }) => unseenIn.includes(worktree))) this.watched.delete(worktree);
+    }
+    const dispose = (): void => {
+      drafts.remove();
+      for (const call of over) call.dispose();
+    };
+    return {
+      writes: writes.slice(0, MOST_WRITES),
+      over: over.map(({ id }) => id),
+      command: others.length === 0 ? suspect?.command : undefined,
+      branches,
+      dispose,
+    };
+  }
+
+  /** The call is allowed whether or not its writes can be found. */
+  private orLogged(look: () => Promise<void>): Promise<void> {
+    return look().catch((error) => this.parts.log.warn({ err: error }, "could not compare the tree"));
+  }
+}
+
+async function describeFound(
+  worktree: string,
+  { writes, head }: FoundWrites,
+  drafts: Drafts,
+): Promise<Write[]> {
+  const read = writes.slice(0, MOST_WRITES_READ).map(({ path }) => path);
+  const committed = head && read.length > 0 ? await committedContents(worktree, head, read) : [];
+  return writes.slice(0, MOST_WRITES).flatMap(({ path, before: earlier, isFresh }, index): Write[] => {
+    const isRead = index < MOST_WRITES_READ;
+    const known = earlier === "committed" ? (committed[index] ?? null) : earlier;
+    const before = drafts.save(isRead ? known : "unknown");
+    const after = drafts.save(readContent(join(worktree, path), isRead ? MAX_READ_BYTES : 0));
+    if (before === after && before !== "unknown") return [];
+    return [{ worktree, path, before, after, overwrites: false, kind: isFresh ? "fresh" : "dirty" }];
+  });
+}

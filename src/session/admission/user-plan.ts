@@ -1,0 +1,31 @@
+import type { Continue } from "../../intents/verdict.ts";
+import { MAIN_AGENT, type ToolEffect } from "../checkpoints.ts";
+import { gaveUp } from "../failures.ts";
+import { GuardedCall } from "./guarded-call.ts";
+import type { IntentParts, SessionIntent } from "./session-intent.ts";
+
+/** Waits until a command may start on its user's own plan, and throws if it may not. */
+export async function admitUserPlan(
+  intent: SessionIntent,
+  parts: IntentParts,
+  { cwd, signal }: { cwd: string; signal: AbortSignal },
+): Promise<Continue> {
+  const mayWait = parts.settings.onConflict !== "fail";
+  // A command with no guard is one long call that may write anything. An agent's calls come one by one.
+  const effect: ToolEffect = parts.editsAreSeen ? { kind: "edit", edits: [] } : { kind: "change" };
+  for (;;) {
+    const call = new GuardedCall(effect, MAIN_AGENT, parts.scratchFolder);
+    const verdict = await intent.verdict({ mayWait, call, signal });
+    if (!verdict) {
+      intent.cancel();
+      throw signal.reason;
+    }
+    if (verdict.verdict === "continue") {
+      await intent.begin(call, verdict);
+      return verdict;
+    }
+    if (verdict.cause !== "removed") throw gaveUp(verdict);
+    // There is nobody to ask for another plan, and one that still needs what was removed waits.
+    intent.propose(intent.plans, cwd);
+  }
+}

@@ -1,0 +1,83 @@
+import { unique } from "../../../core/text.ts";
+import type { Discard } from "../../../intents/discard.ts";
+import { hasAny, readCommandLine } from "./command-line.ts";
+import { type Field, UNKNOWN_FIELD } from "./fields.ts";
+import { lossesOf } from "./git-losses.ts";
+import type { Invocation } from "./launchers.ts";
+import { pathsOfPathspecs } from "./pathspecs.ts";
+import { enter, type Place, pathOf } from "./place.ts";
+
+/** Each later discard repeats them. More count as the whole checkout. */
+const MOST_ADDED_PATHS = 100;
+const VALUED_GLOBAL_OPTION = /^(?:-[Cc]|--(?:git-dir|work-tree|namespace|config-env|attr-source))$/;
+
+/** It takes the whole script, because `git add -A && git stash` takes new files too. */
+export function findGitDiscards(invocations: readonly Invocation[]): Discard[] {
+  const discards: Discard[] = [];
+  let added: string[] | undefined;
+  for (const git of invocations.filter(({ program }) => program === "git").map(readSubcommand)) {
+    if (git.program === "add") added = withAdded(added, git);
+    if (git.program === "commit") added = undefined;
+    for (const discard of discardsOf(git)) {
+      discards.push(discard);
+      const { paths, takes } = discard;
+      if (added && takes.includes("modified") && !takes.includes("untracked"))
+        discards.push({ ...discard, paths: paths.length > 0 ? paths : added, takes: ["untracked"] });
+    }
+  }
+  return discards;
+}
+
+/** The subcommand as a program of its own, in the place that git's global options lead to. */
+function readSubcommand(git: Invocation): Invocation {
+  let { place } = git;
+  let workTree: Field | undefined;
+  const remaining = git.args.values();
+  for (const { text, isKnown } of remaining) {
+    if (!text.startsWith("-"))
+      return { program: text, args: [...remaining], place: inWorkTree(workTree, place) };
+    if (text === "--help" || text === "-h") break;
+    const value = VALUED_GLOBAL_OPTION.test(text) ? remaining.next().value : undefined;
+    if (text === "-C") place = enter(value ?? UNKNOWN_FIELD, place);
+    if (text.startsWith("--work-tree"))
+      workTree = value ?? { text: text.slice("--work-tree=".length), isKnown };
+  }
+  return { program: "", args: [], place };
+}
+
+function inWorkTree(workTree: Field | undefined, place: Place): Place {
+  if (!workTree) return place;
+  const top = enter(workTree, place);
+  return top.isCertain && place.folder.startsWith(`${top.folder}/`) ? place : top;
+}
+
+function discardsOf(git: Invocation): Discard[] {
+  const { program, place } = git;
+  if (program === "worktree") return removedWorktree(git);
+  return lossesOf(git).map(({ mode, pathspecs = [], takes }) => ({
+    command: mode ? `git ${program} ${mode}` : `git ${program}`,
+    folder: place.folder,
+    paths: pathsOfPathspecs(pathspecs, place),
+    takes,
+  }));
+}
+
+/** The branch survives, and with it what was committed. */
+function removedWorktree({ args, place }: Invocation): Discard[] {
+  const line = readCommandLine(args, "-f/--force");
+  const [action, target] = line.operands;
+  const folder = target && pathOf(target, place);
+  if (action?.text !== "remove" || !hasAny(line, "--force") || !folder) return [];
+  return [
+    { command: "git worktree remove --force", folder, paths: [folder], takes: ["modified", "untracked"] },
+  ];
+}
+
+/** The paths whose new files are staged by now. None means all, as in a discard. */
+function withAdded(added: string[] | undefined, { args, place }: Invocation): string[] | undefined {
+  const line = readCommandLine(args, "-u/--update -n/--dry-run -p/--patch");
+  if (hasAny(line, "--update --dry-run --patch")) return added;
+  const paths = pathsOfPathspecs(line.operands, place);
+  const all = unique([...(added ?? []), ...paths]);
+  return paths.length === 0 || added?.length === 0 || all.length > MOST_ADDED_PATHS ? [] : all;
+}

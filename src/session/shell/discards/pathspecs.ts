@@ -1,0 +1,34 @@
+import { unique } from "../../../core/text.ts";
+import { escapeGlob, type Field, literal } from "./fields.ts";
+import { type Place, pathOf } from "./place.ts";
+
+const EXCLUSION = /^:(?:[!^]|\(exclude\))/;
+const MOST_STARS = 3;
+
+/** What git's pathspecs are limited to. None, which is the whole checkout, if any cannot be read. */
+export function pathsOfPathspecs(pathspecs: readonly Field[], place: Place): string[] {
+  const paths = pathspecs
+    .filter(({ text }) => !EXCLUSION.test(text))
+    .flatMap(readingsOf)
+    .map((field) => pathOf(field, place));
+  return paths.every((path) => path !== undefined) ? unique(paths) : [];
+}
+
+/** Git matches wildcards itself, quoted or not, and also takes a name such as `[id].ts` as it is. */
+function readingsOf({ text, isKnown }: Field): Field[] {
+  const stretches = text.split(/\*+/);
+  if (!isKnown || /^:|\\/.test(text) || stretches.length > MOST_STARS + 1) return [{ text, isKnown: false }];
+  if (!/[*?[]/.test(text)) return [literal(text)];
+  const globs = globsOf(stretches.map((stretch) => stretch.replace(/[{}()+@|]/g, escapeGlob)));
+  return [...(text.includes("[") ? [literal(text)] : []), ...globs.map((glob) => ({ text, isKnown, glob }))];
+}
+
+/** Joins the stretches between stars. A pathspec's star crosses folders, which a glob's does not. */
+function globsOf([first = "", ...rest]: readonly string[]): string[] {
+  if (rest.length === 0) return [first];
+  const startsName = first === "" || first.endsWith("/");
+  return globsOf(rest).flatMap((ending) => {
+    if (ending === "") return [`${first}*`];
+    return startsName ? [`${first}**/*${ending}`] : [`${first}*${ending}`, `${first}*/**/*${ending}`];
+  });
+}

@@ -1,0 +1,55 @@
+import { gitOutput } from "./git.ts";
+import { currentBranch } from "./head.ts";
+
+const CUSTOMARY = ["main", "master"];
+
+export interface Ref {
+  commit: string;
+  /** Where a symbolic ref points; empty for any other. */
+  target: string;
+}
+
+/** Every branch, local and remote, by its full name. */
+export async function listBranches(cwd: string): Promise<Map<string, Ref>> {
+  const format = "--format=%(refname) %(objectname) %(symref)";
+  const lines = (await gitOutput(cwd, ["for-each-ref", format, "refs/heads", "refs/remotes"])).split("\n");
+  return new Map(
+    lines.filter(Boolean).map((line) => {
+      const [name = "", commit = "", target = ""] = line.split(" ");
+      return [name, { commit, target }];
+    }),
+  );
+}
+
+/**
+ * The tips of the base branch, here and on each remote, as work may land on either first. Where nothing
+ * names the base branch, it is the one that the clone's own checkout is on.
+ */
+export async function baseTips(
+  home: string,
+  branches: Map<string, Ref>,
+  configured: string | null,
+): Promise<string[]> {
+  return knownBaseTips(branches, configured) ?? tipsOf(branches, (await currentBranch(home)) ?? "");
+}
+
+/** Of the first of these that exists: the `configured` branch, the remote's default, `main`, `master`. */
+export function knownBaseTips(branches: Map<string, Ref>, configured: string | null): string[] | undefined {
+  const remoteHeads = ["refs/remotes/origin/HEAD", ...branches.keys()].filter((name) =>
+    name.endsWith("/HEAD"),
+  );
+  const remoteDefaults = remoteHeads.map((name) => withoutRemote(branches.get(name)?.target ?? ""));
+  const candidates = [configured, ...remoteDefaults, ...CUSTOMARY];
+  return candidates.map((name) => (name ? tipsOf(branches, name) : [])).find((tips) => tips.length > 0);
+}
+
+/** `name` is a branch, or one remote's branch such as `origin/main`. The local tip comes first. */
+export function tipsOf(branches: Map<string, Ref>, name: string): string[] {
+  const isIt = (ref: string): boolean =>
+    ref === `refs/heads/${name}` || ref === `refs/remotes/${name}` || withoutRemote(ref) === name;
+  return [...new Set([...branches].flatMap(([ref, { commit }]) => (isIt(ref) ? [commit] : [])))];
+}
+
+function withoutRemote(ref: string): string | undefined {
+  return /^refs\/remotes\/[^/]+\/(.+)$/.exec(ref)?.[1];
+}

@@ -1,0 +1,63 @@
+import { type Finished, type RunOptions, run } from "../subprocess.ts";
+
+// Set when tether runs inside a git hook; they would point every worktree at the hook's.
+const LOCATING_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
+
+/** `env` is added to this process's own. */
+export type GitOptions = Partial<Omit<RunOptions, "cwd">>;
+
+export function git(cwd: string, args: string[], options: GitOptions = {}): Promise<Finished> {
+  const env: NodeJS.ProcessEnv = { ...process.env, LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0" };
+  for (const name of LOCATING_VARIABLES) delete env[name];
+  return run({ file: "git", args }, { timeoutMs: 30_000, ...options, cwd, env: { ...env, ...options.env } });
+}
+
+/** What git prints. Throws with git's own words if it fails. */
+export async function gitOutput(cwd: string, args: string[], options?: GitOptions): Promise<string> {
+  const result = await git(cwd, args, options);
+  if (result.code !== 0) throw gitFailure(result);
+  return result.stdout;
+}
+
+export function gitFailure({ timedOut, stderr, code }: Finished): Error {
+  const lastWords = stderr.trim().split("\n").at(-1);
+  return new Error(timedOut ? "git took too long" : lastWords || `git exited with status ${code}`);
+}
+
+/** Splits the output of `-z`. */
+export function records(output: string): string[] {
+  return output.split("\0").slice(0, -1);
+}
+
+/** What `commit` has at each path: null where it has no file. */
+export async function committedContents(
+  cwd: string,
+  commit: string,
+  paths: string[],
+): Promise<(Buffer | null)[]> {
+  // One name a line, so a name that holds a line break is asked for as no file at all.
+  const input = paths.map((path) => `${commit}:${path.includes("\n") ? "/" : path}\n`).join("");
+  const output = await gitOutput(cwd, ["cat-file", "--batch"], { input, encoding: "latin1" });
+  let offset = 0;
+  return paths.map(() => {
+    const start = output.indexOf("\n", offset) + 1;
+    const [, type, size] = /^\w+ (\w+) (\d+)\n$/.exec(output.slice(offset, start)) ?? [];
+    offset = size === undefined ? start : start + Number(size) + 1;
+    return type === "blob" ? Buffer.from(output.slice(start, offset - 1), "latin1") : null;
+  });
+}
+
+/** The commits of the latest stashes that were made on this branch since this moment. */
+export async function stashesOn(cwd: string, branch: string | null, since: number): Promise<string[]> {
+  const { stdout } = await git(cwd, [
+    "stash",
+    "list",
+    "--max-count=10",
+    "--no-show-signature",
+    "--format=%H %ct %gs",
+  ]);
+  return stdout.split("\n").flatMap((line) => {
+    const [, commit = "", seconds, on] = /^(\w+) (\d+) (?:WIP on|On) ([^:]+):/.exec(line) ?? [];
+    return on === (branch ?? "(no branch)") && Number(seconds) >= Math.floor(since / 1000) ? [commit] : [];
+  });
+}

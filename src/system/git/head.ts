@@ -1,0 +1,54 @@
+// Where a checkout's HEAD is kept, and what it points to.
+import { dirname, join, resolve } from "node:path";
+import { readContent } from "../files.ts";
+import { realDestination } from "../paths.ts";
+import { gitOutput } from "./git.ts";
+
+const LONGEST_POINTER = 8192;
+/** Git's stand-in, where it keeps references in a table and not in files. */
+const IN_A_TABLE = ".invalid";
+
+/** Null outside git, before the first commit, and once the worktree is removed. */
+export async function headCommit(worktree: string): Promise<string | null> {
+  const head = await gitOutput(worktree, ["rev-parse", "--verify", "--quiet", "HEAD"]).catch(() => undefined);
+  return head?.trim() ?? null;
+}
+
+/** Null on a detached HEAD, and outside git. Read from git's files where they are plain, which spares starting git. */
+export async function currentBranch(worktree: string): Promise<string | null> {
+  const branch = textAfter("ref: refs/heads/", join(gitFolderOf(worktree), "HEAD"));
+  if (branch && branch !== IN_A_TABLE && !isAlias(branchFile(worktree, branch))) return branch;
+  const ref = await gitOutput(worktree, ["symbolic-ref", "--quiet", "HEAD"]).catch(() => undefined);
+  return ref?.trim().replace(/^refs\/heads\//, "") ?? null;
+}
+
+/** Where the branch is kept, unless it has been packed. */
+export function branchFile(worktree: string, branch: string): string {
+  return join(commonFolderOf(gitFolderOf(worktree)), "refs/heads", branch);
+}
+
+export function commonFolderOf(gitFolder: string): string {
+  return pointedTo(join(gitFolder, "commondir")) ?? gitFolder;
+}
+
+function isAlias(refFile: string): boolean {
+  return textAfter("ref: ", refFile) !== undefined;
+}
+
+/** A real path. A linked worktree and a submodule have theirs elsewhere. */
+export function gitFolderOf(checkout: string): string {
+  const dotGit = join(checkout, ".git");
+  return pointedTo(dotGit, "gitdir: ") ?? realDestination(dotGit);
+}
+
+/** The real path that one of git's pointer files names after `label`. */
+export function pointedTo(file: string, label = ""): string | undefined {
+  const path = textAfter(label, file);
+  return path === undefined ? undefined : realDestination(resolve(dirname(file), path));
+}
+
+function textAfter(label: string, file: string): string | undefined {
+  const content = readContent(file, LONGEST_POINTER);
+  const line = content instanceof Buffer ? content.toString().trimEnd() : undefined;
+  return line?.startsWith(label) ? line.slice(label.length) : undefined;
+}

@@ -1,0 +1,102 @@
+// Asks git itself whether two lines of work merge, so that renames, merge drivers and line ends count
+// exactly as they will on the day.
+
+import { dirname, join } from "node:path";
+import { ancestorsOf, isCheckout } from "../paths.ts";
+import { git, gitFailure, records } from "./git.ts";
+import type { Snapshots } from "./snapshots.ts";
+
+const USAGE_ERROR = 129;
+
+export interface MergeSide {
+  commit: string;
+  /** The files that this side's author wrote. */
+  files: string[];
+}
+
+/** One version of a file that git could not merge. */
+interface Stage {
+  path: string;
+  blob: string;
+}
+
+/** Those of `ours.files` that do not merge with `theirs.files`, under whatever name each has by now. */
+export async function conflictingFiles(
+  aside: Snapshots,
+  worktree: string,
+  ours: MergeSide,
+  theirs: MergeSide,
+): Promise<string[]> {
+  const stages = await unmergedStages(aside, worktree, ours.commit, theirs.commit);
+  if (stages.length === 0) return [];
+
+  const ourBlobs = await blobsOf(aside, worktree, ours);
+  const theirBlobs = await blobsOf(aside, worktree, theirs);
+  const touchesTheirs = theirs.files.some((path) => stagesOf(path, theirBlobs, stages).length > 0);
+  const movedIntoTheirFolder = ({ path }: Stage): boolean =>
+    !ours.files.includes(path) && theirs.files.some((file) => dirname(file) === dirname(path));
+  return ours.files.filter((path) =>
+    stagesOf(path, ourBlobs, stages).some((stage) => touchesTheirs || movedIntoTheirFolder(stage)),
+  );
+}
+
+/** Leaves out what no commit would hold: ignored files, and those of a repository within this one. */
+export async function committable(worktree: string, paths: string[]): Promise<string[]> {
+  const isNested = (path: string): boolean =>
+    ancestorsOf(dirname(path)).some((folder) => folder !== "." && isCheckout(join(worktree, folder)));
+  const own = paths.filter((path) => !isNested(path) && !path.startsWith(".git/"));
+  // With "./" first, git cannot read a name as pathspec magic.
+  const input = own.map((path) => `./${path}\0`).join("");
+  const result = await git(worktree, ["check-ignore", "-z", "--stdin"], { input });
+  if (result.code !== 0 && result.code !== 1) throw gitFailure(result);
+  const ignored = new Set(records(result.stdout));
+  return own.filter((path) => !ignored.has(`./${path}`));
+}
+
+/** A rename files the conflict under another path, where the content still tells whose it is. */
+function stagesOf(file: string, blobs: Map<string, string>, stages: Stage[]): Stage[] {
+  return stages.filter(({ path, blob }) => {
+    // A file that is in a folder's way is moved to `path~commit`.
+    const contested = path.replace(/~[0-9a-f]{40,}$/, "");
+    return contested === file || file.startsWith(`${contested}/`) || blob === blobs.get(file);
+  });
+}
+
+async function unmergedStages(aside: Snapshots, cwd: string, ours: string, theirs: string): Promise<Stage[]> {
+  const options = ["--write-tree", "-z", "--no-messages", "--allow-unrelated-histories"];
+  const merge = await aside.git(cwd, ["merge-tree", ...options, ours, theirs]);
+  if (merge.code === USAGE_ERROR) return unmergedStagesOfOldGit(aside, cwd, ours, theirs);
+  const [tree, ...entries] = records(merge.stdout);
+  if (!tree || (merge.code !== 0 && merge.code !== 1)) throw gitFailure(merge);
+  return entries.map(parseStage);
+}
+
+/** Before 2.38 git merges only in a working tree. It writes just the files that change, so an empty one does. */
+async function unmergedStagesOfOldGit(
+  aside: Snapshots,
+  cwd: string,
+  ours: string,
+  theirs: string,
+): Promise<Stage[]> {
+  const env = await aside.emptyCheckout();
+  const bases = (await aside.git(cwd, ["merge-base", "--all", ours, theirs])).stdout.match(/\w+/g) ?? [];
+  await aside.output(cwd, ["read-tree", ours], { env });
+  const merge = await aside.git(cwd, ["merge-recursive", ...bases, "--", ours, theirs], { env });
+  if (merge.code !== 0 && merge.code !== 1) throw gitFailure(merge);
+  return records(await aside.output(cwd, ["ls-files", "--unmerged", "-z"], { env })).map(parseStage);
+}
+
+/** `mode blob stage<TAB>path` */
+function parseStage(entry: string): Stage {
+  return { path: entry.slice(entry.indexOf("\t") + 1), blob: entry.split(" ")[1] ?? "" };
+}
+
+async function blobsOf(aside: Snapshots, cwd: string, side: MergeSide): Promise<Map<string, string>> {
+  const listing = await aside.output(cwd, ["ls-tree", "-z", side.commit, "--", ...side.files]);
+  return new Map(
+    records(listing).map((entry) => {
+      const tab = entry.indexOf("\t");
+      return [entry.slice(tab + 1), entry.slice(0, tab).split(" ")[2] ?? ""];
+    }),
+  );
+}

@@ -1,0 +1,71 @@
+import { createHash } from "node:crypto";
+import { copyFile, lstat, readdir, stat, utimes } from "node:fs/promises";
+import { join } from "node:path";
+import { codeOf } from "../../core/errors.ts";
+import { commonGitFolder, type Workspace } from "../workspace.ts";
+import { records } from "./git.ts";
+import { gitFolderOf } from "./head.ts";
+import { withSnapshots } from "./snapshots.ts";
+
+const MOST_ENTRIES = 20_000;
+const UNLISTED = new Set([".tether", ".git", "node_modules", "__pycache__", ".venv"]);
+
+/**
+ * In git, the id of the tree that `git add -A && git write-tree` would give. Outside it, a hash of the files'
+ * names, sizes and times. Null if it cannot be had.
+ */
+export function treeState(workspace: Workspace): Promise<string | null> {
+  const gitFolder = commonGitFolder(workspace);
+  const state = gitFolder ? treeId(workspace.worktree, gitFolder) : listingHash(workspace.worktree);
+  return state.catch(() => null);
+}
+
+function treeId(worktree: string, gitFolder: string): Promise<string> {
+  return withSnapshots(gitFolder, async (aside) => {
+    const { GIT_INDEX_FILE } = await aside.emptyCheckout();
+    await copyIndex(join(gitFolderOf(worktree), "index"), GIT_INDEX_FILE);
+    const env = { GIT_INDEX_FILE };
+    const list = async (...args: string[]) => records(await aside.output(worktree, [...args, "-z"], { env }));
+    const update = async (paths: string[], ...how: string[]) => {
+      const input = paths.map((path) => `${path.replace(/\/$/, "")}\0`).join("");
+      if (input) await aside.output(worktree, ["update-index", ...how, "-z", "--stdin"], { env, input });
+    };
+    // Not `git add`, which runs git inside nested repositories, whose config a confined command can write.
+    const changed = (filter: string) =>
+      list("diff-files", "--name-only", "--ignore-submodules=dirty", `--diff-filter=${filter}`);
+    const [deleted, modified] = await Promise.all([changed("D"), changed("d")]);
+    await update(deleted, "--force-remove");
+    const untracked = await list("ls-files", "--others", "--exclude-standard");
+    await update([...modified, ...untracked], "--add", "--remove", "--replace");
+    return (await aside.output(worktree, ["write-tree"], { env })).trim();
+  });
+}
+
+/** With its time, by which git knows which files may have changed in the second that it was written. */
+async function copyIndex(index: string, copy: string): Promise<void> {
+  try {
+    const { mtime } = await stat(index);
+    await copyFile(index, copy);
+    await utimes(copy, mtime, mtime);
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT") throw error;
+  }
+}
+
+/** A part of a listing would pass for unchanged when it is not, so too many files give nothing. */
+async function listingHash(root: string): Promise<string | null> {
+  const hash = createHash("sha256");
+  const folders = ["."];
+  let count = 0;
+  for (const folder of folders) {
+    const names = (await readdir(join(root, folder))).filter((name) => !UNLISTED.has(name)).sort();
+    count += names.length;
+    if (count > MOST_ENTRIES) return null;
+    for (const path of names.map((name) => join(folder, name))) {
+      const stats = await lstat(join(root, path), { bigint: true });
+      if (stats.isDirectory()) folders.push(path);
+      else hash.update(`${path}\0${stats.mode} ${stats.size} ${stats.mtimeNs}\0`);
+    }
+  }
+  return hash.digest("hex");
+}

@@ -1,0 +1,151 @@
+// Flag, then environment, then the repository's tether.yaml, then the user's config.yaml.
+import { join } from "node:path";
+import { TetherError } from "../../core/errors.ts";
+import { unique } from "../../core/text.ts";
+import type { DeclaredConcept } from "../../intents/claim.ts";
+import { listBranches, tipsOf } from "../git/base-branch.ts";
+import { userConfigFolder } from "../paths.ts";
+import { commonGitFolder, type Workspace } from "../workspace.ts";
+import type { Endpoint } from "./endpoints.ts";
+import {
+  A_SYNTHESIS_MODE,
+  type OnConflict,
+  readSettingsFile,
+  type SettingsFile,
+  type SynthesisMode,
+  secondsSchema,
+  synthesisModeSchema,
+} from "./settings-file.ts";
+import { type CommandList, isTrusted } from "./trust.ts";
+
+export type { Endpoint, SynthesisMode };
+
+/** What holds outside any repository. */
+export interface UserSettings {
+  model: string | undefined;
+  endpoints: Record<string, Endpoint>;
+  synthesis: { mode: SynthesisMode; model?: string; dailyCalls: number };
+}
+
+export interface Settings extends UserSettings {
+  onConflict: OnConflict;
+  idleReleaseMs: number;
+  transcriptTimeoutMs: number;
+  /** Absent unless the user set it: the default depends on whether anyone is watching. */
+  holdTimeoutMs: number | undefined;
+  baseBranch: string | null;
+  waitsForMerge: boolean;
+  concepts: DeclaredConcept[];
+  sharedFiles: string[];
+  safeCommands: string[];
+  safeTools: string[];
+  gates: string[];
+  gateTimeoutMs: number;
+  /** For the harness's `bash`. */
+  commandTimeoutMs: number;
+  maxSteps: number;
+  /** The budget of the notes that go with a prompt. 0 turns them off. */
+  contextTokens: number;
+  /** The repository's commands and tools, which stay off until `tether trust`. */
+  untrustedCommands: string[];
+}
+
+export function repositorySettingsPath({ worktree }: Workspace): string {
+  return join(worktree, "tether.yaml");
+}
+
+export async function loadSettings(workspace: Workspace): Promise<Settings> {
+  const user = await readUserFile();
+  const repository = await readSettingsFile(repositorySettingsPath(workspace));
+  const files = { ...user, ...repository };
+  const trustsAll = trustVariable();
+  const untrustedCommands: string[] = [];
+  const commandsIn = (list: CommandList): string[] => {
+    const listed = repository[list] ?? [];
+    const trusted = trustsAll || isTrusted(workspace, list, listed);
+    if (!trusted) untrustedCommands.push(...listed);
+    return unique([...(user[list] ?? []), ...(trusted ? listed : [])]);
+  };
+  if (repository.base_branch) await requireBranch(workspace, repository.base_branch);
+  const holdTimeout = secondsVariable("TETHER_HOLD_TIMEOUT_SECS");
+  return {
+    onConflict: files.on_conflict ?? "wait",
+    idleReleaseMs: (files.idle_release ?? 60) * 1000,
+    transcriptTimeoutMs: (secondsVariable("TETHER_TRANSCRIPT_TIMEOUT_SECS") ?? 600) * 1000,
+    holdTimeoutMs: holdTimeout === undefined ? undefined : holdTimeout * 1000,
+    baseBranch: files.base_branch ?? null,
+    waitsForMerge: files.unmerged === "hold",
+    concepts: Object.entries({ ...user.concepts, ...repository.concepts }).map(([name, targets]) => ({
+      name,
+      targets,
+    })),
+    sharedFiles: [...(user.shared_files ?? []), ...(repository.shared_files ?? [])],
+    safeCommands: commandsIn("safe_commands"),
+    safeTools: commandsIn("safe_tools"),
+    gates: commandsIn("verify"),
+    gateTimeoutMs: (files.gate_timeout ?? 600) * 1000,
+    commandTimeoutMs: (files.command_timeout ?? 120) * 1000,
+    maxSteps: files.max_steps ?? 50,
+    contextTokens: files.context_tokens ?? 1500,
+    untrustedCommands,
+    ...userSettingsOf({ ...user, model: files.model }),
+  };
+}
+
+/** For background work, in which a repository has no say. */
+export async function loadUserSettings(): Promise<UserSettings> {
+  return userSettingsOf(await readUserFile());
+}
+
+/** By the user's own word, which calls off jobs that are queued. A mode that is merely unset does not. */
+export async function isSynthesisTurnedOff(): Promise<boolean> {
+  return (synthesisVariable() ?? (await readUserFile()).synthesis) === "off";
+}
+
+function readUserFile(): Promise<SettingsFile> {
+  return readSettingsFile(join(userConfigFolder(), "config.yaml"), "user");
+}
+
+function userSettingsOf(file: SettingsFile): UserSettings {
+  return {
+    model: process.env.TETHER_MODEL?.trim() || file.model,
+    endpoints: file.endpoints ?? {},
+    synthesis: {
+      mode: synthesisVariable() ?? file.synthesis ?? "off",
+      model: file.synthesis_model,
+      dailyCalls: file.synthesis_daily_calls ?? 40,
+    },
+  };
+}
+
+/** The user's own setting serves every repository, and is passed over in one that lacks the branch. */
+async function requireBranch(workspace: Workspace, name: string): Promise<void> {
+  if (!commonGitFolder(workspace) || tipsOf(await listBranches(workspace.worktree), name).length > 0) return;
+  throw new TetherError(
+    `invalid settings in ${repositorySettingsPath(workspace)}: base_branch "${name}" is no branch here or on a remote. Fetch it, or correct the name.`,
+  );
+}
+
+function secondsVariable(name: string): number | undefined {
+  const text = process.env[name]?.trim();
+  if (!text) return undefined;
+  const { data: seconds } = secondsSchema.safeParse(text);
+  if (seconds) return seconds;
+  throw new TetherError(
+    `invalid ${name}: expected a number of seconds above 0 and up to 20 days, such as 600, but got "${text}".`,
+  );
+}
+
+function trustVariable(): boolean {
+  const text = process.env.TETHER_TRUST?.trim() || "0";
+  if (text === "0" || text === "1") return text === "1";
+  throw new TetherError(`invalid TETHER_TRUST: expected 1 or 0, but got "${text}".`);
+}
+
+function synthesisVariable(): SynthesisMode | undefined {
+  const text = process.env.TETHER_SYNTHESIS?.trim();
+  if (!text) return undefined;
+  const { data: mode } = synthesisModeSchema.safeParse(text);
+  if (mode) return mode;
+  throw new TetherError(`invalid TETHER_SYNTHESIS: ${A_SYNTHESIS_MODE}, but got "${text}".`);
+}

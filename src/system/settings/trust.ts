@@ -1,0 +1,27 @@
+// A repository's settings may name commands. They count only once the user has seen that exact list.
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { writePrivateFile } from "../files.ts";
+import { userConfigFolder } from "../paths.ts";
+import type { Clone } from "../workspace.ts";
+
+/** The keys of tether.yaml that hold commands or tools. Each is trusted by itself. */
+export type CommandList = "safe_commands" | "safe_tools" | "verify";
+
+export function isTrusted(clone: Clone, list: CommandList, commands: string[]): boolean {
+  return commands.length === 0 || existsSync(receiptPath(clone, list, commands));
+}
+
+export function trust(clone: Clone, list: CommandList, commands: string[]): void {
+  const receipt = { clone: clone.stateFolder, list, commands };
+  writePrivateFile(receiptPath(clone, list, commands), `${JSON.stringify(receipt, null, 2)}\n`);
+}
+
+/** Kept with the user's config, where a repository cannot ship one of its own. */
+function receiptPath({ stateFolder }: Clone, list: CommandList, commands: string[]): string {
+  // Users hold receipts for safe_commands whose hash names no list.
+  const trusted = list === "safe_commands" ? [stateFolder, commands] : [stateFolder, commands, list];
+  const hash = createHash("sha256").update(JSON.stringify(trusted));
+  return join(userConfigFolder(), "trusted", `${hash.digest("hex")}.json`);
+}

@@ -1,0 +1,61 @@
+// What a user wrote, in a file or in code, and the check of it against a schema.
+import * as z from "zod";
+import { TetherError } from "../../../core/errors.ts";
+import { choices } from "../../../core/spelling.ts";
+import { printable, truncate } from "../../../core/text.ts";
+
+/** The keys and indexes that lead to a value. */
+export type Place = readonly PropertyKey[];
+
+export interface Written {
+  value: unknown;
+  /** The error for a fault there, with its line if it is in a file. */
+  invalid(cause: string, place?: Place): TetherError;
+}
+
+export function writtenInCode(value: unknown, subject: string): Written {
+  return { value, invalid: (cause) => new TetherError(`invalid ${subject}: ${cause}.`) };
+}
+
+/** `label` names the place of a fault in the message. */
+export function checkWritten<T>(
+  { value, invalid }: Written,
+  schema: z.ZodType<T>,
+  label: (place: Place) => Place = (place) => place.slice(0, 1),
+): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const { issues } = result.error;
+  // A misspelt key is the cause of a missing one.
+  const unknown = issues.find((issue) => issue.code === "unrecognized_keys");
+  const { path = [], message = "" } = unknown ?? issues[0] ?? {};
+  throw invalid([...label(path), message].join(": "), [...path, ...(unknown?.keys.slice(0, 1) ?? [])]);
+}
+
+/** `key: value` lines with only these keys. A key with no value is absent. `advice` explains likely strays. */
+export function mapping<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  advice: Record<string, string> = {},
+): z.ZodType<z.infer<z.ZodObject<Shape>>> {
+  const explain = (key: string): string =>
+    (Object.hasOwn(advice, key) && advice[key]) ||
+    `unknown key "${quotable(key)}"${choices(key, Object.keys(shape), "keys")}`;
+  const isEmpty = ([key, value]: [string, unknown]): boolean => value == null && Object.hasOwn(shape, key);
+  return z.preprocess(
+    (value) =>
+      isMapping(value) ? Object.fromEntries(Object.entries(value).filter((pair) => !isEmpty(pair))) : value,
+    z.strictObject(shape, {
+      error: (issue) =>
+        issue.code === "unrecognized_keys" ? explain(issue.keys[0] ?? "") : "expected `key: value` lines",
+    }),
+  );
+}
+
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && Object.getPrototypeOf(value) === Object.prototype;
+}
+
+/** A user's word, fit to repeat in a message. */
+export function quotable(word: string): string {
+  return truncate(printable(word), 60);
+}

@@ -1,0 +1,69 @@
+// Sends a link's moves one at a time. One that tells of what has happened sits out an outage, and keeps its
+// place; one that asks for a verdict fails at once, as its asker has to be told why nothing happens.
+import { TetherError } from "../../core/errors.ts";
+import { Outage } from "../../intents/moves/ledger.ts";
+import { MAX_TEAM_FRAME_BYTES } from "../protocol.ts";
+import type { TeamLink } from "./link.ts";
+
+/** A move that brings down every connection that it is sent on must not keep the rest back for good. */
+const MOST_SENDINGS = 10;
+const LOOK_AGAIN_MS = 5000;
+const FRAME_OVERHEAD_BYTES = 200;
+
+interface Letter {
+  move: string;
+  params: unknown;
+  isPatient: boolean;
+  resolve(answer: unknown): void;
+  reject(error: unknown): void;
+}
+
+export class Outbox {
+  private readonly link: TeamLink;
+  private waiting: Letter[] = [];
+  private isSending = false;
+  private serial = 0;
+
+  constructor(link: TeamLink) {
+    this.link = link;
+  }
+
+  /** Resolves to null if the move had been played already, and its answer was lost. */
+  send(move: string, params: unknown, { isPatient }: { isPatient: boolean }): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      if (Buffer.byteLength(JSON.stringify(params)) > MAX_TEAM_FRAME_BYTES - FRAME_OVERHEAD_BYTES) {
+        const limit = `${MAX_TEAM_FRAME_BYTES / 2 ** 20} MB`;
+        throw new TetherError(
+          `this change takes over ${limit} to describe to the team. Make it in smaller parts.`,
+        );
+      }
+      if (this.link.failure && !isPatient) throw this.link.failure;
+      this.waiting.push({ move, params, isPatient, resolve, reject });
+      if (!this.isSending) void this.drain();
+    });
+  }
+
+  private async drain(): Promise<void> {
+    this.isSending = true;
+    for (let letter = this.waiting.shift(); letter; letter = this.waiting.shift()) {
+      await this.deliver(letter, ++this.serial).then(letter.resolve, letter.reject);
+    }
+    this.isSending = false;
+  }
+
+  private async deliver({ move, params, isPatient }: Letter, serial: number): Promise<unknown> {
+    const { link } = this;
+    for (let sending = 1; ; sending++) {
+      while (isPatient && link.failure instanceof Outage) {
+        for (const letter of this.waiting) if (!letter.isPatient) letter.reject(link.failure);
+        this.waiting = this.waiting.filter((letter) => letter.isPatient);
+        await link.changed.next(LOOK_AGAIN_MS);
+      }
+      try {
+        return (await link.request("play", { serial, move, params }))?.result ?? null;
+      } catch (error) {
+        if (!isPatient || !(error instanceof Outage) || sending === MOST_SENDINGS) throw error;
+      }
+    }
+  }
+}

@@ -1,0 +1,169 @@
+import { type Intent, isCounted } from "../../intents/intent.ts";
+import type { LogAudit } from "../../intents/log/entry.ts";
+import { hasNews } from "../../intents/moves/alerts.ts";
+import { type Ledger, Outage, type Wake } from "../../intents/moves/ledger.ts";
+import {
+  type Move,
+  type MoveParams,
+  type MoveResult,
+  moveSchemas,
+  type Telling,
+} from "../../intents/moves/schemas.ts";
+import type { Logger } from "../../system/logger.ts";
+import type { Membership } from "../../system/settings/team/membership.ts";
+import { Border, handlesIn } from "./border.ts";
+import { Copies } from "./copies.ts";
+import type { KeptMarksStore } from "./kept-marks-store.ts";
+import { type Entry, TeamLink } from "./link.ts";
+import { Outbox } from "./outbox.ts";
+import type { TeamCopyStore } from "./team-copy-store.ts";
+
+const KEEP_UNUSED_MARKS_MS = 30 * 24 * 3600_000;
+const LOOK_AGAIN_MS = 5000;
+
+export interface TeamLedgerParts {
+  membership: Membership;
+  cloneId: string;
+  marks: KeptMarksStore;
+  copies: TeamCopyStore;
+  wake: Wake;
+  log: Logger;
+}
+
+/** Has a team master play the moves, and keeps a copy of this site's intents from its news. */
+export class TeamLedger implements Ledger {
+  readonly isShared = true;
+  readonly link: TeamLink;
+  identity: string | undefined;
+  counted: readonly Intent[] = [];
+  /** How much work is still to tell the team master something. */
+  backlog = 0;
+  private readonly parts: TeamLedgerParts;
+  private readonly outbox: Outbox;
+  private readonly copies: Copies;
+  private crossing: Border | undefined;
+  private noteFirstEntry = (): void => {};
+  /** Nothing can be sent before the site's name has come with it. */
+  private readonly firstEntry = new Promise<void>((resolve) => {
+    this.noteFirstEntry = resolve;
+  });
+  private lastTold: Promise<unknown> = Promise.resolve();
+
+  constructor(parts: TeamLedgerParts) {
+    this.parts = parts;
+    this.link = new TeamLink({
+      ...parts,
+      onEntry: (entry) => this.enter(entry),
+      onNews: (changed) => this.hear(changed),
+      // Waiters ask again, and learn why nothing happens.
+      onDown: () => this.wakeAll(this.counted),
+    });
+    this.outbox = new Outbox(this.link);
+    this.copies = new Copies(this, parts.copies, parts.log);
+  }
+
+  find(id: string): Intent | undefined {
+    return this.counted.find((intent) => intent.id === id);
+  }
+
+  now(): number {
+    return this.link.now();
+  }
+
+  requireReady(): Promise<void> {
+    return this.link.renew();
+  }
+
+  async requireNoOutage(): Promise<void> {
+    if (!this.identity) await this.link.renew();
+    if (this.link.failure) throw this.link.failure;
+  }
+
+  async caughtUp(): Promise<void> {
+    await this.firstEntry;
+    await this.lastTold.catch(() => {});
+  }
+
+  async play<M extends Move>(move: M, params: MoveParams<M>): Promise<MoveResult<M>> {
+    return this.read(move, await this.outbox.send(move, this.write(move, params), { isPatient: false }));
+  }
+
+  async tell<M extends Telling>(move: M, params: MoveParams<M>): Promise<MoveResult<M>> {
+    const told = this.firstEntry.then(() =>
+      this.outbox.send(move, this.write(move, params), { isPatient: true }),
+    );
+    this.lastTold = told;
+    return this.read(move, await told);
+  }
+
+  async unlessAway(work: Promise<unknown>): Promise<null> {
+    const done = new AbortController();
+    this.backlog++;
+    const finished = work.finally(() => {
+      this.backlog--;
+      done.abort();
+    });
+    finished.catch((error) => this.parts.log.warn({ err: error }, "the team master was not told"));
+    while (!done.signal.aborted && !this.link.failure)
+      await this.link.changed.next(LOOK_AGAIN_MS, done.signal);
+    if (done.signal.aborted) await finished;
+    return null;
+  }
+
+  readonly intents: Ledger["intents"] = async (filter) => {
+    const intents = await this.link.request("intents", filter);
+    return this.border.receive(intents);
+  };
+
+  readonly log: Ledger["log"] = (filter) => this.link.request("log", filter);
+
+  async verifyLog(): Promise<LogAudit> {
+    await this.requireReady();
+    for (;;) {
+      const audit = await this.link.request("verifyLog", {});
+      if (!("verdict" in audit)) return audit;
+    }
+  }
+
+  private get border(): Border {
+    if (!this.crossing) throw this.link.failure;
+    return this.crossing;
+  }
+
+  /** The schema drops whatever else the values carry. */
+  private write<M extends Move>(move: M, params: MoveParams<M>): unknown {
+    return this.border.send(moveSchemas[move].params.parse(params));
+  }
+
+  private read<M extends Move>(move: M, answer: unknown): MoveResult<M> {
+    const { data, success } = moveSchemas[move].result.safeParse(answer);
+    if (!success) throw new Outage(this.parts.membership.url, "its answer made no sense");
+    return this.border.receive(data) as MoveResult<M>;
+  }
+
+  private enter({ team, site, intents }: Entry): void {
+    const { membership, marks } = this.parts;
+    if (!this.crossing) marks.prune(handlesIn(intents), Date.now() - KEEP_UNUSED_MARKS_MS);
+    this.crossing = new Border(site, marks);
+    this.identity = JSON.stringify([team, membership.repository, site]);
+    this.noteFirstEntry();
+    const before = this.counted;
+    this.counted = this.crossing.receive(intents);
+    this.wakeAll([...before.filter(({ id }) => !this.find(id)), ...this.counted]);
+    this.copies.catchUp();
+  }
+
+  private hear(changed: Intent[]): void {
+    for (const intent of this.border.receive(changed)) {
+      const before = this.find(intent.id);
+      const others = this.counted.filter((each) => each !== before);
+      this.counted = isCounted(intent) ? [...others, intent] : others;
+      if (hasNews(before, intent)) this.parts.wake(intent);
+      this.copies.note(intent);
+    }
+  }
+
+  private wakeAll(intents: readonly Intent[]): void {
+    for (const intent of intents) this.parts.wake(intent);
+  }
+}

@@ -1,0 +1,56 @@
+import { shortId } from "../../core/text.ts";
+import { type Intent, intentSchema } from "../../intents/intent.ts";
+import type { CoordinationStore } from "../../intents/moves/coordination-store.ts";
+import { DatabaseFailure, type Sql } from "./database.ts";
+import { escaped } from "./escaped-text.ts";
+import { REPOSITORY_ID } from "./repository-rows.ts";
+
+const COUNTS = "state IN ('active', 'held', 'unmerged')";
+
+export interface IntentRow {
+  intent: Intent;
+  /** Its place among the repository's intents, oldest first. */
+  ordinal: number;
+  /** The repository's version that last wrote it. */
+  version: number;
+}
+
+export function readCounted(sql: Sql, repository: number): Promise<IntentRow[]> {
+  return select(sql, `repository = $1 AND ${COUNTS}`, [repository]);
+}
+
+/** Those written after `version`, and those named, whatever their state. */
+export function readChanged(
+  sql: Sql,
+  repository: number,
+  version: number,
+  ids: string[],
+): Promise<IntentRow[]> {
+  const where = "(repository = $1 AND version > $2) OR (repository = $1 AND id = ANY ($3))";
+  return select(sql, where, [repository, version, ids.map(escaped)]);
+}
+
+export async function listIntents(
+  sql: Sql,
+  repository: string,
+  { countedOnly, idPrefix = "" }: Parameters<CoordinationStore["intents"]>[0],
+): Promise<Intent[]> {
+  const where = `repository = ${REPOSITORY_ID} AND starts_with(id, $2) ${countedOnly ? `AND ${COUNTS}` : ""}`;
+  return (await select(sql, where, [escaped(repository), escaped(idPrefix)])).map(({ intent }) => intent);
+}
+
+async function select(sql: Sql, where: string, values: unknown[]): Promise<IntentRow[]> {
+  const rows = await sql.query<{ id: string; ordinal: number; version: number; record: string }>(
+    `SELECT id, ordinal, version, record FROM tether.intents WHERE ${where}`,
+    values,
+  );
+  return rows
+    .sort((a, b) => a.ordinal - b.ordinal)
+    .map(({ id, ordinal, version, record }) => {
+      try {
+        return { ordinal, version, intent: intentSchema.parse(JSON.parse(record)) };
+      } catch {
+        throw new DatabaseFailure(`the record of intent ${shortId(id)} is damaged`);
+      }
+    });
+}

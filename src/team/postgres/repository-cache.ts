@@ -1,0 +1,56 @@
+import type { Intent } from "../../intents/intent.ts";
+import { CountedRows } from "./counted-rows.ts";
+import type { Sql } from "./database.ts";
+import { type IntentRow, readChanged, readCounted } from "./intent-rows.ts";
+import type { RepositoryRow } from "./repository-rows.ts";
+
+export interface Watcher {
+  /** Committed changes, in order. */
+  onChanged(intents: Intent[]): void;
+  /** Changes may have been missed, or undone by a restore. */
+  onGap(): void;
+}
+
+/** A replica's copy of the intents that count, as they were at one version of the repository. */
+export class RepositoryCache {
+  counted = new CountedRows();
+  private at: RepositoryRow | undefined;
+  private readonly watcher: Watcher;
+
+  constructor(watcher: Watcher) {
+    this.watcher = watcher;
+  }
+
+  get version(): number | undefined {
+    return this.at?.version;
+  }
+
+  /** `sql` must see the repository as `row` has it. Returns at least those of `ids` that exist and do not count. */
+  async catchUp(sql: Sql, row: RepositoryRow, ids: string[]): Promise<IntentRow[]> {
+    const { at } = this;
+    const follows = at?.serverRun === row.serverRun && at.id === row.id && at.version <= row.version;
+    if (!follows) await this.reload(sql, row);
+    const since = follows ? at.version : row.version;
+    const missing = ids.filter((id) => !this.counted.find(id));
+    if (since === row.version && missing.length === 0) return [];
+
+    const rows = await readChanged(sql, row.id, since, missing);
+    const changed = rows.filter(({ version }) => version > since);
+    for (const each of changed) this.counted.put(each);
+    this.at = row;
+    this.watcher.onChanged(changed.sort((a, b) => a.version - b.version).map(({ intent }) => intent));
+    return rows;
+  }
+
+  replace(row: RepositoryRow, counted: CountedRows): void {
+    this.at = row;
+    this.counted = counted;
+  }
+
+  private async reload(sql: Sql, row: RepositoryRow): Promise<void> {
+    const counted = new CountedRows();
+    for (const each of await readCounted(sql, row.id)) counted.put(each);
+    if (this.at) this.watcher.onGap();
+    this.replace(row, counted);
+  }
+}

@@ -1,0 +1,181 @@
+// One replica's way to one repository. Whatever waits for it goes into the next transaction together.
+import { setImmediate } from "node:timers/promises";
+import { ExitCode, TetherError } from "../../core/errors.ts";
+import type { Intent } from "../../intents/intent.ts";
+import type { Changes, CoordinationStore } from "../../intents/moves/coordination-store.ts";
+import type { Sql, TeamDatabase } from "./database.ts";
+import { Draft } from "./draft.ts";
+import { type Link, readLeasedSites, readStanding } from "./link-rows.ts";
+import { announceVersion } from "./notifications.ts";
+import { RepositoryCache, type Watcher } from "./repository-cache.ts";
+import { lockRepository, readRepository } from "./repository-rows.ts";
+
+const MOST_TURNS = 200;
+/** After deciding for this long, a transaction leaves the rest to the next, and lets other replicas in. */
+const DECIDE_MS = 50;
+/** A link that has waited for this much of a lease has it renewed, so that a backlog lapses nobody. */
+const LONG_WAIT = 1 / 6;
+
+export class AlreadyPlayed extends Error {}
+
+export class TokenRevoked extends TetherError {
+  constructor() {
+    super("this token has been revoked. Ask the team's admin for a new one.", ExitCode.refused);
+  }
+}
+
+interface Turn {
+  /** Nobody's, for a sweep. */
+  link?: Link;
+  serial?: number;
+  alsoLoad?: string;
+  /** When it came, or was last renewed for waiting. */
+  since: number;
+  decide(draft: Draft, leasedSites: string[]): Changes;
+  resolve(decision: Changes): void;
+  reject(error: unknown): void;
+}
+
+interface Outcome {
+  changed: Intent[];
+  answer(): void;
+}
+
+export class RepositoryStore {
+  private readonly database: TeamDatabase;
+  private readonly name: string;
+  private readonly watcher: Watcher;
+  private readonly cache: RepositoryCache;
+  private waiting: Turn[] = [];
+  private heardOf = 0;
+  private isWorking = false;
+
+  constructor(database: TeamDatabase, name: string, watcher: Watcher) {
+    this.database = database;
+    this.name = name;
+    this.watcher = watcher;
+    this.cache = new RepositoryCache(watcher);
+  }
+
+  /** Its transactions check the link's token and renew its lease. A `serial` is used up even if `decide` throws. */
+  through(link: Link, serial?: number): Pick<CoordinationStore, "transact"> {
+    return {
+      transact: (alsoLoad, decide) =>
+        this.enqueue({ link, serial, alsoLoad }, (draft) => decide(draft.intents(alsoLoad), draft.now)),
+    };
+  }
+
+  sweep<T extends Changes>(
+    decide: (intents: Intent[], now: number, leasedSites: Set<string>) => T,
+  ): Promise<T> {
+    return this.enqueue({}, (draft, leasedSites) =>
+      decide(draft.intents(undefined), draft.now, new Set([...leasedSites, ...draft.renewedSites])),
+    );
+  }
+
+  /** Some replica has committed this version. */
+  hearOf(version: number): void {
+    this.heardOf = Math.max(this.heardOf, version);
+    void this.work();
+  }
+
+  private enqueue<T extends Changes>(
+    who: Pick<Turn, "link" | "serial" | "alsoLoad">,
+    decide: (draft: Draft, leasedSites: string[]) => T,
+  ): Promise<T> {
+    return new Promise((resolve, reject) => {
+      this.waiting.push({
+        ...who,
+        since: performance.now(),
+        decide,
+        resolve: (decision) => resolve(decision as T),
+        reject,
+      });
+      void this.work();
+    });
+  }
+
+  /** One thing at a time, which keeps the news in order. */
+  private async work(): Promise<void> {
+    if (this.isWorking) return;
+    this.isWorking = true;
+    while (this.waiting.length > 0 || this.heardOf > (this.cache.version ?? Infinity)) {
+      this.heardOf = 0;
+      try {
+        await (this.waiting.length > 0 ? this.commit() : this.read());
+      } catch (error) {
+        // The database has failed, and those behind would each wait as long to learn it.
+        for (const { reject } of this.waiting.splice(0)) reject(error);
+      }
+    }
+    this.isWorking = false;
+  }
+
+  private read(): Promise<void> {
+    return this.database.snapshot(async (sql) => {
+      const row = await readRepository(sql, this.name);
+      if (row) await this.cache.catchUp(sql, row, []);
+    });
+  }
+
+  private async commit(): Promise<void> {
+    const { draft, outcomes } = await this.database.transaction((sql) => this.decideWaiting(sql));
+    this.waiting.splice(0, outcomes.length);
+    const { version } = draft.repository;
+    if (version !== this.cache.version) announceVersion(this.database, this.name, version).catch(() => {});
+    this.cache.replace(draft.repository, draft.counted);
+    for (const { changed, answer } of outcomes) {
+      this.watcher.onChanged(changed);
+      answer();
+      // The answer goes out before the news of the next move, which may have overtaken it.
+      await setImmediate();
+    }
+  }
+
+  private async decideWaiting(sql: Sql): Promise<{ draft: Draft; outcomes: Outcome[] }> {
+    const row = await lockRepository(sql, this.name);
+    const turns = this.waiting.slice(0, MOST_TURNS);
+    const overdue = this.takeOverdue();
+    const links = [...turns.flatMap(({ link }) => link ?? []), ...overdue];
+    const subjects = turns.flatMap(({ alsoLoad }) => alsoLoad ?? []);
+    const named = await this.cache.catchUp(sql, row, subjects);
+    const standing = await readStanding(sql, row.id, links);
+    const leasedSites = turns.some(({ link }) => !link)
+      ? await readLeasedSites(sql, row.id, standing.now)
+      : [];
+
+    const draft = new Draft(row, this.cache.counted, named, standing);
+    const serials = new Map(links.map((link, index) => [link, standing.serials[index]]));
+    for (const link of overdue) {
+      const serial = serials.get(link);
+      if (typeof serial === "number") draft.renew(link, serial);
+    }
+    const outcomes: Outcome[] = [];
+    const deadline = performance.now() + DECIDE_MS;
+    for (const turn of turns) {
+      try {
+        if (turn.link) admit(draft, turn.link, serials.get(turn.link) ?? null, turn.serial);
+        const decision = turn.decide(draft, leasedSites);
+        outcomes.push({ changed: draft.add(decision), answer: () => turn.resolve(decision) });
+      } catch (error) {
+        outcomes.push({ changed: [], answer: () => turn.reject(error) });
+      }
+      if (performance.now() > deadline) break;
+    }
+    await draft.save(sql);
+    return { draft, outcomes };
+  }
+
+  private takeOverdue(): Link[] {
+    const now = performance.now();
+    const overdue = this.waiting.filter(({ link, since }) => link && now - since > link.leaseMs * LONG_WAIT);
+    for (const turn of overdue) turn.since = now;
+    return overdue.flatMap(({ link }) => link ?? []);
+  }
+}
+
+function admit(draft: Draft, link: Link, lastSerial: number | null, serial: number | undefined): void {
+  if (lastSerial === null) throw new TokenRevoked();
+  const isNew = draft.renew(link, lastSerial, serial);
+  if (serial !== undefined && !isNew) throw new AlreadyPlayed();
+}

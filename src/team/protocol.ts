@@ -1,0 +1,75 @@
+// What a local master says to a team master, over ws at `LINK_PATH`, with its token as a bearer.
+// Frames are those of the local protocol.
+import * as z from "zod";
+import { intentSchema } from "../intents/intent.ts";
+import { logAuditSchema, numberedLogEntrySchema } from "../intents/log/entry.ts";
+import { busySchema } from "../intents/verdict.ts";
+
+/** Raised when a message, a move or an intent changes in a way that the other end would misread. */
+export const TEAM_PROTOCOL = 1;
+export const LINK_PATH = "/link";
+export const MAX_TEAM_FRAME_BYTES = 4 * 1024 * 1024;
+
+const name = (longest: number): z.ZodString =>
+  z
+    .string()
+    .min(1)
+    .max(longest)
+    .regex(/^\P{Cc}*$/u);
+
+/** By the database's clock. */
+const clock = z.object({ now: z.number() });
+
+export const teamOperations = {
+  /** First on every connection. Fields may be added, and none changed, so any two releases can tell each other apart. */
+  hello: {
+    params: z.object({ protocol: z.int() }),
+    result: z.object({ protocol: z.int(), version: z.string(), member: z.string(), isAdmin: z.boolean() }),
+  },
+  /** Once, before any of the rest. It takes out a lease, and starts the news of this site's intents. */
+  enter: {
+    params: z.object({
+      repository: name(300),
+      /** With the token's name it makes the site. */
+      clone: z.string().regex(/^[0-9a-f]{12}$/),
+      developer: name(64).nullable(),
+      /** The same over all connections of one local master. */
+      link: z.uuid(),
+    }),
+    result: clock.extend({
+      /** The same on every replica of one database. */
+      team: z.string(),
+      site: z.string(),
+      leaseMs: z.number().positive(),
+      /** The site's live and unmerged intents. */
+      intents: z.array(intentSchema),
+    }),
+  },
+  /** A move renews the lease too. */
+  renew: { params: z.object({}), result: clock },
+  /**
+   * A link numbers its moves, and one is played only if it is later than all before it. So a move that is sent
+   * again, or that a lost connection delivers late, changes nothing: it is answered with null.
+   */
+  play: {
+    params: z.object({ serial: z.int().positive(), move: z.string(), params: z.unknown() }),
+    result: z.object({ result: z.unknown() }).nullable(),
+  },
+  intents: {
+    params: z.object({ countedOnly: z.boolean(), idPrefix: z.string().optional() }),
+    result: z.array(intentSchema),
+  },
+  log: {
+    params: z.object({ intent: z.string().optional(), limit: z.int().positive() }),
+    result: z.array(numberedLogEntrySchema),
+  },
+  verifyLog: { params: z.object({}), result: logAuditSchema.or(busySchema) },
+};
+export type TeamOperations = typeof teamOperations;
+
+/**
+ * The site's intents that have changed since `enter` or the last such frame, whatever their state now. What a
+ * move changed comes before its answer. Nobody is sent the rest: a verdict brings the rivals that it needs.
+ */
+export const teamNewsSchema = z.object({ changed: z.array(intentSchema) });
+export type TeamNews = z.infer<typeof teamNewsSchema>;

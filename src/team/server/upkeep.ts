@@ -1,0 +1,107 @@
+// What a replica does unasked: it listens to the others, polls behind that, and sweeps.
+import { messageOf } from "../../core/errors.ts";
+import { Board } from "../../intents/moves/board.ts";
+import { sweepLapsed } from "../../intents/moves/lapses.ts";
+import { Wakeup } from "../../system/wakeup.ts";
+import { findSweepable, forgetOldLinks } from "../postgres/link-rows.ts";
+import { listen } from "../postgres/notifications.ts";
+import { evictStalledReplicas, readVersions, takePulse } from "../postgres/repository-rows.ts";
+import { findMembers } from "../postgres/token-store.ts";
+import type { Replica } from "./replica.ts";
+import type { ServedLink } from "./served-link.ts";
+import { Steadiness } from "./steadiness.ts";
+
+const POLL_MS = 1000;
+const TIDY_EVERY_MS = 3600_000;
+
+export class Upkeep {
+  private readonly replica: Replica;
+  private readonly links: ReadonlySet<ServedLink>;
+  private readonly steadiness: Steadiness;
+  private readonly sweeping = new Set<string>();
+  private tidiedAt = 0;
+  private isDatabaseUp = true;
+
+  constructor(replica: Replica, links: ReadonlySet<ServedLink>) {
+    this.replica = replica;
+    this.links = links;
+    this.steadiness = new Steadiness(replica.leaseMs);
+  }
+
+  /** Until the replica stops. */
+  async run(): Promise<void> {
+    const { database, repositories, leaseMs, stop } = this.replica;
+    const revocations = new Wakeup();
+    const onVersion = (name: string, version: number): void => repositories.hearOf(name, version);
+    void listen(database, { onVersion, onRevocation: () => revocations.notify() }, stop);
+    const pings = setInterval(() => this.ping(), Math.max(leaseMs / 2, 2 * POLL_MS));
+    while (!stop.aborted) {
+      const heard = revocations.count;
+      await this.poll().then(
+        () => this.noteDatabase(true),
+        (error) => this.noteDatabase(false, messageOf(error)),
+      );
+      if (heard === revocations.count) await revocations.next(Math.min(POLL_MS, leaseMs / 8), stop);
+    }
+    clearInterval(pings);
+  }
+
+  private ping(): void {
+    for (const link of this.links) link.ping();
+  }
+
+  private async poll(): Promise<void> {
+    const { database, repositories } = this.replica;
+    await this.cutOffRevoked();
+    for (const { name, version } of await readVersions(database, repositories.names))
+      repositories.hearOf(name, version);
+    const pulse = await takePulse(database);
+    this.steadiness.note(pulse);
+    await evictStalledReplicas(database);
+    if (!this.steadiness.holdsAt(pulse.now)) return;
+    for (const name of await findSweepable(database, pulse.now)) void this.sweep(name);
+    if (pulse.now - this.tidiedAt < TIDY_EVERY_MS) return;
+    await forgetOldLinks(database, pulse.now);
+    this.tidiedAt = pulse.now;
+  }
+
+  private async cutOffRevoked(): Promise<void> {
+    const links = [...this.links];
+    const hashes = new Set(links.map(({ member }) => member.tokenHash));
+    const members = await findMembers(this.replica.database, [...hashes]);
+    const inUse = new Set(members.map(({ tokenHash }) => tokenHash));
+    for (const link of links) if (!inUse.has(link.member.tokenHash)) link.cutOff();
+  }
+
+  /** Not awaited, so that one repository's lock keeps no news from the others. */
+  private async sweep(name: string): Promise<void> {
+    const { repositories, metrics, log } = this.replica;
+    if (this.sweeping.has(name)) return;
+    this.sweeping.add(name);
+    const repository = repositories.use(name);
+    try {
+      const { entries } = await repository.store.sweep((intents, now, leasedSites) => {
+        const board = new Board(intents, now);
+        if (this.steadiness.holdsAt(now)) sweepLapsed(board, leasedSites);
+        return { changed: board.changed, entries: board.entries };
+      });
+      const lapsed = new Set(entries.filter(({ event }) => event === "lapse").map(({ intent }) => intent));
+      metrics.lapses.inc(lapsed.size);
+      if (lapsed.size > 0) log.info({ repository: name, intents: lapsed.size }, "leases lapsed");
+    } catch (error) {
+      log.warn({ repository: name, cause: messageOf(error) }, "a sweep failed");
+    } finally {
+      repositories.release(repository);
+      this.sweeping.delete(name);
+    }
+  }
+
+  private noteDatabase(isUp: boolean, cause?: string): void {
+    const { metrics, log } = this.replica;
+    metrics.databaseUp.set(Number(isUp));
+    if (!isUp) this.steadiness.noteFailure();
+    if (isUp && !this.isDatabaseUp) log.info("the database is back");
+    if (!isUp && this.isDatabaseUp) log.warn({ cause }, "lost the database");
+    this.isDatabaseUp = isUp;
+  }
+}
