@@ -1,5 +1,5 @@
 // Counts tokens with no tokenizer: models' vocabularies differ, and one would weigh more than all of tether.
-// The prices are fitted to o200k and cl100k, to err on the high side. test/core/tokens.test.ts compares them.
+// The prices are fitted to o200k and cl100k, to err on the high side. test/unit/core/tokens.test.ts compares them.
 import { nameSet, names, wordsOf } from "./text.ts";
 
 const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d{1,3}|\s{2,}|[^ ]/gu;

@@ -1,0 +1,49 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, onTestFinished, test } from "vitest";
+import { isCounted } from "../../../../src/intents/intent.ts";
+import { blank } from "../../../../src/intents/intent-states.ts";
+import { sqliteCoordinationStore } from "../../../../src/master/sqlite/coordination-store.ts";
+import { openDatabase } from "../../../../src/store/database.ts";
+
+test("a transaction sees what the file holds, after commits, rollbacks and another writer's work", async () => {
+  const folder = fs.mkdtempSync("/tmp/tether-test-");
+  const databases = [0, 1].map(() => openDatabase(join(folder, "tether.db")));
+  onTestFinished(() => {
+    for (const database of databases) database.close();
+    fs.rmSync(folder, { recursive: true });
+  });
+  for (const database of databases) database.pragma("synchronous = OFF");
+  const [own, other] = databases.map(sqliteCoordinationStore);
+  const id = fc.constantFrom("a", "b", "c", "d");
+  const step = fc.record({
+    id,
+    alsoLoad: id,
+    state: fc.constantFrom("active", "unmerged", "closed"),
+    revision: fc.nat(),
+    how: fc.constantFrom("logged", "unlogged", "rolled back", "by another"),
+  });
+
+  const property = fc.asyncProperty(step, async ({ id, alsoLoad, state, revision, how }) => {
+    const claimant = {
+      id,
+      session: id,
+      agent: "",
+      worktree: "/",
+      branch: null,
+      owner: { pid: 1, started: "" },
+    };
+    const changed = [{ ...blank(claimant, { summary: id, steps: ["Do it"] }, 0), state, revision }];
+    const intent = how === "rolled back" ? "nobody" : id;
+    const entry = { at: 1, intent, event: "idle", actor: "user", who: null, state, message: "", detail: {} };
+    const entries = how === "unlogged" ? [] : [entry];
+    const saving = (how === "by another" ? other : own).transact(id, () => ({ changed, entries }));
+    await (how === "rolled back" ? expect(saving).rejects.toThrow(/FOREIGN KEY/) : saving);
+
+    const { seen } = await own.transact(alsoLoad, (seen) => ({ seen, changed: [], entries: [] }));
+    const stored = await own.intents({ countedOnly: false });
+    expect(seen).toEqual(stored.filter((each) => isCounted(each) || each.id === alsoLoad));
+  });
+  await fc.assert(property, { seed: 1, numRuns: 200 });
+});

@@ -1,0 +1,64 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { onTestFinished } from "vitest";
+import { openModel } from "../../../src/model/open-model.ts";
+import { startModel } from "../../support/scripted-model.mjs";
+
+export const APIS = ["openai", "anthropic", "ollama"];
+export const KEY = "a-key-of-no-known-form";
+export const ACT = {
+  name: "act",
+  description: "Run a command",
+  parameters: { type: "object", properties: { cmd: { type: "string" } }, required: ["cmd"] },
+};
+export const GOAL = { role: "user", text: "Fix it" };
+
+export const request = (...messages) => ({
+  system: "Be brief.",
+  messages: [GOAL, ...messages],
+  tools: [ACT],
+});
+
+/** A model at `url`, whose delays are noted and not waited for. */
+export function modelAt(api, url, { entry = {}, env = {}, pacing = {} } = {}) {
+  const delays = [];
+  const baseUrl = api === "openai" ? `${url}/v1` : url;
+  const model = openModel(`${api}/org/small:9b`, {
+    endpoints: { [api]: { api, baseUrl, apiKeyEnv: "THE_KEY", ...entry } },
+    env: { THE_KEY: KEY, ...env },
+    pacing: { sleep: async (delayMs) => void delays.push(delayMs), ...pacing },
+  });
+  return { model, delays };
+}
+
+export async function scripted(api, replies, options) {
+  const server = await startModel(replies, [], { scriptsChores: true });
+  onTestFinished(server.close);
+  return { ...server, ...modelAt(api, server.url, options) };
+}
+
+/** A server whose answers are exact text, or functions of the response. The last is repeated. */
+export async function serve(...answers) {
+  const requests = [];
+  const server = createServer(async (incoming, response) => {
+    const body = JSON.parse(Buffer.concat(await incoming.toArray()).toString());
+    const answer = answers[requests.length] ?? answers.at(-1);
+    requests.push({ url: incoming.url, headers: incoming.headers, body });
+    if (typeof answer === "string") response.end(answer);
+    else answer(response);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close().closeAllConnections());
+  return { url: `http://127.0.0.1:${server.address().port}`, requests, server };
+}
+
+export async function served(api, ...answers) {
+  const server = await serve(...answers);
+  return { ...server, ...modelAt(api, server.url) };
+}
+
+export const events = (...values) =>
+  values.map((value) => `data: ${typeof value === "string" ? value : JSON.stringify(value)}\n\n`).join("");
+
+export const status = (code, body, headers) => (response) =>
+  response.writeHead(code, headers).end(typeof body === "string" ? body : JSON.stringify(body));
