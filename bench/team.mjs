@@ -66,7 +66,7 @@ if (names.includes("chaos")) {
 async function withTeam(work) {
   const sandbox = new Sandbox();
   try {
-    const team = await startTeam(sandbox);
+    const team = await startTeam(sandbox, { ownPostgres: true });
     return await work(sandbox, team, await team.addToken("fleet"));
   } finally {
     await sandbox.close();

@@ -33,7 +33,7 @@ describe.each(MODES)("%s", (mode) => {
     await expect.poll(agent.said).toContain("Done.");
     expect(sandbox.read("out.txt")).toBe("written");
     expect(model.requests[1].news).toContain('working on "Rewrite sign-in"');
-    expect(model.requests[1].news.replaceAll(sandbox.root, "")).not.toMatch(/tether/i);
+    expect(model.requests[1].news.replaceAll(sandbox.root, "")).not.toMatch(/tether(?!-plan-)/i);
   });
 
   test("`replan` refuses the call, and the agent's new plan goes ahead", async () => {

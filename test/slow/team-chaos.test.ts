@@ -1,14 +1,12 @@
 import { expect, test, vi } from "vitest";
 import { auditFleet, strike } from "../support/fleet/chaos.ts";
 import { startFleet } from "../support/fleet/fleet.ts";
-import { useTeams } from "../support/served-team.ts";
+import { newTeam } from "../support/served-team.ts";
 import { submissionOf } from "../support/team.ts";
-
-const newTeam = useTeams();
 
 test("with 500 agents, a killed replica and a crashed PostgreSQL let no collision through and lose nothing", async () => {
   // On a starved machine, 500 agents may take more than the usual lease to come back.
-  const team = await newTeam({ args: ["--lease", "600"] });
+  const team = await newTeam({ ownPostgres: true, args: ["--lease", "600"] });
   const fleet = await startFleet(team.sandbox, { ...team, agents: 500 });
   await strike(team, fleet, 600);
   const { faults, lapses, intents, held, reconnections } = await auditFleet(team, team.token, fleet);
@@ -25,7 +23,7 @@ test("with 500 agents, a killed replica and a crashed PostgreSQL let no collisio
 }, 600_000);
 
 test("the audit finds each kind of fault, when there is one", async () => {
-  const team = await newTeam({ replicas: 1 });
+  const team = await newTeam({ ownPostgres: true, replicas: 1 });
   const fleet = await startFleet(team.sandbox, { ...team, agents: 6, contested: 1 });
   const [first] = fleet.agents;
   const admin = await team.link(0, { entry: { repository: first.entry.repository } });

@@ -14,6 +14,15 @@ const SIGNALS = { fast: "SIGINT", immediate: "SIGQUIT" };
 const ENV = { PATH: "/usr/bin:/bin", LC_ALL: "C" };
 const run = promisify(execFile);
 
+/** The variable in which the global set-up leaves its server's address. */
+export const SHARED_POSTGRES = "TETHER_TEST_POSTGRES";
+
+/** The run's one server, which nobody may stop. Outside a run, a new one that `owner` closes. */
+export function sharedPostgres(owner) {
+  const url = process.env[SHARED_POSTGRES];
+  return url ? serverAt(url) : startPostgres(owner);
+}
+
 /** `owner` is a sandbox, or anything else with `onClose`. `settings` are PostgreSQL's. */
 export async function startPostgres(owner, settings = {}) {
   const bin = findPrograms();
@@ -21,14 +30,10 @@ export async function startPostgres(owner, settings = {}) {
   const data = join(folder, "data");
   const password = randomBytes(12).toString("hex");
   const port = await freePort();
-  const urlOf = (database) => `postgres://tether:${password}@127.0.0.1:${port}/${database}`;
   let server = null;
-  let databases = 0;
 
   const postgres = {
-    url: urlOf("postgres"),
-    password,
-    port,
+    ...serverAt(`postgres://tether:${password}@127.0.0.1:${port}/postgres`),
     get pid() {
       return server.pid;
     },
@@ -57,21 +62,6 @@ export async function startPostgres(owner, settings = {}) {
       await postgres.stop(mode);
       await postgres.start();
     },
-    async query(text, values, url = postgres.url) {
-      const client = new pg.Client(url);
-      await client.connect();
-      return (await client.query(text, values).finally(() => client.end())).rows;
-    },
-    /** Returns its URL. */
-    async addDatabase(options = "") {
-      const name = `team_${++databases}`;
-      await postgres.query(`CREATE DATABASE ${name} ${options}`);
-      return urlOf(name);
-    },
-    /** Runs one of PostgreSQL's programs, and returns its output. */
-    async run(program, args) {
-      return (await run(join(bin, program), args, { env: ENV, maxBuffer: 2 ** 30 })).stdout;
-    },
   };
   owner.onClose(async () => {
     await postgres.stop();
@@ -85,6 +75,31 @@ export async function startPostgres(owner, settings = {}) {
   await setting;
   await postgres.start();
   return postgres;
+}
+
+function serverAt(url) {
+  const { password, port } = new URL(url);
+  async function query(text, values, databaseUrl = url) {
+    const client = new pg.Client(databaseUrl);
+    await client.connect();
+    return (await client.query(text, values).finally(() => client.end())).rows;
+  }
+  return {
+    url,
+    password,
+    port: Number(port),
+    query,
+    /** Returns its URL. */
+    async addDatabase(options = "") {
+      const name = `team_${randomBytes(6).toString("hex")}`;
+      await query(`CREATE DATABASE ${name} ${options}`);
+      return new URL(name, url).href;
+    },
+    /** Runs one of PostgreSQL's programs, and returns its output. */
+    async run(program, args) {
+      return (await run(join(findPrograms(), program), args, { env: ENV, maxBuffer: 2 ** 30 })).stdout;
+    },
+  };
 }
 
 /** A port below the range that the system gives out, which no outgoing connection takes during a restart. */

@@ -2,44 +2,40 @@
 import pg from "pg";
 import { expect } from "vitest";
 import { newSandbox } from "./acting.ts";
-import { usePostgres } from "./stores.ts";
 import { openLink } from "./team-link.ts";
 import { startTeam } from "./team-master.ts";
 
-/** Returns a way to start a team, with a token for `ci`, in the file's one PostgreSQL. */
-export function useTeams() {
-  const shared = usePostgres();
-  return async (options = {}) => {
-    const sandbox = newSandbox({ files: {} });
-    const team = await startTeam(sandbox, { postgres: shared.postgres, ...options });
-    const token = await team.addToken("ci");
+/** A team, with a token for `ci`. */
+export async function newTeam(options = {}) {
+  const sandbox = newSandbox({ files: {} });
+  const team = await startTeam(sandbox, options);
+  const token = await team.addToken("ci");
 
-    async function link(replica = 0, { token: own = token, ...rest } = {}) {
-      const opened = await openLink(team.urls[replica], own, rest);
-      sandbox.onClose(opened.close);
-      return opened;
-    }
+  async function link(replica = 0, { token: own = token, ...rest } = {}) {
+    const opened = await openLink(team.urls[replica], own, rest);
+    sandbox.onClose(opened.close);
+    return opened;
+  }
 
-    /** Takes every repository's lock, as a replica would. */
-    async function lock(name = "test") {
-      const client = new pg.Client({ connectionString: team.databaseUrl, application_name: name });
-      await client.on("error", () => {}).connect();
-      sandbox.onClose(() => client.end());
-      await client.query("BEGIN; SELECT FROM tether.repositories FOR UPDATE");
-      const waiting =
-        "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()";
-      return {
-        untilAwaited: () => expect.poll(async () => (await team.query(waiting)).length).toBeGreaterThan(0),
-        release: () => client.query("COMMIT"),
-      };
-    }
+  /** Takes every repository's lock, as a replica would. */
+  async function lock(name = "test") {
+    const client = new pg.Client({ connectionString: team.databaseUrl, application_name: name });
+    await client.on("error", () => {}).connect();
+    sandbox.onClose(() => client.end());
+    await client.query("BEGIN; SELECT FROM tether.repositories FOR UPDATE");
+    const waiting =
+      "SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()";
+    return {
+      untilAwaited: () => expect.poll(async () => (await team.query(waiting)).length).toBeGreaterThan(0),
+      release: () => client.query("COMMIT"),
+    };
+  }
 
-    const states = async () =>
-      Object.fromEntries(
-        (await team.query("SELECT id, state FROM tether.intents")).map((row) => [row.id, row.state]),
-      );
-    const get = (path, bearer = token) =>
-      fetch(`${team.urls[0]}${path}`, { headers: { authorization: `Bearer ${bearer}` } });
-    return { ...team, sandbox, token, link, lock, states, get };
-  };
+  const states = async () =>
+    Object.fromEntries(
+      (await team.query("SELECT id, state FROM tether.intents")).map((row) => [row.id, row.state]),
+    );
+  const get = (path, bearer = token) =>
+    fetch(`${team.urls[0]}${path}`, { headers: { authorization: `Bearer ${bearer}` } });
+  return { ...team, sandbox, token, link, lock, states, get };
 }

@@ -9,26 +9,12 @@ import { auditLog, readLog } from "../../src/team/postgres/log-rows.ts";
 import { openTeamDatabase } from "../../src/team/postgres/migrations.ts";
 import { RepositoryStore } from "../../src/team/postgres/repository-store.ts";
 import { insertToken } from "../../src/team/postgres/token-store.ts";
-import { startPostgres } from "./postgres.ts";
+import { sharedPostgres } from "./postgres.ts";
 import { folderOf } from "./scratch-folder.ts";
 
 export const PLAYER = { name: "ci", origin: { member: "ci", developer: "ci", site: "ci@1" }, isAdmin: false };
 
-/** One PostgreSQL for all the tests of a file, as `postgres` of what this returns. */
-export function usePostgres(onStarted = () => {}) {
-  const shared = {};
-  const endings = [];
-  const owner = { onClose: (ending) => endings.unshift(ending) };
-  beforeAll(async () => {
-    shared.postgres = await startPostgres(owner);
-    await onStarted(shared.postgres, owner);
-  });
-  afterAll(async () => {
-    for (const ending of endings) await ending();
-  });
-  return shared;
-}
-
+/** The tests of a file share a database: `database` is open on it, and `url` leads to it. */
 export function useStores() {
   const stores = {
     sqlite() {
@@ -52,11 +38,17 @@ export function useStores() {
       };
     },
   };
-  usePostgres(async (server, owner) => {
-    const { database } = await openTeamDatabase(server.url);
-    owner.onClose(() => database.close());
+  const endings = [];
+  beforeAll(async () => {
+    const server = await sharedPostgres({ onClose: (ending) => endings.push(ending) });
+    const url = await server.addDatabase();
+    const { database } = await openTeamDatabase(url);
+    endings.unshift(() => database.close());
     await insertToken(database, { name: "ci", isAdmin: false, tokenHash: "hash" });
-    Object.assign(stores, { server, database });
+    Object.assign(stores, { server, url, database, query: (text) => server.query(text, [], url) });
+  });
+  afterAll(async () => {
+    for (const ending of endings) await ending();
   });
   return stores;
 }

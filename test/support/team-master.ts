@@ -1,14 +1,14 @@
 // A team master as it is run: replicas of the built command, on a real PostgreSQL.
 import { setTimeout as sleep } from "node:timers/promises";
-import { freePort, startPostgres } from "./postgres.ts";
+import { freePort, sharedPostgres, startPostgres } from "./postgres.ts";
 
-/** `args` go to `tether team serve`. Given a `postgres`, the team gets a database of its own in it. */
+/** `args` go to `tether team serve`. A test that stops PostgreSQL asks for its `ownPostgres`. */
 export async function startTeam(
   sandbox,
-  { replicas: count = 2, args = [], env = {}, postgres: shared } = {},
+  { replicas: count = 2, args = [], env = {}, ownPostgres = false } = {},
 ) {
-  const postgres = shared ?? (await startPostgres(sandbox));
-  const databaseUrl = shared ? await shared.addDatabase() : postgres.url;
+  const postgres = await (ownPostgres ? startPostgres : sharedPostgres)(sandbox);
+  const databaseUrl = await postgres.addDatabase();
   const options = { env: { ...env, TETHER_DATABASE_URL: databaseUrl } };
   const replicas = await Promise.all(
     Array.from({ length: count }, () => startReplica(sandbox, args, options)),

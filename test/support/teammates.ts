@@ -13,10 +13,10 @@ const REPOSITORY = "example.com/shop/shop";
 const REMOTES = ["git@example.com:shop/shop.git", "https://deploy:hunter2-pass@example.com/shop/shop"];
 
 /** The teammates are called `desk` and `laptop`. `args` go to `tether team serve`. */
-export async function openTeam({ files = SHOP, args = [] } = {}) {
+export async function openTeam({ files = SHOP, args = [], ownPostgres } = {}) {
   const upstream = newSandbox({ files });
   upstream.git("config", "receive.denyCurrentBranch", "updateInstead");
-  const team = await startTeam(upstream, { replicas: 2, args });
+  const team = await startTeam(upstream, { replicas: 2, args, ownPostgres });
 
   async function join(name, index) {
     const sandbox = newSandbox({ files: {}, git: false });

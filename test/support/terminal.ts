@@ -9,7 +9,7 @@ export function openTerminal(
   command,
   { cwd = sandbox.repo, env = {}, columns = 200, rows = 50 } = {},
 ) {
-  const emulator = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true });
+  const emulator = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true, logLevel: "off" });
   const chunks = [];
   let title = "";
   let running = true;

@@ -328,7 +328,9 @@ test("an edit counts even if its agent is killed before it can report it", async
   const edit = call("Edit", { file_path: sandbox.path(CART), old_string: FLOOR[1], new_string: FLOOR[2] });
   const model = await sandbox.model([[statePlan({ summary: "A", ...TOTAL }), edit]]);
   const hooks = {
-    PostToolUse: [{ hooks: [{ type: "command", command: "while kill -0 $PPID; do sleep 0.1; done" }] }],
+    PostToolUse: [
+      { matcher: "Edit", hooks: [{ type: "command", command: "while kill -0 $PPID; do sleep 0.1; done" }] },
+    ],
   };
   const run = startClaude(sandbox, model, { args: [...MAY_EDIT, "--settings", JSON.stringify({ hooks })] });
   await expect.poll(() => sandbox.read(CART)).toContain(FLOOR[2]);

@@ -110,7 +110,7 @@ test("a private authority has to be named, waiver or not, and is remembered", as
   const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=team -addext subjectAltName=IP:127.0.0.1";
   execFileSync("openssl", [...request.split(" "), "-out", cert, "-keyout", key], { stdio: "ignore" });
   const args = ["--tls-cert", cert, "--tls-key", key];
-  const secure = await startTeam(sandbox, { replicas: 1, args, postgres: team.postgres });
+  const secure = await startTeam(sandbox, { replicas: 1, args });
   const join = ["init", "--master-url", secure.urls[0]];
   const input = await secure.addToken("secure");
 

@@ -1,7 +1,6 @@
 // A wrapped command must not be told apart from an unwrapped one, coordinated or not.
 import { readFileSync } from "node:fs";
 import { constants } from "node:os";
-import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { isGone, newSandbox, reaches, startColleague } from "../support/acting.ts";
 import { openTerminal } from "../support/terminal.ts";
@@ -204,8 +203,9 @@ test("Ctrl-Z in a wrapped shell stops that shell's job, and not the wrapper", as
   outer.press("\x1a");
   await outer.shows("Stopped");
   outer.press("\x1a");
-  await sleep(500);
-  expect(outer.screen()).toMatch(/inner>\s*$/);
+  outer.press("echo shell-$PS1\r");
+  await outer.shows(/^shell-(inner|outer)/m);
+  expect(outer.screen()).toMatch(/^shell-inner/m);
 });
 
 test("a wrapped command that is started in the background runs there", async () => {

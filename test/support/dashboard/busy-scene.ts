@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { MasterClient } from "../../../src/protocol/client.ts";
 import { ownIdentity } from "../../../src/system/processes.ts";
 import { findWorkspace } from "../../../src/system/workspace.ts";
-import { call, httpError, say, tokens } from "../scripted-model.mjs";
+import { call, httpError, say, tokens, wordsKept } from "../scripted-model.mjs";
 
 const functions = (...names) => names.map((name) => `export function ${name}() {}\n`).join("\n");
 
@@ -47,6 +47,7 @@ async function playRuns(sandbox, worded) {
     say(worded(words)),
     call("act", { cmd, stdin }),
     tokens(4200, 180),
+    wordsKept(),
   ];
   const model = await sandbox.model([
     act("The rate is applied in tax.js, so I will start there.", "bash cat src/billing/tax.js"),

@@ -1,9 +1,8 @@
 import { createHash } from "node:crypto";
 import { request } from "node:http";
 import { expect, test } from "vitest";
-import { useTeams } from "../../support/served-team.ts";
+import { newTeam } from "../../support/served-team.ts";
 
-const newTeam = useTeams();
 const UPGRADE = {
   connection: "Upgrade",
   upgrade: "websocket",

@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { Steadiness } from "../../../src/team/server/steadiness.ts";
-import { useTeams } from "../../support/served-team.ts";
+import { newTeam } from "../../support/served-team.ts";
 import { openSocket } from "../../support/team-link.ts";
 
 const LEASE_MS = 3000;
 const args = ["--lease", String(LEASE_MS / 1000)];
-const newTeam = useTeams();
 
 function keepRenewing(link) {
   const timer = setInterval(() => link.request("renew").catch(() => {}), LEASE_MS / 10);
@@ -41,8 +40,8 @@ test.each([
     (team) => team.replicas[0].kill("SIGSTOP"),
     (team) => team.replicas[0].kill("SIGCONT"),
   ],
-])("after an outage of %s, everyone has a whole lease in which to come back", async (_name, fail, mend) => {
-  const team = await newTeam({ args, replicas: 1 });
+])("after an outage of %s, everyone has a whole lease in which to come back", async (name, fail, mend) => {
+  const team = await newTeam({ args, replicas: 1, ownPostgres: name === "PostgreSQL" });
   const link = await team.link();
   keepRenewing(link);
   await sleep(LEASE_MS);

@@ -1,11 +1,9 @@
 import { once } from "node:events";
 import { expect, test } from "vitest";
 import { MAX_TEAM_FRAME_BYTES } from "../../../src/team/protocol.ts";
-import { useTeams } from "../../support/served-team.ts";
+import { newTeam } from "../../support/served-team.ts";
 import { submissionOf } from "../../support/team.ts";
 import { openSocket } from "../../support/team-link.ts";
-
-const newTeam = useTeams();
 
 test("a waiter on another replica is woken, with or without NOTIFY, and hears only of its own site", async () => {
   const team = await newTeam();

@@ -22,7 +22,7 @@ async function expectNoStart(clone, code, message, env = {}) {
 }
 
 test("before the child starts, an unreachable master exits 69 and refused credentials 77", async () => {
-  const { team, desk, laptop } = await openTeam();
+  const { team, desk, laptop } = await openTeam({ ownPostgres: true });
   // The local master has a good link by now, which must not cover for a command's own settings.
   await desk.json(["status"]);
   await expectNoStart(desk, 77, /refused the token/, { TETHER_TOKEN: `tether_${"x".repeat(43)}` });
@@ -199,7 +199,7 @@ test("a local master that starts in an outage lets no agent work alone beside th
 });
 
 test("a restart of PostgreSQL loses no hold", async () => {
-  const { team, desk, laptop } = await openTeam();
+  const { team, desk, laptop } = await openTeam({ ownPostgres: true });
   const a = await desk.agent("A");
   await a.edit(...FLOOR);
   const { later } = await (await laptop.agent("B")).edit(...CEIL);

@@ -3,11 +3,9 @@ import { expect, test } from "vitest";
 import { newSandbox } from "../../support/acting.ts";
 import { layCable } from "../../support/cable.ts";
 import { freePort } from "../../support/postgres.ts";
-import { useTeams } from "../../support/served-team.ts";
+import { newTeam } from "../../support/served-team.ts";
 import { submissionOf } from "../../support/team.ts";
 import { openLink } from "../../support/team-link.ts";
-
-const newTeam = useTeams();
 
 async function serve(sandbox, args) {
   const run = sandbox.start(["tether", "team", "serve", "--port", "0", ...args]);
@@ -75,7 +73,7 @@ test.each(["SIGTERM", "SIGINT"])(
 );
 
 test("it sits out an outage of the database, after which a move that failed is played", async () => {
-  const team = await newTeam({ replicas: 1 });
+  const team = await newTeam({ replicas: 1, ownPostgres: true });
   const link = await team.link();
   await link.want("A", "x");
   await team.postgres.stop();

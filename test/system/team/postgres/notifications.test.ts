@@ -12,15 +12,16 @@ test("a listener hears of commits and revocations, and comes back when its conne
   onTestFinished(() => stop.abort());
   const listener = { onVersion: (...news) => heard.push(news), onRevocation: () => heard.push("revocation") };
   void listen(stores.database, listener, stop.signal);
-  const listening = "FROM pg_stat_activity WHERE query LIKE 'LISTEN%' AND state = 'idle'";
-  const untilListening = () => expect.poll(() => stores.server.query(`SELECT ${listening}`)).toHaveLength(1);
+  const listening =
+    "FROM pg_stat_activity WHERE query LIKE 'LISTEN%' AND state = 'idle' AND datname = current_database()";
+  const untilListening = () => expect.poll(() => stores.query(`SELECT ${listening}`)).toHaveLength(1);
   const name = 'a "quoted" \\ name';
   const agents = teamOn(stores.postgres(name), PLAYER);
 
   await untilListening();
   await agents.want("A", "x");
   await expect.poll(() => heard).toEqual([[name, 1]]);
-  await stores.server.query(`SELECT pg_terminate_backend(pid, 10000) ${listening}`);
+  await stores.query(`SELECT pg_terminate_backend(pid, 10000) ${listening}`);
   await untilListening();
   await agents.ask("A");
   await agents.end("A");

@@ -184,7 +184,7 @@ test("the log cannot be rewritten, and whoever gets round that is found out", as
 test("a damaged record stops its repository, and is not taken for no claim", async () => {
   const { name, ...store } = stores.postgres();
   await teamOn(store, PLAYER).want("damaged", "x");
-  await stores.server.query("UPDATE tether.intents SET record = '{' WHERE id = 'damaged'");
+  await stores.query("UPDATE tether.intents SET record = '{' WHERE id = 'damaged'");
   await expect(teamOn(stores.postgres(name), PLAYER).want("B", "x")).rejects.toMatchObject({
     exitCode: 69,
     message: expect.stringContaining("damaged"),
