@@ -1,4 +1,4 @@
-// Types the page into real terminals. Its first block, the install, is what e2e/install.test.ts does.
+// Types the page into real terminals. Its first block, the install, is what test/slow/install.test.ts does.
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { newSandbox } from "../../support/acting.ts";
@@ -6,9 +6,9 @@ import { blocksOf } from "../../support/manual.ts";
 import { say } from "../../support/scripted-model.mjs";
 import { openTerminal } from "../../support/terminal.ts";
 
-const [, wrapping, working, held, ...afterwards] = blocksOf("docs/getting-started.md").map(
-  ({ text }) => text,
-);
+const [, wrapping, working, held, ...afterwards] = blocksOf("docs/guide/getting-started.md")
+  .filter(({ language }) => language !== "text")
+  .map(({ text }) => text);
 
 test("the first wrapped agent starts and answers", async () => {
   const sandbox = newSandbox({ folder: "home/your/project" });
