@@ -7,7 +7,7 @@ import { PROJECT } from "./sandbox.mjs";
 const FENCE = /^ *```(\w*)\n(.*?)^ *```$/gms;
 
 export const MANUAL = [
-  "README.md",
+  ...["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "SECURITY.md", "bench/README.md"],
   ...["docs", "examples"].flatMap((folder) =>
     readdirSync(`${PROJECT}/${folder}`, { recursive: true }).map((path) => `${folder}/${path}`),
   ),

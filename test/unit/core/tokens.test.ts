@@ -22,7 +22,7 @@ const RULES = [
   "Put new helper functions in src/lib/format.ts and export them from the index file, not from each module.",
   "Don't use `edit replace` on a file that you haven't viewed in this session; view it first.",
 ];
-const paragraphs = readdirSync("docs")
+const paragraphs = readdirSync("docs", { recursive: true })
   .filter((name) => name.endsWith(".md"))
   .flatMap((name) => readFileSync(`docs/${name}`, "utf8").split("\n\n"))
   .map((paragraph) => paragraph.replace(/\s+/g, " "));

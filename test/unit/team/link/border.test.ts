@@ -48,7 +48,7 @@ test("marks that are lost do not read as work that has landed", () => {
   expect(borderOf("desk@1").receive(sent).marks[0]).toHaveLength(1);
 });
 
-// Adding a field to a move sends it to the team. Add it here only once docs/teams.md allows for it.
+// Adding a field to a move sends it to the team. Add it here only once docs/reference/teams.md allows for it.
 const TEXT_THAT_LEAVES = `
   after agent aim alreadyHas base baseBranch before branch call cause changes command concept contract developer erased
   evidence files folder fork id intent listed marks names newThings newTypes over path paths place removes result session
