@@ -6,7 +6,7 @@ import { intents, MAY_EDIT, MODES, newSandbox, SIGN_IN } from "../support/acting
 import { claude } from "../support/drivers/claude.ts";
 import { codex } from "../support/drivers/codex.ts";
 import { opencode } from "../support/drivers/opencode.ts";
-import { call, gate, say, statePlan, think, tokens } from "../support/scripted-model.mjs";
+import { call, gate, say, statePlan, think, tokens, wordsKept } from "../support/scripted-model.mjs";
 
 const SECRET = `ghp_${"Zq7Lm2Xw9".repeat(4)}`;
 /** As a real model does, it writes slowly and has part of its prompt cached. */
@@ -59,6 +59,7 @@ describe.each(AGENTS)("$name", { timeout: 180_000 }, (agent) => {
           agent.read("src/auth.js"),
           agent.shell(`ls ${SECRET}`),
           tokens(101, 11),
+          wordsKept(),
           REAL,
         ],
         [write, tokens(202, 22)],
@@ -73,7 +74,7 @@ describe.each(AGENTS)("$name", { timeout: 180_000 }, (agent) => {
         },
       ],
       [
-        [say("Helping."), agent.shell("echo helped"), tokens(6464, 704), REAL],
+        [say("Helping."), agent.shell("echo helped"), tokens(6464, 704), wordsKept(), REAL],
         [say("Helped."), tokens(12928, 1408)],
       ],
     );
@@ -101,6 +102,7 @@ describe.each(AGENTS)("$name", { timeout: 180_000 }, (agent) => {
       `ok ${agent.spelling.read}`,
       expect.stringMatching(/^tool_error bash ls \[REDACTED/),
       `tool_error ${agent.spelling.write}`,
+      expect.stringMatching(/^ok bash cat <<'EOF'/),
       `ok ${agent.spelling.write}`,
       `syntax_error ${agent.malformed.name}`,
       `ok ${agent.spelling.delegate}`,
@@ -210,14 +212,15 @@ test.each(MODES)(
     await expect
       .poll(() => select("SELECT step, outcome FROM evidence").map(Object.values))
       .toEqual([
-        [2, "failed"],
-        [4, "passed"],
+        [3, "failed"],
+        [5, "passed"],
       ]);
     await agent.quit();
     expect(
       select("SELECT event_type, tool_cmd, input_tokens FROM turns ORDER BY step").map(Object.values),
     ).toEqual([
-      ["ok", "bash touch wrong", 10],
+      ["ok", expect.stringMatching(/^bash cat /), 10],
+      ["ok", "bash touch wrong", 0],
       ["gate_fail", "done", 10],
       ["ok", "bash touch right", 10],
       ["completed", "done", 10],

@@ -71,7 +71,7 @@ test("the figures of a known mix of runs, a pipeline, Claude Code and holds are 
   ).toEqual([
     [BETA, [4, 2, 1, 1, 2 / 3, 1], [580, 27, 607, 420], [0, 0, 0, 1, 0]],
     [ALPHA, [2, 2, 0, 0, 1, 4.5], [1150, 128, 1278, 290], [1, 1, 1, 1, 1]],
-    [CLAUDE, [1, 1, 0, 0, 1, 3], [3100, 100, 3200, 1210], [0, 0, 0, 1, 0]],
+    [CLAUDE, [1, 1, 0, 0, 1, 4], [3100, 100, 3200, 1210], [0, 0, 0, 1, 0]],
   ]);
   expect(commands.map(({ command, count }) => [command, count])).toEqual([
     ["bash git log", 4],
