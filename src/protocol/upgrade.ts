@@ -15,9 +15,9 @@ import { publishedAddress } from "./address.ts";
 
 export const TIME_TO_END_MS = 3000;
 
-/** Call before opening the database, so that it is not migrated under a master that still writes to it. */
+/** Ends an earlier release's master. Call it before opening the database, which must not be migrated under that master. */
 export async function makeWayForMigration(clone: Clone): Promise<void> {
-  // In this order: a master of this release migrates before it publishes its address.
+  // The address is read first, because a master of this release migrates before it publishes its address.
   const master = publishedAddress(clone)?.process;
   if (master && hasEarlierFormat(databasePath(clone))) await retireMaster(clone, master);
 }
@@ -31,7 +31,7 @@ export function announceLongMigration(clone: Clone): boolean {
   return true;
 }
 
-/** Throws if agents still rely on it. Its intents and its worker's jobs are all in the database. */
+/** Ends a master and its worker, whose intents and jobs are all in the database. Throws if agents still rely on it. */
 export async function retireMaster(clone: Clone, master: ProcessIdentity): Promise<void> {
   if (!isAlive(master)) return;
   inspectDatabase(databasePath(clone), requireNoEarlierAgents);

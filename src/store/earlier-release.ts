@@ -3,21 +3,20 @@ import { ExitCode, TetherError } from "../core/errors.ts";
 import { listSome, unique } from "../core/text.ts";
 import type { ProcessIdentity } from "../intents/intent.ts";
 import { isAlive } from "../system/processes.ts";
-import type { Database } from "./sqlite.ts";
+import { type Database, formatOf } from "./sqlite.ts";
 
-/** By table, as early formats have no sessions. These columns are the same in every format that has them. */
-const OWNERS = {
-  intents: `SELECT record ->> '$.owner.pid' AS pid, record ->> '$.owner.started' AS started FROM intents
-    WHERE state IN ('active', 'held')`,
-  sessions: `SELECT owner_pid AS pid, owner_started AS started FROM sessions
-    WHERE state IN ('PENDING', 'RUNNING')`,
-};
+/** The processes of live intents and sessions. This runs before a migration, so it must suit every released format. */
+const OWNERS = `
+  SELECT record ->> '$.owner.pid' AS pid, record ->> '$.owner.started' AS started FROM intents
+  WHERE state IN ('active', 'held')
+  UNION ALL
+  SELECT owner_pid, owner_started FROM sessions WHERE state IN ('PENDING', 'RUNNING')`;
 
 export function requireNoEarlierAgents(database: Database): void {
-  const tables = database.prepare("SELECT name FROM sqlite_schema").pluck().all();
-  const pids = Object.entries(OWNERS)
-    .filter(([table]) => tables.includes(table))
-    .flatMap(([, query]) => database.prepare<[], ProcessIdentity>(query).all())
+  if (formatOf(database) === 0) return;
+  const pids = database
+    .prepare<[], ProcessIdentity>(OWNERS)
+    .all()
     .filter((owner) => owner.pid !== process.pid && isAlive(owner))
     .map(({ pid }) => String(pid));
   if (pids.length === 0) return;

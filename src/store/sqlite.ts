@@ -17,6 +17,11 @@ export function loadSqlite(): typeof BetterSqlite3 {
   return loaded;
 }
 
+/** The file's format, which is 0 until its schema has been created. */
+export function formatOf(database: Database): number {
+  return database.pragma("user_version", { simple: true }) as number;
+}
+
 function loadInstalled(version: string): typeof BetterSqlite3 {
   const { node, napi } = process.versions;
   const isOnNode20 = node.startsWith("20.");

@@ -1,28 +1,45 @@
-// A new release meets the master, the database and the agents of the one before.
+// The next release meets the master, the database and the agents of this one.
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { PROTOCOL } from "../../src/protocol/operations.ts";
-import { MIGRATIONS } from "../../src/store/migrations.ts";
+import { CURRENT_FORMAT } from "../../src/store/database.ts";
 import { loadSqlite } from "../../src/store/sqlite.ts";
 import { identityOf } from "../../src/system/processes.ts";
 import { newSandbox } from "../support/acting.ts";
 import { replaceMaster } from "../support/fake-master.ts";
 import { query } from "../support/harness.ts";
-import { PROJECT } from "../support/sandbox.mjs";
+import { PROJECT, Sandbox } from "../support/sandbox.mjs";
 
-const FORMAT = MIGRATIONS.length - 1;
 const WRAP = ["wrap", "--plan", "Create out.txt", "touch", "out.txt"];
+
+/** Holds the next release: a copy of this one, with one more migration and a higher protocol. */
+const install = new Sandbox({ git: false });
+afterAll(() => install.close());
+
+beforeAll(() => {
+  for (const part of ["bin", "scripts", "src", "package.json", "tsconfig.json"])
+    fs.cpSync(`${PROJECT}/${part}`, install.path(part), { recursive: true });
+  fs.symlinkSync(`${PROJECT}/node_modules`, install.path("node_modules"));
+  fs.appendFileSync(
+    install.path("src/store/migrations.ts"),
+    'MIGRATIONS.push("CREATE TABLE added (value)");',
+  );
+  const operations = "src/protocol/operations.ts";
+  install.write(operations, install.read(operations).replace("const PROTOCOL = ", "$&1 + "));
+  execFileSync(process.execPath, [install.path("scripts/compile.mjs")]);
+});
 
 /** Processes that only wait stand in for the earlier master and its agent, which `claim` puts on record. */
 async function earlierRelease(claim) {
-  const sandbox = newSandbox();
+  const sandbox = newSandbox({ tether: install.path("bin/tether.cjs") });
   const [master, agent] = [0, 1].map(() => sandbox.start(["cat"], { input: null }));
-  await replaceMaster(sandbox, () => ({}), PROTOCOL - 1, master);
+  await replaceMaster(sandbox, () => ({}), PROTOCOL, master);
   const path = sandbox.path(".git/tether/tether.db");
   for (const suffix of ["", "-wal", "-shm"]) fs.rmSync(path + suffix, { force: true });
   const database = new (loadSqlite())(path).unsafeMode(true);
-  database.exec(fs.readFileSync(`${PROJECT}/fixtures/database/format-${FORMAT}.sql`, "utf8"));
+  database.exec(fs.readFileSync(`${PROJECT}/fixtures/database/format-${CURRENT_FORMAT}.sql`, "utf8"));
   expect(database.prepare(claim).run(identityOf(agent.pid)).changes).toBeGreaterThan(0);
   database.close();
   return { sandbox, master, agent };
@@ -61,7 +78,8 @@ test.each([
   await agent.ended;
   expect(await sandbox.tether(first)).toMatchObject({ code: 0, stderr: "" });
   expect(await master.ended).toMatchObject({ signal: "SIGTERM" });
-  expect(contents(sandbox)).toEqual({ ...before, format: FORMAT + 1 });
+  expect(contents(sandbox)).toEqual({ ...before, format: CURRENT_FORMAT + 1 });
+  expect(query(sandbox, "SELECT * FROM added")).toEqual([]);
   expect(await sandbox.json(["log", "--verify"])).toMatchObject({ ok: true });
 });
 
@@ -74,7 +92,7 @@ test("stopping the earlier master does not let a new one migrate under its agent
     code: 69,
     stderr: expect.stringContaining("earlier release"),
   });
-  expect(contents(sandbox).format).toBe(FORMAT);
+  expect(contents(sandbox).format).toBe(CURRENT_FORMAT);
 });
 
 test("commands say that a large database is being migrated, and wait for it", async () => {
@@ -91,5 +109,20 @@ test("commands say that a large database is being migrated, and wait for it", as
   await sleep(6000);
   migrating.close();
   for (const run of runs) expect(await run.ended).toMatchObject({ code: 0 });
-  expect([sandbox.read("out.txt"), contents(sandbox).format]).toEqual(["", FORMAT + 1]);
+  expect([sandbox.read("out.txt"), contents(sandbox).format]).toEqual(["", CURRENT_FORMAT + 1]);
+});
+
+test("a database from before the first release is refused, and the advice leads to a new one", async () => {
+  const sandbox = newSandbox();
+  const path = sandbox.write(".git/tether/tether.db", "", 0o600);
+  fs.chmodSync(sandbox.stateFolder, 0o700);
+  new (loadSqlite())(path).exec("CREATE TABLE intents (id); PRAGMA user_version = 3").close();
+  const before = fs.readFileSync(path, "hex");
+  const refusal = { code: 69, stderr: expect.stringMatching(/before its first release.*move it aside/) };
+  for (const args of [WRAP, ["list"]]) expect(await sandbox.tether(args)).toMatchObject(refusal);
+  expect(await sandbox.tether(["master", "stop"])).toMatchObject({ code: 0 });
+  expect([sandbox.read("out.txt"), fs.readFileSync(path, "hex")]).toEqual([undefined, before]);
+
+  fs.renameSync(path, `${path}.old`);
+  expect(await sandbox.tether(WRAP)).toMatchObject({ code: 0 });
 });

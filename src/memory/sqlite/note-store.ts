@@ -5,7 +5,7 @@ import { TetherError } from "../../core/errors.ts";
 import { redact, redactJson } from "../../core/redaction.ts";
 import { printsMemory, withoutNotes } from "../../core/remembered.ts";
 import { cutMiddle, truncate } from "../../core/text.ts";
-import { recallableTerms } from "../../store/format-3/notes.ts";
+import { recallableTerms } from "../../store/format-4/notes.ts";
 import { SessionStore } from "../../store/session-store.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { queryTerms, searchTerms, snippet } from "../recall/search-terms.ts";

@@ -1,6 +1,6 @@
 // What is read in order to choose the notes that go with a prompt. Nothing here writes.
 
-import { RECALLABLE } from "../../store/format-3/notes.ts";
+import { RECALLABLE } from "../../store/format-4/notes.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { isAlive } from "../../system/processes.ts";
 import type { ContextItem, Effect } from "../recall/context-items.ts";

@@ -1,6 +1,9 @@
+// Pins and notes, and their search indexes.
+
+/** The SQL condition for a note that may be sent with a prompt. */
 export const RECALLABLE = "kind <> 'output' AND (kind <> 'pin' OR scope = '__project__')";
 
-/** One row, or none for a note that is never recalled. */
+/** The query for a note's indexed terms. It gives no row for a note that is never recalled. */
 export function recallableTerms(id: string): string {
   return `SELECT rowid, key, text, files FROM note_terms
     WHERE rowid = (SELECT id FROM notes WHERE id = ${id} AND ${RECALLABLE})`;

@@ -1,3 +1,5 @@
+// The record: sessions, with their steps, messages and gate results.
+
 export const SESSIONS = `
   CREATE TABLE sessions (
     id            TEXT PRIMARY KEY,
@@ -71,8 +73,6 @@ export const SESSIONS = `
   ) STRICT;
   CREATE INDEX evidence_by_session ON evidence (session_id);
   CREATE INDEX failed_gates ON evidence (session_id, step, command, outcome) WHERE outcome != 'passed';
-
-  CREATE INDEX log_of_holds ON log (intent, at, event) WHERE event = 'hold';
 
   CREATE TABLE proposals (
     session_id TEXT PRIMARY KEY REFERENCES sessions (id) ON DELETE CASCADE,
