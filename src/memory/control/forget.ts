@@ -14,8 +14,8 @@ import { ThreadStore } from "../sqlite/thread-store.ts";
 import { type Forgettable, TombstoneStore } from "../sqlite/tombstone-store.ts";
 import type { Memory } from "../synthesis/memory.ts";
 import { isNearlyIdentical } from "../synthesis/repetition.ts";
-import { hasOtherAuthors, withoutSessions } from "../threads/authors.ts";
 import type { Thread } from "../threads/shape.ts";
+import { isShapedByUser } from "../threads/states.ts";
 import { lineOf } from "../threads/text.ts";
 import { findItem } from "./find-item.ts";
 import { provenanceOf } from "./provenance.ts";
@@ -152,4 +152,26 @@ function asSessions(ids: string[]): Named[] {
 
 function distinct(named: Named[]): Named[] {
   return [...new Map(named.map((each) => [`${each.kind} ${each.id}`, each])).values()];
+}
+
+/** Its objective, requirements and steps do not say who gave them, so those stay. */
+function withoutSessions(thread: Thread, ids: string[]): Thread {
+  const isOthers = ({ sessionId }: { sessionId: string | null }): boolean => !ids.includes(sessionId ?? "");
+  return {
+    ...thread,
+    sessions: thread.sessions.filter((id) => !ids.includes(id)),
+    decisions: thread.decisions.filter(isOthers),
+    failures: thread.failures.filter(isOthers),
+    evidence: thread.evidence.filter(isOthers),
+    checkpoints: thread.checkpoints.filter(isOthers),
+    handoffs: thread.handoffs.filter(isOthers),
+  };
+}
+
+/** Whether the user, or a session that is left, has put anything into it. */
+function hasOtherAuthors(rest: Thread): boolean {
+  const { sessions, decisions, checkpoints, handoffs } = rest;
+  return (
+    [sessions, decisions, checkpoints, handoffs].some((entries) => entries.length > 0) || isShapedByUser(rest)
+  );
 }

@@ -3,7 +3,6 @@
 import { unique } from "../../core/text.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { EventStore } from "../sqlite/event-store.ts";
-import { addFoundFiles } from "../sqlite/found-files.ts";
 import type { CapturedEvent, EventBody } from "./event.ts";
 import type { Ledger } from "./ledger.ts";
 
@@ -49,7 +48,7 @@ export class Capture {
     if (use.shell === undefined) return;
     this.ledger.addInOrder(at, (database) => {
       const found = this.claim(use.shell);
-      if (found.length > 0) addFoundFiles(database, event, found);
+      if (found.length > 0) new EventStore(database).addFoundFiles(event, found);
     });
   }
 

@@ -2,15 +2,17 @@
 
 import { estimateTokens } from "../../core/tokens.ts";
 import type { Database } from "../../store/sqlite.ts";
+import { currentBranch } from "../../system/git/head.ts";
 import type { Workspace } from "../../system/workspace.ts";
 import { RecallStore } from "../sqlite/recall-store.ts";
+import { type Chooser, chooseThread } from "../threads/choose.ts";
+import { threadNotes } from "../threads/notes.ts";
 import type { Context, ContextItem } from "./context-items.ts";
 import { changedFiles, missingFiles } from "./freshness.ts";
 import { noteLine, staleFlag, withoutFlag } from "./note-line.ts";
-import { notesBlock } from "./notes-block.ts";
+import { harmless, notesBlock } from "./notes-block.ts";
 import { endsOf, isPlain, queryOf } from "./query.ts";
 import { chooseSupports, type Support } from "./supports.ts";
-import { type Lead, threadItem } from "./thread-item.ts";
 
 export interface ContextRequest {
   /** May be read-only. */
@@ -38,6 +40,12 @@ const LEAST_SUBJECT = 2;
 const AFTER_THREAD = "Other notes:";
 const PROMPT = "the prompt";
 const OBJECTIVE = "the thread's objective";
+
+interface Lead {
+  item?: ContextItem;
+  objective?: string;
+  omitted: Context["omitted"];
+}
 
 /** Writes nothing. */
 export async function buildContext(request: ContextRequest): Promise<Context> {
@@ -109,4 +117,22 @@ function withinBudget(offered: ContextItem[], left: Context["omitted"], budgetTo
     else omitted.push({ kind: item.kind, ref: item.ref, why: `It does not fit in ${budgetTokens} tokens.` });
   }
   return { text: textOf(items), items, omitted: [...omitted, ...left] };
+}
+
+async function threadItem(
+  database: Database,
+  chooser: Omit<Chooser, "branch">,
+  tokens: number,
+): Promise<Lead> {
+  const { worktree } = chooser;
+  const { thread, why, others } = chooseThread(database, {
+    ...chooser,
+    branch: await currentBranch(worktree),
+  });
+  const omitted = others.map(({ id, why }) => ({ kind: "thread" as const, ref: id, why }));
+  if (!thread) return { omitted };
+  const { id: ref, objective, files } = thread;
+  const text = harmless(threadNotes(thread, { tokens, missingFiles: missingFiles(worktree, files) }));
+  if (text) return { item: { kind: "thread", ref, text, why }, objective, omitted };
+  return { objective, omitted: [{ kind: "thread", ref, why: "Not even its objective fits." }, ...omitted] };
 }

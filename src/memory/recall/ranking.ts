@@ -1,6 +1,6 @@
 // The order of the matches. They vote for the files that the work is likely to be in, and the first few places
 // are spread over those files, so that five notes on one file do not crowd out the only note on another.
-import type { Recallable } from "../sqlite/recall-store.ts";
+import type { EffectCount, Recallable } from "../sqlite/recall-store.ts";
 
 /** What is left of a file's votes once a note on it has a place. */
 const AFTER_A_PLACE = 0.3;
@@ -11,6 +11,11 @@ export interface Scored {
   /** Below 1 for one that has hurt. */
   standing?: number;
 }
+
+/** In halvings of a note's score. All that is inferred, together, weighs less than one word from the user. */
+const USER_VERDICT = 2;
+const INFERRED_VERDICT = 0.25;
+const MOST_INFERRED = 1;
 
 /** The best match of the words always leads. */
 export function rank<T extends Scored>(matches: readonly T[]): T[] {
@@ -34,4 +39,14 @@ export function rank<T extends Scored>(matches: readonly T[]): T[] {
     ranked.push(next);
   }
   return ranked;
+}
+
+/** What is left of a note's score after the times that it hurt: 1 at most, so that being shown earns nothing. */
+export function standingOf(effects: readonly EffectCount[]): number {
+  const balance = (byUser: number): number =>
+    effects
+      .filter((each) => each.byUser === byUser)
+      .reduce((sum, { effect, times }) => sum + (effect === "hurt" ? -times : times), 0);
+  const inferred = Math.max(-MOST_INFERRED, Math.min(MOST_INFERRED, INFERRED_VERDICT * balance(0)));
+  return 2 ** Math.min(0, USER_VERDICT * balance(1) + inferred);
 }

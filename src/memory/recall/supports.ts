@@ -7,9 +7,8 @@ import { missingFiles } from "./freshness.ts";
 import { findMatches, type Match } from "./matching.ts";
 import { harmlessLine } from "./notes-block.ts";
 import { isPlain, type Query, queryOf } from "./query.ts";
-import { rank, type Scored } from "./ranking.ts";
+import { rank, type Scored, standingOf } from "./ranking.ts";
 import { isRuleKey } from "./rule-key.ts";
-import { standingOf } from "./standing.ts";
 
 const MOST_RELATED = 5;
 const MOST_RULES = 5;

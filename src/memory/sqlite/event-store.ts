@@ -1,10 +1,13 @@
 // Captured events. Secrets and remembered text are removed here, so that no caller can forget to.
 import { createHash } from "node:crypto";
+import { unique } from "../../core/text.ts";
 import type { Database } from "../../store/sqlite.ts";
 import type { CapturedEvent, EventBody, StoredEvent } from "../episodes/event.ts";
 import { newsIn, storable } from "../episodes/storable.ts";
 
 const MOST_SHOWN = 100;
+
+type ToolBody = Extract<EventBody, { type: "tool" }>;
 
 export class EventStore {
   private readonly database: Database;
@@ -45,6 +48,31 @@ export class EventStore {
       .prepare("INSERT INTO events (id, session_id, type, at, body) VALUES (?, ?, ?, ?, ?)")
       .run(id, sessionId, body.type, at, JSON.stringify(body));
     this.fillViews([id, sessionId, at], body);
+  }
+
+  /** Adds to the files that a stored call has modified, as what a command wrote may be found only later. */
+  addFoundFiles(
+    { sessionId, at: time, body }: { sessionId: string; at: number; body: ToolBody },
+    files: string[],
+  ): void {
+    const at = Math.floor(time);
+    const { cmd, modified } = storable({
+      ...body,
+      modified: unique([...body.modified, ...files]),
+    }) as ToolBody;
+    const id = this.database
+      .prepare(`
+      UPDATE events SET body = json_set(body, '$.modified', json(:modified))
+      WHERE seq = (
+        SELECT seq FROM events WHERE session_id = :sessionId AND at = :at AND body ->> 'cmd' = :cmd
+        ORDER BY seq DESC LIMIT 1
+      ) RETURNING id`)
+      .pluck()
+      .get({ sessionId, at, cmd, modified: JSON.stringify(modified) });
+    if (!id) return;
+    this.database.prepare("DELETE FROM file_accesses WHERE event_id = ? AND access = 'modified'").run(id);
+    const insert = this.database.prepare("INSERT INTO file_accesses VALUES (?, ?, ?, ?, 'modified')");
+    for (const path of modified) insert.run(id, sessionId, at, path);
   }
 
   of(sessionId: string, { afterSeq = 0 } = {}): StoredEvent[] {

@@ -1,9 +1,18 @@
 // What the user has had forgotten, kept in a form that says only enough to refuse it.
 import { createHash } from "node:crypto";
+import { countShared, unique } from "../../core/text.ts";
 import type { Database } from "../../store/sqlite.ts";
-import { repeats, type TermPrint, termPrint } from "../control/term-print.ts";
+import { queryTerms } from "../recall/search-terms.ts";
 
 export type Forgettable = "memory" | "observation" | "pin" | "summary" | "thread" | "session";
+
+/** Short hashes of a text's terms, in no order that the text had. */
+type TermPrint = string[];
+
+const ALIKE = 0.75;
+const CONTAINED = 0.9;
+/** Fewer terms than this turn up together in a long text by chance. */
+const DISTINCTIVE = 6;
 
 export class TombstoneStore {
   private readonly database: Database;
@@ -50,4 +59,17 @@ export class TombstoneStore {
 /** A pin's key is text too. */
 function hashedRef(ref: string): string {
   return createHash("sha256").update(ref).digest("hex").slice(0, 32);
+}
+
+function termPrint(text: string): TermPrint {
+  const hashes = queryTerms(text).map((term) => createHash("sha256").update(term).digest("hex").slice(0, 5));
+  return unique(hashes).sort();
+}
+
+/** Whether `later` says the same in nearly the same words, alone or among other things. */
+function repeats(later: ReadonlySet<string>, earlier: TermPrint): boolean {
+  const shared = countShared(earlier, later);
+  if (shared === 0) return false;
+  if ((2 * shared) / (later.size + earlier.length) >= ALIKE) return true;
+  return earlier.length >= DISTINCTIVE && shared / earlier.length >= CONTAINED;
 }

@@ -7,15 +7,16 @@ import { EpisodeStore } from "../sqlite/episode-store.ts";
 import { EventStore } from "../sqlite/event-store.ts";
 import { MemoryStore } from "../sqlite/memory-store.ts";
 import { type Progress, SynthesisStore } from "../sqlite/synthesis-store.ts";
+import { ThreadStore } from "../sqlite/thread-store.ts";
+import { withDecision, withFailure } from "../threads/thread.ts";
 import { type Finding, labelled, readObservations } from "./answers.ts";
 import type { Trace } from "./chunks.ts";
 import { plausibleFiles } from "./files.ts";
 import { MOST_OBSERVATIONS, OBSERVE } from "./instructions.ts";
 import type { Memory } from "./memory.ts";
 import { relatedTo, wordingOf } from "./related.ts";
-import { onlyRepeats } from "./repetition.ts";
+import { isNearlyIdentical, onlyRepeats } from "./repetition.ts";
 import type { Synthesis } from "./synthesis.ts";
-import { tellThread } from "./tell-thread.ts";
 
 const GOAL_TOKENS = 100;
 
@@ -68,4 +69,19 @@ function keep(synthesis: Synthesis, finding: Finding, sources: StoredEvent[]): v
   if (!new MemoryStore(database).save(observation)) return;
   new SynthesisStore(database).awaitConsolidation(observation.id);
   tellThread(synthesis, observation, sources);
+}
+
+/** A decision or a failure also goes to the thread of its latest trace's episode, unless that has it already. */
+function tellThread({ database, session }: Synthesis, { kind, text }: Memory, sources: StoredEvent[]): void {
+  if (kind !== "decision" && kind !== "failure") return;
+  const threadId = new EpisodeStore(database)
+    .ofSession(session.id)
+    .findLast(({ id, threadId }) => threadId && sources.some(({ episodeId }) => episodeId === id))?.threadId;
+  if (!threadId) return;
+  const by = { sessionId: session.id, now: Math.max(...sources.map(({ at }) => at)) };
+  new ThreadStore(database).update(threadId, (thread) => {
+    const earlier = kind === "decision" ? thread.decisions : thread.failures;
+    if (earlier.some((entry) => isNearlyIdentical(entry.text, text))) return thread;
+    return (kind === "decision" ? withDecision : withFailure)(thread, text, by);
+  });
 }

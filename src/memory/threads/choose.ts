@@ -1,9 +1,10 @@
-import { shortId } from "../../core/text.ts";
+import { countShared, shortId } from "../../core/text.ts";
 import type { Database } from "../../store/sqlite.ts";
+import { asksToCarryOn, saysToGoOn, tellingTerms } from "../episodes/prompts.ts";
 import { EpisodeStore } from "../sqlite/episode-store.ts";
 import { ThreadStore } from "../sqlite/thread-store.ts";
-import { belongsTo, type Choice, chooseAmong } from "./choice.ts";
-import type { Place } from "./shape.ts";
+import { vocabularyOf } from "./same-thread.ts";
+import type { Place, Thread } from "./shape.ts";
 import { isOpen } from "./states.ts";
 import { type Thread, unresolvedFailures } from "./thread.ts";
 
@@ -18,6 +19,19 @@ export interface Chooser extends Place {
 export interface ThreadChoice extends Choice {
   /** The active threads that were not chosen. */
   others: { id: string; why: string }[];
+}
+
+/** A prompt names a thread by this many words that none of its rivals has. */
+const NAMING_TERMS = 2;
+
+interface Choice {
+  thread?: Thread;
+  why: string;
+}
+
+interface Asker extends Place {
+  prompt: string;
+  isUnfinished(thread: Thread): boolean;
 }
 
 /** Writes nothing. */
@@ -55,4 +69,57 @@ function isUnfinished(database: Database, thread: Thread): boolean {
   if (unresolvedFailures(thread).length > 0) return true;
   const last = new EpisodeStore(database).ofThread(thread.id).at(-1);
   return last !== undefined && last.outcome !== "completed";
+}
+
+/** `taken` holds the ids of those that cannot be chosen. They still count against any other being the only one. */
+function chooseAmong(active: Thread[], taken: Set<string>, here: Asker): Choice {
+  if (active.length === 0) return { why: "No thread is active in this repository." };
+  const free = active.filter(({ id }) => !taken.has(id));
+  const place = here.branch === null ? "this worktree" : `branch ${here.branch}`;
+  const local = free.filter((thread) => belongsTo(thread, here));
+  if (local.length > 1) return chooseOfSeveral(local, place, here);
+  if (local[0]) return { thread: local[0], why: `It is the active thread of ${place}.` };
+  if (free.length === 0) return { why: "No active thread is free for this session." };
+  if (active.length === 1 && free[0])
+    return { thread: free[0], why: "It is the repository's only active thread." };
+  return {
+    why: `${active.length} threads are active, and none that is free belongs to ${place}, so none is guessed.`,
+  };
+}
+
+/** With no branch, as on a detached HEAD or outside git, the worktree stands for it. */
+function belongsTo(thread: Thread, { branch, worktree }: Place): boolean {
+  return branch === null ? thread.worktree === worktree : thread.branch === branch;
+}
+
+function chooseOfSeveral(threads: Thread[], place: string, here: Asker): Choice {
+  const ofSeveral = `Of the ${threads.length} active threads of ${place}`;
+  const inWorktree = threads.filter(({ worktree }) => worktree === here.worktree);
+  const [only] = inWorktree;
+  if (only && inWorktree.length === 1)
+    return { thread: only, why: `${ofSeveral}, it is the one in this worktree.` };
+  const named = namedBy(here.prompt, threads);
+  if (named) return { thread: named, why: `${ofSeveral}, it is the one that the prompt names.` };
+  const [resumed] = inWorktree.toSorted((a, b) => (b.resumedAt ?? 0) - (a.resumedAt ?? 0));
+  if (resumed?.resumedAt && inWorktree.every(({ createdAt }) => createdAt <= (resumed.resumedAt ?? 0))) {
+    return { thread: resumed, why: `${ofSeveral}, it is the one that you last resumed here.` };
+  }
+  const [unfinished, another] = asksToCarryOn(here.prompt) ? threads.filter(here.isUnfinished) : [];
+  if (unfinished && !another)
+    return { thread: unfinished, why: `${ofSeveral}, it is the only one that was left unfinished.` };
+  return { why: `${ofSeveral}, the prompt clearly names none, so none is guessed.` };
+}
+
+function namedBy(prompt: string, threads: Thread[]): Thread | undefined {
+  const byId = threads.filter(({ id }) => prompt.includes(shortId(id)));
+  if (byId.length === 1) return byId[0];
+  const asked = tellingTerms(prompt);
+  const termsByWord = new Map<string, string[]>();
+  const vocabularies = threads.map((thread) => vocabularyOf(thread, termsByWord));
+  const telling = asked.filter((term) => vocabularies.filter((terms) => terms.has(term)).length === 1);
+  const scores = vocabularies.map((terms) => countShared(telling, terms));
+  const [best = 0, second = 0] = scores.toSorted((a, b) => b - a);
+  // One word may be chance, unless the prompt has no other, or is about work that has begun.
+  const needed = asked.length === 1 || saysToGoOn(prompt) ? 1 : NAMING_TERMS;
+  return best >= needed && best > 2 * second ? threads[scores.indexOf(best)] : undefined;
 }
