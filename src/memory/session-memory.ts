@@ -12,19 +12,19 @@ import { Capture, type ToolUse } from "./episodes/capture.ts";
 import { checkIn } from "./episodes/checks.ts";
 import { ConversationNotes } from "./episodes/conversation-notes.ts";
 import type { EpisodeEnding } from "./episodes/episode.ts";
-import type { Ledger } from "./episodes/ledger.ts";
+import type { MemoryWriter } from "./episodes/ledger.ts";
 import { questionIn, startsNewTask } from "./episodes/prompts.ts";
 import type { Earlier } from "./episodes/resumption.ts";
 import { type Acceptance, Task } from "./episodes/task.ts";
 import { withFailingCheck, withPassingCheck } from "./threads/checks.ts";
-import { restIfEmpty, withDecision, withEvidence, withFiles, withHandoff } from "./threads/thread.ts";
+import { dormantIfEmpty, withDecision, withEvidence, withFiles, withHandoff } from "./threads/thread.ts";
 
 const RESULT_PATIENCE_MS = 1500;
 const LONGEST_ANSWER = 300;
 const OWN_FAILURES: FailureCause[] = ["gates", "steps", "stall"];
 
 export interface MemoryParts {
-  ledger: Ledger;
+  ledger: MemoryWriter;
   sessionId: string;
   /** For a pipeline's stage. */
   rootId?: string;
@@ -100,7 +100,7 @@ export class SessionMemory {
     this.capture.add({ type: "prompt", text: prompt });
     task.mention(prompt);
     if (!question || !task.hasPlan || prompt.length > LONGEST_ANSWER) task.require(prompt);
-    else task.change(this.signed(withDecision, `${question} The user: ${prompt}`));
+    else task.change(this.withAuthorship(withDecision, `${question} The user: ${prompt}`));
   }
 
   /** Returns the notes that go with the prompt just heard. */
@@ -131,7 +131,7 @@ export class SessionMemory {
     const isEarly = this.turn === "none yet" && this.parts.takesPrompts && !this.task.hasPlan;
     this.earlyPlan = isEarly ? () => this.accept(plans, acceptance) : undefined;
     this.isOnUserPlan ||= isEarly;
-    this.task.place = acceptance;
+    this.task.location = acceptance;
     if (isEarly) return;
     const keyOf = (plan: Plan): string => JSON.stringify([acceptance.intentId, plan]);
     const fresh = plans.filter((plan) => !changesNothing(plan) && !this.standingPlans.includes(keyOf(plan)));
@@ -157,7 +157,8 @@ export class SessionMemory {
     if (command === undefined) return;
     const status = failedByExit ? "failed" : failed ? "not run" : "passed";
     this.episode?.checks.end({ command, at, output, status });
-    if (!failed && checkIn(command) === "plain") this.task.change(this.signed(withPassingCheck, command));
+    if (!failed && checkIn(command) === "plain")
+      this.task.change(this.withAuthorship(withPassingCheck, command));
     this.closeIfFailing();
     this.resultHeard.notify();
   }
@@ -174,7 +175,7 @@ export class SessionMemory {
   gatesRan(results: GateResult[], tree: string | null): void {
     for (const { durationMs, ...result } of results) {
       this.capture.add({ ...result, type: "gate", tree });
-      this.task.change(this.signed(withEvidence, { ...result, durationMs, tree }));
+      this.task.change(this.withAuthorship(withEvidence, { ...result, durationMs, tree }));
       if (result.outcome === "passed") this.task.gatePassed(result.command);
     }
     const outcome = results.at(-1)?.outcome;
@@ -187,7 +188,7 @@ export class SessionMemory {
     if (reply.trim() !== "") {
       this.capture.add({ type: "reply", text: reply });
       this.task.mention(reply);
-      this.task.change(this.signed(withHandoff, reply));
+      this.task.change(this.withAuthorship(withHandoff, reply));
     }
     if (gatesExhausted) this.closeEpisode({ outcome: "failed", reason: "gates exhausted" });
     else if (!waitsForAnswer) this.closeIfFailing();
@@ -216,7 +217,7 @@ export class SessionMemory {
   /** No more work on its thread is to come. */
   rest(): void {
     const now = Date.now();
-    this.task.change((thread) => restIfEmpty(thread, now));
+    this.task.change((thread) => dormantIfEmpty(thread, now));
   }
 
   private get outcomeSoFar(): EpisodeEnding["outcome"] {
@@ -240,7 +241,7 @@ export class SessionMemory {
   private closeIfFailing(): void {
     const failing = this.turn === "over" && this.episode?.checks.failing;
     if (!failing) return;
-    this.task.change(this.signed(withFailingCheck, failing));
+    this.task.change(this.withAuthorship(withFailingCheck, failing));
     this.closeEpisode({ outcome: "failed", reason: "check failing" });
   }
 
@@ -249,7 +250,7 @@ export class SessionMemory {
     this.episode = undefined;
   }
 
-  private signed<T, Value>(
+  private withAuthorship<T, Value>(
     add: (thread: T, value: Value, by: { sessionId: string; now: number }) => T,
     value: Value,
   ): (thread: T) => T {

@@ -5,7 +5,7 @@ import { redact, redactJson } from "../core/redaction.ts";
 import type { Evidence, Message, Turn } from "./record.ts";
 import type { Database } from "./sqlite.ts";
 
-export interface Totals {
+export interface SessionTotals {
   steps: number;
   inputTokens: number;
   outputTokens: number;
@@ -52,12 +52,12 @@ export class TurnStore {
   }
 
   /** A pipeline's are those of its stages. */
-  totalsOf(sessionId: string): Totals {
+  totalsOf(sessionId: string): SessionTotals {
     return this.database
-      .prepare<{ sessionId: string }, Totals>(`
+      .prepare<{ sessionId: string }, SessionTotals>(`
         SELECT count(*) AS steps, total(input_tokens) AS inputTokens, total(output_tokens) AS outputTokens
         FROM turns WHERE session_id IN (SELECT id FROM sessions WHERE id = :sessionId OR root_id = :sessionId)`)
-      .get({ sessionId }) as Totals;
+      .get({ sessionId }) as SessionTotals;
   }
 
   /** With no `afterStep` it waits for `deliver`. */

@@ -18,13 +18,13 @@ const CACHE_KIB = 1000;
 const MOST_AT_ONCE = 50;
 export const MOST_WAITING = 2000;
 
-export type Write = (database: Database) => void;
+export type DatabaseWrite = (database: Database) => void;
 
 /** Makes writes in order, a little later. One that fails, or finds the queue full, is logged and dropped. */
 export class WriteBehind {
   private readonly path: string;
   private readonly log: Logger;
-  private readonly waiting: Write[] = [];
+  private readonly waiting: DatabaseWrite[] = [];
   private database: Database | undefined;
   private timer: NodeJS.Timeout | undefined;
   private overflowed = 0;
@@ -35,7 +35,7 @@ export class WriteBehind {
     this.log = log;
   }
 
-  add(write: Write): void {
+  add(write: DatabaseWrite): void {
     if (this.isClosed) return;
     if (this.waiting.length < MOST_WAITING) this.waiting.push(write);
     else if (this.overflowed++ === 0) this.log.warn("the record has fallen behind; steps are being dropped");
@@ -43,7 +43,7 @@ export class WriteBehind {
   }
 
   /** Makes it at once, after those that wait. If the database is busy, or they are many, it waits too. */
-  addNow(write: Write): void {
+  addNow(write: DatabaseWrite): void {
     this.add(write);
     if (!this.isClosed) this.flush(MOST_AT_ONCE, BUSY_MS);
   }
@@ -66,7 +66,7 @@ export class WriteBehind {
   }
 
   /** Makes the writes that wait, and then `last`, which a full queue does not keep out. */
-  close(last: Write): void {
+  close(last: DatabaseWrite): void {
     if (this.isClosed) return;
     this.isClosed = true;
     clearTimeout(this.timer);
@@ -105,7 +105,7 @@ export class WriteBehind {
     return true;
   }
 
-  private attempt(write: Write, database: Database): void {
+  private attempt(write: DatabaseWrite, database: Database): void {
     try {
       database.transaction(write)(database);
     } catch (error) {

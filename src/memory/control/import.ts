@@ -16,11 +16,11 @@ import { withCheckpoint } from "../threads/thread.ts";
 import type { Archive } from "./archive.ts";
 
 /** `kept` leaves what is here, as it is the same or newer. */
-export type Fate = "added" | "updated" | "kept" | "forgotten";
-export type Tally = Record<Fate, number>;
+export type ImportResult = "added" | "updated" | "kept" | "forgotten";
+export type ImportTally = Record<ImportResult, number>;
 export type Imported = Record<
   "memories" | "observations" | "traces" | "pins" | "summaries" | "threads",
-  Tally
+  ImportTally
 >;
 
 export function importArchive(database: Database, archive: Archive, { asIs }: { asIs: boolean }): Imported {
@@ -33,7 +33,7 @@ export function importArchive(database: Database, archive: Archive, { asIs }: { 
       (each): Memory => ({ ...each, commit: packBasis(each), layer: "memory" }),
     );
     // What is forgotten must not bring its traces back, so those go in once it is known which are cited.
-    const fates = {
+    const results = {
       observations: observations.map((each) => importer.memory(each)),
       memories: memories.map((each) => importer.memory(each)),
     };
@@ -45,8 +45,8 @@ export function importArchive(database: Database, archive: Archive, { asIs }: { 
       importer.note({ kind: "summary", id: sessionId, title: goal, text, updatedAt }),
     );
     return {
-      memories: tally(fates.memories),
-      observations: tally(fates.observations),
+      memories: tally(results.memories),
+      observations: tally(results.observations),
       traces: tally(traces),
       pins: tally(pins),
       summaries: tally(summaries),
@@ -72,7 +72,7 @@ class Importer {
     this.sessions = new Map(archive.sessions.map((session) => [session.id, session]));
   }
 
-  memory(memory: Memory): Fate {
+  memory(memory: Memory): ImportResult {
     const here = this.memories.find(memory.id);
     if (here && !supersedes(memory, here)) return "kept";
     if (memory.layer === "observation" && this.tombstones.has("session", memory.sessionId ?? ""))
@@ -88,10 +88,10 @@ class Importer {
   }
 
   /** Brings in those that the imported memories cite, and links them. */
-  traces(): Fate[] {
+  traces(): ImportResult[] {
     const events = new EventStore(this.database);
     const cited = new Set(this.saved.flatMap((memory) => memory.traces));
-    const fates = this.archive.traces.flatMap((trace): Fate[] => {
+    const results = this.archive.traces.flatMap((trace): ImportResult[] => {
       if (events.get([trace.id]).length > 0) return ["kept"];
       if (!cited.has(trace.id)) return [];
       if (!this.addSession(trace.sessionId)) return ["forgotten"];
@@ -102,10 +102,10 @@ class Importer {
       if (memory.sessionId) this.addSession(memory.sessionId);
       this.memories.save(memory);
     }
-    return fates;
+    return results;
   }
 
-  note(note: Omit<Item, "session">): Fate {
+  note(note: Omit<Item, "session">): ImportResult {
     const items = new ItemStore(this.database);
     const here = items.find(note.kind, note.id);
     if (here && here.updatedAt >= note.updatedAt) return "kept";
@@ -130,25 +130,25 @@ function supersedes(memory: Memory, here: Memory): boolean {
   return memory.updatedAt > here.updatedAt;
 }
 
-function tally(fates: Fate[]): Tally {
+function tally(results: ImportResult[]): ImportTally {
   const counts = { added: 0, updated: 0, kept: 0, forgotten: 0 };
-  for (const fate of fates) counts[fate]++;
+  for (const result of results) counts[result]++;
   return counts;
 }
 
 /** A thread that is active here is never replaced: someone may be working from it. */
-function importThread(database: Database, thread: Thread, { asIs }: { asIs: boolean }): Fate {
+function importThread(database: Database, thread: Thread, { asIs }: { asIs: boolean }): ImportResult {
   const threads = new ThreadStore(database);
   const here = threads.find(thread.id);
   if (here && (here.state === "active" || here.updatedAt >= thread.updatedAt)) return "kept";
   if (new TombstoneStore(database).has("thread", thread.id)) return "forgotten";
-  const arrived = redactJson(asIs ? thread : asStranger(thread, Date.now()));
+  const arrived = redactJson(asIs ? thread : asForeign(thread, Date.now()));
   threads.put({ ...arrived, version: Math.max(thread.version, (here?.version ?? 0) + 1) });
   return here ? "updated" : "added";
 }
 
 /** It is nobody's live work here, its evidence vouches for no tree here, and nobody here has verified it. */
-function asStranger(thread: Thread, now: number): Thread {
+function asForeign(thread: Thread, now: number): Thread {
   const verified = thread.steps.filter(({ state }) => state === "verified").map(({ id }) => `step ${id}`);
   if (thread.verification) verified.push("the whole");
   const note = `Imported. Verified in another clone, and not here: ${verified.join(", ")}.`;

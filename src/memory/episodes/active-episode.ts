@@ -4,15 +4,15 @@ import type { ContextItem } from "../recall/context-items.ts";
 import { EpisodeStore } from "../sqlite/episode-store.ts";
 import { CheckLog } from "./check-log.ts";
 import { type EpisodeEnding, labelOf } from "./episode.ts";
-import type { Ledger } from "./ledger.ts";
+import type { MemoryWriter } from "./ledger.ts";
 
 export class ActiveEpisode {
   readonly id: string;
   readonly checks = new CheckLog();
-  private readonly ledger: Ledger;
+  private readonly writer: MemoryWriter;
 
-  constructor(ledger: Ledger, id: string = uuid()) {
-    this.ledger = ledger;
+  constructor(writer: MemoryWriter, id: string = uuid()) {
+    this.writer = writer;
     this.id = id;
   }
 
@@ -35,6 +35,6 @@ export class ActiveEpisode {
   }
 
   private write(write: (store: EpisodeStore) => void): void {
-    this.ledger.add((database) => write(new EpisodeStore(database)));
+    this.writer.add((database) => write(new EpisodeStore(database)));
   }
 }

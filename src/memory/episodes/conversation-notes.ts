@@ -3,19 +3,19 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "../../system/logger.ts";
 import type { buildContext } from "../recall/context.ts";
 import type { Context } from "../recall/context-items.ts";
-import type { Ledger } from "./ledger.ts";
+import type { MemoryWriter } from "./ledger.ts";
 
 const DEADLINE_MS = 3000;
 
 type Request = Omit<Parameters<typeof buildContext>[0], "database" | "alreadyShown">;
 
 export class ConversationNotes {
-  private readonly ledger: Ledger;
+  private readonly writer: MemoryWriter;
   private readonly log: Logger;
   private readonly alreadyShown = new Set<string>();
 
-  constructor(ledger: Ledger, log: Logger) {
-    this.ledger = ledger;
+  constructor(writer: MemoryWriter, log: Logger) {
+    this.writer = writer;
     this.log = log;
   }
 
@@ -36,8 +36,8 @@ export class ConversationNotes {
   }
 
   private async build(request: () => Request): Promise<Context> {
-    const { ledger, alreadyShown } = this;
-    const [{ buildContext }] = await Promise.all([import("../recall/context.ts"), ledger.caughtUp()]);
-    return buildContext({ ...request(), database: ledger.connection(), alreadyShown });
+    const { writer, alreadyShown } = this;
+    const [{ buildContext }] = await Promise.all([import("../recall/context.ts"), writer.caughtUp()]);
+    return buildContext({ ...request(), database: writer.connection(), alreadyShown });
   }
 }

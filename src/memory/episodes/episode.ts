@@ -21,18 +21,18 @@ export interface Episode {
 
 export type ShownItem = Omit<ContextItem, "why">;
 
-export interface Label {
+export interface EffectLabel {
   effect: Effect;
   basis: "feedback" | "evidence" | "outcome" | null;
 }
 
-export interface Showing extends ShownItem, Label {
+export interface Showing extends ShownItem, EffectLabel {
   episodeId: string;
   at: number;
 }
 
 /** `checks` says of each gate, test or build that ran on the episode's changes whether it passed. */
-export function labelOf(outcome: EpisodeEnding["outcome"], checks: readonly boolean[]): Label {
+export function labelOf(outcome: EpisodeEnding["outcome"], checks: readonly boolean[]): EffectLabel {
   const last = checks.at(-1);
   const agreesWithOutcome = last === (outcome === "completed");
   if (outcome === "interrupted" || !agreesWithOutcome) return { effect: "unknown", basis: null };

@@ -1,14 +1,14 @@
 import type { Database } from "../../store/sqlite.ts";
-import type { Write } from "../../store/write-behind.ts";
+import type { DatabaseWrite } from "../../store/write-behind.ts";
 import type { Logger } from "../../system/logger.ts";
 
 /** A session's way to the database. No write throws: one that fails is logged and dropped. */
-export interface Ledger {
-  add(write: Write): void;
+export interface MemoryWriter {
+  add(write: DatabaseWrite): void;
   /** Written before this returns, unless the database is busy. */
-  addNow(write: Write): void;
+  addNow(write: DatabaseWrite): void;
   /** For something that happened at this time, and may have been heard of late. */
-  addInOrder(at: number, write: Write): void;
+  addInOrder(at: number, write: DatabaseWrite): void;
   /** Resolves when what `add` was given is written, or soon after if the database is busy. */
   caughtUp(): Promise<void>;
   /** For reading. May throw. */
@@ -16,8 +16,8 @@ export interface Ledger {
 }
 
 /** For a process that waits for the database anyway. */
-export function directLedger(database: Database, log: Logger): Ledger {
-  const add = (write: Write): void => {
+export function directLedger(database: Database, log: Logger): MemoryWriter {
+  const add = (write: DatabaseWrite): void => {
     try {
       database.transaction(write).immediate(database);
     } catch (error) {

@@ -45,7 +45,7 @@ export function storable(body: EventBody): EventBody {
 }
 
 /** Nothing if no words are left. A gate that fails as before is news, and so is a plan to carry on. */
-export function newsIn(body: EventBody, shown: string[]): EventBody | undefined {
+export function withoutShownText(body: EventBody, shown: string[]): EventBody | undefined {
   if (body.type === "gate" || body.type === "plan") return body;
   if (body.type === "tool") return { ...body, output: withoutRepeats(body.output, shown) };
   const text = withoutRepeats(body.text, shown);

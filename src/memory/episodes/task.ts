@@ -5,16 +5,16 @@ import { EpisodeStore } from "../sqlite/episode-store.ts";
 import { ThreadStore } from "../sqlite/thread-store.ts";
 import { withPassingCheck } from "../threads/checks.ts";
 import { continuesThread } from "../threads/same-thread.ts";
-import type { Place } from "../threads/shape.ts";
+import type { ThreadLocation } from "../threads/shape.ts";
 import { isOpen } from "../threads/states.ts";
 import { newThread, type Thread, withPlan, withRequirement } from "../threads/thread.ts";
-import type { Ledger } from "./ledger.ts";
+import type { MemoryWriter } from "./ledger.ts";
 import { saysToGoOn, statesRequirement, termsOf } from "./prompts.ts";
 
 const MOST_EARLY_PROMPTS = 3;
 const MOST_TERMS = 20_000;
 
-export interface Acceptance extends Place {
+export interface Acceptance extends ThreadLocation {
   intentId: string;
 }
 
@@ -24,17 +24,17 @@ export class Task {
   /** The thread that went with its prompts. */
   offered: string | undefined;
   /** Where its plans were accepted. */
-  place: Place | undefined;
+  location: ThreadLocation | undefined;
   hasPlan = false;
   readonly terms = new Set<string>();
 
-  private readonly ledger: Ledger;
+  private readonly writer: MemoryWriter;
   private readonly sessionId: string;
   /** Those from before it had a plan. */
   private prompts: string[] = [];
 
-  constructor(ledger: Ledger, sessionId: string) {
-    this.ledger = ledger;
+  constructor(writer: MemoryWriter, sessionId: string) {
+    this.writer = writer;
     this.sessionId = sessionId;
   }
 
@@ -54,7 +54,7 @@ export class Task {
     const prompts = this.prompts.splice(0);
     this.hasPlan = true;
     this.mention([plan.summary, ...plan.steps, ...(plan.changes ?? [])].join("\n"));
-    this.ledger.add((database) => {
+    this.writer.add((database) => {
       const threads = new ThreadStore(database);
       const offered = findOpen(threads, this.offered);
       const earlier =
@@ -80,12 +80,12 @@ export class Task {
 
   /** A pass on the offered thread's own files mends its failure, whichever thread this work has. */
   gatePassed(command: string): void {
-    const { offered, place } = this;
+    const { offered, location } = this;
     const now = Date.now();
-    this.ledger.add((database) => {
+    this.writer.add((database) => {
       const threads = new ThreadStore(database);
       const thread = findOpen(threads, offered);
-      if (!thread || thread.worktree !== place?.worktree || thread.branch !== place.branch) return;
+      if (!thread || thread.worktree !== location?.worktree || thread.branch !== location.branch) return;
       const mend = (latest: Thread): Thread => withPassingCheck(latest, command, { now });
       if (mend(thread) !== thread) threads.update(thread.id, mend);
     });
@@ -94,7 +94,7 @@ export class Task {
   /** Does nothing to work that has no thread. */
   change(change: (thread: Thread) => Thread): void {
     if (!this.hasPlan) return;
-    this.ledger.add((database) => {
+    this.writer.add((database) => {
       const threads = new ThreadStore(database);
       const thread = findOpen(threads, this.threadId);
       if (thread) threads.update(thread.id, change);

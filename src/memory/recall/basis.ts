@@ -10,18 +10,18 @@ export const MOST_COMPARED = 8;
 export const MOST_BYTES = 1_000_000;
 const UNKNOWN = "-";
 
-export interface Basis {
+export interface MemoryBasis {
   commit: string | null;
   /** In the order of its files. Null for one that could not be read. */
   fingerprints?: (string | null)[] | undefined;
 }
 
-export function packBasis({ commit, fingerprints = [] }: Basis): string | null {
+export function packBasis({ commit, fingerprints = [] }: MemoryBasis): string | null {
   if (!fingerprints.some(Boolean)) return commit;
   return [commit, ...fingerprints].map((part) => part ?? UNKNOWN).join(" ");
 }
 
-export function unpackBasis(stored: string | null): Basis {
+export function unpackBasis(stored: string | null): MemoryBasis {
   const [commit = null, ...fingerprints] =
     stored?.split(" ").map((part) => (part === UNKNOWN ? null : part)) ?? [];
   return fingerprints.length > 0 ? { commit, fingerprints } : { commit };

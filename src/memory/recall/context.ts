@@ -5,14 +5,14 @@ import type { Database } from "../../store/sqlite.ts";
 import { currentBranch } from "../../system/git/head.ts";
 import type { Workspace } from "../../system/workspace.ts";
 import { RecallStore } from "../sqlite/recall-store.ts";
-import { type Chooser, chooseThread } from "../threads/choose.ts";
+import { chooseThread, type ThreadRequest } from "../threads/choose.ts";
 import { threadNotes } from "../threads/notes.ts";
 import type { Context, ContextItem } from "./context-items.ts";
 import { changedFiles, missingFiles } from "./freshness.ts";
 import { noteLine, staleFlag, withoutFlag } from "./note-line.ts";
 import { harmless, notesBlock } from "./notes-block.ts";
 import { endsOf, isPlain, queryOf } from "./query.ts";
-import { chooseSupports, type Support } from "./supports.ts";
+import { chooseSupports, type SupportingNote } from "./supports.ts";
 
 export interface ContextRequest {
   /** May be read-only. */
@@ -41,7 +41,7 @@ const AFTER_THREAD = "Other notes:";
 const PROMPT = "the prompt";
 const OBJECTIVE = "the thread's objective";
 
-interface Lead {
+interface LeadingThread {
   item?: ContextItem;
   objective?: string;
   omitted: Context["omitted"];
@@ -54,10 +54,10 @@ export async function buildContext(request: ContextRequest): Promise<Context> {
   const { worktree } = workspace;
   const shown = [...(request.alreadyShown ?? [])];
   const threadTokens = Math.floor(THREAD_SHARE * (budgetTokens - estimateTokens(notesBlock([""]))));
-  const lead: Lead =
+  const leading: LeadingThread =
     request.withThread === false
       ? { omitted: [] }
-      : await threadItem(
+      : await leadingThread(
           database,
           { prompt: endsOf(prompt), worktree, sessionId, ownThread, passOver },
           threadTokens,
@@ -65,19 +65,19 @@ export async function buildContext(request: ContextRequest): Promise<Context> {
 
   const asked = queryOf(prompt);
   const subject = [...asked].filter(([term]) => !isPlain(term));
-  const objective = subject.length < LEAST_SUBJECT ? lead.objective : undefined;
+  const objective = subject.length < LEAST_SUBJECT ? leading.objective : undefined;
   const { supports, omitted } = chooseSupports({
     store: new RecallStore(database),
     worktree,
     query: objective ? new Map([...queryOf(objective), ...subject]) : asked,
     source: !objective ? PROMPT : subject.length > 0 ? `${PROMPT} and ${OBJECTIVE}` : OBJECTIVE,
     replacedPrompt: objective ? asked : undefined,
-    threadText: lead.item?.text ?? "",
+    threadText: leading.item?.text ?? "",
     ownSessions: [sessionId, rootId].filter((id) => id !== undefined),
     wasShown: (kind, ref) => shown.some((each) => each.startsWith(`${kind} ${ref} `)),
   });
 
-  const left = [...lead.omitted];
+  const left = [...leading.omitted];
   // Compared without its flag: the session's own edits are no reason to send a note again.
   const seen = new Set(shown.map(withoutFlag));
   const isNew = ({ kind, ref }: Pick<ContextItem, "kind" | "ref">, text: string): boolean => {
@@ -85,7 +85,7 @@ export async function buildContext(request: ContextRequest): Promise<Context> {
     if (isOld) left.push({ kind, ref, why: "This session has been shown it." });
     return !isOld;
   };
-  const thread = lead.item && isNew(lead.item, lead.item.text) ? [lead.item] : [];
+  const thread = leading.item && isNew(leading.item, leading.item.text) ? [leading.item] : [];
   const unseen = supports.filter(({ note }) => isNew(note, noteLine(note)));
   return withinBudget(
     [...thread, ...(await itemsOf(unseen, workspace))],
@@ -94,7 +94,7 @@ export async function buildContext(request: ContextRequest): Promise<Context> {
   );
 }
 
-async function itemsOf(supports: Support[], { worktree }: Workspace): Promise<ContextItem[]> {
+async function itemsOf(supports: SupportingNote[], { worktree }: Workspace): Promise<ContextItem[]> {
   const changed = await changedFiles(
     worktree,
     supports.map(({ note }) => note),
@@ -119,14 +119,14 @@ function withinBudget(offered: ContextItem[], left: Context["omitted"], budgetTo
   return { text: textOf(items), items, omitted: [...omitted, ...left] };
 }
 
-async function threadItem(
+async function leadingThread(
   database: Database,
-  chooser: Omit<Chooser, "branch">,
+  request: Omit<ThreadRequest, "branch">,
   tokens: number,
-): Promise<Lead> {
-  const { worktree } = chooser;
+): Promise<LeadingThread> {
+  const { worktree } = request;
   const { thread, why, others } = chooseThread(database, {
-    ...chooser,
+    ...request,
     branch: await currentBranch(worktree),
   });
   const omitted = others.map(({ id, why }) => ({ kind: "thread" as const, ref: id, why }));

@@ -9,7 +9,7 @@ import { fingerprintOf, MOST_BYTES, MOST_COMPARED, unpackBasis } from "./basis.t
 
 const GIT_TIMEOUT_MS = 1000;
 
-interface Referrer {
+interface NoteWithFiles {
   files: readonly string[];
   commit: string | null;
 }
@@ -22,7 +22,7 @@ export function missingFiles(worktree: string, files: readonly string[]): string
  * For each note, the files that no longer match their fingerprints or, with none, its commit.
  * Git is asked once at most.
  */
-export async function changedFiles(worktree: string, notes: readonly Referrer[]): Promise<string[][]> {
+export async function changedFiles(worktree: string, notes: readonly NoteWithFiles[]): Promise<string[][]> {
   const pairs = notes.flatMap((note) => {
     const { commit, fingerprints = [] } = unpackBasis(note.commit);
     const hasCommit = /^[0-9a-f]{7,64}$/.test(commit ?? "");

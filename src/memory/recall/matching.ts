@@ -1,6 +1,6 @@
 // The notes that share words with a query, and how much that says.
 import type { Recallable, RecallStore } from "../sqlite/recall-store.ts";
-import { isPlain, type Query } from "./query.ts";
+import { isPlain, type RecallQuery } from "./query.ts";
 
 const CANDIDATES = 40;
 /** The rarest terms find the candidates, until they are in this many notes. All terms then score them. */
@@ -20,7 +20,11 @@ export interface Match {
 }
 
 /** `others` are weighed too, whether or not the search finds them. The best first. */
-export function findMatches(store: RecallStore, query: Query, others: readonly Recallable[] = []): Match[] {
+export function findMatches(
+  store: RecallStore,
+  query: RecallQuery,
+  others: readonly Recallable[] = [],
+): Match[] {
   const frequencies = store.frequencies([...query.keys()]);
   const found = store.matching(rarest(frequencies), CANDIDATES);
   if (found.length === 0) return [];
@@ -30,9 +34,10 @@ export function findMatches(store: RecallStore, query: Query, others: readonly R
     .map(([term, weight]): [string, number] => [term, weight * rarity(term)])
     .sort((a, b) => b[1] - a[1]);
   // The larger the store, the more it says that a word is nowhere in it.
-  const strange = sum(weights.filter(([term]) => !frequencies.get(term))) * Math.log(size / UNSEEN_NOTES);
+  const unknownWeight =
+    sum(weights.filter(([term]) => !frequencies.get(term))) * Math.log(size / UNSEEN_NOTES);
   return [...found, ...others.filter((other) => !found.some(({ id }) => id === other.id))]
-    .map((note) => matchOf(note, weights, strange))
+    .map((note) => matchOf(note, weights, unknownWeight))
     .filter(({ shared }) => shared.length > 0)
     .sort((a, b) => b.score - a.score);
 }
@@ -46,7 +51,7 @@ function rarest(frequencies: Map<string, number>): string[] {
   });
 }
 
-function matchOf(note: Recallable, weights: [string, number][], strange: number): Match {
+function matchOf(note: Recallable, weights: [string, number][], unknownWeight: number): Match {
   const words = new Set(`${note.keyTerms} ${note.textTerms}`.split(" "));
   const paths = new Set(note.fileTerms.split(" "));
   const common = weights.filter(([term]) => words.has(term) || paths.has(term));
@@ -58,7 +63,7 @@ function matchOf(note: Recallable, weights: [string, number][], strange: number)
   // One word in common is mostly chance, unless it is about all that was asked.
   const chance = (common[0]?.[1] ?? 0) * (1 - (sum(common) / sum(weights)) ** 2);
   const saysSomething = shared.length >= LEAST_PLAIN_WORDS || !shared.every(isPlain);
-  const likeness = saysSomething ? (evidence - chance) / length / Math.sqrt(sum(weights) + strange) : 0;
+  const likeness = saysSomething ? (evidence - chance) / length / Math.sqrt(sum(weights) + unknownWeight) : 0;
   return { note, shared, score: evidence / length, likeness };
 }
 

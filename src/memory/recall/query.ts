@@ -27,9 +27,9 @@ const PROGRESS_WORDS = new Set(
 );
 
 /** Each term, and from 0 to 1 how much its place and its kind say of the subject. */
-export type Query = ReadonlyMap<string, number>;
+export type RecallQuery = ReadonlyMap<string, number>;
 
-export function queryOf(prompt: string): Query {
+export function queryOf(prompt: string): RecallQuery {
   const ends = endsOf(prompt);
   const [opening = ""] = ends.slice(0, OPENING_LENGTH).split("\n");
   const closing = prompt.length > 2 * END_LENGTH ? ends.slice(-OPENING_LENGTH).split("\n").at(-1) : "";

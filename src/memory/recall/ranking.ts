@@ -3,18 +3,18 @@
 import type { EffectCount, Recallable } from "../sqlite/recall-store.ts";
 
 /** What is left of a file's votes once a note on it has a place. */
-const AFTER_A_PLACE = 0.3;
+const VOTES_LEFT = 0.3;
 
 export interface Scored {
   note: Pick<Recallable, "id" | "files">;
   score: number;
   /** Below 1 for one that has hurt. */
-  standing?: number;
+  effectWeight?: number;
 }
 
 /** In halvings of a note's score. All that is inferred, together, weighs less than one word from the user. */
-const USER_VERDICT = 2;
-const INFERRED_VERDICT = 0.25;
+const FEEDBACK_WEIGHT = 2;
+const INFERRED_WEIGHT = 0.25;
 const MOST_INFERRED = 1;
 
 /** The best match of the words always leads. */
@@ -28,25 +28,25 @@ export function rank<T extends Scored>(matches: readonly T[]): T[] {
   }
   const ranked: T[] = [];
   const left = [...matches];
-  const worth = (match: T): number =>
+  const value = (match: T): number =>
     ranked.length === 0
       ? match.score
       : Math.sqrt(match.score) * subjectsOf(match).reduce((sum: number, each) => sum + votesFor(each), 0);
   while (left.length > 0) {
-    const worths = left.map((match) => worth(match) * (match.standing ?? 1));
-    const [next] = left.splice(worths.indexOf(Math.max(...worths)), 1) as [T];
-    for (const subject of subjectsOf(next)) votes.set(subject, votesFor(subject) * AFTER_A_PLACE);
+    const values = left.map((match) => value(match) * (match.effectWeight ?? 1));
+    const [next] = left.splice(values.indexOf(Math.max(...values)), 1) as [T];
+    for (const subject of subjectsOf(next)) votes.set(subject, votesFor(subject) * VOTES_LEFT);
     ranked.push(next);
   }
   return ranked;
 }
 
 /** What is left of a note's score after the times that it hurt: 1 at most, so that being shown earns nothing. */
-export function standingOf(effects: readonly EffectCount[]): number {
+export function effectWeightOf(effects: readonly EffectCount[]): number {
   const balance = (byUser: number): number =>
     effects
       .filter((each) => each.byUser === byUser)
       .reduce((sum, { effect, times }) => sum + (effect === "hurt" ? -times : times), 0);
-  const inferred = Math.max(-MOST_INFERRED, Math.min(MOST_INFERRED, INFERRED_VERDICT * balance(0)));
-  return 2 ** Math.min(0, USER_VERDICT * balance(1) + inferred);
+  const inferred = Math.max(-MOST_INFERRED, Math.min(MOST_INFERRED, INFERRED_WEIGHT * balance(0)));
+  return 2 ** Math.min(0, FEEDBACK_WEIGHT * balance(1) + inferred);
 }

@@ -6,8 +6,8 @@ import type { Context } from "./context-items.ts";
 import { missingFiles } from "./freshness.ts";
 import { findMatches, type Match } from "./matching.ts";
 import { harmlessLine } from "./notes-block.ts";
-import { isPlain, type Query, queryOf } from "./query.ts";
-import { rank, type Scored, standingOf } from "./ranking.ts";
+import { isPlain, queryOf, type RecallQuery } from "./query.ts";
+import { effectWeightOf, rank, type Scored } from "./ranking.ts";
 import { isRuleKey } from "./rule-key.ts";
 
 const MOST_RELATED = 5;
@@ -19,19 +19,19 @@ const NEAR_SHARE = 0.5;
 const RULE = "It is a rule that retro learnt, for every session.";
 /** The share of their terms that makes two notes say the same. */
 const SAME_SHARE = 0.8;
-const LEAST_NEWS = 2;
+const LEAST_NEW_TERMS = 2;
 const ONLY_REDACTED = /^["'\s]*(?:\[REDACTED[^\]]*\]["'\s]*)+$/;
 /** A thread may cut a session's last words short, so they are known by this much of their start. */
 const OPENING_LENGTH = 200;
 
-export interface Search {
+export interface SupportSearch {
   store: RecallStore;
   worktree: string;
-  query: Query;
+  query: RecallQuery;
   /** What the query is from, as the user is told. */
   source: string;
   /** The prompt's own terms, if the query is another. They may still name a pin. */
-  replacedPrompt: Query | undefined;
+  replacedPrompt: RecallQuery | undefined;
   /** What is said of the thread that leads, if any does. */
   threadText: string;
   /** The session that asks, and its pipeline. */
@@ -39,30 +39,38 @@ export interface Search {
   wasShown(kind: Recallable["kind"], ref: string): boolean;
 }
 
-export interface Support {
+export interface SupportingNote {
   note: Recallable;
   why: string;
 }
 
 /** Records why a note is left out, if it is. */
-type Sieve = (note: Recallable, objection: string | undefined) => boolean;
+type NoteFilter = (note: Recallable, reason: string | undefined) => boolean;
 
 /** The best first, and rules last. */
-export function chooseSupports(search: Search): { supports: Support[]; omitted: Context["omitted"] } {
-  const objections = new Map<number, Context["omitted"][number]>();
-  const passes: Sieve = ({ id, kind, ref }, why) => {
-    if (why) objections.set(id, { kind, ref, why });
-    else objections.delete(id);
+export function chooseSupports(search: SupportSearch): {
+  supports: SupportingNote[];
+  omitted: Context["omitted"];
+} {
+  const omissions = new Map<number, Context["omitted"][number]>();
+  const passes: NoteFilter = ({ id, kind, ref }, why) => {
+    if (why) omissions.set(id, { kind, ref, why });
+    else omissions.delete(id);
     return !why;
   };
-  const supports: Support[] = [];
-  const take = (offered: Support[], most: number): void => {
+  const supports: SupportingNote[] = [];
+  const take = (offered: SupportingNote[], most: number): void => {
     const limit = supports.length + most;
     for (const support of offered) {
       if (supports.some(({ note }) => note.id === support.note.id)) continue;
-      const twin = supports.find(({ note }) => saySame(note, support.note))?.note;
+      const duplicate = supports.find(({ note }) => sayTheSame(note, support.note))?.note;
       const crowded = supports.length < limit ? undefined : `${most} others come before it.`;
-      if (passes(support.note, twin ? `It repeats the ${twin.kind} "${truncate(twin.key, 40)}".` : crowded))
+      if (
+        passes(
+          support.note,
+          duplicate ? `It repeats the ${duplicate.kind} "${truncate(duplicate.key, 40)}".` : crowded,
+        )
+      )
         supports.push(support);
     }
   };
@@ -71,12 +79,12 @@ export function chooseSupports(search: Search): { supports: Support[]; omitted: 
   take([...namedByPrompt(search, pins, passes), ...matching], MOST_RELATED);
   const rules = pins.filter(({ ref }) => isRuleKey(ref)).map((note) => ({ note, why: RULE, score: 1 }));
   take(inOrder(search.store, rules), MOST_RULES);
-  return { supports, omitted: [...objections.values()] };
+  return { supports, omitted: [...omissions.values()] };
 }
 
-function related(search: Search, pins: Recallable[], passes: Sieve): (Support & Scored)[] {
+function related(search: SupportSearch, pins: Recallable[], passes: NoteFilter): (SupportingNote & Scored)[] {
   const fit = findMatches(search.store, search.query, pins).filter(({ note }) =>
-    passes(note, objectionTo(note, search)),
+    passes(note, reasonToOmit(note, search)),
   );
   const isSure = (match: Match): boolean => match.likeness >= LEAST_LIKENESS;
   const best = fit.find(isSure);
@@ -92,10 +100,10 @@ function related(search: Search, pins: Recallable[], passes: Sieve): (Support & 
     .map((match) => ({ ...match, why: `It shares ${sharedBy(match, search)}.` }));
 }
 
-function namedByPrompt(search: Search, pins: Recallable[], passes: Sieve): Support[] {
+function namedByPrompt(search: SupportSearch, pins: Recallable[], passes: NoteFilter): SupportingNote[] {
   if (!search.replacedPrompt) return [];
   return findMatches(search.store, search.replacedPrompt, pins)
-    .filter((match) => isNamed(match) && passes(match.note, objectionTo(match.note, search)))
+    .filter((match) => isNamed(match) && passes(match.note, reasonToOmit(match.note, search)))
     .map((match) => ({ note: match.note, why: `It shares ${listSome(match.shared, 6)} with the prompt.` }));
 }
 
@@ -106,23 +114,23 @@ function isNamed({ note, shared }: Match): boolean {
   return key.length > 0 && 2 * key.filter((term) => shared.includes(term)).length >= key.length;
 }
 
-function inOrder(store: RecallStore, offered: (Support & Scored)[]): Support[] {
-  const standings = store.effects(offered.map(({ note }) => note)).map(standingOf);
-  return rank(offered.map((each, index) => ({ ...each, standing: standings[index] ?? 1 }))).map(
-    ({ note, why, standing }) => ({
+function inOrder(store: RecallStore, offered: (SupportingNote & Scored)[]): SupportingNote[] {
+  const effectWeights = store.effects(offered.map(({ note }) => note)).map(effectWeightOf);
+  return rank(offered.map((each, index) => ({ ...each, effectWeight: effectWeights[index] ?? 1 }))).map(
+    ({ note, why, effectWeight }) => ({
       note,
-      why: standing < 1 ? `${why} It ranks lower, as it has hurt.` : why,
+      why: effectWeight < 1 ? `${why} It ranks lower, as it has hurt.` : why,
     }),
   );
 }
 
-function sharedBy({ shared }: Match, { source }: Search): string {
+function sharedBy({ shared }: Match, { source }: SupportSearch): string {
   return `${listSome(shared, 6)} with ${source}`;
 }
 
-function objectionTo(
+function reasonToOmit(
   note: Recallable,
-  { store, worktree, ownSessions, threadText }: Search,
+  { store, worktree, ownSessions, threadText }: SupportSearch,
 ): string | undefined {
   if (ownSessions.some((id) => id === note.sessionId || id === note.rootId))
     return "It is from this session.";
@@ -133,15 +141,19 @@ function objectionTo(
     return "Its value was a secret, and was not kept.";
   if (note.kind !== "summary") return undefined;
   const goal = new Set(note.keyTerms.split(" "));
-  const news = new Set(note.textTerms.split(" ").filter((term) => !goal.has(term) && !isPlain(term)));
-  if (news.size < LEAST_NEWS) return "It says next to nothing beyond its goal.";
+  const newTerms = new Set(note.textTerms.split(" ").filter((term) => !goal.has(term) && !isPlain(term)));
+  if (newTerms.size < LEAST_NEW_TERMS) return "It says next to nothing beyond its goal.";
   if (store.isLive(note.ref)) return "Its session is still at work.";
   if (threadText.includes(`: ${harmlessLine(note.text).slice(0, OPENING_LENGTH)}`))
     return "The thread has these words already.";
   return store.isDropped(note.ref) ? "Its thread was dropped." : undefined;
 }
 
-function coveredByMemory({ kind, ref }: Recallable, matches: Match[], search: Search): string | undefined {
+function coveredByMemory(
+  { kind, ref }: Recallable,
+  matches: Match[],
+  search: SupportSearch,
+): string | undefined {
   if (kind !== "observation") return undefined;
   const memory = search.store
     .memoriesOf(ref)
@@ -149,7 +161,7 @@ function coveredByMemory({ kind, ref }: Recallable, matches: Match[], search: Se
   return memory && `The memory ${shortId(memory)} stands for it.`;
 }
 
-function saySame(a: Recallable, b: Recallable): boolean {
+function sayTheSame(a: Recallable, b: Recallable): boolean {
   const [first, second] = [wordingOf(a), wordingOf(b)];
   const common = countShared(first, second);
   return common >= SAME_SHARE * (first.size + second.size - common);

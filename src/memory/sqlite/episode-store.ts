@@ -4,7 +4,7 @@ import { redact } from "../../core/redaction.ts";
 import { truncate } from "../../core/text.ts";
 import { STARTING_WITH } from "../../store/id-prefix.ts";
 import type { Database } from "../../store/sqlite.ts";
-import type { Episode, EpisodeEnding, Label, Showing, ShownItem } from "../episodes/episode.ts";
+import type { EffectLabel, Episode, EpisodeEnding, Showing, ShownItem } from "../episodes/episode.ts";
 import type { Effect } from "../recall/context-items.ts";
 
 const PROMPT_LENGTH = 500;
@@ -29,7 +29,7 @@ export class EpisodeStore {
   }
 
   /** Labels what was shown in it, bar what the user has labelled. */
-  close(id: string, ending: EpisodeEnding & { at: number }, label: Label): void {
+  close(id: string, ending: EpisodeEnding & { at: number }, label: EffectLabel): void {
     this.database
       .prepare("UPDATE episodes SET ended_at = :at, outcome = :outcome, end_reason = :reason WHERE id = :id")
       .run({ ...ending, id });

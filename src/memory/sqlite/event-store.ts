@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { unique } from "../../core/text.ts";
 import type { Database } from "../../store/sqlite.ts";
 import type { CapturedEvent, EventBody, StoredEvent } from "../episodes/event.ts";
-import { newsIn, storable } from "../episodes/storable.ts";
+import { storable, withoutShownText } from "../episodes/storable.ts";
 
 const MOST_SHOWN = 100;
 
@@ -24,7 +24,7 @@ export class EventStore {
     const id = createHash("sha256").update(identity).digest("hex").slice(0, 32);
     return this.database
       .transaction(() => {
-        const body = newsIn(redacted, this.shownBefore(sessionId, at));
+        const body = withoutShownText(redacted, this.shownBefore(sessionId, at));
         if (!body) return false;
         const { changes } = this.database
           .prepare(`

@@ -21,7 +21,7 @@ export interface Lease {
   throughSeq: number;
 }
 
-export type Ending =
+export type AttemptEnding =
   | { kind: "done" }
   /** `retry` spends the attempt, and `postponed` gives it back. */
   | { kind: "retry" | "failed" | "skipped"; reason: string }
@@ -42,11 +42,11 @@ const SELECT = `
 
 export class JobLeases {
   private readonly database: Database;
-  private readonly world: { now(): number; isAlive(owner: ProcessIdentity): boolean };
+  private readonly environment: { now(): number; isAlive(owner: ProcessIdentity): boolean };
 
-  constructor(database: Database, world: JobLeases["world"] = { now: Date.now, isAlive }) {
+  constructor(database: Database, environment: JobLeases["environment"] = { now: Date.now, isAlive }) {
     this.database = database;
-    this.world = world;
+    this.environment = environment;
   }
 
   /** When there will next be a job to claim, which may be in the past. Leaves out those in good hands. */
@@ -57,24 +57,29 @@ export class JobLeases {
 
   /** A job has long been due and nobody works on any, so whoever has the worker's lock has hung. */
   isNeglected(): boolean {
-    const isAnyHeld = this.running().some((job) => this.isHeld(job));
-    return !isAnyHeld && (this.nextDue() ?? Number.POSITIVE_INFINITY) < this.world.now() - LEASE_MS;
+    const isAnyLeased = this.running().some((job) => this.isLeased(job));
+    return !isAnyLeased && (this.nextDue() ?? Number.POSITIVE_INFINITY) < this.environment.now() - LEASE_MS;
   }
 
   /** The attempt counts from now, so that a job that kills its worker still comes to an end. */
   claim(owner: ProcessIdentity): Lease | undefined {
     return this.atomically(() => {
-      for (const job of this.running().filter((each) => !this.isHeld(each))) {
+      for (const job of this.running().filter((each) => !this.isLeased(each))) {
         const state = job.attempts < MOST_ATTEMPTS ? "queued" : "failed";
         this.set(job, { state, due_at: 0, reason: "its worker died or hung" });
       }
       const job = this.next();
-      const now = this.world.now();
+      const now = this.environment.now();
       if (job?.state !== "queued" || job.dueAt > now) return undefined;
       const { id, sessionId, mode, throughSeq } = job;
       const token = job.token + 1;
-      const holder = { owner_pid: owner.pid, owner_started: owner.started, token, due_at: now + LEASE_MS };
-      this.set(job, { ...holder, state: "running", attempts: job.attempts + 1 });
+      const leaseColumns = {
+        owner_pid: owner.pid,
+        owner_started: owner.started,
+        token,
+        due_at: now + LEASE_MS,
+      };
+      this.set(job, { ...leaseColumns, state: "running", attempts: job.attempts + 1 });
       return { id, sessionId, mode, token, throughSeq };
     });
   }
@@ -82,15 +87,15 @@ export class JobLeases {
   /** Runs `write` in one transaction, and renews the lease. Throws `LeaseLost` instead if it is gone. */
   commit(lease: Lease, write: () => void = () => {}): void {
     this.atomically(() => {
-      this.set(this.held(lease), { due_at: this.world.now() + LEASE_MS });
+      this.set(this.leasedJob(lease), { due_at: this.environment.now() + LEASE_MS });
       write();
     });
   }
 
   /** Returns the job's new state. Throws `LeaseLost` if the lease is gone. */
-  release(lease: Lease, ending: Ending): Job["state"] {
+  release(lease: Lease, ending: AttemptEnding): Job["state"] {
     return this.atomically(() => {
-      const job = this.held(lease);
+      const job = this.leasedJob(lease);
       const reason = ending.kind === "done" ? null : excerpt(ending.reason, REASON_LENGTH);
       const next = this.after(job, lease, ending);
       this.set(job, { ...next, reason });
@@ -98,8 +103,8 @@ export class JobLeases {
     });
   }
 
-  private after(job: Row, lease: Lease, ending: Ending): Pick<Job, "state"> & Record<string, unknown> {
-    const now = this.world.now();
+  private after(job: Row, lease: Lease, ending: AttemptEnding): Pick<Job, "state"> & Record<string, unknown> {
+    const now = this.environment.now();
     switch (ending.kind) {
       case "done":
         return job.throughSeq > lease.throughSeq ? { state: "queued", due_at: now } : { state: "done" };
@@ -115,7 +120,7 @@ export class JobLeases {
   }
 
   private next(): Row | undefined {
-    const abandoned = this.running().find((job) => !this.isHeld(job));
+    const abandoned = this.running().find((job) => !this.isLeased(job));
     return abandoned ?? this.select("WHERE state = 'queued' ORDER BY due_at, rowid LIMIT 1")[0];
   }
 
@@ -123,12 +128,12 @@ export class JobLeases {
     return this.select("WHERE state = 'running'");
   }
 
-  private isHeld(job: Row): boolean {
-    return job.dueAt > this.world.now() && this.world.isAlive(job);
+  private isLeased(job: Row): boolean {
+    return job.dueAt > this.environment.now() && this.environment.isAlive(job);
   }
 
   /** A lease that has run out is still good until it is taken: a laptop that slept loses nothing. */
-  private held({ id, token }: Lease): Row {
+  private leasedJob({ id, token }: Lease): Row {
     const [job] = this.select("WHERE id = ? AND token = ? AND state = 'running'", id, token);
     if (!job) throw new LeaseLost();
     return job;
@@ -142,7 +147,7 @@ export class JobLeases {
     const assignments = Object.keys(columns).map((name) => `${name} = :${name}`);
     this.database
       .prepare(`UPDATE jobs SET ${assignments.join(", ")}, updated_at = :now WHERE id = :id`)
-      .run({ ...columns, id, now: this.world.now() });
+      .run({ ...columns, id, now: this.environment.now() });
   }
 
   private atomically<T>(work: () => T): T {

@@ -40,7 +40,7 @@ export interface Kept {
 }
 
 /** A memory or an observation under its title. */
-export interface Remembered {
+export interface MemoryNote {
   kind: "memory" | "observation";
   id: string;
   key: string;
@@ -49,7 +49,7 @@ export interface Remembered {
 }
 
 export interface Hit {
-  kind: "pin" | Kept["kind"] | Remembered["kind"];
+  kind: "pin" | Kept["kind"] | MemoryNote["kind"];
   /** A memory's or an observation's id, a pin's key, or else the session's id. */
   id: string;
   scope: string;
@@ -127,7 +127,7 @@ export class NoteStore {
   }
 
   /** Replaces the note of the same kind and id. */
-  put({ kind, id, key, text, files }: Remembered): void {
+  put({ kind, id, key, text, files }: MemoryNote): void {
     const note = { kind, scope: PROJECT_SCOPE, slot: id, step: null, key: redact(key), text: redact(text) };
     this.database
       .transaction(() => this.index({ ...note, files: files.map((file) => redact(file)) }))
@@ -135,7 +135,7 @@ export class NoteStore {
   }
 
   /** A deliverable's id is its session's. */
-  remove(kind: Remembered["kind"] | "deliverable", id: string): boolean {
+  remove(kind: MemoryNote["kind"] | "deliverable", id: string): boolean {
     const [scope, slot] = kind === "deliverable" ? [id, ""] : [PROJECT_SCOPE, id];
     const remove = this.database.prepare("DELETE FROM notes WHERE scope = ? AND kind = ? AND slot = ?");
     return remove.run(scope, kind, slot).changes > 0;

@@ -1,19 +1,19 @@
 // How far synthesis has got with each session, and what it has spent.
 import type { Database } from "../../store/sqlite.ts";
 
-export interface Progress {
+export interface SynthesisProgress {
   /** The last event that needs no more reading. */
   throughSeq: number;
   /** How many have been read since it last caught up. */
   chunks: number;
 }
 
-export interface Tokens {
+export interface TokenCounts {
   inputTokens: number;
   outputTokens: number;
 }
 
-export interface Spent extends Tokens {
+export interface ProviderSpending extends TokenCounts {
   provider: string;
   calls: number;
 }
@@ -25,14 +25,14 @@ export class SynthesisStore {
     this.database = database;
   }
 
-  progressOf(sessionId: string): Progress {
-    const select = this.database.prepare<[string], Progress>(
+  progressOf(sessionId: string): SynthesisProgress {
+    const select = this.database.prepare<[string], SynthesisProgress>(
       "SELECT through_seq AS throughSeq, chunks FROM synthesis_progress WHERE session_id = ?",
     );
     return select.get(sessionId) ?? { throughSeq: 0, chunks: 0 };
   }
 
-  advance(sessionId: string, { throughSeq, chunks }: Progress): void {
+  advance(sessionId: string, { throughSeq, chunks }: SynthesisProgress): void {
     this.database
       .prepare("INSERT OR REPLACE INTO synthesis_progress SELECT id, ?, ? FROM sessions WHERE id = ?")
       .run(throughSeq, chunks, sessionId);
@@ -66,16 +66,16 @@ export class SynthesisStore {
       .get(call);
   }
 
-  recordTokens(callId: number, { inputTokens, outputTokens }: Tokens): void {
+  recordTokens(callId: number, { inputTokens, outputTokens }: TokenCounts): void {
     this.database
       .prepare("UPDATE synthesis_calls SET input_tokens = ?, output_tokens = ? WHERE id = ?")
       .run(Math.round(inputTokens), Math.round(outputTokens), callId);
   }
 
   /** By provider, the most called first. */
-  spentSince(since: number): Spent[] {
+  spentSince(since: number): ProviderSpending[] {
     return this.database
-      .prepare<[number], Spent>(`
+      .prepare<[number], ProviderSpending>(`
         SELECT provider, count(*) AS calls, sum(input_tokens) AS inputTokens, sum(output_tokens) AS outputTokens
         FROM synthesis_calls WHERE at >= ? GROUP BY provider ORDER BY calls DESC, provider`)
       .all(since);

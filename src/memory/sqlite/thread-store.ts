@@ -7,15 +7,15 @@ import { findByPrefix } from "../../store/id-prefix.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { isAlive } from "../../system/processes.ts";
 import { type Thread, type ThreadState, threadSchema } from "../threads/shape.ts";
-import { restIfOver, type Work } from "../threads/states.ts";
+import { dormantIfOver, type ThreadIntent } from "../threads/states.ts";
 
 /** A live session, or pipeline, and the thread that it last took up. */
-export interface Presence {
+export interface SessionOnThread {
   threadId: string;
   sessionId: string;
 }
 
-const PRESENCES = `
+const SESSIONS_ON_THREADS = `
   SELECT live.id AS sessionId, state, owner_pid AS pid, owner_started AS started, coalesce(
     (SELECT thread_id FROM episodes
      WHERE thread_id IS NOT NULL AND session_id IN (SELECT id FROM sessions WHERE id = live.id OR root_id = live.id)
@@ -27,7 +27,7 @@ const PRESENCES = `
   WHERE root_id IS NULL AND state IN ('PENDING', 'RUNNING', 'WAITING_INPUT') AND threadId IS NOT NULL
     AND live.id NOT IN (SELECT coalesce(root_id, id) FROM sessions WHERE id = ?)`;
 
-const WORK = `
+const THREAD_INTENTS = `
   SELECT state, json_array_length(record, '$.changedFiles') AS changed,
     coalesce((SELECT at FROM log WHERE intent = intents.id ORDER BY seq DESC LIMIT 1), created_at) AS at
   FROM intents WHERE id IN (SELECT value FROM json_each(:ids))
@@ -38,8 +38,8 @@ const WORK = `
 export class ThreadStore {
   private readonly database: Database;
   /** Kept, as it is run for every active thread, and preparing it takes longer than running it. */
-  private selectWork:
-    | Statement<[{ ids: string }], Omit<Work, "changedFiles"> & { changed: number }>
+  private selectIntents:
+    | Statement<[{ ids: string }], Omit<ThreadIntent, "changedFiles"> & { changed: number }>
     | undefined;
 
   constructor(database: Database) {
@@ -48,7 +48,7 @@ export class ThreadStore {
 
   create(thread: Thread): Thread {
     return this.atomically(() => {
-      this.storeRests();
+      this.storeDormantStates();
       return this.insert(withoutSecrets(thread));
     });
   }
@@ -110,21 +110,23 @@ export class ThreadStore {
 
   hasUnmergedWork(): boolean {
     return this.list({ states: ["active"] }).some((thread) =>
-      this.workOf(thread).some(({ state }) => state === "unmerged"),
+      this.intentsOf(thread).some(({ state }) => state === "unmerged"),
     );
   }
 
   /** A session that waits for its user has no process, and is live all the same. */
-  presences(exceptSession?: string): Presence[] {
+  presences(exceptSession?: string): SessionOnThread[] {
     return this.database
-      .prepare<[string | null], Presence & { state: string; pid: number; started: string }>(PRESENCES)
+      .prepare<[string | null], SessionOnThread & { state: string; pid: number; started: string }>(
+        SESSIONS_ON_THREADS,
+      )
       .all(exceptSession ?? null)
       .filter((row) => row.state === "WAITING_INPUT" || isAlive(row))
       .map(({ threadId, sessionId }) => ({ threadId, sessionId }));
   }
 
   /** Keeps the threads stored as active few, as every prompt reads them all. */
-  private storeRests(): void {
+  private storeDormantStates(): void {
     for (const thread of this.select("WHERE state = 'active'")) {
       if (thread.state !== "active") this.write({ ...thread, version: thread.version + 1 });
     }
@@ -154,20 +156,20 @@ export class ThreadStore {
       .prepare(`SELECT record FROM threads ${clauses}`)
       .pluck()
       .all(...parameters);
-    let presences: Presence[] | undefined;
+    let presences: SessionOnThread[] | undefined;
     return records.map((record) => {
       const thread = threadSchema.parse(JSON.parse(String(record)));
       if (thread.state !== "active") return thread;
-      const rested = restIfOver(thread, this.workOf(thread), Date.now());
-      if (rested === thread) return thread;
+      const dormant = dormantIfOver(thread, this.intentsOf(thread), Date.now());
+      if (dormant === thread) return thread;
       presences ??= this.presences();
-      return presences.some(({ threadId }) => threadId === thread.id) ? thread : rested;
+      return presences.some(({ threadId }) => threadId === thread.id) ? thread : dormant;
     });
   }
 
-  private workOf({ intents }: Thread): Work[] {
-    this.selectWork ??= this.database.prepare(WORK);
-    return this.selectWork
+  private intentsOf({ intents }: Thread): ThreadIntent[] {
+    this.selectIntents ??= this.database.prepare(THREAD_INTENTS);
+    return this.selectIntents
       .all({ ids: JSON.stringify(intents) })
       .map(({ state, changed, at }) => ({ state, changedFiles: changed > 0, at }));
   }

@@ -12,7 +12,7 @@ const words = (length: number): z.ZodType<string> =>
     .regex(/[\p{L}\p{N}]/u, "expected words")
     .transform((text) => truncate(printable(redact(text)).trim(), length));
 
-const findingShape = {
+const contentShape = {
   kind: z.enum(MEMORY_KINDS),
   title: words(100),
   text: words(600),
@@ -22,7 +22,7 @@ const findingShape = {
     .transform((files) => files ?? []),
 };
 
-export type Finding = z.infer<z.ZodObject<typeof findingShape>>;
+export type MemoryContent = z.infer<z.ZodObject<typeof contentShape>>;
 
 /** What a request held, by the labels that it went under. */
 export type Labelled<T> = ReadonlyMap<string, T>;
@@ -31,17 +31,20 @@ export function labelled<T>(letter: string, items: readonly T[]): Labelled<T> {
   return new Map(items.map((item, index) => [`${letter}${index + 1}`, item]));
 }
 
-export function readObservations<T>(answer: string, traces: Labelled<T>): (Finding & { traces: T[] })[] {
-  return readList(answer, "observations", z.object({ ...findingShape, traces: citations(traces) }));
+export function readObservations<T>(
+  answer: string,
+  traces: Labelled<T>,
+): (MemoryContent & { traces: T[] })[] {
+  return readList(answer, "observations", z.object({ ...contentShape, traces: citations(traces) }));
 }
 
 export function readMemories<T>(
   answer: string,
   observations: Labelled<T>,
   memories: Labelled<T>,
-): (Finding & { observations: T[]; revises?: T | null })[] {
+): (MemoryContent & { observations: T[]; revises?: T | null })[] {
   const links = { observations: citations(observations), revises: citation(memories).nullish() };
-  return readList(answer, "memories", z.object({ ...findingShape, ...links }));
+  return readList(answer, "memories", z.object({ ...contentShape, ...links }));
 }
 
 function citation<T>(given: Labelled<T>): z.ZodType<T> {

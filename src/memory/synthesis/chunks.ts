@@ -4,13 +4,13 @@ import { redact } from "../../core/redaction.ts";
 import { cutMiddle } from "../../core/text.ts";
 import { estimateTokens } from "../../core/tokens.ts";
 import type { StoredEvent } from "../episodes/event.ts";
-import { textOf, worthOf } from "./traces.ts";
+import { informativenessOf, textOf } from "./traces.ts";
 
 const LONGEST_TRACE = 3000;
 /** For a trace's label and type, and the JSON around them. */
 const WRAPPING_TOKENS = 24;
 
-export interface Trace {
+export interface RenderedTrace {
   event: StoredEvent;
   text: string;
   tokens: number;
@@ -20,19 +20,21 @@ export interface Trace {
 export function chunksOf(
   events: StoredEvent[],
   { tokens, most }: { tokens: number; most: number },
-): Trace[][] {
+): RenderedTrace[][] {
   const largest = tokens / 5;
   // A chunk is closed only when a trace does not fit, so all but the last hold at least this much.
   let room = most * (tokens - largest);
-  const kept: Trace[] = [];
-  for (const event of events.toSorted((a, b) => worthOf(b.body) - worthOf(a.body) || b.seq - a.seq)) {
-    const trace = traceOf(event, largest);
+  const kept: RenderedTrace[] = [];
+  for (const event of events.toSorted(
+    (a, b) => informativenessOf(b.body) - informativenessOf(a.body) || b.seq - a.seq,
+  )) {
+    const trace = renderTrace(event, largest);
     room -= trace.tokens;
     if (room < 0 && kept.length > 0) break;
     kept.push(trace);
   }
 
-  const chunks: Trace[][] = [];
+  const chunks: RenderedTrace[][] = [];
   let left = 0;
   for (const trace of kept.sort((a, b) => a.event.seq - b.event.seq)) {
     if (trace.tokens > left) {
@@ -45,7 +47,7 @@ export function chunksOf(
   return chunks;
 }
 
-function traceOf(event: StoredEvent, mostTokens: number): Trace {
+function renderTrace(event: StoredEvent, mostTokens: number): RenderedTrace {
   const whole = redact(textOf(event.body));
   for (let length = LONGEST_TRACE; ; length = Math.floor(length * 0.7)) {
     const text = cutMiddle(whole, length);

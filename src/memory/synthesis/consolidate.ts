@@ -6,7 +6,7 @@ import { estimateTokens } from "../../core/tokens.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { MemoryStore } from "../sqlite/memory-store.ts";
 import { SynthesisStore } from "../sqlite/synthesis-store.ts";
-import { type Finding, type Labelled, labelled, readMemories } from "./answers.ts";
+import { type Labelled, labelled, type MemoryContent, readMemories } from "./answers.ts";
 import { plausibleFiles } from "./files.ts";
 import { CONSOLIDATE } from "./instructions.ts";
 import type { Memory } from "./memory.ts";
@@ -16,7 +16,7 @@ import type { Synthesis } from "./synthesis.ts";
 
 const RELATED_TO_EACH = 3;
 
-type Draft = Finding & { observations: Memory[]; revises?: Memory | null };
+type Draft = MemoryContent & { observations: Memory[]; revises?: Memory | null };
 
 /** Deals with as many of the session's new observations as one request holds. */
 export async function consolidate(synthesis: Synthesis): Promise<void> {
@@ -48,16 +48,16 @@ function relatedToAny(database: Database, observations: Memory[]): Memory[] {
 function countFitting(memories: Memory[], tokens: number): number {
   let left = tokens;
   return memories.filter((memory) => {
-    left -= estimateTokens(JSON.stringify(findingOf(memory)));
+    left -= estimateTokens(JSON.stringify(contentOf(memory)));
     return left >= 0;
   }).length;
 }
 
 function listed(memories: Labelled<Memory>): object[] {
-  return [...memories].map(([id, memory]) => ({ id, ...redactJson(findingOf(memory)) }));
+  return [...memories].map(([id, memory]) => ({ id, ...redactJson(contentOf(memory)) }));
 }
 
-function findingOf({ kind, title, text, files }: Finding): Finding {
+function contentOf({ kind, title, text, files }: MemoryContent): MemoryContent {
   return { kind, title, text, files };
 }
 
@@ -73,15 +73,16 @@ function keep({ database, session, basisOf }: Synthesis, draft: Draft, request: 
 
   const sources = revises ? [...observations, revises] : observations;
   const named = draft.files.length > 0 ? draft.files : sources.flatMap(({ files }) => files);
-  const finding = { ...findingOf(draft), files: plausibleFiles(named, session.worktree, request) };
-  const earlier = revises ?? relatedTo(database, finding, "memory").find((other) => isTwin(finding, other));
+  const content = { ...contentOf(draft), files: plausibleFiles(named, session.worktree, request) };
+  const earlier =
+    revises ?? relatedTo(database, content, "memory").find((other) => isDuplicate(content, other));
   if (earlier?.corrected) return;
   const now = Date.now();
   memories.save({
-    ...finding,
+    ...content,
     id: earlier?.id ?? uuid(),
     layer: "memory",
-    commit: basisOf(finding.files),
+    commit: basisOf(content.files),
     sessionId: session.id,
     traces: unique([...(earlier?.traces ?? []), ...observations.flatMap(({ traces }) => traces)]),
     observations: unique([...(earlier?.observations ?? []), ...observations.map(({ id }) => id)]),
@@ -91,7 +92,7 @@ function keep({ database, session, basisOf }: Synthesis, draft: Draft, request: 
 }
 
 /** The same words about different files are different facts. */
-function isTwin(a: Finding, b: Finding): boolean {
+function isDuplicate(a: MemoryContent, b: MemoryContent): boolean {
   const areApart =
     a.files.length > 0 && b.files.length > 0 && !a.files.some((file) => b.files.includes(file));
   return !areApart && isNearlyIdentical(a.text, b.text);

@@ -1,11 +1,11 @@
 import type { SynthesisStore } from "../sqlite/synthesis-store.ts";
 import { Postponed } from "./errors.ts";
 import type { Provider } from "./provider.ts";
-import type { Commit } from "./synthesis.ts";
+import type { CommitWrites } from "./synthesis.ts";
 
 interface Meter {
   store: SynthesisStore;
-  commit: Commit;
+  commit: CommitWrites;
   dailyCalls: number;
 }
 

@@ -17,12 +17,12 @@ export class Postponed extends Error {
 }
 
 /** No retry will mend it. The message says what the user can do. */
-export class Hopeless extends Error {}
+export class PermanentFailure extends Error {}
 
-export function misconfigured(message: string): Hopeless {
-  return new Hopeless(`${message} ${WHOSE_ENVIRONMENT}`);
+export function misconfigured(message: string): PermanentFailure {
+  return new PermanentFailure(`${message} ${WHOSE_ENVIRONMENT}`);
 }
 
-export function hopelessIfMisconfigured(error: unknown): never {
+export function failIfMisconfigured(error: unknown): never {
   throw error instanceof TetherError ? misconfigured(error.message) : error;
 }

@@ -6,11 +6,11 @@ import type { StoredEvent } from "../episodes/event.ts";
 import { EpisodeStore } from "../sqlite/episode-store.ts";
 import { EventStore } from "../sqlite/event-store.ts";
 import { MemoryStore } from "../sqlite/memory-store.ts";
-import { type Progress, SynthesisStore } from "../sqlite/synthesis-store.ts";
+import { type SynthesisProgress, SynthesisStore } from "../sqlite/synthesis-store.ts";
 import { ThreadStore } from "../sqlite/thread-store.ts";
 import { withDecision, withFailure } from "../threads/thread.ts";
-import { type Finding, labelled, readObservations } from "./answers.ts";
-import type { Trace } from "./chunks.ts";
+import { labelled, type MemoryContent, readObservations } from "./answers.ts";
+import type { RenderedTrace } from "./chunks.ts";
 import { plausibleFiles } from "./files.ts";
 import { MOST_OBSERVATIONS, OBSERVE } from "./instructions.ts";
 import type { Memory } from "./memory.ts";
@@ -20,7 +20,11 @@ import type { Synthesis } from "./synthesis.ts";
 
 const GOAL_TOKENS = 100;
 
-export async function observe(synthesis: Synthesis, chunk: Trace[], progress: Progress): Promise<void> {
+export async function observe(
+  synthesis: Synthesis,
+  chunk: RenderedTrace[],
+  progress: SynthesisProgress,
+): Promise<void> {
   const { database, session, provider, commit } = synthesis;
   const traces = labelled("t", chunk);
   const request = JSON.stringify({
@@ -30,35 +34,35 @@ export async function observe(synthesis: Synthesis, chunk: Trace[], progress: Pr
   const found = readObservations((await provider.ask(OBSERVE, request)).text, traces);
   commit(() => {
     for (const { traces, files, ...words } of found.slice(0, MOST_OBSERVATIONS)) {
-      const finding = { ...words, files: plausibleFiles(files, session.worktree, request) };
+      const content = { ...words, files: plausibleFiles(files, session.worktree, request) };
       const sources = traces.map(({ event }) => event);
-      if (isNews(synthesis, finding, sources)) keep(synthesis, finding, sources);
+      if (isNew(synthesis, content, sources)) keep(synthesis, content, sources);
     }
     new SynthesisStore(database).advance(session.id, progress);
   });
 }
 
-function isNews({ database, session }: Synthesis, finding: Finding, sources: StoredEvent[]): boolean {
+function isNew({ database, session }: Synthesis, content: MemoryContent, sources: StoredEvent[]): boolean {
   const shown = new EpisodeStore(database).shownIn(session.id).map(({ text }) => text);
-  const stored = [...relatedTo(database, finding, "memory"), ...relatedTo(database, finding, "observation")];
+  const stored = [...relatedTo(database, content, "memory"), ...relatedTo(database, content, "observation")];
   const bodies = sources.map(({ body }) => body);
   // One observation may retell several of the notes that were shown.
   return ![shown.join("\n"), ...stored.map(wordingOf)].some((known) =>
-    onlyRepeats(finding.text, known, bodies),
+    onlyRepeats(content.text, known, bodies),
   );
 }
 
-function keep(synthesis: Synthesis, finding: Finding, sources: StoredEvent[]): void {
+function keep(synthesis: Synthesis, content: MemoryContent, sources: StoredEvent[]): void {
   const { database, session, basisOf } = synthesis;
   const traces = sources.map(({ id }) => id);
   // The user may have deleted them during the call.
   if (new EventStore(database).get(traces).length < traces.length) return;
   const now = Date.now();
   const observation: Memory = {
-    ...finding,
+    ...content,
     id: uuid(),
     layer: "observation",
-    commit: basisOf(finding.files),
+    commit: basisOf(content.files),
     sessionId: session.id,
     traces,
     observations: [],
@@ -68,11 +72,11 @@ function keep(synthesis: Synthesis, finding: Finding, sources: StoredEvent[]): v
   // The store refuses what the user has forgotten.
   if (!new MemoryStore(database).save(observation)) return;
   new SynthesisStore(database).awaitConsolidation(observation.id);
-  tellThread(synthesis, observation, sources);
+  addToThread(synthesis, observation, sources);
 }
 
 /** A decision or a failure also goes to the thread of its latest trace's episode, unless that has it already. */
-function tellThread({ database, session }: Synthesis, { kind, text }: Memory, sources: StoredEvent[]): void {
+function addToThread({ database, session }: Synthesis, { kind, text }: Memory, sources: StoredEvent[]): void {
   if (kind !== "decision" && kind !== "failure") return;
   const threadId = new EpisodeStore(database)
     .ofSession(session.id)

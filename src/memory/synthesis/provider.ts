@@ -6,7 +6,7 @@ import { ModelError } from "../../model/model.ts";
 import { openModel } from "../../model/open-model.ts";
 import { findExecutable } from "../../system/executable.ts";
 import type { UserSettings } from "../../system/settings/settings.ts";
-import { Hopeless, misconfigured } from "./errors.ts";
+import { misconfigured, PermanentFailure } from "./errors.ts";
 
 const MOST_DATA_TOKENS = 12_000;
 /** The rest of a model's context is for the instructions and the answer. */
@@ -72,5 +72,5 @@ function explain(error: unknown): never {
   if (!(error instanceof ModelError)) throw error;
   const message = error.message.replaceAll("--model", "synthesis_model");
   if (error.isLasting) throw misconfigured(message);
-  throw error.isOverflow ? new Hopeless(message) : new Error(message);
+  throw error.isOverflow ? new PermanentFailure(message) : new Error(message);
 }

@@ -8,10 +8,10 @@ const MOST_RELATED = 8;
 type Worded = Pick<Memory, "title" | "text">;
 
 /** The closest first. */
-export function relatedTo(database: Database, finding: Worded, layer: Memory["layer"]): Memory[] {
+export function relatedTo(database: Database, content: Worded, layer: Memory["layer"]): Memory[] {
   const memories = new MemoryStore(database);
   return new NoteStore(database)
-    .search(wordingOf(finding), { project: true, kinds: [layer], limit: MOST_RELATED })
+    .search(wordingOf(content), { project: true, kinds: [layer], limit: MOST_RELATED })
     .flatMap(({ id }) => memories.find(id) ?? []);
 }
 

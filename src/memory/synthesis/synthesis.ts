@@ -4,7 +4,7 @@ import type { Database } from "../../store/sqlite.ts";
 import type { Provider } from "./provider.ts";
 
 /** Runs the writes in one transaction, or throws if the job is no longer this worker's. */
-export type Commit = (write: () => void) => void;
+export type CommitWrites = (write: () => void) => void;
 
 export interface Synthesis {
   database: Database;
@@ -12,5 +12,5 @@ export interface Synthesis {
   /** The `commit` of a memory that is about these files. */
   basisOf(files: string[]): string | null;
   provider: Provider;
-  commit: Commit;
+  commit: CommitWrites;
 }

@@ -12,25 +12,31 @@ import { SynthesisStore } from "../sqlite/synthesis-store.ts";
 import { chunksOf } from "./chunks.ts";
 import { consolidate } from "./consolidate.ts";
 import { metered } from "./daily-cap.ts";
-import { hopelessIfMisconfigured } from "./errors.ts";
+import { failIfMisconfigured } from "./errors.ts";
 import { observe } from "./observe.ts";
 import { openProvider } from "./provider.ts";
-import type { Commit, Synthesis } from "./synthesis.ts";
+import type { CommitWrites, Synthesis } from "./synthesis.ts";
 import { isWorthReading } from "./traces.ts";
 
 const MOST_CHUNKS = 4;
 const MOST_READ_AHEAD = 100;
 
-export interface SynthesisJob {
+export interface SynthesisRequest {
   database: Database;
   sessionId: string;
   mode: SynthesisMode;
   signal: AbortSignal;
-  commit: Commit;
+  commit: CommitWrites;
 }
 
 /** Each result is committed with the progress that it makes, so a retry repeats one call at most. */
-export async function synthesize({ database, sessionId, mode, signal, commit }: SynthesisJob): Promise<void> {
+export async function synthesize({
+  database,
+  sessionId,
+  mode,
+  signal,
+  commit,
+}: SynthesisRequest): Promise<void> {
   const session = new SessionStore(database).find(sessionId);
   if (mode === "off" || !session) return;
   const store = new SynthesisStore(database);
@@ -40,8 +46,8 @@ export async function synthesize({ database, sessionId, mode, signal, commit }: 
   const unread = isWorthReading(events) ? events : [];
   if (unread.length === 0 && store.unconsolidated(sessionId).length === 0) return;
 
-  const settings = await loadUserSettings().catch(hopelessIfMisconfigured);
-  const provider = await openProvider(mode, settings, signal).catch(hopelessIfMisconfigured);
+  const settings = await loadUserSettings().catch(failIfMisconfigured);
+  const provider = await openProvider(mode, settings, signal).catch(failIfMisconfigured);
   const synthesis: Synthesis = {
     database,
     session,

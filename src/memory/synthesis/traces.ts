@@ -8,21 +8,24 @@ const FEWEST_TELLING_WORDS = 12;
 const SUCCESS_OUTPUT_LENGTH = 300;
 
 /** From the least telling to the most. */
-const Worth = { read: 0, success: 1, change: 2, reply: 3, failure: 4, plan: 5, prompt: 6 } as const;
+const Informativeness = { read: 0, success: 1, change: 2, reply: 3, failure: 4, plan: 5, prompt: 6 } as const;
 
 /** Something was planned, changed or went wrong, or more was said than a greeting. */
 export function isWorthReading(events: StoredEvent[]): boolean {
   const said = events.flatMap(({ body }) => ("text" in body ? body.text : []));
-  const didSomething = events.some(({ body }) => !("text" in body) && worthOf(body) >= Worth.change);
+  const didSomething = events.some(
+    ({ body }) => !("text" in body) && informativenessOf(body) >= Informativeness.change,
+  );
   return didSomething || searchTerms(said.join(" ")).length >= FEWEST_TELLING_WORDS;
 }
 
-export function worthOf(body: EventBody): number {
-  if (body.type === "gate") return body.outcome === "passed" ? Worth.change : Worth.failure;
-  if (body.type !== "tool") return Worth[body.type];
-  if (body.failed) return Worth.failure;
-  if (body.modified.length > 0) return Worth.change;
-  return body.read.length > 0 ? Worth.read : Worth.success;
+export function informativenessOf(body: EventBody): number {
+  if (body.type === "gate")
+    return body.outcome === "passed" ? Informativeness.change : Informativeness.failure;
+  if (body.type !== "tool") return Informativeness[body.type];
+  if (body.failed) return Informativeness.failure;
+  if (body.modified.length > 0) return Informativeness.change;
+  return body.read.length > 0 ? Informativeness.read : Informativeness.success;
 }
 
 export function textOf(body: EventBody): string {
@@ -45,7 +48,7 @@ export function textOf(body: EventBody): string {
 
 /** What a file says can be read from the file again, so it is not sent. */
 function outputOf(body: EventBody & { output: string }): string {
-  const worth = worthOf(body);
-  if (worth === Worth.read) return "";
-  return worth === Worth.failure ? body.output : cutMiddle(body.output, SUCCESS_OUTPUT_LENGTH);
+  const value = informativenessOf(body);
+  if (value === Informativeness.read) return "";
+  return value === Informativeness.failure ? body.output : cutMiddle(body.output, SUCCESS_OUTPUT_LENGTH);
 }

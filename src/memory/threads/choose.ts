@@ -1,14 +1,15 @@
+// Which of the active threads a session takes up. A wrong thread misleads, so in doubt it is none.
 import { countShared, shortId } from "../../core/text.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { asksToCarryOn, saysToGoOn, tellingTerms } from "../episodes/prompts.ts";
 import { EpisodeStore } from "../sqlite/episode-store.ts";
 import { ThreadStore } from "../sqlite/thread-store.ts";
 import { vocabularyOf } from "./same-thread.ts";
-import type { Place, Thread } from "./shape.ts";
+import type { Thread, ThreadLocation } from "./shape.ts";
 import { isOpen } from "./states.ts";
-import { type Thread, unresolvedFailures } from "./thread.ts";
+import { unresolvedFailures } from "./thread.ts";
 
-export interface Chooser extends Place {
+export interface ThreadRequest extends ThreadLocation {
   prompt: string;
   ownThread?: string | undefined;
   sessionId?: string | undefined;
@@ -16,7 +17,7 @@ export interface Chooser extends Place {
   passOver?: string[] | undefined;
 }
 
-export interface ThreadChoice extends Choice {
+export interface ThreadChoice extends ExplainedChoice {
   /** The active threads that were not chosen. */
   others: { id: string; why: string }[];
 }
@@ -24,25 +25,25 @@ export interface ThreadChoice extends Choice {
 /** A prompt names a thread by this many words that none of its rivals has. */
 const NAMING_TERMS = 2;
 
-interface Choice {
+interface ExplainedChoice {
   thread?: Thread;
   why: string;
 }
 
-interface Asker extends Place {
+interface ChoiceInput extends ThreadLocation {
   prompt: string;
   isUnfinished(thread: Thread): boolean;
 }
 
 /** Writes nothing. */
-export function chooseThread(database: Database, chooser: Chooser): ThreadChoice {
-  const { ownThread, sessionId, passOver = [] } = chooser;
+export function chooseThread(database: Database, request: ThreadRequest): ThreadChoice {
+  const { ownThread, sessionId, passOver = [] } = request;
   const store = new ThreadStore(database);
   const active = store.list({ states: ["active"] });
   const taken = new Map(passOver.map((id) => [id, "This session left it for a new task."]));
-  const rivals = active.length > 0 || ownThread ? store.presences(sessionId) : [];
-  for (const rival of rivals) {
-    taken.set(rival.threadId, `Session ${shortId(rival.sessionId)} is working on it.`);
+  const liveSessions = active.length > 0 || ownThread ? store.presences(sessionId) : [];
+  for (const live of liveSessions) {
+    taken.set(live.threadId, `Session ${shortId(live.sessionId)} is working on it.`);
   }
 
   const own = ownThread === undefined ? undefined : store.find(ownThread);
@@ -50,7 +51,7 @@ export function chooseThread(database: Database, chooser: Chooser): ThreadChoice
     own && isOpen(own) && !taken.has(own.id)
       ? { thread: own, why: "It is this session's own thread." }
       : chooseAmong(active, new Set(taken.keys()), {
-          ...chooser,
+          ...request,
           isUnfinished: (thread) => isUnfinished(database, thread),
         });
   const others = active
@@ -59,7 +60,7 @@ export function chooseThread(database: Database, chooser: Chooser): ThreadChoice
       const { id, branch, worktree } = thread;
       const elsewhere = `It belongs to ${branch === null ? worktree : `branch ${branch}`}.`;
       const passed = choice.thread ? "Another thread comes first." : choice.why;
-      return { id, why: taken.get(id) ?? (belongsTo(thread, chooser) ? passed : elsewhere) };
+      return { id, why: taken.get(id) ?? (belongsTo(thread, request) ? passed : elsewhere) };
     });
   return { ...choice, others };
 }
@@ -72,28 +73,28 @@ function isUnfinished(database: Database, thread: Thread): boolean {
 }
 
 /** `taken` holds the ids of those that cannot be chosen. They still count against any other being the only one. */
-function chooseAmong(active: Thread[], taken: Set<string>, here: Asker): Choice {
+function chooseAmong(active: Thread[], taken: Set<string>, here: ChoiceInput): ExplainedChoice {
   if (active.length === 0) return { why: "No thread is active in this repository." };
   const free = active.filter(({ id }) => !taken.has(id));
-  const place = here.branch === null ? "this worktree" : `branch ${here.branch}`;
+  const where = here.branch === null ? "this worktree" : `branch ${here.branch}`;
   const local = free.filter((thread) => belongsTo(thread, here));
-  if (local.length > 1) return chooseOfSeveral(local, place, here);
-  if (local[0]) return { thread: local[0], why: `It is the active thread of ${place}.` };
+  if (local.length > 1) return chooseOfSeveral(local, where, here);
+  if (local[0]) return { thread: local[0], why: `It is the active thread of ${where}.` };
   if (free.length === 0) return { why: "No active thread is free for this session." };
   if (active.length === 1 && free[0])
     return { thread: free[0], why: "It is the repository's only active thread." };
   return {
-    why: `${active.length} threads are active, and none that is free belongs to ${place}, so none is guessed.`,
+    why: `${active.length} threads are active, and none that is free belongs to ${where}, so none is guessed.`,
   };
 }
 
 /** With no branch, as on a detached HEAD or outside git, the worktree stands for it. */
-function belongsTo(thread: Thread, { branch, worktree }: Place): boolean {
+function belongsTo(thread: Thread, { branch, worktree }: ThreadLocation): boolean {
   return branch === null ? thread.worktree === worktree : thread.branch === branch;
 }
 
-function chooseOfSeveral(threads: Thread[], place: string, here: Asker): Choice {
-  const ofSeveral = `Of the ${threads.length} active threads of ${place}`;
+function chooseOfSeveral(threads: Thread[], where: string, here: ChoiceInput): ExplainedChoice {
+  const ofSeveral = `Of the ${threads.length} active threads of ${where}`;
   const inWorktree = threads.filter(({ worktree }) => worktree === here.worktree);
   const [only] = inWorktree;
   if (only && inWorktree.length === 1)

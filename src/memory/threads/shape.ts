@@ -63,12 +63,12 @@ export type Step = z.infer<typeof stepSchema>;
 export type ThreadEvidence = z.infer<typeof evidenceSchema>;
 
 /** Who makes a change, and when. With no session, it is the user. */
-export interface By {
+export interface Authorship {
   sessionId?: string | undefined;
   now: number;
 }
 
-export interface Place {
+export interface ThreadLocation {
   branch: string | null;
   worktree: string;
 }

@@ -7,7 +7,7 @@ import type { Workspace } from "../../system/workspace.ts";
 import type { Thread } from "./thread.ts";
 
 /** Its own worktree, or this one once that is gone. */
-export function siteOf({ worktree }: Thread, here: Workspace): Workspace {
+export function workspaceOfThread({ worktree }: Thread, here: Workspace): Workspace {
   return isCheckout(worktree) ? { ...here, worktree } : here;
 }
 
@@ -16,6 +16,6 @@ export async function snapshotOf(
   thread: Thread,
   here: Workspace,
 ): Promise<{ commit: string | null; tree: string | null }> {
-  const site = siteOf(thread, here);
-  return { commit: await headCommit(site.worktree), tree: await treeState(site) };
+  const workspace = workspaceOfThread(thread, here);
+  return { commit: await headCommit(workspace.worktree), tree: await treeState(workspace) };
 }

@@ -8,7 +8,7 @@
 import { TetherError } from "../../core/errors.ts";
 import { shortId } from "../../core/text.ts";
 import type { Intent } from "../../intents/intent.ts";
-import type { Place, Thread, ThreadState } from "./shape.ts";
+import type { Thread, ThreadLocation, ThreadState } from "./shape.ts";
 import { unverifiedWork } from "./steps.ts";
 
 const IDLE_DAYS = 7;
@@ -17,7 +17,7 @@ const MOST_TRANSITIONS = 50;
 export const CREATED_BY_USER = "the user created it";
 
 /** One of a thread's intents. `at` is when the last thing happened to it. */
-export interface Work {
+export interface ThreadIntent {
   state: Intent["state"];
   changedFiles: boolean;
   at: number;
@@ -39,17 +39,17 @@ export function moveTo(thread: Thread, to: ThreadState, reason: string, at: numb
 }
 
 /** For a thread that no live session is on. */
-export function restIfOver(thread: Thread, work: Work[], now: number): Thread {
+export function dormantIfOver(thread: Thread, intents: ThreadIntent[], now: number): Thread {
   if (thread.state !== "active") return thread;
-  const ending = endingOf(thread, work);
+  const ending = endingOf(thread, intents);
   if (ending)
-    return moveTo(thread, "dormant", ending, Math.max(thread.updatedAt, ...work.map(({ at }) => at)));
-  const restsAt = thread.updatedAt + IDLE_MS;
-  return now < restsAt ? thread : moveTo(thread, "dormant", `it was idle for ${IDLE_DAYS} days`, restsAt);
+    return moveTo(thread, "dormant", ending, Math.max(thread.updatedAt, ...intents.map(({ at }) => at)));
+  const dormantAt = thread.updatedAt + IDLE_MS;
+  return now < dormantAt ? thread : moveTo(thread, "dormant", `it was idle for ${IDLE_DAYS} days`, dormantAt);
 }
 
 /** Questions and work that came to nothing must not pile up. What the user made or resumed is not theirs to end. */
-export function restIfEmpty(thread: Thread, now: number): Thread {
+export function dormantIfEmpty(thread: Thread, now: number): Thread {
   const { files, failures, checkpoints, resumedAt } = thread;
   const isUsers = resumedAt !== null || isShapedByUser(thread);
   if (thread.state !== "active" || isUsers || files.length + failures.length + checkpoints.length > 0)
@@ -57,7 +57,7 @@ export function restIfEmpty(thread: Thread, now: number): Thread {
   return moveTo(thread, "dormant", "its work ended with nothing changed", now);
 }
 
-export function resume(thread: Thread, { branch, worktree }: Place, now: number): Thread {
+export function resume(thread: Thread, { branch, worktree }: ThreadLocation, now: number): Thread {
   return { ...moveTo(thread, "active", "the user resumed it", now), branch, worktree, resumedAt: now };
 }
 
@@ -86,11 +86,11 @@ export function requireOpen(thread: Thread): Thread {
   );
 }
 
-function endingOf(thread: Thread, work: Work[]): string | undefined {
-  if (work.some(({ state }) => state === "active" || state === "held" || state === "unmerged"))
+function endingOf(thread: Thread, intents: ThreadIntent[]): string | undefined {
+  if (intents.some(({ state }) => state === "active" || state === "held" || state === "unmerged"))
     return undefined;
   // What had ended before the user resumed it, they knew of.
-  const recent = work.filter(({ at }) => at > (thread.resumedAt ?? 0));
+  const recent = intents.filter(({ at }) => at > (thread.resumedAt ?? 0));
   if (recent.some(({ state }) => state === "merged")) return "its work landed";
   // Outside git, or on the base branch, work is in place as soon as it stops, even half done.
   const isFailing = thread.failures.some(({ gate, resolvedAt }) => gate !== null && resolvedAt === null);

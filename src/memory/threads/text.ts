@@ -14,7 +14,7 @@ export function lineOf(text: string, length: number = LINE_LENGTH): string {
 }
 
 /** The first lines that name a fault, and then the end, where a test runner sums up. */
-export function gistOf(output: string, length: number): string {
+export function excerptOfOutput(output: string, length: number): string {
   const lines = redact(withoutNotes(output)).split("\n");
   const whole = [...oneLine(printable(lines.filter((line) => !STACK_FRAME.test(line)).join(" ")))];
   if (whole.length <= length) return whole.join("");

@@ -1,13 +1,13 @@
 // A Work Thread, and what work adds to it. Each rule returns the next thread; the store raises its version.
 import { changesNothing, type Plan } from "../../intents/plan.ts";
 import type { GateResult } from "../../store/record.ts";
-import type { By, Place, Thread } from "./shape.ts";
+import type { Authorship, Thread, ThreadLocation } from "./shape.ts";
 import { CREATED_BY_USER, isOpen, moveTo } from "./states.ts";
 import { amendSteps } from "./steps.ts";
-import { gistOf, isSameText, lineOf } from "./text.ts";
+import { excerptOfOutput, isSameText, lineOf } from "./text.ts";
 
-export type { By, Place, Thread, ThreadState } from "./shape.ts";
-export { restIfEmpty } from "./states.ts";
+export type { Authorship, Thread, ThreadLocation, ThreadState } from "./shape.ts";
+export { dormantIfEmpty } from "./states.ts";
 
 const MOST_ENTRIES = 30;
 const MOST_LINKS = 100;
@@ -18,7 +18,7 @@ const NOTE_LENGTH = 1000;
 type Entry = Thread["decisions"][number];
 
 export function newThread(
-  start: Place & { id: string; objective: string; now: number; byUser?: boolean },
+  start: ThreadLocation & { id: string; objective: string; now: number; byUser?: boolean },
 ): Thread {
   const { id, objective, branch, worktree, now, byUser } = start;
   return {
@@ -51,7 +51,7 @@ export function newThread(
 export function withPlan(
   thread: Thread,
   plan: Plan,
-  by: By & Place & { intentId?: string | undefined },
+  by: Authorship & ThreadLocation & { intentId?: string | undefined },
 ): Thread {
   if (!isOpen(thread)) return thread;
   const joined: Thread = {
@@ -81,11 +81,11 @@ export function withRequirement(thread: Thread, written: string): Thread {
   return { ...thread, requirements: [...thread.requirements.slice(0, MOST_ENTRIES - 1), text] };
 }
 
-export function withDecision(thread: Thread, text: string, by: By): Thread {
+export function withDecision(thread: Thread, text: string, by: Authorship): Thread {
   return { ...thread, decisions: withEntry(thread.decisions, entryOf(lineOf(text), by)) };
 }
 
-export function withFailure(thread: Thread, text: string, by: By): Thread {
+export function withFailure(thread: Thread, text: string, by: Authorship): Thread {
   const failure = { ...entryOf(lineOf(text), by), gate: null, resolvedAt: null };
   return { ...thread, failures: withEntry(thread.failures, failure) };
 }
@@ -94,11 +94,11 @@ export function withFailure(thread: Thread, text: string, by: By): Thread {
 export function withEvidence(
   thread: Thread,
   result: Omit<GateResult, "durationMs"> & { tree: string | null },
-  by: By,
+  by: Authorship,
 ): Thread {
   const { outcome, exitCode, tree } = result;
   const command = lineOf(result.command);
-  const output = gistOf(result.output, OUTPUT_LENGTH);
+  const output = excerptOfOutput(result.output, OUTPUT_LENGTH);
   const isReplaced = (old: Thread["evidence"][number]): boolean =>
     old.command === command && old.tree === tree && (outcome !== "broken" || old.outcome === "broken");
   const evidence = [
@@ -129,13 +129,13 @@ export function withFiles(thread: Thread, paths: string[]): Thread {
 export function withCheckpoint(
   thread: Thread,
   { note, commit, tree }: { note: string; commit: string | null; tree: string | null },
-  by: By,
+  by: Authorship,
 ): Thread {
   const checkpoint = { ...entryOf(lineOf(note, NOTE_LENGTH), by), commit, tree };
   return { ...thread, checkpoints: [...thread.checkpoints, checkpoint].slice(-MOST_ENTRIES) };
 }
 
-export function withHandoff(thread: Thread, text: string, by: By): Thread {
+export function withHandoff(thread: Thread, text: string, by: Authorship): Thread {
   return {
     ...thread,
     handoffs: [...thread.handoffs, entryOf(lineOf(text, NOTE_LENGTH), by)].slice(-MOST_ENTRIES),
@@ -146,7 +146,7 @@ export function unresolvedFailures({ failures }: Thread): Thread["failures"] {
   return failures.filter(({ resolvedAt }) => resolvedAt === null);
 }
 
-function entryOf(text: string, { sessionId, now }: By): Entry {
+function entryOf(text: string, { sessionId, now }: Authorship): Entry {
   return { text, sessionId: sessionId ?? null, at: now };
 }
 

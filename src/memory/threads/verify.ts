@@ -8,7 +8,7 @@ import { openSandbox } from "../../system/sandbox/sandbox.ts";
 import { loadSettings } from "../../system/settings/settings.ts";
 import type { Workspace } from "../../system/workspace.ts";
 import { requireVersion, type ThreadStore } from "../sqlite/thread-store.ts";
-import { siteOf } from "./site.ts";
+import { workspaceOfThread } from "./site.ts";
 import { requireOpen } from "./states.ts";
 import { openSteps, requireSteps, verify } from "./steps.ts";
 import { type Thread, withEvidence } from "./thread.ts";
@@ -18,7 +18,7 @@ interface Check {
   signal: AbortSignal;
 }
 
-export interface Word {
+export interface VerifyRequest {
   id: string;
   which: number[] | "all";
   check: Check | undefined;
@@ -26,20 +26,24 @@ export interface Word {
 }
 
 /** Throws if nothing was verified. The check's result is kept even then. */
-export async function verifyThread(store: ThreadStore, here: Workspace, word: Word): Promise<Thread> {
-  const { which, check } = word;
-  let { ifVersion } = word;
-  const seen = requireOpen(store.get(word.id));
+export async function verifyThread(
+  store: ThreadStore,
+  here: Workspace,
+  request: VerifyRequest,
+): Promise<Thread> {
+  const { which, check } = request;
+  let { ifVersion } = request;
+  const seen = requireOpen(store.get(request.id));
   if (ifVersion !== undefined) requireVersion(seen, ifVersion);
   if (which !== "all") requireSteps(seen, which);
-  const site = siteOf(seen, here);
-  const tree = await treeState(site);
+  const workspace = workspaceOfThread(seen, here);
+  const tree = await treeState(workspace);
 
   if (check) {
     const { result, cause } = await run(
       check,
-      site,
-      site.worktree === here.worktree ? process.cwd() : site.worktree,
+      workspace,
+      workspace.worktree === here.worktree ? process.cwd() : workspace.worktree,
     );
     const keep = (thread: Thread): Thread => withEvidence(thread, { ...result, tree }, { now: Date.now() });
     const { version } = store.update(seen.id, keep, ifVersion);
@@ -48,14 +52,14 @@ export async function verifyThread(store: ThreadStore, here: Workspace, word: Wo
       const { account } = rejectionOf(result, cause, "");
       throw new TetherError(`nothing was verified.\n${account}`, ExitCode.gatesFailed);
     }
-    if ((await treeState(site)) !== tree) {
+    if ((await treeState(workspace)) !== tree) {
       throw new TetherError(
         "files changed while the check ran, so nothing was verified. Run it again; if it writes files each time, have git ignore them.",
       );
     }
   }
 
-  const giveWord = (thread: Thread): Thread => {
+  const markVerified = (thread: Thread): Thread => {
     if (which === "all" && !isDeepStrictEqual(openSteps(thread), openSteps(seen))) {
       throw new TetherError(
         "the steps changed meanwhile, so nothing was verified. Look at them, and try again.",
@@ -63,7 +67,7 @@ export async function verifyThread(store: ThreadStore, here: Workspace, word: Wo
     }
     return verify(requireOpen(thread), which, tree, Date.now());
   };
-  return store.update(seen.id, giveWord, ifVersion);
+  return store.update(seen.id, markVerified, ifVersion);
 }
 
 async function run({ command, signal }: Check, workspace: Workspace, cwd: string): Promise<GateRun> {

@@ -4,15 +4,15 @@ import { redact } from "../../core/redaction.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { isSynthesisTurnedOff } from "../../system/settings/settings.ts";
 import type { Clone } from "../../system/workspace.ts";
-import { type Ending, type JobLeases, LEASE_MS, type Lease, LeaseLost } from "../sqlite/job-leases.ts";
-import { Hopeless, Postponed } from "../synthesis/errors.ts";
+import { type AttemptEnding, type JobLeases, LEASE_MS, type Lease, LeaseLost } from "../sqlite/job-leases.ts";
+import { PermanentFailure, Postponed } from "../synthesis/errors.ts";
 import { synthesize } from "../synthesis/synthesize.ts";
 
 const HEARTBEAT_MS = LEASE_MS / 12;
 
 class TurnedOff extends Error {}
 
-export interface Shift {
+export interface WorkerParts {
   clone: Clone;
   database: Database;
   leases: JobLeases;
@@ -20,10 +20,10 @@ export interface Shift {
 }
 
 /** Returns what became of the job, in words. */
-export async function attempt(shift: Shift, lease: Lease): Promise<string> {
-  const ending = await endingOf(shift, lease);
+export async function attempt(parts: WorkerParts, lease: Lease): Promise<string> {
+  const ending = await endingOf(parts, lease);
   try {
-    const state = shift.leases.release(lease, ending);
+    const state = parts.leases.release(lease, ending);
     const outcome = state === "queued" ? "queued again" : state;
     return ending.kind === "done" ? outcome : `${outcome}: ${redact(ending.reason)}`;
   } catch (error) {
@@ -32,16 +32,16 @@ export async function attempt(shift: Shift, lease: Lease): Promise<string> {
   }
 }
 
-async function endingOf({ database, leases, stop }: Shift, lease: Lease): Promise<Ending> {
+async function endingOf({ database, leases, stop }: WorkerParts, lease: Lease): Promise<AttemptEnding> {
   const calledOff = new AbortController();
   const heartbeat = setInterval(() => {
-    beat(leases, lease).catch((error) => {
+    renewLease(leases, lease).catch((error) => {
       // A database that is busy now may be free at the next beat.
       if (error instanceof LeaseLost || error instanceof TurnedOff) calledOff.abort(error);
     });
   }, HEARTBEAT_MS);
   try {
-    await beat(leases, lease);
+    await renewLease(leases, lease);
     await synthesize({
       database,
       sessionId: lease.sessionId,
@@ -56,13 +56,13 @@ async function endingOf({ database, leases, stop }: Shift, lease: Lease): Promis
     const reason = messageOf(error);
     if (error instanceof TurnedOff) return { kind: "skipped", reason };
     if (error instanceof Postponed) return { kind: "postponed", reason, until: error.until };
-    return { kind: error instanceof Hopeless ? "failed" : "retry", reason };
+    return { kind: error instanceof PermanentFailure ? "failed" : "retry", reason };
   } finally {
     clearInterval(heartbeat);
   }
 }
 
-async function beat(leases: JobLeases, lease: Lease): Promise<void> {
+async function renewLease(leases: JobLeases, lease: Lease): Promise<void> {
   leases.commit(lease);
   if (await isSynthesisTurnedOff()) throw new TurnedOff("synthesis was turned off");
 }

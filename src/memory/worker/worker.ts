@@ -7,7 +7,7 @@ import { inodeOf } from "../../system/files.ts";
 import { ownIdentity } from "../../system/processes.ts";
 import { type Clone, databasePath } from "../../system/workspace.ts";
 import { JobLeases } from "../sqlite/job-leases.ts";
-import { attempt, type Shift } from "./attempt.ts";
+import { attempt, type WorkerParts } from "./attempt.ts";
 
 const POLL_MS = 250;
 /** A job that is due later than this is left for the next worker. */
@@ -28,24 +28,24 @@ export async function runWorker(clone: Clone, { isDetached, stop, report }: Work
   const deleted = new AbortController();
   const watch = setInterval(() => inodeOf(path) === inode || deleted.abort(), POLL_MS);
   const leases = new JobLeases(database);
-  const shift = { clone, database, leases, stop: AbortSignal.any([stop, deleted.signal]) };
+  const parts = { clone, database, leases, stop: AbortSignal.any([stop, deleted.signal]) };
   try {
-    return await (isDetached ? workAlone(shift, report) : work(shift, report));
+    return await (isDetached ? workAlone(parts, report) : work(parts, report));
   } finally {
     clearInterval(watch);
     database.close();
   }
 }
 
-async function workAlone(shift: Shift, report: WorkerOptions["report"]): Promise<number> {
+async function workAlone(parts: WorkerParts, report: WorkerOptions["report"]): Promise<number> {
   let attempts = 0;
   // Looks again after letting go: whoever queued a job just now saw the lock held, and started nobody.
-  while (hasWork(shift)) {
-    const lock = tryWorkerLock(shift.clone);
-    if (!lock && !shift.leases.isNeglected()) break;
+  while (hasWork(parts)) {
+    const lock = tryWorkerLock(parts.clone);
+    if (!lock && !parts.leases.isNeglected()) break;
     try {
-      announceWorker(shift.clone);
-      attempts += await work(shift, report);
+      announceWorker(parts.clone);
+      attempts += await work(parts, report);
     } finally {
       lock?.release();
     }
@@ -53,10 +53,10 @@ async function workAlone(shift: Shift, report: WorkerOptions["report"]): Promise
   return attempts;
 }
 
-async function work(shift: Shift, report: WorkerOptions["report"]): Promise<number> {
-  const { leases } = shift;
+async function work(parts: WorkerParts, report: WorkerOptions["report"]): Promise<number> {
+  const { leases } = parts;
   let attempts = 0;
-  while (hasWork(shift)) {
+  while (hasWork(parts)) {
     const lease = (leases.nextDue() ?? 0) <= Date.now() && leases.claim(ownIdentity());
     if (!lease) {
       await sleep(POLL_MS);
@@ -65,11 +65,11 @@ async function work(shift: Shift, report: WorkerOptions["report"]): Promise<numb
     attempts++;
     const job = `job ${shortId(lease.id)}`;
     report(`${job}: reading session ${shortId(lease.sessionId)} with ${lease.mode}`);
-    report(`${job}: ${await attempt(shift, lease)}`);
+    report(`${job}: ${await attempt(parts, lease)}`);
   }
   return attempts;
 }
 
-function hasWork({ leases, stop }: Shift): boolean {
+function hasWork({ leases, stop }: WorkerParts): boolean {
   return !stop.aborted && (leases.nextDue() ?? Number.POSITIVE_INFINITY) <= Date.now() + LONGEST_WAIT_MS;
 }

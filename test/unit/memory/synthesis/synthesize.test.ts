@@ -2,7 +2,7 @@ import { expect, test, vi } from "vitest";
 import { estimateTokens } from "../../../../src/core/tokens.ts";
 import { NoteStore } from "../../../../src/memory/sqlite/note-store.ts";
 import { ThreadStore } from "../../../../src/memory/sqlite/thread-store.ts";
-import { Hopeless, Postponed } from "../../../../src/memory/synthesis/errors.ts";
+import { PermanentFailure, Postponed } from "../../../../src/memory/synthesis/errors.ts";
 import { newThread } from "../../../../src/memory/threads/thread.ts";
 import { httpError, say } from "../../../support/scripted-model.mjs";
 import { EDIT, finding, newSynthesis, prompt, reply, tool } from "../../../support/synthesis.ts";
@@ -126,7 +126,7 @@ test("a refused key, a missing model and a missing program are hopeless, and say
     refused,
     ...(await Promise.all(["api", "codex"].map((mode) => run(id, { mode }).catch((error) => error)))),
   ];
-  expect(errors).toEqual(Array(3).fill(expect.any(Hopeless)));
+  expect(errors).toEqual(Array(3).fill(expect.any(PermanentFailure)));
   expect(errors.join("\n")).toMatch(/OPENAI_API_KEY.*\n.*synthesis_model.*\n.*codex: command not found/);
   for (const { message } of errors) expect(message).toMatch(/may be the master.*tether jobs retry --failed/);
   expect(database.prepare("SELECT count(*) FROM synthesis_calls").pluck().get()).toBe(1);

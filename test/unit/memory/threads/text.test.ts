@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { gistOf } from "../../../../src/memory/threads/text.ts";
+import { excerptOfOutput } from "../../../../src/memory/threads/text.ts";
 
 test("a long output is kept as its first faults and its end, with no stack", () => {
   const output = [
@@ -10,11 +10,11 @@ test("a long output is kept as its first faults and its end, with no stack", () 
     ...Array.from({ length: 50 }, (_, index) => `ok ${index + 3} - another`),
     "# fail 1",
   ].join("\n");
-  const gist = gistOf(output, 200);
+  const gist = excerptOfOutput(output, 200);
   expect(gist).toMatch(/^not ok 2 - adds its units up AssertionError: 3600 == 5400….*another # fail 1$/);
   expect(gist).toHaveLength(200);
 });
 
 test("a short output is kept whole", () => {
-  expect(gistOf("2 tests\r\n\tfailed\n", 200)).toBe("2 tests failed");
+  expect(excerptOfOutput("2 tests\r\n\tfailed\n", 200)).toBe("2 tests failed");
 });

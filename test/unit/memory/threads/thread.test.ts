@@ -5,10 +5,10 @@ import { TetherError } from "../../../../src/core/errors.ts";
 import { estimateTokens } from "../../../../src/core/tokens.ts";
 import { threadLessons, threadNotes } from "../../../../src/memory/threads/notes.ts";
 import { threadSchema } from "../../../../src/memory/threads/shape.ts";
-import { complete, drop, restIfOver, resume } from "../../../../src/memory/threads/states.ts";
+import { complete, dormantIfOver, drop, resume } from "../../../../src/memory/threads/states.ts";
 import { verify, withStep } from "../../../../src/memory/threads/steps.ts";
 import {
-  restIfEmpty,
+  dormantIfEmpty,
   unresolvedFailures,
   withCheckpoint,
   withDecision,
@@ -104,14 +104,14 @@ test.each([
   ["not begun", {}, [work("closed", false)], undefined],
   ["on the base branch with a gate failing", checked(aThread(), "failed"), [work("closed")], undefined],
 ])("a thread whose work is %s", (_, fields, intents, reason) => {
-  const { state, transitions } = restIfOver(aThread(fields), intents, Date.now());
+  const { state, transitions } = dormantIfOver(aThread(fields), intents, Date.now());
   expect([state, transitions[1]?.reason]).toEqual([reason ? "dormant" : "active", reason]);
 });
 
 test("7 idle days make a thread dormant, and a plan wakes it", () => {
   const thread = aThread({ updatedAt: 0 });
-  expect(restIfOver(thread, [], 7 * DAY - 1)).toBe(thread);
-  const woken = planned(restIfOver(thread, [], 7 * DAY), []);
+  expect(dormantIfOver(thread, [], 7 * DAY - 1)).toBe(thread);
+  const woken = planned(dormantIfOver(thread, [], 7 * DAY), []);
   expect(woken.transitions.map(({ reason }) => reason)).toEqual([
     "work began",
     "it was idle for 7 days",
@@ -121,14 +121,14 @@ test("7 idle days make a thread dormant, and a plan wakes it", () => {
 
 test("work that changed nothing and failed nothing goes dormant, unless the user has a hand in it", () => {
   const thread = withHandoff(planned(aThread(), ["Look"]), "It is fine.", by());
-  expect(restIfEmpty(thread, 1).state).toBe("dormant");
+  expect(dormantIfEmpty(thread, 1).state).toBe("dormant");
   const kept = [
     withFiles(thread, ["a"]),
     checked(thread, "failed"),
     withStep(thread, "Fix", true),
     resume(thread, HERE, 1),
   ];
-  for (const each of kept) expect(restIfEmpty(each, 1)).toBe(each);
+  for (const each of kept) expect(dormantIfEmpty(each, 1)).toBe(each);
 });
 
 const text = fc.oneof(fc.constantFrom("a", "b", "c", "A."), fc.string({ unit: "binary", minLength: 1 }));
@@ -156,8 +156,8 @@ const action = fc.oneof(
   fc.constantFrom(
     (t) => drop(t, 1),
     (t) => resume(t, HERE, 1),
-    (t) => restIfEmpty(t, 1),
-    (t) => restIfOver(t, [work("merged")], 1),
+    (t) => dormantIfEmpty(t, 1),
+    (t) => dormantIfOver(t, [work("merged")], 1),
   ),
 );
 
