@@ -26,11 +26,11 @@ const OWN_FAILURES: FailureCause[] = ["gates", "steps", "stall"];
 export interface MemoryParts {
   ledger: MemoryWriter;
   sessionId: string;
-  /** For a pipeline's stage. */
+  /** The pipeline's session, if this one is a stage. */
   rootId?: string;
   workspace: Workspace;
   settings: Pick<Settings, "contextTokens" | "synthesis">;
-  /** False for a plain command. */
+  /** Whether the command is an agent, and not a plain command. */
   takesPrompts: boolean;
   log: Logger;
 }
@@ -40,19 +40,22 @@ export class SessionMemory {
   private readonly capture: Capture;
   private readonly resultHeard = new Wakeup();
   private readonly byIntent = new Map<string, Task>();
-  /** Those that the user has moved on from. */
+  /** The tasks that the user has moved on from. */
   private readonly passedOver: Task[] = [];
   private notes: ConversationNotes;
   private task: Task;
   private episode: ActiveEpisode | undefined;
   private turn: "none yet" | "under way" | "over" = "none yet";
   private isOnUserPlan = false;
-  /** A run has one plan, however often it is resumed. */
+  /** Whether a resumed run's plan is stored already. A run has one plan, however often it is resumed. */
   private isPlanCaptured = false;
   private hasLeftConversation = false;
   private question: string | undefined;
   private standingPlans: string[] = [];
-  /** The user's plan comes before the first prompt, but may belong to the thread that is offered with it. */
+  /**
+   * Accepts the user's plan late. It comes before the first prompt, but may belong to the thread that is offered
+   * with that.
+   */
   private earlyPlan: (() => void) | undefined;
 
   constructor(parts: MemoryParts) {
@@ -62,7 +65,7 @@ export class SessionMemory {
     this.task = new Task(parts.ledger, parts.sessionId);
   }
 
-  /** Call once the session is on record. */
+  /** Starts the session's memory, or takes it up from `earlier`. Call once the session is on record. */
   begin(earlier?: Earlier): void {
     const { ledger, sessionId, settings } = this.parts;
     ledger.add((database) => new JobStore(database).expect(sessionId, settings.synthesis.mode));
@@ -84,7 +87,7 @@ export class SessionMemory {
     return true;
   }
 
-  /** Takes the user's words. */
+  /** Takes a prompt of the user's into the current episode and task. */
   hear(prompt: string): void {
     if (this.hasLeftConversation) {
       const { ledger, log } = this.parts;
@@ -126,7 +129,7 @@ export class SessionMemory {
     return context?.text ?? "";
   }
 
-  /** The master has said continue, as it does for every change under these plans. */
+  /** Takes the plans for which the master has said continue, as it does for every change under them. */
   accept(plans: readonly Plan[], acceptance: Acceptance): void {
     const isEarly = this.turn === "none yet" && this.parts.takesPrompts && !this.task.hasPlan;
     this.earlyPlan = isEarly ? () => this.accept(plans, acceptance) : undefined;
@@ -163,7 +166,7 @@ export class SessionMemory {
     this.resultHeard.notify();
   }
 
-  /** `command` is given if it alone can have written them. */
+  /** Notes the files that an intent has changed. `command` is given if it alone can have written them. */
   wrote(intentId: string, files: string[], command?: string): void {
     const task = this.byIntent.get(intentId) ?? this.task;
     if (command !== undefined) this.capture.foundAfter(command, files);
@@ -194,7 +197,10 @@ export class SessionMemory {
     else if (!waitsForAnswer) this.closeIfFailing();
   }
 
-  /** An agent that exits says so too, and its gates may be still to run. So the next prompt acts on it. */
+  /**
+   * Notes that the conversation was left. The next prompt acts on that, as an agent that exits says so too, and its
+   * gates may be still to run.
+   */
   leaveConversation(): void {
     this.hasLeftConversation = true;
   }
@@ -206,7 +212,7 @@ export class SessionMemory {
     await this.parts.ledger.caughtUp();
   }
 
-  /** An episode that waits for an answer stays open. */
+  /** Closes the episode, unless the session waits for an answer. */
   end(outcome: Outcome): void {
     if (outcome.state === "WAITING_INPUT") return;
     const cause = outcome.state === "FAILED" ? outcome.cause : undefined;
@@ -214,7 +220,7 @@ export class SessionMemory {
     this.closeEpisode({ outcome: failure ?? this.outcomeSoFar, reason: "session ended" });
   }
 
-  /** No more work on its thread is to come. */
+  /** Makes the task's thread dormant if it is empty. Call when no more work on it is to come. */
   rest(): void {
     const now = Date.now();
     this.task.change((thread) => dormantIfEmpty(thread, now));

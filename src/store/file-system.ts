@@ -5,7 +5,7 @@ import { codeOf, messageOf } from "../core/errors.ts";
 import { UNFIT_FILE_SYSTEM } from "../core/faults.ts";
 import { type Database, loadSqlite } from "./sqlite.ts";
 
-/** Where SQLite knows that it cannot do WAL, it keeps the old mode and reports no error. */
+/** Switches to WAL mode, or throws. Where SQLite knows that it cannot, it keeps the old mode and reports no error. */
 export function enterWalMode(database: Database): void {
   const mode = database.pragma("journal_mode = WAL", { simple: true });
   if (mode !== "wal") throw noWal(`the journal mode stays ${mode}`);

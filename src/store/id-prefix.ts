@@ -1,10 +1,13 @@
 import { TetherError } from "../core/errors.ts";
 import { shortId } from "../core/text.ts";
 
-/** Takes the prefix twice. A range, unlike LIKE, uses the index and gives `%` no meaning. */
+/**
+ * The SQL clauses that select by an id's prefix, which is bound twice. A range, unlike LIKE, uses the index and
+ * gives `%` no meaning.
+ */
 export const STARTING_WITH = "WHERE id >= ? AND id < ? || '~' LIMIT 5";
 
-/** Nothing if no id starts so; throws if several do. */
+/** The row whose id starts so, if any. Throws if several do. */
 export function findByPrefix<T extends { id: string }>(
   written: string,
   plural: string,

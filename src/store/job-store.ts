@@ -27,7 +27,7 @@ export class JobStore {
     this.now = now;
   }
 
-  /** At a session's start or resumption. Resuming with `off` also calls off what its last end queued. */
+  /** Reserves a job as a session starts or resumes. Resuming with `off` also calls off what its last end queued. */
   expect(sessionId: string, mode: SynthesisMode): void {
     this.database
       .prepare(`
@@ -39,9 +39,9 @@ export class JobStore {
   }
 
   /**
-   * At its end. Does nothing unless the agent has done or said something since it last ended. If it was
-   * killed, a prompt is enough, as its work may not have been written yet. A job that is running goes on, and
-   * is queued again when it is done.
+   * Queues a session's job at its end, if the agent has done or said something since it last ended. If the session
+   * was killed, a prompt is enough, as its work may not have been written yet. A job that is running goes on, and is
+   * queued again when it is done.
    */
   queueFor(sessionId: string): void {
     this.database
@@ -67,13 +67,13 @@ export class JobStore {
     return changes > 0;
   }
 
-  /** The newest first. */
+  /** The jobs in these states, or all of them, newest first. */
   list(states?: Job["state"][]): Job[] {
     if (!states) return this.select("true");
     return this.select("jobs.state IN (SELECT value FROM json_each(?))", JSON.stringify(states));
   }
 
-  /** By its own id or its session's. */
+  /** The job whose id, or whose session's id, starts so. */
   get(idPrefix: string): Job {
     const prefix = idPrefix.trim().toLowerCase();
     const [job, ...others] = prefix

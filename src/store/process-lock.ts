@@ -8,7 +8,7 @@ export interface ProcessLock {
 
 /**
  * Takes a lock that one process can hold, or returns nothing if another has it. Node has no flock;
- * an open SQLite write transaction is one, and the kernel frees it however the holder dies.
+ * an open SQLite write transaction is one, and the kernel frees it however that process dies.
  */
 export function tryProcessLock(path: string): ProcessLock | undefined {
   // Closing a file that exists would drop the lock, if this process is the one that has it.

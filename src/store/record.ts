@@ -10,7 +10,7 @@ export type EventType = "ok" | Friction | "completed";
 
 export type FailureCause = "gates" | "steps" | "stall" | "model" | "held" | "killed" | "stopped" | "error";
 
-/** `text` is the question, the deliverable, or why it failed. */
+/** How a session ended or paused. `text` is its question, its deliverable, or why it failed. */
 export type Outcome =
   | { state: "WAITING_INPUT" | "COMPLETED"; text: string }
   | { state: "FAILED"; cause: FailureCause; text: string };
@@ -31,7 +31,7 @@ export interface SessionRecord {
   /** The text of its last outcome; null while it runs. */
   result: string | null;
   failure: FailureCause | null;
-  /** What it needs in order to be resumed. Only its own kind can read it. */
+  /** The data needed to resume it, which only its own kind of session can read. */
   spec: unknown;
   /** The process that runs it, or last did. */
   owner: ProcessIdentity;
@@ -52,7 +52,7 @@ export interface Turn {
   output: string;
   text: string;
   thinking: string;
-  /** The whole prompt, cached or not. */
+  /** The tokens of the whole prompt, cached or not. */
   inputTokens: number;
   outputTokens: number;
   /** What the model's API needs to have back, such as a call's id. */
@@ -66,14 +66,14 @@ export interface Message {
   /** An `answer` follows a question, and a `correction` anything unfinished. `news` is of colleagues, and `notes` are from memory. */
   kind: "prompt" | "answer" | "correction" | "news" | "notes";
   text: string;
-  /** Null until it has been delivered. */
+  /** The step that it follows. Null until it has been delivered. */
   afterStep: number | null;
   at: number;
 }
 
 export interface GateResult {
   command: string;
-  /** `broken` could not run, so it says nothing about the work. */
+  /** A `broken` gate could not run, so it says nothing about the work. */
   outcome: "passed" | "failed" | "broken";
   exitCode: number | null;
   output: string;

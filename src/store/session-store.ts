@@ -33,7 +33,7 @@ export class SessionStore {
     this.turns = new TurnStore(database);
   }
 
-  /** Nobody else writes while `work` runs, and its writes are kept together or not at all. */
+  /** Runs `work` in one transaction, during which nobody else writes. */
   atomically<T>(work: () => T): T {
     return this.database.transaction(work).immediate();
   }
@@ -49,7 +49,10 @@ export class SessionStore {
       .run({ ...defaults, ...session, ...owner, goal: redact(goal), spec: toJson(spec), now: Date.now() });
   }
 
-  /** One from another clone, for its traces and summary to belong to. It is never resumed, and counts in no statistic. */
+  /**
+   * Adds a session from another clone, for its traces and summary to belong to. It is never resumed, and counts in
+   * no statistic.
+   */
   addImported(
     session: Pick<SessionRecord, "id" | "agent" | "goal" | "createdAt"> & { completed: boolean },
   ): void {
@@ -75,7 +78,7 @@ export class SessionStore {
     );
   }
 
-  /** It is this process's from now on, whatever became of it before. */
+  /** Makes this process the session's owner, and clears its last outcome. */
   handTo(id: string, owner: ProcessIdentity, state: "PENDING" | "RUNNING"): void {
     const fresh = "result = NULL, failure = NULL, asked_to_stop = asked_to_stop AND state = 'PENDING'";
     this.update(id, `state = :state, owner_pid = :pid, owner_started = :started, ${fresh}`, {
@@ -84,7 +87,10 @@ export class SessionStore {
     });
   }
 
-  /** A step that was still running is kept as one that failed. Unless it only waits, its job is queued. */
+  /**
+   * Ends a session, and queues its job unless it only waits for input. A step that was still running is kept as
+   * failed.
+   */
   end(id: string, outcome: Outcome): void {
     this.atomically(() => {
       const { doing } = this.select("WHERE id = ?", id)[0] ?? {};
@@ -106,7 +112,7 @@ export class SessionStore {
     return this.database.prepare("SELECT asked_to_stop FROM sessions WHERE id = ?").pluck().get(id) === 1;
   }
 
-  /** Nothing if no id starts so; throws if several do. */
+  /** The session whose id starts so, if any. Throws if several do. */
   find(idPrefix: string): SessionRecord | undefined {
     const found = findByPrefix(idPrefix, "sessions", this.select.bind(this));
     return found && this.noticeDeath(found);
@@ -118,13 +124,13 @@ export class SessionStore {
     throw new TetherError(`there is no session "${idPrefix}" here. Run \`tether list\` to see them.`);
   }
 
-  /** The newest first, without pipelines' stages. */
+  /** The latest sessions, newest first, without pipelines' stages. */
   list(limit: number): SessionRecord[] {
     this.noticeDeaths();
     return this.select("WHERE root_id IS NULL ORDER BY rowid DESC LIMIT ?", limit);
   }
 
-  /** Those that run or wait for an answer, oldest first, without pipelines' stages. */
+  /** The sessions that run or wait for an answer, oldest first, without pipelines' stages. */
   unfinished(): SessionRecord[] {
     this.noticeDeaths();
     return this.select(
@@ -136,7 +142,7 @@ export class SessionStore {
     return this.select("WHERE root_id = ? ORDER BY rowid", rootId).map((stage) => this.noticeDeath(stage));
   }
 
-  /** Marks every session whose process has gone without a word. */
+  /** Marks as failed every session whose process has died without ending it. */
   noticeDeaths(isKnownAlive: (owner: ProcessIdentity) => boolean = () => false): void {
     for (const session of this.select("WHERE state IN ('PENDING', 'RUNNING')")) {
       if (!isKnownAlive(session.owner)) this.noticeDeath(session);
@@ -146,7 +152,7 @@ export class SessionStore {
   private noticeDeath(seen: SessionRecord): SessionRecord {
     const isDead = (session: SessionRecord): boolean => isUnderWay(session) && !isAlive(session.owner);
     if (!isDead(seen)) return seen;
-    // It may have ended properly, or been resumed, since it was read.
+    // The session may have ended properly, or been resumed, since it was read.
     const reread = (): SessionRecord => this.select("WHERE id = ?", seen.id)[0] ?? seen;
     return this.atomically(() => {
       if (isDead(reread()))

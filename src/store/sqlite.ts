@@ -7,7 +7,7 @@ import { dependencyVersion, loadNative, reinstallAdvice } from "../system/instal
 export type Database = BetterSqlite3.Database;
 
 const PACKAGE = "better-sqlite3";
-/** What version 13 is built for. Under an earlier Node-API, loading it is a segmentation fault. */
+/** The Node-API that version 13 is built for. Under an earlier one, loading it is a segmentation fault. */
 const NODE_API_OF_13 = 10;
 
 let loaded: typeof BetterSqlite3 | undefined;

@@ -18,12 +18,12 @@ export class TurnStore {
     this.database = database;
   }
 
-  /** `ifInterrupted` becomes the step's record unless `add` gives another. */
+  /** Notes that a step has begun. `ifInterrupted` becomes its record unless `add` gives another. */
   begin(sessionId: string, ifInterrupted: Turn): void {
     this.setDoing(sessionId, redactJson(ifInterrupted));
   }
 
-  /** Replaces any step of the same number. */
+  /** Stores a step, in place of any with the same number. */
   add(sessionId: string, turn: Turn): void {
     const redacted = redactJson(turn);
     this.database
@@ -51,7 +51,7 @@ export class TurnStore {
       .map((row) => ({ ...row, replay: JSON.parse(row.replay) }));
   }
 
-  /** A pipeline's are those of its stages. */
+  /** A session's totals of steps and tokens. A pipeline's are those of its stages. */
   totalsOf(sessionId: string): SessionTotals {
     return this.database
       .prepare<{ sessionId: string }, SessionTotals>(`
@@ -60,7 +60,7 @@ export class TurnStore {
       .get({ sessionId }) as SessionTotals;
   }
 
-  /** With no `afterStep` it waits for `deliver`. */
+  /** Stores a message for the session's model. With no `afterStep` it waits for `deliver`. */
   tell(sessionId: string, kind: Message["kind"], text: string, afterStep: number | null = null): void {
     this.database
       .prepare("INSERT INTO messages (session_id, kind, text, after_step, at) VALUES (?, ?, ?, ?, ?)")

@@ -5,15 +5,15 @@ import type { Logger } from "../system/logger.ts";
 import { joinDatabase, requireOwnFormat } from "./database.ts";
 import type { Database } from "./sqlite.ts";
 
-/** What waits is lost if the process is killed. */
+/** How long a write waits for others to join it. It is lost if the process is killed meanwhile. */
 const BATCH_MS = 20;
 const WHILE_BUSY_MS = 200;
-/** SQLite waits on the event loop, where keystrokes wait behind it. */
+/** The wait for a busy database. It is short, as SQLite blocks the event loop, and keystrokes with it. */
 const BUSY_MS = 5;
 const LAST_BUSY_MS = 2000;
 const CATCH_UP_MS = 1000;
 const RETRY_MS = 20;
-/** What is written is seldom read again, and by default SQLite would hold on to 16 MB of it. */
+/** The size of the page cache. What is written is seldom read again, and by default SQLite would keep 16 MB of it. */
 const CACHE_KIB = 1000;
 const MOST_AT_ONCE = 50;
 export const MOST_WAITING = 2000;
@@ -42,13 +42,13 @@ export class WriteBehind {
     this.flushIn(BATCH_MS);
   }
 
-  /** Makes it at once, after those that wait. If the database is busy, or they are many, it waits too. */
+  /** Makes a write at once, after the queued ones. If the database is busy, or those are many, it stays queued too. */
   addNow(write: DatabaseWrite): void {
     this.add(write);
     if (!this.isClosed) this.flush(MOST_AT_ONCE, BUSY_MS);
   }
 
-  /** Makes the writes that wait now, unless the database stays busy. */
+  /** Makes the queued writes now, unless the database stays busy. */
   async caughtUp(): Promise<void> {
     const deadline = performance.now() + CATCH_UP_MS;
     while (this.waiting.length > 0 && !this.isClosed && performance.now() < deadline) {
@@ -57,7 +57,7 @@ export class WriteBehind {
     }
   }
 
-  /** Also for reading. Throws if there is none to be had. */
+  /** The queue's connection, which may also be used for reading. Throws if it cannot be opened. */
   connection(busyMs: number = BUSY_MS): Database {
     if (this.database) return this.database;
     this.database = joinDatabase(this.path, busyMs);
@@ -86,7 +86,7 @@ export class WriteBehind {
     }, delayMs).unref();
   }
 
-  /** False if the database was busy, and the writes still wait. */
+  /** Makes the first `count` writes. False if the database was busy, and they are still queued. */
   private flush(count: number, busyMs: number): boolean {
     try {
       const database = this.connection(busyMs);

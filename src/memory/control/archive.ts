@@ -13,7 +13,7 @@ export const MAX_ARCHIVE_MB = 256;
 const id = z
   .string()
   .regex(/^[0-9a-z-]{8,64}$/, "expected an id of 8 to 64 lower-case letters, digits and dashes");
-/** The latest that a `Date` can hold. */
+/** A time, up to the latest that a `Date` can hold. */
 const time = z.int().min(0).max(8.64e15);
 const words = (most: number): z.ZodString => z.string().max(most).regex(/\S/, "expected some text");
 const path = z

@@ -9,7 +9,7 @@ import type { Thread } from "../threads/thread.ts";
 
 export type Found = Hit | (Omit<Hit, "kind"> & { kind: "thread" });
 
-/** The latest first. */
+/** Lists items and threads, the latest first. */
 export function listItems(
   database: Database,
   { kind, limit }: { kind?: Item["kind"]; limit: number },
@@ -20,7 +20,7 @@ export function listItems(
     .slice(0, limit);
 }
 
-/** The best first. A thread with all of the words ranks with the best note. */
+/** Searches notes and threads, best first. A thread with all of the words ranks with the best note. */
 export function searchAll(database: Database, words: string, limit = DEFAULT_LIMIT): Found[] {
   const hits = new NoteStore(database).search(words, { project: true, limit });
   const terms = queryTerms(words);

@@ -1,3 +1,4 @@
+// Correcting a remembered item in the user's own words.
 import { TetherError } from "../../core/errors.ts";
 import { redact } from "../../core/redaction.ts";
 import { oneLine, shortId } from "../../core/text.ts";
@@ -11,7 +12,9 @@ import { findItem } from "./find-item.ts";
 const MAX_TEXT_LENGTH = 2000;
 const TITLE_LENGTH = 80;
 
-/** A memory's old title may be what was wrong, so with none given the new text supplies one. */
+/**
+ * Replaces an item's text. A memory's old title may be what was wrong, so with none given the new text supplies one.
+ */
 export function editItem(
   database: Database,
   name: string,
@@ -40,7 +43,7 @@ export function editItem(
   return database.transaction(edit).immediate();
 }
 
-/** A correction is true of the files as the user has them. */
+/** The basis of a corrected memory, which is true of the files as the user has them now. */
 function renewedBasis(memory: Memory, worktree: string): string | null {
   const { commit, fingerprints: earlier = [] } = unpackBasis(memory.commit);
   const fingerprints = memory.files

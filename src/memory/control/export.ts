@@ -9,7 +9,7 @@ import { ThreadStore } from "../sqlite/thread-store.ts";
 import type { Memory } from "../synthesis/memory.ts";
 import { ARCHIVE_FORMAT, ARCHIVE_VERSION, type Archive } from "./archive.ts";
 
-/** Of one moment, and in an order that makes two exports of the same memory the same text. */
+/** Reads all memory at one moment, in an order that makes two exports of the same memory the same text. */
 export function exportArchive(database: Database): Archive {
   const sessions = new SessionStore(database);
   sessions.noticeDeaths();

@@ -6,10 +6,10 @@ import type { StoredEvent } from "../episodes/event.ts";
 import { EventStore } from "../sqlite/event-store.ts";
 import { type Item, ItemStore } from "../sqlite/item-store.ts";
 
-/** So that a mistyped key is not taken for the start of some id. */
+/** The shortest prefix of an id, so that a mistyped key is not taken for one. */
 const SHORTEST_PREFIX = 4;
 
-/** By a project pin's whole key, or else by the start of an id. */
+/** Finds an item by a project pin's whole key, or else by the start of an id. */
 export function findItem(database: Database, name: string): Item {
   const items = new ItemStore(database);
   const pin = items.find("pin", redact(name.trim()));
@@ -24,7 +24,7 @@ export function findItem(database: Database, name: string): Item {
   throw ambiguity(prefix, [item, ...others]);
 }
 
-/** By the start of its id. Nothing if an item goes by that name. */
+/** Finds a trace by the start of its id. Nothing if an item goes by that name. */
 export function findTrace(database: Database, name: string): StoredEvent | undefined {
   const items = new ItemStore(database);
   const prefix = name.trim().toLowerCase();

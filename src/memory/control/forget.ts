@@ -27,11 +27,11 @@ export interface Named {
 
 export interface Forgetting {
   forgotten: Named[];
-  /** What shares a source with something forgotten, or was its source, and so may still say the same. */
+  /** The items that share a source with something forgotten, or were its source, and so may still say the same. */
   remaining: Named[];
 }
 
-/** All or nothing. */
+/** Forgets all of these items and sessions, or none. */
 export function forget(database: Database, names: { items: string[]; sessions: string[] }): Forgetting {
   const work = (): Forgetting => {
     const items = names.items.map((name) => findItem(database, name));
@@ -77,7 +77,7 @@ function forgetMemory(database: Database, item: Item): Forgetting {
   };
 }
 
-/** Synthesis also writes the decisions and failures that it finds into their threads. */
+/** Removes the decisions and failures that synthesis copied from these memories into threads. */
 function forgetCopiesInThreads(database: Database, gone: Memory[]): void {
   const isKept = (entry: { text: string }): boolean =>
     !gone.some(({ text }) => isNearlyIdentical(entry.text, lineOf(text)));
@@ -124,7 +124,10 @@ function forgetSession(database: Database, { id }: SessionRecord): Forgetting {
   return joined([{ forgotten: asSessions(ids), remaining: [] }, ...parts]);
 }
 
-/** A thread that is also the user's, or another session's, loses only what these sessions noted in it. */
+/**
+ * Forgets these sessions' part in a thread. One that is also the user's, or another session's, loses only what they
+ * noted in it.
+ */
 function forgetPartIn(database: Database, thread: Thread, sessionIds: string[]): Forgetting {
   const rest = withoutSessions(thread, sessionIds);
   if (isDeepStrictEqual(rest, thread)) return { forgotten: [], remaining: [] };
@@ -154,7 +157,10 @@ function distinct(named: Named[]): Named[] {
   return [...new Map(named.map((each) => [`${each.kind} ${each.id}`, each])).values()];
 }
 
-/** Its objective, requirements and steps do not say who gave them, so those stay. */
+/**
+ * The thread without what these sessions noted. Its objective, requirements and steps do not say who gave them, so
+ * those stay.
+ */
 function withoutSessions(thread: Thread, ids: string[]): Thread {
   const isOthers = ({ sessionId }: { sessionId: string | null }): boolean => !ids.includes(sessionId ?? "");
   return {

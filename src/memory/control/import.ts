@@ -15,7 +15,7 @@ import { isOpen, moveTo } from "../threads/states.ts";
 import { withCheckpoint } from "../threads/thread.ts";
 import type { Archive } from "./archive.ts";
 
-/** `kept` leaves what is here, as it is the same or newer. */
+/** What an import did with one item. `kept` leaves the item that is here, as it is the same or newer. */
 export type ImportResult = "added" | "updated" | "kept" | "forgotten";
 export type ImportTally = Record<ImportResult, number>;
 export type Imported = Record<
@@ -87,7 +87,7 @@ class Importer {
     return here ? "updated" : "added";
   }
 
-  /** Brings in those that the imported memories cite, and links them. */
+  /** Imports the traces that the imported memories cite, and links them. */
   traces(): ImportResult[] {
     const events = new EventStore(this.database);
     const cited = new Set(this.saved.flatMap((memory) => memory.traces));
@@ -115,7 +115,7 @@ class Importer {
     return here ? "updated" : "added";
   }
 
-  /** Unless it is here already. False if it is forgotten. */
+  /** Adds a session, unless it is here already. False if the user has forgotten it. */
   private addSession(id: string): boolean {
     if (this.tombstones.has("session", id)) return false;
     const session = this.sessions.get(id);
@@ -124,7 +124,7 @@ class Importer {
   }
 }
 
-/** The user's correction here yields only to a later correction. */
+/** Whether an imported memory replaces the one here. The user's correction yields only to a later correction. */
 function supersedes(memory: Memory, here: Memory): boolean {
   if (memory.layer !== here.layer || (here.corrected && !memory.corrected)) return false;
   return memory.updatedAt > here.updatedAt;
@@ -136,7 +136,7 @@ function tally(results: ImportResult[]): ImportTally {
   return counts;
 }
 
-/** A thread that is active here is never replaced: someone may be working from it. */
+/** Imports a thread. One that is active here is never replaced: someone may be working from it. */
 function importThread(database: Database, thread: Thread, { asIs }: { asIs: boolean }): ImportResult {
   const threads = new ThreadStore(database);
   const here = threads.find(thread.id);
@@ -147,7 +147,10 @@ function importThread(database: Database, thread: Thread, { asIs }: { asIs: bool
   return here ? "updated" : "added";
 }
 
-/** It is nobody's live work here, its evidence vouches for no tree here, and nobody here has verified it. */
+/**
+ * The thread as one from another clone: it is nobody's live work here, its evidence vouches for no tree here, and
+ * nobody here has verified it.
+ */
 function asForeign(thread: Thread, now: number): Thread {
   const verified = thread.steps.filter(({ state }) => state === "verified").map(({ id }) => `step ${id}`);
   if (thread.verification) verified.push("the whole");

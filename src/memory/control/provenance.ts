@@ -14,9 +14,9 @@ import { MemoryStore } from "../sqlite/memory-store.ts";
 import type { Memory } from "../synthesis/memory.ts";
 
 export interface Provenance extends Item {
-  /** Null unless it is a memory or an observation. */
+  /** The full record. Null unless the item is a memory or an observation. */
   memory: Memory | null;
-  /** Those that a memory was made of, and those that an observation went into. */
+  /** The observations that a memory was made of, and the memories that an observation went into. */
   observations: Memory[];
   memories: Memory[];
   traces: StoredEvent[];

@@ -67,7 +67,7 @@ function removeEndedThreads(database: Database, before: number): string[] {
   return ids;
 }
 
-/** Memory is the whole clone's, so a file is gone only if no worktree and no local branch has it. */
+/** Returns a test of whether a file exists. Memory is the whole clone's, so any worktree or local branch counts. */
 async function fileFinder(workspace: Workspace): Promise<(file: string) => boolean> {
   const worktrees = [workspace.worktree];
   const committed = new Set<string>();

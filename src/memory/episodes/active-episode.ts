@@ -16,7 +16,9 @@ export class ActiveEpisode {
     this.id = id;
   }
 
-  /** A task's thread is known only when the writes before this one have been made. */
+  /**
+   * Stores the episode. The task's thread is read only then, as it is not known until earlier writes have been made.
+   */
   open(sessionId: string, prompt: string, task: { threadId: string | undefined }): this {
     const episode = { id: this.id, sessionId, prompt, startedAt: Date.now() };
     this.write((store) => store.open({ ...episode, threadId: task.threadId ?? null }));

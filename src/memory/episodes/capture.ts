@@ -11,16 +11,16 @@ const MOST_FOUND = 100;
 export type ToolUse = Omit<Extract<EventBody, { type: "tool" }>, "type"> & {
   id: string;
   at: number;
-  /** It failed by exiting with a status, not by being refused or cut short. */
+  /** Whether it failed by exiting with a status, and not by being refused or cut short. */
   failedByExit?: boolean;
 };
 
 export class Capture {
   private readonly writer: MemoryWriter;
   private readonly sessionId: string;
-  /** A gate or reply waits for the results that a transcript tells of late, or until a later event is stored. */
+  /** Gates and replies that wait for the results that a transcript reports late, or until a later event is stored. */
   private readonly waiting = new Set<CapturedEvent>();
-  /** What commands were found to have written, until their events have it. */
+  /** The files that commands were found to have written, until their events have them. */
   private foundFiles: { command: string; files: string[] }[] = [];
 
   constructor(writer: MemoryWriter, sessionId: string) {

@@ -5,18 +5,24 @@ export interface CommandResult {
   command: string;
   /** When it ended. */
   at: number;
-  /** `not run` was refused or cut short. */
+  /** A command that is `not run` was refused or cut short. */
   status: "passed" | "failed" | "not run";
   output: string;
 }
 
 export class CheckLog {
-  /** Whether each passed. One that ran before anything was changed says nothing about the episode. */
+  /**
+   * Whether each check passed. One that ran before anything was changed says nothing about the episode, and is left
+   * out.
+   */
   readonly onChanges: boolean[] = [];
   private changedAt = Number.POSITIVE_INFINITY;
   private last: { command: string; startedAt: number; result?: CommandResult } | undefined;
 
-  /** A result comes through a transcript, and can be later than the end of its turn. */
+  /**
+   * Whether the last check has no result yet. That comes through a transcript, and can be later than the end of its
+   * turn.
+   */
   get isAwaitingResult(): boolean {
     return this.last !== undefined && !this.last.result;
   }

@@ -11,7 +11,10 @@ const CHECK = new RegExp(
     ")(?: |$)",
 );
 
-/** `masked` runs a check, but exits with the status of something after it, as `npm test | tail` does. */
+/**
+ * The kind of check that a script runs, if any. A `masked` one exits with the status of something after it, as `npm
+ * test | tail` does.
+ */
 export function checkIn(script: string): "plain" | "masked" | undefined {
   const parts = script
     .slice(0, LOOKED_AT)

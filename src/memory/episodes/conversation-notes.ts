@@ -19,7 +19,10 @@ export class ConversationNotes {
     this.log = log;
   }
 
-  /** `request` is called once earlier writes are made. Nothing comes of a failure, or past the deadline. */
+  /**
+   * The notes for a prompt, or nothing after a failure or the deadline. `request` is called once earlier writes are
+   * made.
+   */
   async fetch(request: () => Request): Promise<Context | undefined> {
     try {
       const context = await Promise.race([

@@ -10,10 +10,10 @@ export interface Episode {
   id: string;
   sessionId: string;
   threadId: string | null;
-  /** The one that began it. */
+  /** The prompt that began it. */
   prompt: string;
   startedAt: number;
-  /** These three are null while it is active. */
+  /** When and how it ended. All three are null while it is active. */
   endedAt: number | null;
   outcome: EpisodeEnding["outcome"] | null;
   reason: EpisodeEnding["reason"] | null;
@@ -31,7 +31,10 @@ export interface Showing extends ShownItem, EffectLabel {
   at: number;
 }
 
-/** `checks` says of each gate, test or build that ran on the episode's changes whether it passed. */
+/**
+ * The label for the notes shown in an episode. `checks` says of each gate, test or build that ran on its changes
+ * whether it passed.
+ */
 export function labelOf(outcome: EpisodeEnding["outcome"], checks: readonly boolean[]): EffectLabel {
   const last = checks.at(-1);
   const agreesWithOutcome = last === (outcome === "completed");

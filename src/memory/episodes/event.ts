@@ -5,7 +5,7 @@ import type { GateResult } from "../../store/record.ts";
 export type EventBody =
   /** The user's own words. */
   | { type: "prompt"; text: string }
-  /** One that the master has accepted. */
+  /** A plan that the master has accepted. */
   | { type: "plan"; plan: Plan }
   /** A call that has ended. `cmd` is spelt as in `turns`, and paths are relative to the worktree. */
   | {
@@ -31,7 +31,7 @@ export interface CapturedEvent {
 
 export interface StoredEvent extends Omit<CapturedEvent, "ownId"> {
   id: string;
-  /** Grows with every event that is stored. */
+  /** A number that grows with every event that is stored. */
   seq: number;
   episodeId: string | null;
 }

@@ -15,7 +15,10 @@ export function recentExposures(database: Database, limit: number): Exposure[] {
   return store.list(limit).map((episode) => ({ ...episode, shown: store.shownDuring(episode.id) }));
 }
 
-/** An episode's or a session's, with all that was shown; or an item's, with that item alone. */
+/**
+ * The episodes that a name stands for: an episode's or a session's, with all that was shown; or those that showed an
+ * item, with that item alone.
+ */
 export function exposuresNamed(database: Database, written: string): Exposure[] {
   const store = new EpisodeStore(database);
   const name = written.trim();

@@ -1,3 +1,4 @@
+// How a session's memory reaches the database.
 import type { Database } from "../../store/sqlite.ts";
 import type { DatabaseWrite } from "../../store/write-behind.ts";
 import type { Logger } from "../../system/logger.ts";
@@ -5,17 +6,17 @@ import type { Logger } from "../../system/logger.ts";
 /** A session's way to the database. No write throws: one that fails is logged and dropped. */
 export interface MemoryWriter {
   add(write: DatabaseWrite): void;
-  /** Written before this returns, unless the database is busy. */
+  /** Makes the write before it returns, unless the database is busy. */
   addNow(write: DatabaseWrite): void;
-  /** For something that happened at this time, and may have been heard of late. */
+  /** Queues a write about something that happened at this time, and may have been reported late. */
   addInOrder(at: number, write: DatabaseWrite): void;
   /** Resolves when what `add` was given is written, or soon after if the database is busy. */
   caughtUp(): Promise<void>;
-  /** For reading. May throw. */
+  /** The connection, for reading. May throw. */
   connection(): Database;
 }
 
-/** For a process that waits for the database anyway. */
+/** A writer with no queue, for a process that waits for the database anyway. */
 export function directLedger(database: Database, log: Logger): MemoryWriter {
   const add = (write: DatabaseWrite): void => {
     try {

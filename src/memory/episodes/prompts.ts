@@ -15,7 +15,7 @@ const MARKER = new RegExp(
     String.raw`moving on|let'?s move on)(?=\s*(?:[:,.;!\n—–]|- |$)))`,
 );
 const IMPERATIVES = nameSet("add build create design implement introduce migrate port upgrade write");
-/** These point at what has been said or done, or name the chores that finish any task. */
+/** Words that point at what has been said or done, or name the chores that finish any task. */
 const BACK_REFERENCES = nameSet(`it its this that these those them they their there here same also too again
   instead rest remaining other others another more missing above previous earlier last next you your we our
   just still well both each similar similarly likewise accordingly corresponding change changes new old
@@ -35,7 +35,7 @@ const CARRY_ON = new RegExp(
     "try again|(?:do|fix) the (?:rest|remaining)|(?:make|get) (?:the|it) (?:(?:gate|check|test)s? )?(?:to )?pass(?:ing)?|" +
     String.raw`fix (?:the |that |this )?(?:\w+ )?(?:failures?|failing|failed)|fix (?:it|the (?:gate|check)s?))\b`,
 );
-/** These say how any work stands, and nothing of which work it is. */
+/** Terms that say how any work stands, and nothing of which work it is. */
 const UNTELLING = new Set([
   ...COMMON,
   ...names(`${[...GO_AHEAD].join(" ")} complete fix fail failure pass gate check test remaining done make get
@@ -44,7 +44,7 @@ const UNTELLING = new Set([
 ]);
 
 export interface TaskSoFar {
-  /** Of its prompts, plans, files and replies. */
+  /** The terms of the task's prompts, plans, files and replies. */
   terms: ReadonlySet<string>;
   isTurnOver: boolean;
 }
@@ -59,17 +59,17 @@ export function startsNewTask(prompt: string, { terms, isTurnOver }: TaskSoFar):
   return own.size >= FEWEST_OWN_TERMS && ![...own].some((term) => terms.has(term));
 }
 
-/** "Finish the rounding" or "fix the failure": it is about work that has begun. */
+/** Whether a prompt is about work that has begun, as "finish the rounding" or "fix the failure" is. */
 export function saysToGoOn(prompt: string): boolean {
   return CARRY_ON.test(opening(prompt));
 }
 
-/** "Continue", with nothing said of what. */
+/** Whether a prompt says "continue", and not with what. */
 export function asksToCarryOn(prompt: string): boolean {
   return saysToGoOn(prompt) && tellingTerms(prompt).length === 0;
 }
 
-/** Not a bare go-ahead, nor a question that asks for nothing to be done. */
+/** Whether a prompt asks for something: it is neither a bare go-ahead nor a mere question. */
 export function statesRequirement(prompt: string): boolean {
   const text = opening(prompt);
   const isQuestion = /^[^.!\n]*[?？]$/.test(text) && !/^(?:can|could|would|will) (?:you|we)\b/.test(text);
@@ -101,7 +101,7 @@ function isGoAhead(prompt: string): boolean {
   return wordsOf(prompt.slice(0, LOOKED_AT).toLowerCase()).every((word) => GO_AHEAD.has(word));
 }
 
-/** `opencode run` puts a prompt in quotes. */
+/** The start of a prompt in lower case, without courtesies or the quotes that `opencode run` adds. */
 function opening(prompt: string): string {
   const text = prompt.trim().slice(0, LOOKED_AT).toLowerCase().replaceAll("’", "'");
   return text.replace(/^"(.*)"$/s, "$1").replace(COURTESY, "");

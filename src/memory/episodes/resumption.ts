@@ -6,13 +6,13 @@ import { EpisodeStore } from "../sqlite/episode-store.ts";
 import { EventStore } from "../sqlite/event-store.ts";
 
 export interface Earlier {
-  /** It has had its goal already. */
+  /** Whether the session has had its goal already. */
   isResumed: boolean;
   isFirstStage: boolean;
   threadId?: string;
   offered?: string;
   openEpisode?: string;
-  /** What it stopped to ask. */
+  /** The question that it stopped to ask. */
   question?: string;
 }
 

@@ -44,7 +44,10 @@ export function storable(body: EventBody): EventBody {
   }
 }
 
-/** Nothing if no words are left. A gate that fails as before is news, and so is a plan to carry on. */
+/**
+ * The event without the notes that were shown, or nothing if no words are left. A gate that fails as before is kept
+ * whole, and so is a plan to carry on.
+ */
 export function withoutShownText(body: EventBody, shown: string[]): EventBody | undefined {
   if (body.type === "gate" || body.type === "plan") return body;
   if (body.type === "tool") return { ...body, output: withoutRepeats(body.output, shown) };

@@ -19,7 +19,7 @@ export interface Acceptance extends ThreadLocation {
 }
 
 export class Task {
-  /** Known once its first plan has been written. */
+  /** The task's thread, known once its first plan has been written. */
   threadId: string | undefined;
   /** The thread that went with its prompts. */
   offered: string | undefined;
@@ -30,7 +30,7 @@ export class Task {
 
   private readonly writer: MemoryWriter;
   private readonly sessionId: string;
-  /** Those from before it had a plan. */
+  /** The prompts from before it had a plan. */
   private prompts: string[] = [];
 
   constructor(writer: MemoryWriter, sessionId: string) {
@@ -78,7 +78,10 @@ export class Task {
     });
   }
 
-  /** A pass on the offered thread's own files mends its failure, whichever thread this work has. */
+  /**
+   * Resolves the offered thread's failure when its gate passes on that thread's own files, whichever thread this
+   * task has.
+   */
   gatePassed(command: string): void {
     const { offered, location } = this;
     const now = Date.now();
@@ -91,7 +94,7 @@ export class Task {
     });
   }
 
-  /** Does nothing to work that has no thread. */
+  /** Changes the task's thread, if it has one. */
   change(change: (thread: Thread) => Thread): void {
     if (!this.hasPlan) return;
     this.writer.add((database) => {
@@ -102,7 +105,7 @@ export class Task {
   }
 }
 
-/** The user may have completed or dropped it meanwhile. */
+/** The thread, unless the user has completed or dropped it meanwhile. */
 function findOpen(threads: ThreadStore, id: string | undefined): Thread | undefined {
   const thread = id === undefined ? undefined : threads.find(id);
   return thread && isOpen(thread) ? thread : undefined;

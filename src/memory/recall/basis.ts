@@ -5,14 +5,17 @@ import { resolve } from "node:path";
 import { readContent } from "../../system/files.ts";
 import { pathWithin } from "../../system/paths.ts";
 
-/** Of each note's files. Any further or larger ones are only looked for. */
+/**
+ * How many of a note's files are compared, and how large they may be. Any further or larger ones are only looked
+ * for.
+ */
 export const MOST_COMPARED = 8;
 export const MOST_BYTES = 1_000_000;
 const UNKNOWN = "-";
 
 export interface MemoryBasis {
   commit: string | null;
-  /** In the order of its files. Null for one that could not be read. */
+  /** A fingerprint for each of the memory's files, in order. Null for one that could not be read. */
   fingerprints?: (string | null)[] | undefined;
 }
 

@@ -6,9 +6,9 @@ export interface ContextItem {
   kind: "thread" | "pin" | "memory" | "observation" | "summary";
   /** Its id; a pin's key; a summary's session. */
   ref: string;
-  /** As the agent reads it. */
+  /** The item as the agent reads it. */
   text: string;
-  /** For the user. */
+  /** Why it was chosen or left out, in words for the user. */
   why: string;
 }
 

@@ -15,7 +15,7 @@ import { endsOf, isPlain, queryOf } from "./query.ts";
 import { chooseSupports, type SupportingNote } from "./supports.ts";
 
 export interface ContextRequest {
-  /** May be read-only. */
+  /** A connection, which may be read-only. */
   database: Database;
   workspace: Workspace;
   prompt: string;
@@ -26,17 +26,20 @@ export interface ContextRequest {
   ownThread?: string;
   /** Threads that are not to be chosen. */
   passOver?: string[];
-  /** True unless said otherwise. */
+  /** Whether a thread may lead the context. True by default. */
   withThread?: boolean;
-  /** Of `${kind} ${ref} ${text}`. These are not sent again, and keep their places. */
+  /** The items shown before, each as `${kind} ${ref} ${text}`. They are not sent again, and keep their places. */
   alreadyShown?: ReadonlySet<string>;
 }
 
-/** Of the budget. It does not vary with the prompt, so that a thread that has not changed reads the same. */
+/**
+ * The thread's share of the budget. It does not vary with the prompt, so that a thread that has not changed reads
+ * the same.
+ */
 const THREAD_SHARE = 0.75;
 /** A prompt with fewer words of its own, such as "continue", is about its thread. */
 const LEAST_SUBJECT = 2;
-/** Without it, notes would read as more of the thread's last list. */
+/** The heading after a thread, without which notes would read as more of the thread's last list. */
 const AFTER_THREAD = "Other notes:";
 const PROMPT = "the prompt";
 const OBJECTIVE = "the thread's objective";
@@ -47,7 +50,7 @@ interface LeadingThread {
   omitted: Context["omitted"];
 }
 
-/** Writes nothing. */
+/** Chooses and words the notes for a prompt. It writes nothing. */
 export async function buildContext(request: ContextRequest): Promise<Context> {
   const { database, workspace, prompt, budgetTokens, sessionId, rootId, ownThread, passOver } = request;
   if (budgetTokens <= 0) return { text: "", items: [], omitted: [] };

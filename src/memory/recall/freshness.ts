@@ -61,7 +61,7 @@ function isComparable(worktree: string, file: string): boolean {
   return entry?.isFile() === true && entry.size <= MOST_BYTES && !/[\r\n]/.test(file);
 }
 
-/** Nothing where git does not know the commit or the file, or cannot answer in time. */
+/** The blob ids of these `commit:file` names. One is missing where git does not know it, or cannot answer in time. */
 async function blobsOf(worktree: string, names: string[]): Promise<(string | undefined)[]> {
   if (names.length === 0) return [];
   const answer = await git(worktree, ["cat-file", "--batch-check"], {

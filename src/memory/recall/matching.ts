@@ -3,23 +3,26 @@ import type { Recallable, RecallStore } from "../sqlite/recall-store.ts";
 import { isPlain, type RecallQuery } from "./query.ts";
 
 const CANDIDATES = 40;
-/** The rarest terms find the candidates, until they are in this many notes. All terms then score them. */
+/**
+ * The limit on the search: the rarest terms find the candidates, until they are in this many notes. All terms then
+ * score them.
+ */
 const MOST_POSTINGS = 5000;
-/** Added to the store's size, so that a word in all of three notes is not yet taken for a common one. */
+/** A number added to the store's size, so that a word in all of three notes is not yet taken for a common one. */
 const UNSEEN_NOTES = 10;
 const LEAST_PLAIN_WORDS = 3;
 
 export interface Match {
   note: Recallable;
-  /** The weightiest first. */
+  /** The terms in common, the weightiest first. */
   shared: string[];
-  /** Orders the matches of one query. */
+  /** The score, which is comparable only within one query. */
   score: number;
   /** How far the match goes beyond chance, on one scale for any query and any store. */
   likeness: number;
 }
 
-/** `others` are weighed too, whether or not the search finds them. The best first. */
+/** The notes that match a query, best first. `others` are weighed too, whether or not the search finds them. */
 export function findMatches(
   store: RecallStore,
   query: RecallQuery,

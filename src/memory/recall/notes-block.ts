@@ -11,7 +11,7 @@ export function notesBlock(texts: readonly string[]): string {
   return texts.length === 0 ? "" : [NOTES_OPEN, PREFACE, ...texts, NOTES_CLOSE].join("\n");
 }
 
-/** Keeps its lines. */
+/** The text without plan blocks, the block's own tags or invisible characters. It keeps its lines. */
 export function harmless(text: string): string {
   const lines = withoutInvisibles(text).replace(PLAN_BLOCK, " ").split(/\r?\n/);
   return lines

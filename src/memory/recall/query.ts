@@ -4,12 +4,12 @@ import { unique } from "../../core/text.ts";
 import { isTelling } from "../../registry/matching/plain-words.ts";
 import { searchTerms } from "./search-terms.ts";
 
-/** Of a long prompt, this much of each end is read: the request is before what was pasted, or after it. */
+/** How much is read of each end of a long prompt: the request is before what was pasted, or after it. */
 const END_LENGTH = 1000;
 /** The first line, up to this length, tends to name the subject. So may the last, after something pasted. */
 const OPENING_LENGTH = 200;
 const LATER_WEIGHT = 0.5;
-/** Past this length, the more was pasted, the less any word of it says. */
+/** The longest prompt that is taken as typed. Past it, the more was pasted, the less any word says. */
 const TYPED_LENGTH = 5000;
 const PLAIN_WEIGHT = 0.5;
 
@@ -19,7 +19,7 @@ const EMPTY_WORDS = new Set(
     did has have had will would should can could may might must also which what who why how where here s t d ll m re
     ve don doesn isn didn please thanks thank ok okay yes hi hello just about some any`),
 );
-/** They say that work goes on or is over, and not what it is. */
+/** Words that say that work goes on or is over, and not what it is. */
 const PROGRESS_WORDS = new Set(
   searchTerms(`carry keep going ahead proceed resume pick left off stopped rest last time yesterday earlier back
     try retry good great fine looks sounds successfully finished completed implemented made requested asked tell
@@ -46,7 +46,7 @@ export function endsOf(prompt: string): string {
   return text.length > 2 * END_LENGTH ? `${text.slice(0, END_LENGTH)}\n${text.slice(-END_LENGTH)}` : text;
 }
 
-/** A word that work on any subject might use. A store of three notes cannot show which those are. */
+/** Whether work on any subject might use this word. A store of three notes cannot show which words those are. */
 export function isPlain(term: string): boolean {
   return !isTelling(term) || PROGRESS_WORDS.has(term) || EMPTY_WORDS.has(term) || /^\d{1,2}$/.test(term);
 }

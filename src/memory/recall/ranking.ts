@@ -2,22 +2,25 @@
 // are spread over those files, so that five notes on one file do not crowd out the only note on another.
 import type { EffectCount, Recallable } from "../sqlite/recall-store.ts";
 
-/** What is left of a file's votes once a note on it has a place. */
+/** The share of a file's votes that is left once a note on it is ranked. */
 const VOTES_LEFT = 0.3;
 
 export interface Scored {
   note: Pick<Recallable, "id" | "files">;
   score: number;
-  /** Below 1 for one that has hurt. */
+  /** A factor on the score, below 1 for a note that has hurt. */
   effectWeight?: number;
 }
 
-/** In halvings of a note's score. All that is inferred, together, weighs less than one word from the user. */
+/**
+ * The weight of one effect, in halvings of a note's score. All inferred effects together weigh less than one piece
+ * of feedback.
+ */
 const FEEDBACK_WEIGHT = 2;
 const INFERRED_WEIGHT = 0.25;
 const MOST_INFERRED = 1;
 
-/** The best match of the words always leads. */
+/** Orders the matches. The one with the best score always leads. */
 export function rank<T extends Scored>(matches: readonly T[]): T[] {
   const votes = new Map<string | number, number>();
   // A note with no files is its own subject.

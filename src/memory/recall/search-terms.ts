@@ -16,7 +16,7 @@ const CAMEL_HUMP = /(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 const ACCENTS = /[\u0300-\u036f]/g;
 const FILLERS = nameSet(`a an the and or of to in on at by for from with is are was be it this that how what
   which where do does i we you s t`);
-/** Keys are written short, and questions in full. */
+/** Abbreviations and their full words, as keys are written short and questions in full. */
 const SPELLED_OUT = new Map(
   names(`arg:argument cfg:config cmd:command conf:config configuration:config db:database dep:dependency
     dir:directory doc:documentation env:environment err:error fmt:format lib:library msg:message pkg:package
@@ -31,7 +31,7 @@ const termsOfSpacedWord = remembering(MOST_REMEMBERED, (word) => {
   return (parts.length > 1 ? [word, ...parts] : parts).map(termOf).filter(Boolean);
 });
 
-/** Each is made of letters and digits alone. `testCmd`, `test_cmd` and "test commands" share theirs. */
+/** A text's terms, each of letters and digits alone. `testCmd`, `test_cmd` and "test commands" have the same. */
 export function searchTerms(text: string): string[] {
   return [...text.normalize("NFKC").matchAll(WORD)].flatMap(termsOfWord);
 }
@@ -45,7 +45,7 @@ export function queryTerms(query: string): string[] {
   return unique(terms).slice(0, MAX_QUERY_TERMS);
 }
 
-/** About `length` characters, on one line, from where the most of these terms stand together. */
+/** An excerpt of about `length` characters, on one line, from where the most of these terms stand together. */
 export function snippet(text: string, terms: readonly string[], length: number): string {
   const line = text.replace(/\s+/g, " ").trim();
   if (line.length <= length) return line;

@@ -13,7 +13,10 @@ import { isRuleKey } from "./rule-key.ts";
 const MOST_RELATED = 5;
 const MOST_RULES = 5;
 const PINS_CONSIDERED = 100;
-/** Chosen with `bench:recall`, to keep 95% of unrelated questions from getting anything. */
+/**
+ * The likeness from which a note is related. It was chosen with `bench:recall`, to keep 95% of unrelated questions
+ * from getting anything.
+ */
 const LEAST_LIKENESS = 0.28;
 const NEAR_SHARE = 0.5;
 const RULE = "It is a rule that retro learnt, for every session.";
@@ -44,10 +47,10 @@ export interface SupportingNote {
   why: string;
 }
 
-/** Records why a note is left out, if it is. */
+/** Records why a note is left out, if it is, and returns whether it stays. */
 type NoteFilter = (note: Recallable, reason: string | undefined) => boolean;
 
-/** The best first, and rules last. */
+/** The notes to send, best first and rules last, and the reasons for those left out. */
 export function chooseSupports(search: SupportSearch): {
   supports: SupportingNote[];
   omitted: Context["omitted"];
@@ -107,7 +110,10 @@ function namedByPrompt(search: SupportSearch, pins: Recallable[], passes: NoteFi
     .map((match) => ({ note: match.note, why: `It shares ${listSome(match.shared, 6)} with the prompt.` }));
 }
 
-/** A pin's key is the user's own name for its subject, so half of it is enough: `test_cmd` for "run the tests". */
+/**
+ * Whether the query names a pin. Its key is the user's own name for its subject, so half of it is enough: `test_cmd`
+ * for "run the tests".
+ */
 function isNamed({ note, shared }: Match): boolean {
   if (note.kind !== "pin" || isRuleKey(note.ref)) return false;
   const key = [...queryOf(note.key.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " ")).keys()];

@@ -28,7 +28,7 @@ export class EpisodeStore {
     this.database.prepare("UPDATE episodes SET thread_id = ? WHERE id = ?").run(threadId, id);
   }
 
-  /** Labels what was shown in it, bar what the user has labelled. */
+  /** Closes an episode, and labels what was shown in it, except what the user has labelled. */
   close(id: string, ending: EpisodeEnding & { at: number }, label: EffectLabel): void {
     this.database
       .prepare("UPDATE episodes SET ended_at = :at, outcome = :outcome, end_reason = :reason WHERE id = :id")
@@ -40,7 +40,7 @@ export class EpisodeStore {
       .run({ ...label, id });
   }
 
-  /** An item that is shown again keeps its label, and has its latest text. */
+  /** Records the items shown. One that is shown again keeps its label, and has its latest text. */
   show(episodeId: string, items: readonly ShownItem[], at: number): void {
     const insert = this.database.prepare(`
       INSERT INTO shown (episode_id, kind, ref, at, text) VALUES (?, ?, ?, ?, ?)
@@ -55,7 +55,10 @@ export class EpisodeStore {
     for (const { episodeId, kind, ref } of showings) update.run(effect, episodeId, kind, ref);
   }
 
-  /** A run keeps the notes that it was sent, in order to be resumed. It goes on without them. */
+  /**
+   * Removes the stored copies of an item that was shown. A run keeps the notes that it was sent in order to be
+   * resumed, and goes on without them.
+   */
   forgetShown(kind: ShownItem["kind"], ref: string): void {
     this.database
       .prepare(`
@@ -65,7 +68,7 @@ export class EpisodeStore {
     this.database.prepare("DELETE FROM shown WHERE kind = ? AND ref = ?").run(kind, ref);
   }
 
-  /** The oldest first. A pipeline's are those of its stages. */
+  /** A session's episodes, oldest first. A pipeline's are those of its stages. */
   ofSession(sessionId: string): Episode[] {
     return this.select(
       "WHERE session_id IN (SELECT id FROM sessions WHERE id = ? OR root_id = ?) ORDER BY rowid",
@@ -82,7 +85,7 @@ export class EpisodeStore {
     return this.select(STARTING_WITH, idPrefix, idPrefix);
   }
 
-  /** The newest first. */
+  /** The latest episodes, newest first. */
   list(limit: number): Episode[] {
     return this.select("ORDER BY rowid DESC LIMIT ?", limit);
   }
@@ -100,7 +103,7 @@ export class EpisodeStore {
     return this.selectShown("kind = ? AND ref = ?", kind, ref);
   }
 
-  /** The same, for every item that has an id of its own which starts so. */
+  /** Each showing of any item that has an id of its own which starts so. */
   effectsStartingWith(idPrefix: string): Showing[] {
     return this.selectShown("kind IN ('thread', 'memory', 'observation') AND instr(ref, ?) = 1", idPrefix);
   }

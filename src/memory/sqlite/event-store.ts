@@ -16,7 +16,10 @@ export class EventStore {
     this.database = database;
   }
 
-  /** False for a replay, and for words that hold nothing new. `ownId` must be unique in its session and type. */
+  /**
+   * Stores an event. False for a replay, and for words that hold nothing new. `ownId` must be unique in its session
+   * and type.
+   */
   add({ sessionId, ownId, at: time, body: whole }: CapturedEvent): boolean {
     const at = Math.floor(time);
     const redacted = storable(whole);
@@ -41,7 +44,7 @@ export class EventStore {
       .immediate();
   }
 
-  /** An exported event, under the id by which it is cited. */
+  /** Stores an exported event, under the id by which it is cited. */
   restore({ id, sessionId, at, body: whole }: Omit<StoredEvent, "seq" | "episodeId">): void {
     const body = storable(whole);
     this.database
@@ -79,7 +82,7 @@ export class EventStore {
     return this.select("session_id = ? AND seq > ?", sessionId, afterSeq);
   }
 
-  /** Those that still exist. */
+  /** The events with these ids that still exist. */
   get(ids: string[]): StoredEvent[] {
     return this.select("id IN (SELECT value FROM json_each(?))", JSON.stringify(ids));
   }
@@ -88,7 +91,7 @@ export class EventStore {
     return this.select("episode_id = ?", episodeId);
   }
 
-  /** A prompt cannot be repeating the notes that were sent with it, at the same moment or later. */
+  /** The notes shown before this time. A prompt cannot be repeating those that were sent with it, or later. */
   private shownBefore(sessionId: string, at: number): string[] {
     return this.database
       .prepare<[string, number], string>(`

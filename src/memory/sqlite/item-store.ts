@@ -14,7 +14,7 @@ const ITEMS = `
 
 export interface Item {
   kind: "memory" | "observation" | "pin" | "summary" | "thread";
-  /** A pin's is its key, and a summary's is its session's. */
+  /** The item's id. A pin's is its key, and a summary's is its session's id. */
   id: string;
   title: string;
   text: string;
@@ -29,7 +29,7 @@ export class ItemStore {
     this.database = database;
   }
 
-  /** The latest first. */
+  /** The items of a kind, or of all kinds, the latest first. */
   list({ kind, limit = -1 }: { kind?: Item["kind"]; limit?: number } = {}): Item[] {
     return this.database
       .prepare<object, Item>(
@@ -42,7 +42,7 @@ export class ItemStore {
     return this.database.prepare<string[], Item>(`${ITEMS} WHERE kind = ? AND id = ?`).get(kind, id);
   }
 
-  /** A few of them, and no pin: a key is given whole. */
+  /** A few of the items and threads whose ids start so. No pin is among them, as a key is given whole. */
   startingWith(idPrefix: string): Item[] {
     const threads = "SELECT 'thread', id, objective, state, NULL, updated_at FROM threads";
     return this.database
@@ -52,7 +52,7 @@ export class ItemStore {
       .all({ idPrefix });
   }
 
-  /** The ids of a few traces. */
+  /** A few of the trace ids that start so. */
   tracesStartingWith(idPrefix: string): string[] {
     return this.database
       .prepare<object, string>(

@@ -1,4 +1,4 @@
-// A worker's hold on a job. Every write checks the lease's token, so one that was taken over changes nothing.
+// A worker's lease on a job. Every write checks the lease's token, so one that was taken over changes nothing.
 import { excerpt } from "../../core/excerpt.ts";
 import type { ProcessIdentity } from "../../intents/intent.ts";
 import { requireOwnFormat } from "../../store/database.ts";
@@ -23,7 +23,7 @@ export interface Lease {
 
 export type AttemptEnding =
   | { kind: "done" }
-  /** `retry` spends the attempt, and `postponed` gives it back. */
+  /** A `retry` spends the attempt, and `postponed` gives it back. */
   | { kind: "retry" | "failed" | "skipped"; reason: string }
   | { kind: "postponed"; reason: string; until: number };
 
@@ -49,19 +49,22 @@ export class JobLeases {
     this.environment = environment;
   }
 
-  /** When there will next be a job to claim, which may be in the past. Leaves out those in good hands. */
+  /** When there will next be a job to claim, which may be in the past. Jobs under a live lease do not count. */
   nextDue(): number | undefined {
     const next = this.next();
     return next && (next.state === "running" ? 0 : next.dueAt);
   }
 
-  /** A job has long been due and nobody works on any, so whoever has the worker's lock has hung. */
+  /** Whether a job has long been due while nobody works on any, which means that the worker with the lock has hung. */
   isNeglected(): boolean {
     const isAnyLeased = this.running().some((job) => this.isLeased(job));
     return !isAnyLeased && (this.nextDue() ?? Number.POSITIVE_INFINITY) < this.environment.now() - LEASE_MS;
   }
 
-  /** The attempt counts from now, so that a job that kills its worker still comes to an end. */
+  /**
+   * Leases the next job that is due. The attempt counts from now, so that a job that kills its worker still comes to
+   * an end.
+   */
   claim(owner: ProcessIdentity): Lease | undefined {
     return this.atomically(() => {
       for (const job of this.running().filter((each) => !this.isLeased(each))) {
@@ -92,7 +95,7 @@ export class JobLeases {
     });
   }
 
-  /** Returns the job's new state. Throws `LeaseLost` if the lease is gone. */
+  /** Ends an attempt, and returns the job's new state. Throws `LeaseLost` if the lease is gone. */
   release(lease: Lease, ending: AttemptEnding): Job["state"] {
     return this.atomically(() => {
       const job = this.leasedJob(lease);
@@ -132,7 +135,7 @@ export class JobLeases {
     return job.dueAt > this.environment.now() && this.environment.isAlive(job);
   }
 
-  /** A lease that has run out is still good until it is taken: a laptop that slept loses nothing. */
+  /** The job of this lease. One that has run out is still good until it is taken: a laptop that slept loses nothing. */
   private leasedJob({ id, token }: Lease): Row {
     const [job] = this.select("WHERE id = ? AND token = ? AND state = 'running'", id, token);
     if (!job) throw new LeaseLost();

@@ -32,8 +32,8 @@ export class MemoryStore {
   }
 
   /**
-   * Inserts or replaces it. False if the user has forgotten it, or what it was made of.
-   * The words of one that the user has corrected stay, unless these are a correction too.
+   * Inserts or replaces a memory. False if the user has forgotten it, or what it was made of. The words of one that
+   * the user has corrected stay, unless these are a correction too.
    */
   save(memory: Memory): boolean {
     const words = { title: redact(memory.title), text: redact(memory.text) };
@@ -49,7 +49,7 @@ export class MemoryStore {
       .immediate();
   }
 
-  /** In the user's words, which are kept whatever they resemble. */
+  /** Puts a memory in the user's words, which are kept whatever they resemble. */
   correct(memory: Memory, { title, text }: Pick<Memory, "title" | "text">): void {
     const words = { title: redact(title), text: redact(text) };
     const updatedAt = Math.max(Date.now(), memory.updatedAt + 1);
@@ -68,7 +68,7 @@ export class MemoryStore {
     throw new TetherError(`there is no memory "${idPrefix}". Run \`tether mem list\` to see them.`);
   }
 
-  /** The latest first. */
+  /** The memories of a layer, or of both, the latest first. */
   list({ layer }: { layer?: Memory["layer"] } = {}): Memory[] {
     return this.select(
       "WHERE layer = coalesce(?, layer) ORDER BY updated_at DESC, rowid DESC",
@@ -83,8 +83,8 @@ export class MemoryStore {
   }
 
   /**
-   * Removes it for good, with the observations that only it was made of, or the memories that were made
-   * only of it. Returns all that went.
+   * Removes a memory for good, with the observations that only it was made of, or the memories that were made only
+   * of it. Returns all that went.
    */
   forget(id: string): Memory[] {
     return this.database
@@ -105,7 +105,7 @@ export class MemoryStore {
       .immediate();
   }
 
-  /** Unlike one that is forgotten, it may be learnt again. */
+  /** Removes a memory. Unlike one that is forgotten, it may be learnt again. */
   remove({ id, layer }: Pick<Memory, "id" | "layer">): void {
     this.notes.remove(layer, id);
     this.database.prepare("DELETE FROM memories WHERE id = ?").run(id);
@@ -117,12 +117,12 @@ export class MemoryStore {
     if (observations.some((source) => this.tombstones.has("observation", source))) return true;
     if (observations.length > 0 && !observations.some((source) => this.find(source))) return true;
     if (earlier?.text === memory.text && earlier.title === memory.title) return false;
-    // A job that is run again may put the same finding quite differently.
+    // A job that is run again may put the same observation quite differently.
     if (!earlier && layer === "observation" && this.tombstones.coversTraces(traces)) return true;
     return wordingsOf(memory).some((wording) => this.tombstones.coversText(wording));
   }
 
-  /** A link to something that has gone meanwhile is left out. */
+  /** Writes a memory's rows. A link to something that has gone meanwhile is left out. */
   private write(memory: Memory): void {
     const values = {
       ...memory,

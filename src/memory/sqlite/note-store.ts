@@ -53,19 +53,19 @@ export interface Hit {
   /** A memory's or an observation's id, a pin's key, or else the session's id. */
   id: string;
   scope: string;
-  /** Null for what belongs to the project. */
+  /** The note's session. Null if it belongs to the project. */
   sessionId: string | null;
   step: number | null;
   key: string;
-  /** A pin whole; otherwise the part around the match. */
+  /** A pin's whole value, or the part of another note around the match. */
   text: string;
-  /** Higher is better. Comparable only within one search. */
+  /** The score, where higher is better. It is comparable only within one search. */
   score: number;
 }
 
 export interface SearchOptions {
   sessionId?: string;
-  /** Every session's notes, and not only this one's. Project pins are searched either way. */
+  /** Whether to search every session's notes, and not only this one's. Project pins are searched either way. */
   project: boolean;
   kinds?: readonly Hit["kind"][];
   limit?: number;
@@ -83,7 +83,10 @@ export class NoteStore {
     this.database = database;
   }
 
-  /** `scope` is `PROJECT_SCOPE` or a session's id. Replaces a pin of the same key, and returns what was stored. */
+  /**
+   * Stores a pin in place of any with its key, and returns it as stored. `scope` is `PROJECT_SCOPE` or a session's
+   * id.
+   */
   pin(scope: string, rawKey: string, rawValue: string): Pin {
     const key = redact(checked("key", rawKey, MAX_KEY_LENGTH));
     // The key may be all that shows the value to be a secret.
@@ -98,7 +101,7 @@ export class NoteStore {
     return { key, value };
   }
 
-  /** The oldest first. */
+  /** The pins of a scope, oldest first. */
   pins(scope: string): Pin[] {
     return this.database
       .prepare<[string], Pin>("SELECT key, value FROM pins WHERE scope = ? ORDER BY rowid")
@@ -114,7 +117,7 @@ export class NoteStore {
     this.database.prepare("DELETE FROM pins WHERE scope = ?").run(scope);
   }
 
-  /** A session has one deliverable, and one copy of an output: the latest. */
+  /** Indexes an output or a deliverable. A session has one deliverable, and one copy of an output: the latest. */
   keep({ kind, sessionId, step, ...raw }: Kept): void {
     // Found again as an output, a memory would outlive being forgotten.
     if (kind === "output" && printsMemory(raw.key)) return;
@@ -126,7 +129,7 @@ export class NoteStore {
     this.database.transaction(() => this.index(note)).immediate();
   }
 
-  /** Replaces the note of the same kind and id. */
+  /** Indexes a memory or an observation, in place of the note of the same kind and id. */
   put({ kind, id, key, text, files }: MemoryNote): void {
     const note = { kind, scope: PROJECT_SCOPE, slot: id, step: null, key: redact(key), text: redact(text) };
     this.database
@@ -134,14 +137,14 @@ export class NoteStore {
       .immediate();
   }
 
-  /** A deliverable's id is its session's. */
+  /** Removes a note from the index. A deliverable's id is its session's. */
   remove(kind: MemoryNote["kind"] | "deliverable", id: string): boolean {
     const [scope, slot] = kind === "deliverable" ? [id, ""] : [PROJECT_SCOPE, id];
     const remove = this.database.prepare("DELETE FROM notes WHERE scope = ? AND kind = ? AND slot = ?");
     return remove.run(scope, kind, slot).changes > 0;
   }
 
-  /** The best first. Any text is a query, and a note needs only one of its words. */
+  /** The notes that match, best first. Any text is a query, and a note needs only one of its words. */
   search(words: string, { sessionId, project, kinds, limit = DEFAULT_LIMIT }: SearchOptions): Hit[] {
     const terms = queryTerms(words);
     if (terms.length === 0) return [];

@@ -6,7 +6,7 @@ import { isAlive } from "../../system/processes.ts";
 import type { ContextItem, Effect } from "../recall/context-items.ts";
 import { PROJECT_SCOPE } from "./note-store.ts";
 
-/** A summary is about the files that its session changed last. */
+/** The query for a summary's files, which are those that its session changed last. */
 const MODIFIED = `
   SELECT json_group_array(path) FROM (
     SELECT DISTINCT path FROM events CROSS JOIN file_accesses ON event_id = events.id
@@ -24,14 +24,14 @@ const SELECT = `
   ORDER BY notes.id DESC`;
 
 export interface Recallable {
-  /** In the index, until the note is next written. */
+  /** The note's row in the index, until the note is next written. */
   id: number;
   kind: Exclude<ContextItem["kind"], "thread">;
   ref: string;
   key: string;
   text: string;
   files: string[];
-  /** As they were indexed, with spaces between. */
+  /** The terms of its key, text and files as they were indexed, with spaces between. */
   keyTerms: string;
   textTerms: string;
   fileTerms: string;
@@ -64,7 +64,7 @@ export class RecallStore {
     return new Map(terms.map((term) => [term, count.pluck().get(term) ?? 0]));
   }
 
-  /** The best of those that have any of these terms, the latest first. */
+  /** The best of the notes that have any of these terms, the latest first. */
   matching(terms: readonly string[], limit: number): Recallable[] {
     if (terms.length === 0) return [];
     const best = `SELECT rowid AS id FROM recall_terms WHERE recall_terms MATCH ?
@@ -72,13 +72,13 @@ export class RecallStore {
     return this.select(best, terms.map((term) => `"${term}"`).join(" OR "), limit);
   }
 
-  /** The project's, the latest first. */
+  /** The project's pins, the latest first. */
   pins(limit: number): Recallable[] {
     const pins = `SELECT id FROM notes WHERE scope = '${PROJECT_SCOPE}' AND kind = 'pin' ORDER BY +id DESC LIMIT ?`;
     return this.select(pins, limit);
   }
 
-  /** What is known of the times that each was shown, in their order. */
+  /** For each note, in order, how often it has helped or hurt. */
   effects(notes: readonly Pick<Recallable, "kind" | "ref">[]): EffectCount[][] {
     const count = this.database.prepare<[string, string], EffectCount>(`
       SELECT effect, basis IS 'feedback' AS byUser, count(*) AS times FROM shown

@@ -15,7 +15,10 @@ export class RemovalStore {
     this.database = database;
   }
 
-  /** A dry run does all the same, and then undoes it, so that it foretells a real one exactly. */
+  /**
+   * Runs `work` in one transaction. A dry run does all the same and then undoes it, so that it foretells a real one
+   * exactly.
+   */
   atomically<T>({ dryRun }: { dryRun: boolean }, work: () => T): T {
     this.database.exec("BEGIN IMMEDIATE");
     try {
@@ -27,7 +30,10 @@ export class RemovalStore {
     }
   }
 
-  /** What cites a trace of these sessions, or is theirs. `isTheirsAlone` if it cites no other. */
+  /**
+   * The memories that belong to these sessions, or cite their traces. `isTheirsAlone` is set if one cites no other
+   * session.
+   */
   derivedFrom(sessionIds: string[]): Derived[] {
     const traces =
       "SELECT 1 FROM memory_traces JOIN events ON events.id = event_id WHERE memory_id = memories.id";
@@ -53,7 +59,7 @@ export class RemovalStore {
       .all({ before });
   }
 
-  /** With all that they left. Stages must come with their pipelines. */
+  /** Removes sessions with all that they left. Stages must come with their pipelines. */
   removeSessions(ids: string[]): void {
     this.removeNotes(ids);
     this.run(`DELETE FROM sessions WHERE id ${AMONG}`, ids);
@@ -80,8 +86,8 @@ export class RemovalStore {
   }
 
   /**
-   * Deleted text lingers in the indexes' old segments, in free space and in the write-ahead log. This
-   * rewrites all three. False if another process kept it from finishing.
+   * Rewrites the indexes, the free space and the write-ahead log, in all of which deleted text lingers. False if
+   * another process kept it from finishing.
    */
   erase(): boolean {
     try {
@@ -95,7 +101,7 @@ export class RemovalStore {
     }
   }
 
-  /** Returns the sessions that had any. */
+  /** Removes these sessions' notes, and returns the sessions that had any. */
   private removeNotes(ids: string[]): string[] {
     this.run(`DELETE FROM shown WHERE kind = 'summary' AND ref ${AMONG}`, ids);
     this.run(`DELETE FROM pins WHERE scope ${AMONG}`, ids);

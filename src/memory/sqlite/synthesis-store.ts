@@ -4,7 +4,7 @@ import type { Database } from "../../store/sqlite.ts";
 export interface SynthesisProgress {
   /** The last event that needs no more reading. */
   throughSeq: number;
-  /** How many have been read since it last caught up. */
+  /** How many chunks have been read since synthesis last caught up. */
   chunks: number;
 }
 
@@ -42,7 +42,7 @@ export class SynthesisStore {
     this.database.prepare("INSERT INTO unconsolidated VALUES (?)").run(observationId);
   }
 
-  /** Ids of observations, the oldest first. */
+  /** The ids of a session's observations that await consolidation, oldest first. */
   unconsolidated(sessionId: string): string[] {
     return this.database
       .prepare<[string], string>(`
@@ -56,7 +56,10 @@ export class SynthesisStore {
     this.database.prepare("DELETE FROM unconsolidated WHERE observation_id = ?").run(observationId);
   }
 
-  /** The new call's id, or nothing if `most` have been made `since`. One statement, so workers cannot race. */
+  /**
+   * Counts a call and returns its id, unless `most` have been made `since`. It is one statement, so workers cannot
+   * race.
+   */
   countCall(call: { provider: string; at: number; since: number; most: number }): number | undefined {
     return this.database
       .prepare<object, number>(`
@@ -72,7 +75,7 @@ export class SynthesisStore {
       .run(Math.round(inputTokens), Math.round(outputTokens), callId);
   }
 
-  /** By provider, the most called first. */
+  /** The calls and tokens of each provider, the most called first. */
   spentSince(since: number): ProviderSpending[] {
     return this.database
       .prepare<[number], ProviderSpending>(`

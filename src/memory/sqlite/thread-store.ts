@@ -34,10 +34,16 @@ const THREAD_INTENTS = `
   UNION ALL SELECT state, changed, at FROM team_intents WHERE id IN (SELECT value FROM json_each(:ids))
   ORDER BY at`;
 
-/** A thread whose work has landed, or that has lain idle, reads as dormant at once. Its next write stores that. */
+/**
+ * The threads' store. One whose work has landed, or that has lain idle, reads as dormant at once, and its next write
+ * stores that.
+ */
 export class ThreadStore {
   private readonly database: Database;
-  /** Kept, as it is run for every active thread, and preparing it takes longer than running it. */
+  /**
+   * The prepared query, kept because it is run for every active thread, and preparing it takes longer than running
+   * it.
+   */
   private selectIntents:
     | Statement<[{ ids: string }], Omit<ThreadIntent, "changedFiles"> & { changed: number }>
     | undefined;
@@ -65,7 +71,7 @@ export class ThreadStore {
     );
   }
 
-  /** The last updated first. */
+  /** The threads in these states, or all of them, the last updated first. */
   list({ states }: { states?: ThreadState[] } = {}): Thread[] {
     const order = "ORDER BY updated_at DESC, rowid DESC";
     if (!states) return this.select(order);
@@ -74,7 +80,7 @@ export class ThreadStore {
     return threads.filter(({ state }) => states.includes(state));
   }
 
-  /** The one that it last worked on. */
+  /** The thread that an intent last worked on. */
   ofIntent(intentId: string): Thread | undefined {
     return this.select(
       `WHERE instr(record, :id) AND :id IN (SELECT value FROM json_each(record, '$.intents'))
@@ -83,7 +89,7 @@ export class ThreadStore {
     )[0];
   }
 
-  /** A `change` that returns the thread it was given writes nothing. */
+  /** Changes a thread in one transaction. A `change` that returns the thread it was given writes nothing. */
   update(id: string, change: (thread: Thread) => Thread, ifVersion?: number): Thread {
     return this.atomically(() => {
       const current = this.get(id);
@@ -114,7 +120,7 @@ export class ThreadStore {
     );
   }
 
-  /** A session that waits for its user has no process, and is live all the same. */
+  /** The live sessions that are on a thread. One that waits for its user has no process, and is live all the same. */
   presences(exceptSession?: string): SessionOnThread[] {
     return this.database
       .prepare<[string | null], SessionOnThread & { state: string; pid: number; started: string }>(
@@ -125,7 +131,7 @@ export class ThreadStore {
       .map(({ threadId, sessionId }) => ({ threadId, sessionId }));
   }
 
-  /** Keeps the threads stored as active few, as every prompt reads them all. */
+  /** Stores the state of threads that have gone dormant, as every prompt reads all that are stored as active. */
   private storeDormantStates(): void {
     for (const thread of this.select("WHERE state = 'active'")) {
       if (thread.state !== "active") this.write({ ...thread, version: thread.version + 1 });
@@ -187,7 +193,7 @@ export function requireVersion({ id, version }: Thread, expected: number): void 
   );
 }
 
-/** Only the parts that changed. Its branch and worktree are matched letter for letter, whatever they look like. */
+/** Redacts the parts of a thread that changed. Its branch and worktree stay, as they are matched exactly. */
 function withoutSecrets(thread: Thread, stored: Partial<Thread> = {}): Thread {
   const changed = Object.entries(thread).filter(([key, value]) => value !== stored[key as keyof Thread]);
   return {

@@ -6,7 +6,7 @@ import { queryTerms } from "../recall/search-terms.ts";
 
 export type Forgettable = "memory" | "observation" | "pin" | "summary" | "thread" | "session";
 
-/** Short hashes of a text's terms, in no order that the text had. */
+/** Short hashes of a text's terms, sorted, by which the text is recognised without being kept. */
 type TermPrint = string[];
 
 const ALIKE = 0.75;
@@ -56,7 +56,7 @@ export class TombstoneStore {
   }
 }
 
-/** A pin's key is text too. */
+/** The hash under which an item is kept, as a pin's key is text too. */
 function hashedRef(ref: string): string {
   return createHash("sha256").update(ref).digest("hex").slice(0, 32);
 }

@@ -5,7 +5,7 @@ import { redact } from "../../core/redaction.ts";
 import { printable, truncate, unique } from "../../core/text.ts";
 import { MEMORY_KINDS } from "./memory.ts";
 
-/** Redacted first, because half of a secret is not recognised. */
+/** A text field, cut to `length`. It is redacted first, because half of a secret is not recognised. */
 const words = (length: number): z.ZodType<string> =>
   z
     .string()
@@ -58,7 +58,10 @@ function citations<T>(given: Labelled<T>): z.ZodType<T[]> {
   return z.array(citation(given)).min(1, "it cites nothing").transform(unique);
 }
 
-/** The last object that opens with `key`: what comes before it is reasoning, which may hold drafts. */
+/**
+ * Reads the list in the last object that opens with `key`. What comes before that is reasoning, which may hold
+ * drafts.
+ */
 function readList<T>(text: string, key: string, item: z.ZodType<T>): T[] {
   const start = [...text.matchAll(new RegExp(String.raw`\{\s*"${key}"\s*:`, "g"))].at(-1)?.index;
   const json = parseLenientJson(leadingObject(text.slice(start ?? Math.max(0, text.indexOf("{")))));

@@ -7,7 +7,7 @@ import type { StoredEvent } from "../episodes/event.ts";
 import { informativenessOf, textOf } from "./traces.ts";
 
 const LONGEST_TRACE = 3000;
-/** For a trace's label and type, and the JSON around them. */
+/** The tokens of a trace's label and type, and of the JSON around them. */
 const WRAPPING_TOKENS = 24;
 
 export interface RenderedTrace {

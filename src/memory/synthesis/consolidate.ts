@@ -36,7 +36,7 @@ export async function consolidate(synthesis: Synthesis): Promise<void> {
   });
 }
 
-/** Each observation's closest comes before any other's second. */
+/** The memories related to any of these observations. Each one's closest comes before any other's second. */
 function relatedToAny(database: Database, observations: Memory[]): Memory[] {
   const lists = observations.map((observation) => relatedTo(database, observation, "memory"));
   const ranked = Array.from({ length: RELATED_TO_EACH }, (_, rank) =>
@@ -91,7 +91,7 @@ function keep({ database, session, basisOf }: Synthesis, draft: Draft, request: 
   });
 }
 
-/** The same words about different files are different facts. */
+/** Whether two memories say the same. The same words about different files are different facts. */
 function isDuplicate(a: MemoryContent, b: MemoryContent): boolean {
   const areApart =
     a.files.length > 0 && b.files.length > 0 && !a.files.some((file) => b.files.includes(file));

@@ -9,7 +9,10 @@ interface Meter {
   dailyCalls: number;
 }
 
-/** A call is counted before it is made, so one that fails, or whose worker is killed, counts too. */
+/**
+ * The provider under the daily cap. A call is counted before it is made, so one that fails, or whose worker is
+ * killed, counts too.
+ */
 export function metered(provider: Provider, { store, commit, dailyCalls }: Meter): Provider {
   return {
     ...provider,
@@ -32,7 +35,7 @@ export function metered(provider: Provider, { store, commit, dailyCalls }: Meter
   };
 }
 
-/** By the user's clock. */
+/** The start of a day, in the user's time zone. */
 export function startOfDay(now: number, daysLater = 0): number {
   const date = new Date(now);
   return new Date(date.getFullYear(), date.getMonth(), date.getDate() + daysLater).getTime();

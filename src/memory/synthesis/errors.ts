@@ -1,7 +1,7 @@
 // How synthesis tells the worker what to do with a job. Any other error is retried.
 import { TetherError } from "../../core/errors.ts";
 
-/** The user's own shell may have the key or the program that is said to be missing. */
+/** Advice for a missing key or program, which the user's own shell may well have. */
 const WHOSE_ENVIRONMENT =
   "A worker has the environment of whatever started it, which may be the master, " +
   "so run `tether jobs retry --failed` in a shell where this is set up.";
@@ -16,7 +16,7 @@ export class Postponed extends Error {
   }
 }
 
-/** No retry will mend it. The message says what the user can do. */
+/** A failure that no retry will mend. The message says what the user can do. */
 export class PermanentFailure extends Error {}
 
 export function misconfigured(message: string): PermanentFailure {

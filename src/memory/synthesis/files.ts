@@ -1,3 +1,4 @@
+// Which of the paths in a provider's answer are believed.
 import { existsSync } from "node:fs";
 import { isAbsolute, join, normalize, relative } from "node:path";
 import { unique } from "../../core/text.ts";

@@ -14,11 +14,11 @@ export interface Memory {
   commit: string | null;
   /** The session that it came from, or was last revised by. Null if that is gone, or it was imported. */
   sessionId: string | null;
-  /** Ids of events. */
+  /** The ids of the events that it cites. */
   traces: string[];
-  /** For a memory: ids of observations. */
+  /** The ids of the observations that a memory was made of. */
   observations: string[];
-  /** The user has put it in their own words, which synthesis then leaves alone. */
+  /** Whether the user has put it in their own words, which synthesis then leaves alone. */
   corrected?: boolean;
   createdAt: number;
   updatedAt: number;

@@ -75,7 +75,7 @@ function keep(synthesis: Synthesis, content: MemoryContent, sources: StoredEvent
   addToThread(synthesis, observation, sources);
 }
 
-/** A decision or a failure also goes to the thread of its latest trace's episode, unless that has it already. */
+/** Adds a decision or a failure to the thread of its latest trace's episode, unless that has it already. */
 function addToThread({ database, session }: Synthesis, { kind, text }: Memory, sources: StoredEvent[]): void {
   if (kind !== "decision" && kind !== "failure") return;
   const threadId = new EpisodeStore(database)

@@ -9,10 +9,10 @@ import type { UserSettings } from "../../system/settings/settings.ts";
 import { misconfigured, PermanentFailure } from "./errors.ts";
 
 const MOST_DATA_TOKENS = 12_000;
-/** The rest of a model's context is for the instructions and the answer. */
+/** The data's share of a model's context. The rest is for the instructions and the answer. */
 const DATA_SHARE = 0.4;
 const AGENT_TIMEOUT_MS = 5 * 60_000;
-/** A model on a CPU is slow. */
+/** The time limit of an API call, which is long because a model on a CPU is slow. */
 const API_TIMEOUT_MS = 15 * 60_000;
 
 export interface Provider {
@@ -22,7 +22,7 @@ export interface Provider {
   ask(system: string, prompt: string): Promise<Answer>;
 }
 
-/** Calls nothing. Rejects with a `TetherError` if it cannot work as it is set up. */
+/** Sets up the provider without calling it. Rejects with a `TetherError` if it cannot work as it is configured. */
 export async function openProvider(
   mode: "api" | AgentName,
   settings: UserSettings,

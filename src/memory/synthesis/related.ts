@@ -7,7 +7,7 @@ const MOST_RELATED = 8;
 
 type Worded = Pick<Memory, "title" | "text">;
 
-/** The closest first. */
+/** The stored memories of a layer that resemble this wording, the closest first. */
 export function relatedTo(database: Database, content: Worded, layer: Memory["layer"]): Memory[] {
   const memories = new MemoryStore(database);
   return new NoteStore(database)

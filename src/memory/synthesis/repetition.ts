@@ -1,4 +1,4 @@
-// Tells news from what is known already and only put in other words.
+// Tells what is new from what is known already and only put in other words.
 
 import { countShared } from "../../core/text.ts";
 import type { EventBody } from "../episodes/event.ts";
@@ -16,8 +16,8 @@ const FILLERS = new Set(
 );
 
 /**
- * Whether most of `text` is in `known`, and the rest is only wording. One word can be news, as in a changed port
- * or tool. It is taken for news if the user or a command stated it: the agent's own words may be an echo.
+ * Whether most of `text` is in `known`, and the rest is only wording. One word can be new, as in a changed port or
+ * tool. It counts as new if the user or a command stated it: the agent's own words may be an echo.
  */
 export function onlyRepeats(text: string, known: string, sources: EventBody[]): boolean {
   const [terms, old] = [termsOf(text), termsOf(known)];

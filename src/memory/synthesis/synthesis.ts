@@ -1,4 +1,4 @@
-// What both stages work with.
+// What both stages of synthesis work with.
 import type { SessionRecord } from "../../store/record.ts";
 import type { Database } from "../../store/sqlite.ts";
 import type { Provider } from "./provider.ts";

@@ -29,7 +29,7 @@ export interface SynthesisRequest {
   commit: CommitWrites;
 }
 
-/** Each result is committed with the progress that it makes, so a retry repeats one call at most. */
+/** Runs both stages. Each result is committed with the progress that it makes, so a retry repeats one call at most. */
 export async function synthesize({
   database,
   sessionId,
@@ -66,7 +66,10 @@ export async function synthesize({
   while (store.unconsolidated(sessionId).length > 0) await consolidate(synthesis);
 }
 
-/** What the session changed is read at once, as the user may edit it or switch branch during a call. */
+/**
+ * Returns `basisOf`. The files that the session changed are read at once, as the user may edit them or switch branch
+ * during a call.
+ */
 async function basisIn(worktree: string, events: StoredEvent[]): Promise<Synthesis["basisOf"]> {
   const modified = unique(events.flatMap(({ body }) => (body.type === "tool" ? body.modified : [])));
   const left = new Map(modified.slice(-MOST_READ_AHEAD).map((file) => [file, fingerprintOf(worktree, file)]));

@@ -7,10 +7,10 @@ import { searchTerms } from "../recall/search-terms.ts";
 const FEWEST_TELLING_WORDS = 12;
 const SUCCESS_OUTPUT_LENGTH = 300;
 
-/** From the least telling to the most. */
+/** How much each kind of event is likely to tell, from least to most. */
 const Informativeness = { read: 0, success: 1, change: 2, reply: 3, failure: 4, plan: 5, prompt: 6 } as const;
 
-/** Something was planned, changed or went wrong, or more was said than a greeting. */
+/** Whether something was planned, changed or went wrong, or more was said than a greeting. */
 export function isWorthReading(events: StoredEvent[]): boolean {
   const said = events.flatMap(({ body }) => ("text" in body ? body.text : []));
   const didSomething = events.some(
@@ -46,7 +46,7 @@ export function textOf(body: EventBody): string {
   }
 }
 
-/** What a file says can be read from the file again, so it is not sent. */
+/** The part of an output that is sent. None of a read is, as the file can be read again. */
 function outputOf(body: EventBody & { output: string }): string {
   const value = informativenessOf(body);
   if (value === Informativeness.read) return "";

@@ -22,7 +22,7 @@ export interface ThreadChoice extends ExplainedChoice {
   others: { id: string; why: string }[];
 }
 
-/** A prompt names a thread by this many words that none of its rivals has. */
+/** A prompt names a thread by this many words that no other candidate has. */
 const NAMING_TERMS = 2;
 
 interface ExplainedChoice {
@@ -35,7 +35,7 @@ interface ChoiceInput extends ThreadLocation {
   isUnfinished(thread: Thread): boolean;
 }
 
-/** Writes nothing. */
+/** Chooses the thread for a prompt, and says why. It writes nothing. */
 export function chooseThread(database: Database, request: ThreadRequest): ThreadChoice {
   const { ownThread, sessionId, passOver = [] } = request;
   const store = new ThreadStore(database);
@@ -65,14 +65,20 @@ export function chooseThread(database: Database, request: ThreadRequest): Thread
   return { ...choice, others };
 }
 
-/** An episode that has no outcome, though nobody is on its thread, ended in a crash. */
+/**
+ * Whether a thread was left failing or cut short. An episode with no outcome, though nobody is on its thread, ended
+ * in a crash.
+ */
 function isUnfinished(database: Database, thread: Thread): boolean {
   if (unresolvedFailures(thread).length > 0) return true;
   const last = new EpisodeStore(database).ofThread(thread.id).at(-1);
   return last !== undefined && last.outcome !== "completed";
 }
 
-/** `taken` holds the ids of those that cannot be chosen. They still count against any other being the only one. */
+/**
+ * Chooses one of the active threads. Those in `taken` cannot be chosen, but still count against another being the
+ * only one.
+ */
 function chooseAmong(active: Thread[], taken: Set<string>, here: ChoiceInput): ExplainedChoice {
   if (active.length === 0) return { why: "No thread is active in this repository." };
   const free = active.filter(({ id }) => !taken.has(id));
@@ -88,7 +94,10 @@ function chooseAmong(active: Thread[], taken: Set<string>, here: ChoiceInput): E
   };
 }
 
-/** With no branch, as on a detached HEAD or outside git, the worktree stands for it. */
+/**
+ * Whether a thread belongs to this branch. With none, as on a detached HEAD or outside git, the worktree stands for
+ * it.
+ */
 function belongsTo(thread: Thread, { branch, worktree }: ThreadLocation): boolean {
   return branch === null ? thread.worktree === worktree : thread.branch === branch;
 }

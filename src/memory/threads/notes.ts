@@ -6,26 +6,26 @@ import { openSteps } from "./steps.ts";
 import { isSameText, lineOf } from "./text.ts";
 import { type Thread, unresolvedFailures } from "./thread.ts";
 
-/** No one line may crowd out the rest. */
+/** The largest share of the budget that one line may take. */
 const LINE_SHARE = 1 / 3;
 const LEAST_LINE_TOKENS = 24;
 const FILES_NAMED = 8;
 const MOST_LESSONS = 2;
 const LESSON_TOKENS = 70;
-/** A note with fewer, such as "Done.", says next to nothing. */
+/** The fewest terms of a useful note. One with fewer, such as "Done.", says next to nothing. */
 const FEWEST_TELLING_TERMS = 3;
 
 interface Section {
   heading: string;
-  /** The most useful first. */
+  /** The section's lines, the most useful first. */
   lines: string[];
   /** How many lines it takes in each round of sharing out the budget. */
   share: number;
-  /** Lower is served earlier in a round. */
+  /** Its place in a round, where lower is served earlier. */
   rank: number;
 }
 
-/** Never over `tokens`. Empty if not even the objective fits. */
+/** A thread as text of at most `tokens`. Empty if not even the objective fits. */
 export function threadNotes(
   thread: Thread,
   { tokens, missingFiles = [] }: { tokens: number; missingFiles?: string[] | undefined },
@@ -65,7 +65,7 @@ export function threadNotes(
   return render();
 }
 
-/** For an agent that meets this work without taking it up: the latest of what was decided, and of what failed. */
+/** The latest decisions and failures, for an agent that meets this work without taking it up. */
 export function threadLessons(thread: Thread): string[] {
   const latest = (label: string, entries: { text: string }[]): string[] =>
     entries.slice(-MOST_LESSONS).map(({ text }) => `${label}: ${shorten(text, LESSON_TOKENS)}`);
@@ -76,7 +76,7 @@ export function threadLessons(thread: Thread): string[] {
   ];
 }
 
-/** Keeps both ends, as a failure names its command first and its cause last. */
+/** Cuts the middle out of a line, as a failure names its command first and its cause last. */
 function shorten(line: string, tokens: number): string {
   if (estimateTokens(line) <= tokens) return line;
   const head = withinTokens(line, tokens / 2 - 2);
@@ -118,7 +118,10 @@ function sectionsOf(thread: Thread, missingFiles: string[]): Section[] {
   ];
 }
 
-/** An agent leaves a note at the end of every turn, which must bury neither the user's nor one that said more. */
+/**
+ * The last notes left on a thread. An agent leaves one after every turn, which must bury neither the user's nor one
+ * that said more.
+ */
 function lastWords({ checkpoints, handoffs }: Thread): string[] {
   const notes = [...checkpoints, ...handoffs].filter(({ text }) => text).sort((a, b) => a.at - b.at);
   const users = notes.findLast(({ sessionId }) => sessionId === null);

@@ -5,11 +5,11 @@ const state = z.enum(["active", "dormant", "completed", "dropped"]);
 const stamp = { at: z.number(), sessionId: z.string().nullable() };
 const entrySchema = z.object({ text: z.string(), ...stamp });
 
-/** The user's word, and the commands that had passed on the tree when it was given. */
+/** The user's verification, with the commands that had passed on the tree when it was given. */
 const verificationSchema = z.object({ at: z.number(), tree: z.string(), commands: z.array(z.string()) });
 
 const stepSchema = z.object({
-  /** Never reused within a thread, so that a number means the same step after a new plan. */
+  /** The step's number. It is never reused within a thread, so that it means the same step after a new plan. */
   id: z.int(),
   text: z.string(),
   origin: z.enum(["plan", "user"]),
@@ -29,7 +29,7 @@ const evidenceSchema = z.object({
 
 export const threadSchema = z.object({
   id: z.string(),
-  /** The store raises it with every update. */
+  /** A counter that the store raises with every update. */
   version: z.int(),
   state,
   objective: z.string(),
@@ -37,7 +37,7 @@ export const threadSchema = z.object({
   approach: z.string().nullable(),
   requirements: z.array(z.string()),
   steps: z.array(stepSchema),
-  /** Of the whole, for a thread with no required step. */
+  /** The verification of the whole, for a thread with no required step. */
   verification: verificationSchema.nullable(),
   decisions: z.array(entrySchema),
   failures: z.array(entrySchema.extend({ gate: z.string().nullable(), resolvedAt: z.number().nullable() })),

@@ -6,12 +6,12 @@ import { isCheckout } from "../../system/paths.ts";
 import type { Workspace } from "../../system/workspace.ts";
 import type { Thread } from "./thread.ts";
 
-/** Its own worktree, or this one once that is gone. */
+/** The workspace of the thread's own worktree, or this one once that is gone. */
 export function workspaceOfThread({ worktree }: Thread, here: Workspace): Workspace {
   return isCheckout(worktree) ? { ...here, worktree } : here;
 }
 
-/** There is no commit outside git, nor before the first. */
+/** The commit and tree state of the thread's files. There is no commit outside git, nor before the first. */
 export async function snapshotOf(
   thread: Thread,
   here: Workspace,

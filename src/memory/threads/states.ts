@@ -27,7 +27,7 @@ export function isOpen({ state }: Thread): boolean {
   return state === "active" || state === "dormant";
 }
 
-/** The user created it, or gave it a step. */
+/** Whether the user created the thread, or gave it a step. */
 export function isShapedByUser({ transitions, steps }: Thread): boolean {
   return transitions[0]?.reason === CREATED_BY_USER || steps.some(({ origin }) => origin === "user");
 }
@@ -38,7 +38,7 @@ export function moveTo(thread: Thread, to: ThreadState, reason: string, at: numb
   return { ...thread, state: to, transitions: transitions.slice(-MOST_TRANSITIONS) };
 }
 
-/** For a thread that no live session is on. */
+/** Makes a thread dormant if its work is over or it has been idle. Only for one that no live session is on. */
 export function dormantIfOver(thread: Thread, intents: ThreadIntent[], now: number): Thread {
   if (thread.state !== "active") return thread;
   const ending = endingOf(thread, intents);
@@ -48,7 +48,10 @@ export function dormantIfOver(thread: Thread, intents: ThreadIntent[], now: numb
   return now < dormantAt ? thread : moveTo(thread, "dormant", `it was idle for ${IDLE_DAYS} days`, dormantAt);
 }
 
-/** Questions and work that came to nothing must not pile up. What the user made or resumed is not theirs to end. */
+/**
+ * Makes a thread dormant if nothing came of it, so that such threads do not pile up. One that the user made or
+ * resumed stays.
+ */
 export function dormantIfEmpty(thread: Thread, now: number): Thread {
   const { files, failures, checkpoints, resumedAt } = thread;
   const isUsers = resumedAt !== null || isShapedByUser(thread);

@@ -8,7 +8,10 @@ import { isSameText, lineOf } from "./text.ts";
 const MOST_LASTING = MAX_PLAN_STEPS;
 const MOST_SUPERSEDED = 30;
 
-/** The user's own steps and verified ones stay. The plan's follow in its order, and then those that it dropped. */
+/**
+ * The steps after a new plan. The user's own and the verified ones stay. The plan's follow in its order, and then
+ * those that it dropped.
+ */
 export function amendSteps(steps: Step[], planned: string[]): Step[] {
   const texts = planned
     .map((text) => lineOf(text))
@@ -32,7 +35,7 @@ export function amendSteps(steps: Step[], planned: string[]): Step[] {
   return [...inState("verified"), ...current, ...inState("open"), ...superseded];
 }
 
-/** A step that is there already becomes the user's, so that no plan can drop it. */
+/** Adds a step of the user's. One that is there already becomes the user's, so that no plan can drop it. */
 export function withStep(thread: Thread, written: string, required: boolean): Thread {
   const text = lineOf(written);
   const known = thread.steps.find((step) => isSameText(step.text, text));
@@ -43,7 +46,10 @@ export function withStep(thread: Thread, written: string, required: boolean): Th
   return { ...thread, steps: withinLimit(steps), verification: null };
 }
 
-/** The caller vouches that this is the user's word. With "all", a thread with no required step is verified whole. */
+/**
+ * Marks steps as verified; the caller vouches that the user asked for it. With "all", a thread with no required step
+ * is verified whole.
+ */
 export function verify(thread: Thread, which: number[] | "all", tree: string | null, now: number): Thread {
   const ids = which === "all" ? openSteps(thread).map(({ id }) => id) : which;
   requireSteps(thread, ids);

@@ -13,7 +13,10 @@ export function lineOf(text: string, length: number = LINE_LENGTH): string {
   return oneLine(printable(redact(withoutNotes(text))), length);
 }
 
-/** The first lines that name a fault, and then the end, where a test runner sums up. */
+/**
+ * An excerpt of a command's output: the first lines that name a fault, and then the end, where a test runner sums
+ * up.
+ */
 export function excerptOfOutput(output: string, length: number): string {
   const lines = redact(withoutNotes(output)).split("\n");
   const whole = [...oneLine(printable(lines.filter((line) => !STACK_FRAME.test(line)).join(" ")))];
@@ -28,7 +31,7 @@ export function excerptOfOutput(output: string, length: number): string {
   return [...head, "…", ...whole.slice(head.length + 1 - length)].join("");
 }
 
-/** Whatever their case and last full stop. */
+/** Whether two texts are the same, whatever their case and last full stop. */
 export function isSameText(one: string, other: string): boolean {
   const plain = (text: string): string => text.toLowerCase().replace(/\.$/, "");
   return plain(one) === plain(other);

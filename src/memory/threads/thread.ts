@@ -47,7 +47,7 @@ export function newThread(
   };
 }
 
-/** A completed or dropped thread is left as it is: only the user opens one again. */
+/** The thread once a plan takes it up. A completed or dropped one is left as it is: only the user opens one again. */
 export function withPlan(
   thread: Thread,
   plan: Plan,
@@ -73,7 +73,7 @@ export function withPlan(
   );
 }
 
-/** When there are too many, the first stay: they set the task. */
+/** Adds a requirement. When there are too many, the first stay, as they set the task. */
 export function withRequirement(thread: Thread, written: string): Thread {
   const text = lineOf(written);
   if (!text || [thread.objective, ...thread.requirements].some((known) => isSameText(known, text)))
@@ -90,7 +90,10 @@ export function withFailure(thread: Thread, text: string, by: Authorship): Threa
   return { ...thread, failures: withEntry(thread.failures, failure) };
 }
 
-/** A gate has one failure, its latest, which a pass resolves. One that could not run says nothing of the work. */
+/**
+ * Adds a gate's result. A gate has one failure, its latest, which a pass resolves. One that could not run says
+ * nothing of the work.
+ */
 export function withEvidence(
   thread: Thread,
   result: Omit<GateResult, "durationMs"> & { tree: string | null },
@@ -150,7 +153,7 @@ function entryOf(text: string, { sessionId, now }: Authorship): Entry {
   return { text, sessionId: sessionId ?? null, at: now };
 }
 
-/** Saying a thing again only makes it the latest. */
+/** Appends an entry. Saying a thing again only makes it the latest. */
 function withEntry<T extends Entry>(entries: T[], entry: T): T[] {
   if (!entry.text) return entries;
   return [...entries.filter(({ text }) => !isSameText(text, entry.text)), entry].slice(-MOST_ENTRIES);

@@ -1,4 +1,4 @@
-// Puts the user's word together with evidence of the files as they are.
+// Verifies a thread's steps at the user's request, with evidence from the files as they are.
 import { isDeepStrictEqual } from "node:util";
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import { rejectionOf } from "../../gates/rejection.ts";
@@ -25,7 +25,10 @@ export interface VerifyRequest {
   ifVersion: number | undefined;
 }
 
-/** Throws if nothing was verified. The check's result is kept even then. */
+/**
+ * Runs the check, if there is one, and verifies the steps. Throws if nothing was verified; the check's result is
+ * kept even then.
+ */
 export async function verifyThread(
   store: ThreadStore,
   here: Workspace,

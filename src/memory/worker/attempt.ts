@@ -36,7 +36,7 @@ async function endingOf({ database, leases, stop }: WorkerParts, lease: Lease): 
   const calledOff = new AbortController();
   const heartbeat = setInterval(() => {
     renewLease(leases, lease).catch((error) => {
-      // A database that is busy now may be free at the next beat.
+      // A database that is busy now may be free at the next renewal.
       if (error instanceof LeaseLost || error instanceof TurnedOff) calledOff.abort(error);
     });
   }, HEARTBEAT_MS);

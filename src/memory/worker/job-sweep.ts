@@ -1,4 +1,4 @@
-// The master's part: it notices what nobody else will, a crashed session and a job that has come due.
+// The master's periodic look for what nobody else will notice: a crashed session, and a job that has come due.
 import type { ProcessIdentity } from "../../intents/intent.ts";
 import { SessionStore } from "../../store/session-store.ts";
 import type { Database } from "../../store/sqlite.ts";
@@ -8,7 +8,10 @@ import { JobLeases } from "../sqlite/job-leases.ts";
 import { needsWorker, startWorker } from "./wake.ts";
 
 const EVERY_MS = 2000;
-/** A session that has just ended wakes a worker itself, and has the keys in its environment. */
+/**
+ * How long a due job is left alone. A session that has just ended wakes a worker itself, and has the keys in its
+ * environment.
+ */
 const GRACE_MS = 1500;
 const PAUSE_MS = { first: 5000, longest: 10 * 60_000 };
 
@@ -24,14 +27,14 @@ export class JobSweep {
   private readonly parts: JobSweepParts;
   private sweptAt = 0;
   private startedAt = 0;
-  /** Doubles while jobs stay due, as they do if the worker cannot start. */
+  /** The pause between starts of a worker. It doubles while jobs stay due, as they do if the worker cannot start. */
   private pauseMs = 0;
 
   constructor(parts: JobSweepParts) {
     this.parts = parts;
   }
 
-  /** Never throws. */
+  /** Sweeps, unless it has just done so. Never throws. */
   run(): void {
     const now = this.parts.now();
     if (Math.abs(now - this.sweptAt) < EVERY_MS) return;

@@ -22,7 +22,10 @@ export function wakeWorker(clone: Clone, log: Logger): void {
   }
 }
 
-/** Whoever has the lock looks for jobs once more after letting go of it, so none is missed. */
+/**
+ * Whether a job is due that no worker will see. One that has the lock looks for jobs once more after releasing it,
+ * so none is missed.
+ */
 export function needsWorker(clone: Clone, leases: JobLeases, dueBy: number): boolean {
   if ((leases.nextDue() ?? Number.POSITIVE_INFINITY) > dueBy) return false;
   const lock = tryWorkerLock(clone);

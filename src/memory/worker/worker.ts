@@ -10,7 +10,7 @@ import { JobLeases } from "../sqlite/job-leases.ts";
 import { attempt, type WorkerParts } from "./attempt.ts";
 
 const POLL_MS = 250;
-/** A job that is due later than this is left for the next worker. */
+/** How long a worker waits for a job. One that is due later is left for the next worker. */
 const LONGEST_WAIT_MS = 60_000;
 
 export interface WorkerOptions {
