@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, TetherError } from "../core/errors.ts";
 import { cutMiddle, printable } from "../core/text.ts";
-import { dataVersionOf } from "../store/data-version.ts";
+import { dataVersionOf } from "../store/sqlite.ts";
 import { Wakeup } from "../system/wakeup.ts";
 import type { Sources } from "./sources.ts";
 import { TOPICS } from "./topics.ts";

@@ -75,7 +75,7 @@ export class Coordination {
     const about = { sessionId: session.id, rootId: session.rootId ?? undefined, takesPrompts: true };
     const memory = new SessionMemory({
       ...about,
-      ledger: directLedger(database, log),
+      writer: directLedger(database, log),
       workspace,
       settings,
       log,

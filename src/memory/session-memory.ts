@@ -24,7 +24,7 @@ const LONGEST_ANSWER = 300;
 const OWN_FAILURES: FailureCause[] = ["gates", "steps", "stall"];
 
 export interface MemoryParts {
-  ledger: MemoryWriter;
+  writer: MemoryWriter;
   sessionId: string;
   /** The pipeline's session, if this one is a stage. */
   rootId?: string;
@@ -60,19 +60,19 @@ export class SessionMemory {
 
   constructor(parts: MemoryParts) {
     this.parts = parts;
-    this.capture = new Capture(parts.ledger, parts.sessionId);
-    this.notes = new ConversationNotes(parts.ledger, parts.log);
-    this.task = new Task(parts.ledger, parts.sessionId);
+    this.capture = new Capture(parts.writer, parts.sessionId);
+    this.notes = new ConversationNotes(parts.writer, parts.log);
+    this.task = new Task(parts.writer, parts.sessionId);
   }
 
   /** Starts the session's memory, or takes it up from `earlier`. Call once the session is on record. */
   begin(earlier?: Earlier): void {
-    const { ledger, sessionId, settings } = this.parts;
-    ledger.add((database) => new JobStore(database).expect(sessionId, settings.synthesis.mode));
+    const { writer, sessionId, settings } = this.parts;
+    writer.add((database) => new JobStore(database).expect(sessionId, settings.synthesis.mode));
     if (!earlier) return;
     const { threadId, offered, openEpisode, question } = earlier;
     Object.assign(this.task, { threadId, offered, hasPlan: threadId !== undefined });
-    this.episode = openEpisode === undefined ? undefined : new ActiveEpisode(ledger, openEpisode);
+    this.episode = openEpisode === undefined ? undefined : new ActiveEpisode(writer, openEpisode);
     this.question = question;
     this.isPlanCaptured = this.task.hasPlan;
   }
@@ -90,9 +90,9 @@ export class SessionMemory {
   /** Takes a prompt of the user's into the current episode and task. */
   hear(prompt: string): void {
     if (this.hasLeftConversation) {
-      const { ledger, log } = this.parts;
+      const { writer, log } = this.parts;
       this.leaveTask("conversation left");
-      this.notes = new ConversationNotes(ledger, log);
+      this.notes = new ConversationNotes(writer, log);
       this.standingPlans = [];
     }
     const { task, question } = this;
@@ -209,7 +209,7 @@ export class SessionMemory {
   async caughtUp(): Promise<void> {
     if (this.turn === "over" && this.episode?.checks.isAwaitingResult)
       await this.resultHeard.next(RESULT_PATIENCE_MS);
-    await this.parts.ledger.caughtUp();
+    await this.parts.writer.caughtUp();
   }
 
   /** Closes the episode, unless the session waits for an answer. */
@@ -231,15 +231,15 @@ export class SessionMemory {
   }
 
   private episodeFor(prompt: string): ActiveEpisode {
-    const { ledger, sessionId } = this.parts;
-    this.episode ??= new ActiveEpisode(ledger).open(sessionId, prompt, this.task);
+    const { writer, sessionId } = this.parts;
+    this.episode ??= new ActiveEpisode(writer).open(sessionId, prompt, this.task);
     return this.episode;
   }
 
   private leaveTask(reason: EpisodeEnding["reason"]): void {
     this.closeEpisode({ outcome: this.outcomeSoFar, reason });
     this.rest();
-    this.task = new Task(this.parts.ledger, this.parts.sessionId);
+    this.task = new Task(this.parts.writer, this.parts.sessionId);
     this.question = undefined;
     if (reason === "conversation left") this.hasLeftConversation = false;
   }

@@ -22,6 +22,11 @@ export function formatOf(database: Database): number {
   return database.pragma("user_version", { simple: true }) as number;
 }
 
+/** A number that changes whenever another connection commits. Asking for it reads no table. */
+export function dataVersionOf(database: Database): number {
+  return database.pragma("data_version", { simple: true }) as number;
+}
+
 function loadInstalled(version: string): typeof BetterSqlite3 {
   const { node, napi } = process.versions;
   const isOnNode20 = node.startsWith("20.");

@@ -9,7 +9,7 @@ import * as states from "../../memory/threads/states.ts";
 import { withStep } from "../../memory/threads/steps.ts";
 import { lineOf } from "../../memory/threads/text.ts";
 import {
-  type By,
+  type Authorship,
   newThread,
   type Thread,
   withCheckpoint,
@@ -132,7 +132,7 @@ function report(options: OutputOptions, thread: Thread, outcome: string): void {
   print(options, threadView(thread), () => describeUpdate(thread, outcome));
 }
 
-function author(): By {
+function author(): Authorship {
   return { sessionId: outerSession(), now: Date.now() };
 }
 

@@ -49,7 +49,7 @@ export class Journal {
     this.memory = new SessionMemory({
       ...parts,
       sessionId: parts.id,
-      ledger: {
+      writer: {
         add: (write) => writes.add(write),
         addNow: (write) => writes.addNow(write),
         addInOrder: (at, write) => this.schedule(at, () => writes.add(write)),

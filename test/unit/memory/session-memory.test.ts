@@ -25,7 +25,7 @@ function newMemory() {
   new SessionStore(database).create({ ...session, owner: ownIdentity() });
   const log = { warn: ({ err }) => warnings.push(err) };
   const memory = new SessionMemory({
-    ledger: directLedger(database, log),
+    writer: directLedger(database, log),
     sessionId: "s",
     workspace: { worktree },
     settings: { contextTokens: 1500, synthesis: { mode: "off" } },

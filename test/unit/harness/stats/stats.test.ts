@@ -96,13 +96,14 @@ test("any record under any filter gives the figures of a naive count", () => {
   fc.assert(property, { seed: 6, numRuns: 200 });
 });
 
-test.each([
-  [1, 1391, 1798200562068],
-  [2, 255, 1798211593945],
-])("a database of format %i has one hold that ended and one that lasts", (format, firstMs, secondSince) => {
+test("the released database has one hold that ended and one that lasts", () => {
+  const [firstMs, secondSince] = [659, 1798232730428];
   const path = newSandbox({ git: false }).path("tether.db");
   new (loadSqlite())(path)
-    .exec(readFileSync(`${PROJECT}/fixtures/database/format-${format}.sql`, "utf8"))
+    .unsafeMode(true)
+    .exec(readFileSync(`${PROJECT}/fixtures/database/format-4.sql`, "utf8"))
+    // A limit counts only the holds of the sessions that it selects.
+    .exec("DELETE FROM sessions")
     .close();
   const database = openDatabase(path);
   onTestFinished(() => database.close());
