@@ -1,5 +1,7 @@
 // The one reader of YAML. The library is slow to load, so import this file only once there is text to read.
 import {
+  type Alias,
+  type Document,
   isAlias,
   isMap,
   isNode,
@@ -12,23 +14,12 @@ import {
   type YAMLError,
 } from "yaml";
 import { messageOf, TetherError } from "../../../core/errors.ts";
-import { resolveAliases } from "./aliases.ts";
 import type { Place, Written } from "./written.ts";
 
 const MAX_CHARACTERS = 256 * 1024;
+/** The library's own measure: an anchor's uses, times those of the anchors inside it. */
+const MAX_ALIAS_COUNT = 500;
 const QUOTE_IT = "put the whole value in quotes";
-const CAUSES: Record<string, string> = {
-  BLOCK_AS_IMPLICIT_KEY: `a second \`key: \` starts within a value; check the indentation, or ${QUOTE_IT}`,
-  RESOURCE_EXHAUSTION: "its lists and maps are nested too deeply",
-  MULTIPLE_DOCS: "--- starts a second document; remove it",
-  MULTILINE_IMPLICIT_KEY: "expected `key: value`, with a space after the colon",
-};
-// By the line that has the error, where the library's words would not lead to the cause.
-const HINTS: [RegExp, string][] = [
-  [/^```/, "``` is Markdown and not YAML; remove those lines"],
-  [/^ *(?:- *)?(?:[\w-]+:)?[\u00a0\u3000]/, "it has a no-break or wide space; type a plain one"],
-  [/^[^"']*\{\{/, `YAML reads {{ as the start of a map; ${QUOTE_IT}`],
-];
 const FREE_TEXT_KEYS = ["goal", "verify"];
 
 export interface YamlSource {
@@ -50,9 +41,9 @@ export function parseYaml(text: string, { subject, textKeys }: YamlSource): Writ
 
   const document = parseDocument(text, { merge: true, prettyErrors: false, logLevel: "error" });
   const [error] = document.errors;
-  if (error) throw invalidAt(explain(error, text), error.pos[0]);
+  if (error) throw invalidAt(causeOf(error, text), error.pos[0]);
 
-  const targets = resolveAliases(document, invalid);
+  const targets = aliasTargets(document, invalid);
   const resolve: Resolve = (node) => (isAlias(node) ? targets.get(node) : node);
   visit(document, {
     Pair(_index, { key, value }) {
@@ -67,18 +58,43 @@ export function parseYaml(text: string, { subject, textKeys }: YamlSource): Writ
 
   try {
     return {
-      value: document.toJS({ maxAliasCount: -1 }) ?? {},
+      value: document.toJS({ maxAliasCount: MAX_ALIAS_COUNT }) ?? {},
       invalid: (cause, place = []) => invalid(cause, locate(document.contents, place, resolve)),
     };
   } catch (failure) {
-    throw invalidAt(messageOf(failure));
+    // Only aliases and merges fail this late. The library gives no position, so the first alias is named.
+    throw invalid(messageOf(failure), [...targets.keys()][0]);
   }
 }
 
-function explain({ code, message, pos: [offset] }: YAMLError, text: string): string {
-  const [line = ""] = text.slice(text.lastIndexOf("\n", offset - 1) + 1).split("\n", 1);
-  const [, hint] = HINTS.find(([pattern]) => pattern.test(line)) ?? [];
-  return hint ?? CAUSES[code] ?? message;
+/** The library's words, except where they would not lead a user to the cause. */
+function causeOf({ code, message, pos: [offset] }: YAMLError, text: string): string {
+  if (text.startsWith("```", offset)) return "``` is Markdown and not YAML; remove those lines";
+  if (code === "MULTIPLE_DOCS") return "--- starts a second document; remove it";
+  if (code === "RESOURCE_EXHAUSTION") return "its lists and maps are nested too deeply";
+  if (code === "DUPLICATE_KEY") return message;
+  return `${message}; write \`key: value\` with plain spaces, and put a value that holds \`: \` or \`{{\` in quotes`;
+}
+
+/** The node that each alias stands for. The library reports one with no anchor, but not its line. */
+function aliasTargets(document: Document, invalid: (cause: string, node: Node) => Error): Map<Alias, Node> {
+  const anchors = new Map<string, Node>();
+  const targets = new Map<Alias, Node>();
+  visit(document, {
+    Value(_key, node) {
+      if (node.anchor) anchors.set(node.anchor, node);
+    },
+    Alias(_key, alias) {
+      const target = anchors.get(alias.source);
+      if (!target)
+        throw invalid(
+          `*${alias.source} reads as an alias, and no anchor above has that name; put a glob that starts with * in quotes`,
+          alias,
+        );
+      targets.set(alias, target);
+    },
+  });
+  return targets;
 }
 
 /** A list's items, or the one value. */

@@ -64,14 +64,20 @@ test.each([
   ["verify:\n  - make\n  - ! grep -r TODO src", /line 3: verify: YAML drops a leading !.*quotes/],
   ["verify: [ -f report.md ]", /line 1: verify: .*quotes/],
   ["verify:\n  - grep -q 'Total: 3' out", /line 2: verify: .*quotes/],
-  ["verify: &a [*a]", /line 1: the alias \*a is inside its own anchor/],
+  ["verify: &a [*a]", /line 1: verify: expected a command/],
+  ["concepts: &a {<<: *a}", /line 1: Excessive alias count/],
   ["```yaml\nverify: make\n```", /line 1: ``` is Markdown/],
-  ["verify:\u00a0make\nmax_steps: 5", /line 1: it has a no-break or wide space/],
-  ["verify:make\nmax_steps: 5", /line 1: .*a space after the colon/],
+  ["verify:\u00a0make\nmax_steps: 5", /line 1: .*`key: value` with plain spaces/],
+  ["verify:make\nmax_steps: 5", /line 1: .*`key: value` with plain spaces/],
   ["verify: make\n---\nmax_steps: 5", /line 2: --- starts a second document/],
-  [aliasBomb, /alias/],
+  [aliasBomb, /line 2: Excessive alias count/],
 ])("%j is refused with its place and cause", async (content, message) => {
   await expect(read(content)).rejects.toThrow(message);
+});
+
+test("one anchor may be used 400 times", async () => {
+  const { safe_tools } = await read(`base_branch: &a x\nsafe_tools: [${Array(400).fill("*a")}]`);
+  expect(safe_tools).toEqual(Array(400).fill("x"));
 });
 
 test("a branch that is named like a number is read as written", async () => {
