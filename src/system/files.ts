@@ -16,7 +16,7 @@ const READ_FAILURES: Record<string, string> = {
   EACCES: "permission denied",
 };
 
-/** Reads a file as editors save it: UTF-8 or UTF-16, with or without a BOM. Nothing if it is absent. */
+/** Reads a file as editors save it: UTF-8, or UTF-16 with a BOM. Undefined if it is absent. */
 export function readTextFile(path: string): string | undefined {
   let bytes: Buffer;
   try {
@@ -29,15 +29,20 @@ export function readTextFile(path: string): string | undefined {
   return decodeText(bytes, path);
 }
 
+/** The encoding that a BOM names, or else UTF-8. Node has no decoder that chooses by the BOM. */
+export function encodingOf(bytes: Buffer): "utf-8" | "utf-16le" | "utf-16be" {
+  const bom = bytes.toString("hex", 0, 2);
+  return bom === "fffe" ? "utf-16le" : bom === "feff" ? "utf-16be" : "utf-8";
+}
+
+/** The text, with no BOM and with LF line ends. `source` names it in the error for any other encoding. */
 export function decodeText(bytes: Buffer, source: string): string {
-  const bom = bytes.subarray(0, 2).toString("hex");
-  const encoding = bom === "fffe" ? "utf-16le" : bom === "feff" ? "utf-16be" : "utf-8";
   try {
-    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    const text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
     // UTF-16 with no BOM, and UTF-32, would pass for text that is full of NULs.
     if (!text.slice(0, 2).includes("\0")) return text.replace(/\r\n?/g, "\n");
   } catch {
-    // It is told below.
+    // Reported below.
   }
   throw new TetherError(`cannot read ${source}: it is not UTF-8 text. Save it as UTF-8.`);
 }
