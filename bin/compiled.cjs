@@ -31,7 +31,7 @@ function loadCompiled(build, entry, use = "all") {
   const filename = join(build, `${entry}.cjs`);
   const descriptor = fs.openSync(filename);
   const { size, mtimeMs } = fs.fstatSync(descriptor);
-  const source = fs.readFileSync(descriptor, "latin1");
+  const source = fs.readFileSync(descriptor, "utf8");
   fs.closeSync(descriptor);
 
   // V8 refuses the bytecode of another version or other flags, but knows a source by its length alone.

@@ -1,3 +1,4 @@
+// Compiles the source into dist/, for `npm run compile` or on the first use of an install.
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { isatty } from "node:tty";
@@ -12,21 +13,7 @@ const FOR_NODE = {
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
-  // ws would look for its optional addons at every start.
-  define: { "process.env.WS_NO_BUFFER_UTIL": "true", "process.env.WS_NO_UTF_8_VALIDATE": "true" },
   logLevel: "warning",
-};
-/** ws asks for these as it loads, and has no use for them on a Unix socket. */
-const LAZY_FOR_WS = {
-  name: "lazy-for-ws",
-  setup(build) {
-    build.onResolve({ filter: /^(https|tls|zlib)$/ }, ({ path, importer }) =>
-      importer.includes("/node_modules/ws/") ? { path, namespace: "lazy" } : undefined,
-    );
-    build.onLoad({ filter: /./, namespace: "lazy" }, ({ path }) => ({
-      contents: `module.exports = new Proxy({}, { get: (_, name) => require("node:${path}")[name] });`,
-    }));
-  },
 };
 
 if (process.argv[1] === thisFile) await compile(join(root, "dist"), { replace: true });
@@ -84,9 +71,8 @@ export async function bundle(entries, outdir) {
  */
 async function bundleCommand(entry, outdir, leftOut = []) {
   const { build } = await import("esbuild");
-  const { outputFiles } = await build({
+  await build({
     ...FOR_NODE,
-    write: false,
     entryPoints: [entry],
     external: leftOut,
     outdir,
@@ -96,20 +82,12 @@ async function bundleCommand(entry, outdir, leftOut = []) {
     lineLimit: 200,
     legalComments: "eof",
     supported: { "dynamic-import": false },
-    define: { ...FOR_NODE.define, "import.meta.url": "__url" },
+    define: { "import.meta.url": "__url" },
     banner: {
       js: '(function (module, require, __filename) { "use strict"; const __url = require("node:url").pathToFileURL(__filename).href;',
     },
     footer: { js: "})" },
-    plugins: [LAZY_FOR_WS],
   });
-  fs.mkdirSync(outdir, { recursive: true });
-  for (const { path, text } of outputFiles) fs.writeFileSync(path, inAscii(text));
-}
-
-/** One other character would double the source in memory. esbuild leaves only those of regular expressions. */
-function inAscii(source) {
-  return source.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 async function bundlePage(outdir) {

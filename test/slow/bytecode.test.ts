@@ -64,8 +64,3 @@ test("a run that fails keeps no bytecode, and one that cannot keep it still succ
   expect(await run()).toMatchObject({ code: 0, stdout: "ran\n", stderr: "" });
   expect(kept()).toEqual([file]);
 });
-
-test("the compiled command is ASCII, which is how it is read", () => {
-  for (const entry of ["main", "wrap-agent", "passthrough"])
-    expect(fs.readFileSync(join(PROJECT, "dist", `${entry}.cjs`)).every((byte) => byte < 0x80)).toBe(true);
-});
