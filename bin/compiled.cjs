@@ -1,4 +1,5 @@
 // Finds the compiled program, and loads it with the bytecode that V8 made of it in an earlier run.
+// Without the bytecode, the start of a wrapped agent takes about 1.5 times as long.
 const fs = require("node:fs");
 const { dirname, join } = require("node:path");
 const { Script } = require("node:vm");

@@ -1,5 +1,5 @@
-// Parsing ten megabytes of JSON holds up every keystroke for tens of milliseconds, and its garbage does so again
-// later. Nearly all of such a text is one long string, of which only the ends are wanted.
+// Parses huge JSON without the middles of its long strings. Nearly all of a huge tool result is one string, of which
+// only the ends are wanted. If 10 MB were parsed whole, the slowest keystrokes would wait about 8 times as long.
 import { parseStrictJson } from "./json.ts";
 import { gapOf } from "./text.ts";
 

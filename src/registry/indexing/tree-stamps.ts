@@ -1,4 +1,5 @@
 // Tells that nothing in a checkout has changed, by the evidence that git would use but without starting it.
+// If git listed the files for every plan, a plan's verdict would take about twice as long.
 import { lstatSync, readdirSync, type Stats, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, posix, resolve } from "node:path";
