@@ -4,12 +4,12 @@ const fs = require("node:fs");
 const { dirname, join } = require("node:path");
 const { Script } = require("node:vm");
 
-/** A run that goes on for longer has done its starting by then. */
+/** When a long run saves its bytecode. It has done its starting by then. */
 const KEEP_AFTER_MS = 5000;
 
 const root = dirname(__dirname);
 
-/** Nothing until it has been compiled. */
+/** The folder of the compiled program. Undefined until it has been compiled. */
 function findBuild() {
   if (isBuild(join(root, "dist"))) return join(root, "dist");
   const mirrored = join(mirrorFolder(), "dist");
@@ -66,7 +66,7 @@ function readIfPossible(path) {
   }
 }
 
-/** Whole or not at all, even if the power fails: V8 does not look for damage. */
+/** Writes the file whole or not at all, even if the power fails: V8 does not look for damage. */
 function writeIfPossible(path, bytes) {
   const staging = `${path}.${process.pid}`;
   try {

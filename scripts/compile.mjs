@@ -24,8 +24,8 @@ export async function compileOnFirstUse() {
   if (found) return found;
   const output = join(isWritable(root) ? root : mirrorInCache(), "dist");
   if (isatty(2)) fs.writeSync(2, "tether: compiling itself, which happens once after an install…\n");
-  const isOfAnEarlierRelease = fs.existsSync(output) && !isBuild(output);
-  await compile(output, { replace: isOfAnEarlierRelease });
+  const isIncomplete = fs.existsSync(output) && !isBuild(output);
+  await compile(output, { replace: isIncomplete });
   return output;
 }
 

@@ -3,7 +3,7 @@
 import { parseStrictJson } from "./json.ts";
 import { gapOf } from "./text.ts";
 
-/** Only a file or a tool's result is longer than two of these. No plan is. */
+/** How much is kept of each end of a string. Only a file or a tool's result is longer than two of these; no plan is. */
 export const END_BYTES = 128 * 1024;
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
@@ -18,7 +18,7 @@ interface Slice {
 
 /** One JSON text, given a slice at a time. Its long strings lose their middles, which are never decoded. */
 export class AbridgedJson {
-  /** Of what is kept, in bytes. */
+  /** The size of what is kept, in bytes. */
   size = 0;
   isCut = false;
   private readonly endBytes: number;
@@ -35,7 +35,7 @@ export class AbridgedJson {
     this.endBytes = endBytes;
   }
 
-  /** It keeps the bytes, and not a copy. */
+  /** Adds the next slice. It keeps the bytes themselves, and not a copy. */
   add(bytes: Buffer): void {
     const given = this.cutEscape.length > 0 ? Buffer.concat([this.cutEscape, bytes]) : bytes;
     const slice = sliceOf(given);

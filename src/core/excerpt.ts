@@ -2,7 +2,7 @@ import { redact } from "./redaction.ts";
 import { withoutNotes } from "./remembered.ts";
 import { cutMiddle, gapOf, lengthBeforeCuts } from "./text.ts";
 
-/** Longer than any secret, a private key included. */
+/** A length beyond that of any secret, a private key included. */
 const MARGIN = 8000;
 
 /**

@@ -44,7 +44,7 @@ const FAULTS: Fault[] = [
   },
 ];
 
-/** Nothing for an error that is no such fault. */
+/** The message for a fault of the machine. Undefined for any other error. */
 export function explainFault(error: unknown): TetherError | undefined {
   const code = codeOf(error) ?? "";
   if (code === "ENOENT" && messageOf(error).includes("uv_cwd"))

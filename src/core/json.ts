@@ -3,7 +3,10 @@ import type { ZodError, ZodType } from "zod";
 
 export type Parsed<T> = { value: T } | { problem: string };
 
-/** Whatever walks a value, `JSON.stringify` included, would run out of stack at a few thousand. */
+/**
+ * The limit on nesting. Whatever walks a value, `JSON.stringify` included, would run out of stack at a few
+ * thousand.
+ */
 const DEEPEST_JSON = 200;
 const TOO_DEEP = "the JSON is nested too deeply";
 
@@ -28,8 +31,8 @@ export function parseLenientJson(text: string): Parsed<unknown> {
   if (!error) return { value };
   const lines = text.slice(0, error.offset).split(/\r\n|\r|\n/);
   const cause = printParseErrorCode(error.error).replace(/\B[A-Z]/g, " $&");
-  const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
-  return { problem: `${place}: invalid JSON (${cause.toLowerCase()})` };
+  const where = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+  return { problem: `${where}: invalid JSON (${cause.toLowerCase()})` };
 }
 
 /** The complete lines of a program's output that are JSON of this shape. */
@@ -61,8 +64,8 @@ export function leadingObject(text: string): string {
 
 /** The first thing that a schema rejected, as "key: cause". */
 export function describeRejection({ issues: [issue] }: ZodError): string {
-  const place = issue?.path.map(String).join(".");
-  return `${place ? `${place}: ` : ""}${issue?.message}`;
+  const where = issue?.path.map(String).join(".");
+  return `${where ? `${where}: ` : ""}${issue?.message}`;
 }
 
 /** The same value, with every string in it replaced. */

@@ -1,4 +1,4 @@
-/** Both are relative to a worktree, where `.` is the root. */
+/** Whether `path` is `folder` or lies in it. Both are relative to a worktree, where `.` is the root. */
 export function containsPath(folder: string, path: string): boolean {
   return folder === "." || path === folder || (path[folder.length] === "/" && path.startsWith(folder));
 }

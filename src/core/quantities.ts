@@ -6,7 +6,7 @@ export function formatDuration(milliseconds: number): string {
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
 }
 
-/** Rounding never makes it all or none. */
+/** A share as a percentage. Rounding never makes it 0% or 100%. */
 export function formatRate(rate: number | null): string {
   if (rate === null) return "-";
   return `${Number.isInteger(rate) ? rate * 100 : Math.min(99, Math.max(1, Math.round(rate * 100)))}%`;
@@ -16,7 +16,7 @@ export function countOf(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** `toLocaleString` would first load the locale data, which takes as long as a query. */
+/** A count with commas. `toLocaleString` would first load the locale data, which takes as long as a query. */
 export function formatCount(count: number): string {
   return String(count).replace(/\B(?=(?:\d{3})+$)/g, ",");
 }

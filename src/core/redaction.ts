@@ -13,12 +13,12 @@ import { vendorTokens } from "./redaction/vendors.ts";
 export { PLACEHOLDER, REDACTED } from "./redaction/spans.ts";
 
 const RULES = [vendorTokens, privateKeys, httpSecrets, assignedSecrets, commandSecrets];
-/** JSON in a string in JSON, and so on. Anything deeper is read as plain text. */
+/** How deep JSON is followed into strings of JSON. Anything deeper is read as plain text. */
 const MAX_NESTING = 6;
 const MAX_PASSES = 4;
 const JSON_LINE = /(?<![^\n])(\{"[^\n]*\})(?=\r?\n|$)/;
 
-/** Text that was JSON, or lines of JSON, still parses. Redacting again changes nothing. */
+/** The text without its secrets. JSON, or lines of JSON, still parses. Redacting again changes nothing. */
 export function redact(text: string): string {
   return redactText(text, 0);
 }
@@ -43,7 +43,7 @@ function redactValue(value: unknown, naming: Naming): unknown {
 }
 
 function redactText(text: string, nesting: number): string {
-  // Removing one secret can show where its neighbour starts.
+  // Removing one secret can show where the next one starts.
   let current = text;
   for (let pass = 0; pass < MAX_PASSES; pass++) {
     const next = redactOnce(current, nesting);

@@ -1,7 +1,8 @@
-// Knowing remembered text when it comes round again. If it were captured, memory would feed on itself.
+// Recognises text from project memory when it comes round again. If it were captured, memory would store its own
+// output.
 import { wordsOf } from "./text.ts";
 
-/** Remembered text stands between these, so that it reads as notes, and is known if it is ever seen again. */
+/** The tags around remembered text, so that it reads as notes, and is recognised if it is seen again. */
 export const NOTES_OPEN = "<project-notes>";
 export const NOTES_CLOSE = "</project-notes>";
 export const LEFT_OUT = "[remembered text]";
@@ -13,10 +14,13 @@ const TAG = new RegExp(
 );
 const TOOL_THAT_RECALLS = /^(?:mem\s+search|agent\s+(?:read|query))\b/;
 const SHELL_THAT_RECALLS = /\btether(?:\.cjs)?["']?\s+(?:context|mem|thread|read)(?![\w./-])|\btether\.db\b/;
-/** Fewer words in a row are the same by chance. */
+/** The length of a phrase. Fewer words in a row are the same by chance. */
 const PHRASE_WORDS = 4;
 
-/** A block that has lost a tag, as when an output is cut, reaches to that end of the text. */
+/**
+ * The text without its blocks of notes. A block that has lost a tag, as when an output is cut, reaches to that
+ * end of the text.
+ */
 export function withoutNotes(text: string): string {
   let kept = "";
   let from: number | undefined = 0;
@@ -27,7 +31,7 @@ export function withoutNotes(text: string): string {
   return from === undefined ? kept : kept + text.slice(from);
 }
 
-/** `cmd` is spelt as in `turns`. */
+/** Whether a call prints project memory. `cmd` is spelt as in the `turns` table. */
 export function printsMemory(cmd: string, shell = cmd.startsWith("bash ") ? cmd : ""): boolean {
   return TOOL_THAT_RECALLS.test(cmd) || SHELL_THAT_RECALLS.test(shell);
 }

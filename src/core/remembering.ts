@@ -1,10 +1,10 @@
-const LONGEST_REMEMBERED = 80;
+const LONGEST_CACHED_WORD = 80;
 
-/** A pure function of words that keeps its answers, and starts afresh when it has `most` of them. */
+/** Caches a pure function of one word. The cache is emptied when it has `most` answers. */
 export function remembering<T>(most: number, compute: (word: string) => T): (word: string) => T {
   const answers = new Map<string, T>();
   return (word) => {
-    if (word.length > LONGEST_REMEMBERED) return compute(word);
+    if (word.length > LONGEST_CACHED_WORD) return compute(word);
     let answer = answers.get(word);
     if (answer === undefined) {
       if (answers.size >= most) answers.clear();

@@ -1,7 +1,7 @@
 // Counts and times as an agent or a model's server reports them. The record takes only whole numbers.
 import * as z from "zod";
 
-/** Leaves room for sums. */
+/** The largest number that is kept, which leaves room for sums. */
 const LARGEST = 2 ** 48;
 
 export const reportedNumber = z
@@ -23,7 +23,7 @@ export const openCodeTokens = z
     outputTokens: output + reasoning,
   }));
 
-/** A line whose time cannot be read counts as written just now. */
+/** A transcript line's time. One that cannot be read counts as just now. */
 export function reportedTime(timestamp = ""): number {
   return Date.parse(timestamp) || Date.now();
 }

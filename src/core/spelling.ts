@@ -1,3 +1,4 @@
+// Suggestions for a misspelt name.
 /** The name that `written` is one slip of the finger from, whatever its case, dashes and underscores. */
 export function nearMiss(written: string, names: readonly string[]): string | undefined {
   return names.find((name) => isOneSlipApart(bare(written), bare(name)));
@@ -13,7 +14,7 @@ function bare(name: string): string {
   return name.toLowerCase().replace(/[\s_-]/g, "");
 }
 
-/** Equal, or a letter is added, dropped, changed, or swapped with the next. */
+/** Whether two names are equal, or a letter is added, dropped, changed, or swapped with the next. */
 function isOneSlipApart(one: string, other: string): boolean {
   let shared = 0;
   while (shared < one.length && one[shared] === other[shared]) shared++;

@@ -1,6 +1,7 @@
-// Controls drive a terminal, and direction overrides reorder what it shows.
+// Small functions on text and lists.
+// Control characters, which drive a terminal, and direction overrides, which reorder what it shows.
 const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]+/gu;
-// They hide text from the user and not from a model. The two joiners belong to some scripts' spelling.
+// Characters that hide text from the user and not from a model. The two joiners belong to some scripts' spelling.
 const INVISIBLE = /(?![\u200c\u200d])[\p{Cf}\p{Cs}]/gu;
 const GAP = /\[… (\d{1,15}) characters cut …\]/g;
 
@@ -13,7 +14,7 @@ export function withoutInvisibles(text: string): string {
   return text.replace(INVISIBLE, "");
 }
 
-/** Each run of white space becomes one space, and none is left at either end. */
+/** The text on one line: each run of white space becomes one space, and none is left at either end. */
 export function oneLine(text: string, length?: number): string {
   const line = text.replace(/\s+/g, " ").trim();
   return length === undefined ? line : truncate(line, length);
@@ -24,7 +25,7 @@ export function truncate(text: string, length: number): string {
   return characters.length <= length ? text : `${characters.slice(0, length - 1).join("")}…`;
 }
 
-/** "a, b, c and 4 more" */
+/** A list such as "a, b, c and 4 more". */
 export function listSome(items: readonly string[], most: number): string {
   const shown = items.slice(0, most).join(", ");
   return items.length > most ? `${shown} and ${items.length - most} more` : shown;

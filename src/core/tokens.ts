@@ -8,10 +8,13 @@ const COMMON_WORDS =
   nameSet(`the to and of you your for this that it its if with can as or are not by when use
   on from all but have should only so any may at there then be is will must never always before after instead
   run first each every into than do don what which without check make keep file files`);
-/** Of a text's words, in English. Vocabularies hold whole English words, and only scraps of others. */
+/**
+ * The share of common words from which a text counts as English. Vocabularies hold whole English words, and only
+ * scraps of others.
+ */
 const COMMON_SHARE = 0.15;
 const LONGEST_WORD = 14;
-/** As in `src/app.ts`, `--force` and `run();`, where the sign mostly shares a token with its neighbour. */
+/** A sign that mostly shares a token with the character beside it, as in `src/app.ts`, `--force` and `run();`. */
 const JOINED_SIGN = /^(?:[A-Za-z][./_'-][a-z]|[-()`'"/.=:{}[\]][-()`'"/.,;:>{}[\]].)/;
 
 /** Each letter, and those that often follow it in English. A token tends to end at any other pair. */
@@ -24,7 +27,10 @@ const USUAL_PAIRS = new Set(
   ),
 );
 
-/** For one character. Any other costs a token for each of its bytes, which is the most that it can. */
+/**
+ * The tokens that one character of each script costs. Any other costs one for each of its bytes, which is the
+ * most that it can.
+ */
 const SCRIPT_PRICES: [RegExp, number][] = [
   [/[а-яё]/, 0.65],
   [/[\u00c0-\u00ff“”‘’–—…]/, 1.2],

@@ -22,14 +22,14 @@ export function bagOf(terms: readonly TermId[]): Bag {
 }
 
 export function occurrencesOf({ ids, counts }: Bag, id: TermId): number {
-  return counts[placeOf(ids, id)] ?? 0;
+  return counts[indexOf(ids, id)] ?? 0;
 }
 
 export function includesTerm(ascending: Uint32Array, id: TermId): boolean {
-  return placeOf(ascending, id) !== -1;
+  return indexOf(ascending, id) !== -1;
 }
 
-function placeOf(ascending: Uint32Array, id: TermId): number {
+function indexOf(ascending: Uint32Array, id: TermId): number {
   let low = 0;
   let high = ascending.length;
   while (low < high) {

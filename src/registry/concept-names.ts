@@ -8,12 +8,12 @@ const JVM_LAYOUT = /(?:^|\/)src\/main\/(?:java|kotlin|scala)(?:\/(?:com|org|net|
 /** Files that stand for their folder. */
 const ENTRY_FILES = nameSet("index __init__ mod");
 
-/** `auth.SessionStore` for a symbol or any of its members, and `auth.store.ts` for a file. */
+/** A concept's name: `auth.SessionStore` for a symbol or any of its members, and `auth.store.ts` for a file. */
 export function conceptName(path: string, symbol?: string): string {
   return `${domainOf(path)}.${symbol ? ownerOf(symbol) : posix.basename(path)}`;
 }
 
-/** `auth` for `src/auth/store.ts`. Code with no such folder is its own domain: `reply` for `lib/reply.js`. */
+/** A file's domain: `auth` for `src/auth/store.ts`. Code with no such folder is its own: `reply` for `lib/reply.js`. */
 export function domainOf(path: string): string {
   const folders = posix.dirname(path).replace(JVM_LAYOUT, "").split("/");
   const domain = folders.filter((folder) => folder && !LAYOUT_FOLDERS.has(folder)).join(".");
@@ -21,7 +21,7 @@ export function domainOf(path: string): string {
   return domain.replace(/^\./, "") || (name && !ENTRY_FILES.has(name) ? name : "root");
 }
 
-/** `Reply` for `Reply.send`. */
+/** A symbol's outermost part: `Reply` for `Reply.send`. */
 export function ownerOf(symbol: string): string {
   return symbol.split(".", 1)[0] ?? symbol;
 }

@@ -1,3 +1,4 @@
+// The concepts that the user declares in the settings: what is part of one, and what a plan may call it.
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import type { Claim, DeclaredConcept } from "../intents/claim.ts";
@@ -8,7 +9,7 @@ import { nameKey } from "./terms.ts";
 export type Place = Pick<Claim, "path" | "symbol">;
 
 /** Tells whether a file or symbol is part of the concept. A bare file is not part of one of its symbols. */
-export function conceptMatcher({ targets }: DeclaredConcept): (place: Place) => boolean {
+export function conceptMatcher({ targets }: DeclaredConcept): (location: Place) => boolean {
   const parts = targets
     .map((target) => parseTarget(target.normalize()))
     .map(({ path, symbol }) => ({ covers: pathMatcher(path), symbol }));
@@ -26,7 +27,7 @@ export function conceptCalled(written: string, concepts: readonly DeclaredConcep
   return concepts.find((concept) => keysOf(concept).includes(nameKey(written.normalize())))?.name;
 }
 
-/** `billing.Invoices` answers to that, and to "invoices". */
+/** The name keys of a concept: `billing.Invoices` answers to that, and to "invoices". */
 export function keysOf({ name }: DeclaredConcept): string[] {
   return [name, lastPart(name)].map((each) => nameKey(each.normalize())).filter(Boolean);
 }

@@ -16,7 +16,7 @@ export function neighbourhoodsOf(stems: readonly TermId[]): Uint8Array {
   return filter;
 }
 
-/** Now and then true of a pair that is not there. */
+/** Whether the filter has this pair. Now and then it is true of a pair that is not there. */
 export function areNearby(filter: Uint8Array, pair: TermId): boolean {
   return hasBit(filter, pair) && hasBit(filter, rehash(pair));
 }

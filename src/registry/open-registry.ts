@@ -23,7 +23,7 @@ interface Worktree {
   history: HistorySource;
 }
 
-/** Starts nothing until it is first used. */
+/** Opens a clone's registry, which starts nothing until it is first used. */
 export function openRegistry(
   { stateFolder }: Clone,
   log: Logger,

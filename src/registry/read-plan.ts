@@ -1,3 +1,4 @@
+// Turns a plan into its claims and its gist.
 import { unique } from "../core/text.ts";
 import { type Claim, claimedFiles, claimTarget, uniqueClaims } from "../intents/claim.ts";
 import { changesNothing, type Plan } from "../intents/plan.ts";
@@ -38,16 +39,16 @@ export function readPlan(
   const claims = tagClaims(uniqueClaims(named.all), context);
   const changes = claims.filter(isChange);
   const listed = named.listed.filter(isChange);
-  const clues = cluesOf(plan, claims, repository);
+  const inputs = cluesOf(plan, claims, repository);
 
   const isOnlyShared = changes.length > 0 && changes.every(({ shared }) => shared);
   const shared = new Set(claimedFiles(changes.filter((claim) => claim.shared)));
-  const files = listed.some(({ path }) => path) ? claimedPlaces(changes) : likelyPlaces(clues, weights);
+  const files = listed.some(({ path }) => path) ? listedFiles(changes) : likelyPlaces(inputs, weights);
   const gist: Gist = {
     files: tagShared(files, context),
-    ...wordingOf(clues, files[0]?.path),
+    ...wordingOf(inputs, files[0]?.path),
     ...newcomersOf(plan, changes, tree),
-    aim: isOnlyShared ? "shared" : clues.query.aim,
+    aim: isOnlyShared ? "shared" : inputs.query.aim,
     names: unique(changes.filter((claim) => !shared.has(claim.path ?? "")).map(nameOf)),
     ...(listed.length > 0 && { listed: checksum(unique(listed.map(claimTarget)).sort()) }),
   };
@@ -63,8 +64,8 @@ function isChange({ action }: Claim): boolean {
   return action !== "use";
 }
 
-/** A plan that lists its changes leaves nothing to guess. */
-function claimedPlaces(changes: Claim[]): LikelyFile[] {
+/** The likely files of a plan that lists its changes, which leaves nothing to guess. */
+function listedFiles(changes: Claim[]): LikelyFile[] {
   return claimedFiles(changes)
     .slice(0, MAX_FILES)
     .map((path): LikelyFile => {

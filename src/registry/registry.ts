@@ -1,3 +1,4 @@
+// The registry's interface. open-registry.ts implements it.
 import type { Claim, DeclaredConcept } from "../intents/claim.ts";
 import type { Plan } from "../intents/plan.ts";
 import type { Gist } from "../intents/verdicts/gist.ts";
@@ -6,7 +7,7 @@ export interface PlanContext {
   worktree: string;
   /** Where the command was started; a path that is not at the root may be relative to this. */
   cwd: string;
-  /** False for a command with no guard, which therefore claims the files that it names whole. */
+  /** Whether a guard sees the edits. A command with none claims the files that it names whole. */
   editsAreSeen: boolean;
   /** The user's globs, on top of manifests, lockfiles and changelogs. */
   sharedFiles: string[];
@@ -23,7 +24,7 @@ export interface Definition {
   /** Dotted, as in claims: `Reply.send`. Overloads share one symbol and one contract. */
   symbol: string;
   kind: string;
-  /** From 1, inclusive, with the doc comment and decorators. */
+  /** Its lines, from 1 and inclusive, with the doc comment and decorators. */
   firstLine: number;
   lastLine: number;
   /** A checksum of the signature, which ignores whitespace, comments and the body. */
@@ -51,13 +52,16 @@ export interface Progress {
 export interface Registry {
   /** Brings the worktree's index up to date. It sees every file written before the call. */
   refresh(worktree: string): Promise<void>;
-  /** Only while a refresh is running. */
+  /** How far a refresh has got. Undefined unless one is running. */
   progress(worktree: string): Progress | undefined;
-  /** Refreshes first. */
+  /** A plan's claims and gist. Refreshes first. */
   read(plan: Plan, context: PlanContext): Promise<Reading>;
-  /** In order of position, outermost first. None for other languages, or binary or huge content. */
+  /**
+   * A file's definitions in order of position, outermost first. None for other languages, or binary or huge
+   * content.
+   */
   outline(path: string, content: string): Promise<Definition[]>;
-  /** Built and declared. Refreshes first. */
+  /** Every concept, built or declared. Refreshes first. */
   concepts(context: PlanContext): Promise<Concept[]>;
   close(): Promise<void>;
 }

@@ -20,7 +20,7 @@ const CHANGELOGS = ["{CHANGELOG,CHANGES,HISTORY,NEWS,Changelog,History,changelog
 
 type Matcher = (path: string) => boolean;
 
-/** Compiling takes milliseconds, and a clone's agents nearly always have the same settings. */
+/** The last matcher. Compiling takes milliseconds, and a clone's agents nearly always have the same settings. */
 let latest: { key: string; matches: Matcher } | undefined;
 
 /** Matches the files that everyone touches. As in .gitignore, a glob with no slash matches at any depth. */
@@ -30,7 +30,7 @@ export function sharedFileMatcher(userGlobs: string[]): Matcher {
   return latest.matches;
 }
 
-/** The last glob that matches decides, so one with `!` takes back what earlier ones share. */
+/** Compiles the globs. The last one that matches decides, so one with `!` takes back what earlier ones share. */
 function compile(userGlobs: string[]): Matcher {
   const rules = [
     { shares: true, matches: matcherOf([...MANIFESTS, ...LOCKFILES, ...CHANGELOGS]) },

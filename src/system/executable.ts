@@ -1,3 +1,4 @@
+// Finding programs on the PATH, and checking that they can run.
 import {
   accessSync,
   closeSync,
@@ -36,12 +37,15 @@ export function findExecutable(name: string): string {
   return found;
 }
 
-/** Finds the system's own tools whatever the user's PATH holds, and still works where they live elsewhere. */
+/** A PATH with the system's own folders first, then the user's, for systems that keep their tools elsewhere. */
 export function pathWithSystemTools(): string {
   return ["/usr/bin", "/bin", process.env.PATH].filter(Boolean).join(delimiter);
 }
 
-/** Where a command's name leads, through the PATH and symlinks. A package's name leads nowhere. */
+/**
+ * The real path that a command's name leads to, through the PATH and symlinks. Empty if there is none, as for a
+ * package's name.
+ */
 export function realPathOf(program: string): string[] {
   try {
     return [realpathSync(findExecutable(program))];
@@ -59,7 +63,7 @@ export function isExecutableFile(path: string): boolean {
   }
 }
 
-/** Nothing unless the file is a script. */
+/** The program on a script's `#!` line. Undefined for any other file. */
 export function interpreterOf(path: string): string | undefined {
   const head = Buffer.alloc(256);
   try {

@@ -1,3 +1,4 @@
+// Reading and writing single files.
 import {
   existsSync,
   lstatSync,
@@ -47,7 +48,7 @@ export function decodeText(bytes: Buffer, source: string): string {
   throw new TetherError(`cannot read ${source}: it is not UTF-8 text. Save it as UTF-8.`);
 }
 
-/** Readers see the old content or the new, never part of it. */
+/** Writes a file that only the user can read. Readers see the old content or the new, never part of it. */
 export function writePrivateFile(path: string, content: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const staging = `${path}.${process.pid}`;
@@ -60,7 +61,7 @@ export function writePrivateFile(path: string, content: string): void {
   }
 }
 
-/** Differs whenever the file is written, replaced, created or removed. */
+/** A text that differs whenever the file is written, replaced, created or removed. */
 export function fileStamp(path: string): string {
   try {
     const { ino, size, mtimeNs } = statSync(path, { bigint: true });
@@ -81,7 +82,7 @@ export function inodeOf(path: string): number | undefined {
 /** A file's bytes; null if there is no such file. */
 export type Content = Buffer | null | "unknown";
 
-/** Unknown for a file that is too large or unreadable, and for anything that is no regular file. */
+/** Reads a file's bytes. They are "unknown" if it is too large, unreadable or no regular file. */
 export function readContent(path: string, maxBytes: number): Content {
   try {
     const stats = lstatSync(path);

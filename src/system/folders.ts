@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 
-/** Follows symlinks. */
+/** Whether the path leads to a folder, through any symlinks. */
 export function isFolder(path: string): boolean {
   try {
     return statSync(path).isDirectory();

@@ -1,3 +1,4 @@
+// Where tether's own files and dependencies are installed.
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
@@ -21,7 +22,7 @@ const packageRoot = dirname(manifest);
 
 export const launcherPath: string = join(packageRoot, "bin", "tether.cjs");
 
-/** Another entry of the compiled program. Tests run from the source, and use the last build's. */
+/** The path of another entry of the compiled program. Tests run from the source, and use the last build's. */
 export function compiledFile(name: string): string {
   return join(import.meta.url.endsWith(".ts") ? join(packageRoot, "dist") : here, name);
 }

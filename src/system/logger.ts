@@ -10,14 +10,14 @@ type Level = "info" | "warn" | "error";
 type LogName = "master" | "shim" | "worker";
 
 const ROTATE_AT_BYTES = 5 * 1024 * 1024;
-/** A library user's process runs many sessions, and each logger keeps its file open. */
+/** The open loggers, by path. A library user's process runs many sessions, and each logger keeps its file open. */
 const opened = new Map<string, Logger>();
 
 export function logPath({ stateFolder }: Clone, name: LogName): string {
   return join(stateFolder, "logs", `${name}.log`);
 }
 
-/** Diagnostics go to a file, never to the agent's terminal. A log that cannot be written is dropped. */
+/** A logger that writes to a file, never to the agent's terminal. An entry that cannot be written is dropped. */
 export function openLogger(clone: Clone, name: LogName): Logger {
   const path = logPath(clone, name);
   const at = (level: Level): Pino.LogFn =>
@@ -29,7 +29,7 @@ export function openLogger(clone: Clone, name: LogName): Logger {
   return { info: at("info"), warn: at("warn"), error: at("error") };
 }
 
-/** Nothing if the file cannot be opened just now. */
+/** Opens the log, rotating it if it is large. Undefined if it cannot be opened just now. */
 function createLogger(path: string): Logger | undefined {
   try {
     // Loaded by the first entry, as most shims never make one.

@@ -24,13 +24,16 @@ export function outerSession(): string | undefined {
   return isAlive({ pid: Number(pid), started }) ? session : undefined;
 }
 
-/** For an agent that this process asks one question, with no tools. It is no part of any session. */
+/** The environment for an agent that this process asks one question, with no tools. It is no part of any session. */
 export function oneShotVariables(): NodeJS.ProcessEnv {
   const { pid, started } = ownIdentity();
   return { TETHER_ONE_SHOT: [pid, started].join("/"), TETHER_WRAPPED: undefined };
 }
 
-/** Only while the asker lives, and never inside a session, so that a stray variable turns off no guard. */
+/**
+ * Whether this process is such an agent: only while the asker lives, and never inside a session, so that a stray
+ * variable turns off no guard.
+ */
 export function isOneShot(): boolean {
   const [pid, started] = process.env.TETHER_ONE_SHOT?.split("/") ?? [];
   return Boolean(started) && !isWrapped() && isAlive({ pid: Number(pid), started: started ?? "" });

@@ -1,3 +1,4 @@
+// tether's folders for each user, and paths as the file system resolves them.
 import { accessSync, constants, existsSync, lstatSync, mkdirSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
@@ -26,7 +27,7 @@ export function runtimeFolder(): string {
   );
 }
 
-/** Makes the folder. Nothing if it will do. */
+/** Makes the folder, and says why it cannot be the runtime folder. Undefined if it can. */
 function flawOfRuntimeFolder(folder: string): string | undefined {
   if (!isAbsolute(folder)) return "is not an absolute path";
   if (Buffer.byteLength(folder) > 70) return "is too long a path";
@@ -48,7 +49,7 @@ export function ancestorsOf(folder: string): string[] {
   return parent === folder ? [folder] : [folder, ...ancestorsOf(parent)];
 }
 
-/** The root of a repository, a linked worktree or a submodule. */
+/** Whether this is the root of a repository, a linked worktree or a submodule. */
 export function isCheckout(folder: string): boolean {
   return existsSync(join(folder, ".git"));
 }
@@ -69,7 +70,7 @@ export function realDestination(path: string, linksLeft = 40): string {
   }
 }
 
-/** The same for what acts on a symlink itself and leaves its target alone, as a removal does. */
+/** The real path of the entry itself, for what acts on a symlink and leaves its target alone, as a removal does. */
 export function realEntry(path: string): string {
   return join(realDestination(dirname(path)), basename(path));
 }

@@ -1,3 +1,4 @@
+// Looking at other processes, and signalling them.
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -15,13 +16,16 @@ export interface ProcessFacts {
 
 export interface CommandLine {
   words: string[];
-  /** Unknown outside Linux. */
+  /** Its working folder, which is unknown outside Linux. */
   cwd?: string;
 }
 
 const SIGTSTP_BIT_ON_LINUX = 1n << 19n;
 
-/** A shell function. Each process is stopped before its children are listed, so that none is born in between. */
+/**
+ * A shell function that kills a process and its descendants. Each is stopped before its children are listed, so
+ * that none is born in between.
+ */
 export const END_TREE = `end_tree() {
   kill -STOP "$1" || return
   for descendant in $(cat /proc/"$1"/task/*/children || pgrep -P "$1"); do end_tree "$descendant"; done
@@ -71,7 +75,10 @@ export function commandLinesWith(word: string): CommandLine[] {
     });
 }
 
-/** `ps` joins words with spaces, so all between one option and the next is taken for one. Lines end at `word`. */
+/**
+ * Parses the lines of `ps` that hold `word`, up to that word. `ps` joins words with spaces, so all between one
+ * option and the next is taken for one.
+ */
 export function commandLinesInListing(listing: string, word: string): CommandLine[] {
   return listing
     .split("\n")
@@ -80,7 +87,7 @@ export function commandLinesInListing(listing: string, word: string): CommandLin
     .map((words) => ({ words: [...words, word] }));
 }
 
-/** A negative pid names a process group. One that has already gone is no error. */
+/** Signals a process, or a process group if `pid` is negative. One that has already gone is no error. */
 export function sendSignal(pid: number, signal: NodeJS.Signals): void {
   try {
     process.kill(pid, signal);
@@ -100,7 +107,7 @@ export async function terminate(target: ProcessIdentity, graceMs: number): Promi
   }
 }
 
-/** Field numbers are those of proc_pid_stat(5); the name in field 2 may hold spaces and brackets. */
+/** Reads /proc. Field numbers are those of proc_pid_stat(5); the name in field 2 may hold spaces and brackets. */
 function factsFromProc(pid: number): ProcessFacts {
   const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
   const fields = stat.slice(stat.lastIndexOf(") ") + 2).split(" ");

@@ -1,4 +1,4 @@
-// These write to the descriptor itself. Touching `process.stderr` would make a pipe non-blocking
+// Output straight to a descriptor. Touching `process.stderr` would make a pipe non-blocking
 // for the wrapped command too, and its writes can be lost at exit.
 import { writeSync } from "node:fs";
 import { codeOf } from "../core/errors.ts";

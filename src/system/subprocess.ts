@@ -5,7 +5,7 @@ import type { Command } from "./executable.ts";
 import { sendSignal } from "./processes.ts";
 
 export interface Finished {
-  /** Null if a signal or the time limit ended it. */
+  /** The exit status. Null if a signal or the time limit ended it. */
   code: number | null;
   timedOut: boolean;
   stdout: string;
@@ -19,7 +19,7 @@ export interface RunOptions {
   input?: string;
   /** For a server: its input stays open until this accepts the output so far. Then it has a moment to quit. */
   isAnswered?(stdout: string): boolean;
-  /** Of its output. latin1 keeps one character to a byte. */
+  /** The encoding of its output. latin1 keeps one character to a byte. */
   encoding?: "utf8" | "latin1";
 }
 

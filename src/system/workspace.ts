@@ -1,3 +1,4 @@
+// Finding the worktree and the clone that a command runs in.
 import { existsSync, lstatSync, mkdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
@@ -47,7 +48,10 @@ export async function findWorkspace(folder: string = process.cwd()): Promise<Wor
   return { worktree, stateFolder: join(worktree, LOCAL_FOLDER) };
 }
 
-/** Other tools leave empty `.git` folders about, and those must not make git a requirement. */
+/**
+ * Whether git need be asked about this folder. Other tools leave empty `.git` folders about, and those must not
+ * make git a requirement.
+ */
 function mayBeCheckout(folder: string): boolean {
   const entry = join(folder, ".git");
   return (
@@ -56,7 +60,10 @@ function mayBeCheckout(folder: string): boolean {
   );
 }
 
-/** Nothing only if git says that there is no repository. In any doubt, a second database would coordinate nobody. */
+/**
+ * The checkout around `start`. Undefined only if git says that there is none: any doubt is an error, as a second
+ * database would coordinate nobody.
+ */
 async function findCheckout(start: string): Promise<Workspace | undefined> {
   const found = await git(start, ["rev-parse", "--show-toplevel", "--git-common-dir"]).catch((error) => {
     throw new TetherError(

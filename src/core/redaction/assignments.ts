@@ -1,4 +1,4 @@
-// A value that is given to a telling name: in a shell, a .env file, YAML, TOML, a query string or code.
+// Secrets that are assigned to a telling name: in a shell, a .env file, YAML, TOML, a query string or code.
 import { closingQuote } from "./json.ts";
 import { isEnvironmentName, suspicionOf, TELLING_END } from "./names.ts";
 import type { Span } from "./spans.ts";
@@ -10,7 +10,7 @@ const ASSIGNMENT = new RegExp(
     String.raw`(?<link>(?:["']\]?)?(?:${TYPE})?[ \t]{0,40}(?:=>|:=|\?=|=(?!=)|:(?!:)|(?:\|\||\?\?)(?= ?["']))[ \t]{0,40}|["'], ?(?=["']))`,
   "gi",
 );
-/** It ends at a space, or where the next field or command starts. */
+/** A character of an unquoted value, which ends at a space or where the next field or command starts. */
 const BARE = String.raw`[^\s"'\x60\\<]`;
 const BARE_START = new RegExp(`${BARE}{1,${JUDGED_LENGTH}}`, "y");
 const BARE_REST = new RegExp(`${BARE}*`, "y");

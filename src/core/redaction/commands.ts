@@ -6,7 +6,7 @@ const WORD = String.raw`["']?(?<secret>(?<=")[^"\n\\]{1,512}(?=")|(?<=')[^'\n\\]
 /** The rest of one command, which may be continued on further lines. */
 const ARGUMENTS = String.raw`(?:[^\n|;]|(?<=\\)\n){0,300}?\s`;
 
-/** Each is a password by its place alone. */
+/** Patterns for a word that is a password by its position alone. */
 const PASSWORDS = [
   String.raw`\s(?:-u ?|--(?:proxy-)?user[ =])(?<=\bcurl\b${ARGUMENTS}\S{2,13} ?)["']?[^\s:"']{0,128}:(?<secret>[^\s"'\x60\\]{1,512})`,
   String.raw`\s-p(?<=\b(?:mysql|mariadb)[\w-]{0,8}${ARGUMENTS}-p)${WORD}`,
@@ -17,7 +17,7 @@ const PASSWORDS = [
   String.raw`\bmachine\s+[\w.-]{1,128}\s+login\s+\S{1,128}\s+password\s+${WORD}`,
 ].map((source) => new RegExp(source, "dg"));
 
-/** Each is a secret if its name says so. */
+/** Patterns for a value that is a secret if its name says so. */
 const NAMED = [
   String.raw`(?:\bENV|\b(?:config|configure) set|\bsetenv|\bsetx) (?<name>[\w./:-]{1,100}) ${WORD}`,
   String.raw`<(?<name>[\w-]{3,40})>(?<secret>[^<\s"\\]{1,4096})<\/`,
@@ -28,7 +28,7 @@ const OPTION = new RegExp(
   String.raw`(?<![\w-])(?<name>--[a-z-]{0,30}(?:pass\w{0,6}|token|secret|key|auth)) ${WORD}`,
   "dg",
 );
-/** Help texts and messages put words after an option's name. */
+/** Words that help texts and messages put after an option's name. */
 const PROSE =
   /^(?:[A-Z]{1,10}|(?:option|flag|argument|must|should|requires?|instead|with|when|from|cannot|parameter|value)s?|[A-Z][a-z]+)[.,:)]?$/;
 const SENTENCE =

@@ -1,4 +1,4 @@
-// A secret may stand behind escapes, as in a string of source code or of JSON that was cut off, or among colours.
+// Finds secrets behind escapes, as in a string of source code or of JSON that was cut off, or among colours.
 import type { Span } from "./spans.ts";
 
 const MAX_LAYERS = 4;

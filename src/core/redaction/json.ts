@@ -1,9 +1,9 @@
 // JSON is redacted a value at a time, so that no rule can reach across its punctuation.
 
 export interface Rewriter {
-  /** Takes and returns the string's value. */
+  /** Rewrites a string. It takes and returns the decoded value. */
   string(name: string, text: string): string;
-  /** Takes and returns JSON. */
+  /** Rewrites a number. It takes and returns JSON. */
   number(name: string, digits: string): string;
 }
 
@@ -37,7 +37,7 @@ export class Naming {
   }
 }
 
-/** `json` must be valid. Whatever is not rewritten stays byte for byte. */
+/** Rewrites the strings and numbers of valid JSON. Whatever is not rewritten stays byte for byte. */
 export function rewriteJsonText(json: string, rewriter: Rewriter): string {
   const tokens = /["}]|-?\d[\d.eE+-]*/g;
   const colon = /\s*:/y;

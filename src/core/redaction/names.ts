@@ -1,10 +1,13 @@
 // What a name says about the value that it is given.
 
-/** Nearly any `password` is a secret, and any `credential` of some length. A `hint` needs a value that looks it. */
+/**
+ * How strongly a name suggests a secret. Nearly any `password` is one, and any `credential` of some length. A
+ * `hint` needs a value that looks generated.
+ */
 export type Suspicion = "password" | "credential" | "hint";
 
 const MAX_NAME_LENGTH = 100;
-/** Every name below ends in one of these. */
+/** The endings of all the names below. */
 export const TELLING_END =
   "pass(?:words?|wd|phrase|code)?|pwd?|secrets?|tokens?|keys?|key[_-]?(?:base|data)|credentials?|auth|pat";
 const HAS_TELLING_END = new RegExp(`(?:${TELLING_END})$`, "i");

@@ -3,7 +3,7 @@ import { type Span, secretsMatching } from "./spans.ts";
 import { looksGenerated } from "./values.ts";
 
 const MARKER = /(?:BEGIN|(END)) [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}/g;
-/** Never from inside an escape. */
+/** The start of a match, which is never inside an escape. */
 const START = String.raw`(?<!\\|\\u[\da-fA-F]{0,3})`;
 const LINE = new RegExp(String.raw`(?=[A-Za-z\d+/])${START}(?<secret>[A-Za-z\d+/]{20}[A-Za-z\d+/=]*)`, "dg");
 const SHORT_LAST_LINE = new RegExp(

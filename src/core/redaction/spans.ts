@@ -1,10 +1,11 @@
-/** Every placeholder begins so. */
+// The parts of a text that are secret: finding them by a pattern, and blanking them out.
+/** The start of every placeholder. */
 export const REDACTED = "[REDACTED";
 export const PLACEHOLDER = `${REDACTED}]`;
 
 export type Span = [start: number, end: number];
 
-/** Spans may overlap, and come in any order. */
+/** Replaces each span with the placeholder. Spans may overlap, and come in any order. */
 export function blankOut(text: string, spans: Span[]): string {
   let result = "";
   let done = 0;

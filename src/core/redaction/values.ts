@@ -3,10 +3,13 @@ import { nameSet } from "../text.ts";
 import { type Suspicion, suspicionOf } from "./names.ts";
 import { PLACEHOLDER } from "./spans.ts";
 
-/** `quoted` may also be a label or a message. `literal` is known to be the value itself, as in a URL. */
+/**
+ * How a value is written. `quoted` may also be a label or a message. `literal` is known to be the value itself,
+ * as in a URL.
+ */
 export type Form = "quoted" | "literal";
 
-/** A value is judged by its start. */
+/** How much of a value's start is looked at. */
 export const JUDGED_LENGTH = 256;
 const MIN_LENGTH: Record<Suspicion, number> = { password: 4, credential: 8, hint: 12 };
 
@@ -41,7 +44,10 @@ export function isStandIn(value: string): boolean {
   return [REFERENCE, VARIABLE_NAME, LOCATION, STAND_IN].some((pattern) => pattern.test(value));
 }
 
-/** Random text changes between capitals, small letters and digits far more often than names do, or never. */
+/**
+ * Whether text looks random: it changes between capitals, small letters and digits far more often than names do,
+ * or never.
+ */
 export function looksGenerated(text: string): boolean {
   const runs = text.slice(0, JUDGED_LENGTH).match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? [];
   const changes = text.slice(0, JUDGED_LENGTH).match(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])/g) ?? [];
@@ -50,7 +56,7 @@ export function looksGenerated(text: string): boolean {
   return changes.length >= 3 && (digitRuns >= 3 || runs.join("").length / runs.length < 3.2);
 }
 
-/** A passphrase has spaces too, but does not start as a sentence does, or speak of itself. */
+/** Whether a value is prose. A passphrase has spaces too, but does not start as a sentence does, or speak of itself. */
 function isSentence(value: string, form: Form): boolean {
   return form === "quoted" && /^\p{Lu}\p{Ll}*\s|^\W|password|passphrase|\n/u.test(value);
 }

@@ -1,7 +1,10 @@
 // Tokens that say by their own shape whose they are. Lengths are floors, because vendors lengthen tokens.
 import { type Span, secretsMatching } from "./spans.ts";
 
-/** In these, `@` stands for a letter or digit, and `%` for a hexadecimal digit. Only a last part may be unbounded. */
+/**
+ * Each vendor's pattern, in which `@` is a letter or digit, and `%` a hexadecimal digit. Only a last part may be
+ * unbounded.
+ */
 const SHAPES: Record<string, string> = {
   "1Password": String.raw`ops_eyJ[\w+/=-]{40,}`,
   age: "AGE-SECRET-KEY-1@{58,}",
@@ -73,7 +76,7 @@ const TOKEN = new RegExp(
 );
 const WEBHOOK =
   /(?:hooks\.slack\.com\/(?:services|workflows|triggers)|discord(?:app)?\.com\/api\/webhooks)\/(?<secret>[\w/-]{30,4096})/dg;
-/** As in `sk-your-key-goes-here` and `ghp_xxxxxxxx`. */
+/** A made-up token, as in `sk-your-key-goes-here` and `ghp_xxxxxxxx`. */
 const STAND_IN = /^(?:[a-z]{1,14}[-_]){2,12}[a-z]{1,14}$|[-_/](?:x{12,99}|X{12,99})$/;
 
 export function vendorTokens(text: string): Span[] {

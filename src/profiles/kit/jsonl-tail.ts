@@ -8,9 +8,9 @@ import { Serial } from "../../system/serial.ts";
 
 const NEWLINE = 0x0a;
 const CHUNK_BYTES = 64 * 1024;
-/** Of what is left once its long strings have lost their middles. */
+/** The limit on a line, counted once its long strings have lost their middles. */
 export const MAX_LINE_BYTES = 8 * 1024 * 1024;
-/** File watchers miss events, above all on network and container file systems. */
+/** How often the file is read anyway. File watchers miss events, above all on network and container file systems. */
 const POLL_MS = 1000;
 
 export interface TailOptions {
@@ -82,7 +82,10 @@ export class JsonlTail {
     }
   }
 
-  /** The file was cut or rewritten. What is in it has been seen, so it is not delivered again. */
+  /**
+   * Goes on from the end of a file that was cut or rewritten. What is in it has been seen, so it is not
+   * delivered again.
+   */
   private restartAt(offset: number): void {
     this.offset = offset;
     this.line = new AbridgedJson();

@@ -9,10 +9,10 @@ import { lastPart } from "./names.ts";
 import type { SourceTree } from "./source-tree.ts";
 import { isType } from "./spelled-names.ts";
 
-/** A name defined in more places than this says too little to hold anyone. */
+/** The most files that a name may be defined in. With more, it says too little to hold anyone. */
 const MAX_FILES = 3;
 const EVERYDAY_FILES = 20;
-/** Two agents can work side by side in a class with more than either of these. */
+/** The limits of a small class. Two agents can work side by side in a class that is over either. */
 const SMALL_CLASS = { methods: 8, lines: 200 };
 
 export interface LooseSymbol {
@@ -20,7 +20,7 @@ export interface LooseSymbol {
   symbol: string;
   /** Claim it by name even if nothing defines it: always, only if the word is new here, or never. */
   ifUndefined: "claim" | "claim if new" | "drop";
-  /** Absent if it comes from a list. */
+  /** Where the prose names it. Absent if it comes from a list. */
   mention?: Mention;
 }
 
@@ -55,7 +55,10 @@ export function placeSymbols(written: LooseSymbol[], placed: Claim[], tree: Sour
   });
 }
 
-/** Such as `url`, which prose may put in backticks without meaning the one function of that name. */
+/**
+ * Whether it is a common word such as `url`, which prose may put in backticks without meaning the one function
+ * of that name.
+ */
 function isEverydayWord({ symbol, mention }: LooseSymbol, tree: SourceTree): boolean {
   if (!mention || /\P{Ll}/u.test(symbol)) return false;
   return (
@@ -69,7 +72,10 @@ function preferring(sites: Site[], tests: ((site: Site) => boolean)[]): Site[] {
   return tests.reduce((left, test) => (left.some(test) ? left.filter(test) : left), sites);
 }
 
-/** Prose often names a class only to say where the work is. */
+/**
+ * The claims for one definition. Prose often names a class only to say where the work is, so a class may just be
+ * used.
+ */
 function claimsAt(site: Site, { action, symbol, mention }: LooseSymbol, namedMembers: string[]): Claim[] {
   const { path, definitions } = site.file;
   const claim: Claim = { action, path, symbol };
@@ -81,10 +87,10 @@ function claimsAt(site: Site, { action, symbol, mention }: LooseSymbol, namedMem
     .map((each) => lastPart(each.symbol));
   if (!isType(site) && methods.length <= SMALL_CLASS.methods) return [claim];
 
-  const asPlace: Claim = { ...claim, action: "use" };
-  if (namedMembers.some((name) => name !== symbol && methods.includes(lastPart(name)))) return [asPlace];
-  const member = mention.neighbours.find((word) => methods.includes(word));
+  const asUse: Claim = { ...claim, action: "use" };
+  if (namedMembers.some((name) => name !== symbol && methods.includes(lastPart(name)))) return [asUse];
+  const member = mention.possibleMembers.find((word) => methods.includes(word));
   if (member) return [{ action, path, symbol: `${owner}.${member}` }];
   const isSmall = methods.length <= SMALL_CLASS.methods && site.definition.lines <= SMALL_CLASS.lines;
-  return isSmall ? [claim] : [{ action, path }, asPlace];
+  return isSmall ? [claim] : [{ action, path }, asUse];
 }

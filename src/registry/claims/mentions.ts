@@ -7,20 +7,20 @@ import { isStopWord } from "../terms.ts";
 export interface Mention {
   name: string;
   action: Exclude<Claim["action"], "create">;
-  /** The object of its verb ("rewrite X"), not merely in its sentence. */
+  /** It is the object of its verb ("rewrite X"), not merely in its sentence. */
   direct: boolean;
   /** Written as code: in backticks, or with call brackets. */
   marked: boolean;
   /** An ordinary word that the sentence treats as a symbol: "the send function", "send in a.js". */
   introduced: boolean;
-  /** "The lib folder". */
+  /** The sentence calls it a folder: "the lib folder". */
   isFolder: boolean;
-  /** Only qualifies the next word: "the SessionStore cache". */
+  /** It only qualifies the next word: "the SessionStore cache". */
   isModifier: boolean;
-  /** The object of a verb that takes all of it, such as "rewrite". */
+  /** It is the object of a verb that takes all of it, such as "rewrite". */
   isOverhauled: boolean;
   /** The words that could be its member: `get` in "get in Store" and in "Store's get". */
-  neighbours: string[];
+  possibleMembers: string[];
 }
 
 const CHANGES =
@@ -35,7 +35,7 @@ const ENTERS = nameSet("in inside within into");
 const OWNS = nameSet("in of on");
 const LEAVES_THE_REMOVED = nameSet("from of to for on at by above below before after around near under");
 const KINDS = nameSet("function method class interface type struct enum trait constant");
-/** "Remove the parse call" leaves `parse` as it is. */
+/** Nouns for a reference to a name. "Remove the parse call" leaves `parse` as it is. */
 const REFERENCES = nameSet("call calls import imports usage usages reference references test tests");
 const FOLDERS = nameSet("folder directory");
 const FILLERS = nameSet(
@@ -45,7 +45,7 @@ const FILLERS = nameSet(
 const SENTENCE_END = /(?<=\S)[.;!?](?:\s+|$)/;
 const TOKEN = /(`)?([\p{L}\p{N}_$@~./*[][\p{L}\p{M}\p{N}_$@~./*#:+'[\]\0-]*)(\()?/gu;
 
-/** Each of `paths` is one name, though it holds spaces. */
+/** The names in a text. Each of `paths` is one name, though it holds spaces. */
 export function findMentions(text: string, paths: string[] = []): Mention[] {
   // A plan holds no control character of its own.
   const joined = paths.reduce((all, path) => all.replaceAll(path, () => path.replaceAll(" ", "\0")), text);
@@ -106,7 +106,7 @@ function mentionsInSentence(sentence: string): Mention[] {
         isFolder,
         isModifier: runsOn && !isStopWord(next) && !KINDS.has(next) && !isVerb(next) && !next.endsWith("ly"),
         isOverhauled: direct && OVERHAULS.has(lastVerb) && (!runsOn || isStopWord(next) || KINDS.has(next)),
-        neighbours: [runsOn ? tokens[index + 1]?.name : undefined, ownedBefore(index)].filter(
+        possibleMembers: [runsOn ? tokens[index + 1]?.name : undefined, ownedBefore(index)].filter(
           (each) => each !== undefined,
         ),
       });

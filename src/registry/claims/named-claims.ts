@@ -112,7 +112,10 @@ function namedInText(plan: Plan, listed: Named[], tree: SourceTree, context: Pla
   return named;
 }
 
-/** Ordinary words are weaker evidence than a name, so in doubt they only use it. */
+/**
+ * A mention that was spelled out in ordinary words. They are weaker evidence than a name, so in doubt it is only
+ * a use.
+ */
 function asSpelledOut(mention: Mention, declared: ReadonlySet<string>): Mention {
   const { name, action, direct, isModifier, isOverhauled } = mention;
   const isOneWord = !nameKey(name).includes(" ") && !declared.has(nameKey(name));

@@ -22,7 +22,7 @@ export function parseTarget(written: string): Target {
   return { path: bare.slice(0, divider.index).trim(), symbol: isLines ? undefined : symbol };
 }
 
-/** `Reply.prototype.send()`, `Reply#send` and `Reply::send` are all `Reply.send`. */
+/** A symbol in its dotted form: `Reply.prototype.send()`, `Reply#send` and `Reply::send` are all `Reply.send`. */
 export function normalSymbol(written: string): string {
   return written
     .replace(/\(.*/, "")
@@ -36,19 +36,19 @@ export function lastPart(symbol: string): string {
   return symbol.slice(symbol.lastIndexOf(".") + 1);
 }
 
-/** Could name a file that does not exist yet. */
+/** Whether this could name a file, even one that does not exist yet. */
 export function looksLikeFile(name: string): boolean {
   return (
     [SOURCE_FILE, OTHER_FILE, BARE_FILE].some((pattern) => pattern.test(name)) && !PRODUCT_NAME.test(name)
   );
 }
 
-/** Could be one of the repository's own symbols, and not the language's or a product's name. */
+/** Whether this could be one of the repository's own symbols, and not the language's or a product's name. */
 export function couldBeSymbol(name: string): boolean {
   return IDENTIFIER.test(name) && !PRODUCT_NAME.test(name) && !looksLikeFile(name);
 }
 
-/** camelCase, PascalCase with two humps, snake_case or `Type.member`: no ordinary word. */
+/** Whether this is no ordinary word: camelCase, PascalCase with two humps, snake_case or `Type.member`. */
 export function isShapedLikeCode(name: string): boolean {
   return /\p{Ll}\p{Lu}|[\p{L}\p{N}]_\p{L}|^\p{Lu}\p{L}+\.\p{L}{2}/u.test(name);
 }

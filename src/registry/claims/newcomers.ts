@@ -1,4 +1,4 @@
-// Concepts that are only planned, so that two plans can collide over one before it exists.
+// Concepts that are only planned, so that two plans can overlap in one before it exists.
 
 import { unique } from "../../core/text.ts";
 import type { Claim } from "../../intents/claim.ts";
@@ -10,7 +10,7 @@ import type { SourceTree } from "./source-tree.ts";
 const TYPE_NAME = /^\p{Lu}[\p{L}\p{N}]*\p{Ll}[\p{L}\p{N}]*$/u;
 const INTRODUCTION =
   /(?<!\b(?:not|never|n't) )\b(?:add|create|implement|introduce|build|write|extract)(?:s|ing)? ([\p{L} -]{3,60})/giu;
-const FOR_IT = /^(?:tests?|docs?|documentation)$/;
+const TESTS_OR_DOCS = /^(?:tests?|docs?|documentation)$/;
 
 export function newcomersOf(
   plan: Plan,
@@ -27,7 +27,7 @@ export function newcomersOf(
   };
 }
 
-/** "a simple rate limiter for logins" gives the key of "simple rate limiter". */
+/** The key of the noun phrase that opens `object`: "simple rate limiter" in "a simple rate limiter for logins". */
 function nounPhraseIn(object: string): string[] {
   const words = object
     .toLowerCase()
@@ -37,5 +37,5 @@ function nounPhraseIn(object: string): string[] {
   const end = words.findIndex(isStopWord);
   const phrase = end === -1 ? words : words.slice(0, end);
   const key = nameKey(phrase.join(" "));
-  return key.includes(" ") && !phrase.some((word) => FOR_IT.test(word)) ? [key] : [];
+  return key.includes(" ") && !phrase.some((word) => TESTS_OR_DOCS.test(word)) ? [key] : [];
 }

@@ -62,13 +62,13 @@ export class SourceTree {
     return this.index.sitesNamedLike(name).filter(({ definition }) => lastPart(definition.symbol) === name);
   }
 
-  /** The name occurs somewhere, if only in a comment. */
+  /** Whether the name occurs somewhere, if only in a comment. */
   mentions(name: string): boolean {
     return this.index.filesWith("content", exactTerm(name)).length > 0;
   }
 }
 
-/** A plan's accents are composed. Those in the name of a file or folder may not be. */
+/** The path as it is spelled on disk. A plan's accents are composed, and those in a file's name may not be. */
 function asOnDisk(path: string): string {
   if (path === path.normalize("NFD") || existsSync(path)) return path;
   const [folder, name] = [asOnDisk(dirname(path)), basename(path)];

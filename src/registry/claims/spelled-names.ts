@@ -16,7 +16,7 @@ export interface Respelled {
   names: Set<string>;
 }
 
-/** `declared` holds the name keys of the user's concepts. */
+/** Replaces each spelled-out name in the text. `declared` holds the name keys of the user's concepts. */
 export function respell(text: string, index: WorktreeIndex, declared: ReadonlySet<string>): Respelled {
   const names = new Set<string>();
   const respelled = text.replace(RUN_OF_WORDS, (run) => {
@@ -25,7 +25,7 @@ export function respell(text: string, index: WorktreeIndex, declared: ReadonlySe
     for (let start = 0; start < parts.length; start += 2) {
       for (let end = Math.min(parts.length, start + 2 * LONGEST_NAME - 1); end > start; end -= 2) {
         if (parts[start - 1] === "-" || parts[end] === "-") continue;
-        const words = parts.slice(start, end).filter((_, place) => place % 2 === 0);
+        const words = parts.slice(start, end).filter((_, position) => position % 2 === 0);
         const phrase = {
           words,
           before: parts.slice(Math.max(0, start - 6), start).join(""),

@@ -30,7 +30,7 @@ export class Catalog {
     definitions: new Postings(),
   };
   private readonly entries = new Map<string, { file: IndexedFile; users: number }>();
-  /** Unused, but still in the postings. */
+  /** Slots of released files, which are still in the postings. */
   private readonly staleSlots = new Set<number>();
   private readonly freeSlots: number[] = [];
   private slots = 0;
@@ -39,7 +39,7 @@ export class Catalog {
     return this.entries.size;
   }
 
-  /** The caller releases what it gets, here and from `add`. */
+  /** This version of the file, if it is indexed already. The caller releases what it gets, here and from `add`. */
   share(path: string, blob: string): IndexedFile | undefined {
     const entry = this.entries.get(`${blob} ${path}`);
     if (entry) entry.users++;

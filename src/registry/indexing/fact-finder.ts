@@ -5,7 +5,7 @@ import type { ParserThread } from "../parsing/parser-thread.ts";
 import type { IndexCache } from "./index-cache.ts";
 import { isBinaryOrHuge, isGenerated } from "./skipped-files.ts";
 
-/** Null for content that is not indexed. */
+/** A blob's facts, or null for content that is not indexed. */
 export type Found = Facts | null;
 
 type Parser = Pick<ParserThread, "parse">;
@@ -31,8 +31,8 @@ export class FactFinder {
   }
 
   async find(path: string, blob: string, content: Buffer): Promise<Found> {
-    const recalled = this.recall(path, blob);
-    if (recalled !== undefined) return recalled;
+    const cached = this.recall(path, blob);
+    if (cached !== undefined) return cached;
     const key = keyOf(path, blob);
     const found =
       this.underway.get(key) ?? this.extract(key, path, content).finally(() => this.underway.delete(key));

@@ -18,7 +18,7 @@ export class IndexCache {
   private rebuildsLeft = 2;
   private writesSincePruning = SPARE_ENTRIES;
 
-  /** Entries that another `extractor` made are dropped. */
+  /** Entries that another version of the `extractor` made are dropped. */
   constructor(path: string, extractor: string, log: Logger) {
     this.path = path;
     this.extractor = extractor;

@@ -13,7 +13,7 @@ import { isSkippedPath, MAX_FILE_BYTES } from "./skipped-files.ts";
 import { COARSEST_TICK_MS, TreeStamps } from "./tree-stamps.ts";
 import { WorktreeIndex } from "./worktree-index.ts";
 
-/** Enough to keep the parser's threads fed. */
+/** How many files are loaded at once: enough to keep the parser's threads busy. */
 const FILES_IN_FLIGHT = 32;
 const LONGEST_TURN_MS = 10;
 
@@ -23,7 +23,7 @@ interface Version {
   stamp?: string | undefined;
 }
 
-interface Change {
+interface FileUpdate {
   path: string;
   version: Version;
   file: IndexedFile | undefined;
@@ -50,7 +50,10 @@ export class Indexer {
     this.index = new WorktreeIndex(catalog);
   }
 
-  /** A pass that has begun may be past the caller's file, so callers share the one after it. */
+  /**
+   * Brings the index up to date. A pass that has begun may be past the caller's file, so callers share the one
+   * after it.
+   */
   refresh(): Promise<void> {
     this.progress ??= { indexed: 0, total: 0 };
     this.upcoming ??= this.passes.run(async () => {
@@ -77,21 +80,21 @@ export class Indexer {
     const progress = { indexed: 0, total: wanted.size };
     this.progress = progress;
 
-    const changes: Change[] = [];
+    const updates: FileUpdate[] = [];
     const queue = wanted.entries();
     const work = async (): Promise<void> => {
       for (const [path, blob] of queue) {
-        if (!this.isCurrent(path, blob)) changes.push(await this.load(path, blob));
+        if (!this.isCurrent(path, blob)) updates.push(await this.load(path, blob));
         progress.indexed++;
-        while (performance.now() - this.turnStarted > LONGEST_TURN_MS) await this.giveWay();
+        while (performance.now() - this.turnStarted > LONGEST_TURN_MS) await this.yieldToEventLoop();
       }
     };
     const outcomes = await Promise.allSettled(Array.from({ length: FILES_IN_FLIGHT }, work));
 
-    // All at once, so that no plan is read against half of a change.
+    // The updates are applied all at once, so that no plan is read against half of a change.
     this.index.paths = [...listing.keys()];
     for (const path of this.versions.keys()) if (!wanted.has(path)) this.forget(path);
-    for (const { path, version, file } of changes) {
+    for (const { path, version, file } of updates) {
       this.versions.set(path, version);
       this.index.set(path, file);
     }
@@ -99,7 +102,7 @@ export class Indexer {
     if (!this.isStamping && isCheckout(this.root)) void this.takeStamps(listing, listedAt);
   }
 
-  /** After the caller has had its answer. Stamps that are overtaken by a change simply never match. */
+  /** Stamps the tree, after the caller has had its answer. Stamps that are overtaken by a change simply never match. */
   private async takeStamps(listing: Listing, listedAt: number): Promise<void> {
     this.isStamping = true;
     await setImmediate();
@@ -107,7 +110,7 @@ export class Indexer {
     this.isStamping = false;
   }
 
-  private async giveWay(): Promise<void> {
+  private async yieldToEventLoop(): Promise<void> {
     await setImmediate();
     if (performance.now() - this.turnStarted > LONGEST_TURN_MS) this.turnStarted = performance.now();
   }
@@ -126,7 +129,7 @@ export class Indexer {
     return version?.stamp !== undefined && version.stamp === stampOf(this.stat(path));
   }
 
-  private async load(path: string, listedBlob: string | undefined): Promise<Change> {
+  private async load(path: string, listedBlob: string | undefined): Promise<FileUpdate> {
     const known = listedBlob && this.loadKnown(path, listedBlob);
     if (known) return known;
 
@@ -143,7 +146,7 @@ export class Indexer {
     return { path, version, file: facts ? this.catalog.add(path, blob, facts) : undefined };
   }
 
-  private loadKnown(path: string, blob: string): Change | undefined {
+  private loadKnown(path: string, blob: string): FileUpdate | undefined {
     const shared = this.catalog.share(path, blob);
     if (shared) return { path, version: { blob }, file: shared };
     const facts = this.finder.recall(path, blob);

@@ -11,7 +11,7 @@ import { ignoreRules, isExcluded, type PathRule } from "./path-patterns.ts";
 export type Listing = Map<string, string | undefined>;
 
 export const NEVER_ENTERED = nameSet(".git .hg .svn .tether node_modules __pycache__ .venv");
-/** Outside git, the folder could be anything, such as a home folder. */
+/** The limit on a walk. Outside git the folder could be anything, such as a home folder. */
 const MAX_FILES_WALKED = 200_000;
 
 export async function listFiles(root: string): Promise<Listing> {

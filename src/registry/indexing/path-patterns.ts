@@ -22,7 +22,7 @@ export function ignoreRules(root: string, file: string): PathRule[] {
   }));
 }
 
-/** Excludes what is marked `linguist-generated` or `linguist-vendored`. */
+/** The rules that exclude what is marked `linguist-generated` or `linguist-vendored`. */
 export function attributeRules(root: string, file: string): PathRule[] {
   return linesOf(root, file).flatMap((line) => {
     const [pattern = "", ...attributes] = line.split(/\s+/);

@@ -7,27 +7,27 @@ import { git, records } from "../../system/git/git.ts";
 import { commonFolderOf, gitFolderOf } from "../../system/git/head.ts";
 import { type Listing, NEVER_ENTERED } from "./listing.ts";
 
-/** A file written twice within one tick of the file system's clock keeps its stamp. */
+/** The longest tick of a file system's clock. A file that is written twice within one keeps its stamp. */
 export const COARSEST_TICK_MS = 2000;
-/** Past this, git is as quick, and does not hold up the event loop. */
+/** The limit on stamps. Past it, git is as quick, and does not hold up the event loop. */
 const MOST_STAMPS = 3000;
 
-type Look = (path: string) => Stats | undefined;
-const atLink: Look = (path) => lstatSync(path, { throwIfNoEntry: false });
-const atTarget: Look = (path) => statSync(path, { throwIfNoEntry: false });
+type StatFunction = (path: string) => Stats | undefined;
+const atLink: StatFunction = (path) => lstatSync(path, { throwIfNoEntry: false });
+const atTarget: StatFunction = (path) => statSync(path, { throwIfNoEntry: false });
 
 export class TreeStamps {
-  private readonly stamps: { path: string; look: Look; stamp: Stamp }[] = [];
+  private readonly stamps: { path: string; stat: StatFunction; stamp: Stamp }[] = [];
   private readonly listedAt: number;
 
-  /** Nothing if the checkout is too large, or may have changed since `listedAt`. */
+  /** Stamps a checkout. Undefined if it is too large, or may have changed since `listedAt`. */
   static async take(root: string, listing: Listing, listedAt: number): Promise<TreeStamps | undefined> {
     if (listing.size > MOST_STAMPS) return undefined;
     const tree = new TreeStamps(listedAt);
     try {
       for (const path of listing.keys()) tree.add(join(root, path), atLink);
       await tree.addFolders(root, listing);
-      for (const path of await filesThatSteerGit(root)) tree.add(path, atTarget);
+      for (const path of await gitSettingFiles(root)) tree.add(path, atTarget);
       return tree;
     } catch {
       return undefined;
@@ -40,13 +40,13 @@ export class TreeStamps {
 
   areUnchanged(): boolean {
     try {
-      return this.stamps.every(({ path, look, stamp }) => isSame(stamp, look(path)));
+      return this.stamps.every(({ path, stat, stamp }) => isSame(stamp, stat(path)));
     } catch {
       return false;
     }
   }
 
-  /** Every folder in which a new file would be listed, though it may have none now. */
+  /** Stamps every folder in which a new file would be listed, though it may have none now. */
   private async addFolders(root: string, listing: Listing): Promise<void> {
     const inUse = new Set(["."]);
     for (const path of listing.keys())
@@ -60,25 +60,25 @@ export class TreeStamps {
     }
   }
 
-  /** Returns the folders in it. */
+  /** Stamps one folder, and returns the folders in it. */
   private addFolder(root: string, folder: string): string[] {
     const path = join(root, folder);
     this.add(path, atTarget);
     const entries = readdirSync(path, { withFileTypes: true });
-    // One that ignores itself is not listed.
+    // A .gitignore that ignores itself is not listed.
     if (entries.some(({ name }) => name === ".gitignore")) this.add(join(path, ".gitignore"), atLink);
     return entries
       .filter((entry) => entry.isDirectory() && !NEVER_ENTERED.has(entry.name))
       .map(({ name }) => posix.join(folder, name));
   }
 
-  private add(path: string, look: Look): void {
-    const stats = look(path);
+  private add(path: string, stat: StatFunction): void {
+    const stats = stat(path);
     const changedAt = stats?.ctimeMs ?? 0;
     if (changedAt > this.listedAt - COARSEST_TICK_MS) throw new Error(`${path} is too new to vouch for`);
     if (this.stamps.length >= MOST_STAMPS) throw new Error("there is too much to stamp");
     const stamp = stats && { ino: stats.ino, size: stats.size, mtimeMs: stats.mtimeMs, ctimeMs: changedAt };
-    this.stamps.push({ path, look, stamp });
+    this.stamps.push({ path, stat, stamp });
   }
 }
 
@@ -97,8 +97,8 @@ async function notIgnored(root: string, folders: string[]): Promise<string[]> {
   return folders.filter((folder) => !ignored.has(`./${folder}`));
 }
 
-/** What says which files are tracked and which ignored, besides the .gitignore files. */
-async function filesThatSteerGit(root: string): Promise<string[]> {
+/** The files that say what is tracked and what is ignored, besides the .gitignore files. */
+async function gitSettingFiles(root: string): Promise<string[]> {
   const own = gitFolderOf(root);
   const userFolder = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git");
   const excludes = await git(root, ["config", "-z", "--path", "--get", "core.excludesFile"]);

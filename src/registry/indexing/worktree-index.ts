@@ -31,12 +31,12 @@ export class WorktreeIndex {
     return this.byPath;
   }
 
-  /** Above the slot of every file. */
+  /** A number above the slot of every file. */
   get slots(): number {
     return this.bySlot.length;
   }
 
-  /** Takes over the caller's share of the file. */
+  /** Sets or removes the file at a path. It takes over the caller's share of the file. */
   set(path: string, file: IndexedFile | undefined): void {
     const previous = this.byPath.get(path);
     if (previous) {

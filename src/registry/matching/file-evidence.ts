@@ -53,8 +53,8 @@ export interface FileEvidence {
 }
 
 /** How many files each kind of evidence puts forward: of the role that the work is for, and of the others. */
-const NOMINEES = { aimedAt: 25, others: 5 };
-/** A summary names a topic, so a file that keeps repeating its words goes on gaining. */
+const CANDIDATES = { aimedAt: 25, others: 5 };
+/** BM25's saturation for a summary. It names a topic, so a file that keeps repeating its words goes on gaining. */
 const SUMMARY_SATURATION = 10;
 const MAX_CLAIMED = 50;
 
@@ -84,7 +84,7 @@ export function gatherFileEvidence({
   const files = unique([
     ...claims.flatMap(({ path = "" }) => search.index.files.get(path) ?? []).slice(0, MAX_CLAIMED),
     ...[words, summaryWords, spellings, paths, precedents, activity].flatMap((each) =>
-      nominees(each, search),
+      candidatesBy(each, search),
     ),
   ]);
 
@@ -130,14 +130,14 @@ export function gatherFileEvidence({
   });
 }
 
-function nominees(scores: Scores, search: Search): IndexedFile[] {
+function candidatesBy(scores: Scores, search: Search): IndexedFile[] {
   const aimedAt: [IndexedFile, number][] = [];
   const others: [IndexedFile, number][] = [];
   for (const entry of scores) (entry[0].role === search.role ? aimedAt : others).push(entry);
-  return [...best(aimedAt, NOMINEES.aimedAt), ...best(others, NOMINEES.others)].map(([file]) => file);
+  return [...best(aimedAt, CANDIDATES.aimedAt), ...best(others, CANDIDATES.others)].map(([file]) => file);
 }
 
-/** Pairs are too many to invert, so they are only looked for, and counted, among the candidates. */
+/** Scores the files by pairs of words. Pairs are too many to invert, so they are only counted among the candidates. */
 function pairScores(
   files: IndexedFile[],
   pairs: TermId[],
@@ -153,7 +153,10 @@ function pairScores(
   return scores;
 }
 
-/** "The rule tester" names `rule-tester.js`, and so not `rule.js`. */
+/**
+ * Scores the files that a passage names, longest name first: "the rule tester" names `rule-tester.js`, and not
+ * `rule.js`.
+ */
 function namedIn({ text }: Passage, files: IndexedFile[], search: Search): Scores {
   const named: Scores = new Map();
   let rest = ` ${nameKey(text)} `;

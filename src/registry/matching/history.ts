@@ -7,7 +7,7 @@ import { termId } from "../terms.ts";
 import { proseOf, subjectStems } from "./query.ts";
 import { addTo, rarity, saturated } from "./scoring.ts";
 
-/** A sweeping commit says nothing of any one file. */
+/** The most files that a counted commit may have. A sweeping one says nothing of any one file. */
 const MAX_FILES = 30;
 const MAX_BODY_LENGTH = 300;
 const HALF_LIFE_COMMITS = 100;

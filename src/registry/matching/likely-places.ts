@@ -6,41 +6,44 @@ import { addTo, best, chancesOf, weigh } from "./scoring.ts";
 import type { Scores } from "./search.ts";
 import { gatherSymbolEvidence, type SymbolFeatures } from "./symbol-evidence.ts";
 
-/** `elsewhere` is the score of the change being in none of the candidates. */
+/** The weight of each feature. `elsewhere` is the score of the change being in none of the candidates. */
 export interface Weights {
   file: FileFeatures & { elsewhere: number };
   symbol: SymbolFeatures & { elsewhere: number };
 }
 
-/** Tests and docs repeat the words of the code that they are about. Not fitted: the data has only source. */
+/**
+ * The penalty for a file of another role, as tests and docs repeat the words of their code. Not fitted: the data
+ * has only source.
+ */
 const OFF_AIM_PENALTY = 9;
 const FILES_WITH_SYMBOLS = 4;
 const SYMBOLS_PER_FILE = 4;
 const MIN_SYMBOL_SHARE = 0.04;
 
-export function likelyPlaces(clues: Clues, weights: Weights): LikelyFile[] {
-  return best(fileChances(clues, weights), MAX_FILES).map(([file, weight], rank) => ({
+export function likelyPlaces(inputs: Clues, weights: Weights): LikelyFile[] {
+  return best(fileChances(inputs, weights), MAX_FILES).map(([file, weight], rank) => ({
     path: file.path,
     weight,
-    symbols: rank < FILES_WITH_SYMBOLS ? likelySymbols(file, clues, weights) : [],
-    ...(clues.claims.some(({ action, path, symbol }) => path === file.path && symbol && action !== "use") && {
+    symbols: rank < FILES_WITH_SYMBOLS ? likelySymbols(file, inputs, weights) : [],
+    ...(inputs.claims.some(({ action, path, symbol }) => path === file.path && symbol && action !== "use") && {
       claimed: true,
     }),
   }));
 }
 
-function fileChances(clues: Clues, { file: weights }: Weights): Scores {
-  const evidence = gatherFileEvidence(clues);
+function fileChances(inputs: Clues, { file: weights }: Weights): Scores {
+  const evidence = gatherFileEvidence(inputs);
   const scores = evidence.map(({ file, features }) => {
-    const isOffAim = file.role !== clues.search.role && !features.pathNamed;
+    const isOffAim = file.role !== inputs.search.role && !features.pathNamed;
     return weigh(features, weights) - (isOffAim ? OFF_AIM_PENALTY : 0);
   });
   const chances = chancesOf(scores, weights.elsewhere);
   return new Map(evidence.map(({ file }, index) => [file, chances[index] ?? 0]));
 }
 
-function likelySymbols(file: IndexedFile, clues: Clues, { symbol: weights }: Weights): LikelyFile["symbols"] {
-  const evidence = gatherSymbolEvidence(file, clues);
+function likelySymbols(file: IndexedFile, inputs: Clues, { symbol: weights }: Weights): LikelyFile["symbols"] {
+  const evidence = gatherSymbolEvidence(file, inputs);
   const chances = chancesOf(
     evidence.map(({ features }) => weigh(features, weights)),
     weights.elsewhere,
@@ -48,8 +51,8 @@ function likelySymbols(file: IndexedFile, clues: Clues, { symbol: weights }: Wei
   const shares = new Map<string, number>();
   for (const [index, { symbol }] of evidence.entries()) addTo(shares, symbol, chances[index] ?? 0);
   // A function that the plan only calls is in its words for that reason. A class's members are another matter.
-  for (const { action, path, symbol } of clues.claims) {
-    const isChangedToo = clues.claims.some((claim) => claim.symbol === symbol && claim.action !== "use");
+  for (const { action, path, symbol } of inputs.claims) {
+    const isChangedToo = inputs.claims.some((claim) => claim.symbol === symbol && claim.action !== "use");
     if (action === "use" && path === file.path && symbol && !isChangedToo) shares.delete(symbol);
   }
   return best(shares, SYMBOLS_PER_FILE).filter(([, share]) => share >= MIN_SYMBOL_SHARE);

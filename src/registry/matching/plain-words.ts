@@ -1,12 +1,13 @@
+// The words of a plan that do not say what it is about.
 import { stemsIn } from "../terms.ts";
 
-/** How work is done, rather than to what. */
+/** Words for how work is done, rather than to what. */
 const ACTIONS = new Set(
   stemsIn(`add fix support use allow improve update remove make ensure handle correct correctly avoid new feat
     refactor perf only instead more better properly now issue bug test case change implement introduce`),
 );
 
-/** These help to find code, but two plans that share them have nothing in common. */
+/** Words that help to find code, though two plans that share them have nothing in common. */
 const FILLERS = new Set(
   stemsIn(`task work job ticket todo item step plan assigned given next first second last thing stuff problem
     run check verify review investigate look read write edit modify apply create build delete drop rename move
@@ -26,7 +27,7 @@ export function isAction(stem: string): boolean {
   return ACTIONS.has(stem);
 }
 
-/** Says what a plan is about. */
+/** Whether a stem says what a plan is about. */
 export function isTelling(stem: string): boolean {
   return !ACTIONS.has(stem) && !FILLERS.has(stem);
 }

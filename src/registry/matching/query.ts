@@ -7,7 +7,7 @@ import { NEARBY } from "../neighbourhoods.ts";
 import { addPairs, exactTerm, identifiersIn, nameKey, stemsIn, type TermId, termId } from "../terms.ts";
 import { isAction } from "./plain-words.ts";
 
-/** Each list is distinct. */
+/** Some of a plan's text, with its terms. No list holds a term twice. */
 export interface Passage {
   text: string;
   stems: string[];
@@ -28,7 +28,7 @@ export interface Query {
   aim: Role;
 }
 
-/** A conventional commit's type says nothing of the subject, but its scope does. */
+/** A conventional commit's type, which says nothing of the subject. Its scope does, and is kept. */
 const COMMIT_TYPE =
   /^(?:feat|fix|perf|refactor|chore|style|build|ci|docs|tests?|revert)(?=(?:\(.{0,60}\))?!?:)/i;
 const LINK = /\bhttps?:\/\/\S+/g;

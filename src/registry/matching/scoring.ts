@@ -36,14 +36,14 @@ export function addTo<Key>(scores: Map<Key, number>, key: Key, amount: number): 
   scores.set(key, (scores.get(key) ?? 0) + amount);
 }
 
-/** Best first, and of equals the earlier. */
+/** The `count` highest scores, best first, and of equals the earlier. */
 export function best<Key>(scores: Iterable<[Key, number]>, count: number): [Key, number][] {
   const leaders: [Key, number][] = [];
   for (const entry of scores) {
-    let place = leaders.length;
-    while (place > 0 && (leaders[place - 1]?.[1] ?? 0) < entry[1]) place--;
-    if (place === count) continue;
-    leaders.splice(place, 0, entry);
+    let rank = leaders.length;
+    while (rank > 0 && (leaders[rank - 1]?.[1] ?? 0) < entry[1]) rank--;
+    if (rank === count) continue;
+    leaders.splice(rank, 0, entry);
     if (leaders.length > count) leaders.pop();
   }
   return leaders;

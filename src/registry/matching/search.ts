@@ -41,7 +41,7 @@ export class Search {
     return scores;
   }
 
-  /** Leaves out the paths that are no longer in the index. */
+  /** The same scores by file, without the paths that are no longer in the index. */
   byFile(scores: Map<string, number>): Scores {
     const found: Scores = new Map();
     for (const [path, score] of scores) {
@@ -64,7 +64,7 @@ export class Search {
     return found;
   }
 
-  /** From 0 for a term that is in every file to 1 for one that is in none. */
+  /** A term's rarity, from 0 if it is in every file to 1 if it is in none. */
   relativeRarity(term: string): number {
     return this.rarityOf("content", term) / rarity(0, this.total);
   }

@@ -37,7 +37,7 @@ export function gatherSymbolEvidence(file: IndexedFile, { query, claims, search 
     }))
     .sort((a, b) => b.stems.length - a.stems.length)
     .slice(0, MAX_DEFINITIONS);
-  // These told which file it is, and say nothing of where in it.
+  // The path's stems told which file it is, and say nothing of where in it.
   const pathStems = stemsIn(file.path);
   const beyondPath = (stems: string[]): string[] => stems.filter((stem) => !pathStems.includes(stem));
   const scoresFor = (stems: string[]): number[] => {

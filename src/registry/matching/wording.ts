@@ -10,7 +10,7 @@ import { best } from "./scoring.ts";
 const MAX_SUMMARY_WORDS = 24;
 const MAX_TERMS = 20;
 const SUMMARY_BOOST = 2;
-/** A path says where, which the likely files already do. */
+/** A path in prose. It says where the work is, which the likely files already do. */
 const PATH = /[\w.-]*\/[\w./-]*\.\w{1,5}\b|\b[\w-]+\.(?:[cm]?[jt]sx?|py|go|rs|java|json|ya?ml|toml|md)\b/g;
 
 export function wordingOf(

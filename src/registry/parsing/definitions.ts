@@ -18,18 +18,18 @@ const WRAPPERS = nameSet(`export_statement ambient_declaration lexical_declarati
   constant_declaration`);
 const FILE_SCOPE: Scope = { symbol: "", kind: undefined, isLocal: false, value: undefined };
 
-/** In order of position, so each comes before those inside it. */
+/** A tree's definitions in order of position, so each comes before those inside it. */
 export function findDefinitions(root: Node, source: string, rules: Rules): LocatedDefinition[] {
   const definitions: LocatedDefinition[] = [];
   const open: (Scope & { end: number })[] = [];
   for (const node of root.descendantsOfType(Object.keys(rules))) {
     while ((open.at(-1)?.end ?? Infinity) <= node.startIndex) open.pop();
     const scope = open.at(-1) ?? FILE_SCOPE;
-    const finding = rules[node.type]?.(node, scope);
-    if (!finding) continue;
+    const defined = rules[node.type]?.(node, scope);
+    if (!defined) continue;
 
-    const { name, body, value, runs = false } = finding;
-    const kind = name ? finding.kind : undefined;
+    const { name, body, value, runs = false } = defined;
+    const kind = name ? defined.kind : undefined;
     const symbol = [scope.symbol, name?.replaceAll("::", ".")].filter(Boolean).join(".");
     open.push({
       symbol,
@@ -59,7 +59,7 @@ function wrapsOnly(outer: Node, inner: Node): boolean {
   );
 }
 
-/** Python and Ruby put the comment on a body's first member outside the body. */
+/** The node before this one. Python and Ruby put the comment on a body's first member outside the body. */
 function precedingNode(node: Node): Node | null {
   const { previousSibling, parent } = node;
   return previousSibling ?? (parent?.startIndex === node.startIndex ? parent.previousSibling : null);
@@ -71,7 +71,7 @@ function introduces(above: Node, below: Node): boolean {
   return !before || PREFIXES.has(before.type) || lastRowOf(before) < above.startPosition.row;
 }
 
-/** Some nodes take in the newline that ends them. */
+/** A node's last row. Some nodes take in the newline that ends them, which does not count. */
 export function lastRowOf({ startPosition, endPosition }: Node): number {
   return Math.max(startPosition.row, endPosition.row - (endPosition.column === 0 ? 1 : 0));
 }

@@ -18,8 +18,8 @@ interface IdentifierTerms {
   all: TermId[];
 }
 
-const MAX_REMEMBERED = 200_000;
-const termsOf = remembering(MAX_REMEMBERED, cutIntoTerms);
+const MAX_CACHED_WORDS = 200_000;
+const termsOf = remembering(MAX_CACHED_WORDS, cutIntoTerms);
 
 export function factsOf(source: string, spans: Span[]): Facts {
   const lines = source.split("\n");
@@ -50,7 +50,10 @@ export function factsOf(source: string, spans: Span[]): Facts {
   };
 }
 
-/** One array for the whole file, as thousands of small ones cost more than what is in them. */
+/**
+ * The definitions, with their stems in one array for the whole file, as thousands of small ones cost more than
+ * what is in them.
+ */
 function withPassages(spans: Span[], passages: TermId[][]): Pick<Facts, "definitions" | "passageStems"> {
   const stems: TermId[] = [];
   const definitions = spans.map(({ symbol, kind, contract, firstRow, lastRow }, index) => {

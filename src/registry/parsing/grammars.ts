@@ -25,7 +25,7 @@ export function grammarOf(path: string): Grammar | undefined {
   return BY_EXTENSION.get(extname(path));
 }
 
-/** "code" is a programming language with no grammar here. */
+/** How a file is parsed. "code" is a programming language with no grammar here. */
 export type Syntax = Grammar | "code" | "text";
 
 const OTHER_CODE =

@@ -1,4 +1,4 @@
-// JavaScript and TypeScript, where most things are named by what they are assigned to.
+// The rules for JavaScript and TypeScript, where most things are named by what they are assigned to.
 import type { Node } from "web-tree-sitter";
 import { nameSet } from "../../core/text.ts";
 import { callable, container, type Finding, fieldText, type Rule, type Rules, shape } from "./rule.ts";
@@ -110,7 +110,7 @@ function valueIn(node: Node, fieldName: string): Node | null {
   return value;
 }
 
-/** `send`, `"send"` and `[send]` are all `send`. */
+/** A member's name: `send`, `"send"` and `[send]` are all `send`. */
 function keyOf(node: Node, fieldName: string): string | undefined {
   return fieldText(node, fieldName)
     ?.replace(/^["'[]|["'\]]$/g, "")

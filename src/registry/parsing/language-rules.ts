@@ -1,3 +1,4 @@
+// What each language's syntax nodes define. JavaScript's rules have a file of their own.
 import type { Node } from "web-tree-sitter";
 import type { Grammar } from "./grammars.ts";
 import { JAVASCRIPT } from "./javascript-rules.ts";
@@ -43,7 +44,7 @@ const RUST: Rules = {
   static_item: constant,
 };
 
-/** Java, C# and PHP name their nodes alike. */
+/** The rules for Java, C# and PHP, which name their nodes alike. */
 const CLASS_BASED: Rules = {
   class_declaration: container("class"),
   record_declaration: container("class"),
@@ -82,7 +83,7 @@ export const RULES: Record<Grammar, Rules> = {
   ruby: RUBY,
 };
 
-/** `Store` in `*Store[K]` and in `&'a db::Store<T>`. */
+/** The type's bare name: `Store` in `*Store[K]` and in `&'a db::Store<T>`. */
 function typeNameIn(node: Node | null): string | undefined {
   return node?.descendantsOfType("type_identifier")[0]?.text;
 }

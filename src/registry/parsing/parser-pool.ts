@@ -4,14 +4,14 @@ import type { Answers } from "./jobs.ts";
 import { ParserThread } from "./parser-thread.ts";
 
 const MOST_THREADS = 4;
-/** Fewer files than this are parsed before another thread would have started. */
-const FILES_BEFORE_HELP = 20;
+/** The length of a long run. Fewer files are parsed before another thread would have started. */
+const FILES_BEFORE_EXTRA_THREADS = 20;
 
 /** One thread that stays, and for a long run of files one more for each further core. */
 export class ParserPool {
-  private readonly start: () => Lane;
-  private readonly first: Lane;
-  private helpers: Lane[] = [];
+  private readonly start: () => PooledThread;
+  private readonly first: PooledThread;
+  private extraThreads: PooledThread[] = [];
   private latest: Promise<unknown> | undefined;
   private filesInRun = 0;
   private isClosed = false;
@@ -21,41 +21,44 @@ export class ParserPool {
     this.first = this.start();
   }
 
-  /** Facts come in the order asked for, which is the order in which the matcher takes files that tie. */
+  /**
+   * Parses one file. Facts come in the order asked for, which is the order in which the matcher takes files that
+   * tie.
+   */
   parse<Wanted extends keyof Answers>(
     wanted: Wanted,
     path: string,
     source: string,
   ): Promise<Answers[Wanted] | undefined> {
-    const lane = wanted === "facts" && !this.isClosed ? this.leastBusy() : this.first;
-    lane.jobs++;
-    const answer = lane.thread.parse(wanted, path, source).finally(() => lane.jobs--);
+    const pooled = wanted === "facts" && !this.isClosed ? this.leastBusy() : this.first;
+    pooled.jobs++;
+    const answer = pooled.thread.parse(wanted, path, source).finally(() => pooled.jobs--);
     if (wanted !== "facts") return answer;
     const inTurn = Promise.allSettled([this.latest, answer]).then(() => answer);
     this.latest = inTurn;
     return inTurn;
   }
 
-  /** Gives back the helpers' memory, unless they are still at work. */
+  /** Ends the extra threads to free their memory, unless a thread is still at work. */
   rest(): void {
-    if ([this.first, ...this.helpers].some(({ jobs }) => jobs > 0)) return;
-    for (const { thread } of this.helpers.splice(0)) void thread.close();
+    if ([this.first, ...this.extraThreads].some(({ jobs }) => jobs > 0)) return;
+    for (const { thread } of this.extraThreads.splice(0)) void thread.close();
     this.filesInRun = 0;
   }
 
   async close(): Promise<void> {
     this.isClosed = true;
-    await Promise.all([this.first, ...this.helpers].map(({ thread }) => thread.close()));
+    await Promise.all([this.first, ...this.extraThreads].map(({ thread }) => thread.close()));
   }
 
-  private leastBusy(): Lane {
-    if (++this.filesInRun === FILES_BEFORE_HELP)
-      this.helpers = Array.from({ length: Math.min(MOST_THREADS, availableParallelism()) - 1 }, this.start);
-    return this.helpers.reduce((least, lane) => (lane.jobs < least.jobs ? lane : least), this.first);
+  private leastBusy(): PooledThread {
+    if (++this.filesInRun === FILES_BEFORE_EXTRA_THREADS)
+      this.extraThreads = Array.from({ length: Math.min(MOST_THREADS, availableParallelism()) - 1 }, this.start);
+    return this.extraThreads.reduce((least, pooled) => (pooled.jobs < least.jobs ? pooled : least), this.first);
   }
 }
 
-interface Lane {
+interface PooledThread {
   thread: ParserThread;
   jobs: number;
 }

@@ -30,7 +30,7 @@ export class ParserThread {
     this.timeoutMs = timeoutMs;
   }
 
-  /** Nothing if the parser failed on this file. An outline goes first, as an edit is waiting for it. */
+  /** Parses one file; undefined if the parser failed on it. An outline goes first, as an edit is waiting for it. */
   parse<Wanted extends keyof Answers>(
     wanted: Wanted,
     path: string,

@@ -2,13 +2,16 @@
 import { parentPort } from "node:worker_threads";
 import { Language, Parser } from "web-tree-sitter";
 import { dependencyFile } from "../../system/installation.ts";
+import { checksum } from "../checksum.ts";
 import type { Definition } from "../registry.ts";
-import { declaredTypes } from "./declared-types.ts";
 import { extentOf, findDefinitions, type LocatedDefinition, lastRowOf } from "./definitions.ts";
 import { factsOf, type Span } from "./facts.ts";
 import type { Grammar } from "./grammars.ts";
 import type { Answers, Job } from "./jobs.ts";
 import { RULES } from "./language-rules.ts";
+
+const DECLARATION =
+  /^(?:[a-z]+ ){0,4}(class|struct|interface|object|protocol|trait|enum) (\p{Lu}[\p{L}\p{N}_]*)(?!.*;\s*$)/u;
 
 await Parser.init({ locateFile: () => dependencyFile("web-tree-sitter/web-tree-sitter.wasm") });
 const parsers = new Map<Grammar, Parser>();
@@ -42,4 +45,13 @@ function spanOf({ node, symbol, kind, contract }: LocatedDefinition): Span {
 function outlined({ node, ...definition }: LocatedDefinition): Definition {
   const { first, last } = extentOf(node);
   return { ...definition, firstLine: first.startPosition.row + 1, lastLine: lastRowOf(last) + 1 };
+}
+
+/** The types that start a line, in a language with no grammar, so that prose can still name them. */
+function declaredTypes(source: string): Span[] {
+  return source.split("\n").flatMap((line, row) => {
+    const [declaration, kind, symbol] = DECLARATION.exec(line.replace(/\{.*/, "")) ?? [];
+    if (!declaration || !kind || !symbol) return [];
+    return [{ symbol, kind, contract: checksum([declaration]), firstRow: row, lastRow: row }];
+  });
 }

@@ -3,22 +3,25 @@ import type { ParserThread } from "./parser-thread.ts";
 
 const MOST_KEPT = 8;
 
-interface Kept {
+interface CachedOutline {
   path: string;
   source: string;
   outline: Promise<Definition[] | undefined>;
 }
 
-/** An edit's two versions are asked about more than once, and the later one is where the next edit starts. */
+/**
+ * A cache of the latest outlines. An edit's two versions are asked about more than once, and the next edit
+ * starts from the later one.
+ */
 export class RecentOutlines {
   private readonly parser: Pick<ParserThread, "parse">;
-  private kept: Kept[] = [];
+  private kept: CachedOutline[] = [];
 
   constructor(parser: Pick<ParserThread, "parse">) {
     this.parser = parser;
   }
 
-  /** Nothing if the parser failed on it. It is then tried again next time. */
+  /** A file's outline. Undefined if the parser failed on it, and it is then tried again next time. */
   async of(path: string, source: string): Promise<Definition[] | undefined> {
     const known = this.kept.find((each) => each.path === path && each.source === source);
     if (known) return known.outline;

@@ -1,16 +1,16 @@
-// The terms in which each language says what its syntax nodes define.
+// The building blocks with which each language says what its syntax nodes define.
 import type { Node } from "web-tree-sitter";
 
 export interface Finding {
-  /** Added to the enclosing symbol. Absent for an anonymous function. */
+  /** Its name, which is added to the enclosing symbol. Absent for an anonymous function. */
   name?: string | undefined;
-  /** Absent if the node only qualifies what is inside it, as a Rust `impl` does. */
+  /** Its kind. Absent if the node only qualifies what is inside it, as a Rust `impl` does. */
   kind?: string | undefined;
-  /** The signature ends where this starts. Without it, the whole node is the signature. */
+  /** Its body, where the signature ends. Without one, the whole node is the signature. */
   body?: Node | null | undefined;
   /** The function, class or object that this node gives its name to. */
   value?: Node | null | undefined;
-  /** Variables inside it are local. */
+  /** Whether it is code that runs, so that variables inside it are local. */
   runs?: boolean;
 }
 
@@ -22,7 +22,7 @@ export interface Scope {
 }
 
 export type Rule = (node: Node, scope: Scope) => Finding | undefined;
-/** By node type. */
+/** A language's rules, by node type. */
 export type Rules = Record<string, Rule>;
 
 export function fieldText(node: Node, field: string): string | undefined {
@@ -38,12 +38,12 @@ export const callable: Rule = (node, scope) => ({
 
 export const anonymous: Rule = () => ({ runs: true });
 
-/** Its members have contracts of their own. */
+/** The rule for a definition whose members have contracts of their own. */
 export function container(kind: string): Rule {
   return (node) => ({ name: fieldText(node, "name"), kind, body: node.childForFieldName("body") });
 }
 
-/** All of it is contract, as with a struct's fields. */
+/** The rule for a definition that is all contract, as a struct is with its fields. */
 export function shape(kind: string): Rule {
   return (node) => ({ name: fieldText(node, "name"), kind });
 }

@@ -4,12 +4,12 @@ import { AbridgedJson, END_BYTES } from "../../core/abridged-json.ts";
 import { parseStrictJson } from "../../core/json.ts";
 import { hasGap } from "../../core/text.ts";
 
-/** An event carries a tool's whole input, such as a file to write. */
+/** The limit on an event, which carries a tool's whole input, such as a file to write. */
 const MAX_EVENT_BYTES = 64 * 1024 * 1024;
 /** Where Claude Code and Codex put a tool's result, of which only the ends are ever wanted. */
 const RESULT = "tool_response";
 
-/** A huge field is parsed whole only if it is read, as an edit is. */
+/** Reads a hook's JSON from its request. A huge field is parsed whole only if it is read, as an edit is. */
 export async function readEvent(request: Readable): Promise<unknown> {
   const abridged = new AbridgedJson();
   const chunks: Buffer[] = [];
@@ -43,7 +43,7 @@ export async function readEvent(request: Readable): Promise<unknown> {
   return event;
 }
 
-/** The parser's message would quote the event into the log. */
+/** Parses, with an error of its own: the parser's message would quote the event into the log. */
 function withoutQuoting(parse: () => unknown): unknown {
   try {
     const value = parse();

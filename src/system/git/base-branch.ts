@@ -1,3 +1,4 @@
+// Finding the base branch, on which work lands.
 import { gitOutput } from "./git.ts";
 import { currentBranch } from "./head.ts";
 
@@ -33,7 +34,7 @@ export async function baseTips(
   return knownBaseTips(branches, configured) ?? tipsOf(branches, (await currentBranch(home)) ?? "");
 }
 
-/** Of the first of these that exists: the `configured` branch, the remote's default, `main`, `master`. */
+/** The tips of the first of these that exists: the `configured` branch, the remote's default, `main`, `master`. */
 export function knownBaseTips(branches: Map<string, Ref>, configured: string | null): string[] | undefined {
   const remoteHeads = ["refs/remotes/origin/HEAD", ...branches.keys()].filter((name) =>
     name.endsWith("/HEAD"),
@@ -43,7 +44,10 @@ export function knownBaseTips(branches: Map<string, Ref>, configured: string | n
   return candidates.map((name) => (name ? tipsOf(branches, name) : [])).find((tips) => tips.length > 0);
 }
 
-/** `name` is a branch, or one remote's branch such as `origin/main`. The local tip comes first. */
+/**
+ * The commits that a branch is at, the local one first. `name` may also be one remote's branch, such as
+ * `origin/main`.
+ */
 export function tipsOf(branches: Map<string, Ref>, name: string): string[] {
   const isIt = (ref: string): boolean =>
     ref === `refs/heads/${name}` || ref === `refs/remotes/${name}` || withoutRemote(ref) === name;

@@ -1,4 +1,4 @@
-// Versions of files as git knows them. Those that were never committed are stored aside, not in the clone.
+// Versions of files as git knows them. Those that were never committed go to a temporary store, not into the clone.
 import { lstatSync } from "node:fs";
 import { resolve } from "node:path";
 import { parseReplacements, type Replacement } from "../../intents/ranges.ts";
@@ -11,22 +11,23 @@ const MOST_VERSIONS = 1000;
 const BLOB_ID = /^[0-9a-f]{40}(?:[0-9a-f]{24})?$/;
 // A partial clone would ask its remote for an object that it lacks, while an edit waits.
 const OFFLINE = { GIT_NO_LAZY_FETCH: "1" };
-// As a merge compares files. With no context git would trim their common tail first, and may differ.
+// The options that compare files as a merge does. With no context git would trim their common tail first, and may
+// differ.
 const AS_IN_A_MERGE = ["--histogram", "--no-indent-heuristic", "--unified=1"];
 const PLAIN = ["--no-color", "--no-ext-diff", "--no-textconv"];
 
-/** Throws outside git. */
+/** Calls `use` with the worktree's blobs, and removes the temporary store afterwards. Throws outside git. */
 export async function withBlobs<T>(worktree: string, use: (blobs: Blobs) => Promise<T>): Promise<T> {
   const gitFolder = (await gitOutput(worktree, ["rev-parse", "--git-common-dir"])).slice(0, -1);
-  return withSnapshots(resolve(worktree, gitFolder), (aside) => use(new Blobs(aside, worktree)));
+  return withSnapshots(resolve(worktree, gitFolder), (snapshots) => use(new Blobs(snapshots, worktree)));
 }
 
 export class Blobs {
-  private readonly aside: Snapshots;
+  private readonly snapshots: Snapshots;
   private readonly worktree: string;
 
-  constructor(aside: Snapshots, worktree: string) {
-    this.aside = aside;
+  constructor(snapshots: Snapshots, worktree: string) {
+    this.snapshots = snapshots;
     this.worktree = worktree;
   }
 
@@ -38,7 +39,7 @@ export class Blobs {
     // Whether line ends are converted depends on what is committed, which `hash-object` does not look at.
     if (isSmall && content.includes("\r\n")) {
       const snapshot = { worktree: this.worktree, files: [path], drafts: new Map([[path, file]]) };
-      const id = await this.at(await this.aside.commit(snapshot), path);
+      const id = await this.at(await this.snapshots.commit(snapshot), path);
       if (id) return id;
     }
     return (
@@ -46,29 +47,29 @@ export class Blobs {
     ).trim();
   }
 
-  /** Null if the commit has no such file. */
+  /** The id of the commit's file at `path`. Null if it has no such file. */
   async at(commit: string, path: string): Promise<string | null> {
     const [entry = ""] = records(await this.output(["ls-tree", "-z", commit, "--", path]));
     return /^\d+ blob (\w+)\t/.exec(entry)?.[1] ?? null;
   }
 
-  /** `id` may be any text at all. */
+  /** Whether this blob is here. `id` may be any text at all. */
   async has(id: string): Promise<boolean> {
     if (!BLOB_ID.test(id)) return false;
     return (
-      (await this.aside.git(this.worktree, ["cat-file", "-t", id], { env: OFFLINE })).stdout === "blob\n"
+      (await this.snapshots.git(this.worktree, ["cat-file", "-t", id], { env: OFFLINE })).stdout === "blob\n"
     );
   }
 
-  /** Null if their lines cannot be compared. */
+  /** The line ranges that differ between two blobs. Null if their lines cannot be compared. */
   async diff(from: string, to: string): Promise<Replacement[] | null> {
     if (from === to) return [];
     const args = ["diff", ...AS_IN_A_MERGE, ...PLAIN, "--end-of-options", from, to, "--"];
-    const { code, stdout } = await this.aside.git(this.worktree, args, { env: OFFLINE, encoding: "latin1" });
+    const { code, stdout } = await this.snapshots.git(this.worktree, args, { env: OFFLINE, encoding: "latin1" });
     return code === 0 ? parseReplacements(stdout) : null;
   }
 
-  /** False if the file's attributes make any two changes to it conflict. */
+  /** Whether git merges the file line by line. If not, its attributes make any two changes to it conflict. */
   async mergesByLine(path: string): Promise<boolean> {
     const [, , driver] = records(await this.output(["check-attr", "-z", "merge", "--", path]));
     return driver !== "unset" && driver !== "binary";
@@ -92,6 +93,6 @@ export class Blobs {
   }
 
   private output(args: string[], input = ""): Promise<string> {
-    return this.aside.output(this.worktree, args, { env: OFFLINE, input });
+    return this.snapshots.output(this.worktree, args, { env: OFFLINE, input });
   }
 }

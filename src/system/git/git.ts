@@ -1,9 +1,10 @@
+// Running git, and a few small queries.
 import { type Finished, type RunOptions, run } from "../subprocess.ts";
 
-// Set when tether runs inside a git hook; they would point every worktree at the hook's.
+// Variables that git sets for its hooks. Inside a hook, they would point every worktree at the hook's.
 const LOCATING_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 
-/** `env` is added to this process's own. */
+/** Options for one run of git. `env` is added to this process's own. */
 export type GitOptions = Partial<Omit<RunOptions, "cwd">>;
 
 export function git(cwd: string, args: string[], options: GitOptions = {}): Promise<Finished> {

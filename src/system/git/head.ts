@@ -9,7 +9,7 @@ const LONGEST_POINTER = 8192;
 /** Git's stand-in, where it keeps references in a table and not in files. */
 const IN_A_TABLE = ".invalid";
 
-/** Null outside git, before the first commit, and once the worktree is removed. */
+/** The commit that is checked out. Null outside git, before the first commit, and once the worktree is removed. */
 export async function headCommit(worktree: string): Promise<string | null> {
   const head = await gitOutput(worktree, ["rev-parse", "--verify", "--quiet", "HEAD"]).catch(() => undefined);
   return head?.trim() ?? null;
@@ -36,7 +36,7 @@ function isAlias(refFile: string): boolean {
   return textAfter("ref: ", refFile) !== undefined;
 }
 
-/** A real path. A linked worktree and a submodule have theirs elsewhere. */
+/** The real path of a checkout's git folder. A linked worktree and a submodule have theirs elsewhere. */
 export function gitFolderOf(checkout: string): string {
   const dotGit = join(checkout, ".git");
   return pointedTo(dotGit, "gitdir: ") ?? realDestination(dotGit);

@@ -22,16 +22,16 @@ interface Stage {
 
 /** Those of `ours.files` that do not merge with `theirs.files`, under whatever name each has by now. */
 export async function conflictingFiles(
-  aside: Snapshots,
+  snapshots: Snapshots,
   worktree: string,
   ours: MergeSide,
   theirs: MergeSide,
 ): Promise<string[]> {
-  const stages = await unmergedStages(aside, worktree, ours.commit, theirs.commit);
+  const stages = await unmergedStages(snapshots, worktree, ours.commit, theirs.commit);
   if (stages.length === 0) return [];
 
-  const ourBlobs = await blobsOf(aside, worktree, ours);
-  const theirBlobs = await blobsOf(aside, worktree, theirs);
+  const ourBlobs = await blobsOf(snapshots, worktree, ours);
+  const theirBlobs = await blobsOf(snapshots, worktree, theirs);
   const touchesTheirs = theirs.files.some((path) => stagesOf(path, theirBlobs, stages).length > 0);
   const movedIntoTheirFolder = ({ path }: Stage): boolean =>
     !ours.files.includes(path) && theirs.files.some((file) => dirname(file) === dirname(path));
@@ -40,7 +40,7 @@ export async function conflictingFiles(
   );
 }
 
-/** Leaves out what no commit would hold: ignored files, and those of a repository within this one. */
+/** The paths that a commit could hold: not ignored files, nor those of a repository within this one. */
 export async function committable(worktree: string, paths: string[]): Promise<string[]> {
   const isNested = (path: string): boolean =>
     ancestorsOf(dirname(path)).some((folder) => folder !== "." && isCheckout(join(worktree, folder)));
@@ -53,7 +53,7 @@ export async function committable(worktree: string, paths: string[]): Promise<st
   return own.filter((path) => !ignored.has(`./${path}`));
 }
 
-/** A rename files the conflict under another path, where the content still tells whose it is. */
+/** The unmerged versions of `file`. A rename puts the conflict under another path, so content is matched too. */
 function stagesOf(file: string, blobs: Map<string, string>, stages: Stage[]): Stage[] {
   return stages.filter(({ path, blob }) => {
     // A file that is in a folder's way is moved to `path~commit`.
@@ -62,37 +62,40 @@ function stagesOf(file: string, blobs: Map<string, string>, stages: Stage[]): St
   });
 }
 
-async function unmergedStages(aside: Snapshots, cwd: string, ours: string, theirs: string): Promise<Stage[]> {
+async function unmergedStages(snapshots: Snapshots, cwd: string, ours: string, theirs: string): Promise<Stage[]> {
   const options = ["--write-tree", "-z", "--no-messages", "--allow-unrelated-histories"];
-  const merge = await aside.git(cwd, ["merge-tree", ...options, ours, theirs]);
-  if (merge.code === USAGE_ERROR) return unmergedStagesOfOldGit(aside, cwd, ours, theirs);
+  const merge = await snapshots.git(cwd, ["merge-tree", ...options, ours, theirs]);
+  if (merge.code === USAGE_ERROR) return unmergedStagesOfOldGit(snapshots, cwd, ours, theirs);
   const [tree, ...entries] = records(merge.stdout);
   if (!tree || (merge.code !== 0 && merge.code !== 1)) throw gitFailure(merge);
   return entries.map(parseStage);
 }
 
-/** Before 2.38 git merges only in a working tree. It writes just the files that change, so an empty one does. */
+/**
+ * The same for git before 2.38, which merges only in a working tree. It writes just the files that change, so an
+ * empty tree does.
+ */
 async function unmergedStagesOfOldGit(
-  aside: Snapshots,
+  snapshots: Snapshots,
   cwd: string,
   ours: string,
   theirs: string,
 ): Promise<Stage[]> {
-  const env = await aside.emptyCheckout();
-  const bases = (await aside.git(cwd, ["merge-base", "--all", ours, theirs])).stdout.match(/\w+/g) ?? [];
-  await aside.output(cwd, ["read-tree", ours], { env });
-  const merge = await aside.git(cwd, ["merge-recursive", ...bases, "--", ours, theirs], { env });
+  const env = await snapshots.emptyCheckout();
+  const bases = (await snapshots.git(cwd, ["merge-base", "--all", ours, theirs])).stdout.match(/\w+/g) ?? [];
+  await snapshots.output(cwd, ["read-tree", ours], { env });
+  const merge = await snapshots.git(cwd, ["merge-recursive", ...bases, "--", ours, theirs], { env });
   if (merge.code !== 0 && merge.code !== 1) throw gitFailure(merge);
-  return records(await aside.output(cwd, ["ls-files", "--unmerged", "-z"], { env })).map(parseStage);
+  return records(await snapshots.output(cwd, ["ls-files", "--unmerged", "-z"], { env })).map(parseStage);
 }
 
-/** `mode blob stage<TAB>path` */
+/** Parses `mode blob stage<TAB>path`. */
 function parseStage(entry: string): Stage {
   return { path: entry.slice(entry.indexOf("\t") + 1), blob: entry.split(" ")[1] ?? "" };
 }
 
-async function blobsOf(aside: Snapshots, cwd: string, side: MergeSide): Promise<Map<string, string>> {
-  const listing = await aside.output(cwd, ["ls-tree", "-z", side.commit, "--", ...side.files]);
+async function blobsOf(snapshots: Snapshots, cwd: string, side: MergeSide): Promise<Map<string, string>> {
+  const listing = await snapshots.output(cwd, ["ls-tree", "-z", side.commit, "--", ...side.files]);
   return new Map(
     records(listing).map((entry) => {
       const tab = entry.indexOf("\t");

@@ -10,13 +10,13 @@ const URL_FORM = new RegExp(
   "iu",
 );
 const SCP_FORM = new RegExp(`^(?:[^/:]*@)?${HOST}:(?![:]|//)(?<path>[^@]*)$`, "iu");
-/** Other doors to the big hosts: ssh on port 443, and the usual alias for a second account. */
+/** Other names of the big hosts: ssh on port 443, and the usual alias for a second account. */
 const BIG_HOST = /^(?:ssh\.|altssh\.|www\.)?(github\.com|gitlab\.com|bitbucket\.org)(?:[-_][\w-]+)?$/;
 const AZURE_HOST = /^(?:ssh\.)?dev\.azure\.com$|^(?:vs-ssh|(?<organisation>[^.]+))\.visualstudio\.com$/;
 
 /**
- * `host/path` in lower case, or an absolute path. Nothing if the remote cannot be told from its credentials,
- * or is too long. The port is dropped, as ssh and https never share one.
+ * A remote's id: `host/path` in lower case, or an absolute path. Undefined if the remote cannot be told from its
+ * credentials, or is too long. The port is dropped, as ssh and https never share one.
  */
 export function normaliseRemote(remote: string): string | undefined {
   const text = remote.trim();
@@ -28,7 +28,7 @@ export function isRepositoryId(text: string): boolean {
   return text !== "" && text.length <= MAX_REPOSITORY_ID && printable(text) === text;
 }
 
-/** As git decides: with no colon before the first slash, it names no host. */
+/** Whether a remote is a path. As in git, it is one if no colon comes before the first slash. */
 export function isLocalPath(remote: string): boolean {
   return !/^[^/]*:/.test(remote);
 }

@@ -1,4 +1,5 @@
-// Commits of what worktrees hold right now, made aside: no index, ref or object of the user's is written.
+// Commits of what worktrees hold right now, kept in a temporary store: no index, ref or object of the user's is
+// written.
 import { lstatSync } from "node:fs";
 import { chmod, copyFile, mkdir, mkdtemp, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -7,8 +8,8 @@ import type { Finished } from "../subprocess.ts";
 import { type GitOptions, git, gitFailure } from "./git.ts";
 import { dirtyFiles, gitStatus } from "./status.ts";
 
-/** A stray dump or archive would take seconds to compress. */
-const MAX_BYSTANDER_BYTES = 8 * 1024 * 1024;
+/** The largest uncommitted file that is taken unasked. A stray dump or archive would take seconds to compress. */
+const MAX_OTHER_FILE_BYTES = 8 * 1024 * 1024;
 const NO_SIDE_EFFECTS = ["core.splitIndex=false", "core.fsmonitor=false", "core.hooksPath=/dev/null"];
 const LENIENT = ["core.safecrlf=false", "core.sparseCheckout=false"];
 const AUTHOR = Object.fromEntries(
@@ -27,7 +28,7 @@ export interface SnapshotOf {
   drafts?: Drafts;
 }
 
-export async function withSnapshots<T>(gitFolder: string, use: (aside: Snapshots) => Promise<T>): Promise<T> {
+export async function withSnapshots<T>(gitFolder: string, use: (snapshots: Snapshots) => Promise<T>): Promise<T> {
   const folder = await mkdtemp(join(tmpdir(), "tether-"));
   try {
     await mkdir(join(folder, "objects"));
@@ -80,7 +81,7 @@ export class Snapshots {
     const env = { GIT_INDEX_FILE: checkout.GIT_INDEX_FILE };
     await this.output(worktree, ["read-tree", status.head ?? "--empty"], { env });
     await this.stage(worktree, dirty, env);
-    // From a tree of their own, so that they pass the same filters and line-end rules as with `git add`.
+    // Drafts are staged from a tree of their own, to pass the same filters and line-end rules as with `git add`.
     for (const [path, draft] of drafts) {
       if (draft) await copyAs(draft, join(checkout.GIT_WORK_TREE, path), join(worktree, path));
     }
@@ -101,7 +102,7 @@ export class Snapshots {
 
 function isSmall(file: string): boolean {
   try {
-    return lstatSync(file).size <= MAX_BYSTANDER_BYTES;
+    return lstatSync(file).size <= MAX_OTHER_FILE_BYTES;
   } catch {
     return true;
   }

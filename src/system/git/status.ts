@@ -1,7 +1,7 @@
 import { gitOutput, records } from "./git.ts";
 
 export interface GitStatus {
-  /** Null before the first commit. */
+  /** The commit that is checked out. Null before the first commit. */
   head: string | null;
   branch: string | null;
   stashes: number;
@@ -17,7 +17,7 @@ const EVERY_FILE = ["--untracked-files=all", "--no-renames", "--ignore-submodule
 /** How many fields come before the path, by the record's first character. */
 const FIELDS: Record<string, number> = { "1": 8, u: 10, "?": 1 };
 
-/** Of the whole worktree, or `only` of those files. */
+/** The status of the whole worktree, or `only` of those files. */
 export async function gitStatus(worktree: string, only: string[] = []): Promise<GitStatus> {
   const output = await gitOutput(worktree, ["--literal-pathspecs", ...STATUS, ...EVERY_FILE, "--", ...only]);
   const entries = records(output).map((record) => record.split(" "));

@@ -1,3 +1,4 @@
+// One id for all of a worktree's content, which tells whether anything in it has changed.
 import { createHash } from "node:crypto";
 import { copyFile, lstat, readdir, stat, utimes } from "node:fs/promises";
 import { join } from "node:path";
@@ -21,14 +22,14 @@ export function treeState(workspace: Workspace): Promise<string | null> {
 }
 
 function treeId(worktree: string, gitFolder: string): Promise<string> {
-  return withSnapshots(gitFolder, async (aside) => {
-    const { GIT_INDEX_FILE } = await aside.emptyCheckout();
+  return withSnapshots(gitFolder, async (snapshots) => {
+    const { GIT_INDEX_FILE } = await snapshots.emptyCheckout();
     await copyIndex(join(gitFolderOf(worktree), "index"), GIT_INDEX_FILE);
     const env = { GIT_INDEX_FILE };
-    const list = async (...args: string[]) => records(await aside.output(worktree, [...args, "-z"], { env }));
+    const list = async (...args: string[]) => records(await snapshots.output(worktree, [...args, "-z"], { env }));
     const update = async (paths: string[], ...how: string[]) => {
       const input = paths.map((path) => `${path.replace(/\/$/, "")}\0`).join("");
-      if (input) await aside.output(worktree, ["update-index", ...how, "-z", "--stdin"], { env, input });
+      if (input) await snapshots.output(worktree, ["update-index", ...how, "-z", "--stdin"], { env, input });
     };
     // Not `git add`, which runs git inside nested repositories, whose config a confined command can write.
     const changed = (filter: string) =>
@@ -37,11 +38,14 @@ function treeId(worktree: string, gitFolder: string): Promise<string> {
     await update(deleted, "--force-remove");
     const untracked = await list("ls-files", "--others", "--exclude-standard");
     await update([...modified, ...untracked], "--add", "--remove", "--replace");
-    return (await aside.output(worktree, ["write-tree"], { env })).trim();
+    return (await snapshots.output(worktree, ["write-tree"], { env })).trim();
   });
 }
 
-/** With its time, by which git knows which files may have changed in the second that it was written. */
+/**
+ * Copies the index with its time, by which git knows which files may have changed in the second that it was
+ * written.
+ */
 async function copyIndex(index: string, copy: string): Promise<void> {
   try {
     const { mtime } = await stat(index);
@@ -52,7 +56,7 @@ async function copyIndex(index: string, copy: string): Promise<void> {
   }
 }
 
-/** A part of a listing would pass for unchanged when it is not, so too many files give nothing. */
+/** A hash of every file's name, size and time. Null for too many files, as a partial list would miss changes. */
 async function listingHash(root: string): Promise<string | null> {
   const hash = createHash("sha256");
   const folders = ["."];

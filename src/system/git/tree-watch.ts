@@ -5,18 +5,18 @@ import { type Content, fileStamp, readContent } from "../files.ts";
 import { gitOutput, records } from "./git.ts";
 import { dirtyFiles, type GitStatus, gitStatus } from "./status.ts";
 
-const MAX_REMEMBERED_BYTES = 16 * 1024 * 1024;
+const MAX_KEPT_BYTES = 16 * 1024 * 1024;
 const MAX_FILE_BYTES = 1024 * 1024;
 const MAX_REFLOG_ENTRIES = 50;
-/** What running things leaves behind, where no .gitignore says so. */
+/** Files that programs leave behind, for when no .gitignore names them. */
 const BY_PRODUCT =
   /(?:^|\/)(?:__pycache__|node_modules|\.\w+_cache)\/|\.(?:log|tmp|bak|orig|rej|pyc|DS_Store)$/;
 
 export interface FoundWrite {
   path: string;
-  /** `committed` is what `FoundWrites.head` has at this path, if anything. */
+  /** The file's earlier content. "committed" stands for what `FoundWrites.head` has at this path, if anything. */
   before: Content | "committed";
-  /** It had no uncommitted change before, and nothing suggests that git put this one there. */
+  /** Whether the file had no uncommitted change before, and nothing suggests that git put this one there. */
   isFresh: boolean;
 }
 
@@ -26,21 +26,21 @@ export interface FoundWrites {
   head: string | null;
 }
 
-interface Seen {
+interface FileObservation {
   stamp: string;
   content: Content;
 }
 
-interface Moment {
+interface TreeObservation {
   /** Absent outside git. */
   status: GitStatus | undefined;
-  files: Map<string, Seen>;
+  files: Map<string, FileObservation>;
 }
 
 export class TreeWatch {
   private readonly worktree: string;
   private readonly inGit: boolean;
-  private last: Moment = { status: undefined, files: new Map() };
+  private last: TreeObservation = { status: undefined, files: new Map() };
   private named: string[] = [];
 
   constructor(worktree: string, inGit: boolean) {
@@ -59,7 +59,7 @@ export class TreeWatch {
     this.last = await this.look();
   }
 
-  /** A write that is accounted for, and must not be found again. */
+  /** Notes a write that is accounted for, so that it is not found again. */
   expect(path: string, content: Content): void {
     const stamp = content === "unknown" ? fileStamp(join(this.worktree, path)) : "";
     this.last.files.set(path, { stamp, content });
@@ -80,12 +80,12 @@ export class TreeWatch {
     const stashed = stashes - (earlier.status?.stashes ?? 0);
     // A checkout or a pull rewrites files too, but nobody here is their author. Stashed work is not undone.
     const watched = headMoved || stashed > 0 ? [] : [...earlier.files.keys()];
-    const suspects = unique([...modified, ...untracked, ...committed, ...watched]).filter(
+    const candidates = unique([...modified, ...untracked, ...committed, ...watched]).filter(
       (path) => !byProducts.has(path),
     );
     const gitWrote = hasConflicts || stashed < 0;
 
-    const writes = suspects.flatMap((path): FoundWrite[] => {
+    const writes = candidates.flatMap((path): FoundWrite[] => {
       const before = earlier.files.get(path);
       if (before && isSame(before, now.files.get(path) ?? this.see(path, MAX_FILE_BYTES))) return [];
       return [
@@ -95,19 +95,19 @@ export class TreeWatch {
     return { writes, head };
   }
 
-  private async look(): Promise<Moment> {
+  private async look(): Promise<TreeObservation> {
     const status = this.inGit ? await gitStatus(this.worktree) : undefined;
-    const files = new Map<string, Seen>();
-    let budget = MAX_REMEMBERED_BYTES;
+    const files = new Map<string, FileObservation>();
+    let budget = MAX_KEPT_BYTES;
     for (const path of unique([...this.named, ...(status ? dirtyFiles(status) : [])])) {
-      const seen = this.see(path, Math.min(budget, MAX_FILE_BYTES));
-      if (Buffer.isBuffer(seen.content)) budget -= seen.content.length;
-      files.set(path, seen);
+      const observed = this.see(path, Math.min(budget, MAX_FILE_BYTES));
+      if (Buffer.isBuffer(observed.content)) budget -= observed.content.length;
+      files.set(path, observed);
     }
     return { status, files };
   }
 
-  private see(path: string, maxBytes: number): Seen {
+  private see(path: string, maxBytes: number): FileObservation {
     const file = join(this.worktree, path);
     const stamp = fileStamp(file);
     const known = this.last.files.get(path);
@@ -135,7 +135,7 @@ export class TreeWatch {
   }
 }
 
-function isSame(a: Seen, b: Seen): boolean {
+function isSame(a: FileObservation, b: FileObservation): boolean {
   if (a.stamp === b.stamp) return true;
   if (Buffer.isBuffer(a.content) && Buffer.isBuffer(b.content)) return a.content.equals(b.content);
   return a.content === null && b.content === null;

@@ -11,12 +11,12 @@ export class WorktreeFinder {
     this.ours = new Set([workspace.worktree]);
   }
 
-  /** The workspace's own for a folder outside the clone. */
+  /** The worktree that holds this folder, or the workspace's own for a folder outside the clone. */
   async around(folder: string): Promise<string> {
     return (await this.find(realDestination(folder))) ?? this.workspace.worktree;
   }
 
-  /** Nothing for a path outside the clone. A submodule counts as part of the worktree around it. */
+  /** The worktree that holds this path; undefined outside the clone. A submodule is part of the worktree around it. */
   async find(realPath: string): Promise<string | undefined> {
     const { worktree, stateFolder } = this.workspace;
     if (!commonGitFolder(this.workspace)) return pathWithin(worktree, realPath) ? worktree : undefined;

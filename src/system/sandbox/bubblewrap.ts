@@ -1,3 +1,4 @@
+// The sandbox on Linux: command lines for bubblewrap.
 import { lstatSync } from "node:fs";
 import { dirname } from "node:path";
 import { realDestination } from "../paths.ts";
@@ -6,7 +7,7 @@ import { covers, type Rule, ruleFor } from "./rules.ts";
 
 export class BubblewrapMissing extends Error {}
 
-interface Surroundings {
+interface BubblewrapOptions {
   program: string;
   network: boolean;
   cwd: string;
@@ -18,7 +19,7 @@ const ISOLATION = ["--die-with-parent", "--unshare-pid", "--unshare-ipc", "--cap
 const SYSTEM = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"];
 
 /** The words that run a command under these rules, on Linux. */
-export function bubblewrap(rules: Rule[], { program, network, cwd }: Surroundings): string[] {
+export function bubblewrap(rules: Rule[], { program, network, cwd }: BubblewrapOptions): string[] {
   const mounts: string[] = [];
   const sealing: string[] = [];
   for (const { path, access, standIn } of rules) {
@@ -37,12 +38,15 @@ export function bubblewrap(rules: Rule[], { program, network, cwd }: Surrounding
   return [program, ...ISOLATION, ...offline, ...SYSTEM, ...mounts, ...sealing, "--chdir", cwd, "--"];
 }
 
-/** Takes away the network, and nothing else. */
+/** The words that take away the network, and nothing else. */
 export function bubblewrapOffline(program: string): string[] {
   return [program, "--die-with-parent", "--unshare-net", "--dev-bind", "/", "/", "--"];
 }
 
-/** Never in the workspace, whose own programs are often on the PATH, and which a confined command can write. */
+/**
+ * The path of bwrap. It is never taken from the workspace, whose programs are often on the PATH, and which a
+ * confined command can write.
+ */
 export function findBubblewrap({ PATH = "/usr/bin:/bin" }: NodeJS.ProcessEnv, worktree: string): string {
   const folders = PATH.split(":").filter((folder) => !covers(worktree, realDestination(folder)));
   const found = findProgram("bwrap", ...folders);

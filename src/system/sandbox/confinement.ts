@@ -1,3 +1,4 @@
+// Turns a policy into what enforces it: a prefix for commands, and a check of the paths that tools use.
 import { basename } from "node:path";
 import { realDestination } from "../paths.ts";
 import { commonGitFolder } from "../workspace.ts";
@@ -25,7 +26,7 @@ export interface Confinement extends Pick<Sandbox, "resolve" | "close"> {
 const IS_MAC = process.platform === "darwin";
 const ENV_FILE = { access: "hidden", why: ".env files may hold secrets" } as const;
 
-/** Of files, that is: the network may still be off. */
+/** A confinement that leaves every file open. The network may still be off. */
 export function unconfined({ policy, workspace, cwd, env = process.env }: SandboxOptions): Confinement {
   const offline = () =>
     IS_MAC ? SEATBELT_OFFLINE : bubblewrapOffline(findBubblewrap(env, workspace.worktree));
@@ -78,11 +79,11 @@ export async function confine(policy: SandboxPolicy, options: SandboxOptions): P
       const seen = followLinks(absolute, (step) => temporary.locate(step));
       // Where case is ignored, only the file system knows a name's real spelling.
       const real = IS_MAC ? realDestination(seen) : seen;
-      // Commands have their own of these, and tether's /proc holds its keys.
+      // Commands have their own /proc and /dev, and tether's /proc holds its keys.
       if (["/proc", "/dev"].some((folder) => covers(folder, real)) && !covers(workspace.worktree, real)) {
         throw new Error(`${path} is not an ordinary file. Use a command for it.`);
       }
-      // A new one would be hidden as soon as it was written.
+      // A new .env file would be hidden as soon as it was written.
       const isEnvFile = access === "write" && covers(workspace.worktree, real) && isEnvName(basename(real));
       const rule = isEnvFile ? ENV_FILE : ruleFor(currentRules(), real);
       if (rule?.access === "hidden") throw new Error(`${path} is hidden: ${rule.why}. Do without it.`);

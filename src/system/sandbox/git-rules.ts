@@ -1,14 +1,15 @@
-// git runs what its config and hooks name, and tether runs git outside the sandbox.
+// The rules that keep git's config and hooks read-only. git runs what they name, and tether runs git outside the
+// sandbox.
 import { dirname, join, resolve } from "node:path";
 import { gitOutput, records } from "../git/git.ts";
-import { gitFolderOf, pointedTo } from "../git/head.ts";
+import { commonFolderOf, gitFolderOf } from "../git/head.ts";
 import { realDestination } from "../paths.ts";
 import type { Rule } from "./rules.ts";
 import { entriesOf } from "./survey.ts";
 
 export interface Checkout {
   root: string;
-  /** A linked worktree has one of its own. */
+  /** Its own git folder, which for a linked worktree is not the common one. */
   gitFolder: string;
   commonFolder: string;
 }
@@ -17,10 +18,10 @@ const EMPTY = { content: "" };
 
 export function checkoutAt(root: string): Checkout {
   const gitFolder = gitFolderOf(root);
-  return { root, gitFolder, commonFolder: pointedTo(join(gitFolder, "commondir")) ?? gitFolder };
+  return { root, gitFolder, commonFolder: commonFolderOf(gitFolder) };
 }
 
-/** For the workspace's own checkout, in which a session may commit. */
+/** The rules for the workspace's own checkout, in which a session may commit. */
 export async function gitRules(checkout: Checkout, home: string): Promise<Rule[]> {
   const { root, gitFolder, commonFolder } = checkout;
   const settings = await settingsOf(root);
@@ -34,7 +35,7 @@ export async function gitRules(checkout: Checkout, home: string): Promise<Rule[]
     { path: commonFolder, access: "write", isPinned: true },
     { path: gitFolder, access: "write", isPinned: true },
     ...nestedGitRules(checkout),
-    // Written into any git folder, it makes git take its config from another.
+    // A `commondir` file in any git folder makes git take its config from another.
     protect(join(commonFolder, "commondir"), { content: ".\n" }),
     protect(join(commonFolder, "config.worktree"), hasOwnConfig ? EMPTY : undefined),
     protect(join(gitFolder, "config.worktree"), hasOwnConfig ? EMPTY : undefined),
@@ -48,7 +49,7 @@ export async function gitRules(checkout: Checkout, home: string): Promise<Rule[]
   ];
 }
 
-/** For any checkout in the workspace. */
+/** The rules for any checkout in the workspace. */
 export function nestedGitRules({ root, gitFolder, commonFolder }: Checkout): Rule[] {
   const dotGit = realDestination(join(root, ".git"));
   return [

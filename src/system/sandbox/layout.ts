@@ -14,12 +14,12 @@ import { envFilesIn, realFile, surveyTree } from "./survey.ts";
 import { userFolders } from "./user-folders.ts";
 
 export interface Layout {
-  /** Fixed when the session starts, so that no command can widen them for the next. */
+  /** The rules, fixed when the session starts so that no command can widen them for the next. */
   rules: Rule[];
   checkouts: Checkout[];
   /** What commands need to reach, should it lie in the real /tmp. */
   neededPaths: string[];
-  /** As they are now. One that has been hidden stays so. */
+  /** The .env files as they are now. One that has been hidden stays so. */
   envFiles(): string[];
 }
 
@@ -42,7 +42,7 @@ export async function layOut(options: SandboxOptions, canWrite: boolean): Promis
 
   const above = [...ancestorsOf(dirname(worktree)), folders.home, mainCheckout(workspace)];
   const nearby = unique(above).filter((folder) => !covers(worktree, folder));
-  const seen = new Set(survey.envFiles);
+  const hiddenFiles = new Set(survey.envFiles);
   const { SSH_AUTH_SOCK: _, ...variables } = env;
   return {
     rules,
@@ -53,8 +53,8 @@ export async function layOut(options: SandboxOptions, canWrite: boolean): Promis
       ...Object.values(variables).flatMap((value) => value?.match(/(?<=^|[:= ])\/[^:]*/g) ?? []),
     ],
     envFiles() {
-      for (const file of [...surveyTree(worktree).envFiles, ...nearby.flatMap(envFilesIn)]) seen.add(file);
-      return unique([...seen].flatMap(realFile));
+      for (const file of [...surveyTree(worktree).envFiles, ...nearby.flatMap(envFilesIn)]) hiddenFiles.add(file);
+      return unique([...hiddenFiles].flatMap(realFile));
     },
   };
 }
@@ -75,7 +75,7 @@ function tetherRules(workspace: Workspace, env: NodeJS.ProcessEnv): Rule[] {
   return [
     ...hidden.map((path) => fixed(path, "hidden", why)),
     { ...fixed(local, "hidden", why), placeholder: "folder" },
-    // Without it, `git clean` and `git stash -u` would try to remove the folder, and fail.
+    // Without its .gitignore, `git clean` and `git stash -u` would try to remove the folder, and fail.
     ...realFile(join(local, ".gitignore"))
       .filter((path) => path === join(local, ".gitignore"))
       .map((path) => fixed(path, "read", why)),
@@ -85,7 +85,7 @@ function tetherRules(workspace: Workspace, env: NodeJS.ProcessEnv): Rule[] {
   ];
 }
 
-/** A master that was started from another environment listens in another runtime folder. */
+/** The folder of the master's socket. A master that was started from another environment has another runtime folder. */
 function masterFolder({ stateFolder }: Workspace): string[] {
   try {
     const folder = dirname(JSON.parse(readFileSync(join(stateFolder, "master.json"), "utf8")).socketPath);

@@ -46,14 +46,14 @@ export class Placeholders {
       attempt(() => placed.push(...JSON.parse(fs.readFileSync(join(this.folder, name), "utf8"))));
       attempt(() => fs.rmSync(join(this.folder, name)));
     }
-    // One that has been put to use since stays.
+    // A placeholder that has been put to use since stays.
     for (const [path, content] of placed.sort(([one], [other]) => other.length - one.length)) {
       if (content === null) attempt(() => fs.rmdirSync(path));
       else if (String(readContent(path, 64)) === content) attempt(() => fs.rmSync(path));
     }
   }
 
-  /** Whole from the start where the file system can link, as a git that is running may read it. */
+  /** Creates the file whole at once where the file system can link, as a git that is running may read it. */
   private create(path: string, content: string): void {
     const staging = join(dirname(this.folder), this.id);
     fs.writeFileSync(staging, content);

@@ -5,7 +5,7 @@ export const SANDBOX_MODES = ["read-only", "workspace-write", "full-access"] as 
 export type SandboxMode = (typeof SANDBOX_MODES)[number];
 
 export interface SandboxPolicyOptions {
-  /** On unless false. */
+  /** Whether commands may use the network. They may unless this is false. */
   network?: boolean;
 }
 
@@ -49,7 +49,7 @@ export class SandboxPolicy {
   }
 }
 
-/** A misspelt key would leave the network on, so it is refused. */
+/** Whether these are valid options. A misspelt key would leave the network on, so it is invalid. */
 function areOptions(options: unknown): boolean {
   if (typeof options !== "object" || options === null || Array.isArray(options)) return false;
   return Object.entries(options).every(

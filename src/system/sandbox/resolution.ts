@@ -1,9 +1,10 @@
+// Resolves the paths that a model gives to tools, as the kernel would inside the sandbox.
 import { readlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 const MOST_LINKS = 40;
 
-/** Not normalised: where `..` leads depends on the links before it. */
+/** The path made absolute, but not normalised: where `..` leads depends on the links before it. */
 export function absolutePath(path: string, cwd: string, home: string): string {
   if (path === "" || path.includes("\0")) throw new Error(`${JSON.stringify(path)} is not a path.`);
   if (path === "~" || path.startsWith("~/")) return home + path.slice(1);

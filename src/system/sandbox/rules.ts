@@ -1,17 +1,17 @@
 // One list of rules says what a session may touch. bubblewrap, sandbox-exec and `resolve` all work from it.
 import { ancestorsOf } from "../paths.ts";
 
-/** From the widest to the narrowest. */
+/** The kinds of access, from the widest to the narrowest. */
 const ACCESSES = ["write", "read", "hidden"] as const;
 export type Access = (typeof ACCESSES)[number];
 
-/** Covers a real path and all below it, down to the next rule. What no rule covers can be read. */
+/** The access to a real path and all below it, down to the next rule. What no rule covers can be read. */
 export interface Rule {
   path: string;
   access: Access;
-  /** Completes "PATH is read-only:" or "PATH is hidden:". */
+  /** The reason, which completes "PATH is read-only:" or "PATH is hidden:". */
   why?: string;
-  /** Its folders stay where they are, so that nothing else can take its place. */
+  /** Whether the folders above it must stay where they are, so that nothing else can take its place. */
   isPinned?: boolean;
   /** What to put there if it is absent: only what exists can be mounted on. */
   placeholder?: "folder" | { content: string };
@@ -36,10 +36,10 @@ export function arrange(rules: Rule[]): Rule[] {
       byPath.set(rule.path, { ...other, ...rule });
     }
   }
-  const given = outermostFirst([...byPath.values()]);
-  for (const { path } of given.filter((rule) => rule.isPinned)) {
+  const listed = outermostFirst([...byPath.values()]);
+  for (const { path } of listed.filter((rule) => rule.isPinned)) {
     for (const folder of ancestorsOf(path)) {
-      if (byPath.has(folder) || ruleFor(given, folder)?.access !== "write") continue;
+      if (byPath.has(folder) || ruleFor(listed, folder)?.access !== "write") continue;
       byPath.set(folder, { path: folder, access: "write" });
     }
   }

@@ -1,23 +1,24 @@
+// The entry to the sandbox, in which the harness runs commands and gates.
 import { delimiter } from "node:path";
 import { messageOf, TetherError } from "../../core/errors.ts";
 import type { Workspace } from "../workspace.ts";
+import { BubblewrapMissing } from "./bubblewrap.ts";
 import { type Confinement, confine, unconfined } from "./confinement.ts";
 import { withoutCredentials } from "./credentials.ts";
 import type { SandboxPolicy } from "./policy.ts";
 import { notStarted, runScript, type ScriptOptions, type ShellResult } from "./script.ts";
-import { unavailable } from "./unavailable.ts";
 
 export type { ShellResult };
 
 export interface SandboxOptions {
-  /** Without one, scripts run in the user's own environment, unconfined. */
+  /** What scripts may touch. Without a policy, they run in the user's own environment, unconfined. */
   policy: SandboxPolicy | undefined;
   workspace: Workspace;
   cwd: string;
   env?: NodeJS.ProcessEnv;
-  /** Goes first on the PATH. */
+  /** Folders that go first on the PATH. */
   extraPath?: string[];
-  /** Read-only, even inside the workspace. */
+  /** Paths that are read-only, even inside the workspace. */
   protectedPaths?: string[];
   /** Further variables to withhold. */
   secretVariables?: string[];
@@ -26,7 +27,7 @@ export interface SandboxOptions {
 }
 
 export interface Sandbox {
-  /** Never rejects. Whatever the script started has ended by the time it returns. */
+  /** Runs a script, and never rejects. Whatever the script started has ended by the time it returns. */
   run(script: string, options: ScriptOptions): Promise<ShellResult>;
   /** The real, absolute path. Throws, in words for a model, unless the policy allows this access. */
   resolve(path: string, access: "read" | "write"): string;
@@ -36,7 +37,25 @@ export interface Sandbox {
 
 const TRIAL_TIMEOUT_MS = 30_000;
 
-/** Throws a TetherError if the policy needs the operating system's sandbox, and that does not work. */
+const INSTALL = "Install bubblewrap: `sudo apt install bubblewrap`, or the same with dnf, pacman or apk.";
+const NAMESPACES =
+  "Allow user namespaces: `sudo sysctl user.max_user_namespaces=15000`, and on older Debian `kernel.unprivileged_userns_clone=1`.";
+const APPARMOR =
+  "On Ubuntu 24.04 and later, give bwrap an AppArmor profile that allows `userns`, or run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`.";
+const CONTAINER =
+  "Start a container with `--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`, and run as an ordinary user in it.";
+
+/** The advice for each thing that the sandbox's program may say. */
+const FIXES: [RegExp, string][] = [
+  [/^(?:ENOSPC|EDQUOT)/, "A disk is full. Free some space for .git/tether and the temporary folder."],
+  [/^(?:EROFS|EACCES).*\/tether\//, "Make .git/tether and all in it writable for this user."],
+  [/uid map|RTM_NEW(?:ADDR|LINK)/, APPARMOR],
+  [/mount proc|make \/ slave|pivot_root/, CONTAINER],
+  [/namespace/, `${NAMESPACES}\n${CONTAINER}`],
+  [/sandbox_apply/, "macOS cannot nest sandboxes. Run tether outside the one that it is in."],
+];
+
+/** Opens a sandbox. Throws a TetherError if the policy needs the operating system's, and that does not work. */
 export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
   const { policy, cwd, isProven } = options;
   const confinement = policy ? await enforce(policy, options) : unconfined(options);
@@ -46,14 +65,14 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
   const trial = await sandbox.run("", { timeoutMs: TRIAL_TIMEOUT_MS });
   if (trial.exitCode === 0) return sandbox;
   sandbox.close();
-  throw new TetherError(unavailable(trial.output.trim() || `its trial ${trial.ending}`, policy));
+  throw new TetherError(whyUnavailable(trial.output.trim() || `its trial ${trial.ending}`, policy));
 }
 
 async function enforce(policy: SandboxPolicy, options: SandboxOptions): Promise<Confinement> {
   try {
     return policy.mode === "full-access" ? unconfined(options) : await confine(policy, options);
   } catch (error) {
-    throw new TetherError(unavailable(error, policy));
+    throw new TetherError(whyUnavailable(error, policy));
   }
 }
 
@@ -92,4 +111,16 @@ function sandboxOf(confinement: Confinement, cwd: string, env: NodeJS.ProcessEnv
       confinement.close();
     },
   };
+}
+
+/** Why there is no sandbox, how to get one, and the way round. */
+function whyUnavailable(failure: unknown, { network }: SandboxPolicy): string {
+  const cause = messageOf(failure);
+  const fix = failure instanceof BubblewrapMissing ? INSTALL : fixFor(cause);
+  const wayRound = `Or run commands unconfined, with \`--sandbox full-access\`${network ? "" : " and without `--no-network`"}.`;
+  return [`the sandbox cannot start: ${cause}`, fix, wayRound].join("\n");
+}
+
+function fixFor(cause: string): string {
+  return FIXES.find(([symptom]) => symptom.test(cause))?.[1] ?? "Mend that, and try again.";
 }

@@ -36,11 +36,14 @@ const NETWORK = `(allow network*)
   "com.apple.SecurityServer" "com.apple.trustd.agent" "com.apple.ocspd" "com.apple.networkd"
   "com.apple.SystemConfiguration.DNSConfiguration" "com.apple.SystemConfiguration.configd"))`;
 
-/** Tests start servers of their own. */
+/** Loopback stays open with the network off, as tests start servers of their own. */
 const LOOPBACK = `(allow network-bind network-inbound (local ip "localhost:*"))
 (allow network-outbound (remote ip "localhost:*"))`;
 
-/** Hiding leaves a file's size and time readable, so that git takes it for unchanged. */
+/**
+ * The statements for each access. Hiding leaves a file's size and time readable, so that git takes it for
+ * unchanged.
+ */
 const STATEMENTS: Record<Access, (path: string) => string[]> = {
   write: (path) => [
     `(allow file-read* file-write* (subpath ${path}))`,
@@ -56,7 +59,7 @@ const STATEMENTS: Record<Access, (path: string) => string[]> = {
   ],
 };
 
-/** Takes away the network, and nothing else. */
+/** The words that take away the network, and nothing else. */
 export const SEATBELT_OFFLINE = [
   SANDBOX_EXEC,
   "-p",
@@ -71,14 +74,14 @@ export const SEATBELT_OFFLINE = [
   "--",
 ];
 
-interface Surroundings {
+interface SeatbeltOptions {
   network: boolean;
   /** What stays read-only, though it may lie in a shared temporary folder. The rules override this. */
   othersPaths: string[];
 }
 
 /** The words that run a command under these rules. Paths go as parameters, so that none is read as code. */
-export function seatbelt(rules: Rule[], { network, othersPaths }: Surroundings): string[] {
+export function seatbelt(rules: Rule[], { network, othersPaths }: SeatbeltOptions): string[] {
   const profile = [
     BASE,
     network ? NETWORK : LOOPBACK,

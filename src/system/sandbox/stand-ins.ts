@@ -6,7 +6,7 @@ import { realDestination } from "../paths.ts";
 import type { Checkout } from "./git-rules.ts";
 import { covers, type Rule } from "./rules.ts";
 
-const NOTICE = "# Hidden by the sandbox. ";
+const STAND_IN_TEXT = "# Hidden by the sandbox. ";
 const LARGEST_STAND_IN = 1024 * 1024;
 
 // The filter answers with what the index holds. Comparing only size and time keeps `git reset --hard` from
@@ -47,13 +47,13 @@ export function standInRules(files: string[], checkouts: Checkout[], folder: str
   ];
 }
 
-/** Of the same size, time and mode: git takes another size for a change without asking the filter. */
+/** A blank file of the same size, time and mode: git takes another size for a change without asking the filter. */
 function blankCopy(file: string, folder: string): string {
   const { size, mtime, mode } = statSync(file);
   const copy = join(folder, digest(JSON.stringify([file, size, mtime, mode])));
   if (existsSync(copy)) return copy;
   const length = Math.min(size, LARGEST_STAND_IN);
-  const content = length === 0 ? "" : `${NOTICE.padEnd(length).slice(0, length - 1)}\n`;
+  const content = length === 0 ? "" : `${STAND_IN_TEXT.padEnd(length).slice(0, length - 1)}\n`;
   writeFileSync(copy, content, { mode: (mode & 0o100) | 0o600 });
   utimesSync(copy, mtime, mtime);
   return copy;

@@ -1,3 +1,4 @@
+// Walks a tree for the .env files, checkouts and links that the sandbox has rules about.
 import { type Dirent, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { realDestination } from "../paths.ts";
@@ -35,7 +36,7 @@ export function surveyTree(root: string): Survey {
   return survey;
 }
 
-/** In this folder alone. */
+/** The .env files in this folder alone. */
 export function envFilesIn(folder: string): string[] {
   const paths = entriesOf(folder).map(({ name }) => join(folder, name));
   return paths.filter((path) => isEnvName(basename(path))).flatMap(realFile);
@@ -49,7 +50,7 @@ export function entriesOf(folder: string): Dirent[] {
   }
 }
 
-/** Nothing unless the path leads to a file, or to a pipe such as password managers serve. */
+/** The real path, if it leads to a file or to a pipe such as password managers serve. Otherwise empty. */
 export function realFile(path: string): string[] {
   try {
     const stats = statSync(path);

@@ -10,7 +10,7 @@ const TMP = realDestination("/tmp");
 
 /** A session's temporary folder. On Linux it is the session's /tmp, since many commands ignore TMPDIR. */
 export class TemporaryFolder {
-  /** Not in the runtime folder, which is often small and in memory. */
+  /** The folder that holds it all. It is not in the runtime folder, which is often small and in memory. */
   private readonly root = fs.mkdtempSync(join(TMP, `tether-sandbox-${process.pid}-`));
   readonly path = join(this.root, "tmp");
   readonly standIns = join(this.root, "stand-ins");
@@ -59,7 +59,7 @@ export class TemporaryFolder {
     return this.holds(path) ? this.path + path.slice(this.seenAs.length) : path;
   }
 
-  /** The other way round. */
+  /** Where commands see what tether finds at this path. */
   asSeen(path: string): string {
     return covers(this.path, path) ? this.seenAs + path.slice(this.path.length) : path;
   }
@@ -69,7 +69,7 @@ export class TemporaryFolder {
   }
 }
 
-/** Those of sessions that were killed. */
+/** Removes the folders of sessions that were killed. */
 function removeAbandoned(): void {
   for (const { name } of entriesOf(TMP)) {
     const pid = /^tether-sandbox-(\d+)-/.exec(name)?.[1];
@@ -88,7 +88,7 @@ function remove(folder: string): void {
   }
 }
 
-/** Go, for one, leaves folders that their owner cannot write. */
+/** Makes every folder writable. Go, for one, leaves folders that their owner cannot write. */
 function unlock(folder: string): void {
   fs.chmodSync(folder, 0o700);
   for (const entry of entriesOf(folder)) if (entry.isDirectory()) unlock(join(folder, entry.name));

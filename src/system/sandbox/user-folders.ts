@@ -8,7 +8,7 @@ export interface UserFolders {
   cache: string;
 }
 
-/** As a program with this environment finds them, which need not be as tether does. */
+/** The user's folders as a program with this environment finds them, which need not be as tether does. */
 export function userFolders(env: NodeJS.ProcessEnv): UserFolders {
   const home = env.HOME || homedir();
   return {

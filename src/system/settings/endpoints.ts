@@ -37,10 +37,10 @@ export const endpointsSchema = z
   .record(z.string(), endpointSchema, "expected `NAME: {base_url: …}` lines")
   .transform((written, context): Record<string, Endpoint> => {
     const endpoints = Object.entries(written).map(([name, endpoint]): [string, Endpoint] => {
-      const refuse = (message: string): void => context.addIssue({ code: "custom", path: [name], message });
+      const reject = (message: string): void => context.addIssue({ code: "custom", path: [name], message });
       const { data: namedApi } = apiSchema.safeParse(name);
-      if (!/^[^\s/]+$/.test(name)) refuse("a name has no slash or space, as a model is NAME/MODEL");
-      if (!namedApi && !endpoint.base_url) refuse("base_url is missing");
+      if (!/^[^\s/]+$/.test(name)) reject("a name has no slash or space, as a model is NAME/MODEL");
+      if (!namedApi && !endpoint.base_url) reject("base_url is missing");
       return [
         name,
         {

@@ -1,3 +1,4 @@
+// The keys of tether.yaml and of the user's config.yaml, and the reading of one such file.
 import { existsSync } from "node:fs";
 import * as z from "zod";
 import { TetherError } from "../../core/errors.ts";
@@ -48,7 +49,7 @@ export const secondsSchema = z.preprocess(
 
 const timeLimitSchema = secondsSchema.refine((seconds) => seconds > 0, "expected a time limit above 0");
 
-/** One that is written as a remote is known as that remote is, and so loses its credentials. */
+/** A `repository_id`. One that is written as a remote is normalised like one, and so loses its credentials. */
 const repositoryIdSchema = textField(AN_ID)
   .transform((id) => (/:\/\/|^[^@]*@[^:]*:/.test(id) ? (normaliseRemote(id) ?? "") : id))
   .refine(isRepositoryId, `expected ${AN_ID}`);
@@ -128,7 +129,7 @@ export async function readSettingsFile(
     subject: `settings in ${path}`,
     textKeys: ["base_branch", "verify", "repository_id"],
   });
-  return checkWritten<SettingsFile>(written, owner === "user" ? userSchema : repositorySchema, (place) =>
-    place[0] === "endpoints" ? place : place.slice(0, 1),
+  return checkWritten<SettingsFile>(written, owner === "user" ? userSchema : repositorySchema, (keyPath) =>
+    keyPath[0] === "endpoints" ? keyPath : keyPath.slice(0, 1),
   );
 }

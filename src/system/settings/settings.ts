@@ -1,4 +1,5 @@
-// Flag, then environment, then the repository's tether.yaml, then the user's config.yaml.
+// The settings in force. A flag comes first, then the environment, the repository's tether.yaml, and the user's
+// config.yaml.
 import { join } from "node:path";
 import { TetherError } from "../../core/errors.ts";
 import { unique } from "../../core/text.ts";
@@ -20,7 +21,7 @@ import { type CommandList, isTrusted } from "./trust.ts";
 
 export type { Endpoint, SynthesisMode };
 
-/** What holds outside any repository. */
+/** The settings that apply outside any repository. */
 export interface UserSettings {
   model: string | undefined;
   endpoints: Record<string, Endpoint>;
@@ -31,7 +32,7 @@ export interface Settings extends UserSettings {
   onConflict: OnConflict;
   idleReleaseMs: number;
   transcriptTimeoutMs: number;
-  /** Absent unless the user set it: the default depends on whether anyone is watching. */
+  /** How long a hold may last. Absent unless the user set it: the default depends on whether anyone is watching. */
   holdTimeoutMs: number | undefined;
   baseBranch: string | null;
   waitsForMerge: boolean;
@@ -41,7 +42,7 @@ export interface Settings extends UserSettings {
   safeTools: string[];
   gates: string[];
   gateTimeoutMs: number;
-  /** For the harness's `bash`. */
+  /** The time limit of the harness's `bash`. */
   commandTimeoutMs: number;
   maxSteps: number;
   /** The budget of the notes that go with a prompt. 0 turns them off. */
@@ -92,12 +93,12 @@ export async function loadSettings(workspace: Workspace): Promise<Settings> {
   };
 }
 
-/** For background work, in which a repository has no say. */
+/** The user's settings alone, for background work, in which a repository has no say. */
 export async function loadUserSettings(): Promise<UserSettings> {
   return userSettingsOf(await readUserFile());
 }
 
-/** By the user's own word, which calls off jobs that are queued. A mode that is merely unset does not. */
+/** Whether the user has set synthesis to off, which calls off queued jobs. A mode that is merely unset does not. */
 export async function isSynthesisTurnedOff(): Promise<boolean> {
   return (synthesisVariable() ?? (await readUserFile()).synthesis) === "off";
 }
@@ -118,7 +119,10 @@ function userSettingsOf(file: SettingsFile): UserSettings {
   };
 }
 
-/** The user's own setting serves every repository, and is passed over in one that lacks the branch. */
+/**
+ * Throws unless the repository's base branch exists. The user's own setting is not checked, as it serves every
+ * repository.
+ */
 async function requireBranch(workspace: Workspace, name: string): Promise<void> {
   if (!commonGitFolder(workspace) || tipsOf(await listBranches(workspace.worktree), name).length > 0) return;
   throw new TetherError(

@@ -10,17 +10,17 @@ import type { Clone } from "../workspace.ts";
 export type CommandList = "safe_commands" | "safe_tools" | "verify";
 
 export function isTrusted(clone: Clone, list: CommandList, commands: string[]): boolean {
-  return commands.length === 0 || existsSync(receiptPath(clone, list, commands));
+  return commands.length === 0 || existsSync(trustFilePath(clone, list, commands));
 }
 
 export function trust(clone: Clone, list: CommandList, commands: string[]): void {
-  const receipt = { clone: clone.stateFolder, list, commands };
-  writePrivateFile(receiptPath(clone, list, commands), `${JSON.stringify(receipt, null, 2)}\n`);
+  const record = { clone: clone.stateFolder, list, commands };
+  writePrivateFile(trustFilePath(clone, list, commands), `${JSON.stringify(record, null, 2)}\n`);
 }
 
-/** Kept with the user's config, where a repository cannot ship one of its own. */
-function receiptPath({ stateFolder }: Clone, list: CommandList, commands: string[]): string {
-  // Users hold receipts for safe_commands whose hash names no list.
+/** The file that records the trust. It is with the user's config, where a repository cannot ship one of its own. */
+function trustFilePath({ stateFolder }: Clone, list: CommandList, commands: string[]): string {
+  // The hash for safe_commands names no list, as in the files that users already have.
   const trusted = list === "safe_commands" ? [stateFolder, commands] : [stateFolder, commands, list];
   const hash = createHash("sha256").update(JSON.stringify(trusted));
   return join(userConfigFolder(), "trusted", `${hash.digest("hex")}.json`);

@@ -3,7 +3,7 @@ import { ExitCode, TetherError } from "../../../core/errors.ts";
 import { isLoopback } from "./loopback.ts";
 import { trimPasted } from "./pasted.ts";
 
-/** As `http(s)://host[:port][/prefix]`. The text is never repeated in an error: it may hold a token. */
+/** The address as `http(s)://host[:port][/prefix]`. The text is never repeated in an error: it may hold a token. */
 export function parseAddress(written: string, source: string): string {
   const text = trimPasted(written).replace(/^ws(s?):/i, "http$1:");
   if (/[@?#]/.test(text)) {

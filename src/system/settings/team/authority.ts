@@ -5,7 +5,7 @@ import { readTextFile } from "../../files.ts";
 
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----/g;
 
-/** Only the file's certificates: a private key beside them is left there. */
+/** The certificates in a PEM file. A private key beside them is left there. */
 export function readAuthority(path: string, source: string): string {
   try {
     const text = readTextFile(path);
@@ -26,7 +26,10 @@ export function authorityVariable(): string | undefined {
   return path ? readAuthority(path, "TETHER_CA_FILE") : undefined;
 }
 
-/** Node itself only warns of a bad one, and it may have been set for some other program. */
+/**
+ * The certificates of NODE_EXTRA_CA_CERTS. A bad file is ignored: Node itself only warns, and it may be meant
+ * for another program.
+ */
 export function nodeAuthority(): string | undefined {
   const path = process.env.NODE_EXTRA_CA_CERTS;
   try {

@@ -1,3 +1,4 @@
+// The name by which a team knows a user.
 import * as z from "zod";
 import { TetherError } from "../../../core/errors.ts";
 import { printable } from "../../../core/text.ts";

@@ -1,6 +1,9 @@
 import { BlockList, isIP } from "node:net";
 
-/** `host` is a name or an address, with no port. No name but `localhost` is taken on trust. */
+/**
+ * Whether a name or an address, with no port, is this machine's loopback. No name but `localhost` is taken on
+ * trust.
+ */
 export function isLoopback(host: string): boolean {
   const address = host.replace(/^\[(.*)\]$/, "$1");
   const family = isIP(address);

@@ -8,7 +8,7 @@ import { readTeamFile } from "./team-file.ts";
 export const membershipSchema = z.object({
   /** `http(s)://host[:port][/prefix]`, with no trailing slash. */
   url: z.string(),
-  /** The master is tried even with none, so that one that is unreachable always exits 69. */
+  /** The team token. The master is tried even with none, so that one that is unreachable always exits 69. */
   token: z.string().nullable(),
   repository: z.string(),
   developer: developerSchema.nullable(),
@@ -19,14 +19,14 @@ export const membershipSchema = z.object({
 });
 export type Membership = z.infer<typeof membershipSchema>;
 
-/** Nothing only if no team was asked for. One that was, and cannot be used, is an error. */
+/** The clone's membership. Undefined only if no team was asked for: one that cannot be used is an error. */
 export async function loadMembership(workspace: Workspace): Promise<Membership | undefined> {
   const saved = readTeamFile(workspace);
   if (!saved.master && process.env.TETHER_MASTER_URL === undefined) return undefined;
   return (await import("./terms.ts")).resolveMembership(workspace, saved);
 }
 
-/** Who acts, in the local log. It never fails: `loadMembership` reports a damaged file. */
+/** The user's name for the local log. It never fails: `loadMembership` reports a damaged file. */
 export function ownName(workspace: Workspace): string {
   try {
     return readTeamFile(workspace).developer ?? systemName();

@@ -1,6 +1,6 @@
 const WRAPPING = /[\s"'`<>‘’“”\u200b]/;
 
-/** Without the spaces, line ends and quotes that come along from a chat, a file or a CI setting. */
+/** The text without the spaces, line ends and quotes that come along from a chat, a file or a CI setting. */
 export function trimPasted(text: string): string {
   const characters = [...text];
   const isKept = (character: string): boolean => !WRAPPING.test(character);

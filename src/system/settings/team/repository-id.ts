@@ -23,7 +23,7 @@ export async function findRepositoryId(workspace: Workspace): Promise<string> {
   return id;
 }
 
-/** `get-url` applies `insteadOf`. */
+/** The URL of `origin`, or of the only remote, with `insteadOf` applied. */
 async function findRemote(workspace: Workspace): Promise<string> {
   const { worktree } = workspace;
   const origin = await git(worktree, ["remote", "get-url", "origin"]);

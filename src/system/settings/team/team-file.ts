@@ -9,10 +9,10 @@ import { developerSchema } from "./developer.ts";
 const VERSION = 1;
 const START_AGAIN = "Run `tether init --leave` to forget it, then join again.";
 
-/** All of it holds for this address alone. */
+/** The team master that the clone joined. Every field applies to this address alone. */
 const savedMasterSchema = z.object({
   url: z.string(),
-  /** Its id at the time. One that changes unnoticed would take the clone out of its teammates' sight. */
+  /** The repository's id at the time. One that changes unnoticed would take the clone out of its teammates' sight. */
   repository: z.string(),
   insecure: z.boolean(),
   ca: z.string().nullable(),
@@ -32,7 +32,7 @@ export function teamFilePath({ stateFolder }: Clone): string {
   return join(stateFolder, "team.json");
 }
 
-/** A file that cannot be read is an error: working alone by mistake would hold nobody. */
+/** Reads team.json. A file that cannot be read is an error: working alone by mistake would hold nobody. */
 export function readTeamFile(clone: Clone): TeamFile {
   const path = teamFilePath(clone);
   try {

@@ -1,4 +1,4 @@
-// The terms on which a clone is in a team: a flag of `init`, then the environment, then what was saved.
+// Works out a clone's team settings: a flag of `init` comes first, then the environment, then what was saved.
 import type { Workspace } from "../../workspace.ts";
 import { checkWaiver, isEncrypted, parseAddress, unusable } from "./address.ts";
 import { authorityVariable, nodeAuthority } from "./authority.ts";
@@ -22,21 +22,21 @@ export async function resolveMembership(
   saved: TeamFile,
 ): Promise<Membership | undefined> {
   const url = findAddress(workspace, saved);
-  // This is what a CI system makes of a variable that it does not know.
+  // A CI system makes an empty text of a variable that it does not know.
   if (!url && process.env.TETHER_TOKEN?.trim())
     throw unusable(
       "TETHER_TOKEN is set, but TETHER_MASTER_URL is empty. Give it the team master's address, or unset it to work alone.",
     );
   if (!url) return undefined;
   const master = savedFor(url, saved);
-  const terms = await resolveTerms(workspace, url, saved);
-  if (master && master.repository !== terms.repository) {
+  const settings = await resolveTerms(workspace, url, saved);
+  if (master && master.repository !== settings.repository) {
     throw unusable(
-      `this clone joined its team as ${master.repository}, but its remote or tether.yaml now makes it ${terms.repository}, which teammates may not see. ` +
+      `this clone joined its team as ${master.repository}, but its remote or tether.yaml now makes it ${settings.repository}, which teammates may not see. ` +
         `Put \`repository_id: ${master.repository}\` in tether.yaml, or run \`tether init\` to take the new id.`,
     );
   }
-  return { ...terms, token: tokenVariable() ?? (master && savedToken(master)) ?? null };
+  return { ...settings, token: tokenVariable() ?? (master && savedToken(master)) ?? null };
 }
 
 export function findAddress(workspace: Workspace, { master }: TeamFile): string | undefined {
@@ -45,7 +45,7 @@ export function findAddress(workspace: Workspace, { master }: TeamFile): string 
   return master ? parseAddress(master.url, `the url in ${teamFilePath(workspace)}`) : undefined;
 }
 
-/** A saved token, waiver or authority serves only the address that it was saved for. */
+/** The saved master, if it has this address. A saved token, waiver or authority serves no other. */
 export function savedFor(url: string, { master }: TeamFile): SavedMaster | undefined {
   return master?.url === url ? master : undefined;
 }
@@ -54,14 +54,14 @@ export async function resolveTerms(
   workspace: Workspace,
   url: string,
   saved: TeamFile,
-  given: Given = {},
+  flags: Given = {},
 ): Promise<Terms> {
   const master = savedFor(url, saved);
   return {
     url,
-    insecure: checkWaiver(url, given.insecure ?? master?.insecure ?? false),
-    developer: given.developer ?? developerVariable() ?? saved.developer,
-    ca: isEncrypted(url) ? (given.ca ?? authorityVariable() ?? master?.ca ?? nodeAuthority() ?? null) : null,
+    insecure: checkWaiver(url, flags.insecure ?? master?.insecure ?? false),
+    developer: flags.developer ?? developerVariable() ?? saved.developer,
+    ca: isEncrypted(url) ? (flags.ca ?? authorityVariable() ?? master?.ca ?? nodeAuthority() ?? null) : null,
     repository: await findRepositoryId(workspace),
   };
 }

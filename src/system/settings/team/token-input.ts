@@ -1,4 +1,5 @@
-// A token is never an argument, which other users and the shell's history would see.
+// Reads a token from the terminal or a pipe. It is never an argument, which other users and the shell's history would
+// see.
 import { createInterface } from "node:readline";
 import { isatty } from "node:tty";
 import { ExitCode, messageOf, TetherError } from "../../../core/errors.ts";
@@ -7,14 +8,14 @@ import { tellUser, writeFully } from "../../stdio.ts";
 import { parseToken } from "./tokens.ts";
 
 // Long enough for `tether team token add` to reach its database, at the other end of the pipe.
-const PATIENCE_MS = 10_000;
+const STDIN_TIMEOUT_MS = 10_000;
 const MOST_BYTES = 4096;
 
 export function canAsk(): boolean {
   return isatty(0);
 }
 
-/** With echo off. Nothing for Enter or Ctrl-D. */
+/** Asks for a token, with echo off. Undefined for Enter or Ctrl-D. */
 export async function askToken(question: string): Promise<string | undefined> {
   // With no output, readline edits the line and shows none of it.
   const lines = createInterface({ input: process.stdin, terminal: true, historySize: 0 });
@@ -30,7 +31,7 @@ export async function askToken(question: string): Promise<string | undefined> {
   return parseToken(answer, "what you entered");
 }
 
-/** Nothing if stdin is empty, or stays open and silent. */
+/** The token on stdin. Undefined if stdin is empty, or stays open and silent. */
 export async function pipedToken(): Promise<string | undefined> {
   const bytes = await readFirstLine();
   try {
@@ -43,9 +44,9 @@ export async function pipedToken(): Promise<string | undefined> {
 async function readFirstLine(): Promise<Buffer> {
   let bytes = Buffer.alloc(0);
   const timer = setTimeout(() => {
-    if (bytes.length === 0) tellUser(`no token came on stdin in ${PATIENCE_MS / 1000} s.`);
+    if (bytes.length === 0) tellUser(`no token came on stdin in ${STDIN_TIMEOUT_MS / 1000} s.`);
     process.stdin.destroy();
-  }, PATIENCE_MS);
+  }, STDIN_TIMEOUT_MS);
   try {
     for await (const chunk of process.stdin) {
       bytes = Buffer.concat([bytes, chunk]);

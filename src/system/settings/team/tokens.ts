@@ -13,7 +13,7 @@ export function tokenFolder(configFolder: string = userConfigFolder()): string {
   return join(configFolder, "tokens");
 }
 
-/** Nothing for a blank. The text is never repeated in an error. */
+/** The token in a pasted text; undefined for a blank. The text is never repeated in an error. */
 export function parseToken(text: string, source: string): string | undefined {
   const token = trimPasted(text);
   if (/^[!-~]{0,512}$/.test(token)) return token || undefined;
@@ -40,7 +40,7 @@ export function saveToken(master: SavedMaster, token: string): void {
   writePrivateFile(tokenPath(master), `${token}\n`);
 }
 
-/** For every address that the clone has joined. */
+/** Removes the clone's tokens, for every address that it has joined. */
 export function forgetTokens(clone: Clone, master: SavedMaster | null): void {
   rmSync(join(tokenFolder(), hashOf(tokenOwner(clone, master))), { recursive: true, force: true });
 }
@@ -50,7 +50,7 @@ export function tokenOwner({ stateFolder }: Clone, master: SavedMaster | null): 
   return master && !existsSync(master.savedAt) ? master.savedAt : stateFolder;
 }
 
-/** The address is part of the name, so that no change to a clone can send its token elsewhere. */
+/** A token's file. The address is part of its name, so that no change to a clone can send the token elsewhere. */
 function tokenPath({ url, savedAt }: SavedMaster): string {
   return join(tokenFolder(), hashOf(savedAt), hashOf(url));
 }

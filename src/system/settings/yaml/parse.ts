@@ -23,15 +23,15 @@ const QUOTE_IT = "put the whole value in quotes";
 const FREE_TEXT_KEYS = ["goal", "verify"];
 
 export interface YamlSource {
-  /** Follows "invalid" in a message. */
+  /** What the text is, in the words that follow "invalid" in a message. */
   subject: string;
-  /** Their values are text as it was typed: the branch 4.10 is not 4.1, and `true` is a command. */
+  /** The keys whose values are text as it was typed: the branch 4.10 is not 4.1, and `true` is a command. */
   textKeys: readonly string[];
 }
 
 type Resolve = (node: unknown) => unknown;
 
-/** `text` comes from `readTextFile`. An empty document is an empty mapping. */
+/** Parses a text from `readTextFile`. An empty document is an empty mapping. */
 export function parseYaml(text: string, { subject, textKeys }: YamlSource): Written {
   const invalidAt = (cause: string, offset = 0): TetherError =>
     new TetherError(`invalid ${subject}, line ${text.slice(0, offset).split("\n").length}: ${cause}.`);
@@ -59,7 +59,7 @@ export function parseYaml(text: string, { subject, textKeys }: YamlSource): Writ
   try {
     return {
       value: document.toJS({ maxAliasCount: MAX_ALIAS_COUNT }) ?? {},
-      invalid: (cause, place = []) => invalid(cause, locate(document.contents, place, resolve)),
+      invalid: (cause, keyPath = []) => invalid(cause, locate(document.contents, keyPath, resolve)),
     };
   } catch (failure) {
     // Only aliases and merges fail this late. The library gives no position, so the first alias is named.
@@ -103,7 +103,7 @@ function itemsOf(value: unknown, resolve: Resolve): Node[] {
   return (isSeq(node) ? node.items.map(resolve) : [node]).filter((item) => isNode(item));
 }
 
-/** Valid YAML that would silently lose part of the text. `! grep x` would even turn a gate round. */
+/** How valid YAML would silently lose part of this text, if it would. `! grep x` would even turn a gate round. */
 function misreadingOf(node: Node): string | undefined {
   if (node.tag?.startsWith("!")) return "YAML drops a leading !";
   if (isScalar(node) && node.type === "PLAIN" && /^\d/.test(node.comment ?? ""))
@@ -111,7 +111,7 @@ function misreadingOf(node: Node): string | undefined {
   return undefined;
 }
 
-/** The key or item at `place`, else the nearest one above it. */
+/** The key or item that the steps lead to, or else the nearest one above it. */
 function locate(node: unknown, [step, ...rest]: Place, resolve: Resolve, found: unknown = node): unknown {
   const parent = resolve(node);
   if (step === undefined) return found;

@@ -9,19 +9,22 @@ export type Place = readonly PropertyKey[];
 
 export interface Written {
   value: unknown;
-  /** The error for a fault there, with its line if it is in a file. */
-  invalid(cause: string, place?: Place): TetherError;
+  /** The error for a fault at `keyPath`, with its line if it is in a file. */
+  invalid(cause: string, keyPath?: Place): TetherError;
 }
 
 export function writtenInCode(value: unknown, subject: string): Written {
   return { value, invalid: (cause) => new TetherError(`invalid ${subject}: ${cause}.`) };
 }
 
-/** `label` names the place of a fault in the message. */
+/**
+ * The value as the schema parses it, or an error for its first fault. `label` picks the keys that the message
+ * names.
+ */
 export function checkWritten<T>(
   { value, invalid }: Written,
   schema: z.ZodType<T>,
-  label: (place: Place) => Place = (place) => place.slice(0, 1),
+  label: (keyPath: Place) => Place = (keyPath) => keyPath.slice(0, 1),
 ): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
@@ -32,7 +35,10 @@ export function checkWritten<T>(
   throw invalid([...label(path), message].join(": "), [...path, ...(unknown?.keys.slice(0, 1) ?? [])]);
 }
 
-/** `key: value` lines with only these keys. A key with no value is absent. `advice` explains likely strays. */
+/**
+ * A schema of `key: value` lines with only these keys. A key with no value is absent. `advice` explains likely
+ * unknown keys.
+ */
 export function mapping<Shape extends z.ZodRawShape>(
   shape: Shape,
   advice: Record<string, string> = {},
