@@ -6,7 +6,7 @@ import { throughEscapes } from "./redaction/escapes.ts";
 import { HEADER_NAME, httpSecrets } from "./redaction/http.ts";
 import { isJson, Naming, rewriteJsonText } from "./redaction/json.ts";
 import { privateKeys } from "./redaction/private-keys.ts";
-import { blankOut, PLACEHOLDER, type Span } from "./redaction/spans.ts";
+import { blankOut, PLACEHOLDER, type SecretSpan } from "./redaction/spans.ts";
 import { isSecret } from "./redaction/values.ts";
 import { vendorTokens } from "./redaction/vendors.ts";
 
@@ -85,6 +85,6 @@ function withoutKeyLines(items: unknown[]): unknown[] {
 }
 
 function redactPlain(text: string): string {
-  const find = (layer: string): Span[] => RULES.flatMap((rule) => rule(layer));
+  const find = (layer: string): SecretSpan[] => RULES.flatMap((rule) => rule(layer));
   return blankOut(text, throughEscapes(text, find));
 }

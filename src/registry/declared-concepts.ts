@@ -6,10 +6,10 @@ import { symbolsOverlap } from "../intents/verdicts/collision.ts";
 import { lastPart, parseTarget } from "./claims/names.ts";
 import { nameKey } from "./terms.ts";
 
-export type Place = Pick<Claim, "path" | "symbol">;
+export type PathOrSymbol = Pick<Claim, "path" | "symbol">;
 
 /** Tells whether a file or symbol is part of the concept. A bare file is not part of one of its symbols. */
-export function conceptMatcher({ targets }: DeclaredConcept): (location: Place) => boolean {
+export function conceptMatcher({ targets }: DeclaredConcept): (location: PathOrSymbol) => boolean {
   const parts = targets
     .map((target) => parseTarget(target.normalize()))
     .map(({ path, symbol }) => ({ covers: pathMatcher(path), symbol }));

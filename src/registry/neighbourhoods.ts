@@ -4,7 +4,7 @@ import type { TermId } from "./terms.ts";
 export const NEARBY = 8;
 const BITS_PER_PAIR = 3;
 
-export function neighbourhoodsOf(stems: readonly TermId[]): Uint8Array {
+export function nearbyPairFilterOf(stems: readonly TermId[]): Uint8Array {
   const filter = new Uint8Array(2 ** Math.ceil(Math.log2(1 + (stems.length * NEARBY * BITS_PER_PAIR) / 8)));
   for (let second = 1; second < stems.length; second++) {
     for (let first = Math.max(0, second - NEARBY); first < second; first++) {

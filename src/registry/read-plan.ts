@@ -6,23 +6,23 @@ import { compactGist, EMPTY_GIST, type Gist, type LikelyFile, MAX_FILES } from "
 import { checksum } from "./checksum.ts";
 import { namedClaims } from "./claims/named-claims.ts";
 import { lastPart } from "./claims/names.ts";
-import { newcomersOf } from "./claims/newcomers.ts";
+import { plannedConceptsOf } from "./claims/newcomers.ts";
 import { SourceTree } from "./claims/source-tree.ts";
-import type { Commit } from "./indexing/git-history.ts";
+import type { PastCommit } from "./indexing/git-history.ts";
 import type { WorktreeIndex } from "./indexing/worktree-index.ts";
-import type { Clues } from "./matching/file-evidence.ts";
-import { History } from "./matching/history.ts";
-import { likelyPlaces, type Weights } from "./matching/likely-places.ts";
-import { queryOf } from "./matching/query.ts";
-import { Search } from "./matching/search.ts";
+import type { MatchInputs } from "./matching/file-evidence.ts";
+import { CommitHistory } from "./matching/history.ts";
+import { likelyFiles, type Weights } from "./matching/likely-places.ts";
+import { planQueryOf } from "./matching/query.ts";
+import { FileSearch } from "./matching/search.ts";
 import { WEIGHTS } from "./matching/weights.ts";
 import { wordingOf } from "./matching/wording.ts";
-import type { PlanContext, Reading } from "./registry.ts";
+import type { PlanContext, PlanReading } from "./registry.ts";
 import { tagClaims } from "./tag-claims.ts";
 
-export interface Repository {
+export interface IndexedRepository {
   index: WorktreeIndex;
-  commits: readonly Commit[];
+  commits: readonly PastCommit[];
 }
 
 const MAX_CLAIMED_SYMBOLS = 4;
@@ -30,9 +30,9 @@ const MAX_CLAIMED_SYMBOLS = 4;
 export function readPlan(
   plan: Plan,
   context: PlanContext,
-  repository: Repository,
+  repository: IndexedRepository,
   weights: Weights = WEIGHTS,
-): Reading {
+): PlanReading {
   if (changesNothing(plan)) return { claims: [], gist: EMPTY_GIST };
   const tree = new SourceTree(context.worktree, context.cwd, repository.index);
   const named = namedClaims(plan, context, tree);
@@ -43,11 +43,11 @@ export function readPlan(
 
   const isOnlyShared = changes.length > 0 && changes.every(({ shared }) => shared);
   const shared = new Set(claimedFiles(changes.filter((claim) => claim.shared)));
-  const files = listed.some(({ path }) => path) ? listedFiles(changes) : likelyPlaces(inputs, weights);
+  const files = listed.some(({ path }) => path) ? listedFiles(changes) : likelyFiles(inputs, weights);
   const gist: Gist = {
     files: tagShared(files, context),
     ...wordingOf(inputs, files[0]?.path),
-    ...newcomersOf(plan, changes, tree),
+    ...plannedConceptsOf(plan, changes, tree),
     aim: isOnlyShared ? "shared" : inputs.query.aim,
     names: unique(changes.filter((claim) => !shared.has(claim.path ?? "")).map(nameOf)),
     ...(listed.length > 0 && { listed: checksum(unique(listed.map(claimTarget)).sort()) }),
@@ -55,9 +55,9 @@ export function readPlan(
   return { claims, gist: compactGist(gist) };
 }
 
-export function cluesOf(plan: Plan, claims: Claim[], { index, commits }: Repository): Clues {
-  const query = queryOf(plan);
-  return { query, claims, search: new Search(index, query.aim), history: History.of(commits) };
+export function cluesOf(plan: Plan, claims: Claim[], { index, commits }: IndexedRepository): MatchInputs {
+  const query = planQueryOf(plan);
+  return { query, claims, search: new FileSearch(index, query.aim), history: CommitHistory.of(commits) };
 }
 
 function isChange({ action }: Claim): boolean {

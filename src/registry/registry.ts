@@ -15,7 +15,7 @@ export interface PlanContext {
 }
 
 /** What a plan names, and what it is likely to be about. */
-export interface Reading {
+export interface PlanReading {
   claims: Claim[];
   gist: Gist;
 }
@@ -43,7 +43,7 @@ export interface Concept {
   contract: string;
 }
 
-export interface Progress {
+export interface IndexProgress {
   indexed: number;
   total: number;
 }
@@ -53,9 +53,9 @@ export interface Registry {
   /** Brings the worktree's index up to date. It sees every file written before the call. */
   refresh(worktree: string): Promise<void>;
   /** How far a refresh has got. Undefined unless one is running. */
-  progress(worktree: string): Progress | undefined;
+  progress(worktree: string): IndexProgress | undefined;
   /** A plan's claims and gist. Refreshes first. */
-  read(plan: Plan, context: PlanContext): Promise<Reading>;
+  read(plan: Plan, context: PlanContext): Promise<PlanReading>;
   /**
    * A file's definitions in order of position, outermost first. None for other languages, or binary or huge
    * content.

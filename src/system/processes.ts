@@ -14,7 +14,7 @@ export interface ProcessFacts {
   ignoresSuspend: boolean;
 }
 
-export interface CommandLine {
+export interface ProcessCommandLine {
   words: string[];
   /** Its working folder, which is unknown outside Linux. */
   cwd?: string;
@@ -54,7 +54,7 @@ export function isAlive({ pid, started }: ProcessIdentity): boolean {
 }
 
 /** The command lines of running processes that have this word as an argument. */
-export function commandLinesWith(word: string): CommandLine[] {
+export function commandLinesWith(word: string): ProcessCommandLine[] {
   if (process.platform !== "linux") {
     const listing = execFileSync("/bin/ps", ["-xww", "-o", "args="], {
       encoding: "utf8",
@@ -79,7 +79,7 @@ export function commandLinesWith(word: string): CommandLine[] {
  * Parses the lines of `ps` that hold `word`, up to that word. `ps` joins words with spaces, so all between one
  * option and the next is taken for one.
  */
-export function commandLinesInListing(listing: string, word: string): CommandLine[] {
+export function commandLinesInListing(listing: string, word: string): ProcessCommandLine[] {
   return listing
     .split("\n")
     .filter((line) => line.includes(` ${word}`))

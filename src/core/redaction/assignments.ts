@@ -1,7 +1,7 @@
 // Secrets that are assigned to a telling name: in a shell, a .env file, YAML, TOML, a query string or code.
 import { closingQuote } from "./json.ts";
 import { isEnvironmentName, suspicionOf, TELLING_END } from "./names.ts";
-import type { Span } from "./spans.ts";
+import type { SecretSpan } from "./spans.ts";
 import { isSecret, JUDGED_LENGTH, looksGenerated } from "./values.ts";
 
 const TYPE = "(?:: ?&?(?:[sS]tring|str)| string)(?= =)";
@@ -22,8 +22,8 @@ const IDENTIFIER = /^[@$]?[A-Za-z_][\w$]*[?!]?$/;
 const NAMES_A_SECRET =
   /Pass|Secret|Token|Key|Hash|(?:^|_)(?:pass(?:word|wd)?|pwd|secret|token|key|hash)(?:_|$)/;
 
-export function assignedSecrets(text: string): Span[] {
-  const spans: Span[] = [];
+export function assignedSecrets(text: string): SecretSpan[] {
+  const spans: SecretSpan[] = [];
   ASSIGNMENT.lastIndex = 0;
   for (let match = ASSIGNMENT.exec(text); match; match = ASSIGNMENT.exec(text)) {
     const { name = "", link = "" } = match.groups ?? {};
@@ -50,7 +50,7 @@ interface Assignment {
   before: string;
 }
 
-function inQuotes(text: string, start: number, { name, link, before }: Assignment): Span | undefined {
+function inQuotes(text: string, start: number, { name, link, before }: Assignment): SecretSpan | undefined {
   const opening = text[start] === "b" ? start + 1 : start;
   const end = closingQuote(text, opening);
   const value = text.slice(opening + 1, end);
@@ -64,7 +64,7 @@ function inQuotes(text: string, start: number, { name, link, before }: Assignmen
   return isSecret(name, value, form) ? [opening + 1, opening + 1 + value.trimEnd().length] : undefined;
 }
 
-function bare(text: string, start: number, assignment: Assignment): Span | undefined {
+function bare(text: string, start: number, assignment: Assignment): SecretSpan | undefined {
   const [run = ""] = runAt(BARE_START, text, start).split(NEXT_FIELD, 1);
   const value = run.replace(CLOSING_PUNCTUATION, "");
   if (!isSecret(assignment.name, run, "literal") || !isSecret(assignment.name, value, "literal"))

@@ -1,5 +1,5 @@
 // Secrets that no `=` or `:` announces: arguments of commands, SQL, XML, and sentences.
-import { type Span, secretsMatching } from "./spans.ts";
+import { type SecretSpan, secretsMatching } from "./spans.ts";
 import { isSecret, looksGenerated } from "./values.ts";
 
 const WORD = String.raw`["']?(?<secret>(?<=")[^"\n\\]{1,512}(?=")|(?<=')[^'\n\\]{1,512}(?=')|[^\s"'\x60\\<(\[;|-][^\s"'\x60\\;]{0,4096})`;
@@ -34,7 +34,7 @@ const PROSE =
 const SENTENCE =
   /\b(?<name>password|passphrase|secret|token|(?:api|access|secret) key)(?: is:?|:)? ["'`]?(?<secret>[^\s"'`\\]{5,512}[^\s"'`\\.,;:)])/dgi;
 
-export function commandSecrets(text: string): Span[] {
+export function commandSecrets(text: string): SecretSpan[] {
   return [
     ...PASSWORDS.map((pattern) =>
       secretsMatching(text, pattern, (word) => isSecret("password", word, "literal")),

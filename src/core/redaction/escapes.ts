@@ -1,5 +1,5 @@
 // Finds secrets behind escapes, as in a string of source code or of JSON that was cut off, or among colours.
-import type { Span } from "./spans.ts";
+import type { SecretSpan } from "./spans.ts";
 
 const MAX_LAYERS = 4;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour starts with ESC.
@@ -7,14 +7,18 @@ const ESCAPE = /\\(?:["'\\/nrt]|u[\da-fA-F]{4})|\x1b\[[\d;]{0,32}[mK]/g;
 const CONTROLS: Record<string, string> = { n: "\n", r: "\r", t: "\t" };
 
 /** What `find` sees in the text and under each layer of escapes. No span ends inside an escape that it undid. */
-export function throughEscapes(text: string, find: (text: string) => Span[], layers = MAX_LAYERS): Span[] {
+export function throughEscapes(
+  text: string,
+  find: (text: string) => SecretSpan[],
+  layers = MAX_LAYERS,
+): SecretSpan[] {
   const spans = find(text);
   const inner = layers > 1 ? text.replace(ESCAPE, meaningOf) : text;
   if (inner.length === text.length) return spans;
   const deeper = throughEscapes(inner, find, layers - 1);
   if (deeper.length === 0) return spans;
   const origins = originsIn(text);
-  const outer = ([start, end]: Span): Span => {
+  const outer = ([start, end]: SecretSpan): SecretSpan => {
     const last = origins[end - 1] ?? 0;
     const [, lastEscape] = new RegExp(`^(${ESCAPE.source})`).exec(text.slice(last, last + 6)) ?? [];
     return [origins[start] ?? 0, last + (lastEscape?.length ?? 1)];

@@ -1,5 +1,5 @@
 // Secrets in URLs and in headers.
-import { type Span, secretsMatching } from "./spans.ts";
+import { type SecretSpan, secretsMatching } from "./spans.ts";
 import { isSecret, isStandIn, looksGenerated } from "./values.ts";
 
 /** Headers whose values are secret only in part. */
@@ -22,7 +22,7 @@ const COOKIES = /cookie(?:["']?: ?\[?| )["']?(?<secret>[\w.-]{1,128}=[^\n"'`\\]*
 const COOKIE = /(?<![^; ])(?<name>[\w.-]{1,128})=(?<secret>[^;\s]+)/dg;
 const COOKIE_ATTRIBUTE = /^(?:path|domain|expires|max-age|samesite)$/i;
 
-export function httpSecrets(text: string): Span[] {
+export function httpSecrets(text: string): SecretSpan[] {
   const isCredential = (word: string): boolean => isSecret("secret", word, "literal");
   return [
     ...URL_PASSWORDS.map((pattern) => secretsMatching(text, pattern, (word) => !isStandIn(word))),
@@ -38,7 +38,7 @@ export function httpSecrets(text: string): Span[] {
         text.slice(from, to),
         COOKIE,
         (word, name) => !COOKIE_ATTRIBUTE.test(name) && isCredential(word),
-      ).map(([start, end]): Span => [from + start, from + end]),
+      ).map(([start, end]): SecretSpan => [from + start, from + end]),
     ),
   ].flat();
 }

@@ -1,5 +1,5 @@
 // The body of a PEM block, from whichever of its two markers is there. Its lines may be numbered, quoted or in a diff.
-import { type Span, secretsMatching } from "./spans.ts";
+import { type SecretSpan, secretsMatching } from "./spans.ts";
 import { looksGenerated } from "./values.ts";
 
 const MARKER = /(?:BEGIN|(END)) [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)? ?-{4,5}/g;
@@ -13,7 +13,7 @@ const SHORT_LAST_LINE = new RegExp(
 /** Room between two lines for headers, or for the file name that grep prints. */
 const MAX_GAP = 120;
 
-export function privateKeys(text: string): Span[] {
+export function privateKeys(text: string): SecretSpan[] {
   if (!text.includes("PRIVATE KEY")) return [];
   const markers = [...text.matchAll(MARKER)];
   return [...markers, undefined].flatMap((next, index) => {
@@ -23,12 +23,12 @@ export function privateKeys(text: string): Span[] {
     const isClosed = next?.[1] !== undefined;
     if (!isOpened && !isClosed) return [];
     return bodyOf(text.slice(from, next?.index), isOpened, isClosed).map(
-      ([start, end]): Span => [from + start, from + end],
+      ([start, end]): SecretSpan => [from + start, from + end],
     );
   });
 }
 
-function bodyOf(between: string, isOpened: boolean, isClosed: boolean): Span[] {
+function bodyOf(between: string, isOpened: boolean, isClosed: boolean): SecretSpan[] {
   const lines = secretsMatching(between, LINE, (line) => line.length >= 60 || looksGenerated(line));
   const gapBefore = (index: number): number =>
     (lines[index]?.[0] ?? between.length) - (lines[index - 1]?.[1] ?? 0);
@@ -43,5 +43,5 @@ function bodyOf(between: string, isOpened: boolean, isClosed: boolean): Span[] {
   if (body.length === 0 && !/^\s[\w+/=\s]+-+$/.test(between)) return body;
   const rest = between.slice(from);
   const last = secretsMatching(rest, SHORT_LAST_LINE, () => true);
-  return body.concat(last.map(([start, end]): Span => [from + start, from + end]));
+  return body.concat(last.map(([start, end]): SecretSpan => [from + start, from + end]));
 }

@@ -3,10 +3,10 @@
 export const REDACTED = "[REDACTED";
 export const PLACEHOLDER = `${REDACTED}]`;
 
-export type Span = [start: number, end: number];
+export type SecretSpan = [start: number, end: number];
 
 /** Replaces each span with the placeholder. Spans may overlap, and come in any order. */
-export function blankOut(text: string, spans: Span[]): string {
+export function blankOut(text: string, spans: SecretSpan[]): string {
   let result = "";
   let done = 0;
   for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
@@ -21,8 +21,8 @@ export function secretsMatching(
   text: string,
   pattern: RegExp,
   accepts: (secret: string, name: string) => boolean,
-): Span[] {
-  const spans: Span[] = [];
+): SecretSpan[] {
+  const spans: SecretSpan[] = [];
   pattern.lastIndex = 0;
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
     const span = match.indices?.groups?.secret;

@@ -1,5 +1,5 @@
 // Tokens that say by their own shape whose they are. Lengths are floors, because vendors lengthen tokens.
-import { type Span, secretsMatching } from "./spans.ts";
+import { type SecretSpan, secretsMatching } from "./spans.ts";
 
 /**
  * Each vendor's pattern, in which `@` is a letter or digit, and `%` a hexadecimal digit. Only a last part may be
@@ -79,7 +79,7 @@ const WEBHOOK =
 /** A made-up token, as in `sk-your-key-goes-here` and `ghp_xxxxxxxx`. */
 const STAND_IN = /^(?:[a-z]{1,14}[-_]){2,12}[a-z]{1,14}$|[-_/](?:x{12,99}|X{12,99})$/;
 
-export function vendorTokens(text: string): Span[] {
+export function vendorTokens(text: string): SecretSpan[] {
   return [TOKEN, WEBHOOK].flatMap((pattern) =>
     secretsMatching(text, pattern, (token) => !STAND_IN.test(token)),
   );

@@ -2,7 +2,7 @@
 
 import { unique } from "../../core/text.ts";
 import type { Claim } from "../../intents/claim.ts";
-import type { Site } from "../indexing/worktree-index.ts";
+import type { DefinitionSite } from "../indexing/worktree-index.ts";
 import { exactTerm } from "../terms.ts";
 import type { Mention } from "./mentions.ts";
 import { lastPart } from "./names.ts";
@@ -32,7 +32,7 @@ export function placeSymbols(written: LooseSymbol[], placed: Claim[], tree: Sour
   );
   const namedMembers = unique([...symbols, ...placed].flatMap(({ symbol }) => symbol ?? []));
   // In "`retry` in `HttpClient`", the class says which `retry` is meant.
-  const hasNamedOwner = ({ definition: { symbol } }: Site): boolean =>
+  const hasNamedOwner = ({ definition: { symbol } }: DefinitionSite): boolean =>
     symbol.includes(".") && namedMembers.includes(symbol.slice(0, symbol.lastIndexOf(".")));
 
   return symbols.flatMap((loose): Claim[] => {
@@ -68,7 +68,7 @@ function isEverydayWord({ symbol, mention }: LooseSymbol, tree: SourceTree): boo
 }
 
 /** Applies each test in turn, unless it would leave nothing. */
-function preferring(sites: Site[], tests: ((site: Site) => boolean)[]): Site[] {
+function preferring(sites: DefinitionSite[], tests: ((site: DefinitionSite) => boolean)[]): DefinitionSite[] {
   return tests.reduce((left, test) => (left.some(test) ? left.filter(test) : left), sites);
 }
 
@@ -76,7 +76,11 @@ function preferring(sites: Site[], tests: ((site: Site) => boolean)[]): Site[] {
  * The claims for one definition. Prose often names a class only to say where the work is, so a class may just be
  * used.
  */
-function claimsAt(site: Site, { action, symbol, mention }: LooseSymbol, namedMembers: string[]): Claim[] {
+function claimsAt(
+  site: DefinitionSite,
+  { action, symbol, mention }: LooseSymbol,
+  namedMembers: string[],
+): Claim[] {
   const { path, definitions } = site.file;
   const claim: Claim = { action, path, symbol };
   if (!mention || action !== "change" || mention.isOverhauled) return [claim];

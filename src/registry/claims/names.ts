@@ -1,6 +1,6 @@
 // What a name looks like: a path, a symbol, or just a word.
 
-export interface Target {
+export interface ParsedTarget {
   path: string;
   symbol: string | undefined;
 }
@@ -13,7 +13,7 @@ const PRODUCT_NAME =
   /^(?:(?:Java|Type)Script|Git(?:Hub|Lab)|Open[A-Z]+|WebSockets?|\w*(?:SQL|QL|DB|OS)|gRPC|[A-Z]\w*\.js)$/;
 
 /** Splits `path#Symbol` or `path.ext:Symbol`, dropping a line number or a remark after either. */
-export function parseTarget(written: string): Target {
+export function parseTarget(written: string): ParsedTarget {
   const bare = written.replaceAll("`", "").replace(/ (?:\(|[-–—] ).*/, "");
   const divider = /#|(?<=\.\w{1,5})::?/.exec(bare);
   if (!divider) return { path: bare.trim(), symbol: undefined };

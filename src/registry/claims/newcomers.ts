@@ -12,7 +12,7 @@ const INTRODUCTION =
   /(?<!\b(?:not|never|n't) )\b(?:add|create|implement|introduce|build|write|extract)(?:s|ing)? ([\p{L} -]{3,60})/giu;
 const TESTS_OR_DOCS = /^(?:tests?|docs?|documentation)$/;
 
-export function newcomersOf(
+export function plannedConceptsOf(
   plan: Plan,
   changes: Claim[],
   tree: SourceTree,

@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import picomatch from "picomatch";
 import { unique } from "../../core/text.ts";
 import { pathWithin, realDestination } from "../../system/paths.ts";
-import type { Site, WorktreeIndex } from "../indexing/worktree-index.ts";
+import type { DefinitionSite, WorktreeIndex } from "../indexing/worktree-index.ts";
 import { exactTerm } from "../terms.ts";
 import { lastPart } from "./names.ts";
 
@@ -57,7 +57,7 @@ export class SourceTree {
   }
 
   /** Where a symbol is defined. */
-  sitesOf(symbol: string): Site[] {
+  sitesOf(symbol: string): DefinitionSite[] {
     const name = lastPart(symbol);
     return this.index.sitesNamedLike(name).filter(({ definition }) => lastPart(definition.symbol) === name);
   }

@@ -1,6 +1,6 @@
 // Finds the repository's names where prose spells them out: "the session store" for `SessionStore`.
 import { nameSet } from "../../core/text.ts";
-import type { Site, WorktreeIndex } from "../indexing/worktree-index.ts";
+import type { DefinitionSite, WorktreeIndex } from "../indexing/worktree-index.ts";
 import { isStopWord, nameKey, wordsIn } from "../terms.ts";
 import { isVerb } from "./mentions.ts";
 
@@ -45,7 +45,7 @@ export function respell(text: string, index: WorktreeIndex, declared: ReadonlySe
   return { text: respelled, names };
 }
 
-export function isType({ definition }: Site): boolean {
+export function isType({ definition }: DefinitionSite): boolean {
   return TYPE_KINDS.has(definition.kind);
 }
 

@@ -4,7 +4,7 @@ import { lastPart } from "../claims/names.ts";
 import { fileName } from "../concept-names.ts";
 import type { Facts } from "../parsing/jobs.ts";
 import { nameKey, stemsIn, type TermId, termId } from "../terms.ts";
-import { type Role, roleOf } from "./file-roles.ts";
+import { type FileRole, roleOf } from "./file-roles.ts";
 import { Postings } from "./postings.ts";
 
 /** One version of one path. */
@@ -13,18 +13,18 @@ export interface IndexedFile extends Facts {
   slot: number;
   path: string;
   blob: string;
-  role: Role;
+  role: FileRole;
   /** For each definition, the term of its own name. */
   nameIds: TermId[];
 }
 
-export type Field = "content" | "path" | "definitions";
+export type IndexField = "content" | "path" | "definitions";
 
 const MIN_SLOTS_SWEPT = 200;
 
 /** The files of all worktrees. A version that several of them have is kept, and indexed, once. */
 export class Catalog {
-  readonly postings: Record<Field, Postings> = {
+  readonly postings: Record<IndexField, Postings> = {
     content: new Postings(),
     path: new Postings(),
     definitions: new Postings(),

@@ -6,7 +6,7 @@ import type { IndexCache } from "./index-cache.ts";
 import { isBinaryOrHuge, isGenerated } from "./skipped-files.ts";
 
 /** A blob's facts, or null for content that is not indexed. */
-export type Found = Facts | null;
+export type FactsOrSkipped = Facts | null;
 
 type Parser = Pick<ParserThread, "parse">;
 
@@ -14,23 +14,23 @@ type Parser = Pick<ParserThread, "parse">;
 export class FactFinder {
   private readonly cache: IndexCache;
   private readonly parser: Parser;
-  private readonly underway = new Map<string, Promise<Found>>();
+  private readonly underway = new Map<string, Promise<FactsOrSkipped>>();
 
   constructor(cache: IndexCache, parser: Parser) {
     this.cache = cache;
     this.parser = parser;
   }
 
-  recall(path: string, blob: string): Found | undefined {
+  recall(path: string, blob: string): FactsOrSkipped | undefined {
     const saved = this.cache.get(keyOf(path, blob));
     try {
-      return saved && (deserialize(saved) as Found);
+      return saved && (deserialize(saved) as FactsOrSkipped);
     } catch {
       return undefined;
     }
   }
 
-  async find(path: string, blob: string, content: Buffer): Promise<Found> {
+  async find(path: string, blob: string, content: Buffer): Promise<FactsOrSkipped> {
     const cached = this.recall(path, blob);
     if (cached !== undefined) return cached;
     const key = keyOf(path, blob);
@@ -40,7 +40,7 @@ export class FactFinder {
     return found;
   }
 
-  private async extract(key: string, path: string, content: Buffer): Promise<Found> {
+  private async extract(key: string, path: string, content: Buffer): Promise<FactsOrSkipped> {
     const source = content.toString("utf8");
     const isSkipped = isBinaryOrHuge(source) || isGenerated(source);
     const found = isSkipped ? null : await this.parser.parse("facts", path, source);

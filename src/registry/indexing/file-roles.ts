@@ -1,8 +1,8 @@
 import { syntaxOf } from "../parsing/grammars.ts";
 
-export type Role = "source" | "test" | "docs" | "types" | "example" | "other";
+export type FileRole = "source" | "test" | "docs" | "types" | "example" | "other";
 
-const PATTERNS: [Role, RegExp][] = [
+const PATTERNS: [FileRole, RegExp][] = [
   [
     "test",
     /(?:^|\/)(?:tests?|__tests__|specs?|e2e|fixtures|testdata)\/|(?:^|[/._-])(?:test|spec)s?(?:-d)?\.\w+$|(?:^|\/)test_[^/]*$|[a-z]Tests?\.\w+$/,
@@ -16,7 +16,7 @@ const PATTERNS: [Role, RegExp][] = [
 ];
 
 /** What a file is for, going by the conventions of its path. */
-export function roleOf(path: string): Role {
+export function roleOf(path: string): FileRole {
   const [role] = PATTERNS.find(([, pattern]) => pattern.test(path)) ?? [];
   return role ?? (syntaxOf(path) === "text" ? "other" : "source");
 }

@@ -3,21 +3,21 @@ import { git } from "../../system/git/git.ts";
 import { branchFile, currentBranch, headCommit } from "../../system/git/head.ts";
 import { isCheckout } from "../../system/paths.ts";
 
-export interface Commit {
+export interface PastCommit {
   summary: string;
   body: string;
   files: string[];
 }
 
 /** A worktree's commits, newest first. It gives the same list for as long as nothing has changed. */
-export type HistorySource = () => Promise<readonly Commit[]>;
+export type HistorySource = () => Promise<readonly PastCommit[]>;
 
 const MAX_COMMITS = 1000;
 const LOG_TIMEOUT_MS = 10_000;
-const NO_COMMITS: readonly Commit[] = [];
+const NO_COMMITS: readonly PastCommit[] = [];
 
 export function gitHistory(worktree: string): HistorySource {
-  let latest: { head: string; commits: Promise<Commit[]> } | undefined;
+  let latest: { head: string; commits: Promise<PastCommit[]> } | undefined;
   return async () => {
     if (!isCheckout(worktree)) return NO_COMMITS;
     const head = (await looseTipOf(worktree)) ?? (await headCommit(worktree));
@@ -34,7 +34,7 @@ async function looseTipOf(worktree: string): Promise<string | undefined> {
   return /^([0-9a-f]{40,64})\n$/.exec(String(ref))?.[1];
 }
 
-async function readLog(worktree: string, head: string): Promise<Commit[]> {
+async function readLog(worktree: string, head: string): Promise<PastCommit[]> {
   const options = ["--no-merges", "--no-renames", "--no-show-signature", "--name-only", "-z"];
   const format = "--format=%x00%x01%s%x00%b";
   const log = await output(worktree, ["log", `--max-count=${MAX_COMMITS}`, ...options, format, head, "--"]);

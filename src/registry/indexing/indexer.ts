@@ -4,7 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { blobId } from "../../system/git/blob-id.ts";
 import { isCheckout } from "../../system/paths.ts";
 import { Serial } from "../../system/serial.ts";
-import type { Progress } from "../registry.ts";
+import type { IndexProgress } from "../registry.ts";
 import type { Catalog, IndexedFile } from "./catalog.ts";
 import type { FactFinder } from "./fact-finder.ts";
 import { type Listing, listFiles } from "./listing.ts";
@@ -32,7 +32,7 @@ interface FileUpdate {
 /** Keeps one worktree's index up to date. */
 export class Indexer {
   readonly index: WorktreeIndex;
-  progress: Progress | undefined;
+  progress: IndexProgress | undefined;
   private readonly root: string;
   private readonly catalog: Catalog;
   private readonly finder: FactFinder;

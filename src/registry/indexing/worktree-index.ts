@@ -1,15 +1,15 @@
 import { lastPart } from "../claims/names.ts";
 import type { IndexedDefinition } from "../parsing/jobs.ts";
 import { nameKey, type TermId, termId } from "../terms.ts";
-import type { Catalog, Field, IndexedFile } from "./catalog.ts";
-import type { Role } from "./file-roles.ts";
+import type { Catalog, IndexedFile, IndexField } from "./catalog.ts";
+import type { FileRole } from "./file-roles.ts";
 
 interface Totals {
   files: number;
   terms: number;
 }
 
-export interface Site {
+export interface DefinitionSite {
   file: IndexedFile;
   definition: IndexedDefinition;
 }
@@ -21,7 +21,7 @@ export class WorktreeIndex {
   private readonly catalog: Catalog;
   private readonly byPath = new Map<string, IndexedFile>();
   private readonly bySlot: (IndexedFile | undefined)[] = [];
-  private readonly totals = new Map<Role, Totals>();
+  private readonly totals = new Map<FileRole, Totals>();
 
   constructor(catalog: Catalog) {
     this.catalog = catalog;
@@ -53,30 +53,30 @@ export class WorktreeIndex {
   }
 
   /** How many files have this role, and how many distinct terms they have between them. */
-  totalsOf(role: Role): Totals {
+  totalsOf(role: FileRole): Totals {
     const totals = this.totals.get(role) ?? { files: 0, terms: 0 };
     this.totals.set(role, totals);
     return totals;
   }
 
-  visit(field: Field, id: TermId, visitor: (file: IndexedFile, count: number) => void): void {
+  visit(field: IndexField, id: TermId, visitor: (file: IndexedFile, count: number) => void): void {
     this.catalog.postings[field].visit(id, (slot, count) => {
       const file = this.bySlot[slot];
       if (file) visitor(file, count);
     });
   }
 
-  filesWith(field: Field, term: string): IndexedFile[] {
+  filesWith(field: IndexField, term: string): IndexedFile[] {
     const files: IndexedFile[] = [];
     this.visit(field, termId(term), (file) => files.push(file));
     return files;
   }
 
   /** The definitions whose own name has these words, however it is spelled. */
-  sitesNamedLike(name: string): Site[] {
+  sitesNamedLike(name: string): DefinitionSite[] {
     const key = nameKey(name);
     const id = termId(key);
-    const sites: Site[] = [];
+    const sites: DefinitionSite[] = [];
     this.visit("definitions", id, (file) => {
       for (let at = file.nameIds.indexOf(id); at !== -1; at = file.nameIds.indexOf(id, at + 1)) {
         const definition = file.definitions[at];

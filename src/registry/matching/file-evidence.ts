@@ -8,16 +8,16 @@ import { fileName } from "../concept-names.ts";
 import type { IndexedFile } from "../indexing/catalog.ts";
 import { areNearby } from "../neighbourhoods.ts";
 import { nameKey, stemsIn, type TermId } from "../terms.ts";
-import type { History } from "./history.ts";
-import type { Passage, Query } from "./query.ts";
+import type { CommitHistory } from "./history.ts";
+import type { Passage, PlanQuery } from "./query.ts";
 import { addTo, best, rarity, saturated, sum } from "./scoring.ts";
-import type { Scores, Search } from "./search.ts";
+import type { FileSearch, Scores } from "./search.ts";
 
-export interface Clues {
-  query: Query;
+export interface MatchInputs {
+  query: PlanQuery;
   claims: Claim[];
-  search: Search;
-  history: History;
+  search: FileSearch;
+  history: CommitHistory;
 }
 
 export interface FileFeatures {
@@ -74,7 +74,7 @@ export function gatherFileEvidence({
   claims,
   search,
   history,
-}: Clues): FileEvidence[] {
+}: MatchInputs): FileEvidence[] {
   const words = search.scores("content", all.stems);
   const summaryWords = search.scores("content", summary.stems, SUMMARY_SATURATION);
   const spellings = search.scores("content", all.spellings);
@@ -130,7 +130,7 @@ export function gatherFileEvidence({
   });
 }
 
-function candidatesBy(scores: Scores, search: Search): IndexedFile[] {
+function candidatesBy(scores: Scores, search: FileSearch): IndexedFile[] {
   const aimedAt: [IndexedFile, number][] = [];
   const others: [IndexedFile, number][] = [];
   for (const entry of scores) (entry[0].role === search.role ? aimedAt : others).push(entry);
@@ -141,7 +141,7 @@ function candidatesBy(scores: Scores, search: Search): IndexedFile[] {
 function pairScores(
   files: IndexedFile[],
   pairs: TermId[],
-  search: Search,
+  search: FileSearch,
   worthOf: (file: IndexedFile, pair: TermId) => number,
 ): Scores {
   const scores: Scores = new Map();
@@ -157,7 +157,7 @@ function pairScores(
  * Scores the files that a passage names, longest name first: "the rule tester" names `rule-tester.js`, and not
  * `rule.js`.
  */
-function namedIn({ text }: Passage, files: IndexedFile[], search: Search): Scores {
+function namedIn({ text }: Passage, files: IndexedFile[], search: FileSearch): Scores {
   const named: Scores = new Map();
   let rest = ` ${nameKey(text)} `;
   for (const key of unique(files.map((file) => namingOf(file).key)).sort((a, b) => b.length - a.length)) {
@@ -168,7 +168,7 @@ function namedIn({ text }: Passage, files: IndexedFile[], search: Search): Score
   return named;
 }
 
-function coverage(own: string[], { stems }: Passage, search: Search): number {
+function coverage(own: string[], { stems }: Passage, search: FileSearch): number {
   const weightOf = (some: string[]): number => sum(some.map((stem) => search.rarityOf("path", stem)));
   return weightOf(own.filter((stem) => stems.includes(stem))) / (weightOf(own) || 1);
 }

@@ -1,7 +1,7 @@
 import { memoized } from "../../core/memoized.ts";
 import { unique } from "../../core/text.ts";
 import { bagOf } from "../bag.ts";
-import type { Commit } from "../indexing/git-history.ts";
+import type { PastCommit } from "../indexing/git-history.ts";
 import { Postings } from "../indexing/postings.ts";
 import { termId } from "../terms.ts";
 import { proseOf, subjectStems } from "./query.ts";
@@ -13,16 +13,16 @@ const MAX_BODY_LENGTH = 300;
 const HALF_LIFE_COMMITS = 100;
 
 /** Which files change often, and which changed for work described in given words. */
-export class History {
+export class CommitHistory {
   /** Commits to each path, the older counting for less. */
   readonly activity = new Map<string, number>();
   private readonly commits: { files: string[]; length: number }[] = [];
   private readonly postings = new Postings();
   private totalLength = 0;
 
-  static readonly of = memoized((newestFirst: readonly Commit[]) => new History(newestFirst));
+  static readonly of = memoized((newestFirst: readonly PastCommit[]) => new CommitHistory(newestFirst));
 
-  private constructor(newestFirst: readonly Commit[]) {
+  private constructor(newestFirst: readonly PastCommit[]) {
     for (const { summary, body, files } of newestFirst.filter(({ files }) => files.length <= MAX_FILES)) {
       const stems = unique(subjectStems(proseOf([summary, body.slice(0, MAX_BODY_LENGTH)])));
       for (const path of files) addTo(this.activity, path, 0.5 ** (this.commits.length / HALF_LIFE_COMMITS));

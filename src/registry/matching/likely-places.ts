@@ -1,7 +1,7 @@
 // Weighs the evidence into the files, and the symbols in them, that a plan is likely to change.
 import { type LikelyFile, MAX_FILES } from "../../intents/verdicts/gist.ts";
 import type { IndexedFile } from "../indexing/catalog.ts";
-import { type Clues, type FileFeatures, gatherFileEvidence } from "./file-evidence.ts";
+import { type FileFeatures, gatherFileEvidence, type MatchInputs } from "./file-evidence.ts";
 import { addTo, best, chancesOf, weigh } from "./scoring.ts";
 import type { Scores } from "./search.ts";
 import { gatherSymbolEvidence, type SymbolFeatures } from "./symbol-evidence.ts";
@@ -21,18 +21,20 @@ const FILES_WITH_SYMBOLS = 4;
 const SYMBOLS_PER_FILE = 4;
 const MIN_SYMBOL_SHARE = 0.04;
 
-export function likelyPlaces(inputs: Clues, weights: Weights): LikelyFile[] {
+export function likelyFiles(inputs: MatchInputs, weights: Weights): LikelyFile[] {
   return best(fileChances(inputs, weights), MAX_FILES).map(([file, weight], rank) => ({
     path: file.path,
     weight,
     symbols: rank < FILES_WITH_SYMBOLS ? likelySymbols(file, inputs, weights) : [],
-    ...(inputs.claims.some(({ action, path, symbol }) => path === file.path && symbol && action !== "use") && {
+    ...(inputs.claims.some(
+      ({ action, path, symbol }) => path === file.path && symbol && action !== "use",
+    ) && {
       claimed: true,
     }),
   }));
 }
 
-function fileChances(inputs: Clues, { file: weights }: Weights): Scores {
+function fileChances(inputs: MatchInputs, { file: weights }: Weights): Scores {
   const evidence = gatherFileEvidence(inputs);
   const scores = evidence.map(({ file, features }) => {
     const isOffAim = file.role !== inputs.search.role && !features.pathNamed;
@@ -42,7 +44,11 @@ function fileChances(inputs: Clues, { file: weights }: Weights): Scores {
   return new Map(evidence.map(({ file }, index) => [file, chances[index] ?? 0]));
 }
 
-function likelySymbols(file: IndexedFile, inputs: Clues, { symbol: weights }: Weights): LikelyFile["symbols"] {
+function likelySymbols(
+  file: IndexedFile,
+  inputs: MatchInputs,
+  { symbol: weights }: Weights,
+): LikelyFile["symbols"] {
   const evidence = gatherSymbolEvidence(file, inputs);
   const chances = chancesOf(
     evidence.map(({ features }) => weigh(features, weights)),

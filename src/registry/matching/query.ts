@@ -2,7 +2,7 @@
 
 import { unique } from "../../core/text.ts";
 import type { Plan } from "../../intents/plan.ts";
-import type { Role } from "../indexing/file-roles.ts";
+import type { FileRole } from "../indexing/file-roles.ts";
 import { NEARBY } from "../neighbourhoods.ts";
 import { addPairs, exactTerm, identifiersIn, nameKey, stemsIn, type TermId, termId } from "../terms.ts";
 import { isAction } from "./plain-words.ts";
@@ -20,12 +20,12 @@ export interface Passage {
   nearbyPairs: TermId[];
 }
 
-export interface Query {
+export interface PlanQuery {
   summary: Passage;
   /** The summary and the steps. */
   all: Passage;
   /** The kind of file that the work is for. */
-  aim: Role;
+  aim: FileRole;
 }
 
 /** A conventional commit's type, which says nothing of the subject. Its scope does, and is kept. */
@@ -36,7 +36,7 @@ const MAX_CHARACTERS = 6000;
 
 const VERB_AND_ADJECTIVES = String.raw`^(?:add|write|fix|update|improve|extend|remove|rewrite) (?:(?!(?:to|in|for|of|with|when|from|on|and)\b)[\w-]+ ){0,3}`;
 const END_OF_OBJECT = String.raw`(?=$|[.,:]| (?:for|of|on|to|in|about|that|with|covering)\b)`;
-const AIMS: [Role, RegExp][] = [
+const AIMS: [FileRole, RegExp][] = [
   [
     "test",
     new RegExp(
@@ -53,7 +53,7 @@ const AIMS: [Role, RegExp][] = [
   ],
 ];
 
-export function queryOf({ summary, steps }: Pick<Plan, "summary" | "steps">): Query {
+export function planQueryOf({ summary, steps }: Pick<Plan, "summary" | "steps">): PlanQuery {
   const [aim = "source"] = AIMS.find(([, pattern]) => pattern.test(summary)) ?? [];
   return { summary: passageOf([summary]), all: passageOf([summary, ...steps]), aim };
 }

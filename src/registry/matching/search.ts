@@ -1,5 +1,5 @@
-import type { Field, IndexedFile } from "../indexing/catalog.ts";
-import type { Role } from "../indexing/file-roles.ts";
+import type { IndexedFile, IndexField } from "../indexing/catalog.ts";
+import type { FileRole } from "../indexing/file-roles.ts";
 import type { WorktreeIndex } from "../indexing/worktree-index.ts";
 import { termId } from "../terms.ts";
 import { rarity, saturated } from "./scoring.ts";
@@ -7,23 +7,23 @@ import { rarity, saturated } from "./scoring.ts";
 export type Scores = Map<IndexedFile, number>;
 
 /** BM25 over a worktree. A term's rarity is judged among the kind of file that the work is for. */
-export class Search {
+export class FileSearch {
   readonly index: WorktreeIndex;
-  readonly role: Role;
+  readonly role: FileRole;
   readonly total: number;
   private readonly meanLength: number;
   private readonly rarities = new Map<string, number>();
 
-  constructor(index: WorktreeIndex, aim: Role) {
+  constructor(index: WorktreeIndex, aim: FileRole) {
     this.index = index;
-    const roles: Role[] = [aim, "source", "docs", "other"];
+    const roles: FileRole[] = [aim, "source", "docs", "other"];
     this.role = roles.find((role) => index.totalsOf(role).files > 0) ?? aim;
     const { files, terms } = index.totalsOf(this.role);
     this.total = files;
     this.meanLength = terms / files || 1;
   }
 
-  scores(field: Field, terms: string[], saturation?: number): Scores {
+  scores(field: IndexField, terms: string[], saturation?: number): Scores {
     const sums = new Float64Array(this.index.slots);
     const met: IndexedFile[] = [];
     for (const term of terms) {
@@ -51,7 +51,7 @@ export class Search {
     return found;
   }
 
-  rarityOf(field: Field, term: string): number {
+  rarityOf(field: IndexField, term: string): number {
     let found = this.rarities.get(field + term);
     if (found === undefined) {
       let matching = 0;

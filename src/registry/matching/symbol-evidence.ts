@@ -4,7 +4,7 @@ import { includesTerm } from "../bag.ts";
 import { lastPart } from "../claims/names.ts";
 import type { IndexedFile } from "../indexing/catalog.ts";
 import { stemsIn, termId } from "../terms.ts";
-import type { Clues } from "./file-evidence.ts";
+import type { MatchInputs } from "./file-evidence.ts";
 import { rarity, sum } from "./scoring.ts";
 
 export interface SymbolFeatures {
@@ -26,7 +26,10 @@ export interface SymbolEvidence {
 
 const MAX_DEFINITIONS = 400;
 
-export function gatherSymbolEvidence(file: IndexedFile, { query, claims, search }: Clues): SymbolEvidence[] {
+export function gatherSymbolEvidence(
+  file: IndexedFile,
+  { query, claims, search }: MatchInputs,
+): SymbolEvidence[] {
   const definitions = file.definitions
     // Work that is near a class's name is seldom on the class itself.
     .filter(({ kind }) => kind !== "class")

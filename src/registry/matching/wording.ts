@@ -3,7 +3,7 @@
 import { unique } from "../../core/text.ts";
 import type { Gist } from "../../intents/verdicts/gist.ts";
 import { nameKey, stemsIn } from "../terms.ts";
-import type { Clues } from "./file-evidence.ts";
+import type { MatchInputs } from "./file-evidence.ts";
 import { isTelling } from "./plain-words.ts";
 import { best } from "./scoring.ts";
 
@@ -14,7 +14,7 @@ const SUMMARY_BOOST = 2;
 const PATH = /[\w.-]*\/[\w./-]*\.\w{1,5}\b|\b[\w-]+\.(?:[cm]?[jt]sx?|py|go|rs|java|json|ya?ml|toml|md)\b/g;
 
 export function wordingOf(
-  { query, search }: Clues,
+  { query, search }: MatchInputs,
   likeliestPath = "",
 ): Pick<Gist, "summary" | "subject" | "place" | "terms"> {
   const summary = nameKey(query.summary.text.replace(PATH, " ")).split(" ").slice(0, MAX_SUMMARY_WORDS);

@@ -2,7 +2,7 @@
 import type { Node } from "web-tree-sitter";
 import { nameSet } from "../../core/text.ts";
 import { checksum } from "../checksum.ts";
-import type { Rules, Scope } from "./rule.ts";
+import type { SyntaxRules, SyntaxScope } from "./rule.ts";
 
 export interface LocatedDefinition {
   symbol: string;
@@ -16,12 +16,12 @@ const PREFIXES = new Set([...COMMENTS, "decorator", "attribute_item"]);
 const WRAPPERS = nameSet(`export_statement ambient_declaration lexical_declaration variable_declaration
   expression_statement decorated_definition type_declaration const_declaration var_declaration field_declaration
   constant_declaration`);
-const FILE_SCOPE: Scope = { symbol: "", kind: undefined, isLocal: false, value: undefined };
+const FILE_SCOPE: SyntaxScope = { symbol: "", kind: undefined, isLocal: false, value: undefined };
 
 /** A tree's definitions in order of position, so each comes before those inside it. */
-export function findDefinitions(root: Node, source: string, rules: Rules): LocatedDefinition[] {
+export function findDefinitions(root: Node, source: string, rules: SyntaxRules): LocatedDefinition[] {
   const definitions: LocatedDefinition[] = [];
-  const open: (Scope & { end: number })[] = [];
+  const open: (SyntaxScope & { end: number })[] = [];
   for (const node of root.descendantsOfType(Object.keys(rules))) {
     while ((open.at(-1)?.end ?? Infinity) <= node.startIndex) open.pop();
     const scope = open.at(-1) ?? FILE_SCOPE;

@@ -1,13 +1,13 @@
 // Reduces a file to what the index keeps of it.
 import { remembering } from "../../core/remembering.ts";
 import { bagOf } from "../bag.ts";
-import { neighbourhoodsOf } from "../neighbourhoods.ts";
+import { nearbyPairFilterOf } from "../neighbourhoods.ts";
 import type { Definition } from "../registry.ts";
 import { addPairs, exactTerm, identifiersIn, nameKey, stemsIn, type TermId, termId } from "../terms.ts";
 import type { Facts } from "./jobs.ts";
 
 /** A definition, with rows counted from 0. */
-export interface Span extends Pick<Definition, "symbol" | "kind" | "contract"> {
+export interface DefinitionSpan extends Pick<Definition, "symbol" | "kind" | "contract"> {
   firstRow: number;
   lastRow: number;
 }
@@ -21,7 +21,7 @@ interface IdentifierTerms {
 const MAX_CACHED_WORDS = 200_000;
 const termsOf = remembering(MAX_CACHED_WORDS, cutIntoTerms);
 
-export function factsOf(source: string, spans: Span[]): Facts {
+export function factsOf(source: string, spans: DefinitionSpan[]): Facts {
   const lines = source.split("\n");
   const owners = new Int32Array(lines.length).fill(-1);
   for (const [index, { firstRow, lastRow }] of spans.entries()) owners.fill(index, firstRow, lastRow + 1);
@@ -46,7 +46,7 @@ export function factsOf(source: string, spans: Span[]): Facts {
     ...withPassages(spans, passages),
     terms: bagOf(terms),
     pairs: bagOf(pairs),
-    neighbourhoods: neighbourhoodsOf(allStems),
+    neighbourhoods: nearbyPairFilterOf(allStems),
   };
 }
 
@@ -54,7 +54,10 @@ export function factsOf(source: string, spans: Span[]): Facts {
  * The definitions, with their stems in one array for the whole file, as thousands of small ones cost more than
  * what is in them.
  */
-function withPassages(spans: Span[], passages: TermId[][]): Pick<Facts, "definitions" | "passageStems"> {
+function withPassages(
+  spans: DefinitionSpan[],
+  passages: TermId[][],
+): Pick<Facts, "definitions" | "passageStems"> {
   const stems: TermId[] = [];
   const definitions = spans.map(({ symbol, kind, contract, firstRow, lastRow }, index) => {
     const stemsStart = stems.length;

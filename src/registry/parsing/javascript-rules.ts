@@ -1,7 +1,15 @@
 // The rules for JavaScript and TypeScript, where most things are named by what they are assigned to.
 import type { Node } from "web-tree-sitter";
 import { nameSet } from "../../core/text.ts";
-import { callable, container, type Finding, fieldText, type Rule, type Rules, shape } from "./rule.ts";
+import {
+  callable,
+  container,
+  fieldText,
+  type NodeDefinition,
+  type SyntaxRule,
+  type SyntaxRules,
+  shape,
+} from "./rule.ts";
 
 const FUNCTIONS = nameSet("arrow_function function_expression generator_function");
 const CASTS = nameSet("parenthesized_expression as_expression satisfies_expression");
@@ -11,11 +19,11 @@ const IMPORT = /^(?:await\s+import|require)\s*\(/;
 const EXPORTS = /^(?:module\.exports|exports|this)(?:\.|$)/;
 
 const expression =
-  (rule: Rule): Rule =>
+  (rule: SyntaxRule): SyntaxRule =>
   (node, scope) =>
     scope.kind && scope.value?.id === node.id ? undefined : rule(node, scope);
 
-const variable: Rule = (node, scope) => {
+const variable: SyntaxRule = (node, scope) => {
   const value = valueIn(node, "value");
   if (isCode(value)) return named(fieldText(node, "name"), value, "function");
   if (scope.isLocal || IMPORT.test(value?.text ?? "")) return undefined;
@@ -23,7 +31,7 @@ const variable: Rule = (node, scope) => {
   return isTopLevel ? named(fieldText(node, "name"), value, "constant") : undefined;
 };
 
-const assignment: Rule = (node, scope) => {
+const assignment: SyntaxRule = (node, scope) => {
   const value = valueIn(node, "right");
   if (scope.isLocal && !isCode(value)) return undefined;
   const target = fieldText(node, "left") ?? "";
@@ -36,7 +44,7 @@ const assignment: Rule = (node, scope) => {
   return EXPORTS.test(target) && !isAlias ? named(name, value, "constant") : undefined;
 };
 
-const pair: Rule = (node, scope) => {
+const pair: SyntaxRule = (node, scope) => {
   const value = valueIn(node, "value");
   if (isCode(value)) return named(keyOf(node, "key"), value, "method");
   const isMember = scope.value?.type === "object" && scope.kind !== "property";
@@ -44,18 +52,18 @@ const pair: Rule = (node, scope) => {
   return named(keyOf(node, "key"), value, "property");
 };
 
-const field: Rule = (node) => {
+const field: SyntaxRule = (node) => {
   const value = valueIn(node, "value");
   return named(keyOf(node, "name") ?? keyOf(node, "property"), value, isCode(value) ? "method" : "property");
 };
 
-const method: Rule = (node, scope) => ({
+const method: SyntaxRule = (node, scope) => ({
   ...callable(node, scope),
   name: keyOf(node, "name"),
   kind: "method",
 });
 
-const propertyDefinition: Rule = (node, scope) => {
+const propertyDefinition: SyntaxRule = (node, scope) => {
   if (scope.isLocal) return undefined;
   const callee = fieldText(node, "function") ?? "";
   if (!/^Object\.(?:defineProperty|defineProperties|assign)$/.test(callee)) return undefined;
@@ -67,7 +75,7 @@ const propertyDefinition: Rule = (node, scope) => {
   return { name, kind: "property", body: second.nextNamedSibling };
 };
 
-export const JAVASCRIPT: Rules = {
+export const JAVASCRIPT: SyntaxRules = {
   function_declaration: callable,
   generator_function_declaration: callable,
   function_signature: callable,
@@ -92,7 +100,7 @@ export const JAVASCRIPT: Rules = {
   call_expression: propertyDefinition,
 };
 
-function named(name: string | undefined, value: Node | null, kind: string): Finding | undefined {
+function named(name: string | undefined, value: Node | null, kind: string): NodeDefinition | undefined {
   if (!name || !DOTTED_NAME.test(name)) return undefined;
   if (!isCode(value)) return { name, kind, value, body: value };
   const runs = value.type !== "class";

@@ -25,13 +25,13 @@ export interface Facts {
   passageStems: Uint32Array;
 }
 
-export interface Answers {
+export interface ParserAnswers {
   facts: Facts;
   outline: Definition[];
 }
 
-export interface Job {
-  wanted: keyof Answers;
+export interface ParserJob {
+  wanted: keyof ParserAnswers;
   syntax: Syntax;
   source: string;
 }

@@ -2,9 +2,9 @@
 import type { Node } from "web-tree-sitter";
 import type { Grammar } from "./grammars.ts";
 import { JAVASCRIPT } from "./javascript-rules.ts";
-import { anonymous, callable, constant, container, fieldText, type Rules, shape } from "./rule.ts";
+import { anonymous, callable, constant, container, fieldText, type SyntaxRules, shape } from "./rule.ts";
 
-const PYTHON: Rules = {
+const PYTHON: SyntaxRules = {
   function_definition: callable,
   class_definition: container("class"),
   assignment(node, scope) {
@@ -15,7 +15,7 @@ const PYTHON: Rules = {
   },
 };
 
-const GO: Rules = {
+const GO: SyntaxRules = {
   function_declaration: callable,
   func_literal: anonymous,
   method_declaration(node, scope) {
@@ -29,7 +29,7 @@ const GO: Rules = {
   var_spec: constant,
 };
 
-const RUST: Rules = {
+const RUST: SyntaxRules = {
   function_item: callable,
   function_signature_item: callable,
   impl_item: (node) => ({ name: typeNameIn(node.childForFieldName("type")) }),
@@ -45,7 +45,7 @@ const RUST: Rules = {
 };
 
 /** The rules for Java, C# and PHP, which name their nodes alike. */
-const CLASS_BASED: Rules = {
+const CLASS_BASED: SyntaxRules = {
   class_declaration: container("class"),
   record_declaration: container("class"),
   struct_declaration: container("struct"),
@@ -63,14 +63,14 @@ const CLASS_BASED: Rules = {
   property_declaration: constant,
 };
 
-const RUBY: Rules = {
+const RUBY: SyntaxRules = {
   class: container("class"),
   module: container("module"),
   method: callable,
   singleton_method: callable,
 };
 
-export const RULES: Record<Grammar, Rules> = {
+export const RULES: Record<Grammar, SyntaxRules> = {
   javascript: JAVASCRIPT,
   typescript: JAVASCRIPT,
   tsx: JAVASCRIPT,

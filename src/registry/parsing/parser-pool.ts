@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import type { Logger } from "../../system/logger.ts";
-import type { Answers } from "./jobs.ts";
+import type { ParserAnswers } from "./jobs.ts";
 import { ParserThread } from "./parser-thread.ts";
 
 const MOST_THREADS = 4;
@@ -25,11 +25,11 @@ export class ParserPool {
    * Parses one file. Facts come in the order asked for, which is the order in which the matcher takes files that
    * tie.
    */
-  parse<Wanted extends keyof Answers>(
+  parse<Wanted extends keyof ParserAnswers>(
     wanted: Wanted,
     path: string,
     source: string,
-  ): Promise<Answers[Wanted] | undefined> {
+  ): Promise<ParserAnswers[Wanted] | undefined> {
     const pooled = wanted === "facts" && !this.isClosed ? this.leastBusy() : this.first;
     pooled.jobs++;
     const answer = pooled.thread.parse(wanted, path, source).finally(() => pooled.jobs--);
@@ -53,8 +53,14 @@ export class ParserPool {
 
   private leastBusy(): PooledThread {
     if (++this.filesInRun === FILES_BEFORE_EXTRA_THREADS)
-      this.extraThreads = Array.from({ length: Math.min(MOST_THREADS, availableParallelism()) - 1 }, this.start);
-    return this.extraThreads.reduce((least, pooled) => (pooled.jobs < least.jobs ? pooled : least), this.first);
+      this.extraThreads = Array.from(
+        { length: Math.min(MOST_THREADS, availableParallelism()) - 1 },
+        this.start,
+      );
+    return this.extraThreads.reduce(
+      (least, pooled) => (pooled.jobs < least.jobs ? pooled : least),
+      this.first,
+    );
   }
 }
 

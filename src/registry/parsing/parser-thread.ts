@@ -2,13 +2,13 @@ import { Worker } from "node:worker_threads";
 import { messageOf, TetherError } from "../../core/errors.ts";
 import type { Logger } from "../../system/logger.ts";
 import { syntaxOf } from "./grammars.ts";
-import type { Answers, Job } from "./jobs.ts";
+import type { ParserAnswers, ParserJob } from "./jobs.ts";
 
 const JOB_TIMEOUT_MS = 15_000;
 
 interface Request {
   path: string;
-  job: Job;
+  job: ParserJob;
   resolve(answer: unknown): void;
   reject(error: Error): void;
 }
@@ -18,7 +18,7 @@ export class ParserThread {
   private readonly script: string;
   private readonly log: Logger;
   private readonly timeoutMs: number;
-  private readonly waiting: Record<keyof Answers, Request[]> = { outline: [], facts: [] };
+  private readonly waiting: Record<keyof ParserAnswers, Request[]> = { outline: [], facts: [] };
   private worker: Worker | undefined;
   private isReady = false;
   private isClosed = false;
@@ -31,11 +31,11 @@ export class ParserThread {
   }
 
   /** Parses one file; undefined if the parser failed on it. An outline goes first, as an edit is waiting for it. */
-  parse<Wanted extends keyof Answers>(
+  parse<Wanted extends keyof ParserAnswers>(
     wanted: Wanted,
     path: string,
     source: string,
-  ): Promise<Answers[Wanted] | undefined> {
+  ): Promise<ParserAnswers[Wanted] | undefined> {
     if (this.isClosed) return Promise.reject(closed());
     return new Promise((resolve, reject) => {
       this.waiting[wanted].push({ path, job: { wanted, syntax: syntaxOf(path), source }, resolve, reject });

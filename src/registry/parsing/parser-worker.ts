@@ -5,9 +5,9 @@ import { dependencyFile } from "../../system/installation.ts";
 import { checksum } from "../checksum.ts";
 import type { Definition } from "../registry.ts";
 import { extentOf, findDefinitions, type LocatedDefinition, lastRowOf } from "./definitions.ts";
-import { factsOf, type Span } from "./facts.ts";
+import { type DefinitionSpan, factsOf } from "./facts.ts";
 import type { Grammar } from "./grammars.ts";
-import type { Answers, Job } from "./jobs.ts";
+import type { ParserAnswers, ParserJob } from "./jobs.ts";
 import { RULES } from "./language-rules.ts";
 
 const DECLARATION =
@@ -15,10 +15,10 @@ const DECLARATION =
 
 await Parser.init({ locateFile: () => dependencyFile("web-tree-sitter/web-tree-sitter.wasm") });
 const parsers = new Map<Grammar, Parser>();
-parentPort?.on("message", async (job: Job) => parentPort?.postMessage(await answer(job)));
+parentPort?.on("message", async (job: ParserJob) => parentPort?.postMessage(await answer(job)));
 parentPort?.postMessage("ready");
 
-async function answer({ wanted, syntax, source }: Job): Promise<Answers[keyof Answers]> {
+async function answer({ wanted, syntax, source }: ParserJob): Promise<ParserAnswers[keyof ParserAnswers]> {
   if (syntax === "code" || syntax === "text")
     return factsOf(source, syntax === "code" ? declaredTypes(source) : []);
   const tree = (await parserFor(syntax)).parse(source);
@@ -38,7 +38,7 @@ async function parserFor(grammar: Grammar): Promise<Parser> {
   return parser;
 }
 
-function spanOf({ node, symbol, kind, contract }: LocatedDefinition): Span {
+function spanOf({ node, symbol, kind, contract }: LocatedDefinition): DefinitionSpan {
   return { symbol, kind, contract, firstRow: node.startPosition.row, lastRow: lastRowOf(node) };
 }
 
@@ -48,7 +48,7 @@ function outlined({ node, ...definition }: LocatedDefinition): Definition {
 }
 
 /** The types that start a line, in a language with no grammar, so that prose can still name them. */
-function declaredTypes(source: string): Span[] {
+function declaredTypes(source: string): DefinitionSpan[] {
   return source.split("\n").flatMap((line, row) => {
     const [declaration, kind, symbol] = DECLARATION.exec(line.replace(/\{.*/, "")) ?? [];
     if (!declaration || !kind || !symbol) return [];

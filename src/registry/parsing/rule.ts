@@ -1,7 +1,7 @@
 // The building blocks with which each language says what its syntax nodes define.
 import type { Node } from "web-tree-sitter";
 
-export interface Finding {
+export interface NodeDefinition {
   /** Its name, which is added to the enclosing symbol. Absent for an anonymous function. */
   name?: string | undefined;
   /** Its kind. Absent if the node only qualifies what is inside it, as a Rust `impl` does. */
@@ -14,41 +14,41 @@ export interface Finding {
   runs?: boolean;
 }
 
-export interface Scope {
+export interface SyntaxScope {
   symbol: string;
   kind: string | undefined;
   isLocal: boolean;
   value: Node | null | undefined;
 }
 
-export type Rule = (node: Node, scope: Scope) => Finding | undefined;
+export type SyntaxRule = (node: Node, scope: SyntaxScope) => NodeDefinition | undefined;
 /** A language's rules, by node type. */
-export type Rules = Record<string, Rule>;
+export type SyntaxRules = Record<string, SyntaxRule>;
 
 export function fieldText(node: Node, field: string): string | undefined {
   return node.childForFieldName(field)?.text;
 }
 
-export const callable: Rule = (node, scope) => ({
+export const callable: SyntaxRule = (node, scope) => ({
   name: fieldText(node, "name"),
   kind: scope.symbol && !scope.isLocal && scope.kind !== "module" ? "method" : "function",
   body: node.childForFieldName("body"),
   runs: true,
 });
 
-export const anonymous: Rule = () => ({ runs: true });
+export const anonymous: SyntaxRule = () => ({ runs: true });
 
 /** The rule for a definition whose members have contracts of their own. */
-export function container(kind: string): Rule {
+export function container(kind: string): SyntaxRule {
   return (node) => ({ name: fieldText(node, "name"), kind, body: node.childForFieldName("body") });
 }
 
 /** The rule for a definition that is all contract, as a struct is with its fields. */
-export function shape(kind: string): Rule {
+export function shape(kind: string): SyntaxRule {
   return (node) => ({ name: fieldText(node, "name"), kind });
 }
 
-export const constant: Rule = (node, scope) =>
+export const constant: SyntaxRule = (node, scope) =>
   scope.isLocal
     ? undefined
     : {

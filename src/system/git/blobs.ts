@@ -65,7 +65,10 @@ export class Blobs {
   async diff(from: string, to: string): Promise<Replacement[] | null> {
     if (from === to) return [];
     const args = ["diff", ...AS_IN_A_MERGE, ...PLAIN, "--end-of-options", from, to, "--"];
-    const { code, stdout } = await this.snapshots.git(this.worktree, args, { env: OFFLINE, encoding: "latin1" });
+    const { code, stdout } = await this.snapshots.git(this.worktree, args, {
+      env: OFFLINE,
+      encoding: "latin1",
+    });
     return code === 0 ? parseReplacements(stdout) : null;
   }
 

@@ -62,7 +62,12 @@ function stagesOf(file: string, blobs: Map<string, string>, stages: Stage[]): St
   });
 }
 
-async function unmergedStages(snapshots: Snapshots, cwd: string, ours: string, theirs: string): Promise<Stage[]> {
+async function unmergedStages(
+  snapshots: Snapshots,
+  cwd: string,
+  ours: string,
+  theirs: string,
+): Promise<Stage[]> {
   const options = ["--write-tree", "-z", "--no-messages", "--allow-unrelated-histories"];
   const merge = await snapshots.git(cwd, ["merge-tree", ...options, ours, theirs]);
   if (merge.code === USAGE_ERROR) return unmergedStagesOfOldGit(snapshots, cwd, ours, theirs);

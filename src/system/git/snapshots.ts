@@ -19,7 +19,7 @@ const AUTHOR = Object.fromEntries(
 /** By path: the file that holds its future content, or null if it will be deleted. */
 export type Drafts = ReadonlyMap<string, string | null>;
 
-export interface SnapshotOf {
+export interface SnapshotRequest {
   worktree: string;
   /** The files that the snapshot is about. */
   files: string[];
@@ -28,7 +28,10 @@ export interface SnapshotOf {
   drafts?: Drafts;
 }
 
-export async function withSnapshots<T>(gitFolder: string, use: (snapshots: Snapshots) => Promise<T>): Promise<T> {
+export async function withSnapshots<T>(
+  gitFolder: string,
+  use: (snapshots: Snapshots) => Promise<T>,
+): Promise<T> {
   const folder = await mkdtemp(join(tmpdir(), "tether-"));
   try {
     await mkdir(join(folder, "objects"));
@@ -72,7 +75,7 @@ export class Snapshots {
   }
 
   /** The commit that the worktree would have once its drafts are written and its files committed. */
-  async commit({ worktree, files, withBystanders, drafts = new Map() }: SnapshotOf): Promise<string> {
+  async commit({ worktree, files, withBystanders, drafts = new Map() }: SnapshotRequest): Promise<string> {
     const status = await gitStatus(worktree, withBystanders ? [] : files);
     const dirty = dirtyFiles(status).filter((path) => files.includes(path) || isSmall(join(worktree, path)));
     if (status.head && dirty.length === 0 && drafts.size === 0) return status.head;

@@ -26,7 +26,8 @@ function treeId(worktree: string, gitFolder: string): Promise<string> {
     const { GIT_INDEX_FILE } = await snapshots.emptyCheckout();
     await copyIndex(join(gitFolderOf(worktree), "index"), GIT_INDEX_FILE);
     const env = { GIT_INDEX_FILE };
-    const list = async (...args: string[]) => records(await snapshots.output(worktree, [...args, "-z"], { env }));
+    const list = async (...args: string[]) =>
+      records(await snapshots.output(worktree, [...args, "-z"], { env }));
     const update = async (paths: string[], ...how: string[]) => {
       const input = paths.map((path) => `${path.replace(/\/$/, "")}\0`).join("");
       if (input) await snapshots.output(worktree, ["update-index", ...how, "-z", "--stdin"], { env, input });

@@ -3,7 +3,7 @@ import { lstatSync } from "node:fs";
 import { dirname } from "node:path";
 import { realDestination } from "../paths.ts";
 import { findProgram } from "./programs.ts";
-import { covers, type Rule, ruleFor } from "./rules.ts";
+import { type AccessRule, covers, ruleFor } from "./rules.ts";
 
 export class BubblewrapMissing extends Error {}
 
@@ -19,7 +19,7 @@ const ISOLATION = ["--die-with-parent", "--unshare-pid", "--unshare-ipc", "--cap
 const SYSTEM = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"];
 
 /** The words that run a command under these rules, on Linux. */
-export function bubblewrap(rules: Rule[], { program, network, cwd }: BubblewrapOptions): string[] {
+export function bubblewrap(rules: AccessRule[], { program, network, cwd }: BubblewrapOptions): string[] {
   const mounts: string[] = [];
   const sealing: string[] = [];
   for (const { path, access, standIn } of rules) {

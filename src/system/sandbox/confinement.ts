@@ -3,12 +3,12 @@ import { basename } from "node:path";
 import { realDestination } from "../paths.ts";
 import { commonGitFolder } from "../workspace.ts";
 import { bubblewrap, bubblewrapOffline, findBubblewrap } from "./bubblewrap.ts";
-import { layOut } from "./layout.ts";
+import { sessionRulesOf } from "./layout.ts";
 import { linkedWorktrees, takenEntries, userTemporaryFolder } from "./mac-temporary.ts";
 import { Placeholders } from "./placeholders.ts";
 import type { SandboxPolicy } from "./policy.ts";
 import { absolutePath, followLinks } from "./resolution.ts";
-import { arrange, covers, type Rule, ruleFor } from "./rules.ts";
+import { type AccessRule, arrange, covers, ruleFor } from "./rules.ts";
 import type { Sandbox, SandboxOptions } from "./sandbox.ts";
 import { SEATBELT_OFFLINE, seatbelt } from "./seatbelt.ts";
 import { standInRules } from "./stand-ins.ts";
@@ -43,7 +43,7 @@ export async function confine(policy: SandboxPolicy, options: SandboxOptions): P
   const { workspace, cwd, env = process.env } = options;
   const canWrite = policy.mode === "workspace-write";
   const program = IS_MAC ? undefined : findBubblewrap(env, workspace.worktree);
-  const layout = await layOut(options, canWrite);
+  const layout = await sessionRulesOf(options, canWrite);
   const taken = IS_MAC ? takenEntries(realDestination("/tmp"), await userTemporaryFolder()) : [];
   const gitFolder = commonGitFolder(workspace);
   const othersPaths = (): string[] => [...taken, ...(gitFolder ? linkedWorktrees(gitFolder) : [])];
@@ -53,9 +53,9 @@ export async function confine(policy: SandboxPolicy, options: SandboxOptions): P
 
   const shared = [...temporary.shared]
     .filter((path) => !layout.rules.some((rule) => rule.path === path))
-    .map((path): Rule => ({ path, access: "read" }));
+    .map((path): AccessRule => ({ path, access: "read" }));
 
-  const currentRules = (): Rule[] => {
+  const currentRules = (): AccessRule[] => {
     const envFiles = layout.envFiles().filter((path) => !temporary.holds(path));
     return arrange([
       { path: temporary.seenAs, access: "write", standIn: temporary.path },

@@ -4,7 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { gitOutput, records } from "../git/git.ts";
 import { commonFolderOf, gitFolderOf } from "../git/head.ts";
 import { realDestination } from "../paths.ts";
-import type { Rule } from "./rules.ts";
+import type { AccessRule } from "./rules.ts";
 import { entriesOf } from "./survey.ts";
 
 export interface Checkout {
@@ -22,7 +22,7 @@ export function checkoutAt(root: string): Checkout {
 }
 
 /** The rules for the workspace's own checkout, in which a session may commit. */
-export async function gitRules(checkout: Checkout, home: string): Promise<Rule[]> {
+export async function gitRules(checkout: Checkout, home: string): Promise<AccessRule[]> {
   const { root, gitFolder, commonFolder } = checkout;
   const settings = await settingsOf(root);
   const named = (key: RegExp, from: (file: string) => string): string[] =>
@@ -50,7 +50,7 @@ export async function gitRules(checkout: Checkout, home: string): Promise<Rule[]
 }
 
 /** The rules for any checkout in the workspace. */
-export function nestedGitRules({ root, gitFolder, commonFolder }: Checkout): Rule[] {
+export function nestedGitRules({ root, gitFolder, commonFolder }: Checkout): AccessRule[] {
   const dotGit = realDestination(join(root, ".git"));
   return [
     ...(dotGit === gitFolder ? [] : [protect(dotGit)]),
@@ -59,7 +59,7 @@ export function nestedGitRules({ root, gitFolder, commonFolder }: Checkout): Rul
   ];
 }
 
-function protect(path: string, placeholder?: Rule["placeholder"]): Rule {
+function protect(path: string, placeholder?: AccessRule["placeholder"]): AccessRule {
   const why = "git takes its config or hooks from there";
   return {
     path: realDestination(path),

@@ -8,14 +8,14 @@ import { commonGitFolder, mainCheckout, type Workspace } from "../workspace.ts";
 import { packageCaches } from "./caches.ts";
 import { credentialPaths } from "./credentials.ts";
 import { type Checkout, checkoutAt, gitRules, nestedGitRules } from "./git-rules.ts";
-import { covers, type Rule } from "./rules.ts";
+import { type AccessRule, covers } from "./rules.ts";
 import type { SandboxOptions } from "./sandbox.ts";
 import { envFilesIn, realFile, surveyTree } from "./survey.ts";
 import { userFolders } from "./user-folders.ts";
 
-export interface Layout {
+export interface SessionRules {
   /** The rules, fixed when the session starts so that no command can widen them for the next. */
-  rules: Rule[];
+  rules: AccessRule[];
   checkouts: Checkout[];
   /** What commands need to reach, should it lie in the real /tmp. */
   neededPaths: string[];
@@ -23,16 +23,16 @@ export interface Layout {
   envFiles(): string[];
 }
 
-export async function layOut(options: SandboxOptions, canWrite: boolean): Promise<Layout> {
+export async function sessionRulesOf(options: SandboxOptions, canWrite: boolean): Promise<SessionRules> {
   const { workspace, cwd, env = process.env, extraPath = [], protectedPaths = [] } = options;
   const { worktree } = workspace;
   const folders = userFolders(env);
   const survey = surveyTree(worktree);
   const checkouts = survey.checkouts.map(checkoutAt);
   const own = commonGitFolder(workspace) ? checkouts.find(({ root }) => root === worktree) : undefined;
-  const rules: Rule[] = [
+  const rules: AccessRule[] = [
     { path: worktree, access: canWrite ? "write" : "read" },
-    ...packageCaches(env, worktree).map((path): Rule => ({ path, access: "write" })),
+    ...packageCaches(env, worktree).map((path): AccessRule => ({ path, access: "write" })),
     ...(canWrite && own ? await gitRules(own, folders.home) : []),
     ...(canWrite ? checkouts.flatMap(nestedGitRules) : []),
     ...protectedPaths.map((path) => fixed(path, "read", "it is part of this session's set-up")),
@@ -53,13 +53,14 @@ export async function layOut(options: SandboxOptions, canWrite: boolean): Promis
       ...Object.values(variables).flatMap((value) => value?.match(/(?<=^|[:= ])\/[^:]*/g) ?? []),
     ],
     envFiles() {
-      for (const file of [...surveyTree(worktree).envFiles, ...nearby.flatMap(envFilesIn)]) hiddenFiles.add(file);
+      for (const file of [...surveyTree(worktree).envFiles, ...nearby.flatMap(envFilesIn)])
+        hiddenFiles.add(file);
       return unique([...hiddenFiles].flatMap(realFile));
     },
   };
 }
 
-function tetherRules(workspace: Workspace, env: NodeJS.ProcessEnv): Rule[] {
+function tetherRules(workspace: Workspace, env: NodeJS.ProcessEnv): AccessRule[] {
   const why = "it is tether's own";
   const { config, cache } = userFolders(env);
   const local = join(workspace.worktree, ".tether");
@@ -80,7 +81,7 @@ function tetherRules(workspace: Workspace, env: NodeJS.ProcessEnv): Rule[] {
       .filter((path) => path === join(local, ".gitignore"))
       .map((path) => fixed(path, "read", why)),
     ...[...configs, userCacheFolder(), join(cache, "tether")].map(
-      (path): Rule => ({ ...fixed(path, "read", why), placeholder: "folder" }),
+      (path): AccessRule => ({ ...fixed(path, "read", why), placeholder: "folder" }),
     ),
   ];
 }
@@ -95,6 +96,6 @@ function masterFolder({ stateFolder }: Workspace): string[] {
   }
 }
 
-function fixed(path: string, access: "read" | "hidden", why: string): Rule {
+function fixed(path: string, access: "read" | "hidden", why: string): AccessRule {
   return { path: realDestination(path), access, why, isPinned: true };
 }

@@ -8,7 +8,7 @@ import { readContent, writePrivateFile } from "../files.ts";
 import { ancestorsOf } from "../paths.ts";
 import { processFacts } from "../processes.ts";
 import type { Clone } from "../workspace.ts";
-import { type Rule, ruleFor } from "./rules.ts";
+import { type AccessRule, ruleFor } from "./rules.ts";
 import { entriesOf } from "./survey.ts";
 
 /** A path and its content, which is null for a folder. */
@@ -24,7 +24,7 @@ export class Placeholders {
     this.record();
   }
 
-  provideFor(rules: Rule[]): void {
+  provideFor(rules: AccessRule[]): void {
     for (const { path, placeholder, standIn } of rules) {
       if (!placeholder || fs.existsSync(path)) continue;
       if (!standIn && ruleFor(rules, dirname(path))?.access !== "write") continue;

@@ -6,7 +6,7 @@ const ACCESSES = ["write", "read", "hidden"] as const;
 export type Access = (typeof ACCESSES)[number];
 
 /** The access to a real path and all below it, down to the next rule. What no rule covers can be read. */
-export interface Rule {
+export interface AccessRule {
   path: string;
   access: Access;
   /** The reason, which completes "PATH is read-only:" or "PATH is hidden:". */
@@ -19,7 +19,7 @@ export interface Rule {
   standIn?: string;
 }
 
-export function ruleFor(rules: Rule[], path: string): Rule | undefined {
+export function ruleFor(rules: AccessRule[], path: string): AccessRule | undefined {
   return rules.findLast((rule) => covers(rule.path, path));
 }
 
@@ -28,8 +28,8 @@ export function covers(folder: string, path: string): boolean {
 }
 
 /** One rule to a path, the narrowest, in the order in which they apply: folders before what they hold. */
-export function arrange(rules: Rule[]): Rule[] {
-  const byPath = new Map<string, Rule>();
+export function arrange(rules: AccessRule[]): AccessRule[] {
+  const byPath = new Map<string, AccessRule>();
   for (const rule of rules) {
     const other = byPath.get(rule.path);
     if (!other || ACCESSES.indexOf(rule.access) >= ACCESSES.indexOf(other.access)) {
@@ -46,6 +46,6 @@ export function arrange(rules: Rule[]): Rule[] {
   return outermostFirst([...byPath.values()]);
 }
 
-function outermostFirst(rules: Rule[]): Rule[] {
+function outermostFirst(rules: AccessRule[]): AccessRule[] {
   return rules.sort((one, other) => one.path.length - other.path.length);
 }

@@ -24,7 +24,7 @@ export interface ScriptOptions {
   signal?: AbortSignal;
 }
 
-export interface Launch {
+export interface ScriptLaunch {
   cwd: string;
   env: NodeJS.ProcessEnv;
   /** The words that go before the shell's, to confine it. */
@@ -47,7 +47,7 @@ export function notStarted(why: string): ShellResult {
 /** Runs the script to its end. Rejects if not even the supervisor can be started. */
 export async function runScript(
   script: string,
-  launch: Launch,
+  launch: ScriptLaunch,
   options: ScriptOptions,
 ): Promise<ShellResult> {
   const { timeoutMs, stdin, signal } = options;

@@ -1,6 +1,6 @@
 // Profiles for macOS's sandbox-exec, in which the last rule that matches decides.
 import { MKTEMP_SUFFIX } from "./mac-temporary.ts";
-import type { Access, Rule } from "./rules.ts";
+import type { Access, AccessRule } from "./rules.ts";
 
 const SANDBOX_EXEC = "/usr/bin/sandbox-exec";
 
@@ -81,7 +81,7 @@ interface SeatbeltOptions {
 }
 
 /** The words that run a command under these rules. Paths go as parameters, so that none is read as code. */
-export function seatbelt(rules: Rule[], { network, othersPaths }: SeatbeltOptions): string[] {
+export function seatbelt(rules: AccessRule[], { network, othersPaths }: SeatbeltOptions): string[] {
   const profile = [
     BASE,
     network ? NETWORK : LOOPBACK,

@@ -4,7 +4,7 @@ import { existsSync, readFileSync, statSync, utimesSync, writeFileSync } from "n
 import { join, relative } from "node:path";
 import { realDestination } from "../paths.ts";
 import type { Checkout } from "./git-rules.ts";
-import { covers, type Rule } from "./rules.ts";
+import { type AccessRule, covers } from "./rules.ts";
 
 const STAND_IN_TEXT = "# Hidden by the sandbox. ";
 const LARGEST_STAND_IN = 1024 * 1024;
@@ -22,7 +22,7 @@ const CONFIG = `
 `;
 
 /** Stand-ins, kept in `folder`, for these files and for the git settings that make them pass for unchanged. */
-export function standInRules(files: string[], checkouts: Checkout[], folder: string): Rule[] {
+export function standInRules(files: string[], checkouts: Checkout[], folder: string): AccessRule[] {
   const innermostFirst = checkouts.toSorted((one, other) => other.root.length - one.root.length);
   const patterns = new Map<string, string[]>();
   for (const file of files) {
@@ -34,7 +34,7 @@ export function standInRules(files: string[], checkouts: Checkout[], folder: str
     patterns.set(checkout.commonFolder, [...(patterns.get(checkout.commonFolder) ?? []), pattern]);
   }
   return [
-    ...files.map((path): Rule => ({ path, access: "hidden", standIn: blankCopy(path, folder) })),
+    ...files.map((path): AccessRule => ({ path, access: "hidden", standIn: blankCopy(path, folder) })),
     ...[...patterns].flatMap(([gitFolder, lines]) => [
       extended(join(gitFolder, "config"), [CONFIG], folder),
       extended(join(gitFolder, "info/exclude"), lines, folder),
@@ -59,7 +59,7 @@ function blankCopy(file: string, folder: string): string {
   return copy;
 }
 
-function extended(file: string, lines: string[], folder: string): Rule {
+function extended(file: string, lines: string[], folder: string): AccessRule {
   const original = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
   const content = Buffer.concat([original, Buffer.from(`\n${lines.join("\n")}\n`)]);
   const standIn = join(folder, digest(content));
