@@ -6,13 +6,13 @@ import { compactGist, EMPTY_GIST, type Gist, type LikelyFile, MAX_FILES } from "
 import { checksum } from "./checksum.ts";
 import { namedClaims } from "./claims/named-claims.ts";
 import { lastPart } from "./claims/names.ts";
-import { plannedConceptsOf } from "./claims/newcomers.ts";
+import { plannedConceptsOf } from "./claims/planned-concepts.ts";
 import { SourceTree } from "./claims/source-tree.ts";
 import type { PastCommit } from "./indexing/git-history.ts";
 import type { WorktreeIndex } from "./indexing/worktree-index.ts";
 import type { MatchInputs } from "./matching/file-evidence.ts";
 import { CommitHistory } from "./matching/history.ts";
-import { likelyFiles, type Weights } from "./matching/likely-places.ts";
+import { likelyFiles, type Weights } from "./matching/likely-files.ts";
 import { planQueryOf } from "./matching/query.ts";
 import { FileSearch } from "./matching/search.ts";
 import { WEIGHTS } from "./matching/weights.ts";

@@ -6,7 +6,7 @@ import type { Claim } from "../../intents/claim.ts";
 import { occurrencesOf } from "../bag.ts";
 import { fileName } from "../concept-names.ts";
 import type { IndexedFile } from "../indexing/catalog.ts";
-import { areNearby } from "../neighbourhoods.ts";
+import { areNearby } from "../nearby-pairs.ts";
 import { nameKey, stemsIn, type TermId } from "../terms.ts";
 import type { CommitHistory } from "./history.ts";
 import type { Passage, PlanQuery } from "./query.ts";

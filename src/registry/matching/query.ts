@@ -3,7 +3,7 @@
 import { unique } from "../../core/text.ts";
 import type { Plan } from "../../intents/plan.ts";
 import type { FileRole } from "../indexing/file-roles.ts";
-import { NEARBY } from "../neighbourhoods.ts";
+import { NEARBY } from "../nearby-pairs.ts";
 import { addPairs, exactTerm, identifiersIn, nameKey, stemsIn, type TermId, termId } from "../terms.ts";
 import { isAction } from "./plain-words.ts";
 

@@ -1,5 +1,5 @@
 // Written by bench/match-fit.mjs.
-import type { Weights } from "./likely-places.ts";
+import type { Weights } from "./likely-files.ts";
 
 export const WEIGHTS: Weights = {
   file: {

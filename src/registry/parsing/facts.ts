@@ -1,7 +1,7 @@
 // Reduces a file to what the index keeps of it.
 import { remembering } from "../../core/remembering.ts";
 import { bagOf } from "../bag.ts";
-import { nearbyPairFilterOf } from "../neighbourhoods.ts";
+import { nearbyPairFilterOf } from "../nearby-pairs.ts";
 import type { Definition } from "../registry.ts";
 import { addPairs, exactTerm, identifiersIn, nameKey, stemsIn, type TermId, termId } from "../terms.ts";
 import type { Facts } from "./jobs.ts";
