@@ -84,7 +84,7 @@ export class Snapshots {
     const env = { GIT_INDEX_FILE: checkout.GIT_INDEX_FILE };
     await this.output(worktree, ["read-tree", status.head ?? "--empty"], { env });
     await this.stage(worktree, dirty, env);
-    // Drafts are staged from a tree of their own, to pass the same filters and line-end rules as with `git add`.
+    // The drafts are staged from a tree of their own, to pass the same filters and line-end rules as with `git add`.
     for (const [path, draft] of drafts) {
       if (draft) await copyAs(draft, join(checkout.GIT_WORK_TREE, path), join(worktree, path));
     }

@@ -43,26 +43,26 @@ export async function confine(policy: SandboxPolicy, options: SandboxOptions): P
   const { workspace, cwd, env = process.env } = options;
   const canWrite = policy.mode === "workspace-write";
   const program = IS_MAC ? undefined : findBubblewrap(env, workspace.worktree);
-  const layout = await sessionRulesOf(options, canWrite);
+  const sessionRules = await sessionRulesOf(options, canWrite);
   const taken = IS_MAC ? takenEntries(realDestination("/tmp"), await userTemporaryFolder()) : [];
   const gitFolder = commonGitFolder(workspace);
   const othersPaths = (): string[] => [...taken, ...(gitFolder ? linkedWorktrees(gitFolder) : [])];
   const placeholders = new Placeholders(workspace);
   const temporary = new TemporaryFolder(workspace.worktree);
-  for (const path of new Set(layout.neededPaths)) temporary.share(path);
+  for (const path of new Set(sessionRules.neededPaths)) temporary.share(path);
 
   const shared = [...temporary.shared]
-    .filter((path) => !layout.rules.some((rule) => rule.path === path))
+    .filter((path) => !sessionRules.rules.some((rule) => rule.path === path))
     .map((path): AccessRule => ({ path, access: "read" }));
 
   const currentRules = (): AccessRule[] => {
-    const envFiles = layout.envFiles().filter((path) => !temporary.holds(path));
+    const envFiles = sessionRules.envFiles().filter((path) => !temporary.holds(path));
     return arrange([
       { path: temporary.seenAs, access: "write", standIn: temporary.path },
       ...shared,
-      ...layout.rules.filter(({ path }) => !temporary.holds(path)),
+      ...sessionRules.rules.filter(({ path }) => !temporary.holds(path)),
       ...envFiles.map((path) => ({ path, ...ENV_FILE })),
-      ...(IS_MAC ? [] : standInRules(envFiles, layout.checkouts, temporary.standIns)),
+      ...(IS_MAC ? [] : standInRules(envFiles, sessionRules.checkouts, temporary.standIns)),
     ]);
   };
 
