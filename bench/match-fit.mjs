@@ -148,7 +148,7 @@ function write({ file, symbol }) {
   fs.writeFileSync(
     join(PROJECT, "src/registry/matching/weights.ts"),
     `// Written by bench/match-fit.mjs.
-import type { Weights } from "./likely-places.ts";
+import type { Weights } from "./likely-files.ts";
 
 export const WEIGHTS: Weights = {
   file: {

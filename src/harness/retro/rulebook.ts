@@ -8,7 +8,7 @@ import { ruleKey } from "../../memory/recall/rule-key.ts";
 import { type NoteStore, type Pin, PROJECT_SCOPE } from "../../memory/sqlite/note-store.ts";
 import { tryProcessLock } from "../../store/process-lock.ts";
 import type { SessionRecord } from "../../store/record.ts";
-import { readTextFile } from "../../system/files.ts";
+import { encodingOf, readTextFile } from "../../system/files.ts";
 import { pathWithin, runtimeFolder } from "../../system/paths.ts";
 import type { Records } from "../records.ts";
 import { runSpecSchema } from "../spec.ts";
@@ -81,8 +81,9 @@ function memoryRulebook(notes: NoteStore, instructions: string): Rulebook {
 function skillRulebook(path: string, worktree: string): Rulebook {
   const file = realpathSync(path);
   const bytes = readFileSync(file);
-  const { decode, encode } = codecOf(bytes);
-  const before = decode(bytes);
+  const encoding = encodingOf(bytes);
+  // The BOM stays in the text, so that valid text is written back as the same bytes.
+  const before = new TextDecoder(encoding, { ignoreBOM: true }).decode(bytes);
   const withRules = (rules: string[]): string => {
     const { at, text } = insertionOf(before, rules);
     return `${before.slice(0, at)}${text}${before.slice(at)}`;
@@ -100,7 +101,7 @@ function skillRulebook(path: string, worktree: string): Rulebook {
     preview: (rules) => ({ diff: rules.length > 0 ? diffOf(withRules(rules)) : "", pins: [] }),
     add(rules) {
       try {
-        replaceFile(file, encode(withRules(rules)), path);
+        replaceFile(file, encode(withRules(rules), encoding), path);
       } catch (error) {
         throw new TetherError(`${messageOf(error)} Make it writable, and run this again.`);
       }
@@ -108,13 +109,6 @@ function skillRulebook(path: string, worktree: string): Rulebook {
   };
 }
 
-/** Both keep the BOM, so valid text comes back as the same bytes. */
-function codecOf(bytes: Buffer): { decode(bytes: Buffer): string; encode(text: string): Buffer } {
-  const bom = bytes.subarray(0, 2).toString("hex");
-  const encoding = bom === "fffe" || bom === "feff" ? "utf16le" : "utf8";
-  const ordered = (each: Buffer): Buffer => (bom === "feff" ? Buffer.from(each).swap16() : each);
-  return {
-    decode: (each) => ordered(each).toString(encoding),
-    encode: (text) => ordered(Buffer.from(text, encoding)),
-  };
+function encode(text: string, encoding: ReturnType<typeof encodingOf>): Buffer {
+  return encoding === "utf-16be" ? Buffer.from(text, "utf16le").swap16() : Buffer.from(text, encoding);
 }

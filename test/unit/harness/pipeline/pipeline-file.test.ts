@@ -106,8 +106,8 @@ test.each([
   [`network: false\n${stageWith("network: true")}`, /line 5: stage "a": network: true is wider/],
   [stageWith("<<: *nothing"), /line 4: \*nothing .*anchor/],
   ["stages:\n\t- id: a", /line 2: Tabs/],
-  [explosion((list) => list), /line \d: the aliases repeat too much/],
-  [explosion((list) => `{<<: ${list}}`), /line \d: the aliases repeat too much/],
+  [explosion((list) => list), /line \d: Excessive alias count/],
+  [explosion((list) => `{<<: ${list}}`), /line \d: Excessive alias count/],
 ])("fault %# is refused with its line and cause", async (content, expected) => {
   const { message, exitCode } = await read(content).catch((error) => error);
   expect(message).toMatch(/^invalid pipeline \S+weekly\.yaml, line \d+: .*[^.]\.$/);
