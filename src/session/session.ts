@@ -4,12 +4,12 @@ import type { Verification } from "../gates/verification.ts";
 import type { Plan } from "../intents/plan.ts";
 import type { Continue, SessionEnding } from "../intents/verdict.ts";
 import { Wakeup } from "../system/wakeup.ts";
-import { Doorkeeper, type DoorkeeperParts } from "./admission/doorkeeper.ts";
+import { Doorkeeper, type DoorkeeperParts } from "./admission/admission.ts";
 import { whyNotRead } from "./admission/free-calls.ts";
 import { PlanSightings, planPrintedBy } from "./admission/plan-sightings.ts";
-import { Turn } from "./admission/turn.ts";
+import { Turn } from "./admission/turn-refusals.ts";
 import { admitUserPlan } from "./admission/user-plan.ts";
-import type { Work } from "./admission/work.ts";
+import type { Work } from "./admission/open-intents.ts";
 import { PLAN_REQUEST } from "./agent-messages.ts";
 import {
   type AssistantText,
@@ -22,7 +22,7 @@ import {
   type TurnEnd,
 } from "./checkpoints.ts";
 import { neverPlanned } from "./failures.ts";
-import { answerTo, FinishLine, type Standing } from "./finish-line.ts";
+import { answerTo, FinishLine, type Standing } from "./gate-schedule.ts";
 import type { Doubt } from "./shell/read-only.ts";
 import { describeUnplannedCall } from "./user-messages.ts";
 

@@ -4,7 +4,7 @@ import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import { nameGate } from "../gates/rejection.ts";
 import { type Site, Verification } from "../gates/verification.ts";
 import type { HoldDisplay } from "../session/admission/hold.ts";
-import type { Standing } from "../session/finish-line.ts";
+import type { Standing } from "../session/gate-schedule.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import type { Session } from "../session/session.ts";
 import { describeFailedGate } from "../session/user-messages.ts";

@@ -2,7 +2,7 @@ import type { Continue } from "../../intents/verdict.ts";
 import { MAIN_AGENT, type ToolEffect } from "../checkpoints.ts";
 import { gaveUp } from "../failures.ts";
 import { GuardedCall } from "./guarded-call.ts";
-import type { IntentParts, SessionIntent } from "./session-intent.ts";
+import type { IntentParts, SessionIntent } from "./intent-client.ts";
 
 /** Waits until a command may start on its user's own plan, and throws if it may not. */
 export async function admitUserPlan(

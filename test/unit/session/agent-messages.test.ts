@@ -1,6 +1,6 @@
 import { countTokens } from "gpt-tokenizer";
 import { expect, test } from "vitest";
-import { NewsDesk } from "../../../src/session/admission/news.ts";
+import { NewsDesk } from "../../../src/session/admission/notices.ts";
 import { describeHandoff, PLAN_REQUEST } from "../../../src/session/agent-messages.ts";
 
 test("the request for a plan is under 120 tokens", () => {

@@ -3,7 +3,7 @@ import type { Discard } from "../../../intents/discard.ts";
 import { type CommandLine, hasAny, readCommandLine } from "./command-line.ts";
 import { type Field, literal, UNKNOWN_FIELD } from "./fields.ts";
 import type { Invocation } from "./launchers.ts";
-import { kindOf, type Place } from "./place.ts";
+import { kindOf, type Place } from "./location.ts";
 
 export interface Loss {
   /** The option that makes it one, for evidence. */

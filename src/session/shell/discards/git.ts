@@ -5,7 +5,7 @@ import { type Field, UNKNOWN_FIELD } from "./fields.ts";
 import { lossesOf } from "./git-losses.ts";
 import type { Invocation } from "./launchers.ts";
 import { pathsOfPathspecs } from "./pathspecs.ts";
-import { enter, type Place, pathOf } from "./place.ts";
+import { enter, type Place, pathOf } from "./location.ts";
 
 /** Each later discard repeats them. More count as the whole checkout. */
 const MOST_ADDED_PATHS = 100;

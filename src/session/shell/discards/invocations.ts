@@ -3,7 +3,7 @@ import { isTooBigToParse, MAX_DEPTH, MAX_NESTED_TEXTS, MAX_SOURCE_BYTES } from "
 import { childrenOf } from "./children.ts";
 import { fieldsOf } from "./fields.ts";
 import { type Invocation, lookThroughLaunchers, scriptOf } from "./launchers.ts";
-import { lost, type Place, placeAfter, type Surroundings } from "./place.ts";
+import { lost, type Place, placeAfter, type Surroundings } from "./location.ts";
 
 /** In all, as each `eval` or `sh -c` has its text parsed again. */
 const MOST_CHARACTERS_PARSED = 4 * MAX_SOURCE_BYTES;

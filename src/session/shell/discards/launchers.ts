@@ -4,7 +4,7 @@ import { nameSet } from "../../../core/text.ts";
 import { MAX_DEPTH } from "../limits.ts";
 import { type CommandLine, hasAny, readCommandLine } from "./command-line.ts";
 import { type Field, UNKNOWN_FIELD } from "./fields.ts";
-import { enter, type Place } from "./place.ts";
+import { enter, type Place } from "./location.ts";
 
 export interface Invocation {
   /** Without its folder. A redirect that empties a file is the program ">". */

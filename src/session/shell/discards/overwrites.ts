@@ -5,7 +5,7 @@ import type { Discard } from "../../../intents/discard.ts";
 import { hasAny, readCommandLine } from "./command-line.ts";
 import { asGlob, type Field } from "./fields.ts";
 import type { Invocation } from "./launchers.ts";
-import { kindOf, type Place, pathOf } from "./place.ts";
+import { kindOf, type Place, pathOf } from "./location.ts";
 
 const COPY_OPTIONS = "-t/--target-directory= -T/--no-target-directory -n/--no-clobber -S/--suffix= --parents";
 

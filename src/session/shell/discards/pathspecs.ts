@@ -1,6 +1,6 @@
 import { unique } from "../../../core/text.ts";
 import { escapeGlob, type Field, literal } from "./fields.ts";
-import { type Place, pathOf } from "./place.ts";
+import { type Place, pathOf } from "./location.ts";
 
 const EXCLUSION = /^:(?:[!^]|\(exclude\))/;
 const MOST_STARS = 3;

@@ -7,14 +7,14 @@ import type { Continue, Refusal } from "../../intents/verdict.ts";
 import * as say from "../agent-messages.ts";
 import { MAIN_AGENT, type Refused, type StopAnswer, type ToolAnswer, type ToolCall } from "../checkpoints.ts";
 import { gaveUp, neverPlanned } from "../failures.ts";
-import type { FinishLine } from "../finish-line.ts";
+import type { FinishLine } from "../gate-schedule.ts";
 import type { Doubt } from "../shell/read-only.ts";
 import { GuardedCall } from "./guarded-call.ts";
-import { NewsDesk } from "./news.ts";
-import type { IntentParts, SessionIntent } from "./session-intent.ts";
-import type { Relation } from "./standing-plans.ts";
-import { Turn } from "./turn.ts";
-import { type Outcome, Work } from "./work.ts";
+import { NewsDesk } from "./notices.ts";
+import type { IntentParts, SessionIntent } from "./intent-client.ts";
+import type { Relation } from "./plans.ts";
+import { Turn } from "./turn-refusals.ts";
+import { type Outcome, Work } from "./open-intents.ts";
 
 const MAX_REPLANS = 2;
 

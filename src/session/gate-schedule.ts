@@ -2,7 +2,7 @@
 
 import type { GateVerdict, Verification } from "../gates/verification.ts";
 import { changesNothing } from "../intents/plan.ts";
-import type { IntentParts, SessionIntent } from "./admission/session-intent.ts";
+import type { IntentParts, SessionIntent } from "./admission/intent-client.ts";
 import { describeNeighbours } from "./agent-messages.ts";
 import type { StopAnswer } from "./checkpoints.ts";
 import { describeFailedGate } from "./user-messages.ts";

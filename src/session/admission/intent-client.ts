@@ -14,9 +14,9 @@ import { Hold, type HoldDisplay } from "./hold.ts";
 import { contextAt, locate, type Place } from "./place.ts";
 import { type Report, Reporter } from "./reporter.ts";
 import { RunningCalls } from "./running-calls.ts";
-import type { Plans } from "./standing-plans.ts";
+import type { Plans } from "./plans.ts";
 import { takeOver } from "./take-over.ts";
-import { Turnstile } from "./turnstile.ts";
+import { Turnstile } from "./mutex.ts";
 
 export interface IntentParts {
   master: MasterClient;

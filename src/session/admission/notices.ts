@@ -1,6 +1,6 @@
 import type { Alert, Conflict, Handoff } from "../../intents/verdict.ts";
 import { describeAlerts, describeHandoff, describeNotices, MOST_COLLEAGUES } from "../agent-messages.ts";
-import type { IntentParts, SessionIntent } from "./session-intent.ts";
+import type { IntentParts, SessionIntent } from "./intent-client.ts";
 
 export interface News {
   /** Empty if there is none. */

@@ -6,8 +6,8 @@ import { WorktreeFinder } from "../../system/git/worktree-finder.ts";
 import { PLAN_DROPPED, PLAN_REPLACED } from "../agent-messages.ts";
 import { MAIN_AGENT, type Refused, type TurnEnd } from "../checkpoints.ts";
 import type { GuardedCall } from "./guarded-call.ts";
-import { type IntentParts, SessionIntent } from "./session-intent.ts";
-import { type Relation, StandingPlans } from "./standing-plans.ts";
+import { type IntentParts, SessionIntent } from "./intent-client.ts";
+import { type Relation, StandingPlans } from "./plans.ts";
 
 /** Nothing if the wait was aborted. */
 export type Outcome = Continue | Refusal | TetherError | undefined;
