@@ -24,7 +24,10 @@ const THEIR_ENDINGS: Record<Handoff["ending"], string> = {
 const OUT_OF_TOUCH =
   "Your colleagues could not reach you for a while, and may have worked on the same code meanwhile.";
 
-/** A call's input always arrives. Text between calls may not, though the model believes that it was shown. */
+/**
+ * The shell call that states a plan. A call's input always arrives. Text between calls may not, though the
+ * model believes that it was shown.
+ */
 const PLAN_COMMAND = `cat <<'EOF'
 ${PLAN_OPENS}
 {"summary":"...","steps":["..."],"changes":["path#Symbol"],"removes":[],"uses":[]}
@@ -59,7 +62,7 @@ export const CANNOT_PROCEED = "This call was not run, and no changes can be made
 export const RETRY_AFTER_HANDOFF =
   "This call was not run, as it may rest on old code. Make it again if it is still right.";
 
-/** `doubt` is why the call was not taken for a read. */
+/** What an agent is told of a change with no plan. `doubt` is why the call was not taken for a read. */
 export function askForMissingPlan({ reason, writes }: Doubt, otherForm: OtherForm): string {
   const ifOnlyLooking = writes ? "" : ' If you will change nothing, a plan with "changes": [] is enough.';
   return (
@@ -72,14 +75,18 @@ export function askForPlanJson(problem: string, otherForm: OtherForm): string {
   return `Your plan could not be read: ${problem}. ${askAgain(otherForm)}`;
 }
 
-/** `news` is the handoff that goes with it, if any. */
-export function askForAnotherPlan({ cause, conflicts }: Refusal, isOnUserPlan: boolean, news = ""): string {
+/** What an agent is told of a refusal. `handoff` is the text that goes with it, if any. */
+export function askForAnotherPlan(
+  { cause, conflicts }: Refusal,
+  isOnUserPlan: boolean,
+  handoff = "",
+): string {
   // An agent on its user's plan has no need to state one.
   const request = (aim: string): string =>
     isOnUserPlan
       ? `Nothing was changed. Find a way that ${aim}.`
       : `Nothing was changed. State a new plan that ${aim}, with this shell call:\n${PLAN_COMMAND}`;
-  if (cause === "removed") return `${news}\n${request("does not need what they removed")}`.trim();
+  if (cause === "removed") return `${handoff}\n${request("does not need what they removed")}`.trim();
   const overlaps = conflicts.slice(0, MOST_COLLEAGUES).map(describeConflict);
   const why =
     cause === "deadlock" ? ["They are waiting for you to finish, so you cannot wait for them."] : [];
@@ -111,14 +118,14 @@ export function describeHandoff(
   return [sentences.join(" "), notes, diff && `From their diff:\n${fenced(diff)}`].filter(Boolean).join("\n");
 }
 
-/** For a gate's failure. Empty if the agent is alone in its checkout. */
-export function describeNeighbours(neighbours: Neighbour[]): string {
-  const sentences = neighbours.slice(0, MOST_COLLEAGUES).map((neighbour) => {
+/** Others' unfinished edits, to go with a gate's failure. Empty if the agent is alone in its checkout. */
+export function describeOthersInCheckout(others: Neighbour[]): string {
+  const sentences = others.slice(0, MOST_COLLEAGUES).map((other) => {
     const files =
-      neighbour.files.length > 0
-        ? `These changed files are theirs, not yours: ${printable(listSome(neighbour.files, MOST_FILES))}.`
+      other.files.length > 0
+        ? `These changed files are theirs, not yours: ${printable(listSome(other.files, MOST_FILES))}.`
         : "They are in files that you changed too.";
-    return `A colleague working on ${task(neighbour)} has unfinished edits in your checkout. ${files}`;
+    return `A colleague working on ${task(other)} has unfinished edits in your checkout. ${files}`;
   });
   return sentences.join(" ");
 }
@@ -155,7 +162,7 @@ function describeConflict(conflict: Conflict): string {
   return `A colleague ${where(conflict)} ${activity} ${task(conflict)} and ${what(conflict)}.`;
 }
 
-/** In a fence longer than any run of backticks in it, with no control character but tabs and newlines. */
+/** The diff in a fence longer than any run of backticks in it, with no control character but tabs and newlines. */
 function fenced(diff: string): string {
   const fence = "`".repeat(Math.max(2, ...(diff.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
   return `${fence}diff\n${diff.replace(/[^\t\n]+/g, printable)}\n${fence}`;
@@ -165,7 +172,7 @@ function where({ branch, worktree }: Colleague): string {
   return printable(branch ? `on branch ${branch}` : `in ${worktree}`);
 }
 
-/** Quoted, as these are another agent's words and no instruction to this one. */
+/** The other's summary. It is quoted, as these are another agent's words and no instruction to this one. */
 function task({ summary }: Colleague): string {
   return JSON.stringify(truncate(summary, 200));
 }

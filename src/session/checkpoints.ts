@@ -1,6 +1,7 @@
 // What a profile and a session say to each other. Nothing here belongs to any one agent.
 import type { FileEdit } from "../intents/edit.ts";
 
+/** What a tool call may do. */
 export type ToolEffect =
   /** It only reads, keeps the agent's own notes or asks the user. */
   | { kind: "none" }
@@ -15,35 +16,36 @@ export type ToolEffect =
   /** Anything else, an unknown tool included. `tool` is its name in `safe_tools`, and `why` it is no read. */
   | { kind: "change"; tool?: string; why?: string };
 
+/** The author of every call that is no subagent's. */
 export const MAIN_AGENT = "";
 
 export interface ToolCall {
   effect: ToolEffect;
   /** `MAIN_AGENT`, or a subagent's id. */
   author: string;
-  /** The same for every call in one reply of that author's. */
+  /** The reply's number, which is the same for every call in one reply of that author's. */
   reply: number;
 }
 
-export interface Refused {
+export interface CallRefusal {
   allowed: false;
   tellAgent: string;
-  /** The agent stops, and its user is shown this. */
+  /** If set, the agent stops, and its user is shown this. */
   endTurn?: string;
 }
 
-export interface Allowed {
+export interface CallPermission {
   allowed: true;
   tellAgent?: string;
   /** It is a command that only prints a plan. tether asked for that, so the user must not be asked to permit it. */
   printsPlan?: boolean;
 }
 
-export type ToolAnswer = Allowed | Refused;
+export type ToolAnswer = CallPermission | CallRefusal;
 
 /** How the model's words came to be heard. */
 export interface Source {
-  /** Several channels may carry the same message or call; each must carry it at most once. */
+  /** The way by which they came. Several channels may carry the same message or call; each must carry it at most once. */
   channel: string;
   fromSubagent?: boolean;
 }
@@ -66,7 +68,7 @@ export interface StopAnswer {
   resumeWith?: string;
   tellUser?: string;
   /**
-   * Absent if there are no gates, none were due, or they were aborted. On `failed`, `resumeWith` is the
+   * How the gates ran. Absent if there are none, none were due, or they were aborted. On `failed`, `resumeWith` is the
    * rejection. `exhausted` is the last failure allowed: the turn ends, with `tellUser` and `rejection`.
    */
   gates?: "passed" | "failed" | "exhausted";

@@ -2,26 +2,27 @@
 
 import type { GateVerdict, Verification } from "../gates/verification.ts";
 import { changesNothing } from "../intents/plan.ts";
-import type { IntentParts, SessionIntent } from "./admission/intent-client.ts";
-import { describeNeighbours } from "./agent-messages.ts";
+import type { IntentClient } from "./admission/intent-client.ts";
+import type { AdmissionParts } from "./admission/parts.ts";
+import { describeOthersInCheckout } from "./agent-messages.ts";
 import type { StopAnswer } from "./checkpoints.ts";
 import { describeFailedGate } from "./user-messages.ts";
 
-/** How the work stands with its gates. `unverified` has changed since they last ran. */
-export type Standing = { gates: "unchanged" | "unverified" } | GateVerdict;
+/** What the gates have to say of the work. It is `unverified` if it has changed since they last ran. */
+export type GateStatus = { gates: "unchanged" | "unverified" } | GateVerdict;
 
-export class FinishLine {
+export class GateSchedule {
   verification: Verification | undefined;
-  standing: Standing = { gates: "unchanged" };
+  status: GateStatus = { gates: "unchanged" };
 
-  private readonly parts: IntentParts;
+  private readonly parts: AdmissionParts;
   /** This turn has changed something, and the gates have neither passed nor been given up on. */
   private isDue = false;
-  /** Under a plan to change nothing, a call is a change only if it turns out to have written. */
-  private errand: { intent: SessionIntent; writesBefore: number } | undefined;
+  /** Set by a call under a plan to change nothing, which is a change only if it turns out to have written. */
+  private underEmptyPlan: { intent: IntentClient; writesBefore: number } | undefined;
   private running: AbortController | undefined;
 
-  constructor(parts: IntentParts) {
+  constructor(parts: AdmissionParts) {
     this.parts = parts;
   }
 
@@ -29,12 +30,13 @@ export class FinishLine {
     return this.verification?.commands.includes(command.trim()) ?? false;
   }
 
-  noteAllowedCall(intent: SessionIntent): void {
+  noteAllowedCall(intent: IntentClient): void {
     if (!intent.plans.every(changesNothing)) this.noteChange();
-    else if (this.errand?.intent !== intent) this.errand = { intent, writesBefore: intent.writesFound };
+    else if (this.underEmptyPlan?.intent !== intent)
+      this.underEmptyPlan = { intent, writesBefore: intent.writesFound };
   }
 
-  /** What is due stays so: a prompt may come in the middle of a turn, or from a background task. */
+  /** Gates that are due stay due: a prompt may come in the middle of a turn, or from a background task. */
   beginTurn(): void {
     this.running?.abort();
     this.verification?.forgetFailures();
@@ -45,12 +47,15 @@ export class FinishLine {
     this.isDue = false;
   }
 
-  /** Nothing if the gates are not due, or `signal` aborts. `overtaken` by whatever else the session did next. */
-  async cross(
-    intent: SessionIntent | undefined,
+  /**
+   * Runs the gates, and returns their verdict. There is none if they are not due, or `signal` aborts. A run is
+   * `superseded` if something else that the session did cut it short.
+   */
+  async runIfDue(
+    intent: IntentClient | undefined,
     when: "always" | "after this turn's changes" | "after any unverified change",
     signal: AbortSignal,
-  ): Promise<GateVerdict | "overtaken" | undefined> {
+  ): Promise<GateVerdict | "superseded" | undefined> {
     const { verification } = this;
     if (!verification?.commands.length) return undefined;
     this.running?.abort();
@@ -59,8 +64,8 @@ export class FinishLine {
 
     // What the gates write must not be taken for the last call's doing.
     await intent?.finishAllCalls();
-    await this.judgeErrand();
-    const isDue = when === "after this turn's changes" ? this.isDue : this.standing.gates === "unverified";
+    await this.checkEmptyPlanForWrites();
+    const isDue = when === "after this turn's changes" ? this.isDue : this.status.gates === "unverified";
     if (!isDue && when !== "always") return undefined;
 
     intent?.carryOn();
@@ -68,11 +73,11 @@ export class FinishLine {
       .run({
         signal: AbortSignal.any([signal, running.signal]),
         worktree: intent?.worktree,
-        circumstances: (worktree) => this.describeCompany(worktree),
+        circumstances: (worktree) => this.describeOthersIn(worktree),
       })
       .finally(() => this.running === running && this.parts.display.clear());
-    if (!verdict) return running.signal.aborted ? "overtaken" : undefined;
-    this.standing = verdict;
+    if (!verdict) return running.signal.aborted ? "superseded" : undefined;
+    this.status = verdict;
     this.isDue = verdict.gates === "failed";
     await intent?.reportGates(verdict.gates === "passed" ? "passed" : "failed");
     return verdict;
@@ -80,24 +85,24 @@ export class FinishLine {
 
   private noteChange(): void {
     this.isDue = true;
-    this.standing = { gates: "unverified" };
+    this.status = { gates: "unverified" };
     // A pass would be of a tree that is gone.
     this.running?.abort();
   }
 
-  private async judgeErrand(): Promise<void> {
-    const { errand } = this;
-    this.errand = undefined;
-    await errand?.intent.finishAllCalls();
-    if (!errand || errand.intent.writesFound === errand.writesBefore) return;
+  private async checkEmptyPlanForWrites(): Promise<void> {
+    const { underEmptyPlan } = this;
+    this.underEmptyPlan = undefined;
+    await underEmptyPlan?.intent.finishAllCalls();
+    if (!underEmptyPlan || underEmptyPlan.intent.writesFound === underEmptyPlan.writesBefore) return;
     this.isDue = true;
-    this.standing = { gates: "unverified" };
+    this.status = { gates: "unverified" };
   }
 
-  private async describeCompany(worktree: string): Promise<string> {
+  private async describeOthersIn(worktree: string): Promise<string> {
     const { master, session, log } = this.parts;
     try {
-      return describeNeighbours(await master.request("neighbours", { session, worktree }));
+      return describeOthersInCheckout(await master.request("neighbours", { session, worktree }));
     } catch (error) {
       log.warn({ err: error }, "a gate's failure goes without the colleagues' edits");
       return "";

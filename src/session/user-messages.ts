@@ -1,3 +1,4 @@
+// What a session tells its user about holds, outages and gates.
 import { listSome, printable, shortId, truncate } from "../core/text.ts";
 import { nameGate } from "../gates/rejection.ts";
 import { MAX_GATE_FAILURES } from "../gates/verification.ts";
@@ -25,7 +26,7 @@ const ACTIVITY: Record<Conflict["activity"], string> = {
   unmerged: " (finished, not merged)",
 };
 
-/** claude 1a2b3c4d on main, which also changes a.js#parse: "Speed up the parser" */
+/** A conflict on one line: claude 1a2b3c4d on main, which also changes a.js#parse: "Speed up the parser" */
 export function describeConflict(conflict: Conflict): string {
   const { activity, evidence, summary } = conflict;
   return printable(

@@ -4,7 +4,7 @@ import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import { nameGate } from "../gates/rejection.ts";
 import { type Site, Verification } from "../gates/verification.ts";
 import type { HoldDisplay } from "../session/admission/hold.ts";
-import type { Standing } from "../session/gate-schedule.ts";
+import type { GateStatus } from "../session/gate-schedule.ts";
 import type { Journal } from "../session/journal/journal.ts";
 import type { Session } from "../session/session.ts";
 import { describeFailedGate } from "../session/user-messages.ts";
@@ -70,15 +70,15 @@ export class WrapGates {
     if (!session.verification || "signal" in status) return status;
     if (run.agent && !run.headless) {
       // Its user has seen the failure, and chosen to leave.
-      if ("failure" in session.standing) journal.end(outcomeOfFailure(failureOf(session.standing)));
+      if ("failure" in session.gateStatus) journal.end(outcomeOfFailure(failureOf(session.gateStatus)));
       return status;
     }
     // Agents turn Ctrl-C into a status, and whoever pressed it does not want to wait.
     const cutShort = run.agent && wasInterrupted ? undefined : await verifyAtExit(session);
     if (cutShort) return cutShort;
-    const failure = failureOf(session.standing);
+    const failure = failureOf(session.gateStatus);
     if (failure) throw failure;
-    if (session.standing.gates === "unchanged")
+    if (session.gateStatus.gates === "unchanged")
       display.note("the gates were not run, as nothing was changed.");
     return status;
   }
@@ -124,15 +124,15 @@ async function verifyAtExit(session: Session): Promise<ExitStatus | undefined> {
 }
 
 /** Why the work cannot count as done, if it cannot. */
-function failureOf(standing: Standing): TetherError | undefined {
-  if (standing.gates === "unverified") {
+function failureOf(status: GateStatus): TetherError | undefined {
+  if (status.gates === "unverified") {
     return new TetherError(
       "the work is not verified: the run was interrupted before its gates had passed.",
       ExitCode.gatesFailed,
     );
   }
-  if (!("failure" in standing)) return undefined;
-  const { gates, failure, account } = standing;
+  if (!("failure" in status)) return undefined;
+  const { gates, failure, account } = status;
   const message = `${describeFailedGate(failure, gates === "exhausted")}\n${account}`;
   return new TetherError(message, ExitCode.gatesFailed);
 }

@@ -1,141 +1,199 @@
-// Lets a session's changes through or refuses them, on its plans and the master's verdicts.
+// Asks the master about a session's plans and changes, waits for its verdict, and makes that the agent's answer.
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import { explainFault } from "../../core/faults.ts";
-import { changesNothing, type Plan } from "../../intents/plan.ts";
-import { findPlans } from "../../intents/sentinels.ts";
-import type { Continue, Refusal } from "../../intents/verdict.ts";
+import type { Plan } from "../../intents/plan.ts";
+import type { Continue, Refusal, SessionEnding } from "../../intents/verdict.ts";
 import * as say from "../agent-messages.ts";
-import { MAIN_AGENT, type Refused, type StopAnswer, type ToolAnswer, type ToolCall } from "../checkpoints.ts";
+import {
+  type CallRefusal,
+  MAIN_AGENT,
+  type StopAnswer,
+  type ToolAnswer,
+  type ToolCall,
+} from "../checkpoints.ts";
 import { gaveUp, neverPlanned } from "../failures.ts";
-import type { FinishLine } from "../gate-schedule.ts";
+import type { GateSchedule } from "../gate-schedule.ts";
 import type { Doubt } from "../shell/read-only.ts";
 import { GuardedCall } from "./guarded-call.ts";
-import { NewsDesk } from "./notices.ts";
-import type { IntentParts, SessionIntent } from "./intent-client.ts";
-import type { Relation } from "./plans.ts";
-import { Turn } from "./turn-refusals.ts";
-import { type Outcome, Work } from "./open-intents.ts";
+import type { IntentClient } from "./intent-client.ts";
+import type { Notices } from "./notices.ts";
+import type { OpenIntents } from "./open-intents.ts";
+import type { AdmissionParts } from "./parts.ts";
+import type { PlanRelation, Plans } from "./plans.ts";
 
+/** With the conflict setting `replan`, an agent that has been asked for this many other plans waits after all. */
 const MAX_REPLANS = 2;
 
-export interface DoorkeeperParts extends IntentParts {
-  headless: boolean;
-  /** The run cannot go on, and its command has to be ended. */
-  onFailure(failure: TetherError): void;
+/** How a wait for a verdict ended. Only `continue` lets anything through. */
+type WaitResult =
+  | { kind: "continue"; verdict: Continue }
+  | { kind: "refusal"; verdict: Refusal }
+  /** The plan that it waited under was replaced, dropped or refused meanwhile. */
+  | { kind: "plan lost"; answer: CallRefusal }
+  /** The master is out of reach, the hold has timed out, or the run has failed. */
+  | { kind: "failure"; failure: TetherError }
+  /** The agent has stopped waiting, or the session has left the intent. */
+  | { kind: "abandoned" };
+
+interface Collaborators {
+  plans: Plans;
+  intents: OpenIntents;
+  notices: Notices;
+  gates: GateSchedule;
 }
 
-export class Doorkeeper {
-  readonly work: Work;
-  readonly news: NewsDesk;
-  turn = new Turn();
-  drafting = false;
-  hasHadPlan = false;
-  /** Why a call was refused for want of a plan: one that surely writes, if there was one, or else the last. */
-  unplannedCall: Doubt | undefined;
-  fatal: TetherError | undefined;
+export class Admission {
+  /** Why the run cannot go on. Once it is set, every change is refused. */
+  failure: TetherError | undefined;
 
-  private readonly parts: DoorkeeperParts;
-  private readonly finishLine: FinishLine;
+  private readonly parts: AdmissionParts;
+  private readonly plans: Plans;
+  private readonly intents: OpenIntents;
+  private readonly notices: Notices;
+  private readonly gates: GateSchedule;
+  /** Aborts the wait of a plan that was submitted ahead of its calls. */
+  private earlySubmission = new AbortController();
+  /** Aborts the waits under the current plan when they lose it. The reason is their answer. */
+  private planLost = new AbortController();
+  private waitCount = 0;
 
-  constructor(parts: DoorkeeperParts, finishLine: FinishLine) {
+  constructor(parts: AdmissionParts, { plans, intents, notices, gates }: Collaborators) {
     this.parts = parts;
-    this.finishLine = finishLine;
-    this.news = new NewsDesk(parts);
-    this.work = new Work(parts, (...question) => this.askMaster(...question));
+    this.plans = plans;
+    this.intents = intents;
+    this.notices = notices;
+    this.gates = gates;
+  }
+
+  /** Resolves when a call that may write can run, or is refused. `doubt` is why it is not taken for a read. */
+  async admitChange({ effect, author }: ToolCall, doubt: Doubt, signal: AbortSignal): Promise<ToolAnswer> {
+    const { turn } = this.plans;
+    const intent = this.intents.current;
+    if (this.failure) return this.halt(this.failure);
+    if (!intent || turn.problem) {
+      const tellAgent = this.plans.demandPlan(author, doubt);
+      const isLastStrike = turn.refusals.strike(author);
+      return isLastStrike ? { ...this.halt(neverPlanned(doubt)), tellAgent } : { allowed: false, tellAgent };
+    }
+
+    const call = new GuardedCall(effect, author, this.parts.scratchFolder);
+    const result = await this.wait(intent, call, signal);
+    if (result.kind !== "continue") return this.refusalFor(result, intent, author);
+    const { text, filesChanged } = await this.notices.take(result.verdict, author, intent);
+    if (filesChanged) {
+      call.reserve();
+      return { allowed: false, tellAgent: `${text}\n${say.RETRY_AFTER_HANDOFF}` };
+    }
+    turn.noteAllowedChange(author);
+    this.gates.noteAllowedCall(intent);
+    await intent.begin(call, result.verdict);
+    return { allowed: true, tellAgent: text || undefined };
+  }
+
+  /** If the agent has stopped on a plan, waits for the verdict on it, and sends the agent back to work. */
+  async resumeAfterPlan(lastMessage: string, signal: AbortSignal): Promise<StopAnswer> {
+    const { turn } = this.plans;
+    const intent = this.intents.current;
+    if (this.failure || this.plans.drafting) return {};
+    const demand = this.plans.demandJsonAtStop();
+    if (demand) return { resumeWith: demand };
+    if (!intent || !this.plans.endsOnPlan(lastMessage)) return {};
+
+    const result = await this.wait(intent, undefined, signal);
+    if (result.kind !== "continue") {
+      const { endTurn, tellAgent } = await this.refusalFor(result, intent, MAIN_AGENT);
+      if (signal.aborted) return {};
+      return endTurn ? { tellUser: endTurn } : { resumeWith: tellAgent };
+    }
+    if (signal.aborted) return {};
+    turn.wasResumed = true;
+    const { text } = await this.notices.take(result.verdict, MAIN_AGENT, intent);
+    return { resumeWith: `${text}\n${say.GO_AHEAD}`.trim() };
+  }
+
+  /** Takes a plan of the agent's, and queues it at once. The verdict is asked for again when it is needed. */
+  submitPlan(plan: Plan, relation: PlanRelation): void {
+    const { current, subagentsAreRunning } = this.intents;
+    const hasReplaced = this.plans.state(plan, relation, { claimed: current?.plans, subagentsAreRunning });
+    this.followPlans();
+    if (hasReplaced) this.refuseWaits({ allowed: false, tellAgent: say.PLAN_REPLACED });
+    if (this.plans.drafting || this.failure) return;
+    this.earlySubmission.abort();
+    this.earlySubmission = new AbortController();
+    if (this.intents.current) void this.ask(this.intents.current, undefined, this.earlySubmission.signal);
+  }
+
+  dropPlans(): void {
+    this.plans.drop();
+    this.refuseWaits({ allowed: false, tellAgent: say.PLAN_DROPPED });
+    this.followPlans();
+  }
+
+  beginTurn(): void {
+    // A call that the user turned down ends with no word from the agent.
+    this.intents.current?.finishCalls(MAIN_AGENT);
+    this.plans.beginTurn();
+    this.followPlans();
+    this.intents.current?.carryOn();
+  }
+
+  /** Reports that the intent is at rest, unless a call still waits, as a subagent's may. */
+  endTurn(): void {
+    if (this.waitCount > 0) return;
+    this.earlySubmission.abort();
+    if (this.plans.isOnUserPlan) this.intents.current?.cancel();
+    else this.intents.current?.idle(this.parts.settings.idleReleaseMs);
+  }
+
+  end(ending: SessionEnding): Promise<void> {
+    this.earlySubmission.abort();
+    return this.intents.end(ending);
+  }
+
+  awaitInput(): Promise<void> {
+    this.earlySubmission.abort();
+    return this.intents.awaitInput();
   }
 
   fail(failure: TetherError): void {
-    if (this.fatal) return;
-    this.fatal = failure;
+    if (this.failure) return;
+    this.failure = failure;
     this.parts.onFailure(failure);
   }
 
-  adopt(plan: Plan, relation: Relation): void {
-    const { turn, work } = this;
-    // Subagents still rest on the earlier plans, unless those have just been refused.
-    const unlessRefused = relation === "replaces" && work.background === "subagents" ? "leads" : relation;
-    const isNew = work.takePlan(plan, turn.plan === "refused" ? "replaces" : unlessRefused);
-    this.hasHadPlan = true;
-    if (isNew) turn.strikes.clear();
-    if (isNew || turn.plan !== "under way") turn.plan = "stated";
-    turn.planProblem = undefined;
-    if (!this.drafting && !this.fatal) work.submitEarly();
-  }
-
-  /** `doubt` is why the call is not taken for a read. */
-  async admitChange({ effect, author }: ToolCall, doubt: Doubt, signal: AbortSignal): Promise<ToolAnswer> {
-    const { turn } = this;
-    const { intent } = this.work;
-    if (this.fatal) return this.halt(this.fatal);
-    if (!intent || turn.planProblem) return this.demandPlan(author, doubt);
-
-    const call = new GuardedCall(effect, author, this.parts.scratchFolder);
-    const verdict = await this.awaitContinue(intent, { author, call }, signal);
-    if ("allowed" in verdict) return verdict;
-    const news = await this.news.take(verdict, author, intent);
-    if (news.filesChanged) {
-      call.reserve();
-      return { allowed: false, tellAgent: `${news.text}\n${say.RETRY_AFTER_HANDOFF}` };
-    }
-    turn.beginChange(author);
-    this.finishLine.noteAllowedCall(intent);
-    await intent.begin(call, verdict);
-    return { allowed: true, tellAgent: news.text || undefined };
-  }
-
-  async alertsFor(author: string): Promise<string | undefined> {
-    const { intent } = this.work;
-    if (!intent) return undefined;
-    const { text } = await this.news.take({ alerts: await intent.latestAlerts() }, author, intent);
-    return text || undefined;
-  }
-
-  async resumeAfterPlan(lastMessage: string, signal: AbortSignal): Promise<StopAnswer> {
-    const { turn } = this;
-    const { intent } = this.work;
-    if (this.fatal || this.drafting) return {};
-    if (turn.planProblem && !turn.askedForPlanJson)
-      return { resumeWith: this.requestPlanJson(turn.planProblem, MAIN_AGENT) };
-    // A plan to change nothing may close an answer. After a refusal, its author has been told to expect word.
-    const endsOnPlan = findPlans(lastMessage).some(
-      (block) => "value" in block && (turn.hasRefusedForPlan || !changesNothing(block.value)),
-    );
-    if (!intent || !endsOnPlan || turn.plan !== "stated" || turn.resumed) return {};
-
-    const verdict = await this.awaitContinue(intent, { author: MAIN_AGENT }, signal);
-    if (signal.aborted) return {};
-    if ("allowed" in verdict)
-      return verdict.endTurn ? { tellUser: verdict.endTurn } : { resumeWith: verdict.tellAgent };
-    turn.resumed = true;
-    const news = await this.news.take(verdict, MAIN_AGENT, intent);
-    return { resumeWith: `${news.text}\n${say.GO_AHEAD}`.trim() };
-  }
-
-  private async awaitContinue(
-    intent: SessionIntent,
-    { author, call }: { author: string; call?: GuardedCall },
-    signal: AbortSignal,
-  ): Promise<Continue | Refused> {
-    const outcome = await this.work.waitFor(intent, call, signal);
-    if (this.fatal) return this.halt(this.fatal);
-    if (outcome instanceof TetherError) return this.halt(outcome);
-    if (outcome && "allowed" in outcome) return outcome;
-    if (!outcome || intent !== this.work.intent) return { allowed: false, tellAgent: say.CANNOT_PROCEED };
-    return outcome.verdict === "refuse" ? this.passOnRefusal(intent, outcome, author) : outcome;
-  }
-
-  private async askMaster(
-    intent: SessionIntent,
+  /** Waits for a verdict under the current plan. One on a later plan must not let this call through. */
+  private async wait(
+    intent: IntentClient,
     call: GuardedCall | undefined,
     signal: AbortSignal,
-  ): Promise<Outcome> {
+  ): Promise<WaitResult> {
+    const planLost = this.planLost.signal;
+    this.waitCount++;
+    try {
+      const result = await this.ask(intent, call, AbortSignal.any([signal, planLost]));
+      if (this.failure) return { kind: "failure", failure: this.failure };
+      if (planLost.aborted) return { kind: "plan lost", answer: planLost.reason as CallRefusal };
+      return result.kind === "failure" || intent === this.intents.current ? result : { kind: "abandoned" };
+    } finally {
+      this.waitCount--;
+    }
+  }
+
+  /** Asks the master, as the conflict setting has it. A hold that is given up on fails the run. */
+  private async ask(
+    intent: IntentClient,
+    call: GuardedCall | undefined,
+    signal: AbortSignal,
+  ): Promise<WaitResult> {
     const { onConflict } = this.parts.settings;
-    const mayWait = onConflict === "wait" || (onConflict === "replan" && this.turn.replans >= MAX_REPLANS);
+    const mayWait =
+      onConflict === "wait" || (onConflict === "replan" && this.plans.turn.replans >= MAX_REPLANS);
     try {
       const verdict = await intent.verdict({ mayWait, call, signal });
-      if (verdict?.verdict === "refuse" && verdict.cause !== "removed" && onConflict === "fail")
-        throw gaveUp(verdict);
-      return verdict;
+      if (!verdict) return { kind: "abandoned" };
+      if (verdict.verdict === "continue") return { kind: "continue", verdict };
+      if (verdict.cause !== "removed" && onConflict === "fail") throw gaveUp(verdict);
+      return { kind: "refusal", verdict };
     } catch (error) {
       this.parts.log.warn({ err: error }, "no verdict");
       const failure =
@@ -143,48 +201,46 @@ export class Doorkeeper {
           ? error
           : (explainFault(error) ?? new TetherError(`no verdict: ${error}`));
       if (failure.exitCode === ExitCode.held) this.fail(failure);
-      return failure;
+      return { kind: "failure", failure };
     }
   }
 
-  private async passOnRefusal(intent: SessionIntent, refusal: Refusal, author: string): Promise<Refused> {
-    const { turn } = this;
-    const news = refusal.handoffs && (await this.news.take(refusal, author, intent));
-    turn.plan = "refused";
-    if (refusal.cause === "overlap") turn.replans++;
-    const isFinal = refusal.cause === "released" || (refusal.cause === "deadlock" && turn.strike(author));
-    const answer: Refused = isFinal
-      ? this.halt(gaveUp(refusal))
-      : { allowed: false, tellAgent: say.askForAnotherPlan(refusal, this.work.isOnUserPlan, news?.text) };
-    this.work.acceptRefusal(answer);
+  private async refusalFor(
+    result: Exclude<WaitResult, { kind: "continue" }>,
+    intent: IntentClient,
+    author: string,
+  ): Promise<CallRefusal> {
+    if (result.kind === "failure") return this.halt(result.failure);
+    if (result.kind === "plan lost") return result.answer;
+    if (result.kind === "abandoned") return { allowed: false, tellAgent: say.CANNOT_PROCEED };
+
+    const { turn } = this.plans;
+    const { verdict } = result;
+    const handoff = verdict.handoffs && (await this.notices.take(verdict, author, intent));
+    const answer: CallRefusal = turn.noteRefusal(verdict, author)
+      ? this.halt(gaveUp(verdict))
+      : { allowed: false, tellAgent: say.askForAnotherPlan(verdict, this.plans.isOnUserPlan, handoff?.text) };
+    // Every call that waits now gets this refusal, and the next one gets a fresh verdict.
+    this.earlySubmission.abort();
+    this.refuseWaits(answer);
+    this.intents.current?.propose(this.intents.current.plans, this.intents.cwd);
     return answer;
   }
 
-  private demandPlan(author: string, doubt: Doubt): Refused {
-    const { turn } = this;
-    if (!this.unplannedCall?.writes) this.unplannedCall = doubt;
-    turn.hasRefusedForPlan = true;
-    const tellAgent = turn.planProblem
-      ? this.requestPlanJson(turn.planProblem, author)
-      : say.askForMissingPlan(doubt, this.otherFormFor(author));
-    return turn.strike(author)
-      ? { ...this.halt(neverPlanned(doubt)), tellAgent }
-      : { allowed: false, tellAgent };
-  }
-
-  private requestPlanJson(problem: string, author: string): string {
-    this.turn.planProblem = undefined;
-    this.turn.askedForPlanJson = true;
-    return say.askForPlanJson(problem, this.otherFormFor(author));
-  }
-
-  private otherFormFor(author: string): say.OtherForm {
-    return author === MAIN_AGENT && !this.drafting ? "last message" : "to-do list";
-  }
-
-  /** Ends the turn. With nobody there to try again, that ends the run. */
-  private halt(why: TetherError): Refused {
+  /** A refusal that ends the turn. With nobody there to try again, it ends the run. */
+  private halt(why: TetherError): CallRefusal {
     if (this.parts.headless) this.fail(why);
     return { allowed: false, tellAgent: say.CANNOT_PROCEED, endTurn: `tether: ${why.message}` };
+  }
+
+  private refuseWaits(answer: CallRefusal): void {
+    this.planLost.abort(answer);
+    this.planLost = new AbortController();
+  }
+
+  private followPlans(): void {
+    const { current } = this.plans;
+    if (!current) this.earlySubmission.abort();
+    this.intents.follow(current);
   }
 }

@@ -10,7 +10,7 @@ const LONGEST_REASON = 240;
 
 type Vouched = Pick<Settings, "safeCommands" | "safeTools">;
 
-/** Nothing if the call is a read. */
+/** Why a call is not taken for a read. Nothing if it is one. */
 export function whyNotRead(effect: ToolEffect, { safeCommands, safeTools }: Vouched): Doubt | undefined {
   switch (effect.kind) {
     case "none":
@@ -30,7 +30,10 @@ export function whyNotRead(effect: ToolEffect, { safeCommands, safeTools }: Vouc
   }
 }
 
-/** `*` stands for any text. As in Claude Code's rules, `mcp__docs` covers that server and `Skill` every skill. */
+/**
+ * Whether an entry of `safe_tools` names a tool. `*` stands for any text. As in Claude Code's rules,
+ * `mcp__docs` covers that server and `Skill` every skill.
+ */
 function coversTool(entry: string, tool: string): boolean {
   const literals = entry.split("*").map((text) => text.replace(/\W/g, "\\$&"));
   return new RegExp(`^${literals.join(".*")}(?:$|__|\\()`).test(tool);

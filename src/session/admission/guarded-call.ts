@@ -17,6 +17,7 @@ import { Drafts } from "./drafts.ts";
 const MAX_EDITED_BYTES = 32 * 1024 * 1024;
 const MOST_DISCARDED_PATHS = 500;
 
+/** An edit that the call said it would make. `stamp` is that of the file beforehand. */
 interface Announced {
   edit: Edit;
   stamp: string;
@@ -26,6 +27,7 @@ interface Announced {
 export class GuardedCall {
   readonly id: string = uuid();
   readonly author: string;
+  /** It was allowed and then not run; see `reserve`. */
   isReservation = false;
   /** The worktrees in which it may write anything. */
   unseenIn: string[] = [];
@@ -75,13 +77,13 @@ export class GuardedCall {
     const written = this.unwritten.filter((each) => fileStamp(fileOf(each)) !== each.stamp);
     this.unwritten = this.unwritten.filter((each) => !written.includes(each));
     return written.map((each) => {
-      // Reading it back could pick up a neighbour's edit as well.
+      // Reading it back could pick up another session's edit as well.
       const content = each.after === "unknown" ? readContent(fileOf(each), MAX_EDITED_BYTES) : each.after;
       return { write: { ...each.edit, after: this.drafts.save(content), kind: "announced" }, content };
     });
   }
 
-  /** It was allowed and then not run. Its edits keep their turn until its author has made the call again. */
+  /** Notes that it was allowed and then not run. Its edits stay ahead of others until its author has made the call again. */
   reserve(): void {
     this.isReservation = true;
     this.unseenIn = [];
@@ -91,7 +93,7 @@ export class GuardedCall {
     this.unwritten = [];
   }
 
-  /** Call only once the master has no more use for its drafts. */
+  /** Removes its drafts. Call it only once the master has no more use for them. */
   dispose(): void {
     this.drafts.remove();
   }

@@ -4,25 +4,27 @@ import { holdTimedOut, outageTimedOut } from "../failures.ts";
 import { describeEndOfHold, describeOutage, END_OF_OUTAGE } from "../user-messages.ts";
 
 const HEADLESS_HOLD_TIMEOUT_MS = 1800_000;
-/** The master wakes its waiters; asking anyway notices one that has hung, and files that have changed. */
+/** How often a held intent asks again. The master wakes it sooner, but may have hung, and files may change. */
 const RECHECK_MS = 5000;
-/** An intent that a team master has never heard of cannot be woken. */
+/** How often to ask in an outage. An intent that a team master has never heard of cannot be woken. */
 const OUTAGE_RECHECK_MS = 500;
 
+/** An answer of the master's that means "not yet". */
 type Wait = Busy | { verdict: "hold"; conflicts: Conflict[]; fault?: string | undefined };
 
-/** Where somebody is watching, a hold has no limit unless they set one. */
+/** How long a hold may last. Where somebody is watching, it has no limit unless they set one. */
 export function holdTimeoutOf({ holdTimeoutMs }: Settings, { headless }: { headless: boolean }): number {
   return holdTimeoutMs ?? (headless ? HEADLESS_HOLD_TIMEOUT_MS : Number.POSITIVE_INFINITY);
 }
 
+/** Where the user is shown a wait. */
 export interface HoldDisplay {
-  /** Called again whenever the master is asked, with the same conflicts or new ones. */
+  /** Shows a hold. Called again whenever the master is asked, with the same conflicts or new ones. */
   show(intent: string, conflicts: Conflict[], fault?: string): void;
-  /** A wait that is no hold. */
+  /** Shows a wait that is no hold. */
   wait(message: string): void;
   clear(outcome?: string): void;
-  /** Something that needs no answer. */
+  /** Shows something that needs no answer. */
   note(message: string): void;
 }
 
@@ -44,7 +46,7 @@ export class Hold {
   }
 
   /** Returns how long to pause before asking again, unless woken. Throws if the wait has had all its time. */
-  sitOut(answer: Wait): number {
+  pauseAfter(answer: Wait): number {
     if (answer.verdict === "busy" && !answer.isOutage) {
       if (this.showing === "hold") return 0;
       this.turnTo("busy");
@@ -63,7 +65,7 @@ export class Hold {
       : outageTimedOut(answer.reason, this.timeoutMs);
   }
 
-  /** `handoffs` are given if the wait ends in a continue. */
+  /** Ends the wait. `handoffs` are given if it ends in a continue. */
   end(handoffs?: Handoff[]): void {
     const { conflicts, showing } = this;
     const afterOutage = showing === "outage" ? END_OF_OUTAGE : undefined;
@@ -75,7 +77,7 @@ export class Hold {
     this.hasTimedOut = false;
   }
 
-  /** One waiter has failed. If its time was up, so is that of any beside it, until `end`. */
+  /** Ends the wait of a waiter that has failed. If its time was up, so is that of any beside it, until `end`. */
   breakOff(): void {
     const { hasTimedOut } = this;
     this.end();
@@ -91,7 +93,7 @@ export class Hold {
     }
   }
 
-  /** A hold's keys would do nothing in an outage, so the two are never shown together. */
+  /** Switches what is shown. A hold's keys would do nothing in an outage, so the two are never shown together. */
   private turnTo(kind: "hold" | "outage" | "busy"): void {
     const { showing } = this;
     if (showing === "outage" && kind !== "outage") this.display.clear(END_OF_OUTAGE);

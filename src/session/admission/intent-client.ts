@@ -2,70 +2,61 @@ import { v4 as uuid } from "uuid";
 import { redactJson } from "../../core/redaction.ts";
 import type { Claimant } from "../../intents/intent.ts";
 import type { Alert, Continue, Refusal, SessionEnding } from "../../intents/verdict.ts";
-import type { SessionMemory } from "../../memory/session-memory.ts";
-import type { MasterClient } from "../../protocol/client.ts";
+import type { PlanContext } from "../../registry/registry.ts";
+import { currentBranch } from "../../system/git/head.ts";
 import { WorktreeFinder } from "../../system/git/worktree-finder.ts";
-import type { Logger } from "../../system/logger.ts";
 import { ownIdentity } from "../../system/processes.ts";
-import type { Settings } from "../../system/settings/settings.ts";
-import { commonGitFolder, type Workspace } from "../../system/workspace.ts";
+import { commonGitFolder } from "../../system/workspace.ts";
 import type { GuardedCall } from "./guarded-call.ts";
-import { Hold, type HoldDisplay } from "./hold.ts";
-import { contextAt, locate, type Place } from "./place.ts";
-import { type Report, Reporter } from "./reporter.ts";
+import { Hold } from "./hold.ts";
+import { Mutex } from "./mutex.ts";
+import type { AdmissionParts } from "./parts.ts";
+import type { PlanList } from "./plans.ts";
+import { Reporter, type ReportSender } from "./reporter.ts";
 import { RunningCalls } from "./running-calls.ts";
-import type { Plans } from "./plans.ts";
 import { takeOver } from "./take-over.ts";
-import { Turnstile } from "./mutex.ts";
 
-export interface IntentParts {
-  master: MasterClient;
-  workspace: Workspace;
-  session: string;
-  agent: string;
-  editsAreSeen: boolean;
-  settings: Settings;
-  holdTimeoutMs: number;
-  /** Private to this launch, and removed after it. */
-  scratchFolder: string;
-  display: HoldDisplay;
-  log: Logger;
-  /** Asked each time, as every stage of a pipeline has its own. */
-  memory(): SessionMemory | undefined;
-}
-
-export interface Ask {
+interface VerdictRequest {
   mayWait: boolean;
   /** The tool call that will run if the verdict is continue. Without one, the verdict is on the plan alone. */
   call?: GuardedCall;
   signal: AbortSignal;
 }
 
-interface Proposal {
-  plans: Plans;
-  /** What the master is sent of them. */
-  redacted: Plans;
-  revision: number;
-  place: Promise<Place>;
+/** Where an agent is at work. It can move to another worktree of the clone while it runs. */
+interface Location {
+  cwd: string;
+  worktree: string;
+  branch: string | null;
 }
 
-/** A session's side of one intent: it submits the plan and each change, sits out holds, and reports. */
-export class SessionIntent {
+/** One revision of an intent's plans. */
+interface Proposal {
+  plans: PlanList;
+  /** The plans as the master is sent them, without secrets. */
+  redacted: PlanList;
+  revision: number;
+  location: Promise<Location>;
+}
+
+/** The requests to the master about one intent: for a verdict, again while it is held, and to report. */
+export class IntentClient {
   readonly id: string;
   /** How many writes its calls have been seen to make. */
   writesFound = 0;
-  private readonly parts: IntentParts;
+  private readonly parts: AdmissionParts;
   private readonly owner = ownIdentity();
   private readonly worktrees: WorktreeFinder;
   private readonly running: RunningCalls;
   private readonly reporter: Reporter;
   private readonly hold: Hold;
-  /** An intent has one place in the queue, so its calls ask one at a time. */
-  private readonly asking = new Turnstile();
+  /** An intent has one position in the queue, so its calls ask one at a time. */
+  private readonly asking = new Mutex();
   private proposal: Proposal;
-  private place: Place | undefined;
+  /** Unset until the master has first been asked. */
+  private location: Location | undefined;
 
-  constructor(parts: IntentParts, plans: Plans, cwd: string, id: string = uuid()) {
+  constructor(parts: AdmissionParts, plans: PlanList, cwd: string, id: string = uuid()) {
     this.id = id;
     this.parts = parts;
     this.worktrees = new WorktreeFinder(parts.workspace);
@@ -75,28 +66,28 @@ export class SessionIntent {
     this.proposal = this.proposalOf(plans, cwd, 1);
   }
 
-  get plans(): Plans {
+  get plans(): PlanList {
     return this.proposal.plans;
   }
 
   get worktree(): string {
-    return (this.place ?? this.parts.workspace).worktree;
+    return (this.location ?? this.parts.workspace).worktree;
   }
 
-  /** The next verdict is on these plans. The same ones again get a fresh verdict, not the last refusal. */
-  propose(plans: Plans, cwd: string): void {
+  /** Has the next verdict be on these plans. The same ones again get a fresh verdict, not the last refusal. */
+  propose(plans: PlanList, cwd: string): void {
     this.proposal = this.proposalOf(plans, cwd, this.proposal.revision + 1);
     this.parts.master.woken.notify();
   }
 
   /** Waits out any hold. Returns nothing on abort; throws if the master is lost or the hold times out. */
-  async verdict(ask: Ask): Promise<Continue | Refusal | undefined> {
-    const { call, signal } = ask;
-    if (!call) return this.waitForVerdict(ask);
-    return this.asking.pass(signal, async () => {
+  async verdict(request: VerdictRequest): Promise<Continue | Refusal | undefined> {
+    const { call, signal } = request;
+    if (!call) return this.waitForVerdict(request);
+    return this.asking.run(signal, async () => {
       // What earlier calls of the same reply wrote must count before this one is judged.
       this.reportWrites(() => false);
-      const verdict = await this.waitForVerdict(ask);
+      const verdict = await this.waitForVerdict(request);
       if (verdict?.verdict === "continue") this.running.add(call);
       else if (verdict) call.dispose();
       else this.withdraw(call);
@@ -104,7 +95,7 @@ export class SessionIntent {
     });
   }
 
-  /** An allowed call is about to run. Any turn that its author was keeping is now used. */
+  /** An allowed call is about to run. It uses up any reservation that its author had. */
   async begin(call: GuardedCall, { files }: Continue): Promise<void> {
     this.running.endReservationsOf(call.author);
     await this.report(() =>
@@ -117,7 +108,7 @@ export class SessionIntent {
     this.reportWrites((call) => call.author === author && !call.isReservation);
   }
 
-  /** Resolves once what they wrote has been found. */
+  /** Every call is over. Resolves once what they wrote has been found. */
   finishAllCalls(): Promise<void> {
     this.reportWrites(() => true);
     return this.reporter.done;
@@ -127,24 +118,24 @@ export class SessionIntent {
     return this.report((master) => master.request("gatesRan", { intent: this.id, gates }));
   }
 
-  /** Carries on with whatever an earlier process left under this id. Returns the news that it had heard. */
+  /** Carries on with whatever an earlier process left under this id. Returns the ids of what its agent was told. */
   async takeOver(signal: AbortSignal): Promise<string[]> {
     const heard = await takeOver(this.parts.master, { intent: this.id, owner: this.owner }, signal);
-    this.place = await this.proposal.place;
+    this.location = await this.proposal.location;
     return heard;
   }
 
   async latestAlerts(): Promise<Alert[]> {
-    return this.place ? this.reporter.latestAlerts() : [];
+    return this.location ? this.reporter.latestAlerts() : [];
   }
 
   /** Gives up any wait, and keeps its claims. */
   cancel(): void {
-    void this.windDown((master) => master.request("cancel", { intent: this.id }));
+    void this.settleAndReport((master) => master.request("cancel", { intent: this.id }));
   }
 
   idle(releaseAfterMs: number): void {
-    void this.windDown((master) => master.request("idle", { intent: this.id, releaseAfterMs }));
+    void this.settleAndReport((master) => master.request("idle", { intent: this.id, releaseAfterMs }));
   }
 
   carryOn(): void {
@@ -152,43 +143,47 @@ export class SessionIntent {
   }
 
   awaitInput(): Promise<void> {
-    return this.windDown((master) => master.request("awaitInput", { intent: this.id }));
+    return this.settleAndReport((master) => master.request("awaitInput", { intent: this.id }));
   }
 
   /** Resolves when the master has been told, or could not be. */
   end(ending: SessionEnding): Promise<void> {
-    return this.windDown((master) => master.request("end", { intent: this.id, ending }));
+    return this.settleAndReport((master) => master.request("end", { intent: this.id, ending }));
   }
 
-  private proposalOf(plans: Plans, cwd: string, revision: number): Proposal {
-    return { plans, redacted: redactJson(plans), revision, place: locate(cwd, this.worktrees) };
+  private proposalOf(plans: PlanList, cwd: string, revision: number): Proposal {
+    return { plans, redacted: redactJson(plans), revision, location: this.locate(cwd) };
   }
 
-  private async waitForVerdict({ mayWait, call, signal }: Ask): Promise<Continue | Refusal | undefined> {
+  private async waitForVerdict({
+    mayWait,
+    call,
+    signal,
+  }: VerdictRequest): Promise<Continue | Refusal | undefined> {
     const { master } = this.parts;
     try {
       while (!signal.aborted) {
         const { proposal } = this;
         const wakes = master.woken.count;
-        this.place = await proposal.place;
+        this.location = await proposal.location;
         await this.reporter.done;
-        const change = await call?.describe(this.place.worktree, this.worktrees);
+        const change = await call?.describe(this.location.worktree, this.worktrees);
         if (signal.aborted) break;
         const [plan, ...alongside] = proposal.redacted;
-        const asker = { claimant: this.claimantAt(this.place), context: contextAt(this.place, this.parts) };
+        const asker = { claimant: this.claimantAt(this.location), context: this.contextAt(this.location) };
         const submission = { ...asker, plan, alongside, revision: proposal.revision, mayWait, change };
         const verdict = await master.request("admit", submission);
         if (signal.aborted || proposal !== this.proposal) continue;
 
         if (verdict.verdict === "busy" || verdict.verdict === "hold") {
-          const pauseMs = this.hold.sitOut(verdict);
+          const pauseMs = this.hold.pauseAfter(verdict);
           if (pauseMs > 0 && master.woken.count === wakes) await master.woken.next(pauseMs, signal);
         } else {
           // A call may be held under a plan that is not.
-          if (call || !this.asking.isBusy)
+          if (call || !this.asking.isLocked)
             this.hold.end(verdict.verdict === "continue" ? verdict.handoffs : undefined);
           if (verdict.verdict === "continue") {
-            const { branch, worktree } = this.place;
+            const { branch, worktree } = this.location;
             this.reporter.hear(verdict.alerts);
             this.parts.memory()?.accept(proposal.plans, { intentId: this.id, branch, worktree });
           }
@@ -203,7 +198,8 @@ export class SessionIntent {
     }
   }
 
-  private windDown(send: Report): Promise<void> {
+  /** Ends any hold and reports all writes, and then sends this. */
+  private settleAndReport(send: ReportSender): Promise<void> {
     this.hold.end();
     this.reportWrites(() => true);
     return this.report(async (master) => {
@@ -214,17 +210,19 @@ export class SessionIntent {
   }
 
   private reportWrites(isOver: (call: GuardedCall) => boolean): void {
-    const { place, running, reporter } = this;
-    if (!place) return;
+    const { location, running, reporter } = this;
+    if (!location) return;
     void reporter.send(async () => {
       if (running.isEmpty) return;
-      const { branches, dispose, command, ...harvest } = await running.harvest(isOver);
-      this.writesFound += harvest.writes.length;
-      const files = harvest.writes.flatMap(({ worktree, path }) => (worktree === place.worktree ? path : []));
+      const { branches, dispose, command, ...collected } = await running.collectWrites(isOver);
+      this.writesFound += collected.writes.length;
+      const files = collected.writes.flatMap(({ worktree, path }) =>
+        worktree === location.worktree ? path : [],
+      );
       if (files.length > 0) this.parts.memory()?.wrote(this.id, files, command);
-      if (branches.has(place.worktree)) place.branch = branches.get(place.worktree) ?? null;
+      if (branches.has(location.worktree)) location.branch = branches.get(location.worktree) ?? null;
       reporter.keep(
-        { intent: this.id, ...harvest, branch: place.branch, context: contextAt(place, this.parts) },
+        { intent: this.id, ...collected, branch: location.branch, context: this.contextAt(location) },
         dispose,
       );
     });
@@ -238,12 +236,22 @@ export class SessionIntent {
     void withdrawal.then(() => call.dispose());
   }
 
-  /** There is nothing to report before the master has been asked. */
-  private report(send: Report): Promise<void> {
-    return this.place ? this.reporter.send(send) : this.reporter.done;
+  /** Sends a report, unless the master has never been asked and so knows of no intent. */
+  private report(send: ReportSender): Promise<void> {
+    return this.location ? this.reporter.send(send) : this.reporter.done;
   }
 
-  private claimantAt({ worktree, branch }: Place): Claimant {
+  private async locate(cwd: string): Promise<Location> {
+    const worktree = await this.worktrees.around(cwd);
+    return { cwd, worktree, branch: await currentBranch(worktree) };
+  }
+
+  private contextAt({ cwd, worktree }: Location): PlanContext {
+    const { editsAreSeen, settings } = this.parts;
+    return { worktree, cwd, editsAreSeen, sharedFiles: settings.sharedFiles, concepts: settings.concepts };
+  }
+
+  private claimantAt({ worktree, branch }: Location): Claimant {
     const { session, agent, settings } = this.parts;
     const { baseBranch, waitsForMerge } = settings;
     return { id: this.id, session, agent, worktree, branch, owner: this.owner, baseBranch, waitsForMerge };

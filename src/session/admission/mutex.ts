@@ -2,20 +2,20 @@ import { Wakeup } from "../../system/wakeup.ts";
 
 const LOOK_AGAIN_MS = 60_000;
 
-/** Lets asynchronous steps through one at a time. */
-export class Turnstile {
-  isBusy = false;
+/** Runs asynchronous steps one at a time. A step can be aborted while it waits. */
+export class Mutex {
+  isLocked = false;
   private readonly freed = new Wakeup();
 
-  /** Nothing if `signal` aborts before its turn. */
-  async pass<T>(signal: AbortSignal, step: () => Promise<T>): Promise<T | undefined> {
-    while (this.isBusy && !signal.aborted) await this.freed.next(LOOK_AGAIN_MS, signal);
+  /** Returns nothing if `signal` aborts before the step begins. */
+  async run<T>(signal: AbortSignal, step: () => Promise<T>): Promise<T | undefined> {
+    while (this.isLocked && !signal.aborted) await this.freed.next(LOOK_AGAIN_MS, signal);
     if (signal.aborted) return undefined;
-    this.isBusy = true;
+    this.isLocked = true;
     try {
       return await step();
     } finally {
-      this.isBusy = false;
+      this.isLocked = false;
       this.freed.notify();
     }
   }

@@ -1,53 +1,63 @@
 import type { Alert, Conflict, Handoff } from "../../intents/verdict.ts";
 import { describeAlerts, describeHandoff, describeNotices, MOST_COLLEAGUES } from "../agent-messages.ts";
-import type { IntentParts, SessionIntent } from "./intent-client.ts";
+import type { IntentClient } from "./intent-client.ts";
+import type { AdmissionParts } from "./parts.ts";
 
-export interface News {
-  /** Empty if there is none. */
+interface NoticeText {
+  /** Empty if there is nothing to tell. */
   text: string;
-  /** A colleague changed files, so a call written before hearing of it may rest on old code. */
+  /** It has a handoff with changed files, so a call written before hearing it may rest on old code. */
   filesChanged: boolean;
 }
 
-interface Tidings {
+/** What the master has to say about others' work. */
+interface FromMaster {
   handoffs?: Handoff[];
   notices?: Conflict[];
   alerts?: Alert[];
 }
 
-/** Tells each piece of news once to the agent, and once to each subagent, as none hears the others. */
-export class NewsDesk {
-  private readonly parts: IntentParts;
+/** Words each notice and handoff once for the agent, and once for each subagent, as none hears the others. */
+export class Notices {
+  private readonly parts: AdmissionParts;
   private readonly told = new Set<string>();
-  private heardEarlier: string[] = [];
+  private toldEarlier: string[] = [];
 
-  constructor(parts: IntentParts) {
+  constructor(parts: AdmissionParts) {
     this.parts = parts;
   }
 
   /** The agent was told these handoffs and alerts by an earlier process. */
   skip(ids: string[]): void {
-    this.heardEarlier = ids;
+    this.toldEarlier = ids;
   }
 
-  isStale({ id }: Handoff | Alert): boolean {
-    return this.heardEarlier.includes(id);
+  wasToldEarlier({ id }: Handoff | Alert): boolean {
+    return this.toldEarlier.includes(id);
   }
 
+  /** What has happened since this author was last told, if anything. It asks for no verdict. */
+  async takeLatest(author: string, intent: IntentClient | undefined): Promise<string | undefined> {
+    if (!intent) return undefined;
+    const { text } = await this.take({ alerts: await intent.latestAlerts() }, author, intent);
+    return text || undefined;
+  }
+
+  /** Words whatever this author has not been told, and counts it as told. */
   async take(
-    { handoffs = [], notices = [], alerts = [] }: Tidings,
+    { handoffs = [], notices = [], alerts = [] }: FromMaster,
     author: string,
-    intent: SessionIntent,
-  ): Promise<News> {
+    intent: IntentClient,
+  ): Promise<NoticeText> {
     const isNew = (key: string): boolean => {
       const known = this.told.size;
       return this.told.add(`${author} ${key}`).size > known;
     };
     const unheard = handoffs
-      .filter((handoff) => !this.isStale(handoff) || handoff.removed.length > 0)
+      .filter((handoff) => !this.wasToldEarlier(handoff) || handoff.removed.length > 0)
       .filter(({ id, removed }) => isNew(`${id} ${removed.length > 0}`));
     const nearby = notices.filter((notice) => isNew(`${notice.intent} ${notice.summary}`));
-    const happened = alerts.filter((alert) => !this.isStale(alert) && isNew(alert.id));
+    const happened = alerts.filter((alert) => !this.wasToldEarlier(alert) && isNew(alert.id));
     const described = unheard.slice(-MOST_COLLEAGUES).map(async (handoff) => {
       const diff = await this.diffOf(handoff, intent);
       return describeHandoff(handoff, intent.worktree, diff, await this.lessonsOf(handoff));
@@ -60,15 +70,15 @@ export class NewsDesk {
     };
   }
 
-  /** Empty if it cannot be had. */
-  private diffOf({ intent }: Handoff, reader: SessionIntent): Promise<string> {
+  /** The diff of a handoff's work. Empty if it cannot be had. */
+  private diffOf({ intent }: Handoff, reader: IntentClient): Promise<string> {
     return this.parts.master.request("diff", { intent: reader.id, of: intent }).catch((error) => {
       this.parts.log.warn({ err: error }, "a handoff goes without its diff");
       return "";
     });
   }
 
-  /** None if they cannot be had, or the user has turned context off. */
+  /** The lessons of a handoff's thread. None if they cannot be had, or the user has turned context off. */
   private async lessonsOf({ intent }: Handoff): Promise<string[]> {
     if (this.parts.settings.contextTokens === 0) return [];
     return this.parts.master.request("lessons", { of: intent }).catch((error) => {

@@ -13,7 +13,7 @@ type Block = Parsed<Plan>;
  * are counted, not just remembered, because an agent that returns to an earlier plan has a new one.
  */
 export class PlanSightings {
-  /** By form and block, then by channel. */
+  /** How often each block has been seen: by form and block, then by channel. */
   private readonly counts = new Map<string, Map<string, number>>();
   /** Blocks seen in the to-do list. It is sent whole at every update, in later turns too, so each counts once. */
   private readonly listed = new Set<string>();

@@ -1,50 +1,176 @@
+// Which plans a session's changes are judged by, and how far they have come in this turn. No I/O, and no waiting.
 import { isDeepStrictEqual } from "node:util";
 import { changesNothing, type Plan } from "../../intents/plan.ts";
+import { findPlans } from "../../intents/sentinels.ts";
+import type { Refusal } from "../../intents/verdict.ts";
+import { askForMissingPlan, askForPlanJson, type OtherForm } from "../agent-messages.ts";
+import { MAIN_AGENT } from "../checkpoints.ts";
+import type { Doubt } from "../shell/read-only.ts";
+import { TurnRefusals } from "./turn-refusals.ts";
 
-/** The first is the one that others see. All of them are claimed. */
-export type Plans = [Plan, ...Plan[]];
+/** The plans of one intent. All of them are claimed, and the first is the one that others see. */
+export type PlanList = [Plan, ...Plan[]];
 
-/** How a newly stated plan stands to those before it. */
-export type Relation =
+/** How a newly stated plan relates to those before it. */
+export type PlanRelation =
   | "replaces"
-  /** Subagents are still at work on the earlier ones. */
+  /** It goes before them, and they stay: subagents are still at work on them, say. */
   | "leads"
-  /** It is a subagent's own. */
+  /** It goes after them, as it is a subagent's own. */
   | "follows";
 
-/** The plans that a conversation's changes are judged by. */
-export class StandingPlans {
-  /** Comes first, and is never replaced. */
-  userPlan: Plan | undefined;
+/** What was going on when a plan was stated. */
+interface Circumstances {
+  /** The plans that the session's intent has, if there is an intent. */
+  claimed: PlanList | undefined;
+  subagentsAreRunning: boolean;
+}
+
+export class Plans {
+  /** A new turn gets a new object, so a wait that outlasts its turn cannot alter the next. */
+  turn = new PlanTurn();
+  /** The agent is drafting for the user's approval, so its plans claim nothing and it is not resumed. */
+  drafting = false;
+
+  /** The plan that the user gave. It comes first, and is never replaced. */
+  private userPlan: Plan | undefined;
+  /** The agent's plans that change something. They carry over to later turns. */
   private working: Plan[] = [];
   /** A plan to change nothing. It serves its own turn, and must not let a later turn's edits through. */
-  private errand: Plan | undefined;
+  private emptyPlan: Plan | undefined;
+  private hasHadPlan = false;
+  /** Why a call was refused for want of a plan: one that surely writes, if there was one, or else the last. */
+  private unplanned: Doubt | undefined;
 
-  get current(): Plans | undefined {
+  get current(): PlanList | undefined {
     if (this.userPlan) return [this.userPlan, ...this.working];
-    if (this.errand) return [this.errand];
+    if (this.emptyPlan) return [this.emptyPlan];
     const [first, ...rest] = this.working;
     return first && [first, ...rest];
   }
 
-  state(plan: Plan, relation: Relation): void {
+  get isOnUserPlan(): boolean {
+    return this.userPlan !== undefined;
+  }
+
+  /** Whether the next change is likely to come with a plan. */
+  get expectsPlan(): boolean {
+    const { stage } = this.turn;
+    return stage === "refused" || (stage === "carried over" && !this.isOnUserPlan);
+  }
+
+  /** Why a call was refused for want of a plan, in a session that has never had one. */
+  get unplannedCall(): Doubt | undefined {
+    return this.hasHadPlan ? undefined : this.unplanned;
+  }
+
+  takeUserPlan(plan: Plan): void {
+    this.userPlan = plan;
+    this.hasHadPlan = true;
+  }
+
+  /** Takes a plan of the agent's. Returns whether it has replaced the claimed plans, so that their calls may not run. */
+  state(plan: Plan, wanted: PlanRelation, { claimed, subagentsAreRunning }: Circumstances): boolean {
+    const { turn } = this;
+    // Subagents still rest on the earlier plans, unless those have just been refused.
+    const unlessRefused = wanted === "replaces" && subagentsAreRunning ? "leads" : wanted;
+    const relation = turn.stage === "refused" ? "replaces" : unlessRefused;
+    this.insert(plan, relation);
+    this.hasHadPlan = true;
+
+    const isNew = !isDeepStrictEqual(this.current, claimed);
+    if (isNew) turn.refusals.clearStrikes();
+    if (isNew || turn.stage !== "under way") turn.stage = "stated";
+    turn.problem = undefined;
+    return isNew && relation === "replaces";
+  }
+
+  /** Whether the agent has stopped on a plan that it has yet to carry out, and so is to be sent back to work. */
+  endsOnPlan(lastMessage: string): boolean {
+    const { stage, wasResumed, hasDemandedPlan } = this.turn;
+    if (stage !== "stated" || wasResumed) return false;
+    // A plan to change nothing may close an answer. After a demand, its author has been told to expect word.
+    return findPlans(lastMessage).some(
+      (block) => "value" in block && (hasDemandedPlan || !changesNothing(block.value)),
+    );
+  }
+
+  /** Notes that a call is refused for want of a usable plan. Returns the words that ask its author for one. */
+  demandPlan(author: string, doubt: Doubt): string {
+    const { turn } = this;
+    if (!this.unplanned?.writes) this.unplanned = doubt;
+    turn.hasDemandedPlan = true;
+    return turn.problem
+      ? this.demandJson(turn.problem, author)
+      : askForMissingPlan(doubt, this.otherFormFor(author));
+  }
+
+  /** The words that ask an agent that is stopping to mend an unusable plan. They are given once in a turn. */
+  demandJsonAtStop(): string | undefined {
+    const { problem, hasDemandedJson } = this.turn;
+    return problem && !hasDemandedJson ? this.demandJson(problem, MAIN_AGENT) : undefined;
+  }
+
+  beginTurn(): void {
+    this.turn = new PlanTurn();
+    this.emptyPlan = undefined;
+  }
+
+  /** Drops the agent's plans, for a new task or conversation. The user's stays. */
+  drop(): void {
+    this.beginTurn();
+    this.working = [];
+  }
+
+  private insert(plan: Plan, relation: PlanRelation): void {
     if (changesNothing(plan)) {
-      if (relation === "replaces" || this.working.length === 0) this.errand = plan;
+      if (relation === "replaces" || this.working.length === 0) this.emptyPlan = plan;
       return;
     }
-    this.errand = undefined;
+    this.emptyPlan = undefined;
     if (relation === "replaces") this.working = [plan];
-    else if (!this.working.some((other) => isDeepStrictEqual(other, plan))) {
+    else if (!this.working.some((earlier) => isDeepStrictEqual(earlier, plan))) {
       this.working = relation === "leads" ? [plan, ...this.working] : [...this.working, plan];
     }
   }
 
-  beginTurn(): void {
-    this.errand = undefined;
+  private demandJson(problem: string, author: string): string {
+    this.turn.problem = undefined;
+    this.turn.hasDemandedJson = true;
+    return askForPlanJson(problem, this.otherFormFor(author));
   }
 
-  forget(): void {
-    this.errand = undefined;
-    this.working = [];
+  private otherFormFor(author: string): OtherForm {
+    return author === MAIN_AGENT && !this.drafting ? "last message" : "to-do list";
+  }
+}
+
+/** What has become of the plans since the user's last prompt. */
+class PlanTurn {
+  /** How far the plan has come in this turn. An earlier turn's is `carried over`. */
+  stage: "carried over" | "stated" | "refused" | "under way" = "carried over";
+  /** Why the last plan block was unusable, until the agent has been told. */
+  problem: string | undefined;
+  hasDemandedJson = false;
+  /** A call was refused for want of a plan, and none has been allowed since. */
+  hasDemandedPlan = false;
+  /** The agent was sent back to work after stating a plan, and has changed nothing since. */
+  wasResumed = false;
+  /** How often an overlap has had the agent asked for another plan. */
+  replans = 0;
+  readonly refusals = new TurnRefusals();
+
+  noteAllowedChange(author: string): void {
+    this.stage = "under way";
+    this.wasResumed = false;
+    this.hasDemandedPlan = false;
+    this.refusals.clearStrikesOf(author);
+  }
+
+  /** Notes the master's refusal. Returns whether it ends the turn; if not, the agent may plan again. */
+  noteRefusal({ cause }: Refusal, author: string): boolean {
+    this.stage = "refused";
+    if (cause === "overlap") this.replans++;
+    return cause === "released" || (cause === "deadlock" && this.refusals.strike(author));
   }
 }

@@ -8,23 +8,18 @@ import { Serial } from "../../system/serial.ts";
 import { describeCollision, describeLapse } from "../user-messages.ts";
 import type { HoldDisplay } from "./hold.ts";
 
-/** News that is later than this goes with a later call. */
-const NEWS_PATIENCE_MS = 2000;
+/** How long a call waits for the master's notices. Any that are later go with a later call. */
+const ALERTS_TIMEOUT_MS = 2000;
 const MOST_UNDELIVERED = 20;
-const GOODBYE_MS = 5000;
+const LAST_REPORT_TIMEOUT_MS = 5000;
 
-export type Report = (master: MasterClient) => Promise<unknown>;
+export type ReportSender = (master: MasterClient) => Promise<unknown>;
 
 interface ReporterParts {
   master: MasterClient;
   display: HoldDisplay;
   editsAreSeen: boolean;
   log: Logger;
-}
-
-/** The master also notices that a process has gone, so a slow goodbye need not keep the user waiting. */
-export function briefly(goodbye: Promise<void>): Promise<void> {
-  return Promise.race([goodbye, sleep(GOODBYE_MS, undefined, { ref: false })]);
 }
 
 export class Reporter {
@@ -45,8 +40,8 @@ export class Reporter {
     return this.reports.done;
   }
 
-  /** No report allows anything, so one that is lost is only logged. */
-  send(report: Report): Promise<void> {
+  /** Queues a report. No report allows anything, so one that is lost is only logged. */
+  send(report: ReportSender): Promise<void> {
     return this.reports.run(async () => {
       try {
         await report(this.parts.master);
@@ -56,7 +51,7 @@ export class Reporter {
     });
   }
 
-  /** Others are judged against these, so they are kept until a master has had them. Call within a report. */
+  /** Keeps writes until a master has had them, as others are judged against them. Call within a report. */
   keep(writes: Params<"changed">, onDelivered: () => void): void {
     this.undelivered.push({ writes, onDelivered });
     if (this.undelivered.length > MOST_UNDELIVERED) this.undelivered.shift();
@@ -72,11 +67,11 @@ export class Reporter {
     });
   }
 
-  /** Never waits long, and never fails. */
+  /** The master's notices so far. It never waits long, and never fails. */
   async latestAlerts(): Promise<Alert[]> {
     // A master that has started since the last request had no way to call.
     if (!this.parts.master.isConnected) this.fetchAlerts();
-    await Promise.race([this.done, sleep(NEWS_PATIENCE_MS, undefined, { ref: false })]);
+    await Promise.race([this.done, sleep(ALERTS_TIMEOUT_MS, undefined, { ref: false })]);
     return this.alerts;
   }
 
@@ -92,4 +87,9 @@ export class Reporter {
   private fetchAlerts(): void {
     void this.send(async (master) => this.hear(await master.request("alerts", { intent: this.intent })));
   }
+}
+
+/** Waits for a last report, but not for long: the master also notices that a process has gone. */
+export function briefly(report: Promise<void>): Promise<void> {
+  return Promise.race([report, sleep(LAST_REPORT_TIMEOUT_MS, undefined, { ref: false })]);
 }

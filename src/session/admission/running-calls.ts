@@ -9,24 +9,24 @@ import type { Logger } from "../../system/logger.ts";
 import { Drafts } from "./drafts.ts";
 import type { GuardedCall } from "./guarded-call.ts";
 
-/** A formatter may write every file. Past these, one is claimed by its path alone, and then not at all. */
+/** Limits for a call that writes every file. Past the first, a file is claimed by path alone; past the second, not at all. */
 const MOST_WRITES_READ = 50;
 const MOST_WRITES = 1000;
 const MAX_READ_BYTES = 1024 * 1024;
 
-export interface Harvest {
+interface CollectedWrites {
   writes: Write[];
   /** The calls that will write nothing more. */
   over: string[];
   /** The one command that can have made the writes that were not announced. */
   command: string | undefined;
-  /** By worktree, for those in which a command ran. */
+  /** The branch of each worktree in which a command ran. */
   branches: Map<string, string | null>;
-  /** Call once the master has been told. */
+  /** Removes the drafts. Call it once the master has been told. */
   dispose(): void;
 }
 
-export interface CallParts {
+interface CallParts {
   inGit: boolean;
   scratchFolder: string;
   log: Logger;
@@ -50,7 +50,7 @@ export class RunningCalls {
     this.calls.push(call);
   }
 
-  /** They are let go at the next harvest. */
+  /** Ends an author's reservations. They are let go when writes are next collected. */
   endReservationsOf(author: string): void {
     for (const call of this.calls) if (call.isReservation && call.author === author) call.giveUp();
   }
@@ -67,8 +67,8 @@ export class RunningCalls {
     }
   }
 
-  /** What has been written since the last harvest. Calls that are over, or have written all they will, are let go. */
-  async harvest(isOver: (call: GuardedCall) => boolean): Promise<Harvest> {
+  /** What has been written since the last collection. Calls that are over, or have written all they will, are let go. */
+  async collectWrites(isOver: (call: GuardedCall) => boolean): Promise<CollectedWrites> {
     const drafts = new Drafts(this.parts.scratchFolder, uuid());
     const writes: Write[] = [];
     for (const { write, content } of this.calls.flatMap((call) => call.takeWrites())) {
@@ -77,7 +77,7 @@ export class RunningCalls {
     }
     const over = this.calls.filter((call) => isOver(call) || !call.hasMoreToWrite);
 
-    const [suspect, ...others] = this.calls.filter(({ unseenIn }) => unseenIn.length > 0);
+    const [firstUnseen, ...moreUnseen] = this.calls.filter(({ unseenIn }) => unseenIn.length > 0);
 
     const branches = new Map<string, string | null>();
     for (const [worktree, watch] of this.watches) {
@@ -99,13 +99,13 @@ export class RunningCalls {
     return {
       writes: writes.slice(0, MOST_WRITES),
       over: over.map(({ id }) => id),
-      command: others.length === 0 ? suspect?.command : undefined,
+      command: moreUnseen.length === 0 ? firstUnseen?.command : undefined,
       branches,
       dispose,
     };
   }
 
-  /** The call is allowed whether or not its writes can be found. */
+  /** Logs a failed look at the tree. The call is allowed whether or not its writes can be found. */
   private orLogged(look: () => Promise<void>): Promise<void> {
     return look().catch((error) => this.parts.log.warn({ err: error }, "could not compare the tree"));
   }

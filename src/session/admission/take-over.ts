@@ -3,17 +3,17 @@ import { ExitCode, TetherError } from "../../core/errors.ts";
 import type { MasterClient } from "../../protocol/client.ts";
 import type { Params } from "../../protocol/operations.ts";
 
-/** The last owner may still be saying goodbye. */
-const PATIENCE_MS = 10_000;
+/** How long to wait for the last owner, which may still be exiting. */
+const TIMEOUT_MS = 10_000;
 const POLL_MS = 50;
 
-/** Returns the ids of the news that the intent's agent has heard. */
+/** Takes an intent from the process that had it. Returns the ids of the notices and handoffs that its agent has heard. */
 export async function takeOver(
   master: MasterClient,
   params: Params<"takeOver">,
   signal: AbortSignal,
 ): Promise<string[]> {
-  const deadline = performance.now() + PATIENCE_MS;
+  const deadline = performance.now() + TIMEOUT_MS;
   for (;;) {
     signal.throwIfAborted();
     const answer = await master.request("takeOver", params);

@@ -1,54 +1,45 @@
-import type { Refused, ToolCall } from "../checkpoints.ts";
+import type { CallRefusal, ToolCall } from "../checkpoints.ts";
 
 const MAX_STRIKES = 3;
 
-type Reply = Pick<ToolCall, "author" | "reply">;
+type ReplyKey = Pick<ToolCall, "author" | "reply">;
 
-/** What a session remembers from one prompt of the user's to the next. */
-export class Turn {
-  /** By author: replies in a row with a refusal that it could have avoided. */
-  readonly strikes = new Map<string, number>();
-  replans = 0;
-  /** Why the last plan block was unusable, until the agent has been told. */
-  planProblem: string | undefined;
-  askedForPlanJson = false;
-  /** A call was refused for want of a plan, and none has been allowed since. */
-  hasRefusedForPlan = false;
-  /** How far the plan has come in this turn; an earlier turn's is `carried over`. */
-  plan: "carried over" | "stated" | "refused" | "under way" = "carried over";
-  /** The agent was sent back after stating a plan, and has changed nothing since. */
-  resumed = false;
-
-  /** By author and reply: the model has not seen the first refusal when it makes that reply's other calls. */
-  private readonly refusals = new Map<string, Refused>();
-  private readonly latestReplies = new Map<string, number>();
+/**
+ * The refusals of one turn. A refusal covers its whole reply, as the model has not seen it when it makes that
+ * reply's other calls. A strike is a refusal that its author could have avoided, and three in a row end the turn.
+ */
+export class TurnRefusals {
+  private readonly byReply = new Map<string, CallRefusal>();
+  private readonly strikesByAuthor = new Map<string, number>();
+  private readonly latestReplyByAuthor = new Map<string, number>();
 
   /** A reply with no refusal ends its author's run of strikes. That is known once the next has begun. */
-  noteCall({ author, reply }: ToolCall): void {
-    const latest = this.latestReplies.get(author) ?? reply;
-    if (latest !== reply && !this.refusalOf({ author, reply: latest })) this.strikes.delete(author);
-    this.latestReplies.set(author, reply);
+  noteCall({ author, reply }: ReplyKey): void {
+    const latest = this.latestReplyByAuthor.get(author) ?? reply;
+    if (latest !== reply && !this.of({ author, reply: latest })) this.clearStrikesOf(author);
+    this.latestReplyByAuthor.set(author, reply);
   }
 
-  refusalOf({ author, reply }: Reply): Refused | undefined {
-    return this.refusals.get(`${author} ${reply}`);
+  of({ author, reply }: ReplyKey): CallRefusal | undefined {
+    return this.byReply.get(`${author} ${reply}`);
   }
 
-  refuse({ author, reply }: Reply, answer: Refused): void {
-    this.refusals.set(`${author} ${reply}`, answer);
+  add({ author, reply }: ReplyKey, refusal: CallRefusal): void {
+    this.byReply.set(`${author} ${reply}`, refusal);
   }
 
-  /** Returns whether this strike is the last. */
+  /** Counts a strike, and returns whether it is the last. */
   strike(author: string): boolean {
-    const count = (this.strikes.get(author) ?? 0) + 1;
-    this.strikes.set(author, count);
+    const count = (this.strikesByAuthor.get(author) ?? 0) + 1;
+    this.strikesByAuthor.set(author, count);
     return count >= MAX_STRIKES;
   }
 
-  beginChange(author: string): void {
-    this.plan = "under way";
-    this.resumed = false;
-    this.hasRefusedForPlan = false;
-    this.strikes.delete(author);
+  clearStrikesOf(author: string): void {
+    this.strikesByAuthor.delete(author);
+  }
+
+  clearStrikes(): void {
+    this.strikesByAuthor.clear();
   }
 }

@@ -2,12 +2,13 @@ import type { Continue } from "../../intents/verdict.ts";
 import { MAIN_AGENT, type ToolEffect } from "../checkpoints.ts";
 import { gaveUp } from "../failures.ts";
 import { GuardedCall } from "./guarded-call.ts";
-import type { IntentParts, SessionIntent } from "./intent-client.ts";
+import type { IntentClient } from "./intent-client.ts";
+import type { AdmissionParts } from "./parts.ts";
 
 /** Waits until a command may start on its user's own plan, and throws if it may not. */
 export async function admitUserPlan(
-  intent: SessionIntent,
-  parts: IntentParts,
+  intent: IntentClient,
+  parts: AdmissionParts,
   { cwd, signal }: { cwd: string; signal: AbortSignal },
 ): Promise<Continue> {
   const mayWait = parts.settings.onConflict !== "fail";

@@ -3,8 +3,8 @@
 import type { Discard } from "../../intents/discard.ts";
 import { findGitDiscards } from "./discards/git.ts";
 import { findInvocations } from "./discards/invocations.ts";
-import { findOverwrites } from "./discards/overwrites.ts";
 import type { Surroundings } from "./discards/location.ts";
+import { findOverwrites } from "./discards/overwrites.ts";
 
 /** Never throws. Without `surroundings`, `~` is unknown and an ambiguous word is read both ways. */
 export function findDiscards(source: string, cwd: string, surroundings: Surroundings = {}): Discard[] {

@@ -1,6 +1,6 @@
 import { countTokens } from "gpt-tokenizer";
 import { expect, test } from "vitest";
-import { NewsDesk } from "../../../src/session/admission/notices.ts";
+import { Notices } from "../../../src/session/admission/notices.ts";
 import { describeHandoff, PLAN_REQUEST } from "../../../src/session/agent-messages.ts";
 
 test("the request for a plan is under 120 tokens", () => {
@@ -18,8 +18,8 @@ test("handoffs keep within a budget, however much was done", async () => {
     removed: [],
   };
   const handoffs = Array.from({ length: 20 }, (_, id) => ({ ...handoff, id }));
-  const desk = new NewsDesk({ master: { request: async () => "" }, settings: { contextTokens: 0 } });
-  const { text } = await desk.take({ handoffs }, "", { worktree: "/w" });
+  const notices = new Notices({ master: { request: async () => "" }, settings: { contextTokens: 0 } });
+  const { text } = await notices.take({ handoffs }, "", { worktree: "/w" });
   expect(text).toContain("and 4988 more");
   expect(countTokens(text)).toBeLessThan(600);
 });

@@ -4,8 +4,8 @@ import { hasAny, readCommandLine } from "./command-line.ts";
 import { type Field, UNKNOWN_FIELD } from "./fields.ts";
 import { lossesOf } from "./git-losses.ts";
 import type { Invocation } from "./launchers.ts";
-import { pathsOfPathspecs } from "./pathspecs.ts";
 import { enter, type Place, pathOf } from "./location.ts";
+import { pathsOfPathspecs } from "./pathspecs.ts";
 
 /** Each later discard repeats them. More count as the whole checkout. */
 const MOST_ADDED_PATHS = 100;

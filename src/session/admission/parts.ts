@@ -1,0 +1,29 @@
+import type { TetherError } from "../../core/errors.ts";
+import type { SessionMemory } from "../../memory/session-memory.ts";
+import type { MasterClient } from "../../protocol/client.ts";
+import type { Logger } from "../../system/logger.ts";
+import type { Settings } from "../../system/settings/settings.ts";
+import type { Workspace } from "../../system/workspace.ts";
+import type { HoldDisplay } from "./hold.ts";
+
+/** What the shim or the harness gives a session to work with. */
+export interface AdmissionParts {
+  master: MasterClient;
+  workspace: Workspace;
+  session: string;
+  agent: string;
+  /** False for a plain command, which has no hooks to show its calls. */
+  editsAreSeen: boolean;
+  /** No user is there to answer, so whatever ends a turn ends the run. */
+  headless: boolean;
+  settings: Settings;
+  holdTimeoutMs: number;
+  /** A folder that is private to this launch, and removed after it. */
+  scratchFolder: string;
+  display: HoldDisplay;
+  log: Logger;
+  /** The session's memory. It is asked for each time, as every stage of a pipeline has its own. */
+  memory(): SessionMemory | undefined;
+  /** The run cannot go on, and its command has to be ended. */
+  onFailure(failure: TetherError): void;
+}
