@@ -1,7 +1,7 @@
 import { TetherError } from "../core/errors.ts";
 import { unique } from "../core/text.ts";
 
-/** Each gate once. A blank one would pass whatever the work, and is most likely an unset variable. */
+/** The gates, each once. A blank one throws: it would pass any work, and is most likely an unset variable. */
 export function requireGateCommands(commands: readonly string[]): string[] {
   const trimmed = commands.map((command) => command.trim());
   if (trimmed.includes("")) {

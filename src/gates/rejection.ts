@@ -2,9 +2,10 @@ import { cutMiddle, printable, truncate } from "../core/text.ts";
 import type { GateResult } from "../store/record.ts";
 
 const MAX_OUTPUT_LENGTH = 4000;
-/** A test runner sums up last. */
+/** The share of a long output that is kept from its start. It is small, as a test runner sums up last. */
 const HEAD_SHARE = 0.2;
 
+/** The words for a gate that did not pass. */
 export interface Rejection {
   /** What happened, for anyone. */
   account: string;
@@ -12,7 +13,10 @@ export interface Rejection {
   rejection: string;
 }
 
-/** `cause` is why the gate is broken, if it is. `circumstances` tells of others' edits, if there are any. */
+/**
+ * Words a gate's failure. `cause` is why the gate is broken, and `circumstances` tells of others' edits, if
+ * any.
+ */
 export function rejectionOf(
   { command, exitCode, output }: GateResult,
   cause: string | undefined,
@@ -34,7 +38,7 @@ export function rejectionOf(
   return { account, rejection: `${account}\n${advice}${caution}` };
 }
 
-/** On one line. */
+/** A gate's command on one short line. */
 export function nameGate(command: string): string {
   return printable(truncate(command.trim().replace(/(?:\r?\n)+/g, "; "), 300));
 }

@@ -32,7 +32,7 @@ export interface GateRun {
   cause: string | undefined;
 }
 
-/** Nothing if it was aborted. */
+/** Runs one gate, and tells a failing check from a broken gate. Nothing if it was aborted. */
 export async function runGate(
   command: string,
   sandbox: Pick<Sandbox, "run">,
@@ -54,7 +54,10 @@ export async function runGate(
   return { result: { command, outcome, exitCode, output, durationMs }, cause };
 }
 
-/** Only a script that the gate itself names: one that its tests look for is the work's business. */
+/**
+ * Says which script is missing, if the gate itself names it. One that its tests look for is the work's
+ * business.
+ */
 function missingScript(command: string, output: string): string | undefined {
   const named = command.split(/[\s;&|()'"]+/).map((word) => basename(word));
   if (named.includes("npm") && NO_MANIFEST.test(output)) return "there is no package.json";

@@ -9,23 +9,26 @@ import { runGate } from "./run-gate.ts";
 export const MAX_GATE_FAILURES = 3;
 
 /** Where gates run. */
-export interface Site {
+export interface GateSite {
   sandbox: Pick<Sandbox, "run">;
   workspace: Workspace;
 }
 
-export interface VerificationParts extends Site {
+export interface VerificationParts extends GateSite {
   commands: string[];
-  /** For each gate. */
+  /** The time limit of each gate. */
   timeoutMs: number;
-  /** For work that has moved to another worktree of the clone. Without it, gates stay where they are. */
-  siteIn?(worktree: string): Promise<Site>;
+  /** Where gates run if the work has moved to another worktree of the clone. Without it, they stay put. */
+  siteIn?(worktree: string): Promise<GateSite>;
   onStart?(command: string): void;
-  /** `tree` is as it was when the first gate began. `rejection` is absent if all passed. */
+  /**
+   * Takes the results of a run. `tree` is as it was when the first gate began; `rejection` is absent if all
+   * passed.
+   */
   onResults(results: GateResult[], tree: string | null, rejection: string | undefined): void;
 }
 
-export interface Attempt {
+interface Attempt {
   signal: AbortSignal;
   /** Where the work is. */
   worktree?: string;
@@ -73,7 +76,7 @@ export class Verification {
     return { gates: "passed" };
   }
 
-  /** The user has spoken, so the agent has all its tries again. */
+  /** Gives the agent all its tries again, as when the user has spoken. */
   forgetFailures(): void {
     this.failures = 0;
   }

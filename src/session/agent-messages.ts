@@ -162,7 +162,10 @@ function describeConflict(conflict: Conflict): string {
   return `A colleague ${where(conflict)} ${activity} ${task(conflict)} and ${what(conflict)}.`;
 }
 
-/** The diff in a fence longer than any run of backticks in it, with no control character but tabs and newlines. */
+/**
+ * The diff in a fence longer than any run of backticks in it, with no control character but tabs and
+ * newlines.
+ */
 function fenced(diff: string): string {
   const fence = "`".repeat(Math.max(2, ...(diff.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
   return `${fence}diff\n${diff.replace(/[^\t\n]+/g, printable)}\n${fence}`;

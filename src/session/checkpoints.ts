@@ -37,7 +37,10 @@ export interface CallRefusal {
 export interface CallPermission {
   allowed: true;
   tellAgent?: string;
-  /** It is a command that only prints a plan. tether asked for that, so the user must not be asked to permit it. */
+  /**
+   * It is a command that only prints a plan. tether asked for that, so the user must not be asked to permit
+   * it.
+   */
   printsPlan?: boolean;
 }
 
@@ -45,7 +48,10 @@ export type ToolAnswer = CallPermission | CallRefusal;
 
 /** How the model's words came to be heard. */
 export interface Source {
-  /** The way by which they came. Several channels may carry the same message or call; each must carry it at most once. */
+  /**
+   * The way by which they came. Several channels may carry the same message or call; each must carry it at
+   * most once.
+   */
   channel: string;
   fromSubagent?: boolean;
 }

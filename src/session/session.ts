@@ -139,7 +139,10 @@ export class Session {
     this.takePlans(this.sightings.newIn(message), message);
   }
 
-  /** Takes any plan in a call. A profile may learn of the call by another channel than `beforeTool`, and sooner. */
+  /**
+   * Takes any plan in a call. A profile may learn of the call by another channel than `beforeTool`, and
+   * sooner.
+   */
   hearCall(effect: ToolEffect, source: Source): void {
     this.takePlans(this.sightings.newInCall(effect, source.channel), source);
   }
@@ -233,7 +236,10 @@ export class Session {
     await this.admission.end(ending);
   }
 
-  /** Closes a session that will be continued. An intent with changes stays, idle, for a later `start` with the same `intentId`. */
+  /**
+   * Closes a session that will be continued. An intent with changes stays, idle, for a later `start` with
+   * the same `intentId`.
+   */
   awaitInput(): Promise<void> {
     return this.admission.awaitInput();
   }

@@ -16,7 +16,7 @@ export type ExitStatus = { code: number } | { signal: number };
 
 export interface Child {
   exited: Promise<ExitStatus>;
-  /** We were signalled to end while it ran, whatever it made of that. */
+  /** Whether the shim was signalled to end while the child ran, whatever the child made of that. */
   wasInterrupted(): boolean;
   kill(signal: NodeJS.Signals): void;
   /** Writes a line to stderr while the child has the terminal. */

@@ -1,3 +1,4 @@
+// Runs a wrapped command that needs the master: an agent, or a command with a plan or gates.
 import { basename } from "node:path";
 import { v4 as uuid } from "uuid";
 import * as z from "zod";
@@ -23,9 +24,9 @@ import { outcomeOf, outcomeOfFailure } from "./outcome.ts";
 import { keepHeapSmall } from "./small-heap.ts";
 import type { WrapOptions } from "./wrap.ts";
 
-/** A refused agent usually ends by itself, and a headless one then prints its result. */
+/** How long a refused agent has before SIGTERM. It usually ends by itself, and if headless prints its result. */
 const TIME_TO_END_MS = 1000;
-const TIME_TO_DIE_MS = 3000;
+const TIME_TO_SIGKILL_MS = 3000;
 const SHIM_KILLED =
   "tether: `tether wrap` was killed, so its command was stopped before it could change anything more.\n";
 
@@ -36,7 +37,7 @@ export interface CoordinatedRun extends WrapOptions {
   isHousekeeping: boolean;
 }
 
-/** Everything that can be known to fail is tried before the command starts. */
+/** Runs the command to its end. Everything that can be known to fail is tried before the command starts. */
 export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
   const { agent, plan, headless } = run;
   // A shim uses most schemas once or twice, which is less than it takes for compiling them to pay.
@@ -148,5 +149,5 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
 
 function endChild(child: Child): void {
   setTimeout(() => child.kill("SIGTERM"), TIME_TO_END_MS);
-  setTimeout(() => child.kill("SIGKILL"), TIME_TO_END_MS + TIME_TO_DIE_MS);
+  setTimeout(() => child.kill("SIGKILL"), TIME_TO_END_MS + TIME_TO_SIGKILL_MS);
 }

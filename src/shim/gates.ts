@@ -2,7 +2,7 @@
 import { constants } from "node:os";
 import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import { nameGate } from "../gates/rejection.ts";
-import { type Site, Verification } from "../gates/verification.ts";
+import { type GateSite, Verification } from "../gates/verification.ts";
 import type { HoldDisplay } from "../session/admission/hold.ts";
 import type { GateStatus } from "../session/gate-schedule.ts";
 import type { Journal } from "../session/journal/journal.ts";
@@ -87,7 +87,7 @@ export class WrapGates {
     for (const sandbox of this.sandboxes.values()) sandbox.close();
   }
 
-  private async siteIn(worktree: string): Promise<Site> {
+  private async siteIn(worktree: string): Promise<GateSite> {
     const { run, env } = this.parts;
     const workspace = { ...this.parts.workspace, worktree };
     // One worktree may lie within another, so the launch folder counts only in its own.
@@ -99,17 +99,17 @@ export class WrapGates {
   }
 }
 
-/** The agent is at work by now, so a sandbox that cannot be opened is a gate that cannot run. */
-function brokenSite(workspace: Workspace, error: unknown): Site {
+/** A site whose gates cannot run, for a sandbox that cannot be opened once the agent is at work. */
+function brokenSite(workspace: Workspace, error: unknown): GateSite {
   return { workspace, sandbox: { run: async () => notStarted(messageOf(error)) } };
 }
 
-/** None for the user's own environment. */
+/** The gates' sandbox policy. None if they run in the user's own environment. */
 function policyOf({ sandbox, network = true }: CoordinatedRun): SandboxPolicy | undefined {
   return sandbox || !network ? new SandboxPolicy(sandbox ?? "full-access", { network }) : undefined;
 }
 
-/** Returns the signal that cut the gates short, if one did. */
+/** Runs the gates. Returns the signal that cut them short, if one did. */
 async function verifyAtExit(session: Session): Promise<ExitStatus | undefined> {
   const interrupted = new AbortController();
   const interrupt = (signal: NodeJS.Signals): void =>

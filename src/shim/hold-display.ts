@@ -13,14 +13,14 @@ import {
 import { processFacts } from "../system/processes.ts";
 import { tellUser, writeFully } from "../system/stdio.ts";
 import type { Child } from "./child.ts";
-import { type Choice, sendChoice } from "./hotkey/choices.ts";
 import { HoldKeys } from "./hotkey/hold-keys.ts";
-import type { MenuEvent } from "./hotkey/parser.ts";
+import type { HoldChoice, MenuEvent } from "./hotkey/parser.ts";
 import { notificationOf } from "./terminal/notification.ts";
 
 const STDERR = 2;
+const OPERATIONS = { continue: "allow", replan: "replan", cancel: "cancelHold" } as const;
 
-interface Hold {
+interface ShownHold {
   intent: string;
   conflicts: Conflict[];
   hearsKeys: boolean;
@@ -30,12 +30,12 @@ interface Hold {
 /** Shows a hold wherever the user is looking: on stderr, or in a TUI's status line and window title. */
 export class ShimHoldDisplay implements HoldDisplay {
   child: Child | undefined;
-  /** Set while an agent draws the screen, which a line of ours would tear. */
+  /** The agent's status line. Set while the agent draws the screen, which a line of ours would tear. */
   tui: Pick<Guard, "showStatus"> | undefined;
-  /** For the child's relay. Unset where overrides are not offered. */
+  /** The hotkey's listener, for the child's relay. Unset where overrides are not offered. */
   readonly keys: HoldKeys | undefined;
   private readonly master: MasterClient;
-  private hold: Hold | undefined;
+  private hold: ShownHold | undefined;
   private isMenuOpen = false;
   private waitingFor: string | undefined;
   private lastNote: string | undefined;
@@ -55,15 +55,15 @@ export class ShimHoldDisplay implements HoldDisplay {
     if (begins) this.lastNote = undefined;
     this.draw();
 
-    // A line on stderr cannot be taken back, so only other blockers or other choices are worth another.
-    const news = String([hearsKeys, fault, ...conflicts.map((conflict) => conflict.intent)]);
-    if (news !== this.told)
+    // A line on stderr cannot be taken back, so only new conflicts or new choices are worth another.
+    const lineKey = String([hearsKeys, fault, ...conflicts.map((conflict) => conflict.intent)]);
+    if (lineKey !== this.told)
       this.tell([`${describeHold(conflicts)}.`, ...describeStuckHold(fault), ...this.choices()].join(" "));
-    this.told = news;
+    this.told = lineKey;
     if (begins && this.keys) this.notify(describeHold(conflicts));
   }
 
-  /** A wait that is no hold, and that `clear` ends. A hold that is showing comes first. */
+  /** Shows a wait that is no hold, and that `clear` ends. A hold that is showing comes first. */
   wait(message: string): void {
     if (this.waitingFor === undefined && !this.hold) this.tell(message);
     this.waitingFor = message;
@@ -80,7 +80,7 @@ export class ShimHoldDisplay implements HoldDisplay {
     if (outcome) this.tell(outcome);
   }
 
-  /** Something that needs no answer. In a TUI it goes below a hold or wait, and stays until the next hold. */
+  /** Shows something that needs no answer. In a TUI it goes below a hold or wait, until the next hold. */
   note(message: string): void {
     if (this.tui) this.lastNote = message;
     this.draw();
@@ -96,9 +96,10 @@ export class ShimHoldDisplay implements HoldDisplay {
     else void this.choose(event, this.hold.intent);
   }
 
-  private async choose(choice: Choice, intent: string): Promise<void> {
+  private async choose(choice: HoldChoice, intent: string): Promise<void> {
     try {
-      await sendChoice(this.master, choice, intent);
+      // The master then wakes the held session, as it does for `tether allow` in another terminal.
+      await this.master.request(OPERATIONS[choice], { idPrefix: intent });
     } catch (error) {
       // If the hold has just ended by itself, there is nothing to put right.
       if (this.hold) this.note(messageOf(error));

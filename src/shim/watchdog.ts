@@ -23,14 +23,14 @@ export class Watchdog {
   private readonly orders: NodeJS.WritableStream;
 
   /** Start it before any PTY, whose descriptor it would inherit and keep open. */
-  constructor(lastWords: string) {
-    const dog = spawn("/bin/sh", ["-c", SCRIPT, "tether-watchdog", lastWords], {
+  constructor(messageIfKilled: string) {
+    const watcher = spawn("/bin/sh", ["-c", SCRIPT, "tether-watchdog", messageIfKilled], {
       cwd: "/",
       env: { PATH: pathWithSystemTools() },
       detached: true,
       stdio: ["pipe", "ignore", "inherit"],
     });
-    this.orders = dog.stdin.on("error", () => {});
+    this.orders = watcher.stdin.on("error", () => {});
   }
 
   watch(pid: number): void {

@@ -14,7 +14,7 @@ export interface WrapOptions {
   onConflict?: OnConflict;
   profile?: string;
   verify?: string[];
-  /** These two confine the gates, and nothing else. */
+  /** `sandbox` and `network` confine the gates, and nothing else. */
   sandbox?: SandboxMode;
   network?: boolean;
 }

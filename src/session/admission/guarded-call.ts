@@ -83,7 +83,10 @@ export class GuardedCall {
     });
   }
 
-  /** Notes that it was allowed and then not run. Its edits stay ahead of others until its author has made the call again. */
+  /**
+   * Notes that it was allowed and then not run. Its edits stay ahead of others until its author has made the
+   * call again.
+   */
   reserve(): void {
     this.isReservation = true;
     this.unseenIn = [];

@@ -118,7 +118,10 @@ export class IntentClient {
     return this.report((master) => master.request("gatesRan", { intent: this.id, gates }));
   }
 
-  /** Carries on with whatever an earlier process left under this id. Returns the ids of what its agent was told. */
+  /**
+   * Carries on with whatever an earlier process left under this id. Returns the ids of what its agent was
+   * told.
+   */
   async takeOver(signal: AbortSignal): Promise<string[]> {
     const heard = await takeOver(this.parts.master, { intent: this.id, owner: this.owner }, signal);
     this.location = await this.proposal.location;

@@ -69,7 +69,10 @@ export class Plans {
     this.hasHadPlan = true;
   }
 
-  /** Takes a plan of the agent's. Returns whether it has replaced the claimed plans, so that their calls may not run. */
+  /**
+   * Takes a plan of the agent's. Returns whether it has replaced the claimed plans, so that their calls may
+   * not run.
+   */
   state(plan: Plan, wanted: PlanRelation, { claimed, subagentsAreRunning }: Circumstances): boolean {
     const { turn } = this;
     // Subagents still rest on the earlier plans, unless those have just been refused.

@@ -9,7 +9,10 @@ import type { Logger } from "../../system/logger.ts";
 import { Drafts } from "./drafts.ts";
 import type { GuardedCall } from "./guarded-call.ts";
 
-/** Limits for a call that writes every file. Past the first, a file is claimed by path alone; past the second, not at all. */
+/**
+ * Limits for a call that writes every file. Past the first, a file is claimed by path alone; past the
+ * second, not at all.
+ */
 const MOST_WRITES_READ = 50;
 const MOST_WRITES = 1000;
 const MAX_READ_BYTES = 1024 * 1024;
@@ -67,7 +70,10 @@ export class RunningCalls {
     }
   }
 
-  /** What has been written since the last collection. Calls that are over, or have written all they will, are let go. */
+  /**
+   * What has been written since the last collection. Calls that are over, or have written all they will, are
+   * let go.
+   */
   async collectWrites(isOver: (call: GuardedCall) => boolean): Promise<CollectedWrites> {
     const drafts = new Drafts(this.parts.scratchFolder, uuid());
     const writes: Write[] = [];

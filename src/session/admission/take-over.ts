@@ -7,7 +7,10 @@ import type { Params } from "../../protocol/operations.ts";
 const TIMEOUT_MS = 10_000;
 const POLL_MS = 50;
 
-/** Takes an intent from the process that had it. Returns the ids of the notices and handoffs that its agent has heard. */
+/**
+ * Takes an intent from the process that had it. Returns the ids of the notices and handoffs that its agent
+ * has heard.
+ */
 export async function takeOver(
   master: MasterClient,
   params: Params<"takeOver">,

@@ -14,9 +14,9 @@ const STDIN_LENGTH = 2000;
 const MAIN_ARGUMENTS = names("pattern query url description task_name skill name path file_path filePath");
 const PLAIN_WORD = /^[^\s'"\\$`;&|<>()*?#]+$/;
 
-export type CommandLine = Pick<Turn, "toolCmd" | "toolStdin">;
+export type ToolCommand = Pick<Turn, "toolCmd" | "toolStdin">;
 
-export function commandLineOf(action: Action, worktree: string): CommandLine {
+export function commandLineOf(action: Action, worktree: string): ToolCommand {
   const shown = (path: string): string => (path.startsWith("/") && pathWithin(worktree, path)) || path;
   if (action.kind === "shell") return lineOf(`bash ${action.command}`);
   if (action.kind !== "other") {
@@ -31,7 +31,7 @@ export function commandLineOf(action: Action, worktree: string): CommandLine {
   return lineOf(main ? `${tool} ${excerpt(shown(main), ARGUMENT_LENGTH)}` : tool, JSON.stringify(fields));
 }
 
-function lineOf(command: string, stdin?: string): CommandLine {
+function lineOf(command: string, stdin?: string): ToolCommand {
   return {
     toolCmd: excerpt(command, COMMAND_LENGTH),
     toolStdin: stdin === undefined ? null : excerpt(stdin, STDIN_LENGTH),

@@ -23,10 +23,10 @@ export type AgentEvent = { at: number } & (
   | { kind: "paused"; lastMessage: string }
   /** One whole block of a reply. */
   | { kind: "text" | "thinking"; reply: Reply; text: string }
-  /** The counts so far, not an increase. Input includes what was cached, and output includes reasoning. */
+  /** A reply's tokens so far, not an increase. Input includes what was cached, and output includes reasoning. */
   | { kind: "usage"; reply: Reply; model?: string; inputTokens: number; outputTokens: number }
   | { kind: "call"; reply: Reply; callId: string; action: Action }
-  /** A later one replaces it, as when a command that was left running ends. */
+  /** A call's result. A later one replaces it, as when a command that was left running ends. */
   | {
       kind: "result";
       callId: string;

@@ -27,7 +27,7 @@ export interface JournalParts extends Pick<MemoryParts, "settings" | "takesPromp
 }
 
 export class Journal {
-  /** Its writes share this record's queue, and it hears of tools and gates from here. */
+  /** The session's memory. Its writes share this record's queue, and it hears of tools and gates from here. */
   readonly memory: SessionMemory;
 
   private readonly parts: JournalParts;
@@ -59,7 +59,7 @@ export class Journal {
     });
   }
 
-  /** With no goal, the first prompt becomes it. */
+  /** Creates the record. With no goal, the first prompt becomes it. */
   begin(goal = ""): void {
     const { id, agent, cwd, workspace } = this.parts;
     const session = { id, agent, cwd, goal, worktree: workspace.worktree };
@@ -68,7 +68,7 @@ export class Journal {
     this.memory.begin();
   }
 
-  /** Events may come late and out of order: they are recorded by their time. */
+  /** Records an event by its time, as events may come late and out of order. */
   record(event: AgentEvent): void {
     this.guarded(() => this.schedule(event.at, this.prepare(event)));
   }
@@ -87,7 +87,7 @@ export class Journal {
     });
   }
 
-  /** A `completed` step, unless the turn has ended because its gates kept failing. */
+  /** Records a `completed` step, unless the turn has ended because its gates kept failing. */
   turnEnded(lastMessage: string, gatesExhausted = false): void {
     const at = Date.now();
     this.guarded(() => this.memory.turnEnded(lastMessage, { gatesExhausted }));

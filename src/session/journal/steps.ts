@@ -1,16 +1,16 @@
 // Makes steps of an agent's events: one for each call, and one for a reply that has none.
 import type { Turn } from "../../store/record.ts";
-import type { CommandLine } from "./command-line.ts";
+import type { ToolCommand } from "./command-line.ts";
 import type { EventOf, Reply } from "./events.ts";
 
-/** Older steps are final, unless their call still runs. */
-export const MOST_REMEMBERED = 300;
+/** How many steps can still be changed by a late event. Older ones are final, unless their call still runs. */
+export const MOST_OPEN_STEPS = 300;
 const RUNNING = "[no result yet]";
 const NO_RESULT = "[the session ended with no result for this call]";
 
 interface Step {
   turn: Turn;
-  /** Set on a reply's first step, which has its words, reasoning and tokens. */
+  /** The reply, if this is its first step, which has its words, reasoning and tokens. */
   leads?: Reply;
   callId?: string;
   isRunning?: boolean;
@@ -20,8 +20,8 @@ export class Steps {
   count = 0;
 
   private replyCount = 0;
-  /** The least recently changed first. */
-  private readonly remembered = new Set<Step>();
+  /** The steps that are not final, the least recently changed first. */
+  private readonly open = new Set<Step>();
   private readonly byReply = new Map<string, Step>();
   private readonly byCall = new Map<string, Step>();
   private readonly changed = new Set<Turn>();
@@ -50,7 +50,7 @@ export class Steps {
     });
   }
 
-  call({ reply, callId, at }: Omit<EventOf<"call">, "action">, line: CommandLine): void {
+  call({ reply, callId, at }: Omit<EventOf<"call">, "action">, line: ToolCommand): void {
     if (this.byCall.has(callId)) return;
     const first = this.firstOf(reply, at);
     const step = first.turn.toolCmd === null ? first : this.add(first.turn.reply, at);
@@ -58,7 +58,7 @@ export class Steps {
     step.isRunning = true;
     this.byCall.set(callId, step);
     if (step === this.lastWords) this.lastWords = undefined;
-    // Keeps the reply in mind for its next call.
+    // Keeps the reply open for its next call.
     this.change(first, {});
     this.change(step, { ...line, output: RUNNING, at });
   }
@@ -80,13 +80,13 @@ export class Steps {
     this.lastWords = undefined;
   }
 
-  /** The user has spoken, so no earlier reply can be the one that ends this turn. */
+  /** Notes a new prompt. No earlier reply can be the one that ends its turn. */
   beginTurn(): void {
     this.lastWords = undefined;
   }
 
   abandonCalls(): void {
-    for (const step of [...this.remembered].filter(({ isRunning }) => isRunning))
+    for (const step of [...this.open].filter(({ isRunning }) => isRunning))
       this.change(step, { eventType: "tool_error", output: NO_RESULT });
   }
 
@@ -109,7 +109,7 @@ export class Steps {
 
   private add(reply: number, at: number): Step {
     this.lastWords = undefined;
-    this.forgetOldest();
+    this.closeOldest();
     const blank = { toolCmd: null, toolStdin: null, output: "", text: "", thinking: "", replay: null };
     const counts = { inputTokens: 0, outputTokens: 0, durationMs: 0 };
     return { turn: { ...blank, ...counts, step: ++this.count, reply, eventType: "ok", at } };
@@ -117,17 +117,17 @@ export class Steps {
 
   private change(step: Step, changes: Partial<Turn>): void {
     this.changed.add(Object.assign(step.turn, changes));
-    this.remembered.delete(step);
-    this.remembered.add(step);
+    this.open.delete(step);
+    this.open.add(step);
   }
 
-  private forgetOldest(): void {
-    if (this.remembered.size < MOST_REMEMBERED) return;
-    const steps = [...this.remembered];
+  private closeOldest(): void {
+    if (this.open.size < MOST_OPEN_STEPS) return;
+    const steps = [...this.open];
     const busyReplies = new Set(steps.filter(({ isRunning }) => isRunning).map(({ turn }) => turn.reply));
     const oldest = steps.find(({ turn }) => !busyReplies.has(turn.reply));
     if (!oldest) return;
-    this.remembered.delete(oldest);
+    this.open.delete(oldest);
     if (oldest.leads) this.byReply.delete(oldest.leads.id);
     if (oldest.callId) this.byCall.delete(oldest.callId);
   }

@@ -1,4 +1,7 @@
-/** A transcript is written late, and its watcher can miss the write until the next poll. */
+/**
+ * How long an event waits for earlier ones. A transcript is written late, and may be read only at the next
+ * poll.
+ */
 export const LAG_MS = 1500;
 const CHECK_MS = 250;
 

@@ -2,7 +2,7 @@
 import type { ToolUse } from "../../memory/episodes/capture.ts";
 import { pathWithin } from "../../system/paths.ts";
 import type { EventOf } from "./events.ts";
-import { MOST_REMEMBERED } from "./steps.ts";
+import { MOST_OPEN_STEPS } from "./steps.ts";
 
 export class ToolUses {
   private readonly worktree: string;
@@ -23,10 +23,10 @@ export class ToolUses {
       shell: action.kind === "shell" ? action.command : undefined,
     });
     const [oldest = ""] = this.calls.keys();
-    if (this.calls.size > MOST_REMEMBERED) this.calls.delete(oldest);
+    if (this.calls.size > MOST_OPEN_STEPS) this.calls.delete(oldest);
   }
 
-  /** Nothing if the call is unknown, or has had a result. */
+  /** The call with its result. Nothing if the call is unknown, or has had a result. */
   answer({ callId: id, at, outcome, output, failedByExit }: EventOf<"result">): ToolUse | undefined {
     const call = this.calls.get(id);
     this.calls.delete(id);

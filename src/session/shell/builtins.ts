@@ -1,3 +1,4 @@
+// Which uses of the shell's builtins only read.
 import { names } from "../../core/text.ts";
 import { type Argument, isOneOf, mayBeOption } from "./argument.ts";
 import { parseArguments } from "./options.ts";
@@ -8,7 +9,7 @@ const AFTER_OPERAND = names("] = == != -eq -ne -lt -le -gt -ge -nt -ot -ef -a -o
 const TEXT_DIRECTIVE = /%%|%-?\d*(?:\.\d+)?[bcqs]/g;
 const TEXT_OR_NUMBER_DIRECTIVE = /%%|%-?\d*(?:\.\d+)?[bcqsdfiux]/g;
 
-/** `test -v 'a[$(cmd)]'` runs cmd, so no argument may turn into such an operator. */
+/** Whether a test is harmless. `test -v 'a[$(cmd)]'` runs cmd, so no argument may turn into such an operator. */
 export function isReadOnlyTest(args: readonly Argument[]): boolean {
   return args.every((arg, index) => {
     if (!arg.isSingle || isOneOf(arg, EVALUATING_TESTS)) return false;
@@ -18,7 +19,7 @@ export function isReadOnlyTest(args: readonly Argument[]): boolean {
   });
 }
 
-/** `-v` and `%n` assign variables, and zsh evaluates the argument of `%d` or `%*s` as arithmetic. */
+/** Whether `printf` only prints. `-v` and `%n` assign, and zsh evaluates the argument of `%d` or `%*s`. */
 export function isReadOnlyPrintf(args: readonly Argument[]): boolean {
   const isTerminated = args[0]?.literal === "--";
   const [format, ...values] = args.slice(isTerminated ? 1 : 0);
@@ -29,12 +30,12 @@ export function isReadOnlyPrintf(args: readonly Argument[]): boolean {
   return !format.literal.replace(areNumbers ? TEXT_OR_NUMBER_DIRECTIVE : TEXT_DIRECTIVE, "").includes("%");
 }
 
-/** Only the options that decide when a script stops, and tracing. */
+/** Whether `set` has only the options that decide when a script stops, and tracing. */
 export function isReadOnlySet(args: readonly Argument[]): boolean {
   return /^(?:[-+](?:[eux]+|[eux]*o pipefail) )+$/.test(args.map(({ literal }) => `${literal} `).join(""));
 }
 
-/** zsh evaluates the argument of `exit`, `break` and `continue` as arithmetic. */
+/** Whether `exit`, `break` or `continue` has only a number. zsh evaluates anything else as arithmetic. */
 export function isPlainJump(args: readonly Argument[]): boolean {
   return args.every(({ literal }) => /^\d+$/.test(literal ?? ""));
 }

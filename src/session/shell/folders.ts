@@ -47,14 +47,20 @@ export class Folders {
     return this.paths?.some((path) => this.list(path)?.some(matches) ?? !this.isMissing(path)) ?? true;
   }
 
-  /** Includes the folders above. Those are unknown after a `cd`, which may have followed a link. */
+  /**
+   * The same as `mayHold`, with the folders above. Those are unknown after a `cd`, which may have followed a
+   * link.
+   */
   mayHoldOrInherit(matches: (name: string) => boolean): boolean {
     const [path, other] = this.paths ?? [];
     if (path === undefined || other !== undefined || this.mayHold(matches)) return true;
     return path !== "/" && new Folders([posix.dirname(path)], this.list).mayHoldOrInherit(matches);
   }
 
-  /** Some file systems ignore case and Unicode forms, so only an ASCII name is certainly absent. */
+  /**
+   * Whether a folder is certainly absent. Only an ASCII name can be, as file systems may ignore Unicode
+   * forms and case.
+   */
   private isMissing(path: string): boolean {
     const name = posix.basename(path).toLowerCase();
     if (!/^[ -~]+$/.test(name)) return false;

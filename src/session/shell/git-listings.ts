@@ -1,3 +1,4 @@
+// Tells the listing forms of git subcommands, such as `git branch`, from those that write.
 import { names } from "../../core/text.ts";
 import { type Argument, isOneOf } from "./argument.ts";
 import { type AllowedOptions, hasOneOperandAtMost, parseArguments } from "./options.ts";
@@ -52,7 +53,10 @@ export function isRemoteListing(args: readonly Argument[]): boolean {
   return args[0]?.literal === "get-url" || args.every((arg) => isOneOf(arg, ["-v", "--verbose"]));
 }
 
-/** No addresses: one such as `helper::x` chooses the program that makes the connection. */
+/**
+ * Whether a remote is only queried, and by name. An address such as `helper::x` chooses the program that
+ * makes the connection.
+ */
 export function isRemoteQuery(args: readonly Argument[]): boolean {
   const operands = parseArguments(args, REMOTE_QUERY_OPTIONS)?.operands;
   return operands?.every(({ literal }) => /^[\w./*-]+$/.test(literal ?? "")) ?? false;
@@ -63,17 +67,17 @@ export function isCleanListing(args: readonly Argument[]): boolean {
   return options?.some(({ name }) => name === "-n" || name === "--dry-run") ?? false;
 }
 
-/** A second operand is the ref's new target. */
+/** Whether `symbolic-ref` only reads. A second operand is the ref's new target. */
 export function isSymbolicRefQuery(args: readonly Argument[]): boolean {
   return hasOneOperandAtMost(args, { flags: names("-q --quiet --short"), valued: [] });
 }
 
-/** Any other bare word could be an action such as `expire`. */
+/** Whether `reflog` only shows. Any other bare word could be an action such as `expire`. */
 export function isReflogListing(args: readonly Argument[]): boolean {
   return args[0]?.literal === "show" || args.every(({ literal }) => /^(?:-|\d+$|HEAD$)/.test(literal ?? ""));
 }
 
-/** Without `--list`, an operand names a ref to create. */
+/** Whether `branch` or `tag` only lists. Without `--list`, an operand names a ref to create. */
 function isRefListing(args: readonly Argument[], allowed: AllowedOptions): boolean {
   const parsed = parseArguments(args, allowed);
   if (!parsed) return false;

@@ -1,3 +1,4 @@
+// Programs that only run another command, which the read-only proof then judges in their place.
 import { names } from "../../core/text.ts";
 import { ANY_ARGUMENTS, type Argument, isOneOf, mayBeOption, programName } from "./argument.ts";
 import { findExecuted } from "./find.ts";

@@ -1,3 +1,4 @@
+// Limits on the shell text that is parsed, so that no command can make a check slow.
 export const MAX_DEPTH = 64;
 export const MAX_NESTED_TEXTS = 100;
 export const MAX_SOURCE_BYTES = 64 * 1024;

@@ -50,7 +50,7 @@ export function parseArguments(
   return { options, operands };
 }
 
-/** For programs whose second operand is written to. A glob may supply one. */
+/** Whether there is no second operand, which some programs write to. A glob may supply one. */
 export function hasOneOperandAtMost(args: readonly Argument[], allowed: AllowedOptions): boolean {
   const operands = parseArguments(args, allowed)?.operands;
   return operands !== undefined && operands.length <= 1 && operands.every(({ isSingle }) => isSingle);

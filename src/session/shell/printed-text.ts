@@ -46,7 +46,7 @@ function textOfInput(redirect: Redirection): string | undefined {
   return /[$`]/.test(text.replace(/\\./g, "")) ? undefined : text.replace(/\\([$`\\])/g, "$1");
 }
 
-/** zsh and sh read escapes without `-e`. An author who wrote a whole block on one line has relied on that. */
+/** What `echo` prints. zsh and sh read escapes without `-e`, and a block written on one line relies on that. */
 function echo(args: string[]): string {
   const firstOperand = args.findIndex((arg) => !ECHO_OPTION.test(arg));
   const options = args.slice(0, firstOperand === -1 ? args.length : firstOperand);
@@ -56,7 +56,7 @@ function echo(args: string[]): string {
   return (readsEscapes ? withoutEscapes(text) : text) + ending;
 }
 
-/** The format is used again until the values run out. */
+/** What `printf` prints. The format is used again until the values run out. */
 function printf(args: string[]): string {
   const [format = "", ...values] = args[0] === "--" ? args.slice(1) : args;
   const fillIn = (directive: string): string => {

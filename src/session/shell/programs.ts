@@ -1,3 +1,4 @@
+// The programs that only read, each with the rule for its arguments.
 import { names } from "../../core/text.ts";
 import { type Argument, isOneOf, mayBeOption, programName } from "./argument.ts";
 import { isReadOnlyAwk } from "./awk.ts";
@@ -91,14 +92,17 @@ function hasMode([mode, ...rest]: readonly Argument[], pattern: RegExp): boolean
   return pattern.test(mode?.literal ?? "") && !rest.some(mayBeOption);
 }
 
-/** No colons: GNU tar reaches `host:file` through a remote shell. */
+/** Whether `tar` only lists. No word may have a colon: GNU tar reaches `host:file` through a remote shell. */
 function isTarListing(args: readonly Argument[]): boolean {
   const [mode = "", ...rest] = args.map(({ literal }) => literal ?? ":");
   const isHarmless = (word: string): boolean => /^(?:-[vzjJ]*f?|--wildcards|[^-:][^:]*)$/.test(word);
   return /^(?:--list|-?[vzjJ]*t[vzjJ]*f?)$/.test(mode) && rest.every(isHarmless);
 }
 
-/** `-D` writes a cache file. A D may also belong to `+D`, to `-iUDP` or to a state. */
+/**
+ * Whether `lsof` lacks `-D`, which writes a cache file. A D may also belong to `+D`, to `-iUDP` or to a
+ * state.
+ */
 function isReadOnlyLsof(args: readonly Argument[]): boolean {
   return args.every((arg) => {
     if (arg.literal === undefined) return !mayBeOption(arg);
@@ -106,7 +110,7 @@ function isReadOnlyLsof(args: readonly Argument[]): boolean {
   });
 }
 
-/** A second operand is the output file. Options do not cluster: `-ps` takes no value, unlike `-s`. */
+/** Whether `xxd` lacks a second operand, its output file. Options do not cluster: `-ps` is not `-p -s`. */
 function isReadOnlyXxd(args: readonly Argument[]): boolean {
   const shapes = args.map((arg) => {
     if (!arg.isSingle) return "unknown";
@@ -118,7 +122,10 @@ function isReadOnlyXxd(args: readonly Argument[]): boolean {
   );
 }
 
-/** Any operand but a `+format` sets the clock, and to an old BSD date `-d 1` sets summer time. */
+/**
+ * Whether `date` only prints. Any operand but `+format` sets the clock, and an old BSD `-d 1` sets summer
+ * time.
+ */
 function isReadOnlyDate(args: readonly Argument[]): boolean {
   const parsed = parseArguments(args, DATE_OPTIONS);
   if (!parsed || parsed.options.some(({ name, value }) => name === "-d" && !/[a-z@:]|\d-/i.test(value ?? "")))

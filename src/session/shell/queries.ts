@@ -1,3 +1,4 @@
+// The subcommands of everyday tools, such as docker, gh and npm, that only report.
 import { names } from "../../core/text.ts";
 import { type Argument, isOneOf, mayBeOption } from "./argument.ts";
 
@@ -99,7 +100,10 @@ export function isQuery(name: string, args: readonly Argument[]): boolean {
   });
 }
 
-/** Tools differ on clusters and on which options take a value, so no value may look like an option. */
+/**
+ * An option's name. Tools differ on clusters and on which options take a value, so no value may look like
+ * one.
+ */
 function optionName({ literal, prefix }: Argument): string {
   return /^--[\w-]+(?==[^-])/.exec(prefix)?.[0] ?? literal?.replace(/(?<=^-\w)(?:\d+|=\w+)$/, "") ?? "";
 }

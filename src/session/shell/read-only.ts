@@ -1,3 +1,4 @@
+// Proves that a shell command only reads. Whatever it cannot prove needs a plan.
 import { parse } from "unbash";
 import { type Argument, mayBeOption, mayStartWithDash, withoutDash } from "./argument.ts";
 import { type Doubt, quoteCommand, unproven } from "./doubt.ts";
@@ -5,8 +6,8 @@ import { Folders, mayChangeFolder } from "./folders.ts";
 import { findLaunched } from "./launchers.ts";
 import { isTooBigToParse } from "./limits.ts";
 import { isReadOnlyProgram } from "./programs.ts";
-import { matchesSafeCommand } from "./safe-commands.ts";
 import { listSteps, type SimpleCommand } from "./syntax.ts";
+import { readWord } from "./words.ts";
 import { findCertainWrite } from "./writers.ts";
 
 export type { Doubt };
@@ -31,7 +32,10 @@ const MAX_LAUNCHES = 5;
 // Shells and the parser disagree on control characters other than tab and newline.
 const CONTROL_CHARACTER = /[^\P{Cc}\t\n]/u;
 
-/** Gives nothing if `source` provably changes no files, in bash or zsh. Never throws. */
+/**
+ * Why `source` is not taken for a read. Nothing if it provably changes no files, in bash or zsh. Never
+ * throws.
+ */
 export function whyNotReadOnly(source: string, context: ShellContext): Doubt | undefined {
   try {
     const folders = Folders.startingIn(context.cwd, (folder) => context.namesIn(folder));
@@ -104,4 +108,22 @@ function describeUnproven(words: readonly Argument[]): string {
 
 function gravest(doubts: readonly (Doubt | undefined)[]): Doubt | undefined {
   return doubts.find((doubt) => doubt?.writes) ?? doubts.find((doubt) => doubt !== undefined);
+}
+
+/** Whether a simple command's `words` start with those of one entry in the user's list. */
+function matchesSafeCommand(entry: string, words: readonly Argument[]): boolean {
+  const expected = wordsOfSafeCommand(entry);
+  return expected?.every((word, index) => word !== undefined && word === words[index]?.literal) ?? false;
+}
+
+/** An entry's words. One that is more than a list of words has none: it only matches a whole source. */
+function wordsOfSafeCommand(entry: string): (string | undefined)[] | undefined {
+  const { commands, errors } = parse(entry);
+  const [statement] = commands;
+  if (errors?.length || !statement || commands.length > 1 || statement.background) return undefined;
+  const { command } = statement;
+  if (command.type !== "Command" || !command.name || command.prefix.length > 0) return undefined;
+  return [command.name, ...command.suffix].map((word) =>
+    word.type === "Word" ? readWord(word, () => false)?.literal : undefined,
+  );
 }

@@ -3,6 +3,7 @@ import { isOneOf } from "./argument.ts";
 import { type Doubt, quote, unproven } from "./doubt.ts";
 import { isHarmlessQuotedText, readWord, type ScriptRule } from "./words.ts";
 
+/** Why a redirect is not harmless. Nothing if it is. */
 export function judgeRedirect(redirect: Redirection, source: string, accepts: ScriptRule): Doubt | undefined {
   if (isReadOnlyRedirect(redirect, accepts)) return undefined;
   if (redirect.type === "Redirect" && redirect.operator.includes(">") && redirect.target) {

@@ -1,9 +1,10 @@
+// The few uses of compilers and interpreters that run none of the project's code.
 import { names } from "../../core/text.ts";
 import { type Argument, isOneOf } from "./argument.ts";
 import type { Folders } from "./folders.ts";
 import { type AllowedOptions, hasOneOperandAtMost } from "./options.ts";
 
-// Not pnpm, yarn, mvn or gradle: even for this they run that the project names, or edit its manifest.
+// Not pnpm, yarn, mvn or gradle: even for this they run code that the project names, or edit its manifest.
 const ANSWER_VERSION =
   names(`awk bash bun cc clang cmake code curl deno docker eslint find g++ gawk gcc gem gh git
   java javac kubectl make ninja node npm perl php pip pip3 podman prettier psql python python3 ruby ruff sed sort
@@ -36,7 +37,7 @@ export function isVersionQuery(name: string, args: readonly Argument[], folders:
   return programs?.includes(name) ?? false;
 }
 
-/** One file at most, since `node --check inspect x.js` starts the debugger. */
+/** Whether node only checks syntax. One file at most, since `node --check inspect x.js` starts the debugger. */
 export function isNodeSyntaxCheck([flag, ...rest]: readonly Argument[]): boolean {
   return isOneOf(flag, ["-c", "--check"]) && hasOneOperandAtMost(rest, { flags: [], valued: [] });
 }

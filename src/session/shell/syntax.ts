@@ -1,3 +1,4 @@
+// Walks a script's syntax for the read-only proof.
 import type { Assignment, Command, For, ParsedScript, Redirection, SyntaxNode, Word } from "unbash";
 import { names } from "../../core/text.ts";
 import { ANY_ARGUMENTS, type Argument, isOneOf } from "./argument.ts";
@@ -15,7 +16,7 @@ export interface SimpleCommand {
   loopValues(name: string): readonly Argument[] | undefined;
 }
 
-export type Step = SimpleCommand | Doubt;
+export type ScriptStep = SimpleCommand | Doubt;
 
 interface Loop {
   readonly variable?: string;
@@ -24,7 +25,7 @@ interface Loop {
 
 interface Walk {
   readonly source: string;
-  readonly steps: Step[];
+  readonly steps: ScriptStep[];
   /** The enclosing loops, innermost first. */
   readonly loops: readonly Loop[];
   readonly depth: number;
@@ -35,8 +36,8 @@ const UNARY_TESTS = names("-b -c -d -e -f -h -L -n -p -r -s -S -w -x -z");
 const BINARY_TESTS = names("= == != < > -nt -ot -ef");
 
 /** A script's simple commands, nested ones included, and a doubt for each piece of syntax that may do harm. */
-export function listSteps(script: ParsedScript, source: string): Step[] {
-  const steps: Step[] = [];
+export function listSteps(script: ParsedScript, source: string): ScriptStep[] {
+  const steps: ScriptStep[] = [];
   visit(script, { source, steps, loops: [], depth: 0 });
   return steps;
 }

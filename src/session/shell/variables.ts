@@ -1,3 +1,4 @@
+// Which variables a read-only command may set.
 import { names } from "../../core/text.ts";
 import type { Argument } from "./argument.ts";
 

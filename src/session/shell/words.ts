@@ -1,6 +1,8 @@
+// What a shell word may expand to, and whether expanding it is harmless.
 import type { ParsedScript, Word, WordPart } from "unbash";
 import type { Argument, Start } from "./argument.ts";
 
+/** Whether the script inside a substitution is acceptable. */
 export type ScriptRule = (script: ParsedScript) => boolean;
 
 /** One stretch of a word: known text, one unknown string, a pattern, or a value that the shell splits. */

@@ -1,3 +1,4 @@
+// Commands that certainly try to write, so that a refusal can say so.
 import { type Argument, programName } from "./argument.ts";
 import { type Doubt, quote } from "./doubt.ts";
 

@@ -1,9 +1,10 @@
 import type { InputFilter } from "../terminal/relay.ts";
-import { HotkeyParser, type MenuEvent, type Parsed } from "./parser.ts";
+import { HotkeyParser, type MenuEvent, type ParsedInput } from "./parser.ts";
 import { WaitingTerminal } from "./waiting-terminal.ts";
 
+/** How long to wait for the rest of an unfinished sequence. */
 const PATIENCE_MS = { escape: 100, sequence: 500 };
-/** After this long, a key is the start of something new, and no answer to a hold that has ended. */
+/** How long the menu of a hold that has ended still takes a key. A later key is the start of something new. */
 const ORPHANED_MENU_MS = 10_000;
 
 /** Listens for the hotkey: in the relay once a command runs, and on the terminal itself until then. */
@@ -46,7 +47,7 @@ export class HoldKeys implements InputFilter {
       this.unfinishedTimer = setTimeout(() => this.act(this.parser.giveUp()), PATIENCE_MS[awaited]).unref();
   }
 
-  private act({ passed, events }: Parsed): void {
+  private act({ passed, events }: ParsedInput): void {
     if (passed.length > 0) {
       if (this.toChild) this.toChild(passed);
       else this.typeAhead.push(passed);

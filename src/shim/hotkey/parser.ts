@@ -1,7 +1,6 @@
-import type { Choice } from "./choices.ts";
 import { ESC, type Key, keyOf, sequenceAt } from "./terminal-input.ts";
 
-const CHOICES = new Map<string, Choice>([
+const CHOICES = new Map<string, HoldChoice>([
   ["c", "continue"],
   ["p", "replan"],
   ["x", "cancel"],
@@ -9,12 +8,15 @@ const CHOICES = new Map<string, Choice>([
 const PASTE_START = `${ESC}[200~`;
 const PASTE_END = `${ESC}[201~`;
 const START_OF_ENCODED_KEY = new RegExp(String.raw`^${ESC}\[[\d:;]*$`);
-/** Longer than any key; a clipboard's contents need not be followed. */
+/** The longest sequence that is followed. It is longer than any key; a clipboard's contents may exceed it. */
 const LONGEST_SEQUENCE = 1024;
 
-export type MenuEvent = "open" | "leave" | Choice;
+/** What the user can do about a hold. */
+export type HoldChoice = "continue" | "replan" | "cancel";
 
-export interface Parsed {
+export type MenuEvent = "open" | "leave" | HoldChoice;
+
+export interface ParsedInput {
   /** What the child is to get. */
   passed: Buffer;
   events: MenuEvent[];
@@ -23,7 +25,10 @@ export interface Parsed {
 /** Picks Ctrl-] and the key after it out of a terminal's input during a hold. It has no clock of its own. */
 export class HotkeyParser {
   private isHeld = false;
-  /** An orphaned menu has outlived its hold: it still takes the next key, but does nothing with it. */
+  /**
+   * The menu of choices. An orphaned one has outlived its hold: it takes the next key, and does nothing with
+   * it.
+   */
   private menu: "closed" | "open" | "orphaned" = "closed";
   private isPasting = false;
   private unfinished = "";
@@ -48,7 +53,7 @@ export class HotkeyParser {
     if (this.menu === "orphaned") this.menu = "closed";
   }
 
-  read(input: Buffer): Parsed {
+  read(input: Buffer): ParsedInput {
     const isIdle = !this.isHeld && this.menu === "closed" && this.unfinished === "";
     if (isIdle && !input.includes(ESC)) return { passed: input, events: [] };
 
@@ -69,8 +74,8 @@ export class HotkeyParser {
     return this.result(passed);
   }
 
-  /** What looked like the start of a sequence was a key by itself, such as Esc. */
-  giveUp(): Parsed {
+  /** Stops waiting: what looked like the start of a sequence was a key by itself, such as Esc. */
+  giveUp(): ParsedInput {
     const passed = this.menu === "closed" ? this.sendUnfinished() : "";
     if (this.unfinished !== "") this.closeMenu("leave");
     this.forgetUnfinished();
@@ -117,7 +122,7 @@ export class HotkeyParser {
     return text.slice(start, end === -1 ? undefined : end);
   }
 
-  /** Outside the menu a lone Esc is never kept back: it is how the user interrupts the agent. */
+  /** Whether to keep back an unfinished sequence. Outside the menu, never a lone Esc: it interrupts the agent. */
   private withholds(): boolean {
     if (this.isPasting || this.sent > 0 || this.unfinished.length > LONGEST_SEQUENCE) return false;
     return this.menu !== "closed" || (this.isHeld && START_OF_ENCODED_KEY.test(this.unfinished));
@@ -134,7 +139,7 @@ export class HotkeyParser {
     this.sent = 0;
   }
 
-  private result(passed: string): Parsed {
+  private result(passed: string): ParsedInput {
     return { passed: Buffer.from(passed, "latin1"), events: this.events.splice(0) };
   }
 }

@@ -22,11 +22,11 @@ const [SHIFT, CTRL, LOCKS] = [1, 4, 64 | 128];
 const CTRL_BRACKET = "\x1d";
 
 export interface Key {
-  /** The same for a key's press, repeats and release. */
+  /** An id that is the same for a key's press, repeats and release. */
   id: string;
-  /** In lower case; empty unless it is an ASCII character. */
+  /** Its character in lower case. Empty unless that is ASCII. */
   character: string;
-  /** Shift and the locks do not count. */
+  /** What was held with it. Shift and the locks do not count. */
   modifier: "none" | "ctrl" | "other";
   event: "press" | "repeat" | "release";
 }
@@ -38,7 +38,10 @@ export function sequenceAt(text: string, start: number): string | undefined {
   return UNFINISHED.test(text) ? undefined : FINISHED.exec(text)?.[0];
 }
 
-/** Undefined for the terminal's own reports, and for a modifier key by itself. */
+/**
+ * The key that a sequence stands for. Undefined for the terminal's own reports, and for a modifier key by
+ * itself.
+ */
 export function keyOf(sequence: string): Key | undefined {
   const [, parameters = "", final] = ENCODED_KEY.exec(sequence) ?? [];
   if (final) return encodedKey(parameters, final);
@@ -49,7 +52,10 @@ export function keyOf(sequence: string): Key | undefined {
   return { id: `${code}u`, character: asciiOf(code), modifier: "none", event: "press" };
 }
 
-/** kitty sends `code:shifted:base ; modifiers:event u`, and modifyOtherKeys `27 ; modifiers ; code ~`. */
+/**
+ * Decodes a key. kitty sends `code:shifted:base ; modifiers:event u`, and modifyOtherKeys `27 ; modifiers ;
+ * code ~`.
+ */
 function encodedKey(parameters: string, final: string): Key | undefined {
   const [first = [], second = [], third = []] = parameters
     .split(";")

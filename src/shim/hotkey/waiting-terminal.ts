@@ -18,7 +18,7 @@ export class WaitingTerminal {
     this.onInput = onInput;
   }
 
-  /** Only where a relay will follow, as nothing else could hand the command what was typed ahead. */
+  /** Takes the terminal, if a relay will follow: nothing else could hand the command what was typed ahead. */
   take(): boolean {
     if (this.isTaken || !canRelay()) return this.isTaken;
     this.isTaken = true;
@@ -34,7 +34,10 @@ export class WaitingTerminal {
     for (const signal of [...FATAL_SIGNALS, "SIGTSTP"]) process.off(signal, this.obey);
   }
 
-  /** The signals are sent from here, so that the terminal is restored before the shell takes it back. */
+  /**
+   * Reads input. It sends the keys' signals itself, so that the terminal is restored before the shell takes
+   * it.
+   */
   private readonly read = (input: Buffer): void => {
     const index = input.findIndex((byte) => SIGNAL_KEYS.has(byte));
     const signal = SIGNAL_KEYS.get(input[index] ?? -1);
@@ -52,5 +55,5 @@ export class WaitingTerminal {
   }
 }
 
-/** A terminal that has gone also sends SIGHUP, and that ends the wait. */
+/** Ignores the terminal's errors. One that has gone also sends SIGHUP, and that ends the wait. */
 function ignore(): void {}

@@ -1,6 +1,6 @@
 const ESC = "\x1b";
 const ESC_BYTE = 0x1b;
-/** Longer than any mode or title; an image or clipboard payload is tracked by its start alone. */
+/** The longest sequence kept whole, above any mode or title. An image or a clipboard is tracked by its start. */
 const LONGEST_SEQUENCE = 1024;
 const DEEPEST_KEYBOARD_STACK = 16;
 
@@ -28,10 +28,10 @@ export class TerminalModes {
   private keyboardFlagsSet = false;
   private modifiesOtherKeys = false;
   private unfinished = "";
-  /** The last three, as one number: making text of them at every read would slow the relay. */
+  /** The last three bytes, as one number: making text of them at every read would slow the relay. */
   private lastBytes = 0;
 
-  /** False in the middle of an escape sequence or a character, where nothing may be inserted. */
+  /** Whether bytes may be inserted here: not in the middle of an escape sequence or a character. */
   get isAtBoundary(): boolean {
     const ending = String.fromCharCode(...[16, 8, 0].map((shift) => (this.lastBytes >> shift) & 0xff));
     return this.unfinished === "" && !UNFINISHED_CHARACTER.test(ending);

@@ -8,7 +8,7 @@ import type { Command } from "../../system/executable.ts";
 import { loadNative } from "../../system/installation.ts";
 import { READ_BYTES, readTerminal } from "./read-terminal.ts";
 
-/** More than a terminal buffers, so only a process that outlives the child can have more to say. */
+/** A limit above what a terminal buffers, so only a process that outlives the child can have more to say. */
 const MOST_READS_AFTER_EXIT = 256;
 const LONGEST_RETRY_MS = 50;
 
@@ -38,7 +38,7 @@ export interface PtyOptions {
   command: Command;
   env: NodeJS.ProcessEnv;
   size: Size;
-  /** The bytes are only valid during the call. */
+  /** Takes the child's output. The bytes are only valid during the call. */
   onOutput(bytes: Buffer): void;
   /** Called after the last output. `signal` is 0 unless one killed the child. */
   onExit(code: number, signal: number): void;
@@ -57,7 +57,10 @@ export function loadPty(): { addon: Addon; helperPath: string } {
 
 export class Pty {
   readonly pid: number;
-  /** Kept open: while it is, reads never report a hang-up, which Node takes for the end of the output. */
+  /**
+   * The child's end. While it is kept open, reads report no hang-up, which Node takes for the end of the
+   * output.
+   */
   readonly childSide: number;
   private readonly addon: Addon;
   private readonly descriptor: number;
@@ -95,7 +98,7 @@ export class Pty {
     this.reader.on("error", () => {}).resume();
   }
 
-  /** Returns whether all of it was taken at once. If not, `onDrained` is called when the rest has been. */
+  /** Writes input, and returns whether all was taken at once. If not, `onDrained` is called when the rest is. */
   write(bytes: Buffer, onDrained: () => void, retryMs = 1): boolean {
     const written = this.writeSome(bytes);
     if (written === bytes.length) return true;
@@ -109,7 +112,7 @@ export class Pty {
     if (!this.reader.destroyed) this.addon.resize(this.descriptor, columns, rows, 0, 0);
   }
 
-  /** Input for a child that has gone counts as written. */
+  /** Returns how much was written. Input for a child that has gone counts as written. */
   private writeSome(bytes: Buffer): number {
     try {
       return this.reader.destroyed ? bytes.length : writeSync(this.descriptor, bytes);

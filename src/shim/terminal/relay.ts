@@ -13,7 +13,10 @@ import { WindowTitle } from "./window-title.ts";
 const STDIN = 0;
 const STDOUT = 1;
 
-/** A PTY would hang on piped input, merge a redirected stderr, and stop a job started with `&`. */
+/**
+ * Whether a PTY can be used. It would hang on piped input, merge a redirected stderr, and stop a job run
+ * with `&`.
+ */
 export function canRelay(): boolean {
   if (![0, 1, 2].every(isatty) || fstatSync(STDIN).rdev !== fstatSync(STDOUT).rdev) return false;
   return processFacts(process.pid)?.inForeground ?? true;
@@ -30,7 +33,7 @@ export interface RelayOptions {
   command: Command;
   env: NodeJS.ProcessEnv;
   inputFilter?: InputFilter;
-  /** Called when it changes, with what would restore the terminal if the child were killed now. */
+  /** Takes what would restore the terminal if the child were killed now, whenever that changes. */
   onUndoing(sequence: string): void;
   onExit(code: number, signal: number): void;
 }

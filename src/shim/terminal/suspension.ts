@@ -5,7 +5,7 @@ import { processFacts } from "../../system/processes.ts";
 import type { Pty } from "./pty.ts";
 import { stty } from "./stty.ts";
 
-/** As a plain byte, in the kitty encoding (with Caps or Num Lock, too), and in xterm's modifyOtherKeys. */
+/** Ctrl-Z as a plain byte, in the kitty encoding (with Caps or Num Lock, too), and in xterm's modifyOtherKeys. */
 const CTRL_Z = ["\x1a", "\x1b[122;5u", "\x1b[122;69u", "\x1b[122;133u", "\x1b[27;5;122~"];
 const CHECK_DELAYS_MS = [30, 50, 100, 200, 400, 800];
 
@@ -14,8 +14,8 @@ export function hasCtrlZ(input: Buffer): boolean {
 }
 
 /**
- * Call just before passing on a Ctrl-Z. In the terminal's ordinary mode the key itself suspends.
- * A full-screen program reads it, and returns to that mode if it then suspends itself.
+ * Whether a Ctrl-Z is meant to suspend the child; call it just before passing the key on. In the terminal's
+ * ordinary mode it is. A full-screen program reads it, and returns to that mode if it then suspends itself.
  */
 export async function meantToSuspend(pty: Pty): Promise<boolean> {
   // A shell in there runs its own jobs, and those the kernel does stop.

@@ -1,10 +1,10 @@
 import { names } from "../../../core/text.ts";
-import { type Field, literal } from "./fields.ts";
+import { literal, type ShellField } from "./fields.ts";
 
-export interface CommandLine {
-  /** By the last name in the table's entry. A flag's value is empty. */
-  readonly options: ReadonlyMap<string, Field>;
-  readonly operands: readonly Field[];
+export interface OptionsAndOperands {
+  /** Each option's value, by the last name in its table entry. A flag's value is empty. */
+  readonly options: ReadonlyMap<string, ShellField>;
+  readonly operands: readonly ShellField[];
   /** How many operands came before `--`, if there was one. */
   readonly beforeTerminator: number | undefined;
 }
@@ -20,13 +20,13 @@ interface Option {
  * an option with a value; any other option is skipped. A program that runs another has its options "first".
  */
 export function readCommandLine(
-  args: readonly Field[],
+  args: readonly ShellField[],
   table: string,
   optionsCome: "anywhere" | "first" = "anywhere",
-): CommandLine {
+): OptionsAndOperands {
   const known = names(`${table} --help`).map(readEntry);
-  const options = new Map<string, Field>();
-  const operands: Field[] = [];
+  const options = new Map<string, ShellField>();
+  const operands: ShellField[] = [];
   const remaining = args.values();
   for (const arg of remaining) {
     if (arg.text === "--")
@@ -48,7 +48,7 @@ export function readCommandLine(
   return { options, operands, beforeTerminator: undefined };
 }
 
-export function hasAny({ options }: CommandLine, optionNames: string): boolean {
+export function hasAny({ options }: OptionsAndOperands, optionNames: string): boolean {
   return names(optionNames).some((name) => options.has(name));
 }
 

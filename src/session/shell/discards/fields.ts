@@ -1,7 +1,7 @@
 import type { Word, WordPart } from "unbash";
 
 /** One argument after brace expansion and quote removal. */
-export interface Field {
+export interface ShellField {
   /** An expansion stays as it was written. */
   readonly text: string;
   /** False if it holds a value that only the running shell knows. */
@@ -10,14 +10,14 @@ export interface Field {
   readonly glob?: string;
 }
 
-export const UNKNOWN_FIELD: Field = { text: "$_", isKnown: false };
+export const UNKNOWN_FIELD: ShellField = { text: "$_", isKnown: false };
 
 const MOST_ALTERNATIVES = 64;
-/** The time that a match can take grows exponentially with them. */
+/** The limit on a glob's stars. The time that a match can take grows exponentially with them. */
 const MOST_STARS = 5;
 const PLAIN_ALTERNATIVES = /^\{[^,{}$`'"\\]*,[^{}$`'"\\]*\}$/;
 
-export function fieldsOf(word: Word, home: string | undefined): Field[] {
+export function fieldsOf(word: Word, home: string | undefined): ShellField[] {
   const { text, value, pos, end } = word;
   let fields = [literal("")];
   for (const part of word.parts ?? [{ type: "Literal", text, value, pos, end }]) {
@@ -29,7 +29,7 @@ export function fieldsOf(word: Word, home: string | undefined): Field[] {
   return text.startsWith("~") ? fields.map((field) => withHome(field, home)) : fields;
 }
 
-export function literal(text: string): Field {
+export function literal(text: string): ShellField {
   return { text, isKnown: true };
 }
 
@@ -37,11 +37,11 @@ export function escapeGlob(text: string): string {
   return text.replace(/[\\*?[\]{}()!+@|]/g, "\\$&");
 }
 
-export function asGlob({ text, glob }: Field): string {
+export function asGlob({ text, glob }: ShellField): string {
   return glob ?? escapeGlob(text);
 }
 
-function alternativesOf(part: WordPart, home: string | undefined): Field[] {
+function alternativesOf(part: WordPart, home: string | undefined): ShellField[] {
   switch (part.type) {
     case "Literal":
     case "SingleQuoted":
@@ -60,11 +60,11 @@ function alternativesOf(part: WordPart, home: string | undefined): Field[] {
   return [{ text: part.text, isKnown: false }];
 }
 
-function unquoted(text: string): Field {
+function unquoted(text: string): ShellField {
   return /[*?[]/.test(text) ? { text, isKnown: true, glob: text } : literal(text);
 }
 
-function joined(first: Field, second: Field): Field {
+function joined(first: ShellField, second: ShellField): ShellField {
   const isGlob = first.glob !== undefined || second.glob !== undefined;
   return {
     text: first.text + second.text,
@@ -73,7 +73,7 @@ function joined(first: Field, second: Field): Field {
   };
 }
 
-function withHome(field: Field, home: string | undefined): Field {
+function withHome(field: ShellField, home: string | undefined): ShellField {
   if (home === undefined || !/^~(?:\/|$)/.test(field.text)) return { ...field, isKnown: false };
   return joined(literal(home), { ...field, text: field.text.slice(1), glob: field.glob?.slice(1) });
 }

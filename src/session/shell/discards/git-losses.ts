@@ -1,19 +1,19 @@
 // What each of git's subcommands takes out of the working tree.
 import type { Discard } from "../../../intents/discard.ts";
-import { type CommandLine, hasAny, readCommandLine } from "./command-line.ts";
-import { type Field, literal, UNKNOWN_FIELD } from "./fields.ts";
+import { hasAny, type OptionsAndOperands, readCommandLine } from "./command-line.ts";
+import { literal, type ShellField, UNKNOWN_FIELD } from "./fields.ts";
 import type { Invocation } from "./launchers.ts";
-import { kindOf, type Place } from "./location.ts";
+import { kindOf, type ShellLocation } from "./location.ts";
 
-export interface Loss {
-  /** The option that makes it one, for evidence. */
+export interface GitLoss {
+  /** The option that makes it a loss, for evidence. */
   mode?: string;
-  /** None means the whole checkout. */
-  pathspecs?: readonly Field[];
+  /** The paths that it is limited to. None means the whole checkout. */
+  pathspecs?: readonly ShellField[];
   takes: Discard["takes"];
 }
 
-type Rule = (line: CommandLine, place: Place) => Loss[];
+type Rule = (line: OptionsAndOperands, location: ShellLocation) => GitLoss[];
 
 const PATH_OPTIONS = "-p/--patch --pathspec-from-file=";
 const SWITCH_OPTIONS = "-f/--force -m/--merge -d/--detach -t/--track --conflict= --orphan=";
@@ -30,16 +30,16 @@ const RULES = new Map<string, [options: string, rule: Rule]>([
   ["rm", ["-f/--force -n/--dry-run --cached --pathspec-from-file=", remove]],
 ]);
 
-/** `program` is the subcommand. */
-export function lossesOf({ program, args, place }: Invocation): Loss[] {
+/** What a git command takes out of the tree. `program` is the subcommand. */
+export function lossesOf({ program, args, location }: Invocation): GitLoss[] {
   const [options, rule] = RULES.get(program) ?? [];
   if (!rule) return [];
   const line = readCommandLine(args, `${options} -h`);
-  return hasAny(line, "-h --help") ? [] : rule(line, place).filter(({ takes }) => takes.length > 0);
+  return hasAny(line, "-h --help") ? [] : rule(line, location).filter(({ takes }) => takes.length > 0);
 }
 
-function stash(line: CommandLine): Loss[] {
-  const takes: Loss["takes"] = hasAny(line, "--include-untracked --all")
+function stash(line: OptionsAndOperands): GitLoss[] {
+  const takes: GitLoss["takes"] = hasAny(line, "--include-untracked --all")
     ? ["modified", "untracked"]
     : ["modified"];
   const [action, ...rest] = line.operands;
@@ -50,13 +50,13 @@ function stash(line: CommandLine): Loss[] {
 }
 
 /** `--merge` drops what is staged. `--keep` refuses to lose anything that is not committed. */
-function reset({ options, operands }: CommandLine): Loss[] {
+function reset({ options, operands }: OptionsAndOperands): GitLoss[] {
   const mode = RESET_MODES.find((name) => options.has(name));
-  const takes: Loss["takes"] = isAnotherCommit(operands[0]) ? ["committed"] : [];
+  const takes: GitLoss["takes"] = isAnotherCommit(operands[0]) ? ["committed"] : [];
   return mode ? [{ mode, takes: mode === "--keep" ? takes : ["modified", ...takes] }] : [];
 }
 
-function checkout(line: CommandLine, place: Place): Loss[] {
+function checkout(line: OptionsAndOperands, location: ShellLocation): GitLoss[] {
   const { operands, beforeTerminator } = line;
   const [first, ...rest] = operands;
   if (hasAny(line, "-b -B --orphan --detach --track")) return [moveTo(first, line)];
@@ -67,54 +67,54 @@ function checkout(line: CommandLine, place: Place): Loss[] {
   if (beforeTerminator === 0) return [asPath];
   const asCommit = restores ? restoreFrom(first, rest) : moveTo(first, line);
   if (beforeTerminator === 1 || first.text === "-" || !isAnotherCommit(first)) return [asCommit];
-  return mayNameCommit(first, place) ? [asPath, asCommit] : [asPath];
+  return mayNameCommit(first, location) ? [asPath, asCommit] : [asPath];
 }
 
-function switchBranch(line: CommandLine): Loss[] {
+function switchBranch(line: OptionsAndOperands): GitLoss[] {
   // Unlike checkout's, this orphan starts with no files.
   return [moveTo(line.options.get("--orphan") ?? line.operands[0], line)];
 }
 
-function restore(line: CommandLine): Loss[] {
+function restore(line: OptionsAndOperands): GitLoss[] {
   if (hasAny(line, "--staged") && !hasAny(line, "--worktree")) return [];
   if (line.operands.length === 0 && !hasAny(line, "--patch --pathspec-from-file")) return [];
   return [restoreFrom(line.options.get("--source"), line.operands)];
 }
 
 /** `-X` takes only ignored files, which are nobody's work. */
-function clean(line: CommandLine): Loss[] {
+function clean(line: OptionsAndOperands): GitLoss[] {
   if (hasAny(line, "--dry-run -X")) return [];
   return [{ pathspecs: line.operands.length > 0 ? line.operands : [literal(".")], takes: ["untracked"] }];
 }
 
-function remove(line: CommandLine): Loss[] {
+function remove(line: OptionsAndOperands): GitLoss[] {
   const pathspecs = hasAny(line, "--pathspec-from-file") ? [UNKNOWN_FIELD] : line.operands;
   if (hasAny(line, "--cached --dry-run") || pathspecs.length === 0) return [];
   return [{ pathspecs, takes: hasAny(line, "--force") ? ["modified", "committed"] : ["committed"] }];
 }
 
-/** Unless it is forced, git carries uncommitted changes along or refuses. */
-function moveTo(commit: Field | undefined, line: CommandLine): Loss {
+/** The loss in checking out a commit. Unless it is forced, git carries uncommitted changes along or refuses. */
+function moveTo(commit: ShellField | undefined, line: OptionsAndOperands): GitLoss {
   const moves = isAnotherCommit(commit);
-  const takes: Loss["takes"] = moves ? ["committed"] : [];
+  const takes: GitLoss["takes"] = moves ? ["committed"] : [];
   const overwrites =
     hasAny(line, "--force --discard-changes") || (moves && hasAny(line, "--merge --conflict"));
   return { takes: overwrites ? ["modified", ...takes] : takes };
 }
 
-function restoreFrom(source: Field | undefined, pathspecs: readonly Field[]): Loss {
+function restoreFrom(source: ShellField | undefined, pathspecs: readonly ShellField[]): GitLoss {
   return {
     pathspecs,
     takes: isAnotherCommit(source) ? ["modified", "untracked", "committed"] : ["modified"],
   };
 }
 
-function isAnotherCommit(commit: Field | undefined): boolean {
+function isAnotherCommit(commit: ShellField | undefined): boolean {
   return commit !== undefined && commit.text !== "HEAD" && commit.text !== "@";
 }
 
-/** Branches are often named like a folder, and hardly ever like a file. */
-function mayNameCommit(word: Field, place: Place): boolean {
+/** Whether a word may be a commit. Branches are often named like a folder, and hardly ever like a file. */
+function mayNameCommit(word: ShellField, location: ShellLocation): boolean {
   if (!word.isKnown) return true;
-  return !NO_COMMIT.test(word.text) && kindOf(word, place) !== "file";
+  return !NO_COMMIT.test(word.text) && kindOf(word, location) !== "file";
 }

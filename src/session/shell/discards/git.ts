@@ -1,10 +1,11 @@
+// The discards of git commands.
 import { unique } from "../../../core/text.ts";
 import type { Discard } from "../../../intents/discard.ts";
 import { hasAny, readCommandLine } from "./command-line.ts";
-import { type Field, UNKNOWN_FIELD } from "./fields.ts";
+import { type ShellField, UNKNOWN_FIELD } from "./fields.ts";
 import { lossesOf } from "./git-losses.ts";
 import type { Invocation } from "./launchers.ts";
-import { enter, type Place, pathOf } from "./location.ts";
+import { enter, pathOf, type ShellLocation } from "./location.ts";
 import { pathsOfPathspecs } from "./pathspecs.ts";
 
 /** Each later discard repeats them. More count as the whole checkout. */
@@ -28,45 +29,45 @@ export function findGitDiscards(invocations: readonly Invocation[]): Discard[] {
   return discards;
 }
 
-/** The subcommand as a program of its own, in the place that git's global options lead to. */
+/** The subcommand as a program of its own, in the location that git's global options lead to. */
 function readSubcommand(git: Invocation): Invocation {
-  let { place } = git;
-  let workTree: Field | undefined;
+  let { location } = git;
+  let workTree: ShellField | undefined;
   const remaining = git.args.values();
   for (const { text, isKnown } of remaining) {
     if (!text.startsWith("-"))
-      return { program: text, args: [...remaining], place: inWorkTree(workTree, place) };
+      return { program: text, args: [...remaining], location: inWorkTree(workTree, location) };
     if (text === "--help" || text === "-h") break;
     const value = VALUED_GLOBAL_OPTION.test(text) ? remaining.next().value : undefined;
-    if (text === "-C") place = enter(value ?? UNKNOWN_FIELD, place);
+    if (text === "-C") location = enter(value ?? UNKNOWN_FIELD, location);
     if (text.startsWith("--work-tree"))
       workTree = value ?? { text: text.slice("--work-tree=".length), isKnown };
   }
-  return { program: "", args: [], place };
+  return { program: "", args: [], location };
 }
 
-function inWorkTree(workTree: Field | undefined, place: Place): Place {
-  if (!workTree) return place;
-  const top = enter(workTree, place);
-  return top.isCertain && place.folder.startsWith(`${top.folder}/`) ? place : top;
+function inWorkTree(workTree: ShellField | undefined, location: ShellLocation): ShellLocation {
+  if (!workTree) return location;
+  const top = enter(workTree, location);
+  return top.isCertain && location.folder.startsWith(`${top.folder}/`) ? location : top;
 }
 
 function discardsOf(git: Invocation): Discard[] {
-  const { program, place } = git;
+  const { program, location } = git;
   if (program === "worktree") return removedWorktree(git);
   return lossesOf(git).map(({ mode, pathspecs = [], takes }) => ({
     command: mode ? `git ${program} ${mode}` : `git ${program}`,
-    folder: place.folder,
-    paths: pathsOfPathspecs(pathspecs, place),
+    folder: location.folder,
+    paths: pathsOfPathspecs(pathspecs, location),
     takes,
   }));
 }
 
 /** The branch survives, and with it what was committed. */
-function removedWorktree({ args, place }: Invocation): Discard[] {
+function removedWorktree({ args, location }: Invocation): Discard[] {
   const line = readCommandLine(args, "-f/--force");
   const [action, target] = line.operands;
-  const folder = target && pathOf(target, place);
+  const folder = target && pathOf(target, location);
   if (action?.text !== "remove" || !hasAny(line, "--force") || !folder) return [];
   return [
     { command: "git worktree remove --force", folder, paths: [folder], takes: ["modified", "untracked"] },
@@ -74,10 +75,10 @@ function removedWorktree({ args, place }: Invocation): Discard[] {
 }
 
 /** The paths whose new files are staged by now. None means all, as in a discard. */
-function withAdded(added: string[] | undefined, { args, place }: Invocation): string[] | undefined {
+function withAdded(added: string[] | undefined, { args, location }: Invocation): string[] | undefined {
   const line = readCommandLine(args, "-u/--update -n/--dry-run -p/--patch");
   if (hasAny(line, "--update --dry-run --patch")) return added;
-  const paths = pathsOfPathspecs(line.operands, place);
+  const paths = pathsOfPathspecs(line.operands, location);
   const all = unique([...(added ?? []), ...paths]);
   return paths.length === 0 || added?.length === 0 || all.length > MOST_ADDED_PATHS ? [] : all;
 }

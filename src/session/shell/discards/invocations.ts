@@ -1,11 +1,10 @@
 import { type Command, parse, type Redirect, type SyntaxNode } from "unbash";
 import { isTooBigToParse, MAX_DEPTH, MAX_NESTED_TEXTS, MAX_SOURCE_BYTES } from "../limits.ts";
-import { childrenOf } from "./children.ts";
 import { fieldsOf } from "./fields.ts";
 import { type Invocation, lookThroughLaunchers, scriptOf } from "./launchers.ts";
-import { lost, type Place, placeAfter, type Surroundings } from "./location.ts";
+import { locationAfter, type ShellLocation, type Surroundings, uncertain } from "./location.ts";
 
-/** In all, as each `eval` or `sh -c` has its text parsed again. */
+/** The limit for all texts together, as each `eval` or `sh -c` has its text parsed again. */
 const MOST_CHARACTERS_PARSED = 4 * MAX_SOURCE_BYTES;
 
 interface Walk {
@@ -21,44 +20,45 @@ export function findInvocations(source: string, cwd: string, surroundings: Surro
   return walk.found;
 }
 
-/** A syntax error is no reason to stop: the shell runs the lines before it. */
-function visitSource(source: string, place: Place, walk: Walk, depth: number): Place {
-  if (walk.scriptsLeft-- <= 0 || source.length > walk.charactersLeft || isTooBigToParse(source)) return place;
+/** Parses and walks a script. A syntax error is no reason to stop: the shell runs the lines before it. */
+function visitSource(source: string, location: ShellLocation, walk: Walk, depth: number): ShellLocation {
+  if (walk.scriptsLeft-- <= 0 || source.length > walk.charactersLeft || isTooBigToParse(source))
+    return location;
   walk.charactersLeft -= source.length;
-  return visit(parse(source), place, walk, depth);
+  return visit(parse(source), location, walk, depth);
 }
 
-/** Returns the shell's place after the node. */
-function visit(node: SyntaxNode, start: Place, walk: Walk, depth: number): Place {
+/** Returns the shell's location after the node. */
+function visit(node: SyntaxNode, start: ShellLocation, walk: Walk, depth: number): ShellLocation {
   if (depth > MAX_DEPTH) return start;
-  let place = start;
+  let location = start;
   let mayHaveMoved = false;
   for (const [index, child] of childrenOf(node).entries()) {
     if (!child) continue;
-    const after = visit(child, place, walk, depth + 1);
+    const after = visit(child, location, walk, depth + 1);
     if (runsApart(node)) continue;
-    if (isBranch(node, index)) mayHaveMoved ||= after.folder !== place.folder || !after.isCertain;
-    else place = after;
+    if (isBranch(node, index)) mayHaveMoved ||= after.folder !== location.folder || !after.isCertain;
+    else location = after;
   }
-  if (node.type === "Command") return visitCommand(node, place, walk, depth);
+  if (node.type === "Command") return visitCommand(node, location, walk, depth);
   if (node.type === "Redirect" && node.target && emptiesItsTarget(node))
-    walk.found.push({ program: ">", args: fieldsOf(node.target, place.home), place });
-  return mayHaveMoved ? lost(place) : place;
+    walk.found.push({ program: ">", args: fieldsOf(node.target, location.home), location });
+  return mayHaveMoved ? uncertain(location) : location;
 }
 
-function visitCommand(command: Command, place: Place, walk: Walk, depth: number): Place {
+function visitCommand(command: Command, location: ShellLocation, walk: Walk, depth: number): ShellLocation {
   const words = [command.name, ...command.args].filter((word) => word?.type === "Word");
   const invocation = lookThroughLaunchers(
-    words.flatMap((word) => fieldsOf(word, place.home)),
-    place,
+    words.flatMap((word) => fieldsOf(word, location.home)),
+    location,
   );
-  if (!invocation) return place;
+  if (!invocation) return location;
   walk.found.push(invocation);
 
   const script = scriptOf(invocation, inputOf(command));
-  if (script === undefined) return placeAfter(invocation.program, invocation.args, place);
-  const after = visitSource(script, invocation.place, walk, depth + 1);
-  return invocation.program === "eval" ? after : place;
+  if (script === undefined) return locationAfter(invocation.program, invocation.args, location);
+  const after = visitSource(script, invocation.location, walk, depth + 1);
+  return invocation.program === "eval" ? after : location;
 }
 
 /** Whether a `cd` inside has no effect on what follows. */
@@ -82,4 +82,60 @@ function emptiesItsTarget({ operator, target }: Redirect): boolean {
 function inputOf({ redirects }: Command): string | undefined {
   const input = redirects.findLast((redirect) => redirect.type !== "Redirect");
   return input?.type === "HereDoc" ? input.body.text : input?.target?.value;
+}
+
+/** The nodes directly inside one that can hold a command, in the order that the shell reaches them. */
+function childrenOf(node: SyntaxNode): readonly (SyntaxNode | undefined)[] {
+  switch (node.type) {
+    case "Script":
+    case "CompoundList":
+    case "AndOr":
+    case "Pipeline":
+      return node.commands;
+    case "Statement":
+      return [node.command];
+    case "Redirected":
+      return [...node.redirects, node.command];
+    case "Command":
+      return [...node.prefix, node.name, ...node.suffix];
+    case "Subshell":
+    case "BraceGroup":
+    case "Function":
+    case "Coproc":
+    case "ArithmeticFor":
+    case "CaseItem":
+    case "HereDoc":
+      return [node.body];
+    case "If":
+      return [node.clause, node.then, ...node.elif, node.else];
+    case "Elif":
+      return [node.clause, node.then];
+    case "While":
+      return [node.clause, node.body];
+    case "For":
+    case "Select":
+      return [...(node.wordlist ?? []), node.body];
+    case "Case":
+      return [node.word, ...node.items];
+    case "Assignment":
+      return [node.value];
+    case "ArrayValue":
+      return node.elements;
+    case "Redirect":
+    case "HereString":
+      return [node.target];
+    case "CommandExpansion":
+    case "ProcessSubstitution":
+    case "ArithmeticCommandExpansion":
+      return [node.script];
+    case "ParameterExpansion":
+      return [node.operation];
+    case "TestLogical":
+      return node.operands;
+    default:
+      if ("parts" in node) return node.parts ?? [];
+      if ("expression" in node) return [node.expression];
+      if ("operand" in node) return [node.operand];
+      return "left" in node ? [node.left, node.right] : [];
+  }
 }

@@ -2,15 +2,15 @@
 import { basename } from "node:path";
 import { nameSet } from "../../../core/text.ts";
 import { MAX_DEPTH } from "../limits.ts";
-import { type CommandLine, hasAny, readCommandLine } from "./command-line.ts";
-import { type Field, UNKNOWN_FIELD } from "./fields.ts";
-import { enter, type Place } from "./location.ts";
+import { hasAny, type OptionsAndOperands, readCommandLine } from "./command-line.ts";
+import { type ShellField, UNKNOWN_FIELD } from "./fields.ts";
+import { enter, type ShellLocation } from "./location.ts";
 
 export interface Invocation {
-  /** Without its folder. A redirect that empties a file is the program ">". */
+  /** The program's name, without its folder. A redirect that empties a file is the program ">". */
   readonly program: string;
-  readonly args: readonly Field[];
-  readonly place: Place;
+  readonly args: readonly ShellField[];
+  readonly location: ShellLocation;
 }
 
 const SHELLS = nameSet("sh bash dash ksh zsh");
@@ -37,19 +37,23 @@ const LAUNCHER_OPTIONS = new Map(
 
 /** What a simple command finally runs, if anything. */
 export function lookThroughLaunchers(
-  [name, ...args]: readonly Field[],
-  place: Place,
+  [name, ...args]: readonly ShellField[],
+  location: ShellLocation,
   depth = 0,
 ): Invocation | undefined {
   if (!name || depth > MAX_DEPTH) return undefined;
   const program = basename(name.text);
   const table = LAUNCHER_OPTIONS.get(program);
-  if (table === undefined) return { program, args, place };
+  if (table === undefined) return { program, args, location };
 
   const line = readCommandLine(args, table, "first");
   if (hasAny(line, "-v -V --help")) return undefined;
   const folder = line.options.get("--chdir");
-  return lookThroughLaunchers(launchedBy(program, line), folder ? enter(folder, place) : place, depth + 1);
+  return lookThroughLaunchers(
+    launchedBy(program, line),
+    folder ? enter(folder, location) : location,
+    depth + 1,
+  );
 }
 
 /** The source that a shell or `eval` is given to run. `input` is its heredoc or here-string. */
@@ -62,7 +66,7 @@ export function scriptOf({ program, args }: Invocation, input: string | undefine
   return line.operands.length === 0 || hasAny(line, "-s") ? input : undefined;
 }
 
-function launchedBy(program: string, { options, operands }: CommandLine): readonly Field[] {
+function launchedBy(program: string, { options, operands }: OptionsAndOperands): readonly ShellField[] {
   if (program === "timeout") return operands.slice(1);
   if (program === "xargs") {
     const mark = options.get("-I")?.text;

@@ -3,26 +3,26 @@ import { basename } from "node:path";
 import { unique } from "../../../core/text.ts";
 import type { Discard } from "../../../intents/discard.ts";
 import { hasAny, readCommandLine } from "./command-line.ts";
-import { asGlob, type Field } from "./fields.ts";
+import { asGlob, type ShellField } from "./fields.ts";
 import type { Invocation } from "./launchers.ts";
-import { kindOf, type Place, pathOf } from "./location.ts";
+import { kindOf, pathOf, type ShellLocation } from "./location.ts";
 
 const COPY_OPTIONS = "-t/--target-directory= -T/--no-target-directory -n/--no-clobber -S/--suffix= --parents";
 
 export function findOverwrites(invocation: Invocation): Discard[] {
-  const { program, place } = invocation;
-  const paths = victimsOf(invocation)
-    .map((field) => (field.text === "" ? undefined : pathOf(field, place)))
+  const { program, location } = invocation;
+  const paths = overwrittenBy(invocation)
+    .map((field) => (field.text === "" ? undefined : pathOf(field, location)))
     .filter((path) => path !== undefined)
     .filter((path) => !/^\/dev\/(?!shm\/)/.test(path));
   if (paths.length === 0) return [];
   const command = program === ">" ? "a redirect" : program;
   return [
-    { command, folder: place.folder, paths: unique(paths), takes: ["modified", "untracked", "committed"] },
+    { command, folder: location.folder, paths: unique(paths), takes: ["modified", "untracked", "committed"] },
   ];
 }
 
-function victimsOf({ program, args, place }: Invocation): readonly Field[] {
+function overwrittenBy({ program, args, location }: Invocation): readonly ShellField[] {
   switch (program) {
     case ">":
       return args;
@@ -36,9 +36,9 @@ function victimsOf({ program, args, place }: Invocation): readonly Field[] {
       return hasAny(line, "--append") ? [] : line.operands;
     }
     case "cp":
-      return readTransfer(args, place).targets;
+      return readTransfer(args, location).targets;
     case "mv": {
-      const { sources, targets } = readTransfer(args, place);
+      const { sources, targets } = readTransfer(args, location);
       return [...sources, ...targets];
     }
     default:
@@ -46,7 +46,10 @@ function victimsOf({ program, args, place }: Invocation): readonly Field[] {
   }
 }
 
-function readTransfer(args: readonly Field[], place: Place): { sources: readonly Field[]; targets: Field[] } {
+function readTransfer(
+  args: readonly ShellField[],
+  location: ShellLocation,
+): { sources: readonly ShellField[]; targets: ShellField[] } {
   const line = readCommandLine(args, COPY_OPTIONS);
   const folder = line.options.get("--target-directory");
   const sources = folder ? line.operands : line.operands.slice(0, -1);
@@ -57,11 +60,11 @@ function readTransfer(args: readonly Field[], place: Place): { sources: readonly
   const inside = sources.map((source) => within(target, source, hasAny(line, "--parents")));
   const mustBeFolder =
     folder !== undefined || sources.length > 1 || /(?:^\.\.?|\/\.{0,2})$/.test(target.text);
-  const isFolder = mustBeFolder || kindOf(target, place) === "folder";
+  const isFolder = mustBeFolder || kindOf(target, location) === "folder";
   return { sources, targets: isFolder ? inside : [target] };
 }
 
-function within(folder: Field, source: Field, keepsParents: boolean): Field {
+function within(folder: ShellField, source: ShellField, keepsParents: boolean): ShellField {
   const nameOf = keepsParents ? (path: string): string => path : basename;
   return {
     text: `${folder.text}/${nameOf(source.text)}`,

@@ -1,21 +1,21 @@
 import { unique } from "../../../core/text.ts";
-import { escapeGlob, type Field, literal } from "./fields.ts";
-import { type Place, pathOf } from "./location.ts";
+import { escapeGlob, literal, type ShellField } from "./fields.ts";
+import { pathOf, type ShellLocation } from "./location.ts";
 
 const EXCLUSION = /^:(?:[!^]|\(exclude\))/;
 const MOST_STARS = 3;
 
 /** What git's pathspecs are limited to. None, which is the whole checkout, if any cannot be read. */
-export function pathsOfPathspecs(pathspecs: readonly Field[], place: Place): string[] {
+export function pathsOfPathspecs(pathspecs: readonly ShellField[], location: ShellLocation): string[] {
   const paths = pathspecs
     .filter(({ text }) => !EXCLUSION.test(text))
     .flatMap(readingsOf)
-    .map((field) => pathOf(field, place));
+    .map((field) => pathOf(field, location));
   return paths.every((path) => path !== undefined) ? unique(paths) : [];
 }
 
-/** Git matches wildcards itself, quoted or not, and also takes a name such as `[id].ts` as it is. */
-function readingsOf({ text, isKnown }: Field): Field[] {
+/** What a pathspec may mean. Git matches wildcards itself, quoted or not, and also takes `[id].ts` as it is. */
+function readingsOf({ text, isKnown }: ShellField): ShellField[] {
   const stretches = text.split(/\*+/);
   if (!isKnown || /^:|\\/.test(text) || stretches.length > MOST_STARS + 1) return [{ text, isKnown: false }];
   if (!/[*?[]/.test(text)) return [literal(text)];

@@ -7,7 +7,7 @@ import { excerpt } from "../../../../src/core/excerpt.ts";
 import { planSchema } from "../../../../src/intents/plan.ts";
 import { EventStore } from "../../../../src/memory/sqlite/event-store.ts";
 import { Journal } from "../../../../src/session/journal/journal.ts";
-import { MOST_REMEMBERED } from "../../../../src/session/journal/steps.ts";
+import { MOST_OPEN_STEPS } from "../../../../src/session/journal/steps.ts";
 import { openDatabase } from "../../../../src/store/database.ts";
 import { SessionStore } from "../../../../src/store/session-store.ts";
 import { MOST_WAITING } from "../../../../src/store/write-behind.ts";
@@ -217,7 +217,7 @@ test("a call outlasts any number of later steps, and one that never ends is an e
   const { journal, turns } = newJournal();
   journal.record(shell(1, "first", "slow"));
   journal.record(shell(1, "first", "lost"));
-  for (let n = 0; n < MOST_REMEMBERED * 2; n++) journal.record(words(2, reply(`r${n}`, true), "Working"));
+  for (let n = 0; n < MOST_OPEN_STEPS * 2; n++) journal.record(words(2, reply(`r${n}`, true), "Working"));
   journal.record(result(3, "slow", "At last"));
   journal.record(usage(3, reply("first"), 9, 9));
   journal.end(DONE);
