@@ -5,20 +5,20 @@ import { claimSchema } from "./claim.ts";
 import { discardSchema } from "./discard.ts";
 import { extentSchema } from "./extent.ts";
 
-/** Null where there is no file. */
+/** A version of a file: the path of its private copy, or null where there is no file. */
 const versionSchema = z.union([z.null(), z.literal("unknown"), z.string().startsWith("/")]);
 export type Version = z.infer<typeof versionSchema>;
 
 export const placeSchema = z.object({ worktree: z.string(), path: z.string() });
 export type Place = z.infer<typeof placeSchema>;
 
-/** It may land in another worktree than its author runs in. */
+/** One file before and after a call. It may be in another worktree than its author runs in. */
 export const editSchema = placeSchema.extend({
   before: versionSchema,
   after: versionSchema,
   /** The result does not depend on what the file holds by then. */
   overwrites: z.boolean(),
-  /** With a team master, the local one adds these two, as no other machine can read the versions. */
+  /** The edit's claims and extent. The local master adds them for a team, which cannot read the versions. */
   claims: z.array(claimSchema).optional(),
   extent: extentSchema.optional(),
 });
@@ -36,19 +36,20 @@ export const changeSchema = z.object({
 });
 export type Change = z.infer<typeof changeSchema>;
 
-/** Allowed, and not yet reported. `claims` are known only if it had a rival to be compared with. */
+/** A change that is allowed and not yet reported. It has `claims` only if it was compared with other work. */
 export const pendingChangeSchema = changeSchema.extend({ claims: z.array(claimSchema) });
 
+/** An edit that has been made, as the shim reports it. */
 export const writeSchema = editSchema.extend({
   /** `announced` was checked before it was made. The others were found afterwards, in a clean or a dirty file. */
   kind: z.enum(["announced", "fresh", "dirty"]),
 });
 export type Write = z.infer<typeof writeSchema>;
 
-/** What comparing a change with one other intent showed. */
+/** The overlaps between a change and one other intent. A request stores these as `findings`. */
 export const findingSchema = z.object({
   intent: z.string(),
-  /** What it was compared with. The finding lapses when the other no longer stands that way. */
+  /** The part of the other that was compared. The overlaps count only while the other still has that part. */
   against: z.enum(["work", "request", "unmerged"]),
   overlaps: z.array(
     z.object({ severity: z.enum(["hold", "notice"]), evidence: z.string(), cause: z.string() }),
@@ -60,12 +61,15 @@ export function isSamePlace(a: Place, b: Place): boolean {
   return a.worktree === b.worktree && a.path === b.path;
 }
 
-/** Once two edits to a file are let through, the file no longer merges; so an override covers the file. */
+/**
+ * The cause of an overlap between edits. It names the whole file, so that an override covers the file: once
+ * two edits are let through, it no longer merges.
+ */
 export function editCause(path: string): string {
   return `edit ${path}`;
 }
 
-/** Nothing for a cause that is no edit. */
+/** The path in an `editCause`, or nothing for any other cause. */
 export function editedPath(cause: string): string | undefined {
   return /^edit (.*)/s.exec(cause)?.[1];
 }

@@ -3,13 +3,15 @@ import picomatch from "picomatch";
 import * as z from "zod";
 
 export const discardSchema = z.object({
-  /** For evidence: "git stash", "git reset --hard", "rm", "a redirect". */
+  /** The command's name, for messages: "git stash", "git reset --hard", "rm", "a redirect". */
   command: z.string(),
-  /** Absolute: where it runs, after any literal `cd`, `pushd` and `git -C`. */
+  /** The absolute folder that it runs in, after any literal `cd`, `pushd` and `git -C`. */
   folder: z.string(),
   /** Absolute paths, folders or globs that it is limited to. None means the whole checkout of `folder`. */
   paths: z.array(z.string()),
-  /** Uncommitted changes to tracked or staged files; new files; work committed on the current branch. */
+  /**
+   * What it throws away: uncommitted changes to tracked or staged files, new files, or the branch's commits.
+   */
   takes: z.array(z.enum(["modified", "untracked", "committed"])),
 });
 export type Discard = z.infer<typeof discardSchema>;

@@ -4,7 +4,7 @@ import { type Claim, uniqueClaims } from "./claim.ts";
 import { sampleMarks } from "./line-diff.ts";
 import { MOST_SYMBOLS, type Trace, traceSchema } from "./trace.ts";
 
-/** The traces of all that one intent has written in one file, added up. */
+/** All that one intent has written in one file: the sum of its edits' footprints. */
 export const footprintSchema = traceSchema.omit({ erased: true });
 export type Footprint = z.infer<typeof footprintSchema>;
 
@@ -40,7 +40,7 @@ export function addTrace(footprints: Footprint[], trace: Trace): Footprint[] {
   return [...others, footprint];
 }
 
-/** Whether it creates, or removes, the file itself. */
+/** Whether the claims create, or remove, the file itself and not only a symbol in it. */
 export function actsOnFile({ claims }: { claims: Claim[] }, action: "create" | "remove"): boolean {
   return claims.some((claim) => claim.action === action && !claim.symbol);
 }

@@ -1,7 +1,7 @@
 // An intent's states. Each transition is a pure function that returns the next intent.
 //
 //   submit                       -> active | held
-//   held:   blocker ends, allow  -> active
+//   held:   other ends, allow    -> active
 //   held:   cancel, refuse       -> its earlier state, or abandoned
 //   active: amend, edit          -> active | held (keeps what it has)
 //   active: process ends, idle   -> unmerged (its changes are not in the base branch) | closed
@@ -38,7 +38,7 @@ const NO_WORK = {
   alerts: [],
 } satisfies Partial<Intent>;
 
-/** An intent that has asked for nothing yet; withdrawing its first request leaves it like this. */
+/** An intent that has asked for nothing yet. Withdrawing its first request leaves it like this. */
 export function blank(claimant: Claimant, plan: Plan, now: number): Intent {
   return {
     ...claimant,
@@ -59,7 +59,7 @@ export function blank(claimant: Claimant, plan: Plan, now: number): Intent {
   };
 }
 
-/** A new wish from an intent that is already held keeps its place in the queue. */
+/** Puts a request in the queue. An intent that is held already keeps its place. */
 export function enqueue(intent: Intent, wish: Wish, ticket: number, now: number): HeldIntent {
   const place = intent.request ?? {
     ticket,
@@ -72,7 +72,10 @@ export function enqueue(intent: Intent, wish: Wish, ticket: number, now: number)
   return { ...intent, state: "held", request, refusal: null, idleUntil: null };
 }
 
-/** Once work has begun, a new plan adds to the claims: the earlier changes are still in the tree. */
+/**
+ * Grants the request. Once work has begun, a new plan adds to the claims: the earlier edits are still in the
+ * tree.
+ */
 export function grant(intent: HeldIntent): Intent {
   const { plan, claims, gists, change, stateIfWithdrawn } = intent.request;
   const active: Intent = { ...intent, state: "active", request: null, unmerged: [] };
@@ -104,24 +107,30 @@ export function refuse(intent: HeldIntent, refusal: Refusal): Intent {
   return { ...intent, state: intent.request.stateIfWithdrawn, request: null, refusal };
 }
 
-/** Forgets the revision too, or asking about a cancelled amendment would find an active intent and pass. */
+/**
+ * Withdraws the request. It forgets the revision too, or asking about a cancelled amendment would find an
+ * active intent and pass.
+ */
 export function cancel(intent: Intent): Intent {
   const state = intent.request?.stateIfWithdrawn ?? intent.state;
   return { ...intent, state, request: null, refusal: null, revision: 0 };
 }
 
-/** Gives up every claim. */
+/** Ends the intent, which gives up every claim. */
 export function finish(intent: Intent, state: "merged" | "closed" | "abandoned"): Intent {
   // An intent that went on to make changes has been told its handoffs.
   const told = intent.hasChanges ? { ...noteHeard(intent, intent.handoffs), handoffs: [] } : intent;
   return { ...told, ...NO_WORK, state, request: null };
 }
 
+/** Records the handoffs or notices that its agent has been told. */
 export function noteHeard(intent: Intent, news: { id: string }[]): Intent {
   return { ...intent, heard: unique([...intent.heard, ...news.map(({ id }) => id)]).slice(-MOST_HEARD) };
 }
 
-/** Its process may have died between a write and the report of it, so what it was allowed counts as written. */
+/**
+ * Counts every allowed edit as written, as its process may have died between a write and the report of it.
+ */
 export function assumeWritten(intent: Intent): Intent {
   const unreported = intent.pending.flatMap(({ edits }) =>
     edits.map((edit) => ({ ...blindTrace(edit, edit.claims ?? []), extent: edit.extent })),
@@ -129,6 +138,7 @@ export function assumeWritten(intent: Intent): Intent {
   return { ...intent, footprints: unreported.reduce(addTrace, intent.footprints), pending: [], company: [] };
 }
 
+/** Ends an intent whose changes are not in the base branch. It keeps the claims on those. */
 export function leaveUnmerged(intent: Intent, unmerged: UnmergedWork[]): Intent {
   const left = narrowTo(assumeWritten(intent), unmerged);
   const { footprints, claims, gists, hasChanges } = left;
@@ -149,7 +159,7 @@ export function narrowTo(intent: Intent, unmerged: UnmergedWork[]): Intent {
   return { ...intent, unmerged, footprints, claims };
 }
 
-/** Where git cannot be asked, all that it wrote is taken to be out there. A later review corrects that. */
+/** The unmerged work to assume when git cannot be asked: all that it wrote. A later review corrects that. */
 export function presumedWork(intent: Intent): UnmergedWork[] {
   const { footprints } = assumeWritten(intent);
   return unique(footprints.map(({ worktree }) => worktree)).map((worktree) => ({

@@ -17,16 +17,17 @@ import {
 } from "./verdict.ts";
 import { gistSchema } from "./verdicts/gist.ts";
 
-/** Fields that an older database lacks read as empty. */
+/** A list that reads as empty if a stored record lacks it. */
 const listOf = <T extends z.ZodType>(item: T): z.ZodDefault<z.ZodArray<T>> => z.array(item).default([]);
 
-/** A pid alone could be reused; with its start time it names one process. */
+/** A process. Its pid alone could be reused, so its start time goes with it. */
 export const processIdentitySchema = z.object({ pid: z.int().positive(), started: z.string() });
 export type ProcessIdentity = z.infer<typeof processIdentitySchema>;
 
+/** Who submits a plan, and from where. */
 export const claimantSchema = z.object({
   id: z.string().min(1),
-  /** Intents of one session never hold each other. */
+  /** Its session's id. Intents of one session never hold each other. */
   session: z.string().min(1),
   agent: z.string(),
   worktree: z.string(),
@@ -39,21 +40,22 @@ export const claimantSchema = z.object({
 });
 export type Claimant = z.infer<typeof claimantSchema>;
 
+/** What a held intent waits to be granted: a plan, or one change under its plan. */
 const requestSchema = z.object({
   plan: planSchema,
   claims: z.array(claimSchema),
   gists: listOf(gistSchema),
-  /** Set if this asks for one tool call under the plan, which is then judged by `findings` alone. */
+  /** The tool call that is asked for, if any. It is judged by `findings` alone, not by the plan. */
   change: changeSchema.nullable().default(null),
   findings: listOf(findingSchema),
-  /** Unmerged intents whose work is in this one's tree already. */
+  /** The ids of unmerged intents whose work is in this one's tree already. */
   alreadyHas: listOf(z.string()),
   /** The place in the queue; lower is earlier. */
   ticket: z.int(),
   since: z.number(),
   stateIfWithdrawn: z.enum(["active", "unmerged", "merged", "closed", "abandoned"]),
   conflicts: z.array(conflictSchema),
-  /** How often its call has had cause to be compared again, though its conflicts read the same. */
+  /** A count that rises when its call should be compared again, though its conflicts read the same. */
   nudges: z.int().default(0),
 });
 export type Request = z.infer<typeof requestSchema>;
@@ -63,37 +65,41 @@ export const intentSchema = claimantSchema.extend({
   state: z.enum(["active", "held", "unmerged", "merged", "closed", "abandoned"]),
   /** The last plan granted; before any is, the first one asked for. */
   plan: planSchema,
-  /** What its plans have been granted and still hold. `claimsOf` adds what its edits have. */
+  /** The claims that its plans have been granted and still hold. `claimsOf` adds those of its edits. */
   claims: z.array(claimSchema),
   gists: listOf(gistSchema),
   pending: listOf(pendingChangeSchema),
   footprints: listOf(footprintSchema),
   /** The last branch that it was on before this one, since it began to write. */
   formerBranch: z.string().nullable().default(null),
-  /** Where others may have written while its own unseen calls ran; `.` is anywhere in that worktree. */
+  /**
+   * The files that others may have written while its own shell commands ran. `.` is anywhere in that
+   * worktree.
+   */
   company: listOf(placeSchema),
   /** For each worktree, what it left that is not in the base branch. */
   unmerged: listOf(unmergedWorkSchema),
   /** How and when it last stopped working. */
   ended: z.object({ at: z.number(), ending: handoffSchema.shape.ending }).nullable().default(null),
-  /** Present exactly while held. */
+  /** What it waits for. Present exactly while it is held. */
   request: requestSchema.nullable(),
-  /** The shim numbers its submissions, so that sending one again changes nothing. */
+  /** The number of its latest submission, by which one that is sent again changes nothing. */
   revision: z.int(),
-  /** The answer to this revision, kept in case the shim missed it. */
+  /** The refusal of this revision, kept in case the shim missed it. */
   refusal: refusalSchema.nullable(),
   /** It was allowed a change, whether or not any file is known to differ. */
   hasChanges: z.boolean(),
   changedFiles: z.array(z.string()),
-  /** Set between turns: when its claims lapse unless it carries on. */
+  /** When its claims lapse unless it carries on. Set only between turns. */
   idleUntil: z.number().nullable(),
   gates: gatesSchema,
   handoffs: z.array(handoffSchema),
-  /** The ids of handoffs and alerts that its agent has been told, for a process that takes it over. */
+  /** The ids of the handoffs and notices that its agent has been told, for a process that takes it over. */
   heard: listOf(z.string()),
+  /** The live work that overlaps its own without holding it. */
   notices: z.array(conflictSchema),
   alerts: listOf(alertSchema),
-  /** Collisions that the user overrode, or that have happened and can no longer be prevented. */
+  /** The overlaps that no longer hold: the user overrode them, or both sides have been written already. */
   waivers: z.array(z.object({ intent: z.string(), cause: z.string() })),
   createdAt: z.number(),
 });
@@ -111,7 +117,7 @@ export function isLive(intent: Intent): boolean {
   return intent.state === "active" || intent.state === "held";
 }
 
-/** Live, or finished and not landed. */
+/** Whether a request can conflict with it: it is live, or finished and not landed. */
 export function isCounted(intent: Intent): boolean {
   return isLive(intent) || intent.state === "unmerged";
 }
@@ -120,12 +126,12 @@ export function awaitsInput(intent: Intent): boolean {
   return intent.idleUntil === UNTIL_INPUT;
 }
 
-/** Active, or held on an amendment while it keeps what it has. */
+/** Whether it holds claims: it is active, or held on an amendment while it keeps what it has. */
 export function isGranted(intent: Intent): boolean {
   return intent.state === "active" || intent.request?.stateIfWithdrawn === "active";
 }
 
-/** Finished work still counts while its intent waits to carry on. */
+/** Whether it has finished work that has not landed. That stays so while it waits to carry on. */
 export function isUnmerged(intent: Intent): boolean {
   return intent.state === "unmerged" || intent.request?.stateIfWithdrawn === "unmerged";
 }
@@ -134,7 +140,7 @@ export function claimsOf({ claims, footprints, pending }: Intent): Claim[] {
   return [...claims, ...[...footprints, ...pending].flatMap((work) => work.claims)];
 }
 
-/** Finished work is found where it was left, which need not be where its agent ran. */
+/** The intent as others are told of it. Finished work is shown where it was left, not where its agent ran. */
 export function colleagueOf(intent: Intent, { summary }: Plan = intent.plan): Colleague {
   const { worktree, branch } = intent.unmerged[0] ?? intent;
   const developer = intent.origin && nameOf(intent.origin);

@@ -1,7 +1,11 @@
+// Line diffs, and marks: short hashes by which a line is known again without its text.
 import { createHash } from "node:crypto";
 import { diffArrays } from "diff";
 
-/** The search is quadratic in this. Past it, all between the first and last difference counts as changed. */
+/**
+ * The most changed lines to search for, as that takes quadratic time. Past it, all between the first and last
+ * difference counts as changed.
+ */
 const MAX_CHANGED_LINES = 2000;
 export const MOST_MARKS = 200;
 
@@ -50,7 +54,7 @@ export function diffLines(before: string[], after: string[]): Hunk[] {
   return hunks;
 }
 
-/** A blank line or a lone bracket could be anybody's. */
+/** Whether a line has a letter or digit. A blank line or a lone bracket could be anybody's. */
 export function isTelling(line: string): boolean {
   return /[\p{L}\p{N}]/u.test(line);
 }
@@ -60,7 +64,7 @@ export function markOf(line: string): string {
   return createHash("sha1").update(line).digest("base64url").slice(0, 8);
 }
 
-/** Marks are hashes, so the lowest are a fair sample of a large change. */
+/** At most `MOST_MARKS` of the marks. They are hashes, so the lowest are a fair sample of a large change. */
 export function sampleMarks(marks: Iterable<string>): string[] {
   return [...new Set(marks)].sort().slice(0, MOST_MARKS);
 }

@@ -11,12 +11,12 @@ export const originSchema = z.object({
 });
 export type Origin = z.infer<typeof originSchema>;
 
-/** Anyone can choose any name, so one that differs from the token's is shown with it. */
+/** The name to show. Anyone can choose any name, so one that differs from the token's is shown with it. */
 export function nameOf({ member, developer }: Origin): string {
   return developer === member ? member : `${developer} (${member})`;
 }
 
-/** Who holds a token. */
+/** The member whose token a request came with. */
 export interface Bearer {
   member: string | undefined;
   isAdmin: boolean;

@@ -1,3 +1,4 @@
+// The plan: its schema and limits, and reading one as a model writes it.
 import * as z from "zod";
 import { describeRejection, type Parsed, parseLenientJson } from "../core/json.ts";
 import { printable } from "../core/text.ts";
@@ -9,10 +10,13 @@ const expected = (what: string): { error: (issue: { input: unknown }) => string 
   error: ({ input }) => (input === undefined ? `missing; expected ${what}` : `expected ${what}`),
 });
 
-// An accent may be typed as a character of its own, and still names the same file or symbol.
+// One line of text, normalised: an accent may be typed as a character of its own, and still names the same
+// file or symbol.
 const line = z.string(expected("text")).transform((text) => printable(text).trim().normalize());
 
-/** Models write one item without its list, and items as objects with keys of their own choosing. */
+/**
+ * A lenient list of lines. Models write one item without its list, and items as objects with their own keys.
+ */
 function listOf(
   what: string,
   flatten: (item: Record<string, unknown>) => unknown,
@@ -74,7 +78,7 @@ export function validatePlan(written: unknown): Parsed<Plan> {
 
 const tooLarge = { problem: `the plan is over the limit of ${MAX_PLAN_BYTES / 1024} KB` };
 
-/** An explicit `"changes": []`, as for running the tests to answer a question. */
+/** Whether a plan has an explicit `"changes": []`, as for running the tests to answer a question. */
 export function changesNothing(plan: Plan): boolean {
   return plan.changes?.length === 0 && !plan.removes?.length;
 }

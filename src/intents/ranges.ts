@@ -1,9 +1,12 @@
 // Line ranges of a file that two machines both have, and when git would find changes to them in conflict.
 
-/** A formatter's run may change thousands of places. Past this, the nearest are told as one. */
+/**
+ * The most ranges that are sent for a file, as a formatter may change thousands. Past it, the nearest are
+ * joined.
+ */
 export const MOST_RANGES = 200;
 
-/** From 0 and without the end, so an insertion is empty. */
+/** A range of lines, from 0 and without the end, so an insertion is empty. */
 export type Range = [start: number, end: number];
 
 export interface Replacement {
@@ -45,7 +48,9 @@ export function newReplacements(all: Replacement[], earlier: Replacement[]): Rep
   return all.filter((replacement) => !known.has(keyOf(replacement)));
 }
 
-/** Git merges two changes only if an untouched line lies between them. */
+/**
+ * Whether two ranges overlap or adjoin. Git merges two changes only if an untouched line lies between them.
+ */
 export function touches(a: Range, b: Range): boolean {
   return a[0] <= b[1] && b[0] <= a[1];
 }
@@ -71,7 +76,7 @@ export function coarsen(ranges: Range[], most: number = MOST_RANGES): Range[] {
   return joined;
 }
 
-/** To follow "has": "changed lines 10-14 of lib/a.js". */
+/** A range in words, to follow "has": "changed lines 10-14 of lib/a.js". */
 export function describeRange([start, end]: Range, path: string): string {
   if (start === end) return `added lines ${start === 0 ? "at the top" : `after line ${start}`} of ${path}`;
   return `changed ${end === start + 1 ? `line ${end}` : `lines ${start + 1}-${end}`} of ${path}`;

@@ -1,11 +1,12 @@
+// Finds the plans in an agent's text, each between an opening and a closing sentinel.
 import { leadingObject, type Parsed } from "../core/json.ts";
 import { type Plan, parsePlanJson } from "./plan.ts";
 
 export const PLAN_OPENS = "::tether-plan-ready::";
 export const PLAN_ENDS = "::tether-plan-end::";
 
-// Only a newline starts a line: the `m` flag would also accept U+2028 inside a JSON string. Words
-// after the sentinel make the line a sentence about it.
+// The opening sentinel, at the start of a line. Only a newline starts one: the `m` flag would also accept
+// U+2028 inside a JSON string. Words after the sentinel make the line a sentence about it.
 const OPENING = new RegExp(`(?<=^|\\n)${PLAN_OPENS}(?=[ \\t]*(?:$|[\\r\\n{]|\`\`\`))`);
 
 /** Every plan block in one complete message of the assistant's, in order. */

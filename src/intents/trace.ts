@@ -1,4 +1,4 @@
-// What one edit does to a file, in terms that others' work can be compared with and that hold no source.
+// The footprint of one edit: what it does to a file, in symbols and marks. It holds no source text.
 
 import * as z from "zod";
 import { unique, wordsOf } from "../core/text.ts";
@@ -19,7 +19,7 @@ export const traceSchema = placeSchema.extend({
   /** Marks of the lines that it takes away. A line that it only adds to is not among them. */
   erased: z.array(z.string()),
   brokenContracts: z.array(brokenContractSchema),
-  /** Only with a team master. */
+  /** Where the file now differs from its base. Set only with a team master. */
   extent: extentSchema.optional(),
 });
 export type Trace = z.infer<typeof traceSchema>;
@@ -34,11 +34,11 @@ interface Span {
 /** A version of a file with its definitions, outermost first. */
 export interface Outlined {
   text: string;
-  /** Absent while it holds conflict markers, which no parser can make sense of. */
+  /** Its definitions. Absent while it holds conflict markers, which no parser can make sense of. */
   definitions: Span[] | undefined;
 }
 
-/** Null stands for no file. */
+/** Compares two versions of a file. Null stands for no file. */
 export function traceEdit({ worktree, path }: Place, before: Outlined | null, after: Outlined | null): Trace {
   const afterLines = splitLines(after?.text ?? "");
   const hunks = diffLines(splitLines(before?.text ?? ""), afterLines);
@@ -60,7 +60,7 @@ export function traceEdit({ worktree, path }: Place, before: Outlined | null, af
   };
 }
 
-/** The trace of an edit that could not be read. */
+/** The footprint of an edit that could not be read. */
 export function blindTrace({ worktree, path }: Place, claims: Claim[]): Trace {
   return { worktree, path, claims, wrote: [], erased: [], brokenContracts: [] };
 }
@@ -114,7 +114,7 @@ function symbolsAt({ first, lines }: Lines, version: Outlined | null): string[] 
   return owners.flatMap((symbol, index) => (symbol && lines[index]?.trim() ? [symbol] : []));
 }
 
-/** Overloads share a name, and have one contract between them. */
+/** Each symbol's contract. Overloads share a name, and have one contract between them. */
 function contractsOf(version: Outlined | null): Map<string, string> {
   const contracts = new Map<string, string>();
   for (const { symbol, contract } of version?.definitions ?? []) {
@@ -123,7 +123,7 @@ function contractsOf(version: Outlined | null): Map<string, string> {
   return contracts;
 }
 
-/** Adding a name to a colleague's import line discards nothing of theirs. */
+/** The removed lines that lose a word. Adding a name to another's import line discards nothing of theirs. */
 function lostLines({ removed, added }: Hunk): string[] {
   const kept = new Set(wordsOf(added.lines.join(" ")));
   return removed.lines.filter((line) => wordsOf(line).some((word) => !kept.has(word)));

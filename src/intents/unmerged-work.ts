@@ -8,7 +8,8 @@ const FEWEST_MARKS = 3;
 export const MAX_AGE_DAYS = 7;
 export const EXPIRED = { state: "abandoned", why: `it has not landed in ${MAX_AGE_DAYS} days` } as const;
 const DAY_MS = 24 * 3600_000;
-// Not the `m` flag, for which a lone CR or U+2028 inside a changed line would also start one.
+// The start of a file's patch. With the `m` flag, a lone CR or U+2028 inside a changed line would start one
+// too.
 const FILE_START = /\n(?=diff --git )/;
 
 export const unmergedWorkSchema = z.object({
@@ -17,7 +18,7 @@ export const unmergedWorkSchema = z.object({
   /** The last commit that it has in common with the base branch. Empty while the work is only presumed. */
   fork: z.string(),
   files: z.array(z.string()),
-  /** For each of `files`, in order. */
+  /** The marks of the change to each of `files`, in order. */
   marks: z.array(z.array(z.string())),
   /** Other files of the work have landed already. */
   hasLandedPart: z.boolean(),
@@ -31,7 +32,10 @@ export function hasExpired(endedAt: number | undefined, now: number): boolean {
 export interface FilePatch {
   /** The `diff --git` line, which names the file. */
   heading: string;
-  /** With their sign. A change with no text, as to an image or a mode, has git's line about it. */
+  /**
+   * The changed lines with their sign. A change with no text, as to an image or a mode, has git's line about
+   * it.
+   */
   lines: string[];
 }
 

@@ -1,3 +1,4 @@
+// The verdict on a plan or a change, and what it can carry: conflicts, handoffs and notices.
 import * as z from "zod";
 
 /** Another intent, as far as someone who meets it needs to know. */
@@ -7,7 +8,7 @@ const colleagueSchema = z.object({
   summary: z.string(),
   worktree: z.string(),
   branch: z.string().nullable(),
-  /** Only with a team master. */
+  /** Whose it is. Set only with a team master. */
   developer: z.string().optional(),
 });
 export type Colleague = z.infer<typeof colleagueSchema>;
@@ -23,7 +24,9 @@ export type Conflict = z.infer<typeof conflictSchema>;
 /** How the gates last ran. Null if they have not, or if their pass was followed by a change. */
 export const gatesSchema = z.enum(["passed", "failed"]).nullable().default(null);
 
-/** A colleague with live edits in the same checkout. `files` leaves out those that the asker changed too. */
+/**
+ * Another intent with live edits in the same checkout. `files` leaves out those that the caller changed too.
+ */
 export const neighbourSchema = colleagueSchema.extend({ files: z.array(z.string()) });
 export type Neighbour = z.infer<typeof neighbourSchema>;
 
@@ -31,7 +34,7 @@ export const sessionEndingSchema = z.enum(["finished", "interrupted"]);
 export type SessionEnding = z.infer<typeof sessionEndingSchema>;
 
 export const handoffSchema = colleagueSchema.extend({
-  /** Unique among an intent's handoffs, so that each is told once. */
+  /** An id that is unique among an intent's handoffs, so that each is told once. */
   id: z.string(),
   ending: sessionEndingSchema.or(z.literal("lapsed")),
   changedFiles: z.array(z.string()),
@@ -43,7 +46,7 @@ export const handoffSchema = colleagueSchema.extend({
 });
 export type Handoff = z.infer<typeof handoffSchema>;
 
-/** Something that has happened, and holds nobody. */
+/** A notice of something that has happened. It holds nobody. Intents and verdicts list these as `alerts`. */
 export const alertSchema = colleagueSchema.extend({
   id: z.string(),
   kind: z.enum([

@@ -29,12 +29,15 @@ export function publishAddress(clone: Clone, socketPath: string): void {
   writePrivateFile(addressFile(clone), JSON.stringify(address));
 }
 
-/** False once a cleaner of temporary files, or the user, has removed either half. */
+/**
+ * Whether the socket and the address file both exist. A cleaner of temporary files, or the user, may remove
+ * either.
+ */
 export function canBeFound(clone: Clone, socketPath: string): boolean {
   return existsSync(socketPath) && existsSync(addressFile(clone));
 }
 
-/** Left behind by a master that has gone, too. */
+/** The address that the clone's last master wrote down. That master may have gone since. */
 export function publishedAddress(clone: Clone): Address | undefined {
   try {
     const address = addressSchema.parse(JSON.parse(readFileSync(addressFile(clone), "utf8")));

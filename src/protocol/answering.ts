@@ -1,3 +1,4 @@
+// The serving side of a connection, for both the local and the team protocol.
 import type { WebSocket } from "ws";
 import { messageOf, TetherError } from "../core/errors.ts";
 import type { Logger } from "../system/logger.ts";
@@ -14,7 +15,7 @@ export interface Answerer<Ops extends Operations> {
   operations: Ops;
   /** What may be asked just now, which depends on how far the greeting has got. */
   handlers(): Partial<HandlersOf<Ops>>;
-  /** What the asker is told of a failure that is not a TetherError. */
+  /** What the client is told of a failure that is not a TetherError. */
   explain(error: unknown): TetherError;
   log: Logger;
 }

@@ -8,18 +8,21 @@ import { findOrStartMaster, type Reached, requireNoSuspendedMaster, unreachable 
 import { type Operation, type Params, PROTOCOL, type Result } from "./operations.ts";
 
 const MOST_BAD_ANSWERS = 3;
-/** A master that dies is soon replaced. The limit is for a request that is itself what kills it. */
+/**
+ * How many hang-ups one request survives. A master that dies is soon replaced; the limit is for a request
+ * that is itself what kills it.
+ */
 const MOST_HANG_UPS = 10;
 const COME_BACK_MS = 500;
 
-/** For a command that only wants the clone's own master, whatever team it has joined. */
+/** A `findTeam` for a command that only wants the clone's own master, whatever team it has joined. */
 export const noTeam: typeof loadMembership = async () => undefined;
 
 /** A link to the clone's master that survives the master: it reconnects, starting one if need be. */
 export class MasterClient {
   /** Notified whenever a held intent should ask again. */
   readonly woken = new Wakeup();
-  /** Known once it has connected. */
+  /** The team that it works through, if any. Known once it has connected. */
   team: Membership | undefined;
   private readonly workspace: Workspace;
   private readonly findTeam: typeof loadMembership;
@@ -43,7 +46,7 @@ export class MasterClient {
     this.listeners.set(intent, listener);
   }
 
-  /** Throws a TetherError if no master gives a usable answer. */
+  /** Sends a request. Throws a TetherError if no master gives a usable answer. */
   request<O extends Operation>(op: O, params: Params<O>): Promise<Result<O>> {
     return this.persistently(({ connection }) => connection.request(op, params));
   }
@@ -118,7 +121,10 @@ export class MasterClient {
     else this.comeBackForLease();
   }
 
-  /** Only a local master renews a lease, so one is started even while the agent has nothing to ask. */
+  /**
+   * Reconnects soon after losing the master, even with nothing to ask, as only a local master renews a team's
+   * lease.
+   */
   private comeBackForLease(): void {
     if (!this.team || this.closed) return;
     const askForNews = (): void => {

@@ -12,7 +12,7 @@ export class HungUp extends ConnectionLost {}
 export interface Peer<Ops extends Operations> {
   operations: Ops;
   replyTimeoutMs: number;
-  /** Throws if the frame makes no sense. */
+  /** Called with each frame that is no reply. Throws if the frame makes no sense. */
   onNews(frame: unknown): void;
   onLost(why: ConnectionLost): void;
 }
@@ -69,7 +69,7 @@ export class Connection<Ops extends Operations> {
     return this.unlessStalled(reply).finally(() => this.awaited.delete(id));
   }
 
-  /** Returns the first reason that it was given. */
+  /** Closes the connection, and returns the first reason that it was given for that. */
   close(why = "the connection was closed", Kind = ConnectionLost): ConnectionLost {
     this.lost ??= new Kind(why);
     for (const { reject } of this.awaited.values()) reject(this.lost);

@@ -1,4 +1,4 @@
-// JSON text frames over ws, with one reply to each request. Any other frame is news.
+// JSON text frames over ws, with one reply to each request. Any other frame is a push from the master.
 import * as z from "zod";
 
 export type Operations = Record<string, { params: z.ZodType; result: z.ZodType }>;

@@ -17,10 +17,10 @@ const SLOW_START_MS = 1500;
 const REPLY_TIMEOUT_MS = 10_000;
 const POLL_MS = 15;
 const RETRY_START_MS = 1000;
-/** No listener, or one that died as we reached it. */
+/** The error codes for no listener, or for one that died as we reached it. */
 const NOBODY_THERE = ["ENOENT", "ECONNREFUSED", "ECONNRESET", "EPIPE"];
 
-/** Called when the master has news for an intent, and with none when the connection is lost. */
+/** Called with an intent that should ask again, and with none when the connection is lost. */
 type OnWake = (intent?: string) => void;
 
 export interface Reached {
@@ -35,14 +35,14 @@ export function unreachable(why: string): TetherError {
   );
 }
 
-/** Waiting for such a master again would only take as long again. */
+/** Throws if the master's process is suspended, as waiting for it again would only take as long again. */
 export function requireNoSuspendedMaster(clone: Clone): void {
   const master = publishedAddress(clone)?.process;
   if (master && isAlive(master) && processFacts(master.pid)?.isSuspended)
     throw unreachable(`its process, ${master.pid}, is suspended`);
 }
 
-/** Nothing if no master is listening. One that listens but does not answer is an error. */
+/** Connects to the master, if one is listening. One that listens but does not answer is an error. */
 export async function findMaster(clone: Clone, onWake: OnWake = () => {}): Promise<Reached | undefined> {
   const address = publishedAddress(clone);
   if (!address) return undefined;
@@ -65,7 +65,10 @@ export async function findMaster(clone: Clone, onWake: OnWake = () => {}): Promi
   }
 }
 
-/** Racing commands may each start a master; the lock leaves one, and all of them find it. */
+/**
+ * Connects to the master, starting one if need be. Racing commands may each start one; the lock leaves one,
+ * and all of them find it.
+ */
 export async function findOrStartMaster(clone: Clone, onWake: OnWake): Promise<Reached> {
   const began = performance.now();
   let timeoutMs: number | undefined;

@@ -16,7 +16,7 @@ import {
 import { membershipSchema } from "../system/settings/team/membership.ts";
 import type { ParamsOf, ResultOf } from "./frames.ts";
 
-/** Raised when a message changes in a way that the other end would misread. */
+/** The protocol's version. Raise it when a message changes in a way that the other end would misread. */
 export const PROTOCOL = 4;
 export const MAX_FRAME_BYTES = 1024 * 1024;
 
@@ -49,7 +49,9 @@ export const operations = {
   },
   /** Second on every connection: who asks, and the team master that they work through, if any. */
   join: { params: z.object({ user: z.string(), team: membershipSchema.nullable() }), result: done },
-  /** Fails if a team master cannot be had. Starts on a worktree's index, to have it ready for the first plan. */
+  /**
+   * Starts on a worktree's index, to have it ready for the first plan. Fails if a team master is unreachable.
+   */
   prepare: { params: z.object({ worktree: z.string() }), result: done },
   /** Submits a plan, or asks again about one. Never blocks: a held shim asks again when woken. */
   admit: {
@@ -57,7 +59,10 @@ export const operations = {
       claimant: claimantSchema,
       revision: z.int().positive(),
       plan: planSchema,
-      /** Claimed as well, though only `plan` is shown: a subagent's, or an agent's beside its user's. */
+      /**
+       * Plans that are claimed as well, though only `plan` is shown: a subagent's, or an agent's beside its
+       * user's.
+       */
       alongside: z.array(planSchema),
       context: contextSchema,
       mayWait: z.boolean(),
@@ -66,6 +71,7 @@ export const operations = {
     }),
     result: verdictSchema.or(busySchema),
   },
+  /** Reports what calls have written. Answers with the intent's notices. */
   changed: {
     params: ownIntent.extend({
       writes: z.array(writeSchema),
@@ -91,7 +97,7 @@ export const operations = {
     params: z.object({ session: z.string(), worktree: z.string() }),
     result: z.array(neighbourSchema),
   },
-  /** Its process is about to go, and its session to wait for the user. */
+  /** Says that the intent's process is about to go, and its session to wait for the user. */
   awaitInput: { params: ownIntent, result: done },
   /** Makes an intent this process's, if there is one. Busy while another process is still at work on it. */
   takeOver: {
@@ -115,7 +121,7 @@ export const operations = {
       })
       .or(busySchema),
   },
-  /** With `idPrefix`, one intent or none. */
+  /** Lists intents. With `idPrefix`, one or none. */
   status: {
     params: z.object({ idPrefix: z.string().min(1).optional(), all: z.boolean() }),
     result: z.array(intentSchema),
@@ -133,7 +139,7 @@ export const operations = {
 
   concepts: { params: z.object({ context: contextSchema }), result: z.array(conceptSchema).or(busySchema) },
   declareConcept: { params: declaredConceptSchema, result: done },
-  /** Answers whether there was one. */
+  /** Removes a declared concept, and answers whether there was one. */
   removeConcept: { params: z.object({ name: z.string() }), result: z.boolean() },
 };
 
@@ -141,5 +147,8 @@ export type Operation = keyof typeof operations;
 export type Params<O extends Operation> = ParamsOf<typeof operations, O>;
 export type Result<O extends Operation> = ResultOf<typeof operations, O>;
 
-/** The intent's wait has changed, or it has an alert. It carries no verdict, so a lost one loses nothing. */
+/**
+ * The master's one push: an intent's wait has changed, or it has a notice. It carries no verdict, so a lost
+ * one loses nothing.
+ */
 export const newsSchema = z.object({ wake: z.string() });

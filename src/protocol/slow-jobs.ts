@@ -1,4 +1,6 @@
-/** Well inside the time after which a shim takes its master for hung. */
+/**
+ * How long a request waits for its job: well inside the time after which a shim takes its master for hung.
+ */
 const PATIENCE_MS = 700;
 const KEEP_UNCOLLECTED_MS = 30_000;
 
@@ -6,7 +8,10 @@ const KEEP_UNCOLLECTED_MS = 30_000;
 export class SlowJobs<T> {
   private readonly running = new Map<string, Promise<{ value: T }>>();
 
-  /** Nothing if it is not done yet. */
+  /**
+   * Starts or joins the job with this key, and waits a short while for its result. Nothing if it is not done
+   * by then.
+   */
   async outcome(key: string, start: () => Promise<T>): Promise<{ value: T } | undefined> {
     const job = this.running.get(key) ?? this.begin(key, start);
     let timer: NodeJS.Timeout | undefined;

@@ -5,7 +5,10 @@ import { intentSchema } from "../intents/intent.ts";
 import { logAuditSchema, numberedLogEntrySchema } from "../intents/log/entry.ts";
 import { busySchema } from "../intents/verdict.ts";
 
-/** Raised when a message, a move or an intent changes in a way that the other end would misread. */
+/**
+ * The protocol's version. Raise it when a message, a move or an intent changes in a way that the other end
+ * would misread.
+ */
 export const TEAM_PROTOCOL = 1;
 export const LINK_PATH = "/link";
 export const MAX_TEAM_FRAME_BYTES = 4 * 1024 * 1024;
@@ -17,7 +20,7 @@ const name = (longest: number): z.ZodString =>
     .max(longest)
     .regex(/^\P{Cc}*$/u);
 
-/** By the database's clock. */
+/** The time by the database's clock. */
 const clock = z.object({ now: z.number() });
 
 export const teamOperations = {
@@ -26,18 +29,18 @@ export const teamOperations = {
     params: z.object({ protocol: z.int() }),
     result: z.object({ protocol: z.int(), version: z.string(), member: z.string(), isAdmin: z.boolean() }),
   },
-  /** Once, before any of the rest. It takes out a lease, and starts the news of this site's intents. */
+  /** Second on every connection. It takes out a lease, and starts the pushes of this site's intents. */
   enter: {
     params: z.object({
       repository: name(300),
-      /** With the token's name it makes the site. */
+      /** The clone's id. With the token's name it makes the site. */
       clone: z.string().regex(/^[0-9a-f]{12}$/),
       developer: name(64).nullable(),
-      /** The same over all connections of one local master. */
+      /** The link's id, which is the same over all connections of one local master. */
       link: z.uuid(),
     }),
     result: clock.extend({
-      /** The same on every replica of one database. */
+      /** The team's id, which is the same on every replica of one database. */
       team: z.string(),
       site: z.string(),
       leaseMs: z.number().positive(),
@@ -45,11 +48,12 @@ export const teamOperations = {
       intents: z.array(intentSchema),
     }),
   },
-  /** A move renews the lease too. */
+  /** Renews the lease, as a move does too. */
   renew: { params: z.object({}), result: clock },
   /**
-   * A link numbers its moves, and one is played only if it is later than all before it. So a move that is sent
-   * again, or that a lost connection delivers late, changes nothing: it is answered with null.
+   * Plays a move. A link numbers its moves, and one is played only if it is later than all before it. So a
+   * move that is sent again, or that a lost connection delivers late, changes nothing: it is answered with
+   * null.
    */
   play: {
     params: z.object({ serial: z.int().positive(), move: z.string(), params: z.unknown() }),
@@ -68,8 +72,9 @@ export const teamOperations = {
 export type TeamOperations = typeof teamOperations;
 
 /**
- * The site's intents that have changed since `enter` or the last such frame, whatever their state now. What a
- * move changed comes before its answer. Nobody is sent the rest: a verdict brings the rivals that it needs.
+ * The team master's one push: the site's intents that have changed since `enter` or the last push, whatever
+ * their state now. What a move changed comes before its answer. Nobody is sent the rest: a verdict brings the
+ * others' work that it needs.
  */
 export const teamNewsSchema = z.object({ changed: z.array(intentSchema) });
 export type TeamNews = z.infer<typeof teamNewsSchema>;

@@ -6,7 +6,7 @@ import { hasPlan, type Replayed, replay } from "./replay.ts";
 
 const MOST_PROBLEMS = 50;
 
-/** The last entry. A store keeps this apart from the log, or a cut-off tail would leave no trace. */
+/** The log's last entry. A store keeps this apart from the log, or a cut-off tail would go unnoticed. */
 export interface LogHead {
   seq: number;
   hash: string;
@@ -19,13 +19,19 @@ export interface StoredIntent {
   record: unknown;
 }
 
-/** The first entry, number 1, follows null. Stored logs depend on this form, so it never changes. */
+/**
+ * An entry's hash. The first entry, number 1, follows null. Stored logs depend on this form, so it never
+ * changes.
+ */
 export function hashOf(previousHash: string | null, entry: Omit<StoredEntry, "hash">): string {
   const { seq, at, intent, event, actor, who, state, message, detail } = entry;
   return digestOf([previousHash, seq, at, intent, event, actor, who, state, message, detail]);
 }
 
-/** Give it one snapshot of a store, in pages: every entry in order, then every intent, then the head. */
+/**
+ * Checks a log against the stored intents. Give it one snapshot of a store, in pages: every entry in order,
+ * then every intent, then the head.
+ */
 export class LogAuditor {
   private last: LogHead | null = null;
   private entries = 0;

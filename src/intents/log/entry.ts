@@ -24,7 +24,7 @@ export const logEntrySchema = z.object({
     "upgrade",
   ]),
   actor: z.enum(["agent", "user", "master"]),
-  /** Whose agent, or which user. Null for the master's own doing, and before format 4. */
+  /** The user who acted, or whose agent did. Null when the master acts by itself. */
   who: z.string().nullable().default(null),
   /** The intent's state afterwards; `pending` between a submission and its verdict, which is the next entry. */
   state: z.string(),
@@ -48,7 +48,7 @@ export const logAuditSchema = z.object({
   intents: z.int(),
   /** The last entry's hash. Kept elsewhere, it shows later that nothing before it was rewritten. */
   head: z.string().nullable(),
-  /** None if all is well. */
+  /** What is wrong with the log. Empty if all is well. */
   problems: z.array(z.string()),
 });
 export type LogAudit = z.infer<typeof logAuditSchema>;

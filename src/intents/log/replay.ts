@@ -3,10 +3,13 @@ import { digestOf } from "../../core/digest.ts";
 import { changesNothing, type Plan } from "../plan.ts";
 import type { StoredEntry } from "./entry.ts";
 
-/** Plans are kept as digests, as a long log has a great many. */
+/** An intent as its log entries leave it. Plans are kept as digests, as a long log has a great many. */
 export interface Replayed {
   state: string;
-  /** Several only after a plan that changes nothing, which does not replace one whose claims still stand. */
+  /**
+   * The plans that it may have. There are several only after a plan that changes nothing, which does not
+   * replace one whose claims still stand.
+   */
   plans: string[];
   /** The plan that awaits its verdict. */
   asked?: { plan: string; mayBeSetAside: boolean };

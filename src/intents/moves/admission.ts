@@ -1,4 +1,4 @@
-// What a plan or a tool call does to the board. Every one leaves the queue settled.
+// The moves that ask for a verdict, on a plan or on a change. Each one serves the queue before it answers.
 import { isDeepStrictEqual } from "node:util";
 import type { Change, Finding } from "../change.ts";
 import { claimedFiles } from "../claim.ts";
@@ -14,7 +14,7 @@ import { carryOn } from "./endings.ts";
 import type { ChangeFacts, MoveParams, MoveResult, PlanFacts, Submission } from "./schemas.ts";
 import { type Asker, settle } from "./settlement.ts";
 
-/** The standing answer to a plan, or null if it is new or its intent has since ended. */
+/** The verdict that a plan already has, or null if it is new or its intent has since ended. */
 export function currentVerdict(board: Board, id: string, revision: number): Verdict | null {
   const intent = board.find(id);
   if (!intent || revision > intent.revision || !(intent.refusal || isLive(intent))) return null;
@@ -42,7 +42,7 @@ export function submit(board: Board, submission: Submission, facts: PlanFacts): 
   return verdictOf(board.get(claimant.id));
 }
 
-/** Submits the plan for real, on a board that is thrown away. */
+/** A dry run: submits the plan to a copy of the intents that is thrown away. */
 export function rehearse(
   real: Board,
   { plan, facts, ...place }: MoveParams<"rehearse">,
@@ -57,6 +57,7 @@ export function rehearse(
   return { passed, verdict: submit(board, { claimant, revision: 1, plan, mayWait: true }, facts) };
 }
 
+/** The unmerged intents that a plan would conflict with. */
 export function finishedInTheWay(board: Board, wish: Stake): Intent[] {
   return board.counted.filter(
     (other) =>
@@ -65,7 +66,7 @@ export function finishedInTheWay(board: Board, wish: Stake): Intent[] {
   );
 }
 
-/** A held plan's tree has taken in the work that it was waiting for. */
+/** Records that a held plan's tree has taken in the work that it was waiting for. */
 export function noteAlreadyHas(board: Board, id: string, alreadyHas: string[]): void {
   const intent = board.get(id);
   if (!isHeld(intent) || isDeepStrictEqual(intent.request.alreadyHas, alreadyHas)) return;
@@ -117,7 +118,7 @@ function verdictOf(intent: Intent): Verdict {
   return isHeld(intent) ? { verdict: "hold", conflicts: intent.request.conflicts } : continueFor(intent);
 }
 
-/** An edit to a shared file never waits, but its author hears that it will not merge. */
+/** Tells an author that its edit to a shared file will not merge. Such an edit never waits. */
 function warnOfConflicts(board: Board, id: string, findings: Finding[]): void {
   for (const { intent, against, overlaps } of findings) {
     for (const { severity, cause, evidence } of overlaps) {

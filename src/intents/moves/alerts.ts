@@ -1,4 +1,4 @@
-// Word that is left for an intent's shim.
+// The notices that are left on an intent for its shim, and when to wake that shim.
 import { isDeepStrictEqual } from "node:util";
 import { type Intent, isHeld } from "../intent.ts";
 import type { Alert, Colleague } from "../verdict.ts";
@@ -6,7 +6,7 @@ import type { Board } from "./board.ts";
 
 const MAX_ALERTS = 20;
 
-/** A reader hears of each `subject` once from each colleague. */
+/** A notice about `other`. Its id makes a reader hear of each `subject` only once from each intent. */
 export function alertFrom(
   colleague: Colleague,
   kind: Alert["kind"],
@@ -16,7 +16,7 @@ export function alertFrom(
   return { ...colleague, id: `${colleague.intent} ${kind} ${subject}`, kind, evidence };
 }
 
-/** They go with the reader's next tool call. */
+/** Leaves notices on the intent `reader`. They go with its next tool call. */
 export function raiseAlerts(board: Board, reader: string, alerts: Alert[]): void {
   for (const alert of alerts) {
     const intent = board.get(reader);
@@ -25,7 +25,10 @@ export function raiseAlerts(board: Board, reader: string, alerts: Alert[]): void
   }
 }
 
-/** A tool call is judged against files, and the write that held it may have been undone or never made. */
+/**
+ * Has the calls that wait for `writer` compared again: the write that held them may have been undone or never
+ * made.
+ */
 export function nudgeWaiters(board: Board, writer: string): void {
   for (const { request, ...waiter } of board.live.filter(isHeld)) {
     if (!request.change || !request.conflicts.some(({ intent }) => intent === writer)) continue;
@@ -33,7 +36,7 @@ export function nudgeWaiters(board: Board, writer: string): void {
   }
 }
 
-/** Whether its shim should ask again. */
+/** Whether an intent has changed in a way that its shim should ask about. */
 export function hasNews(before: Intent | undefined, after: Intent): boolean {
   if (after.alerts.some(({ id }) => !before?.alerts.some((alert) => alert.id === id))) return true;
   if (!before?.request) return false;

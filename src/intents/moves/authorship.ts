@@ -1,5 +1,5 @@
-// Whose write it was. A shell command's writes are found by comparing the tree, which shows a
-// neighbour's too, so each intent keeps track of who else was writing while its commands ran.
+// Decides which intent made a write. A shell command's writes are found by comparing the tree, which shows
+// others' writes too, so each intent keeps in `company` where others were writing while its commands ran.
 
 import { containsPath } from "../../core/paths.ts";
 import { isSamePlace, type Place, type Write } from "../change.ts";
@@ -8,7 +8,9 @@ import type { Board } from "./board.ts";
 
 const ANYWHERE = ".";
 
-/** Call when a change has been allowed. */
+/**
+ * Records where this intent and the others may be writing at once. Call it when a change has been allowed.
+ */
 export function noteCompany(board: Board, id: string): void {
   const { session } = board.get(id);
   for (const other of board.live.filter(

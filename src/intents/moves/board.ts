@@ -2,17 +2,19 @@ import { type Intent, isCounted, isLive } from "../intent.ts";
 import type { LogEntry } from "../log/entry.ts";
 import type { Origin } from "../origin.ts";
 
+/** What a rule says for the log about an intent that it puts. */
 export type Happening = Pick<LogEntry, "event" | "actor" | "message"> &
   Partial<Pick<LogEntry, "detail" | "state">>;
 
 /** Whoever makes a move: a user, or one of their agents. */
 export interface Player {
   name: string;
-  /** Null on a local master. */
+  /** Their clone and token. Null on a local master. */
   origin: Origin | null;
   isAdmin: boolean;
 }
 
+/** The log entry for a change of state that no rule has explained. */
 const UNREMARKED: Partial<Record<Intent["state"], Pick<Happening, "event" | "message">>> = {
   active: { event: "continue", message: "nothing is in its way" },
   held: { event: "hold", message: "goes on waiting" },
@@ -21,7 +23,7 @@ const UNREMARKED: Partial<Record<Intent["state"], Pick<Happening, "event" | "mes
 /** One transaction's working copy of the intents. It does no I/O, and collects what must be saved. */
 export class Board {
   readonly now: number;
-  /** Nobody, when the master acts by itself. */
+  /** Who makes the move. Nobody, when the master acts by itself. */
   readonly player: Player | undefined;
   private readonly happenings: LogEntry[] = [];
   private readonly intents: Map<string, Intent>;
@@ -38,7 +40,7 @@ export class Board {
     return [...this.intents.values()].filter(isLive);
   }
 
-  /** All that a request can collide with: live intents, and finished work that has not landed. */
+  /** All that a request can conflict with: live intents, and finished work that has not landed. */
   get counted(): Intent[] {
     return [...this.intents.values()].filter(isCounted);
   }
@@ -47,7 +49,10 @@ export class Board {
     return [...this.logged.keys()].map((id) => this.get(id));
   }
 
-  /** No state goes unlogged, whatever the rules thought worth a remark: the log has to rebuild them all. */
+  /**
+   * The log entries to save. Every change of state gets one, even if no rule gave it: the log has to rebuild
+   * them all.
+   */
   get entries(): LogEntry[] {
     const unlogged = this.changed.filter(({ id, state }) => this.logged.get(id) !== state);
     return [

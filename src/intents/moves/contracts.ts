@@ -9,16 +9,20 @@ import type { Board } from "./board.ts";
 
 const MOST_SYMBOLS_TOLD = 3;
 
+/** Whether an intent's work uses this symbol. */
 export type Usage = (path: string, symbol: string) => boolean;
 export type Breach = Pick<Footprint, "path" | "brokenContracts">;
 
-/** By what plans say that they use, which is all that is known of a teammate's. */
+/** Warns those whose plans say that they use a broken symbol. Of a teammate's work, nothing more is known. */
 export function warnOfContracts(board: Board, id: string, writes: Breach[]): void {
   const warnings = findWarnings(board.get(id), writes, board.counted, plannedUsage);
   for (const { intent, alerts } of warnings) raiseAlerts(board, intent, alerts);
 }
 
-/** For everyone who uses what `mover` has just broken, and for `mover` of what was broken where it cannot see. */
+/**
+ * The notices for everyone who uses what `writer` has just broken, and for `writer` about what others have
+ * broken in worktrees that it cannot see.
+ */
 export function findWarnings(
   mover: Intent,
   writes: Breach[],

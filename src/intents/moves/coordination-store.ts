@@ -1,6 +1,7 @@
 import type { Intent } from "../intent.ts";
 import type { LogAudit, LogEntry, NumberedLogEntry } from "../log/entry.ts";
 
+/** What one transaction saves. */
 export interface Changes {
   changed: Intent[];
   entries: LogEntry[];
@@ -17,7 +18,7 @@ export interface CoordinationStore {
     alsoLoad: string | undefined,
     decide: (intents: Intent[], now: number) => T,
   ): Promise<T>;
-  /** Oldest first. Those that count are live or unmerged. */
+  /** The intents, oldest first. `countedOnly` keeps the live and the unmerged ones. */
   intents(filter: { countedOnly: boolean; idPrefix?: string }): Promise<Intent[]>;
   /** The last `limit` entries, oldest first. */
   log(filter: { intent?: string; limit: number }): Promise<NumberedLogEntry[]>;

@@ -20,7 +20,7 @@ export function stopWaiting(board: Board, id: string): void {
   settle(board);
 }
 
-/** The agent has stopped waiting for this call, which may have been allowed in the same moment. */
+/** Withdraws a call that the agent has stopped waiting for. It may have been allowed in the same moment. */
 export function withdrawCall(board: Board, id: string, call: string): void {
   if (board.find(id)?.request?.change?.call === call) cancelRequest(board, id, "its call was given up");
   const intent = board.find(id);
@@ -29,7 +29,9 @@ export function withdrawCall(board: Board, id: string, call: string): void {
   settle(board);
 }
 
-/** The turn may have ended on a question with the work half done, so changed work keeps its claims a while. */
+/**
+ * Ends a turn. Changed work keeps its claims a while, as the turn may have ended on a question, half done.
+ */
 export function goIdle(board: Board, id: string, releaseAfterMs: number): void {
   stopWaiting(board, id);
   const intent = board.find(id);
@@ -65,6 +67,7 @@ export function end(board: Board, id: string, { ending, why, unmerged }: Ending)
   settle(board);
 }
 
+/** Applies what git says has become of an intent's unmerged work. */
 export function meetFate(board: Board, id: string, fate: Fate): void {
   const intent = board.find(id);
   if (!intent || !isUnmerged(intent)) return;
@@ -80,6 +83,7 @@ export function meetFate(board: Board, id: string, fate: Fate): void {
   settle(board);
 }
 
+/** Gives a handoff to each intent that was waiting for `ended`. */
 export function handOff(board: Board, ended: Intent): void {
   for (const waiter of board.live.filter(isHeld)) {
     const waitedForIt = waiter.request.conflicts.some(

@@ -11,7 +11,7 @@ export function recordGates(board: Board, id: string, gates: "passed" | "failed"
     board.put({ ...intent, gates }, { event: "verify", actor: "agent", message: `its gates ${gates}` });
 }
 
-/** Who else may be to blame for a gate that fails in this checkout. */
+/** The others with edits in this checkout, who may be to blame for a gate that fails there. */
 export function neighboursOf(session: string, worktree: string, intents: readonly Intent[]): Neighbour[] {
   const editedBy = ({ footprints, pending }: Intent): string[] =>
     [...footprints, ...pending.flatMap(({ edits }) => edits)]

@@ -15,7 +15,7 @@ const WHY = "its lease lapsed";
 /** Ends the live intents of every site that holds no lease, and gives up finished work that is too old. */
 export function sweepLapsed(board: Board, leasedSites: ReadonlySet<string>): void {
   const lapsed = board.live.filter(({ origin }) => !origin || !leasedSites.has(origin.site));
-  // First, so that nothing which one of them leaves is granted to another.
+  // Waiters are cancelled first, so that nothing which one lapsed intent leaves is granted to another.
   for (const { id } of lapsed.filter(isHeld))
     cancelRequest(board, id, WHY, { event: "lapse", actor: "master" });
   for (const intent of lapsed) {
@@ -32,7 +32,10 @@ export function sweepLapsed(board: Board, leasedSites: ReadonlySet<string>): voi
   }
 }
 
-/** A command's report may come after the lapse: an outage kept it back, or it ran on. Returns what it adds. */
+/**
+ * Adds the writes of a report that comes after the lapse, because an outage kept it back or its command ran
+ * on. Returns those that it adds.
+ */
 export function addLateWrites(board: Board, id: string, writes: Report["writes"]): Report["writes"] {
   const intent = board.find(id);
   if (intent?.ended?.ending !== "lapsed" || isLive(intent)) return [];

@@ -5,34 +5,37 @@ import type { Move, MoveParams, MoveResult, Telling } from "./schemas.ts";
 
 /** Where the moves of a clone's intents are played: on its own database, or on a team master. */
 export interface Ledger extends Omit<CoordinationStore, "transact"> {
-  /** Others can read it, and cannot read this clone's files. */
+  /** Whether it is a team's: others can read it, and cannot read this clone's files. */
   readonly isShared: boolean;
-  /** Equal for ledgers whose intents see each other as this clone's. Unknown until a team master has been reached. */
+  /**
+   * A key that is equal for ledgers whose intents see each other as this clone's. Unknown until a team master
+   * has been reached.
+   */
   readonly identity: string | undefined;
   /** This clone's live and unmerged intents as of the last move, so that a glance at them costs nothing. */
   readonly counted: readonly Intent[];
   /** One of `counted`. */
   find(id: string): Intent | undefined;
-  /** By the clock that the intents' times are from. */
+  /** The time, by the clock that the intents' times are from. */
   now(): number;
   /** Throws unless moves can be played just now, which may take a round trip to prove. */
   requireReady(): Promise<void>;
-  /** The same, by what is known already. */
+  /** Throws if an outage is known already, with no round trip once the team master has been reached. */
   requireNoOutage(): Promise<void>;
-  /** Resolves once `counted` shows all that has been told, however long an outage makes that. */
+  /** Resolves once `counted` shows every move given to `tell`, however long an outage makes that. */
   caughtUp(): Promise<void>;
-  /** Moves are played in the order given. Throws an `Outage` if the team master is away. */
+  /** Plays a move, in the order given. Throws an `Outage` if the team master is unreachable. */
   play<M extends Move>(move: M, params: MoveParams<M>): Promise<MoveResult<M>>;
-  /** The same, but it sits out an outage. */
+  /** Plays a move that reports an event. In an outage it waits, and does not throw. */
   tell<M extends Telling>(move: M, params: MoveParams<M>): Promise<MoveResult<M>>;
-  /** Waits for work that tells the ledger something, unless it has an outage to sit out first. */
+  /** Waits for work that calls `tell`. In an outage it returns at once, and the work goes on behind it. */
   unlessAway(work: Promise<unknown>): Promise<null>;
 }
 
 /** Called after the commit, for each intent whose shim should ask again. */
 export type Wake = (intent: Intent) => void;
 
-/** The team master cannot be had just now. */
+/** The team master is unreachable just now. */
 export class Outage extends TetherError {
   readonly reason: string;
 

@@ -1,4 +1,4 @@
-// Plays one move against a store, which is the same on SQLite and on PostgreSQL.
+// The rule for each move, and playing one against a store. That is the same on SQLite and on PostgreSQL.
 import { isDeepStrictEqual } from "node:util";
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import { shortId } from "../../core/text.ts";
@@ -76,7 +76,9 @@ const RULES: Rules = {
   stop: override((board, intent, { isRunning }: MoveParams<"stop">) => noteStop(board, intent, isRunning)),
 };
 
-/** The answer is committed before it is given. `board` is how the move left things. */
+/**
+ * Plays a move in one transaction, and answers once that is committed. `intents` is how the move left them.
+ */
 export function playMove<M extends Move>(
   store: Pick<CoordinationStore, "transact">,
   player: Player,

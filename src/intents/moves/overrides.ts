@@ -1,4 +1,4 @@
-// What the user's own decisions do to the board.
+// The moves by which a user overrides the master.
 import { TetherError } from "../../core/errors.ts";
 import { shortId } from "../../core/text.ts";
 import { awaitsInput, type HeldIntent, type Intent, isGranted, isHeld, isLive } from "../intent.ts";
@@ -50,7 +50,7 @@ export function release(board: Board, intent: Intent): void {
   settle(board);
 }
 
-/** Only records the order: the claims stand until the process is really gone. */
+/** Logs the order to stop, and no more: the claims stand until the process is really gone. */
 export function noteStop(board: Board, intent: Intent, isRunning: boolean): void {
   if (!isRunning) requireLive(intent);
   const message = awaitsInput(intent) ? "gets no more input" : `ends process ${intent.owner.pid}`;

@@ -25,7 +25,10 @@ export function awaitInput(board: Board, id: string): void {
   settle(board);
 }
 
-/** The new owner numbers its submissions from the start, and knows nothing of the old one's calls. */
+/**
+ * Gives an intent to a new process, which numbers its submissions from the start and knows none of the old
+ * calls.
+ */
 export function takeOver(
   board: Board,
   id: string,

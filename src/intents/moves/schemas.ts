@@ -1,5 +1,5 @@
-// Every move that can be made on the board, as data. A local master plays them itself, or sends them to a
-// team master, so this is also all that can leave the machine.
+// Every move, as data. A local master plays them itself, or sends them to a team master, so this is also all
+// that can leave the machine. The moves' names and keys are sent, and cannot be renamed.
 import * as z from "zod";
 import { changeSchema, editSchema, findingSchema, placeSchema, writeSchema } from "../change.ts";
 import { claimSchema } from "../claim.ts";
@@ -23,11 +23,11 @@ export type Submission = z.infer<typeof submissionSchema>;
 /** What the registry has to say about a plan. */
 const stakeSchema = z.object({ claims: z.array(claimSchema), gists: z.array(gistSchema) });
 
-/** With the finished work that git has found in the plan's tree already. */
+/** A plan's scope, with the finished work that git has found in its tree already. */
 const planFactsSchema = stakeSchema.extend({ alreadyHas: z.array(z.string()) });
 export type PlanFacts = z.infer<typeof planFactsSchema>;
 
-/** What comparing a tool call with its rivals showed. */
+/** What comparing a change with others' work showed. */
 const changeFactsSchema = z.object({ claims: z.array(claimSchema), findings: z.array(findingSchema) });
 export type ChangeFacts = z.infer<typeof changeFactsSchema>;
 
@@ -59,7 +59,7 @@ const about = z.object({ intent: z.string() });
 const done = z.null();
 
 export const moveSchemas = {
-  /** The standing answer to a plan, if it has one. */
+  /** The verdict that a plan already has, if any. */
   standing: { params: about.extend({ revision: z.int() }), result: verdictSchema.nullable() },
   submit: { params: submissionSchema.extend({ facts: planFactsSchema }), result: verdictSchema },
   /** The verdict that `submit` would give, and the finished work that it would pass. */
@@ -73,8 +73,8 @@ export const moveSchemas = {
   alreadyHas: { params: about.extend({ alreadyHas: z.array(z.string()) }), result: done },
 
   /**
-   * Decided only if its rivals are as they were when `facts` were gathered, and else answered with those
-   * rivals. Null if its plan has to be submitted again.
+   * Asks for one change. It is decided only if others' work is as it was when `facts` were gathered; else the
+   * answer is that work, to be compared with. Null if its plan has to be submitted again.
    */
   change: {
     params: about.extend({
@@ -86,13 +86,16 @@ export const moveSchemas = {
     }),
     result: z.union([verdictSchema, z.object({ rivals: z.array(rivalSchema), stamp: z.string() }), z.null()]),
   },
-  /** Answers with the positions of the writes that are this intent's doing. */
+  /** Reports what a call wrote. Answers with the positions of the writes that are this intent's doing. */
   report: { params: about.extend(reportSchema.shape), result: z.array(z.int()).nullable() },
+  /** Asks for the others' work that these edits have to be compared with. */
   rivals: {
     params: about.extend({ edits: z.array(editSchema), renamed }),
     result: z.array(rivalSchema).nullable(),
   },
+  /** Reports overlaps that were found only after the edits were made. */
   collide: { params: about.extend({ findings: z.array(findingSchema) }), result: done },
+  /** Leaves notices on an intent. */
   alert: { params: about.extend({ alerts: z.array(alertSchema) }), result: done },
 
   withdraw: { params: about.extend({ call: z.string() }), result: done },
@@ -101,12 +104,12 @@ export const moveSchemas = {
   carryOn: { params: about, result: done },
   gatesRan: { params: about.extend({ gates: z.enum(["passed", "failed"]) }), result: done },
   awaitInput: { params: about, result: done },
-  /** Null while a process other than `gone` has it. */
+  /** Gives an intent to `owner`. Null while a process other than `gone` has it. */
   takeOver: {
     params: about.extend({ owner: processIdentitySchema, gone: processIdentitySchema.nullable() }),
     result: z.object({ heard: z.array(z.string()) }).nullable(),
   },
-  /** With `ifStill`, not if it has carried on since its end was seen. */
+  /** Ends an intent. With `ifStill`, not if it has carried on since its end was seen. */
   end: {
     params: about.extend({
       ...endingSchema.shape,
@@ -114,6 +117,7 @@ export const moveSchemas = {
     }),
     result: done,
   },
+  /** Reports what has become of finished work. Ignored if the intent has ended again since `endedAt`. */
   fate: { params: about.extend({ endedAt: z.number().nullable(), fate: fateSchema }), result: done },
 
   allow: { params: about, result: intentSchema },
@@ -127,5 +131,5 @@ export type Move = keyof typeof moveSchemas;
 export type MoveParams<M extends Move> = z.infer<(typeof moveSchemas)[M]["params"]>;
 export type MoveResult<M extends Move> = z.infer<(typeof moveSchemas)[M]["result"]>;
 
-/** A move that tells of something that has happened. It can be made late, and its answer done without. */
+/** A move that reports an event. It can be played late, and its answer can be done without. */
 export type Telling = { [M in Move]: null extends MoveResult<M> ? M : never }[Move];

@@ -18,7 +18,7 @@ export interface Asker {
   mayWait: boolean;
 }
 
-/** One request at a time, as each answer changes the rest. */
+/** Answers every request that can be answered, one at a time, as each answer changes the rest. */
 export function settle(board: Board, asker?: Asker): void {
   for (;;) {
     const standings = surveyQueue(board.counted);
@@ -35,12 +35,13 @@ export function grantRequest(board: Board, held: HeldIntent, happening?: Happeni
   if (held.request.change) noteCompany(board, held.id);
 }
 
-/** A later handoff about the same ending takes the earlier one's place. */
+/** Adds handoffs. A later one about the same ending takes the earlier one's place. */
 export function withHandoffs(intent: HeldIntent, handoffs: Handoff[]): HeldIntent {
   const earlier = intent.handoffs.filter(({ id }) => !handoffs.some((handoff) => handoff.id === id));
   return { ...intent, handoffs: [...earlier, ...handoffs].slice(-MAX_HANDOFFS) };
 }
 
+/** A log event whose message is `lead`, followed by each conflict's evidence. */
 export function aboutConflicts(
   event: Happening["event"],
   actor: Happening["actor"],
@@ -51,7 +52,7 @@ export function aboutConflicts(
   return { event, actor, message: `${lead} ${reasons}`, detail: { blocked_by: blockerIds(conflicts) } };
 }
 
-/** Returns whether the request got its answer. */
+/** Grants or refuses one request, if it can be. Returns whether it did. */
 function answer(board: Board, standing: Standing, asker: Asker | undefined): boolean {
   const { waiter, obstacles, deadlocked } = standing;
   const isAsking = waiter.id === asker?.id;
@@ -97,7 +98,9 @@ function letThrough(board: Board, { waiter, passed }: Standing): void {
   );
 }
 
-/** Once, when finished work has removed what the plan needs. A plan that still needs it then waits. */
+/**
+ * Refuses a plan that needs what finished work has removed, but only once. If it still needs that, it waits.
+ */
 function askForNewPlan(board: Board, { waiter, obstacles }: Standing): boolean {
   const handoffs = obstacles.flatMap((obstacle): Handoff[] => {
     const removed = removedFrom(waiter, obstacle);
@@ -130,7 +133,10 @@ function blockerIds(conflicts: Conflict[]): string[] {
   return conflicts.map(({ intent }) => intent);
 }
 
-/** Every waiter is explained again after every move, and `isDeepStrictEqual` is slow. A conflict is flat. */
+/**
+ * Whether two lists of conflicts are equal. This runs for every waiter after every move, where
+ * `isDeepStrictEqual` is too slow; a conflict is flat.
+ */
 function isSame(before: Conflict[], after: Conflict[]): boolean {
   const isSameAt = (conflict: Conflict, index: number): boolean => {
     const other = after[index] as Conflict;

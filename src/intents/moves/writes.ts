@@ -1,4 +1,4 @@
-// What the report of a finished tool call does to the board.
+// The moves that report what a finished tool call has written.
 
 import { shortId, unique } from "../../core/text.ts";
 import { editedPath, type Finding, isSamePlace } from "../change.ts";
@@ -17,7 +17,10 @@ const MAX_FOOTPRINTS = 2000;
 
 type TracedWrite = Report["writes"][number];
 
-/** Returns the writes that are this intent's doing, whether or not they became claims. */
+/**
+ * Adds a report to the footprints. Returns the writes that are this intent's doing, even those that claim
+ * nothing.
+ */
 export function recordWrites(board: Board, id: string, { writes, over, branch }: Report): TracedWrite[] {
   const intent = board.find(id);
   if (!intent) return [];
@@ -48,7 +51,10 @@ export function recordWrites(board: Board, id: string, { writes, over, branch }:
   return isGranted(intent) ? own : [];
 }
 
-/** It is too late to hold anyone, so both sides are told, and are not held over that file from now on. */
+/**
+ * Records overlaps between edits that are made already. It is too late to hold anyone, so both sides are
+ * told, and are not held over that file from now on.
+ */
 export function reportCollisions(board: Board, id: string, findings: Finding[]): void {
   for (const { intent: otherId, against, overlaps } of findings) {
     if (!board.find(otherId)) continue;
@@ -75,7 +81,9 @@ export function reportCollisions(board: Board, id: string, findings: Finding[]):
   settle(board);
 }
 
-/** A file that was dirty before never becomes a claim, though the plan may have claimed it already. */
+/**
+ * Adds one write. A file that was dirty before never becomes a claim, though the plan may have claimed it.
+ */
 function addWrite(intent: Intent, footprints: Footprint[], write: TracedWrite): Footprint[] {
   const isKnown = footprints.some((footprint) => isSamePlace(footprint, write));
   if (!isKnown && footprints.length >= MAX_FOOTPRINTS) return footprints;

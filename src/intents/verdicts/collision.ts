@@ -1,4 +1,6 @@
-// The verdict rules: when two intents' claims mean a hold, a notice, or nothing.
+// The verdict rules for plans: when two intents' claims mean a hold, a notice, or nothing. `judge` decides a
+// pair of claims. gist.ts adds the rules for plans in prose, and edit-overlaps.ts has those for edits.
+// conflicts.ts turns overlaps into conflicts, and queue.ts decides who waits for whom.
 
 import { containsPath } from "../../core/paths.ts";
 import { type Claim, claimKey, claimTarget } from "../claim.ts";
@@ -70,7 +72,7 @@ function meetInConcept(a: Claim, b: Claim): boolean {
   return a.path && b.path ? a.action !== "use" && b.action !== "use" : actionsClash(a, b);
 }
 
-/** Symmetric: swapping the claims never changes the answer. */
+/** The rule for one pair of claims. Swapping them never changes the answer. */
 function judge(a: Claim, b: Claim): Overlap["severity"] | undefined {
   // Until a symbol has a file, its full name is all there is to compare.
   if (!a.path || !b.path) return a.symbol && a.symbol === b.symbol && actionsClash(a, b) ? "hold" : undefined;
@@ -86,7 +88,7 @@ function judge(a: Claim, b: Claim): Overlap["severity"] | undefined {
   return samePath ? "notice" : undefined;
 }
 
-/** Using something only clashes with its removal. */
+/** Whether two actions on one target clash. Using something clashes only with its removal. */
 function actionsClash(a: Claim, b: Claim): boolean {
   if (a.action === "use") return b.action === "remove";
   return b.action !== "use" || a.action === "remove";
@@ -99,14 +101,19 @@ function takesAllOf(outer: Claim, inner: Claim): boolean {
   return inner.action !== "use" || !outer.symbol;
 }
 
-/** An edit names the innermost symbol that it touched, so its claim stands for those lines and no others. */
+/**
+ * Whether two claims on one file share a symbol. An edit names the innermost symbol that it touched, so its
+ * claim stands for those lines and no others.
+ */
 function meetInSymbol(a: Claim, b: Claim): boolean {
   if (!a.symbol || !b.symbol || !symbolsOverlap(a.symbol, b.symbol)) return false;
   const outer = a.symbol.length <= b.symbol.length ? a : b;
   return a.symbol === b.symbol || !outer.seen || outer.action === "remove";
 }
 
-/** In one file, `Reply` holds `Reply.send`, and a bare `send` may be `Reply.send`. */
+/**
+ * Whether two symbols of one file overlap: `Reply` holds `Reply.send`, and a bare `send` may be `Reply.send`.
+ */
 export function symbolsOverlap(a: string, b: string): boolean {
   const [short, long] = a.length <= b.length ? [a, b] : [b, a];
   return long === short || long.startsWith(`${short}.`) || long.endsWith(`.${short}`);

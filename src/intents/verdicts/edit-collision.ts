@@ -1,4 +1,4 @@
-// The verdict rules for edits, but for the one that git decides: whether two worktrees merge.
+// The verdict rules for edits in one checkout. Those that need git are in master/edits.
 import { type Edit, editCause, isSamePlace } from "../change.ts";
 import type { Claim } from "../claim.ts";
 import type { Footprint } from "../footprint.ts";
@@ -7,17 +7,20 @@ import { collide, findOverlaps, isHold, type Overlap } from "./collision.ts";
 
 export type TracedEdit = Edit & Trace;
 
-/** Another intent's part in things. */
+/** The part of another intent's work that an edit is compared with. */
 export interface RivalWork {
   /** Where it runs, and so where its plan applies. */
   worktree: string;
   planned: Claim[];
   footprints: Footprint[];
-  /** Allowed or asked for, and perhaps not written yet. */
+  /** Its edits that are allowed or asked for, and perhaps not written yet. */
   edits: TracedEdit[];
 }
 
-/** `alreadyMine` is what the edit's author has been granted, which no mere plan of another's takes back. */
+/**
+ * The overlap, if any, of one edit with another's work. `alreadyMine` is what the edit's author has been
+ * granted, which no mere plan of another's takes back.
+ */
 export function findEditOverlaps(edit: TracedEdit, alreadyMine: Claim[], rival: RivalWork): Overlap[] {
   const written = [...rival.footprints, ...rival.edits].filter((other) => isSamePlace(other, edit));
   const planned = rival.planned.filter(
@@ -31,13 +34,15 @@ export function findEditOverlaps(edit: TracedEdit, alreadyMine: Claim[], rival: 
   return evidence ? [editOverlap(edit, evidence)] : [];
 }
 
-/** A file that everyone touches never holds. */
+/** An edit's overlap: a hold, or only a notice in a shared file, which everyone touches. */
 export function editOverlap({ path, claims }: Trace, evidence: string): Overlap {
   const severity = claims.some(({ shared }) => shared) ? "notice" : "hold";
   return { severity, evidence: evidence.replace("this plan", "this edit"), cause: editCause(path) };
 }
 
-/** Covers what has no symbol: prose, configuration, imports. */
+/**
+ * Evidence that the edit erases lines that the other wrote. This covers what has no symbol, such as prose.
+ */
 function describeDiscard({ path, erased }: TracedEdit, written: { wrote: string[] }[]): string | undefined {
   const theirs = new Set(written.flatMap(({ wrote }) => wrote));
   return erased.some((mark) => theirs.has(mark))
@@ -45,7 +50,7 @@ function describeDiscard({ path, erased }: TracedEdit, written: { wrote: string[
     : undefined;
 }
 
-/** Two edits made from one version: the later would undo the earlier, or not find its lines. */
+/** Evidence of two edits made from one version: the later would undo the earlier, or not find its lines. */
 function describeRace(edit: TracedEdit, edits: TracedEdit[]): string | undefined {
   const races = (other: TracedEdit): boolean =>
     isSamePlace(other, edit) &&
@@ -54,7 +59,7 @@ function describeRace(edit: TracedEdit, edits: TracedEdit[]): string | undefined
   return edits.some(races) ? `is about to write the same part of ${edit.path}` : undefined;
 }
 
-/** A copy is named by the hash of its content. */
+/** The hash of a version's content, which is the name of its copy. */
 function contentOf(version: Edit["before"]): string | undefined {
   return version?.slice(version.lastIndexOf("/") + 1);
 }

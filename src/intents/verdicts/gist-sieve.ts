@@ -4,7 +4,7 @@ import { memoized } from "../../core/memoized.ts";
 import type { Gist } from "./gist.ts";
 import { newTypeOfBoth } from "./same-work.ts";
 
-/** False only if `compareGists` would find nothing: it needs a common file, subject or new type. */
+/** Whether `compareGists` could find anything: it needs a common file, subject or new type. */
 export function mayBeAlike(mine: Gist, theirs: Gist): boolean {
   const marks = marksOf(mine);
   for (const { path } of theirs.files) if (marks.has(path)) return true;

@@ -1,4 +1,5 @@
-// What a plan is likely to be about, as opposed to what it names, and when two such gists collide.
+// A gist is what a plan is likely to be about, as opposed to what it names. These are the verdict rules for
+// two gists.
 import * as z from "zod";
 import { unique } from "../../core/text.ts";
 import type { Overlap } from "./collision.ts";
@@ -11,7 +12,7 @@ const likelyFileSchema = z.object({
   path: z.string(),
   /** The chance that the work changes it. */
   weight: z.number(),
-  /** The chance of each, if the file does change. */
+  /** Its symbols, each with the chance that it changes if the file does. */
   symbols: weighted,
   /** The intent has listed it, named a symbol in it, or edited it. */
   claimed: z.boolean().optional(),
@@ -20,15 +21,15 @@ const likelyFileSchema = z.object({
 export type LikelyFile = z.infer<typeof likelyFileSchema>;
 
 export const gistSchema = z.object({
-  /** Best first. */
+  /** The files that the work may change, likeliest first. */
   files: z.array(likelyFileSchema),
   /** The summary's words in order, stemmed. */
   summary: z.array(z.string()),
-  /** Those of them that say what the work is about. */
+  /** The stems of the summary that say what the work is about. */
   subject: z.array(z.string()),
-  /** Those of the subject that only spell the likeliest file's path. */
+  /** The stems of the subject that only spell the likeliest file's path. */
   place: z.array(z.string()),
-  /** The telling stems of the whole plan, as a vector of length 1. */
+  /** The distinctive stems of the whole plan, as a vector of length 1. */
   terms: weighted,
   /** Types that the plan names and the repository lacks, each with its stems. */
   newTypes: z.array(z.tuple([z.string(), z.string()])),
@@ -58,16 +59,24 @@ export const EMPTY_GIST: Gist = {
 const MAX_BYTES = 2048;
 export const MAX_FILES = 20;
 const MAX_ITEMS = 6;
-/** The chance of meeting in a symbol, times how alike the wording is, from which plans hold. */
+/**
+ * Two plans are held when their score reaches this threshold. The score is the chance that both change one
+ * symbol, times how alike their wording is.
+ */
 const SAME_PLACE = 0.02;
-/** The least such chance if the plans have only the file's name in common, as when one function fills it. */
+/**
+ * The least chance of a common symbol that can hold two plans whose wording shares only a file's name. It is
+ * reached when one function fills the file.
+ */
 const DOMINANT_SYMBOL = 0.1;
+/** Two plans that are not held get a notice when their `likeness` reaches this threshold. */
 const NOTICEABLE_LIKENESS = 0.8;
+/** The most weight that a guessed file keeps once the intent has made real edits. */
 const GUESS_BESIDE_EDITS = 0.3;
-/** One for all holds, so that an override outlasts any rewording. */
+/** The cause of every overlap between gists, so that an override outlasts any rewording. */
 const CAUSE = "likeness";
 
-/** The severity is the same either way round. */
+/** The overlap between two gists, if any. Its severity is the same either way round. */
 export function compareGists(mine: Gist, theirs: Gist): Overlap | undefined {
   if (mine.aim !== theirs.aim || mine.aim === "shared") return undefined;
   const files = commonFiles(mine, theirs).filter((file) => !file.isClaimedByBoth);
@@ -99,7 +108,7 @@ function reasonToHold(mine: Gist, theirs: Gist, files: CommonFile[]): string | u
     : undefined;
 }
 
-/** Real edits outweigh guesses. Doing it again with the same files changes nothing. */
+/** Updates a gist with the files really edited, which outweigh guesses. Doing it twice changes nothing. */
 export function sharpenGist(gist: Gist, editedFiles: string[]): Gist {
   if (editedFiles.length === 0) return gist;
   const known = new Map(gist.files.map((file) => [file.path, file]));

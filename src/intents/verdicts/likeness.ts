@@ -3,17 +3,20 @@
 import { memoized } from "../../core/memoized.ts";
 import type { Gist, LikelyFile } from "./gist.ts";
 
-/** Two plans that are guessed to share no file may still do so. */
+/** The chance that two plans share a file though none is guessed. */
 const UNFORESEEN_CHANCE = 0.004;
-/** Most work touches several files, so a second guess is likelier than its share says. */
+/**
+ * The exponent that raises small chances: most work touches several files, so a second guess is likelier than
+ * its share says.
+ */
 const FLATTENING = 0.75;
 const WORDING_WEIGHT = 2.5;
 
 export interface CommonFile {
   path: string;
-  /** That both change it. */
+  /** The chance that both change it. */
   chance: number;
-  /** That both change each symbol, likeliest first. */
+  /** The chance that both change each symbol, likeliest first. */
   symbols: [string, number][];
   /** Both have claims in it, which say more than any guess. */
   isClaimedByBoth: boolean;
@@ -24,7 +27,10 @@ interface Lookup {
   terms: Map<string, number>;
 }
 
-/** A live intent's gist is compared with every plan that comes after it. */
+/**
+ * A gist's files and terms as maps. They are cached, as a live intent's gist is compared with every later
+ * plan.
+ */
 const lookupOf = memoized(
   (gist: Gist): Lookup => ({
     files: new Map(gist.files.map((file) => [file.path, file])),
@@ -38,7 +44,7 @@ export function likeness(a: Gist, b: Gist, files: CommonFile[] = commonFiles(a, 
   return chance * Math.exp(WORDING_WEIGHT * Math.sqrt(wordingCosine(a, b)));
 }
 
-/** Likeliest first, without the files that everyone touches. */
+/** The files that both may change, likeliest first, without those that everyone touches. */
 export function commonFiles(a: Gist, b: Gist): CommonFile[] {
   const others = lookupOf(b).files;
   const common: CommonFile[] = [];

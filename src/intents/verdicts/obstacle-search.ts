@@ -15,7 +15,7 @@ export class ObstacleSearch {
     for (const intent of intents) this.places.set(intent, this.places.size);
   }
 
-  /** The work, finished work and requests that it collides with, in the order of the intents. */
+  /** A waiter's conflicts with others' work, finished work and requests, in the order of the intents. */
   allOf(waiter: HeldIntent): readonly Obstacle[] {
     const last = lastFound.get(waiter);
     if (last?.search === this) return last.obstacles;

@@ -1,4 +1,4 @@
-// What one other intent means for a request: whether they collide, and whether that is a reason to wait.
+// What one other intent means for a request: whether they conflict, and whether that is a reason to wait.
 
 import { memoized } from "../../core/memoized.ts";
 import { listSome, unique } from "../../core/text.ts";
@@ -9,6 +9,7 @@ import type { Conflict } from "../verdict.ts";
 import { collide, findPlanOverlaps, type Overlap, type Stake } from "./collision.ts";
 import { isWaived } from "./waivers.ts";
 
+/** The overlaps that hold a request, and whom they are with. `describeConflict` words it for a verdict. */
 export interface Obstacle {
   other: Intent;
   /** What the other has been granted, what it has only asked for, or what it has finished. */
@@ -32,6 +33,10 @@ export function findObstacle(
   return overlaps?.length ? { other, against, overlaps } : undefined;
 }
 
+/**
+ * Whether a conflict holds. Finished work does only under `unmerged: hold`, or if it removed what the plan
+ * needs.
+ */
 export function mustWaitFor(waiter: HeldIntent, obstacle: Obstacle): boolean {
   return obstacle.against !== "unmerged" || waiter.waitsForMerge || removedFrom(waiter, obstacle).length > 0;
 }
@@ -76,7 +81,9 @@ export function noticesFor(intent: Intent, intents: readonly Intent[]): Conflict
     .map(conflictOf);
 }
 
-/** Finished work that carries on does not take back what others were granted in the meantime. */
+/**
+ * Drops the claims of resuming work that others were granted in the meantime. It does not take those back.
+ */
 export function cedeToOthers(resuming: HeldIntent, intents: readonly Intent[]): HeldIntent {
   const taken = intents
     .filter((other) => other.session !== resuming.session && isGranted(other))
@@ -90,7 +97,7 @@ export function cedeToOthers(resuming: HeldIntent, intents: readonly Intent[]): 
   return { ...resuming, claims: resuming.claims.filter(isFree), footprints };
 }
 
-/** A class is still there when one of its methods has gone. */
+/** Whether a removal takes what is needed. A class is still there when one of its methods has gone. */
 function takesAway(removal: Claim, need: Claim): boolean {
   return collide([need], [removal]) && !removal.symbol?.startsWith(`${need.symbol}.`);
 }
@@ -105,7 +112,10 @@ function planOverlaps(waiter: HeldIntent, other: Intent, against: Obstacle["agai
 
 const stakeOf = memoized((intent: Intent): Stake => ({ claims: claimsOf(intent), gists: intent.gists }));
 
-/** What it holds already is not asked for again, unless it had finished and others have moved in since. */
+/**
+ * What a request newly asks for. Granted claims are left out, unless the intent had finished: others may have
+ * moved in since.
+ */
 const wantedBy = memoized((waiter: HeldIntent): Stake => {
   const { request } = waiter;
   const granted = new Set(isGranted(waiter) ? claimsOf(waiter).map(claimKey) : []);

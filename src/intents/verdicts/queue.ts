@@ -1,13 +1,14 @@
-// Who waits for whom. A request is granted whole or not at all, in arrival order among those that
-// collide, with amendments ahead of newcomers.
+// Who waits for whom. A request is granted whole or not at all, in arrival order among those that conflict,
+// with amendments ahead of new sessions.
 import { type HeldIntent, type Intent, isGranted, isHeld } from "../intent.ts";
 import { mustWaitFor, type Obstacle } from "./obstacle.ts";
 import { ObstacleSearch } from "./obstacle-search.ts";
 
 export interface Standing {
   waiter: HeldIntent;
+  /** The conflicts that it has to wait for. */
   obstacles: Obstacle[];
-  /** Finished work that it collides with, and is only to be told of. */
+  /** Its conflicts with finished work that it is only to be told of. */
   passed: Obstacle[];
   /** Waiting would close a cycle, so the request has to be refused. */
   deadlocked: boolean;
@@ -56,7 +57,7 @@ export function surveyQueue(intents: readonly Intent[]): Standing[] {
   return standings;
 }
 
-/** Waits between sessions, as a session cannot finish while any of its intents is held. */
+/** Which sessions wait for which. A session cannot finish while any of its intents is held. */
 class WaitGraph {
   private readonly waitersOf = new Map<string, Set<string>>();
 

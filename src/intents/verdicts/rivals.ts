@@ -1,4 +1,5 @@
-// Who could collide with a tool call. Quick, and usually nobody: only a rival costs a parse or a merge.
+// Finds the work of others that a change could overlap. This is quick and usually finds none; only what it
+// finds costs a parse or a merge.
 import { createHash } from "node:crypto";
 import * as z from "zod";
 import { containsPath } from "../../core/paths.ts";
@@ -7,7 +8,7 @@ import { type Claim, claimSchema } from "../claim.ts";
 import { actsOnFile, footprintSchema } from "../footprint.ts";
 import { type Intent, intentSchema, isGranted, isUnmerged } from "../intent.ts";
 
-/** Another intent, with only those parts of its work that bear on the call. */
+/** Another intent, with only those parts of its work that bear on the call. Moves list these as `rivals`. */
 export const rivalSchema = z.object({
   other: intentSchema,
   against: findingSchema.shape.against,
@@ -19,7 +20,10 @@ export type Rival = z.infer<typeof rivalSchema>;
 
 type Call = Pick<Change, "edits" | "discards">;
 
-/** `renamed` are files that may be the edited ones under another name. */
+/**
+ * The work that a call has to be compared with. `renamed` are files that may be the edited ones under another
+ * name.
+ */
 export function findRivals(
   author: Intent,
   call: Call,
@@ -44,7 +48,7 @@ export function findRivals(
   return rivals;
 }
 
-/** Differs whenever a comparison with these rivals could come out differently. */
+/** A hash that differs whenever a comparison with this work could come out differently. */
 export function stampOf(rivals: Rival[]): string {
   const work = rivals.map(({ other, ...rest }) => [other.id, other.unmerged, rest]);
   return createHash("sha1").update(JSON.stringify(work)).digest("base64url");
@@ -62,6 +66,7 @@ export function renameableFiles({ footprints, pending, request }: Intent): Place
   ];
 }
 
+/** The parts of an intent that are compared apart: its granted work, its finished work and its request. */
 function standingsOf(other: Intent): Rival[] {
   const { claims, footprints, pending, request } = other;
   const standings: Rival[] = [];
@@ -96,7 +101,7 @@ function covers({ worktree }: Intent, { path, concept, whole }: Claim, edit: Edi
   );
 }
 
-/** One path, or a file where the other needs a folder. */
+/** Whether two paths are the same, or one is a file where the other needs a folder. */
 function sharesPath(a: Place, b: Place): boolean {
   return containsPath(a.path, b.path) || containsPath(b.path, a.path);
 }

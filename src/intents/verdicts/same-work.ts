@@ -4,7 +4,7 @@ import { commonSubject, subjectCosine, wordingCosine } from "./likeness.ts";
 
 const SAME_SUBJECT = 0.7;
 const SAME_WORDING = 0.7;
-/** With fewer telling words in common than this, the subjects have to be equal. */
+/** Two subjects with fewer words in common than this have to be equal. */
 const ENOUGH_WORDS = 3;
 const TEMPLATE_SHARE = 0.6;
 
@@ -20,12 +20,17 @@ function isWordedAlike(a: Gist, b: Gist): boolean {
   return common.length > 1 && subjectCosine(a, b) === 1;
 }
 
-/** Such as "Speed up the content type parser" and "Fix the content type parser". */
+/**
+ * Whether the common words only name a file: "Speed up the content type parser", "Fix the content type
+ * parser".
+ */
 export function shareOnlyAPlace(a: Gist, b: Gist): boolean {
   return commonSubject(a, b).every((stem) => a.place.includes(stem) || b.place.includes(stem));
 }
 
-/** "Add a timeout to X" and "Add a timeout to Y": mostly one sentence, about different things. */
+/**
+ * Whether both are mostly one sentence, about different things: "Add a timeout to X", "Add a timeout to Y".
+ */
 export function isOneTemplate(a: Gist, b: Gist): boolean {
   const prefix = commonStart(a.summary, b.summary);
   const suffix = commonStart(a.summary.slice(prefix).reverse(), b.summary.slice(prefix).reverse());
@@ -47,7 +52,10 @@ function nameOtherThings(a: Gist, b: Gist): boolean {
   return a.names.length > 0 && b.names.length > 0 && !a.names.some((name) => b.names.includes(name));
 }
 
-/** "Shard A" and "shard B", where the first reads as an article. */
+/**
+ * Whether they differ in a one-letter label, as "shard A" and "shard B" do, where the first reads as an
+ * article.
+ */
 function differInLabel(a: Gist, b: Gist): boolean {
   return a.summary.some((word, index) => {
     const other = b.summary[index];
@@ -59,7 +67,9 @@ function isWordForWord(a: Gist, b: Gist): boolean {
   return a.summary.join(" ") === b.summary.join(" ");
 }
 
-/** Each has a telling word of its own beside the same common word: "the user list" and "the order list". */
+/**
+ * Whether each has a subject word of its own beside the same common word: "the user list", "the order list".
+ */
 function swapsAWord(a: Gist, b: Gist): boolean {
   const others = neighboursOfOwnWords(b, a);
   return neighboursOfOwnWords(a, b).some((neighbour) => others.includes(neighbour));

@@ -6,7 +6,7 @@ import { claimsOf, type HeldIntent, type Intent } from "../intent.ts";
 import { collide } from "./collision.ts";
 import type { Obstacle } from "./obstacle.ts";
 
-/** What an override of this obstacle covers: its causes, and the edits that they were bound to lead to. */
+/** The waivers for overriding a conflict: its causes, and the edits that they were bound to lead to. */
 export function waiversFor(
   { request }: HeldIntent,
   { other, against, overlaps }: Obstacle,
@@ -21,7 +21,7 @@ export function waiversFor(
   return unique(causes).map((cause) => ({ intent: other.id, cause }));
 }
 
-/** By either of the two. */
+/** Whether either of the two has a waiver for this cause with the other. */
 export function isWaived(a: Intent, b: Intent, cause: string): boolean {
   const waives = (one: Intent, other: Intent): boolean =>
     one.waivers.some((waiver) => waiver.intent === other.id && waiver.cause === cause);

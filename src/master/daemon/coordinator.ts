@@ -1,4 +1,4 @@
-// Answers each request of the protocol.
+// Answers each request of the protocol, on one ledger.
 import { v4 as uuid } from "uuid";
 import { TetherError } from "../../core/errors.ts";
 import { listSome, shortId } from "../../core/text.ts";
@@ -30,7 +30,7 @@ export interface CoordinatorParts {
   ledger: Ledger;
   concepts: ConceptStore;
   registry: Registry;
-  /** Absent outside git. */
+  /** The clone's git folder. Absent outside git. */
   gitFolder: string | undefined;
   isAlive(owner: ProcessIdentity): boolean;
   threadOf(intent: string): Thread | undefined;
@@ -134,7 +134,10 @@ export class Coordinator {
     removeConcept: async ({ name }) => this.parts.concepts.remove(name),
   };
 
-  /** One that awaits input is in the database for the next master, unless it has a lease to be renewed. */
+  /**
+   * The intents that keep this master running. One that awaits input can be left in the database for the next
+   * master, unless it has a lease to be renewed.
+   */
   get liveIntents(): Intent[] {
     return this.ledger.counted.filter(
       (intent) => isLive(intent) && (this.ledger.isShared || !awaitsInput(intent)),
@@ -163,7 +166,7 @@ export class Coordinator {
     }
   }
 
-  /** An intent that no longer counts may still have word of its lapse. */
+  /** An intent's notices. One that no longer counts may still have that of its lapse. */
   private async alertsOf(id: string): Promise<Alert[]> {
     const { ledger } = this;
     const counted = ledger.find(id);
@@ -214,7 +217,7 @@ export class Coordinator {
     return { ...params, context: { ...context, concepts } };
   }
 
-  /** A listing should show that work has landed, but not hang on a slow git. */
+  /** Reviews finished work, so that a listing shows what has landed, but does not wait out a slow git. */
   private async reviewBriefly(): Promise<void> {
     await this.ledger.requireReady();
     await this.reviews.outcome(uuid(), () => this.lifecycle.review());
@@ -236,7 +239,7 @@ export class Coordinator {
   }
 }
 
-/** The shim waits, and asks again when the link's return wakes it. */
+/** Turns an outage into a busy answer. The shim waits, and asks again when the link's return wakes it. */
 function sitOutOutage(error: unknown): Busy {
   if (error instanceof Outage) return { verdict: "busy", reason: error.reason, isOutage: true };
   throw error;

@@ -1,3 +1,4 @@
+// The master's process: it takes the clone's lock, listens, and sweeps until it is stopped or idle.
 import { dirname, join } from "node:path";
 import { ExitCode, messageOf, TetherError } from "../../core/errors.ts";
 import { explainFault } from "../../core/faults.ts";
@@ -30,7 +31,7 @@ const QUIET_SWEEP_MS = 1000;
 const EXIT_WHEN_IDLE_MS = 10 * 60_000;
 
 export interface DaemonOptions {
-  /** One started on demand leaves when long idle; one that the user runs stays. */
+  /** Whether to exit when long idle. A master started on demand does; one that the user runs stays. */
   exitWhenIdle: boolean;
   stop: AbortSignal;
   onListening(socketPath: string): void;
@@ -53,7 +54,7 @@ export async function runMaster(clone: Clone, options: DaemonOptions): Promise<b
   }
 }
 
-/** Nothing if another master has it. */
+/** The master's lock, or nothing if another master has it. */
 function takeLock(path: string): ProcessLock | undefined {
   const lock = tryProcessLock(path);
   const fault = lock ? undefined : fileSystemFault(dirname(path));

@@ -1,5 +1,5 @@
-// A clone's master serves each command at the desk that it asks for: the clone's own, or a team master's.
-// Settings come with the command, as the master may have been started by one with others.
+// Routes each client to the ledger that it asks for: the clone's own, or a team master's. Settings come with
+// the client, as the master may have been started by a command with other ones.
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import { type Intent, isLive } from "../../intents/intent.ts";
 import { type Ledger, Outage, type Wake } from "../../intents/moves/ledger.ts";
@@ -14,7 +14,10 @@ import type { LocalLedger } from "../sqlite/local-ledger.ts";
 import { Coordinator, type CoordinatorParts, type Handlers } from "./coordinator.ts";
 import type { Seat } from "./server.ts";
 
-/** Finished work is followed, and what an outage kept back is sent, for this long after the last command. */
+/**
+ * How long a team's route outlives its last client, to follow finished work and send what an outage kept
+ * back.
+ */
 const KEEP_UNUSED_MS = 10 * 60_000;
 
 export interface DeskParts extends Omit<CoordinatorParts, "ledger"> {
@@ -25,10 +28,11 @@ export interface DeskParts extends Omit<CoordinatorParts, "ledger"> {
   wake: Wake;
 }
 
+/** A ledger, and the coordinator that answers requests on it. */
 interface Desk {
   ledger: Ledger;
   coordinator: Coordinator;
-  /** For messages: "on this machine alone". */
+  /** The route in words, for messages: "on this machine alone". */
   where: string;
 }
 
@@ -57,7 +61,10 @@ export class Desks {
     return this.reachable.flatMap(({ coordinator }) => coordinator.liveIntents);
   }
 
-  /** Never fails on a team master's account: an agent that comes back in an outage has to be able to wait. */
+  /**
+   * Gives a client its handlers. It never fails on a team master's account: an agent that comes back in an
+   * outage has to be able to wait.
+   */
   seat({ user, team }: Params<"join">): Seat {
     if (!team) {
       this.parts.localLedger.userName = user;
@@ -139,7 +146,10 @@ export class Desks {
     };
   }
 
-  /** A terminal that lacks the team's variables can still see and steer the agents of one that has them. */
+  /**
+   * The handlers that follow whichever route has agents at work, so that a terminal without the team's
+   * variables can still see and steer them.
+   */
   private onlookersHandlers(): Partial<Handlers> {
     const operations = ["status", "log", "verifyLog", "check", "allow", "replan", "release", "stop"] as const;
     const atWork = (): Desk => this.all.find((desk) => this.isAtWork(desk)) ?? this.local;
@@ -148,9 +158,12 @@ export class Desks {
     );
   }
 
-  /** Agents at two desks would share the clone's files, and not see each other. */
+  /**
+   * Throws if agents are at work on another route. They would share the clone's files, and not see each
+   * other.
+   */
   private requireNoOtherAtWork({ ledger, where }: Desk): void {
-    // Until a team master has been reached, all that is certain is that it is not the clone's own desk.
+    // Until a team master has been reached, all that is certain is that it is not the clone's own ledger.
     const others = ledger.identity ? this.all : [this.local];
     const other =
       others.find((desk) => desk.ledger.identity !== ledger.identity && this.isAtWork(desk)) ??
@@ -169,7 +182,10 @@ export class Desks {
   }
 }
 
-/** A master that starts in an outage knows only that somebody has come to it for the team. */
+/**
+ * Whether a team's route may have agents that are not known yet. A master that starts in an outage knows only
+ * that a client has joined it.
+ */
 function mayHideAgents({ ledger, seated }: TeamDesk): boolean {
   return seated > 0 && !ledger.identity && ledger.link.failure instanceof Outage;
 }

@@ -16,6 +16,7 @@ import {
 import type { Logger } from "../../system/logger.ts";
 import type { Handlers } from "./coordinator.ts";
 
+/** What a client gets by joining: its handlers, and the way to give them up. */
 export interface Seat {
   handlers: Handlers;
   leave(): void;
@@ -32,7 +33,7 @@ export interface ServerParts {
 export class MasterServer {
   private readonly parts: ServerParts;
   private readonly sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_FRAME_BYTES });
-  /** By process, as every sweep asks about every intent's owner. */
+  /** The greeted connections by process, as every sweep asks about every intent's owner. */
   private readonly greeted = new Map<string, WebSocket[]>();
   private listener: Server | undefined;
 
@@ -44,7 +45,9 @@ export class MasterServer {
     return this.sockets.clients.size > 0;
   }
 
-  /** May be called again if the socket file was deleted; open connections carry on. */
+  /**
+   * Listens on the socket. It may be called again if the socket file was deleted; open connections carry on.
+   */
   async listen(socketPath: string): Promise<void> {
     this.listener?.close();
     rmSync(socketPath, { force: true });

@@ -1,4 +1,4 @@
-// Compares edits with the work of a rival on another machine, of which only symbols, ranges and ids are known.
+// Compares edits with work on another machine, of which only symbols, ranges and blob ids are known.
 
 import { messageOf } from "../../core/errors.ts";
 import { containsPath } from "../../core/paths.ts";
@@ -17,7 +17,7 @@ import { type FileWork, isTakenIn } from "./taken-in.ts";
 
 const NO_TELLING = "there is no telling whether the edits merge";
 
-/** At most one overlap for each edit. */
+/** The overlaps with a teammate's work, at most one for each edit. */
 export async function compareAcrossMachines(edits: TracedEdit[], rival: Rival): Promise<Overlap[]> {
   const theirs: FileWork[] = [...rival.footprints, ...rival.edits.map((edit) => ({ claims: [], ...edit }))];
   const claimedWhole = rival.planned.filter(({ whole }) => whole);
@@ -78,7 +78,10 @@ async function compareFile(blobs: Blobs, edit: TracedEdit, work: FileWork): Prom
   return `has ${describeRange(met, path)}, ${where}`;
 }
 
-/** What collides wherever the lines lie. Claims alone would pass over a shared file, which gets a notice. */
+/**
+ * Evidence of an overlap wherever the lines lie. Claims alone would pass over a shared file, which gets a
+ * notice.
+ */
 function clashOfWork(edit: TracedEdit, work: FileWork): string | undefined {
   const { path } = edit;
   if (actsOnFile(work, "remove")) return `has removed ${path}, which this edit changes`;
@@ -92,7 +95,7 @@ function clashOf({ claims }: { claims: Claim[] }, theirs: Claim[]): string | und
   return findOverlaps(claims, theirs).find(isHold)?.evidence;
 }
 
-/** With no lines to compare, work on different symbols is taken to merge. */
+/** Evidence of an overlap when there are no lines to compare. Work on different symbols is taken to merge. */
 function withoutBase(edit: TracedEdit, work: FileWork, why: string): string | undefined {
   const namesSymbols = ({ claims }: FileWork): boolean =>
     claims.length > 0 && claims.every(({ symbol }) => symbol);
@@ -100,7 +103,10 @@ function withoutBase(edit: TracedEdit, work: FileWork, why: string): string | un
   return isApart ? undefined : `also changes ${edit.path}, and ${why}`;
 }
 
-/** Once an edit touches a symbol, its claims no longer show that it also changes an import, say. */
+/**
+ * Whether an edit stays off the top level. Once it touches a symbol, its claims hide that it changes an
+ * import too.
+ */
 function changesOnlyIndentedLines({ before, after }: TracedEdit): boolean {
   const [was, is] = [before, after].map(
     (version) => version?.startsWith("/") && readContent(version, Infinity),

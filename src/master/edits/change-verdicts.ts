@@ -1,6 +1,6 @@
-// A tool call is compared with its rivals outside any transaction, as that takes git and a parser. It is
-// then decided inside one, provided that its rivals are still the same. If they are not, it is compared
-// again, which is why two colliding edits that arrive together cannot both pass.
+// A change is compared with others' work outside any transaction, as that takes git and a parser. It is then
+// decided inside one, provided that their work is still the same. If it is not, the change is compared again,
+// which is why two overlapping edits that arrive together cannot both pass.
 import { v4 as uuid } from "uuid";
 import type { Change } from "../../intents/change.ts";
 import type { Intent } from "../../intents/intent.ts";
@@ -24,14 +24,17 @@ export class ChangeVerdicts {
   private readonly parts: VerdictParts;
   private readonly comparisons = new SlowJobs<ChangeFacts>();
   private readonly aftermaths = new SlowJobs<void>();
-  /** So that renames are looked for among all the edits that were decided before. */
+  /**
+   * Decides one change at a time, so that renames are looked for among all the edits that were decided
+   * before.
+   */
   private readonly deciding = new Serial();
 
   constructor(parts: VerdictParts) {
     this.parts = parts;
   }
 
-  /** Null if the plan that it was made under has to be admitted again. */
+  /** The verdict on a change. Null if the plan that it was made under has to be admitted again. */
   async admit(
     { claimant, revision, mayWait }: Submission,
     change: Change,
@@ -67,7 +70,7 @@ export class ChangeVerdicts {
     await ledger.unlessAway(this.record({ ...report, writes: traced }, author, context));
   }
 
-  /** Its report will need these outlines, and can be answered sooner if they are made while the tool runs. */
+  /** Starts outlining an allowed edit while its tool runs, so that its report is answered sooner. */
   private readAhead({ edits }: Change): void {
     const [edit] = edits;
     if (edit) setImmediate(() => outlinesOf(edit, this.parts.registry).catch(() => {}));
@@ -86,7 +89,7 @@ export class ChangeVerdicts {
     await warnByUsage(ledger, author.id, own);
     const edits = own.filter(({ kind }) => kind !== "announced");
     if (edits.length === 0) return;
-    // If this takes long, the alerts arrive by themselves when it is done.
+    // If this takes long, the notices arrive by themselves when it is done.
     const call = { author, edits, context, discards: [], written: true };
     await this.aftermaths.outcome(uuid(), () => this.findCollisions(call));
   }

@@ -1,4 +1,4 @@
-// Whether a command such as `git stash` would take away what a rival has written in that checkout.
+// Whether a command such as `git stash` would take away what another intent has written in that checkout.
 
 import { join, relative } from "node:path";
 import { listSome, unique } from "../../core/text.ts";

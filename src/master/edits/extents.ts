@@ -6,7 +6,7 @@ import { knownBaseTips, listBranches } from "../../system/git/base-branch.ts";
 import { withBlobs } from "../../system/git/blobs.ts";
 import { git } from "../../system/git/git.ts";
 
-/** Never throws: what cannot be measured is null. */
+/** An edit's extent. It never throws: what cannot be measured is null. */
 export async function measureExtent(edit: Edit, baseBranch: string | null): Promise<Extent> {
   const { worktree, path, after } = edit;
   const forking = forkPoint(worktree, baseBranch).catch(() => "HEAD");
@@ -21,7 +21,10 @@ export async function measureExtent(edit: Edit, baseBranch: string | null): Prom
   return measuring.catch(() => UNMEASURED);
 }
 
-/** Teammates are likeliest to have what is on a remote. */
+/**
+ * The commit where the worktree leaves the base branch. A remote's is preferred, as teammates are likeliest
+ * to have it.
+ */
 async function forkPoint(worktree: string, baseBranch: string | null): Promise<string> {
   const branches = await listBranches(worktree);
   const tips = knownBaseTips(branches, baseBranch) ?? [];

@@ -1,4 +1,4 @@
-// Compares a tool call with each of its rivals: by symbols in the same checkout, by a merge in another, and by
+// Compares a change with each other's work: by symbols in the same checkout, by a merge in another, and by
 // symbols and ranges on another machine.
 
 import { unique } from "../../core/text.ts";
@@ -20,12 +20,12 @@ import { trace } from "./tracing.ts";
 export interface InspectionParts {
   registry: Registry;
   finishedWork: FinishedWork;
-  /** Absent outside git. */
+  /** The clone's git folder. Absent outside git. */
   gitFolder: string | undefined;
 }
 
 export interface Inspected {
-  /** As it stood before the call. */
+  /** The intent that makes the call, as it stood before it. */
   author: Intent;
   context: PlanContext;
   edits: TracedEdit[];

@@ -1,4 +1,4 @@
-// Whether edits in one worktree merge with a rival's work in another.
+// Whether edits in one worktree merge with another intent's work in another.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../core/errors.ts";
@@ -13,7 +13,9 @@ import { committable, conflictingFiles } from "../../system/git/merge-trial.ts";
 import type { Drafts, Snapshots } from "../../system/git/snapshots.ts";
 import { commitOfWork } from "../finished/whereabouts.ts";
 
-/** All `edits` are in `worktree`. If they are `written`, the files already hold them. */
+/**
+ * A trial merge of `edits`, which are all in `worktree`. If they are `written`, the files already hold them.
+ */
 export class MergeCheck {
   private readonly aside: Snapshots;
   private readonly worktree: string;
@@ -74,7 +76,7 @@ export class MergeCheck {
     return { commit: await this.aside.commit({ worktree, files, withBystanders: true, drafts }), files };
   }
 
-  /** One commit for each way that the rival's files may be about to look. */
+  /** One commit for each way that the other's files may be about to look. */
   private async snapshotTheirs(rival: Rival, worktree: string, files: string[]): Promise<string[]> {
     if (rival.against === "unmerged") {
       const work = rival.other.unmerged.find((each) => each.worktree === worktree);
@@ -112,7 +114,10 @@ function isOnDisk({ worktree, path, after }: Edit): boolean {
   return Buffer.isBuffer(now) && Buffer.isBuffer(draft) ? now.equals(draft) : now === draft;
 }
 
-/** Unlike `Promise.all`, leaves no git running in a scratch folder that is about to be removed. */
+/**
+ * Awaits both, even if one fails. `Promise.all` would leave git running in a folder that is about to be
+ * removed.
+ */
 async function allSettled<A, B>(a: Promise<A>, b: Promise<B>): Promise<[A, B]> {
   await Promise.allSettled([a, b]);
   return [await a, await b];

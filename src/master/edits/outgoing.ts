@@ -1,4 +1,4 @@
-// Readies plans and edits for those who must not see this clone's code, and cannot read its files.
+// Prepares plans and edits for a team master, which must not see this clone's code and cannot read its files.
 
 import { redactJson } from "../../core/redaction.ts";
 import type { Edit } from "../../intents/change.ts";
@@ -10,7 +10,10 @@ import { withoutCode } from "../../team/link/outgoing-plan.ts";
 import { measureExtent } from "./extents.ts";
 import { trace } from "./tracing.ts";
 
-/** Each takes git several calls. The other files of a sweeping change are compared by their symbols. */
+/**
+ * The most files of a change to measure, as each takes several git calls. The rest are compared by their
+ * symbols.
+ */
 const MOST_MEASURED = 30;
 
 export function planForTeam(plan: Plan): Plan {

@@ -35,7 +35,7 @@ export async function hasTakenIn(
   }).catch(() => false);
 }
 
-/** `current` is the file as the worktree has it. */
+/** Whether a worktree has a teammate's work on one file. `current` is that file as the worktree has it. */
 export async function isTakenIn(blobs: Blobs, work: FileWork, current: Version): Promise<boolean> {
   const { path, extent } = work;
   if (!extent || !(extent.result || actsOnFile(work, "remove"))) return false;
@@ -54,7 +54,10 @@ export async function isTakenIn(blobs: Blobs, work: FileWork, current: Version):
   );
 }
 
-/** A squash or a rebase onto other changes to the file makes a new blob. Theirs is here only if it was fetched. */
+/**
+ * Whether `now` has all of their replacements. A squash or a rebase onto other changes to the file makes a
+ * new blob, so ids do not tell. Their blob is here only if it was fetched.
+ */
 async function hasSameLines(blobs: Blobs, base: string, result: string, now: string): Promise<boolean> {
   if (!(await blobs.has(result)) || !(await blobs.has(base))) return false;
   const [theirs, ours] = await Promise.all([blobs.diff(base, result), blobs.diff(base, now)]);

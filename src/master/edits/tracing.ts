@@ -8,7 +8,10 @@ import { readContent } from "../../system/files.ts";
 const MAX_TRACED_BYTES = 2 * 1024 * 1024;
 const CONFLICT_MARKER = /^<{7} /m;
 
-/** Reads an edit's two versions. `ifBlind` is what to assume of a file whose lines cannot be compared. */
+/**
+ * Adds an edit's footprint, by reading its two versions. `ifUnreadable` is what to claim of a file whose
+ * lines cannot be compared.
+ */
 export async function trace<E extends Edit>(
   edit: E,
   ifBlind: "whole file" | "no symbol",
@@ -25,12 +28,12 @@ export async function trace<E extends Edit>(
   return { ...edit, ...traced, claims: tagClaims(traced.claims, context) };
 }
 
-/** Before, and after. */
+/** The outlines of the file before the edit and after it. */
 export function outlinesOf(edit: Edit, registry: Registry): Promise<(Outlined | null | undefined)[]> {
   return Promise.all([edit.before, edit.after].map((each) => outline(each, edit.path, registry)));
 }
 
-/** Nothing if the version is unknown, binary or huge. */
+/** A version's text and definitions. Null for no file, and nothing if it is unknown, binary or huge. */
 async function outline(
   version: Version,
   path: string,

@@ -8,10 +8,10 @@ import { readContent } from "../../system/files.ts";
 
 const MOST_FILES_READ = 50;
 const MAX_FILE_BYTES = 1024 * 1024;
-/** Their files see one another's names with no import. */
+/** The languages in which the files of a folder see one another's names with no import. */
 const SHARE_A_PACKAGE = [".go", ".java"];
 
-/** Warns of broken contracts by what this clone's intents' files refer to, whatever their plans say. */
+/** Warns this clone's intents of broken contracts that their files refer to, whatever their plans say. */
 export async function warnByUsage(ledger: Ledger, id: string, writes: Breach[]): Promise<void> {
   const mover = ledger.find(id);
   for (const warning of mover ? findWarnings(mover, writes, ledger.counted, usageOf) : []) {

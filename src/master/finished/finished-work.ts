@@ -28,6 +28,7 @@ const WHY = {
 /** Answers the questions about finished work that only git can. Outside git there is none. */
 export class FinishedWork {
   private readonly gitFolder: string | undefined;
+  /** The folder that git is run in. */
   private readonly home: string;
   private readonly log: Logger;
   /** By intent: the state of its branches and files when it was last followed. */
@@ -115,7 +116,10 @@ export class FinishedWork {
     });
   }
 
-  /** Null if there is no base branch, as before the first commit, and nothing if git fails. */
+  /**
+   * Runs `use` with a tracker. Null if there is no base branch, as before the first commit; nothing if git
+   * fails.
+   */
   private tracking<T>(
     { baseBranch }: Intent,
     known: Map<string, Ref> | undefined,

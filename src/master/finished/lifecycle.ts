@@ -14,7 +14,7 @@ import type { Logger } from "../../system/logger.ts";
 import { Serial } from "../../system/serial.ts";
 import type { FinishedWork } from "./finished-work.ts";
 
-/** Work is also reviewed whenever a verdict or a listing depends on it. */
+/** How often finished work is reviewed unasked. It also is whenever a verdict or a listing depends on it. */
 const REVIEW_EVERY_MS = 30_000;
 const REVIEW_WHEN_AWAITED_MS = 1000;
 
@@ -31,10 +31,14 @@ export interface LifecycleParts {
 }
 
 export class Lifecycle {
-  /** Set while the machine keeps a lapse from being recorded, so that its waiters go on waiting. */
+  /**
+   * The machine's fault, if any, that keeps a lapse from being recorded, so that its waiters go on waiting.
+   */
   fault: string | undefined;
   private readonly parts: LifecycleParts;
-  /** Those that have said goodbye, and must not be taken for dead while git is asked what they left. */
+  /**
+   * The intents whose sessions are ending. They must not be taken for dead while git is asked what they left.
+   */
   private readonly leaving = new Set<string>();
   private readonly reviews = new Serial();
   private reviewedAt = 0;
@@ -89,7 +93,7 @@ export class Lifecycle {
   /** Ends the intents whose shim has died or whose idle time is up. */
   private async endLapsed(): Promise<void> {
     const { ledger, finishedWork } = this.parts;
-    // Waiters first, so that a dead one is not granted what a dead holder leaves.
+    // Waiters end first, so that a dead one is not granted what another dead intent leaves.
     const lapsed = ledger.counted
       .filter((intent) => this.lapseOf(intent))
       .sort((a, b) => Number(isHeld(b)) - Number(isHeld(a)));

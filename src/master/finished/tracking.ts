@@ -13,7 +13,7 @@ const MOST_BRANCHES_SEARCHED = 10;
 
 export type Loss = "reverted" | "branchless" | "vanished";
 
-/** `work` is absent where the commit adds nothing to the base branch. */
+/** What a commit adds to the base branch. `work` is absent if it adds nothing. */
 interface Reading {
   work: UnmergedWork | undefined;
   patches: FilePatch[];
@@ -76,7 +76,10 @@ export class Tracker {
     };
   }
 
-  /** Uncommitted work is often given a branch afterwards, and branches get renamed. */
+  /**
+   * Looks for the work on other branches: uncommitted work is often given one afterwards, and branches get
+   * renamed.
+   */
   private async searchElsewhere(known: UnmergedWork): Promise<UnmergedWork | undefined> {
     const walk = [
       "log",
@@ -101,7 +104,9 @@ export class Tracker {
   }
 }
 
-/** What stayed untracked while the rest was committed and merged was never meant to land. */
+/**
+ * Whether all that is left is untracked. If the rest was committed and merged, that was never meant to land.
+ */
 async function isLeftOver({ worktree, files }: UnmergedWork): Promise<boolean> {
   return isCheckout(worktree) && (await gitStatus(worktree, files)).untracked.length === files.length;
 }

@@ -16,7 +16,10 @@ const MOST_COMMITS = 1000;
 
 export type Located = Pick<UnmergedWork, "worktree" | "branch" | "files">;
 
-/** The worktree as it stands, while it is still on the work's branch; else that branch, here or on a remote. */
+/**
+ * A commit that holds the work: a snapshot of the worktree while that is still on the work's branch, or else
+ * the tip of that branch, here or on a remote.
+ */
 export async function commitOfWork(
   aside: Snapshots,
   home: string,

@@ -26,7 +26,7 @@ export interface VerdictParts {
   registry: Registry;
   lifecycle: Lifecycle;
   finishedWork: FinishedWork;
-  /** Absent outside git. */
+  /** The clone's git folder. Absent outside git. */
   gitFolder: string | undefined;
 }
 
@@ -92,7 +92,7 @@ export class PlanVerdicts {
     return outcome?.value ?? stillReading(registry, context.worktree);
   }
 
-  /** Of the finished work that these claims collide with, what this worktree has already. */
+  /** Adds to a plan's scope which of the finished work that it conflicts with is in this worktree already. */
   private async lookForFinished(
     { claims, gists }: MoveParams<"finishedInTheWay">,
     worktree: string,

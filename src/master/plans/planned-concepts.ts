@@ -4,7 +4,7 @@ import { type Intent, isGranted } from "../../intents/intent.ts";
 import { conceptName, domainOf, ownerOf } from "../../registry/concept-names.ts";
 import type { Concept } from "../../registry/registry.ts";
 
-/** What accepted plans will add, and so can collide before any file holds it. */
+/** The concepts that granted plans will add. Plans can overlap in one before any file holds it. */
 export function plannedConcepts(intents: Intent[], existing: Concept[]): Concept[] {
   const claims = intents.filter(isGranted).flatMap((intent) => intent.claims);
   const additions = claims.filter(
@@ -31,7 +31,7 @@ function mayAddConcept({ action, path, symbol }: Claim, claims: Claim[]): boolea
   return action === "create" && !claims.some((other) => other.path === path && other.symbol);
 }
 
-/** A plan may name a method without its class. */
+/** Whether a concept has what is claimed. A plan may name a method without its class. */
 function has({ name, files, symbols }: Concept, claim: Claim): boolean {
   if (name === nameOf(claim)) return true;
   return files.includes(claim.path ?? "") && symbols.some((each) => each.endsWith(`.${claim.symbol}`));

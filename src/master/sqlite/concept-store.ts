@@ -4,9 +4,9 @@ import type { Database } from "../../store/sqlite.ts";
 /** The concepts from `tether concepts add`. They belong to the clone, whichever master it uses. */
 export interface ConceptStore {
   all(): DeclaredConcept[];
-  /** Replaces any of the same name. */
+  /** Saves a concept, in place of any of the same name. */
   declare(concept: DeclaredConcept): void;
-  /** Returns whether there was one. */
+  /** Removes a concept, and returns whether there was one. */
   remove(name: string): boolean;
 }
 

@@ -14,8 +14,8 @@ interface Kept {
 const SELECT = "SELECT rowid AS position, record FROM intents";
 
 /**
- * The intents that count, kept between transactions: each one needs them all, and changes few. Only the
- * holder of the master's lock writes them. Should anyone else log something, all are read again.
+ * A cache of the live and unmerged intents: each transaction needs them all, and changes few. Only the
+ * process with the master's lock writes them. Should anyone else log something, all are read again.
  */
 export class CountedIntents {
   private readonly selectCounted: () => Row[];
@@ -36,14 +36,16 @@ export class CountedIntents {
     this.selectHead = () => head.get();
   }
 
-  /** Oldest first, with the one named by `alsoLoad` whatever its state. */
+  /** The intents, oldest first, with the one named by `alsoLoad` whatever its state. */
   read(alsoLoad?: string): Intent[] {
     const kept = this.upToDate();
     const isMissing = alsoLoad !== undefined && !kept.some(({ intent }) => intent.id === alsoLoad);
     return (isMissing ? inOrder(kept, this.load([alsoLoad])) : kept).map(({ intent }) => intent);
   }
 
-  /** It is read again when next needed, which is right whether or not its transaction commits. */
+  /**
+   * Marks an intent to be read again when next needed, which is right whether or not its transaction commits.
+   */
   forget(id: string): void {
     this.forgotten.add(id);
   }

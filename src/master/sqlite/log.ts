@@ -9,7 +9,7 @@ const SELECT_HEAD = "SELECT seq, hash FROM log_head";
 const ROWS_BETWEEN_PAUSES = 200;
 const BUSY_MS = 5000;
 
-/** The function that this returns must be called inside a transaction. */
+/** A function that appends an entry. It must be called inside a transaction. */
 export function logAppender(database: Database): (entry: LogEntry) => void {
   const selectHead = database.prepare<[], LogHead>(SELECT_HEAD);
   const selectLastSeq = database.prepare<[], number | null>("SELECT max(seq) FROM log").pluck();
@@ -29,7 +29,9 @@ export function logAppender(database: Database): (entry: LogEntry) => void {
   };
 }
 
-/** Reads one snapshot through a connection of its own, so that admissions go on meanwhile. */
+/**
+ * Audits the log. It reads one snapshot through a connection of its own, so that admissions go on meanwhile.
+ */
 export async function auditLog(path: string): Promise<LogAudit> {
   const snapshot = joinDatabase(path, BUSY_MS);
   try {
@@ -55,12 +57,12 @@ async function readAll<Row>(database: Database, query: string, read: (row: Row) 
   }
 }
 
-/** A column holds UTF-8, from which half a surrogate pair would not come back as it was hashed. */
+/** Text as a UTF-8 column will give it back. Half a surrogate pair would otherwise not match its hash. */
 function asStored(text: string): string {
   return Buffer.from(text).toString();
 }
 
-/** Damage is for the auditor to report. */
+/** Parsed JSON, or the text itself if it is damaged, which is for the auditor to report. */
 function parsedOrText(json: unknown): unknown {
   try {
     return JSON.parse(String(json));

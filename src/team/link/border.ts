@@ -4,7 +4,7 @@
 import { sampleMarks } from "../../intents/line-diff.ts";
 import type { KeptMarksStore } from "./kept-marks-store.ts";
 
-/** By the name of the field, wherever it is. */
+/** How to rewrite each field, by its name, at any depth. */
 type Rewrites = Record<string, (value: never) => unknown>;
 
 export class Border {

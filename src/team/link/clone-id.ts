@@ -6,8 +6,9 @@ import { readTextFile, writePrivateFile } from "../../system/files.ts";
 import type { Clone } from "../../system/workspace.ts";
 
 /**
- * Two masters with one id would each take the other's agents for dead. So a clone that is copied, or restored
- * on another runner, gets another: the machine and the path count, though neither can be read from it.
+ * A clone's id on a team master. Two masters with one id would each take the other's agents for dead, so a
+ * clone that is copied, or restored on another runner, gets another: the machine and the path count, though
+ * neither can be read from it.
  */
 export function cloneIdOf({ stateFolder }: Clone): string {
   const file = join(stateFolder, "clone-seed");

@@ -1,4 +1,4 @@
-// Keeps the clone's own database told of its intents on a team master, as threads and stats read only that.
+// Copies the clone's intents from a team master to its own database, as threads and stats read only that.
 import type { Intent } from "../../intents/intent.ts";
 import type { Ledger } from "../../intents/moves/ledger.ts";
 import type { Logger } from "../../system/logger.ts";
@@ -6,7 +6,9 @@ import type { TeamCopyStore } from "./team-copy-store.ts";
 
 const MOST_ENTRIES = 1000;
 
-/** Nothing here fails or is waited for: a copy that is missed is made with the next. */
+/**
+ * Copies in the background. Nothing here fails or is waited for: a copy that is missed is made with the next.
+ */
 export class Copies {
   private readonly ledger: Ledger;
   private readonly store: TeamCopyStore;
@@ -22,7 +24,10 @@ export class Copies {
     this.copy(intent).catch(this.warn);
   }
 
-  /** Call on every entry, as intents may have lapsed or been released meanwhile. */
+  /**
+   * Copies every intent. Call it on each new connection, as intents may have lapsed or been released
+   * meanwhile.
+   */
   catchUp(): void {
     for (const intent of this.ledger.counted) this.note(intent);
     this.copyEnded().catch(this.warn);

@@ -10,13 +10,15 @@ import { isEncrypted } from "../../system/settings/team/address.ts";
 import type { Membership } from "../../system/settings/team/membership.ts";
 import { LINK_PATH, TEAM_PROTOCOL, type TeamOperations, teamOperations } from "../protocol.ts";
 
-/** Short of the time after which a shim takes its own master for hung. */
+/** How long a reply may take: short of the time after which a shim takes its own master for hung. */
 const REPLY_TIMEOUT_MS = 8000;
 
 type Greeting = ResultOf<TeamOperations, "hello">;
 type Listeners = Pick<Peer<TeamOperations>, "onNews" | "onLost">;
 
-/** Throws a TetherError if the master cannot be reached, or refuses the token. */
+/**
+ * Connects only to learn who the token is. Throws a TetherError if the master is unreachable or refuses it.
+ */
 export async function greetTeam(membership: Membership): Promise<Greeting> {
   const { connection, greeting } = await connectToTeam(membership, { onNews() {}, onLost() {} });
   connection.close();

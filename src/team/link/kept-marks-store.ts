@@ -2,10 +2,16 @@ import { createHmac } from "node:crypto";
 import type { Database } from "../../store/sqlite.ts";
 
 const HANDLE_LENGTH = 12;
-/** The same lists are kept over and over, and a durable write each time would be slow. */
+/**
+ * How often a list's time is renewed. The same lists are kept over and over, and a durable write each time is
+ * slow.
+ */
 const RENEW_AFTER_MS = 60_000;
 
-/** A line's mark would confirm a guess at its text, so a handle leaves the machine in place of each list. */
+/**
+ * Lists of marks, each under a handle. A mark would confirm a guess at its line's text, so only the handle
+ * leaves the machine.
+ */
 export class KeptMarksStore {
   private readonly database: Database;
   private readonly key: Buffer;
@@ -15,7 +21,10 @@ export class KeptMarksStore {
     this.key = database.prepare("SELECT key FROM kept_marks_key").pluck().get() as Buffer;
   }
 
-  /** The same list always gets the same handle, which says nothing to anyone without this database. */
+  /**
+   * Stores a list and returns its handle: always the same one, which says nothing to anyone without this
+   * database.
+   */
   keep(marks: string[]): string {
     const text = JSON.stringify(marks);
     const handle = createHmac("sha256", this.key).update(text).digest("base64url").slice(0, HANDLE_LENGTH);

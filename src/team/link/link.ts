@@ -20,7 +20,7 @@ export type Entry = ResultOf<TeamOperations, "enter">;
 export interface LinkParts {
   membership: Membership;
   cloneId: string;
-  /** On every connection, before any of its news. */
+  /** Called on every connection, before any of its pushes. */
   onEntry(entry: Entry): void;
   onNews(changed: Intent[]): void;
   onDown(): void;
@@ -102,7 +102,7 @@ export class TeamLink {
   private async connect(): Promise<void> {
     const { membership, cloneId, onEntry, onNews, log } = this.parts;
     let connection: Connection<TeamOperations> | undefined;
-    // News can arrive in one read with the answer to `enter`, and be heard before it.
+    // A push can arrive in one read with the answer to `enter`, and be heard before it.
     let early: Intent[] | undefined = [];
     try {
       ({ connection } = await connectToTeam(membership, {

@@ -1,11 +1,11 @@
-// Sends a link's moves one at a time. One that tells of what has happened sits out an outage, and keeps its
-// place; one that asks for a verdict fails at once, as its asker has to be told why nothing happens.
+// Sends a link's moves one at a time. One that reports an event waits out an outage, and keeps its place; one
+// that asks for a verdict fails at once, as its caller has to be told why nothing happens.
 import { TetherError } from "../../core/errors.ts";
 import { Outage } from "../../intents/moves/ledger.ts";
 import { MAX_TEAM_FRAME_BYTES } from "../protocol.ts";
 import type { TeamLink } from "./link.ts";
 
-/** A move that brings down every connection that it is sent on must not keep the rest back for good. */
+/** How often one move is sent. One that brings down every connection must not keep the rest back for good. */
 const MOST_SENDINGS = 10;
 const LOOK_AGAIN_MS = 5000;
 const FRAME_OVERHEAD_BYTES = 200;
@@ -28,7 +28,9 @@ export class Outbox {
     this.link = link;
   }
 
-  /** Resolves to null if the move had been played already, and its answer was lost. */
+  /**
+   * Queues a move, and resolves to its answer: null if it had been played already, and that answer was lost.
+   */
   send(move: string, params: unknown, { isPatient }: { isPatient: boolean }): Promise<unknown> {
     return new Promise((resolve, reject) => {
       if (Buffer.byteLength(JSON.stringify(params)) > MAX_TEAM_FRAME_BYTES - FRAME_OVERHEAD_BYTES) {

@@ -5,9 +5,14 @@ const MARK = "[code]";
 const LONGEST_SPAN = 80;
 const LONGEST_TARGET = 500;
 const FENCE = /`{3,}|~{3,}/g;
-/** Not a language's name, which opens a block within the block, nor the quote that ends a string. */
+/**
+ * What may follow a closing fence: not a language's name, which opens a block within the block, nor the quote
+ * that ends a string.
+ */
 const AFTER_CLOSING_FENCE = /^[\s.,;:!?)]?$/;
-/** A line break and four spaces, unless they begin a list's item. Where such a block ends cannot be told. */
+/**
+ * An indented block: a line break and four spaces, unless they begin a list's item. Its end cannot be told.
+ */
 const INDENTED = /(?<! ) {5,}(?! |[-*+] |\d+[.)] ).*/s;
 const SPAN = /(?<!`)(``?)(?!`)(.*?)(?<!`)\1(?!`)/gs;
 // Brackets, braces, spaces and `=` alone prove nothing: app/(shop)/[id], src/{a,b}.ts, year=2024, Money#operator==.
@@ -29,7 +34,7 @@ export function withoutCode(plan: Plan): Plan {
   return outgoing;
 }
 
-/** A block runs on through later lines, which it leaves empty, until it is closed. */
+/** Replaces fenced blocks. A block runs on through later lines, which it leaves empty, until it is closed. */
 function withoutFences(lines: string[]): string[] {
   let opening: string | undefined;
   return lines.map((line) => {

@@ -30,20 +30,20 @@ export interface TeamLedgerParts {
   log: Logger;
 }
 
-/** Has a team master play the moves, and keeps a copy of this site's intents from its news. */
+/** Has a team master play the moves, and keeps a copy of this site's intents from its pushes. */
 export class TeamLedger implements Ledger {
   readonly isShared = true;
   readonly link: TeamLink;
   identity: string | undefined;
   counted: readonly Intent[] = [];
-  /** How much work is still to tell the team master something. */
+  /** How many pieces of work have yet to tell the team master something. */
   backlog = 0;
   private readonly parts: TeamLedgerParts;
   private readonly outbox: Outbox;
   private readonly copies: Copies;
   private crossing: Border | undefined;
   private noteFirstEntry = (): void => {};
-  /** Nothing can be sent before the site's name has come with it. */
+  /** Resolves at the first answer to `enter`. Nothing can be sent before that has brought the site's name. */
   private readonly firstEntry = new Promise<void>((resolve) => {
     this.noteFirstEntry = resolve;
   });
@@ -130,7 +130,7 @@ export class TeamLedger implements Ledger {
     return this.crossing;
   }
 
-  /** The schema drops whatever else the values carry. */
+  /** A move's parameters as they are sent. The schema drops whatever else the values carry. */
   private write<M extends Move>(move: M, params: MoveParams<M>): unknown {
     return this.border.send(moveSchemas[move].params.parse(params));
   }

@@ -4,16 +4,19 @@ import { codeOf, ExitCode, messageOf, TetherError } from "../../core/errors.ts";
 
 const CONNECTIONS = 10;
 const CONNECT_MS = 5000;
-/** By our own clock, for a server that has gone silent. */
+/** How long a query may take by our own clock, for a server that has gone silent. */
 const ANSWER_MS = 10_000;
 
-/** The server takes its locks back from a replica that has frozen, and never answers before the disk has. */
+/**
+ * Settings for each transaction: the server takes its locks back from a replica that has frozen, and never
+ * answers before the disk has.
+ */
 const SAFEGUARDS = `
   SET LOCAL idle_in_transaction_session_timeout = '5s';
   SET LOCAL statement_timeout = '9s';
   SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`;
 
-/** Whatever was being committed may or may not have been. */
+/** A failure of the database. Whatever was being committed may or may not have been. */
 export class DatabaseFailure extends TetherError {
   readonly why: string;
 
@@ -48,7 +51,7 @@ export class TeamDatabase implements Sql {
     this.query = sqlOn(this.pool).query;
   }
 
-  /** Each statement sees all that was committed before it. */
+  /** Runs a transaction in which each statement sees all that was committed before it. */
   transaction<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
     return this.within("BEGIN ISOLATION LEVEL READ COMMITTED", work);
   }
@@ -57,7 +60,7 @@ export class TeamDatabase implements Sql {
     return this.within("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", work);
   }
 
-  /** Not connected yet, and the caller's to end. */
+  /** A connection outside the pool. It is not connected yet, and is the caller's to end. */
   ownConnection(): pg.Client {
     return new pg.Client(this.settings);
   }

@@ -10,7 +10,9 @@ import type { IntentRow } from "./intent-rows.ts";
 import type { Link, Standing } from "./link-rows.ts";
 import type { RepositoryRow } from "./repository-rows.ts";
 
-/** An index refuses a long key, and that would fail everyone else's move in the transaction. */
+/**
+ * The longest id of an intent. An index refuses a long key, which would fail every move in the transaction.
+ */
 const LONGEST_ID = 200;
 
 const SAVE = `
@@ -39,7 +41,7 @@ const SAVE = `
 export class Draft {
   readonly counted: CountedRows;
   readonly now: number;
-  /** As it will be after the commit. */
+  /** The repository's row as it will be after the commit. */
   readonly repository: RepositoryRow;
   private readonly nextVersion: number;
   private readonly lastSeq: number;
@@ -72,7 +74,10 @@ export class Draft {
     return this.counted.list(isEnded ? this.find(alsoLoad) : undefined);
   }
 
-  /** Returns whether `serial` is later than all before it. `stored` is the last one that was committed. */
+  /**
+   * Renews a link's lease. Returns whether `serial` is later than all before it; `stored` is the last one
+   * committed.
+   */
   renew({ site, id, leaseMs }: Link, stored: number, serial = 0): boolean {
     const key = `${site} ${id.toLowerCase()}`;
     const last = this.leases.get(key)?.serial ?? stored;
@@ -98,7 +103,7 @@ export class Draft {
     return written.map(({ intent }) => intent);
   }
 
-  /** In one statement, as every round trip keeps the lock from the other replicas. */
+  /** Saves everything in one statement, as every round trip keeps the lock from the other replicas. */
   async save(sql: Sql): Promise<void> {
     const { id, version, lastOrdinal, headSeq, headHash } = this.repository;
     const written = [...this.records.values()];

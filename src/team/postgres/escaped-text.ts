@@ -8,7 +8,7 @@ export function unescaped(column: string): string {
   return String(parsedOrText(`"${column}"`));
 }
 
-/** Damage is for the auditor to report. */
+/** Parsed JSON, or the text itself if it is damaged, which is for the auditor to report. */
 export function parsedOrText(json: string): unknown {
   try {
     return JSON.parse(json);

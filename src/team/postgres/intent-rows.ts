@@ -19,7 +19,7 @@ export function readCounted(sql: Sql, repository: number): Promise<IntentRow[]> 
   return select(sql, `repository = $1 AND ${COUNTS}`, [repository]);
 }
 
-/** Those written after `version`, and those named, whatever their state. */
+/** The intents written after `version`, and those named in `ids`, whatever their state. */
 export function readChanged(
   sql: Sql,
   repository: number,

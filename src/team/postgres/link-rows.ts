@@ -13,15 +13,19 @@ export interface Link {
   leaseMs: number;
 }
 
+/** What a transaction reads before it decides any move. */
 export interface Standing {
   now: number;
-  /** Past the recorded head only if someone has put rows in. */
+  /** The log's last row. It is past the recorded head only if someone has put rows in. */
   lastSeq: number;
   /** For each link in turn: its last serial, or null if its token has been revoked. */
   serials: (number | null)[];
 }
 
-/** Call with the lock had, so that time never runs backwards from one move to the next. */
+/**
+ * Reads the clock and the links' serials. Call it under the repository's lock, so that time never runs
+ * backwards from one move to the next.
+ */
 export async function readStanding(sql: Sql, repository: number, links: Link[]): Promise<Standing> {
   const [row] = await sql.query<Standing & { format: number }>(
     `SELECT ${NOW} AS now, format,
@@ -71,7 +75,9 @@ export async function findSweepable(sql: Sql, now: number): Promise<string[]> {
   return rows.map(({ name }) => unescaped(name));
 }
 
-/** It passes over rows that are being renewed, and so can be part of no deadlock. */
+/**
+ * Deletes links whose lease ran out a day ago. It skips rows that are being renewed, so it joins no deadlock.
+ */
 export async function forgetOldLinks(sql: Sql, now: number): Promise<void> {
   await sql.query(
     `DELETE FROM tether.links WHERE (repository, site, id) IN (

@@ -30,7 +30,7 @@ export async function readLog(
   return rows.reverse().map((row) => numberedLogEntrySchema.parse(entryOf(row)));
 }
 
-/** Reads one snapshot and takes no lock, so that admissions go on meanwhile. */
+/** Audits the log. It reads one snapshot and takes no lock, so that admissions go on meanwhile. */
 export function auditLog(database: TeamDatabase, repository: string): Promise<LogAudit> {
   return database.snapshot(async (sql) => {
     const auditor = new LogAuditor();

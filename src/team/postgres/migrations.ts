@@ -73,7 +73,7 @@ const MIGRATIONS = [
     FOR EACH STATEMENT EXECUTE FUNCTION tether.keep_log();`,
 ];
 
-/** "tether" in ASCII. */
+/** The advisory lock's key: "tether" in ASCII. */
 const MIGRATION_LOCK = 0x746574686572;
 
 /** Connects, and brings the tables up to date. `team` is the same for all who use this database. */
@@ -91,7 +91,7 @@ export async function openTeamDatabase(url: string): Promise<{ database: TeamDat
   }
 }
 
-/** A later release may migrate the tables under a replica that is running. */
+/** Throws if the tables are too new. A later release may migrate them under a replica that is running. */
 export function requireKnownFormat(format: number): void {
   if (format <= MIGRATIONS.length) return;
   throw new TetherError(
@@ -114,7 +114,10 @@ async function migrate(sql: Sql): Promise<string> {
   return team.id;
 }
 
-/** Returns the present format. A role that was given the schema need not have the right to create one. */
+/**
+ * Creates the schema if it is missing, and returns the present format. A role that was given the schema need
+ * not have the right to create one.
+ */
 async function prepare(sql: Sql): Promise<number> {
   const [found] = await sql.query<{ encoding: string; hasSchema: boolean; hasTables: boolean }>(`
     SELECT current_setting('server_encoding') AS encoding,

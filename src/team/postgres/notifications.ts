@@ -1,4 +1,4 @@
-// Word between replicas. It only saves waiting for the next poll, so any of it may be lost.
+// Notifications between replicas. They only save waiting for the next poll, so any of them may be lost.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Sql, TeamDatabase } from "./database.ts";
 import { escaped, unescaped } from "./escaped-text.ts";
@@ -10,7 +10,10 @@ export interface Listener {
   onRevocation(): void;
 }
 
-/** Call after the commit: inside it, NOTIFY would make all repositories wait for the disk in turn. */
+/**
+ * Announces a commit. Call it afterwards: inside, NOTIFY would make all repositories wait for the disk in
+ * turn.
+ */
 export async function announceVersion(sql: Sql, repository: string, version: number): Promise<void> {
   await sql.query("SELECT pg_notify('tether_versions', $1)", [`${version} ${escaped(repository)}`]);
 }
@@ -19,7 +22,7 @@ export async function announceRevocation(sql: Sql): Promise<void> {
   await sql.query("NOTIFY tether_revocations");
 }
 
-/** Until `stop`, on a new connection whenever one fails or goes silent. */
+/** Listens until `stop`, on a new connection whenever one fails or goes silent. */
 export async function listen(database: TeamDatabase, listener: Listener, stop: AbortSignal): Promise<void> {
   const pause = (): Promise<void> => sleep(CHECK_EVERY_MS, undefined, { signal: stop }).catch(() => {});
   while (!stop.aborted) {

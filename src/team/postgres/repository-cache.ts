@@ -25,7 +25,10 @@ export class RepositoryCache {
     return this.at?.version;
   }
 
-  /** `sql` must see the repository as `row` has it. Returns at least those of `ids` that exist and do not count. */
+  /**
+   * Brings the cache up to `row`, which is how `sql` must see the repository. Returns at least those of `ids`
+   * that exist and do not count.
+   */
   async catchUp(sql: Sql, row: RepositoryRow, ids: string[]): Promise<IntentRow[]> {
     const { at } = this;
     const follows = at?.serverRun === row.serverRun && at.id === row.id && at.version <= row.version;

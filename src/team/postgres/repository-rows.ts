@@ -9,7 +9,10 @@ export interface RepositoryRow {
   lastOrdinal: number;
   headSeq: number;
   headHash: string | null;
-  /** Differs after a restart or a failover, either of which may have brought back an earlier history. */
+  /**
+   * The server's start time. It differs after a restart or a failover, which may have brought back an earlier
+   * history.
+   */
   serverRun: string;
 }
 
@@ -24,10 +27,10 @@ const SELECT = `
     ${SERVER_RUN} AS "serverRun"
   FROM tether.repositories WHERE name = $1`;
 
-/** For a statement whose first parameter is the escaped name. */
+/** A subquery for the repository's id, in a statement whose first parameter is the escaped name. */
 export const REPOSITORY_ID = "(SELECT id FROM tether.repositories WHERE name = $1)";
 
-/** Creates it if need be. */
+/** Locks a repository's row, which it creates if need be. */
 export async function lockRepository(sql: Sql, name: string): Promise<RepositoryRow> {
   for (;;) {
     const [row] = await sql.query<RepositoryRow>(`${SELECT} FOR UPDATE`, [escaped(name)]);
@@ -38,7 +41,10 @@ export async function lockRepository(sql: Sql, name: string): Promise<Repository
   }
 }
 
-/** The server's own timeouts miss a replica that froze, or was cut off, in the middle of a message. */
+/**
+ * Ends the connections of replicas that have stalled with a lock. The server's own timeouts miss one that
+ * froze, or was cut off, in the middle of a message.
+ */
 export async function evictStalledReplicas(sql: Sql): Promise<void> {
   await sql.query(`
     SELECT pg_terminate_backend(pid) FROM pg_stat_activity
@@ -59,7 +65,7 @@ export async function readVersions(sql: Sql, names: string[]): Promise<{ name: s
   return rows.map(({ name, version }) => ({ name: unescaped(name), version }));
 }
 
-/** Throws unless moves could be played. */
+/** Reads the database's clock and start time. Throws unless moves could be played. */
 export async function takePulse(sql: Sql): Promise<Pulse> {
   const [row] = await sql.query<Pulse & { format: number; isReadOnly: boolean }>(`
     SELECT ${NOW} AS now, ${SERVER_RUN} AS "serverRun", format,

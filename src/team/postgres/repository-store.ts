@@ -1,4 +1,4 @@
-// One replica's way to one repository. Whatever waits for it goes into the next transaction together.
+// One replica's transactions on one repository. All the moves that are waiting go into the next one together.
 import { setImmediate } from "node:timers/promises";
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import type { Intent } from "../../intents/intent.ts";
@@ -24,8 +24,9 @@ export class TokenRevoked extends TetherError {
   }
 }
 
+/** A move, a renewal or a sweep that waits for a transaction. */
 interface Turn {
-  /** Nobody's, for a sweep. */
+  /** The link that it came on. A sweep has none. */
   link?: Link;
   serial?: number;
   alsoLoad?: string;
@@ -57,7 +58,10 @@ export class RepositoryStore {
     this.cache = new RepositoryCache(watcher);
   }
 
-  /** Its transactions check the link's token and renew its lease. A `serial` is used up even if `decide` throws. */
+  /**
+   * The store as one link uses it. Each transaction checks the link's token and renews its lease. A `serial`
+   * is used up even if `decide` throws.
+   */
   through(link: Link, serial?: number): Pick<CoordinationStore, "transact"> {
     return {
       transact: (alsoLoad, decide) =>
@@ -73,7 +77,7 @@ export class RepositoryStore {
     );
   }
 
-  /** Some replica has committed this version. */
+  /** Notes that some replica has committed this version, and catches up with it. */
   hearOf(version: number): void {
     this.heardOf = Math.max(this.heardOf, version);
     void this.work();
@@ -95,7 +99,7 @@ export class RepositoryStore {
     });
   }
 
-  /** One thing at a time, which keeps the news in order. */
+  /** Commits what waits and reads what others committed, one at a time, which keeps the pushes in order. */
   private async work(): Promise<void> {
     if (this.isWorking) return;
     this.isWorking = true;
@@ -127,7 +131,7 @@ export class RepositoryStore {
     for (const { changed, answer } of outcomes) {
       this.watcher.onChanged(changed);
       answer();
-      // The answer goes out before the news of the next move, which may have overtaken it.
+      // The answer goes out before the push of the next move, which may have overtaken it.
       await setImmediate();
     }
   }

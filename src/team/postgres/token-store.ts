@@ -15,7 +15,7 @@ export interface TokenRecord {
   revokedAt: Date | null;
 }
 
-/** False if the name has a token in use. */
+/** Adds a token. False if the name has one in use. */
 export async function insertToken(sql: Sql, { name, isAdmin, tokenHash }: Member): Promise<boolean> {
   const added = await sql.query(
     "INSERT INTO tether.tokens (hash, name, is_admin) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING name",
@@ -24,7 +24,7 @@ export async function insertToken(sql: Sql, { name, isAdmin, tokenHash }: Member
   return added.length > 0;
 }
 
-/** False if the name has no token in use. */
+/** Revokes a name's token. False if it has none in use. */
 export async function revokeToken(sql: Sql, name: string): Promise<boolean> {
   const revoked = await sql.query(
     "UPDATE tether.tokens SET revoked_at = now() WHERE name = $1 AND revoked_at IS NULL RETURNING name",
@@ -40,7 +40,7 @@ export function listTokens(sql: Sql): Promise<TokenRecord[]> {
     FROM tether.tokens ORDER BY created_at`);
 }
 
-/** Those whose tokens are in use. */
+/** The members with these tokens, less the revoked ones. */
 export function findMembers(sql: Sql, tokenHashes: string[]): Promise<Member[]> {
   return sql.query(
     `SELECT name, is_admin AS "isAdmin", hash AS "tokenHash" FROM tether.tokens

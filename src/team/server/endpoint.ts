@@ -67,7 +67,7 @@ export class Endpoint {
     }
   }
 
-  /** Anyone may ask, so those who ask together share one query. */
+  /** Whether the database answers. Anyone may ask, so those who ask together share one query. */
   private async isHealthy(): Promise<boolean> {
     const { database, stop } = this.replica;
     if (stop.aborted) return false;

@@ -7,7 +7,9 @@ import { type AddressInfo, isIPv6 } from "node:net";
 import { codeOf, messageOf, TetherError } from "../../core/errors.ts";
 import { isLoopback } from "../../system/settings/team/loopback.ts";
 
-/** After an outage, every link comes back at once. */
+/**
+ * The queue of connections not yet accepted. It is long, as after an outage every link comes back at once.
+ */
 const BACKLOG = 4096;
 
 export interface Address {
@@ -18,7 +20,7 @@ export interface Address {
   insecure?: boolean;
 }
 
-/** Not listening yet. */
+/** An HTTP or HTTPS server that is not listening yet. */
 export function createListener({ host, tlsCert, tlsKey, insecure }: Address): Server {
   if (tlsCert === undefined && tlsKey === undefined) {
     if (insecure || isLoopback(host)) return createServer();
@@ -37,7 +39,7 @@ export function createListener({ host, tlsCert, tlsKey, insecure }: Address): Se
   }
 }
 
-/** Returns its URL. */
+/** Starts listening, and returns the server's URL. */
 export async function startListening(server: Server, { host, port }: Address): Promise<string> {
   const bare = host.replace(/^\[(.*)\]$/, "$1");
   try {
@@ -52,7 +54,9 @@ export async function startListening(server: Server, { host, port }: Address): P
   return `${scheme}://${isIPv6(bare) ? `[${bare}]` : bare}:${(server.address() as AddressInfo).port}`;
 }
 
-/** Node takes an empty one for none, and would serve a port on which every handshake fails. */
+/**
+ * Reads a PEM file. Node takes an empty one for none, and would serve a port on which every handshake fails.
+ */
 function readPem(path: string): string {
   const text = readFileSync(path, "utf8");
   if (!text.includes("-----BEGIN ")) throw new Error(`${path} is not in PEM form`);

@@ -1,4 +1,5 @@
-// No label takes a value that a client chooses, so the number of series is fixed.
+// A replica's Prometheus metrics. No label takes a value that a client chooses, so the number of series is
+// fixed.
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 
 export class Metrics {

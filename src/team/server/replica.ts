@@ -7,7 +7,7 @@ import type { Repositories } from "./repositories.ts";
 export interface Replica {
   database: TeamDatabase;
   team: string;
-  /** Read once, as an upgrade replaces the files under a running process. */
+  /** tether's version. It is read once, as an upgrade replaces the files under a running process. */
   version: string;
   leaseMs: number;
   repositories: Repositories;

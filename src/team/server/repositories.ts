@@ -23,7 +23,7 @@ export class Repository {
     });
   }
 
-  /** Returns the way to stop. */
+  /** Watches a site's intents, until the returned function is called. */
   watch(site: string, watcher: Watcher): () => void {
     const watchers = (this.watchers.get(site) ?? new Set()).add(watcher);
     this.watchers.set(site, watchers);
@@ -40,12 +40,12 @@ export class Repository {
   }
 }
 
-/** Those in use. One that nobody uses is forgotten, with its cache. */
+/** The repositories in use. One that nobody uses is forgotten, with its cache. */
 export class Repositories {
   private readonly database: TeamDatabase;
   private readonly inUse = new Map<string, { repository: Repository; users: number }>();
   private readonly audits = new SlowJobs<LogAudit>();
-  /** Each audit keeps a connection for as long as it runs. */
+  /** Runs one audit at a time, as each keeps a connection for as long as it runs. */
   private readonly auditor = new Serial();
 
   constructor(database: TeamDatabase) {
@@ -56,7 +56,7 @@ export class Repositories {
     return [...this.inUse.keys()];
   }
 
-  /** Call `release` once for each. */
+  /** Takes a repository into use. Call `release` once for each call of this. */
   use(name: string): Repository {
     const use = this.inUse.get(name) ?? { repository: new Repository(this.database, name), users: 0 };
     use.users++;
@@ -73,7 +73,7 @@ export class Repositories {
     this.inUse.get(name)?.repository.store.hearOf(version);
   }
 
-  /** Nothing while it runs. */
+  /** The audit of a repository's log, or nothing while that is still running. */
   async audit(name: string): Promise<LogAudit | undefined> {
     const start = (): Promise<LogAudit> => this.auditor.run(() => auditLog(this.database, name));
     return (await this.audits.outcome(name, start))?.value;

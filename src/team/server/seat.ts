@@ -88,7 +88,10 @@ export class Seat {
   }
 }
 
-/** A bad move is answered, as a link that was closed over it would only come back and send it again. */
+/**
+ * Validates a move. A bad one gets an error, as a link that was closed over it would come back and send it
+ * again.
+ */
 function parseMove(asked: ParamsOf<TeamOperations, "play">): { move: Move; params: MoveParams<Move> } {
   const reject = (why: string): TetherError =>
     new TetherError(

@@ -12,7 +12,7 @@ import type { Replica } from "./replica.ts";
 import { Repositories } from "./repositories.ts";
 import { Upkeep } from "./upkeep.ts";
 
-/** For a database or a client that does not answer. A move that is cut short is sent again elsewhere. */
+/** How long shutdown waits for a database or a client. A move that is cut short is sent again elsewhere. */
 const SHUTDOWN_MS = 8000;
 
 export interface Service {

@@ -42,7 +42,7 @@ export class ServedLink {
     }
   }
 
-  /** Drops it if nothing has come since the last time. */
+  /** Pings the link, or drops it if nothing has come since the last ping. */
   ping(): void {
     if (this.isHeardFrom) this.socket.ping();
     else this.socket.terminate();
@@ -53,7 +53,7 @@ export class ServedLink {
     this.socket.close(POLICY_VIOLATION, "token revoked");
   }
 
-  /** Answers the request that is under way first. */
+  /** Closes the link, once the request that is under way has its answer. */
   async finish(): Promise<void> {
     await this.underWay;
     await setImmediate();
@@ -105,7 +105,7 @@ export class ServedLink {
   }
 }
 
-/** Not an outage: sending it again would fail again. */
+/** The error for a failure of our own. It is no outage: sending the request again would fail again. */
 function unexpected(error: unknown): TetherError {
   return new TetherError(`the team master failed: ${messageOf(error).slice(0, 200)}. Its log says more.`);
 }

@@ -1,6 +1,9 @@
 import type { Pulse } from "../postgres/repository-rows.ts";
 
-/** Whether this replica has had the database for a whole lease. Until then, a lease may have run out through no fault of its holder. */
+/**
+ * How long this replica has had the database without a break. Until that is a whole lease, a lease may have
+ * run out through no fault of its link.
+ */
 export class Steadiness {
   private readonly leaseMs: number;
   private since = 0;
@@ -23,7 +26,10 @@ export class Steadiness {
     return this.followsClosely(now) && now - this.since >= this.leaseMs;
   }
 
-  /** A gap means that one of the two was frozen or asleep, or that the clock has jumped. */
+  /**
+   * Whether `now` is soon after the last poll. A gap means that the replica or the database was frozen or
+   * asleep, or that the clock has jumped.
+   */
   private followsClosely(now: number): boolean {
     return this.last !== undefined && Math.abs(now - this.last.now) <= this.leaseMs / 2;
   }

@@ -1,4 +1,5 @@
-// What a replica does unasked: it listens to the others, polls behind that, and sweeps.
+// What a replica does unasked: it listens to the other replicas, polls for what it missed, and sweeps lapsed
+// leases.
 import { messageOf } from "../../core/errors.ts";
 import { Board } from "../../intents/moves/board.ts";
 import { sweepLapsed } from "../../intents/moves/lapses.ts";
@@ -28,7 +29,7 @@ export class Upkeep {
     this.steadiness = new Steadiness(replica.leaseMs);
   }
 
-  /** Until the replica stops. */
+  /** Runs until the replica stops. */
   async run(): Promise<void> {
     const { database, repositories, leaseMs, stop } = this.replica;
     const revocations = new Wakeup();
@@ -73,7 +74,7 @@ export class Upkeep {
     for (const link of links) if (!inUse.has(link.member.tokenHash)) link.cutOff();
   }
 
-  /** Not awaited, so that one repository's lock keeps no news from the others. */
+  /** Sweeps one repository. Nobody awaits this, so that one repository's lock delays no other's pushes. */
   private async sweep(name: string): Promise<void> {
     const { repositories, metrics, log } = this.replica;
     if (this.sweeping.has(name)) return;
