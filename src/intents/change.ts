@@ -9,11 +9,11 @@ import { extentSchema } from "./extent.ts";
 const versionSchema = z.union([z.null(), z.literal("unknown"), z.string().startsWith("/")]);
 export type Version = z.infer<typeof versionSchema>;
 
-export const placeSchema = z.object({ worktree: z.string(), path: z.string() });
-export type Place = z.infer<typeof placeSchema>;
+export const worktreeFileSchema = z.object({ worktree: z.string(), path: z.string() });
+export type WorktreeFile = z.infer<typeof worktreeFileSchema>;
 
 /** One file before and after a call. It may be in another worktree than its author runs in. */
-export const editSchema = placeSchema.extend({
+export const editSchema = worktreeFileSchema.extend({
   before: versionSchema,
   after: versionSchema,
   /** The result does not depend on what the file holds by then. */
@@ -24,13 +24,13 @@ export const editSchema = placeSchema.extend({
 });
 export type Edit = z.infer<typeof editSchema>;
 
-const placedDiscardSchema = discardSchema.extend({ worktree: z.string() });
-export type PlacedDiscard = z.infer<typeof placedDiscardSchema>;
+const worktreeDiscardSchema = discardSchema.extend({ worktree: z.string() });
+export type PlacedDiscard = z.infer<typeof worktreeDiscardSchema>;
 
 export const changeSchema = z.object({
   call: z.string(),
   edits: z.array(editSchema),
-  discards: z.array(placedDiscardSchema),
+  discards: z.array(worktreeDiscardSchema),
   /** The worktrees in which it may write anything, as a shell command may. */
   unseenIn: z.array(z.string()),
 });
@@ -40,14 +40,14 @@ export type Change = z.infer<typeof changeSchema>;
 export const pendingChangeSchema = changeSchema.extend({ claims: z.array(claimSchema) });
 
 /** An edit that has been made, as the shim reports it. */
-export const writeSchema = editSchema.extend({
+export const writtenEditSchema = editSchema.extend({
   /** `announced` was checked before it was made. The others were found afterwards, in a clean or a dirty file. */
   kind: z.enum(["announced", "fresh", "dirty"]),
 });
-export type Write = z.infer<typeof writeSchema>;
+export type Write = z.infer<typeof writtenEditSchema>;
 
 /** The overlaps between a change and one other intent. A request stores these as `findings`. */
-export const findingSchema = z.object({
+export const changeConflictSchema = z.object({
   intent: z.string(),
   /** The part of the other that was compared. The overlaps count only while the other still has that part. */
   against: z.enum(["work", "request", "unmerged"]),
@@ -55,9 +55,9 @@ export const findingSchema = z.object({
     z.object({ severity: z.enum(["hold", "notice"]), evidence: z.string(), cause: z.string() }),
   ),
 });
-export type Finding = z.infer<typeof findingSchema>;
+export type ChangeConflict = z.infer<typeof changeConflictSchema>;
 
-export function isSamePlace(a: Place, b: Place): boolean {
+export function isSameFile(a: WorktreeFile, b: WorktreeFile): boolean {
   return a.worktree === b.worktree && a.path === b.path;
 }
 

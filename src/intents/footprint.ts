@@ -1,41 +1,41 @@
 import type * as z from "zod";
-import { isSamePlace } from "./change.ts";
+import { isSameFile } from "./change.ts";
 import { type Claim, uniqueClaims } from "./claim.ts";
 import { sampleMarks } from "./line-diff.ts";
-import { MOST_SYMBOLS, type Trace, traceSchema } from "./trace.ts";
+import { MOST_SYMBOLS, type EditFootprint, editFootprintSchema } from "./trace.ts";
 
 /** All that one intent has written in one file: the sum of its edits' footprints. */
-export const footprintSchema = traceSchema.omit({ erased: true });
+export const footprintSchema = editFootprintSchema.omit({ erased: true });
 export type Footprint = z.infer<typeof footprintSchema>;
 
-export function addTrace(footprints: Footprint[], trace: Trace): Footprint[] {
-  const { worktree, path } = trace;
+export function addTrace(footprints: Footprint[], edit: EditFootprint): Footprint[] {
+  const { worktree, path } = edit;
   const nothingYet: Footprint = { worktree, path, claims: [], wrote: [], brokenContracts: [] };
-  const earlier = footprints.find((footprint) => isSamePlace(footprint, trace)) ?? nothingYet;
+  const earlier = footprints.find((footprint) => isSameFile(footprint, edit)) ?? nothingYet;
   const others = footprints.filter((footprint) => footprint !== earlier);
   // A scratch file, made and deleted again, is no work.
-  if (actsOnFile(earlier, "create") && actsOnFile(trace, "remove")) return others;
+  if (actsOnFile(earlier, "create") && actsOnFile(edit, "remove")) return others;
 
   // What was removed and is put back has only been changed.
   const isTouched = (symbol: string | undefined): boolean =>
-    trace.claims.some((claim) => claim.symbol === symbol);
+    edit.claims.some((claim) => claim.symbol === symbol);
   const stillTrue = earlier.claims.filter(({ action, symbol }) => action !== "remove" || !isTouched(symbol));
-  const latest = trace.claims.map(
+  const latest = edit.claims.map(
     (claim): Claim =>
       claim.action === "create" && actsOnFile(earlier, "remove") ? { ...claim, action: "change" } : claim,
   );
   const stillBroken = earlier.brokenContracts.filter(({ symbol, contract }) =>
     contract === null
       ? !isTouched(symbol)
-      : !trace.brokenContracts.some((broken) => broken.symbol === symbol),
+      : !edit.brokenContracts.some((broken) => broken.symbol === symbol),
   );
   const footprint = {
     worktree,
     path,
     claims: uniqueClaims([...stillTrue, ...latest]).slice(0, MOST_SYMBOLS),
-    wrote: sampleMarks([...earlier.wrote, ...trace.wrote]),
-    brokenContracts: [...stillBroken, ...trace.brokenContracts].slice(0, MOST_SYMBOLS),
-    ...(trace.extent && { extent: trace.extent }),
+    wrote: sampleMarks([...earlier.wrote, ...edit.wrote]),
+    brokenContracts: [...stillBroken, ...edit.brokenContracts].slice(0, MOST_SYMBOLS),
+    ...(edit.extent && { extent: edit.extent }),
   };
   return [...others, footprint];
 }

@@ -14,13 +14,13 @@
 import { unique } from "../core/text.ts";
 import { uniqueClaims } from "./claim.ts";
 import { addTrace } from "./footprint.ts";
-import { type Claimant, claimsOf, type HeldIntent, type Intent, type Request } from "./intent.ts";
+import { type Claimant, claimsOf, type HeldIntent, type Intent, type IntentRequest } from "./intent.ts";
 import { changesNothing, type Plan } from "./plan.ts";
 import { blindTrace } from "./trace.ts";
 import type { UnmergedWork } from "./unmerged-work.ts";
 import type { Refusal } from "./verdict.ts";
 
-type Wish = Pick<Request, "plan" | "claims"> & Partial<Request>;
+type NewRequest = Pick<IntentRequest, "plan" | "claims"> & Partial<IntentRequest>;
 
 const MOST_HEARD = 200;
 
@@ -60,7 +60,7 @@ export function blank(claimant: Claimant, plan: Plan, now: number): Intent {
 }
 
 /** Puts a request in the queue. An intent that is held already keeps its place. */
-export function enqueue(intent: Intent, wish: Wish, ticket: number, now: number): HeldIntent {
+export function enqueue(intent: Intent, asked: NewRequest, ticket: number, now: number): HeldIntent {
   const place = intent.request ?? {
     ticket,
     since: now,
@@ -68,7 +68,7 @@ export function enqueue(intent: Intent, wish: Wish, ticket: number, now: number)
     conflicts: [],
     nudges: 0,
   };
-  const request = { ...place, gists: [], change: null, findings: [], alreadyHas: [], ...wish };
+  const request = { ...place, gists: [], change: null, findings: [], alreadyHas: [], ...asked };
   return { ...intent, state: "held", request, refusal: null, idleUntil: null };
 }
 
@@ -124,8 +124,8 @@ export function finish(intent: Intent, state: "merged" | "closed" | "abandoned")
 }
 
 /** Records the handoffs or notices that its agent has been told. */
-export function noteHeard(intent: Intent, news: { id: string }[]): Intent {
-  return { ...intent, heard: unique([...intent.heard, ...news.map(({ id }) => id)]).slice(-MOST_HEARD) };
+export function noteHeard(intent: Intent, told: { id: string }[]): Intent {
+  return { ...intent, heard: unique([...intent.heard, ...told.map(({ id }) => id)]).slice(-MOST_HEARD) };
 }
 
 /**
@@ -152,9 +152,9 @@ export function narrowTo(intent: Intent, unmerged: UnmergedWork[]): Intent {
   const footprints = intent.footprints.filter(({ worktree, path }) =>
     unmerged.some((work) => work.worktree === worktree && work.files.includes(path)),
   );
-  const untraced = footprints.filter(({ claims }) => claims.length === 0).map(({ path }) => path);
+  const withoutClaims = footprints.filter(({ claims }) => claims.length === 0).map(({ path }) => path);
   const claims = intent.claims
-    .filter(({ action, path = "" }) => action === "use" || untraced.includes(path))
+    .filter(({ action, path = "" }) => action === "use" || withoutClaims.includes(path))
     .map(({ whole: _whole, ...claim }) => claim);
   return { ...intent, unmerged, footprints, claims };
 }

@@ -1,6 +1,6 @@
 import { unique } from "../core/text.ts";
 import { claimTarget } from "./claim.ts";
-import { claimsOf, colleagueOf, type Intent } from "./intent.ts";
+import { claimsOf, asOther, type Intent } from "./intent.ts";
 import { nameOf } from "./origin.ts";
 import type { Conflict } from "./verdict.ts";
 
@@ -29,7 +29,7 @@ export interface IntentView {
 
 export function viewOf(intent: Intent): IntentView {
   const { id, state, session, agent, request } = intent;
-  const { worktree, branch } = state === "unmerged" ? colleagueOf(intent) : intent;
+  const { worktree, branch } = state === "unmerged" ? asOther(intent) : intent;
   const { summary, steps } = request?.plan ?? intent.plan;
   const conflicts = request?.conflicts ?? [];
   return {

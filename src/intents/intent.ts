@@ -1,13 +1,13 @@
 // What is kept of an intent, and what can be asked about one.
 import * as z from "zod";
-import { changeSchema, findingSchema, pendingChangeSchema, placeSchema } from "./change.ts";
+import { changeSchema, changeConflictSchema, pendingChangeSchema, worktreeFileSchema } from "./change.ts";
 import { type Claim, claimSchema } from "./claim.ts";
 import { footprintSchema } from "./footprint.ts";
 import { nameOf, originSchema } from "./origin.ts";
 import { type Plan, planSchema } from "./plan.ts";
 import { unmergedWorkSchema } from "./unmerged-work.ts";
 import {
-  alertSchema,
+  eventNoticeSchema,
   type Colleague,
   conflictSchema,
   gatesSchema,
@@ -47,7 +47,7 @@ const requestSchema = z.object({
   gists: listOf(gistSchema),
   /** The tool call that is asked for, if any. It is judged by `findings` alone, not by the plan. */
   change: changeSchema.nullable().default(null),
-  findings: listOf(findingSchema),
+  findings: listOf(changeConflictSchema),
   /** The ids of unmerged intents whose work is in this one's tree already. */
   alreadyHas: listOf(z.string()),
   /** The place in the queue; lower is earlier. */
@@ -58,7 +58,7 @@ const requestSchema = z.object({
   /** A count that rises when its call should be compared again, though its conflicts read the same. */
   nudges: z.int().default(0),
 });
-export type Request = z.infer<typeof requestSchema>;
+export type IntentRequest = z.infer<typeof requestSchema>;
 
 export const intentSchema = claimantSchema.extend({
   origin: originSchema.nullable().default(null),
@@ -76,7 +76,7 @@ export const intentSchema = claimantSchema.extend({
    * The files that others may have written while its own shell commands ran. `.` is anywhere in that
    * worktree.
    */
-  company: listOf(placeSchema),
+  company: listOf(worktreeFileSchema),
   /** For each worktree, what it left that is not in the base branch. */
   unmerged: listOf(unmergedWorkSchema),
   /** How and when it last stopped working. */
@@ -98,13 +98,13 @@ export const intentSchema = claimantSchema.extend({
   heard: listOf(z.string()),
   /** The live work that overlaps its own without holding it. */
   notices: z.array(conflictSchema),
-  alerts: listOf(alertSchema),
+  alerts: listOf(eventNoticeSchema),
   /** The overlaps that no longer hold: the user overrode them, or both sides have been written already. */
   waivers: z.array(z.object({ intent: z.string(), cause: z.string() })),
   createdAt: z.number(),
 });
 export type Intent = z.infer<typeof intentSchema>;
-export type HeldIntent = Intent & { request: Request };
+export type HeldIntent = Intent & { request: IntentRequest };
 
 /** The `idleUntil` of an intent whose session waits for its user, however long that takes. */
 export const UNTIL_INPUT = Number.MAX_SAFE_INTEGER;
@@ -141,7 +141,7 @@ export function claimsOf({ claims, footprints, pending }: Intent): Claim[] {
 }
 
 /** The intent as others are told of it. Finished work is shown where it was left, not where its agent ran. */
-export function colleagueOf(intent: Intent, { summary }: Plan = intent.plan): Colleague {
+export function asOther(intent: Intent, { summary }: Plan = intent.plan): Colleague {
   const { worktree, branch } = intent.unmerged[0] ?? intent;
   const developer = intent.origin && nameOf(intent.origin);
   return {
@@ -158,5 +158,5 @@ export function handoffOf(intent: Intent): Handoff {
   const { at = 0, ending = "finished" } = intent.ended ?? {};
   const { id, changedFiles, gates } = intent;
   const work = { ending, changedFiles, gates };
-  return { ...colleagueOf(intent), id: `${id}@${at}`, ...work, waitedFor: false, removed: [] };
+  return { ...asOther(intent), id: `${id}@${at}`, ...work, waitedFor: false, removed: [] };
 }

@@ -10,21 +10,21 @@ const MAX_CHANGED_LINES = 2000;
 export const MOST_MARKS = 200;
 
 /** A run of lines, from line `first` (1-based). It may be empty. */
-export interface Lines {
+export interface LineRun {
   first: number;
   lines: string[];
 }
 
-export interface Hunk {
-  removed: Lines;
-  added: Lines;
+export interface LineHunk {
+  removed: LineRun;
+  added: LineRun;
 }
 
 export function splitLines(text: string): string[] {
   return text === "" ? [] : text.replace(/^\ufeff/, "").split(/\r?\n/);
 }
 
-export function diffLines(before: string[], after: string[]): Hunk[] {
+export function diffLines(before: string[], after: string[]): LineHunk[] {
   const shorter = Math.min(before.length, after.length);
   let head = 0;
   while (head < shorter && before[head] === after[head]) head++;
@@ -37,9 +37,9 @@ export function diffLines(before: string[], after: string[]): Hunk[] {
     { value: old, removed: true, added: false },
     { value: fresh, removed: false, added: true },
   ];
-  const hunks: Hunk[] = [];
+  const hunks: LineHunk[] = [];
   let [oldLine, newLine] = [head + 1, head + 1];
-  let open: Hunk | undefined;
+  let open: LineHunk | undefined;
   for (const { value, added, removed } of parts) {
     if (added || removed) {
       if (!open) {
@@ -55,7 +55,7 @@ export function diffLines(before: string[], after: string[]): Hunk[] {
 }
 
 /** Whether a line has a letter or digit. A blank line or a lone bracket could be anybody's. */
-export function isTelling(line: string): boolean {
+export function hasWords(line: string): boolean {
   return /[\p{L}\p{N}]/u.test(line);
 }
 

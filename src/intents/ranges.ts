@@ -7,10 +7,10 @@
 export const MOST_RANGES = 200;
 
 /** A range of lines, from 0 and without the end, so an insertion is empty. */
-export type Range = [start: number, end: number];
+export type LineRange = [start: number, end: number];
 
 export interface Replacement {
-  range: Range;
+  range: LineRange;
   /** What takes the range's place, as the diff shows it. */
   added: string;
 }
@@ -51,23 +51,23 @@ export function newReplacements(all: Replacement[], earlier: Replacement[]): Rep
 /**
  * Whether two ranges overlap or adjoin. Git merges two changes only if an untouched line lies between them.
  */
-export function touches(a: Range, b: Range): boolean {
+export function touches(a: LineRange, b: LineRange): boolean {
   return a[0] <= b[1] && b[0] <= a[1];
 }
 
-export function sharesLines(a: Range, b: Range): boolean {
+export function sharesLines(a: LineRange, b: LineRange): boolean {
   return Math.max(a[0], b[0]) < Math.min(a[1], b[1]);
 }
 
 /** At most `most` ranges that cover these, which are in order. The narrowest gaps are closed first. */
-export function coarsen(ranges: Range[], most: number = MOST_RANGES): Range[] {
+export function coarsen(ranges: LineRange[], most: number = MOST_RANGES): LineRange[] {
   const gaps = ranges.map(([start], index) => ({
     index,
     width: start - (ranges[index - 1]?.[1] ?? -Infinity),
   }));
   const widest = gaps.sort((a, b) => b.width - a.width).slice(0, most);
   const starts = new Set(widest.map(({ index }) => index));
-  const joined: Range[] = [];
+  const joined: LineRange[] = [];
   for (const [index, [start, end]] of ranges.entries()) {
     const last = joined.at(-1);
     if (last && !starts.has(index)) last[1] = end;
@@ -77,7 +77,7 @@ export function coarsen(ranges: Range[], most: number = MOST_RANGES): Range[] {
 }
 
 /** A range in words, to follow "has": "changed lines 10-14 of lib/a.js". */
-export function describeRange([start, end]: Range, path: string): string {
+export function describeRange([start, end]: LineRange, path: string): string {
   if (start === end) return `added lines ${start === 0 ? "at the top" : `after line ${start}`} of ${path}`;
   return `changed ${end === start + 1 ? `line ${end}` : `lines ${start + 1}-${end}`} of ${path}`;
 }

@@ -2,17 +2,17 @@
 
 import * as z from "zod";
 import { unique, wordsOf } from "../core/text.ts";
-import { type Place, placeSchema } from "./change.ts";
+import { type WorktreeFile, worktreeFileSchema } from "./change.ts";
 import { type Claim, claimSchema } from "./claim.ts";
 import { extentSchema } from "./extent.ts";
-import { diffLines, type Hunk, isTelling, type Lines, markOf, splitLines } from "./line-diff.ts";
+import { diffLines, type LineHunk, hasWords, type LineRun, markOf, splitLines } from "./line-diff.ts";
 
 export const MOST_SYMBOLS = 200;
 
 /** A symbol with its new contract, which is null if it is gone. */
 const brokenContractSchema = z.object({ symbol: z.string(), contract: z.string().nullable() });
 
-export const traceSchema = placeSchema.extend({
+export const editFootprintSchema = worktreeFileSchema.extend({
   claims: z.array(claimSchema),
   /** Marks of the lines that it adds, if the file has no other like them. */
   wrote: z.array(z.string()),
@@ -22,7 +22,7 @@ export const traceSchema = placeSchema.extend({
   /** Where the file now differs from its base. Set only with a team master. */
   extent: extentSchema.optional(),
 });
-export type Trace = z.infer<typeof traceSchema>;
+export type EditFootprint = z.infer<typeof editFootprintSchema>;
 
 interface Span {
   symbol: string;
@@ -32,21 +32,21 @@ interface Span {
 }
 
 /** A version of a file with its definitions, outermost first. */
-export interface Outlined {
+export interface OutlinedText {
   text: string;
   /** Its definitions. Absent while it holds conflict markers, which no parser can make sense of. */
   definitions: Span[] | undefined;
 }
 
 /** Compares two versions of a file. Null stands for no file. */
-export function traceEdit({ worktree, path }: Place, before: Outlined | null, after: Outlined | null): Trace {
+export function footprintOfEdit({ worktree, path }: WorktreeFile, before: OutlinedText | null, after: OutlinedText | null): EditFootprint {
   const afterLines = splitLines(after?.text ?? "");
   const hunks = diffLines(splitLines(before?.text ?? ""), afterLines);
   const symbols = touchedSymbols(hunks, before, after);
 
   const ofFile: Claim = { action: !after ? "remove" : before ? "change" : "create", path };
   const ofSymbols = symbols.map(
-    ({ symbol, fate }): Claim => ({ action: fate === "removed" ? "remove" : "change", path, symbol }),
+    ({ symbol, effect }): Claim => ({ action: effect === "removed" ? "remove" : "change", path, symbol }),
   );
   const claims = ofFile.action === "change" && symbols.length > 0 ? ofSymbols : [ofFile, ...ofSymbols];
   return {
@@ -55,27 +55,27 @@ export function traceEdit({ worktree, path }: Place, before: Outlined | null, af
     claims: claims.map((claim) => ({ ...claim, seen: true })),
     ...markLines(hunks, afterLines),
     brokenContracts: symbols
-      .filter(({ fate }) => fate !== "compatible")
+      .filter(({ effect }) => effect !== "compatible")
       .map(({ symbol, contract }) => ({ symbol, contract })),
   };
 }
 
 /** The footprint of an edit that could not be read. */
-export function blindTrace({ worktree, path }: Place, claims: Claim[]): Trace {
+export function blindTrace({ worktree, path }: WorktreeFile, claims: Claim[]): EditFootprint {
   return { worktree, path, claims, wrote: [], erased: [], brokenContracts: [] };
 }
 
 interface Touched {
   symbol: string;
-  fate: "compatible" | "new signature" | "removed";
+  effect: "compatible" | "new signature" | "removed";
   contract: string | null;
 }
 
-function touchedSymbols(hunks: Hunk[], before: Outlined | null, after: Outlined | null): Touched[] {
+function touchedSymbols(hunks: LineHunk[], before: OutlinedText | null, after: OutlinedText | null): Touched[] {
   if ([before, after].some((version) => version && !version.definitions)) return [];
   const [was, is] = [contractsOf(before), contractsOf(after)];
   const removedText = hunks.flatMap(({ removed }) => removed.lines).join("\n");
-  const fateOf = (symbol: string): Touched["fate"] => {
+  const effectOf = (symbol: string): Touched["effect"] => {
     if (is.has(symbol))
       return was.has(symbol) && was.get(symbol) !== is.get(symbol) ? "new signature" : "compatible";
     // An edit that breaks the syntax hides definitions from the parser without removing them.
@@ -87,23 +87,23 @@ function touchedSymbols(hunks: Hunk[], before: Outlined | null, after: Outlined 
   ]);
   return unique(symbols)
     .slice(0, MOST_SYMBOLS)
-    .map((symbol) => ({ symbol, fate: fateOf(symbol), contract: is.get(symbol) ?? null }));
+    .map((symbol) => ({ symbol, effect: effectOf(symbol), contract: is.get(symbol) ?? null }));
 }
 
-function markLines(hunks: Hunk[], afterLines: string[]): Pick<Trace, "wrote" | "erased"> {
+function markLines(hunks: LineHunk[], afterLines: string[]): Pick<EditFootprint, "wrote" | "erased"> {
   const occurrences = new Map<string, number>();
   for (const line of afterLines) occurrences.set(line.trim(), (occurrences.get(line.trim()) ?? 0) + 1);
   const marksOf = (lines: string[], times: number): string[] =>
     lines
       .map((line) => line.trim())
-      .filter((line) => isTelling(line) && (occurrences.get(line) ?? 0) === times)
+      .filter((line) => hasWords(line) && (occurrences.get(line) ?? 0) === times)
       .map(markOf);
   const added = hunks.flatMap((hunk) => hunk.added.lines);
   return { wrote: marksOf(added, 1), erased: marksOf(hunks.flatMap(lostLines), 0) };
 }
 
 /** The innermost definition around each line. */
-function symbolsAt({ first, lines }: Lines, version: Outlined | null): string[] {
+function symbolsAt({ first, lines }: LineRun, version: OutlinedText | null): string[] {
   const near = (version?.definitions ?? []).filter(
     ({ firstLine, lastLine }) => firstLine < first + lines.length && lastLine >= first,
   );
@@ -115,7 +115,7 @@ function symbolsAt({ first, lines }: Lines, version: Outlined | null): string[] 
 }
 
 /** Each symbol's contract. Overloads share a name, and have one contract between them. */
-function contractsOf(version: Outlined | null): Map<string, string> {
+function contractsOf(version: OutlinedText | null): Map<string, string> {
   const contracts = new Map<string, string>();
   for (const { symbol, contract } of version?.definitions ?? []) {
     contracts.set(symbol, (contracts.get(symbol) ?? "") + contract);
@@ -124,7 +124,7 @@ function contractsOf(version: Outlined | null): Map<string, string> {
 }
 
 /** The removed lines that lose a word. Adding a name to another's import line discards nothing of theirs. */
-function lostLines({ removed, added }: Hunk): string[] {
+function lostLines({ removed, added }: LineHunk): string[] {
   const kept = new Set(wordsOf(added.lines.join(" ")));
   return removed.lines.filter((line) => wordsOf(line).some((word) => !kept.has(word)));
 }

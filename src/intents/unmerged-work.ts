@@ -2,7 +2,7 @@
 // or a rebase, and a patch id misses a squash that brought other changes along. So work is known by the
 // lines that it adds and removes: it has landed where all of them have.
 import * as z from "zod";
-import { isTelling, MOST_MARKS, markOf, sampleMarks } from "./line-diff.ts";
+import { hasWords, MOST_MARKS, markOf, sampleMarks } from "./line-diff.ts";
 
 const FEWEST_MARKS = 3;
 export const MAX_AGE_DAYS = 7;
@@ -65,13 +65,13 @@ export function fingerprint(patches: FilePatch[]): string[][] {
     // Whether a diff shows a line as moved, and which bracket it blames, depends on what is near.
     const present = new Set(lines);
     const isMoved = (line: string): boolean => present.has(`${line[0] === "+" ? "-" : "+"}${line.slice(1)}`);
-    const steady = lines.filter((line) => isTelling(line) && !isMoved(line));
+    const steady = lines.filter((line) => hasWords(line) && !isMoved(line));
     return sampleMarks(allMarks([{ heading, lines: steady.length > 0 ? steady : lines }])).slice(0, most);
   });
 }
 
 /** The work less the files whose changes are all among `made`. Nothing if that leaves none. */
-export function without(work: UnmergedWork, made: ReadonlySet<string>): UnmergedWork | undefined {
+export function withoutLanded(work: UnmergedWork, made: ReadonlySet<string>): UnmergedWork | undefined {
   const isLeft = (_: unknown, index: number): boolean => !work.marks[index]?.every((mark) => made.has(mark));
   const [files, marks] = [work.files.filter(isLeft), work.marks.filter(isLeft)];
   const hasLandedPart = work.hasLandedPart || files.length < work.files.length;

@@ -2,7 +2,7 @@
 import * as z from "zod";
 
 /** Another intent, as far as someone who meets it needs to know. */
-const colleagueSchema = z.object({
+const otherIntentSchema = z.object({
   intent: z.string(),
   agent: z.string(),
   summary: z.string(),
@@ -11,9 +11,9 @@ const colleagueSchema = z.object({
   /** Whose it is. Set only with a team master. */
   developer: z.string().optional(),
 });
-export type Colleague = z.infer<typeof colleagueSchema>;
+export type Colleague = z.infer<typeof otherIntentSchema>;
 
-export const conflictSchema = colleagueSchema.extend({
+export const conflictSchema = otherIntentSchema.extend({
   /** What the other intent does: "also changes lib/a.js#parse". */
   evidence: z.string(),
   /** `queued` has no claim on it yet, but asked first. `unmerged` has finished, in another tree. */
@@ -27,13 +27,13 @@ export const gatesSchema = z.enum(["passed", "failed"]).nullable().default(null)
 /**
  * Another intent with live edits in the same checkout. `files` leaves out those that the caller changed too.
  */
-export const neighbourSchema = colleagueSchema.extend({ files: z.array(z.string()) });
-export type Neighbour = z.infer<typeof neighbourSchema>;
+export const otherInCheckoutSchema = otherIntentSchema.extend({ files: z.array(z.string()) });
+export type Neighbour = z.infer<typeof otherInCheckoutSchema>;
 
 export const sessionEndingSchema = z.enum(["finished", "interrupted"]);
 export type SessionEnding = z.infer<typeof sessionEndingSchema>;
 
-export const handoffSchema = colleagueSchema.extend({
+export const handoffSchema = otherIntentSchema.extend({
   /** An id that is unique among an intent's handoffs, so that each is told once. */
   id: z.string(),
   ending: sessionEndingSchema.or(z.literal("lapsed")),
@@ -47,7 +47,7 @@ export const handoffSchema = colleagueSchema.extend({
 export type Handoff = z.infer<typeof handoffSchema>;
 
 /** A notice of something that has happened. It holds nobody. Intents and verdicts list these as `alerts`. */
-export const alertSchema = colleagueSchema.extend({
+export const eventNoticeSchema = otherIntentSchema.extend({
   id: z.string(),
   kind: z.enum([
     "contract", // A symbol that the reader uses has a new signature, or is gone.
@@ -57,7 +57,7 @@ export const alertSchema = colleagueSchema.extend({
   ]),
   evidence: z.string(),
 });
-export type Alert = z.infer<typeof alertSchema>;
+export type Alert = z.infer<typeof eventNoticeSchema>;
 
 export const refusalSchema = z.object({
   verdict: z.literal("refuse"),
@@ -78,7 +78,7 @@ const continueSchema = z.object({
   files: z.array(z.string()),
   handoffs: z.array(handoffSchema),
   notices: z.array(conflictSchema),
-  alerts: z.array(alertSchema),
+  alerts: z.array(eventNoticeSchema),
 });
 export type Continue = z.infer<typeof continueSchema>;
 

@@ -15,7 +15,7 @@ const addressSchema = z.object({
   socketPath: z.string(),
   process: processIdentitySchema,
 });
-export type Address = z.infer<typeof addressSchema>;
+export type MasterAddress = z.infer<typeof addressSchema>;
 
 const addressFile = ({ stateFolder }: Clone): string => join(stateFolder, "master.json");
 
@@ -25,7 +25,7 @@ export function chooseSocketPath({ stateFolder }: Clone): string {
 }
 
 export function publishAddress(clone: Clone, socketPath: string): void {
-  const address: Address = { stateFolder: clone.stateFolder, socketPath, process: ownIdentity() };
+  const address: MasterAddress = { stateFolder: clone.stateFolder, socketPath, process: ownIdentity() };
   writePrivateFile(addressFile(clone), JSON.stringify(address));
 }
 
@@ -38,7 +38,7 @@ export function canBeFound(clone: Clone, socketPath: string): boolean {
 }
 
 /** The address that the clone's last master wrote down. That master may have gone since. */
-export function publishedAddress(clone: Clone): Address | undefined {
+export function publishedAddress(clone: Clone): MasterAddress | undefined {
   try {
     const address = addressSchema.parse(JSON.parse(readFileSync(addressFile(clone), "utf8")));
     // A copied repository brings the original's address with it.

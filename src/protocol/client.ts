@@ -4,7 +4,7 @@ import { loadMembership, type Membership, ownName } from "../system/settings/tea
 import { Wakeup } from "../system/wakeup.ts";
 import type { Workspace } from "../system/workspace.ts";
 import { ConnectionLost, HungUp } from "./connection.ts";
-import { findOrStartMaster, type Reached, requireNoSuspendedMaster, unreachable } from "./on-demand.ts";
+import { findOrStartMaster, type MasterConnection, requireNoSuspendedMaster, unreachable } from "./on-demand.ts";
 import { type Operation, type Params, PROTOCOL, type Result } from "./operations.ts";
 
 const MOST_BAD_ANSWERS = 3;
@@ -13,7 +13,7 @@ const MOST_BAD_ANSWERS = 3;
  * that is itself what kills it.
  */
 const MOST_HANG_UPS = 10;
-const COME_BACK_MS = 500;
+const RECONNECT_MS = 500;
 
 /** A `findTeam` for a command that only wants the clone's own master, whatever team it has joined. */
 export const noTeam: typeof loadMembership = async () => undefined;
@@ -28,9 +28,9 @@ export class MasterClient {
   private readonly findTeam: typeof loadMembership;
   private membership: Promise<Membership | undefined> | undefined;
   private readonly listeners = new Map<string, () => void>();
-  private reached: Reached | undefined;
-  private connecting: Promise<Reached> | undefined;
-  private comingBack: NodeJS.Timeout | undefined;
+  private reached: MasterConnection | undefined;
+  private connecting: Promise<MasterConnection> | undefined;
+  private reconnectTimer: NodeJS.Timeout | undefined;
   private closed = false;
 
   constructor(workspace: Workspace, findTeam = loadMembership) {
@@ -48,11 +48,11 @@ export class MasterClient {
 
   /** Sends a request. Throws a TetherError if no master gives a usable answer. */
   request<O extends Operation>(op: O, params: Params<O>): Promise<Result<O>> {
-    return this.persistently(({ connection }) => connection.request(op, params));
+    return this.withRetries(({ connection }) => connection.request(op, params));
   }
 
   connect(): Promise<Result<"hello">> {
-    return this.persistently(async ({ master }) => master);
+    return this.withRetries(async ({ master }) => master);
   }
 
   close(): void {
@@ -60,7 +60,7 @@ export class MasterClient {
     this.reached?.connection.close();
   }
 
-  private async persistently<T>(use: (reached: Reached) => Promise<T>): Promise<T> {
+  private async withRetries<T>(use: (reached: MasterConnection) => Promise<T>): Promise<T> {
     let hangUps = 0;
     let badAnswers = 0;
     for (;;) {
@@ -76,7 +76,7 @@ export class MasterClient {
     }
   }
 
-  private async reach(): Promise<Reached> {
+  private async reach(): Promise<MasterConnection> {
     if (this.closed) throw unreachable("this session has ended");
     if (this.reached?.connection.isOpen) return this.reached;
     this.connecting ??= this.reconnect().finally(() => {
@@ -85,13 +85,13 @@ export class MasterClient {
     return this.connecting;
   }
 
-  private async reconnect(): Promise<Reached> {
+  private async reconnect(): Promise<MasterConnection> {
     const isFirstTry = this.membership === undefined;
     if (!isFirstTry) requireNoSuspendedMaster(this.workspace);
     // Read once, so that no later change of settings moves a running agent to another master.
     this.membership ??= this.findTeam(this.workspace);
     this.team = await this.membership;
-    const find = (): Promise<Reached> => findOrStartMaster(this.workspace, (intent) => this.hear(intent));
+    const find = (): Promise<MasterConnection> => findOrStartMaster(this.workspace, (intent) => this.hear(intent));
     let reached = await find();
     if (reached.master.protocol < PROTOCOL) {
       reached.connection.close();
@@ -118,20 +118,20 @@ export class MasterClient {
   private hear(intent: string | undefined): void {
     this.woken.notify();
     if (intent) this.listeners.get(intent)?.();
-    else this.comeBackForLease();
+    else this.reconnectForLease();
   }
 
   /**
    * Reconnects soon after losing the master, even with nothing to ask, as only a local master renews a team's
    * lease.
    */
-  private comeBackForLease(): void {
+  private reconnectForLease(): void {
     if (!this.team || this.closed) return;
-    const askForNews = (): void => {
+    const askAgain = (): void => {
       if (this.closed) return;
       for (const listener of this.listeners.values()) listener();
     };
-    clearTimeout(this.comingBack);
-    this.comingBack = setTimeout(askForNews, COME_BACK_MS).unref();
+    clearTimeout(this.reconnectTimer);
+    this.reconnectTimer = setTimeout(askAgain, RECONNECT_MS).unref();
   }
 }

@@ -10,7 +10,7 @@ import { startDaemon } from "../system/subprocess.ts";
 import type { Clone } from "../system/workspace.ts";
 import { publishedAddress } from "./address.ts";
 import { Connection, HungUp } from "./connection.ts";
-import { newsSchema, operations, PROTOCOL, type Result } from "./operations.ts";
+import { wakeFrameSchema, operations, PROTOCOL, type Result } from "./operations.ts";
 
 const START_TIMEOUT_MS = 30_000;
 const SLOW_START_MS = 1500;
@@ -23,7 +23,7 @@ const NOBODY_THERE = ["ENOENT", "ECONNREFUSED", "ECONNRESET", "EPIPE"];
 /** Called with an intent that should ask again, and with none when the connection is lost. */
 type OnWake = (intent?: string) => void;
 
-export interface Reached {
+export interface MasterConnection {
   connection: Connection<typeof operations>;
   master: Result<"hello">;
 }
@@ -43,7 +43,7 @@ export function requireNoSuspendedMaster(clone: Clone): void {
 }
 
 /** Connects to the master, if one is listening. One that listens but does not answer is an error. */
-export async function findMaster(clone: Clone, onWake: OnWake = () => {}): Promise<Reached | undefined> {
+export async function findMaster(clone: Clone, onWake: OnWake = () => {}): Promise<MasterConnection | undefined> {
   const address = publishedAddress(clone);
   if (!address) return undefined;
   try {
@@ -54,7 +54,7 @@ export async function findMaster(clone: Clone, onWake: OnWake = () => {}): Promi
     const connection = await Connection.open(socket, {
       operations,
       replyTimeoutMs: REPLY_TIMEOUT_MS,
-      onNews: (frame) => onWake(newsSchema.parse(frame).wake),
+      onNews: (frame) => onWake(wakeFrameSchema.parse(frame).wake),
       onLost: () => onWake(),
     });
     const master = await connection.request("hello", { protocol: PROTOCOL, process: ownIdentity() });
@@ -69,25 +69,25 @@ export async function findMaster(clone: Clone, onWake: OnWake = () => {}): Promi
  * Connects to the master, starting one if need be. Racing commands may each start one; the lock leaves one,
  * and all of them find it.
  */
-export async function findOrStartMaster(clone: Clone, onWake: OnWake): Promise<Reached> {
+export async function findOrStartMaster(clone: Clone, onWake: OnWake): Promise<MasterConnection> {
   const began = performance.now();
   let timeoutMs: number | undefined;
-  let candidate: Candidate | undefined;
+  let started: StartedMaster | undefined;
   try {
     while (performance.now() - began < (timeoutMs ?? START_TIMEOUT_MS)) {
       const reached = await findMaster(clone, onWake);
       if (reached) return reached;
-      if (candidate?.failure)
-        throw new TetherError(`the master cannot start: ${candidate.failure}`, ExitCode.masterUnreachable);
+      if (started?.failure)
+        throw new TetherError(`the master cannot start: ${started.failure}`, ExitCode.masterUnreachable);
       // The one that held the lock may have been on its way out.
-      if (!candidate || performance.now() - candidate.exitedAt > RETRY_START_MS)
-        candidate = startCandidate(clone);
+      if (!started || performance.now() - started.exitedAt > RETRY_START_MS)
+        started = startMaster(clone);
       if (performance.now() - began > SLOW_START_MS) timeoutMs ??= await timeoutOfSlowStart(clone);
       await sleep(POLL_MS);
     }
     throw unreachable(`it did not start listening within ${(timeoutMs ?? START_TIMEOUT_MS) / 1000} s`);
   } finally {
-    candidate?.detach();
+    started?.detach();
   }
 }
 
@@ -96,17 +96,17 @@ async function timeoutOfSlowStart(clone: Clone): Promise<number> {
   return announceLongMigration(clone) ? MIGRATION_TIMEOUT_MS : START_TIMEOUT_MS;
 }
 
-interface Candidate {
+interface StartedMaster {
   exitedAt: number;
   failure?: string;
   detach(): void;
 }
 
-function startCandidate({ stateFolder }: Clone): Candidate {
+function startMaster({ stateFolder }: Clone): StartedMaster {
   const { TETHER_WRAPPED: _session, ...env } = process.env;
   const args = [launcherPath, "master", "run", "--on-demand", stateFolder];
   const daemon = startDaemon({ file: process.execPath, args }, "/", env);
-  const candidate: Candidate = {
+  const started: StartedMaster = {
     exitedAt: Number.POSITIVE_INFINITY,
     detach: () => {
       daemon.stderr?.destroy();
@@ -118,11 +118,11 @@ function startCandidate({ stateFolder }: Clone): Candidate {
     said += text;
   });
   daemon.on("error", (error) => {
-    candidate.failure = error.message;
+    started.failure = error.message;
   });
   daemon.on("close", (code) => {
-    candidate.exitedAt = performance.now();
-    if (code) candidate.failure = said.trim().replace(/^tether: /, "") || `it exited with status ${code}.`;
+    started.exitedAt = performance.now();
+    if (code) started.failure = said.trim().replace(/^tether: /, "") || `it exited with status ${code}.`;
   });
-  return candidate;
+  return started;
 }

@@ -1,15 +1,15 @@
 // What shims and commands say to their clone's master.
 import * as z from "zod";
-import { changeSchema, writeSchema } from "../intents/change.ts";
+import { changeSchema, writtenEditSchema } from "../intents/change.ts";
 import { declaredConceptSchema } from "../intents/claim.ts";
 import { claimantSchema, intentSchema, processIdentitySchema } from "../intents/intent.ts";
 import { logAuditSchema, numberedLogEntrySchema } from "../intents/log/entry.ts";
 import { planSchema } from "../intents/plan.ts";
 import {
-  alertSchema,
+  eventNoticeSchema,
   busySchema,
   conflictSchema,
-  neighbourSchema,
+  otherInCheckoutSchema,
   sessionEndingSchema,
   verdictSchema,
 } from "../intents/verdict.ts";
@@ -74,15 +74,15 @@ export const operations = {
   /** Reports what calls have written. Answers with the intent's notices. */
   changed: {
     params: ownIntent.extend({
-      writes: z.array(writeSchema),
+      writes: z.array(writtenEditSchema),
       /** The calls that will write nothing more. */
       over: z.array(z.string()),
       branch: z.string().nullable(),
       context: contextSchema,
     }),
-    result: z.array(alertSchema),
+    result: z.array(eventNoticeSchema),
   },
-  alerts: { params: ownIntent, result: z.array(alertSchema) },
+  alerts: { params: ownIntent, result: z.array(eventNoticeSchema) },
   /** The part of another intent's finished work that bears on this one, as a diff. */
   diff: { params: ownIntent.extend({ of: z.string() }), result: z.string() },
   /** What was decided and what failed in that intent's thread, a line each, as of now. */
@@ -95,7 +95,7 @@ export const operations = {
   /** The other sessions that have live edits in this checkout. */
   neighbours: {
     params: z.object({ session: z.string(), worktree: z.string() }),
-    result: z.array(neighbourSchema),
+    result: z.array(otherInCheckoutSchema),
   },
   /** Says that the intent's process is about to go, and its session to wait for the user. */
   awaitInput: { params: ownIntent, result: done },
@@ -151,4 +151,4 @@ export type Result<O extends Operation> = ResultOf<typeof operations, O>;
  * The master's one push: an intent's wait has changed, or it has a notice. It carries no verdict, so a lost
  * one loses nothing.
  */
-export const newsSchema = z.object({ wake: z.string() });
+export const wakeFrameSchema = z.object({ wake: z.string() });

@@ -1,7 +1,7 @@
 /**
  * How long a request waits for its job: well inside the time after which a shim takes its master for hung.
  */
-const PATIENCE_MS = 700;
+const WAIT_MS = 700;
 const KEEP_UNCOLLECTED_MS = 30_000;
 
 /** Work that may outlast a request, such as a first index. Asking again joins it. */
@@ -15,11 +15,11 @@ export class SlowJobs<T> {
   async outcome(key: string, start: () => Promise<T>): Promise<{ value: T } | undefined> {
     const job = this.running.get(key) ?? this.begin(key, start);
     let timer: NodeJS.Timeout | undefined;
-    const impatience = new Promise<undefined>((resolve) => {
-      timer = setTimeout(resolve, PATIENCE_MS, undefined);
+    const timeout = new Promise<undefined>((resolve) => {
+      timer = setTimeout(resolve, WAIT_MS, undefined);
     });
     const collected = job.finally(() => timer && this.running.delete(key));
-    return Promise.race([collected, impatience]).finally(() => {
+    return Promise.race([collected, timeout]).finally(() => {
       clearTimeout(timer);
       timer = undefined;
     });

@@ -77,4 +77,4 @@ export type TeamOperations = typeof teamOperations;
  * others' work that it needs.
  */
 export const teamNewsSchema = z.object({ changed: z.array(intentSchema) });
-export type TeamNews = z.infer<typeof teamNewsSchema>;
+export type TeamPush = z.infer<typeof teamNewsSchema>;

@@ -1,22 +1,22 @@
 // Who is told of a symbol whose signature has changed.
 
 import type { Footprint } from "../footprint.ts";
-import { colleagueOf, type Intent, isGranted } from "../intent.ts";
+import { asOther, type Intent, isGranted } from "../intent.ts";
 import type { Alert } from "../verdict.ts";
 import { symbolsOverlap } from "../verdicts/collision.ts";
-import { alertFrom, raiseAlerts } from "./alerts.ts";
+import { noticeFrom, addNotices } from "./alerts.ts";
 import type { Board } from "./board.ts";
 
 const MOST_SYMBOLS_TOLD = 3;
 
 /** Whether an intent's work uses this symbol. */
-export type Usage = (path: string, symbol: string) => boolean;
-export type Breach = Pick<Footprint, "path" | "brokenContracts">;
+export type UsesSymbol = (path: string, symbol: string) => boolean;
+export type BrokenContracts = Pick<Footprint, "path" | "brokenContracts">;
 
 /** Warns those whose plans say that they use a broken symbol. Of a teammate's work, nothing more is known. */
-export function warnOfContracts(board: Board, id: string, writes: Breach[]): void {
-  const warnings = findWarnings(board.get(id), writes, board.counted, plannedUsage);
-  for (const { intent, alerts } of warnings) raiseAlerts(board, intent, alerts);
+export function warnOfContracts(intents: Board, id: string, writes: BrokenContracts[]): void {
+  const warnings = findWarnings(intents.get(id), writes, intents.counted, plannedUsage);
+  for (const { intent, alerts } of warnings) addNotices(intents, intent, alerts);
 }
 
 /**
@@ -24,31 +24,31 @@ export function warnOfContracts(board: Board, id: string, writes: Breach[]): voi
  * broken in worktrees that it cannot see.
  */
 export function findWarnings(
-  mover: Intent,
-  writes: Breach[],
+  writer: Intent,
+  writes: BrokenContracts[],
   intents: readonly Intent[],
-  usageOf: (user: Intent) => Usage,
+  usageOf: (user: Intent) => UsesSymbol,
 ): { intent: string; alerts: Alert[] }[] {
-  const breaksAny = ({ brokenContracts }: Breach): boolean => brokenContracts.length > 0;
-  const others = intents.filter(({ session }) => session !== mover.session);
+  const breaksAny = ({ brokenContracts }: BrokenContracts): boolean => brokenContracts.length > 0;
+  const others = intents.filter(({ session }) => session !== writer.session);
   const users = writes.some(breaksAny) ? others.filter(isGranted) : [];
-  let moverUses: Usage | undefined;
+  let writerUses: UsesSymbol | undefined;
   const unseen = others.flatMap((author) => {
-    const breaches = author.footprints.filter((each) => each.worktree !== mover.worktree && breaksAny(each));
-    if (breaches.length === 0) return [];
-    moverUses ??= usageOf(mover);
-    return alertsOf(author, breaches, moverUses);
+    const brokenFiles = author.footprints.filter((each) => each.worktree !== writer.worktree && breaksAny(each));
+    if (brokenFiles.length === 0) return [];
+    writerUses ??= usageOf(writer);
+    return noticesOf(author, brokenFiles, writerUses);
   });
   return [
-    ...users.map((user) => ({ user, alerts: alertsOf(mover, writes, usageOf(user)) })),
-    { user: mover, alerts: unseen },
+    ...users.map((user) => ({ user, alerts: noticesOf(writer, writes, usageOf(user)) })),
+    { user: writer, alerts: unseen },
   ].flatMap(({ user, alerts }) => {
     const unheard = alerts.filter(({ id }) => !user.alerts.some((earlier) => earlier.id === id));
     return unheard.length > 0 ? [{ intent: user.id, alerts: unheard }] : [];
   });
 }
 
-function plannedUsage({ claims }: Intent): Usage {
+function plannedUsage({ claims }: Intent): UsesSymbol {
   return (path, symbol) =>
     claims.some(
       (claim) =>
@@ -58,14 +58,14 @@ function plannedUsage({ claims }: Intent): Usage {
     );
 }
 
-function alertsOf(author: Intent, breaches: Breach[], uses: Usage): Alert[] {
-  return breaches.flatMap(({ path, brokenContracts }) =>
+function noticesOf(author: Intent, brokenFiles: BrokenContracts[], uses: UsesSymbol): Alert[] {
+  return brokenFiles.flatMap(({ path, brokenContracts }) =>
     brokenContracts
       .filter(({ symbol }) => uses(path, symbol))
       .slice(0, MOST_SYMBOLS_TOLD)
       .map(({ symbol, contract }) => {
         const evidence = `${contract === null ? "has removed" : "has changed the signature of"} ${path}#${symbol}`;
-        return alertFrom(colleagueOf(author), "contract", evidence, `${evidence} ${contract}`);
+        return noticeFrom(asOther(author), "contract", evidence, `${evidence} ${contract}`);
       }),
   );
 }

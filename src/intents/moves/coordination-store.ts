@@ -2,7 +2,7 @@ import type { Intent } from "../intent.ts";
 import type { LogAudit, LogEntry, NumberedLogEntry } from "../log/entry.ts";
 
 /** What one transaction saves. */
-export interface Changes {
+export interface StoreUpdate {
   changed: Intent[];
   entries: LogEntry[];
 }
@@ -14,7 +14,7 @@ export interface CoordinationStore {
    * durably commits what it returns. Transactions never interleave; if `decide` throws, nothing is saved.
    * `now` is by the store's clock.
    */
-  transact<T extends Changes>(
+  transact<T extends StoreUpdate>(
     alsoLoad: string | undefined,
     decide: (intents: Intent[], now: number) => T,
   ): Promise<T>;

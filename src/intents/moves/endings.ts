@@ -3,104 +3,104 @@ import { handoffOf, type Intent, isHeld, isUnmerged } from "../intent.ts";
 import { cancel, finish, leaveUnmerged, narrowTo } from "../intent-states.ts";
 import type { UnmergedWork } from "../unmerged-work.ts";
 import type { Handoff } from "../verdict.ts";
-import { nudgeWaiters } from "./alerts.ts";
-import type { Board, Happening } from "./board.ts";
-import type { Fate } from "./schemas.ts";
-import { settle, withHandoffs } from "./settlement.ts";
+import { recheckWaiters } from "./alerts.ts";
+import type { Board, LogEvent } from "./board.ts";
+import type { WorkOutcome } from "./schemas.ts";
+import { serveQueue, withHandoffs } from "./settlement.ts";
 
-export interface Ending {
+interface IntentEnding {
   ending: Handoff["ending"];
   why: string;
   /** What it leaves that is not in the base branch. */
   unmerged: UnmergedWork[];
 }
 
-export function stopWaiting(board: Board, id: string): void {
-  cancelRequest(board, id, "its turn ended while it was held");
-  settle(board);
+export function stopWaiting(intents: Board, id: string): void {
+  cancelRequest(intents, id, "its turn ended while it was held");
+  serveQueue(intents);
 }
 
 /** Withdraws a call that the agent has stopped waiting for. It may have been allowed in the same moment. */
-export function withdrawCall(board: Board, id: string, call: string): void {
-  if (board.find(id)?.request?.change?.call === call) cancelRequest(board, id, "its call was given up");
-  const intent = board.find(id);
-  if (intent) board.put({ ...intent, pending: intent.pending.filter((change) => change.call !== call) });
-  nudgeWaiters(board, id);
-  settle(board);
+export function withdrawCall(intents: Board, id: string, call: string): void {
+  if (intents.find(id)?.request?.change?.call === call) cancelRequest(intents, id, "its call was given up");
+  const intent = intents.find(id);
+  if (intent) intents.put({ ...intent, pending: intent.pending.filter((change) => change.call !== call) });
+  recheckWaiters(intents, id);
+  serveQueue(intents);
 }
 
 /**
  * Ends a turn. Changed work keeps its claims a while, as the turn may have ended on a question, half done.
  */
-export function goIdle(board: Board, id: string, releaseAfterMs: number): void {
-  stopWaiting(board, id);
-  const intent = board.find(id);
+export function goIdle(intents: Board, id: string, releaseAfterMs: number): void {
+  stopWaiting(intents, id);
+  const intent = intents.find(id);
   if (intent?.state === "active" && !intent.hasChanges) {
-    end(board, id, { ending: "finished", why: "its turn ended with nothing changed", unmerged: [] });
+    end(intents, id, { ending: "finished", why: "its turn ended with nothing changed", unmerged: [] });
   } else if (intent?.state === "active" && intent.idleUntil === null) {
     const message = `keeps its claims for ${releaseAfterMs / 1000} s`;
-    board.put(
-      { ...intent, idleUntil: board.now + releaseAfterMs },
+    intents.put(
+      { ...intent, idleUntil: intents.now + releaseAfterMs },
       { event: "idle", actor: "agent", message },
     );
   }
-  settle(board);
+  serveQueue(intents);
 }
 
-export function carryOn(board: Board, id: string): void {
-  const intent = board.find(id);
+export function carryOn(intents: Board, id: string): void {
+  const intent = intents.find(id);
   if (!intent || intent.idleUntil === null) return;
-  board.put({ ...intent, idleUntil: null }, { event: "resume", actor: "agent", message: "is working again" });
-  settle(board);
+  intents.put({ ...intent, idleUntil: null }, { event: "resume", actor: "agent", message: "is working again" });
+  serveQueue(intents);
 }
 
-export function end(board: Board, id: string, { ending, why, unmerged }: Ending): void {
-  cancelRequest(board, id, why);
-  const intent = board.find(id);
+export function end(intents: Board, id: string, { ending, why, unmerged }: IntentEnding): void {
+  cancelRequest(intents, id, why);
+  const intent = intents.find(id);
   if (intent?.state === "active") {
-    const ended = { ...intent, ended: { at: board.now, ending } };
+    const ended = { ...intent, ended: { at: intents.now, ending } };
     const left = unmerged.length > 0 ? leaveUnmerged(ended, unmerged) : finish(ended, "closed");
     const message = unmerged.length > 0 ? `${why}, and its changes are not in the base branch` : why;
-    board.put(left, { event: ending === "lapsed" ? "lapse" : "close", actor: "master", message });
-    handOff(board, left);
+    intents.put(left, { event: ending === "lapsed" ? "lapse" : "close", actor: "master", message });
+    handOff(intents, left);
   }
-  settle(board);
+  serveQueue(intents);
 }
 
 /** Applies what git says has become of an intent's unmerged work. */
-export function meetFate(board: Board, id: string, fate: Fate): void {
-  const intent = board.find(id);
+export function meetFate(intents: Board, id: string, outcome: WorkOutcome): void {
+  const intent = intents.find(id);
   if (!intent || !isUnmerged(intent)) return;
-  if (fate.state === "unmerged") board.put(narrowTo(intent, fate.unmerged));
+  if (outcome.state === "unmerged") intents.put(narrowTo(intent, outcome.unmerged));
   else {
     // It may be waiting to carry on, and that wait is not over.
-    const request = intent.request && { ...intent.request, stateIfWithdrawn: fate.state };
-    board.put(
-      { ...finish(intent, fate.state), ...(request && { state: "held", request }) },
-      { event: fate.state === "merged" ? "merge" : "abandon", actor: "master", message: fate.why },
+    const request = intent.request && { ...intent.request, stateIfWithdrawn: outcome.state };
+    intents.put(
+      { ...finish(intent, outcome.state), ...(request && { state: "held", request }) },
+      { event: outcome.state === "merged" ? "merge" : "abandon", actor: "master", message: outcome.why },
     );
   }
-  settle(board);
+  serveQueue(intents);
 }
 
 /** Gives a handoff to each intent that was waiting for `ended`. */
-export function handOff(board: Board, ended: Intent): void {
-  for (const waiter of board.live.filter(isHeld)) {
+export function handOff(intents: Board, ended: Intent): void {
+  for (const waiter of intents.live.filter(isHeld)) {
     const waitedForIt = waiter.request.conflicts.some(
       ({ intent, activity }) => intent === ended.id && (activity === "working" || activity === "idle"),
     );
-    if (waitedForIt) board.put(withHandoffs(waiter, [{ ...handoffOf(ended), waitedFor: true }]));
+    if (waitedForIt) intents.put(withHandoffs(waiter, [{ ...handoffOf(ended), waitedFor: true }]));
   }
 }
 
 export function cancelRequest(
-  board: Board,
+  intents: Board,
   id: string,
   message: string,
-  cause: Pick<Happening, "event" | "actor"> = { event: "cancel", actor: "agent" },
+  cause: Pick<LogEvent, "event" | "actor"> = { event: "cancel", actor: "agent" },
 ): void {
-  const intent = board.find(id);
-  if (intent && isHeld(intent)) board.put(cancel(intent), { ...cause, message });
+  const intent = intents.find(id);
+  if (intent && isHeld(intent)) intents.put(cancel(intent), { ...cause, message });
   // A refusal that was never collected must not answer a later turn.
-  else if (intent?.refusal) board.put(cancel(intent));
+  else if (intent?.refusal) intents.put(cancel(intent));
 }

@@ -1,7 +1,7 @@
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import type { Intent } from "../intent.ts";
 import type { CoordinationStore } from "./coordination-store.ts";
-import type { Move, MoveParams, MoveResult, Telling } from "./schemas.ts";
+import type { Move, MoveParams, MoveResult, EventMove } from "./schemas.ts";
 
 /** Where the moves of a clone's intents are played: on its own database, or on a team master. */
 export interface Ledger extends Omit<CoordinationStore, "transact"> {
@@ -27,9 +27,9 @@ export interface Ledger extends Omit<CoordinationStore, "transact"> {
   /** Plays a move, in the order given. Throws an `Outage` if the team master is unreachable. */
   play<M extends Move>(move: M, params: MoveParams<M>): Promise<MoveResult<M>>;
   /** Plays a move that reports an event. In an outage it waits, and does not throw. */
-  tell<M extends Telling>(move: M, params: MoveParams<M>): Promise<MoveResult<M>>;
+  tell<M extends EventMove>(move: M, params: MoveParams<M>): Promise<MoveResult<M>>;
   /** Waits for work that calls `tell`. In an outage it returns at once, and the work goes on behind it. */
-  unlessAway(work: Promise<unknown>): Promise<null>;
+  waitUnlessOutage(work: Promise<unknown>): Promise<null>;
 }
 
 /** Called after the commit, for each intent whose shim should ask again. */

@@ -4,7 +4,7 @@ import { ExitCode, TetherError } from "../../core/errors.ts";
 import { shortId } from "../../core/text.ts";
 import type { Intent } from "../intent.ts";
 import { isSameSite, mayOverride, nameOf } from "../origin.ts";
-import { findRivals } from "../verdicts/rivals.ts";
+import { findOtherWork } from "../verdicts/rivals.ts";
 import {
   currentVerdict,
   decideChange,
@@ -13,8 +13,8 @@ import {
   rehearse,
   submit,
 } from "./admission.ts";
-import { raiseAlerts } from "./alerts.ts";
-import { Board, type Player } from "./board.ts";
+import { addNotices } from "./alerts.ts";
+import { Board, type Caller } from "./board.ts";
 import { warnOfContracts } from "./contracts.ts";
 import type { CoordinationStore } from "./coordination-store.ts";
 import { carryOn, end, goIdle, meetFate, stopWaiting, withdrawCall } from "./endings.ts";
@@ -23,57 +23,57 @@ import { addLateWrites } from "./lapses.ts";
 import { allow, cancelHold, noteStop, release, replan } from "./overrides.ts";
 import { awaitInput, takeOver } from "./resumption.ts";
 import type { Move, MoveParams, MoveResult } from "./schemas.ts";
-import { recordWrites, reportCollisions } from "./writes.ts";
+import { recordWrites, recordLateOverlaps } from "./writes.ts";
 
 /** The user's own decisions, which they may take from any of their machines. */
 const OVERRIDES: readonly Move[] = ["allow", "replan", "cancelHold", "release"];
 
 type Rules = {
-  [M in Move]: (board: Board, params: MoveParams<M>) => MoveResult<M> extends null ? void : MoveResult<M>;
+  [M in Move]: (intents: Board, params: MoveParams<M>) => MoveResult<M> extends null ? void : MoveResult<M>;
 };
 
 const RULES: Rules = {
-  standing: (board, { intent, revision }) => currentVerdict(board, intent, revision),
-  submit: (board, { facts, ...submission }) => {
-    const verdict = submit(board, submission, facts);
-    if (verdict.verdict === "continue") warnOfContracts(board, submission.claimant.id, []);
+  standing: (intents, { intent, revision }) => currentVerdict(intents, intent, revision),
+  submit: (intents, { facts, ...submission }) => {
+    const verdict = submit(intents, submission, facts);
+    if (verdict.verdict === "continue") warnOfContracts(intents, submission.claimant.id, []);
     return verdict;
   },
   rehearse,
   finishedInTheWay,
-  alreadyHas: (board, { intent, alreadyHas }) => noteAlreadyHas(board, intent, alreadyHas),
+  alreadyHas: (intents, { intent, alreadyHas }) => noteAlreadyHas(intents, intent, alreadyHas),
 
   change: decideChange,
-  report: (board, { intent, ...report }) => {
-    const own = [...recordWrites(board, intent, report), ...addLateWrites(board, intent, report.writes)];
-    if (own.length > 0) warnOfContracts(board, intent, own);
+  report: (intents, { intent, ...report }) => {
+    const own = [...recordWrites(intents, intent, report), ...addLateWrites(intents, intent, report.writes)];
+    if (own.length > 0) warnOfContracts(intents, intent, own);
     return own.map((write) => report.writes.indexOf(write));
   },
-  rivals: (board, { intent, edits, renamed }) =>
-    findRivals(board.get(intent), { edits, discards: [] }, board.counted, renamed),
-  collide: (board, { intent, findings }) => reportCollisions(board, intent, findings),
-  alert: (board, { intent, alerts }) => raiseAlerts(board, intent, alerts),
+  rivals: (intents, { intent, edits, renamed }) =>
+    findOtherWork(intents.get(intent), { edits, discards: [] }, intents.counted, renamed),
+  collide: (intents, { intent, findings }) => recordLateOverlaps(intents, intent, findings),
+  alert: (intents, { intent, alerts }) => addNotices(intents, intent, alerts),
 
-  withdraw: (board, { intent, call }) => withdrawCall(board, intent, call),
-  cancel: (board, { intent }) => stopWaiting(board, intent),
-  idle: (board, { intent, releaseAfterMs }) => goIdle(board, intent, releaseAfterMs),
-  carryOn: (board, { intent }) => carryOn(board, intent),
-  gatesRan: (board, { intent, gates }) => recordGates(board, intent, gates),
-  awaitInput: (board, { intent }) => awaitInput(board, intent),
-  takeOver: (board, { intent, owner, gone }) => takeOver(board, intent, owner, gone),
-  end: (board, { intent, ifStill, ...ending }) => {
-    const { owner, idleUntil } = board.find(intent) ?? {};
-    if (!ifStill || isDeepStrictEqual(ifStill, { owner, idleUntil })) end(board, intent, ending);
+  withdraw: (intents, { intent, call }) => withdrawCall(intents, intent, call),
+  cancel: (intents, { intent }) => stopWaiting(intents, intent),
+  idle: (intents, { intent, releaseAfterMs }) => goIdle(intents, intent, releaseAfterMs),
+  carryOn: (intents, { intent }) => carryOn(intents, intent),
+  gatesRan: (intents, { intent, gates }) => recordGates(intents, intent, gates),
+  awaitInput: (intents, { intent }) => awaitInput(intents, intent),
+  takeOver: (intents, { intent, owner, gone }) => takeOver(intents, intent, owner, gone),
+  end: (intents, { intent, ifStill, ...ending }) => {
+    const { owner, idleUntil } = intents.find(intent) ?? {};
+    if (!ifStill || isDeepStrictEqual(ifStill, { owner, idleUntil })) end(intents, intent, ending);
   },
-  fate: (board, { intent, endedAt, fate }) => {
-    if ((board.find(intent)?.ended?.at ?? null) === endedAt) meetFate(board, intent, fate);
+  fate: (intents, { intent, endedAt, fate }) => {
+    if ((intents.find(intent)?.ended?.at ?? null) === endedAt) meetFate(intents, intent, fate);
   },
 
   allow: override(allow),
   replan: override(replan),
   cancelHold: override(cancelHold),
   release: override(release),
-  stop: override((board, intent, { isRunning }: MoveParams<"stop">) => noteStop(board, intent, isRunning)),
+  stop: override((intents, intent, { isRunning }: MoveParams<"stop">) => noteStop(intents, intent, isRunning)),
 };
 
 /**
@@ -81,33 +81,33 @@ const RULES: Rules = {
  */
 export function playMove<M extends Move>(
   store: Pick<CoordinationStore, "transact">,
-  player: Player,
+  caller: Caller,
   move: M,
   params: MoveParams<M>,
-): Promise<{ result: MoveResult<M>; board: Board }> {
+): Promise<{ result: MoveResult<M>; intents: Board }> {
   const subject = "claimant" in params ? params.claimant.id : "intent" in params ? params.intent : undefined;
-  return store.transact(subject, (intents, now) => {
-    const board = new Board(intents, now, player);
-    const intent = subject === undefined ? undefined : board.find(subject);
-    if (intent) requireRight(player, move, intent);
-    const result = (RULES[move](board, params) ?? null) as MoveResult<M>;
-    return { result, board, changed: board.changed, entries: board.entries };
+  return store.transact(subject, (stored, now) => {
+    const intents = new Board(stored, now, caller);
+    const intent = subject === undefined ? undefined : intents.find(subject);
+    if (intent) requireRight(caller, move, intent);
+    const result = (RULES[move](intents, params) ?? null) as MoveResult<M>;
+    return { result, intents, changed: intents.changed, entries: intents.entries };
   });
 }
 
 function override<P extends { intent: string }>(
-  apply: (board: Board, intent: Intent, params: P) => void,
-): (board: Board, params: P) => Intent {
-  return (board, params) => {
-    apply(board, board.get(params.intent), params);
-    return board.get(params.intent);
+  apply: (intents: Board, intent: Intent, params: P) => void,
+): (intents: Board, params: P) => Intent {
+  return (intents, params) => {
+    apply(intents, intents.get(params.intent), params);
+    return intents.get(params.intent);
   };
 }
 
-function requireRight(player: Player, move: Move, intent: Intent): void {
-  if (!intent.origin || isSameSite(player, intent)) return;
+function requireRight(caller: Caller, move: Move, intent: Intent): void {
+  if (!intent.origin || isSameSite(caller, intent)) return;
   const isOverride = OVERRIDES.includes(move);
-  if (isOverride && mayOverride({ member: player.origin?.member, isAdmin: player.isAdmin }, intent)) return;
+  if (isOverride && mayOverride({ member: caller.origin?.member, isAdmin: caller.isAdmin }, intent)) return;
   const whose = `${shortId(intent.id)} belongs to ${nameOf(intent.origin)}`;
   throw new TetherError(
     isOverride

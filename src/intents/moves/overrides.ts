@@ -8,53 +8,53 @@ import { surveyQueue } from "../verdicts/queue.ts";
 import { waiversFor } from "../verdicts/waivers.ts";
 import type { Board } from "./board.ts";
 import { handOff } from "./endings.ts";
-import { aboutConflicts, grantRequest, settle } from "./settlement.ts";
+import { conflictsEvent, grantRequest, serveQueue } from "./settlement.ts";
 
-export function allow(board: Board, intent: Intent): void {
+export function allow(intents: Board, intent: Intent): void {
   const held = requireHeld(intent);
-  const obstacles = surveyQueue(board.counted).find(({ waiter }) => waiter.id === held.id)?.obstacles ?? [];
-  const waivers = obstacles.flatMap((obstacle) => waiversFor(held, obstacle));
-  const happening = aboutConflicts("allow", "user", "continues although", held.request.conflicts);
-  grantRequest(board, { ...held, waivers: [...held.waivers, ...waivers] }, happening);
-  settle(board);
+  const blocking = surveyQueue(intents.counted).find(({ waiter }) => waiter.id === held.id)?.blocking ?? [];
+  const waivers = blocking.flatMap((conflict) => waiversFor(held, conflict));
+  const logEvent = conflictsEvent("allow", "user", "continues although", held.request.conflicts);
+  grantRequest(intents, { ...held, waivers: [...held.waivers, ...waivers] }, logEvent);
+  serveQueue(intents);
 }
 
-export function replan(board: Board, intent: Intent): void {
+export function replan(intents: Board, intent: Intent): void {
   const held = requireHeld(intent);
   const { conflicts } = held.request;
-  const happening = aboutConflicts("replan", "user", "is asked for another plan, as", conflicts);
-  board.put(refuse(held, { verdict: "refuse", cause: "replan", conflicts }), happening);
-  settle(board);
+  const logEvent = conflictsEvent("replan", "user", "is asked for another plan, as", conflicts);
+  intents.put(refuse(held, { verdict: "refuse", cause: "replan", conflicts }), logEvent);
+  serveQueue(intents);
 }
 
 /** Ends the wait, and leaves the intent what it had before. */
-export function cancelHold(board: Board, intent: Intent): void {
+export function cancelHold(intents: Board, intent: Intent): void {
   const held = requireHeld(intent);
-  board.put(refuse(held, cancellationOf(held)), {
+  intents.put(refuse(held, cancellationOf(held)), {
     event: "cancel",
     actor: "user",
     message: "gives up its wait",
   });
-  settle(board);
+  serveQueue(intents);
 }
 
-export function release(board: Board, intent: Intent): void {
+export function release(intents: Board, intent: Intent): void {
   if (intent.state !== "unmerged") requireLive(intent);
   const released: Intent = {
     ...finish(intent, "abandoned"),
-    ended: { at: board.now, ending: "interrupted" },
+    ended: { at: intents.now, ending: "interrupted" },
     refusal: isHeld(intent) ? cancellationOf(intent) : null,
   };
-  board.put(released, { event: "release", actor: "user", message: "gives up its claims" });
-  if (isGranted(intent)) handOff(board, released);
-  settle(board);
+  intents.put(released, { event: "release", actor: "user", message: "gives up its claims" });
+  if (isGranted(intent)) handOff(intents, released);
+  serveQueue(intents);
 }
 
 /** Logs the order to stop, and no more: the claims stand until the process is really gone. */
-export function noteStop(board: Board, intent: Intent, isRunning: boolean): void {
+export function noteStop(intents: Board, intent: Intent, isRunning: boolean): void {
   if (!isRunning) requireLive(intent);
   const message = awaitsInput(intent) ? "gets no more input" : `ends process ${intent.owner.pid}`;
-  board.put(intent, { event: "stop", actor: "user", message });
+  intents.put(intent, { event: "stop", actor: "user", message });
 }
 
 function cancellationOf({ request }: HeldIntent): Refusal {

@@ -2,27 +2,27 @@
 import { isDeepStrictEqual } from "node:util";
 import { awaitsInput, isLive, type ProcessIdentity, UNTIL_INPUT } from "../intent.ts";
 import { assumeWritten, noteHeard } from "../intent-states.ts";
-import { nudgeWaiters } from "./alerts.ts";
+import { recheckWaiters } from "./alerts.ts";
 import type { Board } from "./board.ts";
 import { cancelRequest, end } from "./endings.ts";
 import type { MoveResult } from "./schemas.ts";
-import { settle } from "./settlement.ts";
+import { serveQueue } from "./settlement.ts";
 
-export function awaitInput(board: Board, id: string): void {
-  cancelRequest(board, id, "its session waits for input");
-  const found = board.find(id);
+export function awaitInput(intents: Board, id: string): void {
+  cancelRequest(intents, id, "its session waits for input");
+  const found = intents.find(id);
   const intent = found?.state === "active" && !awaitsInput(found) ? assumeWritten(found) : undefined;
   if (intent?.footprints.length === 0) {
-    end(board, id, { ending: "finished", why: "it waits for input with nothing changed", unmerged: [] });
+    end(intents, id, { ending: "finished", why: "it waits for input with nothing changed", unmerged: [] });
   } else if (intent) {
     // No process has this start time. The last owner may live on, as a program that uses the library does.
     const owner = { pid: intent.owner.pid, started: "gone" };
-    board.put(
+    intents.put(
       { ...noteHeard(intent, intent.alerts), owner, idleUntil: UNTIL_INPUT },
       { event: "idle", actor: "agent", message: "keeps its claims while it waits for input" },
     );
   }
-  settle(board);
+  serveQueue(intents);
 }
 
 /**
@@ -30,24 +30,24 @@ export function awaitInput(board: Board, id: string): void {
  * calls.
  */
 export function takeOver(
-  board: Board,
+  intents: Board,
   id: string,
   owner: ProcessIdentity,
   gone: ProcessIdentity | null,
 ): MoveResult<"takeOver"> {
-  const found = board.find(id);
+  const found = intents.find(id);
   if (!found) return { heard: [] };
   if (isLive(found) && ![owner, gone].some((each) => isDeepStrictEqual(found.owner, each))) return null;
-  cancelRequest(board, id, "another process carries on with it");
-  const left = assumeWritten(board.get(id));
+  cancelRequest(intents, id, "another process carries on with it");
+  const left = assumeWritten(intents.get(id));
   const intent = noteHeard(left, left.hasChanges ? left.handoffs : []);
-  board.put(
+  intents.put(
     { ...intent, owner, revision: 0, idleUntil: null },
     isLive(intent)
       ? { event: "resume", actor: "agent", message: `carries on in process ${owner.pid}` }
       : undefined,
   );
-  nudgeWaiters(board, id);
-  settle(board);
+  recheckWaiters(intents, id);
+  serveQueue(intents);
   return { heard: intent.heard };
 }

@@ -1,15 +1,15 @@
 // Every move, as data. A local master plays them itself, or sends them to a team master, so this is also all
 // that can leave the machine. The moves' names and keys are sent, and cannot be renamed.
 import * as z from "zod";
-import { changeSchema, editSchema, findingSchema, placeSchema, writeSchema } from "../change.ts";
+import { changeSchema, editSchema, changeConflictSchema, worktreeFileSchema, writtenEditSchema } from "../change.ts";
 import { claimSchema } from "../claim.ts";
 import { claimantSchema, intentSchema, processIdentitySchema } from "../intent.ts";
 import { planSchema } from "../plan.ts";
-import { traceSchema } from "../trace.ts";
+import { editFootprintSchema } from "../trace.ts";
 import { unmergedWorkSchema } from "../unmerged-work.ts";
-import { alertSchema, conflictSchema, sessionEndingSchema, verdictSchema } from "../verdict.ts";
+import { eventNoticeSchema, conflictSchema, sessionEndingSchema, verdictSchema } from "../verdict.ts";
 import { gistSchema } from "../verdicts/gist.ts";
-import { rivalSchema } from "../verdicts/rivals.ts";
+import { otherWorkSchema } from "../verdicts/rivals.ts";
 
 const submissionSchema = z.object({
   claimant: claimantSchema,
@@ -21,23 +21,23 @@ const submissionSchema = z.object({
 export type Submission = z.infer<typeof submissionSchema>;
 
 /** What the registry has to say about a plan. */
-const stakeSchema = z.object({ claims: z.array(claimSchema), gists: z.array(gistSchema) });
+const planScopeSchema = z.object({ claims: z.array(claimSchema), gists: z.array(gistSchema) });
 
 /** A plan's scope, with the finished work that git has found in its tree already. */
-const planFactsSchema = stakeSchema.extend({ alreadyHas: z.array(z.string()) });
+const planFactsSchema = planScopeSchema.extend({ alreadyHas: z.array(z.string()) });
 export type PlanFacts = z.infer<typeof planFactsSchema>;
 
 /** What comparing a change with others' work showed. */
-const changeFactsSchema = z.object({ claims: z.array(claimSchema), findings: z.array(findingSchema) });
+const changeFactsSchema = z.object({ claims: z.array(claimSchema), findings: z.array(changeConflictSchema) });
 export type ChangeFacts = z.infer<typeof changeFactsSchema>;
 
 const reportSchema = z.object({
-  writes: z.array(writeSchema.extend(traceSchema.shape)),
+  writes: z.array(writtenEditSchema.extend(editFootprintSchema.shape)),
   /** The calls that will write nothing more. */
   over: z.array(z.string()),
   branch: z.string().nullable(),
 });
-export type Report = z.infer<typeof reportSchema>;
+export type ChangeReport = z.infer<typeof reportSchema>;
 
 const endingSchema = z.object({
   ending: sessionEndingSchema,
@@ -47,14 +47,14 @@ const endingSchema = z.object({
 });
 
 /** What has become of finished work. */
-const fateSchema = z.union([
+const workOutcomeSchema = z.union([
   z.object({ state: z.literal("unmerged"), unmerged: z.array(unmergedWorkSchema) }),
   z.object({ state: z.enum(["merged", "abandoned"]), why: z.string() }),
 ]);
-export type Fate = z.infer<typeof fateSchema>;
+export type WorkOutcome = z.infer<typeof workOutcomeSchema>;
 
 /** Others' files that may be the edited ones under another name. */
-const renamed = z.array(placeSchema);
+const renamed = z.array(worktreeFileSchema);
 const about = z.object({ intent: z.string() });
 const done = z.null();
 
@@ -69,7 +69,7 @@ export const moveSchemas = {
       .extend({ plan: planSchema, facts: planFactsSchema }),
     result: z.object({ verdict: verdictSchema, passed: z.array(conflictSchema) }),
   },
-  finishedInTheWay: { params: stakeSchema, result: z.array(intentSchema) },
+  finishedInTheWay: { params: planScopeSchema, result: z.array(intentSchema) },
   alreadyHas: { params: about.extend({ alreadyHas: z.array(z.string()) }), result: done },
 
   /**
@@ -84,19 +84,19 @@ export const moveSchemas = {
       renamed,
       facts: changeFactsSchema.extend({ stamp: z.string() }).nullable(),
     }),
-    result: z.union([verdictSchema, z.object({ rivals: z.array(rivalSchema), stamp: z.string() }), z.null()]),
+    result: z.union([verdictSchema, z.object({ rivals: z.array(otherWorkSchema), stamp: z.string() }), z.null()]),
   },
   /** Reports what a call wrote. Answers with the positions of the writes that are this intent's doing. */
   report: { params: about.extend(reportSchema.shape), result: z.array(z.int()).nullable() },
   /** Asks for the others' work that these edits have to be compared with. */
   rivals: {
     params: about.extend({ edits: z.array(editSchema), renamed }),
-    result: z.array(rivalSchema).nullable(),
+    result: z.array(otherWorkSchema).nullable(),
   },
   /** Reports overlaps that were found only after the edits were made. */
-  collide: { params: about.extend({ findings: z.array(findingSchema) }), result: done },
+  collide: { params: about.extend({ findings: z.array(changeConflictSchema) }), result: done },
   /** Leaves notices on an intent. */
-  alert: { params: about.extend({ alerts: z.array(alertSchema) }), result: done },
+  alert: { params: about.extend({ alerts: z.array(eventNoticeSchema) }), result: done },
 
   withdraw: { params: about.extend({ call: z.string() }), result: done },
   cancel: { params: about, result: done },
@@ -118,7 +118,7 @@ export const moveSchemas = {
     result: done,
   },
   /** Reports what has become of finished work. Ignored if the intent has ended again since `endedAt`. */
-  fate: { params: about.extend({ endedAt: z.number().nullable(), fate: fateSchema }), result: done },
+  fate: { params: about.extend({ endedAt: z.number().nullable(), fate: workOutcomeSchema }), result: done },
 
   allow: { params: about, result: intentSchema },
   replan: { params: about, result: intentSchema },
@@ -132,4 +132,4 @@ export type MoveParams<M extends Move> = z.infer<(typeof moveSchemas)[M]["params
 export type MoveResult<M extends Move> = z.infer<(typeof moveSchemas)[M]["result"]>;
 
 /** A move that reports an event. It can be played late, and its answer can be done without. */
-export type Telling = { [M in Move]: null extends MoveResult<M> ? M : never }[Move];
+export type EventMove = { [M in Move]: null extends MoveResult<M> ? M : never }[Move];

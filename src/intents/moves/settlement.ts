@@ -5,34 +5,34 @@ import { editedPath } from "../change.ts";
 import { type HeldIntent, handoffOf, isUnmerged } from "../intent.ts";
 import { grant, refuse } from "../intent-states.ts";
 import type { Conflict, Handoff } from "../verdict.ts";
-import { cedeToOthers, conflictOf, noticesFor, removedFrom } from "../verdicts/obstacle.ts";
-import { type Standing, surveyQueue } from "../verdicts/queue.ts";
-import { noteCompany } from "./authorship.ts";
-import type { Board, Happening } from "./board.ts";
+import { dropTakenClaims, describeConflict, noticesFor, removedFrom } from "../verdicts/obstacle.ts";
+import { type QueueEntry, surveyQueue } from "../verdicts/queue.ts";
+import { noteConcurrentWriters } from "./authorship.ts";
+import type { Board, LogEvent } from "./board.ts";
 
 const MAX_HANDOFFS = 20;
 
 /** The intent whose request has only just been made, or made again. */
-export interface Asker {
+export interface Requester {
   id: string;
   mayWait: boolean;
 }
 
 /** Answers every request that can be answered, one at a time, as each answer changes the rest. */
-export function settle(board: Board, asker?: Asker): void {
+export function serveQueue(intents: Board, requester?: Requester): void {
   for (;;) {
-    const standings = surveyQueue(board.counted);
-    if (standings.some((standing) => answer(board, standing, asker))) continue;
-    for (const { waiter, obstacles } of standings) explainHold(board, waiter, obstacles.map(conflictOf));
+    const queue = surveyQueue(intents.counted);
+    if (queue.some((entry) => answer(intents, entry, requester))) continue;
+    for (const { waiter, blocking } of queue) explainHold(intents, waiter, blocking.map(describeConflict));
     return;
   }
 }
 
-export function grantRequest(board: Board, held: HeldIntent, happening?: Happening): void {
-  const granted = grant(isUnmerged(held) ? cedeToOthers(held, board.live) : held);
+export function grantRequest(intents: Board, held: HeldIntent, logEvent?: LogEvent): void {
+  const granted = grant(isUnmerged(held) ? dropTakenClaims(held, intents.live) : held);
   const isUncontested = held.request.change && held.request.claims.length === 0;
-  board.put(isUncontested ? granted : { ...granted, notices: noticesFor(granted, board.live) }, happening);
-  if (held.request.change) noteCompany(board, held.id);
+  intents.put(isUncontested ? granted : { ...granted, notices: noticesFor(granted, intents.live) }, logEvent);
+  if (held.request.change) noteConcurrentWriters(intents, held.id);
 }
 
 /** Adds handoffs. A later one about the same ending takes the earlier one's place. */
@@ -42,41 +42,41 @@ export function withHandoffs(intent: HeldIntent, handoffs: Handoff[]): HeldInten
 }
 
 /** A log event whose message is `lead`, followed by each conflict's evidence. */
-export function aboutConflicts(
-  event: Happening["event"],
-  actor: Happening["actor"],
+export function conflictsEvent(
+  event: LogEvent["event"],
+  actor: LogEvent["actor"],
   lead: string,
   conflicts: Conflict[],
-): Happening {
+): LogEvent {
   const reasons = conflicts.map(({ intent, evidence }) => `${shortId(intent)} ${evidence}`).join("; ");
-  return { event, actor, message: `${lead} ${reasons}`, detail: { blocked_by: blockerIds(conflicts) } };
+  return { event, actor, message: `${lead} ${reasons}`, detail: { blocked_by: otherIds(conflicts) } };
 }
 
 /** Grants or refuses one request, if it can be. Returns whether it did. */
-function answer(board: Board, standing: Standing, asker: Asker | undefined): boolean {
-  const { waiter, obstacles, deadlocked } = standing;
-  const isAsking = waiter.id === asker?.id;
-  if (obstacles.length === 0) {
+function answer(intents: Board, entry: QueueEntry, requester: Requester | undefined): boolean {
+  const { waiter, blocking, deadlocked } = entry;
+  const isAsking = waiter.id === requester?.id;
+  if (blocking.length === 0) {
     // Files may have changed since a tool call was judged, so it keeps its place until it asks again.
     if (waiter.request.change && !isAsking) return false;
-    letThrough(board, standing);
+    grantEntry(intents, entry);
     return true;
   }
-  if (askForNewPlan(board, standing)) return true;
-  if (!deadlocked && !(isAsking && !asker.mayWait)) return false;
+  if (askForNewPlan(intents, entry)) return true;
+  if (!deadlocked && !(isAsking && !requester.mayWait)) return false;
 
-  const conflicts = obstacles.map(conflictOf);
+  const conflicts = blocking.map(describeConflict);
   const lead = deadlocked ? "waiting would deadlock, as" : "will not wait, and";
   const refused = refuse(waiter, {
     verdict: "refuse",
     cause: deadlocked ? "deadlock" : "overlap",
     conflicts,
   });
-  board.put(refused, aboutConflicts("refuse", "master", lead, conflicts));
+  intents.put(refused, conflictsEvent("refuse", "master", lead, conflicts));
   return true;
 }
 
-function letThrough(board: Board, { waiter, passed }: Standing): void {
+function grantEntry(intents: Board, { waiter, passed }: QueueEntry): void {
   const { change, since } = waiter.request;
   const unheard = passed
     .map(({ other }) => handoffOf(other))
@@ -85,51 +85,51 @@ function letThrough(board: Board, { waiter, passed }: Standing): void {
   const waivers = passed.flatMap(({ other, overlaps }) =>
     overlaps.filter(({ cause }) => editedPath(cause)).map(({ cause }) => ({ intent: other.id, cause })),
   );
-  const happening: Happening | undefined =
+  const logEvent: LogEvent | undefined =
     passed.length > 0
-      ? aboutConflicts("continue", "master", "continues, though the unmerged", passed.map(conflictOf))
-      : !change || since < board.now
+      ? conflictsEvent("continue", "master", "continues, though the unmerged", passed.map(describeConflict))
+      : !change || since < intents.now
         ? { event: "continue", actor: "master", message: "nothing is in its way" }
         : undefined;
   grantRequest(
-    board,
+    intents,
     { ...withHandoffs(waiter, unheard), waivers: [...waiter.waivers, ...waivers] },
-    happening,
+    logEvent,
   );
 }
 
 /**
  * Refuses a plan that needs what finished work has removed, but only once. If it still needs that, it waits.
  */
-function askForNewPlan(board: Board, { waiter, obstacles }: Standing): boolean {
-  const handoffs = obstacles.flatMap((obstacle): Handoff[] => {
-    const removed = removedFrom(waiter, obstacle);
+function askForNewPlan(intents: Board, { waiter, blocking }: QueueEntry): boolean {
+  const handoffs = blocking.flatMap((conflict): Handoff[] => {
+    const removed = removedFrom(waiter, conflict);
     if (removed.length === 0) return [];
-    const handoff = { ...handoffOf(obstacle.other), removed };
+    const handoff = { ...handoffOf(conflict.other), removed };
     const earlier = waiter.handoffs.find(({ id }) => id === handoff.id);
     return earlier?.removed.length ? [] : [{ ...handoff, waitedFor: earlier?.waitedFor ?? false }];
   });
   if (handoffs.length === 0) return false;
-  const conflicts = obstacles.filter(({ against }) => against === "unmerged").map(conflictOf);
+  const conflicts = blocking.filter(({ against }) => against === "unmerged").map(describeConflict);
   const refused = refuse(withHandoffs(waiter, handoffs), {
     verdict: "refuse",
     cause: "removed",
     conflicts,
     handoffs,
   });
-  board.put(refused, aboutConflicts("refuse", "master", "needs a new plan, as the unmerged", conflicts));
+  intents.put(refused, conflictsEvent("refuse", "master", "needs a new plan, as the unmerged", conflicts));
   return true;
 }
 
-function explainHold(board: Board, waiter: HeldIntent, conflicts: Conflict[]): void {
+function explainHold(intents: Board, waiter: HeldIntent, conflicts: Conflict[]): void {
   const before = waiter.request.conflicts;
   if (isSame(before, conflicts)) return;
-  const isNews = conflicts.length > 0 && !isDeepStrictEqual(blockerIds(before), blockerIds(conflicts));
-  const happening = isNews ? aboutConflicts("hold", "master", "waits, as", conflicts) : undefined;
-  board.put({ ...waiter, request: { ...waiter.request, conflicts } }, happening);
+  const isNewWait = conflicts.length > 0 && !isDeepStrictEqual(otherIds(before), otherIds(conflicts));
+  const logEvent = isNewWait ? conflictsEvent("hold", "master", "waits, as", conflicts) : undefined;
+  intents.put({ ...waiter, request: { ...waiter.request, conflicts } }, logEvent);
 }
 
-function blockerIds(conflicts: Conflict[]): string[] {
+function otherIds(conflicts: Conflict[]): string[] {
   return conflicts.map(({ intent }) => intent);
 }
 

@@ -1,36 +1,36 @@
 // The moves that report what a finished tool call has written.
 
 import { shortId, unique } from "../../core/text.ts";
-import { editedPath, type Finding, isSamePlace } from "../change.ts";
+import { editedPath, type ChangeConflict, isSameFile } from "../change.ts";
 import { addTrace, type Footprint } from "../footprint.ts";
-import { colleagueOf, type Intent, isGranted } from "../intent.ts";
+import { asOther, type Intent, isGranted } from "../intent.ts";
 import { blindTrace } from "../trace.ts";
 import { sharpenGist } from "../verdicts/gist.ts";
 import { isWaived } from "../verdicts/waivers.ts";
-import { alertFrom, nudgeWaiters, raiseAlerts } from "./alerts.ts";
+import { noticeFrom, recheckWaiters, addNotices } from "./alerts.ts";
 import { isAuthor, plansToWrite } from "./authorship.ts";
 import type { Board } from "./board.ts";
-import type { Report } from "./schemas.ts";
-import { settle } from "./settlement.ts";
+import type { ChangeReport } from "./schemas.ts";
+import { serveQueue } from "./settlement.ts";
 
 const MAX_FOOTPRINTS = 2000;
 
-type TracedWrite = Report["writes"][number];
+type ReportedEdit = ChangeReport["writes"][number];
 
 /**
  * Adds a report to the footprints. Returns the writes that are this intent's doing, even those that claim
  * nothing.
  */
-export function recordWrites(board: Board, id: string, { writes, over, branch }: Report): TracedWrite[] {
-  const intent = board.find(id);
+export function recordWrites(intents: Board, id: string, { writes, over, branch }: ChangeReport): ReportedEdit[] {
+  const intent = intents.find(id);
   if (!intent) return [];
-  nudgeWaiters(board, id);
-  const own = writes.filter((write) => isAuthor(intent, write, board));
+  recheckWaiters(intents, id);
+  const own = writes.filter((write) => isAuthor(intent, write, intents));
   const footprints = own.reduce((known, write) => addWrite(intent, known, write), intent.footprints);
   const files = own
-    .filter((write) => footprints.some((each) => isSamePlace(each, write)))
+    .filter((write) => footprints.some((each) => isSameFile(each, write)))
     .map(({ path }) => path);
-  const undone = intent.footprints.filter((each) => !footprints.some((kept) => isSamePlace(kept, each)));
+  const undone = intent.footprints.filter((each) => !footprints.some((kept) => isSameFile(kept, each)));
   const changedFiles = unique([...intent.changedFiles, ...files]).filter(
     (file) => !undone.some(({ path }) => path === file),
   );
@@ -41,13 +41,13 @@ export function recordWrites(board: Board, id: string, { writes, over, branch }:
   const formerBranch =
     branch !== intent.branch && footprints.length > 0 ? intent.branch : intent.formerBranch;
   // One that was released while its call ran has no claims to sharpen.
-  board.put({
+  intents.put({
     ...intent,
     branch,
     changedFiles,
     ...(isGranted(intent) && { footprints, pending, company, gists, formerBranch }),
   });
-  settle(board);
+  serveQueue(intents);
   return isGranted(intent) ? own : [];
 }
 
@@ -55,17 +55,17 @@ export function recordWrites(board: Board, id: string, { writes, over, branch }:
  * Records overlaps between edits that are made already. It is too late to hold anyone, so both sides are
  * told, and are not held over that file from now on.
  */
-export function reportCollisions(board: Board, id: string, findings: Finding[]): void {
-  for (const { intent: otherId, against, overlaps } of findings) {
-    if (!board.find(otherId)) continue;
+export function recordLateOverlaps(intents: Board, id: string, conflicts: ChangeConflict[]): void {
+  for (const { intent: otherId, against, overlaps } of conflicts) {
+    if (!intents.find(otherId)) continue;
     for (const { severity, evidence, cause } of overlaps) {
-      const [writer, other] = [board.get(id), board.get(otherId)];
+      const [writer, other] = [intents.get(id), intents.get(otherId)];
       if (isWaived(writer, other, cause)) continue;
       if (severity === "notice" || against === "unmerged") {
-        raiseAlerts(board, id, [alertFrom(colleagueOf(other), "conflict", evidence, cause)]);
+        addNotices(intents, id, [noticeFrom(asOther(other), "conflict", evidence, cause)]);
         continue;
       }
-      board.put(
+      intents.put(
         { ...writer, waivers: [...writer.waivers, { intent: otherId, cause }] },
         {
           event: "collide",
@@ -73,19 +73,19 @@ export function reportCollisions(board: Board, id: string, findings: Finding[]):
           message: `ran a command whose changes to ${editedPath(cause)} collide with ${shortId(otherId)}`,
         },
       );
-      raiseAlerts(board, id, [alertFrom(colleagueOf(other), "collision", evidence, cause)]);
+      addNotices(intents, id, [noticeFrom(asOther(other), "collision", evidence, cause)]);
       const mirrored = `ran a command whose changes to ${editedPath(cause)} collide with this work`;
-      raiseAlerts(board, otherId, [alertFrom(colleagueOf(writer), "collision", mirrored, cause)]);
+      addNotices(intents, otherId, [noticeFrom(asOther(writer), "collision", mirrored, cause)]);
     }
   }
-  settle(board);
+  serveQueue(intents);
 }
 
 /**
  * Adds one write. A file that was dirty before never becomes a claim, though the plan may have claimed it.
  */
-function addWrite(intent: Intent, footprints: Footprint[], write: TracedWrite): Footprint[] {
-  const isKnown = footprints.some((footprint) => isSamePlace(footprint, write));
+function addWrite(intent: Intent, footprints: Footprint[], write: ReportedEdit): Footprint[] {
+  const isKnown = footprints.some((footprint) => isSameFile(footprint, write));
   if (!isKnown && footprints.length >= MAX_FOOTPRINTS) return footprints;
   if (write.kind !== "dirty" || isKnown) return addTrace(footprints, write);
   return plansToWrite(intent, write) ? addTrace(footprints, blindTrace(write, [])) : footprints;

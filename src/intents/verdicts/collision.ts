@@ -16,12 +16,12 @@ export interface Overlap {
 }
 
 /** An intent's claims, with the gist of each of its plans. */
-export interface Stake {
+export interface PlanScope {
   claims: readonly Claim[];
   gists: readonly Gist[];
 }
 
-export function findPlanOverlaps(mine: Stake, theirs: Stake): Overlap[] {
+export function findPlanOverlaps(mine: PlanScope, theirs: PlanScope): Overlap[] {
   const overlaps = findOverlaps(mine.claims, theirs.claims);
   for (const my of mine.gists) {
     for (const their of theirs.gists) {
@@ -43,7 +43,7 @@ export function findOverlaps(mine: readonly Claim[], theirs: readonly Claim[]): 
   return overlaps;
 }
 
-export function collide(mine: readonly Claim[], theirs: readonly Claim[]): boolean {
+export function claimsConflict(mine: readonly Claim[], theirs: readonly Claim[]): boolean {
   return findOverlaps(mine, theirs).some(isHold);
 }
 

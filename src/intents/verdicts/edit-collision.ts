@@ -1,41 +1,41 @@
 // The verdict rules for edits in one checkout. Those that need git are in master/edits.
-import { type Edit, editCause, isSamePlace } from "../change.ts";
+import { type Edit, editCause, isSameFile } from "../change.ts";
 import type { Claim } from "../claim.ts";
 import type { Footprint } from "../footprint.ts";
-import type { Trace } from "../trace.ts";
-import { collide, findOverlaps, isHold, type Overlap } from "./collision.ts";
+import type { EditFootprint } from "../trace.ts";
+import { claimsConflict, findOverlaps, isHold, type Overlap } from "./collision.ts";
 
-export type TracedEdit = Edit & Trace;
+export type EditWithFootprint = Edit & EditFootprint;
 
 /** The part of another intent's work that an edit is compared with. */
-export interface RivalWork {
+export interface ComparedWork {
   /** Where it runs, and so where its plan applies. */
   worktree: string;
   planned: Claim[];
   footprints: Footprint[];
   /** Its edits that are allowed or asked for, and perhaps not written yet. */
-  edits: TracedEdit[];
+  edits: EditWithFootprint[];
 }
 
 /**
  * The overlap, if any, of one edit with another's work. `alreadyMine` is what the edit's author has been
  * granted, which no mere plan of another's takes back.
  */
-export function findEditOverlaps(edit: TracedEdit, alreadyMine: Claim[], rival: RivalWork): Overlap[] {
-  const written = [...rival.footprints, ...rival.edits].filter((other) => isSamePlace(other, edit));
-  const planned = rival.planned.filter(
-    (claim) => claim.whole || (rival.worktree === edit.worktree && !collide(alreadyMine, [claim])),
+export function findEditOverlaps(edit: EditWithFootprint, alreadyMine: Claim[], otherWork: ComparedWork): Overlap[] {
+  const written = [...otherWork.footprints, ...otherWork.edits].filter((other) => isSameFile(other, edit));
+  const planned = otherWork.planned.filter(
+    (claim) => claim.whole || (otherWork.worktree === edit.worktree && !claimsConflict(alreadyMine, [claim])),
   );
   const theirs = [...written.flatMap(({ claims }) => claims), ...planned];
   const evidence =
     findOverlaps(edit.claims, theirs).find(isHold)?.evidence ??
     describeDiscard(edit, written) ??
-    describeRace(edit, rival.edits);
+    describeRace(edit, otherWork.edits);
   return evidence ? [editOverlap(edit, evidence)] : [];
 }
 
 /** An edit's overlap: a hold, or only a notice in a shared file, which everyone touches. */
-export function editOverlap({ path, claims }: Trace, evidence: string): Overlap {
+export function editOverlap({ path, claims }: EditFootprint, evidence: string): Overlap {
   const severity = claims.some(({ shared }) => shared) ? "notice" : "hold";
   return { severity, evidence: evidence.replace("this plan", "this edit"), cause: editCause(path) };
 }
@@ -43,7 +43,7 @@ export function editOverlap({ path, claims }: Trace, evidence: string): Overlap 
 /**
  * Evidence that the edit erases lines that the other wrote. This covers what has no symbol, such as prose.
  */
-function describeDiscard({ path, erased }: TracedEdit, written: { wrote: string[] }[]): string | undefined {
+function describeDiscard({ path, erased }: EditWithFootprint, written: { wrote: string[] }[]): string | undefined {
   const theirs = new Set(written.flatMap(({ wrote }) => wrote));
   return erased.some((mark) => theirs.has(mark))
     ? `wrote lines of ${path} that this edit discards`
@@ -51,9 +51,9 @@ function describeDiscard({ path, erased }: TracedEdit, written: { wrote: string[
 }
 
 /** Evidence of two edits made from one version: the later would undo the earlier, or not find its lines. */
-function describeRace(edit: TracedEdit, edits: TracedEdit[]): string | undefined {
-  const races = (other: TracedEdit): boolean =>
-    isSamePlace(other, edit) &&
+function describeRace(edit: EditWithFootprint, edits: EditWithFootprint[]): string | undefined {
+  const races = (other: EditWithFootprint): boolean =>
+    isSameFile(other, edit) &&
     contentOf(other.before) === contentOf(edit.before) &&
     (edit.overwrites || other.overwrites || other.erased.some((mark) => edit.erased.includes(mark)));
   return edits.some(races) ? `is about to write the same part of ${edit.path}` : undefined;

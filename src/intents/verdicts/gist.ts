@@ -4,7 +4,7 @@ import * as z from "zod";
 import { unique } from "../../core/text.ts";
 import type { Overlap } from "./collision.ts";
 import { type CommonFile, commonFiles, likeness, subjectCosine, total, wordingCosine } from "./likeness.ts";
-import { isOneTemplate, isSameWork, newTypeOfBoth, shareOnlyAPlace } from "./same-work.ts";
+import { isOneTemplate, isSameWork, newTypeOfBoth, shareOnlyAPath } from "./same-work.ts";
 
 const weighted = z.array(z.tuple([z.string(), z.number()]));
 
@@ -63,7 +63,7 @@ const MAX_ITEMS = 6;
  * Two plans are held when their score reaches this threshold. The score is the chance that both change one
  * symbol, times how alike their wording is.
  */
-const SAME_PLACE = 0.02;
+const HOLD_THRESHOLD = 0.02;
 /**
  * The least chance of a common symbol that can hold two plans whose wording shares only a file's name. It is
  * reached when one function fills the file.
@@ -101,9 +101,9 @@ function reasonToHold(mine: Gist, theirs: Gist, files: CommonFile[]): string | u
       symbols.map(([symbol, chance]): [string, number] => [`${path}#${symbol}`, chance]),
     )
     .sort((a, b) => b[1] - a[1]);
-  if (shareOnlyAPlace(mine, theirs) && total(symbols) < DOMINANT_SYMBOL) return undefined;
+  if (shareOnlyAPath(mine, theirs) && total(symbols) < DOMINANT_SYMBOL) return undefined;
   const wording = (wordingCosine(mine, theirs) + subjectCosine(mine, theirs)) / 2;
-  return total(symbols) * wording >= SAME_PLACE
+  return total(symbols) * wording >= HOLD_THRESHOLD
     ? `plans similar work, likely in ${symbols[0]?.[0]} too`
     : undefined;
 }

@@ -2,30 +2,30 @@
 
 import { memoized } from "../../core/memoized.ts";
 import { listSome, unique } from "../../core/text.ts";
-import type { Finding } from "../change.ts";
+import type { ChangeConflict } from "../change.ts";
 import { type Claim, claimKey, claimTarget } from "../claim.ts";
-import { claimsOf, colleagueOf, type HeldIntent, type Intent, isGranted, isUnmerged } from "../intent.ts";
+import { claimsOf, asOther, type HeldIntent, type Intent, isGranted, isUnmerged } from "../intent.ts";
 import type { Conflict } from "../verdict.ts";
-import { collide, findPlanOverlaps, type Overlap, type Stake } from "./collision.ts";
+import { claimsConflict, findPlanOverlaps, type Overlap, type PlanScope } from "./collision.ts";
 import { isWaived } from "./waivers.ts";
 
 /** The overlaps that hold a request, and whom they are with. `describeConflict` words it for a verdict. */
-export interface Obstacle {
+export interface RequestConflict {
   other: Intent;
   /** What the other has been granted, what it has only asked for, or what it has finished. */
-  against: Finding["against"];
+  against: ChangeConflict["against"];
   overlaps: Overlap[];
 }
 
-export function findObstacle(
+export function findConflict(
   waiter: HeldIntent,
   other: Intent,
-  against: Obstacle["against"],
-): Obstacle | undefined {
+  against: RequestConflict["against"],
+): RequestConflict | undefined {
   if (other.session === waiter.session || (against === "unmerged" && !isUnmerged(other))) return undefined;
   const { change, findings } = waiter.request;
   const found = change
-    ? findings.find((finding) => finding.intent === other.id && finding.against === against)?.overlaps
+    ? findings.find((each) => each.intent === other.id && each.against === against)?.overlaps
     : planOverlaps(waiter, other, against);
   const overlaps = found?.filter(
     ({ severity, cause }) => severity === "hold" && !isWaived(waiter, other, cause),
@@ -37,12 +37,12 @@ export function findObstacle(
  * Whether a conflict holds. Finished work does only under `unmerged: hold`, or if it removed what the plan
  * needs.
  */
-export function mustWaitFor(waiter: HeldIntent, obstacle: Obstacle): boolean {
-  return obstacle.against !== "unmerged" || waiter.waitsForMerge || removedFrom(waiter, obstacle).length > 0;
+export function mustWaitFor(waiter: HeldIntent, conflict: RequestConflict): boolean {
+  return conflict.against !== "unmerged" || waiter.waitsForMerge || removedFrom(waiter, conflict).length > 0;
 }
 
 /** What finished work has removed, of the things that a plan changes or uses. */
-export function removedFrom({ request }: HeldIntent, { other, against }: Obstacle): string[] {
+export function removedFrom({ request }: HeldIntent, { other, against }: RequestConflict): string[] {
   if (against !== "unmerged" || request.change) return [];
   const needed = request.claims
     .filter(({ action }) => action === "change" || action === "use")
@@ -55,7 +55,7 @@ export function removedFrom({ request }: HeldIntent, { other, against }: Obstacl
   return unique(removed.filter(({ path, symbol }) => !symbol || !files.includes(path)).map(claimTarget));
 }
 
-export const conflictOf = memoized(({ other, against, overlaps }: Obstacle): Conflict => {
+export const describeConflict = memoized(({ other, against, overlaps }: RequestConflict): Conflict => {
   // What was planned and has since been done is one cause, and is named once.
   const distinct = overlaps.filter(
     ({ cause }, index) => overlaps.findIndex((each) => each.cause === cause) === index,
@@ -63,32 +63,32 @@ export const conflictOf = memoized(({ other, against, overlaps }: Obstacle): Con
   const clauses = unique(distinct.map((overlap) => overlap.evidence));
   const evidence = clauses.length === 2 ? clauses.join(" and ") : listSome(clauses, 2);
   if (against === "request")
-    return { ...colleagueOf(other, other.request?.plan), evidence, activity: "queued" };
+    return { ...asOther(other, other.request?.plan), evidence, activity: "queued" };
   const activity = against === "unmerged" ? "unmerged" : other.idleUntil === null ? "working" : "idle";
-  return { ...colleagueOf(other), evidence, activity };
+  return { ...asOther(other), evidence, activity };
 });
 
 /** Live work that overlaps an intent's granted claims without holding it. */
 export function noticesFor(intent: Intent, intents: readonly Intent[]): Conflict[] {
-  const mine = stakeOf(intent);
+  const mine = scopeOf(intent);
   return intents
     .filter((other) => other.session !== intent.session && isGranted(other))
-    .map((other): Obstacle => {
-      const overlaps = findPlanOverlaps(mine, stakeOf(other));
+    .map((other): RequestConflict => {
+      const overlaps = findPlanOverlaps(mine, scopeOf(other));
       return { other, against: "work", overlaps };
     })
     .filter(({ overlaps }) => overlaps.length > 0)
-    .map(conflictOf);
+    .map(describeConflict);
 }
 
 /**
  * Drops the claims of resuming work that others were granted in the meantime. It does not take those back.
  */
-export function cedeToOthers(resuming: HeldIntent, intents: readonly Intent[]): HeldIntent {
+export function dropTakenClaims(resuming: HeldIntent, intents: readonly Intent[]): HeldIntent {
   const taken = intents
     .filter((other) => other.session !== resuming.session && isGranted(other))
     .flatMap(claimsOf);
-  const isFree = (claim: Claim): boolean => !collide([claim], taken);
+  const isFree = (claim: Claim): boolean => !claimsConflict([claim], taken);
   const footprints = resuming.footprints.map((footprint) =>
     footprint.claims.every(isFree)
       ? footprint
@@ -99,24 +99,24 @@ export function cedeToOthers(resuming: HeldIntent, intents: readonly Intent[]): 
 
 /** Whether a removal takes what is needed. A class is still there when one of its methods has gone. */
 function takesAway(removal: Claim, need: Claim): boolean {
-  return collide([need], [removal]) && !removal.symbol?.startsWith(`${need.symbol}.`);
+  return claimsConflict([need], [removal]) && !removal.symbol?.startsWith(`${need.symbol}.`);
 }
 
-function planOverlaps(waiter: HeldIntent, other: Intent, against: Obstacle["against"]): Overlap[] {
+function planOverlaps(waiter: HeldIntent, other: Intent, against: RequestConflict["against"]): Overlap[] {
   const { request } = waiter;
   if (against === "unmerged" && (request.alreadyHas.includes(other.id) || workedHere(other, waiter)))
     return [];
-  const theirs = against === "request" ? other.request : stakeOf(other);
+  const theirs = against === "request" ? other.request : scopeOf(other);
   return theirs ? findPlanOverlaps(wantedBy(waiter), theirs) : [];
 }
 
-const stakeOf = memoized((intent: Intent): Stake => ({ claims: claimsOf(intent), gists: intent.gists }));
+const scopeOf = memoized((intent: Intent): PlanScope => ({ claims: claimsOf(intent), gists: intent.gists }));
 
 /**
  * What a request newly asks for. Granted claims are left out, unless the intent had finished: others may have
  * moved in since.
  */
-const wantedBy = memoized((waiter: HeldIntent): Stake => {
+const wantedBy = memoized((waiter: HeldIntent): PlanScope => {
   const { request } = waiter;
   const granted = new Set(isGranted(waiter) ? claimsOf(waiter).map(claimKey) : []);
   const isSamePlan = isGranted(waiter) && request.plan.summary === waiter.plan.summary;

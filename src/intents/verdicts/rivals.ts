@@ -3,20 +3,20 @@
 import { createHash } from "node:crypto";
 import * as z from "zod";
 import { containsPath } from "../../core/paths.ts";
-import { type Change, type Edit, editSchema, findingSchema, isSamePlace, type Place } from "../change.ts";
+import { type Change, type Edit, editSchema, changeConflictSchema, isSameFile, type WorktreeFile } from "../change.ts";
 import { type Claim, claimSchema } from "../claim.ts";
 import { actsOnFile, footprintSchema } from "../footprint.ts";
 import { type Intent, intentSchema, isGranted, isUnmerged } from "../intent.ts";
 
 /** Another intent, with only those parts of its work that bear on the call. Moves list these as `rivals`. */
-export const rivalSchema = z.object({
+export const otherWorkSchema = z.object({
   other: intentSchema,
-  against: findingSchema.shape.against,
+  against: changeConflictSchema.shape.against,
   planned: z.array(claimSchema),
   footprints: z.array(footprintSchema),
   edits: z.array(editSchema),
 });
-export type Rival = z.infer<typeof rivalSchema>;
+export type OtherWork = z.infer<typeof otherWorkSchema>;
 
 type Call = Pick<Change, "edits" | "discards">;
 
@@ -24,38 +24,38 @@ type Call = Pick<Change, "edits" | "discards">;
  * The work that a call has to be compared with. `renamed` are files that may be the edited ones under another
  * name.
  */
-export function findRivals(
+export function findOtherWork(
   author: Intent,
   call: Call,
   intents: readonly Intent[],
-  renamed: Place[],
-): Rival[] {
+  renamed: WorktreeFile[],
+): OtherWork[] {
   if (call.edits.length === 0 && call.discards.length === 0) return [];
   const matters = mattersTo(call, renamed);
-  const rivals: Rival[] = [];
+  const others: OtherWork[] = [];
   for (const other of intents) {
     if (other.session === author.session) continue;
-    for (const standing of standingsOf(other)) {
-      const planned = standing.planned.filter((claim) =>
+    for (const part of partsOf(other)) {
+      const planned = part.planned.filter((claim) =>
         call.edits.some((edit) => covers(other, claim, edit)),
       );
-      const footprints = standing.footprints.filter(matters);
-      const edits = standing.edits.filter(matters);
+      const footprints = part.footprints.filter(matters);
+      const edits = part.edits.filter(matters);
       if (planned.length + footprints.length + edits.length > 0)
-        rivals.push({ ...standing, planned, footprints, edits });
+        others.push({ ...part, planned, footprints, edits });
     }
   }
-  return rivals;
+  return others;
 }
 
 /** A hash that differs whenever a comparison with this work could come out differently. */
-export function stampOf(rivals: Rival[]): string {
-  const work = rivals.map(({ other, ...rest }) => [other.id, other.unmerged, rest]);
+export function stampOf(others: OtherWork[]): string {
+  const work = others.map(({ other, ...rest }) => [other.id, other.unmerged, rest]);
   return createHash("sha1").update(JSON.stringify(work)).digest("base64url");
 }
 
 /** The files of an intent that can be half of a rename. A new one is only if its author has also removed one. */
-export function renameableFiles({ footprints, pending, request }: Intent): Place[] {
+export function renameableFiles({ footprints, pending, request }: Intent): WorktreeFile[] {
   if (pending.length === 0 && !request && !footprints.some((each) => actsOnFile(each, "create")))
     return footprints;
   const edits = [...pending, ...(request?.change ? [request.change] : [])].flatMap((change) => change.edits);
@@ -67,17 +67,17 @@ export function renameableFiles({ footprints, pending, request }: Intent): Place
 }
 
 /** The parts of an intent that are compared apart: its granted work, its finished work and its request. */
-function standingsOf(other: Intent): Rival[] {
+function partsOf(other: Intent): OtherWork[] {
   const { claims, footprints, pending, request } = other;
-  const standings: Rival[] = [];
+  const parts: OtherWork[] = [];
   if (isGranted(other)) {
     const edits = pending.flatMap((change) => change.edits);
-    standings.push({ other, against: "work", planned: claims, footprints, edits });
+    parts.push({ other, against: "work", planned: claims, footprints, edits });
   }
-  if (isUnmerged(other)) standings.push({ other, against: "unmerged", planned: [], footprints, edits: [] });
+  if (isUnmerged(other)) parts.push({ other, against: "unmerged", planned: [], footprints, edits: [] });
   if (request) {
     const planned = request.change ? [] : request.claims;
-    standings.push({
+    parts.push({
       other,
       against: "request",
       planned,
@@ -85,14 +85,14 @@ function standingsOf(other: Intent): Rival[] {
       edits: request.change?.edits ?? [],
     });
   }
-  return standings;
+  return parts;
 }
 
-function mattersTo({ edits, discards }: Call, renamed: Place[]): (place: Place) => boolean {
-  return (place) =>
-    discards.some(({ worktree }) => worktree === place.worktree) ||
-    edits.some((edit) => sharesPath(edit, place)) ||
-    renamed.some((other) => isSamePlace(other, place));
+function mattersTo({ edits, discards }: Call, renamed: WorktreeFile[]): (file: WorktreeFile) => boolean {
+  return (file) =>
+    discards.some(({ worktree }) => worktree === file.worktree) ||
+    edits.some((edit) => sharesPath(edit, file)) ||
+    renamed.some((other) => isSameFile(other, file));
 }
 
 function covers({ worktree }: Intent, { path, concept, whole }: Claim, edit: Edit): boolean {
@@ -102,6 +102,6 @@ function covers({ worktree }: Intent, { path, concept, whole }: Claim, edit: Edi
 }
 
 /** Whether two paths are the same, or one is a file where the other needs a folder. */
-function sharesPath(a: Place, b: Place): boolean {
+function sharesPath(a: WorktreeFile, b: WorktreeFile): boolean {
   return containsPath(a.path, b.path) || containsPath(b.path, a.path);
 }

@@ -10,7 +10,7 @@ const TEMPLATE_SHARE = 0.6;
 
 export function isSameWork(a: Gist, b: Gist): boolean {
   if (!isWordedAlike(a, b) || nameOtherThings(a, b) || swapsAWord(a, b) || differInLabel(a, b)) return false;
-  return !shareOnlyAPlace(a, b) || isWordForWord(a, b);
+  return !shareOnlyAPath(a, b) || isWordForWord(a, b);
 }
 
 function isWordedAlike(a: Gist, b: Gist): boolean {
@@ -24,7 +24,7 @@ function isWordedAlike(a: Gist, b: Gist): boolean {
  * Whether the common words only name a file: "Speed up the content type parser", "Fix the content type
  * parser".
  */
-export function shareOnlyAPlace(a: Gist, b: Gist): boolean {
+export function shareOnlyAPath(a: Gist, b: Gist): boolean {
   return commonSubject(a, b).every((stem) => a.place.includes(stem) || b.place.includes(stem));
 }
 
@@ -71,11 +71,11 @@ function isWordForWord(a: Gist, b: Gist): boolean {
  * Whether each has a subject word of its own beside the same common word: "the user list", "the order list".
  */
 function swapsAWord(a: Gist, b: Gist): boolean {
-  const others = neighboursOfOwnWords(b, a);
-  return neighboursOfOwnWords(a, b).some((neighbour) => others.includes(neighbour));
+  const others = contextsOfOwnWords(b, a);
+  return contextsOfOwnWords(a, b).some((context) => others.includes(context));
 }
 
-function neighboursOfOwnWords(gist: Gist, other: Gist): string[] {
+function contextsOfOwnWords(gist: Gist, other: Gist): string[] {
   const own = ownWords(gist, other);
   const isCommon = (word: string): boolean => other.summary.includes(word);
   return gist.summary.flatMap((word, index) => {

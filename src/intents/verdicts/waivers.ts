@@ -3,17 +3,17 @@
 import { unique } from "../../core/text.ts";
 import { editCause } from "../change.ts";
 import { claimsOf, type HeldIntent, type Intent } from "../intent.ts";
-import { collide } from "./collision.ts";
-import type { Obstacle } from "./obstacle.ts";
+import { claimsConflict } from "./collision.ts";
+import type { RequestConflict } from "./obstacle.ts";
 
 /** The waivers for overriding a conflict: its causes, and the edits that they were bound to lead to. */
 export function waiversFor(
   { request }: HeldIntent,
-  { other, against, overlaps }: Obstacle,
+  { other, against, overlaps }: RequestConflict,
 ): Intent["waivers"] {
   const theirs = against === "request" ? (other.request?.claims ?? []) : claimsOf(other);
-  const mine = request.change ? [] : request.claims.filter((claim) => collide([claim], theirs));
-  const contested = [...mine, ...theirs.filter((claim) => collide(mine, [claim]))];
+  const mine = request.change ? [] : request.claims.filter((claim) => claimsConflict([claim], theirs));
+  const contested = [...mine, ...theirs.filter((claim) => claimsConflict(mine, [claim]))];
   const causes = [
     ...overlaps.map(({ cause }) => cause),
     ...contested.flatMap(({ path }) => (path ? editCause(path) : [])),

@@ -5,9 +5,9 @@ import { listSome, shortId } from "../../core/text.ts";
 import type { DeclaredConcept } from "../../intents/claim.ts";
 import { awaitsInput, claimsOf, type Intent, isLive, type ProcessIdentity } from "../../intents/intent.ts";
 import type { LogAudit } from "../../intents/log/entry.ts";
-import { neighboursOf } from "../../intents/moves/gates.ts";
+import { othersInCheckout } from "../../intents/moves/gates.ts";
 import { type Ledger, Outage } from "../../intents/moves/ledger.ts";
-import type { MoveParams, Telling } from "../../intents/moves/schemas.ts";
+import type { MoveParams, EventMove } from "../../intents/moves/schemas.ts";
 import type { Alert, Busy } from "../../intents/verdict.ts";
 import { threadLessons } from "../../memory/threads/notes.ts";
 import type { Thread } from "../../memory/threads/thread.ts";
@@ -66,14 +66,14 @@ export class Coordinator {
       return null;
     },
     admit: async (params) => {
-      const answer = await this.admit(this.withConcepts(params)).catch(sitOutOutage);
+      const answer = await this.admit(this.withConcepts(params)).catch(outageAsBusy);
       return answer.verdict === "hold" ? { ...answer, fault: this.lifecycle.fault } : answer;
     },
     changed: async (params) => {
       await this.changes.report(this.withConcepts(params));
       return this.handlers.alerts(params);
     },
-    alerts: ({ intent }) => this.alertsOf(intent),
+    alerts: ({ intent }) => this.noticesOf(intent),
     diff: async ({ intent, of }) => {
       const [reader, author] = [this.ledger.find(intent), this.ledger.find(of)];
       const claims = reader ? claimsOf(reader) : [];
@@ -88,10 +88,10 @@ export class Coordinator {
     idle: (params) => this.tell("idle", params),
     carryOn: (params) => this.tell("carryOn", params),
     gatesRan: (params) => this.tell("gatesRan", params),
-    neighbours: async ({ session, worktree }) => neighboursOf(session, worktree, this.ledger.counted),
+    neighbours: async ({ session, worktree }) => othersInCheckout(session, worktree, this.ledger.counted),
     awaitInput: (params) => this.tell("awaitInput", params),
     takeOver: (params) => this.takeOver(params),
-    end: ({ intent, ending }) => this.ledger.unlessAway(this.lifecycle.end(intent, ending)),
+    end: ({ intent, ending }) => this.ledger.waitUnlessOutage(this.lifecycle.end(intent, ending)),
 
     check: async ({ plan, ...params }) => {
       await this.ledger.requireReady();
@@ -101,11 +101,11 @@ export class Coordinator {
       });
     },
     status: async ({ idPrefix, all }) => {
-      await this.reviewBriefly();
+      await this.reviewWithTimeLimit();
       return idPrefix ? this.findAtMostOne(idPrefix) : this.ledger.intents({ countedOnly: !all });
     },
     log: async ({ idPrefix, limit }) => {
-      await this.reviewBriefly();
+      await this.reviewWithTimeLimit();
       return this.ledger.log({ intent: idPrefix && (await this.findOne(idPrefix)).id, limit });
     },
     verifyLog: async () => {
@@ -167,12 +167,12 @@ export class Coordinator {
   }
 
   /** An intent's notices. One that no longer counts may still have that of its lapse. */
-  private async alertsOf(id: string): Promise<Alert[]> {
+  private async noticesOf(id: string): Promise<Alert[]> {
     const { ledger } = this;
     const counted = ledger.find(id);
     if (counted || !ledger.isShared) return counted?.alerts ?? [];
-    const finding = ledger.requireNoOutage().then(() => ledger.intents({ countedOnly: false, idPrefix: id }));
-    const [found] = await finding.catch(() => []);
+    const listing = ledger.requireNoOutage().then(() => ledger.intents({ countedOnly: false, idPrefix: id }));
+    const [found] = await listing.catch(() => []);
     return found?.alerts ?? [];
   }
 
@@ -204,8 +204,8 @@ export class Coordinator {
     return { ...(await this.findOne(id)), owner: intent.owner };
   }
 
-  private tell<M extends Telling>(move: M, params: MoveParams<M>): Promise<null> {
-    return this.ledger.unlessAway(this.ledger.tell(move, params));
+  private tell<M extends EventMove>(move: M, params: MoveParams<M>): Promise<null> {
+    return this.ledger.waitUnlessOutage(this.ledger.tell(move, params));
   }
 
   /** Adds the concepts from `tether concepts add`. One of the same name in the settings comes first. */
@@ -218,7 +218,7 @@ export class Coordinator {
   }
 
   /** Reviews finished work, so that a listing shows what has landed, but does not wait out a slow git. */
-  private async reviewBriefly(): Promise<void> {
+  private async reviewWithTimeLimit(): Promise<void> {
     await this.ledger.requireReady();
     await this.reviews.outcome(uuid(), () => this.lifecycle.review());
   }
@@ -240,7 +240,7 @@ export class Coordinator {
 }
 
 /** Turns an outage into a busy answer. The shim waits, and asks again when the link's return wakes it. */
-function sitOutOutage(error: unknown): Busy {
+function outageAsBusy(error: unknown): Busy {
   if (error instanceof Outage) return { verdict: "busy", reason: error.reason, isOutage: true };
   throw error;
 }

@@ -23,7 +23,7 @@ import { TeamCopyStore } from "../../team/link/team-copy-store.ts";
 import { conceptStore } from "../sqlite/concept-store.ts";
 import { sqliteCoordinationStore } from "../sqlite/coordination-store.ts";
 import { LocalLedger } from "../sqlite/local-ledger.ts";
-import { Desks } from "./desks.ts";
+import { LedgerRouter } from "./desks.ts";
 import { MasterServer } from "./server.ts";
 
 const BUSY_SWEEP_MS = 250;
@@ -79,7 +79,7 @@ async function serve(clone: Clone, lockPath: string, log: Logger, options: Daemo
   const registry = openRegistry(clone, log);
   const disconnected = new Wakeup();
   const isConnected = (owner: ProcessIdentity): boolean => server.isConnected(owner);
-  const desks = new Desks({
+  const router = new LedgerRouter({
     clone,
     localLedger: await LocalLedger.open(sqliteCoordinationStore(database), wake),
     marks: new KeptMarksStore(database),
@@ -94,7 +94,7 @@ async function serve(clone: Clone, lockPath: string, log: Logger, options: Daemo
   });
   const server: MasterServer = new MasterServer({
     greeting: { protocol: PROTOCOL, version: tetherVersion(), process: ownIdentity() },
-    seat: (joining) => desks.seat(joining),
+    join: (joining) => router.join(joining),
     log,
     onDisconnect: () => disconnected.notify(),
   });
@@ -114,29 +114,29 @@ async function serve(clone: Clone, lockPath: string, log: Logger, options: Daemo
     // written to a database that has been moved aside or replaced is lost.
     const stampOfFiles = (): string => `${fileStamp(lockPath)} ${inodeOf(databasePath(clone))}`;
     const stamp = stampOfFiles();
-    await desks.sweep();
+    await router.sweep();
     let socketPath = await listen();
     options.onListening(socketPath);
 
     let neededAt = Date.now();
     while (!options.stop.aborted && stampOfFiles() === stamp) {
       if (!canBeFound(clone, socketPath)) socketPath = await listen();
-      await desks.sweep();
+      await router.sweep();
       jobSweep.run();
       const seen = disconnected.count;
       // The death of a shim that is connected is heard at once.
-      const mayLapse = desks.liveIntents.some(
+      const mayLapse = router.liveIntents.some(
         ({ owner, idleUntil }) => idleUntil !== null || !isConnected(owner),
       );
       await disconnected.next(mayLapse ? BUSY_SWEEP_MS : QUIET_SWEEP_MS, options.stop);
-      if (server.hasClients || desks.liveIntents.length > 0 || disconnected.count > seen)
+      if (server.hasClients || router.liveIntents.length > 0 || disconnected.count > seen)
         neededAt = Date.now();
       if (options.exitWhenIdle && Date.now() - neededAt > EXIT_WHEN_IDLE_MS) break;
     }
     log.info("stopped");
   } finally {
     server.close();
-    desks.close();
+    router.close();
     await registry.close();
     database.close();
   }

@@ -12,7 +12,7 @@ import type { TeamCopyStore } from "../../team/link/team-copy-store.ts";
 import { TeamLedger } from "../../team/link/team-ledger.ts";
 import type { LocalLedger } from "../sqlite/local-ledger.ts";
 import { Coordinator, type CoordinatorParts, type Handlers } from "./coordinator.ts";
-import type { Seat } from "./server.ts";
+import type { JoinedClient } from "./server.ts";
 
 /**
  * How long a team's route outlives its last client, to follow finished work and send what an outage kept
@@ -20,7 +20,7 @@ import type { Seat } from "./server.ts";
  */
 const KEEP_UNUSED_MS = 10 * 60_000;
 
-export interface DeskParts extends Omit<CoordinatorParts, "ledger"> {
+export interface LedgerRouterParts extends Omit<CoordinatorParts, "ledger"> {
   clone: Clone;
   localLedger: LocalLedger;
   marks: KeptMarksStore;
@@ -29,25 +29,25 @@ export interface DeskParts extends Omit<CoordinatorParts, "ledger"> {
 }
 
 /** A ledger, and the coordinator that answers requests on it. */
-interface Desk {
+interface Route {
   ledger: Ledger;
   coordinator: Coordinator;
   /** The route in words, for messages: "on this machine alone". */
   where: string;
 }
 
-interface TeamDesk extends Desk {
+interface TeamRoute extends Route {
   ledger: TeamLedger;
-  seated: number;
+  clients: number;
   usedAt: number;
 }
 
-export class Desks {
-  private readonly parts: DeskParts;
-  private readonly local: Desk;
-  private readonly teams = new Map<string, TeamDesk>();
+export class LedgerRouter {
+  private readonly parts: LedgerRouterParts;
+  private readonly local: Route;
+  private readonly teams = new Map<string, TeamRoute>();
 
-  constructor(parts: DeskParts) {
+  constructor(parts: LedgerRouterParts) {
     this.parts = parts;
     const ledger = parts.localLedger;
     this.local = {
@@ -65,24 +65,24 @@ export class Desks {
    * Gives a client its handlers. It never fails on a team master's account: an agent that comes back in an
    * outage has to be able to wait.
    */
-  seat({ user, team }: Params<"join">): Seat {
+  join({ user, team }: Params<"join">): JoinedClient {
     if (!team) {
       this.parts.localLedger.userName = user;
-      return { handlers: { ...this.handlersAt(this.local), ...this.onlookersHandlers() }, leave() {} };
+      return { handlers: { ...this.handlersAt(this.local), ...this.handlersOfActiveRoute() }, leave() {} };
     }
-    const desk = this.teamDesk(team);
-    desk.seated++;
+    const route = this.teamRoute(team);
+    route.clients++;
     const leave = (): void => {
-      desk.seated--;
-      desk.usedAt = Date.now();
+      route.clients--;
+      route.usedAt = Date.now();
     };
-    return { handlers: this.handlersAt(desk), leave };
+    return { handlers: this.handlersAt(route), leave };
   }
 
   async sweep(): Promise<void> {
-    for (const [key, desk] of this.teams) {
-      if (this.isNeeded(desk)) continue;
-      desk.ledger.link.close();
+    for (const [key, route] of this.teams) {
+      if (this.isNeeded(route)) continue;
+      route.ledger.link.close();
       this.teams.delete(key);
     }
     for (const { coordinator } of this.reachable) {
@@ -96,51 +96,51 @@ export class Desks {
     for (const { ledger } of this.teams.values()) ledger.link.close();
   }
 
-  private get all(): Desk[] {
+  private get all(): Route[] {
     return [this.local, ...this.teams.values()];
   }
 
-  private get reachable(): Desk[] {
+  private get reachable(): Route[] {
     return [this.local, ...[...this.teams.values()].filter(({ ledger }) => !ledger.link.failure)];
   }
 
-  private teamDesk(membership: Membership): TeamDesk {
+  private teamRoute(membership: Membership): TeamRoute {
     const key = JSON.stringify(membership);
     const known = this.teams.get(key);
     if (known) return known;
     const ledger = new TeamLedger({ ...this.parts, membership, cloneId: cloneIdOf(this.parts.clone) });
     const coordinator = new Coordinator({ ...this.parts, ledger });
-    const desk = {
+    const route = {
       ledger,
       coordinator,
       where: `through ${membership.url} as ${membership.repository}`,
-      seated: 0,
+      clients: 0,
       usedAt: Date.now(),
     };
-    this.teams.set(key, desk);
-    return desk;
+    this.teams.set(key, route);
+    return route;
   }
 
-  private isNeeded({ ledger, coordinator, seated, usedAt }: TeamDesk): boolean {
+  private isNeeded({ ledger, coordinator, clients, usedAt }: TeamRoute): boolean {
     const { failure } = ledger.link;
-    if (seated > 0 || (!failure && coordinator.liveIntents.length > 0)) return true;
+    if (clients > 0 || (!failure && coordinator.liveIntents.length > 0)) return true;
     const isRefused = failure && !(failure instanceof Outage);
-    const hasBusiness = ledger.identity !== undefined || ledger.backlog > 0;
-    return !isRefused && hasBusiness && Date.now() - usedAt < KEEP_UNUSED_MS;
+    const hasWork = ledger.identity !== undefined || ledger.backlog > 0;
+    return !isRefused && hasWork && Date.now() - usedAt < KEEP_UNUSED_MS;
   }
 
-  private handlersAt(desk: Desk): Handlers {
-    const { handlers } = desk.coordinator;
+  private handlersAt(route: Route): Handlers {
+    const { handlers } = route.coordinator;
     return {
       ...handlers,
       prepare: async (params) => {
         await handlers.prepare(params);
-        this.requireNoOtherAtWork(desk);
+        this.requireNoOtherAtWork(route);
         return null;
       },
       admit: async (params) => {
-        const known = desk.ledger.find(params.claimant.id);
-        if (!known || !isLive(known)) this.requireNoOtherAtWork(desk);
+        const known = route.ledger.find(params.claimant.id);
+        if (!known || !isLive(known)) this.requireNoOtherAtWork(route);
         return handlers.admit(params);
       },
     };
@@ -150,9 +150,9 @@ export class Desks {
    * The handlers that follow whichever route has agents at work, so that a terminal without the team's
    * variables can still see and steer them.
    */
-  private onlookersHandlers(): Partial<Handlers> {
+  private handlersOfActiveRoute(): Partial<Handlers> {
     const operations = ["status", "log", "verifyLog", "check", "allow", "replan", "release", "stop"] as const;
-    const atWork = (): Desk => this.all.find((desk) => this.isAtWork(desk)) ?? this.local;
+    const atWork = (): Route => this.all.find((route) => this.isAtWork(route)) ?? this.local;
     return Object.fromEntries(
       operations.map((op) => [op, (params: never) => atWork().coordinator.handlers[op](params)]),
     );
@@ -162,11 +162,11 @@ export class Desks {
    * Throws if agents are at work on another route. They would share the clone's files, and not see each
    * other.
    */
-  private requireNoOtherAtWork({ ledger, where }: Desk): void {
+  private requireNoOtherAtWork({ ledger, where }: Route): void {
     // Until a team master has been reached, all that is certain is that it is not the clone's own ledger.
     const others = ledger.identity ? this.all : [this.local];
     const other =
-      others.find((desk) => desk.ledger.identity !== ledger.identity && this.isAtWork(desk)) ??
+      others.find((route) => route.ledger.identity !== ledger.identity && this.isAtWork(route)) ??
       (ledger.isShared ? undefined : [...this.teams.values()].find(mayHideAgents));
     if (!other) return;
     throw new TetherError(
@@ -177,7 +177,7 @@ export class Desks {
     );
   }
 
-  private isAtWork({ ledger }: Desk): boolean {
+  private isAtWork({ ledger }: Route): boolean {
     return ledger.counted.some((intent) => isLive(intent) && this.parts.isAlive(intent.owner));
   }
 }
@@ -186,6 +186,6 @@ export class Desks {
  * Whether a team's route may have agents that are not known yet. A master that starts in an outage knows only
  * that a client has joined it.
  */
-function mayHideAgents({ ledger, seated }: TeamDesk): boolean {
-  return seated > 0 && !ledger.identity && ledger.link.failure instanceof Outage;
+function mayHideAgents({ ledger, clients }: TeamRoute): boolean {
+  return clients > 0 && !ledger.identity && ledger.link.failure instanceof Outage;
 }

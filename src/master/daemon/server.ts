@@ -17,14 +17,14 @@ import type { Logger } from "../../system/logger.ts";
 import type { Handlers } from "./coordinator.ts";
 
 /** What a client gets by joining: its handlers, and the way to give them up. */
-export interface Seat {
+export interface JoinedClient {
   handlers: Handlers;
   leave(): void;
 }
 
 export interface ServerParts {
   greeting: Result<"hello">;
-  seat(joining: Params<"join">): Seat;
+  join(joining: Params<"join">): JoinedClient;
   log: Logger;
   onDisconnect(): void;
 }
@@ -93,20 +93,20 @@ export class MasterServer {
       }
       return greeting;
     };
-    let seat: Seat | undefined;
+    let joined: JoinedClient | undefined;
     const join = async (joining: Params<"join">): Promise<null> => {
-      seat = this.parts.seat(joining);
+      joined = this.parts.join(joining);
       return null;
     };
     answerRequests(client, {
       operations,
-      handlers: () => seat?.handlers ?? (peer ? { join } : { hello }),
+      handlers: () => joined?.handlers ?? (peer ? { join } : { hello }),
       explain: (error) => explainFault(error) ?? unexpected(error),
       log,
     });
     client.on("close", () => {
       if (peer) this.forget(peer, client);
-      seat?.leave();
+      joined?.leave();
       onDisconnect();
     });
   }

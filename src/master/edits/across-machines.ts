@@ -8,19 +8,19 @@ import { actsOnFile } from "../../intents/footprint.ts";
 import { diffLines, splitLines } from "../../intents/line-diff.ts";
 import { describeRange, newReplacements, sharesLines, touches } from "../../intents/ranges.ts";
 import { findOverlaps, isHold, type Overlap } from "../../intents/verdicts/collision.ts";
-import { editOverlap, type TracedEdit } from "../../intents/verdicts/edit-collision.ts";
-import type { Rival } from "../../intents/verdicts/rivals.ts";
+import { editOverlap, type EditWithFootprint } from "../../intents/verdicts/edit-collision.ts";
+import type { OtherWork } from "../../intents/verdicts/rivals.ts";
 import { readContent } from "../../system/files.ts";
 import { type Blobs, withBlobs } from "../../system/git/blobs.ts";
 import { committable } from "../../system/git/merge-trial.ts";
 import { type FileWork, isTakenIn } from "./taken-in.ts";
 
-const NO_TELLING = "there is no telling whether the edits merge";
+const MERGE_UNKNOWN = "there is no telling whether the edits merge";
 
 /** The overlaps with a teammate's work, at most one for each edit. */
-export async function compareAcrossMachines(edits: TracedEdit[], rival: Rival): Promise<Overlap[]> {
-  const theirs: FileWork[] = [...rival.footprints, ...rival.edits.map((edit) => ({ claims: [], ...edit }))];
-  const claimedWhole = rival.planned.filter(({ whole }) => whole);
+export async function compareAcrossMachines(edits: EditWithFootprint[], otherWork: OtherWork): Promise<Overlap[]> {
+  const theirs: FileWork[] = [...otherWork.footprints, ...otherWork.edits.map((edit) => ({ claims: [], ...edit }))];
+  const claimedWhole = otherWork.planned.filter(({ whole }) => whole);
   const overlaps: Overlap[] = [];
   for (const edit of edits) {
     const evidence = clashOf(edit, claimedWhole) ?? (await compareWithWork(edit, theirs));
@@ -29,7 +29,7 @@ export async function compareAcrossMachines(edits: TracedEdit[], rival: Rival): 
   return overlaps;
 }
 
-async function compareWithWork(edit: TracedEdit, theirs: FileWork[]): Promise<string | undefined> {
+async function compareWithWork(edit: EditWithFootprint, theirs: FileWork[]): Promise<string | undefined> {
   const inTheWay = theirs.find((work) => isFileAgainstFolder(edit, work));
   if (inTheWay) return `has written ${inTheWay.path}, which cannot exist beside ${edit.path}`;
   const onFile = theirs.filter(({ path }) => path === edit.path);
@@ -48,7 +48,7 @@ async function compareWithWork(edit: TracedEdit, theirs: FileWork[]): Promise<st
   }
 }
 
-async function compareFile(blobs: Blobs, edit: TracedEdit, work: FileWork): Promise<string | undefined> {
+async function compareFile(blobs: Blobs, edit: EditWithFootprint, work: FileWork): Promise<string | undefined> {
   const { path, before, after } = edit;
   const { base, result, ranges } = work.extent ?? UNMEASURED;
   const mine = after === null || after === "unknown" ? after : await blobs.add(path, after);
@@ -57,8 +57,8 @@ async function compareFile(blobs: Blobs, edit: TracedEdit, work: FileWork): Prom
 
   const clash = clashOfWork(edit, work);
   if (clash) return clash;
-  if (!base) return result ? `has created ${path}` : withoutBase(edit, work, NO_TELLING);
-  const untold = `also changes ${path}, and ${NO_TELLING}`;
+  if (!base) return result ? `has created ${path}` : withoutBase(edit, work, MERGE_UNKNOWN);
+  const untold = `also changes ${path}, and ${MERGE_UNKNOWN}`;
   if (!ranges || !mine || !before || mine === "unknown" || before === "unknown") return untold;
   if (!(await blobs.mergesByLine(path))) return `also changes ${path}, which git does not merge by lines`;
   if (!(await blobs.has(base))) {
@@ -82,7 +82,7 @@ async function compareFile(blobs: Blobs, edit: TracedEdit, work: FileWork): Prom
  * Evidence of an overlap wherever the lines lie. Claims alone would pass over a shared file, which gets a
  * notice.
  */
-function clashOfWork(edit: TracedEdit, work: FileWork): string | undefined {
+function clashOfWork(edit: EditWithFootprint, work: FileWork): string | undefined {
   const { path } = edit;
   if (actsOnFile(work, "remove")) return `has removed ${path}, which this edit changes`;
   if (edit.after === null) return `has changed ${path}, which this edit removes`;
@@ -96,7 +96,7 @@ function clashOf({ claims }: { claims: Claim[] }, theirs: Claim[]): string | und
 }
 
 /** Evidence of an overlap when there are no lines to compare. Work on different symbols is taken to merge. */
-function withoutBase(edit: TracedEdit, work: FileWork, why: string): string | undefined {
+function withoutBase(edit: EditWithFootprint, work: FileWork, why: string): string | undefined {
   const namesSymbols = ({ claims }: FileWork): boolean =>
     claims.length > 0 && claims.every(({ symbol }) => symbol);
   const isApart = namesSymbols(edit) && namesSymbols(work) && changesOnlyIndentedLines(edit);
@@ -107,7 +107,7 @@ function withoutBase(edit: TracedEdit, work: FileWork, why: string): string | un
  * Whether an edit stays off the top level. Once it touches a symbol, its claims hide that it changes an
  * import too.
  */
-function changesOnlyIndentedLines({ before, after }: TracedEdit): boolean {
+function changesOnlyIndentedLines({ before, after }: EditWithFootprint): boolean {
   const [was, is] = [before, after].map(
     (version) => version?.startsWith("/") && readContent(version, Infinity),
   );
@@ -117,11 +117,11 @@ function changesOnlyIndentedLines({ before, after }: TracedEdit): boolean {
     .every((line) => !/^\S/.test(line));
 }
 
-function isFileAgainstFolder({ path, after }: TracedEdit, work: FileWork): boolean {
+function isFileAgainstFolder({ path, after }: EditWithFootprint, work: FileWork): boolean {
   if (after === null || actsOnFile(work, "remove") || path === work.path) return false;
   return containsPath(path, work.path) || containsPath(work.path, path);
 }
 
-async function wouldBeCommitted({ worktree, path }: TracedEdit): Promise<boolean> {
+async function wouldBeCommitted({ worktree, path }: EditWithFootprint): Promise<boolean> {
   return (await committable(worktree, [path]).catch(() => [path])).length > 0;
 }

@@ -6,13 +6,13 @@ import type { Change } from "../../intents/change.ts";
 import type { Intent } from "../../intents/intent.ts";
 import type { ChangeFacts, MoveParams, Submission } from "../../intents/moves/schemas.ts";
 import type { Busy, Verdict } from "../../intents/verdict.ts";
-import type { Rival } from "../../intents/verdicts/rivals.ts";
+import type { OtherWork } from "../../intents/verdicts/rivals.ts";
 import type { Params } from "../../protocol/operations.ts";
 import { SlowJobs } from "../../protocol/slow-jobs.ts";
 import type { PlanContext } from "../../registry/registry.ts";
 import { Serial } from "../../system/serial.ts";
 import type { VerdictParts } from "../plans/plan-verdicts.ts";
-import { type Inspected, inspect } from "./inspection.ts";
+import { type ComparedCall, compareWithOthers } from "./inspection.ts";
 import { withExtents } from "./outgoing.ts";
 import { findRenamed } from "./renames.ts";
 import { outlinesOf, trace } from "./tracing.ts";
@@ -23,7 +23,7 @@ const STILL_COMPARING: Busy = { verdict: "busy", reason: "comparing this change 
 export class ChangeVerdicts {
   private readonly parts: VerdictParts;
   private readonly comparisons = new SlowJobs<ChangeFacts>();
-  private readonly aftermaths = new SlowJobs<void>();
+  private readonly lateComparisons = new SlowJobs<void>();
   /**
    * Decides one change at a time, so that renames are looked for among all the edits that were decided
    * before.
@@ -53,8 +53,8 @@ export class ChangeVerdicts {
       const author = ledger.find(intent);
       if (!author) return null;
 
-      const { rivals, stamp } = step;
-      const compare = (): Promise<ChangeFacts> => this.compare(author, change, rivals, context);
+      const { rivals: others, stamp } = step;
+      const compare = (): Promise<ChangeFacts> => this.compare(author, change, others, context);
       const outcome = await this.comparisons.outcome(JSON.stringify([intent, change, stamp]), compare);
       if (!outcome) return STILL_COMPARING;
       facts = { ...outcome.value, stamp };
@@ -66,8 +66,8 @@ export class ChangeVerdicts {
     const { ledger, registry } = this.parts;
     const author = ledger.find(report.intent);
     const measured = ledger.isShared ? await withExtents(writes, author?.baseBranch ?? null) : writes;
-    const traced = await Promise.all(measured.map((write) => trace(write, "no symbol", registry, context)));
-    await ledger.unlessAway(this.record({ ...report, writes: traced }, author, context));
+    const withFootprints = await Promise.all(measured.map((write) => trace(write, "no symbol", registry, context)));
+    await ledger.waitUnlessOutage(this.record({ ...report, writes: withFootprints }, author, context));
   }
 
   /** Starts outlining an allowed edit while its tool runs, so that its report is answered sooner. */
@@ -91,26 +91,26 @@ export class ChangeVerdicts {
     if (edits.length === 0) return;
     // If this takes long, the notices arrive by themselves when it is done.
     const call = { author, edits, context, discards: [], written: true };
-    await this.aftermaths.outcome(uuid(), () => this.findCollisions(call));
+    await this.lateComparisons.outcome(uuid(), () => this.findLateOverlaps(call));
   }
 
   private async compare(
     author: Intent,
     change: Change,
-    rivals: Rival[],
+    others: OtherWork[],
     context: PlanContext,
   ): Promise<ChangeFacts> {
     const { registry, lifecycle } = this.parts;
-    if (rivals.some(({ against }) => against === "unmerged")) await lifecycle.review();
+    if (others.some(({ against }) => against === "unmerged")) await lifecycle.review();
     const edits = await Promise.all(change.edits.map((edit) => trace(edit, "whole file", registry, context)));
     const call = { author, context, edits, discards: change.discards, written: false };
     return {
       claims: edits.flatMap(({ claims }) => claims),
-      findings: await inspect(call, rivals, this.parts),
+      findings: await compareWithOthers(call, others, this.parts),
     };
   }
 
-  private async findCollisions(call: Inspected): Promise<void> {
+  private async findLateOverlaps(call: ComparedCall): Promise<void> {
     const { ledger } = this.parts;
     const { author, edits } = call;
     const met = await ledger.tell("rivals", {
@@ -118,8 +118,8 @@ export class ChangeVerdicts {
       edits,
       renamed: findRenamed(edits, ledger.counted),
     });
-    const rivals = met?.filter(({ against }) => against !== "request") ?? [];
-    const findings = rivals.length > 0 ? await inspect(call, rivals, this.parts) : [];
-    if (findings.length > 0) await ledger.tell("collide", { intent: author.id, findings });
+    const others = met?.filter(({ against }) => against !== "request") ?? [];
+    const conflicts = others.length > 0 ? await compareWithOthers(call, others, this.parts) : [];
+    if (conflicts.length > 0) await ledger.tell("collide", { intent: author.id, findings: conflicts });
   }
 }

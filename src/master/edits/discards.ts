@@ -2,26 +2,26 @@
 
 import { join, relative } from "node:path";
 import { listSome, unique } from "../../core/text.ts";
-import type { Place, PlacedDiscard } from "../../intents/change.ts";
+import type { WorktreeFile, PlacedDiscard } from "../../intents/change.ts";
 import { reachesFile } from "../../intents/discard.ts";
 import type { Overlap } from "../../intents/verdicts/collision.ts";
-import type { Rival } from "../../intents/verdicts/rivals.ts";
+import type { OtherWork } from "../../intents/verdicts/rivals.ts";
 import { gitStatus } from "../../system/git/status.ts";
 import { ancestorsOf, isCheckout } from "../../system/paths.ts";
 
 export async function findDiscarded(
   discard: PlacedDiscard,
-  rival: Rival,
+  otherWork: OtherWork,
   isShared: (path: string) => boolean,
   inGit: boolean,
 ): Promise<Overlap[]> {
   const { command, worktree } = discard;
-  if (rival.against === "request") return [];
-  const takes = atRisk(discard, rival);
+  if (otherWork.against === "request") return [];
+  const takes = atRisk(discard, otherWork);
   // git stops at the edge of its own repository, which may be a submodule of the worktree.
   const isGit = command.startsWith("git ");
   const repository = repositoryOf(discard.paths[0] ?? discard.folder) ?? worktree;
-  const inReach = (place: Place): boolean => {
+  const inReach = (place: WorktreeFile): boolean => {
     const file = join(place.worktree, place.path);
     return (
       place.worktree === worktree &&
@@ -29,8 +29,8 @@ export async function findDiscarded(
       (!isGit || repositoryOf(file) === repository)
     );
   };
-  const written = rival.footprints.filter(inReach).map(({ path }) => path);
-  const aboutToBe = rival.edits.filter(inReach);
+  const written = otherWork.footprints.filter(inReach).map(({ path }) => path);
+  const aboutToBe = otherWork.edits.filter(inReach);
   if (written.length + aboutToBe.length === 0) return [];
 
   const status = inGit ? await gitStatus(repository) : undefined;
@@ -50,7 +50,7 @@ export async function findDiscarded(
   return [{ severity: lost.every(isShared) ? "notice" : "hold", evidence, cause: `discard by ${command}` }];
 }
 
-function atRisk({ takes }: PlacedDiscard, { against }: Rival): PlacedDiscard["takes"] {
+function atRisk({ takes }: PlacedDiscard, { against }: OtherWork): PlacedDiscard["takes"] {
   // Finished work that is committed is safe on its branch, and nobody is relying on finding it here.
   if (against === "unmerged") return takes.filter((state) => state !== "committed");
   // A switch keeps uncommitted changes, but carries them off to another branch under their author's hands.

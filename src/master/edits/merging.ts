@@ -5,8 +5,8 @@ import { messageOf } from "../../core/errors.ts";
 import { unique } from "../../core/text.ts";
 import type { Edit } from "../../intents/change.ts";
 import type { Overlap } from "../../intents/verdicts/collision.ts";
-import { editOverlap, type TracedEdit } from "../../intents/verdicts/edit-collision.ts";
-import type { Rival } from "../../intents/verdicts/rivals.ts";
+import { editOverlap, type EditWithFootprint } from "../../intents/verdicts/edit-collision.ts";
+import type { OtherWork } from "../../intents/verdicts/rivals.ts";
 import { readContent } from "../../system/files.ts";
 import { stashesOn } from "../../system/git/git.ts";
 import { committable, conflictingFiles } from "../../system/git/merge-trial.ts";
@@ -17,32 +17,32 @@ import { commitOfWork } from "../finished/whereabouts.ts";
  * A trial merge of `edits`, which are all in `worktree`. If they are `written`, the files already hold them.
  */
 export class MergeCheck {
-  private readonly aside: Snapshots;
+  private readonly snapshots: Snapshots;
   private readonly worktree: string;
-  private readonly edits: TracedEdit[];
+  private readonly edits: EditWithFootprint[];
   private readonly written: boolean;
   private ours: Promise<{ commit: string; files: string[] }> | undefined;
 
-  constructor(aside: Snapshots, worktree: string, edits: TracedEdit[], written: boolean) {
-    this.aside = aside;
+  constructor(snapshots: Snapshots, worktree: string, edits: EditWithFootprint[], written: boolean) {
+    this.snapshots = snapshots;
     this.worktree = worktree;
     this.edits = edits;
     this.written = written;
   }
 
-  async against(rival: Rival): Promise<Overlap[]> {
-    const elsewhere = unique([...rival.footprints, ...rival.edits].map(({ worktree }) => worktree));
+  async against(otherWork: OtherWork): Promise<Overlap[]> {
+    const elsewhere = unique([...otherWork.footprints, ...otherWork.edits].map(({ worktree }) => worktree));
     const overlaps: Overlap[] = [];
     for (const worktree of elsewhere.filter((each) => each !== this.worktree)) {
-      const files = [...rival.footprints, ...rival.edits].filter((each) => each.worktree === worktree);
+      const files = [...otherWork.footprints, ...otherWork.edits].filter((each) => each.worktree === worktree);
       const theirs = unique(files.map(({ path }) => path));
-      const unknown = [...(this.written ? [] : this.edits), ...rival.edits].filter(isUnknown);
+      const unknown = [...(this.written ? [] : this.edits), ...otherWork.edits].filter(isUnknown);
       const unjudged = (why: string, among: Edit[]): Overlap[] =>
         this.edits
           .filter(({ path }) => theirs.includes(path) && among.some((edit) => edit.path === path))
           .map((edit) => editOverlap(edit, `also changes ${edit.path}, and ${why}`));
       try {
-        const conflicting = await this.conflictsWith(rival, worktree, theirs);
+        const conflicting = await this.conflictsWith(otherWork, worktree, theirs);
         overlaps.push(
           ...unjudged("there is no telling whether the edits merge", unknown),
           ...this.edits
@@ -58,12 +58,12 @@ export class MergeCheck {
     return overlaps;
   }
 
-  private async conflictsWith(rival: Rival, worktree: string, files: string[]): Promise<string[]> {
+  private async conflictsWith(otherWork: OtherWork, worktree: string, files: string[]): Promise<string[]> {
     this.ours ??= this.snapshotOurs();
-    const [ours, commits] = await allSettled(this.ours, this.snapshotTheirs(rival, worktree, files));
+    const [ours, commits] = await allSettled(this.ours, this.snapshotTheirs(otherWork, worktree, files));
     const conflicting: string[] = [];
     for (const commit of ours.files.length > 0 ? commits : []) {
-      conflicting.push(...(await conflictingFiles(this.aside, this.worktree, ours, { commit, files })));
+      conflicting.push(...(await conflictingFiles(this.snapshots, this.worktree, ours, { commit, files })));
     }
     return conflicting;
   }
@@ -73,28 +73,28 @@ export class MergeCheck {
     const paths = this.edits.map(({ path }) => path);
     const files = await committable(worktree, paths);
     const drafts = draftsOf(this.written ? [] : this.edits.filter(({ path }) => files.includes(path)));
-    return { commit: await this.aside.commit({ worktree, files, withBystanders: true, drafts }), files };
+    return { commit: await this.snapshots.commit({ worktree, files, withBystanders: true, drafts }), files };
   }
 
   /** One commit for each way that the other's files may be about to look. */
-  private async snapshotTheirs(rival: Rival, worktree: string, files: string[]): Promise<string[]> {
-    if (rival.against === "unmerged") {
-      const work = rival.other.unmerged.find((each) => each.worktree === worktree);
-      const commit = work && (await commitOfWork(this.aside, this.worktree, work, { withBystanders: true }));
+  private async snapshotTheirs(otherWork: OtherWork, worktree: string, files: string[]): Promise<string[]> {
+    if (otherWork.against === "unmerged") {
+      const work = otherWork.other.unmerged.find((each) => each.worktree === worktree);
+      const commit = work && (await commitOfWork(this.snapshots, this.worktree, work, { withBystanders: true }));
       return commit ? [commit] : [];
     }
     if (!existsSync(worktree)) return [];
-    const unwritten = rival.edits.filter(
+    const unwritten = otherWork.edits.filter(
       (edit) => edit.worktree === worktree && !isUnknown(edit) && !isOnDisk(edit),
     );
     // Subagents may each be about to edit one file, and no draft holds the other's edit.
     const isShared = unique(unwritten.map(({ path }) => path)).length < unwritten.length;
     // Stashing, running the tests and popping is routine, and the work is no less live meanwhile.
-    const { branch, createdAt } = rival.other;
-    const commits = worktree === rival.other.worktree ? await stashesOn(worktree, branch, createdAt) : [];
+    const { branch, createdAt } = otherWork.other;
+    const commits = worktree === otherWork.other.worktree ? await stashesOn(worktree, branch, createdAt) : [];
     for (const edits of isShared ? unwritten.map((edit) => [edit]) : [unwritten]) {
       commits.push(
-        await this.aside.commit({ worktree, files, withBystanders: true, drafts: draftsOf(edits) }),
+        await this.snapshots.commit({ worktree, files, withBystanders: true, drafts: draftsOf(edits) }),
       );
     }
     return commits;

@@ -21,8 +21,8 @@ export async function hasTakenIn(
     ...other.unmerged.flatMap((work) => work.files),
   ];
   const footprints = other.footprints.filter(({ path }) => contested(path));
-  const isTraced = (file: string): boolean => footprints.some(({ path }) => path === file);
-  if (files.length === 0 || !files.filter(contested).every((file) => isTraced(file) && staysInside(file))) {
+  const hasFootprint = (file: string): boolean => footprints.some(({ path }) => path === file);
+  if (files.length === 0 || !files.filter(contested).every((file) => hasFootprint(file) && staysInside(file))) {
     return false;
   }
   return withBlobs(worktree, async (blobs) => {

@@ -1,11 +1,11 @@
 import type { Edit, Version } from "../../intents/change.ts";
 import type { Claim } from "../../intents/claim.ts";
-import { blindTrace, type Outlined, type Trace, traceEdit } from "../../intents/trace.ts";
+import { blindTrace, type OutlinedText, type EditFootprint, footprintOfEdit } from "../../intents/trace.ts";
 import type { PlanContext, Registry } from "../../registry/registry.ts";
 import { tagClaims } from "../../registry/tag-claims.ts";
 import { readContent } from "../../system/files.ts";
 
-const MAX_TRACED_BYTES = 2 * 1024 * 1024;
+const MAX_OUTLINED_BYTES = 2 * 1024 * 1024;
 const CONFLICT_MARKER = /^<{7} /m;
 
 /**
@@ -14,22 +14,22 @@ const CONFLICT_MARKER = /^<{7} /m;
  */
 export async function trace<E extends Edit>(
   edit: E,
-  ifBlind: "whole file" | "no symbol",
+  ifUnreadable: "whole file" | "no symbol",
   registry: Registry,
   context: PlanContext,
-): Promise<E & Trace> {
+): Promise<E & EditFootprint> {
   const { path } = edit;
   const [before, after] = await outlinesOf(edit, registry);
   const action: Claim["action"] = edit.after === null ? "remove" : edit.before === null ? "create" : "change";
-  const traced =
+  const footprint =
     before === undefined || after === undefined
-      ? blindTrace(edit, [{ action, path, seen: true, ...(ifBlind === "whole file" && { whole: true }) }])
-      : traceEdit(edit, before, after);
-  return { ...edit, ...traced, claims: tagClaims(traced.claims, context) };
+      ? blindTrace(edit, [{ action, path, seen: true, ...(ifUnreadable === "whole file" && { whole: true }) }])
+      : footprintOfEdit(edit, before, after);
+  return { ...edit, ...footprint, claims: tagClaims(footprint.claims, context) };
 }
 
 /** The outlines of the file before the edit and after it. */
-export function outlinesOf(edit: Edit, registry: Registry): Promise<(Outlined | null | undefined)[]> {
+export function outlinesOf(edit: Edit, registry: Registry): Promise<(OutlinedText | null | undefined)[]> {
   return Promise.all([edit.before, edit.after].map((each) => outline(each, edit.path, registry)));
 }
 
@@ -38,9 +38,9 @@ async function outline(
   version: Version,
   path: string,
   registry: Registry,
-): Promise<Outlined | null | undefined> {
+): Promise<OutlinedText | null | undefined> {
   if (version === null) return null;
-  const content = version === "unknown" ? version : readContent(version, MAX_TRACED_BYTES);
+  const content = version === "unknown" ? version : readContent(version, MAX_OUTLINED_BYTES);
   if (!Buffer.isBuffer(content) || content.includes(0)) return undefined;
   const text = content.toString();
   return { text, definitions: CONFLICT_MARKER.test(text) ? undefined : await registry.outline(path, text) };

@@ -2,7 +2,7 @@ import { basename, dirname, extname, join } from "node:path";
 import { wordsOf } from "../../core/text.ts";
 import { claimedFiles } from "../../intents/claim.ts";
 import { claimsOf, type Intent } from "../../intents/intent.ts";
-import { type Breach, findWarnings, type Usage } from "../../intents/moves/contracts.ts";
+import { type BrokenContracts, findWarnings, type UsesSymbol } from "../../intents/moves/contracts.ts";
 import type { Ledger } from "../../intents/moves/ledger.ts";
 import { readContent } from "../../system/files.ts";
 
@@ -12,18 +12,18 @@ const MAX_FILE_BYTES = 1024 * 1024;
 const SHARE_A_PACKAGE = [".go", ".java"];
 
 /** Warns this clone's intents of broken contracts that their files refer to, whatever their plans say. */
-export async function warnByUsage(ledger: Ledger, id: string, writes: Breach[]): Promise<void> {
-  const mover = ledger.find(id);
-  for (const warning of mover ? findWarnings(mover, writes, ledger.counted, usageOf) : []) {
+export async function warnByUsage(ledger: Ledger, id: string, writes: BrokenContracts[]): Promise<void> {
+  const writer = ledger.find(id);
+  for (const warning of writer ? findWarnings(writer, writes, ledger.counted, usageOf) : []) {
     await ledger.tell("alert", warning);
   }
 }
 
-function usageOf(user: Intent): Usage {
-  const files = claimedFiles(claimsOf(user))
+function usageOf(intent: Intent): UsesSymbol {
+  const files = claimedFiles(claimsOf(intent))
     .slice(0, MOST_FILES_READ)
     .map((file) => {
-      const content = readContent(join(user.worktree, file), MAX_FILE_BYTES);
+      const content = readContent(join(intent.worktree, file), MAX_FILE_BYTES);
       return { file, words: new Set(Buffer.isBuffer(content) ? wordsOf(content.toString()) : []) };
     });
   return (path, symbol) =>

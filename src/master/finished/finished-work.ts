@@ -4,7 +4,7 @@ import { unique } from "../../core/text.ts";
 import type { Claim } from "../../intents/claim.ts";
 import type { Intent } from "../../intents/intent.ts";
 import { presumedWork } from "../../intents/intent-states.ts";
-import type { Fate } from "../../intents/moves/schemas.ts";
+import type { WorkOutcome } from "../../intents/moves/schemas.ts";
 import { EXPIRED, hasExpired, type UnmergedWork } from "../../intents/unmerged-work.ts";
 import type { Registry } from "../../registry/registry.ts";
 import { fileStamp } from "../../system/files.ts";
@@ -15,7 +15,7 @@ import type { Logger } from "../../system/logger.ts";
 import { isCheckout } from "../../system/paths.ts";
 import { homeOf } from "../../system/workspace.ts";
 import { relevantDiff } from "./relevant-diff.ts";
-import { Tracker } from "./tracking.ts";
+import { WorkTracker } from "./tracking.ts";
 import { missingFrom } from "./whereabouts.ts";
 
 const WHY = {
@@ -46,8 +46,8 @@ export class FinishedWork {
     if (written.length === 0) return [];
     const left = await this.tracking(intent, undefined, async (tracker) => {
       const found: (UnmergedWork | undefined)[] = [];
-      for (const worktree of unique(written.map((place) => place.worktree))) {
-        const files = unique(written.filter((place) => place.worktree === worktree).map(({ path }) => path));
+      for (const worktree of unique(written.map((file) => file.worktree))) {
+        const files = unique(written.filter((file) => file.worktree === worktree).map(({ path }) => path));
         const ownBranch = worktree === intent.worktree ? intent.branch : null;
         const branch = isCheckout(worktree) ? await currentBranch(worktree) : ownBranch;
         const work = await tracker.outstanding({ worktree, branch, files });
@@ -65,31 +65,31 @@ export class FinishedWork {
   }
 
   /** The intents among these whose work has moved, landed or gone since the last review. */
-  async review(intents: Intent[], now: number): Promise<Map<Intent, Fate>> {
-    const fates = new Map<Intent, Fate>();
+  async review(intents: Intent[], now: number): Promise<Map<Intent, WorkOutcome>> {
+    const outcomes = new Map<Intent, WorkOutcome>();
     const branches = intents.length > 0 ? await listBranches(this.home).catch(() => undefined) : undefined;
     const stamps = new Map<string, string>();
     for (const intent of intents) {
       const stamp = branches ? stampOf(intent, branches) : "";
       const isUnchanged = stamp === this.stamps.get(intent.id);
-      const fate = isUnchanged ? undefined : await this.fateOf(intent, branches);
-      if (isUnchanged || fate) stamps.set(intent.id, stamp);
-      if (fate && fate.state !== "unmerged") fates.set(intent, fate);
+      const outcome = isUnchanged ? undefined : await this.outcomeOf(intent, branches);
+      if (isUnchanged || outcome) stamps.set(intent.id, stamp);
+      if (outcome && outcome.state !== "unmerged") outcomes.set(intent, outcome);
       else if (hasExpired(intent.ended?.at, now)) {
-        fates.set(intent, EXPIRED);
-      } else if (fate && !isDeepStrictEqual(fate.unmerged, intent.unmerged)) fates.set(intent, fate);
+        outcomes.set(intent, EXPIRED);
+      } else if (outcome && !isDeepStrictEqual(outcome.unmerged, intent.unmerged)) outcomes.set(intent, outcome);
     }
     this.stamps = stamps;
-    return fates;
+    return outcomes;
   }
 
   /** Whether a worktree has taken in this work on the `contested` files, committed or not. In doubt, it has not. */
   async isIn({ unmerged }: Intent, worktree: string, contested: (file: string) => boolean): Promise<boolean> {
     const branch = await currentBranch(worktree);
-    const answer = await this.asideOrLogged(async (aside) => {
+    const answer = await this.withSnapshotsOrLog(async (snapshots) => {
       for (const work of unmerged.filter((each) => each.worktree !== worktree || each.branch !== branch)) {
-        const commit = await aside.commit({ worktree, files: work.files });
-        if ((await missingFrom(aside, this.home, work, [commit]))?.files.some(contested)) return false;
+        const commit = await snapshots.commit({ worktree, files: work.files });
+        if ((await missingFrom(snapshots, this.home, work, [commit]))?.files.some(contested)) return false;
       }
       return true;
     });
@@ -98,20 +98,20 @@ export class FinishedWork {
 
   /** The part of its diff that matters most to someone with these claims. Empty if there is none to show. */
   async diffFor({ unmerged }: Intent, claims: Claim[], registry: Registry): Promise<string> {
-    const diff = await this.asideOrLogged((aside) =>
-      relevantDiff(aside, this.home, unmerged, claims, registry),
+    const diff = await this.withSnapshotsOrLog((snapshots) =>
+      relevantDiff(snapshots, this.home, unmerged, claims, registry),
     );
     return diff ?? "";
   }
 
-  private fateOf(intent: Intent, branches: Map<string, Ref> | undefined): Promise<Fate | null | undefined> {
-    return this.tracking(intent, branches, async (tracker): Promise<Fate> => {
-      const outcomes: Awaited<ReturnType<Tracker["follow"]>>[] = [];
-      for (const work of intent.unmerged) outcomes.push(await tracker.follow(work));
-      const unmerged = outcomes.filter((outcome) => typeof outcome !== "string");
+  private outcomeOf(intent: Intent, branches: Map<string, Ref> | undefined): Promise<WorkOutcome | null | undefined> {
+    return this.tracking(intent, branches, async (tracker): Promise<WorkOutcome> => {
+      const results: Awaited<ReturnType<WorkTracker["follow"]>>[] = [];
+      for (const work of intent.unmerged) results.push(await tracker.follow(work));
+      const unmerged = results.filter((result) => typeof result !== "string");
       if (unmerged.length > 0) return { state: "unmerged", unmerged };
-      if (outcomes.includes("merged")) return { state: "merged", why: WHY.merged };
-      const [loss = "reverted"] = outcomes.filter((outcome) => typeof outcome === "string");
+      if (results.includes("merged")) return { state: "merged", why: WHY.merged };
+      const [loss = "reverted"] = results.filter((result) => typeof result === "string");
       return { state: "abandoned", why: WHY[loss] };
     });
   }
@@ -123,16 +123,16 @@ export class FinishedWork {
   private tracking<T>(
     { baseBranch }: Intent,
     known: Map<string, Ref> | undefined,
-    use: (tracker: Tracker) => Promise<T>,
+    use: (tracker: WorkTracker) => Promise<T>,
   ): Promise<T | null | undefined> {
-    return this.asideOrLogged(async (aside) => {
+    return this.withSnapshotsOrLog(async (snapshots) => {
       const branches = known ?? (await listBranches(this.home));
       const tips = await baseTips(this.home, branches, baseBranch);
-      return tips.length > 0 ? use(new Tracker(aside, this.home, tips)) : null;
+      return tips.length > 0 ? use(new WorkTracker(snapshots, this.home, tips)) : null;
     });
   }
 
-  private async asideOrLogged<T>(use: Parameters<typeof withSnapshots<T>>[1]): Promise<T | undefined> {
+  private async withSnapshotsOrLog<T>(use: Parameters<typeof withSnapshots<T>>[1]): Promise<T | undefined> {
     try {
       return this.gitFolder ? await withSnapshots(this.gitFolder, use) : undefined;
     } catch (error) {

@@ -82,9 +82,9 @@ export class Lifecycle {
     this.reviewedAt = ledger.now();
     return this.reviews
       .run(async () => {
-        const fates = await finishedWork.review(ledger.counted.filter(isUnmerged), ledger.now());
-        for (const [{ id, ended }, fate] of fates) {
-          await ledger.tell("fate", { intent: id, endedAt: ended?.at ?? null, fate });
+        const outcomes = await finishedWork.review(ledger.counted.filter(isUnmerged), ledger.now());
+        for (const [{ id, ended }, outcome] of outcomes) {
+          await ledger.tell("fate", { intent: id, endedAt: ended?.at ?? null, fate: outcome });
         }
       })
       .catch((error) => log.error({ err: error }, "finished work could not be reviewed"));

@@ -10,7 +10,7 @@ const BUDGET_CHARACTERS = 3000;
 const MOST_FILES = 5;
 const CONTEXT_LINES = 2;
 
-interface Hunk {
+interface DiffHunk {
   path: string;
   text: string;
   /** It lies in a symbol that the reader claims. */
@@ -18,7 +18,7 @@ interface Hunk {
 }
 
 export async function relevantDiff(
-  aside: Snapshots,
+  snapshots: Snapshots,
   home: string,
   unmerged: UnmergedWork[],
   claims: Claim[],
@@ -26,17 +26,17 @@ export async function relevantDiff(
 ): Promise<string> {
   const isWanted = (file: string): boolean => claims.some(({ path }) => path === file);
   const hasWanted = unmerged.some(({ files }) => files.some(isWanted));
-  const hunks: Hunk[] = [];
+  const hunks: DiffHunk[] = [];
   for (const work of unmerged) {
-    const commit = await commitOfWork(aside, home, work);
+    const commit = await commitOfWork(snapshots, home, work);
     if (!commit) continue;
     for (const path of work.files.filter((file) => !hasWanted || isWanted(file)).slice(0, MOST_FILES)) {
       const symbols = claims.flatMap((claim) => (claim.path === path && claim.symbol ? [claim.symbol] : []));
-      const original = await aside.git(home, ["cat-file", "blob", `${work.fork}:${path}`]);
+      const original = await snapshots.git(home, ["cat-file", "blob", `${work.fork}:${path}`]);
       const spans = (await registry.outline(path, original.stdout)).filter(({ symbol }) =>
         symbols.some((claimed) => symbolsOverlap(claimed, symbol) && !claimed.startsWith(`${symbol}.`)),
       );
-      const diff = await diffOf(aside, home, [work.fork, commit], [path], CONTEXT_LINES);
+      const diff = await diffOf(snapshots, home, [work.fork, commit], [path], CONTEXT_LINES);
       for (const text of diff.split(/^(?=@@ )/m).slice(1)) {
         const [, first = 0, count = 1] = /^@@ -(\d+)(?:,(\d+))?/.exec(text) ?? [];
         const [from, to] = [Number(first), Number(first) + Number(count)];
@@ -51,7 +51,7 @@ export async function relevantDiff(
   return withinBudget(hunks.toSorted((a, b) => Number(b.isClaimed) - Number(a.isClaimed)));
 }
 
-function withinBudget(hunks: Hunk[]): string {
+function withinBudget(hunks: DiffHunk[]): string {
   const whole = hunks
     .map(({ path, text }, index) => (path === hunks[index - 1]?.path ? text : `--- ${path}\n${text}`))
     .join("");

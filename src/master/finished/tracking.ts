@@ -7,11 +7,11 @@ import { currentBranch } from "../../system/git/head.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
 import { gitStatus } from "../../system/git/status.ts";
 import { isCheckout } from "../../system/paths.ts";
-import { commitOfWork, type Located, missingFrom, patchOf } from "./whereabouts.ts";
+import { commitOfWork, type WorkLocation, missingFrom, patchOf } from "./whereabouts.ts";
 
 const MOST_BRANCHES_SEARCHED = 10;
 
-export type Loss = "reverted" | "branchless" | "vanished";
+export type WorkLoss = "reverted" | "branchless" | "vanished";
 
 /** What a commit adds to the base branch. `work` is absent if it adds nothing. */
 interface Reading {
@@ -19,29 +19,29 @@ interface Reading {
   patches: FilePatch[];
 }
 
-export class Tracker {
-  private readonly aside: Snapshots;
+export class WorkTracker {
+  private readonly snapshots: Snapshots;
   private readonly home: string;
   private readonly baseTips: string[];
 
-  constructor(aside: Snapshots, home: string, baseTips: string[]) {
-    this.aside = aside;
+  constructor(snapshots: Snapshots, home: string, baseTips: string[]) {
+    this.snapshots = snapshots;
     this.home = home;
     this.baseTips = baseTips;
   }
 
   /** What these files hold now that the base branch lacks, if anything. */
-  async outstanding(place: Located): Promise<UnmergedWork | undefined> {
-    const commit = await commitOfWork(this.aside, this.home, place);
-    const work = commit ? (await this.read(place, commit)).work : undefined;
+  async outstanding(location: WorkLocation): Promise<UnmergedWork | undefined> {
+    const commit = await commitOfWork(this.snapshots, this.home, location);
+    const work = commit ? (await this.read(location, commit)).work : undefined;
     return work && this.unlanded(work);
   }
 
-  async follow(known: UnmergedWork): Promise<UnmergedWork | "merged" | Loss> {
+  async follow(known: UnmergedWork): Promise<UnmergedWork | "merged" | WorkLoss> {
     if (!known.fork) return (await this.outstanding(known)) ?? "merged";
     const rest = await this.unlanded(known);
     if (!rest) return "merged";
-    const commit = await commitOfWork(this.aside, this.home, rest);
+    const commit = await commitOfWork(this.snapshots, this.home, rest);
     const found = (commit && (await this.read(rest, commit)).work) || (await this.searchElsewhere(rest));
     if (found) {
       const work = await this.unlanded({ ...found, hasLandedPart: rest.hasLandedPart });
@@ -50,7 +50,7 @@ export class Tracker {
     if (rest.hasLandedPart) return "merged";
     // It was touched up and landed before anyone looked.
     for (const tip of this.baseTips) {
-      if (isMostlyIn(rest, await patchOf(this.aside, this.home, [rest.fork, tip], rest.files)))
+      if (isMostlyIn(rest, await patchOf(this.snapshots, this.home, [rest.fork, tip], rest.files)))
         return "merged";
     }
     if (rest.branch && !commit) return "branchless";
@@ -58,16 +58,16 @@ export class Tracker {
   }
 
   private unlanded(work: UnmergedWork): Promise<UnmergedWork | undefined> {
-    return missingFrom(this.aside, this.home, work, this.baseTips);
+    return missingFrom(this.snapshots, this.home, work, this.baseTips);
   }
 
-  private async read({ worktree, branch, files }: Located, commit: string): Promise<Reading> {
-    const fork = (await this.aside.git(this.home, ["merge-base", commit, ...this.baseTips])).stdout.trim();
+  private async read({ worktree, branch, files }: WorkLocation, commit: string): Promise<Reading> {
+    const fork = (await this.snapshots.git(this.home, ["merge-base", commit, ...this.baseTips])).stdout.trim();
     if (!fork) return { work: undefined, patches: [] };
     const names = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", fork, commit, "--", ...files];
     const [differing, patches] = await Promise.all([
-      this.aside.output(this.home, names).then(records),
-      patchOf(this.aside, this.home, [fork, commit], files),
+      this.snapshots.output(this.home, names).then(records),
+      patchOf(this.snapshots, this.home, [fork, commit], files),
     ]);
     if (differing.length === 0) return { work: undefined, patches: [] };
     return {
@@ -90,13 +90,13 @@ export class Tracker {
       "--not",
       ...this.baseTips,
     ];
-    const sources = await this.aside.output(this.home, [...walk, "--", ...known.files]);
+    const sources = await this.snapshots.output(this.home, [...walk, "--", ...known.files]);
     const branches = [
       ...(isCheckout(known.worktree) ? [await currentBranch(known.worktree)] : []),
       ...unique(sources.split("\n").filter(Boolean)).slice(0, MOST_BRANCHES_SEARCHED),
     ];
     for (const branch of branches.filter((each) => each !== known.branch)) {
-      const commit = await commitOfWork(this.aside, this.home, { ...known, branch });
+      const commit = await commitOfWork(this.snapshots, this.home, { ...known, branch });
       const reading = commit ? await this.read({ ...known, branch }, commit) : undefined;
       if (reading?.work && isMostlyIn(known, reading.patches)) return reading.work;
     }

@@ -4,7 +4,7 @@ import {
   type FilePatch,
   parsePatch,
   type UnmergedWork,
-  without,
+  withoutLanded,
 } from "../../intents/unmerged-work.ts";
 import { listBranches, tipsOf } from "../../system/git/base-branch.ts";
 import { currentBranch } from "../../system/git/head.ts";
@@ -14,56 +14,56 @@ import { isCheckout } from "../../system/paths.ts";
 const PATCH = ["diff-tree", "-r", "-p", "--no-renames", "--full-index", "--no-commit-id"];
 const MOST_COMMITS = 1000;
 
-export type Located = Pick<UnmergedWork, "worktree" | "branch" | "files">;
+export type WorkLocation = Pick<UnmergedWork, "worktree" | "branch" | "files">;
 
 /**
  * A commit that holds the work: a snapshot of the worktree while that is still on the work's branch, or else
  * the tip of that branch, here or on a remote.
  */
 export async function commitOfWork(
-  aside: Snapshots,
+  snapshots: Snapshots,
   home: string,
-  { worktree, branch, files }: Located,
+  { worktree, branch, files }: WorkLocation,
   { withBystanders = false } = {},
 ): Promise<string | undefined> {
   if (isCheckout(worktree) && (await currentBranch(worktree)) === branch) {
-    return aside.commit({ worktree, files, withBystanders });
+    return snapshots.commit({ worktree, files, withBystanders });
   }
   return branch ? tipsOf(await listBranches(home), branch)[0] : undefined;
 }
 
 export function diffOf(
-  aside: Snapshots,
+  snapshots: Snapshots,
   home: string,
   commits: [string, string],
   files: string[],
   context: number,
 ): Promise<string> {
-  return aside.output(home, [...PATCH, `--unified=${context}`, ...commits, "--", ...files]);
+  return snapshots.output(home, [...PATCH, `--unified=${context}`, ...commits, "--", ...files]);
 }
 
 export async function patchOf(
-  aside: Snapshots,
+  snapshots: Snapshots,
   home: string,
   commits: [string, string],
   files: string[],
 ): Promise<FilePatch[]> {
-  return parsePatch(await diffOf(aside, home, commits, files, 0));
+  return parsePatch(await diffOf(snapshots, home, commits, files, 0));
 }
 
 /** What is left of the work, given the commits between its fork and `tips`. Nothing if they have it all. */
 export async function missingFrom(
-  aside: Snapshots,
+  snapshots: Snapshots,
   home: string,
   work: UnmergedWork,
   tips: string[],
 ): Promise<UnmergedWork | undefined> {
   if (tips.every((tip) => tip === work.fork)) return work;
   const walk = ["rev-list", "--full-history", "--no-merges", `--max-count=${MOST_COMMITS}`];
-  const commits = await aside.output(home, [...walk, ...tips, `^${work.fork}`, "--", ...work.files]);
+  const commits = await snapshots.output(home, [...walk, ...tips, `^${work.fork}`, "--", ...work.files]);
   if (commits === "") return work;
-  const patch = await aside.output(home, [...PATCH, "--stdin", "--unified=0", "--", ...work.files], {
+  const patch = await snapshots.output(home, [...PATCH, "--stdin", "--unified=0", "--", ...work.files], {
     input: commits,
   });
-  return without(work, allMarks(parsePatch(patch)));
+  return withoutLanded(work, allMarks(parsePatch(patch)));
 }

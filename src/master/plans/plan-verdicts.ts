@@ -9,7 +9,7 @@ import type { Ledger } from "../../intents/moves/ledger.ts";
 import type { MoveParams, PlanFacts } from "../../intents/moves/schemas.ts";
 import type { Plan } from "../../intents/plan.ts";
 import type { Busy, Verdict } from "../../intents/verdict.ts";
-import { collide } from "../../intents/verdicts/collision.ts";
+import { claimsConflict } from "../../intents/verdicts/collision.ts";
 import type { Params, Result } from "../../protocol/operations.ts";
 import { SlowJobs } from "../../protocol/slow-jobs.ts";
 import type { PlanContext, Registry } from "../../registry/registry.ts";
@@ -47,21 +47,21 @@ export class PlanVerdicts {
       const { alreadyHas } = await this.lookForFinished(waiting, context.worktree);
       await ledger.play("alreadyHas", { intent, alreadyHas });
     }
-    const standing = await ledger.play("standing", { intent, revision });
-    if (standing) return standing;
+    const existing = await ledger.play("standing", { intent, revision });
+    if (existing) return existing;
 
     const facts = await this.read(`${intent} ${revision}`, [plan, ...alongside], context);
     if ("verdict" in facts) return facts;
     const verdict = await ledger.play("submit", { claimant, plan, revision, mayWait, facts });
-    if (verdict.verdict === "continue") await ledger.unlessAway(warnByUsage(ledger, intent, []));
+    if (verdict.verdict === "continue") await ledger.waitUnlessOutage(warnByUsage(ledger, intent, []));
     return verdict;
   }
 
-  async check({ plan, context, ...place }: Params<"check">): Promise<Result<"check">> {
+  async check({ plan, context, ...where }: Params<"check">): Promise<Result<"check">> {
     const facts = await this.read(JSON.stringify([plan, context]), [plan], context);
     if ("verdict" in facts) return facts;
 
-    const rehearsal = { ...place, worktree: context.worktree, plan, facts };
+    const rehearsal = { ...where, worktree: context.worktree, plan, facts };
     const { verdict, passed } = await this.parts.ledger.play("rehearse", rehearsal);
     const { claims, gists } = facts;
     const guesses = gists.flatMap(({ files }) => files.filter(({ weight }) => weight >= LEAST_LIKELIHOOD));
@@ -101,7 +101,7 @@ export class PlanVerdicts {
     const finished = await ledger.play("finishedInTheWay", { claims, gists });
     const alreadyHas: string[] = [];
     for (const other of finished) {
-      const named = claimedFiles(claimsOf(other).filter((claim) => collide(claims, [claim])));
+      const named = claimedFiles(claimsOf(other).filter((claim) => claimsConflict(claims, [claim])));
       const isContested = (file: string): boolean => named.length === 0 || named.includes(file);
       const isIn = ledger.find(other.id)
         ? finishedWork.isIn(other, worktree, isContested)

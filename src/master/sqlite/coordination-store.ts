@@ -1,6 +1,6 @@
 import { type Intent, intentSchema } from "../../intents/intent.ts";
 import { numberedLogEntrySchema } from "../../intents/log/entry.ts";
-import type { Changes, CoordinationStore } from "../../intents/moves/coordination-store.ts";
+import type { StoreUpdate, CoordinationStore } from "../../intents/moves/coordination-store.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { CountedIntents } from "./counted-intents.ts";
 import { auditLog, logAppender } from "./log.ts";
@@ -22,7 +22,7 @@ export function sqliteCoordinationStore(database: Database): CoordinationStore {
   const appendEntry = logAppender(database);
 
   const decideAndSave = database.transaction(
-    (alsoLoad: string | undefined, decide: (intents: Intent[], now: number) => Changes): Changes => {
+    (alsoLoad: string | undefined, decide: (intents: Intent[], now: number) => StoreUpdate): StoreUpdate => {
       const decision = decide(counted.read(alsoLoad), Date.now());
       for (const intent of decision.changed) {
         const { id, state, plan, createdAt } = intent;

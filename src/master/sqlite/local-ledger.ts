@@ -1,5 +1,5 @@
 import type { Intent } from "../../intents/intent.ts";
-import { hasNews } from "../../intents/moves/alerts.ts";
+import { shouldWake } from "../../intents/moves/alerts.ts";
 import type { CoordinationStore } from "../../intents/moves/coordination-store.ts";
 import type { Ledger, Wake } from "../../intents/moves/ledger.ts";
 import { playMove } from "../../intents/moves/moves.ts";
@@ -42,15 +42,15 @@ export class LocalLedger implements Ledger {
   async caughtUp(): Promise<void> {}
 
   async play<M extends Move>(move: M, params: MoveParams<M>): Promise<MoveResult<M>> {
-    const player = { name: this.userName, origin: null, isAdmin: true };
-    const { result, board } = await playMove(this.store, player, move, params);
-    const woken = board.changed.filter((intent) => hasNews(this.find(intent.id), intent));
-    this.counted = board.counted;
+    const caller = { name: this.userName, origin: null, isAdmin: true };
+    const { result, intents } = await playMove(this.store, caller, move, params);
+    const woken = intents.changed.filter((intent) => shouldWake(this.find(intent.id), intent));
+    this.counted = intents.counted;
     for (const intent of woken) this.wake(intent);
     return result;
   }
 
-  async unlessAway(work: Promise<unknown>): Promise<null> {
+  async waitUnlessOutage(work: Promise<unknown>): Promise<null> {
     await work;
     return null;
   }

@@ -7,7 +7,7 @@ import type { KeptMarksStore } from "./kept-marks-store.ts";
 /** How to rewrite each field, by its name, at any depth. */
 type Rewrites = Record<string, (value: never) => unknown>;
 
-export class Border {
+export class WireTranslator {
   private readonly outward: Rewrites;
   private readonly inward: Rewrites;
 

@@ -9,7 +9,7 @@ const MOST_ENTRIES = 1000;
 /**
  * Copies in the background. Nothing here fails or is waited for: a copy that is missed is made with the next.
  */
-export class Copies {
+export class IntentCopier {
   private readonly ledger: Ledger;
   private readonly store: TeamCopyStore;
   private readonly log: Logger;

@@ -15,13 +15,13 @@ const RENEWALS_PER_LEASE = 3;
 const FIRST_RETRY_MS = 100;
 const LONGEST_RETRY_MS = 2000;
 
-export type Entry = ResultOf<TeamOperations, "enter">;
+export type EnterResult = ResultOf<TeamOperations, "enter">;
 
 export interface LinkParts {
   membership: Membership;
   cloneId: string;
   /** Called on every connection, before any of its pushes. */
-  onEntry(entry: Entry): void;
+  onEntry(entry: EnterResult): void;
   onNews(changed: Intent[]): void;
   onDown(): void;
   log: Logger;

@@ -10,17 +10,17 @@ const MOST_SENDINGS = 10;
 const LOOK_AGAIN_MS = 5000;
 const FRAME_OVERHEAD_BYTES = 200;
 
-interface Letter {
+interface QueuedMove {
   move: string;
   params: unknown;
-  isPatient: boolean;
+  waitsOutOutage: boolean;
   resolve(answer: unknown): void;
   reject(error: unknown): void;
 }
 
 export class Outbox {
   private readonly link: TeamLink;
-  private waiting: Letter[] = [];
+  private waiting: QueuedMove[] = [];
   private isSending = false;
   private serial = 0;
 
@@ -31,7 +31,7 @@ export class Outbox {
   /**
    * Queues a move, and resolves to its answer: null if it had been played already, and that answer was lost.
    */
-  send(move: string, params: unknown, { isPatient }: { isPatient: boolean }): Promise<unknown> {
+  send(move: string, params: unknown, { waitsOutOutage }: { waitsOutOutage: boolean }): Promise<unknown> {
     return new Promise((resolve, reject) => {
       if (Buffer.byteLength(JSON.stringify(params)) > MAX_TEAM_FRAME_BYTES - FRAME_OVERHEAD_BYTES) {
         const limit = `${MAX_TEAM_FRAME_BYTES / 2 ** 20} MB`;
@@ -39,32 +39,32 @@ export class Outbox {
           `this change takes over ${limit} to describe to the team. Make it in smaller parts.`,
         );
       }
-      if (this.link.failure && !isPatient) throw this.link.failure;
-      this.waiting.push({ move, params, isPatient, resolve, reject });
+      if (this.link.failure && !waitsOutOutage) throw this.link.failure;
+      this.waiting.push({ move, params, waitsOutOutage, resolve, reject });
       if (!this.isSending) void this.drain();
     });
   }
 
   private async drain(): Promise<void> {
     this.isSending = true;
-    for (let letter = this.waiting.shift(); letter; letter = this.waiting.shift()) {
-      await this.deliver(letter, ++this.serial).then(letter.resolve, letter.reject);
+    for (let queued = this.waiting.shift(); queued; queued = this.waiting.shift()) {
+      await this.deliver(queued, ++this.serial).then(queued.resolve, queued.reject);
     }
     this.isSending = false;
   }
 
-  private async deliver({ move, params, isPatient }: Letter, serial: number): Promise<unknown> {
+  private async deliver({ move, params, waitsOutOutage }: QueuedMove, serial: number): Promise<unknown> {
     const { link } = this;
     for (let sending = 1; ; sending++) {
-      while (isPatient && link.failure instanceof Outage) {
-        for (const letter of this.waiting) if (!letter.isPatient) letter.reject(link.failure);
-        this.waiting = this.waiting.filter((letter) => letter.isPatient);
+      while (waitsOutOutage && link.failure instanceof Outage) {
+        for (const queued of this.waiting) if (!queued.waitsOutOutage) queued.reject(link.failure);
+        this.waiting = this.waiting.filter((queued) => queued.waitsOutOutage);
         await link.changed.next(LOOK_AGAIN_MS);
       }
       try {
         return (await link.request("play", { serial, move, params }))?.result ?? null;
       } catch (error) {
-        if (!isPatient || !(error instanceof Outage) || sending === MOST_SENDINGS) throw error;
+        if (!waitsOutOutage || !(error instanceof Outage) || sending === MOST_SENDINGS) throw error;
       }
     }
   }

@@ -1,20 +1,20 @@
 import { type Intent, isCounted } from "../../intents/intent.ts";
 import type { LogAudit } from "../../intents/log/entry.ts";
-import { hasNews } from "../../intents/moves/alerts.ts";
+import { shouldWake } from "../../intents/moves/alerts.ts";
 import { type Ledger, Outage, type Wake } from "../../intents/moves/ledger.ts";
 import {
   type Move,
   type MoveParams,
   type MoveResult,
   moveSchemas,
-  type Telling,
+  type EventMove,
 } from "../../intents/moves/schemas.ts";
 import type { Logger } from "../../system/logger.ts";
 import type { Membership } from "../../system/settings/team/membership.ts";
-import { Border, handlesIn } from "./border.ts";
-import { Copies } from "./copies.ts";
+import { WireTranslator, handlesIn } from "./border.ts";
+import { IntentCopier } from "./copies.ts";
 import type { KeptMarksStore } from "./kept-marks-store.ts";
-import { type Entry, TeamLink } from "./link.ts";
+import { type EnterResult, TeamLink } from "./link.ts";
 import { Outbox } from "./outbox.ts";
 import type { TeamCopyStore } from "./team-copy-store.ts";
 
@@ -40,8 +40,8 @@ export class TeamLedger implements Ledger {
   backlog = 0;
   private readonly parts: TeamLedgerParts;
   private readonly outbox: Outbox;
-  private readonly copies: Copies;
-  private crossing: Border | undefined;
+  private readonly copier: IntentCopier;
+  private knownTranslator: WireTranslator | undefined;
   private noteFirstEntry = (): void => {};
   /** Resolves at the first answer to `enter`. Nothing can be sent before that has brought the site's name. */
   private readonly firstEntry = new Promise<void>((resolve) => {
@@ -59,7 +59,7 @@ export class TeamLedger implements Ledger {
       onDown: () => this.wakeAll(this.counted),
     });
     this.outbox = new Outbox(this.link);
-    this.copies = new Copies(this, parts.copies, parts.log);
+    this.copier = new IntentCopier(this, parts.copies, parts.log);
   }
 
   find(id: string): Intent | undefined {
@@ -85,18 +85,18 @@ export class TeamLedger implements Ledger {
   }
 
   async play<M extends Move>(move: M, params: MoveParams<M>): Promise<MoveResult<M>> {
-    return this.read(move, await this.outbox.send(move, this.write(move, params), { isPatient: false }));
+    return this.read(move, await this.outbox.send(move, this.write(move, params), { waitsOutOutage: false }));
   }
 
-  async tell<M extends Telling>(move: M, params: MoveParams<M>): Promise<MoveResult<M>> {
+  async tell<M extends EventMove>(move: M, params: MoveParams<M>): Promise<MoveResult<M>> {
     const told = this.firstEntry.then(() =>
-      this.outbox.send(move, this.write(move, params), { isPatient: true }),
+      this.outbox.send(move, this.write(move, params), { waitsOutOutage: true }),
     );
     this.lastTold = told;
     return this.read(move, await told);
   }
 
-  async unlessAway(work: Promise<unknown>): Promise<null> {
+  async waitUnlessOutage(work: Promise<unknown>): Promise<null> {
     const done = new AbortController();
     this.backlog++;
     const finished = work.finally(() => {
@@ -112,7 +112,7 @@ export class TeamLedger implements Ledger {
 
   readonly intents: Ledger["intents"] = async (filter) => {
     const intents = await this.link.request("intents", filter);
-    return this.border.receive(intents);
+    return this.translator.receive(intents);
   };
 
   readonly log: Ledger["log"] = (filter) => this.link.request("log", filter);
@@ -125,41 +125,41 @@ export class TeamLedger implements Ledger {
     }
   }
 
-  private get border(): Border {
-    if (!this.crossing) throw this.link.failure;
-    return this.crossing;
+  private get translator(): WireTranslator {
+    if (!this.knownTranslator) throw this.link.failure;
+    return this.knownTranslator;
   }
 
   /** A move's parameters as they are sent. The schema drops whatever else the values carry. */
   private write<M extends Move>(move: M, params: MoveParams<M>): unknown {
-    return this.border.send(moveSchemas[move].params.parse(params));
+    return this.translator.send(moveSchemas[move].params.parse(params));
   }
 
   private read<M extends Move>(move: M, answer: unknown): MoveResult<M> {
     const { data, success } = moveSchemas[move].result.safeParse(answer);
     if (!success) throw new Outage(this.parts.membership.url, "its answer made no sense");
-    return this.border.receive(data) as MoveResult<M>;
+    return this.translator.receive(data) as MoveResult<M>;
   }
 
-  private enter({ team, site, intents }: Entry): void {
+  private enter({ team, site, intents }: EnterResult): void {
     const { membership, marks } = this.parts;
-    if (!this.crossing) marks.prune(handlesIn(intents), Date.now() - KEEP_UNUSED_MARKS_MS);
-    this.crossing = new Border(site, marks);
+    if (!this.knownTranslator) marks.prune(handlesIn(intents), Date.now() - KEEP_UNUSED_MARKS_MS);
+    this.knownTranslator = new WireTranslator(site, marks);
     this.identity = JSON.stringify([team, membership.repository, site]);
     this.noteFirstEntry();
     const before = this.counted;
-    this.counted = this.crossing.receive(intents);
+    this.counted = this.knownTranslator.receive(intents);
     this.wakeAll([...before.filter(({ id }) => !this.find(id)), ...this.counted]);
-    this.copies.catchUp();
+    this.copier.catchUp();
   }
 
   private hear(changed: Intent[]): void {
-    for (const intent of this.border.receive(changed)) {
+    for (const intent of this.translator.receive(changed)) {
       const before = this.find(intent.id);
       const others = this.counted.filter((each) => each !== before);
       this.counted = isCounted(intent) ? [...others, intent] : others;
-      if (hasNews(before, intent)) this.parts.wake(intent);
-      this.copies.note(intent);
+      if (shouldWake(before, intent)) this.parts.wake(intent);
+      this.copier.note(intent);
     }
   }
 

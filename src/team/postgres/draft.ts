@@ -2,12 +2,12 @@ import { TetherError } from "../../core/errors.ts";
 import { type Intent, intentSchema, isUnmerged } from "../../intents/intent.ts";
 import { hashOf } from "../../intents/log/chain.ts";
 import type { LogEntry } from "../../intents/log/entry.ts";
-import type { Changes } from "../../intents/moves/coordination-store.ts";
+import type { StoreUpdate } from "../../intents/moves/coordination-store.ts";
 import { CountedRows } from "./counted-rows.ts";
 import type { Sql } from "./database.ts";
 import { escaped } from "./escaped-text.ts";
 import type { IntentRow } from "./intent-rows.ts";
-import type { Link, Standing } from "./link-rows.ts";
+import type { LeasedLink, TransactionStart } from "./link-rows.ts";
 import type { RepositoryRow } from "./repository-rows.ts";
 
 /**
@@ -38,7 +38,7 @@ const SAVE = `
   WHERE id = $1 AND version <> $2`;
 
 /** What one transaction will write. Each move in it sees what those before it did. */
-export class Draft {
+export class TransactionDraft {
   readonly counted: CountedRows;
   readonly now: number;
   /** The repository's row as it will be after the commit. */
@@ -55,7 +55,7 @@ export class Draft {
     repository: RepositoryRow,
     counted: CountedRows,
     named: IntentRow[],
-    { now, lastSeq }: Standing,
+    { now, lastSeq }: TransactionStart,
   ) {
     this.repository = { ...repository };
     this.nextVersion = repository.version + 1;
@@ -78,7 +78,7 @@ export class Draft {
    * Renews a link's lease. Returns whether `serial` is later than all before it; `stored` is the last one
    * committed.
    */
-  renew({ site, id, leaseMs }: Link, stored: number, serial = 0): boolean {
+  renew({ site, id, leaseMs }: LeasedLink, stored: number, serial = 0): boolean {
     const key = `${site} ${id.toLowerCase()}`;
     const last = this.leases.get(key)?.serial ?? stored;
     this.leases.set(key, { site, id, serial: Math.max(last, serial), until: this.now + leaseMs });
@@ -86,7 +86,7 @@ export class Draft {
   }
 
   /** Takes all of the changes, or throws and takes none. Returns the intents as any replica will read them. */
-  add({ changed, entries }: Changes): Intent[] {
+  add({ changed, entries }: StoreUpdate): Intent[] {
     if (changed.some(({ id }) => id.length > LONGEST_ID))
       throw new TetherError(`an intent's id may have at most ${LONGEST_ID} characters.`);
     const written = changed

@@ -6,7 +6,7 @@ import { requireKnownFormat } from "./migrations.ts";
 
 const DAY_MS = 24 * 3600_000;
 
-export interface Link {
+export interface LeasedLink {
   id: string;
   site: string;
   tokenHash: string;
@@ -14,7 +14,7 @@ export interface Link {
 }
 
 /** What a transaction reads before it decides any move. */
-export interface Standing {
+export interface TransactionStart {
   now: number;
   /** The log's last row. It is past the recorded head only if someone has put rows in. */
   lastSeq: number;
@@ -26,8 +26,8 @@ export interface Standing {
  * Reads the clock and the links' serials. Call it under the repository's lock, so that time never runs
  * backwards from one move to the next.
  */
-export async function readStanding(sql: Sql, repository: number, links: Link[]): Promise<Standing> {
-  const [row] = await sql.query<Standing & { format: number }>(
+export async function readTransactionStart(sql: Sql, repository: number, links: LeasedLink[]): Promise<TransactionStart> {
+  const [row] = await sql.query<TransactionStart & { format: number }>(
     `SELECT ${NOW} AS now, format,
      (SELECT coalesce(max(seq), 0) FROM tether.log WHERE repository = $1) AS "lastSeq",
      to_json(ARRAY(

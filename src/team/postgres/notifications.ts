@@ -5,7 +5,7 @@ import { escaped, unescaped } from "./escaped-text.ts";
 
 const CHECK_EVERY_MS = 1000;
 
-export interface Listener {
+export interface NotificationListener {
   onVersion(repository: string, version: number): void;
   onRevocation(): void;
 }
@@ -23,7 +23,7 @@ export async function announceRevocation(sql: Sql): Promise<void> {
 }
 
 /** Listens until `stop`, on a new connection whenever one fails or goes silent. */
-export async function listen(database: TeamDatabase, listener: Listener, stop: AbortSignal): Promise<void> {
+export async function listen(database: TeamDatabase, listener: NotificationListener, stop: AbortSignal): Promise<void> {
   const pause = (): Promise<void> => sleep(CHECK_EVERY_MS, undefined, { signal: stop }).catch(() => {});
   while (!stop.aborted) {
     const connection = database.ownConnection();

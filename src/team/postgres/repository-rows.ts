@@ -16,7 +16,7 @@ export interface RepositoryRow {
   serverRun: string;
 }
 
-export interface Pulse {
+export interface DatabaseStatus {
   now: number;
   serverRun: string;
 }
@@ -66,8 +66,8 @@ export async function readVersions(sql: Sql, names: string[]): Promise<{ name: s
 }
 
 /** Reads the database's clock and start time. Throws unless moves could be played. */
-export async function takePulse(sql: Sql): Promise<Pulse> {
-  const [row] = await sql.query<Pulse & { format: number; isReadOnly: boolean }>(`
+export async function takePulse(sql: Sql): Promise<DatabaseStatus> {
+  const [row] = await sql.query<DatabaseStatus & { format: number; isReadOnly: boolean }>(`
     SELECT ${NOW} AS now, ${SERVER_RUN} AS "serverRun", format,
       current_setting('transaction_read_only')::boolean AS "isReadOnly"
     FROM tether.team`);

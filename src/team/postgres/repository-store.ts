@@ -2,15 +2,15 @@
 import { setImmediate } from "node:timers/promises";
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import type { Intent } from "../../intents/intent.ts";
-import type { Changes, CoordinationStore } from "../../intents/moves/coordination-store.ts";
+import type { StoreUpdate, CoordinationStore } from "../../intents/moves/coordination-store.ts";
 import type { Sql, TeamDatabase } from "./database.ts";
-import { Draft } from "./draft.ts";
-import { type Link, readLeasedSites, readStanding } from "./link-rows.ts";
+import { TransactionDraft } from "./draft.ts";
+import { type LeasedLink, readLeasedSites, readTransactionStart } from "./link-rows.ts";
 import { announceVersion } from "./notifications.ts";
 import { RepositoryCache, type Watcher } from "./repository-cache.ts";
 import { lockRepository, readRepository } from "./repository-rows.ts";
 
-const MOST_TURNS = 200;
+const MOST_PER_TRANSACTION = 200;
 /** After deciding for this long, a transaction leaves the rest to the next, and lets other replicas in. */
 const DECIDE_MS = 50;
 /** A link that has waited for this much of a lease has it renewed, so that a backlog lapses nobody. */
@@ -25,19 +25,19 @@ export class TokenRevoked extends TetherError {
 }
 
 /** A move, a renewal or a sweep that waits for a transaction. */
-interface Turn {
+interface PendingDecision {
   /** The link that it came on. A sweep has none. */
-  link?: Link;
+  link?: LeasedLink;
   serial?: number;
   alsoLoad?: string;
   /** When it came, or was last renewed for waiting. */
   since: number;
-  decide(draft: Draft, leasedSites: string[]): Changes;
-  resolve(decision: Changes): void;
+  decide(draft: TransactionDraft, leasedSites: string[]): StoreUpdate;
+  resolve(decision: StoreUpdate): void;
   reject(error: unknown): void;
 }
 
-interface Outcome {
+interface Decided {
   changed: Intent[];
   answer(): void;
 }
@@ -47,7 +47,7 @@ export class RepositoryStore {
   private readonly name: string;
   private readonly watcher: Watcher;
   private readonly cache: RepositoryCache;
-  private waiting: Turn[] = [];
+  private waiting: PendingDecision[] = [];
   private heardOf = 0;
   private isWorking = false;
 
@@ -62,14 +62,14 @@ export class RepositoryStore {
    * The store as one link uses it. Each transaction checks the link's token and renews its lease. A `serial`
    * is used up even if `decide` throws.
    */
-  through(link: Link, serial?: number): Pick<CoordinationStore, "transact"> {
+  through(link: LeasedLink, serial?: number): Pick<CoordinationStore, "transact"> {
     return {
       transact: (alsoLoad, decide) =>
         this.enqueue({ link, serial, alsoLoad }, (draft) => decide(draft.intents(alsoLoad), draft.now)),
     };
   }
 
-  sweep<T extends Changes>(
+  sweep<T extends StoreUpdate>(
     decide: (intents: Intent[], now: number, leasedSites: Set<string>) => T,
   ): Promise<T> {
     return this.enqueue({}, (draft, leasedSites) =>
@@ -83,9 +83,9 @@ export class RepositoryStore {
     void this.work();
   }
 
-  private enqueue<T extends Changes>(
-    who: Pick<Turn, "link" | "serial" | "alsoLoad">,
-    decide: (draft: Draft, leasedSites: string[]) => T,
+  private enqueue<T extends StoreUpdate>(
+    who: Pick<PendingDecision, "link" | "serial" | "alsoLoad">,
+    decide: (draft: TransactionDraft, leasedSites: string[]) => T,
   ): Promise<T> {
     return new Promise((resolve, reject) => {
       this.waiting.push({
@@ -136,33 +136,33 @@ export class RepositoryStore {
     }
   }
 
-  private async decideWaiting(sql: Sql): Promise<{ draft: Draft; outcomes: Outcome[] }> {
+  private async decideWaiting(sql: Sql): Promise<{ draft: TransactionDraft; outcomes: Decided[] }> {
     const row = await lockRepository(sql, this.name);
-    const turns = this.waiting.slice(0, MOST_TURNS);
+    const batch = this.waiting.slice(0, MOST_PER_TRANSACTION);
     const overdue = this.takeOverdue();
-    const links = [...turns.flatMap(({ link }) => link ?? []), ...overdue];
-    const subjects = turns.flatMap(({ alsoLoad }) => alsoLoad ?? []);
+    const links = [...batch.flatMap(({ link }) => link ?? []), ...overdue];
+    const subjects = batch.flatMap(({ alsoLoad }) => alsoLoad ?? []);
     const named = await this.cache.catchUp(sql, row, subjects);
-    const standing = await readStanding(sql, row.id, links);
-    const leasedSites = turns.some(({ link }) => !link)
-      ? await readLeasedSites(sql, row.id, standing.now)
+    const start = await readTransactionStart(sql, row.id, links);
+    const leasedSites = batch.some(({ link }) => !link)
+      ? await readLeasedSites(sql, row.id, start.now)
       : [];
 
-    const draft = new Draft(row, this.cache.counted, named, standing);
-    const serials = new Map(links.map((link, index) => [link, standing.serials[index]]));
+    const draft = new TransactionDraft(row, this.cache.counted, named, start);
+    const serials = new Map(links.map((link, index) => [link, start.serials[index]]));
     for (const link of overdue) {
       const serial = serials.get(link);
       if (typeof serial === "number") draft.renew(link, serial);
     }
-    const outcomes: Outcome[] = [];
+    const outcomes: Decided[] = [];
     const deadline = performance.now() + DECIDE_MS;
-    for (const turn of turns) {
+    for (const pending of batch) {
       try {
-        if (turn.link) admit(draft, turn.link, serials.get(turn.link) ?? null, turn.serial);
-        const decision = turn.decide(draft, leasedSites);
-        outcomes.push({ changed: draft.add(decision), answer: () => turn.resolve(decision) });
+        if (pending.link) admit(draft, pending.link, serials.get(pending.link) ?? null, pending.serial);
+        const decision = pending.decide(draft, leasedSites);
+        outcomes.push({ changed: draft.add(decision), answer: () => pending.resolve(decision) });
       } catch (error) {
-        outcomes.push({ changed: [], answer: () => turn.reject(error) });
+        outcomes.push({ changed: [], answer: () => pending.reject(error) });
       }
       if (performance.now() > deadline) break;
     }
@@ -170,15 +170,15 @@ export class RepositoryStore {
     return { draft, outcomes };
   }
 
-  private takeOverdue(): Link[] {
+  private takeOverdue(): LeasedLink[] {
     const now = performance.now();
     const overdue = this.waiting.filter(({ link, since }) => link && now - since > link.leaseMs * LONG_WAIT);
-    for (const turn of overdue) turn.since = now;
+    for (const pending of overdue) pending.since = now;
     return overdue.flatMap(({ link }) => link ?? []);
   }
 }
 
-function admit(draft: Draft, link: Link, lastSerial: number | null, serial: number | undefined): void {
+function admit(draft: TransactionDraft, link: LeasedLink, lastSerial: number | null, serial: number | undefined): void {
   if (lastSerial === null) throw new TokenRevoked();
   const isNew = draft.renew(link, lastSerial, serial);
   if (serial !== undefined && !isNew) throw new AlreadyPlayed();

@@ -11,7 +11,7 @@ import { authenticate } from "./tokens.ts";
 
 const CHALLENGE = { "WWW-Authenticate": "Bearer" };
 
-export class Endpoint {
+export class TeamEndpoint {
   readonly links = new Set<ServedLink>();
   private readonly replica: Replica;
   private readonly sockets = new WebSocketServer({ noServer: true, maxPayload: MAX_TEAM_FRAME_BYTES });
@@ -46,9 +46,9 @@ export class Endpoint {
   private async upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     socket.on("error", () => {});
     const member = await this.admit(request);
-    if (typeof member === "number") return turnAway(socket, member);
-    if (this.replica.stop.aborted) return turnAway(socket, 503);
-    if (pathOf(request) !== LINK_PATH) return turnAway(socket, 404);
+    if (typeof member === "number") return rejectUpgrade(socket, member);
+    if (this.replica.stop.aborted) return rejectUpgrade(socket, 503);
+    if (pathOf(request) !== LINK_PATH) return rejectUpgrade(socket, 404);
     this.sockets.handleUpgrade(request, socket, head, (client) => {
       const link = new ServedLink(client, member, this.replica);
       this.links.add(link);
@@ -84,7 +84,7 @@ function pathOf({ url = "" }: IncomingMessage): string {
   return url.replace(/\?.*/s, "");
 }
 
-function turnAway(socket: Duplex, status: number): void {
+function rejectUpgrade(socket: Duplex, status: number): void {
   const headers = Object.entries({
     ...(status === 401 && CHALLENGE),
     "Content-Length": 0,

@@ -8,7 +8,7 @@ import type { Watcher } from "../postgres/repository-cache.ts";
 import { RepositoryStore } from "../postgres/repository-store.ts";
 
 /** A repository on this replica. It passes each change on to those who watch that intent's site. */
-export class Repository {
+export class ServedRepository {
   readonly name: string;
   readonly store: RepositoryStore;
   private readonly watchers = new Map<string | undefined, Set<Watcher>>();
@@ -43,7 +43,7 @@ export class Repository {
 /** The repositories in use. One that nobody uses is forgotten, with its cache. */
 export class Repositories {
   private readonly database: TeamDatabase;
-  private readonly inUse = new Map<string, { repository: Repository; users: number }>();
+  private readonly inUse = new Map<string, { repository: ServedRepository; users: number }>();
   private readonly audits = new SlowJobs<LogAudit>();
   /** Runs one audit at a time, as each keeps a connection for as long as it runs. */
   private readonly auditor = new Serial();
@@ -57,14 +57,14 @@ export class Repositories {
   }
 
   /** Takes a repository into use. Call `release` once for each call of this. */
-  use(name: string): Repository {
-    const use = this.inUse.get(name) ?? { repository: new Repository(this.database, name), users: 0 };
+  use(name: string): ServedRepository {
+    const use = this.inUse.get(name) ?? { repository: new ServedRepository(this.database, name), users: 0 };
     use.users++;
     this.inUse.set(name, use);
     return use.repository;
   }
 
-  release({ name }: Repository): void {
+  release({ name }: ServedRepository): void {
     const use = this.inUse.get(name);
     if (use && --use.users === 0) this.inUse.delete(name);
   }

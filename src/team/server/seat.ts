@@ -2,7 +2,7 @@
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import { describeRejection } from "../../core/json.ts";
 import { truncate } from "../../core/text.ts";
-import type { Player } from "../../intents/moves/board.ts";
+import type { Caller } from "../../intents/moves/board.ts";
 import { playMove } from "../../intents/moves/moves.ts";
 import { type Move, type MoveParams, moveSchemas } from "../../intents/moves/schemas.ts";
 import { nameOf } from "../../intents/origin.ts";
@@ -10,26 +10,26 @@ import type { Verdict } from "../../intents/verdict.ts";
 import type { HandlersOf } from "../../protocol/answering.ts";
 import type { ParamsOf, ResultOf } from "../../protocol/frames.ts";
 import { listIntents } from "../postgres/intent-rows.ts";
-import type { Link } from "../postgres/link-rows.ts";
+import type { LeasedLink } from "../postgres/link-rows.ts";
 import { readLog } from "../postgres/log-rows.ts";
 import { AlreadyPlayed, TokenRevoked } from "../postgres/repository-store.ts";
 import { findMembers, type Member } from "../postgres/token-store.ts";
 import type { TeamOperations } from "../protocol.ts";
 import type { Replica } from "./replica.ts";
-import type { Repository } from "./repositories.ts";
+import type { ServedRepository } from "./repositories.ts";
 
 const NO_CHANGES = { changed: [], entries: [] };
 
-export class Seat {
+export class EnteredLink {
   readonly handlers: Omit<HandlersOf<TeamOperations>, "hello" | "enter">;
   private readonly replica: Replica;
-  private readonly repository: Repository;
-  private readonly link: Link;
-  private readonly player: Player;
+  private readonly repository: ServedRepository;
+  private readonly link: LeasedLink;
+  private readonly caller: Caller;
 
   constructor(
     replica: Replica,
-    repository: Repository,
+    repository: ServedRepository,
     member: Member,
     entry: ParamsOf<TeamOperations, "enter">,
   ) {
@@ -39,7 +39,7 @@ export class Seat {
     this.replica = replica;
     this.repository = repository;
     this.link = { id: entry.link, site, tokenHash: member.tokenHash, leaseMs };
-    this.player = { name: nameOf(origin), origin, isAdmin: member.isAdmin };
+    this.caller = { name: nameOf(origin), origin, isAdmin: member.isAdmin };
     const busy = { verdict: "busy", reason: "the team master is checking the log" } as const;
     this.handlers = {
       renew: async () => ({ now: (await this.renew()).now }),
@@ -68,7 +68,7 @@ export class Seat {
     const stopTimer = moveSeconds.startTimer();
     try {
       const store = this.repository.store.through(this.link, asked.serial);
-      const { result } = await playMove(store, this.player, move, params);
+      const { result } = await playMove(store, this.caller, move, params);
       moves.inc({ move, outcome: "played" });
       if (move === "submit") verdicts.inc({ verdict: (result as Verdict).verdict });
       return { result };

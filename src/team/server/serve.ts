@@ -5,17 +5,17 @@ import pino from "pino";
 import { redact } from "../../core/redaction.ts";
 import { tetherVersion } from "../../system/installation.ts";
 import { openTeamDatabase } from "../postgres/migrations.ts";
-import { Endpoint } from "./endpoint.ts";
+import { TeamEndpoint } from "./endpoint.ts";
 import { type Address, startListening } from "./listener.ts";
 import { Metrics } from "./metrics.ts";
 import type { Replica } from "./replica.ts";
 import { Repositories } from "./repositories.ts";
-import { Upkeep } from "./upkeep.ts";
+import { BackgroundTasks } from "./upkeep.ts";
 
 /** How long shutdown waits for a database or a client. A move that is cut short is sent again elsewhere. */
 const SHUTDOWN_MS = 8000;
 
-export interface Service {
+export interface TeamServerOptions {
   server: Server;
   address: Address;
   databaseUrl: string;
@@ -31,7 +31,7 @@ export async function serveTeam({
   leaseMs,
   stop,
   onServing,
-}: Service): Promise<void> {
+}: TeamServerOptions): Promise<void> {
   const { database, team } = await openTeamDatabase(databaseUrl);
   const log = pino(
     { base: { pid: process.pid }, timestamp: pino.stdTimeFunctions.isoTime, hooks: { streamWrite: redact } },
@@ -49,13 +49,13 @@ export async function serveTeam({
     log,
     stop,
   };
-  const { links } = new Endpoint(server, replica);
+  const { links } = new TeamEndpoint(server, replica);
   const url = await startListening(server, address);
   server.on("error", (error) => log.warn({ cause: error.message }, "could not accept a connection"));
   log.info({ url, version }, "serving");
   onServing(url);
 
-  void new Upkeep(replica, links).run();
+  void new BackgroundTasks(replica, links).run();
   if (!stop.aborted) await new Promise((resolve) => stop.addEventListener("abort", resolve));
   log.info({ links: links.size }, "shutting down");
   // It listens to the last, so that /healthz can say 503. New links are turned away.

@@ -3,9 +3,9 @@ import type { WebSocket } from "ws";
 import { ExitCode, messageOf, TetherError } from "../../core/errors.ts";
 import { answerRequests, type HandlersOf } from "../../protocol/answering.ts";
 import type { Member } from "../postgres/token-store.ts";
-import { TEAM_PROTOCOL, type TeamNews, type TeamOperations, teamOperations } from "../protocol.ts";
+import { TEAM_PROTOCOL, type TeamPush, type TeamOperations, teamOperations } from "../protocol.ts";
 import type { Replica } from "./replica.ts";
-import { Seat } from "./seat.ts";
+import { EnteredLink } from "./seat.ts";
 
 const GOING_AWAY = 1001;
 const POLICY_VIOLATION = 1008;
@@ -70,21 +70,21 @@ export class ServedLink {
   private readonly enter: HandlersOf<TeamOperations>["enter"] = async (entry) => {
     const { repositories } = this.replica;
     const repository = repositories.use(entry.repository);
-    const seat = new Seat(this.replica, repository, this.member, entry);
-    const entered = await seat.enter().catch((error) => {
+    const enteredLink = new EnteredLink(this.replica, repository, this.member, entry);
+    const entered = await enteredLink.enter().catch((error) => {
       repositories.release(repository);
       throw error;
     });
     // Nothing since that transaction has waited for I/O, so no change has been passed on in between.
     const stopWatching = repository.watch(entered.site, {
-      onChanged: (changed) => this.socket.send(JSON.stringify({ changed } satisfies TeamNews)),
+      onChanged: (changed) => this.socket.send(JSON.stringify({ changed } satisfies TeamPush)),
       onGap: () => this.socket.close(SERVICE_RESTART, "the database was restarted"),
     });
     void this.closed.then(() => {
       stopWatching();
       repositories.release(repository);
     });
-    this.offer(seat.handlers);
+    this.offer(enteredLink.handlers);
     return entered;
   };
 

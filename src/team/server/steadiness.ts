@@ -1,4 +1,4 @@
-import type { Pulse } from "../postgres/repository-rows.ts";
+import type { DatabaseStatus } from "../postgres/repository-rows.ts";
 
 /**
  * How long this replica has had the database without a break. Until that is a whole lease, a lease may have
@@ -7,15 +7,15 @@ import type { Pulse } from "../postgres/repository-rows.ts";
 export class Steadiness {
   private readonly leaseMs: number;
   private since = 0;
-  private last: Pulse | undefined;
+  private last: DatabaseStatus | undefined;
 
   constructor(leaseMs: number) {
     this.leaseMs = leaseMs;
   }
 
-  note(pulse: Pulse): void {
-    if (pulse.serverRun !== this.last?.serverRun || !this.followsClosely(pulse.now)) this.since = pulse.now;
-    this.last = pulse;
+  note(status: DatabaseStatus): void {
+    if (status.serverRun !== this.last?.serverRun || !this.followsClosely(status.now)) this.since = status.now;
+    this.last = status;
   }
 
   noteFailure(): void {

@@ -15,10 +15,10 @@ import { Steadiness } from "./steadiness.ts";
 const POLL_MS = 1000;
 const TIDY_EVERY_MS = 3600_000;
 
-export class Upkeep {
+export class BackgroundTasks {
   private readonly replica: Replica;
   private readonly links: ReadonlySet<ServedLink>;
-  private readonly steadiness: Steadiness;
+  private readonly uptime: Steadiness;
   private readonly sweeping = new Set<string>();
   private tidiedAt = 0;
   private isDatabaseUp = true;
@@ -26,7 +26,7 @@ export class Upkeep {
   constructor(replica: Replica, links: ReadonlySet<ServedLink>) {
     this.replica = replica;
     this.links = links;
-    this.steadiness = new Steadiness(replica.leaseMs);
+    this.uptime = new Steadiness(replica.leaseMs);
   }
 
   /** Runs until the replica stops. */
@@ -56,14 +56,14 @@ export class Upkeep {
     await this.cutOffRevoked();
     for (const { name, version } of await readVersions(database, repositories.names))
       repositories.hearOf(name, version);
-    const pulse = await takePulse(database);
-    this.steadiness.note(pulse);
+    const status = await takePulse(database);
+    this.uptime.note(status);
     await evictStalledReplicas(database);
-    if (!this.steadiness.holdsAt(pulse.now)) return;
-    for (const name of await findSweepable(database, pulse.now)) void this.sweep(name);
-    if (pulse.now - this.tidiedAt < TIDY_EVERY_MS) return;
-    await forgetOldLinks(database, pulse.now);
-    this.tidiedAt = pulse.now;
+    if (!this.uptime.holdsAt(status.now)) return;
+    for (const name of await findSweepable(database, status.now)) void this.sweep(name);
+    if (status.now - this.tidiedAt < TIDY_EVERY_MS) return;
+    await forgetOldLinks(database, status.now);
+    this.tidiedAt = status.now;
   }
 
   private async cutOffRevoked(): Promise<void> {
@@ -81,10 +81,10 @@ export class Upkeep {
     this.sweeping.add(name);
     const repository = repositories.use(name);
     try {
-      const { entries } = await repository.store.sweep((intents, now, leasedSites) => {
-        const board = new Board(intents, now);
-        if (this.steadiness.holdsAt(now)) sweepLapsed(board, leasedSites);
-        return { changed: board.changed, entries: board.entries };
+      const { entries } = await repository.store.sweep((stored, now, leasedSites) => {
+        const intents = new Board(stored, now);
+        if (this.uptime.holdsAt(now)) sweepLapsed(intents, leasedSites);
+        return { changed: intents.changed, entries: intents.entries };
       });
       const lapsed = new Set(entries.filter(({ event }) => event === "lapse").map(({ intent }) => intent));
       metrics.lapses.inc(lapsed.size);
@@ -100,7 +100,7 @@ export class Upkeep {
   private noteDatabase(isUp: boolean, cause?: string): void {
     const { metrics, log } = this.replica;
     metrics.databaseUp.set(Number(isUp));
-    if (!isUp) this.steadiness.noteFailure();
+    if (!isUp) this.uptime.noteFailure();
     if (isUp && !this.isDatabaseUp) log.info("the database is back");
     if (!isUp && this.isDatabaseUp) log.warn({ cause }, "lost the database");
     this.isDatabaseUp = isUp;

@@ -1,4 +1,4 @@
-// The short cuts that make a large board quick must never change an answer.
+// The short cuts that make a large queue quick must never change an answer.
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { compareGists, EMPTY_GIST } from "../../../../src/intents/verdicts/gist.ts";
@@ -6,7 +6,7 @@ import { mayBeAlike } from "../../../../src/intents/verdicts/gist-sieve.ts";
 import { surveyQueue } from "../../../../src/intents/verdicts/queue.ts";
 import { team } from "../../../support/team.ts";
 
-test("a survey that remembers earlier ones equals a fresh one, even of a board that has gone back", () => {
+test("a survey that remembers earlier ones equals a fresh one, even of intents that have gone back", () => {
   const step = fc.tuple(
     fc.constantFrom("want", "want", "want", "edit", "work", "end"),
     fc.constantFrom(..."ABCDEFG"),
@@ -17,18 +17,18 @@ test("a survey that remembers earlier ones equals a fresh one, even of a board t
   fc.assert(
     fc.property(fc.array(step, { minLength: 40, maxLength: 40 }), (steps) => {
       const agents = team();
-      const boards = [];
+      const history = [];
       for (const [action, id, symbols, pick] of steps) {
         if (action === "end") agents.end(id);
         else if (action !== "edit") agents.want(id, symbols, { worktree: `/${id}` });
         if (["edit", "work"].includes(action) && agents.hasAsked(id)) agents.edit(id, symbols);
         if (action === "work") agents.report(id);
-        boards.push(agents.board.counted);
-        const intents = boards.at(-1 - (pick % Math.min(3, boards.length)));
-        const standings = surveyQueue(intents);
-        expect(JSON.stringify(standings)).toBe(JSON.stringify(surveyQueue(structuredClone(intents))));
-        for (const { obstacles, passed } of standings)
-          for (const { against } of [...obstacles, ...passed]) kinds.add(against);
+        history.push(agents.board.counted);
+        const intents = history.at(-1 - (pick % Math.min(3, history.length)));
+        const queue = surveyQueue(intents);
+        expect(JSON.stringify(queue)).toBe(JSON.stringify(surveyQueue(structuredClone(intents))));
+        for (const { blocking, passed } of queue)
+          for (const { against } of [...blocking, ...passed]) kinds.add(against);
       }
     }),
     { seed: 5, numRuns: 25 },

@@ -5,7 +5,7 @@ import * as z from "zod";
 import { markOf, sampleMarks } from "../../../../src/intents/line-diff.ts";
 import { moveSchemas } from "../../../../src/intents/moves/schemas.ts";
 import { openDatabase } from "../../../../src/store/database.ts";
-import { Border, handlesIn } from "../../../../src/team/link/border.ts";
+import { WireTranslator, handlesIn } from "../../../../src/team/link/border.ts";
 import { KeptMarksStore } from "../../../../src/team/link/kept-marks-store.ts";
 import { folderOf } from "../../../support/scratch-folder.ts";
 
@@ -13,7 +13,7 @@ function borderOf(site) {
   const database = openDatabase(`${folderOf({})}/tether.db`);
   database.pragma("synchronous = OFF");
   onTestFinished(() => database.close());
-  return new Border(site, new KeptMarksStore(database));
+  return new WireTranslator(site, new KeptMarksStore(database));
 }
 
 const marks = fc.array(fc.string().map(markOf)).map(sampleMarks);
