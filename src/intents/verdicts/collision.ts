@@ -4,8 +4,7 @@
 
 import { containsPath } from "../../core/paths.ts";
 import { type Claim, claimKey, claimTarget } from "../claim.ts";
-import { compareGists, type Gist } from "./gist.ts";
-import { mayBeAlike } from "./gist-sieve.ts";
+import { mayBeAlike, compareGists, type Gist } from "./gist.ts";
 
 export interface Overlap {
   severity: "hold" | "notice";

@@ -1,6 +1,7 @@
 // A gist is what a plan is likely to be about, as opposed to what it names. These are the verdict rules for
 // two gists.
 import * as z from "zod";
+import { memoized } from "../../core/memoized.ts";
 import { unique } from "../../core/text.ts";
 import type { Overlap } from "./collision.ts";
 import { type CommonFile, commonFiles, likeness, subjectCosine, total, wordingCosine } from "./likeness.ts";
@@ -87,6 +88,21 @@ export function compareGists(mine: Gist, theirs: Gist): Overlap | undefined {
   if (!likeliest || likeness(mine, theirs, files) < NOTICEABLE_LIKENESS) return undefined;
   return { severity: "notice", evidence: `is likely to change ${likeliest.path} too`, cause: CAUSE };
 }
+
+/**
+ * Whether `compareGists` could find anything: it needs a common file, subject or new type. Most pairs of
+ * plans have none, and this finds that out far sooner than comparing them would.
+ */
+export function mayBeAlike(mine: Gist, theirs: Gist): boolean {
+  const keys = keysOf(mine);
+  for (const { path } of theirs.files) if (keys.has(path)) return true;
+  for (const stem of theirs.subject) if (keys.has(stem)) return true;
+  return mine.newTypes.length + theirs.newTypes.length > 0 && newTypeOfBoth(mine, theirs) !== undefined;
+}
+
+const keysOf = memoized(
+  ({ files, subject }: Gist) => new Set([...files.map(({ path }) => path), ...subject]),
+);
 
 function reasonToHold(mine: Gist, theirs: Gist, files: CommonFile[]): string | undefined {
   const newType = newTypeOfBoth(mine, theirs);
