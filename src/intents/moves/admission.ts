@@ -6,13 +6,13 @@ import { type Claimant, claimsOf, asOther, type Intent, isHeld, isLive, isUnmerg
 import { blank, enqueue } from "../intent-states.ts";
 import type { Continue, Verdict } from "../verdict.ts";
 import { findPlanOverlaps, isHold, type PlanScope } from "../verdicts/collision.ts";
-import { describeConflict, findConflict } from "../verdicts/obstacle.ts";
-import { findOtherWork, stampOf } from "../verdicts/rivals.ts";
-import { noticeFrom, addNotices } from "./alerts.ts";
+import { describeConflict, findConflict } from "../verdicts/conflicts.ts";
+import { findOtherWork, stampOf } from "../verdicts/other-work.ts";
+import { noticeFrom, addNotices } from "./notices.ts";
 import { Board } from "./board.ts";
 import { carryOn } from "./endings.ts";
 import type { ChangeFacts, MoveParams, MoveResult, PlanFacts, Submission } from "./schemas.ts";
-import { type Requester, serveQueue } from "./settlement.ts";
+import { type Requester, serveQueue } from "./serve-queue.ts";
 
 /** The verdict that a plan already has, or null if it is new or its intent has since ended. */
 export function currentVerdict(intents: Board, id: string, revision: number): Verdict | null {

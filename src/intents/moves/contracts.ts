@@ -4,7 +4,7 @@ import type { Footprint } from "../footprint.ts";
 import { asOther, type Intent, isGranted } from "../intent.ts";
 import type { Alert } from "../verdict.ts";
 import { symbolsOverlap } from "../verdicts/collision.ts";
-import { noticeFrom, addNotices } from "./alerts.ts";
+import { noticeFrom, addNotices } from "./notices.ts";
 import type { Board } from "./board.ts";
 
 const MOST_SYMBOLS_TOLD = 3;

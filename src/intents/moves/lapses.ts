@@ -4,11 +4,11 @@ import { addTrace } from "../footprint.ts";
 import { asOther, type Intent, isGranted, isHeld, isLive, isUnmerged } from "../intent.ts";
 import { leaveUnmerged, presumedWork } from "../intent-states.ts";
 import { EXPIRED, hasExpired } from "../unmerged-work.ts";
-import { noticeFrom, addNotices } from "./alerts.ts";
+import { noticeFrom, addNotices } from "./notices.ts";
 import type { Board } from "./board.ts";
 import { cancelRequest, end, meetFate } from "./endings.ts";
 import type { ChangeReport } from "./schemas.ts";
-import { serveQueue } from "./settlement.ts";
+import { serveQueue } from "./serve-queue.ts";
 
 const WHY = "its lease lapsed";
 

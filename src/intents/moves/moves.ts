@@ -4,7 +4,7 @@ import { ExitCode, TetherError } from "../../core/errors.ts";
 import { shortId } from "../../core/text.ts";
 import type { Intent } from "../intent.ts";
 import { isSameSite, mayOverride, nameOf } from "../origin.ts";
-import { findOtherWork } from "../verdicts/rivals.ts";
+import { findOtherWork } from "../verdicts/other-work.ts";
 import {
   currentVerdict,
   decideChange,
@@ -13,7 +13,7 @@ import {
   rehearse,
   submit,
 } from "./admission.ts";
-import { addNotices } from "./alerts.ts";
+import { addNotices } from "./notices.ts";
 import { Board, type Caller } from "./board.ts";
 import { warnOfContracts } from "./contracts.ts";
 import type { CoordinationStore } from "./coordination-store.ts";

@@ -8,7 +8,7 @@ import { surveyQueue } from "../verdicts/queue.ts";
 import { waiversFor } from "../verdicts/waivers.ts";
 import type { Board } from "./board.ts";
 import { handOff } from "./endings.ts";
-import { conflictsEvent, grantRequest, serveQueue } from "./settlement.ts";
+import { conflictsEvent, grantRequest, serveQueue } from "./serve-queue.ts";
 
 export function allow(intents: Board, intent: Intent): void {
   const held = requireHeld(intent);

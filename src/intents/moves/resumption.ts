@@ -2,11 +2,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { awaitsInput, isLive, type ProcessIdentity, UNTIL_INPUT } from "../intent.ts";
 import { assumeWritten, noteHeard } from "../intent-states.ts";
-import { recheckWaiters } from "./alerts.ts";
+import { recheckWaiters } from "./notices.ts";
 import type { Board } from "./board.ts";
 import { cancelRequest, end } from "./endings.ts";
 import type { MoveResult } from "./schemas.ts";
-import { serveQueue } from "./settlement.ts";
+import { serveQueue } from "./serve-queue.ts";
 
 export function awaitInput(intents: Board, id: string): void {
   cancelRequest(intents, id, "its session waits for input");

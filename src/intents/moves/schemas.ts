@@ -9,7 +9,7 @@ import { editFootprintSchema } from "../trace.ts";
 import { unmergedWorkSchema } from "../unmerged-work.ts";
 import { eventNoticeSchema, conflictSchema, sessionEndingSchema, verdictSchema } from "../verdict.ts";
 import { gistSchema } from "../verdicts/gist.ts";
-import { otherWorkSchema } from "../verdicts/rivals.ts";
+import { otherWorkSchema } from "../verdicts/other-work.ts";
 
 const submissionSchema = z.object({
   claimant: claimantSchema,

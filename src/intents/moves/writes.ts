@@ -7,11 +7,11 @@ import { asOther, type Intent, isGranted } from "../intent.ts";
 import { blindTrace } from "../trace.ts";
 import { sharpenGist } from "../verdicts/gist.ts";
 import { isWaived } from "../verdicts/waivers.ts";
-import { noticeFrom, recheckWaiters, addNotices } from "./alerts.ts";
+import { noticeFrom, recheckWaiters, addNotices } from "./notices.ts";
 import { isAuthor, plansToWrite } from "./authorship.ts";
 import type { Board } from "./board.ts";
 import type { ChangeReport } from "./schemas.ts";
-import { serveQueue } from "./settlement.ts";
+import { serveQueue } from "./serve-queue.ts";
 
 const MAX_FOOTPRINTS = 2000;
 

@@ -1,7 +1,7 @@
 // Who waits for whom. A request is granted whole or not at all, in arrival order among those that conflict,
 // with amendments ahead of new sessions.
 import { type HeldIntent, type Intent, isGranted, isHeld } from "../intent.ts";
-import { findConflict, mustWaitFor, type RequestConflict } from "./obstacle.ts";
+import { findConflict, mustWaitFor, type RequestConflict } from "./conflicts.ts";
 
 export interface QueueEntry {
   waiter: HeldIntent;

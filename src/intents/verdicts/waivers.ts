@@ -4,7 +4,7 @@ import { unique } from "../../core/text.ts";
 import { editCause } from "../change.ts";
 import { claimsOf, type HeldIntent, type Intent } from "../intent.ts";
 import { claimsConflict } from "./collision.ts";
-import type { RequestConflict } from "./obstacle.ts";
+import type { RequestConflict } from "./conflicts.ts";
 
 /** The waivers for overriding a conflict: its causes, and the edits that they were bound to lead to. */
 export function waiversFor(

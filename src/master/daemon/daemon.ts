@@ -23,7 +23,7 @@ import { TeamCopyStore } from "../../team/link/team-copy-store.ts";
 import { conceptStore } from "../sqlite/concept-store.ts";
 import { sqliteCoordinationStore } from "../sqlite/coordination-store.ts";
 import { LocalLedger } from "../sqlite/local-ledger.ts";
-import { LedgerRouter } from "./desks.ts";
+import { LedgerRouter } from "./ledger-router.ts";
 import { MasterServer } from "./server.ts";
 
 const BUSY_SWEEP_MS = 250;

@@ -9,7 +9,7 @@ import { diffLines, splitLines } from "../../intents/line-diff.ts";
 import { describeRange, newReplacements, sharesLines, touches } from "../../intents/ranges.ts";
 import { findOverlaps, isHold, type Overlap } from "../../intents/verdicts/collision.ts";
 import { editOverlap, type EditWithFootprint } from "../../intents/verdicts/edit-collision.ts";
-import type { OtherWork } from "../../intents/verdicts/rivals.ts";
+import type { OtherWork } from "../../intents/verdicts/other-work.ts";
 import { readContent } from "../../system/files.ts";
 import { type Blobs, withBlobs } from "../../system/git/blobs.ts";
 import { committable } from "../../system/git/merge-trial.ts";

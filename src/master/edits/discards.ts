@@ -5,7 +5,7 @@ import { listSome, unique } from "../../core/text.ts";
 import type { WorktreeFile, PlacedDiscard } from "../../intents/change.ts";
 import { reachesFile } from "../../intents/discard.ts";
 import type { Overlap } from "../../intents/verdicts/collision.ts";
-import type { OtherWork } from "../../intents/verdicts/rivals.ts";
+import type { OtherWork } from "../../intents/verdicts/other-work.ts";
 import { gitStatus } from "../../system/git/status.ts";
 import { ancestorsOf, isCheckout } from "../../system/paths.ts";
 

@@ -6,12 +6,12 @@ import { unique } from "../../core/text.ts";
 import type { Edit } from "../../intents/change.ts";
 import type { Overlap } from "../../intents/verdicts/collision.ts";
 import { editOverlap, type EditWithFootprint } from "../../intents/verdicts/edit-collision.ts";
-import type { OtherWork } from "../../intents/verdicts/rivals.ts";
+import type { OtherWork } from "../../intents/verdicts/other-work.ts";
 import { readContent } from "../../system/files.ts";
 import { stashesOn } from "../../system/git/git.ts";
 import { committable, conflictingFiles } from "../../system/git/merge-trial.ts";
 import type { Drafts, Snapshots } from "../../system/git/snapshots.ts";
-import { commitOfWork } from "../finished/whereabouts.ts";
+import { commitOfWork } from "../finished/work-in-git.ts";
 
 /**
  * A trial merge of `edits`, which are all in `worktree`. If they are `written`, the files already hold them.

@@ -2,7 +2,7 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import type { WorktreeFile } from "../../intents/change.ts";
 import type { Intent } from "../../intents/intent.ts";
-import { renameableFiles } from "../../intents/verdicts/rivals.ts";
+import { renameableFiles } from "../../intents/verdicts/other-work.ts";
 
 /** The files of this clone's intents that may be the edited ones: each worktree lacks the other's file. */
 export function findRenamed(edits: WorktreeFile[], intents: readonly Intent[]): WorktreeFile[] {

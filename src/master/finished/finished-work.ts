@@ -16,7 +16,7 @@ import { isCheckout } from "../../system/paths.ts";
 import { homeOf } from "../../system/workspace.ts";
 import { relevantDiff } from "./relevant-diff.ts";
 import { WorkTracker } from "./tracking.ts";
-import { missingFrom } from "./whereabouts.ts";
+import { missingFrom } from "./work-in-git.ts";
 
 const WHY = {
   merged: "its changes are in the base branch",

@@ -4,7 +4,7 @@ import type { UnmergedWork } from "../../intents/unmerged-work.ts";
 import { symbolsOverlap } from "../../intents/verdicts/collision.ts";
 import type { Registry } from "../../registry/registry.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
-import { commitOfWork, diffOf } from "./whereabouts.ts";
+import { commitOfWork, diffOf } from "./work-in-git.ts";
 
 const BUDGET_CHARACTERS = 3000;
 const MOST_FILES = 5;

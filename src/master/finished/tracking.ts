@@ -7,7 +7,7 @@ import { currentBranch } from "../../system/git/head.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
 import { gitStatus } from "../../system/git/status.ts";
 import { isCheckout } from "../../system/paths.ts";
-import { commitOfWork, type WorkLocation, missingFrom, patchOf } from "./whereabouts.ts";
+import { commitOfWork, type WorkLocation, missingFrom, patchOf } from "./work-in-git.ts";
 
 const MOST_BRANCHES_SEARCHED = 10;
 

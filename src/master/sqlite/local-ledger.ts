@@ -1,5 +1,5 @@
 import type { Intent } from "../../intents/intent.ts";
-import { shouldWake } from "../../intents/moves/alerts.ts";
+import { shouldWake } from "../../intents/moves/notices.ts";
 import type { CoordinationStore } from "../../intents/moves/coordination-store.ts";
 import type { Ledger, Wake } from "../../intents/moves/ledger.ts";
 import { playMove } from "../../intents/moves/moves.ts";

@@ -1,6 +1,6 @@
 import { type Intent, isCounted } from "../../intents/intent.ts";
 import type { LogAudit } from "../../intents/log/entry.ts";
-import { shouldWake } from "../../intents/moves/alerts.ts";
+import { shouldWake } from "../../intents/moves/notices.ts";
 import { type Ledger, Outage, type Wake } from "../../intents/moves/ledger.ts";
 import {
   type Move,
@@ -11,8 +11,8 @@ import {
 } from "../../intents/moves/schemas.ts";
 import type { Logger } from "../../system/logger.ts";
 import type { Membership } from "../../system/settings/team/membership.ts";
-import { WireTranslator, handlesIn } from "./border.ts";
-import { IntentCopier } from "./copies.ts";
+import { WireTranslator, handlesIn } from "./wire-translator.ts";
+import { IntentCopier } from "./intent-copier.ts";
 import type { KeptMarksStore } from "./kept-marks-store.ts";
 import { type EnterResult, TeamLink } from "./link.ts";
 import { Outbox } from "./outbox.ts";

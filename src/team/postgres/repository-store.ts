@@ -4,7 +4,7 @@ import { ExitCode, TetherError } from "../../core/errors.ts";
 import type { Intent } from "../../intents/intent.ts";
 import type { StoreUpdate, CoordinationStore } from "../../intents/moves/coordination-store.ts";
 import type { Sql, TeamDatabase } from "./database.ts";
-import { TransactionDraft } from "./draft.ts";
+import { TransactionDraft } from "./transaction-draft.ts";
 import { type LeasedLink, readLeasedSites, readTransactionStart } from "./link-rows.ts";
 import { announceVersion } from "./notifications.ts";
 import { RepositoryCache, type Watcher } from "./repository-cache.ts";

@@ -5,7 +5,7 @@ import { answerRequests, type HandlersOf } from "../../protocol/answering.ts";
 import type { Member } from "../postgres/token-store.ts";
 import { TEAM_PROTOCOL, type TeamPush, type TeamOperations, teamOperations } from "../protocol.ts";
 import type { Replica } from "./replica.ts";
-import { EnteredLink } from "./seat.ts";
+import { EnteredLink } from "./entered-link.ts";
 
 const GOING_AWAY = 1001;
 const POLICY_VIOLATION = 1008;

@@ -7,7 +7,7 @@ import { claimsOf, type Intent } from "../../intents/intent.ts";
 import { isSameSite } from "../../intents/origin.ts";
 import type { Overlap } from "../../intents/verdicts/collision.ts";
 import { findEditOverlaps, type EditWithFootprint } from "../../intents/verdicts/edit-collision.ts";
-import type { OtherWork } from "../../intents/verdicts/rivals.ts";
+import type { OtherWork } from "../../intents/verdicts/other-work.ts";
 import type { PlanContext, Registry } from "../../registry/registry.ts";
 import { sharedFileMatcher } from "../../registry/shared-files.ts";
 import { withSnapshots } from "../../system/git/snapshots.ts";
