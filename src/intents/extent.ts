@@ -8,10 +8,7 @@ export const extentSchema = z.object({
   base: blobIdSchema.nullable(),
   /** The blob that would be committed after the edit. Null if the file is deleted, or it cannot be known. */
   result: blobIdSchema.nullable(),
-  /**
-   * The lines of `base` that differ by now: from 0 and without the end, so an insertion is empty. Null means
-   * all.
-   */
+  /** The lines of `base` that differ: from 0, without the end, so an insertion is empty. Null means all. */
   ranges: z.array(z.tuple([z.int().nonnegative(), z.int().nonnegative()])).nullable(),
 });
 export type Extent = z.infer<typeof extentSchema>;

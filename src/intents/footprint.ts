@@ -2,7 +2,7 @@ import type * as z from "zod";
 import { isSameFile } from "./change.ts";
 import { type Claim, uniqueClaims } from "./claim.ts";
 import { sampleMarks } from "./line-diff.ts";
-import { MOST_SYMBOLS, type EditFootprint, editFootprintSchema } from "./trace.ts";
+import { type EditFootprint, editFootprintSchema, MOST_SYMBOLS } from "./trace.ts";
 
 /** All that one intent has written in one file: the sum of its edits' footprints. */
 export const footprintSchema = editFootprintSchema.omit({ erased: true });
@@ -25,9 +25,7 @@ export function addTrace(footprints: Footprint[], edit: EditFootprint): Footprin
       claim.action === "create" && actsOnFile(earlier, "remove") ? { ...claim, action: "change" } : claim,
   );
   const stillBroken = earlier.brokenContracts.filter(({ symbol, contract }) =>
-    contract === null
-      ? !isTouched(symbol)
-      : !edit.brokenContracts.some((broken) => broken.symbol === symbol),
+    contract === null ? !isTouched(symbol) : !edit.brokenContracts.some((broken) => broken.symbol === symbol),
   );
   const footprint = {
     worktree,

@@ -72,10 +72,7 @@ export function enqueue(intent: Intent, asked: NewRequest, ticket: number, now: 
   return { ...intent, state: "held", request, refusal: null, idleUntil: null };
 }
 
-/**
- * Grants the request. Once work has begun, a new plan adds to the claims: the earlier edits are still in the
- * tree.
- */
+/** Grants the request. Once work has begun, a new plan adds to the claims: earlier edits are in the tree. */
 export function grant(intent: HeldIntent): Intent {
   const { plan, claims, gists, change, stateIfWithdrawn } = intent.request;
   const active: Intent = { ...intent, state: "active", request: null, unmerged: [] };

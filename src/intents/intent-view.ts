@@ -1,6 +1,6 @@
 import { unique } from "../core/text.ts";
 import { claimTarget } from "./claim.ts";
-import { claimsOf, asOther, type Intent } from "./intent.ts";
+import { asOther, claimsOf, type Intent } from "./intent.ts";
 import { nameOf } from "./origin.ts";
 import type { Conflict } from "./verdict.ts";
 

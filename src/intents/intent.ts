@@ -1,15 +1,15 @@
 // What is kept of an intent, and what can be asked about one.
 import * as z from "zod";
-import { changeSchema, changeConflictSchema, pendingChangeSchema, worktreeFileSchema } from "./change.ts";
+import { changeConflictSchema, changeSchema, pendingChangeSchema, worktreeFileSchema } from "./change.ts";
 import { type Claim, claimSchema } from "./claim.ts";
 import { footprintSchema } from "./footprint.ts";
 import { nameOf, originSchema } from "./origin.ts";
 import { type Plan, planSchema } from "./plan.ts";
 import { unmergedWorkSchema } from "./unmerged-work.ts";
 import {
-  eventNoticeSchema,
   type Colleague,
   conflictSchema,
+  eventNoticeSchema,
   gatesSchema,
   type Handoff,
   handoffSchema,
@@ -72,10 +72,7 @@ export const intentSchema = claimantSchema.extend({
   footprints: listOf(footprintSchema),
   /** The last branch that it was on before this one, since it began to write. */
   formerBranch: z.string().nullable().default(null),
-  /**
-   * The files that others may have written while its own shell commands ran. `.` is anywhere in that
-   * worktree.
-   */
+  /** The files that others may have written while its shell commands ran. `.` is the whole worktree. */
   company: listOf(worktreeFileSchema),
   /** For each worktree, what it left that is not in the base branch. */
   unmerged: listOf(unmergedWorkSchema),

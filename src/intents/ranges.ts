@@ -1,9 +1,6 @@
 // Line ranges of a file that two machines both have, and when git would find changes to them in conflict.
 
-/**
- * The most ranges that are sent for a file, as a formatter may change thousands. Past it, the nearest are
- * joined.
- */
+/** The most ranges to send for a file; a formatter may change thousands. Past it, the nearest are joined. */
 export const MOST_RANGES = 200;
 
 /** A range of lines, from 0 and without the end, so an insertion is empty. */

@@ -5,7 +5,7 @@ import { unique, wordsOf } from "../core/text.ts";
 import { type WorktreeFile, worktreeFileSchema } from "./change.ts";
 import { type Claim, claimSchema } from "./claim.ts";
 import { extentSchema } from "./extent.ts";
-import { diffLines, type LineHunk, hasWords, type LineRun, markOf, splitLines } from "./line-diff.ts";
+import { diffLines, hasWords, type LineHunk, type LineRun, markOf, splitLines } from "./line-diff.ts";
 
 export const MOST_SYMBOLS = 200;
 
@@ -39,7 +39,11 @@ export interface OutlinedText {
 }
 
 /** Compares two versions of a file. Null stands for no file. */
-export function footprintOfEdit({ worktree, path }: WorktreeFile, before: OutlinedText | null, after: OutlinedText | null): EditFootprint {
+export function footprintOfEdit(
+  { worktree, path }: WorktreeFile,
+  before: OutlinedText | null,
+  after: OutlinedText | null,
+): EditFootprint {
   const afterLines = splitLines(after?.text ?? "");
   const hunks = diffLines(splitLines(before?.text ?? ""), afterLines);
   const symbols = touchedSymbols(hunks, before, after);
@@ -71,7 +75,11 @@ interface Touched {
   contract: string | null;
 }
 
-function touchedSymbols(hunks: LineHunk[], before: OutlinedText | null, after: OutlinedText | null): Touched[] {
+function touchedSymbols(
+  hunks: LineHunk[],
+  before: OutlinedText | null,
+  after: OutlinedText | null,
+): Touched[] {
   if ([before, after].some((version) => version && !version.definitions)) return [];
   const [was, is] = [contractsOf(before), contractsOf(after)];
   const removedText = hunks.flatMap(({ removed }) => removed.lines).join("\n");

@@ -32,10 +32,7 @@ export function hasExpired(endedAt: number | undefined, now: number): boolean {
 export interface FilePatch {
   /** The `diff --git` line, which names the file. */
   heading: string;
-  /**
-   * The changed lines with their sign. A change with no text, as to an image or a mode, has git's line about
-   * it.
-   */
+  /** The changed lines, with their sign. A change with no text (an image, a mode) has git's line about it. */
   lines: string[];
 }
 

@@ -51,7 +51,7 @@ export const eventNoticeSchema = otherIntentSchema.extend({
   id: z.string(),
   kind: z.enum([
     "contract", // A symbol that the reader uses has a new signature, or is gone.
-    "collision", // A shell command's write collides with live work.
+    "collision", // A shell command's write overlaps live work.
     "conflict", // An edit was let through that will not merge.
     "lapse", // The reader's own lease has lapsed.
   ]),

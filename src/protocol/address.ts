@@ -29,10 +29,7 @@ export function publishAddress(clone: Clone, socketPath: string): void {
   writePrivateFile(addressFile(clone), JSON.stringify(address));
 }
 
-/**
- * Whether the socket and the address file both exist. A cleaner of temporary files, or the user, may remove
- * either.
- */
+/** Whether the socket and the address file exist. The user or a temporary-file cleaner may remove either. */
 export function canBeFound(clone: Clone, socketPath: string): boolean {
   return existsSync(socketPath) && existsSync(addressFile(clone));
 }

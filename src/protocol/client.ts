@@ -4,7 +4,12 @@ import { loadMembership, type Membership, ownName } from "../system/settings/tea
 import { Wakeup } from "../system/wakeup.ts";
 import type { Workspace } from "../system/workspace.ts";
 import { ConnectionLost, HungUp } from "./connection.ts";
-import { findOrStartMaster, type MasterConnection, requireNoSuspendedMaster, unreachable } from "./on-demand.ts";
+import {
+  findOrStartMaster,
+  type MasterConnection,
+  requireNoSuspendedMaster,
+  unreachable,
+} from "./on-demand.ts";
 import { type Operation, type Params, PROTOCOL, type Result } from "./operations.ts";
 
 const MOST_BAD_ANSWERS = 3;
@@ -91,7 +96,8 @@ export class MasterClient {
     // Read once, so that no later change of settings moves a running agent to another master.
     this.membership ??= this.findTeam(this.workspace);
     this.team = await this.membership;
-    const find = (): Promise<MasterConnection> => findOrStartMaster(this.workspace, (intent) => this.hear(intent));
+    const find = (): Promise<MasterConnection> =>
+      findOrStartMaster(this.workspace, (intent) => this.hear(intent));
     let reached = await find();
     if (reached.master.protocol < PROTOCOL) {
       reached.connection.close();
@@ -121,10 +127,7 @@ export class MasterClient {
     else this.reconnectForLease();
   }
 
-  /**
-   * Reconnects soon after losing the master, even with nothing to ask, as only a local master renews a team's
-   * lease.
-   */
+  /** Reconnects even with nothing to ask, as only a local master renews the lease on a team master. */
   private reconnectForLease(): void {
     if (!this.team || this.closed) return;
     const askAgain = (): void => {

@@ -10,7 +10,7 @@ import { startDaemon } from "../system/subprocess.ts";
 import type { Clone } from "../system/workspace.ts";
 import { publishedAddress } from "./address.ts";
 import { Connection, HungUp } from "./connection.ts";
-import { wakeFrameSchema, operations, PROTOCOL, type Result } from "./operations.ts";
+import { operations, PROTOCOL, type Result, wakeFrameSchema } from "./operations.ts";
 
 const START_TIMEOUT_MS = 30_000;
 const SLOW_START_MS = 1500;
@@ -43,7 +43,10 @@ export function requireNoSuspendedMaster(clone: Clone): void {
 }
 
 /** Connects to the master, if one is listening. One that listens but does not answer is an error. */
-export async function findMaster(clone: Clone, onWake: OnWake = () => {}): Promise<MasterConnection | undefined> {
+export async function findMaster(
+  clone: Clone,
+  onWake: OnWake = () => {},
+): Promise<MasterConnection | undefined> {
   const address = publishedAddress(clone);
   if (!address) return undefined;
   try {
@@ -80,8 +83,7 @@ export async function findOrStartMaster(clone: Clone, onWake: OnWake): Promise<M
       if (started?.failure)
         throw new TetherError(`the master cannot start: ${started.failure}`, ExitCode.masterUnreachable);
       // The one that held the lock may have been on its way out.
-      if (!started || performance.now() - started.exitedAt > RETRY_START_MS)
-        started = startMaster(clone);
+      if (!started || performance.now() - started.exitedAt > RETRY_START_MS) started = startMaster(clone);
       if (performance.now() - began > SLOW_START_MS) timeoutMs ??= await timeoutOfSlowStart(clone);
       await sleep(POLL_MS);
     }

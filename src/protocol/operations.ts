@@ -6,9 +6,9 @@ import { claimantSchema, intentSchema, processIdentitySchema } from "../intents/
 import { logAuditSchema, numberedLogEntrySchema } from "../intents/log/entry.ts";
 import { planSchema } from "../intents/plan.ts";
 import {
-  eventNoticeSchema,
   busySchema,
   conflictSchema,
+  eventNoticeSchema,
   otherInCheckoutSchema,
   sessionEndingSchema,
   verdictSchema,

@@ -8,10 +8,7 @@ const KEEP_UNCOLLECTED_MS = 30_000;
 export class SlowJobs<T> {
   private readonly running = new Map<string, Promise<{ value: T }>>();
 
-  /**
-   * Starts or joins the job with this key, and waits a short while for its result. Nothing if it is not done
-   * by then.
-   */
+  /** Starts or joins the job with this key, and waits a short while. Nothing if it is not done by then. */
   async outcome(key: string, start: () => Promise<T>): Promise<{ value: T } | undefined> {
     const job = this.running.get(key) ?? this.begin(key, start);
     let timer: NodeJS.Timeout | undefined;

@@ -19,10 +19,7 @@ export interface StoredIntent {
   record: unknown;
 }
 
-/**
- * An entry's hash. The first entry, number 1, follows null. Stored logs depend on this form, so it never
- * changes.
- */
+/** An entry's hash. Entry 1 follows null. Stored logs depend on this form, so it never changes. */
 export function hashOf(previousHash: string | null, entry: Omit<StoredEntry, "hash">): string {
   const { seq, at, intent, event, actor, who, state, message, detail } = entry;
   return digestOf([previousHash, seq, at, intent, event, actor, who, state, message, detail]);
@@ -38,7 +35,7 @@ export class LogAuditor {
   private intents = 0;
   private readonly unmatched = new Map<string, Replayed>();
   private readonly problems: string[] = [];
-  private untold = 0;
+  private unlisted = 0;
 
   readEntries(page: readonly StoredEntry[]): void {
     for (const entry of page) {
@@ -68,15 +65,15 @@ export class LogAuditor {
   finish(head: LogHead | null): LogAudit {
     for (const id of this.unmatched.keys())
       this.report(`Intent ${shortId(id)} is in the log, but not stored.`);
-    const { entries, intents, untold } = this;
+    const { entries, intents, unlisted } = this;
     const problems = [...this.problems, ...faultsAtEnd(this.last, head)];
-    if (untold > 0) problems.push(`Further problems, not listed: ${untold}.`);
+    if (unlisted > 0) problems.push(`Further problems, not listed: ${unlisted}.`);
     return { entries, intents, head: this.last?.hash ?? null, problems };
   }
 
   private report(problem: string): void {
     if (this.problems.length < MOST_PROBLEMS) this.problems.push(truncate(printable(problem), 200));
-    else this.untold++;
+    else this.unlisted++;
   }
 }
 

@@ -2,15 +2,15 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Change, ChangeConflict } from "../change.ts";
 import { claimedFiles } from "../claim.ts";
-import { type Claimant, claimsOf, asOther, type Intent, isHeld, isLive, isUnmerged } from "../intent.ts";
+import { asOther, type Claimant, claimsOf, type Intent, isHeld, isLive, isUnmerged } from "../intent.ts";
 import { blank, enqueue } from "../intent-states.ts";
 import type { Continue, Verdict } from "../verdict.ts";
 import { findPlanOverlaps, isHold, type PlanScope } from "../verdicts/collision.ts";
 import { describeConflict, findConflict } from "../verdicts/conflicts.ts";
 import { findOtherWork, stampOf } from "../verdicts/other-work.ts";
-import { noticeFrom, addNotices } from "./notices.ts";
 import { Board } from "./board.ts";
 import { carryOn } from "./endings.ts";
+import { addNotices, noticeFrom } from "./notices.ts";
 import type { ChangeFacts, MoveParams, MoveResult, PlanFacts, Submission } from "./schemas.ts";
 import { type Requester, serveQueue } from "./serve-queue.ts";
 
@@ -29,7 +29,12 @@ export function submit(intents: Board, submission: Submission, facts: PlanFacts)
   const known = intents.find(claimant.id) ?? blank(claimant, plan, intents.now);
   const origin = intents.caller?.origin ?? null;
   intents.put(
-    enqueue({ ...known, ...claimant, origin, revision }, { plan, ...facts }, nextTicket(intents), intents.now),
+    enqueue(
+      { ...known, ...claimant, origin, revision },
+      { plan, ...facts },
+      nextTicket(intents),
+      intents.now,
+    ),
     {
       event: "submit",
       state: "pending",
@@ -86,7 +91,9 @@ export function decideChange(intents: Board, asked: MoveParams<"change">): MoveR
   const claims = change.edits.flatMap((edit) => edit.claims ?? []);
   if (others.length === 0) return submitChange(intents, { id, mayWait }, change, { claims, findings: [] });
   const stamp = stampOf(others);
-  return facts?.stamp === stamp ? submitChange(intents, { id, mayWait }, change, facts) : { rivals: others, stamp };
+  return facts?.stamp === stamp
+    ? submitChange(intents, { id, mayWait }, change, facts)
+    : { rivals: others, stamp };
 }
 
 function wasAllowed({ pending }: Intent, change: Change): boolean {
@@ -102,7 +109,9 @@ function submitChange(
   const { id } = requester;
   carryOn(intents, id);
   const intent = intents.get(id);
-  intents.put(enqueue(intent, { plan: intent.plan, change, claims, findings }, nextTicket(intents), intents.now));
+  intents.put(
+    enqueue(intent, { plan: intent.plan, change, claims, findings }, nextTicket(intents), intents.now),
+  );
   serveQueue(intents, requester);
   if (intents.get(id).state === "active") warnOfConflicts(intents, id, findings);
   return verdictOf(intents.get(id));

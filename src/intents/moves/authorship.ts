@@ -46,8 +46,7 @@ function noteWriter(intents: Board, watcher: Intent, writer: Intent): void {
       ...unseenIn.map((worktree) => ({ worktree, path: ANYWHERE })),
     ]) {
       const file = { worktree, path };
-      if (watched.includes(worktree) && !company.some((known) => isSameFile(known, file)))
-        company.push(file);
+      if (watched.includes(worktree) && !company.some((known) => isSameFile(known, file))) company.push(file);
     }
   }
   if (company.length > watcher.company.length) intents.put({ ...watcher, company });

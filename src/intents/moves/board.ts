@@ -49,10 +49,7 @@ export class Board {
     return [...this.logged.keys()].map((id) => this.get(id));
   }
 
-  /**
-   * The log entries to save. Every change of state gets one, even if no rule gave it: the log has to rebuild
-   * them all.
-   */
+  /** The log entries to save. Every change of state gets one, as the log has to rebuild them all. */
   get entries(): LogEntry[] {
     const unlogged = this.changed.filter(({ id, state }) => this.logged.get(id) !== state);
     return [

@@ -4,8 +4,8 @@ import type { Footprint } from "../footprint.ts";
 import { asOther, type Intent, isGranted } from "../intent.ts";
 import type { Alert } from "../verdict.ts";
 import { symbolsOverlap } from "../verdicts/collision.ts";
-import { noticeFrom, addNotices } from "./notices.ts";
 import type { Board } from "./board.ts";
+import { addNotices, noticeFrom } from "./notices.ts";
 
 const MOST_SYMBOLS_TOLD = 3;
 
@@ -34,7 +34,9 @@ export function findWarnings(
   const users = writes.some(breaksAny) ? others.filter(isGranted) : [];
   let writerUses: UsesSymbol | undefined;
   const unseen = others.flatMap((author) => {
-    const brokenFiles = author.footprints.filter((each) => each.worktree !== writer.worktree && breaksAny(each));
+    const brokenFiles = author.footprints.filter(
+      (each) => each.worktree !== writer.worktree && breaksAny(each),
+    );
     if (brokenFiles.length === 0) return [];
     writerUses ??= usageOf(writer);
     return noticesOf(author, brokenFiles, writerUses);

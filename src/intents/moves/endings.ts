@@ -3,8 +3,8 @@ import { handoffOf, type Intent, isHeld, isUnmerged } from "../intent.ts";
 import { cancel, finish, leaveUnmerged, narrowTo } from "../intent-states.ts";
 import type { UnmergedWork } from "../unmerged-work.ts";
 import type { Handoff } from "../verdict.ts";
-import { recheckWaiters } from "./notices.ts";
 import type { Board, LogEvent } from "./board.ts";
+import { recheckWaiters } from "./notices.ts";
 import type { WorkOutcome } from "./schemas.ts";
 import { serveQueue, withHandoffs } from "./serve-queue.ts";
 
@@ -50,7 +50,10 @@ export function goIdle(intents: Board, id: string, releaseAfterMs: number): void
 export function carryOn(intents: Board, id: string): void {
   const intent = intents.find(id);
   if (!intent || intent.idleUntil === null) return;
-  intents.put({ ...intent, idleUntil: null }, { event: "resume", actor: "agent", message: "is working again" });
+  intents.put(
+    { ...intent, idleUntil: null },
+    { event: "resume", actor: "agent", message: "is working again" },
+  );
   serveQueue(intents);
 }
 

@@ -4,9 +4,9 @@ import { addTrace } from "../footprint.ts";
 import { asOther, type Intent, isGranted, isHeld, isLive, isUnmerged } from "../intent.ts";
 import { leaveUnmerged, presumedWork } from "../intent-states.ts";
 import { EXPIRED, hasExpired } from "../unmerged-work.ts";
-import { noticeFrom, addNotices } from "./notices.ts";
 import type { Board } from "./board.ts";
 import { cancelRequest, end, meetFate } from "./endings.ts";
+import { addNotices, noticeFrom } from "./notices.ts";
 import type { ChangeReport } from "./schemas.ts";
 import { serveQueue } from "./serve-queue.ts";
 
@@ -36,7 +36,11 @@ export function sweepLapsed(intents: Board, leasedSites: ReadonlySet<string>): v
  * Adds the writes of a report that comes after the lapse, because an outage kept it back or its command ran
  * on. Returns those that it adds.
  */
-export function addLateWrites(intents: Board, id: string, writes: ChangeReport["writes"]): ChangeReport["writes"] {
+export function addLateWrites(
+  intents: Board,
+  id: string,
+  writes: ChangeReport["writes"],
+): ChangeReport["writes"] {
   const intent = intents.find(id);
   if (intent?.ended?.ending !== "lapsed" || isLive(intent)) return [];
   // The lapse has forgotten who else was writing, so a file that is anyone's already stays theirs.

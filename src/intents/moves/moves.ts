@@ -13,17 +13,17 @@ import {
   rehearse,
   submit,
 } from "./admission.ts";
-import { addNotices } from "./notices.ts";
 import { Board, type Caller } from "./board.ts";
 import { warnOfContracts } from "./contracts.ts";
 import type { CoordinationStore } from "./coordination-store.ts";
 import { carryOn, end, goIdle, meetFate, stopWaiting, withdrawCall } from "./endings.ts";
 import { recordGates } from "./gates.ts";
 import { addLateWrites } from "./lapses.ts";
+import { addNotices } from "./notices.ts";
 import { allow, cancelHold, noteStop, release, replan } from "./overrides.ts";
 import { awaitInput, takeOver } from "./resumption.ts";
 import type { Move, MoveParams, MoveResult } from "./schemas.ts";
-import { recordWrites, recordLateOverlaps } from "./writes.ts";
+import { recordLateOverlaps, recordWrites } from "./writes.ts";
 
 /** The user's own decisions, which they may take from any of their machines. */
 const OVERRIDES: readonly Move[] = ["allow", "replan", "cancelHold", "release"];
@@ -73,7 +73,9 @@ const RULES: Rules = {
   replan: override(replan),
   cancelHold: override(cancelHold),
   release: override(release),
-  stop: override((intents, intent, { isRunning }: MoveParams<"stop">) => noteStop(intents, intent, isRunning)),
+  stop: override((intents, intent, { isRunning }: MoveParams<"stop">) =>
+    noteStop(intents, intent, isRunning),
+  ),
 };
 
 /**

@@ -7,12 +7,7 @@ import type { Board } from "./board.ts";
 const MAX_NOTICES = 20;
 
 /** A notice about `other`. Its id makes a reader hear of each `subject` only once from each intent. */
-export function noticeFrom(
-  other: Colleague,
-  kind: Alert["kind"],
-  evidence: string,
-  subject: string,
-): Alert {
+export function noticeFrom(other: Colleague, kind: Alert["kind"], evidence: string, subject: string): Alert {
   return { ...other, id: `${other.intent} ${kind} ${subject}`, kind, evidence };
 }
 
@@ -25,10 +20,7 @@ export function addNotices(intents: Board, reader: string, notices: Alert[]): vo
   }
 }
 
-/**
- * Has the calls that wait for `writer` compared again: the write that held them may have been undone or never
- * made.
- */
+/** Has the calls that wait for `writer` compared again: its write may have been undone or never made. */
 export function recheckWaiters(intents: Board, writer: string): void {
   for (const { request, ...waiter } of intents.live.filter(isHeld)) {
     if (!request.change || !request.conflicts.some(({ intent }) => intent === writer)) continue;

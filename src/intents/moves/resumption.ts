@@ -2,9 +2,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { awaitsInput, isLive, type ProcessIdentity, UNTIL_INPUT } from "../intent.ts";
 import { assumeWritten, noteHeard } from "../intent-states.ts";
-import { recheckWaiters } from "./notices.ts";
 import type { Board } from "./board.ts";
 import { cancelRequest, end } from "./endings.ts";
+import { recheckWaiters } from "./notices.ts";
 import type { MoveResult } from "./schemas.ts";
 import { serveQueue } from "./serve-queue.ts";
 
@@ -25,10 +25,7 @@ export function awaitInput(intents: Board, id: string): void {
   serveQueue(intents);
 }
 
-/**
- * Gives an intent to a new process, which numbers its submissions from the start and knows none of the old
- * calls.
- */
+/** Gives an intent to a new process, which numbers its submissions afresh and knows none of the old calls. */
 export function takeOver(
   intents: Board,
   id: string,

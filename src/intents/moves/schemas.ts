@@ -1,13 +1,19 @@
 // Every move, as data. A local master plays them itself, or sends them to a team master, so this is also all
 // that can leave the machine. The moves' names and keys are sent, and cannot be renamed.
 import * as z from "zod";
-import { changeSchema, editSchema, changeConflictSchema, worktreeFileSchema, writtenEditSchema } from "../change.ts";
+import {
+  changeConflictSchema,
+  changeSchema,
+  editSchema,
+  worktreeFileSchema,
+  writtenEditSchema,
+} from "../change.ts";
 import { claimSchema } from "../claim.ts";
 import { claimantSchema, intentSchema, processIdentitySchema } from "../intent.ts";
 import { planSchema } from "../plan.ts";
 import { editFootprintSchema } from "../trace.ts";
 import { unmergedWorkSchema } from "../unmerged-work.ts";
-import { eventNoticeSchema, conflictSchema, sessionEndingSchema, verdictSchema } from "../verdict.ts";
+import { conflictSchema, eventNoticeSchema, sessionEndingSchema, verdictSchema } from "../verdict.ts";
 import { gistSchema } from "../verdicts/gist.ts";
 import { otherWorkSchema } from "../verdicts/other-work.ts";
 
@@ -84,7 +90,11 @@ export const moveSchemas = {
       renamed,
       facts: changeFactsSchema.extend({ stamp: z.string() }).nullable(),
     }),
-    result: z.union([verdictSchema, z.object({ rivals: z.array(otherWorkSchema), stamp: z.string() }), z.null()]),
+    result: z.union([
+      verdictSchema,
+      z.object({ rivals: z.array(otherWorkSchema), stamp: z.string() }),
+      z.null(),
+    ]),
   },
   /** Reports what a call wrote. Answers with the positions of the writes that are this intent's doing. */
   report: { params: about.extend(reportSchema.shape), result: z.array(z.int()).nullable() },

@@ -5,7 +5,7 @@ import { editedPath } from "../change.ts";
 import { type HeldIntent, handoffOf, isUnmerged } from "../intent.ts";
 import { grant, refuse } from "../intent-states.ts";
 import type { Conflict, Handoff } from "../verdict.ts";
-import { dropTakenClaims, describeConflict, noticesFor, removedFrom } from "../verdicts/conflicts.ts";
+import { describeConflict, dropTakenClaims, noticesFor, removedFrom } from "../verdicts/conflicts.ts";
 import { type QueueEntry, surveyQueue } from "../verdicts/queue.ts";
 import { noteConcurrentWriters } from "./authorship.ts";
 import type { Board, LogEvent } from "./board.ts";

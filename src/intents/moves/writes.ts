@@ -1,15 +1,15 @@
 // The moves that report what a finished tool call has written.
 
 import { shortId, unique } from "../../core/text.ts";
-import { editedPath, type ChangeConflict, isSameFile } from "../change.ts";
+import { type ChangeConflict, editedPath, isSameFile } from "../change.ts";
 import { addTrace, type Footprint } from "../footprint.ts";
 import { asOther, type Intent, isGranted } from "../intent.ts";
 import { blindTrace } from "../trace.ts";
 import { sharpenGist } from "../verdicts/gist.ts";
 import { isWaived } from "../verdicts/waivers.ts";
-import { noticeFrom, recheckWaiters, addNotices } from "./notices.ts";
 import { isAuthor, plansToWrite } from "./authorship.ts";
 import type { Board } from "./board.ts";
+import { addNotices, noticeFrom, recheckWaiters } from "./notices.ts";
 import type { ChangeReport } from "./schemas.ts";
 import { serveQueue } from "./serve-queue.ts";
 
@@ -17,11 +17,12 @@ const MAX_FOOTPRINTS = 2000;
 
 type ReportedEdit = ChangeReport["writes"][number];
 
-/**
- * Adds a report to the footprints. Returns the writes that are this intent's doing, even those that claim
- * nothing.
- */
-export function recordWrites(intents: Board, id: string, { writes, over, branch }: ChangeReport): ReportedEdit[] {
+/** Adds a report to the footprints. Returns the writes that this intent made, even if they claim nothing. */
+export function recordWrites(
+  intents: Board,
+  id: string,
+  { writes, over, branch }: ChangeReport,
+): ReportedEdit[] {
   const intent = intents.find(id);
   if (!intent) return [];
   recheckWaiters(intents, id);

@@ -4,7 +4,7 @@
 
 import { containsPath } from "../../core/paths.ts";
 import { type Claim, claimKey, claimTarget } from "../claim.ts";
-import { mayBeAlike, compareGists, type Gist } from "./gist.ts";
+import { compareGists, type Gist, mayBeAlike } from "./gist.ts";
 
 export interface Overlap {
   severity: "hold" | "notice";

@@ -4,7 +4,7 @@ import { memoized } from "../../core/memoized.ts";
 import { listSome, unique } from "../../core/text.ts";
 import type { ChangeConflict } from "../change.ts";
 import { type Claim, claimKey, claimTarget } from "../claim.ts";
-import { claimsOf, asOther, type HeldIntent, type Intent, isGranted, isUnmerged } from "../intent.ts";
+import { asOther, claimsOf, type HeldIntent, type Intent, isGranted, isUnmerged } from "../intent.ts";
 import type { Conflict } from "../verdict.ts";
 import { claimsConflict, findPlanOverlaps, type Overlap, type PlanScope } from "./collision.ts";
 import { isWaived } from "./waivers.ts";
@@ -34,8 +34,8 @@ export function findConflict(
 }
 
 /**
- * Whether a conflict holds. Finished work does only under `unmerged: hold`, or if it removed what the plan
- * needs.
+ * Whether a conflict holds. Finished work holds only under `unmerged: hold`, or if it has removed something
+ * that the plan needs.
  */
 export function mustWaitFor(waiter: HeldIntent, conflict: RequestConflict): boolean {
   return conflict.against !== "unmerged" || waiter.waitsForMerge || removedFrom(waiter, conflict).length > 0;
@@ -62,8 +62,7 @@ export const describeConflict = memoized(({ other, against, overlaps }: RequestC
   );
   const clauses = unique(distinct.map((overlap) => overlap.evidence));
   const evidence = clauses.length === 2 ? clauses.join(" and ") : listSome(clauses, 2);
-  if (against === "request")
-    return { ...asOther(other, other.request?.plan), evidence, activity: "queued" };
+  if (against === "request") return { ...asOther(other, other.request?.plan), evidence, activity: "queued" };
   const activity = against === "unmerged" ? "unmerged" : other.idleUntil === null ? "working" : "idle";
   return { ...asOther(other), evidence, activity };
 });

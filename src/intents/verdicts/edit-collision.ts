@@ -21,7 +21,11 @@ export interface ComparedWork {
  * The overlap, if any, of one edit with another's work. `alreadyMine` is what the edit's author has been
  * granted, which no mere plan of another's takes back.
  */
-export function findEditOverlaps(edit: EditWithFootprint, alreadyMine: Claim[], otherWork: ComparedWork): Overlap[] {
+export function findEditOverlaps(
+  edit: EditWithFootprint,
+  alreadyMine: Claim[],
+  otherWork: ComparedWork,
+): Overlap[] {
   const written = [...otherWork.footprints, ...otherWork.edits].filter((other) => isSameFile(other, edit));
   const planned = otherWork.planned.filter(
     (claim) => claim.whole || (otherWork.worktree === edit.worktree && !claimsConflict(alreadyMine, [claim])),
@@ -43,7 +47,10 @@ export function editOverlap({ path, claims }: EditFootprint, evidence: string): 
 /**
  * Evidence that the edit erases lines that the other wrote. This covers what has no symbol, such as prose.
  */
-function describeDiscard({ path, erased }: EditWithFootprint, written: { wrote: string[] }[]): string | undefined {
+function describeDiscard(
+  { path, erased }: EditWithFootprint,
+  written: { wrote: string[] }[],
+): string | undefined {
   const theirs = new Set(written.flatMap(({ wrote }) => wrote));
   return erased.some((mark) => theirs.has(mark))
     ? `wrote lines of ${path} that this edit discards`

@@ -27,10 +27,7 @@ interface Lookup {
   terms: Map<string, number>;
 }
 
-/**
- * A gist's files and terms as maps. They are cached, as a live intent's gist is compared with every later
- * plan.
- */
+/** A gist's files and terms as maps, cached as a live intent's gist is compared with every later plan. */
 const lookupOf = memoized(
   (gist: Gist): Lookup => ({
     files: new Map(gist.files.map((file) => [file.path, file])),

@@ -3,7 +3,14 @@
 import { createHash } from "node:crypto";
 import * as z from "zod";
 import { containsPath } from "../../core/paths.ts";
-import { type Change, type Edit, editSchema, changeConflictSchema, isSameFile, type WorktreeFile } from "../change.ts";
+import {
+  type Change,
+  changeConflictSchema,
+  type Edit,
+  editSchema,
+  isSameFile,
+  type WorktreeFile,
+} from "../change.ts";
 import { type Claim, claimSchema } from "../claim.ts";
 import { actsOnFile, footprintSchema } from "../footprint.ts";
 import { type Intent, intentSchema, isGranted, isUnmerged } from "../intent.ts";
@@ -20,10 +27,7 @@ export type OtherWork = z.infer<typeof otherWorkSchema>;
 
 type Call = Pick<Change, "edits" | "discards">;
 
-/**
- * The work that a call has to be compared with. `renamed` are files that may be the edited ones under another
- * name.
- */
+/** The work to compare a call with. `renamed` are files that may be the edited ones under another name. */
 export function findOtherWork(
   author: Intent,
   call: Call,
@@ -36,9 +40,7 @@ export function findOtherWork(
   for (const other of intents) {
     if (other.session === author.session) continue;
     for (const part of partsOf(other)) {
-      const planned = part.planned.filter((claim) =>
-        call.edits.some((edit) => covers(other, claim, edit)),
-      );
+      const planned = part.planned.filter((claim) => call.edits.some((edit) => covers(other, claim, edit)));
       const footprints = part.footprints.filter(matters);
       const edits = part.edits.filter(matters);
       if (planned.length + footprints.length + edits.length > 0)

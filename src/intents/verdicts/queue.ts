@@ -20,7 +20,8 @@ export function surveyQueue(intents: readonly Intent[]): QueueEntry[] {
   const search = new ConflictSearch(intents);
   const waits = new WaitGraph();
 
-  // In arrival order, so that the request that closes a cycle is the one refused.
+  // First, waits for granted or finished work. These go in arrival order, so that the request that closes
+  // a cycle is the one refused.
   const queue = waiters
     .sort((a, b) => a.request.ticket - b.request.ticket)
     .map((waiter): QueueEntry => {
@@ -37,8 +38,9 @@ export function surveyQueue(intents: readonly Intent[]): QueueEntry[] {
   const isNewSession = ({ waiter }: QueueEntry): number => (sessionsAtWork.has(waiter.session) ? 0 : 1);
   queue.sort((a, b) => isNewSession(a) - isNewSession(b));
 
+  // Then, waits for the requests that are ahead in the order of service.
   const ahead = new Map<Intent, number>();
-  const placeOf = ({ other }: RequestConflict): number => ahead.get(other) ?? 0;
+  const positionOf = ({ other }: RequestConflict): number => ahead.get(other) ?? 0;
   for (const { waiter, blocking } of queue.filter(({ deadlocked }) => !deadlocked)) {
     const waitedFor = new Set(blocking.map(({ other }) => other));
     const queued = search
@@ -46,7 +48,7 @@ export function surveyQueue(intents: readonly Intent[]): QueueEntry[] {
       .filter(({ against, other }) => against === "request" && ahead.has(other) && !waitedFor.has(other));
     // Nobody queues behind a request that is itself waiting for them.
     const waitingForIt = waits.allBehind(waiter);
-    for (const found of queued.sort((a, b) => placeOf(a) - placeOf(b))) {
+    for (const found of queued.sort((a, b) => positionOf(a) - positionOf(b))) {
       if (waitingForIt.has(found.other.session)) continue;
       blocking.push(found);
       waits.add(waiter, found.other);
@@ -105,8 +107,7 @@ class ConflictSearch {
   }
 
   private addedSince(earlier: ConflictSearch): Intent[] {
-    const added =
-      this.added.get(earlier) ?? this.intents.filter((intent) => !earlier.positions.has(intent));
+    const added = this.added.get(earlier) ?? this.intents.filter((intent) => !earlier.positions.has(intent));
     this.added.set(earlier, added);
     return added;
   }

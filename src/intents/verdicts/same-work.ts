@@ -52,10 +52,7 @@ function nameOtherThings(a: Gist, b: Gist): boolean {
   return a.names.length > 0 && b.names.length > 0 && !a.names.some((name) => b.names.includes(name));
 }
 
-/**
- * Whether they differ in a one-letter label, as "shard A" and "shard B" do, where the first reads as an
- * article.
- */
+/** Whether they differ in a one-letter label: "shard A" and "shard B", where "A" reads as an article. */
 function differInLabel(a: Gist, b: Gist): boolean {
   return a.summary.some((word, index) => {
     const other = b.summary[index];

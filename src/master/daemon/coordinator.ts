@@ -7,7 +7,7 @@ import { awaitsInput, claimsOf, type Intent, isLive, type ProcessIdentity } from
 import type { LogAudit } from "../../intents/log/entry.ts";
 import { othersInCheckout } from "../../intents/moves/gates.ts";
 import { type Ledger, Outage } from "../../intents/moves/ledger.ts";
-import type { MoveParams, EventMove } from "../../intents/moves/schemas.ts";
+import type { EventMove, MoveParams } from "../../intents/moves/schemas.ts";
 import type { Alert, Busy } from "../../intents/verdict.ts";
 import { threadLessons } from "../../memory/threads/notes.ts";
 import type { Thread } from "../../memory/threads/thread.ts";

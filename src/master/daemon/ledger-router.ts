@@ -158,10 +158,7 @@ export class LedgerRouter {
     );
   }
 
-  /**
-   * Throws if agents are at work on another route. They would share the clone's files, and not see each
-   * other.
-   */
+  /** Throws if agents are at work on another route: they would share files, and not see each other. */
   private requireNoOtherAtWork({ ledger, where }: Route): void {
     // Until a team master has been reached, all that is certain is that it is not the clone's own ledger.
     const others = ledger.identity ? this.all : [this.local];

@@ -8,7 +8,7 @@ import { actsOnFile } from "../../intents/footprint.ts";
 import { diffLines, splitLines } from "../../intents/line-diff.ts";
 import { describeRange, newReplacements, sharesLines, touches } from "../../intents/ranges.ts";
 import { findOverlaps, isHold, type Overlap } from "../../intents/verdicts/collision.ts";
-import { editOverlap, type EditWithFootprint } from "../../intents/verdicts/edit-collision.ts";
+import { type EditWithFootprint, editOverlap } from "../../intents/verdicts/edit-collision.ts";
 import type { OtherWork } from "../../intents/verdicts/other-work.ts";
 import { readContent } from "../../system/files.ts";
 import { type Blobs, withBlobs } from "../../system/git/blobs.ts";
@@ -18,8 +18,14 @@ import { type FileWork, isTakenIn } from "./taken-in.ts";
 const MERGE_UNKNOWN = "there is no telling whether the edits merge";
 
 /** The overlaps with a teammate's work, at most one for each edit. */
-export async function compareAcrossMachines(edits: EditWithFootprint[], otherWork: OtherWork): Promise<Overlap[]> {
-  const theirs: FileWork[] = [...otherWork.footprints, ...otherWork.edits.map((edit) => ({ claims: [], ...edit }))];
+export async function compareAcrossMachines(
+  edits: EditWithFootprint[],
+  otherWork: OtherWork,
+): Promise<Overlap[]> {
+  const theirs: FileWork[] = [
+    ...otherWork.footprints,
+    ...otherWork.edits.map((edit) => ({ claims: [], ...edit })),
+  ];
   const claimedWhole = otherWork.planned.filter(({ whole }) => whole);
   const overlaps: Overlap[] = [];
   for (const edit of edits) {
@@ -48,7 +54,11 @@ async function compareWithWork(edit: EditWithFootprint, theirs: FileWork[]): Pro
   }
 }
 
-async function compareFile(blobs: Blobs, edit: EditWithFootprint, work: FileWork): Promise<string | undefined> {
+async function compareFile(
+  blobs: Blobs,
+  edit: EditWithFootprint,
+  work: FileWork,
+): Promise<string | undefined> {
   const { path, before, after } = edit;
   const { base, result, ranges } = work.extent ?? UNMEASURED;
   const mine = after === null || after === "unknown" ? after : await blobs.add(path, after);
@@ -58,8 +68,8 @@ async function compareFile(blobs: Blobs, edit: EditWithFootprint, work: FileWork
   const clash = clashOfWork(edit, work);
   if (clash) return clash;
   if (!base) return result ? `has created ${path}` : withoutBase(edit, work, MERGE_UNKNOWN);
-  const untold = `also changes ${path}, and ${MERGE_UNKNOWN}`;
-  if (!ranges || !mine || !before || mine === "unknown" || before === "unknown") return untold;
+  const unknown = `also changes ${path}, and ${MERGE_UNKNOWN}`;
+  if (!ranges || !mine || !before || mine === "unknown" || before === "unknown") return unknown;
   if (!(await blobs.mergesByLine(path))) return `also changes ${path}, which git does not merge by lines`;
   if (!(await blobs.has(base))) {
     const why =
@@ -70,7 +80,7 @@ async function compareFile(blobs: Blobs, edit: EditWithFootprint, work: FileWork
   // What differed from their base before this edit, such as newer commits, is not this edit's doing.
   const was = await blobs.add(path, before);
   const [earlier, all] = await Promise.all([blobs.diff(base, was), blobs.diff(base, mine)]);
-  if (!earlier || !all) return untold;
+  if (!earlier || !all) return unknown;
   const own = newReplacements(all, earlier).map(({ range }) => range);
   const met = ranges.find((range) => own.some((each) => touches(each, range)));
   if (!met) return undefined;

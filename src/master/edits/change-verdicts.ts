@@ -24,10 +24,7 @@ export class ChangeVerdicts {
   private readonly parts: VerdictParts;
   private readonly comparisons = new SlowJobs<ChangeFacts>();
   private readonly lateComparisons = new SlowJobs<void>();
-  /**
-   * Decides one change at a time, so that renames are looked for among all the edits that were decided
-   * before.
-   */
+  /** Decides one change at a time, so that renames are looked for among all the edits decided before. */
   private readonly deciding = new Serial();
 
   constructor(parts: VerdictParts) {
@@ -66,7 +63,9 @@ export class ChangeVerdicts {
     const { ledger, registry } = this.parts;
     const author = ledger.find(report.intent);
     const measured = ledger.isShared ? await withExtents(writes, author?.baseBranch ?? null) : writes;
-    const withFootprints = await Promise.all(measured.map((write) => trace(write, "no symbol", registry, context)));
+    const withFootprints = await Promise.all(
+      measured.map((write) => trace(write, "no symbol", registry, context)),
+    );
     await ledger.waitUnlessOutage(this.record({ ...report, writes: withFootprints }, author, context));
   }
 

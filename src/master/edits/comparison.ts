@@ -6,7 +6,7 @@ import type { ChangeConflict, PlacedDiscard } from "../../intents/change.ts";
 import { claimsOf, type Intent } from "../../intents/intent.ts";
 import { isSameSite } from "../../intents/origin.ts";
 import type { Overlap } from "../../intents/verdicts/collision.ts";
-import { findEditOverlaps, type EditWithFootprint } from "../../intents/verdicts/edit-collision.ts";
+import { type EditWithFootprint, findEditOverlaps } from "../../intents/verdicts/edit-collision.ts";
 import type { OtherWork } from "../../intents/verdicts/other-work.ts";
 import type { PlanContext, Registry } from "../../registry/registry.ts";
 import { sharedFileMatcher } from "../../registry/shared-files.ts";
@@ -34,7 +34,11 @@ export interface ComparedCall {
   written: boolean;
 }
 
-export async function compareWithOthers(call: ComparedCall, others: OtherWork[], parts: ComparisonParts): Promise<ChangeConflict[]> {
+export async function compareWithOthers(
+  call: ComparedCall,
+  others: OtherWork[],
+  parts: ComparisonParts,
+): Promise<ChangeConflict[]> {
   const isHere = ({ other }: OtherWork): boolean => isSameSite(call.author, other);
   const unmergeable = await tryMerges(call, others.filter(isHere), parts);
   const isShared = sharedFileMatcher(call.context.sharedFiles);
@@ -49,15 +53,22 @@ export async function compareWithOthers(call: ComparedCall, others: OtherWork[],
           ...(await Promise.all(call.discards.map(discardedBy))).flat(),
         ]
       : await compareAcrossMachines(call.edits, otherWork);
-    if (overlaps.length > 0) conflicts.push({ intent: otherWork.other.id, against: otherWork.against, overlaps });
+    if (overlaps.length > 0)
+      conflicts.push({ intent: otherWork.other.id, against: otherWork.against, overlaps });
   }
   return conflicts;
 }
 
-async function compareInCheckout(call: ComparedCall, otherWork: OtherWork, registry: Registry): Promise<Overlap[]> {
+async function compareInCheckout(
+  call: ComparedCall,
+  otherWork: OtherWork,
+  registry: Registry,
+): Promise<Overlap[]> {
   // Finished work in this checkout is simply the code as it now stands.
   if (otherWork.against === "unmerged") return [];
-  const here = otherWork.edits.filter(({ worktree }) => call.edits.some((edit) => edit.worktree === worktree));
+  const here = otherWork.edits.filter(({ worktree }) =>
+    call.edits.some((edit) => edit.worktree === worktree),
+  );
   const edits = await Promise.all(here.map((edit) => trace(edit, "whole file", registry, call.context)));
   const work = { ...otherWork, worktree: otherWork.other.worktree, edits };
   return call.edits.flatMap((edit) => findEditOverlaps(edit, claimsOf(call.author), work));

@@ -2,7 +2,7 @@
 
 import { join, relative } from "node:path";
 import { listSome, unique } from "../../core/text.ts";
-import type { WorktreeFile, PlacedDiscard } from "../../intents/change.ts";
+import type { PlacedDiscard, WorktreeFile } from "../../intents/change.ts";
 import { reachesFile } from "../../intents/discard.ts";
 import type { Overlap } from "../../intents/verdicts/collision.ts";
 import type { OtherWork } from "../../intents/verdicts/other-work.ts";
@@ -21,10 +21,10 @@ export async function findDiscarded(
   // git stops at the edge of its own repository, which may be a submodule of the worktree.
   const isGit = command.startsWith("git ");
   const repository = repositoryOf(discard.paths[0] ?? discard.folder) ?? worktree;
-  const inReach = (place: WorktreeFile): boolean => {
-    const file = join(place.worktree, place.path);
+  const inReach = (target: WorktreeFile): boolean => {
+    const file = join(target.worktree, target.path);
     return (
-      place.worktree === worktree &&
+      target.worktree === worktree &&
       reachesFile(discard, file) &&
       (!isGit || repositoryOf(file) === repository)
     );

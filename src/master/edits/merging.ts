@@ -5,7 +5,7 @@ import { messageOf } from "../../core/errors.ts";
 import { unique } from "../../core/text.ts";
 import type { Edit } from "../../intents/change.ts";
 import type { Overlap } from "../../intents/verdicts/collision.ts";
-import { editOverlap, type EditWithFootprint } from "../../intents/verdicts/edit-collision.ts";
+import { type EditWithFootprint, editOverlap } from "../../intents/verdicts/edit-collision.ts";
 import type { OtherWork } from "../../intents/verdicts/other-work.ts";
 import { readContent } from "../../system/files.ts";
 import { stashesOn } from "../../system/git/git.ts";
@@ -34,7 +34,9 @@ export class MergeCheck {
     const elsewhere = unique([...otherWork.footprints, ...otherWork.edits].map(({ worktree }) => worktree));
     const overlaps: Overlap[] = [];
     for (const worktree of elsewhere.filter((each) => each !== this.worktree)) {
-      const files = [...otherWork.footprints, ...otherWork.edits].filter((each) => each.worktree === worktree);
+      const files = [...otherWork.footprints, ...otherWork.edits].filter(
+        (each) => each.worktree === worktree,
+      );
       const theirs = unique(files.map(({ path }) => path));
       const unknown = [...(this.written ? [] : this.edits), ...otherWork.edits].filter(isUnknown);
       const unjudged = (why: string, among: Edit[]): Overlap[] =>
@@ -80,7 +82,8 @@ export class MergeCheck {
   private async snapshotTheirs(otherWork: OtherWork, worktree: string, files: string[]): Promise<string[]> {
     if (otherWork.against === "unmerged") {
       const work = otherWork.other.unmerged.find((each) => each.worktree === worktree);
-      const commit = work && (await commitOfWork(this.snapshots, this.worktree, work, { withBystanders: true }));
+      const commit =
+        work && (await commitOfWork(this.snapshots, this.worktree, work, { withBystanders: true }));
       return commit ? [commit] : [];
     }
     if (!existsSync(worktree)) return [];
@@ -114,10 +117,7 @@ function isOnDisk({ worktree, path, after }: Edit): boolean {
   return Buffer.isBuffer(now) && Buffer.isBuffer(draft) ? now.equals(draft) : now === draft;
 }
 
-/**
- * Awaits both, even if one fails. `Promise.all` would leave git running in a folder that is about to be
- * removed.
- */
+/** Awaits both, even if one fails, so that no git still runs in a scratch folder when it is removed. */
 async function allSettled<A, B>(a: Promise<A>, b: Promise<B>): Promise<[A, B]> {
   await Promise.allSettled([a, b]);
   return [await a, await b];

@@ -10,10 +10,7 @@ import { withoutCode } from "../../team/link/outgoing-plan.ts";
 import { measureExtent } from "./extents.ts";
 import { trace } from "./tracing.ts";
 
-/**
- * The most files of a change to measure, as each takes several git calls. The rest are compared by their
- * symbols.
- */
+/** The most files to measure, as each takes several git calls. The rest are compared by their symbols. */
 const MOST_MEASURED = 30;
 
 export function planForTeam(plan: Plan): Plan {

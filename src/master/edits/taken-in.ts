@@ -22,7 +22,10 @@ export async function hasTakenIn(
   ];
   const footprints = other.footprints.filter(({ path }) => contested(path));
   const hasFootprint = (file: string): boolean => footprints.some(({ path }) => path === file);
-  if (files.length === 0 || !files.filter(contested).every((file) => hasFootprint(file) && staysInside(file))) {
+  if (
+    files.length === 0 ||
+    !files.filter(contested).every((file) => hasFootprint(file) && staysInside(file))
+  ) {
     return false;
   }
   return withBlobs(worktree, async (blobs) => {

@@ -1,6 +1,6 @@
 import type { Edit, Version } from "../../intents/change.ts";
 import type { Claim } from "../../intents/claim.ts";
-import { blindTrace, type OutlinedText, type EditFootprint, footprintOfEdit } from "../../intents/trace.ts";
+import { blindTrace, type EditFootprint, footprintOfEdit, type OutlinedText } from "../../intents/trace.ts";
 import type { PlanContext, Registry } from "../../registry/registry.ts";
 import { tagClaims } from "../../registry/tag-claims.ts";
 import { readContent } from "../../system/files.ts";
@@ -23,7 +23,9 @@ export async function trace<E extends Edit>(
   const action: Claim["action"] = edit.after === null ? "remove" : edit.before === null ? "create" : "change";
   const footprint =
     before === undefined || after === undefined
-      ? blindTrace(edit, [{ action, path, seen: true, ...(ifUnreadable === "whole file" && { whole: true }) }])
+      ? blindTrace(edit, [
+          { action, path, seen: true, ...(ifUnreadable === "whole file" && { whole: true }) },
+        ])
       : footprintOfEdit(edit, before, after);
   return { ...edit, ...footprint, claims: tagClaims(footprint.claims, context) };
 }

@@ -77,7 +77,8 @@ export class FinishedWork {
       if (outcome && outcome.state !== "unmerged") outcomes.set(intent, outcome);
       else if (hasExpired(intent.ended?.at, now)) {
         outcomes.set(intent, EXPIRED);
-      } else if (outcome && !isDeepStrictEqual(outcome.unmerged, intent.unmerged)) outcomes.set(intent, outcome);
+      } else if (outcome && !isDeepStrictEqual(outcome.unmerged, intent.unmerged))
+        outcomes.set(intent, outcome);
     }
     this.stamps = stamps;
     return outcomes;
@@ -104,7 +105,10 @@ export class FinishedWork {
     return diff ?? "";
   }
 
-  private outcomeOf(intent: Intent, branches: Map<string, Ref> | undefined): Promise<WorkOutcome | null | undefined> {
+  private outcomeOf(
+    intent: Intent,
+    branches: Map<string, Ref> | undefined,
+  ): Promise<WorkOutcome | null | undefined> {
     return this.tracking(intent, branches, async (tracker): Promise<WorkOutcome> => {
       const results: Awaited<ReturnType<WorkTracker["follow"]>>[] = [];
       for (const work of intent.unmerged) results.push(await tracker.follow(work));
@@ -116,10 +120,7 @@ export class FinishedWork {
     });
   }
 
-  /**
-   * Runs `use` with a tracker. Null if there is no base branch, as before the first commit; nothing if git
-   * fails.
-   */
+  /** Runs `use`. Null if there is no base branch, as before the first commit, and nothing if git fails. */
   private tracking<T>(
     { baseBranch }: Intent,
     known: Map<string, Ref> | undefined,

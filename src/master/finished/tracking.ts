@@ -7,7 +7,7 @@ import { currentBranch } from "../../system/git/head.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
 import { gitStatus } from "../../system/git/status.ts";
 import { isCheckout } from "../../system/paths.ts";
-import { commitOfWork, type WorkLocation, missingFrom, patchOf } from "./work-in-git.ts";
+import { commitOfWork, missingFrom, patchOf, type WorkLocation } from "./work-in-git.ts";
 
 const MOST_BRANCHES_SEARCHED = 10;
 
@@ -62,7 +62,9 @@ export class WorkTracker {
   }
 
   private async read({ worktree, branch, files }: WorkLocation, commit: string): Promise<Reading> {
-    const fork = (await this.snapshots.git(this.home, ["merge-base", commit, ...this.baseTips])).stdout.trim();
+    const fork = (
+      await this.snapshots.git(this.home, ["merge-base", commit, ...this.baseTips])
+    ).stdout.trim();
     if (!fork) return { work: undefined, patches: [] };
     const names = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", fork, commit, "--", ...files];
     const [differing, patches] = await Promise.all([
@@ -76,10 +78,7 @@ export class WorkTracker {
     };
   }
 
-  /**
-   * Looks for the work on other branches: uncommitted work is often given one afterwards, and branches get
-   * renamed.
-   */
+  /** Looks for the work on other branches, as it is often given one afterwards, and branches get renamed. */
   private async searchElsewhere(known: UnmergedWork): Promise<UnmergedWork | undefined> {
     const walk = [
       "log",

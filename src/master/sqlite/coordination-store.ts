@@ -1,6 +1,6 @@
 import { type Intent, intentSchema } from "../../intents/intent.ts";
 import { numberedLogEntrySchema } from "../../intents/log/entry.ts";
-import type { StoreUpdate, CoordinationStore } from "../../intents/moves/coordination-store.ts";
+import type { CoordinationStore, StoreUpdate } from "../../intents/moves/coordination-store.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { CountedIntents } from "./counted-intents.ts";
 import { auditLog, logAppender } from "./log.ts";

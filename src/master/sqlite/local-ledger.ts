@@ -1,8 +1,8 @@
 import type { Intent } from "../../intents/intent.ts";
-import { shouldWake } from "../../intents/moves/notices.ts";
 import type { CoordinationStore } from "../../intents/moves/coordination-store.ts";
 import type { Ledger, Wake } from "../../intents/moves/ledger.ts";
 import { playMove } from "../../intents/moves/moves.ts";
+import { shouldWake } from "../../intents/moves/notices.ts";
 import type { Move, MoveParams, MoveResult } from "../../intents/moves/schemas.ts";
 
 /** Plays the moves on the clone's own database. */

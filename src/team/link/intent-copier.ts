@@ -24,10 +24,7 @@ export class IntentCopier {
     this.copy(intent).catch(this.warn);
   }
 
-  /**
-   * Copies every intent. Call it on each new connection, as intents may have lapsed or been released
-   * meanwhile.
-   */
+  /** Copies every intent. Call it on each connection: intents may have lapsed or been released since. */
   catchUp(): void {
     for (const intent of this.ledger.counted) this.note(intent);
     this.copyEnded().catch(this.warn);

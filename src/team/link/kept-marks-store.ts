@@ -2,10 +2,7 @@ import { createHmac } from "node:crypto";
 import type { Database } from "../../store/sqlite.ts";
 
 const HANDLE_LENGTH = 12;
-/**
- * How often a list's time is renewed. The same lists are kept over and over, and a durable write each time is
- * slow.
- */
+/** How often a list's time is renewed. The same lists are kept over and over, and durable writes are slow. */
 const RENEW_AFTER_MS = 60_000;
 
 /**
@@ -21,10 +18,7 @@ export class KeptMarksStore {
     this.key = database.prepare("SELECT key FROM kept_marks_key").pluck().get() as Buffer;
   }
 
-  /**
-   * Stores a list and returns its handle: always the same one, which says nothing to anyone without this
-   * database.
-   */
+  /** Stores a list. Its handle is always the same, and says nothing to anyone without this database. */
   keep(marks: string[]): string {
     const text = JSON.stringify(marks);
     const handle = createHmac("sha256", this.key).update(text).digest("base64url").slice(0, HANDLE_LENGTH);

@@ -1,22 +1,22 @@
 import { type Intent, isCounted } from "../../intents/intent.ts";
 import type { LogAudit } from "../../intents/log/entry.ts";
-import { shouldWake } from "../../intents/moves/notices.ts";
 import { type Ledger, Outage, type Wake } from "../../intents/moves/ledger.ts";
+import { shouldWake } from "../../intents/moves/notices.ts";
 import {
+  type EventMove,
   type Move,
   type MoveParams,
   type MoveResult,
   moveSchemas,
-  type EventMove,
 } from "../../intents/moves/schemas.ts";
 import type { Logger } from "../../system/logger.ts";
 import type { Membership } from "../../system/settings/team/membership.ts";
-import { WireTranslator, handlesIn } from "./wire-translator.ts";
 import { IntentCopier } from "./intent-copier.ts";
 import type { KeptMarksStore } from "./kept-marks-store.ts";
 import { type EnterResult, TeamLink } from "./link.ts";
 import { Outbox } from "./outbox.ts";
 import type { TeamCopyStore } from "./team-copy-store.ts";
+import { handlesIn, WireTranslator } from "./wire-translator.ts";
 
 const KEEP_UNUSED_MARKS_MS = 30 * 24 * 3600_000;
 const LOOK_AGAIN_MS = 5000;

@@ -42,10 +42,13 @@ export function handlesIn(value: unknown): Set<string> {
   return handles;
 }
 
-function rewritesOf(place: (worktree: string) => string, marks: (list: string[]) => string[]): Rewrites {
+function rewritesOf(
+  rewritePath: (worktree: string) => string,
+  marks: (list: string[]) => string[],
+): Rewrites {
   return {
-    worktree: place,
-    unseenIn: (worktrees: string[]) => worktrees.map(place),
+    worktree: rewritePath,
+    unseenIn: (worktrees: string[]) => worktrees.map(rewritePath),
     wrote: marks,
     marks: (lists: string[][]) => lists.map(marks),
   };

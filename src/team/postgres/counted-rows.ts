@@ -15,10 +15,7 @@ export class CountedRows {
     return this.rows.get(id);
   }
 
-  /**
-   * The intents, with `ended` in its place among them. The order decides which of two conflicts is named
-   * first.
-   */
+  /** The intents, with `ended` in its place. The order decides which of two conflicts is named first. */
   list(ended?: IntentRow): Intent[] {
     const rows = [...this.rows.values()];
     return (ended ? [...rows, ended].sort(byAge) : rows).map(({ intent }) => intent);

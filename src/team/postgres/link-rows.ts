@@ -26,7 +26,11 @@ export interface TransactionStart {
  * Reads the clock and the links' serials. Call it under the repository's lock, so that time never runs
  * backwards from one move to the next.
  */
-export async function readTransactionStart(sql: Sql, repository: number, links: LeasedLink[]): Promise<TransactionStart> {
+export async function readTransactionStart(
+  sql: Sql,
+  repository: number,
+  links: LeasedLink[],
+): Promise<TransactionStart> {
   const [row] = await sql.query<TransactionStart & { format: number }>(
     `SELECT ${NOW} AS now, format,
      (SELECT coalesce(max(seq), 0) FROM tether.log WHERE repository = $1) AS "lastSeq",

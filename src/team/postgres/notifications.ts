@@ -10,10 +10,7 @@ export interface NotificationListener {
   onRevocation(): void;
 }
 
-/**
- * Announces a commit. Call it afterwards: inside, NOTIFY would make all repositories wait for the disk in
- * turn.
- */
+/** Announces a commit, after it: inside, NOTIFY would make all repositories wait for the disk in turn. */
 export async function announceVersion(sql: Sql, repository: string, version: number): Promise<void> {
   await sql.query("SELECT pg_notify('tether_versions', $1)", [`${version} ${escaped(repository)}`]);
 }
@@ -23,7 +20,11 @@ export async function announceRevocation(sql: Sql): Promise<void> {
 }
 
 /** Listens until `stop`, on a new connection whenever one fails or goes silent. */
-export async function listen(database: TeamDatabase, listener: NotificationListener, stop: AbortSignal): Promise<void> {
+export async function listen(
+  database: TeamDatabase,
+  listener: NotificationListener,
+  stop: AbortSignal,
+): Promise<void> {
   const pause = (): Promise<void> => sleep(CHECK_EVERY_MS, undefined, { signal: stop }).catch(() => {});
   while (!stop.aborted) {
     const connection = database.ownConnection();

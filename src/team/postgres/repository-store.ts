@@ -2,13 +2,13 @@
 import { setImmediate } from "node:timers/promises";
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import type { Intent } from "../../intents/intent.ts";
-import type { StoreUpdate, CoordinationStore } from "../../intents/moves/coordination-store.ts";
+import type { CoordinationStore, StoreUpdate } from "../../intents/moves/coordination-store.ts";
 import type { Sql, TeamDatabase } from "./database.ts";
-import { TransactionDraft } from "./transaction-draft.ts";
 import { type LeasedLink, readLeasedSites, readTransactionStart } from "./link-rows.ts";
 import { announceVersion } from "./notifications.ts";
 import { RepositoryCache, type Watcher } from "./repository-cache.ts";
 import { lockRepository, readRepository } from "./repository-rows.ts";
+import { TransactionDraft } from "./transaction-draft.ts";
 
 const MOST_PER_TRANSACTION = 200;
 /** After deciding for this long, a transaction leaves the rest to the next, and lets other replicas in. */
@@ -144,9 +144,7 @@ export class RepositoryStore {
     const subjects = batch.flatMap(({ alsoLoad }) => alsoLoad ?? []);
     const named = await this.cache.catchUp(sql, row, subjects);
     const start = await readTransactionStart(sql, row.id, links);
-    const leasedSites = batch.some(({ link }) => !link)
-      ? await readLeasedSites(sql, row.id, start.now)
-      : [];
+    const leasedSites = batch.some(({ link }) => !link) ? await readLeasedSites(sql, row.id, start.now) : [];
 
     const draft = new TransactionDraft(row, this.cache.counted, named, start);
     const serials = new Map(links.map((link, index) => [link, start.serials[index]]));
@@ -178,7 +176,12 @@ export class RepositoryStore {
   }
 }
 
-function admit(draft: TransactionDraft, link: LeasedLink, lastSerial: number | null, serial: number | undefined): void {
+function admit(
+  draft: TransactionDraft,
+  link: LeasedLink,
+  lastSerial: number | null,
+  serial: number | undefined,
+): void {
   if (lastSerial === null) throw new TokenRevoked();
   const isNew = draft.renew(link, lastSerial, serial);
   if (serial !== undefined && !isNew) throw new AlreadyPlayed();

@@ -88,10 +88,7 @@ export class EnteredLink {
   }
 }
 
-/**
- * Validates a move. A bad one gets an error, as a link that was closed over it would come back and send it
- * again.
- */
+/** Validates a move. A bad one is answered: a link closed over it would come back and send it again. */
 function parseMove(asked: ParamsOf<TeamOperations, "play">): { move: Move; params: MoveParams<Move> } {
   const reject = (why: string): TetherError =>
     new TetherError(

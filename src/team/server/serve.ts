@@ -5,12 +5,12 @@ import pino from "pino";
 import { redact } from "../../core/redaction.ts";
 import { tetherVersion } from "../../system/installation.ts";
 import { openTeamDatabase } from "../postgres/migrations.ts";
+import { BackgroundTasks } from "./background-tasks.ts";
 import { TeamEndpoint } from "./endpoint.ts";
 import { type Address, startListening } from "./listener.ts";
 import { Metrics } from "./metrics.ts";
 import type { Replica } from "./replica.ts";
 import { Repositories } from "./repositories.ts";
-import { BackgroundTasks } from "./background-tasks.ts";
 
 /** How long shutdown waits for a database or a client. A move that is cut short is sent again elsewhere. */
 const SHUTDOWN_MS = 8000;

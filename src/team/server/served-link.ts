@@ -3,9 +3,9 @@ import type { WebSocket } from "ws";
 import { ExitCode, messageOf, TetherError } from "../../core/errors.ts";
 import { answerRequests, type HandlersOf } from "../../protocol/answering.ts";
 import type { Member } from "../postgres/token-store.ts";
-import { TEAM_PROTOCOL, type TeamPush, type TeamOperations, teamOperations } from "../protocol.ts";
-import type { Replica } from "./replica.ts";
+import { TEAM_PROTOCOL, type TeamOperations, type TeamPush, teamOperations } from "../protocol.ts";
 import { EnteredLink } from "./entered-link.ts";
+import type { Replica } from "./replica.ts";
 
 const GOING_AWAY = 1001;
 const POLICY_VIOLATION = 1008;

@@ -14,7 +14,8 @@ export class Steadiness {
   }
 
   note(status: DatabaseStatus): void {
-    if (status.serverRun !== this.last?.serverRun || !this.followsClosely(status.now)) this.since = status.now;
+    if (status.serverRun !== this.last?.serverRun || !this.followsClosely(status.now))
+      this.since = status.now;
     this.last = status;
   }
 

@@ -1,7 +1,7 @@
 // The short cuts that make a large queue quick must never change an answer.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { mayBeAlike, compareGists, EMPTY_GIST } from "../../../../src/intents/verdicts/gist.ts";
+import { compareGists, EMPTY_GIST, mayBeAlike } from "../../../../src/intents/verdicts/gist.ts";
 import { surveyQueue } from "../../../../src/intents/verdicts/queue.ts";
 import { team } from "../../../support/team.ts";
 

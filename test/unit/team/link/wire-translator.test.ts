@@ -5,8 +5,8 @@ import * as z from "zod";
 import { markOf, sampleMarks } from "../../../../src/intents/line-diff.ts";
 import { moveSchemas } from "../../../../src/intents/moves/schemas.ts";
 import { openDatabase } from "../../../../src/store/database.ts";
-import { WireTranslator, handlesIn } from "../../../../src/team/link/wire-translator.ts";
 import { KeptMarksStore } from "../../../../src/team/link/kept-marks-store.ts";
+import { handlesIn, WireTranslator } from "../../../../src/team/link/wire-translator.ts";
 import { folderOf } from "../../../support/scratch-folder.ts";
 
 function borderOf(site) {
