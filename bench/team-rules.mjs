@@ -14,17 +14,21 @@ export async function costOfRules(size) {
   let intents = [];
   for (let number = 0; intents.length < size; number++) {
     const task = nextTask(`standing-${number}`);
-    let { board } = await play([], "submit", submissionOf(task));
+    let { intents: after } = await play([], "submit", submissionOf(task));
     if (number % 50 === 0)
-      ({ board } = await play(board.counted, "submit", submissionOf({ ...task, id: `waiter-${number}` })));
-    intents.push(...board.counted);
+      ({ intents: after } = await play(
+        after.counted,
+        "submit",
+        submissionOf({ ...task, id: `waiter-${number}` }),
+      ));
+    intents.push(...after.counted);
   }
 
   const spent = {};
   for (let number = -WARM_UP_TASKS; number < TASKS; number++) {
     for (const [move, params] of Object.entries(movesOf(nextTask(`task-${number}`)))) {
       const before = process.cpuUsage();
-      intents = (await play(intents, move, params)).board.counted;
+      intents = (await play(intents, move, params)).intents.counted;
       const { user, system } = process.cpuUsage(before);
       if (number >= 0) spent[move] = (spent[move] ?? 0) + (user + system) / 1000 / TASKS;
     }

@@ -121,7 +121,7 @@ test("a link that waits in a backlog keeps its lease, unless its token is revoke
 test("a replica reads only what has changed", async () => {
   const store = stores.postgres();
   const [here, there] = store.replicas;
-  const look = async () => (await playMove(here, PLAYER, "cancel", { intent: "nobody" })).board;
+  const look = async () => (await playMove(here, PLAYER, "cancel", { intent: "nobody" })).intents;
   await playMove(there, PLAYER, "submit", submissionOf("A", "x"));
   const before = await look();
   await playMove(there, PLAYER, "submit", submissionOf("B", "y"));
