@@ -6,6 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { processFacts } from "../../src/system/processes.ts";
 import {
+  callsWait,
   MODES,
   newSandbox,
   reaches,
@@ -20,14 +21,11 @@ import { replaceMaster } from "../support/fake-master.ts";
 import { MCP_SERVER } from "../support/sandbox.mjs";
 import { bash, call, delegate, gate, say, statePlan } from "../support/scripted-model.mjs";
 
-/** Long enough for a call that was let through to have run. */
-const settle = () => sleep(500);
-
 async function expectHeldThenRun(sandbox, start) {
   const colleague = await startColleague(sandbox);
   const run = start();
   await reaches(sandbox, SIGN_IN.summary, "held");
-  await settle();
+  await callsWait(sandbox);
   expect(sandbox.git("status", "--porcelain")).toBe("");
   await colleague.finish();
   expect(await run.ended).toMatchObject({ code: 0 });

@@ -1,7 +1,7 @@
 // What a held Claude Code does, and what its user can do about it.
-import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import {
+  callsWait,
   MODES,
   newSandbox,
   reaches,
@@ -14,6 +14,7 @@ import {
   startTui,
   write,
 } from "../support/acting.ts";
+import { turnPauses } from "../support/harness.ts";
 import { bash, call, gate, say, statePlan } from "../support/scripted-model.mjs";
 
 async function heldAgent(mode, { then = () => [], ...options } = {}) {
@@ -23,6 +24,7 @@ async function heldAgent(mode, { then = () => [], ...options } = {}) {
   const agent = await startAgent(mode, sandbox, model, options);
   await expect.poll(agent.shown).toContain("held by");
   const { id } = await reaches(sandbox, SIGN_IN.summary, "held");
+  await callsWait(sandbox);
   return { sandbox, colleague, model, agent, id };
 }
 
@@ -165,7 +167,7 @@ test("Esc cancels a hold, and the blocker's end then writes nothing", async () =
     stderr: expect.stringContaining("not held"),
   });
   await colleague.finish();
-  await sleep(500);
+  await agent.quit();
   expect(sandbox.read("out.txt")).toBeUndefined();
 });
 
@@ -221,7 +223,7 @@ describe("between turns", () => {
       [say("Started.")],
     ]);
     await terminal.shows("Started.");
-    await sleep(1000);
+    await turnPauses(sandbox);
     await reaches(sandbox, SIGN_IN.summary, { state: "active", idle: false });
     sandbox.write(`${sandbox.root}/go`, "");
     await reaches(sandbox, SIGN_IN.summary, { idle: true });

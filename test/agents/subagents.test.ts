@@ -1,7 +1,7 @@
 // Subagents and background tasks, which go on while the main agent's plans change.
-import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import {
+  callsWait,
   newSandbox,
   reaches,
   SIGN_IN,
@@ -18,41 +18,26 @@ const repliesTo = (model, turn) =>
     .filter((author) => author !== "main")
     .flatMap((author) => model.requests.filter((request) => request.author === author)[turn] ?? []);
 
-/** A hook of the user's fires beside tether's. The returned function waits for that many writes to have asked. */
-function countWrites(sandbox) {
-  const hooks = {
-    PreToolUse: [
-      { matcher: "Write", hooks: [{ type: "command", command: `printf x >> ${sandbox.root}/asked` }] },
-    ],
-  };
-  sandbox.write(`${sandbox.home}/.claude/settings.json`, JSON.stringify({ hooks }));
-  return async (count) => {
-    await expect.poll(() => sandbox.read(`${sandbox.root}/asked`)).toBe("x".repeat(count));
-    await sleep(500);
-  };
-}
-
 test.each([
   ["an unrelated plan", STORE],
   ["a plan to change nothing", { summary: "Run the tests", changes: [] }],
 ])("a subagent's held write stays held when its parent states %s", async (_name, plan) => {
   const sandbox = newSandbox();
   const colleague = await startColleague(sandbox);
-  const writesHaveAsked = countWrites(sandbox);
   const parentMovesOn = gate();
   const model = await sandbox.model(
     [[statePlan(SIGN_IN), delegate()], parentMovesOn.before([statePlan(plan), call("ListAgents")])],
     [[write(sandbox)]],
   );
   const run = startClaude(sandbox, model);
-  await writesHaveAsked(1);
+  await callsWait(sandbox, 1);
   parentMovesOn.open();
   await expect.poll(() => model.requests.filter(({ author }) => author === "main")).toHaveLength(3);
-  await sleep(500);
   expect(sandbox.read("out.txt")).toBeUndefined();
 
   await colleague.finish();
   expect(await run.ended).toMatchObject({ code: 0 });
+  expect(repliesTo(model, 1)[0].news).toContain("While you waited");
   expect(sandbox.read("out.txt")).toBe("written");
 });
 
@@ -74,9 +59,8 @@ async function twoHeldSubagents() {
   const sandbox = newSandbox();
   const colleague = await startColleague(sandbox);
   const model = await sandbox.model([[statePlan(SIGN_IN), delegate(), delegate()]], [[write(sandbox)]]);
-  const writesHaveAsked = countWrites(sandbox);
   const run = startClaude(sandbox, model);
-  await writesHaveAsked(2);
+  await callsWait(sandbox, 2);
   return { sandbox, colleague, model, run };
 }
 
@@ -126,7 +110,8 @@ test("/clear keeps the claims until a background command has ended", async () =>
   await terminal.shows("Started.");
   await terminal.submit("/clear");
   await expect.poll(terminal.screen).not.toContain("Started.");
-  await sleep(500);
+  await terminal.submit("Say something");
+  await terminal.shows("Done.");
   await reaches(sandbox, SIGN_IN.summary, "active");
   sandbox.write(`${sandbox.root}/go`, "");
   await reaches(sandbox, SIGN_IN.summary, "closed");

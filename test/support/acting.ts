@@ -1,12 +1,12 @@
 // What end-to-end tests do in a sandbox, in the user's words.
 import { expect, onTestFinished } from "vitest";
 import { processFacts } from "../../src/system/processes.ts";
-import { intents, reaches } from "./intents.ts";
+import { callsWait, intents, reaches } from "./intents.ts";
 import { Sandbox } from "./sandbox.mjs";
 import { call } from "./scripted-model.mjs";
 import { openTerminal } from "./terminal.ts";
 
-export { intents, reaches };
+export { callsWait, intents, reaches };
 
 export const FILES = {
   "src/auth.js": "function signIn() {}\n\nfunction signOut() {}\n",

@@ -97,7 +97,7 @@ export async function startBareAgent(
       wait: (message) => agent.notes.push(message),
       note: (message) => agent.notes.push(message),
     },
-    log: { warn: (details, message) => agent.warnings.push(`${message}: ${details.err}`) },
+    log: { info: () => {}, warn: (details, message) => agent.warnings.push(`${message}: ${details.err}`) },
     memory: () => undefined,
     onFailure: () => {},
   });

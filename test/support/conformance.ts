@@ -1,9 +1,9 @@
 // What every agent must do under `tether wrap`, whatever its hooks look like. A driver says how to start
 // one, and how its model spells each tool call: `drivers/claude.ts` is the shortest.
 import { execFileSync } from "node:child_process";
-import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import {
+  callsWait,
   FILES,
   intents,
   isGone,
@@ -20,24 +20,22 @@ import { gate, planBlock, planInWords, say, statePlan, wordsKept } from "./scrip
 
 const AUTH = "src/auth.js";
 const SIGN_OUT = "function signOut() {}";
-/** Long enough for a write that was let through to land. Only its absence is asserted. */
-const GRACE_MS = 1500;
 const NEEDS_FIX = "cat fix.txt";
 
 export function describeConformance(driver) {
   const writeOut = (sandbox) => driver.write(sandbox.path("out.txt"), "written\n");
 
   describeCalls(driver);
-  describe.each(MODES)(`${driver.name}, %s`, { timeout: 180_000 }, (mode) => {
+  describe.each(MODES)(`${driver.name}, %s`, (mode) => {
     /** An agent whose plan collides with a colleague's, and whose model has got as far as `replies`. */
-    async function heldAgent(replies, subagentReplies = () => []) {
+    async function heldAgent(replies, { subagentReplies = () => [], calls = 1 } = {}) {
       const sandbox = newSandbox();
       const colleague = await startColleague(sandbox);
       const model = await sandbox.model(replies(sandbox), subagentReplies(sandbox));
       const agent = await driver.start(mode, sandbox, model);
       const { id } = await reaches(sandbox, SIGN_IN.summary, { state: "held", agent: driver.name });
       await expect.poll(agent.shown).toContain("held by");
-      await sleep(GRACE_MS);
+      await callsWait(sandbox, calls);
       expect(sandbox.git("status", "--porcelain")).toBe("");
       return { sandbox, colleague, model, agent, id };
     }
@@ -86,7 +84,7 @@ export function describeConformance(driver) {
       const agent = await driver.start(mode, sandbox, model);
       const { id, conflicts } = await reaches(sandbox, plan.summary, "held");
       expect(conflicts[0].evidence).toContain("git cannot merge");
-      await sleep(GRACE_MS);
+      await callsWait(sandbox);
       expect(sandbox.read(AUTH)).toBe(FILES[AUTH]);
       await sandbox.json(["allow", id]);
       await expect.poll(() => sandbox.read(AUTH)).toContain("signOut(later)");
@@ -103,9 +101,8 @@ export function describeConformance(driver) {
       ];
       const model = await sandbox.model(attempts.map((attempt) => [attempt]));
       const agent = await driver.start(mode, sandbox, model);
-      if (mode === "headless") expect(await agent.quit()).toMatchObject({ code: 65 });
       await expect.poll(agent.shown).toContain("never gave a plan");
-      await sleep(GRACE_MS);
+      expect(await agent.quit()).toMatchObject({ code: mode === "headless" ? 65 : 0 });
       expect(model.requests[1].news).toContain("state your plan");
       expect([sandbox.read("out.txt"), await intents(sandbox)]).toEqual([undefined, []]);
     });
@@ -127,10 +124,10 @@ export function describeConformance(driver) {
     });
 
     test("an agent that stops after its plan is resumed when the hold ends", async () => {
-      const { sandbox, colleague, model, agent } = await heldAgent((sandbox) => [
-        [statePlan(SIGN_IN)],
-        [writeOut(sandbox)],
-      ]);
+      const { sandbox, colleague, model, agent } = await heldAgent(
+        (sandbox) => [[statePlan(SIGN_IN)], [writeOut(sandbox)]],
+        { calls: 0 },
+      );
       expect(model.requests).toHaveLength(1);
       await colleague.finish();
       await expectWrittenAndDone(sandbox, agent);
@@ -141,7 +138,7 @@ export function describeConformance(driver) {
       const parent = gate();
       const { sandbox, colleague } = await heldAgent(
         () => [[statePlan(SIGN_IN), ...driver.delegate()], parent.before()],
-        (sandbox) => [[writeOut(sandbox)]],
+        { subagentReplies: (sandbox) => [[writeOut(sandbox)]] },
       );
       await colleague.finish();
       await expect.poll(() => sandbox.read("out.txt")).toBe("written\n");
@@ -154,7 +151,7 @@ export function describeConformance(driver) {
       await reaches(sandbox, SIGN_IN.summary, "abandoned");
       expect(await sandbox.tether(["allow", id])).toMatchObject({ code: 1 });
       await colleague.finish();
-      await sleep(GRACE_MS);
+      await agent.quit();
       expect(sandbox.read("out.txt")).toBeUndefined();
     });
 
@@ -193,7 +190,6 @@ export function describeConformance(driver) {
       process.kill(agent.pid, "SIGKILL");
       await colleague.finish();
       await expect.poll(() => family.filter((pid) => !isGone(pid))).toEqual([]);
-      await sleep(GRACE_MS);
       expect(sandbox.read("out.txt")).toBeUndefined();
     });
   });
@@ -209,7 +205,7 @@ function describeCalls(driver) {
     return { code, stderr, news: model.requests.map(({ news }) => news) };
   }
 
-  describe(driver.name, { timeout: 180_000 }, () => {
+  describe(driver.name, () => {
     test("a plan arrives in the to-do list, and in words that are not lost", async () => {
       const sandbox = newSandbox();
       const { code, news } = await run(sandbox, [

@@ -1,4 +1,5 @@
 // Drives tether's own agent through the built command.
+import { expect } from "vitest";
 import { loadSqlite } from "../../src/store/sqlite.ts";
 import { newSandbox } from "./acting.ts";
 import { call } from "./scripted-model.mjs";
@@ -32,6 +33,11 @@ export function query(sandbox, sql, ...parameters) {
   } finally {
     database.close();
   }
+}
+
+/** Waits until a wrapped agent has stopped while its background tasks run, and its last message is on record. */
+export async function turnPauses(sandbox) {
+  await expect.poll(() => query(sandbox, "SELECT 1 FROM notes WHERE kind = 'deliverable'")).toHaveLength(1);
 }
 
 export const events = (sandbox) =>

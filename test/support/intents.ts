@@ -41,6 +41,13 @@ export async function reaches(sandbox, summary, state) {
   }
 }
 
+/** Waits until this many calls have asked and are being kept waiting. From then on, their writes' absence counts. */
+export async function callsWait(sandbox, count = 1) {
+  const logged = () =>
+    sandbox.read(`${sandbox.stateFolder}/logs/shim.log`)?.match(/a call is waiting/g) ?? [];
+  await expect.poll(() => logged().length).toBeGreaterThanOrEqual(count);
+}
+
 async function askRunningMaster(sandbox) {
   const reached = isOnTeam(sandbox) ? undefined : await findMaster(sandbox).catch(() => undefined);
   try {

@@ -29,6 +29,7 @@ export class GuardedCall {
   readonly author: string;
   /** It was allowed and then not run; see `reserve`. */
   isReservation = false;
+  hasWaited = false;
   /** The worktrees in which it may write anything. */
   unseenIn: string[] = [];
   private readonly effect: ToolEffect;

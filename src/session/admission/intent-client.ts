@@ -84,6 +84,7 @@ export class IntentClient {
   async verdict(request: VerdictRequest): Promise<Continue | Refusal | undefined> {
     const { call, signal } = request;
     if (!call) return this.waitForVerdict(request);
+    if (this.asking.isLocked) this.logWait(call);
     return this.asking.run(signal, async () => {
       // What earlier calls of the same reply wrote must count before this one is judged.
       this.reportWrites(() => false);
@@ -179,6 +180,7 @@ export class IntentClient {
         if (signal.aborted || proposal !== this.proposal) continue;
 
         if (verdict.verdict === "busy" || verdict.verdict === "hold") {
+          if (call && verdict.verdict === "hold") this.logWait(call);
           const pauseMs = this.hold.pauseAfter(verdict);
           if (pauseMs > 0 && master.woken.count === wakes) await master.woken.next(pauseMs, signal);
         } else {
@@ -199,6 +201,12 @@ export class IntentClient {
       this.hold.breakOff();
       throw error;
     }
+  }
+
+  /** Logs, once, that a call is held, or stands behind another of this intent's. */
+  private logWait(call: GuardedCall): void {
+    if (!call.hasWaited) this.parts.log.info({ intent: this.id, author: call.author }, "a call is waiting");
+    call.hasWaited = true;
   }
 
   /** Ends any hold and reports all writes, and then sends this. */

@@ -1,6 +1,7 @@
 // Pairs each call with its result, for memory.
 import type { ToolUse } from "../../memory/episodes/capture.ts";
 import { pathWithin } from "../../system/paths.ts";
+import { planPrintedBy } from "../admission/plan-sightings.ts";
 import type { EventOf } from "./events.ts";
 import { MOST_OPEN_STEPS } from "./steps.ts";
 
@@ -13,6 +14,8 @@ export class ToolUses {
   }
 
   call({ callId, action }: EventOf<"call">, cmd: string): void {
+    // Memory is told of a plan once it is accepted, and not of the command that printed it.
+    if (action.kind === "shell" && planPrintedBy({ ...action, cwd: this.worktree })) return;
     const paths =
       "paths" in action ? action.paths.flatMap((path) => pathWithin(this.worktree, path) || []) : [];
     const [read, modified] = action.kind === "view" ? [paths, []] : [[], paths];

@@ -11,6 +11,7 @@ import {
 } from "../../support/acting.ts";
 import { startBareAgent } from "../../support/bare-agent.ts";
 import { codex, configureCodex, patchOf } from "../../support/drivers/codex.ts";
+import { turnPauses } from "../../support/harness.ts";
 import { call, gate, planBlock, say, statePlan, think } from "../../support/scripted-model.mjs";
 import { openTerminal } from "../../support/terminal.ts";
 
@@ -224,7 +225,7 @@ test("a turn lasts until its last subagent has finished", async () => {
   );
   const { terminal } = await codex.start("TUI", sandbox, model);
   await terminal.shows("Started.");
-  await sleep(1500);
+  await turnPauses(sandbox);
   expect(await intents(sandbox)).toMatchObject([{ state: "active" }]);
   subagent.open();
   await reaches(sandbox, SIGN_IN.summary, "unmerged");
