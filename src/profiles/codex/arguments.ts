@@ -1,45 +1,35 @@
-// Codex's command line, read as its own parser (clap) reads it.
+// Codex's command line: its options, and what tether asks of it.
 import { nameSet } from "../../core/text.ts";
-import { isOption } from "../kit/is-option.ts";
+import { AgentArguments, type OptionTable } from "../kit/arguments.ts";
 
-const SHORT_OPTIONS: Record<string, string> = {
-  a: "--ask-for-approval",
-  c: "--config",
-  C: "--cd",
-  h: "--help",
-  i: "--image",
-  m: "--model",
-  o: "--output-last-message",
-  p: "--profile",
-  s: "--sandbox",
-  V: "--version",
+const OPTIONS: OptionTable = {
+  parser: "clap",
+  short: {
+    a: "--ask-for-approval",
+    c: "--config",
+    C: "--cd",
+    h: "--help",
+    i: "--image",
+    m: "--model",
+    o: "--output-last-message",
+    p: "--profile",
+    s: "--sandbox",
+    V: "--version",
+  },
+  takesOne: nameSet(`--add-dir --ask-for-approval --base --cd --color --commit --config
+    --cyber-access-program --disable --enable --env --local-provider --model --output-last-message
+    --output-schema --profile --remote --remote-auth-token-env --sandbox --thread-source --title`),
+  takesManyAtFirst: nameSet("--image"),
 };
-const TAKES_VALUE = nameSet(`--add-dir --ask-for-approval --base --cd --color --commit --config
-  --cyber-access-program --disable --enable --env --image --local-provider --model --output-last-message
-  --output-schema --profile --remote --remote-auth-token-env --sandbox --thread-source --title`);
-
+/** Subcommands that start no agent. */
 const HOUSEKEEPING = nameSet(`archive completion debug delete doctor features help login logout mcp
   migrate-nfs-db migrate-rollouts plugin sandbox unarchive update`);
+/** Subcommands that run the agent with no TUI. */
 const HEADLESS = nameSet("e exec review");
 
-interface Option {
-  name: string;
-  value: string | undefined;
-  /** The index after it and its value. */
-  end: number;
-}
-
-export class CodexArguments {
-  /** The subcommands, and then the prompt. */
-  readonly operands: string[] = [];
-  private readonly args: string[];
-  private readonly options: Option[] = [];
-  private readonly endOfOptions: number;
-
+export class CodexArguments extends AgentArguments {
   constructor(args: string[]) {
-    this.args = args;
-    this.endOfOptions = args.includes("--") ? args.indexOf("--") : args.length;
-    for (let index = 0; index < this.endOfOptions; ) index = this.read(index);
+    super(args, OPTIONS);
   }
 
   get isHousekeeping(): boolean {
@@ -58,38 +48,12 @@ export class CodexArguments {
     return this.values("--config");
   }
 
-  has(name: string): boolean {
-    return this.options.some((option) => option.name === name);
-  }
-
-  values(name: string): string[] {
-    return this.options.flatMap((option) => (option.name === name ? (option.value ?? []) : []));
-  }
-
   /** Adds `overrides` right after the user's last, so that they win and belong to the same subcommand, and `flags` last. */
   with(overrides: string[], flags: string[]): string[] {
-    const after = this.options.findLast(({ name }) => name === "--config")?.end ?? 0;
+    const after = this.usesOf("--config").at(-1)?.end ?? 0;
     return this.args
       .toSpliced(this.endOfOptions, 0, ...flags.filter((flag) => !this.has(flag)))
       .toSpliced(after, 0, ...asFlags(overrides));
-  }
-
-  /** Returns the index of the first argument that it did not use. */
-  private read(index: number): number {
-    const arg = this.args[index] ?? "";
-    if (!isOption(arg)) {
-      this.operands.push(arg);
-      return index + 1;
-    }
-    const [, long, short = "", attached] = /^(?:(--[^=]*)|-(.))=?(.+)?$/s.exec(arg) ?? [];
-    const name = long ?? SHORT_OPTIONS[short] ?? arg;
-    const takesNext = TAKES_VALUE.has(name) && attached === undefined;
-    let end = Math.min(index + (takesNext ? 2 : 1), this.endOfOptions);
-    // Only before a subcommand does it matter that this takes every word up to the next option.
-    const takesMore = takesNext && name === "--image" && this.operands.length === 0;
-    while (takesMore && end < this.endOfOptions && !isOption(this.args[end] ?? "")) end++;
-    this.options.push({ name, value: takesNext ? this.args[index + 1] : attached, end });
-    return end;
   }
 }
 

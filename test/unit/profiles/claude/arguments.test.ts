@@ -22,9 +22,16 @@ test.each([
   "--append-system-prompt --help",
   "--new-option update",
   "-n --help",
+  "-xh",
+  "-c-h",
 ])("%s starts an agent", (line) => {
   expect(read(line).isHousekeeping).toBe(false);
 });
+
+test.each(["-r --bare", "--add-dir a b --bare", "--name -- --bare", "-c- --bare"])(
+  "an option is still seen at the end of %s",
+  (line) => expect(read(line).has("--bare")).toBe(true),
+);
 
 test("short options combine, and take their values", () => {
   const args = read("-pc -rabc");

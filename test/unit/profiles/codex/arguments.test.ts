@@ -18,6 +18,10 @@ test.each([
   "debug app-server",
 ])("`codex %s` may start one", (line) => expect(read(line).isHousekeeping).toBe(false));
 
+test("an empty value after `=` does not take the next word", () => {
+  expect(read("--model= exec hi").operands).toEqual(["exec", "hi"]);
+});
+
 test("an override is found however it is spelled", () => {
   expect(read("-c a=1 -cb=2 -c=c=3 --config d=4 --config=e=5 -- -c f=6").overrides.join()).toBe(
     "a=1,b=2,c=3,d=4,e=5",

@@ -24,6 +24,7 @@ test.each([
   "run -- --help",
   "--prompt db",
   "run -mvendor/x",
+  "run -h-",
   "run --help=false",
 ])("`%s` starts an agent", (line) => expect(read(line).isHousekeeping).toBe(false));
 
