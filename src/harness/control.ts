@@ -15,7 +15,7 @@ import { checkRunnable, openSite, requireWholeGates } from "./start.ts";
 const POLL_MS = 25;
 const CARRY_ON = "Carry on.";
 
-export interface Sending extends Revision {
+export interface SendOptions extends Revision {
   /** With none, a failed session simply goes on. */
   text: string | undefined;
   /** Anything that may hold the secrets that were left out of the stored session. */
@@ -24,9 +24,9 @@ export interface Sending extends Revision {
 }
 
 /** Returns the job to drive; or nothing if the session is running, and will read the text at its next step. */
-export async function send(records: Records, id: string, sending: Sending): Promise<Job | undefined> {
+export async function send(records: Records, id: string, options: SendOptions): Promise<Job | undefined> {
   const { sessions } = records;
-  const text = sending.text?.trim() ? sending.text : undefined;
+  const text = options.text?.trim() ? options.text : undefined;
   const addressee = sessions.get(id);
   const root = rootOf(records, addressee);
   if (root.kind === "wrap")
@@ -43,7 +43,7 @@ export async function send(records: Records, id: string, sending: Sending): Prom
         throw new TetherError(
           `${shortId(root.id)} is ${now.state}, so give some text: tether send ${shortId(root.id)} TEXT`,
         );
-      if (isUnderWay(now) && (sending.model ?? sending.gates))
+      if (isUnderWay(now) && (options.model ?? options.gates))
         throw new TetherError(
           `${shortId(root.id)} is running, so its model and gates cannot change. Stop it first.`,
         );
@@ -52,11 +52,11 @@ export async function send(records: Records, id: string, sending: Sending): Prom
     });
   if (leaveIfRunning()) return undefined;
 
-  const site = await openSite(records, root.cwd, sending.customTools);
-  site.originals.remember([text, sending.knownTexts]);
-  const specs = revisedSpecs({ ...site, root }, sending);
+  const context = await openSite(records, root.cwd, options.customTools);
+  context.originals.remember([text, options.knownTexts]);
+  const specs = revisedSpecs({ ...context, root }, options);
   requireWholeGates(specs);
-  await checkRunnable(site, specs);
+  await checkRunnable(context, specs);
 
   // Another `send` may have got there during the checks.
   return sessions.atomically(() => {
@@ -69,7 +69,7 @@ export async function send(records: Records, id: string, sending: Sending): Prom
     sessions.turns.tell(root.id, kind, text ?? CARRY_ON);
     if (root.kind === "run") sessions.amend(root.id, { spec: specs[0], model: specs[0]?.model });
     sessions.handTo(root.id, ownIdentity(), "PENDING");
-    return { ...site, root: sessions.get(root.id) };
+    return { ...context, root: sessions.get(root.id) };
   });
 }
 

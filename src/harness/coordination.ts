@@ -87,21 +87,21 @@ export class Coordination {
   }
 
   /** Waits until work may begin, and returns what to tell the model. Work that can change nothing needs no plan. */
-  async admit(mayChange: boolean, signal: AbortSignal): Promise<{ news: string; notes: string }> {
+  async admit(mayChange: boolean, signal: AbortSignal): Promise<{ notices: string; notes: string }> {
     const { session } = this;
     if (mayChange && !session.hasPlan) await session.start(planOf(this.job), signal);
-    const news = session.beginTurn();
-    return { news: session.hasPlan ? news : "", notes: await this.recall() };
+    const notices = session.beginTurn();
+    return { notices: session.hasPlan ? notices : "", notes: await this.recall() };
   }
 
   async close({ state }: Outcome): Promise<void> {
     const { session } = this;
     if (state !== "WAITING_INPUT") this.current?.memory.rest();
-    const goodbye =
+    const lastReport =
       state === "WAITING_INPUT"
         ? session.awaitInput()
         : session.close(state === "COMPLETED" ? "finished" : "interrupted");
-    await briefly(goodbye);
+    await briefly(lastReport);
     this.master.close();
     removeScratchFolder(this.scratchFolder);
   }

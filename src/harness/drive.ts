@@ -21,7 +21,7 @@ import { runSpecSchema } from "./spec.ts";
 const STOP_POLL_MS = 200;
 export const STOPPED: Outcome = { state: "FAILED", cause: "stopped", text: "it was stopped" };
 
-export interface Audience {
+export interface DriveOptions {
   onEvent?(event: RunEvent): void;
   /** Without one, holds are told as events. */
   display?(master: MasterClient): HoldDisplay;
@@ -29,13 +29,13 @@ export interface Audience {
   signal?: AbortSignal;
 }
 
-export async function drive(job: Job, audience: Audience = {}): Promise<void> {
+export async function drive(job: Job, options: DriveOptions = {}): Promise<void> {
   const { records, root } = job;
   const { sessions } = records;
   try {
     sessions.handTo(root.id, ownIdentity(), "RUNNING");
     for (let hasEnded = false; !hasEnded; ) {
-      const outcome = await attempt(job, audience);
+      const outcome = await attempt(job, options);
       // `send` leaves a message only while the session is running, so none can slip in after this look.
       hasEnded = sessions.atomically(() => {
         if (outcome.state !== "FAILED" && sessions.turns.undelivered(root.id).length > 0) return false;
@@ -56,10 +56,10 @@ export function endRoot({ records, root }: Pick<Job, "records" | "root">, outcom
 }
 
 /** The master is told first: once the session is seen to have ended, another process may take its intent over. */
-async function attempt(job: Job, audience: Audience): Promise<Outcome> {
+async function attempt(job: Job, options: DriveOptions): Promise<Outcome> {
   const { root, settings, originals } = job;
   const stop = new AbortController();
-  const stopped = AbortSignal.any([stop.signal, ...(audience.signal ? [audience.signal] : [])]);
+  const stopped = AbortSignal.any([stop.signal, ...(options.signal ? [options.signal] : [])]);
   const halted = new AbortController();
   const watch = (): void => {
     try {
@@ -73,15 +73,15 @@ async function attempt(job: Job, audience: Audience): Promise<Outcome> {
   const poll = setInterval(watch, STOP_POLL_MS);
   const emit = (event: RunEvent): void => {
     if (event.type === "action") watch();
-    audience.onEvent?.(event);
+    options.onEvent?.(event);
   };
   let coordination: Coordination | undefined;
   let outcome: Outcome;
   try {
     if (settings.untrustedCommands.length > 0) emit({ type: "note", text: UNTRUSTED });
     coordination = new Coordination(job, {
-      display: audience.display ?? (() => displayAsEvents(emit)),
-      isAttended: audience.isAttended ?? false,
+      display: options.display ?? (() => displayAsEvents(emit)),
+      isAttended: options.isAttended ?? false,
       onFailure: (failure) => halted.abort(failure),
     });
     const running = { ...job, coordination, emit, signal: AbortSignal.any([stopped, halted.signal]) };

@@ -2,21 +2,21 @@ import type { SessionRecord } from "../store/record.ts";
 import type { Settings } from "../system/settings/settings.ts";
 import type { Workspace } from "../system/workspace.ts";
 import type { CustomTool } from "./api.d.ts";
-import type { Originals } from "./originals.ts";
+import type { UnredactedTexts } from "./originals.ts";
 import type { Records } from "./records.ts";
 
 /** Where sessions work, and what they may use there. */
-export interface Site {
+export interface RunContext {
   records: Records;
   /** Not always that of `records`: a session can be resumed from another worktree. */
   workspace: Workspace;
   cwd: string;
   settings: Settings;
-  originals: Originals;
+  originals: UnredactedTexts;
   customTools: readonly CustomTool[];
 }
 
 /** A run or a pipeline that this process has made its own, and must now drive or hand on. */
-export interface Job extends Site {
+export interface Job extends RunContext {
   root: SessionRecord;
 }

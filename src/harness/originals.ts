@@ -5,7 +5,7 @@ import { redact } from "../core/redaction.ts";
  * A session runs from its stored record, which has no secrets. The process that was given a goal, a message
  * or a gate with one in it keeps the text here, to use as it was written.
  */
-export class Originals {
+export class UnredactedTexts {
   private readonly byStoredForm = new Map<string, string>();
 
   constructor(...values: unknown[]) {

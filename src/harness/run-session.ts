@@ -12,7 +12,7 @@ import type { Coordination } from "./coordination.ts";
 import type { Job } from "./job.ts";
 import { framing } from "./loop/act.ts";
 import { Actor } from "./loop/actor.ts";
-import { History } from "./loop/history.ts";
+import { SessionHistory } from "./loop/history.ts";
 import { Loop } from "./loop/loop.ts";
 import { SKILL_FILE } from "./skills/skill.ts";
 import { pipelineSpecSchema, policyOf, type RunSpec, runSpecsOf } from "./spec.ts";
@@ -23,14 +23,18 @@ import { openTools } from "./tools/toolbox.ts";
 /** In characters. In a small context it is less, so that one output takes about a quarter. */
 const LONGEST_OUTPUT = 16_000;
 
-export interface Running extends Job {
+export interface RunningJob extends Job {
   coordination: Coordination;
   emit(event: RunEvent): void;
   signal: AbortSignal;
 }
 
 /** `session` is the job's root, or one of its stages. Rejects on abort, and on any failure but the loop's own. */
-export async function runSession(running: Running, session: SessionRecord, spec: RunSpec): Promise<Outcome> {
+export async function runSession(
+  running: RunningJob,
+  session: SessionRecord,
+  spec: RunSpec,
+): Promise<Outcome> {
   const { workspace, cwd, settings, coordination, emit } = running;
   emit({ type: "session", id: session.id, stage: session.stage, model: spec.model });
   const sandbox = await openSandbox({
@@ -52,7 +56,7 @@ export async function runSession(running: Running, session: SessionRecord, spec:
 }
 
 async function runLoop(
-  running: Running,
+  running: RunningJob,
   session: SessionRecord,
   spec: RunSpec,
   sandbox: Sandbox,
@@ -64,7 +68,7 @@ async function runLoop(
   const isReadOnly = spec.policy.mode === "read-only";
   const model = modelAt(running, spec.model);
   const memory = coordination.beginSession(session);
-  const history = new History({
+  const history = new SessionHistory({
     store: sessions.turns,
     sessionId: id,
     inboxId: root.id,
@@ -88,9 +92,9 @@ async function runLoop(
             memory.gatesRan(results, tree);
           },
         });
-  const { news, notes: recalled } = await coordination.admit(!isReadOnly, signal);
+  const { notices, notes: recalled } = await coordination.admit(!isReadOnly, signal);
   if (recalled) history.add("notes", recalled);
-  if (news) history.add("news", news);
+  if (notices) history.add("news", notices);
 
   const outcome = await new Loop({
     model,

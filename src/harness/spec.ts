@@ -48,7 +48,7 @@ export type PipelineSpec = z.infer<typeof pipelineSpecSchema>;
 export type SkillFacts = Skill & { path?: string; bin?: string };
 
 /** What a command line, a stage or a library user has asked for. */
-export interface Choices {
+export interface RunChoices {
   model?: string;
   tools?: readonly string[];
   gates: readonly string[];
@@ -57,7 +57,7 @@ export interface Choices {
   policy: SandboxPolicy;
 }
 
-export function settle(choices: Choices, settings: Settings, lastResortModel?: string): RunSpec {
+export function resolveSpec(choices: RunChoices, settings: Settings, lastResortModel?: string): RunSpec {
   const { skill, policy, gates, maxSteps = settings.maxSteps } = choices;
   const model = choices.model ?? skill?.model ?? settings.model ?? lastResortModel;
   if (model === undefined) throw new TetherError(`no model is set. ${HOW_TO_SET_A_MODEL}`);

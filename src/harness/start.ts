@@ -12,16 +12,16 @@ import { openSandbox } from "../system/sandbox/sandbox.ts";
 import { loadSettings } from "../system/settings/settings.ts";
 import { openWorkspace } from "../system/workspace.ts";
 import type { CustomTool } from "./api.d.ts";
-import type { Job, Site } from "./job.ts";
-import { Originals } from "./originals.ts";
+import type { Job, RunContext } from "./job.ts";
+import { UnredactedTexts } from "./originals.ts";
 import { type Records, requireFolder } from "./records.ts";
 import { findSkill, skillFolders } from "./skills/skill.ts";
-import { type Choices, policyOf, type RunSpec, runSpecsOf, type SkillFacts, settle } from "./spec.ts";
+import { policyOf, type RunChoices, type RunSpec, resolveSpec, runSpecsOf, type SkillFacts } from "./spec.ts";
 import { requireTools } from "./tools/toolbox.ts";
 
 export const AGENT_NAME = "tether";
 
-export interface RunRequest extends Omit<Choices, "skill"> {
+export interface RunRequest extends Omit<RunChoices, "skill"> {
   goal: string;
   skill?: string | SkillFacts;
 }
@@ -30,34 +30,37 @@ export async function openSite(
   records: Records,
   folder: string,
   customTools: readonly CustomTool[] = [],
-): Promise<Site> {
+): Promise<RunContext> {
   const cwd = requireFolder(folder);
   const workspace = cwd === records.workspace.worktree ? records.workspace : await openWorkspace(cwd);
   const settings = await loadSettings(workspace);
-  return { records, workspace, cwd, settings, customTools, originals: new Originals(settings.gates) };
+  return { records, workspace, cwd, settings, customTools, originals: new UnredactedTexts(settings.gates) };
 }
 
-export async function startRun(site: Site, { goal, skill: named, ...choices }: RunRequest): Promise<Job> {
+export async function startRun(
+  context: RunContext,
+  { goal, skill: named, ...choices }: RunRequest,
+): Promise<Job> {
   const skill =
     typeof named === "string"
-      ? await findSkill(named, skillFolders(site.workspace, site.cwd), site.cwd)
+      ? await findSkill(named, skillFolders(context.workspace, context.cwd), context.cwd)
       : named;
   const gates = [...choices.gates, ...(skill?.verify ?? [])];
-  const others = [...(skill?.verify ?? []), ...site.settings.gates];
+  const others = [...(skill?.verify ?? []), ...context.settings.gates];
   const givenGates = requireGateCommands(choices.gates).filter((gate) => !others.includes(gate));
-  const spec = { ...settle({ ...choices, skill, gates }, site.settings), givenGates };
-  return createRoot(site, { kind: "run", goal, spec, model: spec.model, skill: skill?.name ?? null });
+  const spec = { ...resolveSpec({ ...choices, skill, gates }, context.settings), givenGates };
+  return createRoot(context, { kind: "run", goal, spec, model: spec.model, skill: skill?.name ?? null });
 }
 
 export async function createRoot(
-  site: Site,
+  context: RunContext,
   session: Pick<SessionRecord, "kind" | "goal" | "spec" | "model" | "skill">,
 ): Promise<Job> {
-  const { records, workspace, cwd, originals } = site;
+  const { records, workspace, cwd, originals } = context;
   const { sessions } = records;
   if (typeof session.goal !== "string" || wordsOf(session.goal).length === 0)
     throw new TetherError("the goal is empty. Say in words what is to be done.");
-  await checkRunnable(site, runSpecsOf(session));
+  await checkRunnable(context, runSpecsOf(session));
 
   const id = uuid();
   originals.remember(session);
@@ -66,18 +69,18 @@ export async function createRoot(
     sessions.create({ ...session, ...place, id, agent: AGENT_NAME, state: "PENDING" });
     if (session.kind === "run") sessions.turns.tell(id, "prompt", session.goal, 0);
   });
-  return { ...site, root: sessions.get(id) };
+  return { ...context, root: sessions.get(id) };
 }
 
-export function modelAt({ settings }: Site, name: string): Model {
+export function modelAt({ settings }: RunContext, name: string): Model {
   return openModel(name, { endpoints: settings.endpoints, env: process.env });
 }
 
-export async function checkRunnable(site: Site, specs: RunSpec[]): Promise<void> {
-  const { workspace, cwd, customTools } = site;
+export async function checkRunnable(context: RunContext, specs: RunSpec[]): Promise<void> {
+  const { workspace, cwd, customTools } = context;
   for (const { tools, model } of specs) {
     requireTools(tools, customTools);
-    modelAt(site, model);
+    modelAt(context, model);
   }
   const policies = new Map(specs.map((spec) => [JSON.stringify(spec.policy), policyOf(spec)]));
   for (const policy of policies.values()) {

@@ -2,13 +2,13 @@ import { PLACEHOLDER, redact } from "../core/redaction.ts";
 import { printable, truncate } from "../core/text.ts";
 import type { Failure, FailureKind } from "./failure.ts";
 import { ModelError } from "./model.ts";
-import { configKey, keySetting, type Target } from "./target.ts";
+import { configKey, keySetting, type ModelTarget } from "./target.ts";
 
 /** Anything shorter is a placeholder such as `ollama` or `none`, and may be a word of the message. */
 const SHORTEST_KEY = 8;
 const LASTING: FailureKind[] = ["auth", "quota", "missingModel", "wrongAddress", "certificate"];
 
-export function explain(failure: Failure, target: Target, attempts: number): ModelError {
+export function explain(failure: Failure, target: ModelTarget, attempts: number): ModelError {
   const tries = attempts > 1 ? ` after ${attempts} attempts` : "";
   const wait = failure.retryAfterMs
     ? ` It asks for a wait of ${Math.ceil(failure.retryAfterMs / 1000)} s.`
@@ -20,7 +20,7 @@ export function explain(failure: Failure, target: Target, attempts: number): Mod
 }
 
 /** One short line. Servers repeat the key that they were sent. */
-export function describe({ message }: Failure, { key = "" }: Target): string {
+export function describe({ message }: Failure, { key = "" }: ModelTarget): string {
   const safe = key.length < SHORTEST_KEY ? message : message.replaceAll(key, PLACEHOLDER);
   return asClause(safe);
 }
@@ -30,7 +30,7 @@ export function asClause(words: string): string {
   return truncate(printable(redact(words)), 400).replace(/[.\s]+$/, "");
 }
 
-function adviceFor(kind: FailureKind, target: Target): string {
+function adviceFor(kind: FailureKind, target: ModelTarget): string {
   const { api, baseUrl, endpoint, model, proxy, urlSetting } = target;
   const address = `${baseUrl.origin}${baseUrl.pathname.replace(/\/$/, "")}`;
   const contextSetting = configKey(endpoint, "context_tokens");

@@ -4,25 +4,25 @@ import { ollama } from "./apis/ollama.ts";
 import { openai } from "./apis/openai.ts";
 import { Failure } from "./failure.ts";
 import { post } from "./http.ts";
-import type { CallOptions, ModelRequest, Reply } from "./model.ts";
-import { type Pacing, withRetries } from "./retries.ts";
-import type { Target } from "./target.ts";
+import type { CallOptions, ModelReply, ModelRequest } from "./model.ts";
+import { type RetryTiming, withRetries } from "./retries.ts";
+import type { ModelTarget } from "./target.ts";
 
-const APIS: Record<Target["api"], Api> = { anthropic, ollama, openai };
+const APIS: Record<ModelTarget["api"], Api> = { anthropic, ollama, openai };
 
 const MINUTE = 60_000;
 
 export function complete(
-  target: Target,
+  target: ModelTarget,
   request: ModelRequest,
-  options: CallOptions & Partial<Pacing>,
-): Promise<Reply> {
+  options: CallOptions & Partial<RetryTiming>,
+): Promise<ModelReply> {
   const api = APIS[target.api];
   // A model on a CPU says nothing while it loads and reads the prompt.
   const { signal, silenceMs = (target.isHosted ? 10 : 30) * MINUTE } = options;
   const url = new URL(target.baseUrl);
   url.pathname = api.path(url.pathname.replace(/\/+$/, ""));
-  const send = (body: string): Promise<Reply> =>
+  const send = (body: string): Promise<ModelReply> =>
     post({ url, proxy: target.proxy, headers: api.headers(target), body, signal, silenceMs }, api.read);
 
   let body = serialise(api.body(target, request, { isPlain: false }));

@@ -7,7 +7,7 @@ export interface ToolSpec {
   parameters: object;
 }
 
-export interface ToolCall {
+export interface ModelToolCall {
   /** Never empty: one is made up for an API that gives none. */
   id: string;
   name: string;
@@ -15,9 +15,9 @@ export interface ToolCall {
   arguments: string;
 }
 
-export interface Speech {
+export interface AssistantContent {
   text: string;
-  calls: ToolCall[];
+  calls: ModelToolCall[];
   /** JSON that the API needs back with this reply, such as signed reasoning. A reply is valid without it. */
   echo?: unknown;
 }
@@ -25,7 +25,7 @@ export interface Speech {
 /** Several `user` messages may come in a row, and an `assistant` one may be empty. */
 export type ChatMessage =
   | { role: "user"; text: string }
-  | ({ role: "assistant" } & Speech)
+  | ({ role: "assistant" } & AssistantContent)
   | { role: "tool"; callId: string; text: string; isError: boolean };
 
 export interface ModelRequest {
@@ -34,7 +34,7 @@ export interface ModelRequest {
   tools: ToolSpec[];
 }
 
-export interface Reply extends Speech {
+export interface ModelReply extends AssistantContent {
   thinking: string;
   /** The whole prompt, cached or not. Zero if the API does not say. */
   inputTokens: number;
@@ -54,7 +54,7 @@ export interface Model {
   name: string;
   contextTokens: number;
   /** Retries what may pass, and then rejects with a `ModelError`. Equal requests are sent as equal bytes. */
-  complete(request: ModelRequest, options?: CallOptions): Promise<Reply>;
+  complete(request: ModelRequest, options?: CallOptions): Promise<ModelReply>;
 }
 
 /** Its message says what went wrong and what to set, and holds no key. */

@@ -1,6 +1,6 @@
 import type { Endpoint } from "../system/settings/settings.ts";
 import type { Model } from "./model.ts";
-import type { Pacing } from "./retries.ts";
+import type { RetryTiming } from "./retries.ts";
 import { findTarget } from "./target.ts";
 
 export { keyVariables } from "./target.ts";
@@ -8,7 +8,7 @@ export { keyVariables } from "./target.ts";
 interface Options {
   endpoints: Record<string, Endpoint>;
   env: NodeJS.ProcessEnv;
-  pacing?: Partial<Pacing>;
+  pacing?: Partial<RetryTiming>;
 }
 
 /** Uses no network. Throws a `TetherError` if the name or its endpoint's settings cannot work. */

@@ -2,9 +2,9 @@ import { setTimeout } from "node:timers/promises";
 import { describe, explain } from "./advice.ts";
 import { Failure, type FailureKind } from "./failure.ts";
 import type { CallOptions } from "./model.ts";
-import type { Target } from "./target.ts";
+import type { ModelTarget } from "./target.ts";
 
-export interface Pacing {
+export interface RetryTiming {
   sleep(delayMs: number, signal?: AbortSignal): Promise<void>;
   /** How long a server may send nothing. */
   silenceMs: number;
@@ -16,8 +16,8 @@ const LONGEST_DELAY_MS = 60_000;
 const LONGEST_RETRY_AFTER_MS = 300_000;
 
 export async function withRetries<T>(
-  target: Target,
-  { signal, onRetry, sleep = pause }: CallOptions & Partial<Pacing>,
+  target: ModelTarget,
+  { signal, onRetry, sleep = pause }: CallOptions & Partial<RetryTiming>,
   attempt: () => Promise<T>,
 ): Promise<T> {
   const earlier: FailureKind[] = [];

@@ -4,7 +4,7 @@ import { printable, unique } from "../core/text.ts";
 import type { Endpoint } from "../system/settings/settings.ts";
 import { findProxy, ollamaUrl, parseBaseUrl } from "./addresses.ts";
 
-export interface Target {
+export interface ModelTarget {
   /** The whole of `ENDPOINT/MODEL`, and then its parts. */
   name: string;
   endpoint: string;
@@ -55,7 +55,7 @@ export function findTarget(
   name: string,
   endpoints: Record<string, Endpoint>,
   env: NodeJS.ProcessEnv,
-): Target {
+): ModelTarget {
   const { endpoint, model, entry } = splitName(name, endpoints);
   const { api, maxOutputTokens } = entry;
   const builtIn = BUILT_IN[api];
@@ -108,7 +108,7 @@ export function configKey(endpoint: string, key: string): string {
   return `endpoints.${endpoint}.${key} in your config.yaml`;
 }
 
-export function keySetting({ endpoint, keyVariable }: Pick<Target, "endpoint" | "keyVariable">): string {
+export function keySetting({ endpoint, keyVariable }: Pick<ModelTarget, "endpoint" | "keyVariable">): string {
   return keyVariable ?? configKey(endpoint, "api_key_env");
 }
 

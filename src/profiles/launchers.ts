@@ -34,7 +34,7 @@ const LAUNCHERS = new Map<string, Launcher>([
   ["timeout", { optionsWithValue: ["-s", "--signal", "-k", "--kill-after"], operand: /^[\d.]+[smhd]?$/ }],
 ]);
 
-export interface Launched {
+export interface LaunchedProgram {
   /** The name or path of what finally runs. */
   program: string;
   /** The command up to and including that program. */
@@ -42,7 +42,7 @@ export interface Launched {
   args: string[];
 }
 
-export function lookThroughLaunchers({ file, args }: Command): Launched {
+export function lookThroughLaunchers({ file, args }: Command): LaunchedProgram {
   const index = indexOfProgram({ file, args });
   const program = args[index];
   if (program === undefined) return { program: file, launcher: { file, args: [] }, args };

@@ -1,8 +1,8 @@
 // All that the model is given: one native tool, and the framing that lists its commands.
 import * as z from "zod";
 import { parseStrictJson } from "../../core/json.ts";
-import type { ToolCall, ToolSpec } from "../../model/model.ts";
-import { type Action, type Tool, UsageError } from "../tools/tool.ts";
+import type { ModelToolCall, ToolSpec } from "../../model/model.ts";
+import { type CommandInput, type Tool, UsageError } from "../tools/tool.ts";
 import { splitWords } from "./words.ts";
 
 export const ACT: ToolSpec = {
@@ -43,7 +43,7 @@ const argumentsSchema = z.object({
 export type ActArguments = z.infer<typeof argumentsSchema>;
 
 /** Nothing unless this is a well-formed call of `act`. */
-export function readCall(call: ToolCall): ActArguments | undefined {
+export function readCall(call: ModelToolCall): ActArguments | undefined {
   try {
     return call.name === ACT.name ? argumentsSchema.parse(parseStrictJson(call.arguments)) : undefined;
   } catch {
@@ -51,7 +51,7 @@ export function readCall(call: ToolCall): ActArguments | undefined {
   }
 }
 
-export function explainBadCall(call: ToolCall, wasCutOff: boolean): UsageError {
+export function explainBadCall(call: ModelToolCall, wasCutOff: boolean): UsageError {
   if (wasCutOff) return new UsageError("your reply was too long and was cut off. Write less at a time");
   const shape = '{"cmd": "...", "stdin": "..."}';
   return new UsageError(
@@ -61,7 +61,7 @@ export function explainBadCall(call: ToolCall, wasCutOff: boolean): UsageError {
   );
 }
 
-export function readAction({ cmd, stdin }: ActArguments): { name: string; action: Action } {
+export function readAction({ cmd, stdin }: ActArguments): { name: string; action: CommandInput } {
   const [name = ""] = cmd.split(/\s/, 1);
   const rest = cmd.slice(name.length).trim();
   return { name, action: { rest, stdin, words: () => splitWords(rest) } };

@@ -1,11 +1,17 @@
 // Carries out one call of `act`, through the same checkpoints as a wrapped agent's.
 import { messageOf } from "../../core/errors.ts";
 import { cutMiddle, truncate } from "../../core/text.ts";
-import type { Reply, ToolCall } from "../../model/model.ts";
+import type { ModelReply, ModelToolCall } from "../../model/model.ts";
 import { MAIN_AGENT } from "../../session/checkpoints.ts";
 import type { Session } from "../../session/session.ts";
 import type { EventType, Outcome, Turn } from "../../store/record.ts";
-import { type Action, type PreparedCall, type Tool, type ToolResult, UsageError } from "../tools/tool.ts";
+import {
+  type CommandInput,
+  type PreparedCall,
+  type Tool,
+  type ToolResult,
+  UsageError,
+} from "../tools/tool.ts";
 import { DONE_USAGE, explainBadCall, readAction, readCall, usageOf } from "./act.ts";
 import { unquoted } from "./words.ts";
 
@@ -15,7 +21,7 @@ export interface StepResult {
   eventType: EventType;
   output: string;
   /** Of colleagues. Told with the output, but no part of the action's result. */
-  news?: string;
+  notices?: string;
   /** The session ends here. */
   outcome?: Outcome;
 }
@@ -37,7 +43,12 @@ export class Actor {
   }
 
   /** Whatever goes wrong is a result, for the model to read. */
-  async perform(call: ToolCall, reply: Reply, turn: Turn, signal: AbortSignal): Promise<StepResult> {
+  async perform(
+    call: ModelToolCall,
+    reply: ModelReply,
+    turn: Turn,
+    signal: AbortSignal,
+  ): Promise<StepResult> {
     const { tools } = this.parts;
     let usage = usageOf(tools);
     try {
@@ -60,7 +71,7 @@ export class Actor {
     }
   }
 
-  private async use(tool: Tool, action: Action, turn: Turn, signal: AbortSignal): Promise<StepResult> {
+  private async use(tool: Tool, action: CommandInput, turn: Turn, signal: AbortSignal): Promise<StepResult> {
     const { session, longestOutput, onResult } = this.parts;
     const call = tool.prepare(action);
     const { effect, run } = call;
@@ -72,12 +83,16 @@ export class Actor {
       failed: true,
     }));
     const output = cutMiddle(result.output, longestOutput) || "(no output)";
-    const news = [answer.tellAgent, await session.afterTool(MAIN_AGENT)].filter(Boolean).join("\n");
+    const notices = [answer.tellAgent, await session.afterTool(MAIN_AGENT)].filter(Boolean).join("\n");
     if (!tool.isRecall) onResult(turn, call, { ...result, output });
-    return { eventType: result.failed ? "tool_error" : "ok", output, news };
+    return { eventType: result.failed ? "tool_error" : "ok", output, notices };
   }
 
-  private async finish({ rest, stdin }: Action, said: string, signal: AbortSignal): Promise<StepResult> {
+  private async finish(
+    { rest, stdin }: CommandInput,
+    said: string,
+    signal: AbortSignal,
+  ): Promise<StepResult> {
     const { session, hasUnreadMessages } = this.parts;
     const withoutFlag = rest.replace(/^--ask(?:[\s=]+|$)|\s--ask$/, "");
     const text = [unquoted(withoutFlag.trim()), stdin?.trim()].filter(Boolean).join("\n") || said;

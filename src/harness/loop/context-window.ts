@@ -1,6 +1,6 @@
 // Keeps the conversation within the model's context.
 import type { ChatMessage } from "../../model/model.ts";
-import { conversationOf, exchangeOf, type Folding, type Past, repliesIn } from "./conversation.ts";
+import { conversationOf, exchangeOf, type Folding, type HistoryEntries, repliesIn } from "./conversation.ts";
 
 /** Folding spoils the provider's cache of the prompt, so it is done seldom, and goes far. */
 const FOLD_ABOVE = 0.75;
@@ -20,10 +20,10 @@ export class ContextWindow {
     this.pins = pins;
   }
 
-  fit(system: string, past: Past): ChatMessage[] {
-    if (this.bytesOf(system, past) > this.bytesIn(FOLD_ABOVE)) this.makeRoom(system, past);
-    this.sentBytes = this.bytesOf(system, past);
-    return conversationOf(past, this.folding);
+  fit(system: string, history: HistoryEntries): ChatMessage[] {
+    if (this.bytesOf(system, history) > this.bytesIn(FOLD_ABOVE)) this.makeRoom(system, history);
+    this.sentBytes = this.bytesOf(system, history);
+    return conversationOf(history, this.folding);
   }
 
   /** `inputTokens` is what the API counted in the last conversation. */
@@ -34,19 +34,19 @@ export class ContextWindow {
   }
 
   /** The last conversation was too long for the model. Returns whether the next will be shorter. */
-  shrink(system: string, past: Past): boolean {
+  shrink(system: string, history: HistoryEntries): boolean {
     this.tokens = Math.min(this.tokens, this.sentBytes * this.tokensPerByte);
     const before = this.folding;
-    this.makeRoom(system, past);
+    this.makeRoom(system, history);
     return (
       this.folding.foldedThrough > before.foldedThrough || this.folding.droppedThrough > before.droppedThrough
     );
   }
 
   /** Oldest first, and never the last reply, whose results the model has not read. */
-  private makeRoom(system: string, past: Past): void {
-    let bytes = this.bytesOf(system, past);
-    const earlier = repliesIn(past.turns).slice(0, -1);
+  private makeRoom(system: string, history: HistoryEntries): void {
+    let bytes = this.bytesOf(system, history);
+    const earlier = repliesIn(history.turns).slice(0, -1);
     for (const way of ["foldedThrough", "droppedThrough"] as const) {
       for (const steps of earlier.filter(([{ reply }]) => reply > this.folding[way])) {
         if (bytes <= this.bytesIn(FOLD_DOWN_TO)) break;
@@ -63,8 +63,8 @@ export class ContextWindow {
     return (this.tokens * share) / this.tokensPerByte;
   }
 
-  private bytesOf(system: string, past: Past): number {
-    return Buffer.byteLength(system) + sizeOf(conversationOf(past, this.folding));
+  private bytesOf(system: string, history: HistoryEntries): number {
+    return Buffer.byteLength(system) + sizeOf(conversationOf(history, this.folding));
   }
 }
 

@@ -1,14 +1,14 @@
 // From a session's history to the messages that its model is sent.
 
 import { truncate } from "../../core/text.ts";
-import type { ChatMessage, ToolCall } from "../../model/model.ts";
+import type { ChatMessage, ModelToolCall } from "../../model/model.ts";
 import type { Message, Turn } from "../../store/record.ts";
 import { ACT } from "./act.ts";
 import { replayOf } from "./history.ts";
 
 const FOLDED_LENGTH = 120;
 
-export interface Past {
+export interface HistoryEntries {
   turns: readonly Turn[];
   messages: readonly Message[];
 }
@@ -21,7 +21,7 @@ export interface Folding {
 }
 
 /** What the user said is never folded or dropped. Notes come first, so that the goal has the last word. */
-export function conversationOf({ turns, messages }: Past, folding: Folding): ChatMessage[] {
+export function conversationOf({ turns, messages }: HistoryEntries, folding: Folding): ChatMessage[] {
   const saidAfter = (step: number): ChatMessage[] =>
     messages
       .filter(({ afterStep }) => afterStep === step)
@@ -70,7 +70,7 @@ export function exchangeOf(
   ];
 }
 
-function callOf(turn: Turn): ToolCall[] {
+function callOf(turn: Turn): ModelToolCall[] {
   const { callId, malformed } = replayOf(turn);
   if (!callId) return [];
   const written = JSON.stringify({ cmd: turn.toolCmd, stdin: turn.toolStdin ?? undefined });
@@ -82,7 +82,7 @@ function fold(turn: Turn): Turn {
   const { toolCmd, toolStdin, output, text } = turn;
   const dropsStdin = (toolStdin?.length ?? 0) > FOLDED_LENGTH;
   const lines = output.trimEnd().split("\n");
-  const gist = truncate((turn.eventType === "tool_error" ? lines.at(-1) : lines[0]) ?? "", FOLDED_LENGTH);
+  const keyLine = truncate((turn.eventType === "tool_error" ? lines.at(-1) : lines[0]) ?? "", FOLDED_LENGTH);
   const isShort = output.length <= FOLDED_LENGTH && !dropsStdin;
   return {
     ...turn,
@@ -91,7 +91,7 @@ function fold(turn: Turn): Turn {
     toolStdin: dropsStdin ? null : toolStdin,
     output: isShort
       ? output
-      : `[folded: ${dropsStdin ? "its stdin, and " : ""}${lines.length} lines] ${gist}`,
+      : `[folded: ${dropsStdin ? "its stdin, and " : ""}${lines.length} lines] ${keyLine}`,
     replay: { ...replayOf(turn), malformed: undefined },
   };
 }

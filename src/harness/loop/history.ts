@@ -2,10 +2,10 @@
 
 import { REDACTED } from "../../core/redaction.ts";
 import { truncate } from "../../core/text.ts";
-import type { Reply, ToolCall } from "../../model/model.ts";
+import type { ModelReply, ModelToolCall } from "../../model/model.ts";
 import type { EventType, Message, Turn } from "../../store/record.ts";
 import type { TurnStore } from "../../store/turn-store.ts";
-import type { Originals } from "../originals.ts";
+import type { UnredactedTexts } from "../originals.ts";
 import { readCall } from "./act.ts";
 
 const INTERRUPTED = "This was interrupted, and may have run in part. Check before you repeat it.";
@@ -14,7 +14,7 @@ const INTERRUPTED = "This was interrupted, and may have run in part. Check befor
 export interface Replay {
   callId?: string;
   /** Kept only if it could not be read, and so cannot be made again from the step's command. */
-  malformed?: ToolCall;
+  malformed?: ModelToolCall;
   echo?: unknown;
 }
 
@@ -23,16 +23,16 @@ export interface HistoryParts {
   sessionId: string;
   /** Where `send` leaves messages: this session, or its pipeline. */
   inboxId: string;
-  originals: Originals;
+  originals: UnredactedTexts;
   onMessage(text: string): void;
 }
 
-export class History {
+export class SessionHistory {
   /** Those of this process are as they happened. Earlier ones are as they were stored, with no secrets. */
   readonly turns: Turn[];
   readonly messages: Message[];
   private readonly parts: HistoryParts;
-  private lastReply: Reply | undefined;
+  private lastReply: ModelReply | undefined;
 
   constructor(parts: HistoryParts) {
     const { store, sessionId, originals } = parts;
@@ -73,7 +73,7 @@ export class History {
   }
 
   /** Until `end` says otherwise, the step is on record as interrupted. */
-  begin(reply: Reply, call: ToolCall | undefined): Turn {
+  begin(reply: ModelReply, call: ModelToolCall | undefined): Turn {
     const isFirst = reply !== this.lastReply;
     this.lastReply = reply;
     const written = call && readCall(call);

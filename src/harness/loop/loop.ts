@@ -1,12 +1,12 @@
 // The agent: ask the model, do what it says, tell it the result.
 
-import { type Model, ModelError, type Reply, type ToolCall } from "../../model/model.ts";
+import { type Model, ModelError, type ModelReply, type ModelToolCall } from "../../model/model.ts";
 import type { Outcome, Turn } from "../../store/record.ts";
 import type { RunEvent } from "../api.d.ts";
 import { ACT } from "./act.ts";
 import type { Actor, StepResult } from "./actor.ts";
 import { ContextWindow } from "./context-window.ts";
-import type { History } from "./history.ts";
+import type { SessionHistory } from "./history.ts";
 import { Stalls } from "./stalls.ts";
 
 /** Nudges and stalls in a row that end a session. */
@@ -19,7 +19,7 @@ const REST_NOT_RUN = "The calls after this one were not run.";
 export interface LoopParts {
   model: Model;
   system: string;
-  history: History;
+  history: SessionHistory;
   actor: Actor;
   /** Counted from the user's last message. */
   maxSteps: number;
@@ -69,7 +69,7 @@ export class Loop {
     }
   }
 
-  private async askModel(): Promise<Reply> {
+  private async askModel(): Promise<ModelReply> {
     const { model, system, history, emit, signal } = this.parts;
     const onRetry = (why: string, delayMs: number): void =>
       emit({ type: "note", text: `${why}; trying again in ${Math.ceil(delayMs / 1000)} s` });
@@ -87,7 +87,11 @@ export class Loop {
     }
   }
 
-  private async step(reply: Reply, call: ToolCall | undefined, isLast: boolean): Promise<StepResult> {
+  private async step(
+    reply: ModelReply,
+    call: ModelToolCall | undefined,
+    isLast: boolean,
+  ): Promise<StepResult> {
     const { history, actor, emit, signal } = this.parts;
     const begun = history.begin(reply, call);
     emit({ type: "action", step: begun.step, cmd: begun.toolCmd, text: begun.text });
@@ -98,7 +102,7 @@ export class Loop {
     const { eventType, output, outcome } = this.withStall(begun, result);
     this.fruitless = eventType === "nudge" || eventType === "loop_stall" ? this.fruitless + 1 : 0;
 
-    const told = [output, result.news, eventType !== "ok" && !isLast && !outcome && REST_NOT_RUN];
+    const told = [output, result.notices, eventType !== "ok" && !isLast && !outcome && REST_NOT_RUN];
     const ended = history.end(begun, eventType, told.filter(Boolean).join("\n"));
     emit({ type: "step", step: ended.step, cmd: ended.toolCmd, event: eventType, output: ended.output });
     return { eventType, output, outcome };

@@ -17,7 +17,7 @@ import { pipelineSchema, TEXT_KEYS, type WrittenStage } from "./pipeline-schema.
 
 const PLACEHOLDER = /\{\{([^{}]*)\}\}/g;
 
-export interface PipelineOptions {
+export interface PipelineCheckOptions {
   /** What the command line allows. */
   policy: SandboxPolicy;
   skillFolders: string[];
@@ -26,7 +26,7 @@ export interface PipelineOptions {
   checkModel?(name: string): void;
 }
 
-export interface PipelineDefinition {
+export interface CheckedPipeline {
   name: string;
   /** Absolute. */
   path?: string;
@@ -49,7 +49,7 @@ export interface Stage {
 /** The error for a fault under a key of the file, or of one stage. */
 type Fault = (cause: string, ...place: Place) => TetherError;
 
-export async function readPipeline(path: string, options: PipelineOptions): Promise<PipelineDefinition> {
+export async function readPipeline(path: string, options: PipelineCheckOptions): Promise<CheckedPipeline> {
   const text = readTextFile(path);
   if (text === undefined) throw new TetherError(`invalid pipeline ${path}: there is no such file.`);
   const { parseYaml } = await import("../../system/settings/yaml/parse.ts");
@@ -59,7 +59,7 @@ export async function readPipeline(path: string, options: PipelineOptions): Prom
   return checkPipeline(written, { ...options, skillFolders }, file);
 }
 
-export function definePipeline(written: unknown, options: PipelineOptions): Promise<PipelineDefinition> {
+export function definePipeline(written: unknown, options: PipelineCheckOptions): Promise<CheckedPipeline> {
   return checkPipeline(writtenInCode(written, "pipeline"), options);
 }
 
@@ -70,9 +70,9 @@ export function stageGoal(stage: Pick<Stage, "goal">, goal: string): string {
 
 async function checkPipeline(
   written: Written,
-  options: PipelineOptions,
+  options: PipelineCheckOptions,
   path?: string,
-): Promise<PipelineDefinition> {
+): Promise<CheckedPipeline> {
   const file = checkWritten(written, pipelineSchema, ([key, index, stageKey]) =>
     typeof index === "number" ? [`stage ${index + 1}`, ...(stageKey ? [stageKey] : [])] : key ? [key] : [],
   );
@@ -90,13 +90,13 @@ async function checkPipeline(
         "{{goal}} is not replaced in a gate, where a shell would run it; use it in the goal",
         "verify",
       );
-    const skill = await blaming(fault, "skill", () =>
+    const skill = await reportingAtKey(fault, "skill", () =>
       stage.skill === undefined
         ? undefined
         : findSkill(stage.skill, options.skillFolders, path && dirname(path)),
     );
     checkTools(stage, skill, options.toolNames, fault);
-    if (model) await blaming(fault, "model", () => options.checkModel?.(model));
+    if (model) await reportingAtKey(fault, "model", () => options.checkModel?.(model));
     const policy = narrow(filePolicy, stage, fault);
     stages.push({
       id,
@@ -139,7 +139,7 @@ function checkPlaceholders(goal: string, fault: Fault): void {
 }
 
 /** Gives an error from elsewhere the line of the key that led to it. */
-async function blaming<T>(fault: Fault, key: string, look: () => T | Promise<T>): Promise<T> {
+async function reportingAtKey<T>(fault: Fault, key: string, look: () => T | Promise<T>): Promise<T> {
   try {
     return await look();
   } catch (error) {

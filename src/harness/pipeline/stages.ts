@@ -3,14 +3,14 @@ import { v4 as uuid } from "uuid";
 import type { Outcome, SessionRecord } from "../../store/record.ts";
 import { ownIdentity } from "../../system/processes.ts";
 import { endSession } from "../records.ts";
-import { type Running, runSession } from "../run-session.ts";
+import { type RunningJob, runSession } from "../run-session.ts";
 import { type PipelineSpec, pipelineSpecSchema } from "../spec.ts";
 import { digestOfStages } from "./digest.ts";
 
 type StageSpec = PipelineSpec["stages"][number];
 
 /** Stages that have completed are passed over, so this also resumes one. */
-export async function runStages(running: Running): Promise<Outcome> {
+export async function runStages(running: RunningJob): Promise<Outcome> {
   const { records, root, originals } = running;
   const { sessions } = records;
   const { stages } = originals.restore(pipelineSpecSchema.parse(root.spec));
@@ -18,8 +18,8 @@ export async function runStages(running: Running): Promise<Outcome> {
   for (const stage of stages) {
     const earlier = sessions.stagesOf(root.id).find((each) => each.stage === stage.id);
     // A message to a pipeline that has finished is for its last stage.
-    const hasMail = stage === stages.at(-1) && sessions.turns.undelivered(root.id).length > 0;
-    if (earlier?.state === "COMPLETED" && !hasMail) {
+    const hasMessages = stage === stages.at(-1) && sessions.turns.undelivered(root.id).length > 0;
+    if (earlier?.state === "COMPLETED" && !hasMessages) {
       finished.push(earlier);
       continue;
     }
@@ -33,7 +33,7 @@ export async function runStages(running: Running): Promise<Outcome> {
 }
 
 function openStage(
-  { records: { sessions }, root, originals }: Running,
+  { records: { sessions }, root, originals }: RunningJob,
   { id: stage, goal, spec }: StageSpec,
   earlier: SessionRecord | undefined,
   finished: SessionRecord[],

@@ -5,10 +5,10 @@ import { isUnderWay, type SessionRecord } from "../../store/record.ts";
 import { ownIdentity } from "../../system/processes.ts";
 import type { SandboxPolicy } from "../../system/sandbox/policy.ts";
 import type { CustomTool } from "../api.d.ts";
-import type { Job, Site } from "../job.ts";
+import type { Job, RunContext } from "../job.ts";
 import { type Records, rootOf } from "../records.ts";
 import { skillFolders } from "../skills/skill.ts";
-import { type PipelineSpec, pipelineSpecSchema, policyOf, settle } from "../spec.ts";
+import { type PipelineSpec, pipelineSpecSchema, policyOf, resolveSpec } from "../spec.ts";
 import { checkRunnable, createRoot, modelAt, openSite, requireWholeGates } from "../start.ts";
 import { knownToolNames } from "../tools/toolbox.ts";
 import { definePipeline, readPipeline, stageGoal } from "./pipeline-file.ts";
@@ -30,9 +30,9 @@ export interface Resumption {
   customTools?: readonly CustomTool[];
 }
 
-export async function startPipeline(site: Site, request: PipelineRequest): Promise<Job> {
-  const spec = await specOf(site, request);
-  return createRoot(site, { kind: "pipeline", goal: request.goal, spec, model: null, skill: null });
+export async function startPipeline(context: RunContext, request: PipelineRequest): Promise<Job> {
+  const spec = await specOf(context, request);
+  return createRoot(context, { kind: "pipeline", goal: request.goal, spec, model: null, skill: null });
 }
 
 export async function resumePipeline(
@@ -42,49 +42,52 @@ export async function resumePipeline(
 ): Promise<Job> {
   const { sessions } = records;
   const root = requireResumable(rootOf(records, sessions.get(id)));
-  const site = await openSite(records, root.cwd, resumption.customTools);
+  const context = await openSite(records, root.cwd, resumption.customTools);
   const stored = pipelineSpecSchema.parse(root.spec);
   const { source = stored.path, model = stored.model } = resumption;
   const spec = source
-    ? await specOf(site, { source, model, goal: root.goal, policy: policyOf(stored) })
+    ? await specOf(context, { source, model, goal: root.goal, policy: policyOf(stored) })
     : stored;
   const runSpecs = spec.stages.map((stage) => stage.spec);
   requireWholeGates(runSpecs);
-  await checkRunnable(site, runSpecs);
+  await checkRunnable(context, runSpecs);
 
-  site.originals.remember(spec);
+  context.originals.remember(spec);
   return sessions.atomically(() => {
     requireResumable(sessions.get(root.id));
     sessions.amend(root.id, { spec });
     sessions.handTo(root.id, ownIdentity(), "PENDING");
-    return { ...site, root: sessions.get(root.id) };
+    return { ...context, root: sessions.get(root.id) };
   });
 }
 
-async function specOf(site: Site, { source, goal, model, policy }: PipelineRequest): Promise<PipelineSpec> {
-  const { workspace, cwd, settings, customTools } = site;
-  const context = {
+async function specOf(
+  context: RunContext,
+  { source, goal, model, policy }: PipelineRequest,
+): Promise<PipelineSpec> {
+  const { workspace, cwd, settings, customTools } = context;
+  const options = {
     policy,
     skillFolders: skillFolders(workspace, cwd),
     toolNames: knownToolNames(customTools),
-    checkModel: (name: string) => void (model ?? modelAt(site, name)),
+    checkModel: (name: string) => void (model ?? modelAt(context, name)),
   };
   const { name, path, stages } = await (typeof source === "string"
-    ? readPipeline(source, context)
-    : definePipeline(source, context));
+    ? readPipeline(source, options)
+    : definePipeline(source, options));
 
-  const settled: PipelineSpec["stages"] = [];
+  const resolved: PipelineSpec["stages"] = [];
   for (const stage of stages) {
     const choices = {
       ...stage,
       model: model ?? stage.model,
       gates: stage.verify ?? stage.skill?.verify ?? [],
     };
-    const spec = settle(choices, settings, settled.at(-1)?.spec.model);
-    if (settled.length > 0 && !spec.tools.includes("agent")) spec.tools.push("agent");
-    settled.push({ id: stage.id, goal: stageGoal(stage, goal), spec });
+    const spec = resolveSpec(choices, settings, resolved.at(-1)?.spec.model);
+    if (resolved.length > 0 && !spec.tools.includes("agent")) spec.tools.push("agent");
+    resolved.push({ id: stage.id, goal: stageGoal(stage, goal), spec });
   }
-  return { name, path, model, policy: { mode: policy.mode, network: policy.network }, stages: settled };
+  return { name, path, model, policy: { mode: policy.mode, network: policy.network }, stages: resolved };
 }
 
 function requireResumable(session: SessionRecord): SessionRecord {

@@ -23,7 +23,7 @@ export interface Incident {
   times: number;
 }
 
-export interface Friction {
+export interface SessionFriction {
   /** The most telling first, with repeats folded. */
   incidents: Incident[];
   count: number;
@@ -31,7 +31,7 @@ export interface Friction {
   progress: number;
 }
 
-export function frictionOf(store: TurnStore, sessionId: string): Friction {
+export function frictionOf(store: TurnStore, sessionId: string): SessionFriction {
   const turns = store.of(sessionId);
   const messages = store.messagesOf(sessionId);
   const all = [

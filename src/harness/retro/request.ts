@@ -22,14 +22,17 @@ const SYSTEM = [
   "Reply with only a JSON array of strings, or [] if there is nothing to learn.",
 ].join("\n");
 
-export interface Lessons {
+export interface RetroInput {
   goal: string;
   incidents: readonly Incident[];
   /** The oldest first. */
   existingRules: readonly string[];
 }
 
-export function requestFor({ goal, incidents, existingRules }: Lessons, contextTokens: number): ModelRequest {
+export function requestFor(
+  { goal, incidents, existingRules }: RetroInput,
+  contextTokens: number,
+): ModelRequest {
   const budget = Math.min(MOST_TOKENS, contextTokens / 2);
   const newestFirst = existingRules.map((rule) => cutMiddle(redact(rule), RULE_LENGTH)).reverse();
   const known = {

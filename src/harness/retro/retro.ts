@@ -12,16 +12,16 @@ import { HOW_TO_SET_A_MODEL } from "../spec.ts";
 import { readAnswer } from "./answer.ts";
 import { frictionOf } from "./friction.ts";
 import { type Proposal, ProposalStore } from "./proposal-store.ts";
-import { type Lessons, requestFor } from "./request.ts";
+import { type RetroInput, requestFor } from "./request.ts";
 import { openRulebook, withRulebooksLocked } from "./rulebook.ts";
-import { type Sifted, siftRules } from "./rules.ts";
+import { type FilteredRules, filterRules } from "./rules.ts";
 
 export interface RetroOptions extends Pick<CallOptions, "onRetry"> {
   apply?: boolean;
   model?: string;
 }
 
-export interface Retro extends Sifted {
+export interface Retro extends FilteredRules {
   session: SessionRecord;
   friction: number;
   /** The one that proposed the rules. */
@@ -43,20 +43,26 @@ export async function runRetro(records: Records, id: string, options: RetroOptio
   const proposals = new ProposalStore(records.database);
   const findShown = (): Proposal | undefined =>
     options.apply ? proposals.find(session.id, progress) : undefined;
-  const lessons = { goal: session.goal, incidents, existingRules: openRulebook(records, session).rules };
-  const proposed =
-    findShown() ?? (await propose(await modelFor(records, session, options), lessons, options));
+  const input = { goal: session.goal, incidents, existingRules: openRulebook(records, session).rules };
+  const proposed = findShown() ?? (await propose(await modelFor(records, session, options), input, options));
 
   return withRulebooksLocked(() => {
     // Another retro may have shown or added rules while the model was thinking.
     const shown = findShown();
     const { model, rules } = shown ?? proposed;
     const rulebook = openRulebook(records, session);
-    const sifted = siftRules(rules, rulebook.statements);
-    if (!shown) proposals.keep(session.id, { progress, model, rules: sifted.rules });
-    const applied = options.apply === true && sifted.rules.length > 0;
-    if (applied) rulebook.add(sifted.rules);
-    return { ...about, ...sifted, ...rulebook.preview(sifted.rules), model, path: rulebook.path, applied };
+    const filtered = filterRules(rules, rulebook.statements);
+    if (!shown) proposals.keep(session.id, { progress, model, rules: filtered.rules });
+    const applied = options.apply === true && filtered.rules.length > 0;
+    if (applied) rulebook.add(filtered.rules);
+    return {
+      ...about,
+      ...filtered,
+      ...rulebook.preview(filtered.rules),
+      model,
+      path: rulebook.path,
+      applied,
+    };
   });
 }
 
@@ -99,10 +105,10 @@ async function modelFor(
 
 async function propose(
   model: Model,
-  lessons: Lessons,
+  input: RetroInput,
   { onRetry }: RetroOptions,
 ): Promise<Pick<Proposal, "model" | "rules">> {
-  const reply = await model.complete(requestFor(lessons, model.contextTokens), { onRetry }).catch((error) => {
+  const reply = await model.complete(requestFor(input, model.contextTokens), { onRetry }).catch((error) => {
     throw error instanceof ModelError ? new TetherError(error.message, ExitCode.sessionFailed) : error;
   });
   const rules = readAnswer(reply.text, reply.isCutOff);

@@ -14,7 +14,7 @@ import type { Records } from "../records.ts";
 import { runSpecSchema } from "../spec.ts";
 import { replaceFile } from "../tools/edit/disk.ts";
 import { insertionOf, rulesIn, statementsIn } from "./learned-rules.ts";
-import { essenceOf } from "./rules.ts";
+import { normalFormOf } from "./rules.ts";
 
 const LOCK_POLL_MS = 20;
 const LOCK_TIMEOUT_MS = 30_000;
@@ -66,7 +66,7 @@ export async function withRulebooksLocked<T>(work: () => T): Promise<T> {
 function memoryRulebook(notes: NoteStore, instructions: string): Rulebook {
   const pinned = notes.pins(PROJECT_SCOPE).map(({ value }) => value);
   const pinsFor = (rules: string[]): Pin[] =>
-    rules.map((value) => ({ key: ruleKey(essenceOf(value)), value }));
+    rules.map((value) => ({ key: ruleKey(normalFormOf(value)), value }));
   return {
     path: null,
     rules: [...rulesIn(instructions), ...pinned],

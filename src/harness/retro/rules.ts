@@ -17,30 +17,30 @@ export interface Dropped {
   reason: "too_long" | "duplicate" | "too_many";
 }
 
-export interface Sifted {
+export interface FilteredRules {
   rules: string[];
   dropped: Dropped[];
 }
 
-export function siftRules(candidates: readonly string[], existing: readonly string[]): Sifted {
-  const known = new Set(existing.map(essenceOf));
-  const sifted: Sifted = { rules: [], dropped: [] };
+export function filterRules(candidates: readonly string[], existing: readonly string[]): FilteredRules {
+  const known = new Set(existing.map(normalFormOf));
+  const filtered: FilteredRules = { rules: [], dropped: [] };
   const faultOf = (rule: string): Dropped["reason"] | undefined => {
-    if (known.has(essenceOf(rule))) return "duplicate";
+    if (known.has(normalFormOf(rule))) return "duplicate";
     if (estimateTokens(rule) > MOST_RULE_TOKENS) return "too_long";
-    return sifted.rules.length < MOST_RULES ? undefined : "too_many";
+    return filtered.rules.length < MOST_RULES ? undefined : "too_many";
   };
   for (const rule of candidates.map(plainLine).filter((line) => /\p{L}/u.test(line))) {
     const reason = faultOf(rule);
-    if (reason) sifted.dropped.push({ rule, reason });
-    else sifted.rules.push(rule);
-    if (!reason) known.add(essenceOf(rule));
+    if (reason) filtered.dropped.push({ rule, reason });
+    else filtered.rules.push(rule);
+    if (!reason) known.add(normalFormOf(rule));
   }
-  return sifted;
+  return filtered;
 }
 
 /** Equal for two rules that differ only in case, punctuation, spacing and inflection. Word order counts. */
-export function essenceOf(rule: string): string {
+export function normalFormOf(rule: string): string {
   const spelledOut = rule
     .normalize("NFKC")
     .toLowerCase()

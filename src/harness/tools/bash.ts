@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { parse } from "unbash";
 import type { Sandbox, ShellResult } from "../../system/sandbox/sandbox.ts";
 import { unquoted } from "../loop/words.ts";
-import { type Action, type Tool, type ToolResult, UsageError } from "./tool.ts";
+import { type CommandInput, type Tool, type ToolResult, UsageError } from "./tool.ts";
 
 export interface BashParts {
   sandbox: Sandbox;
@@ -28,7 +28,7 @@ export function bashTool({ sandbox, cwd, timeoutMs, isReadOnly }: BashParts): To
   };
 }
 
-function scriptOf({ rest, stdin, words }: Action, cwd: string): { script: string; stdin?: string } {
+function scriptOf({ rest, stdin, words }: CommandInput, cwd: string): { script: string; stdin?: string } {
   if (["", "-", "-s", "-c"].includes(rest)) {
     if (!stdin?.trim()) throw new UsageError("there is no command to run");
     return { script: stdin };

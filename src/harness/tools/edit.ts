@@ -1,7 +1,7 @@
 // The `edit` command: view and change files, within the sandbox's policy.
 import { PLACEHOLDER, REDACTED } from "../../core/redaction.ts";
 import type { Sandbox } from "../../system/sandbox/sandbox.ts";
-import { type Change, changeFile } from "./edit/changes.ts";
+import { changeFile, type NewContent } from "./edit/changes.ts";
 import { readFileIfAny, replaceFile } from "./edit/disk.ts";
 import { parseRequest, type ViewRequest, type WriteRequest } from "./edit/request.ts";
 import { view } from "./edit/view.ts";
@@ -43,7 +43,7 @@ function prepareWrite(request: WriteRequest, sandbox: Resolver): PreparedCall {
   const { path } = request;
   const file = sandbox.resolve(path, "write");
   const found = readFileIfAny(file, path);
-  const change = (before: Buffer | undefined): Change => {
+  const change = (before: Buffer | undefined): NewContent => {
     // The guard takes an edit that can start from nothing for one that discards what is there.
     if (found && !before && request.verb !== "write") throw new Error(`${path} has been removed.`);
     const changed = changeFile(request, before);

@@ -2,7 +2,7 @@
 import { hitLine } from "../../memory/hit-line.ts";
 import { type NoteStore, PROJECT_SCOPE } from "../../memory/sqlite/note-store.ts";
 import { unquoted } from "../loop/words.ts";
-import { type Action, type Tool, UsageError } from "./tool.ts";
+import { type CommandInput, type Tool, UsageError } from "./tool.ts";
 
 const MOST_HITS = 8;
 const OUTPUT_LENGTH = 3000;
@@ -33,7 +33,7 @@ export function memTool(memory: Memory): Tool {
   };
 }
 
-function parse(memory: Memory, { rest, stdin = "" }: Action): () => string {
+function parse(memory: Memory, { rest, stdin = "" }: CommandInput): () => string {
   const whole = withoutFlag(rest);
   const [verb = ""] = whole.text.split(/\s/, 1);
   const operands = withoutFlag(whole.text.slice(verb.length));

@@ -1,7 +1,7 @@
 // One command of the `act` tool.
 import type { ToolEffect } from "../../session/checkpoints.ts";
 
-export interface Action {
+export interface CommandInput {
   /** What follows the command's name, as it was written. */
   rest: string;
   /** The same, split as a shell would. Throws a `UsageError` at an unclosed quote. */
@@ -35,7 +35,7 @@ export interface Tool {
   /** It shows what is remembered already, so its output is not remembered again. */
   isRecall?: boolean;
   /** Changes nothing. Any error but a `UsageError`, here or in `run`, is shown to the model as the result. */
-  prepare(action: Action): PreparedCall;
+  prepare(action: CommandInput): PreparedCall;
 }
 
 /** The action cannot be understood. */

@@ -7,26 +7,26 @@ export interface Answer {
   outputTokens: number;
 }
 
-export interface Invocation {
+export interface AgentInvocation {
   args: string[];
   env?: Record<string, string>;
 }
 
-export interface Setting {
+export interface OneShotContext {
   system: string;
   /** A file that holds `system`. */
   systemFile: string;
   /** Runs the agent for something that calls no model, and gives what it prints. */
-  query(invocation: Invocation): Promise<string>;
+  query(invocation: AgentInvocation): Promise<string>;
 }
 
 export interface OneShotAgent {
   /** With no tools, hooks or plugins. The prompt comes on stdin. */
-  invocation(setting: Setting): Promise<Invocation>;
+  invocation(setting: OneShotContext): Promise<AgentInvocation>;
   /** From the JSON lines that it printed. `failure` is in its own words. */
   read(lines: unknown[]): Answer & { failure?: string };
   /** What removes the traces of the run that printed these lines. */
-  clearUp?(lines: unknown[]): Invocation | undefined;
+  clearUp?(lines: unknown[]): AgentInvocation | undefined;
   /** The command that signs the user in. */
   signIn: string;
 }

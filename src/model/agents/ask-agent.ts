@@ -8,7 +8,7 @@ import { createScratchFolder, removeScratchFolder } from "../../system/scratch-f
 import { asClause } from "../advice.ts";
 import { parseJson } from "../json.ts";
 import { ModelError } from "../model.ts";
-import type { Answer, Invocation } from "./agent.ts";
+import type { AgentInvocation, Answer } from "./agent.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
 import { opencode } from "./opencode.ts";
@@ -18,7 +18,7 @@ const SIGNED_OUT = /\b401\b|not logged in|\/login\b|unauthori[sz]ed|ProviderAuth
 
 export type AgentName = keyof typeof AGENTS;
 
-export interface Question {
+export interface OneShotQuestion {
   system: string;
   prompt: string;
   model?: string;
@@ -27,14 +27,14 @@ export interface Question {
 }
 
 /** Rejects with a `ModelError`, or the signal's reason. Nothing that it starts outlives it, or this process. */
-export async function askAgent(name: AgentName, question: Question): Promise<Answer> {
+export async function askAgent(name: AgentName, question: OneShotQuestion): Promise<Answer> {
   const { system, model } = question;
   const agent = AGENTS[name];
   const folder = createScratchFolder();
   try {
     const systemFile = join(folder, "system.md");
     writeFileSync(systemFile, system);
-    const query = async (invocation: Invocation): Promise<string> => {
+    const query = async (invocation: AgentInvocation): Promise<string> => {
       const { stdout, trouble } = await runAgent(name, invocation, folder, { ...question, prompt: "" });
       if (trouble) throw failureOf(name, trouble);
       return stdout;
@@ -57,9 +57,9 @@ export async function askAgent(name: AgentName, question: Question): Promise<Ans
 
 async function runAgent(
   name: AgentName,
-  { args, env }: Invocation,
+  { args, env }: AgentInvocation,
   folder: string,
-  { prompt, timeoutMs, signal }: Question,
+  { prompt, timeoutMs, signal }: OneShotQuestion,
 ): Promise<{ stdout: string; trouble?: string }> {
   // Empty, so that no project's instructions or settings load.
   const cwd = join(folder, "empty");
@@ -73,13 +73,13 @@ async function runAgent(
   signal?.throwIfAborted();
   if (exitCode === 0) return { stdout: output };
   if (ending === "timed out") return { stdout: output, trouble: `no answer in ${timeoutMs / 1000} s` };
-  const complaint = existsSync(stderr) ? readFileSync(stderr, "utf8") : "";
-  const lastWords = (complaint || output)
+  const errorOutput = existsSync(stderr) ? readFileSync(stderr, "utf8") : "";
+  const lastLines = (errorOutput || output)
     .trim()
     .split(/\r\n?|\n/)
     .slice(-3)
     .join(" ");
-  return { stdout: output, trouble: lastWords || `it exited with status ${exitCode}` };
+  return { stdout: output, trouble: lastLines || `it exited with status ${exitCode}` };
 }
 
 function failureOf(name: AgentName, cause: string): ModelError {

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { reportedNumber } from "../../core/reported-numbers.ts";
 import { endedEarly, Failure } from "../failure.ts";
-import type { Reply } from "../model.ts";
+import type { ModelReply } from "../model.ts";
 import { parseEvent } from "./api.ts";
 import { argumentText, withIds } from "./reply-parts.ts";
 
@@ -44,7 +44,7 @@ const BlockDelta = z.object({ index: z.number(), delta: Pieces });
 const MessageDelta = z.object({ delta: Stop, usage: Usage.nullish() });
 const Event = z.object({ type: z.string() });
 
-export async function readMessage(events: AsyncIterable<unknown>): Promise<Reply> {
+export async function readMessage(events: AsyncIterable<unknown>): Promise<ModelReply> {
   const blocks = new Map<number, Block>();
   const usages: Usage[] = [];
   let stop: Stop = { stop_reason: "" };
@@ -82,7 +82,7 @@ export async function readMessage(events: AsyncIterable<unknown>): Promise<Reply
   throw endedEarly();
 }
 
-function toReply(blocks: Block[], { stop_reason, stop_details }: Stop, usages: Usage[]): Reply {
+function toReply(blocks: Block[], { stop_reason, stop_details }: Stop, usages: Usage[]): ModelReply {
   if (stop_reason === "refusal")
     throw new Failure("declined", `the model refused. ${stop_details?.explanation ?? ""}`);
   // Each count is a running total.

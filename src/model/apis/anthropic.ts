@@ -1,8 +1,8 @@
 // Anthropic's Messages API.
 import type { ChatMessage } from "../model.ts";
-import type { Target } from "../target.ts";
+import type { ModelTarget } from "../target.ts";
 import { Echo, readMessage } from "./anthropic-reply.ts";
-import { type Api, bearer } from "./api.ts";
+import { type Api, bearerHeader } from "./api.ts";
 import { argumentsOf, tidyHistory } from "./history.ts";
 
 /** The API requires a limit, and reasoning counts against it. */
@@ -26,8 +26,8 @@ export const anthropic: Api = {
   read: readMessage,
 };
 
-function credentials(target: Target): Record<string, string> {
-  if (target.keyVariable === "ANTHROPIC_AUTH_TOKEN") return bearer(target);
+function credentials(target: ModelTarget): Record<string, string> {
+  if (target.keyVariable === "ANTHROPIC_AUTH_TOKEN") return bearerHeader(target);
   return target.key ? { "x-api-key": target.key } : {};
 }
 

@@ -1,21 +1,21 @@
 import type { ZodType } from "zod";
 import { describeRejection } from "../../core/json.ts";
 import { Failure } from "../failure.ts";
-import type { ModelRequest, Reply } from "../model.ts";
-import type { Target } from "../target.ts";
+import type { ModelReply, ModelRequest } from "../model.ts";
+import type { ModelTarget } from "../target.ts";
 
 /** How one API is spoken. */
 export interface Api {
   /** `base` is the base URL's path, with no slash at its end. */
   path(base: string): string;
-  headers(target: Target): Record<string, string>;
+  headers(target: ModelTarget): Record<string, string>;
   /** A plain body leaves out echoes, and whatever else a server may reject and a reply can do without. */
-  body(target: Target, request: ModelRequest, options: { isPlain: boolean }): object;
+  body(target: ModelTarget, request: ModelRequest, options: { isPlain: boolean }): object;
   /** Throws a `Failure` unless the events make a whole reply. */
-  read(events: AsyncIterable<unknown>): Promise<Reply>;
+  read(events: AsyncIterable<unknown>): Promise<ModelReply>;
 }
 
-export function bearer({ key }: Target): Record<string, string> {
+export function bearerHeader({ key }: ModelTarget): Record<string, string> {
   return key ? { authorization: `Bearer ${key}` } : {};
 }
 

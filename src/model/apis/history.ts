@@ -1,7 +1,7 @@
 // Makes a conversation acceptable to strict servers.
 import { parseLenientJson } from "../../core/json.ts";
 import { isObject, parseJson } from "../json.ts";
-import type { ChatMessage, ToolCall } from "../model.ts";
+import type { ChatMessage, ModelToolCall } from "../model.ts";
 
 /** Many servers reject an empty message, and many chat templates two from the user in a row. */
 export function tidyHistory(messages: ChatMessage[]): ChatMessage[] {
@@ -19,7 +19,7 @@ export function tidyHistory(messages: ChatMessage[]): ChatMessage[] {
 }
 
 /** Servers parse earlier calls, so one that the model garbled would fail every later request. */
-export function argumentsOf({ arguments: text }: ToolCall): object {
+export function argumentsOf({ arguments: text }: ModelToolCall): object {
   const strict = parseJson(text.trim() || "{}");
   const parsed = strict === undefined ? parseLenientJson(text) : { value: strict };
   return "value" in parsed && isObject(parsed.value) ? parsed.value : { unparsed: text };

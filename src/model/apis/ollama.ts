@@ -2,8 +2,8 @@
 import * as z from "zod";
 import { reportedNumber } from "../../core/reported-numbers.ts";
 import { endedEarly } from "../failure.ts";
-import type { ChatMessage, Reply, ToolCall } from "../model.ts";
-import { type Api, bearer, parseEvent } from "./api.ts";
+import type { ChatMessage, ModelReply, ModelToolCall } from "../model.ts";
+import { type Api, bearerHeader, parseEvent } from "./api.ts";
 import { argumentsOf, tidyHistory } from "./history.ts";
 import { functionTools, systemMessages } from "./openai.ts";
 import { argumentText, splitThinking, withIds } from "./reply-parts.ts";
@@ -29,7 +29,7 @@ const Chunk = z.object({
 
 export const ollama: Api = {
   path: (base) => `${base.replace(/\/(v1|api)$/, "")}/api/chat`,
-  headers: bearer,
+  headers: bearerHeader,
   body: ({ model, contextTokens, maxOutputTokens }, { system, messages, tools }, { isPlain }) => ({
     model,
     messages: [...systemMessages(system), ...toMessages(tidyHistory(messages), isPlain)],
@@ -60,10 +60,10 @@ function toMessages(messages: ChatMessage[], isPlain: boolean): object[] {
   });
 }
 
-async function read(events: AsyncIterable<unknown>): Promise<Reply> {
+async function read(events: AsyncIterable<unknown>): Promise<ModelReply> {
   let text = "";
   let thinking = "";
-  const calls: ToolCall[] = [];
+  const calls: ModelToolCall[] = [];
   for await (const event of events) {
     const { message, done, done_reason, prompt_eval_count, eval_count } = parseEvent(Chunk, event);
     text += message?.content ?? "";

@@ -1,7 +1,7 @@
 // Puts streamed tool calls together, though servers leave out, reuse and repeat their indexes, ids and names.
 import * as z from "zod";
 import { parseJson } from "../json.ts";
-import type { ToolCall } from "../model.ts";
+import type { ModelToolCall } from "../model.ts";
 import { argumentText } from "./reply-parts.ts";
 
 export const CallDelta = z.object({
@@ -12,7 +12,7 @@ export const CallDelta = z.object({
 });
 type CallDelta = z.infer<typeof CallDelta>;
 
-export interface PartialCall extends ToolCall {
+export interface PartialCall extends ModelToolCall {
   index: CallDelta["index"];
   extra?: unknown;
 }

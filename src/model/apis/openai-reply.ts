@@ -2,7 +2,7 @@ import * as z from "zod";
 import { reportedNumber } from "../../core/reported-numbers.ts";
 import { DONE } from "../events.ts";
 import { endedEarly, Failure, failureOfAnswer } from "../failure.ts";
-import type { Reply } from "../model.ts";
+import type { ModelReply } from "../model.ts";
 import { parseEvent } from "./api.ts";
 import { addCallDelta, CallDelta, type PartialCall } from "./openai-calls.ts";
 import { splitThinking, withIds } from "./reply-parts.ts";
@@ -47,7 +47,7 @@ const Chunk = z.object({
     .nullish(),
 });
 
-export async function readChatCompletion(events: AsyncIterable<unknown>): Promise<Reply> {
+export async function readChatCompletion(events: AsyncIterable<unknown>): Promise<ModelReply> {
   const deltas: Delta[] = [];
   const tokens = { inputTokens: 0, outputTokens: 0 };
   let finish = "";
@@ -71,7 +71,7 @@ export async function readChatCompletion(events: AsyncIterable<unknown>): Promis
   return { ...joinDeltas(deltas), ...tokens, isCutOff: finish === "length" };
 }
 
-function joinDeltas(deltas: Delta[]): Pick<Reply, "text" | "thinking" | "calls" | "echo"> {
+function joinDeltas(deltas: Delta[]): Pick<ModelReply, "text" | "thinking" | "calls" | "echo"> {
   const join = (field: "content" | "refusal" | "reasoning" | "reasoning_content"): string =>
     deltas.map((delta) => delta[field] ?? "").join("");
   const calls: PartialCall[] = [];

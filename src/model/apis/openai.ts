@@ -1,6 +1,6 @@
 // Chat completions, as OpenAI and the servers that imitate it take them.
 import type { ChatMessage, ToolSpec } from "../model.ts";
-import { type Api, bearer } from "./api.ts";
+import { type Api, bearerHeader } from "./api.ts";
 import { argumentsOf, tidyHistory } from "./history.ts";
 import { Echo, readChatCompletion } from "./openai-reply.ts";
 
@@ -9,7 +9,7 @@ const OPENAI_ITSELF = /\.openai(\.azure)?\.com$/;
 
 export const openai: Api = {
   path: (base) => `${base.replace(/\/chat\/completions$/, "")}/chat/completions`,
-  headers: bearer,
+  headers: bearerHeader,
   body: ({ model, baseUrl, maxOutputTokens }, { system, messages, tools }, { isPlain }) => ({
     model,
     messages: [

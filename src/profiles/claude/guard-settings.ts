@@ -1,7 +1,7 @@
 // The settings that are passed to one launch with `--settings`.
 import type { HookEndpoint } from "../kit/profile.ts";
 import { VARIABLES_THAT_SKIP_HOOKS } from "./off-switches.ts";
-import type { ClaudeSettings, UserSettings } from "./user-settings.ts";
+import type { ClaudeSettings, ClaudeUserSettings } from "./user-settings.ts";
 
 /** The default is ten minutes, and a hold may last far longer. Node's timers overflow at 24.8 days. */
 const LONGEST_HOLD_SECS = 20 * 24 * 3600;
@@ -37,7 +37,7 @@ export function guardHooks(endpoint: HookEndpoint): Hooks {
 
 /** The user's own `--settings`, with `hooks` added and everything pinned that could switch them off. */
 export function withHooks(
-  user: UserSettings,
+  user: ClaudeUserSettings,
   own: ClaudeSettings,
   hooks: Hooks,
   { url }: HookEndpoint,

@@ -3,21 +3,21 @@ import { isDeepStrictEqual } from "node:util";
 import { TetherError } from "../../core/errors.ts";
 import { writePrivateFile } from "../../system/files.ts";
 import { mainCheckout } from "../../system/workspace.ts";
-import type { Guard, Launch, Trial } from "../kit/profile.ts";
+import type { AgentLaunch, Guard, Trial } from "../kit/profile.ts";
 import { ReadOnlyHints } from "../kit/read-only-hints.ts";
 import { TranscriptDeadline } from "../kit/transcript-deadline.ts";
 import { ClaudeArguments } from "./arguments.ts";
 import { guardHooks, withHooks } from "./guard-settings.ts";
 import { ClaudeHooks } from "./hooks.ts";
 import { PASS_THEM_YOURSELF, settingsAddedByLauncher } from "./launcher-settings.ts";
-import { Listener } from "./listener.ts";
+import { TextReader } from "./listener.ts";
 import { listMcpTools } from "./mcp-tools.ts";
 import { cannotGuard, rejectOffSwitches } from "./off-switches.ts";
 import { GuardProof } from "./probe.ts";
-import { Recorder } from "./recorder.ts";
-import { StatusLine } from "./status-line.ts";
+import { ClaudeRecorder } from "./recorder.ts";
+import { ClaudeStatusLine } from "./status-line.ts";
 import { expectedTranscriptPath, type TranscriptEvent } from "./transcript.ts";
-import { type ClaudeSettings, UserSettings } from "./user-settings.ts";
+import { type ClaudeSettings, ClaudeUserSettings } from "./user-settings.ts";
 
 /** Claude Code rejects `--session-id` beside these. */
 const CHOOSES_CONVERSATION = ["--session-id", "--resume", "--continue", "--from-pr", "--teleport"];
@@ -27,7 +27,7 @@ export async function tryGuard(trial: Trial): Promise<string> {
   return proven;
 }
 
-export async function installGuard(launch: Launch): Promise<Guard> {
+export async function installGuard(launch: AgentLaunch): Promise<Guard> {
   const { launcher, session, headless, log, scratchFolder } = launch;
   const args = new ClaudeArguments(launch.args);
   const { user, proof, fromLauncher } = await proveGuard(args, launch, (each) =>
@@ -44,8 +44,8 @@ export async function installGuard(launch: Launch): Promise<Guard> {
     session.fail(failure);
     return failure;
   };
-  const recorder = new Recorder(launch.journal, log);
-  const listener = new Listener({
+  const recorder = new ClaudeRecorder(launch.journal, log);
+  const textReader = new TextReader({
     session,
     recorder,
     headless,
@@ -59,7 +59,7 @@ export async function installGuard(launch: Launch): Promise<Guard> {
   const hints = new ReadOnlyHints(log);
   const hooks = new ClaudeHooks({
     session,
-    listener,
+    textReader,
     recorder,
     user,
     isReadOnly: (tool, server) =>
@@ -75,7 +75,7 @@ export async function installGuard(launch: Launch): Promise<Guard> {
     return hooks.answer(event, signal);
   });
 
-  const statusLine = headless ? undefined : new StatusLine(scratchFolder, user.get("statusLine"));
+  const statusLine = headless ? undefined : new ClaudeStatusLine(scratchFolder, user.get("statusLine"));
   const own = { ...user.fromFlag, ...(statusLine && { statusLine: statusLine.setting }) };
   writePrivateFile(settingsFile, JSON.stringify(withHooks(user, own, guardHooks(endpoint), endpoint)));
 
@@ -90,7 +90,7 @@ export async function installGuard(launch: Launch): Promise<Guard> {
     command: { file: launcher.file, args: [...launcher.args, ...guardedArgs] },
     started: () => {
       const expected = conversationId && expectedTranscriptPath(process.cwd(), conversationId);
-      if (expected) listener.follow(expected);
+      if (expected) textReader.follow(expected);
       if (headless) deadline.start();
     },
     showStatus: (lines) => statusLine?.show(lines),
@@ -98,7 +98,7 @@ export async function installGuard(launch: Launch): Promise<Guard> {
       deadline.meet();
       endpoint.close();
       statusLine?.close();
-      await listener.close();
+      await textReader.close();
       await recorder.close();
     },
   };
@@ -110,8 +110,8 @@ async function proveGuard<T>(
   trial: Trial,
   prove: (proof: GuardProof) => Promise<T>,
   fromLauncher?: ClaudeSettings,
-): Promise<{ proven: T; proof: GuardProof; user: UserSettings; fromLauncher?: ClaudeSettings }> {
-  const user = new UserSettings(args, process.cwd(), mainCheckout(trial.workspace), fromLauncher);
+): Promise<{ proven: T; proof: GuardProof; user: ClaudeUserSettings; fromLauncher?: ClaudeSettings }> {
+  const user = new ClaudeUserSettings(args, process.cwd(), mainCheckout(trial.workspace), fromLauncher);
   rejectOffSwitches(args, user);
   const proof = new GuardProof(trial, user);
   const proven = await prove(proof);

@@ -2,14 +2,14 @@
 import * as z from "zod";
 import { MAIN_AGENT, type ToolAnswer, type TurnEnd } from "../../session/checkpoints.ts";
 import type { Session } from "../../session/session.ts";
-import { answerPermissionRequest, denial, withContext } from "../kit/hook-output.ts";
+import { answerPermissionRequest, refusalOutput, withContext } from "../kit/hook-output.ts";
 import { readApprovedPlan } from "./approved-plan.ts";
-import type { Listener } from "./listener.ts";
+import type { TextReader } from "./listener.ts";
 import { type McpServer, mcpServerSchema } from "./mcp-tools.ts";
-import type { Recorder } from "./recorder.ts";
+import type { ClaudeRecorder } from "./recorder.ts";
 import { effectOf, effectOfPlanCarrier } from "./tools.ts";
 import { subagentTranscriptPath } from "./transcript.ts";
-import type { UserSettings } from "./user-settings.ts";
+import type { ClaudeUserSettings } from "./user-settings.ts";
 
 const commonSchema = z.object({
   hook_event_name: z.string(),
@@ -43,29 +43,29 @@ const stopSchema = z.object({
   background_tasks: z.array(z.object({ type: z.string().optional() })).default([]),
 });
 
-export interface HookParts {
+export interface ClaudeHookParts {
   session: Session;
-  listener: Listener;
-  recorder: Recorder;
-  user: UserSettings;
+  textReader: TextReader;
+  recorder: ClaudeRecorder;
+  user: ClaudeUserSettings;
   /** Whether its server marks this MCP tool as read-only. */
   isReadOnly(tool: string, server: McpServer): Promise<boolean>;
   onPrompt(): void;
 }
 
 export class ClaudeHooks {
-  private readonly parts: HookParts;
+  private readonly parts: ClaudeHookParts;
   private conversation: string | undefined;
   /** How many replies the main agent and each subagent have finished. */
   private readonly replies = new Map<string, number>();
 
-  constructor(parts: HookParts) {
+  constructor(parts: ClaudeHookParts) {
     this.parts = parts;
   }
 
   /** Throws on an event that it cannot read, which blocks a prompt or a tool call. */
   async answer(event: unknown, signal: AbortSignal): Promise<object> {
-    const { session, listener } = this.parts;
+    const { session, textReader } = this.parts;
     const common = commonSchema.parse(event);
     if (common.agent_id) this.trackSubagent(common.agent_id, common);
     else this.track(common);
@@ -80,7 +80,7 @@ export class ClaudeHooks {
       case "Stop":
         return this.stop(stopSchema.parse(event), signal);
       case "MessageDisplay":
-        listener.display(chunkSchema.parse(event));
+        textReader.display(chunkSchema.parse(event));
         break;
       case "PostToolUse":
         this.approvePlan(approvalSchema.parse(event).tool_response.plan ?? "");
@@ -101,12 +101,12 @@ export class ClaudeHooks {
 
   /** `/clear`, `/resume` and forks move to another conversation, and each event says which it is in. */
   private track({ session_id, transcript_path, cwd, permission_mode }: Common): void {
-    const { session, listener } = this.parts;
+    const { session, textReader } = this.parts;
     const moved = this.conversation !== undefined && this.conversation !== session_id;
     this.conversation = session_id;
     session.moveTo(cwd);
     if (permission_mode) session.drafting = permission_mode === "plan";
-    if (transcript_path) listener.follow(transcript_path);
+    if (transcript_path) textReader.follow(transcript_path);
     if (moved) this.leaveConversation();
   }
 
@@ -118,26 +118,26 @@ export class ClaudeHooks {
   private leaveConversation(): void {
     this.parts.recorder.leaveConversation();
     // The transcript lags, and must not bring back a plan of the conversation that has ended.
-    this.parts.listener.beginTurn();
+    this.parts.textReader.beginTurn();
     this.parts.session.leaveConversation();
   }
 
   private async prompt(text: string): Promise<object> {
-    const { session, listener, recorder, onPrompt } = this.parts;
+    const { session, textReader, recorder, onPrompt } = this.parts;
     onPrompt();
     // A finished background task reports as a prompt, but is the same turn going on.
     if (text.trimStart().startsWith("<task-notification>")) return {};
     recorder.prompt(text);
-    listener.beginTurn();
+    textReader.beginTurn();
     return withContext("UserPromptSubmit", await session.prompt(text));
   }
 
   private async beforeTool(use: z.infer<typeof toolUseSchema>, signal: AbortSignal): Promise<object> {
-    const { session, listener, user, isReadOnly } = this.parts;
+    const { session, textReader, user, isReadOnly } = this.parts;
     let effect = effectOf(use, user);
     if (use.mcp_server && !session.runsFreely(effect) && (await isReadOnly(use.tool_name, use.mcp_server)))
       effect = { kind: "none" };
-    if (!session.runsFreely(effect)) await listener.catchUpWith(use.tool_use_id, use.agent_id, signal);
+    if (!session.runsFreely(effect)) await textReader.catchUpWith(use.tool_use_id, use.agent_id, signal);
     const author = use.agent_id ?? MAIN_AGENT;
     const reply = this.replies.get(author) ?? 0;
     return toolOutput(await session.beforeTool({ effect, author, reply }, signal));
@@ -162,7 +162,7 @@ export class ClaudeHooks {
 
   private finishReply(author: string): void {
     this.replies.set(author, (this.replies.get(author) ?? 0) + 1);
-    if (author === MAIN_AGENT) this.parts.listener.beginReply();
+    if (author === MAIN_AGENT) this.parts.textReader.beginReply();
   }
 }
 
@@ -176,7 +176,7 @@ function toolOutput(answer: ToolAnswer): object {
     return { hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "allow" } };
   if (answer.allowed) return withContext("PreToolUse", answer.tellAgent);
   return {
-    ...denial(answer.tellAgent),
+    ...refusalOutput(answer.tellAgent),
     ...(answer.endTurn && { continue: false, systemMessage: answer.endTurn }),
   };
 }

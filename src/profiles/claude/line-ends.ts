@@ -27,8 +27,8 @@ function withMixedLineEnds(original: string, edited: string, prefersCrlf: boolea
   let replaced = "";
   for (const { added, removed, value } of changes) {
     if (added) {
-      const neighbour = result === "" ? (lines[position] ?? "") : result.slice(-2);
-      const models = replaced.endsWith("\n") ? replaced : neighbour + replaced;
+      const adjacent = result === "" ? (lines[position] ?? "") : result.slice(-2);
+      const models = replaced.endsWith("\n") ? replaced : adjacent + replaced;
       result += prefersCrlf && !BARE_NEWLINE.test(models) ? toCrlf(value.join("")) : value.join("");
     } else {
       const text = lines.slice(position, position + value.length).join("");

@@ -6,7 +6,7 @@ import type { Logger } from "../../system/logger.ts";
 import { Wakeup } from "../../system/wakeup.ts";
 import { JsonlTail } from "../kit/jsonl-tail.ts";
 import { type Chunk, DisplayedMessages } from "./displayed-messages.ts";
-import type { Recorder } from "./recorder.ts";
+import type { ClaudeRecorder } from "./recorder.ts";
 import { effectOfPlanCarrier } from "./tools.ts";
 import { eventsIn, subagentTranscriptPath, type TranscriptEvent } from "./transcript.ts";
 
@@ -14,17 +14,17 @@ import { eventsIn, subagentTranscriptPath, type TranscriptEvent } from "./transc
 const OVERTAKING_MS = 100;
 const REREAD_MS = 40;
 
-export interface ListenerParts {
+export interface TextReaderParts {
   session: Session;
-  recorder: Recorder;
+  recorder: ClaudeRecorder;
   headless: boolean;
   log: Logger;
   onTranscriptPresent(): void;
   onTranscriptEvent(event: TranscriptEvent): void;
 }
 
-export class Listener {
-  private readonly parts: ListenerParts;
+export class TextReader {
+  private readonly parts: TextReaderParts;
   private readonly displayed = new DisplayedMessages();
   private readonly heard = new Wakeup();
   private readonly subagents = new Map<string, JsonlTail>();
@@ -33,7 +33,7 @@ export class Listener {
   private turnStartedAt = Date.now();
   private replyWasDisplayed = false;
 
-  constructor(parts: ListenerParts) {
+  constructor(parts: TextReaderParts) {
     this.parts = parts;
   }
 
@@ -71,10 +71,10 @@ export class Listener {
   async catchUpWith(callId: string, agentId: string | undefined, signal: AbortSignal): Promise<void> {
     const began = performance.now();
     const transcript = agentId ? this.subagentTranscript(agentId) : this.transcript;
-    const patience = (): number => (agentId ? this.patienceWithSubagent() : this.patienceWithMainAgent());
+    const waitLimitMs = (): number => (agentId ? this.waitLimitForSubagent() : this.waitLimitForMainAgent());
     for (;;) {
-      if (agentId || patience() > 0) await transcript?.catchUp();
-      const timeLeft = began + patience() - performance.now();
+      if (agentId || waitLimitMs() > 0) await transcript?.catchUp();
+      const timeLeft = began + waitLimitMs() - performance.now();
       if (timeLeft <= 0 || signal.aborted || this.transcribedCalls.has(callId)) return;
       await this.heard.next(Math.min(timeLeft, REREAD_MS), signal);
     }
@@ -86,14 +86,14 @@ export class Listener {
     await transcript?.close();
   }
 
-  private patienceWithMainAgent(): number {
+  private waitLimitForMainAgent(): number {
     const { session, headless } = this.parts;
     if (this.displayed.isStreaming || !session.hasPlan) return PLAN_PATIENCE_MS;
     if (headless || this.replyWasDisplayed) return 0;
     return session.expectsPlan ? PLAN_PATIENCE_MS : OVERTAKING_MS;
   }
 
-  private patienceWithSubagent(): number {
+  private waitLimitForSubagent(): number {
     return this.parts.session.expectsPlan ? PLAN_PATIENCE_MS : 0;
   }
 

@@ -8,7 +8,7 @@ import { LISTING_TIMEOUT_MS, type McpTool } from "../kit/read-only-hints.ts";
 import { outcomeOf, TrialRuns } from "../kit/trial-runs.ts";
 import type { ClaudeArguments } from "./arguments.ts";
 import { AGENT } from "./off-switches.ts";
-import type { UserSettings } from "./user-settings.ts";
+import type { ClaudeUserSettings } from "./user-settings.ts";
 
 const OPTIONS_THAT_ADD_SERVERS = ["--mcp-config", "--strict-mcp-config", "--plugin-dir"];
 const WITHOUT_A_PROMPT =
@@ -29,7 +29,7 @@ const statusSchema = z.object({
 
 export async function listMcpTools(
   server: McpServer,
-  { trial, args, user }: { trial: Trial; args: ClaudeArguments; user: UserSettings },
+  { trial, args, user }: { trial: Trial; args: ClaudeArguments; user: ClaudeUserSettings },
 ): Promise<McpTool[]> {
   const file = join(trial.scratchFolder, `mcp-${crypto.randomUUID()}.json`);
   // Only a plain name can be singled out. A plugin's or a connector's has other characters.

@@ -1,7 +1,7 @@
 import type { TetherError } from "../../core/errors.ts";
 import { guardFailure } from "../kit/trial-runs.ts";
 import type { ClaudeArguments } from "./arguments.ts";
-import type { UserSettings } from "./user-settings.ts";
+import type { ClaudeUserSettings } from "./user-settings.ts";
 
 export const AGENT = "Claude Code";
 const FLAGS_THAT_SKIP_HOOKS = ["--bare", "--safe-mode"];
@@ -14,7 +14,7 @@ export function cannotGuard(why: string): TetherError {
 }
 
 /** Throws if this launch would have no guard, or could only have one against the user's wishes. */
-export function rejectOffSwitches(args: ClaudeArguments, user: UserSettings): void {
+export function rejectOffSwitches(args: ClaudeArguments, user: ClaudeUserSettings): void {
   const flag = FLAGS_THAT_SKIP_HOOKS.find((name) => args.has(name));
   if (flag) throw cannotGuard(`${flag} turns hooks off. Leave it out, or run without \`tether wrap\`.`);
 

@@ -2,13 +2,18 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { writePrivateFile } from "../../system/files.ts";
-import { KeptProof } from "../kit/kept-proof.ts";
+import { CachedProof } from "../kit/kept-proof.ts";
 import type { Trial } from "../kit/profile.ts";
 import { isOlder, outcomeOf, TrialRuns } from "../kit/trial-runs.ts";
 import { guardHooks, hookTo, withHooks } from "./guard-settings.ts";
 import { settingsAddedByLauncher } from "./launcher-settings.ts";
 import { AGENT, cannotGuard } from "./off-switches.ts";
-import { type ClaudeSettings, configFolder, POLICY_FOLDER, type UserSettings } from "./user-settings.ts";
+import {
+  type ClaudeSettings,
+  type ClaudeUserSettings,
+  configFolder,
+  POLICY_FOLDER,
+} from "./user-settings.ts";
 
 /** The first release whose hooks can fail closed. */
 const OLDEST_VERSION = "2.1.295";
@@ -19,16 +24,16 @@ export class GuardProof {
   fromLauncher: ClaudeSettings | undefined;
 
   private readonly trial: Trial;
-  private readonly user: UserSettings;
+  private readonly user: ClaudeUserSettings;
   private readonly runs: TrialRuns;
-  private readonly kept: KeptProof;
+  private readonly cached: CachedProof;
 
-  constructor(trial: Trial, user: UserSettings) {
+  constructor(trial: Trial, user: ClaudeUserSettings) {
     this.trial = trial;
     this.user = user;
     this.runs = new TrialRuns(AGENT, trial.launcher);
     const variables = Object.entries(process.env).filter(([name]) => /^CLAUDE_|_proxy$/i.test(name));
-    this.kept = new KeptProof("claude", trial, {
+    this.cached = new CachedProof("claude", trial, {
       files: [join(configFolder(), "remote-settings.json"), ...policyFiles()],
       facts: [variables.sort(), user.hasFlag, user.fromFlag],
     });
@@ -36,7 +41,7 @@ export class GuardProof {
 
   async establish(transcriptTimeoutMs: number | undefined): Promise<void> {
     if (transcriptTimeoutMs) this.runs.transcriptTimeoutMs = transcriptTimeoutMs;
-    if (!this.kept.isValid) await this.renew();
+    if (!this.cached.isValid) await this.renew();
   }
 
   /** Returns the agent's version. */
@@ -50,12 +55,12 @@ export class GuardProof {
     }
     await this.checkHooksFire();
     // A launcher's settings may change with nothing here to show it, so they are read at every launch.
-    if (!this.fromLauncher) this.kept.keep(version);
+    if (!this.fromLauncher) this.cached.keep(version);
     return version;
   }
 
   discard(): void {
-    this.kept.discard();
+    this.cached.discard();
   }
 
   /** `--init-only` starts and ends a session with no model call, and its end fires an HTTP hook. */

@@ -7,7 +7,7 @@ import { recordedEventsIn } from "./recorded-events.ts";
 /** A line is written a moment after its hook, and later on a busy machine. */
 const REREAD_AFTER_MS = [300, 1000];
 
-export class Recorder {
+export class ClaudeRecorder {
   private readonly journal: Journal;
   private readonly log: Logger;
   private readonly subagents = new Map<string, JsonlTail>();

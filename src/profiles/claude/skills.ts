@@ -7,7 +7,7 @@ import { nameSet, unique } from "../../core/text.ts";
 import { PLAN_OPENS } from "../../intents/sentinels.ts";
 import type { ToolEffect } from "../../session/checkpoints.ts";
 import { ancestorsOf } from "../../system/paths.ts";
-import { configFolder, POLICY_FOLDER, type UserSettings } from "./user-settings.ts";
+import { type ClaudeUserSettings, configFolder, POLICY_FOLDER } from "./user-settings.ts";
 
 /** Those that come with Claude Code, and load text or query git. A file of the same name replaces one. */
 const BUNDLED = nameSet(`claude-api code-review dataviz fewer-permission-prompts init keybindings-help loop
@@ -20,7 +20,7 @@ const installedSchema = z.object({
   plugins: z.record(z.string(), z.array(z.object({ installPath: z.string() }))),
 });
 
-export function effectOfSkill(name: string, args: string, cwd: string, user: UserSettings): ToolEffect {
+export function effectOfSkill(name: string, args: string, cwd: string, user: ClaudeUserSettings): ToolEffect {
   const tool = `Skill(${name})`;
   const texts = definitionsOf(name, cwd, user);
   if (texts.length === 0 && !BUNDLED.has(name)) return { kind: "change", tool };
@@ -37,7 +37,7 @@ export function effectOfSkill(name: string, args: string, cwd: string, user: Use
 }
 
 /** The text of every file that may be the skill, whichever of them Claude Code would choose. */
-function definitionsOf(name: string, cwd: string, user: UserSettings): string[] {
+function definitionsOf(name: string, cwd: string, user: ClaudeUserSettings): string[] {
   const projects = [...[cwd, ...user.projectFolders].flatMap(ancestorsOf), POLICY_FOLDER];
   const roots = unique([configFolder(), ...projects.map((folder) => join(folder, ".claude"))]);
   const [, plugin, ownName] = /^([^:]+):(.+)$/.exec(name) ?? [];
@@ -57,7 +57,7 @@ function definitionsIn(root: string, name: string): string[] {
   return [...skills, ...contentOf(`${join(root, "commands", ...name.split(":"))}.md`)];
 }
 
-function foldersOf(plugin: string, user: UserSettings): string[] {
+function foldersOf(plugin: string, user: ClaudeUserSettings): string[] {
   const installed = readJson(join(configFolder(), "plugins", "installed_plugins.json"), installedSchema);
   const nameOf = (folder: string): string =>
     readJson(join(folder, ".claude-plugin", "plugin.json"), manifestSchema)?.name ?? basename(folder);

@@ -10,7 +10,7 @@ const REFRESH_SECS = 2;
 
 type Setting = NonNullable<ClaudeSettings["statusLine"]>;
 
-export class StatusLine {
+export class ClaudeStatusLine {
   /** For the launch's settings. It keeps the user's own status line, below the hold. */
   readonly setting: Setting;
   private readonly textFile: string;

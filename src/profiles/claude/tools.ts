@@ -7,7 +7,7 @@ import { pathWithin, realDestination } from "../../system/paths.ts";
 import { todoEffect } from "../kit/todo-list.ts";
 import { editOf } from "./edits.ts";
 import { effectOfSkill } from "./skills.ts";
-import { configFolder, type UserSettings } from "./user-settings.ts";
+import { type ClaudeUserSettings, configFolder } from "./user-settings.ts";
 
 const FREE_TOOLS = nameSet(
   `Read Glob Grep LS LSP NotebookRead WebFetch WebSearch ToolSearch
@@ -21,13 +21,13 @@ export const SHELL_TOOLS = new Set(["Bash", "Monitor", "PowerShell"]);
 const DELEGATING_TOOLS = new Set(["Agent", "Task", "SendMessage"]);
 const EDITING_TOOLS = new Set(["Write", "Edit", "MultiEdit", "NotebookEdit"]);
 
-export interface ToolUse {
+export interface ClaudeToolUse {
   tool_name: string;
   tool_input: Record<string, unknown>;
   cwd: string;
 }
 
-export function effectOf(use: ToolUse, user: UserSettings): ToolEffect {
+export function effectOf(use: ClaudeToolUse, user: ClaudeUserSettings): ToolEffect {
   const { tool_name: tool, tool_input: input, cwd } = use;
   const effect = effectOfPlanCarrier(use);
   if (effect) return effect;
@@ -51,7 +51,7 @@ export function effectOfPlanCarrier({
   tool_name: tool,
   tool_input: input,
   cwd,
-}: ToolUse): ToolEffect | undefined {
+}: ClaudeToolUse): ToolEffect | undefined {
   if (tool === "TodoWrite") return todoEffect(input.todos);
   if (tool === "TaskCreate" || tool === "TaskUpdate") return todoEffect([input]);
   if (!SHELL_TOOLS.has(tool) || typeof input.command !== "string") return undefined;
@@ -59,7 +59,7 @@ export function effectOfPlanCarrier({
 }
 
 /** Plan mode's draft and the agent's memory are its notes, which a mere question may write. */
-function isOwnNote(file: string, user: UserSettings): boolean {
+function isOwnNote(file: string, user: ClaudeUserSettings): boolean {
   if (!file.endsWith(".md")) return false;
   const config = realDestination(configFolder());
   if (/^(?:plans|projects\/[^/]+\/memory)\//.test(pathWithin(config, file) ?? "")) return true;

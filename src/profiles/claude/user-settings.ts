@@ -37,7 +37,7 @@ export function configFolder(): string {
   return resolve(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"));
 }
 
-export class UserSettings {
+export class ClaudeUserSettings {
   /** Lowest precedence first. */
   readonly layers: Layer[];
   /** The user's `--settings`, or their launcher's. Only the last such option counts, so ours has to carry theirs. */
@@ -96,10 +96,11 @@ export class UserSettings {
 /** The value of `--settings` is JSON, or a path. */
 export function readSettingsOption(value: string, cwd = process.cwd()): ClaudeSettings {
   const isInline = value.trimStart().startsWith("{");
-  const place = isInline ? "--settings" : `--settings ${value}`;
+  const source = isInline ? "--settings" : `--settings ${value}`;
   const text = isInline ? value : value && readTextFile(resolve(cwd, value));
-  if (text === undefined || !value) throw new TetherError(`${place}: there is no such file. Check its path.`);
-  const settings = parseSettings(text, place);
+  if (text === undefined || !value)
+    throw new TetherError(`${source}: there is no such file. Check its path.`);
+  const settings = parseSettings(text, source);
   return isInline ? settings : anchorPaths(settings, dirname(resolve(cwd, value)));
 }
 
@@ -112,10 +113,10 @@ function readLayer(path: string): Layer[] {
   }
 }
 
-function parseSettings(text: string, place: string): ClaudeSettings {
+function parseSettings(text: string, source: string): ClaudeSettings {
   const json = parseLenientJson(text.trim() ? text : "{}");
-  if ("problem" in json) throw new TetherError(`invalid ${place}: ${json.problem}.`);
+  if ("problem" in json) throw new TetherError(`invalid ${source}: ${json.problem}.`);
   const { data, error } = settingsSchema.safeParse(json.value);
-  if (error) throw new TetherError(`invalid ${place}: ${describeRejection(error)}.`);
+  if (error) throw new TetherError(`invalid ${source}: ${describeRejection(error)}.`);
   return data;
 }

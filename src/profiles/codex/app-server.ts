@@ -23,7 +23,7 @@ const listedHookSchema = z.object({
   trustStatus: z.string(),
   enabled: z.boolean(),
 });
-const readingSchema = z.object({
+const configurationSchema = z.object({
   hooks: z.object({ data: z.tuple([z.object({ hooks: z.array(listedHookSchema) })]) }),
   config: z.object({
     config: z.object({
@@ -42,7 +42,7 @@ const serverStatusSchema = z.object({
 
 export type ListedHook = z.infer<typeof listedHookSchema>;
 
-export interface Reading {
+export interface CodexConfiguration {
   hooks: ListedHook[];
   /** What the `-c` overrides come to. */
   overridden: Record<string, unknown>;
@@ -50,28 +50,31 @@ export interface Reading {
   mcpServers: string[];
 }
 
-export interface Question {
+export interface ConfigSources {
   overrides: string[];
   cwd: string;
   env: NodeJS.ProcessEnv;
 }
 
-export async function readConfiguration(runs: TrialRuns, question: Question): Promise<Reading> {
-  const { cwd } = question;
-  const { results, outcome } = await ask(runs, question, {
+export async function readConfiguration(
+  runs: TrialRuns,
+  sources: ConfigSources,
+): Promise<CodexConfiguration> {
+  const { cwd } = sources;
+  const { results, outcome } = await ask(runs, sources, {
     hooks: { method: "hooks/list", params: { cwds: [cwd] } },
     config: { method: "config/read", params: { cwd, includeLayers: true } },
   });
-  const reading = readingSchema.safeParse(results).data;
-  if (!reading) {
+  const configuration = configurationSchema.safeParse(results).data;
+  if (!configuration) {
     throw cannotGuard(
       `\`codex app-server\` did not list its hooks${outcome}. ` +
         "Check that it runs without `tether wrap`, and that it is up to date.",
     );
   }
-  const { config, layers } = reading.config;
+  const { config, layers } = configuration.config;
   return {
-    hooks: reading.hooks.data[0].hooks,
+    hooks: configuration.hooks.data[0].hooks,
     overridden: layers.find(({ name }) => name.type === "sessionFlags")?.config ?? {},
     hasStatusLineProvider: Boolean(config.tui?.status_line_provider),
     mcpServers: Object.keys(config.mcp_servers ?? {}),
@@ -83,16 +86,20 @@ export function mcpToolPrefix(server: string): string {
   return `mcp__${server.replace(/\W/g, "_")}__`;
 }
 
-export async function listMcpTools(runs: TrialRuns, question: Question, server: string): Promise<McpTool[]> {
+export async function listMcpTools(
+  runs: TrialRuns,
+  sources: ConfigSources,
+  server: string,
+): Promise<McpTool[]> {
   const status = {
     method: "mcpServerStatus/list",
     params: { serverName: server, detail: "toolsAndAuthOnly" },
   };
   const { results, outcome } = await ask(
     runs,
-    question,
+    sources,
     { status },
-    { cwd: question.cwd, timeoutMs: LISTING_TIMEOUT_MS },
+    { cwd: sources.cwd, timeoutMs: LISTING_TIMEOUT_MS },
   );
   const tools = serverStatusSchema.safeParse(results).data?.status.data[0].tools;
   if (!tools) throw new Error(`it listed no tools${outcome}`);
@@ -105,7 +112,7 @@ export async function listMcpTools(runs: TrialRuns, question: Question, server: 
 /** Returns each request's result under its key, and in `outcome` what went wrong. */
 async function ask(
   runs: TrialRuns,
-  { overrides, env }: Question,
+  { overrides, env }: ConfigSources,
   requests: Record<string, { method: string; params: object }>,
   options: Partial<RunOptions> = {},
 ): Promise<{ results: Record<string, unknown>; outcome: string }> {

@@ -1,15 +1,15 @@
 import { resolve } from "node:path";
-import type { Guard, Launch, Trial } from "../kit/profile.ts";
+import type { AgentLaunch, Guard, Trial } from "../kit/profile.ts";
 import { ReadOnlyHints } from "../kit/read-only-hints.ts";
 import { TranscriptDeadline } from "../kit/transcript-deadline.ts";
 import { TrialRuns } from "../kit/trial-runs.ts";
-import { listMcpTools, mcpToolPrefix, type Question } from "./app-server.ts";
+import { type ConfigSources, listMcpTools, mcpToolPrefix } from "./app-server.ts";
 import { CodexArguments } from "./arguments.ts";
 import { serveHookCommands } from "./hook-command.ts";
 import { CodexHooks } from "./hooks.ts";
-import { AGENT, cannotGuard, rejectOffSwitches, strayFolder } from "./off-switches.ts";
+import { AGENT, cannotGuard, otherRepositoryFailure, rejectOffSwitches } from "./off-switches.ts";
 import { watchForUnhookedPrompt } from "./silent-hooks.ts";
-import { StatusLine } from "./status-line.ts";
+import { CodexStatusLine } from "./status-line.ts";
 import { trustHooks } from "./trusted-hooks.ts";
 
 const SILENT_HOOKS =
@@ -17,29 +17,29 @@ const SILENT_HOOKS =
 
 export async function tryGuard(trial: Trial): Promise<string> {
   const args = new CodexArguments([]);
-  const question = await questionFor(args, trial);
+  const sources = await configSourcesOf(args, trial);
   const runs = new TrialRuns(AGENT, trial.launcher);
   const version = await runs.version();
   const commands = await serveHookCommands(trial, async () => ({}));
-  await trustHooks(runs, question, commands).finally(commands.close);
+  await trustHooks(runs, sources, commands).finally(commands.close);
   return version;
 }
 
-export async function installGuard(launch: Launch): Promise<Guard> {
+export async function installGuard(launch: AgentLaunch): Promise<Guard> {
   const { launcher, session, headless, log } = launch;
   const args = new CodexArguments(launch.args);
-  const question = await questionFor(args, launch);
-  session.moveTo(question.cwd);
+  const sources = await configSourcesOf(args, launch);
+  session.moveTo(sources.cwd);
 
   const deadline = new TranscriptDeadline(launch);
-  const statusLine = new StatusLine();
+  const statusLine = new CodexStatusLine();
   const hints = new ReadOnlyHints(log);
   const hooks: CodexHooks = new CodexHooks({
     ...launch,
     isReadOnly: async (tool) => {
       const server = mcpServers.find((name) => tool.startsWith(mcpToolPrefix(name)));
       return (
-        server !== undefined && hints.isReadOnly(tool, server, () => listMcpTools(runs, question, server))
+        server !== undefined && hints.isReadOnly(tool, server, () => listMcpTools(runs, sources, server))
       );
     },
     onPrompt: () => deadline.start(),
@@ -56,7 +56,7 @@ export async function installGuard(launch: Launch): Promise<Guard> {
 
   const runs = new TrialRuns(AGENT, launcher);
   if (headless) runs.transcriptTimeoutMs = launch.transcriptTimeoutMs;
-  const { overrides, hasStatusLineProvider, mcpServers } = await trustHooks(runs, question, commands);
+  const { overrides, hasStatusLineProvider, mcpServers } = await trustHooks(runs, sources, commands);
   if (!headless && !hasStatusLineProvider) overrides.push(...(await statusLine.open(launch.scratchFolder)));
   // The shared background server would outlive the shim, and has hooks of its own.
   const guardedArgs = args.with(overrides, args.opensTui ? ["--no-daemon"] : []);
@@ -81,11 +81,14 @@ export async function installGuard(launch: Launch): Promise<Guard> {
 }
 
 /** How to ask Codex about this launch. Throws if the answer is plain without asking. */
-async function questionFor(args: CodexArguments, { workspace, scratchFolder }: Trial): Promise<Question> {
+async function configSourcesOf(
+  args: CodexArguments,
+  { workspace, scratchFolder }: Trial,
+): Promise<ConfigSources> {
   rejectOffSwitches(args);
   const cwd = resolve(args.values("--cd").at(-1) ?? ".");
-  const stray = await strayFolder(cwd, workspace);
-  if (stray) throw stray;
+  const failure = await otherRepositoryFailure(cwd, workspace);
+  if (failure) throw failure;
   const enabled = args.values("--enable").map((feature) => `features.${feature}=true`);
   // `app-server` has no such flag.
   const env = args.has("--ignore-user-config") ? { ...process.env, CODEX_HOME: scratchFolder } : process.env;

@@ -25,12 +25,12 @@ export async function serveHookCommands(trial: Trial, handler: HookHandler): Pro
   const endpoint = await trial.serveHooks(async (event, signal) =>
     event === ECHO ? {} : handler(event, signal),
   );
-  for (const poster of [
-    ...curlPoster(endpoint, trial.scratchFolder),
-    nodePoster(endpoint, trial.scratchFolder),
+  for (const postCommand of [
+    ...curlCommand(endpoint, trial.scratchFolder),
+    nodeCommand(endpoint, trial.scratchFolder),
   ]) {
     const orElse = (failure: string): string =>
-      `/bin/sh -c ${shellQuote(`${poster} 2>/dev/null || ${failure}`)}`;
+      `/bin/sh -c ${shellQuote(`${postCommand} 2>/dev/null || ${failure}`)}`;
     const reporting = orElse("exit 1");
     const printed = await echoThrough(reporting);
     if (printed === "{}")
@@ -50,7 +50,7 @@ export async function serveHookCommands(trial: Trial, handler: HookHandler): Pro
 }
 
 /** The token stays in a private file, as anyone can read a command line. */
-function curlPoster({ url, headers }: HookEndpoint, folder: string): string[] {
+function curlCommand({ url, headers }: HookEndpoint, folder: string): string[] {
   const file = join(folder, "hook.curlrc");
   const lines = [
     `url = "${url}"`,
@@ -65,7 +65,7 @@ function curlPoster({ url, headers }: HookEndpoint, folder: string): string[] {
 }
 
 /** Slower to start than curl, but always there. */
-function nodePoster({ url, headers }: HookEndpoint, folder: string): string {
+function nodeCommand({ url, headers }: HookEndpoint, folder: string): string {
   const file = join(folder, "hook.cjs");
   const options = { method: "POST", headers, agent: false };
   writePrivateFile(

@@ -2,10 +2,10 @@
 import * as z from "zod";
 import { CANNOT_PROCEED } from "../../session/agent-messages.ts";
 import { MAIN_AGENT } from "../../session/checkpoints.ts";
-import { answerPermissionRequest, denial, withContext } from "../kit/hook-output.ts";
-import type { Launch } from "../kit/profile.ts";
-import { strayFolder } from "./off-switches.ts";
-import { Thread } from "./thread.ts";
+import { answerPermissionRequest, refusalOutput, withContext } from "../kit/hook-output.ts";
+import type { AgentLaunch } from "../kit/profile.ts";
+import { otherRepositoryFailure } from "./off-switches.ts";
+import { CodexThread } from "./thread.ts";
 import { effectOf } from "./tools.ts";
 
 const PRESS_ESC = "tether: this turn can change nothing more. Press Esc to end it.";
@@ -33,7 +33,8 @@ const toolUseSchema = commonSchema.extend({
 const permissionSchema = toolUseSchema.pick({ tool_name: true, tool_input: true, cwd: true });
 const stopSchema = commonSchema.extend({ last_assistant_message: z.string().nullish() });
 
-export interface HookParts extends Pick<Launch, "session" | "journal" | "workspace" | "headless" | "log"> {
+export interface CodexHookParts
+  extends Pick<AgentLaunch, "session" | "journal" | "workspace" | "headless" | "log"> {
   /** Whether it is an MCP tool that its server marks as read-only. */
   isReadOnly(tool: string): Promise<boolean>;
   onPrompt(): void;
@@ -43,13 +44,13 @@ export interface HookParts extends Pick<Launch, "session" | "journal" | "workspa
 }
 
 export class CodexHooks {
-  private readonly parts: HookParts;
-  private readonly threads = new Map<string, Thread>();
+  private readonly parts: CodexHookParts;
+  private readonly threads = new Map<string, CodexThread>();
   /** The conversation that was last prompted. Any other that still works is treated as a subagent. */
-  private main: Thread | undefined;
+  private main: CodexThread | undefined;
   private replies = 0;
 
-  constructor(parts: HookParts) {
+  constructor(parts: CodexHookParts) {
     this.parts = parts;
   }
 
@@ -86,9 +87,9 @@ export class CodexHooks {
   private async prompt(event: z.infer<typeof promptSchema>): Promise<object> {
     const { session, journal, workspace, headless, onPrompt } = this.parts;
     if (event.agent_id) return {};
-    const stray = await strayFolder(event.cwd, workspace);
-    if (stray && headless) session.fail(stray);
-    if (stray) return { decision: "block", reason: `tether: ${stray.message}` };
+    const failure = await otherRepositoryFailure(event.cwd, workspace);
+    if (failure && headless) session.fail(failure);
+    if (failure) return { decision: "block", reason: `tether: ${failure.message}` };
 
     onPrompt();
     const thread = await this.caughtUp(event);
@@ -97,7 +98,7 @@ export class CodexHooks {
     session.moveTo(event.cwd);
     thread.haltedIn = undefined;
     session.drafting = thread.isInPlanMode;
-    return withContext("UserPromptSubmit", thread.tell(await session.prompt(event.prompt)));
+    return withContext("UserPromptSubmit", thread.withNotices(await session.prompt(event.prompt)));
   }
 
   private async beforeRequest(event: z.infer<typeof requestSchema>): Promise<object> {
@@ -111,31 +112,31 @@ export class CodexHooks {
     const thread = await this.caughtUp(use);
     thread.recorder.ask(use);
     if (thread === this.main && thread.reply > (thread.haltedIn ?? thread.reply))
-      return this.park(thread, signal);
+      return this.waitForTurnEnd(thread, signal);
 
     let effect = effectOf(use);
     if (effect.kind === "change" && !session.runsFreely(effect) && (await isReadOnly(use.tool_name)))
       effect = { kind: "none" };
     const answer = await thread.ask({ id: use.tool_use_id, parent: use.parent_tool_use_id, effect }, signal);
-    if (answer.allowed) return withContext("PreToolUse", thread.tell(answer.tellAgent));
+    if (answer.allowed) return withContext("PreToolUse", thread.withNotices(answer.tellAgent));
     thread.recorder.refuse(use, answer.tellAgent);
-    if (answer.endTurn) return { ...denial(CANNOT_PROCEED), systemMessage: answer.endTurn };
-    return denial(thread.tell(answer.tellAgent));
+    if (answer.endTurn) return { ...refusalOutput(CANNOT_PROCEED), systemMessage: answer.endTurn };
+    return refusalOutput(thread.withNotices(answer.tellAgent));
   }
 
   /** No hook can end a turn. A model that was told to stop and goes on is left waiting, which costs nothing. */
-  private async park(thread: Thread, signal: AbortSignal): Promise<object> {
+  private async waitForTurnEnd(thread: CodexThread, signal: AbortSignal): Promise<object> {
     this.parts.showNotice(PRESS_ESC);
-    await thread.park(signal);
+    await thread.waitForTurnEnd(signal);
     this.parts.showNotice(undefined);
-    return denial(CANNOT_PROCEED);
+    return refusalOutput(CANNOT_PROCEED);
   }
 
   private async afterTool(use: z.infer<typeof toolUseSchema>): Promise<object> {
     const thread = await this.caughtUp(use);
     thread.recorder.finish(use, use.tool_response);
     await thread.endCall(use.tool_use_id);
-    return withContext("PostToolUse", thread.tell());
+    return withContext("PostToolUse", thread.withNotices());
   }
 
   private async stop(event: z.infer<typeof stopSchema>, signal: AbortSignal): Promise<object> {
@@ -146,14 +147,14 @@ export class CodexHooks {
     const lastMessage = event.last_assistant_message ?? "";
     const background = this.othersAreWorking ? "subagents" : "none";
     const { resumeWith, tellUser } = await this.parts.session.stop({ lastMessage, background }, signal);
-    if (resumeWith) return { decision: "block", reason: thread.tell(resumeWith) };
+    if (resumeWith) return { decision: "block", reason: thread.withNotices(resumeWith) };
     if (background !== "none") this.parts.journal.record({ at: Date.now(), kind: "paused", lastMessage });
     thread.isWorking = false;
     return { systemMessage: tellUser };
   }
 
   /** The session's turn ends with the last thread's, as a subagent that finishes does not wake its parent. */
-  private async endTurn(thread: Thread): Promise<void> {
+  private async endTurn(thread: CodexThread): Promise<void> {
     const { session } = this.parts;
     await thread.endTurn();
     if (this.main?.isWorking || this.othersAreWorking) return;
@@ -166,14 +167,14 @@ export class CodexHooks {
   }
 
   /** `/new`, `/resume` and forks have no event of their own: the next prompt says where it is. */
-  private moveTo(thread: Thread): void {
+  private moveTo(thread: CodexThread): void {
     for (const [id, other] of this.threads) other.author = other === thread ? MAIN_AGENT : id;
     this.main = thread;
     this.parts.session.leaveConversation();
     this.parts.journal.record({ at: Date.now(), kind: "conversationLeft" });
   }
 
-  private async caughtUp(event: Common): Promise<Thread> {
+  private async caughtUp(event: Common): Promise<CodexThread> {
     const thread = this.threadOf(event);
     if (!event.transcript_path) this.parts.onRolloutSettled();
     thread.recorder.follow(event.turn_id, event.cwd);
@@ -181,14 +182,14 @@ export class CodexHooks {
     return thread;
   }
 
-  private threadOf({ session_id, agent_id }: Common): Thread {
+  private threadOf({ session_id, agent_id }: Common): CodexThread {
     const { session, journal, log, onRolloutSettled: onRolloutPresent } = this.parts;
     const id = agent_id ?? session_id;
     const isFirst = !agent_id && !this.main;
-    const onSilentEnd = (ended: Thread): void => void this.endTurn(ended);
+    const onSilentEnd = (ended: CodexThread): void => void this.endTurn(ended);
     const thread =
       this.threads.get(id) ??
-      new Thread(isFirst ? MAIN_AGENT : id, { session, journal, log, onRolloutPresent, onSilentEnd });
+      new CodexThread(isFirst ? MAIN_AGENT : id, { session, journal, log, onRolloutPresent, onSilentEnd });
     this.threads.set(id, thread);
     if (isFirst) this.main = thread;
     return thread;

@@ -55,7 +55,10 @@ export function rejectOffSwitches(args: CodexArguments): void {
 }
 
 /** In another repository, neither its plans nor its edits would meet those of the agents there. */
-export async function strayFolder(folder: string, workspace: Workspace): Promise<TetherError | undefined> {
+export async function otherRepositoryFailure(
+  folder: string,
+  workspace: Workspace,
+): Promise<TetherError | undefined> {
   const real = realDestination(resolve(folder));
   if (await new WorktreeFinder(workspace).find(real)) return undefined;
   return cannotGuard(

@@ -58,7 +58,7 @@ const completionSchema = z.object({
   }),
 });
 
-export interface Result {
+export interface CallResult {
   callId: string;
   outcome: CallOutcome;
   output: string;
@@ -70,9 +70,9 @@ export type RecordedLine = { at: number } & (
   | { kind: "usage"; model?: string; inputTokens: number; outputTokens: number }
   | { kind: "call"; callId: string; action: Action; isScript: boolean }
   /** What the model was given. */
-  | ({ kind: "returned" } & Result)
+  | ({ kind: "returned" } & CallResult)
   /** Codex's own account of a call, also of one inside a script. */
-  | ({ kind: "completed" } & Result)
+  | ({ kind: "completed" } & CallResult)
 );
 
 export function recordedLineIn(record: unknown, cwd: string): RecordedLine | undefined {

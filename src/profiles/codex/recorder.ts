@@ -2,7 +2,7 @@
 // are the calls inside it. Only hooks announce those, and only the rollout has their results.
 import type { Action, Reply } from "../../session/journal/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
-import { actionOf, type RecordedLine, type Result, recordedLineIn } from "./recorded-lines.ts";
+import { actionOf, type CallResult, type RecordedLine, recordedLineIn } from "./recorded-lines.ts";
 
 const SCRIPT_GOES_ON = "Script running";
 const REFUSED_BY_HOOK = "blocked by PreToolUse hook";
@@ -16,7 +16,7 @@ export interface HookedCall {
   cwd: string;
 }
 
-export class Recorder {
+export class CodexRecorder {
   private readonly journal: Pick<Journal, "record">;
   private readonly isSubagent: () => boolean;
   /** The turns that hooks have named. Any other is history, such as a resumed or forked thread brings. */
@@ -96,7 +96,7 @@ export class Recorder {
     this.journal.record({ at, kind: "call", reply, callId, action });
   }
 
-  private takeReturn(result: Result, at: number): void {
+  private takeReturn(result: CallResult, at: number): void {
     const { callId, outcome, output } = result;
     if (this.unanswered.has(callId)) this.answer(result, at);
     const script = this.scripts.get(callId);
@@ -114,7 +114,7 @@ export class Recorder {
     this.answer(result, at);
   }
 
-  private answer({ callId, outcome, output, failedByExit }: Result, at: number): void {
+  private answer({ callId, outcome, output, failedByExit }: CallResult, at: number): void {
     this.unanswered.delete(callId);
     this.journal.record({ at, kind: "result", callId, outcome, output, failedByExit });
   }

@@ -36,7 +36,7 @@ const requestSchema = z.object({
 });
 type Request = z.infer<typeof requestSchema>;
 
-export class StatusLine {
+export class CodexStatusLine {
   /** From the shim. */
   lines: string[] = [];
   /** The profile's own, below them. */

@@ -5,19 +5,19 @@ import type { Journal } from "../../session/journal/journal.ts";
 import type { Session } from "../../session/session.ts";
 import type { Logger } from "../../system/logger.ts";
 import type { JsonlTail } from "../kit/jsonl-tail.ts";
-import { Recorder } from "./recorder.ts";
+import { CodexRecorder } from "./recorder.ts";
 import { followRollout, type RolloutEvent } from "./rollout.ts";
 
-export interface ThreadParts {
+export interface CodexThreadParts {
   session: Session;
   journal: Journal;
   log: Logger;
   onRolloutPresent(): void;
   /** The rollout shows that the turn is over, and no hook has said so: the model's API failed, for one. */
-  onSilentEnd(thread: Thread): void;
+  onSilentEnd(thread: CodexThread): void;
 }
 
-export class Thread {
+export class CodexThread {
   /** Its name to the session. */
   author: string;
   /** The number of its model's latest message. */
@@ -25,9 +25,9 @@ export class Thread {
   /** The reply in which the session ended this turn. */
   haltedIn: number | undefined;
   isWorking = false;
-  readonly recorder: Recorder;
+  readonly recorder: CodexRecorder;
 
-  private readonly parts: ThreadParts;
+  private readonly parts: CodexThreadParts;
   private turn: string | undefined;
   private turnGoesOn = new AbortController();
   private rollout: JsonlTail | undefined;
@@ -35,12 +35,12 @@ export class Thread {
   private readonly asking = new Set<Promise<unknown>>();
   /** The calls that were allowed to change something, by id. */
   private readonly running = new Map<string, ToolEffect["kind"]>();
-  private untold: string[] = [];
+  private pendingNotices: string[] = [];
 
-  constructor(author: string, parts: ThreadParts) {
+  constructor(author: string, parts: CodexThreadParts) {
     this.author = author;
     this.parts = parts;
-    this.recorder = new Recorder(parts.journal, () => this.author !== MAIN_AGENT);
+    this.recorder = new CodexRecorder(parts.journal, () => this.author !== MAIN_AGENT);
   }
 
   get isInPlanMode(): boolean {
@@ -85,7 +85,7 @@ export class Thread {
   }
 
   /** Keeps a call waiting until its turn ends. */
-  async park(signal: AbortSignal): Promise<void> {
+  async waitForTurnEnd(signal: AbortSignal): Promise<void> {
     await this.keepWaiting(signal, async (cancelled) => cancelled.aborted || once(cancelled, "abort"));
   }
 
@@ -126,8 +126,8 @@ export class Thread {
   }
 
   /** `text`, after whatever came up at events whose answers cannot reach the model. */
-  tell(text?: string): string {
-    return [...this.untold.splice(0), text ?? ""].join("\n").trim();
+  withNotices(text?: string): string {
+    return [...this.pendingNotices.splice(0), text ?? ""].join("\n").trim();
   }
 
   async close(): Promise<void> {
@@ -145,8 +145,8 @@ export class Thread {
 
   private async reportIfQuiet(): Promise<void> {
     if (this.running.size > 0 || this.asking.size > 0) return;
-    const news = await this.parts.session.afterTool(this.author);
-    if (news) this.untold.push(news);
+    const notice = await this.parts.session.afterTool(this.author);
+    if (notice) this.pendingNotices.push(notice);
   }
 
   private read(event: RolloutEvent): void {

@@ -18,14 +18,14 @@ const DELEGATING_TOOLS = nameSet("spawn_agent resume_agent followup_task send_me
 const todoListSchema = z.object({ explanation: z.unknown().optional(), plan: z.array(z.unknown()) });
 const inputSchema = z.object({ command: z.string() });
 
-export interface ToolUse {
+export interface CodexToolUse {
   tool_name: string;
   tool_input?: unknown;
   /** Of this call, which for a command need not be the conversation's. */
   cwd: string;
 }
 
-export function effectOf({ tool_name: tool, tool_input: input, cwd }: ToolUse): ToolEffect {
+export function effectOf({ tool_name: tool, tool_input: input, cwd }: CodexToolUse): ToolEffect {
   const agentTool = tool.replace(AGENT_NAMESPACE, "");
   if (FREE_TOOLS.has(tool) || WATCHING_TOOLS.has(agentTool)) return { kind: "none" };
   if (DELEGATING_TOOLS.has(agentTool)) return { kind: "delegate" };

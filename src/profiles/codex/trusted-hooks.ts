@@ -2,7 +2,12 @@
 // these are trusted on the command line, for one launch. The user's hooks keep the trust that they had.
 import * as z from "zod";
 import type { TrialRuns } from "../kit/trial-runs.ts";
-import { type ListedHook, type Question, type Reading, readConfiguration } from "./app-server.ts";
+import {
+  type CodexConfiguration,
+  type ConfigSources,
+  type ListedHook,
+  readConfiguration,
+} from "./app-server.ts";
 import type { HookCommands } from "./hook-command.ts";
 import { inlineToml } from "./inline-toml.ts";
 import { cannotGuard } from "./off-switches.ts";
@@ -14,24 +19,24 @@ const ownHooksSchema = z
   .object({ state: z.record(z.string(), z.unknown()).optional() })
   .catchall(z.array(z.unknown()));
 
-export interface TrustedHooks extends Pick<Reading, "hasStatusLineProvider" | "mcpServers"> {
+export interface TrustedHooks extends Pick<CodexConfiguration, "hasStatusLineProvider" | "mcpServers"> {
   /** For `-c`, after the user's own. */
   overrides: string[];
 }
 
-/** `question` holds the user's own overrides. Throws unless Codex confirms that it will run every hook. */
+/** `sources` holds the user's own overrides. Throws unless Codex confirms that it will run every hook. */
 export async function trustHooks(
   runs: TrialRuns,
-  question: Question,
+  sources: ConfigSources,
   commands: HookCommands,
 ): Promise<TrustedHooks> {
   const ask = (...overrides: string[]): ReturnType<typeof readConfiguration> =>
-    readConfiguration(runs, { ...question, overrides: [...question.overrides, ...overrides] });
+    readConfiguration(runs, { ...sources, overrides: [...sources.overrides, ...overrides] });
   const isOurs = ({ command }: ListedHook): boolean =>
     command === commands.blocking || command === commands.reporting;
 
   // The last override of a key wins, so the user's go into ours. They come first, as trust goes by position.
-  const hasOwnHooks = question.overrides.some((override) => /^\s*hooks\b/.test(override));
+  const hasOwnHooks = sources.overrides.some((override) => /^\s*hooks\b/.test(override));
   const own = ownHooksSchema.safeParse(hasOwnHooks ? (await ask()).overridden.hooks : {}).data;
   if (!own)
     throw cannotGuard("the hooks in your `-c` cannot be merged with tether's. Move them to config.toml.");

@@ -9,7 +9,7 @@ export function withContext(hookEventName: string, additionalContext: string | u
   return additionalContext ? { hookSpecificOutput: { hookEventName, additionalContext } } : {};
 }
 
-export function denial(permissionDecisionReason: string): object {
+export function refusalOutput(permissionDecisionReason: string): object {
   return {
     hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "deny", permissionDecisionReason },
   };

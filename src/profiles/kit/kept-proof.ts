@@ -11,7 +11,7 @@ import type { Trial } from "./profile.ts";
 const LIFETIME_MS = 24 * 3600_000;
 
 /** Remembers that a trial passed. A trial takes a start of the agent, so it is repeated only if something changes. */
-export class KeptProof {
+export class CachedProof {
   private readonly trial: Trial;
   private readonly path: string;
 

@@ -14,7 +14,7 @@ export interface Profile {
   isHousekeeping(args: string[]): boolean;
   isHeadless(args: string[], hasTerminal: boolean): boolean;
   /** Throws a TetherError, before the agent has started, if its guard cannot be installed. */
-  installGuard(launch: Launch): Promise<Guard>;
+  installGuard(launch: AgentLaunch): Promise<Guard>;
   /** Proves afresh that the guard would load, with no model call, and returns the agent's version. */
   tryGuard(trial: Trial): Promise<string>;
 }
@@ -35,7 +35,7 @@ export interface Trial {
   log: Logger;
 }
 
-export interface Launch extends Trial, AgentCommand {
+export interface AgentLaunch extends Trial, AgentCommand {
   session: Session;
   journal: Journal;
   /** A fresh uuid, for an agent that lets its conversation be named. */

@@ -1,5 +1,5 @@
 import { ExitCode, TetherError } from "../../core/errors.ts";
-import type { Launch } from "./profile.ts";
+import type { AgentLaunch } from "./profile.ts";
 
 export function transcriptTimedOut(timeoutMs: number): TetherError {
   return new TetherError(
@@ -11,11 +11,11 @@ export function transcriptTimedOut(timeoutMs: number): TetherError {
 
 /** Ends a run whose transcript does not appear in time. It is started and met once each. */
 export class TranscriptDeadline {
-  private readonly launch: Pick<Launch, "session" | "transcriptTimeoutMs">;
+  private readonly launch: Pick<AgentLaunch, "session" | "transcriptTimeoutMs">;
   private timer: NodeJS.Timeout | undefined;
   private met = false;
 
-  constructor(launch: Pick<Launch, "session" | "transcriptTimeoutMs">) {
+  constructor(launch: Pick<AgentLaunch, "session" | "transcriptTimeoutMs">) {
     this.launch = launch;
   }
 

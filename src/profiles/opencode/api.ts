@@ -15,7 +15,7 @@ const envelopeSchema = z.object({ payload: z.unknown() });
 const historySchema = z.array(z.object({ info: z.unknown(), parts: z.array(z.unknown()) }));
 const statusesSchema = z.record(z.string(), z.unknown());
 
-export interface Address {
+export interface ApiAddress {
   origin: string;
   username: string;
   password: string;
@@ -28,11 +28,11 @@ export interface Toast {
 }
 
 export class OpenCodeApi {
-  private readonly address: Address;
+  private readonly address: ApiAddress;
   /** Opening a project takes as long as the user's plugins do. */
   private readonly dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: SILENCE_MS });
 
-  constructor(address: Address) {
+  constructor(address: ApiAddress) {
     this.address = address;
   }
 

@@ -7,7 +7,7 @@ import { cannotGuard } from "./off-switches.ts";
 export const NO_PROVIDER = "none-until-the-tether-plugin-loads";
 
 /** With any plugin, OpenCode waits for an npm install before it starts. By default that can take minutes to fail. */
-const IMPATIENT_NPM = { npm_config_fetch_retries: "0", npm_config_fetch_timeout: "5000" };
+const NPM_FAILS_FAST = { npm_config_fetch_retries: "0", npm_config_fetch_timeout: "5000" };
 
 const inlineConfigSchema = z.looseObject({
   plugin: z.array(z.unknown()).optional(),
@@ -20,7 +20,7 @@ export function guardVariables(env: NodeJS.ProcessEnv, pluginUrl: string): Recor
   const config = { ...own, plugin: [...(own.plugin ?? []), pluginUrl], enabled_providers: [NO_PROVIDER] };
   const usersOwn = new Set(Object.keys(env).map((name) => name.toLowerCase()));
   return {
-    ...Object.fromEntries(Object.entries(IMPATIENT_NPM).filter(([name]) => !usersOwn.has(name))),
+    ...Object.fromEntries(Object.entries(NPM_FAILS_FAST).filter(([name]) => !usersOwn.has(name))),
     OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
   };
 }

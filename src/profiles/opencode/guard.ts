@@ -1,30 +1,30 @@
 import { resolve } from "node:path";
 import { type Command, interpreterOf, realPathOf } from "../../system/executable.ts";
-import { KeptProof } from "../kit/kept-proof.ts";
-import type { Guard, Launch } from "../kit/profile.ts";
+import { CachedProof } from "../kit/kept-proof.ts";
+import type { AgentLaunch, Guard } from "../kit/profile.ts";
 import { OpenCodeArguments } from "./arguments.ts";
 import { isManagedByPolicy } from "./enabled-providers.ts";
 import { rejectOffSwitches, rejectOtherRepository } from "./off-switches.ts";
 import { tryGuard } from "./probe.ts";
-import { Surroundings } from "./surroundings.ts";
+import { LaunchEnvironment } from "./surroundings.ts";
 
 export interface CheckedLaunch {
-  launch: Launch;
+  launch: AgentLaunch;
   args: OpenCodeArguments;
-  surroundings: Surroundings;
+  environment: LaunchEnvironment;
   /** Where OpenCode will start work. */
   folder: string;
 }
 
-export async function installGuard(launch: Launch): Promise<Guard> {
+export async function installGuard(launch: AgentLaunch): Promise<Guard> {
   const args = new OpenCodeArguments(launch.args);
-  const surroundings = new Surroundings(launch.launcher);
-  rejectOffSwitches(args, surroundings);
-  const folder = resolve(surroundings.cwd, args.folder ?? "");
+  const environment = new LaunchEnvironment(launch.launcher);
+  rejectOffSwitches(args, environment);
+  const folder = resolve(environment.cwd, args.folder ?? "");
   await rejectOtherRepository(folder, launch.workspace);
   if (isBehindScript(launch.launcher) || isManagedByPolicy()) await proveByTrial(launch);
 
-  const checked = { launch, args, surroundings, folder };
+  const checked = { launch, args, environment, folder };
   // Only the TUI's guard needs undici, which is slow to load.
   return args.isRun
     ? (await import("./run-guard.ts")).guardRun(checked)
@@ -36,8 +36,8 @@ function isBehindScript({ file, args }: Command): boolean {
 }
 
 /** A script or a policy can enable the providers, and then a missing plugin would not keep the model out. */
-async function proveByTrial(launch: Launch): Promise<void> {
+async function proveByTrial(launch: AgentLaunch): Promise<void> {
   const variables = Object.entries(process.env).filter(([name]) => name.startsWith("OPENCODE_"));
-  const proof = new KeptProof("opencode", launch, { files: [], facts: variables.sort() });
+  const proof = new CachedProof("opencode", launch, { files: [], facts: variables.sort() });
   if (!proof.isValid) proof.keep(await tryGuard(launch, launch.transcriptTimeoutMs));
 }

@@ -9,12 +9,12 @@ import { type McpTool, ReadOnlyHints } from "../kit/read-only-hints.ts";
 import { EventParser } from "./event-parser.ts";
 import { listMcpTools } from "./mcp-tools.ts";
 import { Notes } from "./notes.ts";
-import type { Answers, Request, RequestOf, Speaker } from "./protocol.ts";
-import { Recorder } from "./recorder.ts";
+import type { PluginAnswers, PluginRequest, PluginRequestOf, Speaker } from "./protocol.ts";
+import { OpenCodeRecorder } from "./recorder.ts";
 import { effectOf, planFolders } from "./tools.ts";
 
 /** A call overtakes its own message's events while OpenCode takes a snapshot, which is slow in a large tree. */
-const EVENT_PATIENCE_MS = 20_000;
+const EVENT_WAIT_MS = 20_000;
 const PLAN_AGENT = "plan";
 /** Code mode's tool. The calls that its script makes are in no message. */
 const SCRIPT_TOOL = "execute";
@@ -25,7 +25,7 @@ export interface Conversation {
   speaker?: Speaker;
 }
 
-export interface HookParts {
+export interface OpenCodeHookParts {
   session: Session;
   journal: Journal;
   env: NodeJS.ProcessEnv;
@@ -44,13 +44,13 @@ interface Step {
 
 export class OpenCodeHooks {
   readonly parser: EventParser;
-  readonly recorder: Recorder;
+  readonly recorder: OpenCodeRecorder;
   /** The one that the user last prompted. Any other that is still at work counts as its subagent. */
   conversation: Conversation | undefined;
   /** Stands in for the text of the next prompt, which is not the user's. */
   resumption: string | undefined;
 
-  private readonly parts: HookParts;
+  private readonly parts: OpenCodeHookParts;
   private readonly hints: ReadOnlyHints;
   private readonly notes = new Notes();
   private readonly heard = new Wakeup();
@@ -62,10 +62,13 @@ export class OpenCodeHooks {
   private stoppedAtReply = 0;
   private stopping = new AbortController();
 
-  constructor(parts: HookParts) {
+  constructor(parts: OpenCodeHookParts) {
     this.parts = parts;
     this.hints = new ReadOnlyHints(parts.log);
-    this.recorder = new Recorder(parts.journal, (sessionID) => this.authorOf(sessionID) !== MAIN_AGENT);
+    this.recorder = new OpenCodeRecorder(
+      parts.journal,
+      (sessionID) => this.authorOf(sessionID) !== MAIN_AGENT,
+    );
     this.parser = new EventParser({
       log: parts.log,
       onText: (sessionID, text) =>
@@ -87,7 +90,7 @@ export class OpenCodeHooks {
     return this.firstSteps.get(sessionID);
   }
 
-  async answer(request: Exclude<Request, { kind: "hello" }>, signal: AbortSignal): Promise<object> {
+  async answer(request: Exclude<PluginRequest, { kind: "hello" }>, signal: AbortSignal): Promise<object> {
     switch (request.kind) {
       case "prompt":
         return this.prompt(request);
@@ -141,7 +144,7 @@ export class OpenCodeHooks {
     parentID,
     isSynthetic,
     text,
-  }: RequestOf<"prompt">): Promise<Answers["prompt"]> {
+  }: PluginRequestOf<"prompt">): Promise<PluginAnswers["prompt"]> {
     const { session, journal, onPrompt } = this.parts;
     this.parser.follow(sessionID, Date.now());
     this.recorder.follow(sessionID, directory, Date.now());
@@ -170,7 +173,11 @@ export class OpenCodeHooks {
   }
 
   /** Only now is every call of the last reply known to be over: one that fails gets no hook of its own. */
-  private async step({ sessionID, lastMessageID, speaker }: RequestOf<"step">): Promise<Answers["step"]> {
+  private async step({
+    sessionID,
+    lastMessageID,
+    speaker,
+  }: PluginRequestOf<"step">): Promise<PluginAnswers["step"]> {
     const { session } = this.parts;
     if (this.conversation?.sessionID === sessionID) {
       this.conversation.speaker = speaker;
@@ -182,7 +189,10 @@ export class OpenCodeHooks {
     return { notes: this.notes.placeAfter(sessionID, lastMessageID) };
   }
 
-  private async beforeTool(call: RequestOf<"tool">, signal: AbortSignal): Promise<Answers["tool"]> {
+  private async beforeTool(
+    call: PluginRequestOf<"tool">,
+    signal: AbortSignal,
+  ): Promise<PluginAnswers["tool"]> {
     const { session, tellUser } = this.parts;
     const { sessionID } = call;
     const step = this.steps.get(sessionID);
@@ -210,7 +220,7 @@ export class OpenCodeHooks {
     };
   }
 
-  private async effectOf(call: RequestOf<"tool">): Promise<ToolEffect> {
+  private async effectOf(call: PluginRequestOf<"tool">): Promise<ToolEffect> {
     const { session, env } = this.parts;
     const { tool, server, directory, worktree } = call;
     const effect = effectOf(call, session.drafting ? planFolders(worktree, env) : []);
@@ -220,8 +230,11 @@ export class OpenCodeHooks {
   }
 
   /** Resolves when the session has heard what the model said before this call, or patience runs out. */
-  private async catchUpWith({ sessionID, callID }: RequestOf<"tool">, signal: AbortSignal): Promise<void> {
-    const deadline = performance.now() + EVENT_PATIENCE_MS;
+  private async catchUpWith(
+    { sessionID, callID }: PluginRequestOf<"tool">,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const deadline = performance.now() + EVENT_WAIT_MS;
     while (!this.parser.hasReached(sessionID, callID) && !signal.aborted) {
       if (performance.now() >= deadline) return this.parts.log.warn({ callID }, "a call came with no events");
       await this.heard.next(deadline - performance.now(), signal);
@@ -232,7 +245,7 @@ export class OpenCodeHooks {
     const { session, onIdle } = this.parts;
     if (!this.busy.delete(sessionID)) return;
     // A call that the user turns down ends the turn with no further step.
-    void session.afterTool(this.authorOf(sessionID)).then((news) => this.notes.add(sessionID, news));
+    void session.afterTool(this.authorOf(sessionID)).then((notice) => this.notes.add(sessionID, notice));
     if (this.authorOf(sessionID) === MAIN_AGENT || this.busy.size === 0) onIdle();
   }
 

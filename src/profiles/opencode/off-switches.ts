@@ -3,7 +3,7 @@ import type { TetherError } from "../../core/errors.ts";
 import { findWorkspace, type Workspace } from "../../system/workspace.ts";
 import { guardFailure } from "../kit/trial-runs.ts";
 import type { OpenCodeArguments } from "./arguments.ts";
-import type { Surroundings } from "./surroundings.ts";
+import type { LaunchEnvironment } from "./surroundings.ts";
 
 export const AGENT = "OpenCode";
 const ELSEWHERE = "runs the agent in another process";
@@ -27,7 +27,7 @@ export function cannotGuard(why: string): TetherError {
 }
 
 /** Throws if this launch would have no guard. */
-export function rejectOffSwitches(args: OpenCodeArguments, { env, opaqueOption }: Surroundings): void {
+export function rejectOffSwitches(args: OpenCodeArguments, { env, opaqueOption }: LaunchEnvironment): void {
   const found =
     [...FLAGS].find(([flag]) => args.has(flag)) ??
     [...SUBCOMMANDS].find(([name]) => name === args.operands[0]);

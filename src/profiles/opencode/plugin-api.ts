@@ -21,7 +21,7 @@ export interface Part {
   state?: { input?: Record<string, unknown> };
 }
 
-export interface Message {
+export interface OpenCodeMessage {
   info: Speaker & { id: string; sessionID: string; role: string };
   parts: Part[];
 }
@@ -51,7 +51,7 @@ export interface Hooks {
     { args: Record<string, unknown> }
   >;
   /** Before each request to the model, and after `compacting` for a summary. */
-  "experimental.chat.messages.transform"?: Hook<unknown, { messages: Message[] }>;
+  "experimental.chat.messages.transform"?: Hook<unknown, { messages: OpenCodeMessage[] }>;
   "experimental.session.compacting"?: Hook<{ sessionID: string }>;
   "experimental.text.complete"?: Hook<unknown>;
 }

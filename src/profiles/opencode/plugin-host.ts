@@ -9,19 +9,25 @@ import type { HookEndpoint, Trial } from "../kit/profile.ts";
 import { findEnabledProviders } from "./enabled-providers.ts";
 import { guardVariables, NO_PROVIDER } from "./guard-variables.ts";
 import { cannotGuard, rejectOtherRepository } from "./off-switches.ts";
-import { type Answers, type Link, type Request, type RequestOf, requestSchema } from "./protocol.ts";
-import type { Surroundings } from "./surroundings.ts";
+import {
+  type PluginAnswers,
+  type PluginLink,
+  type PluginRequest,
+  type PluginRequestOf,
+  requestSchema,
+} from "./protocol.ts";
+import type { LaunchEnvironment } from "./surroundings.ts";
 
 /** The package ships its source, and OpenCode runs TypeScript. */
 const PLUGIN_SOURCE = join(dirname(launcherPath), "../src/profiles/opencode/plugin.ts");
 
 export interface HostParts {
   trial: Trial;
-  surroundings: Surroundings;
+  environment: LaunchEnvironment;
   forwardsEvents: boolean;
   onHello(): void;
   onFailure(failure: TetherError): void;
-  answer(request: Exclude<Request, { kind: "hello" }>, signal: AbortSignal): Promise<object>;
+  answer(request: Exclude<PluginRequest, { kind: "hello" }>, signal: AbortSignal): Promise<object>;
 }
 
 export class PluginHost {
@@ -39,23 +45,23 @@ export class PluginHost {
 
   /** Returns the variables to start OpenCode with, `added` among them. */
   async install(added: Record<string, string> = {}): Promise<Record<string, string>> {
-    const { trial, surroundings, forwardsEvents } = this.parts;
+    const { trial, environment, forwardsEvents } = this.parts;
     const folder = join(trial.scratchFolder, "opencode");
     const plugin = join(folder, "tether.ts");
-    const variables = { ...guardVariables(surroundings.env, pathToFileURL(plugin).href), ...added };
+    const variables = { ...guardVariables(environment.env, pathToFileURL(plugin).href), ...added };
     writePrivateFile(plugin, readPluginSource());
 
     this.endpoint = await trial.serveHooks(async (event, signal) => {
       const request = requestSchema.parse(event);
       return request.kind === "hello" ? this.greet(request) : this.parts.answer(request, signal);
     });
-    const link: Link = {
+    const link: PluginLink = {
       port: Number(new URL(this.endpoint.url).port),
       headers: this.endpoint.headers,
       forwardsEvents,
       noProvider: NO_PROVIDER,
       ownVariables: Object.fromEntries(
-        Object.keys(variables).map((name) => [name, surroundings.env[name] ?? null]),
+        Object.keys(variables).map((name) => [name, environment.env[name] ?? null]),
       ),
     };
     writePrivateFile(join(folder, "link.json"), JSON.stringify(link));
@@ -72,14 +78,14 @@ export class PluginHost {
   }
 
   /** It comes for each folder that OpenCode opens. Left unanswered, the plugin enables no provider there. */
-  private async greet(hello: RequestOf<"hello">): Promise<Answers["hello"]> {
-    const { trial, surroundings, onHello, onFailure } = this.parts;
+  private async greet(hello: PluginRequestOf<"hello">): Promise<PluginAnswers["hello"]> {
+    const { trial, environment, onHello, onFailure } = this.parts;
     this.guardedPid ??= hello.pid;
     const isOutsider = hello.pid !== this.guardedPid;
     onHello();
     try {
       if (!isOutsider) await rejectOtherRepository(hello.directory, trial.workspace);
-      return { isOutsider, enabledProviders: await findEnabledProviders(hello, surroundings.env, trial) };
+      return { isOutsider, enabledProviders: await findEnabledProviders(hello, environment.env, trial) };
     } catch (error) {
       if (!isOutsider) onFailure(error instanceof TetherError ? error : cannotGuard(messageOf(error)));
       throw error;

@@ -2,14 +2,14 @@
 // but types, and exports nothing but the plugin.
 import { readFileSync } from "node:fs";
 import { connect } from "node:net";
-import type { Hooks, Message, Part, PluginInput } from "./plugin-api.ts";
-import type { Answers, Link, LocalServer, Request } from "./protocol.ts";
+import type { Hooks, OpenCodeMessage, Part, PluginInput } from "./plugin-api.ts";
+import type { LocalServer, PluginAnswers, PluginLink, PluginRequest } from "./protocol.ts";
 
 const NO_VERDICT = "This call was not run, and no changes can be made just now. Stop here.";
 /** Comments out a command that prints a plan. A plugin cannot permit a call, but comments need no permission. */
 const COMMENT_MARK = "#| ";
 
-const link: Link = JSON.parse(readFileSync(new URL("link.json", import.meta.url), "utf8"));
+const link: PluginLink = JSON.parse(readFileSync(new URL("link.json", import.meta.url), "utf8"));
 
 export async function TetherGuard(input: PluginInput): Promise<Hooks> {
   const { directory, worktree } = input;
@@ -147,7 +147,12 @@ function restoreCommand({ state }: Part): void {
 }
 
 /** Only in what the model is sent: the stored conversation, which the user sees, stays as it is. */
-function addNote(messages: Message[], prompt: Message["info"], after: string, text: string): void {
+function addNote(
+  messages: OpenCodeMessage[],
+  prompt: OpenCodeMessage["info"],
+  after: string,
+  text: string,
+): void {
   const index = messages.findIndex(({ info }) => info.id === after);
   const message = messages[index];
   const part = { type: "text", text, synthetic: true };
@@ -157,7 +162,10 @@ function addNote(messages: Message[], prompt: Message["info"], after: string, te
 }
 
 /** Not `fetch`, which here gives up on a long hold, and would send the token to the user's proxy. */
-async function ask<R extends Request>(request: R, signal?: AbortSignal): Promise<Answers[R["kind"]]> {
+async function ask<R extends PluginRequest>(
+  request: R,
+  signal?: AbortSignal,
+): Promise<PluginAnswers[R["kind"]]> {
   signal?.throwIfAborted();
   const body = JSON.stringify(request);
   const headers = Object.entries({ ...link.headers, "Content-Length": Buffer.byteLength(body) });

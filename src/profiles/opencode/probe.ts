@@ -5,18 +5,18 @@ import { outcomeOf, TrialRuns } from "../kit/trial-runs.ts";
 import { OpenCodeArguments } from "./arguments.ts";
 import { AGENT, rejectOffSwitches } from "./off-switches.ts";
 import { PluginHost, pluginMissing } from "./plugin-host.ts";
-import { Surroundings } from "./surroundings.ts";
+import { LaunchEnvironment } from "./surroundings.ts";
 import { trialVariables } from "./trial-variables.ts";
 
 /** Returns the agent's version. `debug config` loads the plugins, and calls no model. */
 export async function tryGuard(trial: Trial, timeoutMs = Number.POSITIVE_INFINITY): Promise<string> {
-  const surroundings = new Surroundings(trial.launcher);
-  rejectOffSwitches(new OpenCodeArguments([]), surroundings);
+  const environment = new LaunchEnvironment(trial.launcher);
+  rejectOffSwitches(new OpenCodeArguments([]), environment);
 
   let failure: TetherError | undefined;
   const host = new PluginHost({
     trial,
-    surroundings,
+    environment,
     forwardsEvents: false,
     onHello: () => {},
     onFailure: (why) => {
@@ -25,8 +25,8 @@ export async function tryGuard(trial: Trial, timeoutMs = Number.POSITIVE_INFINIT
     answer: async () => ({}),
   });
   try {
-    const variables = await host.install(trialVariables(surroundings.env, trial.scratchFolder));
-    const runs = new TrialRuns(AGENT, surroundings.launcherKeeping(Object.keys(variables)));
+    const variables = await host.install(trialVariables(environment.env, trial.scratchFolder));
+    const runs = new TrialRuns(AGENT, environment.launcherKeeping(Object.keys(variables)));
     runs.transcriptTimeoutMs = timeoutMs;
     const version = await runs.version();
     const answer = await runs.run(["debug", "config"], { env: { ...process.env, ...variables } });

@@ -2,7 +2,7 @@
 import * as z from "zod";
 
 /** The file beside the plugin. */
-export interface Link {
+export interface PluginLink {
   port: number;
   headers: Record<string, string>;
   /** With no API to read them from, the shim needs the plugin to pass events on. */
@@ -55,8 +55,8 @@ export const requestSchema = z.discriminatedUnion("kind", [
     server: localServerSchema.optional().catch(undefined),
   }),
 ]);
-export type Request = z.infer<typeof requestSchema>;
-export type RequestOf<Kind extends Request["kind"]> = Extract<Request, { kind: Kind }>;
+export type PluginRequest = z.infer<typeof requestSchema>;
+export type PluginRequestOf<Kind extends PluginRequest["kind"]> = Extract<PluginRequest, { kind: Kind }>;
 
 /** Words for the model alone, which go after a message of the conversation. */
 export interface Note {
@@ -64,7 +64,7 @@ export interface Note {
   text: string;
 }
 
-export interface Answers {
+export interface PluginAnswers {
   /** An OpenCode that is not the wrapped one, but inherited its variables, is not guarded. */
   hello: { isOutsider: boolean; enabledProviders?: string[] };
   events: object;

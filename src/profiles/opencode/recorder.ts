@@ -63,7 +63,7 @@ interface Followed {
   directory: string;
 }
 
-export class Recorder {
+export class OpenCodeRecorder {
   private readonly journal: Pick<Journal, "record">;
   private readonly isSubagent: (sessionID: string) => boolean;
   private readonly followed = new Map<string, Followed>();

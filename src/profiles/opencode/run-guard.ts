@@ -14,14 +14,14 @@ const NOT_REPEATED = nameSet(
   "--continue --session --fork --title --command --file --agent --model --variant",
 );
 
-export async function guardRun({ launch, args, surroundings }: CheckedLaunch): Promise<Guard> {
+export async function guardRun({ launch, args, environment }: CheckedLaunch): Promise<Guard> {
   const { session, journal, log } = launch;
   const deadline = new TranscriptDeadline(launch);
   const ignore = (): void => {};
   const hooks = new OpenCodeHooks({
     session,
     journal,
-    env: surroundings.env,
+    env: environment.env,
     log,
     onPrompt: ignore,
     onIdle: ignore,
@@ -29,7 +29,7 @@ export async function guardRun({ launch, args, surroundings }: CheckedLaunch): P
   });
   const host = new PluginHost({
     trial: launch,
-    surroundings,
+    environment,
     forwardsEvents: true,
     onHello: () => deadline.meet(),
     onFailure: (failure) => session.fail(failure),
@@ -40,7 +40,7 @@ export async function guardRun({ launch, args, surroundings }: CheckedLaunch): P
       ),
   });
   const env = await host.install();
-  const launcher = surroundings.launcherKeeping(Object.keys(env));
+  const launcher = environment.launcherKeeping(Object.keys(env));
   const commandWith = (words: string[]): Command => ({ ...launcher, args: [...launcher.args, ...words] });
 
   return {

@@ -14,14 +14,14 @@ import { editsOfOpenCodePatch } from "./patch-edits.ts";
 const FREE_TOOLS = nameSet(`read glob grep list lsp webfetch websearch codesearch todoread question skill
   execute invalid plan_enter plan_exit list_mcp_resources list_mcp_resource_templates read_mcp_resource StructuredOutput`);
 
-export interface ToolUse {
+export interface OpenCodeToolUse {
   tool: string;
   args: Record<string, unknown>;
   directory: string;
 }
 
 /** Markdown in `noteFolders` is the agent's own notes. */
-export function effectOf(use: ToolUse, noteFolders: string[]): ToolEffect {
+export function effectOf(use: OpenCodeToolUse, noteFolders: string[]): ToolEffect {
   const { tool, args, directory } = use;
   if (FREE_TOOLS.has(tool)) return { kind: "none" };
   if (tool === "todowrite") return todoEffect(args.todos);
@@ -43,7 +43,7 @@ export function planFolders(worktree: string, env: NodeJS.ProcessEnv): string[] 
   );
 }
 
-function editsOf({ tool, args, directory }: ToolUse): FileEdit[] | undefined {
+function editsOf({ tool, args, directory }: OpenCodeToolUse): FileEdit[] | undefined {
   if (tool === "apply_patch" && typeof args.patchText === "string")
     return editsOfOpenCodePatch(args.patchText, directory);
   if ((tool !== "write" && tool !== "edit") || typeof args.filePath !== "string") return undefined;

@@ -14,12 +14,12 @@ import { PluginHost, pluginMissing } from "./plugin-host.ts";
 import { quietExitVariables } from "./quiet-exit.ts";
 import { Toasts } from "./toasts.ts";
 
-export async function guardTui({ launch, args, surroundings, folder }: CheckedLaunch): Promise<Guard> {
+export async function guardTui({ launch, args, environment, folder }: CheckedLaunch): Promise<Guard> {
   const { session, journal, log } = launch;
   const hostname = hostnameOf(args);
   const port = Number(args.value("--port")) || (await freePort());
-  const password = surroundings.env.OPENCODE_SERVER_PASSWORD || randomBytes(24).toString("hex");
-  const username = surroundings.env.OPENCODE_SERVER_USERNAME ?? "opencode";
+  const password = environment.env.OPENCODE_SERVER_PASSWORD || randomBytes(24).toString("hex");
+  const username = environment.env.OPENCODE_SERVER_USERNAME ?? "opencode";
   const api = new OpenCodeApi({ origin: `http://${hostname}:${port}`, username, password });
   const closing = new AbortController();
   const logged = (what: string) => (error: unknown) => {
@@ -33,7 +33,7 @@ export async function guardTui({ launch, args, surroundings, folder }: CheckedLa
   const hooks: OpenCodeHooks = new OpenCodeHooks({
     session,
     journal,
-    env: surroundings.env,
+    env: environment.env,
     log,
     onPrompt: () => toasts.open(),
     onIdle: () => void stop().catch(logged("the agent was not resumed")),
@@ -47,7 +47,7 @@ export async function guardTui({ launch, args, surroundings, folder }: CheckedLa
 
   const host = new PluginHost({
     trial: launch,
-    surroundings,
+    environment,
     forwardsEvents: false,
     onHello: () => {},
     onFailure: (failure) => session.fail(failure),
@@ -55,8 +55,8 @@ export async function guardTui({ launch, args, surroundings, folder }: CheckedLa
   });
   const env = await host.install({
     OPENCODE_SERVER_PASSWORD: password,
-    ...proxyExemption(surroundings.env, hostname),
-    ...quietExitVariables(surroundings.env, launch.scratchFolder),
+    ...proxyExemption(environment.env, hostname),
+    ...quietExitVariables(environment.env, launch.scratchFolder),
   });
   async function checkPlugin(): Promise<void> {
     if (!host.hasLoaded) await api.openProject(folder);
@@ -69,7 +69,7 @@ export async function guardTui({ launch, args, surroundings, folder }: CheckedLa
     checkPlugin().catch(logged("the project did not open"));
   }
 
-  const launcher = surroundings.launcherKeeping(Object.keys(env));
+  const launcher = environment.launcherKeeping(Object.keys(env));
   return {
     command: { file: launcher.file, args: [...launcher.args, `--port=${port}`, ...args.without("--port")] },
     env,

@@ -1,8 +1,8 @@
 // Lines and events as the agents wrote them, less the fields that nothing reads.
 import { describe, expect, test } from "vitest";
 import { recordedEventsIn } from "../../../src/profiles/claude/recorded-events.ts";
-import { Recorder as CodexRecorder } from "../../../src/profiles/codex/recorder.ts";
-import { Recorder as OpenCodeRecorder } from "../../../src/profiles/opencode/recorder.ts";
+import { CodexRecorder } from "../../../src/profiles/codex/recorder.ts";
+import { OpenCodeRecorder } from "../../../src/profiles/opencode/recorder.ts";
 
 const timestamp = "2026-01-01T00:00:00.000Z";
 

@@ -3,13 +3,13 @@
 import { listSome, unique } from "../../../core/text.ts";
 import { linesOf, plainCountOf, requireText } from "./lines.ts";
 import { nearestLines } from "./nearest.ts";
-import type { Replacement } from "./replacements.ts";
+import type { TextReplacement } from "./replacements.ts";
 import type { WriteRequest } from "./request.ts";
 
 const BOM = "\xef\xbb\xbf";
 const MOST_MATCHES = 100;
 
-export interface Change {
+export interface NewContent {
   bytes: Buffer;
   summary: string;
 }
@@ -23,7 +23,7 @@ interface Edited {
 type Encode = (text: string) => string;
 
 /** Throws, with words for the model, if the request does not fit the file. */
-export function changeFile(request: WriteRequest, before: Buffer | undefined): Change {
+export function changeFile(request: WriteRequest, before: Buffer | undefined): NewContent {
   if (request.verb !== "write" && before) requireText(before, request.path);
   const whole = before?.toString("latin1") ?? "";
   const bom = whole.startsWith(BOM) ? BOM : "";
@@ -61,7 +61,7 @@ function edit(request: WriteRequest, content: string | undefined, encode: Encode
   };
 }
 
-function replaceAll(original: string, replacements: Replacement[], encode: Encode, path: string): Edited {
+function replaceAll(original: string, replacements: TextReplacement[], encode: Encode, path: string): Edited {
   let content = original;
   const lines = replacements.map(({ old, replacement }, index) => {
     const subject = replacements.length > 1 ? `SEARCH block ${index + 1}` : "The OLD text";

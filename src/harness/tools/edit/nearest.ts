@@ -13,7 +13,7 @@ export function nearestLines(content: string, wanted: string): string {
     const words = wordSet(line);
     for (const [offset, expected] of wantedWords.entries()) {
       const start = index - offset;
-      if (start >= 0) scores[start] = (scores[start] ?? 0) + overlap(words, expected);
+      if (start >= 0) scores[start] = (scores[start] ?? 0) + similarity(words, expected);
     }
   }
   const best = scores.reduce((most, score) => Math.max(most, score), 0);
@@ -29,7 +29,7 @@ function wordSet(line: string): Set<string> {
   return new Set(wordsOf(line.toLowerCase()));
 }
 
-function overlap(one: Set<string>, other: Set<string>): number {
+function similarity(one: Set<string>, other: Set<string>): number {
   const shared = countShared(one, other);
   return shared && shared / (one.size + other.size - shared);
 }

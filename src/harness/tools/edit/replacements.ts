@@ -1,7 +1,7 @@
 // The ways in which models write "this text becomes that".
 import { UsageError } from "../tool.ts";
 
-export interface Replacement {
+export interface TextReplacement {
   old: string;
   /** Null removes the old text together with the end of its line. */
   replacement: string | null;
@@ -11,21 +11,21 @@ const SEARCH = /^<{5,9} ?SEARCH>?\s*$/;
 const DIVIDER = /^={7}\s*$/;
 const REPLACE = /^>{5,9} ?REPLACE\s*$/;
 
-export function parseReplacements(words: string[], stdin: string | undefined): Replacement[] {
+export function parseReplacements(words: string[], stdin: string | undefined): TextReplacement[] {
   const replacements = words.length > 0 ? [fromWords(words, stdin)] : fromStdin(stdin ?? "");
   if (replacements.some(({ old }) => old === ""))
     throw new UsageError("The OLD text is empty. To add text, use edit insert or edit append.");
   return replacements;
 }
 
-function fromWords([old = "", replacement, ...extra]: string[], stdin: string | undefined): Replacement {
+function fromWords([old = "", replacement, ...extra]: string[], stdin: string | undefined): TextReplacement {
   if (replacement !== undefined && extra.length === 0 && !stdin) return { old, replacement };
   if (replacement !== undefined) throw new UsageError("Give OLD and NEW once each, in quotes.");
   if (!stdin) throw new UsageError("The NEW text is missing. To delete OLD, give '' as NEW.");
   return { old, replacement: old.endsWith("\n") ? stdin : stdin.replace(/\r?\n$/, "") };
 }
 
-function fromStdin(stdin: string): Replacement[] {
+function fromStdin(stdin: string): TextReplacement[] {
   const lines = stdin.replace(/\r?\n$/, "").split(/\r?\n/);
   const hasMarkers = lines.some((line) => SEARCH.test(line) || REPLACE.test(line));
   return (hasMarkers ? blocksOf(lines) : [lines]).map(splitAtDivider);
@@ -48,7 +48,7 @@ function blocksOf(lines: string[]): string[][] {
   return blocks;
 }
 
-function splitAtDivider(lines: string[]): Replacement {
+function splitAtDivider(lines: string[]): TextReplacement {
   const [divider, ...others] = lines.flatMap((line, index) => (DIVIDER.test(line) ? [index] : []));
   if (divider === undefined) throw new UsageError("edit replace needs the OLD text and the NEW text.");
   if (others.length > 0)

@@ -1,6 +1,6 @@
 // What an `edit` action asks for.
-import { type Action, UsageError } from "../tool.ts";
-import { parseReplacements, type Replacement } from "./replacements.ts";
+import { type CommandInput, UsageError } from "../tool.ts";
+import { parseReplacements, type TextReplacement } from "./replacements.ts";
 
 export interface ViewRequest {
   verb: "view";
@@ -12,7 +12,7 @@ export interface ViewRequest {
 export type WriteRequest = { path: string } & (
   | { verb: "write" | "append"; text: string }
   | { verb: "insert"; text: string; line: number }
-  | { verb: "replace"; replacements: Replacement[] }
+  | { verb: "replace"; replacements: TextReplacement[] }
 );
 
 const VERBS = ["view", "write", "append", "insert", "replace"] as const;
@@ -21,7 +21,7 @@ const QUOTED_LAST_WORD = /\s(?:"(?:[^"\\]|\\.)*"|'[^']*'(?:(?:\\'|"'")'[^']*')*)
 const NO_CONTENT =
   /^(?:<<|< |-$|--?[a-z]|\W*(?:\w+ )?(?:on |from |via |dev\/)?stdin\b|\W*(?:text|content)\W*$)/i;
 
-export function parseRequest(action: Action): ViewRequest | WriteRequest {
+export function parseRequest(action: CommandInput): ViewRequest | WriteRequest {
   const [written, path, ...words] = action.words();
   const verb = VERBS.find((each) => each === written);
   if (!verb) throw new UsageError(`edit needs one of ${VERBS.join(", ")} first.`);
@@ -47,7 +47,7 @@ function parseRange(words: string[]): { from: number; to: number } {
 }
 
 /** Models often fill in an empty stdin, which counts as none. */
-function textOf(words: string[], { rest, stdin }: Action): string {
+function textOf(words: string[], { rest, stdin }: CommandInput): string {
   const text = words.join(" ");
   if (stdin && text)
     throw new UsageError(

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import type { Content } from "../../../system/files.ts";
 import { type FindLines, lineFinder } from "./find-lines.ts";
-import type { Hunk, HunkLine } from "./parse-patch.ts";
+import type { HunkLine, PatchHunk } from "./parse-patch.ts";
 
 interface Placed {
   start: number;
@@ -9,7 +9,7 @@ interface Placed {
 }
 
 /** Kept lines keep their own text and ending; added ones end as the file's first does. Unknown if a hunk does not fit. */
-export function applyHunks(before: Content, hunks: Hunk[]): Content {
+export function applyHunks(before: Content, hunks: PatchHunk[]): Content {
   if (!Buffer.isBuffer(before) || !isUtf8(before)) return "unknown";
   const text = before.toString();
   // Whether a lone CR ends a line depends on the agent and its version.
@@ -51,7 +51,12 @@ export function applyHunks(before: Content, hunks: Hunk[]): Content {
   return Buffer.from([...pieces, ...original.slice(copied), ...appended].join(""));
 }
 
-function place({ lines, endsFile }: Hunk, find: FindLines, from: number, end: number): Placed | undefined {
+function place(
+  { lines, endsFile }: PatchHunk,
+  find: FindLines,
+  from: number,
+  end: number,
+): Placed | undefined {
   for (const candidate of [lines, withoutFinalBlank(lines)]) {
     const wanted = candidate.filter(({ sign }) => sign !== "+").map(({ text }) => text);
     const earliest = endsFile && wanted.length > 0 ? Math.max(from, end - wanted.length) : from;

@@ -11,7 +11,7 @@ export interface HunkLine {
   text: string;
 }
 
-export interface Hunk {
+export interface PatchHunk {
   /** A line somewhere above the hunk, such as its function's first. */
   below: string | undefined;
   lines: HunkLine[];
@@ -21,7 +21,7 @@ export interface Hunk {
 export type Section = { path: string } & (
   | { kind: "add"; content: string }
   | { kind: "delete" }
-  | { kind: "update"; moveTo: string | undefined; hunks: Hunk[] }
+  | { kind: "update"; moveTo: string | undefined; hunks: PatchHunk[] }
 );
 
 interface RawSection {
@@ -63,8 +63,8 @@ function readSection({ verb, path, body }: RawSection): Section | undefined {
   return hunks && { kind: "update", path, moveTo, hunks };
 }
 
-function readHunks(body: string[]): Hunk[] | undefined {
-  const hunks: Hunk[] = [];
+function readHunks(body: string[]): PatchHunk[] | undefined {
+  const hunks: PatchHunk[] = [];
   for (const line of body) {
     const marker = line.trimEnd();
     const opensHunk = marker === "@@" || marker.startsWith("@@ ");

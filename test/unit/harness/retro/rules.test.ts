@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { estimateTokens } from "../../../../src/core/tokens.ts";
 import { readAnswer } from "../../../../src/harness/retro/answer.ts";
-import { siftRules } from "../../../../src/harness/retro/rules.ts";
+import { filterRules } from "../../../../src/harness/retro/rules.ts";
 
 const [A, B] = ["Use `pnpm`, not npm.", "Check list[0] before reading it."];
 
@@ -67,13 +67,13 @@ test.each([
   ["Use Node 20", "Use Node 22", false],
   ["先运行测试", "先运行构建", false],
 ])("%s / %s: duplicates is %s", (one, other, isSame) => {
-  expect(siftRules([other], [one]).rules).toEqual(isSame ? [] : [other]);
-  expect(siftRules([one, other], []).rules).toEqual(isSame ? [one] : [one, other]);
+  expect(filterRules([other], [one]).rules).toEqual(isSame ? [] : [other]);
+  expect(filterRules([one, other], []).rules).toEqual(isSame ? [one] : [one, other]);
 });
 
 test("a long rule is dropped whole, and takes no place from the others", () => {
   const long = "Run it again and again ".repeat(8).trim();
-  expect(siftRules([long, A, "Old rule", B, "One more"], ["Old rule"])).toEqual({
+  expect(filterRules([long, A, "Old rule", B, "One more"], ["Old rule"])).toEqual({
     rules: [A, B],
     dropped: [
       { rule: long, reason: "too_long" },
@@ -89,7 +89,7 @@ test.each([
   ["<!-- Use <br> or `<hr>`", "\\<!-- Use \\<br> or `<hr>`"],
   ["--force is forbidden", "--force is forbidden"],
 ])("%j is kept as %j", (written, kept) => {
-  expect(siftRules([written], []).rules).toEqual([kept]);
+  expect(filterRules([written], []).rules).toEqual([kept]);
 });
 
 test("whatever the reply, the rules are within the limits, and pass a second time unchanged", () => {
@@ -115,13 +115,13 @@ test("whatever the reply, the rules are within the limits, and pass a second tim
     maxLength: 30,
   });
   const property = fc.property(replies, (parts) => {
-    const { rules } = siftRules(readAnswer(parts.join("")) ?? [], []);
+    const { rules } = filterRules(readAnswer(parts.join("")) ?? [], []);
     expect(rules.length).toBeLessThanOrEqual(2);
     for (const rule of rules) {
       expect(estimateTokens(rule)).toBeLessThanOrEqual(30);
       expect(rule).not.toMatch(/[\p{Cc}\u2028]|^(?:```|---|#+ )/u);
     }
-    expect(siftRules(rules, []).rules).toEqual(rules);
+    expect(filterRules(rules, []).rules).toEqual(rules);
   });
   fc.assert(property, { seed: 6, numRuns: 1000 });
 });

@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { ClaudeArguments } from "../../../../src/profiles/claude/arguments.ts";
 import { effectOfSkill } from "../../../../src/profiles/claude/skills.ts";
-import { UserSettings } from "../../../../src/profiles/claude/user-settings.ts";
+import { ClaudeUserSettings } from "../../../../src/profiles/claude/user-settings.ts";
 import { newSandbox } from "../../../support/acting.ts";
 import { planCommand } from "../../../support/scripted-model.mjs";
 
@@ -14,7 +14,7 @@ function effectWith(files, { name = "tips", args = "", flags = [] } = {}) {
   const sandbox = newSandbox({ git: false, files: {} });
   for (const [path, text] of Object.entries(files)) sandbox.write(path, text.replace("REPO", sandbox.repo));
   vi.stubEnv("CLAUDE_CONFIG_DIR", sandbox.path("config"));
-  const user = new UserSettings(new ClaudeArguments(flags), sandbox.repo, sandbox.repo);
+  const user = new ClaudeUserSettings(new ClaudeArguments(flags), sandbox.repo, sandbox.repo);
   const { kind, command } = effectOfSkill(name, args, sandbox.path("src"), user);
   return command ?? kind;
 }

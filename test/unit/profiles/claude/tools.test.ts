@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { afterEach, expect, test, vi } from "vitest";
 import { ClaudeArguments } from "../../../../src/profiles/claude/arguments.ts";
 import { effectOf } from "../../../../src/profiles/claude/tools.ts";
-import { UserSettings } from "../../../../src/profiles/claude/user-settings.ts";
+import { ClaudeUserSettings } from "../../../../src/profiles/claude/user-settings.ts";
 import { newSandbox } from "../../../support/acting.ts";
 
 afterEach(() => vi.unstubAllEnvs());
@@ -24,7 +24,7 @@ test.each([
   mkdirSync(sandbox.path("config/plans"), { recursive: true });
   symlinkSync(sandbox.path("not-there-yet.md"), sandbox.path("config/plans/link.md"));
   vi.stubEnv("CLAUDE_CONFIG_DIR", sandbox.path("config"));
-  const user = new UserSettings(new ClaudeArguments([]), sandbox.repo, sandbox.repo);
+  const user = new ClaudeUserSettings(new ClaudeArguments([]), sandbox.repo, sandbox.repo);
   expect(effectOf({ tool_name, tool_input: { file_path }, cwd: sandbox.repo }, user).kind).toBe(kind);
 });
 

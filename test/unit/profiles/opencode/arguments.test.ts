@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { OpenCodeArguments } from "../../../../src/profiles/opencode/arguments.ts";
 import { rejectOffSwitches } from "../../../../src/profiles/opencode/off-switches.ts";
-import { Surroundings } from "../../../../src/profiles/opencode/surroundings.ts";
+import { LaunchEnvironment } from "../../../../src/profiles/opencode/surroundings.ts";
 
 const read = (line) => new OpenCodeArguments(line.split(" "));
 const behind = (line) => {
   const [file, ...args] = line.split(" ");
-  return new Surroundings({ file, args });
+  return new LaunchEnvironment({ file, args });
 };
 
 test.each([
@@ -58,7 +58,7 @@ test.each([
 });
 
 test("`env` is read for variables and a folder, and cannot override the guard's", () => {
-  const surroundings = behind("env -u A -C /srv B=1 C=2 opencode");
-  expect(surroundings).toMatchObject({ cwd: "/srv", env: { B: "1", C: "2" } });
-  expect(surroundings.launcherKeeping(["A", "B"]).args).toEqual(["-C", "/srv", "C=2", "opencode"]);
+  const environment = behind("env -u A -C /srv B=1 C=2 opencode");
+  expect(environment).toMatchObject({ cwd: "/srv", env: { B: "1", C: "2" } });
+  expect(environment.launcherKeeping(["A", "B"]).args).toEqual(["-C", "/srv", "C=2", "opencode"]);
 });
