@@ -2,8 +2,8 @@ import type { SessionRecord } from "../store/record.ts";
 import type { Settings } from "../system/settings/settings.ts";
 import type { Workspace } from "../system/workspace.ts";
 import type { CustomTool } from "./api.d.ts";
-import type { UnredactedTexts } from "./originals.ts";
 import type { Records } from "./records.ts";
+import type { UnredactedTexts } from "./unredacted-texts.ts";
 
 /** Where sessions work, and what they may use there. */
 export interface RunContext {

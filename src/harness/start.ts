@@ -13,11 +13,11 @@ import { loadSettings } from "../system/settings/settings.ts";
 import { openWorkspace } from "../system/workspace.ts";
 import type { CustomTool } from "./api.d.ts";
 import type { Job, RunContext } from "./job.ts";
-import { UnredactedTexts } from "./originals.ts";
 import { type Records, requireFolder } from "./records.ts";
 import { findSkill, skillFolders } from "./skills/skill.ts";
 import { policyOf, type RunChoices, type RunSpec, resolveSpec, runSpecsOf, type SkillFacts } from "./spec.ts";
 import { requireTools } from "./tools/toolbox.ts";
+import { UnredactedTexts } from "./unredacted-texts.ts";
 
 export const AGENT_NAME = "tether";
 

@@ -5,7 +5,7 @@ import { truncate } from "../../core/text.ts";
 import type { ModelReply, ModelToolCall } from "../../model/model.ts";
 import type { EventType, Message, Turn } from "../../store/record.ts";
 import type { TurnStore } from "../../store/turn-store.ts";
-import type { UnredactedTexts } from "../originals.ts";
+import type { UnredactedTexts } from "../unredacted-texts.ts";
 import { readCall } from "./act.ts";
 
 const INTERRUPTED = "This was interrupted, and may have run in part. Check before you repeat it.";

@@ -10,12 +10,12 @@ import { ClaudeArguments } from "./arguments.ts";
 import { guardHooks, withHooks } from "./guard-settings.ts";
 import { ClaudeHooks } from "./hooks.ts";
 import { PASS_THEM_YOURSELF, settingsAddedByLauncher } from "./launcher-settings.ts";
-import { TextReader } from "./listener.ts";
 import { listMcpTools } from "./mcp-tools.ts";
 import { cannotGuard, rejectOffSwitches } from "./off-switches.ts";
 import { GuardProof } from "./probe.ts";
 import { ClaudeRecorder } from "./recorder.ts";
 import { ClaudeStatusLine } from "./status-line.ts";
+import { TextReader } from "./text-reader.ts";
 import { expectedTranscriptPath, type TranscriptEvent } from "./transcript.ts";
 import { type ClaudeSettings, ClaudeUserSettings } from "./user-settings.ts";
 

@@ -4,9 +4,9 @@ import { MAIN_AGENT, type ToolAnswer, type TurnEnd } from "../../session/checkpo
 import type { Session } from "../../session/session.ts";
 import { answerPermissionRequest, refusalOutput, withContext } from "../kit/hook-output.ts";
 import { readApprovedPlan } from "./approved-plan.ts";
-import type { TextReader } from "./listener.ts";
 import { type McpServer, mcpServerSchema } from "./mcp-tools.ts";
 import type { ClaudeRecorder } from "./recorder.ts";
+import type { TextReader } from "./text-reader.ts";
 import { effectOf, effectOfPlanCarrier } from "./tools.ts";
 import { subagentTranscriptPath } from "./transcript.ts";
 import type { ClaudeUserSettings } from "./user-settings.ts";

@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { writePrivateFile } from "../../system/files.ts";
-import { CachedProof } from "../kit/kept-proof.ts";
+import { CachedProof } from "../kit/cached-proof.ts";
 import type { Trial } from "../kit/profile.ts";
 import { isOlder, outcomeOf, TrialRuns } from "../kit/trial-runs.ts";
 import { guardHooks, hookTo, withHooks } from "./guard-settings.ts";

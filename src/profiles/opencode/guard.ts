@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import { type Command, interpreterOf, realPathOf } from "../../system/executable.ts";
-import { CachedProof } from "../kit/kept-proof.ts";
+import { CachedProof } from "../kit/cached-proof.ts";
 import type { AgentLaunch, Guard } from "../kit/profile.ts";
 import { OpenCodeArguments } from "./arguments.ts";
 import { isManagedByPolicy } from "./enabled-providers.ts";
+import { LaunchEnvironment } from "./launch-environment.ts";
 import { rejectOffSwitches, rejectOtherRepository } from "./off-switches.ts";
 import { tryGuard } from "./probe.ts";
-import { LaunchEnvironment } from "./surroundings.ts";
 
 export interface CheckedLaunch {
   launch: AgentLaunch;

@@ -3,7 +3,7 @@ import type { TetherError } from "../../core/errors.ts";
 import { findWorkspace, type Workspace } from "../../system/workspace.ts";
 import { guardFailure } from "../kit/trial-runs.ts";
 import type { OpenCodeArguments } from "./arguments.ts";
-import type { LaunchEnvironment } from "./surroundings.ts";
+import type { LaunchEnvironment } from "./launch-environment.ts";
 
 export const AGENT = "OpenCode";
 const ELSEWHERE = "runs the agent in another process";

@@ -8,6 +8,7 @@ import { launcherPath } from "../../system/installation.ts";
 import type { HookEndpoint, Trial } from "../kit/profile.ts";
 import { findEnabledProviders } from "./enabled-providers.ts";
 import { guardVariables, NO_PROVIDER } from "./guard-variables.ts";
+import type { LaunchEnvironment } from "./launch-environment.ts";
 import { cannotGuard, rejectOtherRepository } from "./off-switches.ts";
 import {
   type PluginAnswers,
@@ -16,7 +17,6 @@ import {
   type PluginRequestOf,
   requestSchema,
 } from "./protocol.ts";
-import type { LaunchEnvironment } from "./surroundings.ts";
 
 /** The package ships its source, and OpenCode runs TypeScript. */
 const PLUGIN_SOURCE = join(dirname(launcherPath), "../src/profiles/opencode/plugin.ts");

@@ -3,9 +3,9 @@ import type { TetherError } from "../../core/errors.ts";
 import type { Trial } from "../kit/profile.ts";
 import { outcomeOf, TrialRuns } from "../kit/trial-runs.ts";
 import { OpenCodeArguments } from "./arguments.ts";
+import { LaunchEnvironment } from "./launch-environment.ts";
 import { AGENT, rejectOffSwitches } from "./off-switches.ts";
 import { PluginHost, pluginMissing } from "./plugin-host.ts";
-import { LaunchEnvironment } from "./surroundings.ts";
 import { trialVariables } from "./trial-variables.ts";
 
 /** Returns the agent's version. `debug config` loads the plugins, and calls no model. */

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { OpenCodeArguments } from "../../../../src/profiles/opencode/arguments.ts";
+import { LaunchEnvironment } from "../../../../src/profiles/opencode/launch-environment.ts";
 import { rejectOffSwitches } from "../../../../src/profiles/opencode/off-switches.ts";
-import { LaunchEnvironment } from "../../../../src/profiles/opencode/surroundings.ts";
 
 const read = (line) => new OpenCodeArguments(line.split(" "));
 const behind = (line) => {
