@@ -1,7 +1,8 @@
 // What another process can do to a session: send to it, wait for it, and stop it.
 import { setTimeout as sleep } from "node:timers/promises";
 import { TetherError } from "../core/errors.ts";
-import { shortId } from "../core/text.ts";
+import { shortId, unique } from "../core/text.ts";
+import { requireGateCommands } from "../gates/commands.ts";
 import { MasterClient } from "../protocol/client.ts";
 import { isUnderWay, type Message, type SessionRecord } from "../store/record.ts";
 import { ownIdentity } from "../system/processes.ts";
@@ -9,8 +10,15 @@ import type { CustomTool } from "./api.d.ts";
 import { endRoot, STOPPED } from "./drive.ts";
 import type { Job } from "./job.ts";
 import { type Records, rootOf } from "./records.ts";
-import { type Revision, revisedSpecs } from "./revision.ts";
+import { pipelineSpecSchema, type RunSpec, runSpecSchema, runSpecsOf } from "./spec.ts";
 import { checkRunnable, openSite, requireWholeGates } from "./start.ts";
+
+// What a user may change as they resume a run: a model that does not answer, or a gate that is wrong.
+interface Revision {
+  model?: string;
+  /** In place of those that `--verify` gave. A pipeline's gates stay: these only supply their secrets. */
+  gates?: readonly string[];
+}
 
 const POLL_MS = 25;
 const CARRY_ON = "Carry on.";
@@ -110,4 +118,26 @@ export async function stop(records: Records, id: string, timeoutMs: number): Pro
     () => sessions.get(root.id).state === "WAITING_INPUT" && endRoot({ records, root }, STOPPED),
   );
   return sessions.get(root.id);
+}
+
+/** The specs that the session would go on under, with their secrets where this process knows them. */
+function revisedSpecs({ root, originals }: Job, { model, gates }: Revision): RunSpec[] {
+  const given = gates && requireGateCommands(gates);
+  originals.remember(given);
+  if (root.kind === "pipeline") {
+    const specs = originals.restore(runSpecsOf(root));
+    const isOwn = (gate: string): boolean => specs.some((spec) => spec.gates.includes(gate));
+    if (model === undefined && (given ?? []).every(isOwn)) return specs;
+    const { path = "its definition" } = pipelineSpecSchema.parse(root.spec);
+    throw new TetherError(
+      `a pipeline's models and gates are in ${path}. Change them there, and use \`tether pipeline --resume\`.`,
+    );
+  }
+  const spec = originals.restore(runSpecSchema.parse(root.spec));
+  const { givenGates } = spec;
+  const revisedGates = given && {
+    gates: unique([...given, ...spec.gates.filter((gate) => !givenGates.includes(gate))]),
+    givenGates: given,
+  };
+  return [{ ...spec, ...revisedGates, model: model ?? spec.model }];
 }

@@ -1,11 +1,14 @@
 // Runs a pipeline's stages in order, each as a session of its own.
 import { v4 as uuid } from "uuid";
+import { printable } from "../../core/text.ts";
+import { withinTokens } from "../../core/tokens.ts";
 import type { Outcome, SessionRecord } from "../../store/record.ts";
 import { ownIdentity } from "../../system/processes.ts";
 import { endSession } from "../records.ts";
 import { type RunningJob, runSession } from "../run-session.ts";
 import { type PipelineSpec, pipelineSpecSchema } from "../spec.ts";
-import { digestOfStages } from "./digest.ts";
+
+const TOKENS_PER_STAGE = 50;
 
 type StageSpec = PipelineSpec["stages"][number];
 
@@ -61,4 +64,13 @@ function openStage(
     }
     return sessions.get(id);
   });
+}
+
+/** All that a stage is told of those before it. It can look up the rest. */
+function digestOfStages(stages: readonly Pick<SessionRecord, "stage" | "result">[]): string {
+  if (stages.length === 0) return "";
+  const lines = stages.map(({ stage, result }) =>
+    withinTokens(`- ${stage}: ${printable(result || "finished").replace(/\s+/g, " ")}`, TOKENS_PER_STAGE),
+  );
+  return ["Earlier stages (`agent read ID` shows one in full):", ...lines].join("\n");
 }

@@ -2,8 +2,10 @@
 import { isUtf8 } from "node:buffer";
 import * as z from "zod";
 import type { FileEdit } from "../../intents/edit.ts";
-import { findIgnoringQuoteStyle, withQuoteStyleOf } from "./curly-quotes.ts";
 import { withLineEndsOf } from "./line-ends.ts";
+
+// Edit lets straight quotes match curly ones, and then curls those of the replacement.
+const BEFORE_OPENING_QUOTE = /^[ \t\n\r([{—–]?$/;
 
 const BYTE_ORDER_MARK = "\ufeff";
 const BINARY_SAMPLE_BYTES = 8192;
@@ -73,4 +75,26 @@ function replaceIn(text: string, { old_string, new_string, replace_all }: Replac
   // Deleting the end of a line deletes its newline too.
   const takesNewline = replacement === "" && !found.endsWith("\n") && text.includes(`${found}\n`);
   return text.split(takesNewline ? `${found}\n` : found).join(replacement);
+}
+
+/** The stretch of `text` that `wanted` matches. An exact match comes first. */
+function findIgnoringQuoteStyle(text: string, wanted: string): string | undefined {
+  if (text.includes(wanted)) return wanted;
+  const start = straighten(text).indexOf(straighten(wanted));
+  return start === -1 ? undefined : text.slice(start, start + wanted.length);
+}
+
+function withQuoteStyleOf(found: string, replacement: string): string {
+  const doubled = /[“”]/.test(found) ? curl(replacement, '"', "“", "”") : replacement;
+  return /[‘’]/.test(found) ? curl(doubled, "'", "‘", "’") : doubled;
+}
+
+function straighten(text: string): string {
+  return text.replace(/[“”]/g, '"').replace(/[‘’]/g, "'");
+}
+
+function curl(text: string, straight: string, opening: string, closing: string): string {
+  return text.replaceAll(straight, (_, index: number) =>
+    BEFORE_OPENING_QUOTE.test(text[index - 1] ?? "") ? opening : closing,
+  );
 }

@@ -1,9 +1,10 @@
 // Translates Claude Code's hook events to the session's checkpoints, and the answers back.
 import * as z from "zod";
+import { type Plan, validatePlan } from "../../intents/plan.ts";
+import { findPlans } from "../../intents/sentinels.ts";
 import { MAIN_AGENT, type ToolAnswer, type TurnEnd } from "../../session/checkpoints.ts";
 import type { Session } from "../../session/session.ts";
 import { answerPermissionRequest, refusalOutput, withContext } from "../kit/hook-output.ts";
-import { readApprovedPlan } from "./approved-plan.ts";
 import { type McpServer, mcpServerSchema } from "./mcp-tools.ts";
 import type { ClaudeRecorder } from "./recorder.ts";
 import type { TextReader } from "./text-reader.ts";
@@ -179,4 +180,19 @@ function toolOutput(answer: ToolAnswer): object {
     ...refusalOutput(answer.tellAgent),
     ...(answer.endTurn && { continue: false, systemMessage: answer.endTurn }),
   };
+}
+
+/** Reads the Markdown plan that the user approved in plan mode: its title, then its other lines as steps. */
+function readApprovedPlan(markdown: string): Plan | undefined {
+  const block = findPlans(markdown).at(-1);
+  if (block && "value" in block) return block.value;
+
+  const prose = markdown.split(/^ *```.*$/m).filter((_, index) => index % 2 === 0);
+  const [summary, ...steps] = prose
+    .flatMap((part) => part.split("\n"))
+    .map((line) => line.replace(/^\s*(?:#+|[-*+]|\d+[.)])\s+/, "").trim())
+    .filter((line) => /[\p{L}\p{N}]/u.test(line));
+  // One that is too long to submit whole is no plan, and the agent is asked for a short one.
+  const plan = validatePlan({ summary, steps });
+  return "value" in plan ? plan.value : undefined;
 }

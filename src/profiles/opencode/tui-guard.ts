@@ -2,6 +2,9 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { type AddressInfo, createServer, isIPv6 } from "node:net";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { writePrivateFile } from "../../system/files.ts";
 import type { Guard } from "../kit/profile.ts";
 import { TranscriptDeadline } from "../kit/transcript-deadline.ts";
 import { OpenCodeApi } from "./api.ts";
@@ -11,8 +14,20 @@ import type { CheckedLaunch } from "./guard.ts";
 import { proxyExemption } from "./guard-variables.ts";
 import { OpenCodeHooks } from "./hooks.ts";
 import { PluginHost, pluginMissing } from "./plugin-host.ts";
-import { quietExitVariables } from "./quiet-exit.ts";
 import { Toasts } from "./toasts.ts";
+
+// Given a port, OpenCode's TUI reads its own event stream through it. On exit it aborts that read and
+// prints the rejection, some 35 lines that look like a crash. Only code on the TUI's thread can catch it.
+const TUI_PLUGIN = `export default {
+  id: "tether-quiet-exit",
+  async tui() {
+    process.on("unhandledRejection", (reason) => {
+      const isUnheard = process.listenerCount("unhandledRejection") === 1;
+      if (isUnheard && reason?.name !== "AbortError") console.error(reason);
+    });
+  },
+};
+`;
 
 export async function guardTui({ launch, args, environment, folder }: CheckedLaunch): Promise<Guard> {
   const { session, journal, log } = launch;
@@ -105,4 +120,14 @@ async function freePort(): Promise<number> {
   const { port } = server.address() as AddressInfo;
   await once(server.close(), "close");
   return port;
+}
+
+/** The variable adds a layer to the user's TUI settings. If they have set it themselves, theirs stays. */
+function quietExitVariables(env: NodeJS.ProcessEnv, scratchFolder: string): Record<string, string> {
+  if (env.OPENCODE_TUI_CONFIG) return {};
+  const plugin = join(scratchFolder, "opencode", "quiet-exit.js");
+  const config = join(scratchFolder, "opencode", "tui.json");
+  writePrivateFile(plugin, TUI_PLUGIN);
+  writePrivateFile(config, JSON.stringify({ plugin: [pathToFileURL(plugin).href] }));
+  return { OPENCODE_TUI_CONFIG: config };
 }
