@@ -13,10 +13,10 @@ import { type Records, rootOf } from "./records.ts";
 import { pipelineSpecSchema, type RunSpec, runSpecSchema, runSpecsOf } from "./spec.ts";
 import { checkRunnable, openSite, requireWholeGates } from "./start.ts";
 
-// What a user may change as they resume a run: a model that does not answer, or a gate that is wrong.
+/** What a user may change as they resume a run: a model that does not answer, or a gate that is wrong. */
 interface Revision {
   model?: string;
-  /** In place of those that `--verify` gave. A pipeline's gates stay: these only supply their secrets. */
+  /** Gates in place of those that `--verify` gave. A pipeline's gates stay: these only supply their secrets. */
   gates?: readonly string[];
 }
 
@@ -24,7 +24,7 @@ const POLL_MS = 25;
 const CARRY_ON = "Carry on.";
 
 export interface SendOptions extends Revision {
-  /** With none, a failed session simply goes on. */
+  /** The message. With none, a failed session simply goes on. */
   text: string | undefined;
   /** Anything that may hold the secrets that were left out of the stored session. */
   knownTexts?: unknown;

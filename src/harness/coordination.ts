@@ -18,7 +18,10 @@ import type { Job } from "./job.ts";
 import { pipelineSpecSchema } from "./spec.ts";
 import { AGENT_NAME } from "./start.ts";
 
-/** A goal may be a whole document. Its opening says what the work is, and every edit is guarded anyway. */
+/**
+ * The limit on a plan's summary. A goal may be a whole document, but its opening says what the work is, and
+ * every edit is guarded anyway.
+ */
 const LONGEST_SUMMARY = 4000;
 const LONGEST_STEP = 300;
 const MOST_STEPS = 30;
@@ -31,7 +34,7 @@ export interface CoordinationOptions {
 
 export class Coordination {
   readonly session: Session;
-  /** What its intents and commands belong to: its own id, or that of the wrapped agent that started it. */
+  /** The session that its intents and commands belong to: its own, or that of the wrapped agent that started it. */
   readonly sessionId: string;
   private readonly job: Job;
   private readonly master: MasterClient;
@@ -106,7 +109,10 @@ export class Coordination {
     removeScratchFolder(this.scratchFolder);
   }
 
-  /** Notes come once, with the goal, and as they will be stored: a resumed run replays them. */
+  /**
+   * Memory's notes for the model. They come once, with the goal, and as they will be stored: a resumed run
+   * replays them.
+   */
   private async recall(): Promise<string> {
     if (!this.current || this.current.earlier.isResumed) return "";
     const { goal, memory, earlier } = this.current;

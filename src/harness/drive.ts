@@ -1,4 +1,4 @@
-// Takes a job to its next resting place: a question, a result or a failure. It is on record whatever happens.
+// Runs a job until it has a question, a result or a failure, and stores that outcome whatever happens.
 import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import { explainFault } from "../core/faults.ts";
 import { wakeWorker } from "../memory/worker/wake.ts";
@@ -23,7 +23,7 @@ export const STOPPED: Outcome = { state: "FAILED", cause: "stopped", text: "it w
 
 export interface DriveOptions {
   onEvent?(event: RunEvent): void;
-  /** Without one, holds are told as events. */
+  /** Where holds are shown. Without a display, they are told as events. */
   display?(master: MasterClient): HoldDisplay;
   isAttended?: boolean;
   signal?: AbortSignal;
@@ -48,14 +48,17 @@ export async function drive(job: Job, options: DriveOptions = {}): Promise<void>
   }
 }
 
-/** A pipeline's unfinished stage goes with it. */
+/** Ends the job's root session. If a pipeline fails, so does its unfinished stage. */
 export function endRoot({ records, root }: Pick<Job, "records" | "root">, outcome: Outcome): void {
   const stages = outcome.state === "FAILED" ? records.sessions.stagesOf(root.id) : [];
   const unfinished = stages.filter(({ state }) => state !== "COMPLETED" && state !== "FAILED");
   for (const session of [...unfinished, root]) endSession(records, session, outcome);
 }
 
-/** The master is told first: once the session is seen to have ended, another process may take its intent over. */
+/**
+ * Runs the job once. The master is told before the outcome is stored: once the session is seen to have ended,
+ * another process may take its intent over.
+ */
 async function attempt(job: Job, options: DriveOptions): Promise<Outcome> {
   const { root, settings, originals } = job;
   const stop = new AbortController();
@@ -64,7 +67,7 @@ async function attempt(job: Job, options: DriveOptions): Promise<Outcome> {
   const watch = (): void => {
     try {
       requireWorktree(job);
-      // Asked through the database, because a signal would end a library user's whole program.
+      // A stop is asked for through the database, because a signal would end a library user's whole program.
       if (job.records.sessions.isAskedToStop(root.id)) stop.abort();
     } catch (error) {
       halted.abort(error);
@@ -97,7 +100,10 @@ async function attempt(job: Job, options: DriveOptions): Promise<Outcome> {
   return outcome;
 }
 
-/** An edit would make the folder again, and the work would seem to go well where git no longer looks. */
+/**
+ * Throws if the worktree is gone. An edit would make the folder again, and the work would seem to go well
+ * where git no longer looks.
+ */
 function requireWorktree({ workspace: { worktree } }: Job): void {
   if (!isFolder(worktree))
     throw new TetherError(

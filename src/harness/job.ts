@@ -8,7 +8,7 @@ import type { UnredactedTexts } from "./unredacted-texts.ts";
 /** Where sessions work, and what they may use there. */
 export interface RunContext {
   records: Records;
-  /** Not always that of `records`: a session can be resumed from another worktree. */
+  /** The workspace to work in. It is not always that of `records`: a session can be resumed from another worktree. */
   workspace: Workspace;
   cwd: string;
   settings: Settings;

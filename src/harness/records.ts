@@ -34,18 +34,21 @@ export async function withRecords<T>(cwd: string, use: (records: Records) => T |
   }
 }
 
-/** Returns its real path. */
+/** Returns the folder's real path, or throws if there is no such folder. */
 export function requireFolder(folder: string): string {
   if (isFolder(folder)) return realpathSync(folder);
   throw new TetherError(`there is no folder ${folder} to work in. Restore it, or start a session elsewhere.`);
 }
 
-/** A stage is sent to, waited for and stopped through its pipeline. */
+/**
+ * A stage's pipeline, or any other session itself. A stage is sent to, waited for and stopped through its
+ * pipeline.
+ */
 export function rootOf({ sessions }: Records, session: SessionRecord): SessionRecord {
   return session.rootId ? sessions.get(session.rootId) : session;
 }
 
-/** A session that has failed keeps its pins, as it may be resumed. Nobody else sees them. */
+/** Stores a session's outcome. One that has failed keeps its pins, as it may be resumed. Nobody else sees them. */
 export function endSession({ sessions, notes }: Records, session: SessionRecord, outcome: Outcome): void {
   sessions.atomically(() => {
     sessions.end(session.id, outcome);

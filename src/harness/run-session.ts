@@ -1,4 +1,4 @@
-// Fits one session out with its model, sandbox, tools and gates, and runs its loop.
+// Sets up one session's model, sandbox, tools and gates, and runs its loop.
 import { basename, dirname } from "node:path";
 import { Verification } from "../gates/verification.ts";
 import type { ToolUse } from "../memory/episodes/capture.ts";
@@ -20,7 +20,10 @@ import { modelAt } from "./start.ts";
 import type { PreparedCall, ToolResult } from "./tools/tool.ts";
 import { openTools } from "./tools/toolbox.ts";
 
-/** In characters. In a small context it is less, so that one output takes about a quarter. */
+/**
+ * The limit on a tool's output, in characters. In a small context it is less, so that one output takes about
+ * a quarter.
+ */
 const LONGEST_OUTPUT = 16_000;
 
 export interface RunningJob extends Job {
@@ -29,7 +32,7 @@ export interface RunningJob extends Job {
   signal: AbortSignal;
 }
 
-/** `session` is the job's root, or one of its stages. Rejects on abort, and on any failure but the loop's own. */
+/** Runs the job's root, or one of its stages. Rejects on abort, and on any failure but the loop's own. */
 export async function runSession(
   running: RunningJob,
   session: SessionRecord,

@@ -1,4 +1,4 @@
-// How a session is to be run. It is settled at launch and stored, so an agent cannot edit its own gates away.
+// How a session is to be run. It is fixed at launch and stored, so an agent cannot edit its own gates away.
 import * as z from "zod";
 import { TetherError } from "../core/errors.ts";
 import { unique } from "../core/text.ts";
@@ -19,7 +19,7 @@ export const runSpecSchema = z.object({
   model: z.string(),
   tools: z.array(z.string()),
   gates: z.array(z.string()),
-  /** Those of them that came from `--verify` alone. */
+  /** The gates that came from `--verify` alone. */
   givenGates: z.array(z.string()).default([]),
   maxSteps: z.int().positive(),
   policy: policySchema,
@@ -36,7 +36,7 @@ export type RunSpec = z.infer<typeof runSpecSchema>;
 
 export const pipelineSpecSchema = z.object({
   name: z.string(),
-  /** Absent for one that a library user defined in code. */
+  /** The pipeline's file. Absent for one that a library user defined in code. */
   path: z.string().optional(),
   /** What the command line said, which holds on resuming too. */
   policy: policySchema,
@@ -79,7 +79,7 @@ export function policyOf({ policy }: Pick<RunSpec, "policy">): SandboxPolicy {
   return new SandboxPolicy(policy.mode, { network: policy.network });
 }
 
-/** A run's one, or a pipeline's for each stage. */
+/** A run's one spec, or a pipeline's for each stage. */
 export function runSpecsOf({ kind, spec }: Pick<SessionRecord, "kind" | "spec">): RunSpec[] {
   return kind === "pipeline"
     ? pipelineSpecSchema.parse(spec).stages.map((stage) => stage.spec)

@@ -91,7 +91,7 @@ export async function checkRunnable(context: RunContext, specs: RunSpec[]): Prom
   }
 }
 
-/** A gate that was stored without its secret is another command, and must not judge the work. */
+/** Throws if a gate was stored without its secret: it is then another command, and must not judge the work. */
 export function requireWholeGates(specs: RunSpec[]): void {
   const [spoilt] = unique(specs.flatMap(({ gates }) => gates)).filter((gate) => gate.includes(REDACTED));
   if (spoilt === undefined) return;

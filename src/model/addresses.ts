@@ -3,7 +3,10 @@ import { TetherError } from "../core/errors.ts";
 
 const THIS_MACHINE = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 
-/** The text is never repeated in an error: it may hold a password, or be a key set in the wrong place. */
+/**
+ * Parses a base URL. The text is never repeated in an error: it may hold a password, or be a key set in the
+ * wrong place.
+ */
 export function parseBaseUrl(text: string, setting: string): URL {
   const url = parseHttpUrl(text, setting);
   if (url.username || url.password)
@@ -11,7 +14,10 @@ export function parseBaseUrl(text: string, setting: string): URL {
   return url;
 }
 
-/** Ollama lets the scheme, the host and the port be left out. With a scheme, the port is the scheme's. */
+/**
+ * A whole URL from an Ollama address, which may leave out the scheme, the host and the port. With a scheme,
+ * the port is the scheme's.
+ */
 export function ollamaUrl(text: string): string {
   const address = text.replace(/^["'\s]+|["'\s]+$/g, "");
   if (address === "ollama.com") return "https://ollama.com";

@@ -1,10 +1,14 @@
+// Turns a failure into a message that says what to do about it.
 import { PLACEHOLDER, redact } from "../core/redaction.ts";
 import { printable, truncate } from "../core/text.ts";
 import type { Failure, FailureKind } from "./failure.ts";
 import { ModelError } from "./model.ts";
 import { configKey, keySetting, type ModelTarget } from "./target.ts";
 
-/** Anything shorter is a placeholder such as `ollama` or `none`, and may be a word of the message. */
+/**
+ * The length of the shortest real key. Anything shorter is a placeholder such as `ollama` or `none`, and may
+ * be a word of the message.
+ */
 const SHORTEST_KEY = 8;
 const LASTING: FailureKind[] = ["auth", "quota", "missingModel", "wrongAddress", "certificate"];
 
@@ -19,7 +23,7 @@ export function explain(failure: Failure, target: ModelTarget, attempts: number)
   );
 }
 
-/** One short line. Servers repeat the key that they were sent. */
+/** A failure in one short line, without the key: servers repeat the one that they were sent. */
 export function describe({ message }: Failure, { key = "" }: ModelTarget): string {
   const safe = key.length < SHORTEST_KEY ? message : message.replaceAll(key, PLACEHOLDER);
   return asClause(safe);

@@ -1,3 +1,4 @@
+// Sends one request to a model, in its API's form and with retries.
 import { anthropic } from "./apis/anthropic.ts";
 import type { Api } from "./apis/api.ts";
 import { ollama } from "./apis/ollama.ts";
@@ -40,7 +41,10 @@ export function complete(
   });
 }
 
-/** Half of a surrogate pair, as cut text may end with, makes strict servers reject the whole request. */
+/**
+ * The body as JSON. Half of a surrogate pair, as cut text may end with, is replaced: strict servers reject
+ * the whole request for it.
+ */
 function serialise(body: object): string {
   return JSON.stringify(body, (_, value: unknown) =>
     typeof value === "string" ? value.replace(/\p{Surrogate}/gu, "\ufffd") : value,

@@ -68,7 +68,10 @@ async function* documentsIn(lines: AsyncIterable<string>): AsyncGenerator<unknow
   }
 }
 
-/** No string of JSON's runs over a line. Counting saves parsing a long document anew at each of its lines. */
+/**
+ * How many brackets a line leaves open; no JSON string runs over a line. Counting saves parsing a long
+ * document anew at each line.
+ */
 function bracketsLeftOpen(line: string): number {
   let open = 0;
   let isQuoted = false;

@@ -62,7 +62,7 @@ const BY_WORDS: [FailureKind, RegExp][] = [
 ];
 const EXTRAS = /signature|thinking|reasoning|extra_content|stream_options/i;
 
-/** For an error inside a stream, which has no status of its own. */
+/** The status that each type of error implies, for an error inside a stream, which has none of its own. */
 const STATUS_OF_TYPE: Record<string, number> = {
   invalid_request_error: 400,
   authentication_error: 401,
@@ -81,7 +81,10 @@ const Words = z.string().transform((message) => ({ message, type: "", code: "" }
 const Wrapped = z.object({ error: z.union([Detail, Words]) }).transform(({ error }) => error);
 const ErrorBody = z.union([Wrapped, z.tuple([Wrapped]).transform(([error]) => error), Detail, Words]);
 
-/** `body` is parsed JSON or text. An error inside a stream has no `status`. */
+/**
+ * The failure that a server's answer reports. `body` is parsed JSON or text. An error inside a stream has no
+ * `status`.
+ */
 export function failureOfAnswer(body: unknown, status?: number, retryAfterMs?: number): Failure {
   const { message, type, code } = ErrorBody.safeParse(body).data ?? Words.parse(JSON.stringify(body));
   const implied = /^[45]\d\d$/.test(`${code}`) ? Number(code) : STATUS_OF_TYPE[type];

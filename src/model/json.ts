@@ -1,6 +1,6 @@
 import { parseStrictJson } from "../core/json.ts";
 
-/** Undefined if the text is not JSON. */
+/** The text's value, or undefined if it is not JSON. */
 export function parseJson(text: string): unknown {
   try {
     return parseStrictJson(text);

@@ -8,10 +8,10 @@ export interface ToolSpec {
 }
 
 export interface ModelToolCall {
-  /** Never empty: one is made up for an API that gives none. */
+  /** The call's id. One is made up for an API that gives none. */
   id: string;
   name: string;
-  /** As the model wrote them, which need not be JSON. */
+  /** The arguments as the model wrote them, which need not be JSON. */
   arguments: string;
 }
 
@@ -36,10 +36,10 @@ export interface ModelRequest {
 
 export interface ModelReply extends AssistantContent {
   thinking: string;
-  /** The whole prompt, cached or not. Zero if the API does not say. */
+  /** The tokens of the whole prompt, cached or not. Zero if the API does not say. */
   inputTokens: number;
   outputTokens: number;
-  /** It ran into the limit on its length, so its last call may be incomplete. */
+  /** Whether the reply ran into the limit on its length, so that its last call may be incomplete. */
   isCutOff: boolean;
 }
 
@@ -50,14 +50,14 @@ export interface CallOptions {
 }
 
 export interface Model {
-  /** As the user writes it: `ollama/qwen3.5:9b`. */
+  /** The name as the user writes it: `ollama/qwen3.5:9b`. */
   name: string;
   contextTokens: number;
   /** Retries what may pass, and then rejects with a `ModelError`. Equal requests are sent as equal bytes. */
   complete(request: ModelRequest, options?: CallOptions): Promise<ModelReply>;
 }
 
-/** Its message says what went wrong and what to set, and holds no key. */
+/** A model's failure. The message says what went wrong and what to set, and holds no key. */
 export class ModelError extends Error {
   /** The prompt did not fit, so a shorter one may. */
   readonly isOverflow: boolean;

@@ -11,7 +11,10 @@ interface Options {
   pacing?: Partial<RetryTiming>;
 }
 
-/** Uses no network. Throws a `TetherError` if the name or its endpoint's settings cannot work. */
+/**
+ * Opens a model, without using the network. Throws a `TetherError` if the name or its endpoint's settings
+ * cannot work.
+ */
 export function openModel(name: string, { endpoints, env, pacing = {} }: Options): Model {
   const target = findTarget(name, endpoints, env);
   return {

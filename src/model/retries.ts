@@ -39,7 +39,10 @@ export async function withRetries<T>(
   }
 }
 
-/** With jitter, so that sessions that were turned away together do not come back together. */
+/**
+ * The delay before a retry. It has jitter, so that sessions that were turned away together do not come back
+ * together.
+ */
 function delayAfter({ retryAfterMs }: Failure, retries: number): number {
   if (retryAfterMs !== undefined) return Math.ceil(retryAfterMs * (1 + Math.random() / 4));
   return Math.ceil(Math.min(FIRST_DELAY_MS * 2 ** retries, LONGEST_DELAY_MS) * (1 - Math.random() / 2));

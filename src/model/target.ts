@@ -11,7 +11,7 @@ export interface ModelTarget {
   model: string;
   api: Endpoint["api"];
   baseUrl: URL;
-  /** It is the vendor's own service, and not a server that may be slow or stopped. */
+  /** Whether this is the vendor's own service, and not a server that may be slow or stopped. */
   isHosted: boolean;
   /** The variable or config key that changes `baseUrl`. */
   urlSetting: string;

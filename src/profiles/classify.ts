@@ -1,3 +1,4 @@
+// Tells which agent a command runs, if any.
 import { basename } from "node:path";
 import { TetherError } from "../core/errors.ts";
 import { type Command, realPathOf } from "../system/executable.ts";

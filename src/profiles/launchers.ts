@@ -3,10 +3,10 @@ import { basename } from "node:path";
 import type { Command } from "../system/executable.ts";
 
 interface Launcher {
-  /** It only launches with one of these first. */
+  /** The subcommands that launch a program. If there are any, one must come first. */
   subcommands?: string[];
   optionsWithValue?: string[];
-  /** Its own operands, which come before the program. */
+  /** The form of the launcher's own operands, which come before the program. */
   operand?: RegExp;
 }
 

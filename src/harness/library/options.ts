@@ -1,4 +1,5 @@
-// In plain JavaScript nothing else checks these, and a mistyped `verify` would mean no gates and no complaint.
+// Checks a library user's options. In plain JavaScript, a mistyped `verify` would otherwise mean no gates and no
+// complaint.
 import * as z from "zod";
 import { gatesField, modelField, textField } from "../../system/settings/yaml/fields.ts";
 import { checkWritten, mapping, writtenInCode } from "../../system/settings/yaml/written.ts";

@@ -21,7 +21,7 @@ const INTRODUCTION =
   "You work in the user's project folder. In every reply call act once, then read its result. " +
   "Put long text in stdin. cmd is one of:";
 
-/** Nothing in it may vary from run to run: a prompt that never changes is one that providers can cache. */
+/** The system prompt. Nothing in it may vary from run to run, so that providers can cache it. */
 export function framing(tools: readonly Tool[], skillInstructions = ""): string {
   return `${INTRODUCTION}\n${usageOf(tools)}\n\n${skillInstructions}`.trimEnd();
 }
@@ -42,7 +42,7 @@ const argumentsSchema = z.object({
 });
 export type ActArguments = z.infer<typeof argumentsSchema>;
 
-/** Nothing unless this is a well-formed call of `act`. */
+/** A call's arguments, or undefined unless it is a well-formed call of `act`. */
 export function readCall(call: ModelToolCall): ActArguments | undefined {
   try {
     return call.name === ACT.name ? argumentsSchema.parse(parseStrictJson(call.arguments)) : undefined;

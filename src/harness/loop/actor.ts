@@ -20,9 +20,9 @@ const NEW_MESSAGE = "Not yet: the user has sent a message. Read it first.";
 export interface StepResult {
   eventType: EventType;
   output: string;
-  /** Of colleagues. Told with the output, but no part of the action's result. */
+  /** Notices of others' work. They are told with the output, but are no part of the action's result. */
   notices?: string;
-  /** The session ends here. */
+  /** The session's outcome, if it ends with this step. */
   outcome?: Outcome;
 }
 
@@ -42,7 +42,7 @@ export class Actor {
     this.parts = parts;
   }
 
-  /** Whatever goes wrong is a result, for the model to read. */
+  /** Carries out the call. Whatever goes wrong becomes its result, for the model to read. */
   async perform(
     call: ModelToolCall,
     reply: ModelReply,

@@ -2,10 +2,13 @@
 import type { ChatMessage } from "../../model/model.ts";
 import { conversationOf, exchangeOf, type Folding, type HistoryEntries, repliesIn } from "./conversation.ts";
 
-/** Folding spoils the provider's cache of the prompt, so it is done seldom, and goes far. */
+/**
+ * The shares of the context at which folding starts and stops. It spoils the provider's cache of the prompt,
+ * so it is done seldom, and goes far.
+ */
 const FOLD_ABOVE = 0.75;
 const FOLD_DOWN_TO = 0.45;
-/** A little above what code takes. The API's own counts can only raise it. */
+/** The first estimate, a little above what code takes. The API's own counts can only raise it. */
 const TOKENS_PER_BYTE = 0.3;
 
 export class ContextWindow {
@@ -26,14 +29,14 @@ export class ContextWindow {
     return conversationOf(history, this.folding);
   }
 
-  /** `inputTokens` is what the API counted in the last conversation. */
+  /** Corrects the estimate by what the API counted in the last conversation. */
   calibrate(inputTokens: number): void {
     // In a short prompt, what the API adds of its own would look like very dense text.
     if (inputTokens > this.tokens * FOLD_DOWN_TO)
       this.tokensPerByte = Math.max(TOKENS_PER_BYTE, inputTokens / this.sentBytes);
   }
 
-  /** The last conversation was too long for the model. Returns whether the next will be shorter. */
+  /** Makes room after the model found the last conversation too long. Returns whether the next will be shorter. */
   shrink(system: string, history: HistoryEntries): boolean {
     this.tokens = Math.min(this.tokens, this.sentBytes * this.tokensPerByte);
     const before = this.folding;
@@ -43,7 +46,7 @@ export class ContextWindow {
     );
   }
 
-  /** Oldest first, and never the last reply, whose results the model has not read. */
+  /** Folds and then drops replies, oldest first. It never touches the last, whose results the model has not read. */
   private makeRoom(system: string, history: HistoryEntries): void {
     let bytes = this.bytesOf(system, history);
     const earlier = repliesIn(history.turns).slice(0, -1);

@@ -13,14 +13,17 @@ export interface HistoryEntries {
   messages: readonly Message[];
 }
 
-/** How much of the past has given way, by the number of the last reply that has. */
+/** How much of the history is shortened or left out, each by the number of the last reply that is. */
 export interface Folding {
   foldedThrough: number;
   droppedThrough: number;
   pins: string;
 }
 
-/** What the user said is never folded or dropped. Notes come first, so that the goal has the last word. */
+/**
+ * The messages to send. What the user said is never folded or dropped. Notes come first, so that the goal has
+ * the last word.
+ */
 export function conversationOf({ turns, messages }: HistoryEntries, folding: Folding): ChatMessage[] {
   const saidAfter = (step: number): ChatMessage[] =>
     messages
@@ -77,7 +80,7 @@ function callOf(turn: Turn): ModelToolCall[] {
   return [malformed ?? { id: callId, name: ACT.name, arguments: written }];
 }
 
-/** A long stdin is left out, not cut: a small model would copy the cut form into its next file. */
+/** Shortens a step. A long stdin is left out, not cut: a small model would copy the cut form into its next file. */
 function fold(turn: Turn): Turn {
   const { toolCmd, toolStdin, output, text } = turn;
   const dropsStdin = (toolStdin?.length ?? 0) > FOLDED_LENGTH;

@@ -13,7 +13,7 @@ const INTERRUPTED = "This was interrupted, and may have run in part. Check befor
 /** What `Turn.replay` holds for tether's own agent. */
 export interface Replay {
   callId?: string;
-  /** Kept only if it could not be read, and so cannot be made again from the step's command. */
+  /** The call itself, kept only if it could not be read, and so cannot be made again from the step's command. */
   malformed?: ModelToolCall;
   echo?: unknown;
 }
@@ -28,7 +28,7 @@ export interface HistoryParts {
 }
 
 export class SessionHistory {
-  /** Those of this process are as they happened. Earlier ones are as they were stored, with no secrets. */
+  /** The steps. Those of this process are as they happened; earlier ones are as they were stored, with no secrets. */
   readonly turns: Turn[];
   readonly messages: Message[];
   private readonly parts: HistoryParts;
@@ -58,7 +58,7 @@ export class SessionHistory {
     return this.parts.store.undelivered(this.parts.inboxId).length > 0;
   }
 
-  /** Returns whether there were any. */
+  /** Takes in the messages that the user has sent. Returns whether there were any. */
   takeMessages(): boolean {
     const { store, inboxId, sessionId, originals, onMessage } = this.parts;
     const delivered = store.deliver(inboxId, { to: sessionId, afterStep: this.lastStep });
@@ -72,7 +72,7 @@ export class SessionHistory {
     this.messages.push({ kind, text, afterStep: this.lastStep, at: Date.now() });
   }
 
-  /** Until `end` says otherwise, the step is on record as interrupted. */
+  /** Stores the start of a step. Until `end` says otherwise, it is on record as interrupted. */
   begin(reply: ModelReply, call: ModelToolCall | undefined): Turn {
     const isFirst = reply !== this.lastReply;
     this.lastReply = reply;
@@ -113,7 +113,7 @@ export function replayOf(turn: Turn): Replay {
   return (turn.replay ?? {}) as Replay;
 }
 
-/** Signed reasoning is rejected once a secret has been taken out of it. */
+/** The step without its echo, if a secret has been taken out of that: the API would reject the signed reasoning. */
 function withoutSpoiltEcho(turn: Turn): Turn {
   const { echo, ...replay } = replayOf(turn);
   return JSON.stringify(echo ?? null).includes(REDACTED) ? { ...turn, replay } : turn;

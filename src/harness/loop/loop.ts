@@ -21,7 +21,7 @@ export interface LoopParts {
   system: string;
   history: SessionHistory;
   actor: Actor;
-  /** Counted from the user's last message. */
+  /** The limit on steps, counted from the user's last message. */
   maxSteps: number;
   /** What the model has pinned, to be shown once the steps that did so may have been folded. */
   pins(): string;
@@ -40,7 +40,7 @@ export class Loop {
     this.window = new ContextWindow(parts.model.contextTokens, parts.pins);
   }
 
-  /** Rejects if the model cannot be had, or on abort. */
+  /** Runs until the session asks, finishes or fails. Rejects if the model cannot be had, or on abort. */
   async run(): Promise<Outcome> {
     const { history, maxSteps, signal } = this.parts;
     for (;;) {
@@ -108,7 +108,7 @@ export class Loop {
     return { eventType, output, outcome };
   }
 
-  /** A rejected `done` and a nudge have limits of their own. */
+  /** Turns a repeated step into a stall. A rejected `done` and a nudge have limits of their own. */
   private withStall(begun: Turn, result: StepResult): StepResult {
     if (result.outcome || result.eventType === "nudge") return result;
     const isRepeat = this.stalls.isRepeat({ ...begun, output: result.output });

@@ -1,6 +1,9 @@
 import { UsageError } from "../tools/tool.ts";
 
-/** Quotes and backslashes work as in a shell. Nothing is expanded, and no character is an operator. */
+/**
+ * Splits a line into words. Quotes and backslashes work as in a shell, but nothing is expanded, and no
+ * character is an operator.
+ */
 export function splitWords(line: string): string[] {
   const words: string[] = [];
   let word: string | undefined;
@@ -29,7 +32,7 @@ export function splitWords(line: string): string[] {
   return word === undefined ? words : [...words, word];
 }
 
-/** Models quote a script or a sentence as often as not. Only quotes around the whole of it are taken off. */
+/** The text without quotes around the whole of it. Models quote a script or a sentence as often as not. */
 export function unquoted(text: string): string {
   if (!/^["']/.test(text) || !/["']$/.test(text)) return text;
   try {

@@ -28,7 +28,7 @@ export interface PipelineCheckOptions {
 
 export interface CheckedPipeline {
   name: string;
-  /** Absolute. */
+  /** The absolute path of its file, if it has one. */
   path?: string;
   stages: Stage[];
 }
@@ -41,7 +41,7 @@ export interface Stage {
   tools?: string[];
   verify?: string[];
   skill?: Skill;
-  /** Its own, else the file's. */
+  /** The stage's own limit, or else the file's. */
   maxSteps?: number;
   policy: SandboxPolicy;
 }
@@ -63,7 +63,7 @@ export function definePipeline(written: unknown, options: PipelineCheckOptions):
   return checkPipeline(writtenInCode(written, "pipeline"), options);
 }
 
-/** The goal stays plain text: nothing in it is replaced in turn. */
+/** A stage's goal, with `{{goal}}` filled in. The user's goal stays plain text: nothing in it is replaced in turn. */
 export function stageGoal(stage: Pick<Stage, "goal">, goal: string): string {
   return stage.goal.replace(PLACEHOLDER, (whole, name: string) => (name.trim() === "goal" ? goal : whole));
 }
@@ -130,7 +130,7 @@ function narrow(
   );
 }
 
-/** Other words in braces may belong to a template that the goal is about. */
+/** Throws on a misspelt `{{goal}}`. Other words in braces may belong to a template that the goal is about. */
 function checkPlaceholders(goal: string, fault: Fault): void {
   for (const [whole, name = ""] of goal.matchAll(PLACEHOLDER)) {
     if (name.trim() !== "goal" && nearMiss(name, ["goal"]))

@@ -12,7 +12,7 @@ const TOKENS_PER_STAGE = 50;
 
 type StageSpec = PipelineSpec["stages"][number];
 
-/** Stages that have completed are passed over, so this also resumes one. */
+/** Runs the stages that have not completed, so this also resumes a pipeline. */
 export async function runStages(running: RunningJob): Promise<Outcome> {
   const { records, root, originals } = running;
   const { sessions } = records;

@@ -17,14 +17,17 @@ export interface PipelineRequest {
   /** A file's absolute path, or what one would hold. */
   source: string | object;
   goal: string;
-  /** Comes before every stage's own. */
+  /** A model that overrides every stage's own. */
   model?: string;
-  /** The widest that any stage may have. */
+  /** The widest sandbox that any stage may have. */
   policy: SandboxPolicy;
 }
 
 export interface Resumption {
-  /** By default its file is read again, as the user may have raised a limit or mended a gate. */
+  /**
+   * The definition to go on under. By default its file is read again, as the user may have raised a limit or
+   * mended a gate.
+   */
   source?: string | object;
   model?: string;
   customTools?: readonly CustomTool[];

@@ -3,7 +3,7 @@ import { type ParseError, parse } from "jsonc-parser";
 
 const REASONING = /^.*<\/think(?:ing)?>|<think(?:ing)?>.*$/gs;
 const FENCED = /^[ \t]*(?:```|~~~)[\w-]*[ \t]*\n(.*?)^[ \t]*(?:```|~~~)/ms;
-/** At the start of a line or after a label, so that `list[0]` in a rule is not taken for it. */
+/** Where JSON begins: at the start of a line or after a label, so that `list[0]` in a rule is not taken for it. */
 const JSON_START =
   /(?<=^[ \t]*(?:`+(?:json)?[ \t]*)?)(?:\[\s*["'{\]]|\{\s*["'}])|(?<=^(?:.*\brules?\b[^:\n]*|\w+):[ \t]*)(?:\[\s*["{\]]|\{\s*")/im;
 const EMPTY_JSON = /\[\s*\]|\{\s*\}|:\s*null\b/;
@@ -14,7 +14,7 @@ const NOTHING =
   /^\W*(?:(?:none|nothing|null|n\/a)\W*$|(?:none|nothing) (?:to|new|needed|is|of)\b|(?:(?:there (?:are|is) |i (?:have|see|found|propose) )?no|i (?:\w+ not|\w+n't|cannot) \w+ (?:of )?any) (?:new |further |more |additional )?(?:rules?|lessons?)\b)/i;
 const CHATTER =
   /^(?:here(?: is| are|'s)|sure\b|certainly|okay\b|based on|these rules|let me know|hope |sorry|i[ '])|:\**$|^#|^[^\p{L}\p{N}]*$|^(?:```|~~~)/iu;
-/** What stands above it is the model's working. */
+/** All up to a "Rules" heading, which is the model's working. */
 const UP_TO_RULES_HEADING = /^.*^[#* ]*(?:\w+ )?rules[*: ]*$/ims;
 const RULE_KEYS = /^(?:(?:new|learned|proposed)[_ ]?)?rules?[_ ]?\d*$|^(?:text|content)$/i;
 const REMARK_KEYS = /reason|why|rationale|explanation|note|comment|error/i;
@@ -63,7 +63,10 @@ function fromLines(text: string): string[] {
   return lines.filter((line) => !CHATTER.test(line));
 }
 
-/** An indented line carries its item on. An indented item only explains the one above it. */
+/**
+ * The items of a Markdown list. An indented line carries its item on, and an indented item only explains the
+ * one above it.
+ */
 function listItems(text: string): string[] {
   const lines = text.split("\n");
   const indentOf = (line: string): number => line.length - line.trimStart().length;

@@ -4,7 +4,7 @@ import { cutMiddle, truncate } from "../../core/text.ts";
 import type { EventType, Message, Turn } from "../../store/record.ts";
 import type { TurnStore } from "../../store/turn-store.ts";
 
-/** The most telling first. */
+/** The kinds of incident, the most telling first. */
 const KINDS = ["correction", "answer", "gate_fail", "loop_stall", "tool_error", "syntax_error"] as const;
 const SAID_LENGTH = 800;
 const OUTPUT_LENGTH = 400;
@@ -24,10 +24,10 @@ export interface Incident {
 }
 
 export interface SessionFriction {
-  /** The most telling first, with repeats folded. */
+  /** The incidents, the most telling first, with repeats folded. */
   incidents: Incident[];
   count: number;
-  /** Grows whenever the session goes on. */
+  /** The number of steps and messages, which grows whenever the session goes on. */
   progress: number;
 }
 
@@ -64,7 +64,10 @@ function fromTurn(turn: Turn, following: Turn[]): Incident[] {
   ];
 }
 
-/** For a gate, what was done before it passed. Otherwise, the next success with the same tool. */
+/**
+ * The steps that mended a failure. For a gate, what was done before it passed; otherwise, the next success
+ * with the same tool.
+ */
 function remediesFor(failed: Turn, following: Turn[]): Turn[] {
   const isOk = ({ eventType }: Turn): boolean => eventType === "ok";
   if (failed.eventType === "gate_fail") {
@@ -85,7 +88,7 @@ function commandOf({ toolCmd, toolStdin }: Turn): string | undefined {
   );
 }
 
-/** The last of each is kept, as it is the one that a remedy follows. */
+/** Merges repeated incidents. The last of each is kept, as it is the one that a remedy follows. */
 function folded(incidents: Incident[]): Incident[] {
   const distinct = new Map<string, Incident>();
   for (const incident of incidents) {

@@ -15,7 +15,7 @@ interface Line {
   text: string;
   /** The offset of its line end. */
   end: number;
-  /** It is in a code fence or a comment. */
+  /** Whether the line is in a code fence or a comment. */
   isQuoted: boolean;
 }
 
@@ -89,7 +89,10 @@ function closes(line: string, closer: string): boolean {
   return line.trim().startsWith(closer) && new Set(line.trim()).size === 1;
 }
 
-/** From its heading to the next of any level: a rule after that would belong to the subsection. */
+/**
+ * The lines of the learned rules, from their heading to the next of any level: a rule after that would belong
+ * to the subsection.
+ */
 function sectionIn(lines: Line[]): Line[] | undefined {
   const start = lines.findIndex(({ text, isQuoted }) => !isQuoted && OWN_HEADING.test(text));
   if (start === -1) return undefined;

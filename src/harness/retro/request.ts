@@ -25,7 +25,7 @@ const SYSTEM = [
 export interface RetroInput {
   goal: string;
   incidents: readonly Incident[];
-  /** The oldest first. */
+  /** The rules that the agent has already, the oldest first. */
   existingRules: readonly string[];
 }
 
@@ -44,7 +44,7 @@ export function requestFor(
   return { system: SYSTEM, messages: [{ role: "user", text }], tools: [] };
 }
 
-/** Always the very first, which is of a bounded size. */
+/** The first items that fit in `tokens`, and always the very first, which is of a bounded size. */
 function firstWithin<T>(items: readonly T[], tokens: number): T[] {
   let spent = 0;
   const excess = items.findIndex((item) => {

@@ -24,7 +24,7 @@ export interface RetroOptions extends Pick<CallOptions, "onRetry"> {
 export interface Retro extends FilteredRules {
   session: SessionRecord;
   friction: number;
-  /** The one that proposed the rules. */
+  /** The model that proposed the rules. */
   model: string | null;
   /** The skill's file; null if the rules are pins. */
   path: string | null;
@@ -66,7 +66,10 @@ export async function runRetro(records: Records, id: string, options: RetroOptio
   });
 }
 
-/** A pipeline has no steps of its own, so it stands for the one stage that had friction. */
+/**
+ * The session to learn from. A pipeline has no steps of its own, so it stands for the one stage that had
+ * friction.
+ */
 function subjectOf({ sessions }: Records, session: SessionRecord): SessionRecord {
   requireFinished(session);
   if (session.kind !== "pipeline") return session;

@@ -21,9 +21,9 @@ const LOCK_TIMEOUT_MS = 30_000;
 
 /** A rulebook as it was when it was opened. */
 export interface Rulebook {
-  /** Null for project memory. */
+  /** The skill's file, or null for project memory. */
   path: string | null;
-  /** For the model to see, the oldest first. */
+  /** The rules to show the model, the oldest first. */
   rules: string[];
   /** All that a new rule must not repeat. */
   statements: string[];
@@ -46,7 +46,7 @@ export function openRulebook({ notes, workspace }: Records, session: SessionReco
   );
 }
 
-/** One lock for all of a user's repositories, as they share the skills in the config folder. */
+/** Runs `work` under one lock for all of a user's repositories, as they share the skills in the config folder. */
 export async function withRulebooksLocked<T>(work: () => T): Promise<T> {
   const deadline = performance.now() + LOCK_TIMEOUT_MS;
   while (performance.now() < deadline) {

@@ -39,7 +39,10 @@ export function filterRules(candidates: readonly string[], existing: readonly st
   return filtered;
 }
 
-/** Equal for two rules that differ only in case, punctuation, spacing and inflection. Word order counts. */
+/**
+ * A rule's normal form, equal for two that differ only in case, punctuation, spacing and inflection. Word
+ * order counts.
+ */
 export function normalFormOf(rule: string): string {
   const spelledOut = rule
     .normalize("NFKC")

@@ -55,14 +55,17 @@ export async function parseSkillFile(text: string, path: string): Promise<SkillF
   };
 }
 
-/** Misplaced front matter would pass for instructions, and its gates would never run. */
+/** Whether there is front matter below the top. It would pass for instructions, and its gates would never run. */
 function hasStrayFrontMatter(text: string): boolean {
   const prose = text.replace(/^```.*?^```/gms, "");
   const gates = prose.search(/^verify:/m);
   return gates !== -1 && prose.includes("\n---", gates);
 }
 
-/** Other agents take these values as plain text, so skills in the wild have bare colons in them. */
+/**
+ * Quotes the values that are prose. Other agents take them as plain text, so skills in the wild have bare
+ * colons in them.
+ */
 function quoteProse(yaml: string): string {
   return yaml.replace(PROSE, (whole, key: string, value: string) => {
     const needsQuotes = /:(?:\s|$)|\s#\S|^[^\p{L}\p{N}]/u.test(value) && !QUOTED_OR_BLOCK.test(value);

@@ -22,7 +22,7 @@ export interface SkillOptions {
   model?: string;
   tools?: string[];
   verify?: string | string[];
-  /** Its Markdown file. */
+  /** The skill's Markdown file. */
   path?: string;
   /** A folder of executables for the session's PATH. */
   bin?: string;
@@ -69,7 +69,7 @@ export function skillFolders({ worktree }: Pick<Workspace, "worktree">, cwd: str
   return unique([cwd, worktree, userConfigFolder()].map((folder) => resolve(folder, "skills")));
 }
 
-/** A name is looked for in `folders`. A path, to the file or its folder, starts at `cwd`. */
+/** Loads a skill. A name is looked for in `folders`. A path, to the file or its folder, starts at `cwd`. */
 export async function findSkill(
   nameOrPath: string,
   folders: string[],

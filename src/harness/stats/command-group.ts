@@ -4,12 +4,12 @@ import { nameSet } from "../../core/text.ts";
 
 const LOOKED_AT = 400;
 const TOOLS_WITH_VERBS = nameSet("edit mem agent");
-/** Their next word says what is done: a subcommand, a target or a script. */
+/** Programs whose next word says what is done: a subcommand, a target or a script. */
 const DISPATCHERS = nameSet(`
   npm npx pnpm yarn bun bunx deno node tsx python python3 pip pip3 uv uvx poetry ruby bundle rake php composer
   cargo go make just mvn gradle ./gradlew dotnet swift mix git gh docker kubectl terraform apt apt-get brew
   sh bash tether`);
-/** So does the word after one of these: `npm run build`, `python -m pytest`. */
+/** Subcommands whose next word does too: `npm run build`, `python -m pytest`. */
 const RUNNERS = nameSet("run exec compose -m");
 
 /** What comes before the program: `-c '`, a comment, `cd app &&`, `set -e;`, `CI=1`, `timeout 60`. */
@@ -18,7 +18,7 @@ const PREAMBLE =
 const END_OF_COMMAND = /[;&|<>()\n]/;
 const PLAIN_WORD = /^[\p{L}.@/_][\p{L}\p{N}.@/_:-]*$/u;
 
-/** Empty if there is no command. */
+/** A command's label, such as `bash npm test`. Empty if there is no command. */
 export function commandGroupOf(toolCmd: string): string {
   const [, tool = "", rest = ""] = /^\s*(\S+)\s*(.*)/s.exec(toolCmd.slice(0, LOOKED_AT)) ?? [];
   if (tool === "bash") return `bash ${programOf(rest)}`.trimEnd();

@@ -5,7 +5,7 @@ import type { Database } from "../../store/sqlite.ts";
 export interface RunFilter {
   model?: string;
   skill?: string;
-  /** Only this many of those that match, the last to start. */
+  /** The most runs to count: of those that match, the last to start. */
   limit?: number;
 }
 
@@ -29,7 +29,7 @@ export type FrictionStep = [model: string, kind: Friction, toolCmd: string | nul
 
 export interface HoldSpan {
   since: number;
-  /** Null while it lasts. */
+  /** When the hold ended; null while it lasts. */
   until: number | null;
   endedBy: string | null;
 }
@@ -60,14 +60,14 @@ export class StatsStore {
     return this.database.transaction(read).deferred();
   }
 
-  /** The model with the most runs first, and equals by name. */
+  /** Each model's runs: the model with the most first, and equals by name. */
   runs(): RunCounts[] {
     return this.select(`
       SELECT model, count(*) AS runs, sum(state = 'COMPLETED') AS passed, sum(state = 'FAILED') AS failed
       FROM ${RUNS} WHERE ${this.isChosen} GROUP BY model ORDER BY runs DESC, model`);
   }
 
-  /** Leaves out a model whose runs have no steps. */
+  /** Each model's steps and tokens. Leaves out a model whose runs have no steps. */
   spending(): Spending[] {
     return this.select(`
       SELECT model, count(*) AS steps, total(input_tokens) AS input, total(output_tokens) AS output,
@@ -89,7 +89,7 @@ export class StatsStore {
   }
 
   /**
-   * A hold is logged again whenever its blockers change, so the entries that have one ending are one hold.
+   * A hold is logged again whenever its conflicts change, so the entries that have one ending are one hold.
    * With no filter this has every intent's, whether or not it has a run.
    */
   holds(): HoldSpan[] {
@@ -114,7 +114,7 @@ export class StatsStore {
       ${isFiltering(this.filter) ? `WHERE ${chosen}` : ""}`);
   }
 
-  /** Of all runs, whatever the filter. */
+  /** The models or skills of all runs, whatever the filter. */
   namesOf(column: "model" | "skill"): string[] {
     return this.select<{ name: string }>(`
       SELECT DISTINCT ${column} AS name FROM sessions WHERE ${IS_RUN} AND name IS NOT NULL ORDER BY name`).map(

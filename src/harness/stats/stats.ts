@@ -13,7 +13,7 @@ export interface Stats {
 
 export interface ModelStats extends RunCounts {
   unfinished: number;
-  /** Of the runs that have ended; null if none has. */
+  /** The share that passed, of the runs that have ended; null if none has. */
   pass_rate: number | null;
   steps: number;
   average_steps: number;

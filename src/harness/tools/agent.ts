@@ -8,7 +8,7 @@ import { type Tool, UsageError } from "./tool.ts";
 const MOST_LISTED = 8;
 const MOST_STEPS = 40;
 
-/** Within a pipeline, a stage's id names that stage. */
+/** The `agent` command. Within a pipeline, a stage's id names that stage. */
 export function agentTool(records: Records, own: Pick<SessionRecord, "id" | "rootId">): Tool {
   const { sessions } = records;
   const stages = (): SessionRecord[] => (own.rootId ? sessions.stagesOf(own.rootId) : []);

@@ -3,7 +3,10 @@ import { TetherError } from "../../core/errors.ts";
 import type { CustomTool } from "../api.d.ts";
 import type { Tool } from "./tool.ts";
 
-/** It runs in the user's process, where no sandbox reaches, so a read-only session takes its word. */
+/**
+ * A custom tool as a command. It runs in the user's process, where no sandbox reaches, so a read-only session
+ * trusts its `readOnly`.
+ */
 export function customTool(
   custom: CustomTool,
   { cwd, isReadOnly }: { cwd: string; isReadOnly: boolean },

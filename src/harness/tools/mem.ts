@@ -8,9 +8,9 @@ const MOST_HITS = 8;
 const OUTPUT_LENGTH = 3000;
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|'[^']*'`;
 const WHOLLY_QUOTED = new RegExp(`^(?:${QUOTED})$`, "s");
-/** Also `KEY=VALUE` and `KEY: VALUE`. */
+/** `KEY VALUE`, `KEY=VALUE` or `KEY: VALUE`. */
 const KEY_AND_VALUE = new RegExp(String.raw`^(${QUOTED}|[^\s=]+?)(?:\s*=|:?(?=\s|$))(.*)$`, "s");
-/** In the middle of a value it is part of that value, as in `tsc --project app`. */
+/** The flag, at either end. In the middle of a value it is part of that value, as in `tsc --project app`. */
 const PROJECT_FLAG = /^--project(?:\s|$)|\s--project$/;
 
 interface Memory {

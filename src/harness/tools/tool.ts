@@ -6,7 +6,7 @@ export interface CommandInput {
   rest: string;
   /** The same, split as a shell would. Throws a `UsageError` at an unclosed quote. */
   words(): string[];
-  /** Undefined if the model gave none. */
+  /** The call's stdin, or undefined if the model gave none. */
   stdin: string | undefined;
 }
 
@@ -28,13 +28,16 @@ export interface PreparedCall {
 
 export interface Tool {
   name: string;
-  /** Its one line in the framing, which every request pays for. */
+  /** The tool's one line in the framing (the system prompt), which every request pays for. */
   usage: string;
-  /** Shown after a mistake, in place of `usage`. */
+  /** The longer usage, shown after a mistake. */
   help?: string;
-  /** It shows what is remembered already, so its output is not remembered again. */
+  /** Whether the tool shows what is in memory already, so that its output is not stored again. */
   isRecall?: boolean;
-  /** Changes nothing. Any error but a `UsageError`, here or in `run`, is shown to the model as the result. */
+  /**
+   * Works out the call's effect, and changes nothing. Any error but a `UsageError`, here or in `run`, is
+   * shown to the model as the result.
+   */
   prepare(action: CommandInput): PreparedCall;
 }
 

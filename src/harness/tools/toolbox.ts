@@ -22,7 +22,7 @@ const BUILT_IN = new Map<string, (parts: ToolParts) => Tool>([
   ["agent", ({ records, session }) => agentTool(records, session)],
 ]);
 
-/** Throws if a custom tool is ill-formed. */
+/** The names of the built-in and custom tools. Throws if a custom one is ill-formed. */
 export function knownToolNames(custom: readonly CustomTool[]): string[] {
   checkCustomTools(custom, [...BUILT_IN.keys(), "done"]);
   return [...BUILT_IN.keys(), ...custom.map(({ name }) => name)];

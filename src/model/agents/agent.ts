@@ -21,11 +21,11 @@ export interface OneShotContext {
 }
 
 export interface OneShotAgent {
-  /** With no tools, hooks or plugins. The prompt comes on stdin. */
+  /** How to start the agent with no tools, hooks or plugins. The prompt comes on stdin. */
   invocation(setting: OneShotContext): Promise<AgentInvocation>;
-  /** From the JSON lines that it printed. `failure` is in its own words. */
+  /** The answer in the JSON lines that the agent printed. `failure` is in its own words. */
   read(lines: unknown[]): Answer & { failure?: string };
-  /** What removes the traces of the run that printed these lines. */
+  /** The invocation that deletes what the agent saved of the run that printed these lines. */
   clearUp?(lines: unknown[]): AgentInvocation | undefined;
   /** The command that signs the user in. */
   signIn: string;

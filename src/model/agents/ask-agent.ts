@@ -26,7 +26,10 @@ export interface OneShotQuestion {
   signal?: AbortSignal;
 }
 
-/** Rejects with a `ModelError`, or the signal's reason. Nothing that it starts outlives it, or this process. */
+/**
+ * Asks the question. Rejects with a `ModelError`, or the signal's reason. Nothing that it starts outlives it,
+ * or this process.
+ */
 export async function askAgent(name: AgentName, question: OneShotQuestion): Promise<Answer> {
   const { system, model } = question;
   const agent = AGENTS[name];
@@ -61,7 +64,7 @@ async function runAgent(
   folder: string,
   { prompt, timeoutMs, signal }: OneShotQuestion,
 ): Promise<{ stdout: string; trouble?: string }> {
-  // Empty, so that no project's instructions or settings load.
+  // The folder is empty, so that no project's instructions or settings load.
   const cwd = join(folder, "empty");
   mkdirSync(cwd, { recursive: true });
   const stderr = join(folder, "stderr");

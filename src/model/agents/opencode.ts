@@ -47,7 +47,7 @@ export const opencode: OneShotAgent = {
     };
   },
 
-  // It always saves its session. A throwaway database would do, but some sign-ins are kept in the user's.
+  // OpenCode always saves its session. A throwaway database would do, but some sign-ins are kept in the user's.
   clearUp(lines) {
     const [session] = matching(lines, sessionSchema);
     return session && { args: ["session", "delete", session.sessionID, "--pure"], env: ISOLATED };

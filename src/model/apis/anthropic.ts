@@ -5,7 +5,7 @@ import { Echo, readMessage } from "./anthropic-reply.ts";
 import { type Api, bearerHeader } from "./api.ts";
 import { argumentsOf, tidyHistory } from "./history.ts";
 
-/** The API requires a limit, and reasoning counts against it. */
+/** The default limit on a reply. The API requires one, and reasoning counts against it. */
 const MAX_OUTPUT_TOKENS = 32_000;
 const CACHED = { cache_control: { type: "ephemeral" } };
 
@@ -65,7 +65,7 @@ function toBlocks(message: ChatMessage, isPlain: boolean): object[] {
   return blocks;
 }
 
-/** An id may come from another API, earlier in the session. */
+/** A call's id in the characters that this API allows. It may come from another API, earlier in the session. */
 function toId(id: string): string {
   return id.replace(/[^\w-]/g, "_");
 }

@@ -3,7 +3,10 @@ import { parseLenientJson } from "../../core/json.ts";
 import { isObject, parseJson } from "../json.ts";
 import type { ChatMessage, ModelToolCall } from "../model.ts";
 
-/** Many servers reject an empty message, and many chat templates two from the user in a row. */
+/**
+ * Drops empty messages, which many servers reject, and joins the user's that come in a row, which many chat
+ * templates reject.
+ */
 export function tidyHistory(messages: ChatMessage[]): ChatMessage[] {
   const tidy: ChatMessage[] = [];
   for (const message of messages) {
@@ -18,7 +21,10 @@ export function tidyHistory(messages: ChatMessage[]): ChatMessage[] {
   return tidy;
 }
 
-/** Servers parse earlier calls, so one that the model garbled would fail every later request. */
+/**
+ * A call's arguments, always as an object. Servers parse earlier calls, so a garbled one would fail every
+ * later request.
+ */
 export function argumentsOf({ arguments: text }: ModelToolCall): object {
   const strict = parseJson(text.trim() || "{}");
   const parsed = strict === undefined ? parseLenientJson(text) : { value: strict };

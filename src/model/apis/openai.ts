@@ -4,7 +4,10 @@ import { type Api, bearerHeader } from "./api.ts";
 import { argumentsOf, tidyHistory } from "./history.ts";
 import { Echo, readChatCompletion } from "./openai-reply.ts";
 
-/** OpenAI's reasoning models reject `max_tokens`, and some other servers know nothing else. */
+/**
+ * The hosts that get `max_completion_tokens`. OpenAI's reasoning models reject `max_tokens`, and some other
+ * servers know nothing else.
+ */
 const OPENAI_ITSELF = /\.openai(\.azure)?\.com$/;
 
 export const openai: Api = {
@@ -28,7 +31,7 @@ export function systemMessages(system: string): object[] {
   return system ? [{ role: "system", content: system }] : [];
 }
 
-/** An empty list is an error. */
+/** The tools as the API takes them. Undefined for none, since an empty list is an error. */
 export function functionTools(tools: ToolSpec[]): object[] | undefined {
   if (tools.length === 0) return undefined;
   return tools.map(({ name, description, parameters }) => ({

@@ -2,7 +2,10 @@
 import { v4 as uuid } from "uuid";
 import type { ModelReply, ModelToolCall } from "../model.ts";
 
-/** A server with no parser for the model's reasoning leaves it at the start of the text. */
+/**
+ * Separates reasoning from text. A server with no parser for the model's reasoning leaves it at the start of
+ * the text.
+ */
 export function splitThinking(text: string, thinking: string): Pick<ModelReply, "text" | "thinking"> {
   const [block, inner = ""] = text.match(/^\s*<think>(.*?)(?:<\/think>\s*|$)/s) ?? [];
   return block ? { text: text.slice(block.length), thinking: thinking + inner.trim() } : { text, thinking };
@@ -18,7 +21,7 @@ export function withIds(calls: ModelToolCall[]): ModelToolCall[] {
   });
 }
 
-/** Arguments come as text or as an object, whichever the API says. */
+/** A call's arguments as text. They come as text or as an object, whichever the API says. */
 export function argumentText(value: unknown): string {
   if (value === undefined || value === null) return "";
   return typeof value === "string" ? value : JSON.stringify(value);

@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { FileEdit } from "../../intents/edit.ts";
 import { withLineEndsOf } from "./line-ends.ts";
 
-// Edit lets straight quotes match curly ones, and then curls those of the replacement.
+/** What can come before an opening quote. */
 const BEFORE_OPENING_QUOTE = /^[ \t\n\r([{—–]?$/;
 
 const BYTE_ORDER_MARK = "\ufeff";
@@ -25,7 +25,10 @@ interface TextFile {
   text: string;
 }
 
-/** `input` is as the PreToolUse hook gets it. A call that Claude Code would reject gives "unknown". */
+/**
+ * The edit that a call makes, from its `input` in the PreToolUse hook. A call that Claude Code would reject
+ * gives "unknown".
+ */
 export function editOf(tool: string, input: Record<string, unknown>, file: string): FileEdit {
   const write = tool === "Write" ? writeSchema.safeParse(input).data : undefined;
   const edit = tool === "Edit" ? editSchema.safeParse(input).data : undefined;
@@ -40,7 +43,7 @@ export function editOf(tool: string, input: Record<string, unknown>, file: strin
   };
 }
 
-/** Undefined for a file that the tools refuse to touch. */
+/** A file as text, or undefined if the tools refuse to touch it. */
 function decode(bytes: Buffer): TextFile | undefined {
   const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8";
   const isText =
@@ -77,13 +80,14 @@ function replaceIn(text: string, { old_string, new_string, replace_all }: Replac
   return text.split(takesNewline ? `${found}\n` : found).join(replacement);
 }
 
-/** The stretch of `text` that `wanted` matches. An exact match comes first. */
+/** The stretch of `text` that `wanted` matches. Edit lets straight quotes match curly ones, but prefers an exact match. */
 function findIgnoringQuoteStyle(text: string, wanted: string): string | undefined {
   if (text.includes(wanted)) return wanted;
   const start = straighten(text).indexOf(straighten(wanted));
   return start === -1 ? undefined : text.slice(start, start + wanted.length);
 }
 
+/** The replacement, with its quotes curled if those that it replaces were. */
 function withQuoteStyleOf(found: string, replacement: string): string {
   const doubled = /[“”]/.test(found) ? curl(replacement, '"', "“", "”") : replacement;
   return /[‘’]/.test(found) ? curl(doubled, "'", "‘", "’") : doubled;

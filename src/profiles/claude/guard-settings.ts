@@ -3,7 +3,10 @@ import type { HookEndpoint } from "../kit/profile.ts";
 import { VARIABLES_THAT_SKIP_HOOKS } from "./off-switches.ts";
 import type { ClaudeSettings, ClaudeUserSettings } from "./user-settings.ts";
 
-/** The default is ten minutes, and a hold may last far longer. Node's timers overflow at 24.8 days. */
+/**
+ * The time limit of a hook that may be held. The default of ten minutes is too short, and Node's timers
+ * overflow at 24.8 days.
+ */
 const LONGEST_HOLD_SECS = 20 * 24 * 3600;
 const REPORT_SECS = 60;
 
@@ -22,7 +25,7 @@ export function guardHooks(endpoint: HookEndpoint): Hooks {
     // Without `onFailure`, a dead shim, a time-out or a bad reply would let the tool run.
     UserPromptSubmit: on({ onFailure: "block" }),
     PreToolUse: on({ ...waiting, onFailure: "block" }),
-    // Not on Stop, where to block is to call the model again.
+    // Stop has no `onFailure`, since to block there is to call the model again.
     Stop: on(waiting),
     PermissionRequest: on({}, "Bash"),
     StopFailure: on(),

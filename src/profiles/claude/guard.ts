@@ -1,3 +1,4 @@
+// Installs Claude Code's guard for one launch: proves that hooks work, serves them, and adds them to its settings.
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { TetherError } from "../../core/errors.ts";
@@ -19,7 +20,7 @@ import { TextReader } from "./text-reader.ts";
 import { expectedTranscriptPath, type TranscriptEvent } from "./transcript.ts";
 import { type ClaudeSettings, ClaudeUserSettings } from "./user-settings.ts";
 
-/** Claude Code rejects `--session-id` beside these. */
+/** Options that choose a conversation. Claude Code rejects `--session-id` beside them. */
 const CHOOSES_CONVERSATION = ["--session-id", "--resume", "--continue", "--from-pr", "--teleport"];
 
 export async function tryGuard(trial: Trial): Promise<string> {
@@ -104,7 +105,10 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
   };
 }
 
-/** The first trial may find that the launcher adds settings. Those are then carried, and tried in a second. */
+/**
+ * Checks the launch, and runs `prove`. If that trial finds that the launcher adds settings, they are carried,
+ * and tried in a second.
+ */
 async function proveGuard<T>(
   args: ClaudeArguments,
   trial: Trial,
@@ -120,7 +124,10 @@ async function proveGuard<T>(
     : { proven, proof, user, fromLauncher };
 }
 
-/** A launcher may pass other settings now than in its trial. The first hook comes before any model call. */
+/**
+ * The error if the launcher passes other settings now than in its trial. It is checked at the first hook,
+ * before any model call.
+ */
 function explainLostSettings(ownFile: string, carried: ClaudeSettings | undefined): TetherError | undefined {
   try {
     if (isDeepStrictEqual(settingsAddedByLauncher(ownFile), carried)) return undefined;
@@ -133,7 +140,10 @@ function explainLostSettings(ownFile: string, carried: ClaudeSettings | undefine
   );
 }
 
-/** The trial start can miss a cause. Then a prompt shows in the transcript with no hook having come. */
+/**
+ * The error for a prompt that shows in the transcript with no hook having come. The trial start can miss the
+ * cause.
+ */
 function explainSilentHooks(event: TranscriptEvent): TetherError | undefined {
   if (event.kind === "interrupted") return undefined;
   return cannotGuard(

@@ -64,7 +64,7 @@ export class ClaudeHooks {
     this.parts = parts;
   }
 
-  /** Throws on an event that it cannot read, which blocks a prompt or a tool call. */
+  /** Answers one hook event. Throws on one that it cannot read, which blocks a prompt or a tool call. */
   async answer(event: unknown, signal: AbortSignal): Promise<object> {
     const { session, textReader } = this.parts;
     const common = commonSchema.parse(event);
@@ -100,7 +100,7 @@ export class ClaudeHooks {
     return {};
   }
 
-  /** `/clear`, `/resume` and forks move to another conversation, and each event says which it is in. */
+  /** Follows the conversation that an event names. `/clear`, `/resume` and forks move to another. */
   private track({ session_id, transcript_path, cwd, permission_mode }: Common): void {
     const { session, textReader } = this.parts;
     const moved = this.conversation !== undefined && this.conversation !== session_id;
@@ -192,7 +192,7 @@ function readApprovedPlan(markdown: string): Plan | undefined {
     .flatMap((part) => part.split("\n"))
     .map((line) => line.replace(/^\s*(?:#+|[-*+]|\d+[.)])\s+/, "").trim())
     .filter((line) => /[\p{L}\p{N}]/u.test(line));
-  // One that is too long to submit whole is no plan, and the agent is asked for a short one.
+  // A plan that is too long to submit whole counts as none, and the agent is asked for a short one.
   const plan = validatePlan({ summary, steps });
   return "value" in plan ? plan.value : undefined;
 }

@@ -9,7 +9,10 @@ import { type ClaudeSettings, readSettingsOption } from "./user-settings.ts";
 export const PASS_THEM_YOURSELF =
   "You can also pass them yourself, with `tether wrap claude --settings FILE`.";
 
-/** Call while the Claude Code that was given `ownFile` as its settings is running. */
+/**
+ * The `--settings` that the launcher added, if any. Call while the Claude Code that was given `ownFile` as
+ * its settings is running.
+ */
 export function settingsAddedByLauncher(ownFile: string): ClaudeSettings | undefined {
   for (const { words, cwd } of commandLinesWith(ownFile)) {
     const value = new ClaudeArguments(words.slice(1, words.indexOf(ownFile) - 1)).value("--settings");

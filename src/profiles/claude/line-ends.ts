@@ -2,7 +2,7 @@
 import { diffArrays } from "diff";
 
 const SAMPLE_LENGTH = 4096;
-/** The time that a diff takes grows with the square of this. */
+/** The limit on the diff, whose time grows with the square of this. */
 const MOST_CHANGED_LINES = 2000;
 const BARE_NEWLINE = /(?<!\r)\n/;
 

@@ -1,3 +1,4 @@
+// The options, variables and settings that would leave Claude Code without its guard.
 import type { TetherError } from "../../core/errors.ts";
 import { guardFailure } from "../kit/trial-runs.ts";
 import type { ClaudeArguments } from "./arguments.ts";

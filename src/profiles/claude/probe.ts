@@ -95,7 +95,10 @@ export class GuardProof {
   }
 }
 
-/** One invalid value discards all the settings, so the user's are tried too, less what the trial would run. */
+/**
+ * The user's settings, less what the trial would run. They are tried too, since one invalid value discards
+ * all the settings.
+ */
 function withoutSideEffects(settings: ClaudeSettings): ClaudeSettings {
   const hooks = { ...settings.hooks };
   for (const event of FIRED_BY_PROBE) delete hooks[event];

@@ -52,7 +52,10 @@ const lineSchema = z.object({
   }),
 });
 
-/** A reply has a line for each block. All repeat its input count, but only the last has its full output count. */
+/**
+ * The events in one line. A reply has a line for each block: all repeat its input count, but only the last
+ * has its full output count.
+ */
 export function recordedEventsIn(record: unknown, fromSubagent: boolean): AgentEvent[] {
   const line = lineSchema.safeParse(record).data;
   // Claude Code writes errors and the output of local commands in the assistant's name.

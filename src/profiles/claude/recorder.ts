@@ -4,7 +4,7 @@ import type { Logger } from "../../system/logger.ts";
 import { JsonlTail } from "../kit/jsonl-tail.ts";
 import { recordedEventsIn } from "./recorded-events.ts";
 
-/** A line is written a moment after its hook, and later on a busy machine. */
+/** When to read a subagent's transcript. A line is written a moment after its hook, and later on a busy machine. */
 const REREAD_AFTER_MS = [300, 1000];
 
 export class ClaudeRecorder {
@@ -30,13 +30,19 @@ export class ClaudeRecorder {
     this.journal.record({ at: Date.now(), kind: "conversationLeft" });
   }
 
-  /** Returns what takes its lines. Those from before now are history, as in the copy that a fork makes. */
+  /**
+   * Returns the reader for a new transcript's lines. Those from before now are history, as in the copy that a
+   * fork makes.
+   */
   enterTranscript(): (record: unknown) => void {
     this.enteredAt = Date.now();
     return this.readerSince(this.enteredAt, false);
   }
 
-  /** A hook has shown this subagent to be at work. Nothing else wakes its reader, so an idle one is free. */
+  /**
+   * Reads a subagent's transcript, after a hook has shown it to be at work. Nothing else wakes its reader, so
+   * an idle one costs nothing.
+   */
   readSubagent(path: string): void {
     const onRecord = this.readerSince(this.enteredAt, true);
     const tail = this.subagents.get(path) ?? new JsonlTail({ path, offset: 0, onRecord, log: this.log });

@@ -9,7 +9,7 @@ import type { ToolEffect } from "../../session/checkpoints.ts";
 import { ancestorsOf } from "../../system/paths.ts";
 import { type ClaudeUserSettings, configFolder, POLICY_FOLDER } from "./user-settings.ts";
 
-/** Those that come with Claude Code, and load text or query git. A file of the same name replaces one. */
+/** The skills that come with Claude Code, and only load text or query git. A file of the same name replaces one. */
 const BUNDLED = nameSet(`claude-api code-review dataviz fewer-permission-prompts init keybindings-help loop
   run security-review simplify update-config workflow-authoring`);
 const INLINE_COMMAND = /```!\s*([\s\S]*?)```|(?<=^|\s)!`([^`]+)`/gm;
@@ -47,7 +47,10 @@ function definitionsOf(name: string, cwd: string, user: ClaudeUserSettings): str
   ];
 }
 
-/** A skill answers to its folder's name and to the one in its front matter. `a:b` is also commands/a/b.md. */
+/**
+ * The texts of the skills under `root` that have this name, as a folder or in front matter. `a:b` is also
+ * commands/a/b.md.
+ */
 function definitionsIn(root: string, name: string): string[] {
   const skills = namesIn(join(root, "skills")).flatMap((folder) =>
     contentOf(join(root, "skills", folder, "SKILL.md")).filter(
@@ -78,7 +81,7 @@ function readJson<T>(path: string, schema: z.ZodType<T>): T | undefined {
   return "value" in json ? schema.safeParse(json.value).data : undefined;
 }
 
-/** What cannot be read here cannot be read by Claude Code either. */
+/** A file's text, or nothing: what cannot be read here cannot be read by Claude Code either. */
 function contentOf(path: string): string[] {
   try {
     return [readFileSync(path, "utf8")];

@@ -11,7 +11,7 @@ const REFRESH_SECS = 2;
 type Setting = NonNullable<ClaudeSettings["statusLine"]>;
 
 export class ClaudeStatusLine {
-  /** For the launch's settings. It keeps the user's own status line, below the hold. */
+  /** The `statusLine` of the launch's settings. It keeps the user's own status line, below the hold. */
   readonly setting: Setting;
   private readonly textFile: string;
   private readonly expiry: NodeJS.Timeout | undefined;
@@ -43,7 +43,10 @@ export class ClaudeStatusLine {
   }
 }
 
-/** The user's command may be costly, so our refreshes only run it when more than the clock has changed. */
+/**
+ * Wraps the user's command, which may be costly, so that our refreshes run it only when more than the clock
+ * has changed.
+ */
 function cachedCommand(command: string, cache: string): string {
   const [inputFile, outputFile] = [shellQuote(`${cache}.input`), shellQuote(`${cache}.output`)];
   return `input=$(cat)

@@ -10,7 +10,10 @@ import type { ClaudeRecorder } from "./recorder.ts";
 import { effectOfPlanCarrier } from "./tools.ts";
 import { eventsIn, subagentTranscriptPath, type TranscriptEvent } from "./transcript.ts";
 
-/** In the TUI a call can overtake the first chunk of its own message. With `-p` it cannot. */
+/**
+ * How long a call waits for the first chunk of its own message, which it can overtake in the TUI. With `-p`
+ * it cannot.
+ */
 const OVERTAKING_MS = 100;
 const REREAD_MS = 40;
 
@@ -46,7 +49,7 @@ export class TextReader {
     void this.transcript.catchUp();
   }
 
-  /** Lines from before this are history, as in the copy of a conversation that a fork makes. */
+  /** Starts a turn. Earlier lines are history, as in the copy of a conversation that a fork makes. */
   beginTurn(): void {
     this.turnStartedAt = Date.now();
     this.transcribedCalls.clear();
@@ -67,7 +70,7 @@ export class TextReader {
     this.heard.notify();
   }
 
-  /** Resolves when the session has heard what the model said before this call, or patience runs out. */
+  /** Resolves when the session has heard what the model said before this call, or at the time limit. */
   async catchUpWith(callId: string, agentId: string | undefined, signal: AbortSignal): Promise<void> {
     const began = performance.now();
     const transcript = agentId ? this.subagentTranscript(agentId) : this.transcript;

@@ -34,7 +34,7 @@ export function effectOf(use: ClaudeToolUse, user: ClaudeUserSettings): ToolEffe
   if (FREE_TOOLS.has(tool)) return { kind: "none" };
   // A subagent on another machine would have no hooks.
   if (DELEGATING_TOOLS.has(tool) && input.isolation !== "remote") return { kind: "delegate" };
-  // With no command it listens to a WebSocket.
+  // A Monitor with no command only listens to a WebSocket.
   if (tool === "Monitor" && input.command === undefined) return { kind: "none" };
   if (tool === "Projects" && READS_OF_PROJECTS.test(String(input.method))) return { kind: "none" };
   if (tool === "Skill" && typeof input.skill === "string")
@@ -58,7 +58,7 @@ export function effectOfPlanCarrier({
   return { kind: "shell", command: input.command, cwd, ...(tool === "PowerShell" && { otherShell: tool }) };
 }
 
-/** Plan mode's draft and the agent's memory are its notes, which a mere question may write. */
+/** Whether a file is plan mode's draft or the agent's memory, which even a mere question may write. */
 function isOwnNote(file: string, user: ClaudeUserSettings): boolean {
   if (!file.endsWith(".md")) return false;
   const config = realDestination(configFolder());

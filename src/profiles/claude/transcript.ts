@@ -30,7 +30,10 @@ export type TranscriptEvent = { at: number } & (
   | { kind: "promptBlocked"; reason: string }
 );
 
-/** Only the model's own text blocks count as text: prompts, results and reasoning can all quote a plan. */
+/**
+ * The events in one line. Only the model's own text blocks count as text: prompts, results and reasoning can
+ * all quote a plan.
+ */
 export function eventsIn(record: unknown): TranscriptEvent[] {
   const { type: kind, content } = kindSchema.parse(record);
   if (kind === "system" && typeof content === "string" && content.startsWith(PROMPT_BLOCKED)) {
@@ -53,7 +56,10 @@ export function eventsIn(record: unknown): TranscriptEvent[] {
   });
 }
 
-/** A guess, for the time before a hook has reported the path. A long folder's name has a private hash. */
+/**
+ * The transcript's likely path, until a hook reports it. Undefined for a folder with a long name, which gets
+ * a private hash.
+ */
 export function expectedTranscriptPath(cwd: string, conversationId: string): string | undefined {
   const slug = realpathSync(cwd).replace(/[^a-zA-Z0-9]/g, "-");
   return slug.length > LONGEST_PLAIN_SLUG

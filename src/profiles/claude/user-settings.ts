@@ -38,14 +38,14 @@ export function configFolder(): string {
 }
 
 export class ClaudeUserSettings {
-  /** Lowest precedence first. */
+  /** The sources of settings, lowest precedence first. */
   readonly layers: Layer[];
   /** The user's `--settings`, or their launcher's. Only the last such option counts, so ours has to carry theirs. */
   readonly fromFlag: ClaudeSettings;
   readonly hasFlag: boolean;
   /** Which of `user`, `project` and `local` are read. */
   readonly sources: string[];
-  /** Those whose `.claude` folders may hold skills. */
+  /** The folders whose `.claude` may hold skills. */
   readonly projectFolders: string[];
   readonly pluginFolders: string[];
 
@@ -93,7 +93,7 @@ export class ClaudeUserSettings {
   }
 }
 
-/** The value of `--settings` is JSON, or a path. */
+/** Reads the value of `--settings`, which is JSON or a path. */
 export function readSettingsOption(value: string, cwd = process.cwd()): ClaudeSettings {
   const isInline = value.trimStart().startsWith("{");
   const source = isInline ? "--settings" : `--settings ${value}`;
@@ -104,7 +104,10 @@ export function readSettingsOption(value: string, cwd = process.cwd()): ClaudeSe
   return isInline ? settings : anchorPaths(settings, dirname(resolve(cwd, value)));
 }
 
-/** Claude Code reports a broken file itself and does without it, so it sets nothing here either. */
+/**
+ * Reads one settings file. Claude Code reports a broken one itself and does without it, so it sets nothing
+ * here either.
+ */
 function readLayer(path: string): Layer[] {
   try {
     return [{ source: path, settings: parseSettings(readTextFile(path) ?? "", path) }];

@@ -8,7 +8,7 @@ import { outcomeOf, type TrialRuns } from "../kit/trial-runs.ts";
 import { asFlags } from "./arguments.ts";
 import { cannotGuard } from "./off-switches.ts";
 
-/** These would have it fetch catalogues. */
+/** Overrides that keep it from fetching catalogues. */
 const STAY_OFFLINE = ["features.plugins=false", "features.apps=false"];
 
 const replySchema = z.object({
@@ -44,12 +44,13 @@ export type ListedHook = z.infer<typeof listedHookSchema>;
 
 export interface CodexConfiguration {
   hooks: ListedHook[];
-  /** What the `-c` overrides come to. */
+  /** The settings that the `-c` overrides amount to. */
   overridden: Record<string, unknown>;
   hasStatusLineProvider: boolean;
   mcpServers: string[];
 }
 
+/** What decides the configuration of a launch: its `-c` overrides, its folder and its variables. */
 export interface ConfigSources {
   overrides: string[];
   cwd: string;

@@ -33,7 +33,7 @@ export interface FooterItem {
   color: string;
 }
 
-/** Those of the user's items that can be told from the state that Codex sends. */
+/** The user's footer items, as far as they can be told from the state that Codex sends. */
 export function footerItems(sent: unknown): FooterItem[] {
   const state = stateSchema.safeParse(sent).data;
   if (!state) return [];

@@ -1,3 +1,4 @@
+// Installs Codex's guard for one launch: serves its hooks, has it trust them, and adds them to its command line.
 import { resolve } from "node:path";
 import type { AgentLaunch, Guard, Trial } from "../kit/profile.ts";
 import { ReadOnlyHints } from "../kit/read-only-hints.ts";
@@ -80,7 +81,10 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
   };
 }
 
-/** How to ask Codex about this launch. Throws if the answer is plain without asking. */
+/**
+ * What this launch takes its configuration from. Throws if the command line alone shows that it cannot be
+ * guarded.
+ */
 async function configSourcesOf(
   args: CodexArguments,
   { workspace, scratchFolder }: Trial,

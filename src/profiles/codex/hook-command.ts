@@ -13,9 +13,9 @@ const ECHO = "echo";
 const ECHO_TIMEOUT_MS = 20_000;
 
 export interface HookCommands {
-  /** If the shim does not answer, this one refuses what it was asked about. */
+  /** The command that refuses what it was asked about if the shim does not answer. */
   blocking: string;
-  /** This one only fails. Refusing a stop would send the agent back to work for ever. */
+  /** The command that only fails then. Refusing a stop would send the agent back to work for ever. */
   reporting: string;
   close(): void;
 }
@@ -49,7 +49,10 @@ export async function serveHookCommands(trial: Trial, handler: HookHandler): Pro
   throw cannotGuard("its hooks cannot reach tether. Look for a firewall or sandbox that blocks 127.0.0.1.");
 }
 
-/** The token stays in a private file, as anyone can read a command line. */
+/**
+ * The command that posts with curl, if that is installed. The token stays in a private file, as anyone can
+ * read a command line.
+ */
 function curlCommand({ url, headers }: HookEndpoint, folder: string): string[] {
   const file = join(folder, "hook.curlrc");
   const lines = [
@@ -64,7 +67,7 @@ function curlCommand({ url, headers }: HookEndpoint, folder: string): string[] {
   return realPathOf("curl").map((curl) => `${shellQuote(curl)} -q -K ${shellQuote(file)}`);
 }
 
-/** Slower to start than curl, but always there. */
+/** The command that posts with Node, which is slower to start than curl, but always there. */
 function nodeCommand({ url, headers }: HookEndpoint, folder: string): string {
   const file = join(folder, "hook.cjs");
   const options = { method: "POST", headers, agent: false };

@@ -35,10 +35,10 @@ const stopSchema = commonSchema.extend({ last_assistant_message: z.string().null
 
 export interface CodexHookParts
   extends Pick<AgentLaunch, "session" | "journal" | "workspace" | "headless" | "log"> {
-  /** Whether it is an MCP tool that its server marks as read-only. */
+  /** Whether this is an MCP tool that its server marks as read-only. */
   isReadOnly(tool: string): Promise<boolean>;
   onPrompt(): void;
-  /** There is a rollout, or there is meant to be none. */
+  /** Called once there is a rollout, or there is meant to be none. */
   onRolloutSettled(): void;
   showNotice(notice: string | undefined): void;
 }
@@ -54,7 +54,7 @@ export class CodexHooks {
     this.parts = parts;
   }
 
-  /** Throws on an event that it knows and cannot read, which blocks a prompt or a tool call. */
+  /** Answers one hook event. Throws on one that it knows and cannot read, which blocks a prompt or a tool call. */
   async answer(event: unknown, signal: AbortSignal): Promise<object> {
     const name = nameSchema.parse(event).hook_event_name;
     switch (name) {
@@ -124,7 +124,10 @@ export class CodexHooks {
     return refusalOutput(thread.withNotices(answer.tellAgent));
   }
 
-  /** No hook can end a turn. A model that was told to stop and goes on is left waiting, which costs nothing. */
+  /**
+   * Leaves a call waiting, which costs nothing, when the model was told to stop and goes on. No hook can end
+   * a turn.
+   */
   private async waitForTurnEnd(thread: CodexThread, signal: AbortSignal): Promise<object> {
     this.parts.showNotice(PRESS_ESC);
     await thread.waitForTurnEnd(signal);
@@ -153,7 +156,10 @@ export class CodexHooks {
     return { systemMessage: tellUser };
   }
 
-  /** The session's turn ends with the last thread's, as a subagent that finishes does not wake its parent. */
+  /**
+   * Ends a thread's turn. The session's ends with the last thread's, as a subagent that finishes does not
+   * wake its parent.
+   */
   private async endTurn(thread: CodexThread): Promise<void> {
     const { session } = this.parts;
     await thread.endTurn();
@@ -166,7 +172,10 @@ export class CodexHooks {
     return [...this.threads.values()].some((thread) => thread !== this.main && thread.isWorking);
   }
 
-  /** `/new`, `/resume` and forks have no event of their own: the next prompt says where it is. */
+  /**
+   * Makes this thread the main one. `/new`, `/resume` and forks have no event of their own: the next prompt
+   * names the thread.
+   */
   private moveTo(thread: CodexThread): void {
     for (const [id, other] of this.threads) other.author = other === thread ? MAIN_AGENT : id;
     this.main = thread;

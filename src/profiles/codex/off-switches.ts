@@ -54,7 +54,10 @@ export function rejectOffSwitches(args: CodexArguments): void {
   if (hooksOff) throw cannotGuard(`${hooksOff} switches its hooks off. Leave it out.`);
 }
 
-/** In another repository, neither its plans nor its edits would meet those of the agents there. */
+/**
+ * The error if `folder` is in another repository, where neither the agent's plans nor its edits would meet
+ * those of the agents there.
+ */
 export async function otherRepositoryFailure(
   folder: string,
   workspace: Workspace,

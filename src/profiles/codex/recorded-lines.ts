@@ -6,7 +6,7 @@ import type { Action, CallOutcome } from "../../session/journal/events.ts";
 import { textOf } from "../kit/content.ts";
 import { patchAction } from "../kit/patch/patch-action.ts";
 
-/** An output carries no flag of failure: only its opening words tell. */
+/** How the output of a rejected call opens, and below that of a failed one. An output carries no flag of failure. */
 const REJECTED =
   /^(?:unsupported (?:custom tool )?call|failed to parse function arguments|Script failed\n.*\nOutput:\s+Script error:\nSyntaxError)/;
 const FAILED =
@@ -19,7 +19,8 @@ const lineSchema = z.object({
   timestamp: z.string(),
   payload: z.unknown(),
 });
-// Not `token_count`, which is a running total, and is repeated when only a rate limit has changed.
+// A reply's usage. `token_count` would not do: it is a running total, and is repeated when only a rate limit has
+// changed.
 const usageSchema = z.object({
   model: z.string().optional(),
   usage: z.object({ input_tokens: reportedNumber, output_tokens: reportedNumber }),
@@ -87,7 +88,7 @@ export function recordedLineIn(record: unknown, cwd: string): RecordedLine | und
   );
 }
 
-/** Takes a tool's name and input as the rollout spells them, or as a hook does. */
+/** A call's action, from its tool's name and input as the rollout spells them, or as a hook does. */
 export function actionOf(tool: string, input: unknown, cwd: string): Action {
   const fields: Record<string, unknown> =
     typeof input === "string" ? { command: input } : { ...(input as object) };

@@ -35,7 +35,7 @@ export class CodexRecorder {
     this.isSubagent = isSubagent;
   }
 
-  /** The turn before is kept too, as its last lines may not have been read. */
+  /** Marks a turn as one to record. The turn before is kept too, as its last lines may not have been read. */
   follow(turn: string, cwd: string): void {
     if (!this.ownTurns.includes(turn)) this.ownTurns = [...this.ownTurns.slice(-1), turn];
     this.cwd = cwd;
@@ -54,11 +54,11 @@ export class CodexRecorder {
     else if (line.kind === "completed") this.answer(line, line.at);
     else if (line.kind === "returned") this.takeReturn(line, line.at);
     else this.journal.record({ ...line, reply: this.reply });
-    // It is the last line of a reply.
+    // Usage is the last line of a reply.
     if (line.kind === "usage") this.replyCount++;
   }
 
-  /** A hook says that this call is about to run. */
+  /** Records a call that a hook says is about to run. */
   ask({ tool_name, tool_input, tool_use_id: callId, parent_tool_use_id: parent, cwd }: HookedCall): void {
     if (!this.caller || parent || this.unanswered.has(callId)) return;
     this.caller.hasInnerCalls = true;
@@ -74,7 +74,7 @@ export class CodexRecorder {
     );
   }
 
-  /** A hook says that this call has run. That is all there is about an inner call to a minor tool. */
+  /** Records that a hook says this call has run. That is all there is about an inner call to a minor tool. */
   finish({ tool_use_id: callId }: HookedCall, response: unknown): void {
     if (this.unanswered.get(callId) !== "inner") return;
     const output = typeof response === "string" ? response : (JSON.stringify(response) ?? "");

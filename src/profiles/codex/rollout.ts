@@ -4,7 +4,10 @@ import * as z from "zod";
 import type { Logger } from "../../system/logger.ts";
 import { JsonlTail } from "../kit/jsonl-tail.ts";
 
-/** A turn has begun by its first hook, but has written far less than this. */
+/**
+ * How far before its end a rollout is first read. A turn has begun by its first hook, but has written far
+ * less than this.
+ */
 const LOOK_BACK_BYTES = 2 * 1024 * 1024;
 const STILL_RUNNING = /^Process running with session ID/m;
 
@@ -38,7 +41,7 @@ export interface RolloutOptions {
   log: Logger;
 }
 
-/** Starts far enough back to see the present turn begin, so the first events may be history. */
+/** Follows a rollout from far enough back to see the present turn begin, so the first events may be history. */
 export function followRollout(path: string, { onEvent, onLine, onPresent, log }: RolloutOptions): JsonlTail {
   const offset = Math.max(0, (statSync(path, { throwIfNoEntry: false })?.size ?? 0) - LOOK_BACK_BYTES);
   const onRecord = (record: unknown): void => {
@@ -49,7 +52,10 @@ export function followRollout(path: string, { onEvent, onLine, onPresent, log }:
   return new JsonlTail({ path, offset, onRecord, onPresent, log }).follow();
 }
 
-/** Only the model's own messages count as text: prompts, context, results and reasoning can all quote a plan. */
+/**
+ * The event in one line. Only the model's own messages count as text: prompts, context, results and reasoning
+ * can all quote a plan.
+ */
 function eventIn(record: unknown): RolloutEvent | undefined {
   const { type: lineType, timestamp = "", payload } = lineSchema.parse(record);
   if (lineType === "response_item") return eventInItem(itemSchema.parse(payload));

@@ -28,7 +28,7 @@ export function watchForUnhookedPrompt(onPrompt: () => void, log: Logger): () =>
   };
 }
 
-/** A launcher starts the next program from its first thread. */
+/** A process's descendants. Only its first thread is looked at, which is where a launcher starts the next program. */
 function descendantsOf(pid: string): string[] {
   const children = orNone(
     () => readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [],
@@ -42,7 +42,7 @@ function rolloutsOpenIn(pid: string): string[] {
     .filter((path) => ROLLOUT.test(path));
 }
 
-/** Processes and descriptors come and go, and only Linux has /proc. */
+/** What `read` gives, or nothing if it fails: processes and descriptors come and go, and only Linux has /proc. */
 function orNone(read: () => string[]): string[] {
   try {
     return read();

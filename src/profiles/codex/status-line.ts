@@ -10,7 +10,7 @@ import { printable } from "../../core/text.ts";
 import { footerItems } from "./footer-items.ts";
 import { inlineToml } from "./inline-toml.ts";
 
-/** It would replace a server of the user's that had the same name. */
+/** The MCP server's name. It would replace a server of the user's that had the same one. */
 const SERVER = "tether_hold_footer";
 const URI = "ui://tether/footer";
 const STATE = "com.openai/codex-statusline-state";
@@ -25,7 +25,7 @@ const TOOL = {
   },
 };
 const PIPE = `process.stdin.pipe(require("node:net").connect(process.argv[1]).on("close", () => process.exit())).pipe(process.stdout)`;
-/** Codex cuts off the rest. */
+/** The rows of the footer. Codex cuts off any more. */
 const MOST_ROWS = 3;
 const METHOD_NOT_FOUND = -32601;
 
@@ -37,9 +37,9 @@ const requestSchema = z.object({
 type Request = z.infer<typeof requestSchema>;
 
 export class CodexStatusLine {
-  /** From the shim. */
+  /** The shim's status lines. */
   lines: string[] = [];
-  /** The profile's own, below them. */
+  /** The profile's own line, shown below them. */
   notice: string | undefined;
   private readonly server = createServer((socket) => this.serve(socket));
 
@@ -117,7 +117,10 @@ export class CodexStatusLine {
   }
 }
 
-/** A hold's heading shares a row with the colleague's task, so that its evidence and keys each keep theirs. */
+/**
+ * Fits lines into the rows. A hold's heading shares one with the other's task, so that its evidence and keys
+ * each keep theirs.
+ */
 function fitted(lines: string[]): string[] {
   if (lines.length <= MOST_ROWS) return lines;
   return [lines.slice(0, 2), lines.slice(2, 3), lines.slice(3)].map((row) => row.join(" "));

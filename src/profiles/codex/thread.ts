@@ -1,4 +1,4 @@
-// One model at work, in a conversation or as a subagent: its turn, its calls and its rollout.
+// What Codex calls a thread: a conversation or a subagent, with its turn, its calls and its rollout.
 import { once } from "node:events";
 import { MAIN_AGENT, type ToolAnswer, type ToolEffect } from "../../session/checkpoints.ts";
 import type { Journal } from "../../session/journal/journal.ts";
@@ -18,7 +18,7 @@ export interface CodexThreadParts {
 }
 
 export class CodexThread {
-  /** Its name to the session. */
+  /** The name by which the session knows this thread. */
   author: string;
   /** The number of its model's latest message. */
   reply = 0;
@@ -66,7 +66,10 @@ export class CodexThread {
     await this.rollout?.catchUp();
   }
 
-  /** `parent` is the command that this call is made for, which has nothing more to do itself. */
+  /**
+   * Asks the session about a call. `parent` is the command that the call is made for, which has nothing more
+   * to do itself.
+   */
   async ask(
     call: { id: string; parent?: string; effect: ToolEffect },
     signal: AbortSignal,
@@ -109,23 +112,23 @@ export class CodexThread {
     await this.reportIfQuiet();
   }
 
-  /** Its calls are over, as far as anyone will say. */
+  /** Takes all running calls as ended, since no hook will say more of them. */
   async endCalls(): Promise<void> {
     this.running.clear();
     await this.reportIfQuiet();
   }
 
-  /** Calls that are still waiting are cancelled. */
+  /** Ends the turn, and cancels the calls that are still waiting. */
   async endTurn(): Promise<void> {
     this.isWorking = false;
     this.turnGoesOn.abort();
-    // A hook of the user's can still send it back to work.
+    // A hook of the user's can still send the thread back to work.
     this.turnGoesOn = new AbortController();
     await Promise.allSettled(this.asking);
     await this.endCalls();
   }
 
-  /** `text`, after whatever came up at events whose answers cannot reach the model. */
+  /** `text`, after the notices that came up at events whose answers cannot reach the model. */
   withNotices(text?: string): string {
     return [...this.pendingNotices.splice(0), text ?? ""].join("\n").trim();
   }

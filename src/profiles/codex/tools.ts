@@ -21,7 +21,7 @@ const inputSchema = z.object({ command: z.string() });
 export interface CodexToolUse {
   tool_name: string;
   tool_input?: unknown;
-  /** Of this call, which for a command need not be the conversation's. */
+  /** The folder of this call, which for a command need not be the conversation's. */
   cwd: string;
 }
 

@@ -12,7 +12,7 @@ import type { HookCommands } from "./hook-command.ts";
 import { inlineToml } from "./inline-toml.ts";
 import { cannotGuard } from "./off-switches.ts";
 
-/** A hold may last any time, and a hook cannot be given no limit. */
+/** The time limit of a hook that may be held. A hold may last any time, and Codex requires a limit. */
 const TEN_YEARS_SECS = 10 * 365 * 24 * 3600;
 
 const ownHooksSchema = z
@@ -20,11 +20,14 @@ const ownHooksSchema = z
   .catchall(z.array(z.unknown()));
 
 export interface TrustedHooks extends Pick<CodexConfiguration, "hasStatusLineProvider" | "mcpServers"> {
-  /** For `-c`, after the user's own. */
+  /** The overrides to pass with `-c`, after the user's own. */
   overrides: string[];
 }
 
-/** `sources` holds the user's own overrides. Throws unless Codex confirms that it will run every hook. */
+/**
+ * Adds our hooks to the user's own overrides, and trusts them. Throws unless Codex confirms that it will run
+ * every hook.
+ */
 export async function trustHooks(
   runs: TrialRuns,
   sources: ConfigSources,

@@ -7,7 +7,7 @@ import { tetherVersion } from "../../system/installation.ts";
 import { userCacheFolder } from "../../system/paths.ts";
 import type { Trial } from "./profile.ts";
 
-/** Behind `npx` or a script, the agent can change with nothing here to show it. */
+/** How long a proof lasts. Behind `npx` or a script, the agent can change with nothing here to show it. */
 const LIFETIME_MS = 24 * 3600_000;
 
 /** Remembers that a trial passed. A trial takes a start of the agent, so it is repeated only if something changes. */

@@ -4,7 +4,10 @@ import { planPrintedBy } from "../../session/admission/plan-sightings.ts";
 import { PLAN_NEED_NOT_RUN } from "../../session/agent-messages.ts";
 import type { ToolEffect } from "../../session/checkpoints.ts";
 
-/** Also how a call is let through: with no decision, as "allow" would skip the user's own permission prompt. */
+/**
+ * An answer that adds context and makes no decision. It lets a call through, as "allow" would skip the user's
+ * own permission prompt.
+ */
 export function withContext(hookEventName: string, additionalContext: string | undefined): object {
   return additionalContext ? { hookSpecificOutput: { hookEventName, additionalContext } } : {};
 }
@@ -15,7 +18,10 @@ export function refusalOutput(permissionDecisionReason: string): object {
   };
 }
 
-/** The user would be asked about this call. One that prints a plan has done its job, so it is dropped instead. */
+/**
+ * The answer when the user would be asked about a call. A call that prints a plan has done its job, so it is
+ * dropped instead.
+ */
 export function answerPermissionRequest(effect: ToolEffect | undefined): object {
   if (!effect || !planPrintedBy(effect)) return {};
   const decision = { behavior: "deny", message: PLAN_NEED_NOT_RUN };

@@ -1,3 +1,4 @@
+// The contract between the shim and a profile.
 import type { Journal } from "../../session/journal/journal.ts";
 import type { Session } from "../../session/session.ts";
 import type { Command } from "../../system/executable.ts";
@@ -25,7 +26,7 @@ export interface AgentCommand {
   args: string[];
 }
 
-/** What the shim lends a profile. */
+/** What the shim gives a profile for a trial: a start of the agent that only checks its guard. */
 export interface Trial {
   launcher: Command;
   workspace: Workspace;
@@ -35,6 +36,7 @@ export interface Trial {
   log: Logger;
 }
 
+/** What the shim gives a profile to guard one real run of the agent. */
 export interface AgentLaunch extends Trial, AgentCommand {
   session: Session;
   journal: Journal;
@@ -49,15 +51,16 @@ export type HookHandler = (event: unknown, signal: AbortSignal) => Promise<objec
 
 export interface HookEndpoint {
   url: string;
-  /** To be sent with every request. */
+  /** The headers that every request must carry. */
   headers: Record<string, string>;
   close(): void;
 }
 
+/** An installed guard, which the shim drives for as long as the agent runs. */
 export interface Guard {
   /** The user's command, with the guard added. */
   command: Command;
-  /** Added to the agent's environment. */
+  /** Variables to add to the agent's environment. */
   env?: Record<string, string>;
   /** Called once the agent has been started. */
   started(): void;

@@ -2,11 +2,11 @@
 import * as z from "zod";
 import type { Logger } from "../../system/logger.ts";
 
-/** Long enough for a server to start behind `npx` or in a container. */
+/** The time limit for listing tools, long enough for a server to start behind `npx` or in a container. */
 export const LISTING_TIMEOUT_MS = 30_000;
 
 export interface McpTool {
-  /** As the agent's hook names it, with its server's prefix. */
+  /** The tool's name in the agent's hooks, with its server's prefix. */
   name: string;
   isReadOnly: boolean;
 }
@@ -25,7 +25,10 @@ export class ReadOnlyHints {
     this.log = log;
   }
 
-  /** False if the tools cannot be listed, or if another one comes to the same name and may write. */
+  /**
+   * Whether the tool is marked read-only. False if the tools cannot be listed, or if another of the same name
+   * may write.
+   */
   async isReadOnly(tool: string, server: string, listTools: () => Promise<McpTool[]>): Promise<boolean> {
     const listing =
       this.listings.get(server) ??

@@ -5,16 +5,16 @@ import type { Command } from "../../system/executable.ts";
 import { type Finished, type RunOptions, run } from "../../system/subprocess.ts";
 import { transcriptTimedOut } from "./transcript-deadline.ts";
 
-/** Long enough for `npx` to download the agent. */
+/** The time limit of a trial, long enough for `npx` to download the agent. */
 const TRIAL_TIMEOUT_MS = 180_000;
 
-/** `agent` is its name for people, such as "Claude Code". */
+/** The error for an agent that cannot be guarded. `agent` is its name for people, such as "Claude Code". */
 export function guardFailure(agent: string, why: string): TetherError {
   return new TetherError(`cannot guard ${agent}: ${why}`, ExitCode.guardMissing);
 }
 
 export class TrialRuns {
-  /** A headless run's wait for its transcript has begun by now, and so bounds a trial too. */
+  /** A headless run's time limit for its transcript. That wait has begun by now, and so bounds a trial too. */
   transcriptTimeoutMs = Number.POSITIVE_INFINITY;
   private readonly agent: string;
   private readonly launcher: Command;

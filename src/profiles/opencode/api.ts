@@ -6,9 +6,9 @@ import { parseStrictJson } from "../../core/json.ts";
 import { readServerSentEvents } from "../../core/server-sent-events.ts";
 import type { Conversation } from "./hooks.ts";
 
-/** The stream has a heartbeat every 10 s. */
+/** How long the event stream may be silent. It has a heartbeat every 10 s. */
 const SILENCE_MS = 45_000;
-/** Enough to reach back past a reconnect. */
+/** How many stored messages are read, enough to reach back past a reconnect. */
 const MESSAGES_TO_CATCH_UP = 20;
 
 const envelopeSchema = z.object({ payload: z.unknown() });
@@ -29,7 +29,10 @@ export interface Toast {
 
 export class OpenCodeApi {
   private readonly address: ApiAddress;
-  /** Opening a project takes as long as the user's plugins do. */
+  /**
+   * The HTTP client. It waits for headers with no limit, since opening a project takes as long as the user's
+   * plugins do.
+   */
   private readonly dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: SILENCE_MS });
 
   constructor(address: ApiAddress) {
@@ -79,7 +82,7 @@ export class OpenCodeApi {
     });
   }
 
-  /** It takes the place of any toast that is showing. */
+  /** Shows a toast, in place of any that is showing. */
   showToast(directory: string, toast: Toast): Promise<void> {
     return this.post("/tui/show-toast", directory, toast);
   }
@@ -116,7 +119,7 @@ export class OpenCodeApi {
   }
 }
 
-/** What cannot be read is passed on as it is, for the parser to log and skip. */
+/** An event's payload. What cannot be read is passed on as it is, for the parser to log and skip. */
 function payloadOf(data: string): unknown {
   try {
     return envelopeSchema.parse(parseStrictJson(data)).payload;

@@ -14,7 +14,7 @@ const editSchema = z.object({
 });
 type Replacement = z.infer<typeof editSchema>;
 
-/** A call that OpenCode would reject, or match only by similarity, gives "unknown". */
+/** The edit that a call makes. One that OpenCode would reject, or match only by similarity, gives "unknown". */
 export function editOf(tool: "write" | "edit", args: Record<string, unknown>, file: string): FileEdit {
   const write = tool === "write" ? writeSchema.safeParse(args).data : undefined;
   const edit = tool === "edit" ? editSchema.safeParse(args).data : undefined;

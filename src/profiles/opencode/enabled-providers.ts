@@ -23,7 +23,10 @@ export interface Project {
   worktree: string;
 }
 
-/** Nothing if every provider is enabled. Asking OpenCode takes a start of it, so that is kept for when in doubt. */
+/**
+ * The user's `enabled_providers`, or undefined if every provider is enabled. Asking OpenCode takes a start of
+ * it, so that is done only in doubt.
+ */
 export async function findEnabledProviders(
   project: Project,
   env: NodeJS.ProcessEnv,
@@ -51,7 +54,7 @@ export async function findEnabledProviders(
   );
 }
 
-/** A managed config outranks the guard's. */
+/** Whether a managed config, which outranks the guard's, sets the enabled providers. */
 export function isManagedByPolicy(): boolean {
   return textsWithKey(CONFIG_NAMES.map((name) => join(MANAGED_FOLDER, name))).length > 0;
 }

@@ -29,7 +29,7 @@ export async function feedEvents(parts: FeedParts, signal: AbortSignal): Promise
         hooks.takeEvents([event]);
       }
     } catch (error) {
-      // It does at every exit, too.
+      // The stream also ends at every exit.
       if (isConnected && !signal.aborted) log.info({ cause: messageOf(error) }, "the event stream ended");
     }
     hooks.parser.noteGap();
@@ -42,7 +42,7 @@ async function catchUp({ api, hooks, log }: FeedParts): Promise<void> {
   if (!conversation) return;
   const sessions = hooks.busySessions;
   const firstSteps = sessions.map((sessionID) => hooks.firstStepOf(sessionID));
-  // Asked first, so that a session found idle has all its messages stored.
+  // Statuses are asked for first, so that a session found idle has all its messages stored.
   const statuses = await api.statuses(sessions, conversation.directory);
   for (const sessionID of sessions) {
     const history = await api.history(sessionID, conversation.directory).catch((error) => {

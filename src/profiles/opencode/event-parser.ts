@@ -35,7 +35,7 @@ interface Text {
   soFar: string;
   /** How much of it has been reported. */
   reported: number;
-  /** A `torn` one may have missed deltas, and is only trusted again when it ends. */
+  /** A `torn` text may have missed deltas, and is only trusted again when it ends. */
   state: "streaming" | "torn" | "ended";
 }
 
@@ -44,7 +44,7 @@ interface Reply {
   sessionID: string;
   texts: Map<string, Text>;
   calls: Set<string>;
-  /** The model ended it, and called no tool. */
+  /** Whether the model ended the reply, and called no tool. */
   isFinal: boolean;
 }
 
@@ -65,7 +65,7 @@ export class EventParser {
     this.parts = parts;
   }
 
-  /** A prompt has come. Messages from before a session's first are history, as in the copy that a fork makes. */
+  /** Follows a session from its first prompt. Earlier messages are history, as in the copy that a fork makes. */
   follow(sessionID: string, now: number): void {
     if (!this.followedSince.has(sessionID)) this.followedSince.set(sessionID, now);
   }
@@ -88,7 +88,7 @@ export class EventParser {
     this.noteGap();
   }
 
-  /** Events have been missed. */
+  /** Marks the texts that are streaming as torn, after events have been missed. */
   noteGap(): void {
     for (const { texts } of this.latestReplies.values()) {
       for (const text of texts.values()) if (text.state === "streaming") text.state = "torn";

@@ -6,7 +6,10 @@ import { cannotGuard } from "./off-switches.ts";
 /** The only provider enabled until the plugin puts the user's back. So without the plugin, no model is called. */
 export const NO_PROVIDER = "none-until-the-tether-plugin-loads";
 
-/** With any plugin, OpenCode waits for an npm install before it starts. By default that can take minutes to fail. */
+/**
+ * npm's settings for failing fast. With any plugin, OpenCode waits for an npm install before it starts, which
+ * by default can take minutes to fail.
+ */
 const NPM_FAILS_FAST = { npm_config_fetch_retries: "0", npm_config_fetch_timeout: "5000" };
 
 const inlineConfigSchema = z.looseObject({
@@ -16,7 +19,7 @@ const inlineConfigSchema = z.looseObject({
 
 export function guardVariables(env: NodeJS.ProcessEnv, pluginUrl: string): Record<string, string> {
   const own = readInlineConfig(env);
-  // Last, so that it sees a call's arguments as the user's plugins leave them.
+  // Our plugin comes last, so that it sees a call's arguments as the user's plugins leave them.
   const config = { ...own, plugin: [...(own.plugin ?? []), pluginUrl], enabled_providers: [NO_PROVIDER] };
   const usersOwn = new Set(Object.keys(env).map((name) => name.toLowerCase()));
   return {
@@ -25,7 +28,10 @@ export function guardVariables(env: NodeJS.ProcessEnv, pluginUrl: string): Recor
   };
 }
 
-/** Given a port, the TUI talks to its own server through it, and would send that to a proxy. */
+/**
+ * The variables that exempt `host` from a proxy. Given a port, the TUI talks to its own server through it,
+ * and would send that to the proxy.
+ */
 export function proxyExemption(env: NodeJS.ProcessEnv, host: string): Record<string, string> {
   if (!env.http_proxy && !env.HTTP_PROXY) return {};
   const exempt = [env.no_proxy || env.NO_PROXY, host].filter(Boolean).join(",");
@@ -40,7 +46,7 @@ export function readInlineConfig(env: NodeJS.ProcessEnv): z.infer<typeof inlineC
   throw cannotGuard(`its plugin cannot be added to your OPENCODE_CONFIG_CONTENT (${problem}). Mend that.`);
 }
 
-/** OpenCode fills these in before it parses, so they may stand outside a string. */
+/** Fills in each `{env:NAME}`. OpenCode does so before it parses, so one may stand outside a string. */
 export function withVariables(config: string, env: NodeJS.ProcessEnv): string {
   return config.replace(/\{env:([^}]+)\}/g, (_, name: string) => env[name] ?? "");
 }

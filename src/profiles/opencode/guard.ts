@@ -1,3 +1,4 @@
+// Checks a launch of OpenCode, and installs the guard for `opencode run` or for the TUI.
 import { resolve } from "node:path";
 import { type Command, interpreterOf, realPathOf } from "../../system/executable.ts";
 import { CachedProof } from "../kit/cached-proof.ts";
@@ -35,7 +36,10 @@ function isBehindScript({ file, args }: Command): boolean {
   return [file, ...args.slice(-1)].flatMap(realPathOf).some(interpreterOf);
 }
 
-/** A script or a policy can enable the providers, and then a missing plugin would not keep the model out. */
+/**
+ * Proves that the plugin loads. A script or a policy can enable the providers, and then a missing plugin
+ * would not keep the model out.
+ */
 async function proveByTrial(launch: AgentLaunch): Promise<void> {
   const variables = Object.entries(process.env).filter(([name]) => name.startsWith("OPENCODE_"));
   const proof = new CachedProof("opencode", launch, { files: [], facts: variables.sort() });

@@ -13,7 +13,10 @@ import type { PluginAnswers, PluginRequest, PluginRequestOf, Speaker } from "./p
 import { OpenCodeRecorder } from "./recorder.ts";
 import { effectOf, planFolders } from "./tools.ts";
 
-/** A call overtakes its own message's events while OpenCode takes a snapshot, which is slow in a large tree. */
+/**
+ * How long a call waits for its own message's events. It overtakes them while OpenCode takes a snapshot,
+ * which is slow in a large tree.
+ */
 const EVENT_WAIT_MS = 20_000;
 const PLAN_AGENT = "plan";
 /** Code mode's tool. The calls that its script makes are in no message. */
@@ -31,7 +34,7 @@ export interface OpenCodeHookParts {
   env: NodeJS.ProcessEnv;
   log: Logger;
   onPrompt(): void;
-  /** The conversation's turn is over, or the last of what ran behind it is. Time to call `stop`. */
+  /** Called when it is time to call `stop`: the conversation's turn is over, or the last of what ran behind it is. */
   onIdle(): void;
   tellUser(message: string): void;
 }
@@ -45,9 +48,9 @@ interface Step {
 export class OpenCodeHooks {
   readonly parser: EventParser;
   readonly recorder: OpenCodeRecorder;
-  /** The one that the user last prompted. Any other that is still at work counts as its subagent. */
+  /** The conversation that the user last prompted. Any other that is still at work counts as its subagent. */
   conversation: Conversation | undefined;
-  /** Stands in for the text of the next prompt, which is not the user's. */
+  /** The text to put in place of the next prompt's, which is not the user's. */
   resumption: string | undefined;
 
   private readonly parts: OpenCodeHookParts;
@@ -112,7 +115,10 @@ export class OpenCodeHooks {
     this.heard.notify();
   }
 
-  /** It may wait out a hold, and gives no answer if the user prompts again meanwhile. */
+  /**
+   * Tells the session that the turn is over. That may wait out a hold, and gives no answer if the user
+   * prompts again meanwhile.
+   */
   async stop(): Promise<StopAnswer> {
     const sessionID = this.conversation?.sessionID ?? "";
     const reply = this.parser.latestReply(sessionID);
@@ -172,7 +178,10 @@ export class OpenCodeHooks {
     return {};
   }
 
-  /** Only now is every call of the last reply known to be over: one that fails gets no hook of its own. */
+  /**
+   * Runs before each request to the model. Only now is every call of the last reply known to be over: one
+   * that fails gets no hook of its own.
+   */
   private async step({
     sessionID,
     lastMessageID,
@@ -229,7 +238,7 @@ export class OpenCodeHooks {
     return (await this.hints.isReadOnly(tool, server.name, listTools)) ? { kind: "none" } : effect;
   }
 
-  /** Resolves when the session has heard what the model said before this call, or patience runs out. */
+  /** Resolves when the session has heard what the model said before this call, or at the time limit. */
   private async catchUpWith(
     { sessionID, callID }: PluginRequestOf<"tool">,
     signal: AbortSignal,

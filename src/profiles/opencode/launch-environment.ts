@@ -28,7 +28,7 @@ export class LaunchEnvironment {
     return { file, args: args.filter((_, index) => !names.includes(this.mentions.get(index) ?? "")) };
   }
 
-  /** Returns the index of the last word that it used. */
+  /** Reads one assignment or option of `env`. Returns the index of the last word that it used. */
   private read(index: number): number {
     const { args } = this.launcher;
     const word = args[index] ?? "";

@@ -9,7 +9,10 @@ export class Notes {
     if (text) this.waiting.set(sessionID, [...(this.waiting.get(sessionID) ?? []), text]);
   }
 
-  /** New ones go after this message, and keep that place so that the provider's cache stays valid. */
+  /**
+   * Returns all of a session's notes. New ones go after this message, and keep that place so that the
+   * provider's cache stays valid.
+   */
   placeAfter(sessionID: string, messageID: string): Note[] {
     const notes = this.placed.get(sessionID) ?? [];
     const fresh = new Set(this.waiting.get(sessionID));

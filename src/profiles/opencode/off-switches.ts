@@ -1,3 +1,4 @@
+// The options, subcommands and variables that would leave OpenCode without its guard.
 import { existsSync } from "node:fs";
 import type { TetherError } from "../../core/errors.ts";
 import { findWorkspace, type Workspace } from "../../system/workspace.ts";
@@ -41,7 +42,10 @@ export function rejectOffSwitches(args: OpenCodeArguments, { env, opaqueOption }
   }
 }
 
-/** Another repository has another master. A folder that does not exist is for OpenCode to report. */
+/**
+ * Throws if `folder` is in another repository, which has another master. One that does not exist is for
+ * OpenCode to report.
+ */
 export async function rejectOtherRepository(folder: string, workspace: Workspace): Promise<void> {
   if (!existsSync(folder)) return;
   const { stateFolder } = await findWorkspace(folder);

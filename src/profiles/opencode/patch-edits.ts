@@ -6,12 +6,15 @@ import { realDestination } from "../../system/paths.ts";
 import { editsOfPatch } from "../kit/patch/edits-of-patch.ts";
 import { parsePatch, type Section } from "../kit/patch/parse-patch.ts";
 
-/** It keeps a patch's CRs, and drops a first hunk with no `@@` and any after `*** End of File`. */
+/**
+ * Patches that OpenCode reads differently: it keeps CRs, and drops a first hunk with no `@@` and any after
+ * `*** End of File`.
+ */
 const READ_DIFFERENTLY = /\r|^\*\*\* (?:End of File|(?:Update File|Move to): .*\n(?!@@|\*\*\* Move))/m;
 
-/** Undefined if the patch cannot be read. */
+/** A patch's edits, or undefined if it cannot be read. */
 export function editsOfOpenCodePatch(patchText: string, cwd: string): FileEdit[] | undefined {
-  // It passes over blank lines, and over this marker.
+  // OpenCode passes over blank lines, and over this marker.
   const patch = patchText.replace(/\n+/g, "\n").replace(/^\*\*\* End of File\n(?=\*\*\*)/gm, "");
   const sections = parsePatch(patch) ?? [];
   const filesOf = (section: Section): string[] =>
@@ -33,7 +36,10 @@ export function editsOfOpenCodePatch(patchText: string, cwd: string): FileEdit[]
   });
 }
 
-/** OpenCode writes a hunk's lines as the patch spells them, even those of context, and ends them with LF. */
+/**
+ * Whether OpenCode would write this result too. It writes a hunk's lines as the patch spells them, even those
+ * of context, and ends them with LF.
+ */
 function isAlike(section: Section, result: string): boolean {
   if (section.kind !== "update") return section.kind === "add" && !result.endsWith("\n\n") && result !== "\n";
   const written = section.hunks.map(({ lines }) =>

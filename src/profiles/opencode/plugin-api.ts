@@ -15,9 +15,9 @@ export interface PluginInput {
 export interface Part {
   type: string;
   text?: string;
-  /** The model reads it, and the user is not shown it. */
+  /** Whether only the model reads this part, and the user is not shown it. */
   synthetic?: boolean;
-  /** Of a tool call. */
+  /** The state of a tool call. */
   state?: { input?: Record<string, unknown> };
 }
 
@@ -36,7 +36,7 @@ interface Event {
   properties?: { sessionID?: string; info?: { id: string; parentID?: string }; status?: { type: string } };
 }
 
-/** OpenCode waits for it, and then uses `output` as it has been left. */
+/** A plugin's hook. OpenCode waits for it, and then uses `output` as it has been left. */
 type Hook<Input, Output = unknown> = (input: Input, output: Output) => Promise<void>;
 
 export interface Hooks {
@@ -50,7 +50,7 @@ export interface Hooks {
     { tool: string; sessionID: string; callID: string },
     { args: Record<string, unknown> }
   >;
-  /** Before each request to the model, and after `compacting` for a summary. */
+  /** Runs before each request to the model, and after `compacting` for a summary. */
   "experimental.chat.messages.transform"?: Hook<unknown, { messages: OpenCodeMessage[] }>;
   "experimental.session.compacting"?: Hook<{ sessionID: string }>;
   "experimental.text.complete"?: Hook<unknown>;

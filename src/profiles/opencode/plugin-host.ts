@@ -18,7 +18,7 @@ import {
   requestSchema,
 } from "./protocol.ts";
 
-/** The package ships its source, and OpenCode runs TypeScript. */
+/** The plugin's file. The package ships its source, and OpenCode runs TypeScript. */
 const PLUGIN_SOURCE = join(dirname(launcherPath), "../src/profiles/opencode/plugin.ts");
 
 export interface HostParts {
@@ -77,7 +77,10 @@ export class PluginHost {
     this.endpoint?.close();
   }
 
-  /** It comes for each folder that OpenCode opens. Left unanswered, the plugin enables no provider there. */
+  /**
+   * Answers the hello that comes for each folder that OpenCode opens. Left unanswered, the plugin enables no
+   * provider there.
+   */
   private async greet(hello: PluginRequestOf<"hello">): Promise<PluginAnswers["hello"]> {
     const { trial, environment, onHello, onFailure } = this.parts;
     this.guardedPid ??= hello.pid;

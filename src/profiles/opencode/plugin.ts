@@ -27,7 +27,7 @@ export async function TetherGuard(input: PluginInput): Promise<Hooks> {
         if (enabledProviders) config.enabled_providers = enabledProviders;
         else delete config.enabled_providers;
       }
-      // Here a variable cannot be unset, but empty means the same to npm and OpenCode.
+      // A server's variable cannot be unset here, but empty means the same to npm and OpenCode.
       const blanked = Object.fromEntries(ownVariables.map(([name, value]) => [name, value ?? ""]));
       for (const [name, server] of Object.entries(config.mcp ?? {})) {
         if (server.type !== "local") continue;
@@ -35,7 +35,8 @@ export async function TetherGuard(input: PluginInput): Promise<Hooks> {
         if (server.enabled !== false) servers.set(`${name.replace(/[^\w-]/g, "_")}_`, { ...server, name });
       }
     },
-    // They have to stay in `process.env`, from which OpenCode reloads its config.
+    // Hides tether's variables from commands. They have to stay in `process.env`, from which OpenCode reloads its
+    // config.
     async "shell.env"(_, { env }) {
       for (const [name, value] of ownVariables) env[name] ??= value ?? undefined;
     },
@@ -43,10 +44,13 @@ export async function TetherGuard(input: PluginInput): Promise<Hooks> {
   };
 }
 
-/** `servers` are the local MCP servers, by the prefix of their tools' names. */
+/** The hooks that ask the shim. `servers` are the local MCP servers, by the prefix of their tools' names. */
 function checkpoints({ client, directory, worktree }: PluginInput, servers: Map<string, LocalServer>): Hooks {
   const parents = new Map<string, string | undefined>();
-  /** By session: aborted while it is idle. OpenCode would still run a call that is allowed after an interrupt. */
+  /**
+   * Each session's turn, aborted while it is idle. OpenCode would still run a call that is allowed after an
+   * interrupt.
+   */
   const turns = new Map<string, AbortController>();
   const compacting = new Set<string>();
   const unsent: unknown[] = [];
@@ -146,7 +150,7 @@ function restoreCommand({ state }: Part): void {
     state.input = { ...state.input, command: command.replace(/^#\| /gm, "") };
 }
 
-/** Only in what the model is sent: the stored conversation, which the user sees, stays as it is. */
+/** Adds a note to what the model is sent. The stored conversation, which the user sees, stays as it is. */
 function addNote(
   messages: OpenCodeMessage[],
   prompt: OpenCodeMessage["info"],
@@ -161,7 +165,10 @@ function addNote(
     messages.splice(index + 1, 0, { info: { ...prompt, id: `${after}-note` }, parts: [part] });
 }
 
-/** Not `fetch`, which here gives up on a long hold, and would send the token to the user's proxy. */
+/**
+ * Asks the shim, over a plain socket: `fetch` here gives up on a long hold, and would send the token to the
+ * user's proxy.
+ */
 async function ask<R extends PluginRequest>(
   request: R,
   signal?: AbortSignal,

@@ -1,11 +1,11 @@
 // What the plugin asks the shim, and what it is answered. The plugin may import only types from here.
 import * as z from "zod";
 
-/** The file beside the plugin. */
+/** The content of link.json, beside the plugin: how to reach the shim, and what to do for it. */
 export interface PluginLink {
   port: number;
   headers: Record<string, string>;
-  /** With no API to read them from, the shim needs the plugin to pass events on. */
+  /** Whether the plugin passes events on, as it must when there is no API to read them from. */
   forwardsEvents: boolean;
   noProvider: string;
   /** What the user had in the variables that tether set; null for nothing. */
@@ -37,7 +37,7 @@ export const requestSchema = z.discriminatedUnion("kind", [
     kind: z.literal("prompt"),
     ...inSession,
     parentID: z.string().optional(),
-    /** No part of it is the user's. */
+    /** Whether no part of the prompt is the user's. */
     isSynthetic: z.boolean(),
     /** The user's own words. */
     text: z.string(),
@@ -51,7 +51,7 @@ export const requestSchema = z.discriminatedUnion("kind", [
     callID: z.string(),
     tool: z.string(),
     args: z.record(z.string(), z.unknown()).catch({}),
-    /** The one that the tool's name points to. */
+    /** The MCP server that the tool's name points to. */
     server: localServerSchema.optional().catch(undefined),
   }),
 ]);

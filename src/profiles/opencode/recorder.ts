@@ -58,7 +58,7 @@ const eventSchema = z.object({
 });
 
 interface Followed {
-  /** Anything from before its first prompt is history, as in the copy that a fork makes. */
+  /** The time of the first prompt. Anything earlier is history, as in the copy that a fork makes. */
   since: number;
   directory: string;
 }

@@ -9,7 +9,7 @@ import type { CheckedLaunch } from "./guard.ts";
 import { type Conversation, OpenCodeHooks } from "./hooks.ts";
 import { PluginHost, pluginMissing } from "./plugin-host.ts";
 
-/** These choose the conversation, the prompt, or who answers it. */
+/** Options that a resumed run leaves out: they choose the conversation, the prompt, or who answers it. */
 const NOT_REPEATED = nameSet(
   "--continue --session --fork --title --command --file --agent --model --variant",
 );
@@ -49,7 +49,7 @@ export async function guardRun({ launch, args, environment }: CheckedLaunch): Pr
     started: () => deadline.start(),
     showStatus: ignore,
     async followUp(code) {
-      // With no plugin it should find no model, and exit with 1 and a message that would mislead.
+      // With no plugin, OpenCode should find no model, and exit with 1 and a message that would mislead.
       if (code === 1 && !host.hasLoaded) session.fail(pluginMissing());
       if (code === 0 && !host.hasLoaded) session.fail(pluginMissing(", yet ran (check `git status`)"));
       if (code !== 0 || !hooks.conversation) return undefined;
@@ -70,7 +70,10 @@ function unquoted(prompt: string): string {
   return /^"((?:\\"|[^"])*)"$/.exec(prompt)?.[1]?.replaceAll('\\"', '"') ?? prompt;
 }
 
-/** The plugin puts the real message in: on the command line, other users could read a handoff's diff. */
+/**
+ * The arguments that resume a conversation. The plugin puts the real message in: on the command line, other
+ * users could read a handoff's diff.
+ */
 function resumingArguments(args: OpenCodeArguments, { sessionID, speaker }: Conversation): string[] {
   const chosen = {
     session: sessionID,

@@ -2,9 +2,9 @@ import { Serial } from "../../system/serial.ts";
 import type { Toast } from "./api.ts";
 
 const NOTICE_MS = 10_000;
-/** Any toast of OpenCode's own replaces a hold's, so that is shown again and again. */
+/** How often a hold's toast is shown again, since any toast of OpenCode's own replaces it. */
 const REFRESH_MS = 1000;
-/** The API cannot take a toast down, only replace it with one that is gone at once. */
+/** A toast that is gone at once. The API cannot take a toast down, only replace it. */
 const VANISHING: Toast = { message: " ", variant: "info", duration: 1 };
 
 /** Shows the shim's status lines in the TUI: a wait for as long as it lasts, and a notice for a while. */
@@ -19,7 +19,7 @@ export class Toasts {
     this.send = send;
   }
 
-  /** The TUI is listening. A toast sent before that would be lost. */
+  /** Starts sending, once the TUI is listening. A toast sent before that would be lost. */
   open(): void {
     this.isOpen = true;
     this.post(this.unsent);
@@ -42,7 +42,7 @@ export class Toasts {
     this.refresh = undefined;
   }
 
-  /** One at a time, so that they arrive in order; of those that pile up, only the last matters. */
+  /** Sends toasts one at a time, so that they arrive in order. Of those that pile up, only the last is sent. */
   private post(toast: Toast | undefined): void {
     this.unsent = toast;
     if (!this.isOpen) return;

@@ -20,7 +20,7 @@ export interface OpenCodeToolUse {
   directory: string;
 }
 
-/** Markdown in `noteFolders` is the agent's own notes. */
+/** A call's effect. Markdown in `noteFolders` is the agent's own notes, and writing it is no change. */
 export function effectOf(use: OpenCodeToolUse, noteFolders: string[]): ToolEffect {
   const { tool, args, directory } = use;
   if (FREE_TOOLS.has(tool)) return { kind: "none" };

@@ -2,7 +2,10 @@ import { existsSync, mkdtempSync, readdirSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 
-/** For a start of OpenCode that is only tether's: it fetches nothing, and leaves no lock to stall the next. */
+/**
+ * The variables for a start of OpenCode that is only tether's: it fetches nothing, and leaves no lock to
+ * stall the next.
+ */
 export function trialVariables(env: NodeJS.ProcessEnv, scratchFolder: string): Record<string, string> {
   // Its locks are in its state folder. A version manager in front of it still needs its own.
   const own = env.XDG_STATE_HOME || join(env.HOME ?? homedir(), ".local/state");

@@ -1,4 +1,4 @@
-// The TUI is given a port. Its API carries the events, shows holds and resumes the agent.
+// The guard for OpenCode's TUI, which is given a port. Its API carries the events, shows holds and resumes the agent.
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { type AddressInfo, createServer, isIPv6 } from "node:net";
@@ -122,7 +122,10 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-/** The variable adds a layer to the user's TUI settings. If they have set it themselves, theirs stays. */
+/**
+ * The variable that loads `TUI_PLUGIN`, as a layer of the TUI's settings. If the user has set it themselves,
+ * theirs stays.
+ */
 function quietExitVariables(env: NodeJS.ProcessEnv, scratchFolder: string): Record<string, string> {
   if (env.OPENCODE_TUI_CONFIG) return {};
   const plugin = join(scratchFolder, "opencode", "quiet-exit.js");

@@ -22,7 +22,7 @@ interface Edited {
 /** Gives new text the file's own line ends. */
 type Encode = (text: string) => string;
 
-/** Throws, with words for the model, if the request does not fit the file. */
+/** The file's content after the request. Throws, with words for the model, if the request does not fit the file. */
 export function changeFile(request: WriteRequest, before: Buffer | undefined): NewContent {
   if (request.verb !== "write" && before) requireText(before, request.path);
   const whole = before?.toString("latin1") ?? "";
@@ -79,7 +79,7 @@ function replaceAll(original: string, replacements: TextReplacement[], encode: E
   return { content, summary: `Replaced the text at ${lineList(lines)} of ${path}.` };
 }
 
-/** LF and CRLF match each other. */
+/** Finds the one match of `old`, or throws. LF and CRLF match each other. */
 function findOnce(
   content: string,
   old: string,

@@ -1,4 +1,4 @@
-// `file` is the real path, and `path` is what the model called it.
+// Reads and replaces files for `edit`. `file` is the real path, and `path` is what the model called it.
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import { dirname, join } from "node:path";
@@ -24,7 +24,7 @@ export function readFileIfAny(file: string, path: string): Buffer | undefined {
   }
 }
 
-/** Written aside and renamed into place, so that a failure leaves the old content whole. */
+/** Writes a file aside and renames it into place, so that a failure leaves the old content whole. */
 export function replaceFile(file: string, bytes: Buffer, path: string): void {
   const staging = join(dirname(file), `.tether-edit-${randomBytes(6).toString("hex")}`);
   try {

@@ -1,4 +1,4 @@
-/** Each with its line end. */
+/** A text's lines, each with its line end. */
 export function linesOf(text: string): string[] {
   return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 }
@@ -11,7 +11,7 @@ export function numbered(line: string, number: number, width: number): string {
   return `${number}\t${shown}[… ${text.length - shown.length} characters cut]`;
 }
 
-/** With no commas, as the model may copy it into a range of lines. */
+/** A count and its noun, with no commas, as the model may copy it into a range of lines. */
 export function plainCountOf(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -31,7 +31,7 @@ function fromStdin(stdin: string): TextReplacement[] {
   return (hasMarkers ? blocksOf(lines) : [lines]).map(splitAtDivider);
 }
 
-/** Lines between the blocks, such as a code fence, are passed over. */
+/** The lines of each SEARCH/REPLACE block. Lines between the blocks, such as a code fence, are passed over. */
 function blocksOf(lines: string[]): string[][] {
   const broken = new UsageError("Each block needs <<<<<<< SEARCH, ======= and >>>>>>> REPLACE lines.");
   const blocks: string[][] = [];

@@ -17,7 +17,7 @@ export type WriteRequest = { path: string } & (
 
 const VERBS = ["view", "write", "append", "insert", "replace"] as const;
 const QUOTED_LAST_WORD = /\s(?:"(?:[^"\\]|\\.)*"|'[^']*'(?:(?:\\'|"'")'[^']*')*)\s*$/s;
-/** Unquoted, these are a redirect, an option or the usage's own words, and not what the file should hold. */
+/** Words that, unquoted, are a redirect, an option or the usage's own, and not what the file should hold. */
 const NO_CONTENT =
   /^(?:<<|< |-$|--?[a-z]|\W*(?:\w+ )?(?:on |from |via |dev\/)?stdin\b|\W*(?:text|content)\W*$)/i;
 
@@ -46,7 +46,10 @@ function parseRange(words: string[]): { from: number; to: number } {
   return { from, to };
 }
 
-/** Models often fill in an empty stdin, which counts as none. */
+/**
+ * The text to write, from the last words or from stdin. Models often fill in an empty stdin, which counts as
+ * none.
+ */
 function textOf(words: string[], { rest, stdin }: CommandInput): string {
   const text = words.join(" ");
   if (stdin && text)
@@ -61,7 +64,10 @@ function textOf(words: string[], { rest, stdin }: CommandInput): string {
   return text.endsWith("\n") ? text : `${text}\n`;
 }
 
-/** Splitting takes the quotes out of print("hi"), and the indentation out of anything. */
+/**
+ * Whether the last words are still as written. Splitting takes the quotes out of print("hi"), and the
+ * indentation out of anything.
+ */
 function survivedSplitting(lastWords: string[], rest: string): boolean {
   return (
     rest.trimEnd().endsWith(lastWords.join(" ")) || (lastWords.length === 1 && QUOTED_LAST_WORD.test(rest))

@@ -8,7 +8,10 @@ interface Placed {
   lines: HunkLine[];
 }
 
-/** Kept lines keep their own text and ending; added ones end as the file's first does. Unknown if a hunk does not fit. */
+/**
+ * The file after its hunks, or "unknown" if one does not fit. Kept lines keep their own text and ending;
+ * added ones end as the file's first does.
+ */
 export function applyHunks(before: Content, hunks: PatchHunk[]): Content {
   if (!Buffer.isBuffer(before) || !isUtf8(before)) return "unknown";
   const text = before.toString();
@@ -28,7 +31,7 @@ export function applyHunks(before: Content, hunks: PatchHunk[]): Content {
       if (landmark === undefined) return "unknown";
       searchFrom = landmark + 1;
     }
-    // With nothing to match, it goes to the end of the file, whatever its `@@` says.
+    // A hunk with nothing to match goes to the end of the file, whatever its `@@` says.
     if (hunk.lines.every(({ sign }) => sign === "+")) {
       appended.push(hunk.lines.map((line) => line.text + ending).join(""));
       continue;

@@ -10,7 +10,7 @@ const MAX_MOVED_BYTES = 32 * 1024 * 1024;
 
 type Rewrite = (before: Content) => Content;
 
-/** One edit to a file, however often the patch names it. Undefined if the patch cannot be read. */
+/** A patch's edits: one for each file, however often the patch names it. Undefined if the patch cannot be read. */
 export function editsOfPatch(patch: string, cwd: string): FileEdit[] | undefined {
   const sections = parsePatch(patch);
   if (!sections) return undefined;

@@ -1,4 +1,8 @@
-/** From the strictest to the most lenient. Each is tried on the whole file before the next. */
+// Finds a hunk's lines in a file, allowing for differences in white space and punctuation.
+/**
+ * Ways to normalise a line, from the strictest to the most lenient. Each is tried on the whole file before
+ * the next.
+ */
 const SPELLINGS: ((line: string) => string)[] = [
   (line) => line,
   trimEnd,
@@ -10,13 +14,16 @@ const SPELLINGS: ((line: string) => string)[] = [
       .replace(/[\u201c-\u201f]/g, '"')
       .replace(/[\u00a0\u2002-\u200a\u202f\u205f\u3000]/g, " "),
 ];
-/** Unlike JavaScript's own idea of white space, this leaves out the byte order mark. */
+/** A character that is not white space. Unlike `\S`, it matches the byte order mark. */
 const NOT_SPACE = /\P{White_Space}/u;
 
 /** Where `wanted` first stands in a file, at line `from` or later. */
 export type FindLines = (wanted: string[], from: number) => number | undefined;
 
-/** The file is spelled once in each way that is needed, however many hunks are looked for. */
+/**
+ * A search in one file. The file is normalised once in each way that is needed, however many hunks are looked
+ * for.
+ */
 export function lineFinder(file: string[]): FindLines {
   const finders: FindLines[] = [];
   return (wanted, from) => {

@@ -30,7 +30,7 @@ interface RawSection {
   body: string[];
 }
 
-/** Undefined unless all of it is understood. */
+/** A patch's sections, or undefined unless all of it is understood. */
 export function parsePatch(patch: string): Section[] | undefined {
   const trimmed = patch.trim();
   const lines = (HEREDOC.exec(trimmed)?.[2] ?? trimmed).split(/\r?\n/);
