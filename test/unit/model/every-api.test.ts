@@ -10,6 +10,7 @@ import {
   say,
   think,
   tokens,
+  wordsKept,
 } from "../../support/scripted-model.mjs";
 import { APIS, GOAL, KEY, request, scripted } from "./serving.ts";
 
@@ -17,7 +18,7 @@ describe.each(APIS)("%s", (api) => {
   test("a reply has its reasoning, text, calls and counts, and goes back with its results", async () => {
     const text = "Módulo 模块 🙂, in more than one piece";
     const blocks = [think("Hmm"), say(text), call("act", { cmd: "a" }), call("act", { cmd: "b" })];
-    const { model, requests } = await scripted(api, [[...blocks, tokens(1200, 34)]]);
+    const { model, requests } = await scripted(api, [[...blocks, tokens(1200, 34), wordsKept()]]);
 
     const reply = await model.complete(request());
     const results = reply.calls.map(({ id }, n) => ({
