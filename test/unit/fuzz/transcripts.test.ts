@@ -4,9 +4,9 @@ import { expect, test } from "vitest";
 import { ZodError } from "zod";
 import { recordedEventsIn } from "../../../src/profiles/claude/recorded-events.ts";
 import { eventsIn } from "../../../src/profiles/claude/transcript.ts";
-import { Recorder as CodexRecorder } from "../../../src/profiles/codex/recorder.ts";
+import { CodexRecorder } from "../../../src/profiles/codex/recorder.ts";
 import { EventParser } from "../../../src/profiles/opencode/event-parser.ts";
-import { Recorder as OpenCodeRecorder } from "../../../src/profiles/opencode/recorder.ts";
+import { OpenCodeRecorder } from "../../../src/profiles/opencode/recorder.ts";
 import { mutatedJson, runs } from "../../support/fuzzing.ts";
 
 const timestamp = "2026-01-01T00:00:00.000Z";
