@@ -11,6 +11,7 @@ import { guardVariables, NO_PROVIDER } from "./guard-variables.ts";
 import type { LaunchEnvironment } from "./launch-environment.ts";
 import { cannotGuard, rejectOtherRepository } from "./off-switches.ts";
 import {
+  COMMENT_MARK,
   type PluginAnswers,
   type PluginLink,
   type PluginRequest,
@@ -60,6 +61,7 @@ export class PluginHost {
       headers: this.endpoint.headers,
       forwardsEvents,
       noProvider: NO_PROVIDER,
+      commentMark: COMMENT_MARK,
       ownVariables: Object.fromEntries(
         Object.keys(variables).map((name) => [name, environment.env[name] ?? null]),
       ),

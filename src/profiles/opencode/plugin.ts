@@ -6,8 +6,6 @@ import type { Hooks, OpenCodeMessage, Part, PluginInput } from "./plugin-api.ts"
 import type { LocalServer, PluginAnswers, PluginLink, PluginRequest } from "./protocol.ts";
 
 const NO_VERDICT = "This call was not run, and no changes can be made just now. Stop here.";
-/** Comments out a command that prints a plan. A plugin cannot permit a call, but comments need no permission. */
-const COMMENT_MARK = "#| ";
 
 const link: PluginLink = JSON.parse(readFileSync(new URL("link.json", import.meta.url), "utf8"));
 
@@ -130,7 +128,8 @@ function checkpoints({ client, directory, worktree }: PluginInput, servers: Map<
       const answer = await ask(call, signal).catch(() => undefined);
       if (!answer || signal.aborted) throw new Error(NO_VERDICT);
       if (answer.allowed === true) {
-        if (answer.printsPlan) args.command = String(args.command).replace(/^/gm, COMMENT_MARK);
+        // A plugin cannot permit a call, but comments need no permission.
+        if (answer.printsPlan) args.command = String(args.command).replace(/^/gm, link.commentMark);
         return;
       }
       if (answer.abortSession) client.session.abort({ path: { id: answer.abortSession } }).catch(() => {});
@@ -146,8 +145,8 @@ function checkpoints({ client, directory, worktree }: PluginInput, servers: Map<
 /** The model is shown its plan's command as it wrote it, or it would copy the comments. */
 function restoreCommand({ state }: Part): void {
   const command = state?.input?.command;
-  if (state && typeof command === "string" && command.startsWith(COMMENT_MARK))
-    state.input = { ...state.input, command: command.replace(/^#\| /gm, "") };
+  if (state && typeof command === "string" && command.startsWith(link.commentMark))
+    state.input = { ...state.input, command: command.replaceAll(link.commentMark, "") };
 }
 
 /** Adds a note to what the model is sent. The stored conversation, which the user sees, stays as it is. */

@@ -1,6 +1,9 @@
 // What the plugin asks the shim, and what it is answered. The plugin may import only types from here.
 import * as z from "zod";
 
+/** What the plugin puts before each line of a command that prints a plan. */
+export const COMMENT_MARK = "#| ";
+
 /** The content of link.json, beside the plugin: how to reach the shim, and what to do for it. */
 export interface PluginLink {
   port: number;
@@ -8,6 +11,7 @@ export interface PluginLink {
   /** Whether the plugin passes events on, as it must when there is no API to read them from. */
   forwardsEvents: boolean;
   noProvider: string;
+  commentMark: string;
   /** What the user had in the variables that tether set; null for nothing. */
   ownVariables: Record<string, string | null>;
 }

@@ -5,6 +5,7 @@ import { openCodeTokens, reportedNumber } from "../../core/reported-numbers.ts";
 import type { Action, AgentEvent, CallOutcome, Reply } from "../../session/journal/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { patchAction } from "../kit/patch/patch-action.ts";
+import { COMMENT_MARK } from "./protocol.ts";
 
 /** OpenCode puts this tool in the place of a call that it cannot read. */
 const INVALID_TOOL = "invalid";
@@ -133,7 +134,13 @@ function outcomeOf({ tool, state }: z.infer<typeof toolSchema>): CallOutcome {
 }
 
 function actionOf(tool: string, input: Record<string, unknown>, directory: string): Action {
-  if (tool === "bash" && typeof input.command === "string") return { kind: "shell", command: input.command };
+  if (tool === "bash" && typeof input.command === "string") {
+    const { command } = input;
+    return {
+      kind: "shell",
+      command: command.startsWith(COMMENT_MARK) ? command.replaceAll(COMMENT_MARK, "") : command,
+    };
+  }
   if (tool === "apply_patch" && typeof input.patchText === "string")
     return patchAction(input.patchText, directory);
   if (tool === INVALID_TOOL && typeof input.tool === "string")
