@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 /** `npm test` runs the first three, and `npm run test:rest` the others. */
 const SUITES = {
@@ -9,6 +10,17 @@ const SUITES = {
   agents: "test/agents",
   slow: "test/slow",
 };
+
+/** Vitest takes a small file for a quick one. These are small and long, and one that starts last is waited for alone. */
+const LONG = /opencode|conformance|\/slow\/|edit-pairs/;
+
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId, project }: TestSpecification): number =>
+      project.name === "unit" ? 2 : Number(!LONG.test(moduleId));
+    return (await super.sort(files)).toSorted((one, other) => rank(one) - rank(other));
+  }
+}
 
 export default defineConfig({
   test: {
@@ -22,6 +34,7 @@ export default defineConfig({
     })),
     globalSetup: "test/support/shared-postgres.ts",
     reporters: ["default", "./test/support/slowest-files.ts"],
+    sequence: { sequencer: LongestFirst },
     // A worker loads the source once, not once a file. So a test must undo what it does to its process.
     isolate: false,
     unstubEnvs: true,

@@ -1,4 +1,4 @@
-import { describeConformance } from "../../support/conformance.ts";
+import { describeConformance } from "../../support/conformance/conformance.ts";
 import { claude } from "../../support/drivers/claude.ts";
 
 describeConformance(claude);

@@ -1,4 +1,4 @@
-import { describeConformance } from "../../support/conformance.ts";
+import { describeConformance } from "../../support/conformance/conformance.ts";
 import { codex } from "../../support/drivers/codex.ts";
 
 describeConformance(codex);

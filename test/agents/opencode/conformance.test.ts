@@ -1,4 +1,4 @@
-import { describeConformance } from "../../support/conformance.ts";
+import { describeConformance } from "../../support/conformance/conformance.ts";
 import { opencode } from "../../support/drivers/opencode.ts";
 
 describeConformance(opencode);

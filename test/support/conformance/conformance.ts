@@ -11,68 +11,23 @@ import {
   newSandbox,
   reaches,
   SIGN_IN,
-  STORE,
   startColleague,
   submissions,
-} from "./acting.ts";
-import { startBareAgent } from "./bare-agent.ts";
-import { gate, planBlock, planInWords, say, statePlan, wordsKept } from "./scripted-model.mjs";
+} from "../acting.ts";
+import { startBareAgent } from "../bare-agent.ts";
+import { gate, say, statePlan } from "../scripted-model.mjs";
+import { describeBasics } from "./basics.ts";
+import { describeCalls } from "./calls.ts";
+import { AUTH, SIGN_OUT, stepsOf } from "./steps.ts";
 
-const AUTH = "src/auth.js";
-const SIGN_OUT = "function signOut() {}";
 const NEEDS_FIX = "cat fix.txt";
 
+/** All but the headless basics, which are in test/agents/smoke. */
 export function describeConformance(driver) {
-  const writeOut = (sandbox) => driver.write(sandbox.path("out.txt"), "written\n");
-
   describeCalls(driver);
+  describeBasics(driver, "TUI");
   describe.each(MODES)(`${driver.name}, %s`, (mode) => {
-    /** An agent whose plan collides with a colleague's, and whose model has got as far as `replies`. */
-    async function heldAgent(replies, { subagentReplies = () => [], calls = 1 } = {}) {
-      const sandbox = newSandbox();
-      const colleague = await startColleague(sandbox);
-      const model = await sandbox.model(replies(sandbox), subagentReplies(sandbox));
-      const agent = await driver.start(mode, sandbox, model);
-      const { id } = await reaches(sandbox, SIGN_IN.summary, { state: "held", agent: driver.name });
-      await expect.poll(agent.shown).toContain("held by");
-      await callsWait(sandbox, calls);
-      expect(sandbox.git("status", "--porcelain")).toBe("");
-      return { sandbox, colleague, model, agent, id };
-    }
-    const planAndWrite = (sandbox) => [[statePlan(SIGN_IN), writeOut(sandbox)]];
-
-    async function expectWrittenAndDone(sandbox, agent) {
-      await expect.poll(() => sandbox.read("out.txt")).toBe("written\n");
-      await expect.poll(agent.said).toContain("Done.");
-      expect(await agent.quit()).toMatchObject({ code: 0 });
-    }
-
-    test("a plan and a write in one message cost no turn and no permission prompt, and are submitted once", async () => {
-      const sandbox = newSandbox();
-      const model = await sandbox.model([[driver.read(sandbox.path(AUTH))], ...planAndWrite(sandbox)]);
-      await expectWrittenAndDone(sandbox, await driver.start(mode, sandbox, model, { asksForShell: true }));
-      expect(model.requests).toHaveLength(3);
-      expect(model.requests[2].raw).not.toContain("#| ");
-      expect(model.requests[2].news).not.toMatch(/was not run|permission|rejected|can't be checked/i);
-      expect(await submissions(sandbox)).toEqual([SIGN_IN.summary]);
-      expect(await intents(sandbox)).toMatchObject([{ state: "unmerged", changed_files: ["out.txt"] }]);
-      expect(JSON.stringify(model.requests[0].body)).toContain("state your plan");
-      expect(sandbox.git("status", "--porcelain")).toBe("?? out.txt\n");
-    });
-
-    test("a held write is refused once with a handoff when the holder has finished, and then lands", async () => {
-      const { sandbox, colleague, model, agent } = await heldAgent((sandbox) => [
-        ...planAndWrite(sandbox),
-        [writeOut(sandbox)],
-      ]);
-      sandbox.write(AUTH, FILES[AUTH].replace("signIn()", "signIn(user)"));
-      await colleague.finish();
-      await expectWrittenAndDone(sandbox, agent);
-      expect(model.requests[1].news).toMatch(
-        /a colleague on branch main finished "Rewrite sign-in".*signIn\(user\)/s,
-      );
-      expect(model.heard()).not.toMatch(/tether allow|Ctrl-\]/);
-    });
+    const { writeOut, planAndWrite, heldAgent, expectWrittenAndDone } = stepsOf(driver, mode);
 
     test("an unplanned edit that would not merge is held before the write", async () => {
       const sandbox = newSandbox();
@@ -191,71 +146,6 @@ export function describeConformance(driver) {
       await colleague.finish();
       await expect.poll(() => family.filter((pid) => !isGone(pid))).toEqual([]);
       expect(sandbox.read("out.txt")).toBeUndefined();
-    });
-  });
-}
-
-/** The forms of a plan, and the tools that need none. The mode makes no difference to them. */
-function describeCalls(driver) {
-  const writeOut = (sandbox) => driver.write(sandbox.path("out.txt"), "written\n");
-
-  async function run(sandbox, replies, { subagentReplies, ...options } = {}) {
-    const model = await sandbox.model(replies, subagentReplies);
-    const { code, stderr } = await (await driver.start("headless", sandbox, model, options)).quit();
-    return { code, stderr, news: model.requests.map(({ news }) => news) };
-  }
-
-  describe(driver.name, () => {
-    test("a plan arrives in the to-do list, and in words that are not lost", async () => {
-      const sandbox = newSandbox();
-      const { code, news } = await run(sandbox, [
-        [driver.todo(planBlock(SIGN_IN)), writeOut(sandbox)],
-        [planInWords(STORE), driver.shell("touch other.txt"), wordsKept()],
-        [driver.todo(planBlock(SIGN_IN)), driver.shell("touch last.txt")],
-      ]);
-      expect([code, news.length]).toEqual([0, 4]);
-      expect(sandbox.git("status", "--porcelain")).toBe("?? last.txt\n?? other.txt\n?? out.txt\n");
-      expect(await intents(sandbox)).toMatchObject([{ summary: STORE.summary }]);
-    });
-
-    test("a plan whose words were lost is asked for again, and arrives as the last message", async () => {
-      const sandbox = newSandbox();
-      const { code, news } = await run(sandbox, [
-        [driver.read(sandbox.path(AUTH))],
-        [planInWords(SIGN_IN), writeOut(sandbox)],
-        [planInWords(SIGN_IN)],
-        [writeOut(sandbox)],
-      ]);
-      expect(news[2]).toMatch(/Your plan was not received.*end your message with that block/s);
-      expect([code, sandbox.read("out.txt")]).toEqual([0, "written\n"]);
-    });
-
-    test("a subagent states its own plan beside its first edit", async () => {
-      const sandbox = newSandbox();
-      const parent = gate();
-      const finished = () => parent.open() ?? [say("Written.")];
-      const subagentReplies = [[statePlan(STORE), writeOut(sandbox)], finished];
-      const { code } = await run(sandbox, [driver.delegate(), parent.before()], { subagentReplies });
-      expect([code, sandbox.read("out.txt")]).toEqual([0, "written\n"]);
-      expect(await submissions(sandbox)).toEqual([STORE.summary]);
-    });
-
-    test("an MCP tool needs no plan if its server or the user calls it read-only, and is refused otherwise", async () => {
-      const sandbox = newSandbox();
-      sandbox.write(`${sandbox.home}/.config/tether/config.yaml`, "safe_tools: ['*files_*peek']\n");
-      const calls = [
-        driver.mcp("look", { path: sandbox.path(AUTH) }),
-        driver.mcp("peek", { path: sandbox.path("src/store.js") }),
-        driver.mcp("save", { path: sandbox.path("out.txt") }),
-      ];
-      const { code, stderr, news } = await run(sandbox, calls, { hasMcp: true });
-      expect(news.slice(1)).toEqual([
-        expect.stringContaining(SIGN_OUT),
-        expect.stringContaining("class SessionStore"),
-        expect.stringMatching(/save` is not known to be read-only.*"changes": \[\] is enough/s),
-      ]);
-      expect([code, sandbox.read("out.txt")]).toEqual([0, undefined]);
-      expect(stderr).toMatch(/tether: a call was not run.*safe_tools/);
     });
   });
 }

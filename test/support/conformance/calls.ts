@@ -1,0 +1,68 @@
+import { describe, expect, test } from "vitest";
+import { intents, newSandbox, SIGN_IN, STORE, submissions } from "../acting.ts";
+import { gate, planBlock, planInWords, say, statePlan, wordsKept } from "../scripted-model.mjs";
+import { AUTH, SIGN_OUT, stepsOf } from "./steps.ts";
+
+export function describeCalls(driver) {
+  const { writeOut } = stepsOf(driver, "headless");
+
+  async function run(sandbox, replies, { subagentReplies, ...options } = {}) {
+    const model = await sandbox.model(replies, subagentReplies);
+    const { code, stderr } = await (await driver.start("headless", sandbox, model, options)).quit();
+    return { code, stderr, news: model.requests.map(({ news }) => news) };
+  }
+
+  describe(driver.name, () => {
+    test("a plan arrives in the to-do list, and in words that are not lost", async () => {
+      const sandbox = newSandbox();
+      const { code, news } = await run(sandbox, [
+        [driver.todo(planBlock(SIGN_IN)), writeOut(sandbox)],
+        [planInWords(STORE), driver.shell("touch other.txt"), wordsKept()],
+        [driver.todo(planBlock(SIGN_IN)), driver.shell("touch last.txt")],
+      ]);
+      expect([code, news.length]).toEqual([0, 4]);
+      expect(sandbox.git("status", "--porcelain")).toBe("?? last.txt\n?? other.txt\n?? out.txt\n");
+      expect(await intents(sandbox)).toMatchObject([{ summary: STORE.summary }]);
+    });
+
+    test("a plan whose words were lost is asked for again, and arrives as the last message", async () => {
+      const sandbox = newSandbox();
+      const { code, news } = await run(sandbox, [
+        [driver.read(sandbox.path(AUTH))],
+        [planInWords(SIGN_IN), writeOut(sandbox)],
+        [planInWords(SIGN_IN)],
+        [writeOut(sandbox)],
+      ]);
+      expect(news[2]).toMatch(/Your plan was not received.*end your message with that block/s);
+      expect([code, sandbox.read("out.txt")]).toEqual([0, "written\n"]);
+    });
+
+    test("a subagent states its own plan beside its first edit", async () => {
+      const sandbox = newSandbox();
+      const parent = gate();
+      const finished = () => parent.open() ?? [say("Written.")];
+      const subagentReplies = [[statePlan(STORE), writeOut(sandbox)], finished];
+      const { code } = await run(sandbox, [driver.delegate(), parent.before()], { subagentReplies });
+      expect([code, sandbox.read("out.txt")]).toEqual([0, "written\n"]);
+      expect(await submissions(sandbox)).toEqual([STORE.summary]);
+    });
+
+    test("an MCP tool needs no plan if its server or the user calls it read-only, and is refused otherwise", async () => {
+      const sandbox = newSandbox();
+      sandbox.write(`${sandbox.home}/.config/tether/config.yaml`, "safe_tools: ['*files_*peek']\n");
+      const calls = [
+        driver.mcp("look", { path: sandbox.path(AUTH) }),
+        driver.mcp("peek", { path: sandbox.path("src/store.js") }),
+        driver.mcp("save", { path: sandbox.path("out.txt") }),
+      ];
+      const { code, stderr, news } = await run(sandbox, calls, { hasMcp: true });
+      expect(news.slice(1)).toEqual([
+        expect.stringContaining(SIGN_OUT),
+        expect.stringContaining("class SessionStore"),
+        expect.stringMatching(/save` is not known to be read-only.*"changes": \[\] is enough/s),
+      ]);
+      expect([code, sandbox.read("out.txt")]).toEqual([0, undefined]);
+      expect(stderr).toMatch(/tether: a call was not run.*safe_tools/);
+    });
+  });
+}
