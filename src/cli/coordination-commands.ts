@@ -47,7 +47,7 @@ export function addOverrideCommands(program: Command): void {
   };
   for (const [name, summary] of Object.entries(overrides) as [keyof typeof overrides, string][]) {
     listing(program, `${name} <id>`, summary, `${name} 1a2b`).action(async (id, options) =>
-      (await import("./commands/override.ts")).override(name, id, options),
+      (await import("./override.ts")).override(name, id, options),
     );
   }
 }

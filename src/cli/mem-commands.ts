@@ -11,7 +11,7 @@ export function addMemCommands(program: Command): void {
     "see, search, correct and delete what tether remembers",
     "mem search test command",
   );
-  const load = (): Promise<typeof import("./commands/mem.ts")> => import("./commands/mem.ts");
+  const load = (): Promise<typeof import("./commands/mem/index.ts")> => import("./commands/mem/index.ts");
   const subcommand = (usage: string, summary: string, example: string): Command =>
     listing(mem, usage, summary, `mem ${example}`).option("--project", "the whole project (always implied)");
 
@@ -35,7 +35,7 @@ export function addMemCommands(program: Command): void {
 }
 
 function addControlCommands(mem: Command): void {
-  const load = (): Promise<typeof import("./commands/mem-control.ts")> => import("./commands/mem-control.ts");
+  const load = (): Promise<typeof import("./commands/mem/control.ts")> => import("./commands/mem/control.ts");
   const kinds = ["memory", "observation", "pin", "summary", "thread"];
 
   listing(mem, "list", "list what is remembered, newest first", "mem list --kind memory")
@@ -81,8 +81,8 @@ function addControlCommands(mem: Command): void {
 }
 
 function addTransferCommands(mem: Command): void {
-  const load = (): Promise<typeof import("./commands/mem-transfer.ts")> =>
-    import("./commands/mem-transfer.ts");
+  const load = (): Promise<typeof import("./commands/mem/transfer.ts")> =>
+    import("./commands/mem/transfer.ts");
 
   listing(
     mem,

@@ -4,7 +4,7 @@ import { SANDBOX_MODES } from "../system/sandbox/policy.ts";
 import { collect, listing, parseCount } from "./declarations.ts";
 
 export function addSessionCommands(program: Command): void {
-  const load = (): Promise<typeof import("./commands/run.ts")> => import("./commands/run.ts");
+  const load = (): Promise<typeof import("./launch.ts")> => import("./launch.ts");
 
   launching(
     listing(
@@ -82,7 +82,7 @@ export function addSessionCommands(program: Command): void {
 
   program
     .command("run-detached", { hidden: true })
-    .action(async () => (await import("./detached.ts")).driveDetached());
+    .action(async () => (await import("./commands/run-detached.ts")).driveDetached());
 }
 
 function launching(command: Command): Command {

@@ -20,7 +20,7 @@ export function addTeamCommands(program: Command): void {
     .option("--lease <seconds>", "how long a silent machine keeps its intents", parseLease, 30)
     .action(async (options) => (await import("./commands/team-serve.ts")).serve(options));
 
-  const load = (): Promise<typeof import("./commands/team-token.ts")> => import("./commands/team-token.ts");
+  const load = (): Promise<typeof import("./commands/team.ts")> => import("./commands/team.ts");
   const token = describe(team, "token", "add, list and revoke the team's tokens", "team token add ci");
   withDatabase(describe(token, "add <name>", "make a token, and print it once", "team token add ci"))
     .option("--admin", "it may allow and release anyone's intents")

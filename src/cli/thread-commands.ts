@@ -5,9 +5,10 @@ const TEXT_OPTION = /^--(?:step|require|decision|failure)(?:=|$)/;
 
 export function addThreadCommands(program: Command): void {
   const thread = describe(program, "thread", "see and steer the work that sessions hand on", "thread list");
-  const reads = (): Promise<typeof import("./commands/threads.ts")> => import("./commands/threads.ts");
-  const writes = (): Promise<typeof import("./commands/thread-updates.ts")> =>
-    import("./commands/thread-updates.ts");
+  const reads = (): Promise<typeof import("./commands/thread/index.ts")> =>
+    import("./commands/thread/index.ts");
+  const writes = (): Promise<typeof import("./commands/thread/update.ts")> =>
+    import("./commands/thread/update.ts");
   const update = (usage: string, summary: string, example: string): Command =>
     listing(thread, usage, summary, `thread ${example}`).option(
       "--if-version <number>",
@@ -43,7 +44,7 @@ export function addThreadCommands(program: Command): void {
     .option("--all", "every open step, or the objective if there are none")
     .option("--run <command>", "run this first, and keep its result as evidence")
     .action(async (id, steps, options) =>
-      (await import("./commands/thread-verify.ts")).verifyCommand(id, steps, options),
+      (await import("./commands/thread/steps.ts")).verifyCommand(id, steps, options),
     );
   update(
     "checkpoint <id> [note...]",

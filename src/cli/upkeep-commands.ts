@@ -7,7 +7,7 @@ export function addUpkeepCommands(program: Command): void {
     "doctor",
     "check the install, this repository's state and the agents' guards",
     "doctor",
-  ).action(async (options) => (await import("./commands/doctor.ts")).doctor(options));
+  ).action(async (options) => (await import("./commands/doctor/workspace-checks.ts")).doctor(options));
 
   describe(program, "trust", "let the commands in this repository's tether.yaml take effect", "trust").action(
     async () => (await import("./commands/trust.ts")).trustCommand(),

@@ -1,24 +1,24 @@
 // The commands that end on a session's outcome, and share its exit codes.
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ExitCode, messageOf, TetherError } from "../../core/errors.ts";
-import { explainFault } from "../../core/faults.ts";
-import { redact } from "../../core/redaction.ts";
-import { shortId } from "../../core/text.ts";
-import { send as sendTo, waitFor } from "../../harness/control.ts";
-import type { Job } from "../../harness/job.ts";
-import { resumePipeline, startPipeline } from "../../harness/pipeline/start.ts";
-import { type Records, withRecords } from "../../harness/records.ts";
-import { openSite, startRun } from "../../harness/start.ts";
-import { summaryOf } from "../../harness/summary.ts";
-import { isUnderWay } from "../../store/record.ts";
-import { isAlive } from "../../system/processes.ts";
-import { type SandboxMode, SandboxPolicy } from "../../system/sandbox/policy.ts";
-import { tellUser } from "../../system/stdio.ts";
-import { detach } from "../detached.ts";
-import { driveInForeground } from "../foreground.ts";
-import { type OutputOptions, print } from "../views/output.ts";
-import { reportOutcome } from "../views/session-view.ts";
+import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
+import { explainFault } from "../core/faults.ts";
+import { redact } from "../core/redaction.ts";
+import { shortId } from "../core/text.ts";
+import { send as sendTo, waitFor } from "../harness/control.ts";
+import type { Job } from "../harness/job.ts";
+import { resumePipeline, startPipeline } from "../harness/pipeline/start.ts";
+import { type Records, withRecords } from "../harness/records.ts";
+import { openSite, startRun } from "../harness/start.ts";
+import { summaryOf } from "../harness/summary.ts";
+import { isUnderWay } from "../store/record.ts";
+import { isAlive } from "../system/processes.ts";
+import { type SandboxMode, SandboxPolicy } from "../system/sandbox/policy.ts";
+import { tellUser } from "../system/stdio.ts";
+import { detach } from "./commands/run-detached.ts";
+import { driveInForeground } from "./foreground.ts";
+import { type OutputOptions, print } from "./views/output.ts";
+import { reportOutcome } from "./views/session-view.ts";
 
 /** A session's process exits just after it has written its outcome. A library's does not. */
 const TIME_TO_EXIT_MS = 500;

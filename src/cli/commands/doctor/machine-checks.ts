@@ -1,16 +1,16 @@
 // The checks of `tether doctor` that need no repository: the install, and what tether uses of the system.
 import { mkdirSync, mkdtempSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf, messageOf, TetherError } from "../core/errors.ts";
-import { loadPty, Pty } from "../shim/terminal/pty.ts";
-import { loadSqlite } from "../store/sqlite.ts";
-import { isExecutableFile, pathWithSystemTools } from "../system/executable.ts";
-import { git } from "../system/git/git.ts";
-import { dependencyVersion, tetherVersion } from "../system/installation.ts";
-import { runtimeFolder, userCacheFolder } from "../system/paths.ts";
-import { processFacts } from "../system/processes.ts";
-import { findProgram } from "../system/sandbox/programs.ts";
-import { createScratchFolder, removeScratchFolder } from "../system/scratch-folder.ts";
+import { codeOf, messageOf, TetherError } from "../../../core/errors.ts";
+import { loadPty, Pty } from "../../../shim/terminal/pty.ts";
+import { loadSqlite } from "../../../store/sqlite.ts";
+import { isExecutableFile, pathWithSystemTools } from "../../../system/executable.ts";
+import { git } from "../../../system/git/git.ts";
+import { dependencyVersion, tetherVersion } from "../../../system/installation.ts";
+import { runtimeFolder, userCacheFolder } from "../../../system/paths.ts";
+import { processFacts } from "../../../system/processes.ts";
+import { findProgram } from "../../../system/sandbox/programs.ts";
+import { createScratchFolder, removeScratchFolder } from "../../../system/scratch-folder.ts";
 
 type Found = string | { warn: string };
 

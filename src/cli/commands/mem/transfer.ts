@@ -1,14 +1,14 @@
 import { closeSync, createReadStream, lstatSync, openSync, readSync } from "node:fs";
-import { codeOf, messageOf, TetherError } from "../../core/errors.ts";
-import { withRecords } from "../../harness/records.ts";
-import { ARCHIVE_FORMAT, MAX_ARCHIVE_MB, parseArchive } from "../../memory/control/archive.ts";
-import { exportArchive } from "../../memory/control/export.ts";
-import { type Imported, importArchive } from "../../memory/control/import.ts";
-import { decodeText, writePrivateFile } from "../../system/files.ts";
-import { refuseIfWrapped } from "../../system/nesting.ts";
-import { tellUser } from "../../system/stdio.ts";
-import { alignColumns, type OutputOptions, print } from "../views/output.ts";
-import { withProgress } from "../views/progress.ts";
+import { codeOf, messageOf, TetherError } from "../../../core/errors.ts";
+import { withRecords } from "../../../harness/records.ts";
+import { ARCHIVE_FORMAT, MAX_ARCHIVE_MB, parseArchive } from "../../../memory/control/archive.ts";
+import { exportArchive } from "../../../memory/control/export.ts";
+import { type Imported, importArchive } from "../../../memory/control/import.ts";
+import { decodeText, writePrivateFile } from "../../../system/files.ts";
+import { refuseIfWrapped } from "../../../system/nesting.ts";
+import { tellUser } from "../../../system/stdio.ts";
+import { alignColumns, type OutputOptions, print } from "../../views/output.ts";
+import { withProgress } from "../../views/progress.ts";
 
 const MAX_BYTES = MAX_ARCHIVE_MB * 1024 * 1024;
 const EXPORT_OPENING = new RegExp(String.raw`^\s*\{\s*"format"\s*:\s*"${ARCHIVE_FORMAT}"`);

@@ -1,13 +1,13 @@
 import { v4 as uuid } from "uuid";
-import { TetherError } from "../../core/errors.ts";
-import { shortId } from "../../core/text.ts";
-import { withRecords } from "../../harness/records.ts";
-import { ThreadStore } from "../../memory/sqlite/thread-store.ts";
-import { threadNotes } from "../../memory/threads/notes.ts";
-import { snapshotOf } from "../../memory/threads/site.ts";
-import * as states from "../../memory/threads/states.ts";
-import { withStep } from "../../memory/threads/steps.ts";
-import { lineOf } from "../../memory/threads/text.ts";
+import { TetherError } from "../../../core/errors.ts";
+import { shortId } from "../../../core/text.ts";
+import { withRecords } from "../../../harness/records.ts";
+import { ThreadStore } from "../../../memory/sqlite/thread-store.ts";
+import { threadNotes } from "../../../memory/threads/notes.ts";
+import { snapshotOf } from "../../../memory/threads/site.ts";
+import * as states from "../../../memory/threads/states.ts";
+import { withStep } from "../../../memory/threads/steps.ts";
+import { lineOf } from "../../../memory/threads/text.ts";
 import {
   type Authorship,
   newThread,
@@ -17,13 +17,13 @@ import {
   withFailure,
   withHandoff,
   withRequirement,
-} from "../../memory/threads/thread.ts";
-import { currentBranch } from "../../system/git/head.ts";
-import { outerSession, refuseIfWrapped } from "../../system/nesting.ts";
-import type { Workspace } from "../../system/workspace.ts";
-import { linesOf, type OutputOptions, print } from "../views/output.ts";
-import { describeUpdate } from "../views/thread-lines.ts";
-import { threadView } from "../views/thread-view.ts";
+} from "../../../memory/threads/thread.ts";
+import { currentBranch } from "../../../system/git/head.ts";
+import { outerSession, refuseIfWrapped } from "../../../system/nesting.ts";
+import type { Workspace } from "../../../system/workspace.ts";
+import { linesOf, type OutputOptions, print } from "../../views/output.ts";
+import { threadView } from "../../views/thread-json.ts";
+import { describeUpdate } from "../../views/thread-lines.ts";
 
 const HANDOFF_TOKENS = 4000;
 

@@ -1,12 +1,12 @@
-import { messageOf } from "../../core/errors.ts";
-import { withRecords } from "../../harness/records.ts";
-import { EpisodeStore } from "../../memory/sqlite/episode-store.ts";
-import { ThreadStore } from "../../memory/sqlite/thread-store.ts";
-import { tellUser } from "../../system/stdio.ts";
-import { type OutputOptions, print } from "../views/output.ts";
-import { describeThread, tabulateThreads } from "../views/thread-lines.ts";
-import { episodeView, threadView } from "../views/thread-view.ts";
-import { withMaster } from "../with-master.ts";
+import { messageOf } from "../../../core/errors.ts";
+import { withRecords } from "../../../harness/records.ts";
+import { EpisodeStore } from "../../../memory/sqlite/episode-store.ts";
+import { ThreadStore } from "../../../memory/sqlite/thread-store.ts";
+import { tellUser } from "../../../system/stdio.ts";
+import { type OutputOptions, print } from "../../views/output.ts";
+import { episodeView, threadView } from "../../views/thread-json.ts";
+import { describeThread, tabulateThreads } from "../../views/thread-lines.ts";
+import { withMaster } from "../../with-master.ts";
 
 export function list(options: OutputOptions & { all?: boolean }): Promise<void> {
   return withRecords(process.cwd(), async ({ database }) => {

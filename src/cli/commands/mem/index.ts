@@ -1,10 +1,10 @@
-import { TetherError } from "../../core/errors.ts";
-import { listSome } from "../../core/text.ts";
-import { withRecords } from "../../harness/records.ts";
-import { searchAll } from "../../memory/control/browse.ts";
-import { PROJECT_SCOPE } from "../../memory/sqlite/note-store.ts";
-import { foundLine } from "../views/mem-view.ts";
-import { type OutputOptions, print } from "../views/output.ts";
+import { TetherError } from "../../../core/errors.ts";
+import { listSome } from "../../../core/text.ts";
+import { withRecords } from "../../../harness/records.ts";
+import { searchAll } from "../../../memory/control/browse.ts";
+import { PROJECT_SCOPE } from "../../../memory/sqlite/note-store.ts";
+import { foundLine } from "../../views/mem-view.ts";
+import { type OutputOptions, print } from "../../views/output.ts";
 
 export function pin(key: string, words: string[], options: OutputOptions): Promise<void> {
   return withRecords(process.cwd(), ({ notes }) => {

@@ -1,26 +1,26 @@
-import { TetherError } from "../../core/errors.ts";
-import { listSome, shortId } from "../../core/text.ts";
-import { withRecords } from "../../harness/records.ts";
-import { listItems } from "../../memory/control/browse.ts";
-import { editItem } from "../../memory/control/edit.ts";
-import { findItem, findTrace } from "../../memory/control/find-item.ts";
-import { forget as forgetAll } from "../../memory/control/forget.ts";
-import { provenanceOf } from "../../memory/control/provenance.ts";
-import { type Pruning, prune as pruneOld } from "../../memory/control/prune.ts";
-import type { Item } from "../../memory/sqlite/item-store.ts";
-import { RemovalStore } from "../../memory/sqlite/removal-store.ts";
-import type { Database } from "../../store/sqlite.ts";
-import { refuseIfWrapped } from "../../system/nesting.ts";
-import { tellUser } from "../../system/stdio.ts";
+import { TetherError } from "../../../core/errors.ts";
+import { listSome, shortId } from "../../../core/text.ts";
+import { withRecords } from "../../../harness/records.ts";
+import { listItems } from "../../../memory/control/browse.ts";
+import { editItem } from "../../../memory/control/edit.ts";
+import { findItem, findTrace } from "../../../memory/control/find-item.ts";
+import { forget as forgetAll } from "../../../memory/control/forget.ts";
+import { provenanceOf } from "../../../memory/control/provenance.ts";
+import { type Pruning, prune as pruneOld } from "../../../memory/control/prune.ts";
+import type { Item } from "../../../memory/sqlite/item-store.ts";
+import { RemovalStore } from "../../../memory/sqlite/removal-store.ts";
+import type { Database } from "../../../store/sqlite.ts";
+import { refuseIfWrapped } from "../../../system/nesting.ts";
+import { tellUser } from "../../../system/stdio.ts";
 import {
   describeForgetting,
   describeItem,
   describeWholeTrace,
   nameOf,
   tabulateItems,
-} from "../views/mem-view.ts";
-import { type OutputOptions, print } from "../views/output.ts";
-import { withProgress } from "../views/progress.ts";
+} from "../../views/mem-view.ts";
+import { type OutputOptions, print } from "../../views/output.ts";
+import { withProgress } from "../../views/progress.ts";
 
 export function list(options: OutputOptions & { kind?: Item["kind"]; limit: number }): Promise<void> {
   return withRecords(process.cwd(), ({ database }) => {

@@ -1,14 +1,14 @@
-import { TetherError } from "../../core/errors.ts";
-import { shortId } from "../../core/text.ts";
-import { requireGateCommands } from "../../gates/commands.ts";
-import { unverifiedWork } from "../../memory/threads/steps.ts";
-import { verifyThread } from "../../memory/threads/verify.ts";
-import { refuseIfWrapped } from "../../system/nesting.ts";
-import { stopSignal } from "../stop-signal.ts";
-import { print } from "../views/output.ts";
-import { describeUpdate } from "../views/thread-lines.ts";
-import { threadView } from "../views/thread-view.ts";
-import { type UpdateOptions, withThreads } from "./thread-updates.ts";
+import { TetherError } from "../../../core/errors.ts";
+import { shortId } from "../../../core/text.ts";
+import { requireGateCommands } from "../../../gates/commands.ts";
+import { unverifiedWork } from "../../../memory/threads/steps.ts";
+import { verifyThread } from "../../../memory/threads/verify.ts";
+import { refuseIfWrapped } from "../../../system/nesting.ts";
+import { stopSignal } from "../../stop-signal.ts";
+import { print } from "../../views/output.ts";
+import { threadView } from "../../views/thread-json.ts";
+import { describeUpdate } from "../../views/thread-lines.ts";
+import { type UpdateOptions, withThreads } from "./update.ts";
 
 export function verifyCommand(
   id: string,

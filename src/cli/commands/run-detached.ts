@@ -1,17 +1,17 @@
 // Both ends of `--headless`. The job goes down a pipe, as other users can read a command line.
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
-import { messageOf } from "../core/errors.ts";
-import { drive } from "../harness/drive.ts";
-import type { Job } from "../harness/job.ts";
-import { endSession, withRecords } from "../harness/records.ts";
-import { openSite } from "../harness/start.ts";
-import { UNTRUSTED } from "../session/user-messages.ts";
-import { launcherPath } from "../system/installation.ts";
-import { identityOf } from "../system/processes.ts";
-import { tellUser } from "../system/stdio.ts";
-import { startDaemon } from "../system/subprocess.ts";
-import { stopSignal } from "./stop-signal.ts";
+import { messageOf } from "../../core/errors.ts";
+import { drive } from "../../harness/drive.ts";
+import type { Job } from "../../harness/job.ts";
+import { endSession, withRecords } from "../../harness/records.ts";
+import { openSite } from "../../harness/start.ts";
+import { UNTRUSTED } from "../../session/user-messages.ts";
+import { launcherPath } from "../../system/installation.ts";
+import { identityOf } from "../../system/processes.ts";
+import { tellUser } from "../../system/stdio.ts";
+import { startDaemon } from "../../system/subprocess.ts";
+import { stopSignal } from "../stop-signal.ts";
 
 interface Handover {
   id: string;
