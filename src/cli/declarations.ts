@@ -2,10 +2,11 @@
 import { type Command, type CommandOptions, InvalidArgumentError } from "commander";
 import { tellUser } from "../system/stdio.ts";
 
-/** With no "Did you mean" after it. */
-const STRAY_OPTION = /^error: unknown option '.*'\s*$/s;
+/** commander's error for an unknown option, with no "Did you mean" after it. */
+const UNKNOWN_OPTION = /^error: unknown option '.*'\s*$/s;
 
-export function describe(
+/** Adds a command to `parent`. The example is what follows `tether`. */
+export function addCommand(
   parent: Command,
   usage: string,
   summary: string,
@@ -14,24 +15,28 @@ export function describe(
 ): Command {
   const command = parent.command(usage, options).description(summary);
   if (command.registeredArguments.at(-1)?.variadic)
-    command.configureOutput({ outputError: tellMistakeInWords });
+    command.configureOutput({ outputError: tellUsageErrorInFreeText });
   return withExample(command, example);
 }
 
-export function tellMistake(text: string): void {
-  tellUser(text.replace(/^error: /, "").trimEnd());
-}
-
-function tellMistakeInWords(text: string): void {
-  tellMistake(STRAY_OPTION.test(text) ? `${text}If it is not meant as an option, put -- before it.` : text);
-}
-
-export function listing(...declaration: Parameters<typeof describe>): Command {
-  return describe(...declaration).option("--json", "print one JSON value");
+/** Adds a command that takes `--json`. */
+export function addJsonCommand(...declaration: Parameters<typeof addCommand>): Command {
+  return addCommand(...declaration).option("--json", "print one JSON value");
 }
 
 export function withExample(command: Command, example: string): Command {
   return command.addHelpText("after", `\nExample:\n  tether ${example}`);
+}
+
+export function tellUsageError(text: string): void {
+  tellUser(text.replace(/^error: /, "").trimEnd());
+}
+
+/** For a command that ends in free text, where a word may only look like an option. */
+function tellUsageErrorInFreeText(text: string): void {
+  tellUsageError(
+    UNKNOWN_OPTION.test(text) ? `${text}If it is not meant as an option, put -- before it.` : text,
+  );
 }
 
 export function parseCount(text: string): number {
@@ -44,7 +49,7 @@ export function parsePort(text: string): number {
   throw new InvalidArgumentError("Expected a whole number up to 65535.");
 }
 
-/** For an option that may be given several times. */
+/** The parser of an option that may be given several times. */
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }

@@ -1,29 +1,21 @@
-// The commands that end on a session's outcome, and share its exit codes.
-import { resolve } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+// What run, pipeline, send and wait have in common: they end on a session's outcome, and share its exit codes.
+import { once } from "node:events";
+import { type Command, Option } from "commander";
 import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import { explainFault } from "../core/faults.ts";
-import { redact } from "../core/redaction.ts";
-import { shortId } from "../core/text.ts";
-import { send as sendTo, waitFor } from "../harness/control.ts";
 import type { Job } from "../harness/job.ts";
-import { resumePipeline, startPipeline } from "../harness/pipeline/start.ts";
 import { type Records, withRecords } from "../harness/records.ts";
-import { openSite, startRun } from "../harness/start.ts";
 import { summaryOf } from "../harness/summary.ts";
-import { isUnderWay } from "../store/record.ts";
-import { isAlive } from "../system/processes.ts";
-import { type SandboxMode, SandboxPolicy } from "../system/sandbox/policy.ts";
+import { UNTRUSTED } from "../session/user-messages.ts";
+import { launcherPath } from "../system/installation.ts";
+import { identityOf } from "../system/processes.ts";
+import { SANDBOX_MODES, type SandboxMode, SandboxPolicy } from "../system/sandbox/policy.ts";
 import { tellUser } from "../system/stdio.ts";
-import { detach } from "./commands/run-detached.ts";
-import { driveInForeground } from "./foreground.ts";
+import { startDaemon } from "../system/subprocess.ts";
 import { type OutputOptions, print } from "./views/output.ts";
 import { reportOutcome } from "./views/session-view.ts";
 
-/** A session's process exits just after it has written its outcome. A library's does not. */
-const TIME_TO_EXIT_MS = 500;
-
-interface LaunchOptions extends OutputOptions {
+export interface LaunchOptions extends OutputOptions {
   headless?: boolean;
   model?: string;
   sandbox?: SandboxMode;
@@ -31,73 +23,35 @@ interface LaunchOptions extends OutputOptions {
   verify?: string[];
 }
 
-export function run(
-  goal: string,
-  options: LaunchOptions & { tools?: string[]; skill?: string; maxSteps?: number },
-): Promise<never> {
-  const { model, tools, skill, maxSteps, verify: gates = [] } = options;
-  return exitWith(async (records) => {
-    const request = { goal, model, tools, skill, maxSteps, gates, policy: policyOf(options) };
-    return launch(await startRun(await openSite(records, process.cwd()), request), options);
-  });
+/** What `run-detached` reads from its standard input. It goes down a pipe, as other users can read a command line. */
+export interface DetachedInput {
+  id: string;
+  originals: string[];
 }
 
-export function pipeline(
-  file: string | undefined,
-  goal: string,
-  options: LaunchOptions & { resume?: string },
-): Promise<never> {
-  const { resume, model } = options;
-  const source = file === undefined ? undefined : resolve(file);
-  return exitWith(async (records) => {
-    if (resume !== undefined && goal)
-      throw new TetherError("a resumed pipeline keeps its goal. Leave the new one out.");
-    if (resume !== undefined)
-      return launch(await resumePipeline(records, resume, { source, model }), options);
-    if (source === undefined)
-      throw new TetherError("give a file and a goal: tether pipeline FILE GOAL, or --resume ID.");
-    const site = await openSite(records, process.cwd());
-    return launch(await startPipeline(site, { source, goal, model, policy: policyOf(options) }), options);
-  });
+export function withLaunchOptions(command: Command): Command {
+  return command
+    .option("--model <model>", "ollama/NAME, openai/NAME or anthropic/NAME (default: $TETHER_MODEL)")
+    .addOption(
+      new Option("--sandbox <mode>", "what it may write (default: workspace-write)").choices(SANDBOX_MODES),
+    )
+    .option("--no-network", "cut its commands and gates off from the network")
+    .option("--headless", "detach, and print only the session's id");
 }
 
-export function send(id: string, text: string, options: LaunchOptions): Promise<never> {
-  return exitWith(async (records) => {
-    const job = await sendTo(records, id, { text, model: options.model, gates: options.verify });
-    if (job) return launch(job, options);
-    const summary = summaryOf(records.sessions, records.sessions.get(id));
-    tellUser(`${shortId(summary.id)} is running, and will read that at its next step.`);
-    if (redact(text) !== text)
-      tellUser("what looked like a secret in it was left out, as the message had to be stored.");
-    print(options, summary, () => (options.headless ? [summary.id] : []));
-    return 0;
-  });
-}
-
-export function wait(id: string, options: OutputOptions & { timeout?: number }): Promise<never> {
-  return exitWith(async (records) => {
-    const session = await waitFor(
-      records,
-      id,
-      options.timeout === undefined ? undefined : options.timeout * 1000,
-    );
-    const deadline = performance.now() + TIME_TO_EXIT_MS;
-    while (!isUnderWay(session) && isAlive(session.owner) && performance.now() < deadline) await sleep(10);
-    return reportOutcome(summaryOf(records.sessions, session), options);
-  });
-}
-
-async function launch(job: Job, options: LaunchOptions): Promise<number> {
+/** Drives the job here, or with `--headless` in a process of its own. Returns the exit code. */
+export async function launch(job: Job, options: LaunchOptions): Promise<number> {
   const { sessions } = job.records;
-  await (options.headless ? detach(job) : driveInForeground(job));
+  if (options.headless) await detach(job);
+  else await (await import("./foreground.ts")).driveInForeground(job);
   const summary = summaryOf(sessions, sessions.get(job.root.id));
   if (!options.headless) return reportOutcome(summary, options);
   print(options, summary, () => [summary.id]);
   return 0;
 }
 
-/** These commands have few exit codes: whatever goes wrong is either the user's usage, or a failure. */
-async function exitWith(command: (records: Records) => Promise<number>): Promise<never> {
+/** Runs a command, and exits with the code that it returns. Any error but one of usage counts as a failed session. */
+export async function exitWith(command: (records: Records) => Promise<number>): Promise<never> {
   try {
     process.exit(await withRecords(process.cwd(), command));
   } catch (thrown) {
@@ -107,6 +61,19 @@ async function exitWith(command: (records: Records) => Promise<number>): Promise
   }
 }
 
-function policyOf({ sandbox, network }: LaunchOptions): SandboxPolicy {
+export function policyOf({ sandbox, network }: LaunchOptions): SandboxPolicy {
   return new SandboxPolicy(sandbox, { network });
+}
+
+async function detach({ records, root, cwd, settings, originals }: Job): Promise<void> {
+  if (settings.untrustedCommands.length > 0) tellUser(UNTRUSTED);
+  const command = { file: process.execPath, args: [launcherPath, "run-detached"] };
+  const child = startDaemon(command, cwd, process.env, "pipe");
+  await once(child, "spawn");
+  // The child owns the session before it gets its input, so that the owner is never a process that has exited.
+  records.sessions.handTo(root.id, identityOf(child.pid ?? 0), "PENDING");
+  const input: DetachedInput = { id: root.id, originals: originals.texts };
+  await new Promise<void>((resolve) =>
+    child.stdin?.on("error", () => resolve()).end(JSON.stringify(input), resolve),
+  );
 }

@@ -1,3 +1,4 @@
+// What allow, replan, release and stop have in common.
 import { TetherError } from "../core/errors.ts";
 import { shortId } from "../core/text.ts";
 import { viewOf } from "../intents/intent-view.ts";
@@ -5,24 +6,23 @@ import { refuseIfWrapped } from "../system/nesting.ts";
 import { type OutputOptions, print } from "./views/output.ts";
 import { withMaster } from "./with-master.ts";
 
-const OUTCOMES = {
-  allow: "may continue",
-  replan: "was asked for another plan",
-  release: "has no claims now",
-};
+/** The action of an override that is one request to the master. `outcome` follows the intent's id in the output. */
+export function overrideAction(
+  operation: "allow" | "replan" | "release",
+  outcome: string,
+): (idPrefix: string, options: OutputOptions) => Promise<void> {
+  return (idPrefix, options) => {
+    requireUserAndId(operation, idPrefix);
+    return withMaster(async (master) => {
+      const intent = await master.request(operation, { idPrefix });
+      print(options, viewOf(intent), () => [`${shortId(intent.id)} ${outcome}.`]);
+    });
+  };
+}
 
-export async function override(
-  action: keyof typeof OUTCOMES | "stop",
-  idPrefix: string,
-  options: OutputOptions,
-): Promise<void> {
-  refuseIfWrapped(action);
+/** Refuses an override that comes from inside a wrapped command, or whose id is empty. */
+export function requireUserAndId(command: string, idPrefix: string): void {
+  refuseIfWrapped(command);
   if (idPrefix === "")
-    throw new TetherError(`\`${action}\` needs an id. Run \`tether status\` to list them.`);
-
-  await withMaster(async (master) => {
-    if (action === "stop") return (await import("./commands/stop.ts")).stopWork(master, idPrefix, options);
-    const intent = await master.request(action, { idPrefix });
-    print(options, viewOf(intent), () => [`${shortId(intent.id)} ${OUTCOMES[action]}.`]);
-  });
+    throw new TetherError(`\`${command}\` needs an id. Run \`tether status\` to list them.`);
 }

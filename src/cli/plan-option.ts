@@ -1,3 +1,5 @@
+// The options with which a user gives a plan of their own.
+import { type Command, Option } from "commander";
 import { TetherError } from "../core/errors.ts";
 import type { Parsed } from "../core/json.ts";
 import { type Plan, parsePlanJson, validatePlan } from "../intents/plan.ts";
@@ -7,6 +9,12 @@ import { readTextFile } from "../system/files.ts";
 export interface PlanOptions {
   plan?: string;
   planFile?: string;
+}
+
+export function withPlanOptions(command: Command): Command {
+  return command
+    .addOption(new Option("--plan <text>", "your own plan, in a sentence").conflicts("planFile"))
+    .option("--plan-file <file>", 'your own plan, as JSON with "summary" and "steps"');
 }
 
 /** The user's own plan, if they gave one. */
@@ -28,7 +36,7 @@ export function readPlanOption({ plan, planFile }: PlanOptions): Plan | undefine
   return accept(parsed, `plan file ${planFile}`, 'A plan looks like {"summary": "…", "steps": ["…"]}.');
 }
 
-function accept(parsed: Parsed<Plan>, place: string, advice: string): Plan {
+function accept(parsed: Parsed<Plan>, source: string, advice: string): Plan {
   if ("value" in parsed) return parsed.value;
-  throw new TetherError(`invalid ${place}: ${parsed.problem}.\n${advice}`);
+  throw new TetherError(`invalid ${source}: ${parsed.problem}.\n${advice}`);
 }

@@ -1,44 +1,81 @@
-// Every command, in the order of the help. Each action loads its own code, so that none pays for another's.
+// The table of all commands. Each is declared and run in one file of commands/, or in one folder if it is large.
 import { Command } from "commander";
 import { tetherVersion } from "../system/installation.ts";
-import { addCompletionCommands } from "./completion-commands.ts";
-import { addConceptCommands } from "./concept-commands.ts";
-import { addContextCommand } from "./context-command.ts";
-import { addFirstCommands, addOverrideCommands, addVerdictCommands } from "./coordination-commands.ts";
-import { addDashboardCommand } from "./dashboard-command.ts";
-import { tellMistake, withExample } from "./declarations.ts";
-import { addFeedbackCommand } from "./feedback-commands.ts";
-import { addInitCommand } from "./init-command.ts";
-import { addJobCommands } from "./job-commands.ts";
-import { addMemCommands } from "./mem-commands.ts";
-import { addSessionCommands } from "./session-commands.ts";
-import { addTeamCommands } from "./team-commands.ts";
-import { addThreadCommands } from "./thread-commands.ts";
-import { addUpkeepCommands } from "./upkeep-commands.ts";
+import { tellUsageError, withExample } from "./declarations.ts";
 
-const GROUPS = {
-  "Start here:": [addFirstCommands],
-  "Override a hold:": [addOverrideCommands],
-  "Look closer:": [addVerdictCommands, addConceptCommands, addDashboardCommand],
-  "tether's own agent, and the record of sessions:": [addSessionCommands],
-  "Memory:": [addThreadCommands, addMemCommands, addContextCommand, addFeedbackCommand, addJobCommands],
-  "Teams:": [addInitCommand, addTeamCommands],
-  "Setup:": [addUpkeepCommands, addCompletionCommands],
+/**
+ * The help and Tab completion load every command's file. So a file imports what is slow to load (a server, a parser,
+ * the shim, the harness's loop) inside its action.
+ */
+interface CommandFile {
+  declare(program: Command): void;
+}
+
+/** The help's headings, in order, with the name and the file of each command under them. */
+const GROUPS: Record<string, Record<string, () => Promise<CommandFile>>> = {
+  "Start here:": {
+    wrap: () => import("./commands/wrap.ts"),
+    status: () => import("./commands/status.ts"),
+  },
+  "Override a hold:": {
+    allow: () => import("./commands/allow.ts"),
+    replan: () => import("./commands/replan.ts"),
+    release: () => import("./commands/release.ts"),
+    stop: () => import("./commands/stop.ts"),
+  },
+  "Look closer:": {
+    check: () => import("./commands/check.ts"),
+    log: () => import("./commands/log.ts"),
+    concepts: () => import("./commands/concepts.ts"),
+    dashboard: () => import("./commands/dashboard.ts"),
+  },
+  "tether's own agent, and the record of sessions:": {
+    run: () => import("./commands/run.ts"),
+    pipeline: () => import("./commands/pipeline.ts"),
+    send: () => import("./commands/send.ts"),
+    wait: () => import("./commands/wait.ts"),
+    read: () => import("./commands/read.ts"),
+    retro: () => import("./commands/retro.ts"),
+    list: () => import("./commands/list.ts"),
+    stats: () => import("./commands/stats.ts"),
+    "run-detached": () => import("./commands/run-detached.ts"),
+  },
+  "Memory:": {
+    thread: () => import("./commands/thread/index.ts"),
+    mem: () => import("./commands/mem/index.ts"),
+    context: () => import("./commands/context.ts"),
+    feedback: () => import("./commands/feedback.ts"),
+    jobs: () => import("./commands/jobs.ts"),
+    worker: () => import("./commands/worker.ts"),
+  },
+  "Teams:": {
+    init: () => import("./commands/init.ts"),
+    team: () => import("./commands/team.ts"),
+  },
+  "Setup:": {
+    doctor: () => import("./commands/doctor/index.ts"),
+    trust: () => import("./commands/trust.ts"),
+    master: () => import("./commands/master.ts"),
+    completion: () => import("./commands/completion.ts"),
+  },
 };
 
-export function createProgram(): Command {
+/** The program with only the command that `firstWord` names. If it names none, the program with every command. */
+export async function createProgram(firstWord = ""): Promise<Command> {
   const program = new Command("tether")
     .description("Keeps coding agents that share a repository from changing the same thing at the same time.")
     .version(tetherVersion())
     .enablePositionalOptions()
     .showHelpAfterError("Add --help to see the usage.")
-    .configureOutput({ outputError: tellMistake });
+    .configureOutput({ outputError: tellUsageError });
 
-  for (const [heading, declarations] of Object.entries(GROUPS)) {
+  const isCommand = Object.values(GROUPS).some((commands) => Object.hasOwn(commands, firstWord));
+  for (const [heading, commands] of Object.entries(GROUPS)) {
     program.commandsGroup(heading);
-    for (const addTo of declarations) addTo(program);
+    for (const [name, load] of Object.entries(commands))
+      if (!isCommand || name === firstWord) (await load()).declare(program);
   }
-  // Last, so that no subcommand inherits it. With their arguments, half of the lines would wrap.
+  // Commands are listed by name alone, or half of the lines would wrap. Set last, so that no subcommand inherits it.
   program.configureHelp({ subcommandTerm: (command) => command.name() });
   return withExample(program, "wrap claude").helpCommand(
     "help [command]",

@@ -49,8 +49,8 @@ export const everyCommand = (command) => [command, ...command.commands.flatMap(e
 export const pathOf = (command) => (command.parent ? [...pathOf(command.parent), command.name()] : []);
 
 /** Gives the arguments to the real program, with its actions taken out. */
-export function parseOnly(args) {
-  const program = createProgram();
+export async function parseOnly(args) {
+  const program = await createProgram(args[0]);
   const outcome = { printed: "" };
   const print = (text) => {
     outcome.printed += text;

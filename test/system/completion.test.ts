@@ -6,7 +6,8 @@ import { newSandbox } from "../support/acting.ts";
 import { isInstalled } from "../support/programs.ts";
 import { openTerminal } from "../support/terminal.ts";
 
-const answer = (line) => answerFor(createProgram(), line.split(" ")).map((each) => each.split("\t")[0]);
+const program = await createProgram();
+const answer = (line) => answerFor(program, line.split(" ")).map((each) => each.split("\t")[0]);
 
 test.each([
   ["team token ", ["words", "add", "list", "revoke", "help"]],

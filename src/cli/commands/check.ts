@@ -1,14 +1,34 @@
+import { type Command, Option } from "commander";
 import { TetherError } from "../../core/errors.ts";
-import { GENERIC } from "../../profiles/classify.ts";
+import { GENERIC, PROFILE_NAMES } from "../../profiles/classify.ts";
 import { describeConflict } from "../../session/user-messages.ts";
 import { currentBranch } from "../../system/git/head.ts";
 import { loadSettings } from "../../system/settings/settings.ts";
+import { addJsonCommand } from "../declarations.ts";
 import { contextHere } from "../plan-context.ts";
-import { type PlanOptions, readPlanOption } from "../plan-option.ts";
+import { type PlanOptions, readPlanOption, withPlanOptions } from "../plan-option.ts";
 import { alignColumns, type OutputOptions, print } from "../views/output.ts";
 import { patiently, withMaster } from "../with-master.ts";
 
-export async function check(options: PlanOptions & OutputOptions & { profile?: string }): Promise<void> {
+export function declare(program: Command): void {
+  withPlanOptions(
+    addJsonCommand(
+      program,
+      "check",
+      "show the verdict that a plan would get, without submitting it",
+      'check --plan "Rewrite src/auth.ts#signIn"',
+    ),
+  )
+    .addOption(
+      new Option(
+        "--profile <name>",
+        "whose plan it is; generic, a plain command, claims files whole",
+      ).choices(PROFILE_NAMES),
+    )
+    .action(check);
+}
+
+async function check(options: PlanOptions & OutputOptions & { profile?: string }): Promise<void> {
   const plan = readPlanOption(options);
   if (!plan) throw new TetherError("check needs a plan. Give --plan TEXT or --plan-file FILE.");
 

@@ -1,19 +1,51 @@
 import { resolve } from "node:path";
+import type { Command } from "commander";
 import { TetherError } from "../../core/errors.ts";
 import { listSome, printable, shellQuote } from "../../core/text.ts";
 import { declaredConceptSchema } from "../../intents/claim.ts";
-import type { MasterClient } from "../../protocol/client.ts";
 import { conceptMatcher } from "../../registry/declared-concepts.ts";
 import type { Concept } from "../../registry/registry.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
 import { pathWithin, realDestination } from "../../system/paths.ts";
 import { loadSettings } from "../../system/settings/settings.ts";
 import type { Workspace } from "../../system/workspace.ts";
-import { contextHere } from "../plan-context.ts";
+import { fetchConcepts, searchConcepts } from "../concept-search.ts";
+import { addCommand, addJsonCommand } from "../declarations.ts";
 import { alignColumns, labelled, type OutputOptions, print } from "../views/output.ts";
-import { patiently, withMaster } from "../with-master.ts";
+import { withMaster } from "../with-master.ts";
 
-export function list(text: string | undefined, options: OutputOptions): Promise<void> {
+export function declare(program: Command): void {
+  const concepts = addCommand(
+    program,
+    "concepts",
+    "list the repository's concepts, or declare one that spans files",
+    "concepts",
+  );
+  addJsonCommand(
+    concepts,
+    "list [text]",
+    "list them, or those whose name or files contain the text",
+    "concepts list auth",
+    { isDefault: true },
+  ).action(list);
+  addJsonCommand(
+    concepts,
+    "show <name>",
+    "show one, with its files and symbols",
+    "concepts show auth.SessionStore",
+  ).action(show);
+  addJsonCommand(
+    concepts,
+    "add <name> <targets...>",
+    "declare one from paths, folders, globs or path#Symbol",
+    "concepts add billing src/invoice.ts 'src/plans.ts#priceOf'",
+  ).action(add);
+  addJsonCommand(concepts, "remove <name>", "remove one that was added", "concepts remove billing").action(
+    remove,
+  );
+}
+
+function list(text: string | undefined, options: OutputOptions): Promise<void> {
   return withMaster(async (master, workspace) => {
     const concepts = await searchConcepts(master, workspace, text ?? "");
     print(options, concepts, () => {
@@ -25,14 +57,14 @@ export function list(text: string | undefined, options: OutputOptions): Promise<
   });
 }
 
-export function show(name: string, options: OutputOptions): Promise<void> {
+function show(name: string, options: OutputOptions): Promise<void> {
   return withMaster(async (master, workspace) => {
     const concept = findOne(await fetchConcepts(master, workspace), name);
-    print(options, concept, () => describe(concept));
+    print(options, concept, () => describeConcept(concept));
   });
 }
 
-export function add(name: string, written: string[], options: OutputOptions): Promise<void> {
+function add(name: string, written: string[], options: OutputOptions): Promise<void> {
   refuseIfWrapped("concepts add");
   return withMaster(async (master, workspace) => {
     const { data: declared } = declaredConceptSchema.safeParse({
@@ -51,11 +83,11 @@ export function add(name: string, written: string[], options: OutputOptions): Pr
 
     await master.request("declareConcept", declared);
     const concept = findOne(await fetchConcepts(master, workspace), declared.name);
-    print(options, concept, () => describe(concept));
+    print(options, concept, () => describeConcept(concept));
   });
 }
 
-export function remove(name: string, options: OutputOptions): Promise<void> {
+function remove(name: string, options: OutputOptions): Promise<void> {
   refuseIfWrapped("concepts remove");
   return withMaster(async (master, workspace) => {
     if (await master.request("removeConcept", { name }))
@@ -65,23 +97,6 @@ export function remove(name: string, options: OutputOptions): Promise<void> {
       `no concept named "${name}" was added, and those that come from the code cannot be removed. Run \`tether concepts\` to list them.`,
     );
   });
-}
-
-/** Those whose name or files contain the text. */
-export async function searchConcepts(
-  master: MasterClient,
-  workspace: Workspace,
-  text: string,
-): Promise<Concept[]> {
-  const wanted = text.toLowerCase();
-  return (await fetchConcepts(master, workspace)).filter(({ name, files }) =>
-    [name, ...files].some((each) => each.toLowerCase().includes(wanted)),
-  );
-}
-
-async function fetchConcepts(master: MasterClient, workspace: Workspace): Promise<Concept[]> {
-  const context = contextHere(workspace, await loadSettings(workspace));
-  return patiently(() => master.request("concepts", { context }));
 }
 
 /** By its name, by that name without its domain, or by `path#Symbol`. */
@@ -102,7 +117,7 @@ function findOne(concepts: Concept[], name: string): Concept {
   throw new TetherError(`"${name}" could be ${listSome(names, 5)}. Give the whole name.`);
 }
 
-function describe({ name, domain, kind, contract, files, symbols }: Concept): string[] {
+function describeConcept({ name, domain, kind, contract, files, symbols }: Concept): string[] {
   return alignColumns([
     ["name", name],
     ["domain", domain],

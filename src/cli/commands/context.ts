@@ -1,19 +1,33 @@
 import { existsSync } from "node:fs";
+import type { Command } from "commander";
 import { estimateTokens } from "../../core/tokens.ts";
 import { type Records, withRecords } from "../../harness/records.ts";
-import { buildContext, type ContextRequest } from "../../memory/recall/context.ts";
+import type { ContextRequest } from "../../memory/recall/context.ts";
 import type { Context } from "../../memory/recall/context-items.ts";
 import { EpisodeStore } from "../../memory/sqlite/episode-store.ts";
 import { loadSettings } from "../../system/settings/settings.ts";
 import { tellUser } from "../../system/stdio.ts";
+import { addJsonCommand } from "../declarations.ts";
 import { shownId } from "../views/mem-view.ts";
 import { alignColumns, linesOf, type OutputOptions, print } from "../views/output.ts";
 
 const OMISSIONS_LISTED = 10;
 
+export function declare(program: Command): void {
+  addJsonCommand(
+    program,
+    "context [prompt...]",
+    "show the notes that would go with a prompt, and why",
+    "context fix the login redirect",
+  )
+    .option("--session <id>", "as that session's next prompt (default: a new session's first)")
+    .action(context);
+}
+
 /** Only what would be sent goes to stdout. */
-export function context(words: string[], options: OutputOptions & { session?: string }): Promise<void> {
+function context(words: string[], options: OutputOptions & { session?: string }): Promise<void> {
   return withRecords(process.cwd(), async (records) => {
+    const { buildContext } = await import("../../memory/recall/context.ts");
     const { database } = records;
     const { workspace = records.workspace, ...asked } =
       options.session === undefined ? {} : asSession(records, options.session);

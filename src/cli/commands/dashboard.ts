@@ -1,20 +1,33 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { serveDashboard } from "../../dashboard/server.ts";
+import type { Command } from "commander";
 import type { Sources } from "../../dashboard/sources.ts";
 import { withRecords } from "../../harness/records.ts";
 import type { Bearer } from "../../intents/origin.ts";
 import type { MasterClient } from "../../protocol/client.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
 import { tellUser } from "../../system/stdio.ts";
-import { greetTeam } from "../../team/link/greeting.ts";
+import { searchConcepts } from "../concept-search.ts";
+import { addCommand, parsePort } from "../declarations.ts";
 import { stopSignal } from "../stop-signal.ts";
 import { printLines } from "../views/output.ts";
 import { withMaster } from "../with-master.ts";
-import { searchConcepts } from "./concepts.ts";
 
-export async function dashboard({ port = 0, open }: { port?: number; open?: boolean }): Promise<void> {
+export function declare(program: Command): void {
+  addCommand(
+    program,
+    "dashboard",
+    "serve a live page of who works on what, and who waits",
+    "dashboard --open",
+  )
+    .option("--port <number>", "listen on this port of 127.0.0.1 (default: any free one)", parsePort)
+    .option("--open", "open the page in your browser")
+    .action(dashboard);
+}
+
+async function dashboard({ port = 0, open }: { port?: number; open?: boolean }): Promise<void> {
   refuseIfWrapped("dashboard");
+  const { serveDashboard } = await import("../../dashboard/server.ts");
   const stopped = once(stopSignal(), "abort");
   await withMaster((master, workspace) =>
     withRecords(workspace.worktree, async (records) => {
@@ -38,7 +51,9 @@ export async function dashboard({ port = 0, open }: { port?: number; open?: bool
 function bearerOf(master: MasterClient): Sources["bearer"] {
   let known: Bearer | undefined;
   return async () => {
-    known ??= master.team && (await greetTeam(master.team));
+    if (!master.team) return undefined;
+    const { greetTeam } = await import("../../team/link/greeting.ts");
+    known ??= await greetTeam(master.team);
     return known;
   };
 }

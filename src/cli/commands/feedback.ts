@@ -1,3 +1,4 @@
+import { Argument, type Command } from "commander";
 import { TetherError } from "../../core/errors.ts";
 import { oneLine, shortId } from "../../core/text.ts";
 import { type Records, withRecords } from "../../harness/records.ts";
@@ -6,12 +7,26 @@ import { type Exposure, exposuresNamed, recentExposures } from "../../memory/epi
 import type { Effect } from "../../memory/recall/context-items.ts";
 import { EpisodeStore } from "../../memory/sqlite/episode-store.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
+import { addJsonCommand, parseCount } from "../declarations.ts";
 import { shownId } from "../views/mem-view.ts";
 import { alignColumns, type OutputOptions, print } from "../views/output.ts";
 
 const LINE_LENGTH = 70;
 
-export async function feedback(
+export function declare(program: Command): void {
+  addJsonCommand(
+    program,
+    "feedback",
+    "see the notes that agents were shown, or say whether they helped",
+    "feedback 3fa85f64 hurt",
+  )
+    .argument("[id]", "an episode, a session, a memory's id or a pin's key")
+    .addArgument(new Argument("[effect]", "what came of showing it").choices(["helped", "hurt", "unknown"]))
+    .option("-n, --limit <count>", "list at most this many episodes (default: 10)", parseCount)
+    .action(feedback);
+}
+
+async function feedback(
   id: string | undefined,
   effect: Effect | undefined,
   options: OutputOptions & { limit?: number },

@@ -1,3 +1,4 @@
+import { type Command, Option } from "commander";
 import { TetherError } from "../../core/errors.ts";
 import { Outage } from "../../intents/moves/ledger.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
@@ -28,7 +29,8 @@ import {
 } from "../../system/settings/team/tokens.ts";
 import { tellUser } from "../../system/stdio.ts";
 import { openWorkspace, type Workspace } from "../../system/workspace.ts";
-import { greetTeam } from "../../team/link/greeting.ts";
+import type { greetTeam } from "../../team/link/greeting.ts";
+import { addJsonCommand } from "../declarations.ts";
 import { type OutputOptions, print } from "../views/output.ts";
 
 interface InitOptions extends OutputOptions {
@@ -44,7 +46,29 @@ type Greeting = Awaited<ReturnType<typeof greetTeam>>;
 const WHAT_LEAVES =
   "The team master gets plans (redacted, without code blocks), paths, symbol names, line ranges and blob ids; never file contents, transcripts or memory.";
 
-export async function init(options: InitOptions): Promise<void> {
+export function declare(program: Command): void {
+  addJsonCommand(
+    program,
+    "init",
+    "ready this clone, and join or leave a team",
+    "init --developer NAME --master-url https://tether.example.com",
+  )
+    .option("--developer <name>", "what teammates and the log call you")
+    .option("--master-url <url>", "the team master; its token comes from TETHER_TOKEN, stdin or a prompt")
+    .option("--insecure", "permit http:// beyond this machine, for this address")
+    .option("--ca-file <file>", "the PEM certificate of the team master's private authority")
+    .addOption(
+      new Option("--leave", "forget the address and the token").conflicts([
+        "developer",
+        "masterUrl",
+        "insecure",
+        "caFile",
+      ]),
+    )
+    .action(init);
+}
+
+async function init(options: InitOptions): Promise<void> {
   refuseIfWrapped("init");
   const workspace = await openWorkspace();
   if (options.leave) return leave(workspace, options);
@@ -90,6 +114,7 @@ async function join(
     savedAt: tokenOwner(workspace, saved.master),
   };
   const token = await findToken(earlier ?? master, options.masterUrl !== undefined);
+  const { greetTeam } = await import("../../team/link/greeting.ts");
   const greeting = token ? await greetTeam({ ...terms, token }).catch(nothingSaved) : undefined;
   if (token) saveToken(master, token);
   writeTeamFile(workspace, { developer: given.developer ?? saved.developer, master });

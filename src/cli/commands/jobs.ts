@@ -1,3 +1,4 @@
+import type { Command } from "commander";
 import { TetherError } from "../../core/errors.ts";
 import { formatDuration } from "../../core/quantities.ts";
 import { printable, shortId, truncate } from "../../core/text.ts";
@@ -7,11 +8,34 @@ import { type Job, JobStore } from "../../store/job-store.ts";
 import { openLogger } from "../../system/logger.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
 import { loadUserSettings } from "../../system/settings/settings.ts";
+import { addCommand, addJsonCommand } from "../declarations.ts";
 import { alignColumns, type OutputOptions, print } from "../views/output.ts";
 
 const GOAL_LENGTH = 60;
 
-export function list(options: OutputOptions & { all?: boolean }): Promise<void> {
+export function declare(program: Command): void {
+  const jobs = addCommand(
+    program,
+    "jobs",
+    "show and retry the jobs that turn sessions into memories",
+    "jobs --all",
+  );
+  addJsonCommand(jobs, "list", "list those that wait, run or have failed", "jobs list --all", {
+    isDefault: true,
+  })
+    .option("--all", "include those that are done or were skipped")
+    .action(list);
+  addJsonCommand(
+    jobs,
+    "retry [id]",
+    "run a failed or skipped job now, in the present mode",
+    "jobs retry --failed",
+  )
+    .option("--failed", "every job that has failed")
+    .action(retry);
+}
+
+function list(options: OutputOptions & { all?: boolean }): Promise<void> {
   return withRecords(process.cwd(), ({ database, sessions }) => {
     sessions.noticeDeaths();
     const jobs = new JobStore(database).list(options.all ? undefined : ["queued", "running", "failed"]);
@@ -20,10 +44,7 @@ export function list(options: OutputOptions & { all?: boolean }): Promise<void> 
   });
 }
 
-export async function retry(
-  id: string | undefined,
-  options: OutputOptions & { failed?: boolean },
-): Promise<void> {
+async function retry(id: string | undefined, options: OutputOptions & { failed?: boolean }): Promise<void> {
   refuseIfWrapped("jobs retry");
   if ((id === undefined) === !options.failed)
     throw new TetherError("give a job's id, or --failed, but not both. Run `tether jobs --all` to see them.");

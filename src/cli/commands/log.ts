@@ -1,5 +1,7 @@
+import type { Command } from "commander";
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import { shortId, truncate } from "../../core/text.ts";
+import { addJsonCommand, parseCount } from "../declarations.ts";
 import { alignColumns, type OutputOptions, print } from "../views/output.ts";
 import { patiently, withMaster } from "../with-master.ts";
 
@@ -10,7 +12,14 @@ interface LogOptions extends OutputOptions {
   verify?: boolean;
 }
 
-export async function log(id: string | undefined, options: LogOptions): Promise<void> {
+export function declare(program: Command): void {
+  addJsonCommand(program, "log [id]", "show submissions, verdicts, overrides and releases", "log --limit 20")
+    .option("-n, --limit <count>", "show only the last entries (default: 50, or all with --json)", parseCount)
+    .option("--verify", "check the log's hash chain, and that it gives every intent's state")
+    .action(log);
+}
+
+async function log(id: string | undefined, options: LogOptions): Promise<void> {
   if (!options.verify) return list(id, options);
   if (id === undefined && options.limit === undefined) return verify(options);
   throw new TetherError("--verify checks the whole log, so it takes no id and no --limit.");

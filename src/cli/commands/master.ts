@@ -1,4 +1,5 @@
-import { ExitCode } from "../../core/errors.ts";
+import { type Command, Option } from "commander";
+import { ExitCode, TetherError } from "../../core/errors.ts";
 import { publishedAddress } from "../../protocol/address.ts";
 import { noTeam } from "../../protocol/client.ts";
 import { findMaster } from "../../protocol/on-demand.ts";
@@ -6,15 +7,39 @@ import type { Result } from "../../protocol/operations.ts";
 import { TIME_TO_END_MS } from "../../protocol/upgrade.ts";
 import { detachedWorker } from "../../store/worker-lock.ts";
 import { isAlive, terminate } from "../../system/processes.ts";
-import { findWorkspace } from "../../system/workspace.ts";
+import { findWorkspace, openWorkspace } from "../../system/workspace.ts";
+import { addCommand, addJsonCommand } from "../declarations.ts";
+import { stopSignal } from "../stop-signal.ts";
 import { type OutputOptions, print, printLines } from "../views/output.ts";
 import { withMaster } from "../with-master.ts";
 
-export function start(options: OutputOptions): Promise<void> {
+export function declare(program: Command): void {
+  const master = addCommand(
+    program,
+    "master",
+    "manage this clone's master, which otherwise starts by itself",
+    "master status",
+  );
+  addJsonCommand(master, "start", "start it in the background, if it is not running", "master start").action(
+    start,
+  );
+  addJsonCommand(
+    master,
+    "status",
+    "say whether it is running; exits 69 if not",
+    "master status --json",
+  ).action(status);
+  addCommand(master, "stop", "stop it, and the worker; no intent or job is lost", "master stop").action(stop);
+  addCommand(master, "run", "run it in the foreground", "master run")
+    .addOption(new Option("--on-demand <state-folder>").hideHelp())
+    .action(runInForeground);
+}
+
+function start(options: OutputOptions): Promise<void> {
   return withMaster(async (master) => report(options, await master.connect()), noTeam);
 }
 
-export async function status(options: OutputOptions): Promise<void> {
+async function status(options: OutputOptions): Promise<void> {
   const reached = await findMaster(await findWorkspace());
   reached?.connection.close();
   report(options, reached?.master);
@@ -22,7 +47,7 @@ export async function status(options: OutputOptions): Promise<void> {
 }
 
 /** By signal, so that it also works on a master that has hung or speaks another protocol. */
-export async function stop(): Promise<void> {
+async function stop(): Promise<void> {
   const clone = await findWorkspace();
   const daemon = publishedAddress(clone)?.process;
   const isRunning = daemon !== undefined && isAlive(daemon);
@@ -33,6 +58,21 @@ export async function stop(): Promise<void> {
   if (!worker) return;
   await terminate(worker, TIME_TO_END_MS);
   printLines([`The worker (pid ${worker.pid}) has stopped. Its jobs stay queued.`]);
+}
+
+/** `onDemand` is the clone's state folder, given when another command starts the master. */
+async function runInForeground({ onDemand }: { onDemand?: string }): Promise<never> {
+  const { runMaster } = await import("../../master/daemon/daemon.ts");
+  const stop = stopSignal();
+  const served = await runMaster(onDemand ? { stateFolder: onDemand } : await openWorkspace(), {
+    exitWhenIdle: onDemand !== undefined,
+    stop,
+    onListening: (socketPath) =>
+      printLines([`The master is listening on ${socketPath}: pid ${process.pid}.`]),
+  });
+  if (!served && !onDemand)
+    throw new TetherError("this clone already has a master. Run `tether master stop` first.");
+  process.exit(0);
 }
 
 function report(options: OutputOptions, master: Result<"hello"> | undefined): void {

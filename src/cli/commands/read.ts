@@ -1,8 +1,10 @@
+import type { Command } from "commander";
 import { shortId } from "../../core/text.ts";
 import { withRecords } from "../../harness/records.ts";
 import { summaryOf } from "../../harness/summary.ts";
 import type { Evidence, Message, SessionRecord, Turn } from "../../store/record.ts";
 import type { SessionStore } from "../../store/session-store.ts";
+import { addJsonCommand } from "../declarations.ts";
 import { type OutputOptions, print } from "../views/output.ts";
 import { describeSession } from "../views/session-view.ts";
 import { actionLines, asideLines, resultLines } from "../views/step-view.ts";
@@ -22,7 +24,14 @@ interface Story {
   evidence: Evidence[];
 }
 
-export function read(id: string, options: ReadOptions): Promise<void> {
+export function declare(program: Command): void {
+  addJsonCommand(program, "read <id>", "show a session's steps", "read 1a2b --thinking")
+    .option("--thinking", "include the model's reasoning")
+    .option("--full", "show every line of each input and output")
+    .action(read);
+}
+
+function read(id: string, options: ReadOptions): Promise<void> {
   return withRecords(process.cwd(), ({ sessions }) => {
     const session = sessions.get(id);
     const summary = summaryOf(sessions, session);

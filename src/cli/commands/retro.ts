@@ -1,10 +1,12 @@
 import { isatty } from "node:tty";
+import type { Command } from "commander";
 import { countOf } from "../../core/quantities.ts";
 import { shortId, truncate } from "../../core/text.ts";
 import { withRecords } from "../../harness/records.ts";
-import { type Retro, type RetroOptions, runRetro } from "../../harness/retro/retro.ts";
+import type { Retro, RetroOptions } from "../../harness/retro/retro.ts";
 import { type Dropped, MOST_RULE_TOKENS, MOST_RULES } from "../../harness/retro/rules.ts";
 import { tellUser, writeFully } from "../../system/stdio.ts";
+import { addJsonCommand } from "../declarations.ts";
 import { type OutputOptions, print, printLines } from "../views/output.ts";
 
 const DROPPED_SHOWN = 5;
@@ -14,8 +16,21 @@ const REASONS: Record<Dropped["reason"], string> = {
   too_many: `is beyond the first ${MOST_RULES}`,
 };
 
+export function declare(program: Command): void {
+  addJsonCommand(
+    program,
+    "retro <id>",
+    "propose rules from a finished session's friction",
+    "retro 1a2b --apply",
+  )
+    .option("--apply", "add the rules that were shown to its skill, or to project memory")
+    .option("--model <model>", "the model to ask (default: $TETHER_MODEL, or the session's)")
+    .action(retro);
+}
+
 /** Only the change goes to stdout, so that it can be piped to `git apply`. */
-export async function retro(id: string, options: RetroOptions & OutputOptions): Promise<void> {
+async function retro(id: string, options: RetroOptions & OutputOptions): Promise<void> {
+  const { runRetro } = await import("../../harness/retro/retro.ts");
   const onRetry = (why: string, delayMs: number): void =>
     tellUser(`${why}; trying again in ${Math.ceil(delayMs / 1000)} s`);
   const result = await withRecords(process.cwd(), (records) =>

@@ -1,3 +1,4 @@
+import type { Command } from "commander";
 import { countOf, formatCount, formatDuration, formatRate } from "../../core/quantities.ts";
 import { listSome, printable, truncate } from "../../core/text.ts";
 import { withRecords } from "../../harness/records.ts";
@@ -8,11 +9,25 @@ import { type SynthesisSpending, spendingOf } from "../../memory/synthesis/spend
 import { FRICTION } from "../../store/record.ts";
 import { loadUserSettings } from "../../system/settings/settings.ts";
 import { writeFully } from "../../system/stdio.ts";
+import { addJsonCommand, parseCount } from "../declarations.ts";
 import { alignColumns, type OutputOptions, print } from "../views/output.ts";
 
 const MOST_NAMES = 20;
 
-export async function stats(options: OutputOptions & RunFilter): Promise<void> {
+export function declare(program: Command): void {
+  addJsonCommand(
+    program,
+    "stats",
+    "sum up runs by model, their friction, and holds",
+    "stats --skill reviewer --limit 50",
+  )
+    .option("--model <model>", "only runs on this model, named as `tether list` shows it")
+    .option("--skill <name>", "only runs with this skill")
+    .option("-n, --limit <count>", "only this many runs, the most recent", parseCount)
+    .action(stats);
+}
+
+async function stats(options: OutputOptions & RunFilter): Promise<void> {
   const settings = await loadUserSettings();
   return withRecords(process.cwd(), (records) => {
     const figures = gatherStats(records, options, Date.now());

@@ -1,3 +1,4 @@
+import type { Command } from "commander";
 import { formatDuration } from "../../core/quantities.ts";
 import { listSome, shortId, truncate } from "../../core/text.ts";
 import { type Records, withRecords } from "../../harness/records.ts";
@@ -7,12 +8,19 @@ import type { MasterClient } from "../../protocol/client.ts";
 import { describeChoices, describeConflict } from "../../session/user-messages.ts";
 import { isWrapped } from "../../system/nesting.ts";
 import { processFacts } from "../../system/processes.ts";
+import { addJsonCommand } from "../declarations.ts";
 import { findWork, type Work } from "../find-work.ts";
 import { alignColumns, labelled, type OutputOptions, print } from "../views/output.ts";
 import { describeSession, tabulateSessions } from "../views/session-view.ts";
 import { withMaster } from "../with-master.ts";
 
-export function status(id: string | undefined, options: OutputOptions & { all?: boolean }): Promise<void> {
+export function declare(program: Command): void {
+  addJsonCommand(program, "status [id]", "show who is working, and who waits for whom", "status --all")
+    .option("--all", "include intents that have ended")
+    .action(status);
+}
+
+function status(id: string | undefined, options: OutputOptions & { all?: boolean }): Promise<void> {
   return withMaster(async (master, { worktree }) => {
     // First, so that a master of another release is met before its database is touched.
     const { process: daemon, version } = await master.connect();

@@ -1,21 +1,76 @@
+import { type Command, InvalidArgumentError } from "commander";
 import { TetherError } from "../../core/errors.ts";
 import { tellUser } from "../../system/stdio.ts";
 import type { TeamDatabase } from "../../team/postgres/database.ts";
-import { openTeamDatabase } from "../../team/postgres/migrations.ts";
-import { listTokens, revokeToken } from "../../team/postgres/token-store.ts";
-import { issueToken } from "../../team/server/tokens.ts";
+import type { Address } from "../../team/server/listener.ts";
+import { addCommand, addJsonCommand, parsePort } from "../declarations.ts";
+import { stopSignal } from "../stop-signal.ts";
 import { alignColumns, type OutputOptions, print, printLines } from "../views/output.ts";
-import { type DatabaseOption, databaseUrlOf } from "./team-database.ts";
 
-export async function add(name: string, options: DatabaseOption & { admin?: boolean }): Promise<void> {
+const DEFAULT_PORT = 7420;
+const LONGEST_LEASE_SECS = 3600;
+
+interface DatabaseOption {
+  database?: string;
+}
+
+export function declare(program: Command): void {
+  const team = addCommand(
+    program,
+    "team",
+    "run a team master on PostgreSQL, and manage its tokens",
+    "team serve",
+  );
+  withDatabaseOption(
+    addCommand(team, "serve", "serve one replica", "team serve --database postgres:///tether"),
+  )
+    .option("--port <number>", "0 picks a free one", parsePort, DEFAULT_PORT)
+    .option("--host <address>", "beyond loopback, it needs TLS or --insecure", "127.0.0.1")
+    .option("--tls-cert <file>", "the certificate and its chain, as PEM")
+    .option("--tls-key <file>", "its private key, as PEM")
+    .option("--insecure", "listen beyond loopback without TLS")
+    .option("--lease <seconds>", "how long a silent machine keeps its intents", parseLease, 30)
+    .action(serve);
+
+  const token = addCommand(team, "token", "add, list and revoke the team's tokens", "team token add ci");
+  withDatabaseOption(addCommand(token, "add <name>", "make a token, and print it once", "team token add ci"))
+    .option("--admin", "it may allow and release anyone's intents")
+    .action(add);
+  withDatabaseOption(
+    addJsonCommand(token, "list", "list the names that have or had one", "team token list"),
+  ).action(list);
+  withDatabaseOption(
+    addCommand(token, "revoke <name>", "cut one off at once", "team token revoke ci"),
+  ).action(revoke);
+}
+
+async function serve(options: Address & DatabaseOption & { lease: number }): Promise<void> {
+  const { createListener } = await import("../../team/server/listener.ts");
+  const { serveTeam } = await import("../../team/server/serve.ts");
+  const server = createListener(options);
+  await serveTeam({
+    server,
+    address: options,
+    databaseUrl: databaseUrlOf(options),
+    leaseMs: Math.round(options.lease * 1000),
+    stop: stopSignal(),
+    onServing: (url) => printLines([url]),
+  });
+  // Whatever has not closed by now never will.
+  process.exit(0);
+}
+
+async function add(name: string, options: DatabaseOption & { admin?: boolean }): Promise<void> {
   requireName(name);
+  const { issueToken } = await import("../../team/server/tokens.ts");
   await withDatabase(options, async (database) => {
     printLines([await issueToken(database, name, options.admin ?? false)]);
     tellUser(`that is the token for ${name}. It cannot be shown again.`);
   });
 }
 
-export async function list(options: DatabaseOption & OutputOptions): Promise<void> {
+async function list(options: DatabaseOption & OutputOptions): Promise<void> {
+  const { listTokens } = await import("../../team/postgres/token-store.ts");
   const tokens = (await withDatabase(options, listTokens)).map(({ name, isAdmin, createdAt, revokedAt }) => ({
     name,
     admin: isAdmin,
@@ -32,8 +87,9 @@ export async function list(options: DatabaseOption & OutputOptions): Promise<voi
   );
 }
 
-export async function revoke(name: string, options: DatabaseOption): Promise<void> {
+async function revoke(name: string, options: DatabaseOption): Promise<void> {
   requireName(name);
+  const { revokeToken } = await import("../../team/postgres/token-store.ts");
   if (!(await withDatabase(options, (database) => database.transaction((sql) => revokeToken(sql, name)))))
     throw new TetherError(`${name} has no token in use. Run \`tether team token list\` to see who has.`);
   printLines([`Revoked the token of ${name}. Its intents stand until their lease lapses.`]);
@@ -48,6 +104,26 @@ async function withDatabase<T>(
   options: DatabaseOption,
   work: (database: TeamDatabase) => Promise<T>,
 ): Promise<T> {
+  const { openTeamDatabase } = await import("../../team/postgres/migrations.ts");
   const { database } = await openTeamDatabase(databaseUrlOf(options));
   return work(database).finally(() => database.close());
+}
+
+/** No message repeats the URL, as it may hold a password. */
+function databaseUrlOf({ database }: DatabaseOption): string {
+  const url = (database ?? process.env.TETHER_DATABASE_URL ?? "").trim();
+  if (/^postgres(ql)?:\/\//.test(url)) return url;
+  throw new TetherError(
+    `${url ? "that is not a PostgreSQL URL" : "no database is named"}. Give --database, or set TETHER_DATABASE_URL, as postgres://USER:PASSWORD@HOST/DATABASE.`,
+  );
+}
+
+function withDatabaseOption(command: Command): Command {
+  return command.option("--database <url>", "a postgres:// URL (default: TETHER_DATABASE_URL)");
+}
+
+function parseLease(text: string): number {
+  if (/^\d+(\.\d+)?$/.test(text) && Number(text) >= 1 && Number(text) <= LONGEST_LEASE_SECS)
+    return Number(text);
+  throw new InvalidArgumentError(`Expected from 1 to ${LONGEST_LEASE_SECS} seconds.`);
 }

@@ -1,8 +1,10 @@
+import type { Command } from "commander";
 import { refuseIfWrapped } from "../../system/nesting.ts";
 import { repositorySettingsPath } from "../../system/settings/settings.ts";
 import { readSettingsFile } from "../../system/settings/settings-file.ts";
 import { type CommandList, trust } from "../../system/settings/trust.ts";
 import { findWorkspace } from "../../system/workspace.ts";
+import { addCommand } from "../declarations.ts";
 import { printLines } from "../views/output.ts";
 
 const HEADINGS: [CommandList, string][] = [
@@ -11,7 +13,16 @@ const HEADINGS: [CommandList, string][] = [
   ["verify", "Until this list changes, these gates run when an agent finishes:"],
 ];
 
-export async function trustCommand(): Promise<void> {
+export function declare(program: Command): void {
+  addCommand(
+    program,
+    "trust",
+    "let the commands in this repository's tether.yaml take effect",
+    "trust",
+  ).action(trustCommand);
+}
+
+async function trustCommand(): Promise<void> {
   refuseIfWrapped("trust");
   const workspace = await findWorkspace();
   const path = repositorySettingsPath(workspace);

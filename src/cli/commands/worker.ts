@@ -1,17 +1,25 @@
 import { existsSync } from "node:fs";
-import { runWorker } from "../../memory/worker/worker.ts";
+import { type Command, Option } from "commander";
 import { openLogger } from "../../system/logger.ts";
 import { type Clone, databasePath, openWorkspace } from "../../system/workspace.ts";
+import { addJsonCommand } from "../declarations.ts";
 import { stopSignal } from "../stop-signal.ts";
 import { type OutputOptions, print, printLines } from "../views/output.ts";
 
+export function declare(program: Command): void {
+  addJsonCommand(program, "worker", "run the jobs that are due, which otherwise happens by itself", "worker")
+    .addOption(new Option("--detached <state-folder>").hideHelp())
+    .action(worker);
+}
+
 /** `detached` is the clone's state folder, given when another command starts the worker. */
-export async function worker(options: OutputOptions & { detached?: string }): Promise<never> {
+async function worker(options: OutputOptions & { detached?: string }): Promise<never> {
   await (options.detached ? workDetached({ stateFolder: options.detached }) : workInForeground(options));
   process.exit(0);
 }
 
 async function workInForeground(options: OutputOptions): Promise<void> {
+  const { runWorker } = await import("../../memory/worker/worker.ts");
   const attempts = await runWorker(await openWorkspace(), {
     isDetached: false,
     stop: stopSignal(),
@@ -21,6 +29,7 @@ async function workInForeground(options: OutputOptions): Promise<void> {
 }
 
 async function workDetached(clone: Clone): Promise<void> {
+  const { runWorker } = await import("../../memory/worker/worker.ts");
   // Opening the log would bring the folders of a deleted clone back.
   if (!existsSync(databasePath(clone))) return;
   const log = openLogger(clone, "worker");

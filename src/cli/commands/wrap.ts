@@ -1,16 +1,53 @@
+import { type Command, Option } from "commander";
 import { requireGateCommands } from "../../gates/commands.ts";
+import { PROFILE_NAMES } from "../../profiles/classify.ts";
 import { exitLike } from "../../shim/child.ts";
-import { type WrapOptions, wrap } from "../../shim/wrap.ts";
-import type { Command } from "../../system/executable.ts";
-import { type PlanOptions, readPlanOption } from "../plan-option.ts";
+import type { WrapOptions } from "../../shim/wrap.ts";
+import { SANDBOX_MODES } from "../../system/sandbox/policy.ts";
+import { addCommand, collect } from "../declarations.ts";
+import { type PlanOptions, readPlanOption, withPlanOptions } from "../plan-option.ts";
 
-export async function wrapCommand(
-  command: Command,
+export function declare(program: Command): void {
+  const profile = new Option("--profile <name>", "treat the command as this agent, or as none");
+  // The choices are only for the help and completion: `classify` has its own message for a wrong one.
+  profile.argChoices = [...PROFILE_NAMES];
+
+  withPlanOptions(
+    addCommand(program, "wrap", "run a command, coordinated if it is an agent or has a plan", "wrap claude"),
+  )
+    .argument("<command>")
+    .argument("[args...]")
+    .passThroughOptions()
+    .addOption(
+      new Option("--on-conflict <action>", "what to do on a collision (default: wait)").choices([
+        "wait",
+        "replan",
+        "fail",
+      ]),
+    )
+    .option("--verify <command>", "a gate: it must exit 0 before the work is done (repeatable)", collect)
+    .addOption(
+      new Option("--sandbox <mode>", "confine the gates (default: your own environment)").choices(
+        SANDBOX_MODES,
+      ),
+    )
+    .option("--no-network", "give the gates no network")
+    .addOption(profile)
+    .action(wrapCommand);
+}
+
+async function wrapCommand(
+  file: string,
+  args: string[],
   options: PlanOptions & Omit<WrapOptions, "plan">,
 ): Promise<never> {
+  const { wrap } = await import("../../shim/wrap.ts");
   const { onConflict, profile, sandbox, network } = options;
   const verify = requireGateCommands(options.verify ?? []);
   exitLike(
-    await wrap(command, { plan: readPlanOption(options), onConflict, profile, verify, sandbox, network }),
+    await wrap(
+      { file, args },
+      { plan: readPlanOption(options), onConflict, profile, verify, sandbox, network },
+    ),
   );
 }

@@ -20,28 +20,32 @@ const SHOWN = [
 const NEEDS_MORE =
   /^(wrap|run|pipeline|send|wait|retro|dashboard|doctor|team)\b|--master-url|^feedback .|\b(?=[a-f]*\d)[\da-f]{4}([\da-f]{4})?\b/;
 
-test("commands are found wherever they stand in a script, and wrong ones do not parse", () => {
+test("commands are found wherever they stand in a script, and wrong ones do not parse", async () => {
   const calls = tetherCalls(
     'id=$(A=1 tether run "a b" >out) # tether no\ncd x && tether stat | cat\ntether log \\\n  -n 0',
   );
   expect(calls).toEqual([["run", "a b"], ["stat"], ["log", "-n", "0"]]);
-  expect(calls.map((args) => parseOnly(args).error)).toEqual([
+  const outcomes = await Promise.all(calls.map(parseOnly));
+  expect(outcomes.map(({ error }) => error)).toEqual([
     undefined,
     "commander.unknownCommand",
     "commander.invalidArgument",
   ]);
 });
 
-test.each(SHOWN)("every command in the shell blocks of %s parses", (_, calls) => {
-  expect(calls.map((args) => ({ args, ...parseOnly(args) })).filter(({ error }) => error)).toEqual([]);
+test.each(SHOWN)("every command in the shell blocks of %s parses", async (_, calls) => {
+  const outcomes = await Promise.all(calls.map(async (args) => ({ args, ...(await parseOnly(args)) })));
+  expect(outcomes.filter(({ error }) => error)).toEqual([]);
 });
 
-test("commands in running text, which may leave out arguments, name no unknown command or flag", () => {
-  const unknown = PAGES.flatMap((page) =>
-    (proseOf(page).match(/(?<=`)tether [^`|]+/g) ?? [])
-      .filter((text) => parseOnly(text.split(/\s+/).slice(1)).error?.includes("unknown"))
-      .map((text) => `${page}: ${text}`),
-  );
+test("commands in running text, which may leave out arguments, name no unknown command or flag", async () => {
+  const unknown = [];
+  for (const page of PAGES) {
+    for (const text of proseOf(page).match(/(?<=`)tether [^`|]+/g) ?? []) {
+      const { error } = await parseOnly(text.split(/\s+/).slice(1));
+      if (error?.includes("unknown")) unknown.push(`${page}: ${text}`);
+    }
+  }
   expect(unknown).toEqual([]);
 });
 

@@ -4,15 +4,16 @@ import { everyCommand, parseOnly, pathOf, tetherCalls } from "../../support/manu
 
 const isListed = (command) =>
   !command.parent || command.createHelp().visibleCommands(command.parent).includes(command);
-const COMMANDS = everyCommand(createProgram()).filter(isListed);
+const COMMANDS = everyCommand(await createProgram()).filter(isListed);
 
 test.each(COMMANDS.map((command) => [pathOf(command).join(" "), command]))(
   "`tether %s --help` explains every option, and has an example of itself that parses",
-  (_, command) => {
+  async (_, command) => {
     const path = pathOf(command);
-    const [, example = ""] = /^Example:\n {2}(.*)$/m.exec(parseOnly([...path, "--help"]).printed) ?? [];
+    const help = await parseOnly([...path, "--help"]);
+    const [, example = ""] = /^Example:\n {2}(.*)$/m.exec(help.printed) ?? [];
     expect(tetherCalls(example)).toHaveLength(1);
-    const { ran, printed } = parseOnly(tetherCalls(example)[0]);
+    const { ran, printed } = await parseOnly(tetherCalls(example)[0]);
     expect(printed).toBe("");
     expect(ran.slice(0, path.length)).toEqual(path);
 
@@ -21,8 +22,8 @@ test.each(COMMANDS.map((command) => [pathOf(command).join(" "), command]))(
   },
 );
 
-test("the help begins with wrap, status and the overrides, and has every command under a heading", () => {
-  const { printed } = parseOnly(["--help"]);
+test("the help begins with wrap, status and the overrides, and has every command under a heading", async () => {
+  const { printed } = await parseOnly(["--help"]);
   const names = printed.match(/(?<=^ {2})[a-z]+(?= {2})/gm);
   expect(names.slice(0, 6)).toEqual(["wrap", "status", "allow", "replan", "release", "stop"]);
   expect(printed).not.toContain("Commands:");

@@ -12,10 +12,10 @@ import { processFacts } from "../../../system/processes.ts";
 import { findProgram } from "../../../system/sandbox/programs.ts";
 import { createScratchFolder, removeScratchFolder } from "../../../system/scratch-folder.ts";
 
-type Found = string | { warn: string };
+export type CheckResult = string | { warn: string };
 
 /** A check returns what it found, or a warning, and throws what is wrong. */
-export type Check = () => Found | Promise<Found>;
+export type Check = () => CheckResult | Promise<CheckResult>;
 
 /** The first with `--end-of-options`, which the comparison of two edits passes. */
 const OLDEST_GIT = "2.24";
@@ -30,7 +30,7 @@ export const MACHINE_CHECKS: Record<string, Check> = {
   cache: checkCacheFolder,
 };
 
-function checkSystem(): Found {
+function checkSystem(): CheckResult {
   if (!isExecutableFile("/bin/sh"))
     throw new TetherError("/bin/sh is missing, and tether runs it beside every command. Install a shell.");
   if (!processFacts(process.pid)) {
@@ -45,7 +45,7 @@ function checkSystem(): Found {
   return "/bin/sh, stty and the list of processes are there";
 }
 
-async function checkTerminal(): Promise<Found> {
+async function checkTerminal(): Promise<CheckResult> {
   loadPty();
   try {
     await new Promise((onExit) => {
@@ -62,7 +62,7 @@ async function checkTerminal(): Promise<Found> {
   }
 }
 
-async function checkGit(): Promise<Found> {
+async function checkGit(): Promise<CheckResult> {
   const answer = await git("/", ["--version"]).catch(() => undefined);
   if (answer?.code !== 0) return { warn: "not installed; only folders outside git can be coordinated" };
   const named = answer.stdout.trim();
@@ -73,13 +73,13 @@ async function checkGit(): Promise<Found> {
   );
 }
 
-function checkRuntimeFolder(): Found {
+function checkRuntimeFolder(): CheckResult {
   removeScratchFolder(createScratchFolder());
   return runtimeFolder();
 }
 
 /** Only a warning: an install that needed the cache to compile itself would not have come this far. */
-function checkCacheFolder(): Found {
+function checkCacheFolder(): CheckResult {
   const folder = userCacheFolder();
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });

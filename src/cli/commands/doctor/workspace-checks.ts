@@ -1,6 +1,6 @@
+// The checks of `tether doctor` that need a repository: its state, its master and team, and the agents.
 import { existsSync } from "node:fs";
 import { ExitCode, messageOf, TetherError } from "../../../core/errors.ts";
-import { explainFault } from "../../../core/faults.ts";
 import { shortId } from "../../../core/text.ts";
 import { withRecords } from "../../../harness/records.ts";
 import { PROFILES } from "../../../profiles/classify.ts";
@@ -17,41 +17,11 @@ import { openSandbox } from "../../../system/sandbox/sandbox.ts";
 import { createScratchFolder, removeScratchFolder } from "../../../system/scratch-folder.ts";
 import { loadSettings } from "../../../system/settings/settings.ts";
 import { loadMembership } from "../../../system/settings/team/membership.ts";
-import { databasePath, openWorkspace, type Workspace } from "../../../system/workspace.ts";
+import { databasePath, type Workspace } from "../../../system/workspace.ts";
 import { greetTeam } from "../../../team/link/greeting.ts";
-import { alignColumns, type OutputOptions, print } from "../../views/output.ts";
-import { withProgress } from "../../views/progress.ts";
-import { type Check, MACHINE_CHECKS } from "./machine-checks.ts";
+import type { Check, CheckResult } from "./machine-checks.ts";
 
-interface Finding {
-  name: string;
-  status: "ok" | "warn" | "fail";
-  detail: string;
-}
-
-export async function doctor(options: OutputOptions): Promise<void> {
-  const checks: Record<string, Check> = {
-    ...MACHINE_CHECKS,
-    ...(await openWorkspace().then(workspaceChecks, (error) => ({
-      repository: () => Promise.reject(error),
-    }))),
-  };
-  const findings: Finding[] = [];
-  for (const [name, check] of Object.entries(checks))
-    findings.push(await withProgress(`checking ${name}`, () => examine(name, check)));
-
-  const ok = findings.every(({ status }) => status !== "fail");
-  print(options, { ok, checks: findings }, () =>
-    alignColumns(
-      findings.flatMap(({ name, status, detail }) =>
-        detail.split("\n").map((line, index) => (index === 0 ? [status, name, line] : ["", "", line])),
-      ),
-    ),
-  );
-  if (!ok) process.exitCode = ExitCode.usage;
-}
-
-async function workspaceChecks(workspace: Workspace): Promise<Record<string, Check>> {
+export async function workspaceChecks(workspace: Workspace): Promise<Record<string, Check>> {
   const database = databasePath(workspace);
   return {
     repository: () => workspace.worktree,
@@ -99,7 +69,7 @@ function checkState({ stateFolder }: Workspace): string {
 }
 
 /** Only a warning: nothing waits for a job, and a database that does not open has its own check. */
-async function checkJobs(workspace: Workspace): Promise<string | { warn: string }> {
+async function checkJobs(workspace: Workspace): Promise<CheckResult> {
   const jobs = await withRecords(workspace.worktree, ({ database }) =>
     new JobStore(database).list(["queued", "running", "failed"]),
   ).catch(() => undefined);
@@ -112,7 +82,7 @@ async function checkJobs(workspace: Workspace): Promise<string | { warn: string 
 }
 
 /** Only a warning: wrapped agents need none. */
-async function checkSandbox(workspace: Workspace): Promise<string | { warn: string }> {
+async function checkSandbox(workspace: Workspace): Promise<CheckResult> {
   try {
     (await openSandbox({ policy: new SandboxPolicy(), workspace, cwd: workspace.worktree })).close();
     return `${process.platform === "darwin" ? "sandbox-exec" : "bubblewrap"} confines commands`;
@@ -121,7 +91,7 @@ async function checkSandbox(workspace: Workspace): Promise<string | { warn: stri
   }
 }
 
-async function checkAgent(profile: Profile, workspace: Workspace): Promise<string | { warn: string }> {
+async function checkAgent(profile: Profile, workspace: Workspace): Promise<CheckResult> {
   let file: string;
   try {
     file = findExecutable(profile.commands[0] ?? profile.name);
@@ -144,16 +114,5 @@ async function checkAgent(profile: Profile, workspace: Workspace): Promise<strin
     return `${version} at ${file}; its guard loads`;
   } finally {
     removeScratchFolder(scratchFolder);
-  }
-}
-
-async function examine(name: string, check: Check): Promise<Finding> {
-  try {
-    const found = await check();
-    return typeof found === "string"
-      ? { name, status: "ok", detail: found }
-      : { name, status: "warn", detail: found.warn };
-  } catch (error) {
-    return { name, status: "fail", detail: messageOf(explainFault(error) ?? error) };
   }
 }

@@ -1,17 +1,21 @@
+// The subcommands that show, correct and delete what is remembered.
+
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { TetherError } from "../../../core/errors.ts";
 import { listSome, shortId } from "../../../core/text.ts";
 import { withRecords } from "../../../harness/records.ts";
 import { listItems } from "../../../memory/control/browse.ts";
 import { editItem } from "../../../memory/control/edit.ts";
 import { findItem, findTrace } from "../../../memory/control/find-item.ts";
-import { forget as forgetAll } from "../../../memory/control/forget.ts";
+import { forget } from "../../../memory/control/forget.ts";
 import { provenanceOf } from "../../../memory/control/provenance.ts";
-import { type Pruning, prune as pruneOld } from "../../../memory/control/prune.ts";
+import { type Pruning, prune } from "../../../memory/control/prune.ts";
 import type { Item } from "../../../memory/sqlite/item-store.ts";
 import { RemovalStore } from "../../../memory/sqlite/removal-store.ts";
 import type { Database } from "../../../store/sqlite.ts";
 import { refuseIfWrapped } from "../../../system/nesting.ts";
 import { tellUser } from "../../../system/stdio.ts";
+import { addJsonCommand, collect, parseCount } from "../../declarations.ts";
 import {
   describeForgetting,
   describeItem,
@@ -22,7 +26,54 @@ import {
 import { type OutputOptions, print } from "../../views/output.ts";
 import { withProgress } from "../../views/progress.ts";
 
-export function list(options: OutputOptions & { kind?: Item["kind"]; limit: number }): Promise<void> {
+const KINDS: Item["kind"][] = ["memory", "observation", "pin", "summary", "thread"];
+const HOUR_MS = 3_600_000;
+const UNIT_MS: Record<string, number> = { h: HOUR_MS, d: 24 * HOUR_MS, w: 7 * 24 * HOUR_MS };
+
+export function declareControlCommands(mem: Command): void {
+  addJsonCommand(mem, "list", "list what is remembered, newest first", "mem list --kind memory")
+    .addOption(new Option("--kind <kind>", "only this kind").choices(KINDS))
+    .option("-n, --limit <count>", "show at most this many", parseCount, 50)
+    .action(list);
+  addJsonCommand(
+    mem,
+    "show <id>",
+    "show where something came from, and where it was shown",
+    "mem show 3f2a9c1e",
+  ).action(show);
+  addJsonCommand(
+    mem,
+    "edit <id> <text...>",
+    "correct a memory, observation, pin or summary",
+    'mem edit 3f2a9c1e "Tokens last an hour"',
+  )
+    .option("--title <title>", "a memory's or an observation's new title (default: the start of the text)")
+    .action(edit);
+  addJsonCommand(
+    mem,
+    "forget [ids...]",
+    "delete memories, observations, pins, summaries or threads for good",
+    "mem forget 3f2a9c1e",
+  )
+    .option("--session <id>", "all that this finished session left (repeatable)", collect)
+    .option("--erase", "with no id: only clear what was removed earlier out of the database's files")
+    .action(forgetItems);
+  addJsonCommand(
+    mem,
+    "prune",
+    "remove old records, ended threads and memories of vanished files",
+    "mem prune --older-than 30d --dry-run",
+  )
+    .addOption(
+      new Option("--older-than <age>", "in hours, days or weeks: 12h, 30d, 8w")
+        .argParser(parseAge)
+        .default(parseAge("90d"), "90d"),
+    )
+    .option("--dry-run", "only say what would go")
+    .action(pruneOldItems);
+}
+
+function list(options: OutputOptions & { kind?: Item["kind"]; limit: number }): Promise<void> {
   return withRecords(process.cwd(), ({ database }) => {
     const found = listItems(database, { kind: options.kind, limit: options.limit + 1 });
     const items = found.slice(0, options.limit);
@@ -32,7 +83,7 @@ export function list(options: OutputOptions & { kind?: Item["kind"]; limit: numb
   });
 }
 
-export function show(id: string, options: OutputOptions): Promise<void> {
+function show(id: string, options: OutputOptions): Promise<void> {
   return withRecords(process.cwd(), ({ database }) => {
     const trace = findTrace(database, id);
     if (trace) return print(options, { kind: "trace", ...trace }, () => describeWholeTrace(trace));
@@ -41,11 +92,7 @@ export function show(id: string, options: OutputOptions): Promise<void> {
   });
 }
 
-export function edit(
-  id: string,
-  words: string[],
-  options: OutputOptions & { title?: string },
-): Promise<void> {
+function edit(id: string, words: string[], options: OutputOptions & { title?: string }): Promise<void> {
   refuseIfWrapped("mem edit");
   return withRecords(process.cwd(), ({ database, workspace }) => {
     const text = words.join(" ").trim();
@@ -57,7 +104,7 @@ export function edit(
   });
 }
 
-export function forget(
+function forgetItems(
   ids: string[],
   options: OutputOptions & { session?: string[]; erase?: boolean },
 ): Promise<void> {
@@ -67,19 +114,19 @@ export function forget(
   if (!isNamed && !options.erase)
     throw new TetherError("nothing was named. Give ids from `tether mem list`, or --session ID.");
   return withRecords(process.cwd(), async ({ database }) => {
-    const forgetting = forgetAll(database, names);
+    const forgetting = forget(database, names);
     const erased = await erase(database);
     const otherwise = erased ? ["What was removed earlier is out of the database's files."] : [];
     print(options, { ...forgetting, erased }, () => (isNamed ? describeForgetting(forgetting) : otherwise));
   });
 }
 
-export function prune(options: OutputOptions & { olderThan: number; dryRun?: boolean }): Promise<void> {
+function pruneOldItems(options: OutputOptions & { olderThan: number; dryRun?: boolean }): Promise<void> {
   refuseIfWrapped("mem prune");
   return withRecords(process.cwd(), async ({ database, workspace }) => {
     const { dryRun = false } = options;
     const pruning = await withProgress("looking for what is old", () =>
-      pruneOld(database, workspace, { before: Date.now() - options.olderThan, dryRun }),
+      prune(database, workspace, { before: Date.now() - options.olderThan, dryRun }),
     );
     const lines = describePruning(pruning);
     if (!dryRun && lines.length > 0) await erase(database);
@@ -103,4 +150,11 @@ function describePruning(pruning: Pruning): string[] {
     if (typeof removed === "number") return removed > 0 ? [`  ${what}: ${removed}`] : [];
     return removed.length > 0 ? [`  ${what}: ${removed.length} (${listSome(removed.map(shortId), 10)})`] : [];
   });
+}
+
+function parseAge(text: string): number {
+  const [, count, unit = ""] = /^(\d{1,5})([hdw])$/.exec(text) ?? [];
+  const milliseconds = UNIT_MS[unit];
+  if (milliseconds) return Number(count) * milliseconds;
+  throw new InvalidArgumentError("Expected a whole number and a unit, such as 12h, 30d or 8w.");
 }

@@ -1,12 +1,43 @@
+import type { Command } from "commander";
 import { TetherError } from "../../../core/errors.ts";
 import { listSome } from "../../../core/text.ts";
 import { withRecords } from "../../../harness/records.ts";
 import { searchAll } from "../../../memory/control/browse.ts";
 import { PROJECT_SCOPE } from "../../../memory/sqlite/note-store.ts";
+import { addCommand, addJsonCommand, parseCount } from "../../declarations.ts";
 import { foundLine } from "../../views/mem-view.ts";
 import { type OutputOptions, print } from "../../views/output.ts";
+import { declareControlCommands } from "./control.ts";
+import { declareTransferCommands } from "./transfer.ts";
 
-export function pin(key: string, words: string[], options: OutputOptions): Promise<void> {
+export function declare(program: Command): void {
+  const mem = addCommand(
+    program,
+    "mem",
+    "see, search, correct and delete what tether remembers",
+    "mem search test command",
+  );
+  const addProjectCommand = (usage: string, summary: string, example: string): Command =>
+    addJsonCommand(mem, usage, summary, example).option("--project", "the whole project (always implied)");
+
+  addProjectCommand(
+    "pin <key> <value...>",
+    "keep a fact for every session; quote a value that has options in it",
+    'mem pin test_cmd "npm test -- --run"',
+  ).action(pin);
+  addProjectCommand(
+    "search <words...>",
+    "search memories, observations, pins, threads, and the results and outputs of sessions",
+    "mem search test command",
+  )
+    .option("-n, --limit <count>", "show at most this many (default: 10)", parseCount)
+    .action(search);
+  addProjectCommand("unpin <key>", "remove a project pin", "mem unpin test_cmd").action(unpin);
+  declareControlCommands(mem);
+  declareTransferCommands(mem);
+}
+
+function pin(key: string, words: string[], options: OutputOptions): Promise<void> {
   return withRecords(process.cwd(), ({ notes }) => {
     const value = words.join(" ").trim();
     const stored = notes.pin(PROJECT_SCOPE, key, value);
@@ -17,7 +48,7 @@ export function pin(key: string, words: string[], options: OutputOptions): Promi
   });
 }
 
-export function search(words: string[], options: OutputOptions & { limit?: number }): Promise<void> {
+function search(words: string[], options: OutputOptions & { limit?: number }): Promise<void> {
   return withRecords(process.cwd(), ({ database }) => {
     const hits = searchAll(database, words.join(" "), options.limit);
     const views = hits.map(({ sessionId, ...hit }) => ({ ...hit, session: sessionId }));
@@ -25,7 +56,7 @@ export function search(words: string[], options: OutputOptions & { limit?: numbe
   });
 }
 
-export function unpin(key: string, options: OutputOptions): Promise<void> {
+function unpin(key: string, options: OutputOptions): Promise<void> {
   return withRecords(process.cwd(), ({ notes }) => {
     if (!notes.unpin(PROJECT_SCOPE, key)) {
       const keys = notes.pins(PROJECT_SCOPE).map((each) => each.key);

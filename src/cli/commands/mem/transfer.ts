@@ -1,4 +1,6 @@
+// The subcommands that export and import what is remembered.
 import { closeSync, createReadStream, lstatSync, openSync, readSync } from "node:fs";
+import type { Command } from "commander";
 import { codeOf, messageOf, TetherError } from "../../../core/errors.ts";
 import { withRecords } from "../../../harness/records.ts";
 import { ARCHIVE_FORMAT, MAX_ARCHIVE_MB, parseArchive } from "../../../memory/control/archive.ts";
@@ -7,13 +9,26 @@ import { type Imported, importArchive } from "../../../memory/control/import.ts"
 import { decodeText, writePrivateFile } from "../../../system/files.ts";
 import { refuseIfWrapped } from "../../../system/nesting.ts";
 import { tellUser } from "../../../system/stdio.ts";
+import { addJsonCommand } from "../../declarations.ts";
 import { alignColumns, type OutputOptions, print } from "../../views/output.ts";
 import { withProgress } from "../../views/progress.ts";
 
 const MAX_BYTES = MAX_ARCHIVE_MB * 1024 * 1024;
 const EXPORT_OPENING = new RegExp(String.raw`^\s*\{\s*"format"\s*:\s*"${ARCHIVE_FORMAT}"`);
 
-export async function exportTo(file: string | undefined, options: OutputOptions): Promise<void> {
+export function declareTransferCommands(mem: Command): void {
+  addJsonCommand(
+    mem,
+    "export [file]",
+    "print what is remembered as JSON, or write it to a private file",
+    "mem export memory.json",
+  ).action(exportTo);
+  addJsonCommand(mem, "import <file>", "take in an export; - is standard input", "mem import memory.json")
+    .option("--as-is", "for a backup of your own: keep threads active and their steps verified")
+    .action(importFrom);
+}
+
+async function exportTo(file: string | undefined, options: OutputOptions): Promise<void> {
   const archive = await withRecords(process.cwd(), ({ database }) =>
     withProgress("exporting", () => exportArchive(database)),
   );
@@ -31,7 +46,7 @@ export async function exportTo(file: string | undefined, options: OutputOptions)
   ]);
 }
 
-export async function importFrom(file: string, options: OutputOptions & { asIs?: boolean }): Promise<void> {
+async function importFrom(file: string, options: OutputOptions & { asIs?: boolean }): Promise<void> {
   refuseIfWrapped("mem import");
   const source = file === "-" ? "standard input" : file;
   const bytes = await read(file, source);

@@ -1,14 +1,32 @@
+import type { Command } from "commander";
 import { messageOf } from "../../../core/errors.ts";
 import { withRecords } from "../../../harness/records.ts";
 import { EpisodeStore } from "../../../memory/sqlite/episode-store.ts";
 import { ThreadStore } from "../../../memory/sqlite/thread-store.ts";
 import { tellUser } from "../../../system/stdio.ts";
+import { addCommand, addJsonCommand } from "../../declarations.ts";
 import { type OutputOptions, print } from "../../views/output.ts";
 import { episodeView, threadView } from "../../views/thread-json.ts";
 import { describeThread, tabulateThreads } from "../../views/thread-lines.ts";
 import { withMaster } from "../../with-master.ts";
+import { declareNoteCommands } from "./notes.ts";
+import { declareStateCommands } from "./states.ts";
+import { declareStepCommands } from "./steps.ts";
 
-export function list(options: OutputOptions & { all?: boolean }): Promise<void> {
+export function declare(program: Command): void {
+  const thread = addCommand(program, "thread", "see and steer the work that sessions hand on", "thread list");
+  addJsonCommand(thread, "list", "list the active threads", "thread list --all")
+    .option("--all", "include dormant, completed and dropped ones")
+    .action(list);
+  addJsonCommand(thread, "show <id>", "show all that one holds, and its episodes", "thread show 1a2b").action(
+    show,
+  );
+  declareStepCommands(thread);
+  declareNoteCommands(thread);
+  declareStateCommands(thread);
+}
+
+function list(options: OutputOptions & { all?: boolean }): Promise<void> {
   return withRecords(process.cwd(), async ({ database }) => {
     const store = await reviewed(new ThreadStore(database));
     const threads = store.list(options.all ? {} : { states: ["active"] });
@@ -19,7 +37,7 @@ export function list(options: OutputOptions & { all?: boolean }): Promise<void> 
   });
 }
 
-export function show(id: string, options: OutputOptions): Promise<void> {
+function show(id: string, options: OutputOptions): Promise<void> {
   return withRecords(process.cwd(), async ({ database }) => {
     const thread = (await reviewed(new ThreadStore(database))).get(id);
     const episodes = new EpisodeStore(database).ofThread(thread.id);

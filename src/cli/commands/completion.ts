@@ -1,11 +1,11 @@
 import { Argument, type Command } from "commander";
-import { answerFor } from "./completion/answer.ts";
-import { ASK, SCRIPTS } from "./completion/scripts.ts";
-import { describe } from "./declarations.ts";
-import { printLines } from "./views/output.ts";
+import { answerFor } from "../completion/answer.ts";
+import { ASK, SCRIPTS } from "../completion/scripts.ts";
+import { addCommand } from "../declarations.ts";
+import { printLines } from "../views/output.ts";
 
-export function addCompletionCommands(program: Command): void {
-  describe(program, "completion", "print the script that makes Tab complete tether", "completion bash")
+export function declare(program: Command): void {
+  addCommand(program, "completion", "print the script that makes Tab complete tether", "completion bash")
     .addArgument(new Argument("<shell>", "your shell").choices(Object.keys(SCRIPTS)))
     .addHelpText(
       "after",
@@ -17,6 +17,7 @@ To load it in every shell, add the line to the file:
     )
     .action((shell: keyof typeof SCRIPTS) => printLines(SCRIPTS[shell].split("\n")));
 
+  // This name is not in the table of program.ts, so the program has every command when it runs.
   program
     .command(`${ASK} [words...]`, { hidden: true })
     .action((words) => printLines(answerFor(program, words)));

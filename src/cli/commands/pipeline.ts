@@ -1,0 +1,45 @@
+import { resolve } from "node:path";
+import { type Command, Option } from "commander";
+import { TetherError } from "../../core/errors.ts";
+import { addJsonCommand } from "../declarations.ts";
+import { exitWith, type LaunchOptions, launch, policyOf, withLaunchOptions } from "../launch.ts";
+
+export function declare(program: Command): void {
+  withLaunchOptions(
+    addJsonCommand(
+      program,
+      "pipeline [file] [goal...]",
+      "run the stages in a YAML file, one after another",
+      'pipeline report.yaml "How errors are handled"',
+    ),
+  )
+    .addOption(
+      new Option("--resume <id>", "go on from the stage that failed, under the file as it is now").conflicts([
+        "sandbox",
+        "network",
+      ]),
+    )
+    .action(pipeline);
+}
+
+async function pipeline(
+  file: string | undefined,
+  words: string[],
+  options: LaunchOptions & { resume?: string },
+): Promise<never> {
+  const { resumePipeline, startPipeline } = await import("../../harness/pipeline/start.ts");
+  const { openSite } = await import("../../harness/start.ts");
+  const goal = words.join(" ");
+  const { resume, model } = options;
+  const source = file === undefined ? undefined : resolve(file);
+  return exitWith(async (records) => {
+    if (resume !== undefined && goal)
+      throw new TetherError("a resumed pipeline keeps its goal. Leave the new one out.");
+    if (resume !== undefined)
+      return launch(await resumePipeline(records, resume, { source, model }), options);
+    if (source === undefined)
+      throw new TetherError("give a file and a goal: tether pipeline FILE GOAL, or --resume ID.");
+    const site = await openSite(records, process.cwd());
+    return launch(await startPipeline(site, { source, goal, model, policy: policyOf(options) }), options);
+  });
+}

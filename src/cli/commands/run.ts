@@ -1,0 +1,36 @@
+import type { Command } from "commander";
+import { addJsonCommand, collect, parseCount } from "../declarations.ts";
+import { exitWith, type LaunchOptions, launch, policyOf, withLaunchOptions } from "../launch.ts";
+
+export function declare(program: Command): void {
+  withLaunchOptions(
+    addJsonCommand(
+      program,
+      "run <goal...>",
+      "have tether's own agent work on a goal",
+      'run --model ollama/qwen3.5:9b --verify "npm test" "Fix the failing test"',
+    ),
+  )
+    .option("--tools <names>", "some of bash, edit, mem and agent (default: bash,edit,mem)", parseNames)
+    .option("--skill <name>", "follow skills/NAME/SKILL.md or skills/NAME.md")
+    .option("--verify <command>", "a gate, which must exit 0 before it may finish; repeatable", collect)
+    .option("--max-steps <count>", "the most steps with no word from you (default: 50)", parseCount)
+    .action(run);
+}
+
+async function run(
+  words: string[],
+  options: LaunchOptions & { tools?: string[]; skill?: string; maxSteps?: number },
+): Promise<never> {
+  const { openSite, startRun } = await import("../../harness/start.ts");
+  const goal = words.join(" ");
+  const { model, tools, skill, maxSteps, verify: gates = [] } = options;
+  return exitWith(async (records) => {
+    const request = { goal, model, tools, skill, maxSteps, gates, policy: policyOf(options) };
+    return launch(await startRun(await openSite(records, process.cwd()), request), options);
+  });
+}
+
+function parseNames(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.split(/[\s,]+/).filter(Boolean)];
+}

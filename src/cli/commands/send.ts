@@ -1,0 +1,40 @@
+import type { Command } from "commander";
+import { redact } from "../../core/redaction.ts";
+import { shortId } from "../../core/text.ts";
+import { summaryOf } from "../../harness/summary.ts";
+import { tellUser } from "../../system/stdio.ts";
+import { addJsonCommand, collect } from "../declarations.ts";
+import { exitWith, type LaunchOptions, launch } from "../launch.ts";
+import { print } from "../views/output.ts";
+
+export function declare(program: Command): void {
+  addJsonCommand(
+    program,
+    "send <id> [text...]",
+    "answer, correct or resume a session",
+    'send 1a2b "Use the second option"',
+  )
+    .option("--headless", "detach, and print only the session's id")
+    .option("--model <model>", "go on with another model")
+    .option(
+      "--verify <command>",
+      "go on with these gates, in place of those from --verify; repeatable",
+      collect,
+    )
+    .action(sendText);
+}
+
+async function sendText(id: string, words: string[], options: LaunchOptions): Promise<never> {
+  const { send } = await import("../../harness/control.ts");
+  const text = words.join(" ");
+  return exitWith(async (records) => {
+    const job = await send(records, id, { text, model: options.model, gates: options.verify });
+    if (job) return launch(job, options);
+    const summary = summaryOf(records.sessions, records.sessions.get(id));
+    tellUser(`${shortId(summary.id)} is running, and will read that at its next step.`);
+    if (redact(text) !== text)
+      tellUser("what looked like a secret in it was left out, as the message had to be stored.");
+    print(options, summary, () => (options.headless ? [summary.id] : []));
+    return 0;
+  });
+}

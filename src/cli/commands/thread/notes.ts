@@ -1,0 +1,81 @@
+// The subcommands that leave a note on a thread.
+
+import type { Command } from "commander";
+import { threadNotes } from "../../../memory/threads/notes.ts";
+import { snapshotOf } from "../../../memory/threads/site.ts";
+import { requireOpen } from "../../../memory/threads/states.ts";
+import {
+  type By,
+  type Thread,
+  withCheckpoint,
+  withDecision,
+  withFailure,
+  withHandoff,
+} from "../../../memory/threads/thread.ts";
+import { outerSession } from "../../../system/nesting.ts";
+import { collect } from "../../declarations.ts";
+import { linesOf, print } from "../../views/output.ts";
+import { threadView } from "../../views/thread-json.ts";
+import {
+  addUpdateCommand,
+  reportUpdate,
+  requireWords,
+  textOf,
+  type UpdateOptions,
+  withThreads,
+} from "./update.ts";
+
+const HANDOFF_TOKENS = 4000;
+
+export function declareNoteCommands(thread: Command): void {
+  addUpdateCommand(
+    thread,
+    "checkpoint <id> [note...]",
+    "note where the work stands, with its commit and tree",
+    'thread checkpoint 1a2b "TTL works" --decision "Keep times in UTC"',
+  )
+    .option("--decision <text>", "something that was decided (repeatable)", collect)
+    .option("--failure <text>", "something that did not work (repeatable)", collect)
+    .action(checkpoint);
+  addUpdateCommand(
+    thread,
+    "handoff <id> [note...]",
+    "leave a note, and print what the next agent or person needs",
+    'thread handoff 1a2b "Only the docs are left"',
+  ).action(handoff);
+}
+
+function checkpoint(
+  id: string,
+  words: string[],
+  options: UpdateOptions & { decision?: string[]; failure?: string[] },
+  command: Command,
+): Promise<void> {
+  const note = textOf(words, command);
+  const { decision: decisions = [], failure: failures = [] } = options;
+  requireWords({ "a decision": decisions, "a failure": failures });
+  return withThreads(async (store, workspace) => {
+    const snapshot = await snapshotOf(store.get(id), workspace);
+    const by = author();
+    const change = (thread: Thread): Thread => {
+      const noted = withCheckpoint(requireOpen(thread), { note, ...snapshot }, by);
+      const decided = decisions.reduce((soFar, text) => withDecision(soFar, text, by), noted);
+      return failures.reduce((soFar, text) => withFailure(soFar, text, by), decided);
+    };
+    reportUpdate(options, store.update(id, change, options.ifVersion), "has a new checkpoint");
+  });
+}
+
+function handoff(id: string, words: string[], options: UpdateOptions, command: Command): Promise<void> {
+  const note = textOf(words, command);
+  return withThreads((store) => {
+    const change = (thread: Thread): Thread => withHandoff(requireOpen(thread), note, author());
+    const thread = store.update(id, change, options.ifVersion);
+    const text = threadNotes(thread, { tokens: HANDOFF_TOKENS });
+    print(options, { ...threadView(thread), text }, () => linesOf(text));
+  });
+}
+
+function author(): By {
+  return { sessionId: outerSession(), now: Date.now() };
+}

@@ -1,0 +1,42 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Command, InvalidArgumentError } from "commander";
+import { summaryOf } from "../../harness/summary.ts";
+import { isUnderWay } from "../../store/record.ts";
+import { isAlive } from "../../system/processes.ts";
+import { addJsonCommand } from "../declarations.ts";
+import { exitWith } from "../launch.ts";
+import type { OutputOptions } from "../views/output.ts";
+import { reportOutcome } from "../views/session-view.ts";
+
+/** The wait for a session's process to exit, which it does just after writing its outcome, unless it is a library user's. */
+const TIME_TO_EXIT_MS = 500;
+
+export function declare(program: Command): void {
+  addJsonCommand(
+    program,
+    "wait <id>",
+    "wait until a session asks a question or ends",
+    "wait 1a2b --timeout 600",
+  )
+    .option("--timeout <seconds>", "exit 6 if it is still running by then", parseSeconds)
+    .action(wait);
+}
+
+async function wait(id: string, options: OutputOptions & { timeout?: number }): Promise<never> {
+  const { waitFor } = await import("../../harness/control.ts");
+  return exitWith(async (records) => {
+    const session = await waitFor(
+      records,
+      id,
+      options.timeout === undefined ? undefined : options.timeout * 1000,
+    );
+    const deadline = performance.now() + TIME_TO_EXIT_MS;
+    while (!isUnderWay(session) && isAlive(session.owner) && performance.now() < deadline) await sleep(10);
+    return reportOutcome(summaryOf(records.sessions, session), options);
+  });
+}
+
+function parseSeconds(text: string): number {
+  if (/^\d{1,9}(?:\.\d+)?$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Expected a number of seconds.");
+}

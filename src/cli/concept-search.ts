@@ -1,0 +1,24 @@
+// The registry's concepts, as `tether concepts` and the dashboard ask the master for them.
+import type { MasterClient } from "../protocol/client.ts";
+import type { Concept } from "../registry/registry.ts";
+import { loadSettings } from "../system/settings/settings.ts";
+import type { Workspace } from "../system/workspace.ts";
+import { contextHere } from "./plan-context.ts";
+import { patiently } from "./with-master.ts";
+
+/** The concepts whose name or files contain the text. */
+export async function searchConcepts(
+  master: MasterClient,
+  workspace: Workspace,
+  text: string,
+): Promise<Concept[]> {
+  const wanted = text.toLowerCase();
+  return (await fetchConcepts(master, workspace)).filter(({ name, files }) =>
+    [name, ...files].some((each) => each.toLowerCase().includes(wanted)),
+  );
+}
+
+export async function fetchConcepts(master: MasterClient, workspace: Workspace): Promise<Concept[]> {
+  const context = contextHere(workspace, await loadSettings(workspace));
+  return patiently(() => master.request("concepts", { context }));
+}
