@@ -5,7 +5,6 @@ import { printable, shortId, truncate } from "../../core/text.ts";
 import { withRecords } from "../../harness/records.ts";
 import { wakeWorker } from "../../memory/worker/wake.ts";
 import { type Job, JobStore } from "../../store/job-store.ts";
-import { openLogger } from "../../system/logger.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
 import { loadUserSettings } from "../../system/settings/settings.ts";
 import { addCommand, addJsonCommand } from "../declarations.ts";
@@ -48,6 +47,7 @@ async function retry(id: string | undefined, options: OutputOptions & { failed?:
   refuseIfWrapped("jobs retry");
   if ((id === undefined) === !options.failed)
     throw new TetherError("give a job's id, or --failed, but not both. Run `tether jobs --all` to see them.");
+  const { openLogger } = await import("../../system/logger.ts");
   const { mode } = (await loadUserSettings()).synthesis;
   await withRecords(process.cwd(), ({ workspace, database, sessions }) => {
     sessions.noticeDeaths();

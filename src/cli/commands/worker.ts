@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
-import { openLogger } from "../../system/logger.ts";
 import { type Clone, databasePath, openWorkspace } from "../../system/workspace.ts";
 import { addJsonCommand } from "../declarations.ts";
 import { stopSignal } from "../stop-signal.ts";
@@ -30,6 +29,7 @@ async function workInForeground(options: OutputOptions): Promise<void> {
 
 async function workDetached(clone: Clone): Promise<void> {
   const { runWorker } = await import("../../memory/worker/worker.ts");
+  const { openLogger } = await import("../../system/logger.ts");
   // Opening the log would bring the folders of a deleted clone back.
   if (!existsSync(databasePath(clone))) return;
   const log = openLogger(clone, "worker");

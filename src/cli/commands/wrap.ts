@@ -1,7 +1,6 @@
 import { type Command, Option } from "commander";
 import { requireGateCommands } from "../../gates/commands.ts";
 import { PROFILE_NAMES } from "../../profiles/classify.ts";
-import { exitLike } from "../../shim/child.ts";
 import type { WrapOptions } from "../../shim/wrap.ts";
 import { SANDBOX_MODES } from "../../system/sandbox/policy.ts";
 import { addCommand, collect } from "../declarations.ts";
@@ -41,10 +40,11 @@ async function wrapCommand(
   args: string[],
   options: PlanOptions & Omit<WrapOptions, "plan">,
 ): Promise<never> {
+  const { exitLike } = await import("../../shim/child.ts");
   const { wrap } = await import("../../shim/wrap.ts");
   const { onConflict, profile, sandbox, network } = options;
   const verify = requireGateCommands(options.verify ?? []);
-  exitLike(
+  return exitLike(
     await wrap(
       { file, args },
       { plan: readPlanOption(options), onConflict, profile, verify, sandbox, network },
