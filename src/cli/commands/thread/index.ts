@@ -7,7 +7,7 @@ import { tellUser } from "../../../system/stdio.ts";
 import { addCommand, addJsonCommand } from "../../declarations.ts";
 import { type OutputOptions, print } from "../../views/output.ts";
 import { episodeView, threadView } from "../../views/thread-json.ts";
-import { describeThread, tabulateThreads } from "../../views/thread-lines.ts";
+import { describeThread, tabulateThreads } from "../../views/thread-view.ts";
 import { withMaster } from "../../with-master.ts";
 import { declareNoteCommands } from "./notes.ts";
 import { declareStateCommands } from "./states.ts";

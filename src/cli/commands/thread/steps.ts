@@ -14,7 +14,7 @@ import { addJsonCommand, collect } from "../../declarations.ts";
 import { stopSignal } from "../../stop-signal.ts";
 import { type OutputOptions, print } from "../../views/output.ts";
 import { threadView } from "../../views/thread-json.ts";
-import { describeUpdate } from "../../views/thread-lines.ts";
+import { describeUpdate } from "../../views/thread-view.ts";
 import {
   addUpdateCommand,
   reportUpdate,

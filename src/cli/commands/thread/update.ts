@@ -10,7 +10,7 @@ import type { Workspace } from "../../../system/workspace.ts";
 import { addJsonCommand, parseCount } from "../../declarations.ts";
 import { type OutputOptions, print } from "../../views/output.ts";
 import { threadView } from "../../views/thread-json.ts";
-import { describeUpdate } from "../../views/thread-lines.ts";
+import { describeUpdate } from "../../views/thread-view.ts";
 
 const TEXT_OPTION = /^--(?:step|require|decision|failure)(?:=|$)/;
 

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { IntentView } from "../../../intents/intent-view.ts";
-import { Who } from "../parts/colleague.tsx";
+import { Who } from "../parts/who.tsx";
 
 const CONSEQUENCES: Partial<Record<IntentView["state"], string>> = {
   held: "Its wait is cancelled, and it gives up any claims that it has.",

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import type { IntentView } from "../../../intents/intent-view.ts";
 import type { Conflict } from "../../../intents/verdict.ts";
 import type { Override, WorkRow } from "../../views.ts";
-import { goToIntent, Who } from "../parts/colleague.tsx";
+import { goToIntent, Who } from "../parts/who.tsx";
 import { Age, Names, State } from "../parts/words.tsx";
 
 const MOST_REASONS = 3;

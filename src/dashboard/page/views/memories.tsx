@@ -5,7 +5,7 @@ import type { Views } from "../../views.ts";
 import { linkTo } from "../address.ts";
 import type { PageProps } from "../pages.ts";
 import { Entries, Fold, Section } from "../parts/blocks.tsx";
-import { Browser } from "../parts/browser.tsx";
+import { Browser } from "../parts/list-with-detail.tsx";
 import { Empty, Hint, Loaded, More } from "../parts/states.tsx";
 import { Age, Id, Meta, Names, Reference, State } from "../parts/words.tsx";
 

@@ -3,7 +3,7 @@ import { countOf } from "../../../core/quantities.ts";
 import type { Views } from "../../views.ts";
 import type { PageProps } from "../pages.ts";
 import { Entries, Fold, Section } from "../parts/blocks.tsx";
-import { Browser } from "../parts/browser.tsx";
+import { Browser } from "../parts/list-with-detail.tsx";
 import { Empty, Loaded, More } from "../parts/states.tsx";
 import { Age, Id, Meta, Names, Reference, State } from "../parts/words.tsx";
 

@@ -3,8 +3,8 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { IntentView } from "../../../intents/intent-view.ts";
 import type { Conflict } from "../../../intents/verdict.ts";
 import { Section } from "../parts/blocks.tsx";
-import { goToIntent } from "../parts/colleague.tsx";
 import { More } from "../parts/states.tsx";
+import { goToIntent } from "../parts/who.tsx";
 import { Meta, State, toneOf } from "../parts/words.tsx";
 import { type Box, layOutWaits } from "./wait-layout.ts";
 

@@ -2,7 +2,7 @@
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel, type Point } from "@dagrejs/dagre";
 import type { IntentView } from "../../../intents/intent-view.ts";
 import type { Conflict } from "../../../intents/verdict.ts";
-import { type Colleague, STATE_OF_BLOCKER } from "../parts/colleague.tsx";
+import { type Colleague, STATE_OF_BLOCKER } from "../parts/who.tsx";
 
 const NODE = { width: 256, height: 72 };
 const LABEL = { width: 156, height: 40 };
