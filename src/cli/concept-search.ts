@@ -3,8 +3,8 @@ import type { MasterClient } from "../protocol/client.ts";
 import type { Concept } from "../registry/registry.ts";
 import { loadSettings } from "../system/settings/settings.ts";
 import type { Workspace } from "../system/workspace.ts";
-import { contextHere } from "./plan-context.ts";
-import { patiently } from "./with-master.ts";
+import { planContextHere } from "./plan-context.ts";
+import { askWhileBusy } from "./with-master.ts";
 
 /** The concepts whose name or files contain the text. */
 export async function searchConcepts(
@@ -19,6 +19,6 @@ export async function searchConcepts(
 }
 
 export async function fetchConcepts(master: MasterClient, workspace: Workspace): Promise<Concept[]> {
-  const context = contextHere(workspace, await loadSettings(workspace));
-  return patiently(() => master.request("concepts", { context }));
+  const context = planContextHere(workspace, await loadSettings(workspace));
+  return askWhileBusy(() => master.request("concepts", { context }));
 }

@@ -2,7 +2,7 @@ import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import { explainFault } from "../core/faults.ts";
 import { tellUser } from "../system/stdio.ts";
 
-/** Tells the user why, and exits. */
+/** The end of every command that throws: tells the user why, and exits. */
 export function fail(thrown: unknown): never {
   const error = explainFault(thrown) ?? thrown;
   if (error instanceof TetherError) {

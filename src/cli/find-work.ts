@@ -4,13 +4,17 @@ import type { Intent } from "../intents/intent.ts";
 import type { MasterClient } from "../protocol/client.ts";
 import type { SessionRecord } from "../store/record.ts";
 
-export interface Work {
+export interface IntentsAndSessions {
   intents: Intent[];
   sessions: SessionRecord[];
 }
 
-/** An id names an intent, or else a session. A run and its intent have the same one. */
-export async function findWork(master: MasterClient, { sessions }: Records, idPrefix: string): Promise<Work> {
+/** The intent that an id names, or else the session, each with the other. A run and its intent have the same id. */
+export async function findWork(
+  master: MasterClient,
+  { sessions }: Records,
+  idPrefix: string,
+): Promise<IntentsAndSessions> {
   const [intent] = await master.request("status", { idPrefix, all: true });
   const session = sessions.find(intent?.id ?? idPrefix);
   if (intent) return { intents: [intent], sessions: session ? [session] : [] };
@@ -18,6 +22,6 @@ export async function findWork(master: MasterClient, { sessions }: Records, idPr
     throw new TetherError(
       `no intent's or session's id starts with "${idPrefix}". Run \`tether status --all\` or \`tether list\` to see them.`,
     );
-  const counted = await master.request("status", { all: false });
-  return { intents: counted.filter((each) => each.session === session.id), sessions: [session] };
+  const current = await master.request("status", { all: false });
+  return { intents: current.filter((each) => each.session === session.id), sessions: [session] };
 }

@@ -4,7 +4,7 @@ import { exitLike, startChild } from "../shim/child.ts";
 import { type Command, findExecutable } from "../system/executable.ts";
 import { fail } from "./failure.ts";
 
-/** False, with nothing done, if the command is an agent. */
+/** Runs a command as if unwrapped. Returns false, with nothing done, if the command is an agent. */
 export function passThrough(command: Command): boolean {
   if (classify(command) || unguardedAgentIn(command)) return false;
   process.on("uncaughtException", fail);

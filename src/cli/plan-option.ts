@@ -20,7 +20,7 @@ export function withPlanOptions(command: Command): Command {
 /** The user's own plan, if they gave one. */
 export function readPlanOption({ plan, planFile }: PlanOptions): Plan | undefined {
   if (plan !== undefined) {
-    return accept(
+    return requireValid(
       validatePlan({ summary: plan, steps: [] }),
       "--plan",
       'Say what will change: --plan "Rewrite src/auth.ts".',
@@ -33,10 +33,10 @@ export function readPlanOption({ plan, planFile }: PlanOptions): Plan | undefine
   // A block copied from an agent's reply, with its sentinels or its fence, is as good as the bare JSON.
   const json = text.replace(/^```\w*[ \t]*$/gm, "");
   const parsed = findPlans(text).at(-1) ?? (json.trim() ? parsePlanJson(json) : { problem: "it is empty" });
-  return accept(parsed, `plan file ${planFile}`, 'A plan looks like {"summary": "…", "steps": ["…"]}.');
+  return requireValid(parsed, `plan file ${planFile}`, 'A plan looks like {"summary": "…", "steps": ["…"]}.');
 }
 
-function accept(parsed: Parsed<Plan>, source: string, advice: string): Plan {
+function requireValid(parsed: Parsed<Plan>, source: string, advice: string): Plan {
   if ("value" in parsed) return parsed.value;
   throw new TetherError(`invalid ${source}: ${parsed.problem}.\n${advice}`);
 }

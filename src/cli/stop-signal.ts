@@ -1,4 +1,4 @@
-/** Ctrl-C and `kill` stop a session or a worker in good order, so that it can be resumed. */
+/** A signal that aborts on Ctrl-C, `kill` or a hang-up, so that a session or a server can stop in good order. */
 export function stopSignal(): AbortSignal {
   const stop = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());

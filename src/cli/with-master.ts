@@ -19,7 +19,7 @@ export async function withMaster<T>(
 }
 
 /** Asks until the master has an answer, and says on stderr why that is taking a while. */
-export async function patiently<T extends object>(ask: () => Promise<T | Busy>): Promise<T> {
+export async function askWhileBusy<T extends object>(ask: () => Promise<T | Busy>): Promise<T> {
   try {
     for (let attempt = 1; ; attempt++) {
       const answer = await ask();

@@ -5,10 +5,10 @@ import { describeConflict } from "../../session/user-messages.ts";
 import { currentBranch } from "../../system/git/head.ts";
 import { loadSettings } from "../../system/settings/settings.ts";
 import { addJsonCommand } from "../declarations.ts";
-import { contextHere } from "../plan-context.ts";
+import { planContextHere } from "../plan-context.ts";
 import { type PlanOptions, readPlanOption, withPlanOptions } from "../plan-option.ts";
 import { alignColumns, type OutputOptions, print } from "../views/output.ts";
-import { patiently, withMaster } from "../with-master.ts";
+import { askWhileBusy, withMaster } from "../with-master.ts";
 
 export function declare(program: Command): void {
   withPlanOptions(
@@ -35,9 +35,11 @@ async function check(options: PlanOptions & OutputOptions & { profile?: string }
   await withMaster(async (master, workspace) => {
     const settings = await loadSettings(workspace);
     const { waitsForMerge } = settings;
-    const context = { ...contextHere(workspace, settings), editsAreSeen: options.profile !== GENERIC };
+    const context = { ...planContextHere(workspace, settings), editsAreSeen: options.profile !== GENERIC };
     const branch = await currentBranch(workspace.worktree);
-    const result = await patiently(() => master.request("check", { plan, context, branch, waitsForMerge }));
+    const result = await askWhileBusy(() =>
+      master.request("check", { plan, context, branch, waitsForMerge }),
+    );
     print(options, result, () =>
       alignColumns([
         ["verdict", result.verdict],

@@ -1,6 +1,6 @@
 import { Argument, type Command } from "commander";
 import { answerFor } from "../completion/answer.ts";
-import { ASK, SCRIPTS } from "../completion/scripts.ts";
+import { ANSWER_COMMAND, SCRIPTS } from "../completion/scripts.ts";
 import { addCommand } from "../declarations.ts";
 import { printLines } from "../views/output.ts";
 
@@ -19,6 +19,6 @@ To load it in every shell, add the line to the file:
 
   // This name is not in the table of program.ts, so the program has every command when it runs.
   program
-    .command(`${ASK} [words...]`, { hidden: true })
+    .command(`${ANSWER_COMMAND} [words...]`, { hidden: true })
     .action((words) => printLines(answerFor(program, words)));
 }

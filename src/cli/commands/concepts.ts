@@ -99,14 +99,14 @@ function remove(name: string, options: OutputOptions): Promise<void> {
   });
 }
 
-/** By its name, by that name without its domain, or by `path#Symbol`. */
+/** The one concept that is meant: by its name, by that name without its domain, or by `path#Symbol`. */
 function findOne(concepts: Concept[], name: string): Concept {
-  const built = concepts.filter(({ kind }) => kind !== "declared");
+  const fromCode = concepts.filter(({ kind }) => kind !== "declared");
   const [match, ...others] =
     [
       concepts.filter((concept) => concept.name === name),
       concepts.filter((concept) => concept.name.toLowerCase().endsWith(`.${name.toLowerCase()}`)),
-      built.filter(({ symbols, files }) => symbols.includes(name) || files.includes(name)),
+      fromCode.filter(({ symbols, files }) => symbols.includes(name) || files.includes(name)),
     ].find((matches) => matches.length > 0) ?? [];
   if (!match)
     throw new TetherError(
@@ -128,7 +128,7 @@ function describeConcept({ name, domain, kind, contract, files, symbols }: Conce
   ]);
 }
 
-/** As with any command, a path is relative to the folder that it is typed in. */
+/** A target with its path relative to the worktree's root. As typed, it is relative to the current folder. */
 function fromRoot(target: string, { worktree }: Workspace): string {
   const [path = "", ...symbol] = target.split("#");
   const inside = path.trim() && pathWithin(worktree, realDestination(resolve(path)));

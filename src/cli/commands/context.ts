@@ -24,13 +24,13 @@ export function declare(program: Command): void {
     .action(context);
 }
 
-/** Only what would be sent goes to stdout. */
+/** Prints what would be sent to stdout, and the reasons to stderr. */
 function context(words: string[], options: OutputOptions & { session?: string }): Promise<void> {
   return withRecords(process.cwd(), async (records) => {
     const { buildContext } = await import("../../memory/recall/context.ts");
     const { database } = records;
     const { workspace = records.workspace, ...asked } =
-      options.session === undefined ? {} : asSession(records, options.session);
+      options.session === undefined ? {} : requestOfSession(records, options.session);
     const budgetTokens = (await loadSettings(workspace)).contextTokens;
     const built = await buildContext({
       ...asked,
@@ -45,7 +45,10 @@ function context(words: string[], options: OutputOptions & { session?: string })
   });
 }
 
-function asSession({ database, sessions, workspace }: Records, idPrefix: string): Partial<ContextRequest> {
+function requestOfSession(
+  { database, sessions, workspace }: Records,
+  idPrefix: string,
+): Partial<ContextRequest> {
   const { id, rootId, worktree } = sessions.get(idPrefix);
   const store = new EpisodeStore(database);
   const episodes = store.ofSession(id);
@@ -68,8 +71,8 @@ function headline(tokens: number, budgetTokens: number): string {
 }
 
 function reasons({ items, omitted }: Context): string[] {
-  const rows = (fate: string, entries: Context["omitted"]): string[][] =>
-    entries.map(({ kind, ref, why }) => [`  ${fate}`, kind, shownId(kind, ref), why]);
+  const rows = (label: string, entries: Context["omitted"]): string[][] =>
+    entries.map(({ kind, ref, why }) => [`  ${label}`, kind, shownId(kind, ref), why]);
   const unlisted = omitted.length - OMISSIONS_LISTED;
   return [
     ...alignColumns([...rows("sent", items), ...rows("left out", omitted.slice(0, OMISSIONS_LISTED))]),

@@ -33,7 +33,7 @@ async function dashboard({ port = 0, open }: { port?: number; open?: boolean }):
     withRecords(workspace.worktree, async (records) => {
       const concepts: Sources["concepts"] = (text) => searchConcepts(master, workspace, text);
       const { url, close } = await serveDashboard(
-        { ...records, master, bearer: bearerOf(master), concepts },
+        { ...records, master, tokenOwner: tokenOwnerReader(master), concepts },
         port,
       );
       printLines([url]);
@@ -43,12 +43,12 @@ async function dashboard({ port = 0, open }: { port?: number; open?: boolean }):
       close();
     }),
   );
-  // A question to a master that has stalled would keep the process until it timed out.
+  // A request to a master that has stalled would keep the process until it timed out.
   process.exit();
 }
 
-/** A token's name and rights never change, so the first answer is kept. */
-function bearerOf(master: MasterClient): Sources["bearer"] {
+/** Asks the team master whose token this clone has. A token's name and rights never change, so the answer is kept. */
+function tokenOwnerReader(master: MasterClient): Sources["tokenOwner"] {
   let known: Bearer | undefined;
   return async () => {
     if (!master.team) return undefined;

@@ -43,7 +43,7 @@ interface InitOptions extends OutputOptions {
 
 type Greeting = Awaited<ReturnType<typeof greetTeam>>;
 
-const WHAT_LEAVES =
+const WHAT_IS_SENT =
   "The team master gets plans (redacted, without code blocks), paths, symbol names, line ranges and blob ids; never file contents, transcripts or memory.";
 
 export function declare(program: Command): void {
@@ -96,7 +96,7 @@ async function init(options: InitOptions): Promise<void> {
   ]);
 }
 
-/** Of the environment, only the address and the token are saved. The rest applies while it is set. */
+/** Joins a team. Of the environment, only the address and the token are saved: the rest applies while it is set. */
 async function join(
   workspace: Workspace,
   url: string,
@@ -115,14 +115,14 @@ async function join(
   };
   const token = await findToken(earlier ?? master, options.masterUrl !== undefined);
   const { greetTeam } = await import("../../team/link/greeting.ts");
-  const greeting = token ? await greetTeam({ ...terms, token }).catch(nothingSaved) : undefined;
+  const greeting = token ? await greetTeam({ ...terms, token }).catch(failWithNothingSaved) : undefined;
   if (token) saveToken(master, token);
   writeTeamFile(workspace, { developer: given.developer ?? saved.developer, master });
   report(terms, greeting, options);
   warnOfVariable(url);
 }
 
-/** Naming the address again is how a user at a terminal replaces a token. */
+/** The token that is offered, saved or typed. A user at a terminal replaces a saved one by naming the address again. */
 async function findToken(master: SavedMaster, mayReplace: boolean): Promise<string | undefined> {
   const offered = tokenVariable() ?? (canAsk() ? undefined : await pipedToken());
   if (offered) return offered;
@@ -134,7 +134,7 @@ async function findToken(master: SavedMaster, mayReplace: boolean): Promise<stri
   );
 }
 
-function nothingSaved(error: unknown): never {
+function failWithNothingSaved(error: unknown): never {
   if (!(error instanceof TetherError)) throw error;
   const cause = error instanceof Outage ? `${error.reason}.` : error.message;
   throw new TetherError(`${cause}\nNothing was saved.`, error.exitCode);
@@ -155,7 +155,7 @@ function report(terms: Terms, greeting: Greeting | undefined, options: InitOptio
       ? `Joined ${url} as ${greeting.member}${greeting.isAdmin ? " (admin)" : ""}${alias}.`
       : `Saved ${url}, unchecked. A token is needed before any agent starts: set TETHER_TOKEN, or give one to \`tether init\`.`,
     `This repository is ${repository}. Teammates' clones must say the same; if not, set repository_id in tether.yaml.`,
-    WHAT_LEAVES,
+    WHAT_IS_SENT,
     ...(insecure ? ["TLS is waived: all of that, and your token, travels as plain text."] : []),
   ]);
 }
@@ -183,7 +183,7 @@ function warnOfVariable(savedUrl: string | undefined): void {
   try {
     if (!variable || parseAddress(variable, "TETHER_MASTER_URL") === savedUrl) return;
   } catch {
-    // A bad one gets in the way as much as another address does.
+    // An invalid address overrides the saved one too, and so gets the same warning.
   }
   tellUser("TETHER_MASTER_URL is set, and comes before what is saved. Unset it.");
 }

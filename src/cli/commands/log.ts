@@ -3,7 +3,7 @@ import { ExitCode, TetherError } from "../../core/errors.ts";
 import { shortId, truncate } from "../../core/text.ts";
 import { addJsonCommand, parseCount } from "../declarations.ts";
 import { alignColumns, type OutputOptions, print } from "../views/output.ts";
-import { patiently, withMaster } from "../with-master.ts";
+import { askWhileBusy, withMaster } from "../with-master.ts";
 
 const LINES_FOR_PEOPLE = 50;
 
@@ -46,7 +46,7 @@ function list(id: string | undefined, options: LogOptions): Promise<void> {
 }
 
 async function verify(options: OutputOptions): Promise<void> {
-  const audit = await withMaster((master) => patiently(() => master.request("verifyLog", {})));
+  const audit = await withMaster((master) => askWhileBusy(() => master.request("verifyLog", {})));
   const { entries, intents, head, problems } = audit;
   const ok = problems.length === 0;
   print(options, { ok, ...audit }, () => [

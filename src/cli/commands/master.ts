@@ -46,14 +46,14 @@ async function status(options: OutputOptions): Promise<void> {
   if (!reached) process.exitCode = ExitCode.masterUnreachable;
 }
 
-/** By signal, so that it also works on a master that has hung or speaks another protocol. */
+/** Stops the master by a signal, which also works on one that has hung or speaks another protocol. */
 async function stop(): Promise<void> {
   const clone = await findWorkspace();
   const daemon = publishedAddress(clone)?.process;
   const isRunning = daemon !== undefined && isAlive(daemon);
   if (isRunning) await terminate(daemon, TIME_TO_END_MS);
   printLines([isRunning ? `The master (pid ${daemon.pid}) has stopped.` : "No master is running."]);
-  // After the master, which would start another.
+  // The worker is stopped after the master, which would start another.
   const worker = detachedWorker(clone);
   if (!worker) return;
   await terminate(worker, TIME_TO_END_MS);

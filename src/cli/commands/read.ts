@@ -17,7 +17,8 @@ interface ReadOptions extends OutputOptions {
   full?: boolean;
 }
 
-interface Story {
+/** All that is recorded of one session, or of one stage of a pipeline. */
+interface SessionSteps {
   session: SessionRecord;
   turns: Turn[];
   messages: Message[];
@@ -35,55 +36,61 @@ function read(id: string, options: ReadOptions): Promise<void> {
   return withRecords(process.cwd(), ({ sessions }) => {
     const session = sessions.get(id);
     const summary = summaryOf(sessions, session);
-    const stories = [...sessions.stagesOf(session.id), session].map((each) => storyOf(sessions, each));
-    print(options, { ...summary, ...jsonOf(stories, options) }, () => [
-      ...stories.flatMap((story) => tell(story, options)),
+    const recorded = [...sessions.stagesOf(session.id), session].map((each) => stepsOf(sessions, each));
+    print(options, { ...summary, ...jsonOf(recorded, options) }, () => [
+      ...recorded.flatMap((steps) => describeSteps(steps, options)),
       ...describeSession(summary),
     ]);
   });
 }
 
-function storyOf({ turns }: SessionStore, session: SessionRecord): Story {
+function stepsOf({ turns }: SessionStore, session: SessionRecord): SessionSteps {
   const { id } = session;
   return { session, turns: turns.of(id), messages: turns.messagesOf(id), evidence: turns.evidenceOf(id) };
 }
 
-function tell({ session, turns, messages, evidence }: Story, { thinking, full }: ReadOptions): string[] {
+function describeSteps(
+  { session, turns, messages, evidence }: SessionSteps,
+  { thinking, full }: ReadOptions,
+): string[] {
   const most = full ? ALL : LINES_SHOWN;
-  const toldAfter = (step: number | null): string[] =>
+  const messagesAfter = (step: number | null): string[] =>
     messages
       .filter(({ afterStep }) => afterStep === step)
       .flatMap(({ kind, text }) => asideLines(step === null ? `${kind}, not yet read` : kind, text, most));
-  const begin = (turn: Turn): string[] => [
+  const openingLines = (turn: Turn): string[] => [
     ...asideLines("thinks", thinking ? turn.thinking : "", ALL),
     ...actionLines({ ...turn, cmd: turn.toolCmd ?? (turn.eventType === "nudge" ? null : "(no tool)") }, most),
     ...asideLines("stdin", turn.toolStdin ?? "", most),
   ];
   const lines = [
-    ...toldAfter(0),
+    ...messagesAfter(0),
     ...turns.flatMap((turn) => [
-      ...begin(turn),
+      ...openingLines(turn),
       ...evidence
         .filter(({ step }) => step === turn.step)
         .flatMap((gate) => asideLines(`gate ${gate.outcome}`, gate.command, most)),
       ...resultLines({ event: turn.eventType, output: turn.output }, most),
-      ...toldAfter(turn.step),
+      ...messagesAfter(turn.step),
     ]),
     ...(session.doing
-      ? [...begin(session.doing), ...resultLines({ event: "ok", output: "(still running)" }, most)]
+      ? [...openingLines(session.doing), ...resultLines({ event: "ok", output: "(still running)" }, most)]
       : []),
-    ...toldAfter(null),
+    ...messagesAfter(null),
   ];
   const heading = session.stage ? [`stage ${session.stage} (${shortId(session.id)})`] : [];
   return lines.length > 0 ? [...heading, ...lines, ""] : [];
 }
 
-/** These names are public, and are those of the tables' columns. */
-function jsonOf(stories: Story[], { thinking }: ReadOptions): object {
-  const all = <T extends { at: number }>(pick: (story: Story) => T[], view: (item: T) => object): object[] =>
-    stories.flatMap((story) =>
-      pick(story).map((item) => ({
-        session_id: story.session.id,
+/** The steps as --json gives them. The keys are public, and are the names of the tables' columns. */
+function jsonOf(recorded: SessionSteps[], { thinking }: ReadOptions): object {
+  const all = <T extends { at: number }>(
+    pick: (steps: SessionSteps) => T[],
+    view: (item: T) => object,
+  ): object[] =>
+    recorded.flatMap((steps) =>
+      pick(steps).map((item) => ({
+        session_id: steps.session.id,
         ...view(item),
         at: new Date(item.at).toISOString(),
       })),

@@ -28,7 +28,7 @@ export function declare(program: Command): void {
     .action(retro);
 }
 
-/** Only the change goes to stdout, so that it can be piped to `git apply`. */
+/** Proposes rules. Only the diff and the pins go to stdout, so that the diff can be piped to `git apply`. */
 async function retro(id: string, options: RetroOptions & OutputOptions): Promise<void> {
   const { runRetro } = await import("../../harness/retro/retro.ts");
   const onRetry = (why: string, delayMs: number): void =>
@@ -58,6 +58,8 @@ function conclusionOf({ session, friction, rules, path, applied }: Retro): strin
   if (rules.length === 0) return `no new rules from ${subject}. Nothing changed.`;
   const some = `${countOf(rules.length, "rule")} from ${subject}`;
   const noFile = session.skill ? `, as the skill "${session.skill}" was defined in code` : "";
-  const place = path ?? `project memory${noFile}`;
-  return applied ? `added ${some} to ${place}.` : `\`tether retro ${id} --apply\` adds ${some} to ${place}.`;
+  const destination = path ?? `project memory${noFile}`;
+  return applied
+    ? `added ${some} to ${destination}.`
+    : `\`tether retro ${id} --apply\` adds ${some} to ${destination}.`;
 }

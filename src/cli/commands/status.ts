@@ -9,7 +9,7 @@ import { describeChoices, describeConflict } from "../../session/user-messages.t
 import { isWrapped } from "../../system/nesting.ts";
 import { processFacts } from "../../system/processes.ts";
 import { addJsonCommand } from "../declarations.ts";
-import { findWork, type Work } from "../find-work.ts";
+import { findWork, type IntentsAndSessions } from "../find-work.ts";
 import { alignColumns, labelled, type OutputOptions, print } from "../views/output.ts";
 import { describeSession, tabulateSessions } from "../views/session-view.ts";
 import { withMaster } from "../with-master.ts";
@@ -22,7 +22,7 @@ export function declare(program: Command): void {
 
 function status(id: string | undefined, options: OutputOptions & { all?: boolean }): Promise<void> {
   return withMaster(async (master, { worktree }) => {
-    // First, so that a master of another release is met before its database is touched.
+    // The master comes first, so that one of another release is found before its database is touched.
     const { process: daemon, version } = await master.connect();
     await withRecords(worktree, async (records) => {
       const found = id
@@ -33,9 +33,9 @@ function status(id: string | undefined, options: OutputOptions & { all?: boolean
       const team = master.team ? { url: master.team.url, repository: master.team.repository } : null;
       print(options, { master: { pid: daemon.pid, version }, team, intents, sessions }, () => {
         const parts = id
-          ? [...sessions.map(describeSession), ...intents.map(describeInFull)]
+          ? [...sessions.map(describeSession), ...intents.map(describeIntent)]
           : [
-              ...(intents.length > 0 ? [tabulate(intents)] : []),
+              ...(intents.length > 0 ? [tabulateIntents(intents)] : []),
               ...(sessions.length > 0 ? [tabulateSessions(sessions)] : []),
             ];
         if (parts.length === 0) return ["Nobody is working here. Start an agent with `tether wrap claude`."];
@@ -45,15 +45,19 @@ function status(id: string | undefined, options: OutputOptions & { all?: boolean
   });
 }
 
-/** A wrapped command is shown by its intent. */
-async function listWork(master: MasterClient, { sessions }: Records, all: boolean): Promise<Work> {
+/** The intents, and the unfinished sessions of tether's own agent. A wrapped command is shown by its intent alone. */
+async function listWork(
+  master: MasterClient,
+  { sessions }: Records,
+  all: boolean,
+): Promise<IntentsAndSessions> {
   return {
     intents: await master.request("status", { all }),
     sessions: sessions.unfinished().filter(({ kind }) => kind !== "wrap"),
   };
 }
 
-function tabulate(intents: IntentView[]): string[] {
+function tabulateIntents(intents: IntentView[]): string[] {
   const onTeam = (cell: string): string[] => (intents.some(({ developer }) => developer) ? [cell] : []);
   const [heading = "", ...rows] = alignColumns([
     ["ID", "STATE", ...onTeam("DEVELOPER"), "AGENT", "BRANCH", "PLAN"],
@@ -73,14 +77,14 @@ function tabulate(intents: IntentView[]): string[] {
   ];
 }
 
-function describeInFull(intent: IntentView): string[] {
+function describeIntent(intent: IntentView): string[] {
   return alignColumns([
     ["id", intent.id],
     ["state", stateOf(intent)],
     ...labelled("developer", intent.developer ? [intent.developer] : []),
     [
       "agent",
-      isHere(intent) && processFacts(intent.pid)
+      isInThisClone(intent) && processFacts(intent.pid)
         ? `${intent.agent}, under process ${intent.pid}`
         : intent.agent,
     ],
@@ -101,10 +105,12 @@ function stateOf({ state, idle, held_since }: IntentView): string {
 function explainHold(intent: IntentView): string[] {
   const { id, conflicts } = intent;
   const reasons = conflicts.map((conflict) => `held by ${describeConflict(conflict)}`);
-  return reasons.length === 0 || isWrapped() || !isHere(intent) ? reasons : [...reasons, describeChoices(id)];
+  return reasons.length === 0 || isWrapped() || !isInThisClone(intent)
+    ? reasons
+    : [...reasons, describeChoices(id)];
 }
 
-/** Another clone's worktree has its site in front. */
-function isHere({ worktree }: IntentView): boolean {
+/** The worktree of an intent from another clone has that clone's site in front of its path. */
+function isInThisClone({ worktree }: IntentView): boolean {
   return worktree.startsWith("/");
 }

@@ -43,7 +43,7 @@ async function stopIntent(master: MasterClient, idPrefix: string): Promise<{ id:
   return viewOf(ended);
 }
 
-/** tether's own agent is asked, never signalled: its process may be a library user's whole program. */
+/** Stops a session. tether's own agent is asked, never signalled: its process may be a library user's whole program. */
 async function stopSession(records: Records, session: SessionRecord): Promise<{ id: string }> {
   const { sessions } = records;
   const id = shortId(session.id);

@@ -56,7 +56,7 @@ async function serve(options: Address & DatabaseOption & { lease: number }): Pro
     stop: stopSignal(),
     onServing: (url) => printLines([url]),
   });
-  // Whatever has not closed by now never will.
+  // A connection that has not closed by now never will, and would keep the process alive.
   process.exit(0);
 }
 
@@ -109,7 +109,7 @@ async function withDatabase<T>(
   return work(database).finally(() => database.close());
 }
 
-/** No message repeats the URL, as it may hold a password. */
+/** The URL of the database. No message repeats it, as it may hold a password. */
 function databaseUrlOf({ database }: DatabaseOption): string {
   const url = (database ?? process.env.TETHER_DATABASE_URL ?? "").trim();
   if (/^postgres(ql)?:\/\//.test(url)) return url;

@@ -1,12 +1,13 @@
 // What may come next on a command line, read off the declarations.
 import type { Argument, Command, Option } from "commander";
 
-/** The placeholders that stand for paths. */
+/** The placeholders in a usage that stand for paths. */
 const PATHS = ["file", "targets"];
 
 /**
- * `words` follow `tether`, and the last is under the cursor. The scripts read the first line: `files`; `command N`,
- * where the Nth word begins a wrapped command; or `words`, and then a word, a tab and its meaning on each line.
+ * The lines that answer a completion script. `words` follow `tether`, and the last is under the cursor.
+ * The first line is `files`; `command N`, where the Nth word begins a wrapped command; or `words`, and then each
+ * further line has a word, a tab and its meaning.
  */
 export function answerFor(program: Command, words: string[]): string[] {
   const current = words.at(-1) ?? "";
@@ -54,9 +55,9 @@ function flagsOf(command: Command): string[] {
   return optionsOf(command).map(({ long, description }) => `${long}\t${description}`);
 }
 
-/** `tether jobs --all` is `tether jobs list --all`. */
+/** A command's options, or those of its default subcommand: `tether jobs --all` is `tether jobs list --all`. */
 function optionsOf(command: Command): Option[] {
-  // commander has no public way to ask this.
+  // commander has no public way to ask for the default subcommand.
   const { _defaultCommandName } = command as Command & { _defaultCommandName?: string };
   const owner = command.commands.find((each) => each.name() === _defaultCommandName) ?? command;
   return owner.createHelp().visibleOptions(owner);

@@ -1,9 +1,9 @@
-// The scripts know no command or flag: they ask at each Tab, so a saved one outlives an upgrade.
+// The shells' completion scripts. They know no command or flag, and ask at each Tab, so a saved one outlives an upgrade.
 
-/** The hidden command that they ask. `answer.ts` has the form of its answer. */
-export const ASK = "completion-answer";
+/** The hidden command that the scripts ask. `answer.ts` has the form of its answer. */
+export const ANSWER_COMMAND = "completion-answer";
 
-// Also for bash 3.2, which macOS has: it lacks mapfile and compopt.
+// This script must also run in the bash 3.2 of macOS, which lacks mapfile and compopt.
 const bash = `_tether() {
   local rest=$COMP_LINE words=() starts=() index word kind first
   # bash also splits at = and :, so join the words that no space parts.
@@ -23,7 +23,7 @@ const bash = `_tether() {
     while IFS=$'\\t' read -r word rest; do
       if [[ $word == "$2"* ]]; then COMPREPLY+=("$word"); fi
     done
-  } < <(command tether ${ASK} -- "\${words[@]:1}" 2>/dev/null)
+  } < <(command tether ${ANSWER_COMMAND} -- "\${words[@]:1}" 2>/dev/null)
   if [[ $kind == words ]]; then
     compopt +o default 2>/dev/null
   elif [[ $kind == command ]] && declare -F _command_offset >/dev/null; then
@@ -37,7 +37,7 @@ complete -o default -F _tether tether`;
 const zsh = `#compdef tether
 _tether() {
   local -a answer
-  answer=("\${(@f)$(command tether ${ASK} -- "\${(@Q)words[2,CURRENT]}" 2>/dev/null)}")
+  answer=("\${(@f)$(command tether ${ANSWER_COMMAND} -- "\${(@Q)words[2,CURRENT]}" 2>/dev/null)}")
   if [[ $answer[1] == command* ]]; then
     shift \${answer[1]#command } words
     ((CURRENT -= \${answer[1]#command }))
@@ -58,7 +58,7 @@ const fish = `function __tether_complete
     set -l current (commandline -ct)
     set -l words (commandline -opc)
     set -e words[1]
-    set -l answer (command tether ${ASK} -- $words "$current" 2>/dev/null)
+    set -l answer (command tether ${ANSWER_COMMAND} -- $words "$current" 2>/dev/null)
     set -l flag (string match -r -- '^--[^=]+=' "$current")
     switch "$answer[1]"
         case 'command *'

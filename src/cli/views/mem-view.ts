@@ -17,7 +17,7 @@ export function nameOf({ kind, id }: Named): string {
   return `${kind} ${shownId(kind, id)}`;
 }
 
-/** A pin goes by its key. */
+/** An item's id as a user sees it: shortened, or a pin's whole key. */
 export function shownId(kind: string, id: string): string {
   return kind === "pin" ? id : shortId(id);
 }
@@ -128,6 +128,6 @@ function describeRelated({ id, title, text, traces }: Memory): string[] {
 }
 
 function dayOf(time: number): string {
-  // Swedish writes dates as ISO 8601 does, and this is the local one.
+  // The Swedish locale gives the local date in the form of ISO 8601.
   return new Date(time).toLocaleDateString("sv");
 }

@@ -9,23 +9,23 @@ export function printLines(lines: string[], descriptor: 1 | 2 = 1): void {
   writeFully(descriptor, lines.map((line) => `${terminalSafe(line)}\n`).join(""));
 }
 
-/** A tab is harmless, and belongs to the code or table that it is in. */
+/** The line without control characters. Tabs stay: they are harmless, and belong to its code or table. */
 function terminalSafe(line: string): string {
   return line.split("\t").map(printable).join("\t");
 }
 
-/** None for an empty text. */
+/** The lines of a text, and none for a blank one. */
 export function linesOf(text: string): string[] {
   return text.trim() === "" ? [] : text.trimEnd().split(/\r?\n/);
 }
 
-/** One JSON value for programs, or lines for people. */
+/** Prints one JSON value for programs, or lines for people. */
 export function print({ json }: OutputOptions, value: unknown, lines: () => string[]): void {
   if (!json) {
     printLines(lines());
     return;
   }
-  // JSON leaves these as they are, and a terminal would act on them.
+  // JSON.stringify leaves these control characters as they are, and a terminal would act on them.
   const escaped = JSON.stringify(value, null, 2).replace(
     /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,

@@ -4,12 +4,12 @@ import { printable, truncate } from "../../core/text.ts";
 import { writeFully } from "../../system/stdio.ts";
 
 const CLEAR_LINE = "\r\x1b[K";
-/** A line that wraps cannot be taken back. */
+/** The longest progress line. One that wraps cannot be cleared. */
 const LONGEST = 72;
 
 let isShown = false;
 
-/** The work must print nothing. */
+/** Shows a progress line while the work runs, which must print nothing itself. */
 export async function withProgress<T>(doing: string, work: () => T | Promise<T>): Promise<T> {
   showProgress(doing);
   try {
@@ -19,7 +19,7 @@ export async function withProgress<T>(doing: string, work: () => T | Promise<T>)
   }
 }
 
-/** False where a line cannot be redrawn, and so nothing was shown. */
+/** Shows the line. Returns false, with nothing shown, where a line cannot be redrawn. */
 export function showProgress(doing: string): boolean {
   isShown = isatty(2) && process.env.TERM !== "dumb";
   if (isShown) writeFully(2, CLEAR_LINE + truncate(`tether: ${printable(doing)}…`, LONGEST));

@@ -7,7 +7,7 @@ import type { SessionSummary } from "../../harness/api.d.ts";
 import { tellUser } from "../../system/stdio.ts";
 import { alignColumns, labelled, linesOf, type OutputOptions, print } from "./output.ts";
 
-/** The result or the question goes to stdout, and all else to stderr. Returns the exit code. */
+/** Prints a session's outcome, and returns its exit code. Only the result or the question goes to stdout. */
 export function reportOutcome(session: SessionSummary, options: OutputOptions): number {
   const { state, result, question, failure } = session;
   if (state === "COMPLETED") tellUser(`${shortId(session.id)} completed in ${describeCost(session)}.`);

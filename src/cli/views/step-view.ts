@@ -24,7 +24,7 @@ export function resultLines({ event, output }: { event: EventType; output: strin
   return [...excerpt(output, most).map((line) => `${INDENT}| ${line}`), ...mark];
 }
 
-/** What the model says or thinks, what it feeds a command, or what it is told. */
+/** A labelled text beside a step: what the model says or thinks, what it feeds a command, or what it is told. */
 export function asideLines(label: string, text: string, most: number): string[] {
   const lead = `${label}: `;
   return excerpt(text, most).map(

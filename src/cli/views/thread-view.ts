@@ -7,8 +7,8 @@ import type { Step } from "../../memory/threads/shape.ts";
 import { type Thread, unresolvedFailures } from "../../memory/threads/thread.ts";
 import { alignColumns, labelled } from "./output.ts";
 
-/** Of the lists that are only history. */
-const LATEST = -5;
+/** How many entries are shown of a list that is only history. */
+const LATEST_SHOWN = 5;
 
 export function tabulateThreads(threads: Thread[]): string[] {
   return alignColumns([
@@ -49,45 +49,45 @@ export function describeThread(thread: Thread, episodes: Episode[]): string[] {
     ),
     ...rows(
       "evidence",
-      thread.evidence.slice(LATEST),
-      ({ command, outcome, tree, at }) => `${ago(at)}: [${outcome}] ${command}${named("tree", tree)}`,
+      thread.evidence.slice(-LATEST_SHOWN),
+      ({ command, outcome, tree, at }) => `${ago(at)}: [${outcome}] ${command}${idInBrackets("tree", tree)}`,
     ),
     ...rows(
       "checkpoints",
-      thread.checkpoints.slice(LATEST),
-      ({ text, commit, at }) => `${ago(at)}: ${text || "no note"}${named("commit", commit)}`,
+      thread.checkpoints.slice(-LATEST_SHOWN),
+      ({ text, commit, at }) => `${ago(at)}: ${text || "no note"}${idInBrackets("commit", commit)}`,
     ),
     ...rows(
       "handoffs",
-      thread.handoffs.slice(LATEST),
+      thread.handoffs.slice(-LATEST_SHOWN),
       ({ text, sessionId, at }) =>
-        `${ago(at)}: ${truncate(text, 300) || "no note"}${named("session", sessionId)}`,
+        `${ago(at)}: ${truncate(text, 300) || "no note"}${idInBrackets("session", sessionId)}`,
     ),
     ...labelled("files", [listSome(thread.files, 20)].filter(Boolean)),
     ...rows(
       "episodes",
       episodes,
       ({ id, sessionId, outcome, prompt }) =>
-        `${shortId(id)} [${outcome ?? "active"}] ${truncate(prompt, 70)}${named("session", sessionId)}`,
+        `${shortId(id)} [${outcome ?? "active"}] ${truncate(prompt, 70)}${idInBrackets("session", sessionId)}`,
     ),
     ...rows(
       "transitions",
-      thread.transitions.slice(LATEST),
+      thread.transitions.slice(-LATEST_SHOWN),
       ({ to, reason, at }) => `${ago(at)}: ${to}, as ${reason}`,
     ),
   ]);
 }
 
 export function describeUpdate({ id, version, state }: Thread, outcome: string): string[] {
-  const wake = `It is dormant, so no session gets it. Run \`tether thread resume ${shortId(id)}\` to change that.`;
-  return [`Thread ${shortId(id)} ${outcome} (version ${version}).`, ...(state === "dormant" ? [wake] : [])];
+  const advice = `It is dormant, so no session gets it. Run \`tether thread resume ${shortId(id)}\` to change that.`;
+  return [`Thread ${shortId(id)} ${outcome} (version ${version}).`, ...(state === "dormant" ? [advice] : [])];
 }
 
 function describeStep({ id, state, required, text }: Step): string {
   return `${id} [${state}${required ? "" : ", optional"}] ${text}`;
 }
 
-function named(kind: string, id: string | null): string {
+function idInBrackets(kind: string, id: string | null): string {
   return id === null ? "" : ` (${kind} ${shortId(id)})`;
 }
 

@@ -17,7 +17,7 @@ export type CheckResult = string | { warn: string };
 /** A check returns what it found, or a warning, and throws what is wrong. */
 export type Check = () => CheckResult | Promise<CheckResult>;
 
-/** The first with `--end-of-options`, which the comparison of two edits passes. */
+/** The first git with `--end-of-options`, which the comparison of two edits passes. */
 const OLDEST_GIT = "2.24";
 
 export const MACHINE_CHECKS: Record<string, Check> = {
@@ -78,7 +78,7 @@ function checkRuntimeFolder(): CheckResult {
   return runtimeFolder();
 }
 
-/** Only a warning: an install that needed the cache to compile itself would not have come this far. */
+/** A failure here is only a warning: an install that needed the cache to compile itself would not have come this far. */
 function checkCacheFolder(): CheckResult {
   const folder = userCacheFolder();
   try {

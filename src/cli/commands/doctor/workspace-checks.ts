@@ -46,7 +46,7 @@ export async function workspaceChecks(workspace: Workspace): Promise<Record<stri
   };
 }
 
-/** None for a clone that has not joined. */
+/** The check of the team master, or none for a clone that has joined no team. */
 async function teamCheck(workspace: Workspace): Promise<Record<string, Check>> {
   try {
     const membership = await loadMembership(workspace);
@@ -68,7 +68,7 @@ function checkState({ stateFolder }: Workspace): string {
   return `${stateFolder} can hold a database`;
 }
 
-/** Only a warning: nothing waits for a job, and a database that does not open has its own check. */
+/** A failed job is only a warning: nothing waits for a job, and a database that does not open has its own check. */
 async function checkJobs(workspace: Workspace): Promise<CheckResult> {
   const jobs = await withRecords(workspace.worktree, ({ database }) =>
     new JobStore(database).list(["queued", "running", "failed"]),
@@ -81,7 +81,7 @@ async function checkJobs(workspace: Workspace): Promise<CheckResult> {
   return { warn: `${failed.length} failed; job ${shortId(latest.id)}: ${latest.reason}\n${advice}` };
 }
 
-/** Only a warning: wrapped agents need none. */
+/** A missing sandbox is only a warning: wrapped agents need none. */
 async function checkSandbox(workspace: Workspace): Promise<CheckResult> {
   try {
     (await openSandbox({ policy: new SandboxPolicy(), workspace, cwd: workspace.worktree })).close();

@@ -1,3 +1,4 @@
+// The `mem` family, with the subcommands that pin and search.
 import type { Command } from "commander";
 import { TetherError } from "../../../core/errors.ts";
 import { listSome } from "../../../core/text.ts";

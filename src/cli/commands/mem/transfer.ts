@@ -63,7 +63,7 @@ async function importFrom(file: string, options: OutputOptions & { asIs?: boolea
 function write(file: string, text: string): void {
   try {
     const existing = lstatSync(file, { throwIfNoEntry: false });
-    // It would be replaced, and not written to.
+    // Anything but a plain file would be replaced, and not written to.
     if (existing?.isFile() === false) throw new Error("it is a folder, a link or a device");
     if (existing?.size && !isExport(file))
       throw new Error("it exists and is not an earlier export, so it was left as it is");

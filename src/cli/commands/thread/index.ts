@@ -1,3 +1,4 @@
+// The `thread` family, with the subcommands that only read.
 import type { Command } from "commander";
 import { messageOf } from "../../../core/errors.ts";
 import { withRecords } from "../../../harness/records.ts";
@@ -6,7 +7,7 @@ import { ThreadStore } from "../../../memory/sqlite/thread-store.ts";
 import { tellUser } from "../../../system/stdio.ts";
 import { addCommand, addJsonCommand } from "../../declarations.ts";
 import { type OutputOptions, print } from "../../views/output.ts";
-import { episodeView, threadView } from "../../views/thread-json.ts";
+import { episodeJson, threadJson } from "../../views/thread-json.ts";
 import { describeThread, tabulateThreads } from "../../views/thread-view.ts";
 import { withMaster } from "../../with-master.ts";
 import { declareNoteCommands } from "./notes.ts";
@@ -28,26 +29,26 @@ export function declare(program: Command): void {
 
 function list(options: OutputOptions & { all?: boolean }): Promise<void> {
   return withRecords(process.cwd(), async ({ database }) => {
-    const store = await reviewed(new ThreadStore(database));
+    const store = await withLandedWorkNoted(new ThreadStore(database));
     const threads = store.list(options.all ? {} : { states: ["active"] });
     const none = options.all
       ? "There are no threads yet. An agent's plan starts one, and so does `tether thread create`."
       : "No thread is active. Add --all to see the others.";
-    print(options, threads.map(threadView), () => (threads.length > 0 ? tabulateThreads(threads) : [none]));
+    print(options, threads.map(threadJson), () => (threads.length > 0 ? tabulateThreads(threads) : [none]));
   });
 }
 
 function show(id: string, options: OutputOptions): Promise<void> {
   return withRecords(process.cwd(), async ({ database }) => {
-    const thread = (await reviewed(new ThreadStore(database))).get(id);
+    const thread = (await withLandedWorkNoted(new ThreadStore(database))).get(id);
     const episodes = new EpisodeStore(database).ofThread(thread.id);
-    const view = { ...threadView(thread), episodes: episodes.map(episodeView) };
+    const view = { ...threadJson(thread), episodes: episodes.map(episodeJson) };
     print(options, view, () => describeThread(thread, episodes));
   });
 }
 
-/** Only the master finds out that work has landed, and it looks when it is asked who is working. */
-async function reviewed(store: ThreadStore): Promise<ThreadStore> {
+/** Has the master look for work that has landed. Only it finds that out, and it looks when asked who is working. */
+async function withLandedWorkNoted(store: ThreadStore): Promise<ThreadStore> {
   if (!store.hasUnmergedWork()) return store;
   await withMaster((master) => master.request("status", { all: false })).catch((error) =>
     tellUser(`work that has just landed may still show as active: ${messageOf(error)}`),

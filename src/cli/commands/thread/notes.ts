@@ -15,7 +15,7 @@ import {
 import { outerSession } from "../../../system/nesting.ts";
 import { collect } from "../../declarations.ts";
 import { linesOf, print } from "../../views/output.ts";
-import { threadView } from "../../views/thread-json.ts";
+import { threadJson } from "../../views/thread-json.ts";
 import {
   addUpdateCommand,
   reportUpdate,
@@ -72,7 +72,7 @@ function handoff(id: string, words: string[], options: UpdateOptions, command: C
     const change = (thread: Thread): Thread => withHandoff(requireOpen(thread), note, author());
     const thread = store.update(id, change, options.ifVersion);
     const text = threadNotes(thread, { tokens: HANDOFF_TOKENS });
-    print(options, { ...threadView(thread), text }, () => linesOf(text));
+    print(options, { ...threadJson(thread), text }, () => linesOf(text));
   });
 }
 

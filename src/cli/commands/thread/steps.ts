@@ -13,7 +13,7 @@ import { refuseIfWrapped } from "../../../system/nesting.ts";
 import { addJsonCommand, collect } from "../../declarations.ts";
 import { stopSignal } from "../../stop-signal.ts";
 import { type OutputOptions, print } from "../../views/output.ts";
-import { threadView } from "../../views/thread-json.ts";
+import { threadJson } from "../../views/thread-json.ts";
 import { describeUpdate } from "../../views/thread-view.ts";
 import {
   addUpdateCommand,
@@ -104,7 +104,7 @@ function verify(
     const check = command === undefined ? undefined : { command, signal: stopSignal() };
     const thread = await verifyThread(store, workspace, { id, which, check, ifVersion: options.ifVersion });
     const left = unverifiedWork(thread);
-    print(options, threadView(thread), () => [
+    print(options, threadJson(thread), () => [
       ...describeUpdate(thread, which === "all" ? "is verified" : `has verified step ${which.join(", ")}`),
       ...(left.length > 0
         ? ["Still unverified:", ...left.map((line) => `  ${line}`)]

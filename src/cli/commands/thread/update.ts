@@ -9,7 +9,7 @@ import type { Thread } from "../../../memory/threads/thread.ts";
 import type { Workspace } from "../../../system/workspace.ts";
 import { addJsonCommand, parseCount } from "../../declarations.ts";
 import { type OutputOptions, print } from "../../views/output.ts";
-import { threadView } from "../../views/thread-json.ts";
+import { threadJson } from "../../views/thread-json.ts";
 import { describeUpdate } from "../../views/thread-view.ts";
 
 const TEXT_OPTION = /^--(?:step|require|decision|failure)(?:=|$)/;
@@ -43,7 +43,7 @@ export function updateThread(
 }
 
 export function reportUpdate(options: OutputOptions, thread: Thread, outcome: string): void {
-  print(options, threadView(thread), () => describeUpdate(thread, outcome));
+  print(options, threadJson(thread), () => describeUpdate(thread, outcome));
 }
 
 /** Joins unquoted words. Those after `--step Add` are refused, as they are more likely the rest of that step. */
