@@ -17,14 +17,14 @@ export const confinePage: MiddlewareHandler = secureHeaders({
     baseUri: NONE,
     formAction: NONE,
     frameAncestors: NONE,
-    // The browser itself then refuses to turn a string into markup.
+    // With trusted types, the browser itself refuses to turn a string into markup.
     requireTrustedTypesFor: ["'script'"],
   },
   strictTransportSecurity: false,
   xFrameOptions: "DENY",
 });
 
-/** Another site can point its own name at 127.0.0.1, but then the browser sends that name as the Host. */
+/** Refuses a foreign Host or Origin. A site can point its name at 127.0.0.1, but the browser then sends that name. */
 export const requireOwnOrigin: MiddlewareHandler<{ Bindings: HttpBindings }> = async (context, next) => {
   const { headers, socket } = context.env.incoming;
   const own = ["127.0.0.1", "localhost"]
@@ -34,7 +34,7 @@ export const requireOwnOrigin: MiddlewareHandler<{ Bindings: HttpBindings }> = a
   return context.json({ error: "only the address that `tether dashboard` printed is served." }, 403);
 };
 
-/** In a header, because a cookie would also go to every other port of this host. */
+/** Requires the token in a header, because a cookie would also go to every other port of this host. */
 export function requireToken(token: string): MiddlewareHandler {
   const expected = sha256(`Bearer ${token}`);
   return async (context, next) => {

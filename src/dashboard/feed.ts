@@ -6,10 +6,10 @@ import { dataVersionOf } from "../store/sqlite.ts";
 import { Wakeup } from "../system/wakeup.ts";
 import type { Sources } from "./sources.ts";
 import { TOPICS } from "./topics.ts";
-import type { Topic, Update } from "./views.ts";
+import type { Topic, TopicUpdate } from "./views.ts";
 
-const GLANCE_MS = 400;
-/** However busy the agents are, a view is read for at most a fifth of the time. */
+const POLL_MS = 400;
+/** The rest after a read, in multiples of its duration: a view is read for at most a fifth of the time. */
 const REST_PER_READ = 4;
 const LONGEST_REST_MS = 2000;
 const LONGEST_TEXT = 3000;
@@ -34,7 +34,7 @@ export class Feed {
     this.sources = sources;
   }
 
-  /** Each watch has a loop of its own, so that a master that stalls delays no local view. */
+  /** Sends a view whenever it changes. Each watch has its own loop, so a master that stalls delays no local view. */
   async follow(watch: Watch, gone: AbortSignal, send: (json: string) => Promise<void>): Promise<void> {
     const { everyMs, ignoresCommits } = TOPICS[watch.topic];
     const stamp = (): string =>
@@ -48,17 +48,17 @@ export class Feed {
 
       const ended = performance.now();
       await sleep(Math.min((ended - began) * REST_PER_READ, LONGEST_REST_MS));
-      do await this.refreshes.next(GLANCE_MS, gone);
+      do await this.refreshes.next(POLL_MS, gone);
       while (!gone.aborted && stamp() === seen && performance.now() - ended < everyMs);
     }
   }
 
-  /** For a change that need not show in this clone's database. */
+  /** Has the views read again, after a change that need not show in this clone's database. */
   refresh(): void {
     this.refreshes.notify();
   }
 
-  private async read({ name, topic, argument }: Watch): Promise<Update> {
+  private async read({ name, topic, argument }: Watch): Promise<TopicUpdate> {
     try {
       return { watch: name, view: await TOPICS[topic].read(this.sources, argument) };
     } catch (error) {
@@ -67,7 +67,7 @@ export class Feed {
   }
 }
 
-/** No text is endless, or can reorder the words around it. */
+/** A replacer for JSON that shortens long texts, and takes out characters that could reorder the words around them. */
 function fitForPage(key: string, value: unknown): unknown {
   if (typeof value !== "string" || key === "watch") return value;
   return cutMiddle(value, LONGEST_TEXT).replace(/[^\n\t]+/g, printable);

@@ -9,7 +9,7 @@ import { Feed, parseWatch } from "./feed.ts";
 import type { Sources } from "./sources.ts";
 import type { Override } from "./views.ts";
 
-/** The same for every repository, so they need no token. */
+/** The page's own files. They are the same for every repository, so they need no token. */
 const PAGE_FILES = [
   ["/", "index.html", "text/html"],
   ["/main.js", "main.js", "text/javascript"],

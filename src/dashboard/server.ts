@@ -9,7 +9,7 @@ import type { Sources } from "./sources.ts";
 
 const LOOPBACK = "127.0.0.1";
 
-/** Port 0 is any free one. The token is in the address's fragment, which a browser never sends. */
+/** Listens on loopback; port 0 is any free one. The token is in the URL's fragment, which a browser never sends. */
 export async function serveDashboard(
   sources: Sources,
   port: number,

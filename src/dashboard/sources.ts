@@ -7,8 +7,8 @@ import type { Concept } from "../registry/registry.ts";
 export interface Sources extends Records {
   /** The only way to intents and their log, which a team keeps on another machine. */
   master: MasterClient;
-  /** Whose token this clone shows its team master. Nobody's, if it has joined none. */
-  bearer(): Promise<Bearer | undefined>;
+  /** The owner of the token that this clone shows its team master, if it has joined a team. */
+  tokenOwner(): Promise<Bearer | undefined>;
   /** The search of `tether concepts`. */
   concepts(text: string): Promise<Concept[]>;
 }

@@ -1,3 +1,4 @@
+// The table of what a page can watch: how each view is read, and how often.
 import { basename } from "node:path";
 import { mainCheckout } from "../system/workspace.ts";
 import type { Sources } from "./sources.ts";
@@ -8,14 +9,14 @@ import type { Topic, Views } from "./views.ts";
 
 interface Reader<View> {
   read(sources: Sources, argument: string): View | Promise<View>;
-  /** It is read again at every commit to this clone's database, and this often besides. */
+  /** The longest time between reads. A view is also read at every commit to this clone's database. */
   everyMs: number;
   ignoresCommits?: true;
 }
 
-/** A teammate's work leaves no trace in this clone. */
+/** Views from the master are polled, as a teammate's work commits nothing to this clone's database. */
 const FROM_MASTER = { everyMs: 2000 };
-/** Nor does a process that is killed. */
+/** Local views are polled too, as a process that is killed commits nothing. */
 const LOCAL = { everyMs: 5000 };
 const FROM_FILES = { everyMs: 10_000, ignoresCommits: true } as const;
 

@@ -17,68 +17,71 @@ import type { Evidence, Message, Turn } from "../store/record.ts";
 /** All that a page can watch. `session`, `thread` and `memory` take an id, and `concepts` a text to look for. */
 export interface Views {
   project: { name: string };
-  work: Some<WorkRow> & { counts: Record<"held" | "active" | "unmerged", number> };
-  timeline: { lanes: Some<Lane>; log: Some<LogLine> };
-  concepts: Some<Concept>;
-  sessions: Some<SessionSummary>;
+  work: PartialList<WorkRow> & { counts: Record<"held" | "active" | "unmerged", number> };
+  timeline: { lanes: PartialList<Lane>; log: PartialList<LogLine> };
+  concepts: PartialList<Concept>;
+  sessions: PartialList<SessionSummary>;
   session: {
     summary: SessionSummary;
-    happenings: Some<Happening>;
-    gates: Some<Evidence>;
-    episodes: Some<Exposure>;
+    happenings: PartialList<SessionEntry>;
+    gates: PartialList<Evidence>;
+    episodes: PartialList<Exposure>;
   };
-  threads: Some<Pick<Thread, "id" | "state" | "objective" | "branch" | "updatedAt"> & { failures: number }>;
-  thread: Thread & { episodes: Some<Episode> };
-  memories: Some<Item>;
+  threads: PartialList<
+    Pick<Thread, "id" | "state" | "objective" | "branch" | "updatedAt"> & { failures: number }
+  >;
+  thread: Thread & { episodes: PartialList<Episode> };
+  memories: PartialList<Item>;
   memory: Omit<Provenance, "traces" | "shown"> & {
-    traces: Some<Trace>;
-    shown: Some<Provenance["shown"][number]>;
+    traces: PartialList<TraceView>;
+    shown: PartialList<Provenance["shown"][number]>;
   };
-  context: Some<Exposure>;
-  jobs: Some<Job> & { failed: number };
+  context: PartialList<Exposure>;
+  jobs: PartialList<Job> & { failed: number };
   stats: Stats & { synthesis: SynthesisSpending };
 }
 export type Topic = keyof Views;
 
 /** One server-sent event. `watch` is `TOPIC` or `TOPIC:ARGUMENT`, as it was asked for. */
-export type Update = { watch: string; view: unknown } | { watch: string; error: string };
+export type TopicUpdate = { watch: string; view: unknown } | { watch: string; error: string };
 
 export type Override = "allow" | "replan" | "release";
 
 /** As much of a list as is worth sending. */
-export interface Some<T> {
+export interface PartialList<T> {
   items: T[];
   hasMore: boolean;
 }
 
 export interface WorkRow extends IntentView {
-  /** False for a teammate's, unless the token is an admin's. The master has the last word. */
+  /** Whether to show its buttons: not for a teammate's, unless the token is an admin's. The master still decides. */
   mayOverride: boolean;
 }
 
 export type LogLine = Omit<NumberedLogEntry, "detail" | "hash">;
 
-/** One intent's life. */
+/** One intent's row in the timeline: its states over time. */
 export interface Lane {
   intent: string;
-  /** Null if it has ended, and its plan is older than the entries that were read. */
+  /** Its plan's summary. Null if the intent has ended, and its plan is older than the entries that were read. */
   summary: string | null;
   who: string | null;
-  spans: Span[];
+  spans: LaneSpan[];
 }
 
-export interface Span {
+export interface LaneSpan {
   state: "active" | "idle" | "held" | "unmerged";
   from: number;
-  /** Null while it lasts. */
+  /** The end, or null while the state lasts. */
   to: number | null;
 }
 
-export type Happening =
+/** One line of a session's record: a turn, or a message to the agent. */
+export type SessionEntry =
   | { key: string; message: Message }
   | { key: string; turn: Omit<Turn, "replay" | "thinking">; isRunning: boolean };
 
-export interface Trace {
+export interface TraceView {
   id: string;
   sessionId: string;
   heading: string;

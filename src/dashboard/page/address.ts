@@ -1,14 +1,14 @@
 // The address's fragment: at first the token, and from then on the view and what is chosen in it.
 import { useLayoutEffect, useState } from "preact/hooks";
 
-export interface Address {
+export interface PageAddress {
   token: string | null;
   view: string;
-  /** An id or a search, or nothing. */
+  /** What is chosen in the view: an id, a search, or nothing. */
   choice: string;
 }
 
-export function useAddress(): Address {
+export function useAddress(): PageAddress {
   const [address, setAddress] = useState(readAddress);
   useLayoutEffect(() => {
     const follow = (): void => setAddress(readAddress());
@@ -22,8 +22,8 @@ export function linkTo(view: string, choice = ""): string {
   return `#${view}${choice && `?${new URLSearchParams({ at: choice })}`}`;
 }
 
-/** The token moves to the tab's own storage, which outlasts a reload and which no other port can read. */
-function readAddress(): Address {
+/** Reads the fragment. A token in it moves to the tab's storage, which outlasts a reload and no other port can read. */
+function readAddress(): PageAddress {
   const given = /^#token=([\w-]+)/.exec(location.hash)?.[1];
   if (given) {
     sessionStorage.setItem("token", given);

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { linkTo, useAddress } from "./address.ts";
 import { useLastingFocus, useShortcuts } from "./keyboard.ts";
-import { type Link, type Live, useLive } from "./live.ts";
+import { type LinkState, type Live, useLive } from "./live.ts";
 import { PAGES, type Page } from "./pages.ts";
 import { Empty, Problem } from "./parts/states.tsx";
 
@@ -77,7 +77,7 @@ function Sidebar({ live, current, project }: { live: Live; current: Page; projec
   );
 }
 
-function describeLink(link: Link, isMasterAway: boolean): [tone: string, words: string] {
+function describeLink(link: LinkState, isMasterAway: boolean): [tone: string, words: string] {
   if (link === "connecting") return ["plain", "Connecting"];
   if (link !== "live") return ["bad", "Disconnected"];
   return isMasterAway ? ["warn", "No master"] : ["good", "Live"];

@@ -1,17 +1,17 @@
 import { useEffect, useState } from "preact/hooks";
 
 const readers = new Set<(now: number) => void>();
-/** One for the page, so that hundreds of ages change in one paint. */
+/** One timer for the page, so that hundreds of ages change in one paint. */
 let timer: ReturnType<typeof setInterval> | undefined;
 
-/** Renders its component again every second. */
+/** The present time. Its component is rendered again every second. */
 export function useNow(): number {
-  const [, tell] = useState(0);
+  const [, rerender] = useState(0);
   useEffect(() => {
     if (readers.size === 0) timer = setInterval(tick, 1000);
-    readers.add(tell);
+    readers.add(rerender);
     return () => {
-      readers.delete(tell);
+      readers.delete(rerender);
       if (readers.size === 0) clearInterval(timer);
     };
   }, []);
@@ -19,5 +19,5 @@ export function useNow(): number {
 }
 
 function tick(): void {
-  if (!document.hidden) for (const tell of readers) tell(Date.now());
+  if (!document.hidden) for (const rerender of readers) rerender(Date.now());
 }

@@ -1,17 +1,17 @@
 import { useLayoutEffect } from "preact/hooks";
 
-/** A browser drops the focus when its element is moved or removed. This gives it back, or to what was around it. */
+/** Gives the focus back to its element, or to what was around it. A browser drops it when the element moves or goes. */
 export function useLastingFocus(): void {
   const focused = document.activeElement;
-  const heirs = [focused, focused?.parentElement?.closest("[tabindex]"), document.querySelector("main")];
+  const candidates = [focused, focused?.parentElement?.closest("[tabindex]"), document.querySelector("main")];
   useLayoutEffect(() => {
     if (focused === document.body || document.activeElement !== document.body) return;
-    const heir = heirs.find((element) => element?.isConnected);
-    if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+    const target = candidates.find((element) => element?.isConnected);
+    if (target instanceof HTMLElement) target.focus({ preventScroll: true });
   });
 }
 
-/** A key clicks the element that declares it in `aria-keyshortcuts`. */
+/** Makes a key click the element that declares it in `aria-keyshortcuts`. */
 export function useShortcuts(): void {
   useLayoutEffect(() => {
     const press = (event: KeyboardEvent): void => {

@@ -1,24 +1,24 @@
 // The page's link to its server.
 import { useEffect, useState } from "preact/hooks";
 import { readServerSentEvents } from "../../core/server-sent-events.ts";
-import type { Override, Topic, Update, Views } from "../views.ts";
+import type { Override, Topic, TopicUpdate, Views } from "../views.ts";
 
 const RETRY_MS = 1500;
-/** A master comes back. A memory that has been forgotten must not stay on show. */
+/** The views that stay on show when a read fails, as a master comes back. A forgotten memory must not stay. */
 const KEPT_THROUGH_FAILURES = ["work", "timeline"];
 
-export type Link = "connecting" | "live" | "lost" | "refused";
+export type LinkState = "connecting" | "live" | "lost" | "refused";
 
-/** After a failure it may have both: the last view that was read, and why there is no newer one. */
-export interface Reading<View> {
+/** The latest of a topic. After a failure it may have both the last view, and why there is no newer one. */
+export interface TopicReading<View> {
   view?: View;
   error?: string;
 }
 
 export interface Live {
-  link: Link;
-  read<T extends Topic>(topic: T, argument?: string): Reading<Views[T]>;
-  /** Throws what the master says, if it refuses. */
+  link: LinkState;
+  read<T extends Topic>(topic: T, argument?: string): TopicReading<Views[T]>;
+  /** Sends an override. Throws the master's reason if it refuses. */
   override(action: Override, intent: string): Promise<void>;
 }
 
@@ -26,10 +26,10 @@ export function watchOf(topic: Topic, argument = ""): string {
   return argument ? `${topic}:${argument}` : topic;
 }
 
-/** A tab that is out of sight watches nothing. */
+/** Keeps the watched views current. A tab that is out of sight watches nothing. */
 export function useLive(token: string | null, watches: string[]): Live {
-  const [link, setLink] = useState<Link>("connecting");
-  const [readings, setReadings] = useState<Record<string, Reading<unknown>>>({});
+  const [link, setLink] = useState<LinkState>("connecting");
+  const [readings, setReadings] = useState<Record<string, TopicReading<unknown>>>({});
   const isVisible = useVisibility();
   const query = String(new URLSearchParams(watches.map((watch) => ["watch", watch])));
 
@@ -38,12 +38,15 @@ export function useLive(token: string | null, watches: string[]): Live {
     const stop = new AbortController();
     void follow(
       `/api/live?${query}`,
-      { ...signedWith(token), signal: stop.signal },
+      { ...withToken(token), signal: stop.signal },
       setLink,
-      ({ watch, ...news }) =>
+      ({ watch, ...reading }) =>
         setReadings((known) => ({
           ...Object.fromEntries(Object.entries(known).filter(([name]) => watches.includes(name))),
-          [watch]: { view: KEPT_THROUGH_FAILURES.includes(watch) ? known[watch]?.view : undefined, ...news },
+          [watch]: {
+            view: KEPT_THROUGH_FAILURES.includes(watch) ? known[watch]?.view : undefined,
+            ...reading,
+          },
         })),
     );
     return () => stop.abort();
@@ -52,10 +55,10 @@ export function useLive(token: string | null, watches: string[]): Live {
   return {
     link,
     read: <T extends Topic>(topic: T, argument?: string) =>
-      (readings[watchOf(topic, argument)] ?? {}) as Reading<Views[T]>,
+      (readings[watchOf(topic, argument)] ?? {}) as TopicReading<Views[T]>,
     async override(action, intent) {
       const path = `/api/intents/${encodeURIComponent(intent)}/${action}`;
-      const response = await fetch(path, { ...signedWith(token), method: "POST" }).catch(() => {
+      const response = await fetch(path, { ...withToken(token), method: "POST" }).catch(() => {
         throw new Error("`tether dashboard` did not answer.");
       });
       if (!response.ok) throw new Error((await response.json()).error);
@@ -63,12 +66,12 @@ export function useLive(token: string | null, watches: string[]): Live {
   };
 }
 
-/** Not an EventSource, which cannot send a header. */
+/** Follows the server's events, and reconnects. It uses fetch, as an EventSource cannot send a header. */
 async function follow(
   path: string,
   request: RequestInit & { signal: AbortSignal },
-  onLink: (link: Link) => void,
-  onUpdate: (update: Update) => void,
+  onLink: (link: LinkState) => void,
+  onUpdate: (update: TopicUpdate) => void,
 ): Promise<void> {
   while (!request.signal.aborted) {
     try {
@@ -87,23 +90,23 @@ async function follow(
   }
 }
 
-/** Not every browser can iterate a stream itself. */
+/** The chunks of a stream, which not every browser can iterate itself. */
 async function* chunksOf(body: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
   const reader = body.getReader();
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) yield chunk.value;
 }
 
-function signedWith(token: string | null): RequestInit {
+function withToken(token: string | null): RequestInit {
   return { headers: { authorization: `Bearer ${token}` } };
 }
 
 function useVisibility(): boolean {
   const [isVisible, setVisible] = useState(!document.hidden);
   useEffect(() => {
-    const notice = (): void => setVisible(!document.hidden);
-    notice();
-    document.addEventListener("visibilitychange", notice);
-    return () => document.removeEventListener("visibilitychange", notice);
+    const update = (): void => setVisible(!document.hidden);
+    update();
+    document.addEventListener("visibilitychange", update);
+    return () => document.removeEventListener("visibilitychange", update);
   }, []);
   return isVisible;
 }

@@ -1,15 +1,16 @@
+// The table of pages, in the sidebar's order.
 import type { JSX } from "preact";
 import type { Topic } from "../views.ts";
 import { type Live, watchOf } from "./live.ts";
-import { Concepts } from "./views/concepts.tsx";
-import { Context } from "./views/context.tsx";
-import { Jobs } from "./views/jobs.tsx";
-import { Memories } from "./views/memories.tsx";
-import { Sessions } from "./views/sessions.tsx";
-import { Stats } from "./views/stats.tsx";
-import { Threads } from "./views/threads.tsx";
-import { Timeline } from "./views/timeline.tsx";
-import { Work } from "./views/work.tsx";
+import { ConceptsPage } from "./views/concepts.tsx";
+import { ContextPage } from "./views/context.tsx";
+import { JobsPage } from "./views/jobs.tsx";
+import { MemoriesPage } from "./views/memories.tsx";
+import { SessionsPage } from "./views/sessions.tsx";
+import { StatsPage } from "./views/stats.tsx";
+import { ThreadsPage } from "./views/threads.tsx";
+import { TimelinePage } from "./views/timeline.tsx";
+import { WorkPage } from "./views/work.tsx";
 
 export interface PageProps {
   live: Live;
@@ -20,7 +21,7 @@ export interface Page {
   name: string;
   about: string;
   View(props: PageProps): JSX.Element;
-  /** Besides what the frame always watches, which is the project, its work and its jobs. */
+  /** The topics that it watches, besides the project, its work and its jobs, which every page does. */
   watches(choice: string): string[];
 }
 
@@ -28,43 +29,53 @@ const listAnd = (list: Topic, detail: Topic) => (choice: string) =>
   choice ? [list, watchOf(detail, choice)] : [list];
 
 export const PAGES: [Page, ...Page[]] = [
-  { name: "Work", about: "Who is working on what, and who waits for whom", View: Work, watches: () => [] },
+  {
+    name: "Work",
+    about: "Who is working on what, and who waits for whom",
+    View: WorkPage,
+    watches: () => [],
+  },
   {
     name: "Timeline",
     about: "What has happened, as the log tells it",
-    View: Timeline,
+    View: TimelinePage,
     watches: () => ["timeline"],
   },
   {
     name: "Concepts",
     about: "The units of code that a plan can claim",
-    View: Concepts,
+    View: ConceptsPage,
     watches: (text) => [watchOf("concepts", text)],
   },
   {
     name: "Sessions",
     about: "Each agent's turns and gates",
-    View: Sessions,
+    View: SessionsPage,
     watches: listAnd("sessions", "session"),
   },
   {
     name: "Threads",
     about: "Pieces of work that outlast a session",
-    View: Threads,
+    View: ThreadsPage,
     watches: listAnd("threads", "thread"),
   },
   {
     name: "Memories",
     about: "What is remembered, and where it came from",
-    View: Memories,
+    View: MemoriesPage,
     watches: listAnd("memories", "memory"),
   },
   {
     name: "Context",
     about: "What agents were shown, and its effect",
-    View: Context,
+    View: ContextPage,
     watches: () => ["context"],
   },
-  { name: "Jobs", about: "Synthesis that has failed, waits or runs", View: Jobs, watches: () => [] },
-  { name: "Stats", about: "Runs, friction and holds in this clone", View: Stats, watches: () => ["stats"] },
+  { name: "Jobs", about: "Synthesis that has failed, waits or runs", View: JobsPage, watches: () => [] },
+  {
+    name: "Stats",
+    about: "Runs, friction and holds in this clone",
+    View: StatsPage,
+    watches: () => ["stats"],
+  },
 ];

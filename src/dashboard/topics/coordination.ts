@@ -14,18 +14,18 @@ const MOST_LANES = 100;
 
 export async function readWork(sources: Sources): Promise<Views["work"]> {
   const current = await currentIntents(sources);
-  const bearer = await sources.bearer();
+  const tokenOwner = await sources.tokenOwner();
   const intents = current.map((intent) => ({
     ...viewOf(intent),
-    mayOverride: !bearer || mayOverride(bearer, intent),
+    mayOverride: !tokenOwner || mayOverride(tokenOwner, intent),
   }));
   const inState = (wanted: string): WorkRow[] => intents.filter(({ state }) => state === wanted);
   const [held, active, unmerged] = [inState("held"), inState("active"), inState("unmerged")];
   const ordered = [...held, ...active, ...unmerged];
-  // However many wait, whoever is in their way keeps a row, and with it a button.
-  const blockers = new Set(held.flatMap(({ conflicts }) => conflicts.map(({ intent }) => intent)));
-  const inTheWay = [...active, ...unmerged].filter(({ id }) => blockers.has(id));
-  const kept = new Set(unique([...inTheWay.slice(0, MOST_ROWS / 2), ...ordered]).slice(0, MOST_ROWS));
+  // However many intents are held, those that they wait for keep a row, and with it a button.
+  const otherIds = new Set(held.flatMap(({ conflicts }) => conflicts.map(({ intent }) => intent)));
+  const awaited = [...active, ...unmerged].filter(({ id }) => otherIds.has(id));
+  const kept = new Set(unique([...awaited.slice(0, MOST_ROWS / 2), ...ordered]).slice(0, MOST_ROWS));
   const counts = { held: held.length, active: active.length, unmerged: unmerged.length };
   const items = ordered.filter((intent) => kept.has(intent)).map(abridgeIntent);
   return { items, hasMore: items.length < ordered.length, counts };
@@ -60,7 +60,7 @@ function currentIntents({ master }: Sources): Promise<Intent[]> {
 }
 
 function abridgeIntent(intent: WorkRow): WorkRow {
-  // In a long queue everyone waits for all who came before, which says less than who has the claim.
+  // Queued conflicts go last: in a long queue everyone waits for all before, which says less than who has the claim.
   const conflicts = intent.conflicts.toSorted(
     (a, b) => Number(a.activity === "queued") - Number(b.activity === "queued"),
   );

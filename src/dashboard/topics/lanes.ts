@@ -1,8 +1,8 @@
-// From the end of the log to a timeline.
+// Turns the log's latest entries into the lanes of a timeline.
 import type { IntentView } from "../../intents/intent-view.ts";
-import type { Lane, LogLine, Span } from "../views.ts";
+import type { Lane, LaneSpan, LogLine } from "../views.ts";
 
-/** In the order in which they began. An intent that is older than all of `log` comes from `current`. */
+/** A lane for each intent, in the order in which they began. One that is older than all of `log` comes from `current`. */
 export function lanesOf(log: LogLine[], current: IntentView[]): Lane[] {
   const logged = new Set(log.map(({ intent }) => intent));
   const lanes = new Map<string, Lane>();
@@ -28,8 +28,8 @@ function blankLane(intent: string): Lane {
   return { intent, summary: null, who: null, spans: [] };
 }
 
-/** The log calls an idle intent active. */
-function stateAfter({ state, event }: LogLine, latest: Span | undefined): string {
+/** An intent's state after a line of the log, which itself calls an idle intent active. */
+function stateAfter({ state, event }: LogLine, latest: LaneSpan | undefined): string {
   const staysIdle =
     latest?.state === "idle" && latest.to === null && event !== "resume" && event !== "continue";
   return state === "active" && (event === "idle" || staysIdle) ? "idle" : state;

@@ -35,7 +35,7 @@ export function readMemories({ database }: Sources): Views["memories"] {
   return first(items.map((item) => ({ ...item, text: truncate(item.text, PREVIEW_LENGTH) })));
 }
 
-/** By `KIND:ID`, since a pin's key may be anything. */
+/** One remembered item. Its name is `KIND:ID`, since a pin's key may be anything. */
 export function readMemory({ database }: Sources, name: string): Views["memory"] {
   const [kind, ...id] = name.split(":");
   const item = new ItemStore(database).find(kind as Item["kind"], id.join(":"));

@@ -9,7 +9,7 @@ import type { Message, SessionRecord, Turn } from "../../store/record.ts";
 import type { SessionStore } from "../../store/session-store.ts";
 import { loadUserSettings } from "../../system/settings/settings.ts";
 import type { Sources } from "../sources.ts";
-import type { Happening, Views } from "../views.ts";
+import type { SessionEntry, Views } from "../views.ts";
 import { first, last, MOST_PARTS, MOST_ROWS } from "./bounds.ts";
 
 export function readSessions({ sessions }: Sources): Views["sessions"] {
@@ -20,7 +20,7 @@ export function readSession({ database, sessions }: Sources, id: string): Views[
   const session = sessions.get(id);
   return {
     summary: summaryOf(sessions, session),
-    happenings: last(happeningsOf(sessions, session)),
+    happenings: last(entriesOf(sessions, session)),
     gates: last(sessions.turns.evidenceOf(session.id), MOST_PARTS),
     episodes: last(exposuresNamed(database, session.id), MOST_PARTS),
   };
@@ -37,18 +37,18 @@ export async function readStats(sources: Sources): Promise<Views["stats"]> {
   return { ...gatherStats(sources, {}, Date.now()), synthesis };
 }
 
-function happeningsOf({ turns }: SessionStore, { id, doing }: SessionRecord): Happening[] {
+function entriesOf({ turns }: SessionStore, { id, doing }: SessionRecord): SessionEntry[] {
   const ofTurn = (
     { replay: _replay, thinking: _thinking, ...turn }: Turn,
     isRunning: boolean,
-  ): Happening => ({
+  ): SessionEntry => ({
     key: `turn ${turn.step}`,
     turn,
     isRunning,
   });
-  const ofMessage = (message: Message, index: number): Happening => ({ key: `message ${index}`, message });
-  const placeOf = (happening: Happening): number =>
-    "turn" in happening ? happening.turn.step : (happening.message.afterStep ?? Number.MAX_SAFE_INTEGER);
+  const ofMessage = (message: Message, index: number): SessionEntry => ({ key: `message ${index}`, message });
+  const positionOf = (entry: SessionEntry): number =>
+    "turn" in entry ? entry.turn.step : (entry.message.afterStep ?? Number.MAX_SAFE_INTEGER);
   // The sort is stable, so a message stays behind the step that it came after.
   return [
     ...turns
@@ -57,5 +57,5 @@ function happeningsOf({ turns }: SessionStore, { id, doing }: SessionRecord): Ha
       .map((turn) => ofTurn(turn, false)),
     ...(doing ? [ofTurn(doing, true)] : []),
     ...turns.messagesOf(id).map(ofMessage),
-  ].sort((a, b) => placeOf(a) - placeOf(b));
+  ].sort((a, b) => positionOf(a) - positionOf(b));
 }

@@ -1,4 +1,4 @@
-// The larger things that views are built of.
+// The block elements that views are built of: sections, lists and tables.
 import type { ComponentChildren, JSX } from "preact";
 
 export function Section({
@@ -85,7 +85,13 @@ export function Table<Row>({
 }
 
 /** A line that opens to show its output, if it has any. */
-export function Fold({ output, children }: { output: string; children: ComponentChildren }): JSX.Element {
+export function Expandable({
+  output,
+  children,
+}: {
+  output: string;
+  children: ComponentChildren;
+}): JSX.Element {
   if (!output.trim()) return <div class="fold line">{children}</div>;
   return (
     <details class="fold">

@@ -9,15 +9,15 @@ interface Props {
   rows: { id: string; title: string; meta: ComponentChildren }[];
   choice: string;
   footer: ComponentChildren;
-  /** The chosen one in full. */
+  /** The detail of the chosen row. */
   children: ComponentChildren;
 }
 
 /** A list beside a detail. The list is one stop for Tab, and the arrows move within it. */
-export function Browser({ view, rows, choice, footer, children }: Props): JSX.Element {
+export function ListWithDetail({ view, rows, choice, footer, children }: Props): JSX.Element {
   const newest = rows[0]?.id;
   const stop = rows.some(({ id }) => id === choice) ? choice : newest;
-  // Put in the address, so that a newer row does not take the place of the one being read.
+  // The first choice is put in the address, so that a newer row does not replace the one being read.
   useEffect(() => {
     if (!choice && newest && location.hash === linkTo(view)) location.replace(linkTo(view, newest));
   }, [view, choice, newest]);

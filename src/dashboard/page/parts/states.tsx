@@ -1,12 +1,12 @@
 // What stands in for a view, or beside it, when there is nothing to show or something is wrong.
 import type { ComponentChildren, JSX } from "preact";
-import type { Reading } from "../live.ts";
+import type { TopicReading } from "../live.ts";
 
 export function Loaded<View>({
   from: { view, error },
   children,
 }: {
-  from: Reading<View>;
+  from: TopicReading<View>;
   children(view: View): ComponentChildren;
 }): JSX.Element {
   return (
@@ -20,7 +20,7 @@ export function Loaded<View>({
 export function Problem({ lead, text }: { lead: string; text: string }): JSX.Element {
   return (
     <p class="problem" role="alert">
-      <strong>{lead}</strong> <Advice text={text} />
+      <strong>{lead}</strong> <TextWithCommands text={text} />
     </p>
   );
 }
@@ -50,13 +50,13 @@ export function More({ of, text }: { of: { hasMore: boolean }; text: string }): 
 export function Hint({ text }: { text: string }): JSX.Element {
   return (
     <p class="hint quiet">
-      <Advice text={text} />
+      <TextWithCommands text={text} />
     </p>
   );
 }
 
-/** tether's messages put commands between backticks. */
-function Advice({ text }: { text: string }): JSX.Element {
+/** A message of tether's, with the commands between its backticks shown as code. */
+function TextWithCommands({ text }: { text: string }): JSX.Element {
   return (
     <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>
   );

@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
-import type { Conflict } from "../../../intents/verdict.ts";
 import { Id, Meta } from "./words.tsx";
 
-export interface Colleague {
+/** What the page needs to say which intent is meant, and whose it is. */
+export interface IntentIdentity {
   id: string;
   summary: string;
   agent: string;
@@ -11,14 +11,7 @@ export interface Colleague {
   worktree: string;
 }
 
-export const STATE_OF_BLOCKER: Record<Conflict["activity"], string> = {
-  working: "active",
-  idle: "idle",
-  queued: "held",
-  unmerged: "unmerged",
-};
-
-export function Who({ is: { id, agent, developer, branch, worktree } }: { is: Colleague }): JSX.Element {
+export function Who({ is: { id, agent, developer, branch, worktree } }: { is: IntentIdentity }): JSX.Element {
   return <Meta of={[developer, agent, branch ?? worktree.split("/").at(-1), <Id key="id" of={id} />]} />;
 }
 

@@ -1,4 +1,4 @@
-// The small things that every view is written in.
+// The inline elements that views are built of: states, ages, ids and names.
 import type { ComponentChildren, JSX } from "preact";
 import { formatDuration } from "../../../core/quantities.ts";
 import { nameSet, shortId } from "../../../core/text.ts";
@@ -17,7 +17,7 @@ export function toneOf(state: string): string {
   return TONES.find(([, states]) => states.has(state.toLowerCase()))?.[0] ?? "plain";
 }
 
-/** The word always goes with the colour. */
+/** A state in its colour, and always with its word. */
 export function State({ is }: { is: string }): JSX.Element {
   return <span class={`state ${toneOf(is)}`}>{is.toLowerCase().replace("_", " ")}</span>;
 }

@@ -10,7 +10,7 @@ import { Names, toneOf } from "../parts/words.tsx";
 
 const TYPING_MS = 200;
 
-export function Concepts({ live, choice }: PageProps): JSX.Element {
+export function ConceptsPage({ live, choice }: PageProps): JSX.Element {
   const intents = live.read("work").view?.items ?? [];
   return (
     <>
@@ -77,7 +77,7 @@ function Search({ text }: { text: string }): JSX.Element {
   );
 }
 
-/** Those that claim one of its symbols, or a member of one, or name one of its files with no symbol. */
+/** The intents that claim one of a concept's symbols, a member of one, or one of its files with no symbol. */
 function Claimants({ of: { files, symbols }, among }: { of: Concept; among: IntentView[] }): JSX.Element {
   const covers = (claim: string): boolean =>
     files.includes(claim) || symbols.some((symbol) => claim === symbol || claim.startsWith(`${symbol}.`));

@@ -10,7 +10,7 @@ const CONSEQUENCES: Partial<Record<IntentView["state"], string>> = {
     "Its finished work no longer counts, and nobody is told of it. Its branch and files are untouched.",
 };
 
-/** The browser keeps the focus inside, starts it on Cancel, and closes it on Escape. */
+/** A modal dialog. The browser starts the focus on Cancel, keeps it inside, and closes the dialog on Escape. */
 export function ConfirmRelease({
   intent,
   onConfirm,

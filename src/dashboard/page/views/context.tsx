@@ -6,7 +6,7 @@ import type { PageProps } from "../pages.ts";
 import { Empty, Hint, Loaded, More } from "../parts/states.tsx";
 import { Age, Id, Meta, Reference, State } from "../parts/words.tsx";
 
-export function Context({ live }: PageProps): JSX.Element {
+export function ContextPage({ live }: PageProps): JSX.Element {
   return (
     <Loaded from={live.read("context")}>
       {(episodes) =>

@@ -40,20 +40,18 @@ export function IntentRow({
             <Who is={intent} />
             {gates && <span class={`badge ${gates === "passed" ? "good" : "bad"}`}>gates {gates}</span>}
           </summary>
-          <Particulars of={intent} />
+          <IntentDetails of={intent} />
         </details>
-        {conflicts
-          .slice(0, MOST_REASONS)
-          .map(({ intent: blocker, developer, summary, activity, evidence }) => (
-            <p key={blocker} class="reason">
-              Waits for{" "}
-              <button type="button" class="link clip" onClick={() => goToIntent(blocker)}>
-                {summary}
-              </button>
-              {developer && ` by ${developer}`}, which {ACTIVITY[activity]}
-              {evidence}
-            </p>
-          ))}
+        {conflicts.slice(0, MOST_REASONS).map(({ intent: other, developer, summary, activity, evidence }) => (
+          <p key={other} class="reason">
+            Waits for{" "}
+            <button type="button" class="link clip" onClick={() => goToIntent(other)}>
+              {summary}
+            </button>
+            {developer && ` by ${developer}`}, which {ACTIVITY[activity]}
+            {evidence}
+          </p>
+        ))}
         {conflicts.length > MOST_REASONS && <p class="reason">Waits for others too.</p>}
       </div>
       <div class="buttons">
@@ -73,7 +71,7 @@ export function IntentRow({
   );
 }
 
-function Particulars({ of: { steps, claims, changed_files } }: { of: IntentView }): JSX.Element {
+function IntentDetails({ of: { steps, claims, changed_files } }: { of: IntentView }): JSX.Element {
   return (
     <dl class="facts">
       <dt>Steps</dt>

@@ -6,7 +6,7 @@ import { Table } from "../parts/blocks.tsx";
 import { Empty, Hint, Loaded, More } from "../parts/states.tsx";
 import { Age, Id, State } from "../parts/words.tsx";
 
-export function Jobs({ live }: PageProps): JSX.Element {
+export function JobsPage({ live }: PageProps): JSX.Element {
   return (
     <Loaded from={live.read("jobs")}>
       {(jobs) =>

@@ -1,17 +1,17 @@
-// The timeline's chart: a lane for each intent, a bar for each state, and a mark for each turn of events.
+// The timeline's chart: a lane for each intent, a bar for each state, and a mark for each notable event.
 import type { JSX } from "preact";
 import { formatDuration } from "../../../core/quantities.ts";
 import { nameSet, unique } from "../../../core/text.ts";
-import type { Lane, LogLine, Span } from "../../views.ts";
+import type { Lane, LaneSpan, LogLine } from "../../views.ts";
 import { linkTo } from "../address.ts";
 import { useNow } from "../clock.ts";
 import { Id, Meta, toneOf } from "../parts/words.tsx";
 import { ticksBetween } from "./ticks.ts";
 
 const MARKED = nameSet("allow replan release stop refuse collide lapse merge");
-const BARS: Span["state"][] = ["active", "idle", "held", "unmerged"];
+const BARS: LaneSpan["state"][] = ["active", "idle", "held", "unmerged"];
 const MARKS = { user: "override", bad: "refusal, collision or lapse", done: "merge" };
-/** Of the width. A label nearer to an end would be cut off, or run into "now". */
+/** The share of the width that has no ticks. A label nearer to an end would be cut off, or run into "now". */
 const MARGIN = 0.06;
 
 export function Lanes({
@@ -40,7 +40,7 @@ export function Lanes({
     }))
     .filter(({ spans, marks }) => spans.length + marks.length > 0);
   const isTeam = unique(lanes.flatMap(({ who }) => who ?? [])).length > 1;
-  const describe = ({ state, from, to }: Span): string =>
+  const describe = ({ state, from, to }: LaneSpan): string =>
     `${state} for ${formatDuration((to ?? now) - from)}`;
 
   return (

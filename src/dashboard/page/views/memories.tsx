@@ -4,12 +4,12 @@ import type { Memory } from "../../../memory/synthesis/memory.ts";
 import type { Views } from "../../views.ts";
 import { linkTo } from "../address.ts";
 import type { PageProps } from "../pages.ts";
-import { Entries, Fold, Section } from "../parts/blocks.tsx";
-import { Browser } from "../parts/list-with-detail.tsx";
+import { Entries, Expandable, Section } from "../parts/blocks.tsx";
+import { ListWithDetail } from "../parts/list-with-detail.tsx";
 import { Empty, Hint, Loaded, More } from "../parts/states.tsx";
 import { Age, Id, Meta, Names, Reference, State } from "../parts/words.tsx";
 
-export function Memories({ live, choice }: PageProps): JSX.Element {
+export function MemoriesPage({ live, choice }: PageProps): JSX.Element {
   return (
     <Loaded from={live.read("memories")}>
       {(memories) =>
@@ -19,7 +19,7 @@ export function Memories({ live, choice }: PageProps): JSX.Element {
             fact now.
           </Empty>
         ) : (
-          <Browser
+          <ListWithDetail
             view="memories"
             choice={choice}
             rows={memories.items.map(({ kind, id, title, text, updatedAt }) => ({
@@ -29,15 +29,15 @@ export function Memories({ live, choice }: PageProps): JSX.Element {
             }))}
             footer={<More of={memories} text="Find older ones with `tether mem search WORDS`." />}
           >
-            <Loaded from={live.read("memory", choice)}>{(item) => <Provenance {...item} />}</Loaded>
-          </Browser>
+            <Loaded from={live.read("memory", choice)}>{(item) => <MemoryDetail {...item} />}</Loaded>
+          </ListWithDetail>
         )
       }
     </Loaded>
   );
 }
 
-function Provenance(item: Views["memory"]): JSX.Element {
+function MemoryDetail(item: Views["memory"]): JSX.Element {
   const { kind, id, title, text, memory, traces, shown } = item;
   return (
     <>
@@ -64,10 +64,10 @@ function Provenance(item: Views["memory"]): JSX.Element {
       </Entries>
       <Entries title="Traces" of={traces.items}>
         {(trace) => (
-          <Fold output={trace.detail}>
+          <Expandable output={trace.detail}>
             <span class="grows clamp">{trace.heading}</span>
             <Meta of={[<Id key="id" of={trace.id} />]} />
-          </Fold>
+          </Expandable>
         )}
       </Entries>
       <More of={traces} text={`Earlier traces are in \`tether mem show ${shortId(id)}\`.`} />

@@ -2,16 +2,16 @@ import type { JSX } from "preact";
 import { countOf, formatDuration } from "../../../core/quantities.ts";
 import { shortId } from "../../../core/text.ts";
 import type { SessionSummary } from "../../../harness/api.d.ts";
-import type { Happening, Views } from "../../views.ts";
+import type { SessionEntry, Views } from "../../views.ts";
 import { linkTo } from "../address.ts";
 import type { PageProps } from "../pages.ts";
-import { Entries, Fold, Section } from "../parts/blocks.tsx";
-import { Browser } from "../parts/list-with-detail.tsx";
+import { Entries, Expandable, Section } from "../parts/blocks.tsx";
+import { ListWithDetail } from "../parts/list-with-detail.tsx";
 import { Empty, Hint, Loaded, More } from "../parts/states.tsx";
 import { Age, Id, Meta, Reference, State } from "../parts/words.tsx";
 import { Shown } from "./context.tsx";
 
-export function Sessions({ live, choice }: PageProps): JSX.Element {
+export function SessionsPage({ live, choice }: PageProps): JSX.Element {
   return (
     <Loaded from={live.read("sessions")}>
       {(sessions) =>
@@ -20,7 +20,7 @@ export function Sessions({ live, choice }: PageProps): JSX.Element {
             Every run, pipeline and wrapped agent is recorded, with each of its turns and gates.
           </Empty>
         ) : (
-          <Browser
+          <ListWithDetail
             view="sessions"
             choice={choice}
             rows={sessions.items.map((session) => ({
@@ -38,15 +38,15 @@ export function Sessions({ live, choice }: PageProps): JSX.Element {
             }))}
             footer={<More of={sessions} text="Older ones are in `tether list --json`." />}
           >
-            <Loaded from={live.read("session", choice)}>{(session) => <Session {...session} />}</Loaded>
-          </Browser>
+            <Loaded from={live.read("session", choice)}>{(session) => <SessionDetail {...session} />}</Loaded>
+          </ListWithDetail>
         )
       }
     </Loaded>
   );
 }
 
-function Session({ summary, happenings, gates, episodes }: Views["session"]): JSX.Element {
+function SessionDetail({ summary, happenings, gates, episodes }: Views["session"]): JSX.Element {
   const { id, goal, state, model, skill, steps, tokens, root, stages } = summary;
   const endings = { Result: summary.result, Question: summary.question, Failure: summary.error };
   const shown = episodes.items.flatMap((episode) => episode.shown);
@@ -88,22 +88,22 @@ function Session({ summary, happenings, gates, episodes }: Views["session"]): JS
       </Entries>
       <Entries title="Gates" of={gates.items}>
         {({ command, outcome, output, step, durationMs }) => (
-          <Fold output={output}>
+          <Expandable output={output}>
             <span class="step">{step}</span>
             <code class="grows">{command}</code>
             <Meta
               of={[<State key="state" is={outcome} />, durationMs >= 1000 && formatDuration(durationMs)]}
             />
-          </Fold>
+          </Expandable>
         )}
       </Entries>
       {happenings.items.length > 0 && (
         <Section title="Turns">
           <More of={happenings} text={`Earlier ones are in \`tether read ${shortId(id)}\`.`} />
           <ol class="entries">
-            {happenings.items.map((happening) => (
-              <li key={happening.key}>
-                <Step of={happening} />
+            {happenings.items.map((entry) => (
+              <li key={entry.key}>
+                <Step of={entry} />
               </li>
             ))}
           </ol>
@@ -116,23 +116,23 @@ function Session({ summary, happenings, gates, episodes }: Views["session"]): JS
   );
 }
 
-function Step({ of: happening }: { of: Happening }): JSX.Element {
-  if ("message" in happening) {
-    const { kind, text, afterStep } = happening.message;
+function Step({ of: entry }: { of: SessionEntry }): JSX.Element {
+  if ("message" in entry) {
+    const { kind, text, afterStep } = entry.message;
     return (
-      <Fold output={text}>
+      <Expandable output={text}>
         <span class="step" />
         <span class="badge plain">{afterStep === null ? `${kind}, not yet read` : kind}</span>
         <span class="grows clip quiet">{text}</span>
-      </Fold>
+      </Expandable>
     );
   }
-  const { turn, isRunning } = happening;
+  const { turn, isRunning } = entry;
   const state = isRunning ? "running" : turn.eventType;
   return (
     <>
       {turn.text && <p class="prose said">{turn.text}</p>}
-      <Fold output={[turn.toolStdin, !isRunning && turn.output].filter(Boolean).join("\n\n")}>
+      <Expandable output={[turn.toolStdin, !isRunning && turn.output].filter(Boolean).join("\n\n")}>
         <span class="step">{turn.step}</span>
         <code class="grows clamp">{turn.toolCmd ?? "(no tool)"}</code>
         <Meta
@@ -141,7 +141,7 @@ function Step({ of: happening }: { of: Happening }): JSX.Element {
             turn.durationMs >= 1000 && formatDuration(turn.durationMs),
           ]}
         />
-      </Fold>
+      </Expandable>
     </>
   );
 }

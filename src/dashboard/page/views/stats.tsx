@@ -15,7 +15,7 @@ const FRICTION_COLUMNS = FRICTION.map(
   ],
 );
 
-export function Stats({ live }: PageProps): JSX.Element {
+export function StatsPage({ live }: PageProps): JSX.Element {
   return (
     <Loaded from={live.read("stats")}>
       {({ models, commands, coordination, synthesis }) =>

@@ -2,12 +2,12 @@ import type { JSX } from "preact";
 import { countOf } from "../../../core/quantities.ts";
 import type { Views } from "../../views.ts";
 import type { PageProps } from "../pages.ts";
-import { Entries, Fold, Section } from "../parts/blocks.tsx";
-import { Browser } from "../parts/list-with-detail.tsx";
+import { Entries, Expandable, Section } from "../parts/blocks.tsx";
+import { ListWithDetail } from "../parts/list-with-detail.tsx";
 import { Empty, Loaded, More } from "../parts/states.tsx";
 import { Age, Id, Meta, Names, Reference, State } from "../parts/words.tsx";
 
-export function Threads({ live, choice }: PageProps): JSX.Element {
+export function ThreadsPage({ live, choice }: PageProps): JSX.Element {
   return (
     <Loaded from={live.read("threads")}>
       {(threads) =>
@@ -17,7 +17,7 @@ export function Threads({ live, choice }: PageProps): JSX.Element {
             comes next.
           </Empty>
         ) : (
-          <Browser
+          <ListWithDetail
             view="threads"
             choice={choice}
             rows={threads.items.map(({ id, objective, state, branch, failures, updatedAt }) => ({
@@ -36,15 +36,15 @@ export function Threads({ live, choice }: PageProps): JSX.Element {
             }))}
             footer={<More of={threads} text="Older ones are in `tether thread list --all`." />}
           >
-            <Loaded from={live.read("thread", choice)}>{(thread) => <Thread {...thread} />}</Loaded>
-          </Browser>
+            <Loaded from={live.read("thread", choice)}>{(thread) => <ThreadDetail {...thread} />}</Loaded>
+          </ListWithDetail>
         )
       }
     </Loaded>
   );
 }
 
-function Thread(thread: Views["thread"]): JSX.Element {
+function ThreadDetail(thread: Views["thread"]): JSX.Element {
   const { id, objective, approach, state, branch, version, verification, files } = thread;
   return (
     <>
@@ -81,10 +81,10 @@ function Thread(thread: Views["thread"]): JSX.Element {
       </Entries>
       <Entries title="Evidence" of={thread.evidence}>
         {({ command, outcome, output, at }) => (
-          <Fold output={output}>
+          <Expandable output={output}>
             <code class="grows">{command}</code>
             <Meta of={[<State key="state" is={outcome} />, <Age key="age" of={at} />]} />
-          </Fold>
+          </Expandable>
         )}
       </Entries>
       <Entries title="Checkpoints" of={thread.checkpoints}>

@@ -20,7 +20,7 @@ const CLOCK = new Intl.DateTimeFormat(undefined, {
   hourCycle: "h23",
 });
 
-export function Timeline({ live, choice }: PageProps): JSX.Element {
+export function TimelinePage({ live, choice }: PageProps): JSX.Element {
   return (
     <Loaded from={live.read("timeline")}>
       {(timeline) =>
@@ -45,7 +45,7 @@ interface Props {
 }
 
 function Chart({ timeline: { lanes, log }, choice }: Props): JSX.Element {
-  // At first, an hour; or as much more as it takes to see something.
+  // The first range is an hour, or as much more as it takes to see something.
   const quietFor = Date.now() - (log.items.at(-1)?.at ?? 0);
   const [range, setRange] = useState(
     Object.values(RANGES).find((each) => each >= HOUR && each > quietFor) ?? HOUR,

@@ -45,7 +45,7 @@ export function WaitGraph({ intents }: { intents: IntentView[] }): JSX.Element {
           ))}
         </svg>
         {edges.map(({ key, box, conflict }) => (
-          // The rows below say the same in sentences.
+          // Captions are hidden from screen readers, as the rows below say the same in sentences.
           <div key={key} class="why" style={placed(box)} title={conflict.evidence} aria-hidden="true">
             {captionOf(conflict).map((line) => (
               <span key={line} class="clip">
@@ -89,7 +89,7 @@ function Fitted({
   const panel = useRef<HTMLDivElement>(null);
   const [room, setRoom] = useState(width);
   useLayoutEffect(() => {
-    // A frame later, since the zoom changes the height of what is being observed.
+    // The width is set a frame later, since the zoom changes the height of what is being observed.
     const observer = new ResizeObserver(([entry]) =>
       requestAnimationFrame(() => entry && setRoom(Math.floor(entry.contentRect.width))),
     );
@@ -108,7 +108,7 @@ function placed(box: Box): Record<string, string> {
   return Object.fromEntries(Object.entries(box).map(([side, length]) => [side, `${length}px`]));
 }
 
-/** A line above the arrow and one below: "also changes", "login.js#signIn". */
+/** An arrow's caption, as a line above it and one below: "also changes", "login.js#signIn". */
 function captionOf({ evidence, activity }: Conflict): string[] {
   if (activity === "queued") return ["is ahead", "in the queue"];
   const words = evidence.replace(/, which .*|[^\s/]+\/(?=\S)/g, "").split(" ");

@@ -2,32 +2,38 @@
 import { type EdgeLabel, Graph, type GraphLabel, layout, type NodeLabel, type Point } from "@dagrejs/dagre";
 import type { IntentView } from "../../../intents/intent-view.ts";
 import type { Conflict } from "../../../intents/verdict.ts";
-import { type Colleague, STATE_OF_BLOCKER } from "../parts/who.tsx";
+import type { IntentIdentity } from "../parts/who.tsx";
 
 const NODE = { width: 256, height: 72 };
 const LABEL = { width: 156, height: 40 };
 const MOST_ARROWS_EACH = 4;
+const STATE_OF_OTHER: Record<Conflict["activity"], string> = {
+  working: "active",
+  idle: "idle",
+  queued: "held",
+  unmerged: "unmerged",
+};
 
 export type Box = Record<"left" | "top" | "width" | "height", number>;
 
 export interface WaitLayout {
   width: number;
   height: number;
-  nodes: (Colleague & { state: string; box: Box })[];
+  nodes: (IntentIdentity & { state: string; box: Box })[];
   edges: { key: string; conflict: Conflict; path: string; box: Box }[];
 }
 
-/** Each waiter points right, at what it waits for. */
+/** Lays the graph out from left to right: each waiter points at what it waits for. */
 export function layOutWaits(waiters: IntentView[]): WaitLayout {
   const waits = waiters.flatMap(({ id, conflicts }) =>
     worthDrawing(conflicts).map((conflict) => ({ id, conflict })),
   );
-  const blockers = waits.map(({ conflict }) => ({
+  const others = waits.map(({ conflict }) => ({
     ...conflict,
     id: conflict.intent,
-    state: STATE_OF_BLOCKER[conflict.activity],
+    state: STATE_OF_OTHER[conflict.activity],
   }));
-  const nodes = [...new Map([...blockers, ...waiters].map((node) => [node.id, node])).values()];
+  const nodes = [...new Map([...others, ...waiters].map((node) => [node.id, node])).values()];
 
   const graph = new Graph<GraphLabel, NodeLabel, EdgeLabel>();
   graph.setGraph({ rankdir: "LR", nodesep: 14, edgesep: 14, ranksep: 88, marginx: 16, marginy: 16 });
@@ -52,17 +58,17 @@ export function layOutWaits(waiters: IntentView[]): WaitLayout {
   };
 }
 
-/** A place in the queue is drawn only if it is the whole reason, or a queue of ten would have 45 arrows. */
+/** The conflicts that get an arrow. A place in the queue gets one only if it is the whole reason, or a queue of ten would have 45 arrows. */
 function worthDrawing(conflicts: Conflict[]): Conflict[] {
-  const holders = conflicts.filter(({ activity }) => activity !== "queued");
-  return holders.length > 0 ? holders.slice(0, MOST_ARROWS_EACH) : conflicts.slice(-1);
+  const overClaims = conflicts.filter(({ activity }) => activity !== "queued");
+  return overClaims.length > 0 ? overClaims.slice(0, MOST_ARROWS_EACH) : conflicts.slice(-1);
 }
 
 function boxOf({ x = 0, y = 0, width = 0, height = 0 }: Partial<Point & typeof NODE>): Box {
   return { left: Math.round(x - width / 2), top: Math.round(y - height / 2), width, height };
 }
 
-/** Level through each column, of labels and of boxes in turn, and curved between them. */
+/** An arrow's path: level through each column, of labels and of boxes in turn, and curved between them. */
 function pathOf(from: Box, bends: Point[], to: Box): string {
   const levels = bends.map(({ x, y }, index) => {
     const half = (index % 2 ? NODE : LABEL).width / 2;

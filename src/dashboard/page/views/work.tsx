@@ -18,7 +18,7 @@ const DONE: Record<Override, string> = {
   release: "Released",
 };
 
-export function Work({ live }: PageProps): JSX.Element {
+export function WorkPage({ live }: PageProps): JSX.Element {
   const [toRelease, setToRelease] = useState<IntentView>();
   const [outcome, setOutcome] = useState<{ lead: string; error?: string }>();
 
