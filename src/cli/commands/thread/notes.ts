@@ -5,7 +5,7 @@ import { threadNotes } from "../../../memory/threads/notes.ts";
 import { snapshotOf } from "../../../memory/threads/site.ts";
 import { requireOpen } from "../../../memory/threads/states.ts";
 import {
-  type By,
+  type Authorship,
   type Thread,
   withCheckpoint,
   withDecision,
@@ -76,6 +76,6 @@ function handoff(id: string, words: string[], options: UpdateOptions, command: C
   });
 }
 
-function author(): By {
+function author(): Authorship {
   return { sessionId: outerSession(), now: Date.now() };
 }
