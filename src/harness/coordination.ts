@@ -3,7 +3,7 @@ import { TetherError } from "../core/errors.ts";
 import { redact } from "../core/redaction.ts";
 import { truncate } from "../core/text.ts";
 import { type Plan, validatePlan } from "../intents/plan.ts";
-import { directLedger } from "../memory/episodes/ledger.ts";
+import { directLedger } from "../memory/episodes/memory-writer.ts";
 import { type Earlier, earlierWork } from "../memory/episodes/resumption.ts";
 import { SessionMemory } from "../memory/session-memory.ts";
 import { MasterClient } from "../protocol/client.ts";

@@ -1,8 +1,8 @@
 import type * as z from "zod";
 import { isSameFile } from "./change.ts";
 import { type Claim, uniqueClaims } from "./claim.ts";
+import { type EditFootprint, editFootprintSchema, MOST_SYMBOLS } from "./edit-footprint.ts";
 import { sampleMarks } from "./line-diff.ts";
-import { type EditFootprint, editFootprintSchema, MOST_SYMBOLS } from "./trace.ts";
 
 /** All that one intent has written in one file: the sum of its edits' footprints. */
 export const footprintSchema = editFootprintSchema.omit({ erased: true });

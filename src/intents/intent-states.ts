@@ -13,10 +13,10 @@
 
 import { unique } from "../core/text.ts";
 import { uniqueClaims } from "./claim.ts";
+import { blindTrace } from "./edit-footprint.ts";
 import { addTrace } from "./footprint.ts";
 import { type Claimant, claimsOf, type HeldIntent, type Intent, type IntentRequest } from "./intent.ts";
 import { changesNothing, type Plan } from "./plan.ts";
-import { blindTrace } from "./trace.ts";
 import type { UnmergedWork } from "./unmerged-work.ts";
 import type { Refusal } from "./verdict.ts";
 

@@ -12,7 +12,7 @@ import { Capture, type ToolUse } from "./episodes/capture.ts";
 import { checkIn } from "./episodes/checks.ts";
 import { ConversationNotes } from "./episodes/conversation-notes.ts";
 import type { EpisodeEnding } from "./episodes/episode.ts";
-import type { MemoryWriter } from "./episodes/ledger.ts";
+import type { MemoryWriter } from "./episodes/memory-writer.ts";
 import { questionIn, startsNewTask } from "./episodes/prompts.ts";
 import type { Earlier } from "./episodes/resumption.ts";
 import { type Acceptance, Task } from "./episodes/task.ts";

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import type { Claim, DeclaredConcept } from "../intents/claim.ts";
-import { symbolsOverlap } from "../intents/verdicts/collision.ts";
+import { symbolsOverlap } from "../intents/verdicts/plan-overlaps.ts";
 import { lastPart, parseTarget } from "./claims/names.ts";
 import { nameKey } from "./terms.ts";
 

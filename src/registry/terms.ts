@@ -1,6 +1,6 @@
 // How code and prose are cut into the terms that are matched.
 import { stemmer } from "stemmer";
-import { remembering } from "../core/remembering.ts";
+import { remembering } from "../core/memoize-by-word.ts";
 import { nameSet } from "../core/text.ts";
 
 /** A term's hash. The index keeps only these, so it holds no source. */

@@ -1,15 +1,15 @@
 // The admission rules with nothing around them, on a bare board or on a store. Agents are named by a letter, and so is each symbol of
 // the one file that they all work on.
 
+import { blindTrace } from "../../src/intents/edit-footprint.ts";
 import { claimsOf } from "../../src/intents/intent.ts";
 import { currentVerdict, decideChange, submit } from "../../src/intents/moves/admission.ts";
-import { Board } from "../../src/intents/moves/board.ts";
 import { end } from "../../src/intents/moves/endings.ts";
+import { Board } from "../../src/intents/moves/intent-set.ts";
 import { playMove } from "../../src/intents/moves/moves.ts";
 import { moveSchemas } from "../../src/intents/moves/schemas.ts";
 import { recordWrites } from "../../src/intents/moves/writes.ts";
-import { blindTrace } from "../../src/intents/trace.ts";
-import { findEditOverlaps } from "../../src/intents/verdicts/edit-collision.ts";
+import { findEditOverlaps } from "../../src/intents/verdicts/edit-overlaps.ts";
 import { claim } from "./claims.ts";
 
 const claimsTo = (symbols, flag = "") => [...symbols].map((symbol) => claim(`change a.js#${symbol}${flag}`));

@@ -5,7 +5,7 @@ import pino from "pino";
 import { addTrace } from "../../src/intents/footprint.ts";
 import { compareAcrossMachines } from "../../src/master/edits/across-machines.ts";
 import { measureExtent } from "../../src/master/edits/extents.ts";
-import { trace } from "../../src/master/edits/tracing.ts";
+import { trace } from "../../src/master/edits/footprints.ts";
 import { ParserThread } from "../../src/registry/parsing/parser-thread.ts";
 import { mutate, randomFrom } from "./edit-pairs.ts";
 import { PROJECT } from "./sandbox.mjs";

@@ -3,8 +3,8 @@
 import { formatDuration } from "../../core/quantities.ts";
 import { listSome, shortId, truncate } from "../../core/text.ts";
 import type { Episode } from "../../memory/episodes/episode.ts";
-import type { Step } from "../../memory/threads/shape.ts";
 import { type Thread, unresolvedFailures } from "../../memory/threads/thread.ts";
+import type { Step } from "../../memory/threads/thread-schema.ts";
 import { alignColumns, labelled } from "./output.ts";
 
 /** How many entries are shown of a list that is only history. */

@@ -4,7 +4,7 @@
 import { containsPath } from "../../core/paths.ts";
 import { isSameFile, type WorktreeFile, type Write } from "../change.ts";
 import type { Intent } from "../intent.ts";
-import type { Board } from "./board.ts";
+import type { Board } from "./intent-set.ts";
 
 const ANYWHERE = ".";
 

@@ -3,8 +3,8 @@
 import type { Footprint } from "../footprint.ts";
 import { asOther, type Intent, isGranted } from "../intent.ts";
 import type { Alert } from "../verdict.ts";
-import { symbolsOverlap } from "../verdicts/collision.ts";
-import type { Board } from "./board.ts";
+import { symbolsOverlap } from "../verdicts/plan-overlaps.ts";
+import type { Board } from "./intent-set.ts";
 import { addNotices, noticeFrom } from "./notices.ts";
 
 const MOST_SYMBOLS_TOLD = 3;

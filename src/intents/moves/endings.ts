@@ -3,7 +3,7 @@ import { handoffOf, type Intent, isHeld, isUnmerged } from "../intent.ts";
 import { cancel, finish, leaveUnmerged, narrowTo } from "../intent-states.ts";
 import type { UnmergedWork } from "../unmerged-work.ts";
 import type { Handoff } from "../verdict.ts";
-import type { Board, LogEvent } from "./board.ts";
+import type { Board, LogEvent } from "./intent-set.ts";
 import { recheckWaiters } from "./notices.ts";
 import type { WorkOutcome } from "./schemas.ts";
 import { serveQueue, withHandoffs } from "./serve-queue.ts";

@@ -3,7 +3,7 @@
 import { unique } from "../../core/text.ts";
 import { asOther, type Intent, isGranted } from "../intent.ts";
 import type { Neighbour } from "../verdict.ts";
-import type { Board } from "./board.ts";
+import type { Board } from "./intent-set.ts";
 
 export function recordGates(intents: Board, id: string, gates: "passed" | "failed"): void {
   const intent = intents.find(id);

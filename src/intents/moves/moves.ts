@@ -13,11 +13,11 @@ import {
   rehearse,
   submit,
 } from "./admission.ts";
-import { Board, type Caller } from "./board.ts";
 import { warnOfContracts } from "./contracts.ts";
 import type { CoordinationStore } from "./coordination-store.ts";
 import { carryOn, end, goIdle, meetFate, stopWaiting, withdrawCall } from "./endings.ts";
 import { recordGates } from "./gates.ts";
+import { Board, type Caller } from "./intent-set.ts";
 import { addLateWrites } from "./lapses.ts";
 import { addNotices } from "./notices.ts";
 import { allow, cancelHold, noteStop, release, replan } from "./overrides.ts";

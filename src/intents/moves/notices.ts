@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Intent, isHeld } from "../intent.ts";
 import type { Alert, Colleague } from "../verdict.ts";
-import type { Board } from "./board.ts";
+import type { Board } from "./intent-set.ts";
 
 const MAX_NOTICES = 20;
 

@@ -6,8 +6,8 @@ import { finish, refuse } from "../intent-states.ts";
 import type { Refusal } from "../verdict.ts";
 import { surveyQueue } from "../verdicts/queue.ts";
 import { waiversFor } from "../verdicts/waivers.ts";
-import type { Board } from "./board.ts";
 import { handOff } from "./endings.ts";
+import type { Board } from "./intent-set.ts";
 import { conflictsEvent, grantRequest, serveQueue } from "./serve-queue.ts";
 
 export function allow(intents: Board, intent: Intent): void {

@@ -2,8 +2,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { awaitsInput, isLive, type ProcessIdentity, UNTIL_INPUT } from "../intent.ts";
 import { assumeWritten, noteHeard } from "../intent-states.ts";
-import type { Board } from "./board.ts";
 import { cancelRequest, end } from "./endings.ts";
+import type { Board } from "./intent-set.ts";
 import { recheckWaiters } from "./notices.ts";
 import type { MoveResult } from "./schemas.ts";
 import { serveQueue } from "./serve-queue.ts";

@@ -9,9 +9,9 @@ import {
   writtenEditSchema,
 } from "../change.ts";
 import { claimSchema } from "../claim.ts";
+import { editFootprintSchema } from "../edit-footprint.ts";
 import { claimantSchema, intentSchema, processIdentitySchema } from "../intent.ts";
 import { planSchema } from "../plan.ts";
-import { editFootprintSchema } from "../trace.ts";
 import { unmergedWorkSchema } from "../unmerged-work.ts";
 import { conflictSchema, eventNoticeSchema, sessionEndingSchema, verdictSchema } from "../verdict.ts";
 import { gistSchema } from "../verdicts/gist.ts";

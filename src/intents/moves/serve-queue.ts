@@ -8,7 +8,7 @@ import type { Conflict, Handoff } from "../verdict.ts";
 import { describeConflict, dropTakenClaims, noticesFor, removedFrom } from "../verdicts/conflicts.ts";
 import { type QueueEntry, surveyQueue } from "../verdicts/queue.ts";
 import { noteConcurrentWriters } from "./authorship.ts";
-import type { Board, LogEvent } from "./board.ts";
+import type { Board, LogEvent } from "./intent-set.ts";
 
 const MAX_HANDOFFS = 20;
 

@@ -2,13 +2,13 @@
 
 import { shortId, unique } from "../../core/text.ts";
 import { type ChangeConflict, editedPath, isSameFile } from "../change.ts";
+import { blindTrace } from "../edit-footprint.ts";
 import { addTrace, type Footprint } from "../footprint.ts";
 import { asOther, type Intent, isGranted } from "../intent.ts";
-import { blindTrace } from "../trace.ts";
 import { sharpenGist } from "../verdicts/gist.ts";
 import { isWaived } from "../verdicts/waivers.ts";
 import { isAuthor, plansToWrite } from "./authorship.ts";
-import type { Board } from "./board.ts";
+import type { Board } from "./intent-set.ts";
 import { addNotices, noticeFrom, recheckWaiters } from "./notices.ts";
 import type { ChangeReport } from "./schemas.ts";
 import { serveQueue } from "./serve-queue.ts";

@@ -1,12 +1,12 @@
 // What one other intent means for a request: whether they conflict, and whether that is a reason to wait.
 
-import { memoized } from "../../core/memoized.ts";
+import { memoized } from "../../core/memoize-by-object.ts";
 import { listSome, unique } from "../../core/text.ts";
 import type { ChangeConflict } from "../change.ts";
 import { type Claim, claimKey, claimTarget } from "../claim.ts";
 import { asOther, claimsOf, type HeldIntent, type Intent, isGranted, isUnmerged } from "../intent.ts";
 import type { Conflict } from "../verdict.ts";
-import { claimsConflict, findPlanOverlaps, type Overlap, type PlanScope } from "./collision.ts";
+import { claimsConflict, findPlanOverlaps, type Overlap, type PlanScope } from "./plan-overlaps.ts";
 import { isWaived } from "./waivers.ts";
 
 /** The overlaps that hold a request, and whom they are with. `describeConflict` words it for a verdict. */

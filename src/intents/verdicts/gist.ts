@@ -1,10 +1,10 @@
 // A gist is what a plan is likely to be about, as opposed to what it names. These are the verdict rules for
 // two gists.
 import * as z from "zod";
-import { memoized } from "../../core/memoized.ts";
+import { memoized } from "../../core/memoize-by-object.ts";
 import { unique } from "../../core/text.ts";
-import type { Overlap } from "./collision.ts";
 import { type CommonFile, commonFiles, likeness, subjectCosine, total, wordingCosine } from "./likeness.ts";
+import type { Overlap } from "./plan-overlaps.ts";
 import { isOneTemplate, isSameWork, newTypeOfBoth, shareOnlyAPath } from "./same-work.ts";
 
 const weighted = z.array(z.tuple([z.string(), z.number()]));

@@ -1,6 +1,6 @@
 // Measures of how alike two gists are. Each is symmetric.
 
-import { memoized } from "../../core/memoized.ts";
+import { memoized } from "../../core/memoize-by-object.ts";
 import type { Gist, LikelyFile } from "./gist.ts";
 
 /** The chance that two plans share a file though none is guessed. */

@@ -3,8 +3,8 @@
 import { unique } from "../../core/text.ts";
 import { editCause } from "../change.ts";
 import { claimsOf, type HeldIntent, type Intent } from "../intent.ts";
-import { claimsConflict } from "./collision.ts";
 import type { RequestConflict } from "./conflicts.ts";
+import { claimsConflict } from "./plan-overlaps.ts";
 
 /** The waivers for overriding a conflict: its causes, and the edits that they were bound to lead to. */
 export function waiversFor(

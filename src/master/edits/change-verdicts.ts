@@ -13,9 +13,9 @@ import type { PlanContext } from "../../registry/registry.ts";
 import { Serial } from "../../system/serial.ts";
 import type { VerdictParts } from "../plans/plan-verdicts.ts";
 import { type ComparedCall, compareWithOthers } from "./comparison.ts";
+import { outlinesOf, trace } from "./footprints.ts";
 import { withExtents } from "./outgoing.ts";
 import { findRenamed } from "./renames.ts";
-import { outlinesOf, trace } from "./tracing.ts";
 import { warnByUsage } from "./usage.ts";
 
 const STILL_COMPARING: Busy = { verdict: "busy", reason: "comparing this change with others' work" };

@@ -5,17 +5,17 @@ import { unique } from "../../core/text.ts";
 import type { ChangeConflict, PlacedDiscard } from "../../intents/change.ts";
 import { claimsOf, type Intent } from "../../intents/intent.ts";
 import { isSameSite } from "../../intents/origin.ts";
-import type { Overlap } from "../../intents/verdicts/collision.ts";
-import { type EditWithFootprint, findEditOverlaps } from "../../intents/verdicts/edit-collision.ts";
+import { type EditWithFootprint, findEditOverlaps } from "../../intents/verdicts/edit-overlaps.ts";
 import type { OtherWork } from "../../intents/verdicts/other-work.ts";
+import type { Overlap } from "../../intents/verdicts/plan-overlaps.ts";
 import type { PlanContext, Registry } from "../../registry/registry.ts";
 import { sharedFileMatcher } from "../../registry/shared-files.ts";
 import { withSnapshots } from "../../system/git/snapshots.ts";
 import type { FinishedWork } from "../finished/finished-work.ts";
 import { compareAcrossMachines } from "./across-machines.ts";
 import { findDiscarded } from "./discards.ts";
+import { trace } from "./footprints.ts";
 import { MergeCheck } from "./merging.ts";
-import { trace } from "./tracing.ts";
 
 export interface ComparisonParts {
   registry: Registry;

@@ -4,8 +4,8 @@ import { join, relative } from "node:path";
 import { listSome, unique } from "../../core/text.ts";
 import type { PlacedDiscard, WorktreeFile } from "../../intents/change.ts";
 import { reachesFile } from "../../intents/discard.ts";
-import type { Overlap } from "../../intents/verdicts/collision.ts";
 import type { OtherWork } from "../../intents/verdicts/other-work.ts";
+import type { Overlap } from "../../intents/verdicts/plan-overlaps.ts";
 import { gitStatus } from "../../system/git/status.ts";
 import { ancestorsOf, isCheckout } from "../../system/paths.ts";
 

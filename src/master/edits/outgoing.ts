@@ -8,7 +8,7 @@ import type { Params } from "../../protocol/operations.ts";
 import type { Registry } from "../../registry/registry.ts";
 import { withoutCode } from "../../team/link/outgoing-plan.ts";
 import { measureExtent } from "./extents.ts";
-import { trace } from "./tracing.ts";
+import { trace } from "./footprints.ts";
 
 /** The most files to measure, as each takes several git calls. The rest are compared by their symbols. */
 const MOST_MEASURED = 30;

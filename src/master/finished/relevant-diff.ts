@@ -1,7 +1,7 @@
 // Picks the hunks of finished work that its reader most needs, within a budget.
 import type { Claim } from "../../intents/claim.ts";
 import type { UnmergedWork } from "../../intents/unmerged-work.ts";
-import { symbolsOverlap } from "../../intents/verdicts/collision.ts";
+import { symbolsOverlap } from "../../intents/verdicts/plan-overlaps.ts";
 import type { Registry } from "../../registry/registry.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
 import { commitOfWork, diffOf } from "./work-in-git.ts";

@@ -9,7 +9,7 @@ import type { Ledger } from "../../intents/moves/ledger.ts";
 import type { MoveParams, PlanFacts } from "../../intents/moves/schemas.ts";
 import type { Plan } from "../../intents/plan.ts";
 import type { Busy, Verdict } from "../../intents/verdict.ts";
-import { claimsConflict } from "../../intents/verdicts/collision.ts";
+import { claimsConflict } from "../../intents/verdicts/plan-overlaps.ts";
 import type { Params, Result } from "../../protocol/operations.ts";
 import { SlowJobs } from "../../protocol/slow-jobs.ts";
 import type { PlanContext, Registry } from "../../registry/registry.ts";

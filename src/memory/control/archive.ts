@@ -4,7 +4,7 @@ import { messageOf, TetherError } from "../../core/errors.ts";
 import { describeRejection } from "../../core/json.ts";
 import { planSchema } from "../../intents/plan.ts";
 import { MEMORY_KINDS } from "../synthesis/memory.ts";
-import { threadSchema } from "../threads/shape.ts";
+import { threadSchema } from "../threads/thread-schema.ts";
 
 export const ARCHIVE_FORMAT = "tether-memory";
 export const ARCHIVE_VERSION = 1;

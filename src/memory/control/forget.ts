@@ -14,9 +14,9 @@ import { ThreadStore } from "../sqlite/thread-store.ts";
 import { type Forgettable, TombstoneStore } from "../sqlite/tombstone-store.ts";
 import type { Memory } from "../synthesis/memory.ts";
 import { isNearlyIdentical } from "../synthesis/repetition.ts";
-import type { Thread } from "../threads/shape.ts";
 import { isShapedByUser } from "../threads/states.ts";
 import { lineOf } from "../threads/text.ts";
+import type { Thread } from "../threads/thread-schema.ts";
 import { findItem } from "./find-item.ts";
 import { provenanceOf } from "./provenance.ts";
 

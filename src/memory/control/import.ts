@@ -10,9 +10,9 @@ import { MemoryStore } from "../sqlite/memory-store.ts";
 import { ThreadStore } from "../sqlite/thread-store.ts";
 import { TombstoneStore } from "../sqlite/tombstone-store.ts";
 import type { Memory } from "../synthesis/memory.ts";
-import type { Step, Thread } from "../threads/shape.ts";
 import { isOpen, moveTo } from "../threads/states.ts";
 import { withCheckpoint } from "../threads/thread.ts";
+import type { Step, Thread } from "../threads/thread-schema.ts";
 import type { Archive } from "./archive.ts";
 
 /** What an import did with one item. `kept` leaves the item that is here, as it is the same or newer. */

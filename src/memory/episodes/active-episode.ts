@@ -4,7 +4,7 @@ import type { ContextItem } from "../recall/context-items.ts";
 import { EpisodeStore } from "../sqlite/episode-store.ts";
 import { CheckLog } from "./check-log.ts";
 import { type EpisodeEnding, labelOf } from "./episode.ts";
-import type { MemoryWriter } from "./ledger.ts";
+import type { MemoryWriter } from "./memory-writer.ts";
 
 export class ActiveEpisode {
   readonly id: string;

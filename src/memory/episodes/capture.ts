@@ -4,7 +4,7 @@ import { unique } from "../../core/text.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { EventStore } from "../sqlite/event-store.ts";
 import type { CapturedEvent, EventBody } from "./event.ts";
-import type { MemoryWriter } from "./ledger.ts";
+import type { MemoryWriter } from "./memory-writer.ts";
 
 const MOST_FOUND = 100;
 

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "../../system/logger.ts";
 import type { buildContext } from "../recall/context.ts";
 import type { Context } from "../recall/context-items.ts";
-import type { MemoryWriter } from "./ledger.ts";
+import type { MemoryWriter } from "./memory-writer.ts";
 
 const DEADLINE_MS = 3000;
 

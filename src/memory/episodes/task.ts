@@ -5,10 +5,10 @@ import { EpisodeStore } from "../sqlite/episode-store.ts";
 import { ThreadStore } from "../sqlite/thread-store.ts";
 import { withPassingCheck } from "../threads/checks.ts";
 import { continuesThread } from "../threads/same-thread.ts";
-import type { ThreadLocation } from "../threads/shape.ts";
 import { isOpen } from "../threads/states.ts";
 import { newThread, type Thread, withPlan, withRequirement } from "../threads/thread.ts";
-import type { MemoryWriter } from "./ledger.ts";
+import type { ThreadLocation } from "../threads/thread-schema.ts";
+import type { MemoryWriter } from "./memory-writer.ts";
 import { saysToGoOn, statesRequirement, termsOf } from "./prompts.ts";
 
 const MOST_EARLY_PROMPTS = 3;

@@ -1,6 +1,6 @@
 // How notes and queries are cut into the terms that are matched, in any script.
 import { stemmer } from "stemmer";
-import { remembering } from "../../core/remembering.ts";
+import { remembering } from "../../core/memoize-by-word.ts";
 import { nameSet, names, unique } from "../../core/text.ts";
 
 const MAX_QUERY_TERMS = 128;

@@ -6,8 +6,8 @@ import { shortId } from "../../core/text.ts";
 import { findByPrefix } from "../../store/id-prefix.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { isAlive } from "../../system/processes.ts";
-import { type Thread, type ThreadState, threadSchema } from "../threads/shape.ts";
 import { dormantIfOver, type ThreadIntent } from "../threads/states.ts";
+import { type Thread, type ThreadState, threadSchema } from "../threads/thread-schema.ts";
 
 /** A live session, or pipeline, and the thread that it last took up. */
 export interface SessionOnThread {

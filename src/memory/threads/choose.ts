@@ -5,9 +5,9 @@ import { asksToCarryOn, saysToGoOn, tellingTerms } from "../episodes/prompts.ts"
 import { EpisodeStore } from "../sqlite/episode-store.ts";
 import { ThreadStore } from "../sqlite/thread-store.ts";
 import { vocabularyOf } from "./same-thread.ts";
-import type { Thread, ThreadLocation } from "./shape.ts";
 import { isOpen } from "./states.ts";
 import { unresolvedFailures } from "./thread.ts";
+import type { Thread, ThreadLocation } from "./thread-schema.ts";
 
 export interface ThreadRequest extends ThreadLocation {
   prompt: string;

@@ -8,8 +8,8 @@
 import { TetherError } from "../../core/errors.ts";
 import { shortId } from "../../core/text.ts";
 import type { Intent } from "../../intents/intent.ts";
-import type { Thread, ThreadLocation, ThreadState } from "./shape.ts";
 import { unverifiedWork } from "./steps.ts";
+import type { Thread, ThreadLocation, ThreadState } from "./thread-schema.ts";
 
 const IDLE_DAYS = 7;
 const IDLE_MS = IDLE_DAYS * 24 * 60 * 60 * 1000;

@@ -2,8 +2,8 @@
 import { TetherError } from "../../core/errors.ts";
 import { shortId } from "../../core/text.ts";
 import { MAX_PLAN_STEPS } from "../../intents/plan.ts";
-import type { Step, Thread, ThreadEvidence } from "./shape.ts";
 import { isSameText, lineOf } from "./text.ts";
+import type { Step, Thread, ThreadEvidence } from "./thread-schema.ts";
 
 const MOST_LASTING = MAX_PLAN_STEPS;
 const MOST_SUPERSEDED = 30;

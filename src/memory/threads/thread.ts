@@ -1,13 +1,13 @@
 // A Work Thread, and what work adds to it. Each rule returns the next thread; the store raises its version.
 import { changesNothing, type Plan } from "../../intents/plan.ts";
 import type { GateResult } from "../../store/record.ts";
-import type { Authorship, Thread, ThreadLocation } from "./shape.ts";
 import { CREATED_BY_USER, isOpen, moveTo } from "./states.ts";
 import { amendSteps } from "./steps.ts";
 import { excerptOfOutput, isSameText, lineOf } from "./text.ts";
+import type { Authorship, Thread, ThreadLocation } from "./thread-schema.ts";
 
-export type { Authorship, Thread, ThreadLocation, ThreadState } from "./shape.ts";
 export { dormantIfEmpty } from "./states.ts";
+export type { Authorship, Thread, ThreadLocation, ThreadState } from "./thread-schema.ts";
 
 const MOST_ENTRIES = 30;
 const MOST_LINKS = 100;

@@ -8,10 +8,10 @@ import { openSandbox } from "../../system/sandbox/sandbox.ts";
 import { loadSettings } from "../../system/settings/settings.ts";
 import type { Workspace } from "../../system/workspace.ts";
 import { requireVersion, type ThreadStore } from "../sqlite/thread-store.ts";
-import { workspaceOfThread } from "./site.ts";
 import { requireOpen } from "./states.ts";
 import { openSteps, requireSteps, verify } from "./steps.ts";
 import { type Thread, withEvidence } from "./thread.ts";
+import { workspaceOfThread } from "./thread-workspace.ts";
 
 interface Check {
   command: string;

@@ -1,6 +1,6 @@
 // The files that a plan could be about, and the evidence for each.
 
-import { memoized } from "../../core/memoized.ts";
+import { memoized } from "../../core/memoize-by-object.ts";
 import { unique } from "../../core/text.ts";
 import type { Claim } from "../../intents/claim.ts";
 import { occurrencesOf } from "../bag.ts";

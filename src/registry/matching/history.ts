@@ -1,4 +1,4 @@
-import { memoized } from "../../core/memoized.ts";
+import { memoized } from "../../core/memoize-by-object.ts";
 import { unique } from "../../core/text.ts";
 import { bagOf } from "../bag.ts";
 import type { PastCommit } from "../indexing/git-history.ts";

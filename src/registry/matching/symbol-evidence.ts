@@ -1,5 +1,5 @@
 // The evidence for which of a file's definitions a plan would change.
-import { symbolsOverlap } from "../../intents/verdicts/collision.ts";
+import { symbolsOverlap } from "../../intents/verdicts/plan-overlaps.ts";
 import { includesTerm } from "../bag.ts";
 import { lastPart } from "../claims/names.ts";
 import type { IndexedFile } from "../indexing/catalog.ts";

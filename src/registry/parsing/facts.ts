@@ -1,5 +1,5 @@
 // Reduces a file to what the index keeps of it.
-import { remembering } from "../../core/remembering.ts";
+import { remembering } from "../../core/memoize-by-word.ts";
 import { bagOf } from "../bag.ts";
 import { nearbyPairFilterOf } from "../nearby-pairs.ts";
 import type { Definition } from "../registry.ts";

@@ -1,16 +1,16 @@
 // What a replica does unasked: it listens to the other replicas, polls for what it missed, and sweeps lapsed
 // leases.
 import { messageOf } from "../../core/errors.ts";
-import { Board } from "../../intents/moves/board.ts";
+import { Board } from "../../intents/moves/intent-set.ts";
 import { sweepLapsed } from "../../intents/moves/lapses.ts";
 import { Wakeup } from "../../system/wakeup.ts";
 import { findSweepable, forgetOldLinks } from "../postgres/link-rows.ts";
 import { listen } from "../postgres/notifications.ts";
 import { evictStalledReplicas, readVersions, takePulse } from "../postgres/repository-rows.ts";
 import { findMembers } from "../postgres/token-store.ts";
+import { Steadiness } from "./database-uptime.ts";
 import type { Replica } from "./replica.ts";
 import type { ServedLink } from "./served-link.ts";
-import { Steadiness } from "./steadiness.ts";
 
 const POLL_MS = 1000;
 const TIDY_EVERY_MS = 3600_000;

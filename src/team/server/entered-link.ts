@@ -2,7 +2,7 @@
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import { describeRejection } from "../../core/json.ts";
 import { truncate } from "../../core/text.ts";
-import type { Caller } from "../../intents/moves/board.ts";
+import type { Caller } from "../../intents/moves/intent-set.ts";
 import { playMove } from "../../intents/moves/moves.ts";
 import { type Move, type MoveParams, moveSchemas } from "../../intents/moves/schemas.ts";
 import { nameOf } from "../../intents/origin.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import { Steadiness } from "../../../src/team/server/steadiness.ts";
+import { Steadiness } from "../../../src/team/server/database-uptime.ts";
 import { newTeam } from "../../support/served-team.ts";
 import { openSocket } from "../../support/team-link.ts";
 

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { directLedger } from "../../../src/memory/episodes/ledger.ts";
+import { directLedger } from "../../../src/memory/episodes/memory-writer.ts";
 import { SessionMemory } from "../../../src/memory/session-memory.ts";
 import { EpisodeStore } from "../../../src/memory/sqlite/episode-store.ts";
 import { ThreadStore } from "../../../src/memory/sqlite/thread-store.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import pino from "pino";
-import { findPlanOverlaps } from "../../../src/intents/verdicts/collision.ts";
+import { findPlanOverlaps } from "../../../src/intents/verdicts/plan-overlaps.ts";
 import { openRegistry } from "../../../src/registry/open-registry.ts";
 
 export const silentLog = pino({ enabled: false });

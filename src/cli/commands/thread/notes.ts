@@ -2,7 +2,6 @@
 
 import type { Command } from "commander";
 import { threadNotes } from "../../../memory/threads/notes.ts";
-import { snapshotOf } from "../../../memory/threads/site.ts";
 import { requireOpen } from "../../../memory/threads/states.ts";
 import {
   type Authorship,
@@ -12,6 +11,7 @@ import {
   withFailure,
   withHandoff,
 } from "../../../memory/threads/thread.ts";
+import { snapshotOf } from "../../../memory/threads/thread-workspace.ts";
 import { outerSession } from "../../../system/nesting.ts";
 import { collect } from "../../declarations.ts";
 import { linesOf, print } from "../../views/output.ts";

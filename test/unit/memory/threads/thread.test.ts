@@ -4,7 +4,6 @@ import { expect, test } from "vitest";
 import { TetherError } from "../../../../src/core/errors.ts";
 import { estimateTokens } from "../../../../src/core/tokens.ts";
 import { threadLessons, threadNotes } from "../../../../src/memory/threads/notes.ts";
-import { threadSchema } from "../../../../src/memory/threads/shape.ts";
 import { complete, dormantIfOver, drop, resume } from "../../../../src/memory/threads/states.ts";
 import { verify, withStep } from "../../../../src/memory/threads/steps.ts";
 import {
@@ -17,6 +16,7 @@ import {
   withHandoff,
   withRequirement,
 } from "../../../../src/memory/threads/thread.ts";
+import { threadSchema } from "../../../../src/memory/threads/thread-schema.ts";
 import { aThread, by, checked, HERE, planned } from "../../../support/threads.ts";
 
 const DAY = 24 * 3600_000;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { uniqueClaims } from "../../../../src/intents/claim.ts";
-import { findOverlaps } from "../../../../src/intents/verdicts/collision.ts";
+import { findOverlaps } from "../../../../src/intents/verdicts/plan-overlaps.ts";
 import { claim } from "../../../support/claims.ts";
 
 test.each([

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { remembering } from "../../../src/core/remembering.ts";
+import { remembering } from "../../../src/core/memoize-by-word.ts";
 
 test("a word is worked out once, until there are too many, and a long text every time", () => {
   const asked = [];

@@ -1,6 +1,11 @@
 import type { Edit, Version } from "../../intents/change.ts";
 import type { Claim } from "../../intents/claim.ts";
-import { blindTrace, type EditFootprint, footprintOfEdit, type OutlinedText } from "../../intents/trace.ts";
+import {
+  blindTrace,
+  type EditFootprint,
+  footprintOfEdit,
+  type OutlinedText,
+} from "../../intents/edit-footprint.ts";
 import type { PlanContext, Registry } from "../../registry/registry.ts";
 import { tagClaims } from "../../registry/tag-claims.ts";
 import { readContent } from "../../system/files.ts";

@@ -1,9 +1,9 @@
 // The verdict rules for edits in one checkout. Those that need git are in master/edits.
 import { type Edit, editCause, isSameFile } from "../change.ts";
 import type { Claim } from "../claim.ts";
+import type { EditFootprint } from "../edit-footprint.ts";
 import type { Footprint } from "../footprint.ts";
-import type { EditFootprint } from "../trace.ts";
-import { claimsConflict, findOverlaps, isHold, type Overlap } from "./collision.ts";
+import { claimsConflict, findOverlaps, isHold, type Overlap } from "./plan-overlaps.ts";
 
 export type EditWithFootprint = Edit & EditFootprint;
 
