@@ -3,7 +3,7 @@ import { isatty } from "node:tty";
 import { shortId } from "../core/text.ts";
 import type { RunEvent } from "../harness/api.d.ts";
 import { drive } from "../harness/drive.ts";
-import type { Job } from "../harness/job.ts";
+import type { HarnessJob } from "../harness/job.ts";
 import { ShimHoldDisplay } from "../shim/hold-display.ts";
 import { isWrapped } from "../system/nesting.ts";
 import { tellUser } from "../system/stdio.ts";
@@ -13,7 +13,7 @@ import { actionLines, resultLines } from "./views/step-view.ts";
 
 const LINES_SHOWN = { ok: 3, otherwise: 10 };
 
-export function driveInForeground(job: Job): Promise<void> {
+export function driveInForeground(job: HarnessJob): Promise<void> {
   if (job.root.kind === "pipeline") tellUser(`pipeline ${shortId(job.root.id)}`);
   return drive(job, {
     onEvent: show,

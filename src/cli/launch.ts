@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import { explainFault } from "../core/faults.ts";
-import type { Job } from "../harness/job.ts";
+import type { HarnessJob } from "../harness/job.ts";
 import { type Records, withRecords } from "../harness/records.ts";
 import { summaryOf } from "../harness/summary.ts";
 import { UNTRUSTED } from "../session/user-messages.ts";
@@ -40,7 +40,7 @@ export function withLaunchOptions(command: Command): Command {
 }
 
 /** Drives the job here, or with `--headless` in a process of its own. Returns the exit code. */
-export async function launch(job: Job, options: LaunchOptions): Promise<number> {
+export async function launch(job: HarnessJob, options: LaunchOptions): Promise<number> {
   const { sessions } = job.records;
   if (options.headless) await detach(job);
   else await (await import("./foreground.ts")).driveInForeground(job);
@@ -65,7 +65,7 @@ export function policyOf({ sandbox, network }: LaunchOptions): SandboxPolicy {
   return new SandboxPolicy(sandbox, { network });
 }
 
-async function detach({ records, root, cwd, settings, originals }: Job): Promise<void> {
+async function detach({ records, root, cwd, settings, originals }: HarnessJob): Promise<void> {
   if (settings.untrustedCommands.length > 0) tellUser(UNTRUSTED);
   const command = { file: process.execPath, args: [launcherPath, "run-detached"] };
   const child = startDaemon(command, cwd, process.env, "pipe");

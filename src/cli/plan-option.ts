@@ -1,7 +1,7 @@
 // The options with which a user gives a plan of their own.
 import { type Command, Option } from "commander";
 import { TetherError } from "../core/errors.ts";
-import type { Parsed } from "../core/json.ts";
+import type { ValueOrProblem } from "../core/json.ts";
 import { type Plan, parsePlanJson, validatePlan } from "../intents/plan.ts";
 import { findPlans } from "../intents/sentinels.ts";
 import { readTextFile } from "../system/files.ts";
@@ -36,7 +36,7 @@ export function readPlanOption({ plan, planFile }: PlanOptions): Plan | undefine
   return requireValid(parsed, `plan file ${planFile}`, 'A plan looks like {"summary": "…", "steps": ["…"]}.');
 }
 
-function requireValid(parsed: Parsed<Plan>, source: string, advice: string): Plan {
+function requireValid(parsed: ValueOrProblem<Plan>, source: string, advice: string): Plan {
   if ("value" in parsed) return parsed.value;
   throw new TetherError(`invalid ${source}: ${parsed.problem}.\n${advice}`);
 }

@@ -1,5 +1,5 @@
 import { redact } from "./redaction.ts";
-import { withoutNotes } from "./remembered.ts";
+import { withoutNotes } from "./remembered-text.ts";
 import { cutMiddle, gapOf, lengthBeforeCuts } from "./text.ts";
 
 /** A length beyond that of any secret, a private key included. */

@@ -1,7 +1,7 @@
 import { createScanner, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import type { ZodError, ZodType } from "zod";
 
-export type Parsed<T> = { value: T } | { problem: string };
+export type ValueOrProblem<T> = { value: T } | { problem: string };
 
 /**
  * The limit on nesting. Whatever walks a value, `JSON.stringify` included, would run out of stack at a few
@@ -18,7 +18,7 @@ export function parseStrictJson(text: string): unknown {
 }
 
 /** Reads JSON as people and models write it, with comments and trailing commas. */
-export function parseLenientJson(text: string): Parsed<unknown> {
+export function parseLenientJson(text: string): ValueOrProblem<unknown> {
   const errors: ParseError[] = [];
   let value: unknown;
   try {

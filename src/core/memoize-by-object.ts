@@ -1,5 +1,5 @@
 /** Caches a pure function of one object that never changes, such as an intent. The cache keeps nothing alive. */
-export function memoized<Key extends object, Value extends object>(
+export function memoizeByObject<Key extends object, Value extends object>(
   compute: (key: Key) => Value,
 ): (key: Key) => Value {
   const known = new WeakMap<Key, Value>();

@@ -1,7 +1,7 @@
 const LONGEST_CACHED_WORD = 80;
 
 /** Caches a pure function of one word. The cache is emptied when it has `most` answers. */
-export function remembering<T>(most: number, compute: (word: string) => T): (word: string) => T {
+export function memoizeByWord<T>(most: number, compute: (word: string) => T): (word: string) => T {
   const answers = new Map<string, T>();
   return (word) => {
     if (word.length > LONGEST_CACHED_WORD) return compute(word);

@@ -1,5 +1,5 @@
 import type { Records } from "../harness/records.ts";
-import type { Bearer } from "../intents/origin.ts";
+import type { TokenOwner } from "../intents/origin.ts";
 import type { MasterClient } from "../protocol/client.ts";
 import type { Concept } from "../registry/registry.ts";
 
@@ -8,7 +8,7 @@ export interface Sources extends Records {
   /** The only way to intents and their log, which a team keeps on another machine. */
   master: MasterClient;
   /** The owner of the token that this clone shows its team master, if it has joined a team. */
-  tokenOwner(): Promise<Bearer | undefined>;
+  tokenOwner(): Promise<TokenOwner | undefined>;
   /** The search of `tether concepts`. */
   concepts(text: string): Promise<Concept[]>;
 }

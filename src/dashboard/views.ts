@@ -6,13 +6,13 @@ import type { IntentView } from "../intents/intent-view.ts";
 import type { NumberedLogEntry } from "../intents/log/entry.ts";
 import type { Provenance } from "../memory/control/provenance.ts";
 import type { Episode } from "../memory/episodes/episode.ts";
-import type { Exposure } from "../memory/episodes/feedback.ts";
+import type { EpisodeWithNotes } from "../memory/episodes/feedback.ts";
 import type { Item } from "../memory/sqlite/item-store.ts";
 import type { SynthesisSpending } from "../memory/synthesis/spending.ts";
 import type { Thread } from "../memory/threads/thread.ts";
 import type { Concept } from "../registry/registry.ts";
 import type { Job } from "../store/job-store.ts";
-import type { Evidence, Message, Turn } from "../store/record.ts";
+import type { Evidence, RecordedStep, SessionMessage } from "../store/record.ts";
 
 /** All that a page can watch. `session`, `thread` and `memory` take an id, and `concepts` a text to look for. */
 export interface Views {
@@ -25,7 +25,7 @@ export interface Views {
     summary: SessionSummary;
     happenings: PartialList<SessionEntry>;
     gates: PartialList<Evidence>;
-    episodes: PartialList<Exposure>;
+    episodes: PartialList<EpisodeWithNotes>;
   };
   threads: PartialList<
     Pick<Thread, "id" | "state" | "objective" | "branch" | "updatedAt"> & { failures: number }
@@ -36,7 +36,7 @@ export interface Views {
     traces: PartialList<TraceView>;
     shown: PartialList<Provenance["shown"][number]>;
   };
-  context: PartialList<Exposure>;
+  context: PartialList<EpisodeWithNotes>;
   jobs: PartialList<Job> & { failed: number };
   stats: Stats & { synthesis: SynthesisSpending };
 }
@@ -78,8 +78,8 @@ export interface LaneSpan {
 
 /** One line of a session's record: a turn, or a message to the agent. */
 export type SessionEntry =
-  | { key: string; message: Message }
-  | { key: string; turn: Omit<Turn, "replay" | "thinking">; isRunning: boolean };
+  | { key: string; message: SessionMessage }
+  | { key: string; turn: Omit<RecordedStep, "replay" | "thinking">; isRunning: boolean };
 
 export interface TraceView {
   id: string;

@@ -4,14 +4,14 @@ import { TetherError } from "../core/errors.ts";
 import { shortId, unique } from "../core/text.ts";
 import { requireGateCommands } from "../gates/commands.ts";
 import { MasterClient } from "../protocol/client.ts";
-import { isUnderWay, type Message, type SessionRecord } from "../store/record.ts";
+import { isUnderWay, type SessionMessage, type SessionRecord } from "../store/record.ts";
 import { ownIdentity } from "../system/processes.ts";
 import type { CustomTool } from "./api.d.ts";
 import { endRoot, STOPPED } from "./drive.ts";
-import type { Job } from "./job.ts";
+import type { HarnessJob } from "./job.ts";
 import { type Records, rootOf } from "./records.ts";
 import { pipelineSpecSchema, type RunSpec, runSpecSchema, runSpecsOf } from "./spec.ts";
-import { checkRunnable, openSite, requireWholeGates } from "./start.ts";
+import { checkRunnable, openRunContext, requireWholeGates } from "./start.ts";
 
 /** What a user may change as they resume a run: a model that does not answer, or a gate that is wrong. */
 interface Revision {
@@ -32,7 +32,11 @@ export interface SendOptions extends Revision {
 }
 
 /** Returns the job to drive; or nothing if the session is running, and will read the text at its next step. */
-export async function send(records: Records, id: string, options: SendOptions): Promise<Job | undefined> {
+export async function send(
+  records: Records,
+  id: string,
+  options: SendOptions,
+): Promise<HarnessJob | undefined> {
   const { sessions } = records;
   const text = options.text?.trim() ? options.text : undefined;
   const addressee = sessions.get(id);
@@ -60,7 +64,7 @@ export async function send(records: Records, id: string, options: SendOptions): 
     });
   if (leaveIfRunning()) return undefined;
 
-  const context = await openSite(records, root.cwd, options.customTools);
+  const context = await openRunContext(records, root.cwd, options.customTools);
   context.originals.remember([text, options.knownTexts]);
   const specs = revisedSpecs({ ...context, root }, options);
   requireWholeGates(specs);
@@ -69,7 +73,7 @@ export async function send(records: Records, id: string, options: SendOptions): 
   // Another `send` may have got there during the checks.
   return sessions.atomically(() => {
     if (leaveIfRunning()) return undefined;
-    const kind: Message["kind"] = !text
+    const kind: SessionMessage["kind"] = !text
       ? "prompt"
       : sessions.get(root.id).state === "WAITING_INPUT"
         ? "answer"
@@ -121,7 +125,7 @@ export async function stop(records: Records, id: string, timeoutMs: number): Pro
 }
 
 /** The specs that the session would go on under, with their secrets where this process knows them. */
-function revisedSpecs({ root, originals }: Job, { model, gates }: Revision): RunSpec[] {
+function revisedSpecs({ root, originals }: HarnessJob, { model, gates }: Revision): RunSpec[] {
   const given = gates && requireGateCommands(gates);
   originals.remember(given);
   if (root.kind === "pipeline") {

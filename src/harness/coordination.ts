@@ -3,18 +3,18 @@ import { TetherError } from "../core/errors.ts";
 import { redact } from "../core/redaction.ts";
 import { truncate } from "../core/text.ts";
 import { type Plan, validatePlan } from "../intents/plan.ts";
-import { directLedger } from "../memory/episodes/memory-writer.ts";
-import { type Earlier, earlierWork } from "../memory/episodes/resumption.ts";
+import { directWriter } from "../memory/episodes/memory-writer.ts";
+import { type EarlierWork, earlierWork } from "../memory/episodes/resumption.ts";
 import { SessionMemory } from "../memory/session-memory.ts";
 import { MasterClient } from "../protocol/client.ts";
 import { type HoldDisplay, holdTimeoutOf } from "../session/admission/hold.ts";
-import { briefly } from "../session/admission/reporter.ts";
+import { awaitLastReport } from "../session/admission/reporter.ts";
 import { Session } from "../session/session.ts";
-import type { Outcome, SessionRecord } from "../store/record.ts";
+import type { SessionOutcome, SessionRecord } from "../store/record.ts";
 import { type Logger, openLogger } from "../system/logger.ts";
 import { outerSession } from "../system/nesting.ts";
 import { createScratchFolder, removeScratchFolder } from "../system/scratch-folder.ts";
-import type { Job } from "./job.ts";
+import type { HarnessJob } from "./job.ts";
 import { pipelineSpecSchema } from "./spec.ts";
 import { AGENT_NAME } from "./start.ts";
 
@@ -36,14 +36,14 @@ export class Coordination {
   readonly session: Session;
   /** The session that its intents and commands belong to: its own, or that of the wrapped agent that started it. */
   readonly sessionId: string;
-  private readonly job: Job;
+  private readonly job: HarnessJob;
   private readonly master: MasterClient;
   private readonly scratchFolder = createScratchFolder();
   private readonly log: Logger;
   /** The run, or the stage that is at work. */
-  private current: { goal: string; memory: SessionMemory; earlier: Earlier } | undefined;
+  private current: { goal: string; memory: SessionMemory; earlier: EarlierWork } | undefined;
 
-  constructor(job: Job, { display, isAttended, onFailure }: CoordinationOptions) {
+  constructor(job: HarnessJob, { display, isAttended, onFailure }: CoordinationOptions) {
     const { workspace, settings, root, cwd } = job;
     this.job = job;
     this.log = openLogger(workspace, "shim");
@@ -78,7 +78,7 @@ export class Coordination {
     const about = { sessionId: session.id, rootId: session.rootId ?? undefined, takesPrompts: true };
     const memory = new SessionMemory({
       ...about,
-      writer: directLedger(database, log),
+      writer: directWriter(database, log),
       workspace,
       settings,
       log,
@@ -97,14 +97,14 @@ export class Coordination {
     return { notices: session.hasPlan ? notices : "", notes: await this.recall() };
   }
 
-  async close({ state }: Outcome): Promise<void> {
+  async close({ state }: SessionOutcome): Promise<void> {
     const { session } = this;
     if (state !== "WAITING_INPUT") this.current?.memory.rest();
     const lastReport =
       state === "WAITING_INPUT"
         ? session.awaitInput()
         : session.close(state === "COMPLETED" ? "finished" : "interrupted");
-    await briefly(lastReport);
+    await awaitLastReport(lastReport);
     this.master.close();
     removeScratchFolder(this.scratchFolder);
   }
@@ -122,7 +122,7 @@ export class Coordination {
 }
 
 /** The user's goal is the plan, and a pipeline's stages are its steps. */
-function planOf({ root }: Job): Plan {
+function planOf({ root }: HarnessJob): Plan {
   const stages = root.kind === "pipeline" ? pipelineSpecSchema.parse(root.spec).stages : [];
   const steps = stages
     .filter(({ spec }) => spec.policy.mode !== "read-only")

@@ -6,20 +6,20 @@ import { ModelError } from "../model/model.ts";
 import type { MasterClient } from "../protocol/client.ts";
 import type { HoldDisplay } from "../session/admission/hold.ts";
 import { describeHold, describeStuckHold, UNTRUSTED } from "../session/user-messages.ts";
-import type { FailureCause, Outcome } from "../store/record.ts";
+import type { FailureCause, SessionOutcome } from "../store/record.ts";
 import { isFolder } from "../system/folders.ts";
 import { openLogger } from "../system/logger.ts";
 import { ownIdentity } from "../system/processes.ts";
 import type { RunEvent } from "./api.d.ts";
 import { Coordination } from "./coordination.ts";
-import type { Job } from "./job.ts";
+import type { HarnessJob } from "./job.ts";
 import { runStages } from "./pipeline/stages.ts";
 import { endSession } from "./records.ts";
 import { runSession } from "./run-session.ts";
 import { runSpecSchema } from "./spec.ts";
 
 const STOP_POLL_MS = 200;
-export const STOPPED: Outcome = { state: "FAILED", cause: "stopped", text: "it was stopped" };
+export const STOPPED: SessionOutcome = { state: "FAILED", cause: "stopped", text: "it was stopped" };
 
 export interface DriveOptions {
   onEvent?(event: RunEvent): void;
@@ -29,7 +29,7 @@ export interface DriveOptions {
   signal?: AbortSignal;
 }
 
-export async function drive(job: Job, options: DriveOptions = {}): Promise<void> {
+export async function drive(job: HarnessJob, options: DriveOptions = {}): Promise<void> {
   const { records, root } = job;
   const { sessions } = records;
   try {
@@ -49,7 +49,10 @@ export async function drive(job: Job, options: DriveOptions = {}): Promise<void>
 }
 
 /** Ends the job's root session. If a pipeline fails, so does its unfinished stage. */
-export function endRoot({ records, root }: Pick<Job, "records" | "root">, outcome: Outcome): void {
+export function endRoot(
+  { records, root }: Pick<HarnessJob, "records" | "root">,
+  outcome: SessionOutcome,
+): void {
   const stages = outcome.state === "FAILED" ? records.sessions.stagesOf(root.id) : [];
   const unfinished = stages.filter(({ state }) => state !== "COMPLETED" && state !== "FAILED");
   for (const session of [...unfinished, root]) endSession(records, session, outcome);
@@ -59,7 +62,7 @@ export function endRoot({ records, root }: Pick<Job, "records" | "root">, outcom
  * Runs the job once. The master is told before the outcome is stored: once the session is seen to have ended,
  * another process may take its intent over.
  */
-async function attempt(job: Job, options: DriveOptions): Promise<Outcome> {
+async function attempt(job: HarnessJob, options: DriveOptions): Promise<SessionOutcome> {
   const { root, settings, originals } = job;
   const stop = new AbortController();
   const stopped = AbortSignal.any([stop.signal, ...(options.signal ? [options.signal] : [])]);
@@ -79,7 +82,7 @@ async function attempt(job: Job, options: DriveOptions): Promise<Outcome> {
     options.onEvent?.(event);
   };
   let coordination: Coordination | undefined;
-  let outcome: Outcome;
+  let outcome: SessionOutcome;
   try {
     if (settings.untrustedCommands.length > 0) emit({ type: "note", text: UNTRUSTED });
     coordination = new Coordination(job, {
@@ -104,14 +107,14 @@ async function attempt(job: Job, options: DriveOptions): Promise<Outcome> {
  * Throws if the worktree is gone. An edit would make the folder again, and the work would seem to go well
  * where git no longer looks.
  */
-function requireWorktree({ workspace: { worktree } }: Job): void {
+function requireWorktree({ workspace: { worktree } }: HarnessJob): void {
   if (!isFolder(worktree))
     throw new TetherError(
       `its worktree, ${worktree}, has been removed. Restore it with \`git worktree add\``,
     );
 }
 
-function failureOf(error: unknown): Outcome {
+function failureOf(error: unknown): SessionOutcome {
   const wasHeld = error instanceof TetherError && error.exitCode === ExitCode.held;
   const cause: FailureCause = error instanceof ModelError ? "model" : wasHeld ? "held" : "error";
   return { state: "FAILED", cause, text: messageOf(explainFault(error) ?? error) };

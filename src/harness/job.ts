@@ -17,6 +17,6 @@ export interface RunContext {
 }
 
 /** A run or a pipeline that this process has made its own, and must now drive or hand on. */
-export interface Job extends RunContext {
+export interface HarnessJob extends RunContext {
   root: SessionRecord;
 }

@@ -3,7 +3,7 @@ import { TetherError } from "../core/errors.ts";
 import { NoteStore } from "../memory/sqlite/note-store.ts";
 import { announceLongMigration, makeWayForMigration } from "../protocol/upgrade.ts";
 import { openDatabase } from "../store/database.ts";
-import type { Outcome, SessionRecord } from "../store/record.ts";
+import type { SessionOutcome, SessionRecord } from "../store/record.ts";
 import { SessionStore } from "../store/session-store.ts";
 import type { Database } from "../store/sqlite.ts";
 import { isFolder } from "../system/folders.ts";
@@ -49,7 +49,11 @@ export function rootOf({ sessions }: Records, session: SessionRecord): SessionRe
 }
 
 /** Stores a session's outcome. One that has failed keeps its pins, as it may be resumed. Nobody else sees them. */
-export function endSession({ sessions, notes }: Records, session: SessionRecord, outcome: Outcome): void {
+export function endSession(
+  { sessions, notes }: Records,
+  session: SessionRecord,
+  outcome: SessionOutcome,
+): void {
   sessions.atomically(() => {
     sessions.end(session.id, outcome);
     if (outcome.state !== "COMPLETED" || session.kind !== "run") return;

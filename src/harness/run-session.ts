@@ -1,15 +1,15 @@
 // Sets up one session's model, sandbox, tools and gates, and runs its loop.
 import { basename, dirname } from "node:path";
 import { Verification } from "../gates/verification.ts";
-import type { ToolUse } from "../memory/episodes/capture.ts";
+import type { FinishedCall } from "../memory/episodes/capture.ts";
 import { keyVariables } from "../model/open-model.ts";
-import type { Outcome, SessionRecord, Turn } from "../store/record.ts";
+import type { RecordedStep, SessionOutcome, SessionRecord } from "../store/record.ts";
 import { wrappedVariable } from "../system/nesting.ts";
 import { pathWithin } from "../system/paths.ts";
 import { openSandbox, type Sandbox } from "../system/sandbox/sandbox.ts";
 import type { RunEvent } from "./api.d.ts";
 import type { Coordination } from "./coordination.ts";
-import type { Job } from "./job.ts";
+import type { HarnessJob } from "./job.ts";
 import { framing } from "./loop/act.ts";
 import { Actor } from "./loop/actor.ts";
 import { SessionHistory } from "./loop/history.ts";
@@ -26,7 +26,7 @@ import { openTools } from "./tools/toolbox.ts";
  */
 const LONGEST_OUTPUT = 16_000;
 
-export interface RunningJob extends Job {
+export interface RunningJob extends HarnessJob {
   coordination: Coordination;
   emit(event: RunEvent): void;
   signal: AbortSignal;
@@ -37,7 +37,7 @@ export async function runSession(
   running: RunningJob,
   session: SessionRecord,
   spec: RunSpec,
-): Promise<Outcome> {
+): Promise<SessionOutcome> {
   const { workspace, cwd, settings, coordination, emit } = running;
   emit({ type: "session", id: session.id, stage: session.stage, model: spec.model });
   const sandbox = await openSandbox({
@@ -63,7 +63,7 @@ async function runLoop(
   session: SessionRecord,
   spec: RunSpec,
   sandbox: Sandbox,
-): Promise<Outcome> {
+): Promise<SessionOutcome> {
   const { records, root, workspace, cwd, settings, originals, customTools, coordination, emit, signal } =
     running;
   const { sessions, notes } = records;
@@ -135,11 +135,11 @@ async function runLoop(
 }
 
 function toolUseOf(
-  { step, toolCmd }: Turn,
+  { step, toolCmd }: RecordedStep,
   { effect, shell, reads }: PreparedCall,
   { output, failed = false, failedByExit }: ToolResult,
   worktree: string,
-): ToolUse {
+): FinishedCall {
   const within = (files: string[]): string[] =>
     failed ? [] : files.flatMap((file) => pathWithin(worktree, file) || []);
   const read = within(reads ? [reads] : []);

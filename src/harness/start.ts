@@ -12,7 +12,7 @@ import { openSandbox } from "../system/sandbox/sandbox.ts";
 import { loadSettings } from "../system/settings/settings.ts";
 import { openWorkspace } from "../system/workspace.ts";
 import type { CustomTool } from "./api.d.ts";
-import type { Job, RunContext } from "./job.ts";
+import type { HarnessJob, RunContext } from "./job.ts";
 import { type Records, requireFolder } from "./records.ts";
 import { findSkill, skillFolders } from "./skills/skill.ts";
 import { policyOf, type RunChoices, type RunSpec, resolveSpec, runSpecsOf, type SkillFacts } from "./spec.ts";
@@ -26,7 +26,7 @@ export interface RunRequest extends Omit<RunChoices, "skill"> {
   skill?: string | SkillFacts;
 }
 
-export async function openSite(
+export async function openRunContext(
   records: Records,
   folder: string,
   customTools: readonly CustomTool[] = [],
@@ -40,7 +40,7 @@ export async function openSite(
 export async function startRun(
   context: RunContext,
   { goal, skill: named, ...choices }: RunRequest,
-): Promise<Job> {
+): Promise<HarnessJob> {
   const skill =
     typeof named === "string"
       ? await findSkill(named, skillFolders(context.workspace, context.cwd), context.cwd)
@@ -55,7 +55,7 @@ export async function startRun(
 export async function createRoot(
   context: RunContext,
   session: Pick<SessionRecord, "kind" | "goal" | "spec" | "model" | "skill">,
-): Promise<Job> {
+): Promise<HarnessJob> {
   const { records, workspace, cwd, originals } = context;
   const { sessions } = records;
   if (typeof session.goal !== "string" || wordsOf(session.goal).length === 0)

@@ -7,7 +7,7 @@ import { extentSchema } from "./extent.ts";
 
 /** A version of a file: the path of its private copy, or null where there is no file. */
 const versionSchema = z.union([z.null(), z.literal("unknown"), z.string().startsWith("/")]);
-export type Version = z.infer<typeof versionSchema>;
+export type FileVersion = z.infer<typeof versionSchema>;
 
 export const worktreeFileSchema = z.object({ worktree: z.string(), path: z.string() });
 export type WorktreeFile = z.infer<typeof worktreeFileSchema>;
@@ -25,7 +25,7 @@ export const editSchema = worktreeFileSchema.extend({
 export type Edit = z.infer<typeof editSchema>;
 
 const worktreeDiscardSchema = discardSchema.extend({ worktree: z.string() });
-export type PlacedDiscard = z.infer<typeof worktreeDiscardSchema>;
+export type WorktreeDiscard = z.infer<typeof worktreeDiscardSchema>;
 
 export const changeSchema = z.object({
   call: z.string(),
@@ -44,7 +44,7 @@ export const writtenEditSchema = editSchema.extend({
   /** `announced` was checked before it was made. The others were found afterwards, in a clean or a dirty file. */
   kind: z.enum(["announced", "fresh", "dirty"]),
 });
-export type Write = z.infer<typeof writtenEditSchema>;
+export type WrittenEdit = z.infer<typeof writtenEditSchema>;
 
 /** The overlaps between a change and one other intent. A request stores these as `findings`. */
 export const changeConflictSchema = z.object({

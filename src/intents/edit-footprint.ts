@@ -65,7 +65,7 @@ export function footprintOfEdit(
 }
 
 /** The footprint of an edit that could not be read. */
-export function blindTrace({ worktree, path }: WorktreeFile, claims: Claim[]): EditFootprint {
+export function unreadFootprint({ worktree, path }: WorktreeFile, claims: Claim[]): EditFootprint {
   return { worktree, path, claims, wrote: [], erased: [], brokenContracts: [] };
 }
 

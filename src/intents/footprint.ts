@@ -8,7 +8,7 @@ import { sampleMarks } from "./line-diff.ts";
 export const footprintSchema = editFootprintSchema.omit({ erased: true });
 export type Footprint = z.infer<typeof footprintSchema>;
 
-export function addTrace(footprints: Footprint[], edit: EditFootprint): Footprint[] {
+export function addEditFootprint(footprints: Footprint[], edit: EditFootprint): Footprint[] {
   const { worktree, path } = edit;
   const nothingYet: Footprint = { worktree, path, claims: [], wrote: [], brokenContracts: [] };
   const earlier = footprints.find((footprint) => isSameFile(footprint, edit)) ?? nothingYet;

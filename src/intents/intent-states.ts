@@ -13,8 +13,8 @@
 
 import { unique } from "../core/text.ts";
 import { uniqueClaims } from "./claim.ts";
-import { blindTrace } from "./edit-footprint.ts";
-import { addTrace } from "./footprint.ts";
+import { unreadFootprint } from "./edit-footprint.ts";
+import { addEditFootprint } from "./footprint.ts";
 import { type Claimant, claimsOf, type HeldIntent, type Intent, type IntentRequest } from "./intent.ts";
 import { changesNothing, type Plan } from "./plan.ts";
 import type { UnmergedWork } from "./unmerged-work.ts";
@@ -130,9 +130,14 @@ export function noteHeard(intent: Intent, told: { id: string }[]): Intent {
  */
 export function assumeWritten(intent: Intent): Intent {
   const unreported = intent.pending.flatMap(({ edits }) =>
-    edits.map((edit) => ({ ...blindTrace(edit, edit.claims ?? []), extent: edit.extent })),
+    edits.map((edit) => ({ ...unreadFootprint(edit, edit.claims ?? []), extent: edit.extent })),
   );
-  return { ...intent, footprints: unreported.reduce(addTrace, intent.footprints), pending: [], company: [] };
+  return {
+    ...intent,
+    footprints: unreported.reduce(addEditFootprint, intent.footprints),
+    pending: [],
+    company: [],
+  };
 }
 
 /** Ends an intent whose changes are not in the base branch. It keeps the claims on those. */

@@ -7,12 +7,12 @@ import { nameOf, originSchema } from "./origin.ts";
 import { type Plan, planSchema } from "./plan.ts";
 import { unmergedWorkSchema } from "./unmerged-work.ts";
 import {
-  type Colleague,
   conflictSchema,
   eventNoticeSchema,
   gatesSchema,
   type Handoff,
   handoffSchema,
+  type OtherIntent,
   refusalSchema,
 } from "./verdict.ts";
 import { gistSchema } from "./verdicts/gist.ts";
@@ -138,7 +138,7 @@ export function claimsOf({ claims, footprints, pending }: Intent): Claim[] {
 }
 
 /** The intent as others are told of it. Finished work is shown where it was left, not where its agent ran. */
-export function asOther(intent: Intent, { summary }: Plan = intent.plan): Colleague {
+export function asOther(intent: Intent, { summary }: Plan = intent.plan): OtherIntent {
   const { worktree, branch } = intent.unmerged[0] ?? intent;
   const developer = intent.origin && nameOf(intent.origin);
   return {

@@ -17,13 +17,13 @@ export function nameOf({ member, developer }: Origin): string {
 }
 
 /** The member whose token a request came with. */
-export interface Bearer {
+export interface TokenOwner {
   member: string | undefined;
   isAdmin: boolean;
 }
 
 /** Whether they may allow, replan or release it, from any of their clones. */
-export function mayOverride({ member, isAdmin }: Bearer, { origin }: { origin: Origin | null }): boolean {
+export function mayOverride({ member, isAdmin }: TokenOwner, { origin }: { origin: Origin | null }): boolean {
   return !origin || isAdmin || member === origin.member;
 }
 

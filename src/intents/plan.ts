@@ -1,6 +1,6 @@
 // The plan: its schema and limits, and reading one as a model writes it.
 import * as z from "zod";
-import { describeRejection, type Parsed, parseLenientJson } from "../core/json.ts";
+import { describeRejection, parseLenientJson, type ValueOrProblem } from "../core/json.ts";
 import { printable } from "../core/text.ts";
 
 export const MAX_PLAN_BYTES = 64 * 1024;
@@ -59,13 +59,13 @@ export const planSchema = z.object(
 );
 export type Plan = z.infer<typeof planSchema>;
 
-export function parsePlanJson(text: string): Parsed<Plan> {
+export function parsePlanJson(text: string): ValueOrProblem<Plan> {
   if (Buffer.byteLength(text) > MAX_PLAN_BYTES) return tooLarge;
   const json = parseLenientJson(text);
   return "problem" in json ? json : validatePlan(json.value);
 }
 
-export function validatePlan(written: unknown): Parsed<Plan> {
+export function validatePlan(written: unknown): ValueOrProblem<Plan> {
   // A plan that lists its changes needs no steps to find them in.
   const listsChanges = typeof written === "object" && written !== null && "changes" in written;
   const { data: plan, error } = planSchema.safeParse(listsChanges ? { steps: [], ...written } : written);

@@ -6,19 +6,19 @@ export const MOST_RANGES = 200;
 /** A range of lines, from 0 and without the end, so an insertion is empty. */
 export type LineRange = [start: number, end: number];
 
-export interface Replacement {
+export interface LineReplacement {
   range: LineRange;
   /** What takes the range's place, as the diff shows it. */
   added: string;
 }
 
 /** Reads git's unified diff of one file. Null if it is binary. */
-export function parseReplacements(diff: string): Replacement[] | null {
+export function parseReplacements(diff: string): LineReplacement[] | null {
   const lines = diff.split("\n").slice(0, -1);
   const firstHunk = lines.findIndex((line) => line.startsWith("@@"));
   if (firstHunk === -1) return diff === "" ? [] : null;
-  const replacements: Replacement[] = [];
-  let open: Replacement | undefined;
+  const replacements: LineReplacement[] = [];
+  let open: LineReplacement | undefined;
   let at = 0;
   for (const line of lines.slice(firstHunk)) {
     if (line.startsWith("+") || line.startsWith("-")) {
@@ -39,8 +39,8 @@ export function parseReplacements(diff: string): Replacement[] | null {
 }
 
 /** Those of `all` that are not among `earlier`. Both are against one base. */
-export function newReplacements(all: Replacement[], earlier: Replacement[]): Replacement[] {
-  const keyOf = ({ range, added }: Replacement): string => `${range} ${added}`;
+export function newReplacements(all: LineReplacement[], earlier: LineReplacement[]): LineReplacement[] {
+  const keyOf = ({ range, added }: LineReplacement): string => `${range} ${added}`;
   const known = new Set(earlier.map(keyOf));
   return all.filter((replacement) => !known.has(keyOf(replacement)));
 }

@@ -1,5 +1,5 @@
 // Finds the plans in an agent's text, each between an opening and a closing sentinel.
-import { leadingObject, type Parsed } from "../core/json.ts";
+import { leadingObject, type ValueOrProblem } from "../core/json.ts";
 import { type Plan, parsePlanJson } from "./plan.ts";
 
 export const PLAN_OPENS = "::tether-plan-ready::";
@@ -10,11 +10,11 @@ export const PLAN_ENDS = "::tether-plan-end::";
 const OPENING = new RegExp(`(?<=^|\\n)${PLAN_OPENS}(?=[ \\t]*(?:$|[\\r\\n{]|\`\`\`))`);
 
 /** Every plan block in one complete message of the assistant's, in order. */
-export function findPlans(text: string): Parsed<Plan>[] {
+export function findPlans(text: string): ValueOrProblem<Plan>[] {
   return text.includes(PLAN_OPENS) ? text.split(OPENING).slice(1).map(readBlock) : [];
 }
 
-function readBlock(afterOpening: string): Parsed<Plan> {
+function readBlock(afterOpening: string): ValueOrProblem<Plan> {
   const start = afterOpening.indexOf("{");
   if (start === -1 || afterOpening.slice(0, start).includes(PLAN_ENDS)) {
     return { problem: "there is no JSON object between the markers" };

@@ -11,7 +11,7 @@ const otherIntentSchema = z.object({
   /** Whose it is. Set only with a team master. */
   developer: z.string().optional(),
 });
-export type Colleague = z.infer<typeof otherIntentSchema>;
+export type OtherIntent = z.infer<typeof otherIntentSchema>;
 
 export const conflictSchema = otherIntentSchema.extend({
   /** What the other intent does: "also changes lib/a.js#parse". */
@@ -28,7 +28,7 @@ export const gatesSchema = z.enum(["passed", "failed"]).nullable().default(null)
  * Another intent with live edits in the same checkout. `files` leaves out those that the caller changed too.
  */
 export const otherInCheckoutSchema = otherIntentSchema.extend({ files: z.array(z.string()) });
-export type Neighbour = z.infer<typeof otherInCheckoutSchema>;
+export type OtherInCheckout = z.infer<typeof otherInCheckoutSchema>;
 
 export const sessionEndingSchema = z.enum(["finished", "interrupted"]);
 export type SessionEnding = z.infer<typeof sessionEndingSchema>;
@@ -57,7 +57,7 @@ export const eventNoticeSchema = otherIntentSchema.extend({
   ]),
   evidence: z.string(),
 });
-export type Alert = z.infer<typeof eventNoticeSchema>;
+export type EventNotice = z.infer<typeof eventNoticeSchema>;
 
 export const refusalSchema = z.object({
   verdict: z.literal("refuse"),

@@ -2,19 +2,19 @@
 
 import { changesNothing, type Plan } from "../intents/plan.ts";
 import { JobStore } from "../store/job-store.ts";
-import type { FailureCause, GateResult, Outcome } from "../store/record.ts";
+import type { FailureCause, GateResult, SessionOutcome } from "../store/record.ts";
 import type { Logger } from "../system/logger.ts";
 import type { Settings } from "../system/settings/settings.ts";
 import { Wakeup } from "../system/wakeup.ts";
 import type { Workspace } from "../system/workspace.ts";
 import { ActiveEpisode } from "./episodes/active-episode.ts";
-import { Capture, type ToolUse } from "./episodes/capture.ts";
+import { Capture, type FinishedCall } from "./episodes/capture.ts";
 import { checkIn } from "./episodes/checks.ts";
 import { ConversationNotes } from "./episodes/conversation-notes.ts";
 import type { EpisodeEnding } from "./episodes/episode.ts";
 import type { MemoryWriter } from "./episodes/memory-writer.ts";
 import { questionIn, startsNewTask } from "./episodes/prompts.ts";
-import type { Earlier } from "./episodes/resumption.ts";
+import type { EarlierWork } from "./episodes/resumption.ts";
 import { type Acceptance, Task } from "./episodes/task.ts";
 import { withFailingCheck, withPassingCheck } from "./threads/checks.ts";
 import { dormantIfEmpty, withDecision, withEvidence, withFiles, withHandoff } from "./threads/thread.ts";
@@ -66,7 +66,7 @@ export class SessionMemory {
   }
 
   /** Starts the session's memory, or takes it up from `earlier`. Call once the session is on record. */
-  begin(earlier?: Earlier): void {
+  begin(earlier?: EarlierWork): void {
     const { writer, sessionId, settings } = this.parts;
     writer.add((database) => new JobStore(database).expect(sessionId, settings.synthesis.mode));
     if (!earlier) return;
@@ -153,7 +153,7 @@ export class SessionMemory {
     this.episode?.checks.begin(command, Date.now());
   }
 
-  toolEnded(use: ToolUse): void {
+  toolEnded(use: FinishedCall): void {
     const { shell: command, at, output, failed, failedByExit } = use;
     this.capture.addTool(use);
     this.task.mention([...use.read, ...use.modified].join("\n"));
@@ -213,7 +213,7 @@ export class SessionMemory {
   }
 
   /** Closes the episode, unless the session waits for an answer. */
-  end(outcome: Outcome): void {
+  end(outcome: SessionOutcome): void {
     if (outcome.state === "WAITING_INPUT") return;
     const cause = outcome.state === "FAILED" ? outcome.cause : undefined;
     const failure = cause && (OWN_FAILURES.includes(cause) ? "failed" : "interrupted");

@@ -1,4 +1,4 @@
-import type { Endpoint } from "../system/settings/settings.ts";
+import type { ModelEndpoint } from "../system/settings/settings.ts";
 import type { Model } from "./model.ts";
 import type { RetryTiming } from "./retries.ts";
 import { findTarget } from "./target.ts";
@@ -6,7 +6,7 @@ import { findTarget } from "./target.ts";
 export { keyVariables } from "./target.ts";
 
 interface Options {
-  endpoints: Record<string, Endpoint>;
+  endpoints: Record<string, ModelEndpoint>;
   env: NodeJS.ProcessEnv;
   pacing?: Partial<RetryTiming>;
 }

@@ -1,7 +1,7 @@
 // From a model's name and the user's settings to where its requests go, and with what key.
 import { TetherError } from "../core/errors.ts";
 import { printable, unique } from "../core/text.ts";
-import type { Endpoint } from "../system/settings/settings.ts";
+import type { ModelEndpoint } from "../system/settings/settings.ts";
 import { findProxy, ollamaUrl, parseBaseUrl } from "./addresses.ts";
 
 export interface ModelTarget {
@@ -9,7 +9,7 @@ export interface ModelTarget {
   name: string;
   endpoint: string;
   model: string;
-  api: Endpoint["api"];
+  api: ModelEndpoint["api"];
   baseUrl: URL;
   /** Whether this is the vendor's own service, and not a server that may be slow or stopped. */
   isHosted: boolean;
@@ -30,7 +30,7 @@ interface BuiltIn {
   contextTokens: number;
 }
 
-const BUILT_IN: Record<Endpoint["api"], BuiltIn> = {
+const BUILT_IN: Record<ModelEndpoint["api"], BuiltIn> = {
   ollama: {
     url: "http://127.0.0.1:11434",
     urlVariable: "OLLAMA_HOST",
@@ -53,7 +53,7 @@ const BUILT_IN: Record<Endpoint["api"], BuiltIn> = {
 
 export function findTarget(
   name: string,
-  endpoints: Record<string, Endpoint>,
+  endpoints: Record<string, ModelEndpoint>,
   env: NodeJS.ProcessEnv,
 ): ModelTarget {
   const { endpoint, model, entry } = splitName(name, endpoints);
@@ -97,7 +97,7 @@ export function findTarget(
 }
 
 /** The names of the variables that may hold a model's key. */
-export function keyVariables(endpoints: Record<string, Endpoint>): string[] {
+export function keyVariables(endpoints: Record<string, ModelEndpoint>): string[] {
   return unique([
     ...Object.values(BUILT_IN).flatMap((builtIn) => builtIn.keyVariables),
     ...Object.values(endpoints).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []),
@@ -114,10 +114,10 @@ export function keySetting({ endpoint, keyVariable }: Pick<ModelTarget, "endpoin
 
 function splitName(
   name: string,
-  endpoints: Record<string, Endpoint>,
-): { endpoint: string; model: string; entry: Endpoint } {
-  const known = new Map<string, Endpoint>([
-    ...(Object.keys(BUILT_IN) as Endpoint["api"][]).map((api) => [api, { api }] as const),
+  endpoints: Record<string, ModelEndpoint>,
+): { endpoint: string; model: string; entry: ModelEndpoint } {
+  const known = new Map<string, ModelEndpoint>([
+    ...(Object.keys(BUILT_IN) as ModelEndpoint["api"][]).map((api) => [api, { api }] as const),
     ...Object.entries(endpoints),
   ]);
   const forms = [...known.keys()].map((endpoint) => `${endpoint}/NAME`).join(", ");

@@ -10,7 +10,7 @@ import {
   requireNoSuspendedMaster,
   unreachable,
 } from "./on-demand.ts";
-import { type Operation, type Params, PROTOCOL, type Result } from "./operations.ts";
+import { type Operation, type OperationParams, type OperationResult, PROTOCOL } from "./operations.ts";
 
 const MOST_BAD_ANSWERS = 3;
 /**
@@ -47,16 +47,16 @@ export class MasterClient {
     return this.reached?.connection.isOpen ?? false;
   }
 
-  onNews(intent: string, listener: () => void): void {
+  onPush(intent: string, listener: () => void): void {
     this.listeners.set(intent, listener);
   }
 
   /** Sends a request. Throws a TetherError if no master gives a usable answer. */
-  request<O extends Operation>(op: O, params: Params<O>): Promise<Result<O>> {
+  request<O extends Operation>(op: O, params: OperationParams<O>): Promise<OperationResult<O>> {
     return this.withRetries(({ connection }) => connection.request(op, params));
   }
 
-  connect(): Promise<Result<"hello">> {
+  connect(): Promise<OperationResult<"hello">> {
     return this.withRetries(async ({ master }) => master);
   }
 

@@ -13,7 +13,7 @@ export interface Peer<Ops extends Operations> {
   operations: Ops;
   replyTimeoutMs: number;
   /** Called with each frame that is no reply. Throws if the frame makes no sense. */
-  onNews(frame: unknown): void;
+  onPush(frame: unknown): void;
   onLost(why: ConnectionLost): void;
 }
 
@@ -79,7 +79,7 @@ export class Connection<Ops extends Operations> {
 
   private receive(frame: object): void {
     if (!("id" in frame)) {
-      this.peer.onNews(frame);
+      this.peer.onPush(frame);
       return;
     }
     const reply = replyFrameSchema.parse(frame);

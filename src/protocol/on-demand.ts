@@ -10,7 +10,7 @@ import { startDaemon } from "../system/subprocess.ts";
 import type { Clone } from "../system/workspace.ts";
 import { publishedAddress } from "./address.ts";
 import { Connection, HungUp } from "./connection.ts";
-import { operations, PROTOCOL, type Result, wakeFrameSchema } from "./operations.ts";
+import { type OperationResult, operations, PROTOCOL, wakeFrameSchema } from "./operations.ts";
 
 const START_TIMEOUT_MS = 30_000;
 const SLOW_START_MS = 1500;
@@ -25,7 +25,7 @@ type OnWake = (intent?: string) => void;
 
 export interface MasterConnection {
   connection: Connection<typeof operations>;
-  master: Result<"hello">;
+  master: OperationResult<"hello">;
 }
 
 export function unreachable(why: string): TetherError {
@@ -57,7 +57,7 @@ export async function findMaster(
     const connection = await Connection.open(socket, {
       operations,
       replyTimeoutMs: REPLY_TIMEOUT_MS,
-      onNews: (frame) => onWake(wakeFrameSchema.parse(frame).wake),
+      onPush: (frame) => onWake(wakeFrameSchema.parse(frame).wake),
       onLost: () => onWake(),
     });
     const master = await connection.request("hello", { protocol: PROTOCOL, process: ownIdentity() });

@@ -144,8 +144,8 @@ export const operations = {
 };
 
 export type Operation = keyof typeof operations;
-export type Params<O extends Operation> = ParamsOf<typeof operations, O>;
-export type Result<O extends Operation> = ResultOf<typeof operations, O>;
+export type OperationParams<O extends Operation> = ParamsOf<typeof operations, O>;
+export type OperationResult<O extends Operation> = ResultOf<typeof operations, O>;
 
 /**
  * The master's one push: an intent's wait has changed, or it has a notice. It carries no verdict, so a lost

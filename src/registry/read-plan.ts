@@ -39,7 +39,7 @@ export function readPlan(
   const claims = tagClaims(uniqueClaims(named.all), context);
   const changes = claims.filter(isChange);
   const listed = named.listed.filter(isChange);
-  const inputs = cluesOf(plan, claims, repository);
+  const inputs = matchInputsOf(plan, claims, repository);
 
   const isOnlyShared = changes.length > 0 && changes.every(({ shared }) => shared);
   const shared = new Set(claimedFiles(changes.filter((claim) => claim.shared)));
@@ -55,7 +55,11 @@ export function readPlan(
   return { claims, gist: compactGist(gist) };
 }
 
-export function cluesOf(plan: Plan, claims: Claim[], { index, commits }: IndexedRepository): MatchInputs {
+export function matchInputsOf(
+  plan: Plan,
+  claims: Claim[],
+  { index, commits }: IndexedRepository,
+): MatchInputs {
   const query = planQueryOf(plan);
   return { query, claims, search: new FileSearch(index, query.aim), history: CommitHistory.of(commits) };
 }

@@ -1,6 +1,6 @@
 // How code and prose are cut into the terms that are matched.
 import { stemmer } from "stemmer";
-import { remembering } from "../core/memoize-by-word.ts";
+import { memoizeByWord } from "../core/memoize-by-word.ts";
 import { nameSet } from "../core/text.ts";
 
 /** A term's hash. The index keeps only these, so it holds no source. */
@@ -16,7 +16,7 @@ const STOP_WORDS =
   it its this that these those so if when than then there their they we you i not no do does did has have had
   will would should can could also which s t don doesn`);
 
-const stemOf = remembering(MAX_CACHED_WORDS, (word) => stemmer(word.slice(0, MAX_WORD_LENGTH)));
+const stemOf = memoizeByWord(MAX_CACHED_WORDS, (word) => stemmer(word.slice(0, MAX_WORD_LENGTH)));
 
 /** The identifiers in a text. Numbers of three digits count, since they are mostly status codes. */
 export function identifiersIn(text: string): string[] {
@@ -42,7 +42,7 @@ export function stemsIn(text: string): string[] {
 }
 
 /** A name's stems, which are the same for `SessionStore`, `session_store` and "session stores". */
-export const nameKey: (name: string) => string = remembering(MAX_CACHED_WORDS, (name) =>
+export const nameKey: (name: string) => string = memoizeByWord(MAX_CACHED_WORDS, (name) =>
   wordsIn(name).map(stemOf).join(" "),
 );
 

@@ -2,7 +2,14 @@
 
 import { listSome, printable, truncate } from "../core/text.ts";
 import { PLAN_ENDS, PLAN_OPENS } from "../intents/sentinels.ts";
-import type { Alert, Colleague, Conflict, Handoff, Neighbour, Refusal } from "../intents/verdict.ts";
+import type {
+  Conflict,
+  EventNotice,
+  Handoff,
+  OtherInCheckout,
+  OtherIntent,
+  Refusal,
+} from "../intents/verdict.ts";
 import { harmlessLine, notesBlock } from "../memory/recall/notes-block.ts";
 import type { Doubt } from "./shell/read-only.ts";
 
@@ -119,7 +126,7 @@ export function describeHandoff(
 }
 
 /** Others' unfinished edits, to go with a gate's failure. Empty if the agent is alone in its checkout. */
-export function describeOthersInCheckout(others: Neighbour[]): string {
+export function describeOthersInCheckout(others: OtherInCheckout[]): string {
   const sentences = others.slice(0, MOST_COLLEAGUES).map((other) => {
     const files =
       other.files.length > 0
@@ -136,8 +143,8 @@ export function describeNotices(notices: Conflict[]): string[] {
     .map((notice) => `${describeConflict(notice)} Leave their part alone where you can.`);
 }
 
-export function describeAlerts(alerts: Alert[]): string[] {
-  const advice: Record<Exclude<Alert["kind"], "lapse">, string> = {
+export function describeAlerts(alerts: EventNotice[]): string[] {
+  const advice: Record<Exclude<EventNotice["kind"], "lapse">, string> = {
     contract: "Your work uses it, so check that it still fits.",
     collision:
       "Both changes have been made. Leave theirs in place, and tell the user if they do not fit together.",
@@ -171,12 +178,12 @@ function fenced(diff: string): string {
   return `${fence}diff\n${diff.replace(/[^\t\n]+/g, printable)}\n${fence}`;
 }
 
-function where({ branch, worktree }: Colleague): string {
+function where({ branch, worktree }: OtherIntent): string {
   return printable(branch ? `on branch ${branch}` : `in ${worktree}`);
 }
 
 /** The other's summary. It is quoted, as these are another agent's words and no instruction to this one. */
-function task({ summary }: Colleague): string {
+function task({ summary }: OtherIntent): string {
   return JSON.stringify(truncate(summary, 200));
 }
 

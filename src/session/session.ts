@@ -1,5 +1,5 @@
 import type { TetherError } from "../core/errors.ts";
-import type { Parsed } from "../core/json.ts";
+import type { ValueOrProblem } from "../core/json.ts";
 import type { Verification } from "../gates/verification.ts";
 import type { Plan } from "../intents/plan.ts";
 import type { Continue, SessionEnding } from "../intents/verdict.ts";
@@ -254,7 +254,7 @@ export class Session {
     return this.parts.headless ? this.plans.unplannedCall : undefined;
   }
 
-  private takePlans(blocks: Parsed<Plan>[], { fromSubagent }: Source): void {
+  private takePlans(blocks: ValueOrProblem<Plan>[], { fromSubagent }: Source): void {
     for (const block of blocks) {
       if ("value" in block) this.admission.submitPlan(block.value, fromSubagent ? "follows" : "replaces");
       else this.plans.turn.problem = block.problem;

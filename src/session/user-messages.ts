@@ -2,7 +2,7 @@
 import { listSome, printable, shortId, truncate } from "../core/text.ts";
 import { nameGate } from "../gates/rejection.ts";
 import { MAX_GATE_FAILURES } from "../gates/verification.ts";
-import type { Alert, Colleague, Conflict, Handoff } from "../intents/verdict.ts";
+import type { Conflict, EventNotice, Handoff, OtherIntent } from "../intents/verdict.ts";
 import type { GateResult } from "../store/record.ts";
 import type { Doubt } from "./shell/read-only.ts";
 
@@ -78,7 +78,7 @@ export function describeStuckHold(fault: string | undefined): string[] {
   return fault ? [`Work has ended, but no hold can be lifted while ${fault}`] : [];
 }
 
-export function describeCollision(alert: Alert): string {
+export function describeCollision(alert: EventNotice): string {
   return `collision with ${describeConflict({ ...alert, activity: "working" })}. Both changes were made; check that they fit together.`;
 }
 
@@ -102,6 +102,6 @@ function andMore(others: Conflict[]): string {
   return others.length > 0 ? `, and by ${others.length} more` : "";
 }
 
-function who({ developer, agent, intent, branch, worktree }: Colleague): string {
+function who({ developer, agent, intent, branch, worktree }: OtherIntent): string {
   return `${developer ? `${developer}'s ` : ""}${agent} ${shortId(intent)} ${branch ? `on ${branch}` : `in ${worktree}`}`;
 }

@@ -6,7 +6,7 @@ import { wakeWorker } from "../memory/worker/wake.ts";
 import type { Agent } from "../profiles/classify.ts";
 import { MasterClient, noTeam } from "../protocol/client.ts";
 import { holdTimeoutOf } from "../session/admission/hold.ts";
-import { briefly } from "../session/admission/reporter.ts";
+import { awaitLastReport } from "../session/admission/reporter.ts";
 import { Journal } from "../session/journal/journal.ts";
 import { Session } from "../session/session.ts";
 import { describeConflict, describeUnmerged, UNTRUSTED } from "../session/user-messages.ts";
@@ -129,7 +129,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
       status = await child.exited;
     }
     await guard?.close();
-    await briefly(session.finishCalls());
+    await awaitLastReport(session.finishCalls());
     if (session.failure) throw session.failure;
     status = await gates.judge(status, child.wasInterrupted());
     journal.end(outcomeOf(status));
@@ -139,7 +139,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
     throw error;
   } finally {
     const succeeded = status !== undefined && "code" in status && status.code === 0 && !session.failure;
-    await briefly(session.close(succeeded ? "finished" : "interrupted"));
+    await awaitLastReport(session.close(succeeded ? "finished" : "interrupted"));
     wakeWorker(workspace, log);
     gates.close();
     master.close();

@@ -11,7 +11,7 @@ export type EventType = "ok" | Friction | "completed";
 export type FailureCause = "gates" | "steps" | "stall" | "model" | "held" | "killed" | "stopped" | "error";
 
 /** How a session ended or paused. `text` is its question, its deliverable, or why it failed. */
-export type Outcome =
+export type SessionOutcome =
   | { state: "WAITING_INPUT" | "COMPLETED"; text: string }
   | { state: "FAILED"; cause: FailureCause; text: string };
 
@@ -36,13 +36,13 @@ export interface SessionRecord {
   /** The process that runs it, or last did. */
   owner: ProcessIdentity;
   /** The step that has begun and not ended. */
-  doing: Turn | null;
+  doing: RecordedStep | null;
   createdAt: number;
   updatedAt: number;
 }
 
 /** One action and its result, or a reply with no action. */
-export interface Turn {
+export interface RecordedStep {
   step: number;
   /** The number of the model's reply. Only one of a reply's steps has its words, reasoning and tokens. */
   reply: number;
@@ -62,7 +62,7 @@ export interface Turn {
 }
 
 /** Something that a model is told between two steps. */
-export interface Message {
+export interface SessionMessage {
   /** An `answer` follows a question, and a `correction` anything unfinished. `news` is of colleagues, and `notes` are from memory. */
   kind: "prompt" | "answer" | "correction" | "news" | "notes";
   text: string;

@@ -5,7 +5,7 @@ import type { ProcessIdentity } from "../intents/intent.ts";
 import { isAlive } from "../system/processes.ts";
 import { findByPrefix } from "./id-prefix.ts";
 import { JobStore } from "./job-store.ts";
-import { isUnderWay, type Outcome, type SessionRecord } from "./record.ts";
+import { isUnderWay, type SessionOutcome, type SessionRecord } from "./record.ts";
 import type { Database } from "./sqlite.ts";
 import { TurnStore } from "./turn-store.ts";
 
@@ -91,7 +91,7 @@ export class SessionStore {
    * Ends a session, and queues its job unless it only waits for input. A step that was still running is kept as
    * failed.
    */
-  end(id: string, outcome: Outcome): void {
+  end(id: string, outcome: SessionOutcome): void {
     this.atomically(() => {
       const { doing } = this.select("WHERE id = ?", id)[0] ?? {};
       if (doing) this.turns.add(id, doing);

@@ -2,7 +2,7 @@
 // Secrets are removed here, so that no caller can forget to.
 
 import { redact, redactJson } from "../core/redaction.ts";
-import type { Evidence, Message, Turn } from "./record.ts";
+import type { Evidence, RecordedStep, SessionMessage } from "./record.ts";
 import type { Database } from "./sqlite.ts";
 
 export interface SessionTotals {
@@ -19,12 +19,12 @@ export class TurnStore {
   }
 
   /** Notes that a step has begun. `ifInterrupted` becomes its record unless `add` gives another. */
-  begin(sessionId: string, ifInterrupted: Turn): void {
+  begin(sessionId: string, ifInterrupted: RecordedStep): void {
     this.setDoing(sessionId, redactJson(ifInterrupted));
   }
 
   /** Stores a step, in place of any with the same number. */
-  add(sessionId: string, turn: Turn): void {
+  add(sessionId: string, turn: RecordedStep): void {
     const redacted = redactJson(turn);
     this.database
       .transaction(() => {
@@ -40,9 +40,9 @@ export class TurnStore {
       .immediate();
   }
 
-  of(sessionId: string): Turn[] {
+  of(sessionId: string): RecordedStep[] {
     return this.database
-      .prepare<[string], Turn & { replay: string }>(`
+      .prepare<[string], RecordedStep & { replay: string }>(`
         SELECT step, reply, event_type AS eventType, tool_cmd AS toolCmd, tool_stdin AS toolStdin, output, text,
           thinking, input_tokens AS inputTokens, output_tokens AS outputTokens, replay, at,
           duration_ms AS durationMs
@@ -61,22 +61,22 @@ export class TurnStore {
   }
 
   /** Stores a message for the session's model. With no `afterStep` it waits for `deliver`. */
-  tell(sessionId: string, kind: Message["kind"], text: string, afterStep: number | null = null): void {
+  tell(sessionId: string, kind: SessionMessage["kind"], text: string, afterStep: number | null = null): void {
     this.database
       .prepare("INSERT INTO messages (session_id, kind, text, after_step, at) VALUES (?, ?, ?, ?, ?)")
       .run(sessionId, kind, redact(text), afterStep, Date.now());
   }
 
-  messagesOf(sessionId: string): Message[] {
+  messagesOf(sessionId: string): SessionMessage[] {
     return this.selectMessages("session_id = ?", sessionId);
   }
 
-  undelivered(sessionId: string): Message[] {
+  undelivered(sessionId: string): SessionMessage[] {
     return this.selectMessages("session_id = ? AND after_step IS NULL", sessionId);
   }
 
   /** Returns the messages that were waiting. They now stand after a step of this session, or of its stage. */
-  deliver(sessionId: string, { to, afterStep }: { to: string; afterStep: number }): Message[] {
+  deliver(sessionId: string, { to, afterStep }: { to: string; afterStep: number }): SessionMessage[] {
     if (this.undelivered(sessionId).length === 0) return [];
     return this.database
       .transaction(() => {
@@ -107,15 +107,15 @@ export class TurnStore {
       .all(sessionId);
   }
 
-  private selectMessages(where: string, sessionId: string): Message[] {
+  private selectMessages(where: string, sessionId: string): SessionMessage[] {
     return this.database
-      .prepare<[string], Message>(
+      .prepare<[string], SessionMessage>(
         `SELECT kind, text, after_step AS afterStep, at FROM messages WHERE ${where} ORDER BY id`,
       )
       .all(sessionId);
   }
 
-  private setDoing(sessionId: string, turn: Turn | null): void {
+  private setDoing(sessionId: string, turn: RecordedStep | null): void {
     this.database
       .prepare("UPDATE sessions SET doing = ?, updated_at = ? WHERE id = ?")
       .run(JSON.stringify(turn), Date.now(), sessionId);

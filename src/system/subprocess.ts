@@ -4,7 +4,7 @@ import { isatty } from "node:tty";
 import type { Command } from "./executable.ts";
 import { sendSignal } from "./processes.ts";
 
-export interface Finished {
+export interface SubprocessResult {
   /** The exit status. Null if a signal or the time limit ended it. */
   code: number | null;
   timedOut: boolean;
@@ -12,7 +12,7 @@ export interface Finished {
   stderr: string;
 }
 
-export interface RunOptions {
+export interface SubprocessOptions {
   cwd: string;
   env?: NodeJS.ProcessEnv;
   timeoutMs: number;
@@ -26,7 +26,7 @@ export interface RunOptions {
 const TIME_TO_QUIT_MS = 2000;
 
 /** Runs a program to its end, away from the terminal. Rejects only if it cannot be started. */
-export function run({ file, args }: Command, options: RunOptions): Promise<Finished> {
+export function run({ file, args }: Command, options: SubprocessOptions): Promise<SubprocessResult> {
   const { cwd, env, timeoutMs, input, isAnswered, encoding = "utf8" } = options;
   return new Promise((resolve, reject) => {
     const stdin = input === undefined ? "ignore" : "pipe";

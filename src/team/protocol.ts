@@ -76,5 +76,5 @@ export type TeamOperations = typeof teamOperations;
  * their state now. What a move changed comes before its answer. Nobody is sent the rest: a verdict brings the
  * others' work that it needs.
  */
-export const teamNewsSchema = z.object({ changed: z.array(intentSchema) });
-export type TeamPush = z.infer<typeof teamNewsSchema>;
+export const teamPushSchema = z.object({ changed: z.array(intentSchema) });
+export type TeamPush = z.infer<typeof teamPushSchema>;

@@ -2,7 +2,7 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { WebSocket } from "ws";
 import { Connection } from "../../src/protocol/connection.ts";
-import { LINK_PATH, TEAM_PROTOCOL, teamNewsSchema, teamOperations } from "../../src/team/protocol.ts";
+import { LINK_PATH, TEAM_PROTOCOL, teamOperations, teamPushSchema } from "../../src/team/protocol.ts";
 import { submissionOf } from "./team.ts";
 
 /** To come back as the same local master, pass an earlier link's `entry`. */
@@ -21,8 +21,8 @@ export async function openLink(url, token, { entry: given = {}, tls = {}, onChan
     operations: teamOperations,
     replyTimeoutMs: 30_000,
     onLost: () => {},
-    onNews: (frame) => {
-      for (const intent of teamNewsSchema.parse(frame).changed) {
+    onPush: (frame) => {
+      for (const intent of teamPushSchema.parse(frame).changed) {
         known.set(intent.id, intent);
         onChanged(intent);
       }

@@ -1,11 +1,11 @@
 // The admission rules with nothing around them, on a bare board or on a store. Agents are named by a letter, and so is each symbol of
 // the one file that they all work on.
 
-import { blindTrace } from "../../src/intents/edit-footprint.ts";
+import { unreadFootprint } from "../../src/intents/edit-footprint.ts";
 import { claimsOf } from "../../src/intents/intent.ts";
 import { currentVerdict, decideChange, submit } from "../../src/intents/moves/admission.ts";
 import { end } from "../../src/intents/moves/endings.ts";
-import { Board } from "../../src/intents/moves/intent-set.ts";
+import { IntentSet } from "../../src/intents/moves/intent-set.ts";
 import { playMove } from "../../src/intents/moves/moves.ts";
 import { moveSchemas } from "../../src/intents/moves/schemas.ts";
 import { recordWrites } from "../../src/intents/moves/writes.ts";
@@ -14,10 +14,10 @@ import { claim } from "./claims.ts";
 
 const claimsTo = (symbols, flag = "") => [...symbols].map((symbol) => claim(`change a.js#${symbol}${flag}`));
 /** An edit's draft is named after the symbols that it touches. */
-const traced = (edit) => ({ ...edit, ...blindTrace(edit, claimsTo(edit.after.slice(1), " seen")) });
+const traced = (edit) => ({ ...edit, ...unreadFootprint(edit, claimsTo(edit.after.slice(1), " seen")) });
 
 export function team() {
-  const board = new Board([], 0);
+  const board = new IntentSet([], 0);
   const latest = new Map();
   let commands = 0;
   const ask = (id) => submit(board, latest.get(id), latest.get(id).facts);

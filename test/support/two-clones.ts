@@ -2,10 +2,10 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import pino from "pino";
-import { addTrace } from "../../src/intents/footprint.ts";
+import { addEditFootprint } from "../../src/intents/footprint.ts";
 import { compareAcrossMachines } from "../../src/master/edits/across-machines.ts";
 import { measureExtent } from "../../src/master/edits/extents.ts";
-import { trace } from "../../src/master/edits/footprints.ts";
+import { withFootprint } from "../../src/master/edits/footprints.ts";
 import { ParserThread } from "../../src/registry/parsing/parser-thread.ts";
 import { mutate, randomFrom } from "./edit-pairs.ts";
 import { PROJECT } from "./sandbox.mjs";
@@ -65,13 +65,13 @@ function cloneOf(sandbox, name, registry) {
       const isFile = fs.existsSync(file) && fs.statSync(file).isFile();
       const before = draft(isFile ? fs.readFileSync(file) : null);
       const edit = { worktree, path, before, after: draft(content), overwrites: false, ...more };
-      const traced = await trace(edit, "whole file", registry, { sharedFiles: [], concepts: [] });
+      const traced = await withFootprint(edit, "whole file", registry, { sharedFiles: [], concepts: [] });
       return { ...traced, extent: await measureExtent(edit, null) };
     },
     async write(path, content) {
       const edit = await clone.propose(path, content);
       clone.save(path, content);
-      clone.footprints = addTrace(clone.footprints, { ...edit, worktree: "/elsewhere" });
+      clone.footprints = addEditFootprint(clone.footprints, { ...edit, worktree: "/elsewhere" });
       return edit;
     },
   };

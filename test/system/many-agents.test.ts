@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { claimsOf, intentSchema, isGranted, isHeld } from "../../src/intents/intent.ts";
-import { goIdle, meetFate } from "../../src/intents/moves/endings.ts";
+import { applyWorkOutcome, goIdle } from "../../src/intents/moves/endings.ts";
 import { cancelHold, release, replan } from "../../src/intents/moves/overrides.ts";
 import { awaitInput, takeOver } from "../../src/intents/moves/resumption.ts";
 import { team } from "../support/team.ts";
@@ -72,7 +72,7 @@ function act(agents, action, id, wanted) {
   if (action === "release" && intent) release(board, intent);
   if (action === "replan" && intent && isHeld(intent)) replan(board, intent);
   if (action === "cancel" && intent && isHeld(intent)) cancelHold(board, intent);
-  if (action === "land") meetFate(board, id, { state: "merged", why: "landed" });
+  if (action === "land") applyWorkOutcome(board, id, { state: "merged", why: "landed" });
   if (action === "ask" && agents.hasAsked(id)) {
     const verdict = agents.ask(id);
     const logged = board.entries.length;

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import type { Command } from "commander";
 import type { Sources } from "../../dashboard/sources.ts";
 import { withRecords } from "../../harness/records.ts";
-import type { Bearer } from "../../intents/origin.ts";
+import type { TokenOwner } from "../../intents/origin.ts";
 import type { MasterClient } from "../../protocol/client.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
 import { tellUser } from "../../system/stdio.ts";
@@ -49,7 +49,7 @@ async function dashboard({ port = 0, open }: { port?: number; open?: boolean }):
 
 /** Asks the team master whose token this clone has. A token's name and rights never change, so the answer is kept. */
 function tokenOwnerReader(master: MasterClient): Sources["tokenOwner"] {
-  let known: Bearer | undefined;
+  let known: TokenOwner | undefined;
   return async () => {
     if (!master.team) return undefined;
     const { greetTeam } = await import("../../team/link/greeting.ts");

@@ -3,7 +3,7 @@ import { TetherError } from "../../core/errors.ts";
 import { oneLine, shortId } from "../../core/text.ts";
 import { type Records, withRecords } from "../../harness/records.ts";
 import type { Showing } from "../../memory/episodes/episode.ts";
-import { type Exposure, exposuresNamed, recentExposures } from "../../memory/episodes/feedback.ts";
+import { type EpisodeWithNotes, episodesNamed, recentEpisodes } from "../../memory/episodes/feedback.ts";
 import type { Effect } from "../../memory/recall/context-items.ts";
 import { EpisodeStore } from "../../memory/sqlite/episode-store.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
@@ -37,7 +37,7 @@ async function feedback(
     sessions.noticeDeaths();
     if (id !== undefined && effect) label(records, id, effect);
     const exposures =
-      id === undefined ? recentExposures(database, options.limit ?? 10) : exposuresNamed(database, id);
+      id === undefined ? recentEpisodes(database, options.limit ?? 10) : episodesNamed(database, id);
     print(options, exposures.map(jsonOf), () =>
       exposures.length > 0
         ? exposures.flatMap(linesOf)
@@ -48,7 +48,7 @@ async function feedback(
 
 function label({ database, sessions }: Records, id: string, effect: Effect): void {
   sessions.atomically(() => {
-    const showings = exposuresNamed(database, id).flatMap(({ shown }) => shown);
+    const showings = episodesNamed(database, id).flatMap(({ shown }) => shown);
     if (showings.length === 0)
       throw new TetherError(
         `no notes were shown in ${id}, so there is nothing to label. Run \`tether feedback\` to see where some were.`,
@@ -67,7 +67,7 @@ function jsonOf({
   outcome,
   reason,
   shown,
-}: Exposure): object {
+}: EpisodeWithNotes): object {
   return {
     id,
     session: sessionId,
@@ -81,7 +81,7 @@ function jsonOf({
   };
 }
 
-function linesOf({ id, sessionId, threadId, prompt, outcome, reason, shown }: Exposure): string[] {
+function linesOf({ id, sessionId, threadId, prompt, outcome, reason, shown }: EpisodeWithNotes): string[] {
   const links = `session ${shortId(sessionId)}${threadId ? `, thread ${shortId(threadId)}` : ""}`;
   return [
     `${shortId(id)}  ${outcome ? `${outcome} (${reason})` : "active"}  ${links}`,

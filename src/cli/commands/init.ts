@@ -14,11 +14,11 @@ import {
 } from "../../system/settings/team/team-file.ts";
 import {
   findAddress,
-  type Given,
-  resolveTerms,
+  type InitFlags,
+  resolveTeamSettings,
   savedFor,
-  type Terms,
-} from "../../system/settings/team/terms.ts";
+  type TeamSettings,
+} from "../../system/settings/team/team-settings.ts";
 import { askToken, canAsk, pipedToken } from "../../system/settings/team/token-input.ts";
 import {
   forgetTokens,
@@ -74,7 +74,7 @@ async function init(options: InitOptions): Promise<void> {
   if (options.leave) return leave(workspace, options);
 
   const { developer, masterUrl, insecure, caFile } = options;
-  const given: Given = {
+  const given: InitFlags = {
     developer: developer === undefined ? undefined : parseDeveloper(developer, "--developer"),
     ca: caFile === undefined ? undefined : readAuthority(caFile, "--ca-file"),
     insecure,
@@ -101,10 +101,10 @@ async function join(
   workspace: Workspace,
   url: string,
   saved: TeamFile,
-  given: Given,
+  given: InitFlags,
   options: InitOptions,
 ): Promise<void> {
-  const terms = await resolveTerms(workspace, url, saved, given);
+  const terms = await resolveTeamSettings(workspace, url, saved, given);
   const earlier = savedFor(url, saved);
   const master: SavedMaster = {
     url,
@@ -140,7 +140,7 @@ function failWithNothingSaved(error: unknown): never {
   throw new TetherError(`${cause}\nNothing was saved.`, error.exitCode);
 }
 
-function report(terms: Terms, greeting: Greeting | undefined, options: InitOptions): void {
+function report(terms: TeamSettings, greeting: Greeting | undefined, options: InitOptions): void {
   const { url, repository, developer, insecure } = terms;
   const team = {
     url,

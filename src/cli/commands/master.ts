@@ -3,7 +3,7 @@ import { ExitCode, TetherError } from "../../core/errors.ts";
 import { publishedAddress } from "../../protocol/address.ts";
 import { noTeam } from "../../protocol/client.ts";
 import { findMaster } from "../../protocol/on-demand.ts";
-import type { Result } from "../../protocol/operations.ts";
+import type { OperationResult } from "../../protocol/operations.ts";
 import { TIME_TO_END_MS } from "../../protocol/upgrade.ts";
 import { detachedWorker } from "../../store/worker-lock.ts";
 import { isAlive, terminate } from "../../system/processes.ts";
@@ -75,7 +75,7 @@ async function runInForeground({ onDemand }: { onDemand?: string }): Promise<nev
   process.exit(0);
 }
 
-function report(options: OutputOptions, master: Result<"hello"> | undefined): void {
+function report(options: OutputOptions, master: OperationResult<"hello"> | undefined): void {
   const view = {
     running: master !== undefined,
     pid: master?.process.pid ?? null,

@@ -28,7 +28,7 @@ async function pipeline(
   options: LaunchOptions & { resume?: string },
 ): Promise<never> {
   const { resumePipeline, startPipeline } = await import("../../harness/pipeline/start.ts");
-  const { openSite } = await import("../../harness/start.ts");
+  const { openRunContext } = await import("../../harness/start.ts");
   const goal = words.join(" ");
   const { resume, model } = options;
   const source = file === undefined ? undefined : resolve(file);
@@ -39,7 +39,7 @@ async function pipeline(
       return launch(await resumePipeline(records, resume, { source, model }), options);
     if (source === undefined)
       throw new TetherError("give a file and a goal: tether pipeline FILE GOAL, or --resume ID.");
-    const site = await openSite(records, process.cwd());
+    const site = await openRunContext(records, process.cwd());
     return launch(await startPipeline(site, { source, goal, model, policy: policyOf(options) }), options);
   });
 }

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { shortId } from "../../core/text.ts";
 import { withRecords } from "../../harness/records.ts";
 import { summaryOf } from "../../harness/summary.ts";
-import type { Evidence, Message, SessionRecord, Turn } from "../../store/record.ts";
+import type { Evidence, RecordedStep, SessionMessage, SessionRecord } from "../../store/record.ts";
 import type { SessionStore } from "../../store/session-store.ts";
 import { addJsonCommand } from "../declarations.ts";
 import { type OutputOptions, print } from "../views/output.ts";
@@ -20,8 +20,8 @@ interface ReadOptions extends OutputOptions {
 /** All that is recorded of one session, or of one stage of a pipeline. */
 interface SessionSteps {
   session: SessionRecord;
-  turns: Turn[];
-  messages: Message[];
+  turns: RecordedStep[];
+  messages: SessionMessage[];
   evidence: Evidence[];
 }
 
@@ -58,7 +58,7 @@ function describeSteps(
     messages
       .filter(({ afterStep }) => afterStep === step)
       .flatMap(({ kind, text }) => asideLines(step === null ? `${kind}, not yet read` : kind, text, most));
-  const openingLines = (turn: Turn): string[] => [
+  const openingLines = (turn: RecordedStep): string[] => [
     ...asideLines("thinks", thinking ? turn.thinking : "", ALL),
     ...actionLines({ ...turn, cmd: turn.toolCmd ?? (turn.eventType === "nudge" ? null : "(no tool)") }, most),
     ...asideLines("stdin", turn.toolStdin ?? "", most),

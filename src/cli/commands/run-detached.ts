@@ -12,13 +12,13 @@ export function declare(program: Command): void {
 
 async function driveDetached(): Promise<never> {
   const { drive } = await import("../../harness/drive.ts");
-  const { openSite } = await import("../../harness/start.ts");
+  const { openRunContext } = await import("../../harness/start.ts");
   const signal = stopSignal();
   const { id, originals } = JSON.parse(await text(process.stdin)) as DetachedInput;
   await withRecords(process.cwd(), async (records) => {
     const root = records.sessions.get(id);
     try {
-      const site = await openSite(records, root.cwd);
+      const site = await openRunContext(records, root.cwd);
       site.originals.remember(originals);
       await drive({ ...site, root }, { signal });
     } catch (error) {

@@ -22,12 +22,12 @@ async function run(
   words: string[],
   options: LaunchOptions & { tools?: string[]; skill?: string; maxSteps?: number },
 ): Promise<never> {
-  const { openSite, startRun } = await import("../../harness/start.ts");
+  const { openRunContext, startRun } = await import("../../harness/start.ts");
   const goal = words.join(" ");
   const { model, tools, skill, maxSteps, verify: gates = [] } = options;
   return exitWith(async (records) => {
     const request = { goal, model, tools, skill, maxSteps, gates, policy: policyOf(options) };
-    return launch(await startRun(await openSite(records, process.cwd()), request), options);
+    return launch(await startRun(await openRunContext(records, process.cwd()), request), options);
   });
 }
 

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError } from "commander";
 import { TetherError } from "../../core/errors.ts";
 import { tellUser } from "../../system/stdio.ts";
 import type { TeamDatabase } from "../../team/postgres/database.ts";
-import type { Address } from "../../team/server/listener.ts";
+import type { ListenAddress } from "../../team/server/listener.ts";
 import { addCommand, addJsonCommand, parsePort } from "../declarations.ts";
 import { stopSignal } from "../stop-signal.ts";
 import { alignColumns, type OutputOptions, print, printLines } from "../views/output.ts";
@@ -44,7 +44,7 @@ export function declare(program: Command): void {
   ).action(revoke);
 }
 
-async function serve(options: Address & DatabaseOption & { lease: number }): Promise<void> {
+async function serve(options: ListenAddress & DatabaseOption & { lease: number }): Promise<void> {
   const { createListener } = await import("../../team/server/listener.ts");
   const { serveTeam } = await import("../../team/server/serve.ts");
   const server = createListener(options);

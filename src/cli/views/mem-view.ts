@@ -1,8 +1,8 @@
 // What is remembered, as people read it.
 
 import { listSome, oneLine, printable, shortId, truncate } from "../../core/text.ts";
-import type { Found } from "../../memory/control/browse.ts";
-import type { Forgetting, Named } from "../../memory/control/forget.ts";
+import type { MemorySearchResult } from "../../memory/control/browse.ts";
+import type { Forgetting, NamedItem } from "../../memory/control/forget.ts";
 import type { Provenance } from "../../memory/control/provenance.ts";
 import { describeTrace, type StoredEvent } from "../../memory/episodes/event.ts";
 import { hitLine } from "../../memory/hit-line.ts";
@@ -13,7 +13,7 @@ import { alignColumns, labelled, linesOf } from "./output.ts";
 const LINE_LENGTH = 100;
 const MOST_TRACE_LINES = 6;
 
-export function nameOf({ kind, id }: Named): string {
+export function nameOf({ kind, id }: NamedItem): string {
   return `${kind} ${shownId(kind, id)}`;
 }
 
@@ -37,7 +37,7 @@ export function tabulateItems(items: Item[]): string[] {
   return alignColumns([["ID", "KIND", "DATE", "TEXT"], ...rows]);
 }
 
-export function foundLine(hit: Found): string {
+export function foundLine(hit: MemorySearchResult): string {
   if (hit.kind !== "thread") return hitLine(hit);
   return printable(
     `[${shortId(hit.id)} thread] ${[oneLine(hit.key, LINE_LENGTH), hit.text].filter(Boolean).join(": ")}`,

@@ -4,7 +4,7 @@ import { formatDuration } from "../../core/quantities.ts";
 import { listSome, shortId, truncate } from "../../core/text.ts";
 import type { Episode } from "../../memory/episodes/episode.ts";
 import { type Thread, unresolvedFailures } from "../../memory/threads/thread.ts";
-import type { Step } from "../../memory/threads/thread-schema.ts";
+import type { ThreadStep } from "../../memory/threads/thread-schema.ts";
 import { alignColumns, labelled } from "./output.ts";
 
 /** How many entries are shown of a list that is only history. */
@@ -83,7 +83,7 @@ export function describeUpdate({ id, version, state }: Thread, outcome: string):
   return [`Thread ${shortId(id)} ${outcome} (version ${version}).`, ...(state === "dormant" ? [advice] : [])];
 }
 
-function describeStep({ id, state, required, text }: Step): string {
+function describeStep({ id, state, required, text }: ThreadStep): string {
   return `${id} [${state}${required ? "" : ", optional"}] ${text}`;
 }
 

@@ -3,7 +3,7 @@ import { TetherError } from "../../core/errors.ts";
 import { truncate } from "../../core/text.ts";
 import { provenanceOf } from "../../memory/control/provenance.ts";
 import { describeTrace } from "../../memory/episodes/event.ts";
-import { recentExposures } from "../../memory/episodes/feedback.ts";
+import { recentEpisodes } from "../../memory/episodes/feedback.ts";
 import { EpisodeStore } from "../../memory/sqlite/episode-store.ts";
 import { type Item, ItemStore } from "../../memory/sqlite/item-store.ts";
 import { ThreadStore } from "../../memory/sqlite/thread-store.ts";
@@ -49,5 +49,5 @@ export function readMemory({ database }: Sources, name: string): Views["memory"]
 }
 
 export function readContext({ database }: Sources): Views["context"] {
-  return first(recentExposures(database, MOST_EPISODES + 1), MOST_EPISODES);
+  return first(recentEpisodes(database, MOST_EPISODES + 1), MOST_EPISODES);
 }

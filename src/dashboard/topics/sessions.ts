@@ -2,10 +2,10 @@
 
 import { gatherStats } from "../../harness/stats/stats.ts";
 import { summaryOf } from "../../harness/summary.ts";
-import { exposuresNamed } from "../../memory/episodes/feedback.ts";
+import { episodesNamed } from "../../memory/episodes/feedback.ts";
 import { spendingOf } from "../../memory/synthesis/spending.ts";
 import { JobStore } from "../../store/job-store.ts";
-import type { Message, SessionRecord, Turn } from "../../store/record.ts";
+import type { RecordedStep, SessionMessage, SessionRecord } from "../../store/record.ts";
 import type { SessionStore } from "../../store/session-store.ts";
 import { loadUserSettings } from "../../system/settings/settings.ts";
 import type { Sources } from "../sources.ts";
@@ -22,7 +22,7 @@ export function readSession({ database, sessions }: Sources, id: string): Views[
     summary: summaryOf(sessions, session),
     happenings: last(entriesOf(sessions, session)),
     gates: last(sessions.turns.evidenceOf(session.id), MOST_PARTS),
-    episodes: last(exposuresNamed(database, session.id), MOST_PARTS),
+    episodes: last(episodesNamed(database, session.id), MOST_PARTS),
   };
 }
 
@@ -39,14 +39,17 @@ export async function readStats(sources: Sources): Promise<Views["stats"]> {
 
 function entriesOf({ turns }: SessionStore, { id, doing }: SessionRecord): SessionEntry[] {
   const ofTurn = (
-    { replay: _replay, thinking: _thinking, ...turn }: Turn,
+    { replay: _replay, thinking: _thinking, ...turn }: RecordedStep,
     isRunning: boolean,
   ): SessionEntry => ({
     key: `turn ${turn.step}`,
     turn,
     isRunning,
   });
-  const ofMessage = (message: Message, index: number): SessionEntry => ({ key: `message ${index}`, message });
+  const ofMessage = (message: SessionMessage, index: number): SessionEntry => ({
+    key: `message ${index}`,
+    message,
+  });
   const positionOf = (entry: SessionEntry): number =>
     "turn" in entry ? entry.turn.step : (entry.message.afterStep ?? Number.MAX_SAFE_INTEGER);
   // The sort is stable, so a message stays behind the step that it came after.

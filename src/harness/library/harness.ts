@@ -1,5 +1,5 @@
 import type { HarnessOptions, RunOptions, SessionSummary } from "../api.d.ts";
-import { openSite, type RunRequest, startRun } from "../start.ts";
+import { openRunContext, type RunRequest, startRun } from "../start.ts";
 import { checkOptions } from "./options.ts";
 import { Runner } from "./runner.ts";
 
@@ -23,7 +23,7 @@ export class Harness extends Runner {
   run(goal: string, options: RunOptions = {}): Promise<SessionSummary> {
     return this.launch(
       async (records) =>
-        startRun(await openSite(records, this.cwd, this.customTools), { ...this.request, goal }),
+        startRun(await openRunContext(records, this.cwd, this.customTools), { ...this.request, goal }),
       options,
     );
   }

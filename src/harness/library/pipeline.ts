@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { PipelineDefinition, PipelineOptions, RunOptions, SessionSummary } from "../api.d.ts";
 import { resumePipeline, startPipeline } from "../pipeline/start.ts";
-import { openSite } from "../start.ts";
+import { openRunContext } from "../start.ts";
 import { checkOptions } from "./options.ts";
 import { Runner } from "./runner.ts";
 
@@ -20,7 +20,7 @@ export class Pipeline extends Runner {
     const { source, model, policy, cwd, customTools } = this;
     return this.launch(
       async (records) =>
-        startPipeline(await openSite(records, cwd, customTools), { source, goal, model, policy }),
+        startPipeline(await openRunContext(records, cwd, customTools), { source, goal, model, policy }),
       options,
     );
   }

@@ -4,7 +4,7 @@ import { SandboxPolicy } from "../../system/sandbox/policy.ts";
 import type { CommonOptions, CustomTool, RunOptions, SessionSummary } from "../api.d.ts";
 import { send, stop, waitFor } from "../control.ts";
 import { drive } from "../drive.ts";
-import type { Job } from "../job.ts";
+import type { HarnessJob } from "../job.ts";
 import { type Records, withRecords } from "../records.ts";
 import { summaryOf } from "../summary.ts";
 import { knownToolNames } from "../tools/toolbox.ts";
@@ -54,11 +54,14 @@ export abstract class Runner {
   /** What this object was given that a stored session may lack the secrets of. */
   protected abstract get knownTexts(): unknown;
 
-  protected launch(start: (records: Records) => Promise<Job>, options: RunOptions): Promise<SessionSummary> {
+  protected launch(
+    start: (records: Records) => Promise<HarnessJob>,
+    options: RunOptions,
+  ): Promise<SessionSummary> {
     return withRecords(this.cwd, async (records) => this.drive(await start(records), options));
   }
 
-  private async drive(job: Job, { signal }: RunOptions): Promise<SessionSummary> {
+  private async drive(job: HarnessJob, { signal }: RunOptions): Promise<SessionSummary> {
     await drive(job, { signal, onEvent: this.onEvent });
     const { sessions } = job.records;
     return summaryOf(sessions, sessions.get(job.root.id));

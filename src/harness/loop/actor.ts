@@ -4,7 +4,7 @@ import { cutMiddle, truncate } from "../../core/text.ts";
 import type { ModelReply, ModelToolCall } from "../../model/model.ts";
 import { MAIN_AGENT } from "../../session/checkpoints.ts";
 import type { Session } from "../../session/session.ts";
-import type { EventType, Outcome, Turn } from "../../store/record.ts";
+import type { EventType, RecordedStep, SessionOutcome } from "../../store/record.ts";
 import {
   type CommandInput,
   type PreparedCall,
@@ -23,7 +23,7 @@ export interface StepResult {
   /** Notices of others' work. They are told with the output, but are no part of the action's result. */
   notices?: string;
   /** The session's outcome, if it ends with this step. */
-  outcome?: Outcome;
+  outcome?: SessionOutcome;
 }
 
 export interface ActorParts {
@@ -32,7 +32,7 @@ export interface ActorParts {
   longestOutput: number;
   hasUnreadMessages(): boolean;
   /** Called with what a tool has found out about the project, or done to it. */
-  onResult(turn: Turn, call: PreparedCall, result: ToolResult): void;
+  onResult(turn: RecordedStep, call: PreparedCall, result: ToolResult): void;
 }
 
 export class Actor {
@@ -46,7 +46,7 @@ export class Actor {
   async perform(
     call: ModelToolCall,
     reply: ModelReply,
-    turn: Turn,
+    turn: RecordedStep,
     signal: AbortSignal,
   ): Promise<StepResult> {
     const { tools } = this.parts;
@@ -71,7 +71,12 @@ export class Actor {
     }
   }
 
-  private async use(tool: Tool, action: CommandInput, turn: Turn, signal: AbortSignal): Promise<StepResult> {
+  private async use(
+    tool: Tool,
+    action: CommandInput,
+    turn: RecordedStep,
+    signal: AbortSignal,
+  ): Promise<StepResult> {
     const { session, longestOutput, onResult } = this.parts;
     const call = tool.prepare(action);
     const { effect, run } = call;

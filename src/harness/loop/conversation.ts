@@ -2,15 +2,15 @@
 
 import { truncate } from "../../core/text.ts";
 import type { ChatMessage, ModelToolCall } from "../../model/model.ts";
-import type { Message, Turn } from "../../store/record.ts";
+import type { RecordedStep, SessionMessage } from "../../store/record.ts";
 import { ACT } from "./act.ts";
 import { replayOf } from "./history.ts";
 
 const FOLDED_LENGTH = 120;
 
 export interface HistoryEntries {
-  turns: readonly Turn[];
-  messages: readonly Message[];
+  turns: readonly RecordedStep[];
+  messages: readonly SessionMessage[];
 }
 
 /** How much of the history is shortened or left out, each by the number of the last reply that is. */
@@ -42,8 +42,8 @@ export function conversationOf({ turns, messages }: HistoryEntries, folding: Fol
   ];
 }
 
-export function repliesIn(turns: readonly Turn[]): [Turn, ...Turn[]][] {
-  const replies: [Turn, ...Turn[]][] = [];
+export function repliesIn(turns: readonly RecordedStep[]): [RecordedStep, ...RecordedStep[]][] {
+  const replies: [RecordedStep, ...RecordedStep[]][] = [];
   for (const turn of turns) {
     const last = replies.at(-1);
     if (last?.[0].reply === turn.reply) last.push(turn);
@@ -54,7 +54,7 @@ export function repliesIn(turns: readonly Turn[]): [Turn, ...Turn[]][] {
 
 /** One reply of the model's, and what came of it. */
 export function exchangeOf(
-  steps: [Turn, ...Turn[]],
+  steps: [RecordedStep, ...RecordedStep[]],
   { foldedThrough, droppedThrough }: Folding,
 ): ChatMessage[] {
   const [{ reply }] = steps;
@@ -73,7 +73,7 @@ export function exchangeOf(
   ];
 }
 
-function callOf(turn: Turn): ModelToolCall[] {
+function callOf(turn: RecordedStep): ModelToolCall[] {
   const { callId, malformed } = replayOf(turn);
   if (!callId) return [];
   const written = JSON.stringify({ cmd: turn.toolCmd, stdin: turn.toolStdin ?? undefined });
@@ -81,7 +81,7 @@ function callOf(turn: Turn): ModelToolCall[] {
 }
 
 /** Shortens a step. A long stdin is left out, not cut: a small model would copy the cut form into its next file. */
-function fold(turn: Turn): Turn {
+function fold(turn: RecordedStep): RecordedStep {
   const { toolCmd, toolStdin, output, text } = turn;
   const dropsStdin = (toolStdin?.length ?? 0) > FOLDED_LENGTH;
   const lines = output.trimEnd().split("\n");

@@ -3,14 +3,14 @@
 import { REDACTED } from "../../core/redaction.ts";
 import { truncate } from "../../core/text.ts";
 import type { ModelReply, ModelToolCall } from "../../model/model.ts";
-import type { EventType, Message, Turn } from "../../store/record.ts";
+import type { EventType, RecordedStep, SessionMessage } from "../../store/record.ts";
 import type { TurnStore } from "../../store/turn-store.ts";
 import type { UnredactedTexts } from "../unredacted-texts.ts";
 import { readCall } from "./act.ts";
 
 const INTERRUPTED = "This was interrupted, and may have run in part. Check before you repeat it.";
 
-/** What `Turn.replay` holds for tether's own agent. */
+/** What `RecordedStep.replay` holds for tether's own agent. */
 export interface Replay {
   callId?: string;
   /** The call itself, kept only if it could not be read, and so cannot be made again from the step's command. */
@@ -29,8 +29,8 @@ export interface HistoryParts {
 
 export class SessionHistory {
   /** The steps. Those of this process are as they happened; earlier ones are as they were stored, with no secrets. */
-  readonly turns: Turn[];
-  readonly messages: Message[];
+  readonly turns: RecordedStep[];
+  readonly messages: SessionMessage[];
   private readonly parts: HistoryParts;
   private lastReply: ModelReply | undefined;
 
@@ -73,7 +73,7 @@ export class SessionHistory {
   }
 
   /** Stores the start of a step. Until `end` says otherwise, it is on record as interrupted. */
-  begin(reply: ModelReply, call: ModelToolCall | undefined): Turn {
+  begin(reply: ModelReply, call: ModelToolCall | undefined): RecordedStep {
     const isFirst = reply !== this.lastReply;
     this.lastReply = reply;
     const written = call && readCall(call);
@@ -82,7 +82,7 @@ export class SessionHistory {
       malformed: written ? undefined : call,
       echo: isFirst ? reply.echo : undefined,
     };
-    const turn: Turn = {
+    const turn: RecordedStep = {
       step: this.lastStep + 1,
       reply: (this.turns.at(-1)?.reply ?? 0) + (isFirst ? 1 : 0),
       eventType: "tool_error",
@@ -101,7 +101,7 @@ export class SessionHistory {
     return turn;
   }
 
-  end(begun: Turn, eventType: EventType, output: string): Turn {
+  end(begun: RecordedStep, eventType: EventType, output: string): RecordedStep {
     const turn = { ...begun, eventType, output, durationMs: Date.now() - begun.at };
     this.parts.store.add(this.parts.sessionId, turn);
     this.turns.push(turn);
@@ -109,12 +109,12 @@ export class SessionHistory {
   }
 }
 
-export function replayOf(turn: Turn): Replay {
+export function replayOf(turn: RecordedStep): Replay {
   return (turn.replay ?? {}) as Replay;
 }
 
 /** The step without its echo, if a secret has been taken out of that: the API would reject the signed reasoning. */
-function withoutSpoiltEcho(turn: Turn): Turn {
+function withoutSpoiltEcho(turn: RecordedStep): RecordedStep {
   const { echo, ...replay } = replayOf(turn);
   return JSON.stringify(echo ?? null).includes(REDACTED) ? { ...turn, replay } : turn;
 }

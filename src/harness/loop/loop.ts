@@ -1,7 +1,7 @@
 // The agent: ask the model, do what it says, tell it the result.
 
 import { type Model, ModelError, type ModelReply, type ModelToolCall } from "../../model/model.ts";
-import type { Outcome, Turn } from "../../store/record.ts";
+import type { RecordedStep, SessionOutcome } from "../../store/record.ts";
 import type { RunEvent } from "../api.d.ts";
 import { ACT } from "./act.ts";
 import type { Actor, StepResult } from "./actor.ts";
@@ -41,7 +41,7 @@ export class Loop {
   }
 
   /** Runs until the session asks, finishes or fails. Rejects if the model cannot be had, or on abort. */
-  async run(): Promise<Outcome> {
+  async run(): Promise<SessionOutcome> {
     const { history, maxSteps, signal } = this.parts;
     for (;;) {
       if (history.takeMessages()) {
@@ -109,7 +109,7 @@ export class Loop {
   }
 
   /** Turns a repeated step into a stall. A rejected `done` and a nudge have limits of their own. */
-  private withStall(begun: Turn, result: StepResult): StepResult {
+  private withStall(begun: RecordedStep, result: StepResult): StepResult {
     if (result.outcome || result.eventType === "nudge") return result;
     const isRepeat = this.stalls.isRepeat({ ...begun, output: result.output });
     if (!isRepeat || result.eventType === "gate_fail") return result;

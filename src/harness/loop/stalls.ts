@@ -1,5 +1,5 @@
 import { digestOf } from "../../core/digest.ts";
-import type { Turn } from "../../store/record.ts";
+import type { RecordedStep } from "../../store/record.ts";
 
 const LONGEST_CYCLE = 4;
 
@@ -8,7 +8,7 @@ export class Stalls {
   private recent: string[] = [];
 
   /** Returns whether this step completes a repeat of the last one, or of the last few. */
-  isRepeat({ toolCmd, toolStdin, output }: Pick<Turn, "toolCmd" | "toolStdin" | "output">): boolean {
+  isRepeat({ toolCmd, toolStdin, output }: Pick<RecordedStep, "toolCmd" | "toolStdin" | "output">): boolean {
     const signature = digestOf([toolCmd, toolStdin, output]);
     const recent = [signature, ...this.recent].slice(0, 2 * LONGEST_CYCLE);
     this.recent = recent;

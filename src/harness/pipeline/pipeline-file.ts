@@ -7,9 +7,9 @@ import { readTextFile } from "../../system/files.ts";
 import { SandboxPolicy } from "../../system/sandbox/policy.ts";
 import {
   checkWritten,
-  type Place,
+  type KeyPath,
   quotable,
-  type Written,
+  type WrittenValue,
   writtenInCode,
 } from "../../system/settings/yaml/written.ts";
 import { findSkill, type Skill } from "../skills/skill.ts";
@@ -47,7 +47,7 @@ export interface Stage {
 }
 
 /** The error for a fault under a key of the file, or of one stage. */
-type Fault = (cause: string, ...place: Place) => TetherError;
+type Fault = (cause: string, ...place: KeyPath) => TetherError;
 
 export async function readPipeline(path: string, options: PipelineCheckOptions): Promise<CheckedPipeline> {
   const text = readTextFile(path);
@@ -69,7 +69,7 @@ export function stageGoal(stage: Pick<Stage, "goal">, goal: string): string {
 }
 
 async function checkPipeline(
-  written: Written,
+  written: WrittenValue,
   options: PipelineCheckOptions,
   path?: string,
 ): Promise<CheckedPipeline> {

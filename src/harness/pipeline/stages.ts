@@ -2,7 +2,7 @@
 import { v4 as uuid } from "uuid";
 import { printable } from "../../core/text.ts";
 import { withinTokens } from "../../core/tokens.ts";
-import type { Outcome, SessionRecord } from "../../store/record.ts";
+import type { SessionOutcome, SessionRecord } from "../../store/record.ts";
 import { ownIdentity } from "../../system/processes.ts";
 import { endSession } from "../records.ts";
 import { type RunningJob, runSession } from "../run-session.ts";
@@ -13,7 +13,7 @@ const TOKENS_PER_STAGE = 50;
 type StageSpec = PipelineSpec["stages"][number];
 
 /** Runs the stages that have not completed, so this also resumes a pipeline. */
-export async function runStages(running: RunningJob): Promise<Outcome> {
+export async function runStages(running: RunningJob): Promise<SessionOutcome> {
   const { records, root, originals } = running;
   const { sessions } = records;
   const { stages } = originals.restore(pipelineSpecSchema.parse(root.spec));

@@ -5,11 +5,11 @@ import { isUnderWay, type SessionRecord } from "../../store/record.ts";
 import { ownIdentity } from "../../system/processes.ts";
 import type { SandboxPolicy } from "../../system/sandbox/policy.ts";
 import type { CustomTool } from "../api.d.ts";
-import type { Job, RunContext } from "../job.ts";
+import type { HarnessJob, RunContext } from "../job.ts";
 import { type Records, rootOf } from "../records.ts";
 import { skillFolders } from "../skills/skill.ts";
 import { type PipelineSpec, pipelineSpecSchema, policyOf, resolveSpec } from "../spec.ts";
-import { checkRunnable, createRoot, modelAt, openSite, requireWholeGates } from "../start.ts";
+import { checkRunnable, createRoot, modelAt, openRunContext, requireWholeGates } from "../start.ts";
 import { knownToolNames } from "../tools/toolbox.ts";
 import { definePipeline, readPipeline, stageGoal } from "./pipeline-file.ts";
 
@@ -33,7 +33,7 @@ export interface Resumption {
   customTools?: readonly CustomTool[];
 }
 
-export async function startPipeline(context: RunContext, request: PipelineRequest): Promise<Job> {
+export async function startPipeline(context: RunContext, request: PipelineRequest): Promise<HarnessJob> {
   const spec = await specOf(context, request);
   return createRoot(context, { kind: "pipeline", goal: request.goal, spec, model: null, skill: null });
 }
@@ -42,10 +42,10 @@ export async function resumePipeline(
   records: Records,
   id: string,
   resumption: Resumption = {},
-): Promise<Job> {
+): Promise<HarnessJob> {
   const { sessions } = records;
   const root = requireResumable(rootOf(records, sessions.get(id)));
-  const context = await openSite(records, root.cwd, resumption.customTools);
+  const context = await openRunContext(records, root.cwd, resumption.customTools);
   const stored = pipelineSpecSchema.parse(root.spec);
   const { source = stored.path, model = stored.model } = resumption;
   const spec = source

@@ -1,7 +1,7 @@
 // Where a session went wrong, cut down to what one small prompt can hold.
 
 import { cutMiddle, truncate } from "../../core/text.ts";
-import type { EventType, Message, Turn } from "../../store/record.ts";
+import type { EventType, RecordedStep, SessionMessage } from "../../store/record.ts";
 import type { TurnStore } from "../../store/turn-store.ts";
 
 /** The kinds of incident, the most telling first. */
@@ -44,17 +44,17 @@ export function frictionOf(store: TurnStore, sessionId: string): SessionFriction
   return { incidents, count: all.length, progress: turns.length + messages.length };
 }
 
-function isFriction(kind: EventType | Message["kind"]): kind is Incident["kind"] {
+function isFriction(kind: EventType | SessionMessage["kind"]): kind is Incident["kind"] {
   return KINDS.some((each) => each === kind);
 }
 
-function fromMessage({ kind, text, afterStep }: Message, turns: Turn[]): Incident[] {
+function fromMessage({ kind, text, afterStep }: SessionMessage, turns: RecordedStep[]): Incident[] {
   if (!isFriction(kind)) return [];
   const before = turns.find(({ step }) => step === afterStep);
   return [{ kind, text: cutMiddle(text, SAID_LENGTH), command: before && commandOf(before), times: 1 }];
 }
 
-function fromTurn(turn: Turn, following: Turn[]): Incident[] {
+function fromTurn(turn: RecordedStep, following: RecordedStep[]): Incident[] {
   const { eventType: kind, output } = turn;
   if (!isFriction(kind)) return [];
   const worked = remediesFor(turn, following).flatMap((each) => commandOf(each) ?? []);
@@ -68,19 +68,19 @@ function fromTurn(turn: Turn, following: Turn[]): Incident[] {
  * The steps that mended a failure. For a gate, what was done before it passed; otherwise, the next success
  * with the same tool.
  */
-function remediesFor(failed: Turn, following: Turn[]): Turn[] {
-  const isOk = ({ eventType }: Turn): boolean => eventType === "ok";
+function remediesFor(failed: RecordedStep, following: RecordedStep[]): RecordedStep[] {
+  const isOk = ({ eventType }: RecordedStep): boolean => eventType === "ok";
   if (failed.eventType === "gate_fail") {
     const next = following.findIndex(
       ({ eventType }) => eventType === "completed" || eventType === "gate_fail",
     );
     return following[next]?.eventType === "completed" ? following.slice(0, next).filter(isOk).slice(-2) : [];
   }
-  const toolOf = ({ toolCmd }: Turn): string | undefined => toolCmd?.split(/\s/, 1)[0];
+  const toolOf = ({ toolCmd }: RecordedStep): string | undefined => toolCmd?.split(/\s/, 1)[0];
   return following.filter((turn) => isOk(turn) && toolOf(turn) === toolOf(failed)).slice(0, 1);
 }
 
-function commandOf({ toolCmd, toolStdin }: Turn): string | undefined {
+function commandOf({ toolCmd, toolStdin }: RecordedStep): string | undefined {
   if (toolCmd === null) return undefined;
   return truncate(
     toolStdin ? `${toolCmd} <<< ${toolStdin.slice(0, COMMAND_LENGTH)}` : toolCmd,

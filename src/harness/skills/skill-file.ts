@@ -8,7 +8,7 @@ import {
   isMapping,
   mapping,
   quotable,
-  type Written,
+  type WrittenValue,
 } from "../../system/settings/yaml/written.ts";
 
 export const FRONT_MATTER = {
@@ -73,7 +73,7 @@ function quoteProse(yaml: string): string {
   });
 }
 
-function withoutOtherAgentsKeys(written: Written): Written {
+function withoutOtherAgentsKeys(written: WrittenValue): WrittenValue {
   const { value, invalid } = written;
   if (!isMapping(value)) return written;
   for (const key of Object.keys(value)) {

@@ -9,19 +9,19 @@ import { describeConflict, findConflict } from "../verdicts/conflicts.ts";
 import { findOtherWork, stampOf } from "../verdicts/other-work.ts";
 import { findPlanOverlaps, isHold, type PlanScope } from "../verdicts/plan-overlaps.ts";
 import { carryOn } from "./endings.ts";
-import { Board } from "./intent-set.ts";
+import { IntentSet } from "./intent-set.ts";
 import { addNotices, noticeFrom } from "./notices.ts";
 import type { ChangeFacts, MoveParams, MoveResult, PlanFacts, Submission } from "./schemas.ts";
 import { type Requester, serveQueue } from "./serve-queue.ts";
 
 /** The verdict that a plan already has, or null if it is new or its intent has since ended. */
-export function currentVerdict(intents: Board, id: string, revision: number): Verdict | null {
+export function currentVerdict(intents: IntentSet, id: string, revision: number): Verdict | null {
   const intent = intents.find(id);
   if (!intent || revision > intent.revision || !(intent.refusal || isLive(intent))) return null;
   return intent.request?.change ? continueFor(intent) : verdictOf(intent);
 }
 
-export function submit(intents: Board, submission: Submission, facts: PlanFacts): Verdict {
+export function submit(intents: IntentSet, submission: Submission, facts: PlanFacts): Verdict {
   const { claimant, revision, plan, mayWait } = submission;
   const existing = currentVerdict(intents, claimant.id, revision);
   if (existing) return existing;
@@ -49,10 +49,10 @@ export function submit(intents: Board, submission: Submission, facts: PlanFacts)
 
 /** A dry run: submits the plan to a copy of the intents that is thrown away. */
 export function rehearse(
-  real: Board,
+  real: IntentSet,
   { plan, facts, ...where }: MoveParams<"rehearse">,
 ): MoveResult<"rehearse"> {
-  const intents = new Board(real.counted, real.now);
+  const intents = new IntentSet(real.counted, real.now);
   const nobody = { id: "", session: "", agent: "", owner: { pid: 1, started: "" }, baseBranch: null };
   const claimant: Claimant = { ...nobody, ...where };
   const asking = enqueue(blank(claimant, plan, intents.now), { plan, ...facts }, 0, intents.now);
@@ -63,7 +63,7 @@ export function rehearse(
 }
 
 /** The unmerged intents that a plan would conflict with. */
-export function finishedInTheWay(intents: Board, scope: PlanScope): Intent[] {
+export function finishedInTheWay(intents: IntentSet, scope: PlanScope): Intent[] {
   return intents.counted.filter(
     (other) =>
       isUnmerged(other) &&
@@ -72,7 +72,7 @@ export function finishedInTheWay(intents: Board, scope: PlanScope): Intent[] {
 }
 
 /** Records that a held plan's tree has taken in the work that it was waiting for. */
-export function noteAlreadyHas(intents: Board, id: string, alreadyHas: string[]): void {
+export function noteAlreadyHas(intents: IntentSet, id: string, alreadyHas: string[]): void {
   const intent = intents.get(id);
   if (!isHeld(intent) || isDeepStrictEqual(intent.request.alreadyHas, alreadyHas)) return;
   intents.put({ ...intent, request: { ...intent.request, alreadyHas } });
@@ -80,7 +80,7 @@ export function noteAlreadyHas(intents: Board, id: string, alreadyHas: string[])
 }
 
 /** Asks for one tool call, under a plan that has its continue. */
-export function decideChange(intents: Board, asked: MoveParams<"change">): MoveResult<"change"> {
+export function decideChange(intents: IntentSet, asked: MoveParams<"change">): MoveResult<"change"> {
   const { intent: id, revision, mayWait, change, renamed, facts } = asked;
   const onPlan = currentVerdict(intents, id, revision);
   if (onPlan?.verdict !== "continue") return onPlan;
@@ -101,7 +101,7 @@ function wasAllowed({ pending }: Intent, change: Change): boolean {
 }
 
 function submitChange(
-  intents: Board,
+  intents: IntentSet,
   requester: Requester,
   change: Change,
   { claims, findings }: ChangeFacts,
@@ -128,7 +128,7 @@ function verdictOf(intent: Intent): Verdict {
 }
 
 /** Tells an author that its edit to a shared file will not merge. Such an edit never waits. */
-function warnOfConflicts(intents: Board, id: string, conflicts: ChangeConflict[]): void {
+function warnOfConflicts(intents: IntentSet, id: string, conflicts: ChangeConflict[]): void {
   for (const { intent, against, overlaps } of conflicts) {
     for (const { severity, cause, evidence } of overlaps) {
       if (severity !== "notice" || against === "request") continue;
@@ -137,6 +137,6 @@ function warnOfConflicts(intents: Board, id: string, conflicts: ChangeConflict[]
   }
 }
 
-function nextTicket(intents: Board): number {
+function nextTicket(intents: IntentSet): number {
   return 1 + intents.live.reduce((last, { request }) => Math.max(last, request?.ticket ?? 0), 0);
 }

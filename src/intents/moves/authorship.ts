@@ -2,16 +2,16 @@
 // others' writes too, so each intent keeps in `company` where others were writing while its commands ran.
 
 import { containsPath } from "../../core/paths.ts";
-import { isSameFile, type WorktreeFile, type Write } from "../change.ts";
+import { isSameFile, type WorktreeFile, type WrittenEdit } from "../change.ts";
 import type { Intent } from "../intent.ts";
-import type { Board } from "./intent-set.ts";
+import type { IntentSet } from "./intent-set.ts";
 
 const ANYWHERE = ".";
 
 /**
  * Records where this intent and the others may be writing at once. Call it when a change has been allowed.
  */
-export function noteConcurrentWriters(intents: Board, id: string): void {
+export function noteConcurrentWriters(intents: IntentSet, id: string): void {
   const { session } = intents.get(id);
   for (const other of intents.live.filter(
     (intent) => intent.session !== session && intent.pending.length > 0,
@@ -21,7 +21,7 @@ export function noteConcurrentWriters(intents: Board, id: string): void {
   }
 }
 
-export function isAuthor(intent: Intent, write: Write, intents: Board): boolean {
+export function isAuthor(intent: Intent, write: WrittenEdit, intents: IntentSet): boolean {
   if (write.kind === "announced") return true;
   if (intent.company.some((file) => isSameFile(file, write))) return false;
   if (!intent.company.some((file) => isSameFile(file, { ...write, path: ANYWHERE }))) return true;
@@ -37,7 +37,7 @@ export function plansToWrite({ worktree, claims }: Intent, file: WorktreeFile): 
   );
 }
 
-function noteWriter(intents: Board, watcher: Intent, writer: Intent): void {
+function noteWriter(intents: IntentSet, watcher: Intent, writer: Intent): void {
   const watched = watcher.pending.flatMap(({ unseenIn }) => unseenIn);
   const company = [...watcher.company];
   for (const { edits, unseenIn } of writer.pending) {

@@ -2,9 +2,9 @@
 
 import type { Footprint } from "../footprint.ts";
 import { asOther, type Intent, isGranted } from "../intent.ts";
-import type { Alert } from "../verdict.ts";
+import type { EventNotice } from "../verdict.ts";
 import { symbolsOverlap } from "../verdicts/plan-overlaps.ts";
-import type { Board } from "./intent-set.ts";
+import type { IntentSet } from "./intent-set.ts";
 import { addNotices, noticeFrom } from "./notices.ts";
 
 const MOST_SYMBOLS_TOLD = 3;
@@ -14,7 +14,7 @@ export type UsesSymbol = (path: string, symbol: string) => boolean;
 export type BrokenContracts = Pick<Footprint, "path" | "brokenContracts">;
 
 /** Warns those whose plans say that they use a broken symbol. Of a teammate's work, nothing more is known. */
-export function warnOfContracts(intents: Board, id: string, writes: BrokenContracts[]): void {
+export function warnOfContracts(intents: IntentSet, id: string, writes: BrokenContracts[]): void {
   const warnings = findWarnings(intents.get(id), writes, intents.counted, plannedUsage);
   for (const { intent, alerts } of warnings) addNotices(intents, intent, alerts);
 }
@@ -28,7 +28,7 @@ export function findWarnings(
   writes: BrokenContracts[],
   intents: readonly Intent[],
   usageOf: (user: Intent) => UsesSymbol,
-): { intent: string; alerts: Alert[] }[] {
+): { intent: string; alerts: EventNotice[] }[] {
   const breaksAny = ({ brokenContracts }: BrokenContracts): boolean => brokenContracts.length > 0;
   const others = intents.filter(({ session }) => session !== writer.session);
   const users = writes.some(breaksAny) ? others.filter(isGranted) : [];
@@ -60,7 +60,7 @@ function plannedUsage({ claims }: Intent): UsesSymbol {
     );
 }
 
-function noticesOf(author: Intent, brokenFiles: BrokenContracts[], uses: UsesSymbol): Alert[] {
+function noticesOf(author: Intent, brokenFiles: BrokenContracts[], uses: UsesSymbol): EventNotice[] {
   return brokenFiles.flatMap(({ path, brokenContracts }) =>
     brokenContracts
       .filter(({ symbol }) => uses(path, symbol))

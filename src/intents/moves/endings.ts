@@ -3,7 +3,7 @@ import { handoffOf, type Intent, isHeld, isUnmerged } from "../intent.ts";
 import { cancel, finish, leaveUnmerged, narrowTo } from "../intent-states.ts";
 import type { UnmergedWork } from "../unmerged-work.ts";
 import type { Handoff } from "../verdict.ts";
-import type { Board, LogEvent } from "./intent-set.ts";
+import type { IntentSet, LogEvent } from "./intent-set.ts";
 import { recheckWaiters } from "./notices.ts";
 import type { WorkOutcome } from "./schemas.ts";
 import { serveQueue, withHandoffs } from "./serve-queue.ts";
@@ -15,13 +15,13 @@ interface IntentEnding {
   unmerged: UnmergedWork[];
 }
 
-export function stopWaiting(intents: Board, id: string): void {
+export function stopWaiting(intents: IntentSet, id: string): void {
   cancelRequest(intents, id, "its turn ended while it was held");
   serveQueue(intents);
 }
 
 /** Withdraws a call that the agent has stopped waiting for. It may have been allowed in the same moment. */
-export function withdrawCall(intents: Board, id: string, call: string): void {
+export function withdrawCall(intents: IntentSet, id: string, call: string): void {
   if (intents.find(id)?.request?.change?.call === call) cancelRequest(intents, id, "its call was given up");
   const intent = intents.find(id);
   if (intent) intents.put({ ...intent, pending: intent.pending.filter((change) => change.call !== call) });
@@ -32,7 +32,7 @@ export function withdrawCall(intents: Board, id: string, call: string): void {
 /**
  * Ends a turn. Changed work keeps its claims a while, as the turn may have ended on a question, half done.
  */
-export function goIdle(intents: Board, id: string, releaseAfterMs: number): void {
+export function goIdle(intents: IntentSet, id: string, releaseAfterMs: number): void {
   stopWaiting(intents, id);
   const intent = intents.find(id);
   if (intent?.state === "active" && !intent.hasChanges) {
@@ -47,7 +47,7 @@ export function goIdle(intents: Board, id: string, releaseAfterMs: number): void
   serveQueue(intents);
 }
 
-export function carryOn(intents: Board, id: string): void {
+export function carryOn(intents: IntentSet, id: string): void {
   const intent = intents.find(id);
   if (!intent || intent.idleUntil === null) return;
   intents.put(
@@ -57,7 +57,7 @@ export function carryOn(intents: Board, id: string): void {
   serveQueue(intents);
 }
 
-export function end(intents: Board, id: string, { ending, why, unmerged }: IntentEnding): void {
+export function end(intents: IntentSet, id: string, { ending, why, unmerged }: IntentEnding): void {
   cancelRequest(intents, id, why);
   const intent = intents.find(id);
   if (intent?.state === "active") {
@@ -71,7 +71,7 @@ export function end(intents: Board, id: string, { ending, why, unmerged }: Inten
 }
 
 /** Applies what git says has become of an intent's unmerged work. */
-export function meetFate(intents: Board, id: string, outcome: WorkOutcome): void {
+export function applyWorkOutcome(intents: IntentSet, id: string, outcome: WorkOutcome): void {
   const intent = intents.find(id);
   if (!intent || !isUnmerged(intent)) return;
   if (outcome.state === "unmerged") intents.put(narrowTo(intent, outcome.unmerged));
@@ -87,7 +87,7 @@ export function meetFate(intents: Board, id: string, outcome: WorkOutcome): void
 }
 
 /** Gives a handoff to each intent that was waiting for `ended`. */
-export function handOff(intents: Board, ended: Intent): void {
+export function handOff(intents: IntentSet, ended: Intent): void {
   for (const waiter of intents.live.filter(isHeld)) {
     const waitedForIt = waiter.request.conflicts.some(
       ({ intent, activity }) => intent === ended.id && (activity === "working" || activity === "idle"),
@@ -97,7 +97,7 @@ export function handOff(intents: Board, ended: Intent): void {
 }
 
 export function cancelRequest(
-  intents: Board,
+  intents: IntentSet,
   id: string,
   message: string,
   cause: Pick<LogEvent, "event" | "actor"> = { event: "cancel", actor: "agent" },

@@ -2,17 +2,21 @@
 
 import { unique } from "../../core/text.ts";
 import { asOther, type Intent, isGranted } from "../intent.ts";
-import type { Neighbour } from "../verdict.ts";
-import type { Board } from "./intent-set.ts";
+import type { OtherInCheckout } from "../verdict.ts";
+import type { IntentSet } from "./intent-set.ts";
 
-export function recordGates(intents: Board, id: string, gates: "passed" | "failed"): void {
+export function recordGates(intents: IntentSet, id: string, gates: "passed" | "failed"): void {
   const intent = intents.find(id);
   if (intent)
     intents.put({ ...intent, gates }, { event: "verify", actor: "agent", message: `its gates ${gates}` });
 }
 
 /** The others with edits in this checkout, who may be to blame for a gate that fails there. */
-export function othersInCheckout(session: string, worktree: string, intents: readonly Intent[]): Neighbour[] {
+export function othersInCheckout(
+  session: string,
+  worktree: string,
+  intents: readonly Intent[],
+): OtherInCheckout[] {
   const editedBy = ({ footprints, pending }: Intent): string[] =>
     [...footprints, ...pending.flatMap(({ edits }) => edits)]
       .filter((file) => file.worktree === worktree)

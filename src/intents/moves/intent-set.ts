@@ -21,7 +21,7 @@ const DEFAULT_EVENTS: Partial<Record<Intent["state"], Pick<LogEvent, "event" | "
 };
 
 /** One transaction's working copy of the intents. It does no I/O, and collects what must be saved. */
-export class Board {
+export class IntentSet {
   readonly now: number;
   /** Who makes the move. Nobody, when the master acts by itself. */
   readonly caller: Caller | undefined;

@@ -1,11 +1,11 @@
 // What a team master does about clones that it no longer hears from.
 import { isSameFile, type WorktreeFile } from "../change.ts";
-import { addTrace } from "../footprint.ts";
+import { addEditFootprint } from "../footprint.ts";
 import { asOther, type Intent, isGranted, isHeld, isLive, isUnmerged } from "../intent.ts";
 import { leaveUnmerged, presumedWork } from "../intent-states.ts";
 import { EXPIRED, hasExpired } from "../unmerged-work.ts";
-import { cancelRequest, end, meetFate } from "./endings.ts";
-import type { Board } from "./intent-set.ts";
+import { applyWorkOutcome, cancelRequest, end } from "./endings.ts";
+import type { IntentSet } from "./intent-set.ts";
 import { addNotices, noticeFrom } from "./notices.ts";
 import type { ChangeReport } from "./schemas.ts";
 import { serveQueue } from "./serve-queue.ts";
@@ -13,7 +13,7 @@ import { serveQueue } from "./serve-queue.ts";
 const WHY = "its lease lapsed";
 
 /** Ends the live intents of every site that holds no lease, and gives up finished work that is too old. */
-export function sweepLapsed(intents: Board, leasedSites: ReadonlySet<string>): void {
+export function sweepLapsed(intents: IntentSet, leasedSites: ReadonlySet<string>): void {
   const lapsed = intents.live.filter(({ origin }) => !origin || !leasedSites.has(origin.site));
   // Waiters are cancelled first, so that nothing which one lapsed intent leaves is granted to another.
   for (const { id } of lapsed.filter(isHeld))
@@ -28,7 +28,7 @@ export function sweepLapsed(intents: Board, leasedSites: ReadonlySet<string>): v
   }
   for (const { id, ended } of intents.counted.filter(isUnmerged)) {
     if (!hasExpired(ended?.at, intents.now)) continue;
-    meetFate(intents, id, EXPIRED);
+    applyWorkOutcome(intents, id, EXPIRED);
   }
 }
 
@@ -37,7 +37,7 @@ export function sweepLapsed(intents: Board, leasedSites: ReadonlySet<string>): v
  * on. Returns those that it adds.
  */
 export function addLateWrites(
-  intents: Board,
+  intents: IntentSet,
   id: string,
   writes: ChangeReport["writes"],
 ): ChangeReport["writes"] {
@@ -50,7 +50,7 @@ export function addLateWrites(
   if (late.length === 0) return [];
   const wrote: Intent = {
     ...intent,
-    footprints: late.reduce(addTrace, intent.footprints),
+    footprints: late.reduce(addEditFootprint, intent.footprints),
     hasChanges: true,
     // A review that began without these files is thereby out of date.
     ended: { ...intent.ended, at: intents.now },

@@ -15,9 +15,9 @@ import {
 } from "./admission.ts";
 import { warnOfContracts } from "./contracts.ts";
 import type { CoordinationStore } from "./coordination-store.ts";
-import { carryOn, end, goIdle, meetFate, stopWaiting, withdrawCall } from "./endings.ts";
+import { applyWorkOutcome, carryOn, end, goIdle, stopWaiting, withdrawCall } from "./endings.ts";
 import { recordGates } from "./gates.ts";
-import { Board, type Caller } from "./intent-set.ts";
+import { type Caller, IntentSet } from "./intent-set.ts";
 import { addLateWrites } from "./lapses.ts";
 import { addNotices } from "./notices.ts";
 import { allow, cancelHold, noteStop, release, replan } from "./overrides.ts";
@@ -29,7 +29,10 @@ import { recordLateOverlaps, recordWrites } from "./writes.ts";
 const OVERRIDES: readonly Move[] = ["allow", "replan", "cancelHold", "release"];
 
 type Rules = {
-  [M in Move]: (intents: Board, params: MoveParams<M>) => MoveResult<M> extends null ? void : MoveResult<M>;
+  [M in Move]: (
+    intents: IntentSet,
+    params: MoveParams<M>,
+  ) => MoveResult<M> extends null ? void : MoveResult<M>;
 };
 
 const RULES: Rules = {
@@ -66,7 +69,7 @@ const RULES: Rules = {
     if (!ifStill || isDeepStrictEqual(ifStill, { owner, idleUntil })) end(intents, intent, ending);
   },
   fate: (intents, { intent, endedAt, fate }) => {
-    if ((intents.find(intent)?.ended?.at ?? null) === endedAt) meetFate(intents, intent, fate);
+    if ((intents.find(intent)?.ended?.at ?? null) === endedAt) applyWorkOutcome(intents, intent, fate);
   },
 
   allow: override(allow),
@@ -86,10 +89,10 @@ export function playMove<M extends Move>(
   caller: Caller,
   move: M,
   params: MoveParams<M>,
-): Promise<{ result: MoveResult<M>; intents: Board }> {
+): Promise<{ result: MoveResult<M>; intents: IntentSet }> {
   const subject = "claimant" in params ? params.claimant.id : "intent" in params ? params.intent : undefined;
   return store.transact(subject, (stored, now) => {
-    const intents = new Board(stored, now, caller);
+    const intents = new IntentSet(stored, now, caller);
     const intent = subject === undefined ? undefined : intents.find(subject);
     if (intent) requireRight(caller, move, intent);
     const result = (RULES[move](intents, params) ?? null) as MoveResult<M>;
@@ -98,8 +101,8 @@ export function playMove<M extends Move>(
 }
 
 function override<P extends { intent: string }>(
-  apply: (intents: Board, intent: Intent, params: P) => void,
-): (intents: Board, params: P) => Intent {
+  apply: (intents: IntentSet, intent: Intent, params: P) => void,
+): (intents: IntentSet, params: P) => Intent {
   return (intents, params) => {
     apply(intents, intents.get(params.intent), params);
     return intents.get(params.intent);

@@ -1,18 +1,23 @@
 // The notices that are left on an intent for its shim, and when to wake that shim.
 import { isDeepStrictEqual } from "node:util";
 import { type Intent, isHeld } from "../intent.ts";
-import type { Alert, Colleague } from "../verdict.ts";
-import type { Board } from "./intent-set.ts";
+import type { EventNotice, OtherIntent } from "../verdict.ts";
+import type { IntentSet } from "./intent-set.ts";
 
 const MAX_NOTICES = 20;
 
 /** A notice about `other`. Its id makes a reader hear of each `subject` only once from each intent. */
-export function noticeFrom(other: Colleague, kind: Alert["kind"], evidence: string, subject: string): Alert {
+export function noticeFrom(
+  other: OtherIntent,
+  kind: EventNotice["kind"],
+  evidence: string,
+  subject: string,
+): EventNotice {
   return { ...other, id: `${other.intent} ${kind} ${subject}`, kind, evidence };
 }
 
 /** Leaves notices on the intent `reader`. They go with its next tool call. */
-export function addNotices(intents: Board, reader: string, notices: Alert[]): void {
+export function addNotices(intents: IntentSet, reader: string, notices: EventNotice[]): void {
   for (const notice of notices) {
     const intent = intents.get(reader);
     if (intent.alerts.some(({ id }) => id === notice.id)) continue;
@@ -21,7 +26,7 @@ export function addNotices(intents: Board, reader: string, notices: Alert[]): vo
 }
 
 /** Has the calls that wait for `writer` compared again: its write may have been undone or never made. */
-export function recheckWaiters(intents: Board, writer: string): void {
+export function recheckWaiters(intents: IntentSet, writer: string): void {
   for (const { request, ...waiter } of intents.live.filter(isHeld)) {
     if (!request.change || !request.conflicts.some(({ intent }) => intent === writer)) continue;
     intents.put({ ...waiter, request: { ...request, nudges: request.nudges + 1 } });

@@ -7,10 +7,10 @@ import type { Refusal } from "../verdict.ts";
 import { surveyQueue } from "../verdicts/queue.ts";
 import { waiversFor } from "../verdicts/waivers.ts";
 import { handOff } from "./endings.ts";
-import type { Board } from "./intent-set.ts";
+import type { IntentSet } from "./intent-set.ts";
 import { conflictsEvent, grantRequest, serveQueue } from "./serve-queue.ts";
 
-export function allow(intents: Board, intent: Intent): void {
+export function allow(intents: IntentSet, intent: Intent): void {
   const held = requireHeld(intent);
   const blocking = surveyQueue(intents.counted).find(({ waiter }) => waiter.id === held.id)?.blocking ?? [];
   const waivers = blocking.flatMap((conflict) => waiversFor(held, conflict));
@@ -19,7 +19,7 @@ export function allow(intents: Board, intent: Intent): void {
   serveQueue(intents);
 }
 
-export function replan(intents: Board, intent: Intent): void {
+export function replan(intents: IntentSet, intent: Intent): void {
   const held = requireHeld(intent);
   const { conflicts } = held.request;
   const logEvent = conflictsEvent("replan", "user", "is asked for another plan, as", conflicts);
@@ -28,7 +28,7 @@ export function replan(intents: Board, intent: Intent): void {
 }
 
 /** Ends the wait, and leaves the intent what it had before. */
-export function cancelHold(intents: Board, intent: Intent): void {
+export function cancelHold(intents: IntentSet, intent: Intent): void {
   const held = requireHeld(intent);
   intents.put(refuse(held, cancellationOf(held)), {
     event: "cancel",
@@ -38,7 +38,7 @@ export function cancelHold(intents: Board, intent: Intent): void {
   serveQueue(intents);
 }
 
-export function release(intents: Board, intent: Intent): void {
+export function release(intents: IntentSet, intent: Intent): void {
   if (intent.state !== "unmerged") requireLive(intent);
   const released: Intent = {
     ...finish(intent, "abandoned"),
@@ -51,7 +51,7 @@ export function release(intents: Board, intent: Intent): void {
 }
 
 /** Logs the order to stop, and no more: the claims stand until the process is really gone. */
-export function noteStop(intents: Board, intent: Intent, isRunning: boolean): void {
+export function noteStop(intents: IntentSet, intent: Intent, isRunning: boolean): void {
   if (!isRunning) requireLive(intent);
   const message = awaitsInput(intent) ? "gets no more input" : `ends process ${intent.owner.pid}`;
   intents.put(intent, { event: "stop", actor: "user", message });

@@ -3,12 +3,12 @@ import { isDeepStrictEqual } from "node:util";
 import { awaitsInput, isLive, type ProcessIdentity, UNTIL_INPUT } from "../intent.ts";
 import { assumeWritten, noteHeard } from "../intent-states.ts";
 import { cancelRequest, end } from "./endings.ts";
-import type { Board } from "./intent-set.ts";
+import type { IntentSet } from "./intent-set.ts";
 import { recheckWaiters } from "./notices.ts";
 import type { MoveResult } from "./schemas.ts";
 import { serveQueue } from "./serve-queue.ts";
 
-export function awaitInput(intents: Board, id: string): void {
+export function awaitInput(intents: IntentSet, id: string): void {
   cancelRequest(intents, id, "its session waits for input");
   const found = intents.find(id);
   const intent = found?.state === "active" && !awaitsInput(found) ? assumeWritten(found) : undefined;
@@ -27,7 +27,7 @@ export function awaitInput(intents: Board, id: string): void {
 
 /** Gives an intent to a new process, which numbers its submissions afresh and knows none of the old calls. */
 export function takeOver(
-  intents: Board,
+  intents: IntentSet,
   id: string,
   owner: ProcessIdentity,
   gone: ProcessIdentity | null,

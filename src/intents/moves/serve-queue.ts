@@ -8,7 +8,7 @@ import type { Conflict, Handoff } from "../verdict.ts";
 import { describeConflict, dropTakenClaims, noticesFor, removedFrom } from "../verdicts/conflicts.ts";
 import { type QueueEntry, surveyQueue } from "../verdicts/queue.ts";
 import { noteConcurrentWriters } from "./authorship.ts";
-import type { Board, LogEvent } from "./intent-set.ts";
+import type { IntentSet, LogEvent } from "./intent-set.ts";
 
 const MAX_HANDOFFS = 20;
 
@@ -19,7 +19,7 @@ export interface Requester {
 }
 
 /** Answers every request that can be answered, one at a time, as each answer changes the rest. */
-export function serveQueue(intents: Board, requester?: Requester): void {
+export function serveQueue(intents: IntentSet, requester?: Requester): void {
   for (;;) {
     const queue = surveyQueue(intents.counted);
     if (queue.some((entry) => answer(intents, entry, requester))) continue;
@@ -28,7 +28,7 @@ export function serveQueue(intents: Board, requester?: Requester): void {
   }
 }
 
-export function grantRequest(intents: Board, held: HeldIntent, logEvent?: LogEvent): void {
+export function grantRequest(intents: IntentSet, held: HeldIntent, logEvent?: LogEvent): void {
   const granted = grant(isUnmerged(held) ? dropTakenClaims(held, intents.live) : held);
   const isUncontested = held.request.change && held.request.claims.length === 0;
   intents.put(isUncontested ? granted : { ...granted, notices: noticesFor(granted, intents.live) }, logEvent);
@@ -53,7 +53,7 @@ export function conflictsEvent(
 }
 
 /** Grants or refuses one request, if it can be. Returns whether it did. */
-function answer(intents: Board, entry: QueueEntry, requester: Requester | undefined): boolean {
+function answer(intents: IntentSet, entry: QueueEntry, requester: Requester | undefined): boolean {
   const { waiter, blocking, deadlocked } = entry;
   const isAsking = waiter.id === requester?.id;
   if (blocking.length === 0) {
@@ -76,7 +76,7 @@ function answer(intents: Board, entry: QueueEntry, requester: Requester | undefi
   return true;
 }
 
-function grantEntry(intents: Board, { waiter, passed }: QueueEntry): void {
+function grantEntry(intents: IntentSet, { waiter, passed }: QueueEntry): void {
   const { change, since } = waiter.request;
   const unheard = passed
     .map(({ other }) => handoffOf(other))
@@ -101,7 +101,7 @@ function grantEntry(intents: Board, { waiter, passed }: QueueEntry): void {
 /**
  * Refuses a plan that needs what finished work has removed, but only once. If it still needs that, it waits.
  */
-function askForNewPlan(intents: Board, { waiter, blocking }: QueueEntry): boolean {
+function askForNewPlan(intents: IntentSet, { waiter, blocking }: QueueEntry): boolean {
   const handoffs = blocking.flatMap((conflict): Handoff[] => {
     const removed = removedFrom(waiter, conflict);
     if (removed.length === 0) return [];
@@ -121,7 +121,7 @@ function askForNewPlan(intents: Board, { waiter, blocking }: QueueEntry): boolea
   return true;
 }
 
-function explainHold(intents: Board, waiter: HeldIntent, conflicts: Conflict[]): void {
+function explainHold(intents: IntentSet, waiter: HeldIntent, conflicts: Conflict[]): void {
   const before = waiter.request.conflicts;
   if (isSame(before, conflicts)) return;
   const isNewWait = conflicts.length > 0 && !isDeepStrictEqual(otherIds(before), otherIds(conflicts));

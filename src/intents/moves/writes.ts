@@ -2,13 +2,13 @@
 
 import { shortId, unique } from "../../core/text.ts";
 import { type ChangeConflict, editedPath, isSameFile } from "../change.ts";
-import { blindTrace } from "../edit-footprint.ts";
-import { addTrace, type Footprint } from "../footprint.ts";
+import { unreadFootprint } from "../edit-footprint.ts";
+import { addEditFootprint, type Footprint } from "../footprint.ts";
 import { asOther, type Intent, isGranted } from "../intent.ts";
 import { sharpenGist } from "../verdicts/gist.ts";
 import { isWaived } from "../verdicts/waivers.ts";
 import { isAuthor, plansToWrite } from "./authorship.ts";
-import type { Board } from "./intent-set.ts";
+import type { IntentSet } from "./intent-set.ts";
 import { addNotices, noticeFrom, recheckWaiters } from "./notices.ts";
 import type { ChangeReport } from "./schemas.ts";
 import { serveQueue } from "./serve-queue.ts";
@@ -19,7 +19,7 @@ type ReportedEdit = ChangeReport["writes"][number];
 
 /** Adds a report to the footprints. Returns the writes that this intent made, even if they claim nothing. */
 export function recordWrites(
-  intents: Board,
+  intents: IntentSet,
   id: string,
   { writes, over, branch }: ChangeReport,
 ): ReportedEdit[] {
@@ -56,7 +56,7 @@ export function recordWrites(
  * Records overlaps between edits that are made already. It is too late to hold anyone, so both sides are
  * told, and are not held over that file from now on.
  */
-export function recordLateOverlaps(intents: Board, id: string, conflicts: ChangeConflict[]): void {
+export function recordLateOverlaps(intents: IntentSet, id: string, conflicts: ChangeConflict[]): void {
   for (const { intent: otherId, against, overlaps } of conflicts) {
     if (!intents.find(otherId)) continue;
     for (const { severity, evidence, cause } of overlaps) {
@@ -88,6 +88,6 @@ export function recordLateOverlaps(intents: Board, id: string, conflicts: Change
 function addWrite(intent: Intent, footprints: Footprint[], write: ReportedEdit): Footprint[] {
   const isKnown = footprints.some((footprint) => isSameFile(footprint, write));
   if (!isKnown && footprints.length >= MAX_FOOTPRINTS) return footprints;
-  if (write.kind !== "dirty" || isKnown) return addTrace(footprints, write);
-  return plansToWrite(intent, write) ? addTrace(footprints, blindTrace(write, [])) : footprints;
+  if (write.kind !== "dirty" || isKnown) return addEditFootprint(footprints, write);
+  return plansToWrite(intent, write) ? addEditFootprint(footprints, unreadFootprint(write, [])) : footprints;
 }

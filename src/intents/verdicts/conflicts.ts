@@ -1,6 +1,6 @@
 // What one other intent means for a request: whether they conflict, and whether that is a reason to wait.
 
-import { memoized } from "../../core/memoize-by-object.ts";
+import { memoizeByObject } from "../../core/memoize-by-object.ts";
 import { listSome, unique } from "../../core/text.ts";
 import type { ChangeConflict } from "../change.ts";
 import { type Claim, claimKey, claimTarget } from "../claim.ts";
@@ -55,7 +55,7 @@ export function removedFrom({ request }: HeldIntent, { other, against }: Request
   return unique(removed.filter(({ path, symbol }) => !symbol || !files.includes(path)).map(claimTarget));
 }
 
-export const describeConflict = memoized(({ other, against, overlaps }: RequestConflict): Conflict => {
+export const describeConflict = memoizeByObject(({ other, against, overlaps }: RequestConflict): Conflict => {
   // What was planned and has since been done is one cause, and is named once.
   const distinct = overlaps.filter(
     ({ cause }, index) => overlaps.findIndex((each) => each.cause === cause) === index,
@@ -109,13 +109,15 @@ function planOverlaps(waiter: HeldIntent, other: Intent, against: RequestConflic
   return theirs ? findPlanOverlaps(wantedBy(waiter), theirs) : [];
 }
 
-const scopeOf = memoized((intent: Intent): PlanScope => ({ claims: claimsOf(intent), gists: intent.gists }));
+const scopeOf = memoizeByObject(
+  (intent: Intent): PlanScope => ({ claims: claimsOf(intent), gists: intent.gists }),
+);
 
 /**
  * What a request newly asks for. Granted claims are left out, unless the intent had finished: others may have
  * moved in since.
  */
-const wantedBy = memoized((waiter: HeldIntent): PlanScope => {
+const wantedBy = memoizeByObject((waiter: HeldIntent): PlanScope => {
   const { request } = waiter;
   const granted = new Set(isGranted(waiter) ? claimsOf(waiter).map(claimKey) : []);
   const isSamePlan = isGranted(waiter) && request.plan.summary === waiter.plan.summary;

@@ -1,7 +1,7 @@
 // A gist is what a plan is likely to be about, as opposed to what it names. These are the verdict rules for
 // two gists.
 import * as z from "zod";
-import { memoized } from "../../core/memoize-by-object.ts";
+import { memoizeByObject } from "../../core/memoize-by-object.ts";
 import { unique } from "../../core/text.ts";
 import { type CommonFile, commonFiles, likeness, subjectCosine, total, wordingCosine } from "./likeness.ts";
 import type { Overlap } from "./plan-overlaps.ts";
@@ -100,7 +100,7 @@ export function mayBeAlike(mine: Gist, theirs: Gist): boolean {
   return mine.newTypes.length + theirs.newTypes.length > 0 && newTypeOfBoth(mine, theirs) !== undefined;
 }
 
-const keysOf = memoized(
+const keysOf = memoizeByObject(
   ({ files, subject }: Gist) => new Set([...files.map(({ path }) => path), ...subject]),
 );
 

@@ -1,6 +1,6 @@
 // Measures of how alike two gists are. Each is symmetric.
 
-import { memoized } from "../../core/memoize-by-object.ts";
+import { memoizeByObject } from "../../core/memoize-by-object.ts";
 import type { Gist, LikelyFile } from "./gist.ts";
 
 /** The chance that two plans share a file though none is guessed. */
@@ -28,7 +28,7 @@ interface Lookup {
 }
 
 /** A gist's files and terms as maps, cached as a live intent's gist is compared with every later plan. */
-const lookupOf = memoized(
+const lookupOf = memoizeByObject(
   (gist: Gist): Lookup => ({
     files: new Map(gist.files.map((file) => [file.path, file])),
     terms: new Map(gist.terms),

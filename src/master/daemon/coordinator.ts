@@ -8,11 +8,11 @@ import type { LogAudit } from "../../intents/log/entry.ts";
 import { othersInCheckout } from "../../intents/moves/gates.ts";
 import { type Ledger, Outage } from "../../intents/moves/ledger.ts";
 import type { EventMove, MoveParams } from "../../intents/moves/schemas.ts";
-import type { Alert, Busy } from "../../intents/verdict.ts";
+import type { Busy, EventNotice } from "../../intents/verdict.ts";
 import { threadLessons } from "../../memory/threads/notes.ts";
 import type { Thread } from "../../memory/threads/thread.ts";
 import type { HandlersOf } from "../../protocol/answering.ts";
-import type { operations, Params, Result } from "../../protocol/operations.ts";
+import type { OperationParams, OperationResult, operations } from "../../protocol/operations.ts";
 import { SlowJobs } from "../../protocol/slow-jobs.ts";
 import type { Concept, PlanContext, Registry } from "../../registry/registry.ts";
 import type { Logger } from "../../system/logger.ts";
@@ -148,7 +148,7 @@ export class Coordinator {
     return this.lifecycle.sweep();
   }
 
-  private async admit(asked: Params<"admit">): Promise<Result<"admit">> {
+  private async admit(asked: OperationParams<"admit">): Promise<OperationResult<"admit">> {
     const { ledger, registry } = this.parts;
     await ledger.requireNoOutage();
     const params = ledger.isShared ? await admissionForTeam(asked, registry) : asked;
@@ -167,7 +167,7 @@ export class Coordinator {
   }
 
   /** An intent's notices. One that no longer counts may still have that of its lapse. */
-  private async noticesOf(id: string): Promise<Alert[]> {
+  private async noticesOf(id: string): Promise<EventNotice[]> {
     const { ledger } = this;
     const counted = ledger.find(id);
     if (counted || !ledger.isShared) return counted?.alerts ?? [];
@@ -176,7 +176,10 @@ export class Coordinator {
     return found?.alerts ?? [];
   }
 
-  private async takeOver({ intent, owner }: Params<"takeOver">): Promise<Result<"takeOver">> {
+  private async takeOver({
+    intent,
+    owner,
+  }: OperationParams<"takeOver">): Promise<OperationResult<"takeOver">> {
     await this.ledger.requireReady();
     const last = this.ledger.find(intent)?.owner;
     const gone = last && !this.parts.isAlive(last) ? last : null;

@@ -3,7 +3,7 @@
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import { type Intent, isLive } from "../../intents/intent.ts";
 import { type Ledger, Outage, type Wake } from "../../intents/moves/ledger.ts";
-import type { Params } from "../../protocol/operations.ts";
+import type { OperationParams } from "../../protocol/operations.ts";
 import type { Membership } from "../../system/settings/team/membership.ts";
 import type { Clone } from "../../system/workspace.ts";
 import { cloneIdOf } from "../../team/link/clone-id.ts";
@@ -65,7 +65,7 @@ export class LedgerRouter {
    * Gives a client its handlers. It never fails on a team master's account: an agent that comes back in an
    * outage has to be able to wait.
    */
-  join({ user, team }: Params<"join">): JoinedClient {
+  join({ user, team }: OperationParams<"join">): JoinedClient {
     if (!team) {
       this.parts.localLedger.userName = user;
       return { handlers: { ...this.handlersAt(this.local), ...this.handlersOfActiveRoute() }, leave() {} };

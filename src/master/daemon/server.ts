@@ -8,10 +8,10 @@ import type { Intent, ProcessIdentity } from "../../intents/intent.ts";
 import { answerRequests } from "../../protocol/answering.ts";
 import {
   MAX_FRAME_BYTES,
+  type OperationParams,
+  type OperationResult,
   operations,
-  type Params,
   PROTOCOL,
-  type Result,
 } from "../../protocol/operations.ts";
 import type { Logger } from "../../system/logger.ts";
 import type { Handlers } from "./coordinator.ts";
@@ -23,8 +23,8 @@ export interface JoinedClient {
 }
 
 export interface ServerParts {
-  greeting: Result<"hello">;
-  join(joining: Params<"join">): JoinedClient;
+  greeting: OperationResult<"hello">;
+  join(joining: OperationParams<"join">): JoinedClient;
   log: Logger;
   onDisconnect(): void;
 }
@@ -86,7 +86,10 @@ export class MasterServer {
   private serve(client: WebSocket): void {
     const { log, onDisconnect, greeting } = this.parts;
     let peer: ProcessIdentity | undefined;
-    const hello = async ({ protocol, process }: Params<"hello">): Promise<Result<"hello">> => {
+    const hello = async ({
+      protocol,
+      process,
+    }: OperationParams<"hello">): Promise<OperationResult<"hello">> => {
       if (protocol === PROTOCOL) {
         peer = process;
         this.greeted.set(keyOf(peer), [...this.connectionsOf(peer), client]);
@@ -94,7 +97,7 @@ export class MasterServer {
       return greeting;
     };
     let joined: JoinedClient | undefined;
-    const join = async (joining: Params<"join">): Promise<null> => {
+    const join = async (joining: OperationParams<"join">): Promise<null> => {
       joined = this.parts.join(joining);
       return null;
     };

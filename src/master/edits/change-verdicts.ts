@@ -7,13 +7,13 @@ import type { Intent } from "../../intents/intent.ts";
 import type { ChangeFacts, MoveParams, Submission } from "../../intents/moves/schemas.ts";
 import type { Busy, Verdict } from "../../intents/verdict.ts";
 import type { OtherWork } from "../../intents/verdicts/other-work.ts";
-import type { Params } from "../../protocol/operations.ts";
+import type { OperationParams } from "../../protocol/operations.ts";
 import { SlowJobs } from "../../protocol/slow-jobs.ts";
 import type { PlanContext } from "../../registry/registry.ts";
 import { Serial } from "../../system/serial.ts";
 import type { VerdictParts } from "../plans/plan-verdicts.ts";
 import { type ComparedCall, compareWithOthers } from "./comparison.ts";
-import { outlinesOf, trace } from "./footprints.ts";
+import { outlinesOf, withFootprint } from "./footprints.ts";
 import { withExtents } from "./outgoing.ts";
 import { findRenamed } from "./renames.ts";
 import { warnByUsage } from "./usage.ts";
@@ -59,12 +59,12 @@ export class ChangeVerdicts {
   }
 
   /** Turns what was written into claims, and tells whoever it affects. */
-  async report({ writes, context, ...report }: Params<"changed">): Promise<void> {
+  async report({ writes, context, ...report }: OperationParams<"changed">): Promise<void> {
     const { ledger, registry } = this.parts;
     const author = ledger.find(report.intent);
     const measured = ledger.isShared ? await withExtents(writes, author?.baseBranch ?? null) : writes;
     const withFootprints = await Promise.all(
-      measured.map((write) => trace(write, "no symbol", registry, context)),
+      measured.map((write) => withFootprint(write, "no symbol", registry, context)),
     );
     await ledger.waitUnlessOutage(this.record({ ...report, writes: withFootprints }, author, context));
   }
@@ -101,7 +101,9 @@ export class ChangeVerdicts {
   ): Promise<ChangeFacts> {
     const { registry, lifecycle } = this.parts;
     if (others.some(({ against }) => against === "unmerged")) await lifecycle.review();
-    const edits = await Promise.all(change.edits.map((edit) => trace(edit, "whole file", registry, context)));
+    const edits = await Promise.all(
+      change.edits.map((edit) => withFootprint(edit, "whole file", registry, context)),
+    );
     const call = { author, context, edits, discards: change.discards, written: false };
     return {
       claims: edits.flatMap(({ claims }) => claims),

@@ -2,7 +2,7 @@
 // symbols and ranges on another machine.
 
 import { unique } from "../../core/text.ts";
-import type { ChangeConflict, PlacedDiscard } from "../../intents/change.ts";
+import type { ChangeConflict, WorktreeDiscard } from "../../intents/change.ts";
 import { claimsOf, type Intent } from "../../intents/intent.ts";
 import { isSameSite } from "../../intents/origin.ts";
 import { type EditWithFootprint, findEditOverlaps } from "../../intents/verdicts/edit-overlaps.ts";
@@ -14,7 +14,7 @@ import { withSnapshots } from "../../system/git/snapshots.ts";
 import type { FinishedWork } from "../finished/finished-work.ts";
 import { compareAcrossMachines } from "./across-machines.ts";
 import { findDiscarded } from "./discards.ts";
-import { trace } from "./footprints.ts";
+import { withFootprint } from "./footprints.ts";
 import { MergeCheck } from "./merging.ts";
 
 export interface ComparisonParts {
@@ -29,7 +29,7 @@ export interface ComparedCall {
   author: Intent;
   context: PlanContext;
   edits: EditWithFootprint[];
-  discards: PlacedDiscard[];
+  discards: WorktreeDiscard[];
   /** The edits have been made already. */
   written: boolean;
 }
@@ -44,7 +44,7 @@ export async function compareWithOthers(
   const isShared = sharedFileMatcher(call.context.sharedFiles);
   const conflicts: ChangeConflict[] = [];
   for (const otherWork of others) {
-    const discardedBy = (discard: PlacedDiscard): Promise<Overlap[]> =>
+    const discardedBy = (discard: WorktreeDiscard): Promise<Overlap[]> =>
       findDiscarded(discard, otherWork, isShared, parts.gitFolder !== undefined);
     const overlaps = isHere(otherWork)
       ? [
@@ -69,7 +69,9 @@ async function compareInCheckout(
   const here = otherWork.edits.filter(({ worktree }) =>
     call.edits.some((edit) => edit.worktree === worktree),
   );
-  const edits = await Promise.all(here.map((edit) => trace(edit, "whole file", registry, call.context)));
+  const edits = await Promise.all(
+    here.map((edit) => withFootprint(edit, "whole file", registry, call.context)),
+  );
   const work = { ...otherWork, worktree: otherWork.other.worktree, edits };
   return call.edits.flatMap((edit) => findEditOverlaps(edit, claimsOf(call.author), work));
 }

@@ -2,7 +2,7 @@
 
 import { join, relative } from "node:path";
 import { listSome, unique } from "../../core/text.ts";
-import type { PlacedDiscard, WorktreeFile } from "../../intents/change.ts";
+import type { WorktreeDiscard, WorktreeFile } from "../../intents/change.ts";
 import { reachesFile } from "../../intents/discard.ts";
 import type { OtherWork } from "../../intents/verdicts/other-work.ts";
 import type { Overlap } from "../../intents/verdicts/plan-overlaps.ts";
@@ -10,7 +10,7 @@ import { gitStatus } from "../../system/git/status.ts";
 import { ancestorsOf, isCheckout } from "../../system/paths.ts";
 
 export async function findDiscarded(
-  discard: PlacedDiscard,
+  discard: WorktreeDiscard,
   otherWork: OtherWork,
   isShared: (path: string) => boolean,
   inGit: boolean,
@@ -34,7 +34,7 @@ export async function findDiscarded(
   if (written.length + aboutToBe.length === 0) return [];
 
   const status = inGit ? await gitStatus(repository) : undefined;
-  const stateOf = (path: string): PlacedDiscard["takes"][number] => {
+  const stateOf = (path: string): WorktreeDiscard["takes"][number] => {
     const own = relative(repository, join(worktree, path));
     if (!status || status.untracked.includes(own)) return "untracked";
     return status.modified.includes(own) ? "modified" : "committed";
@@ -50,7 +50,7 @@ export async function findDiscarded(
   return [{ severity: lost.every(isShared) ? "notice" : "hold", evidence, cause: `discard by ${command}` }];
 }
 
-function atRisk({ takes }: PlacedDiscard, { against }: OtherWork): PlacedDiscard["takes"] {
+function atRisk({ takes }: WorktreeDiscard, { against }: OtherWork): WorktreeDiscard["takes"] {
   // Finished work that is committed is safe on its branch, and nobody is relying on finding it here.
   if (against === "unmerged") return takes.filter((state) => state !== "committed");
   // A switch keeps uncommitted changes, but carries them off to another branch under their author's hands.

@@ -1,10 +1,10 @@
-import type { Edit, Version } from "../../intents/change.ts";
+import type { Edit, FileVersion } from "../../intents/change.ts";
 import type { Claim } from "../../intents/claim.ts";
 import {
-  blindTrace,
   type EditFootprint,
   footprintOfEdit,
   type OutlinedText,
+  unreadFootprint,
 } from "../../intents/edit-footprint.ts";
 import type { PlanContext, Registry } from "../../registry/registry.ts";
 import { tagClaims } from "../../registry/tag-claims.ts";
@@ -17,7 +17,7 @@ const CONFLICT_MARKER = /^<{7} /m;
  * Adds an edit's footprint, by reading its two versions. `ifUnreadable` is what to claim of a file whose
  * lines cannot be compared.
  */
-export async function trace<E extends Edit>(
+export async function withFootprint<E extends Edit>(
   edit: E,
   ifUnreadable: "whole file" | "no symbol",
   registry: Registry,
@@ -28,7 +28,7 @@ export async function trace<E extends Edit>(
   const action: Claim["action"] = edit.after === null ? "remove" : edit.before === null ? "create" : "change";
   const footprint =
     before === undefined || after === undefined
-      ? blindTrace(edit, [
+      ? unreadFootprint(edit, [
           { action, path, seen: true, ...(ifUnreadable === "whole file" && { whole: true }) },
         ])
       : footprintOfEdit(edit, before, after);
@@ -42,7 +42,7 @@ export function outlinesOf(edit: Edit, registry: Registry): Promise<(OutlinedTex
 
 /** A version's text and definitions. Null for no file, and nothing if it is unknown, binary or huge. */
 async function outline(
-  version: Version,
+  version: FileVersion,
   path: string,
   registry: Registry,
 ): Promise<OutlinedText | null | undefined> {

@@ -10,7 +10,7 @@ import type { Overlap } from "../../intents/verdicts/plan-overlaps.ts";
 import { readContent } from "../../system/files.ts";
 import { stashesOn } from "../../system/git/git.ts";
 import { committable, conflictingFiles } from "../../system/git/merge-trial.ts";
-import type { Drafts, Snapshots } from "../../system/git/snapshots.ts";
+import type { DraftFiles, Snapshots } from "../../system/git/snapshots.ts";
 import { commitOfWork } from "../finished/work-in-git.ts";
 
 /**
@@ -75,7 +75,10 @@ export class MergeCheck {
     const paths = this.edits.map(({ path }) => path);
     const files = await committable(worktree, paths);
     const drafts = draftsOf(this.written ? [] : this.edits.filter(({ path }) => files.includes(path)));
-    return { commit: await this.snapshots.commit({ worktree, files, withBystanders: true, drafts }), files };
+    return {
+      commit: await this.snapshots.commit({ worktree, files, withOtherDirtyFiles: true, drafts }),
+      files,
+    };
   }
 
   /** One commit for each way that the other's files may be about to look. */
@@ -83,7 +86,7 @@ export class MergeCheck {
     if (otherWork.against === "unmerged") {
       const work = otherWork.other.unmerged.find((each) => each.worktree === worktree);
       const commit =
-        work && (await commitOfWork(this.snapshots, this.worktree, work, { withBystanders: true }));
+        work && (await commitOfWork(this.snapshots, this.worktree, work, { withOtherDirtyFiles: true }));
       return commit ? [commit] : [];
     }
     if (!existsSync(worktree)) return [];
@@ -97,7 +100,7 @@ export class MergeCheck {
     const commits = worktree === otherWork.other.worktree ? await stashesOn(worktree, branch, createdAt) : [];
     for (const edits of isShared ? unwritten.map((edit) => [edit]) : [unwritten]) {
       commits.push(
-        await this.snapshots.commit({ worktree, files, withBystanders: true, drafts: draftsOf(edits) }),
+        await this.snapshots.commit({ worktree, files, withOtherDirtyFiles: true, drafts: draftsOf(edits) }),
       );
     }
     return commits;
@@ -108,7 +111,7 @@ function isUnknown({ after }: Edit): boolean {
   return after === "unknown";
 }
 
-function draftsOf(edits: Edit[]): Drafts {
+function draftsOf(edits: Edit[]): DraftFiles {
   return new Map(edits.filter((edit) => !isUnknown(edit)).map(({ path, after }) => [path, after]));
 }
 

@@ -4,11 +4,11 @@ import { redactJson } from "../../core/redaction.ts";
 import type { Edit } from "../../intents/change.ts";
 import { UNMEASURED } from "../../intents/extent.ts";
 import type { Plan } from "../../intents/plan.ts";
-import type { Params } from "../../protocol/operations.ts";
+import type { OperationParams } from "../../protocol/operations.ts";
 import type { Registry } from "../../registry/registry.ts";
 import { withoutCode } from "../../team/link/outgoing-plan.ts";
 import { measureExtent } from "./extents.ts";
-import { trace } from "./footprints.ts";
+import { withFootprint } from "./footprints.ts";
 
 /** The most files to measure, as each takes several git calls. The rest are compared by their symbols. */
 const MOST_MEASURED = 30;
@@ -18,13 +18,13 @@ export function planForTeam(plan: Plan): Plan {
 }
 
 export async function admissionForTeam(
-  params: Params<"admit">,
+  params: OperationParams<"admit">,
   registry: Registry,
-): Promise<Params<"admit">> {
+): Promise<OperationParams<"admit">> {
   const { plan, alongside, change, claimant, context } = params;
   const edits: Edit[] = [];
   for (const edit of await withExtents(change?.edits ?? [], claimant.baseBranch)) {
-    edits.push({ ...edit, claims: (await trace(edit, "whole file", registry, context)).claims });
+    edits.push({ ...edit, claims: (await withFootprint(edit, "whole file", registry, context)).claims });
   }
   return {
     ...params,

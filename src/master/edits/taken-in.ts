@@ -1,7 +1,7 @@
 // Whether a worktree already has work that was done on another machine, going by blob ids alone.
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import type { Version } from "../../intents/change.ts";
+import type { FileVersion } from "../../intents/change.ts";
 import { actsOnFile, type Footprint } from "../../intents/footprint.ts";
 import type { Intent } from "../../intents/intent.ts";
 import { newReplacements } from "../../intents/ranges.ts";
@@ -39,7 +39,7 @@ export async function hasTakenIn(
 }
 
 /** Whether a worktree has a teammate's work on one file. `current` is that file as the worktree has it. */
-export async function isTakenIn(blobs: Blobs, work: FileWork, current: Version): Promise<boolean> {
+export async function isTakenIn(blobs: Blobs, work: FileWork, current: FileVersion): Promise<boolean> {
   const { path, extent } = work;
   if (!extent || !(extent.result || actsOnFile(work, "remove"))) return false;
   const { base, result } = extent;

@@ -24,10 +24,10 @@ export async function commitOfWork(
   snapshots: Snapshots,
   home: string,
   { worktree, branch, files }: WorkLocation,
-  { withBystanders = false } = {},
+  { withOtherDirtyFiles = false } = {},
 ): Promise<string | undefined> {
   if (isCheckout(worktree) && (await currentBranch(worktree)) === branch) {
-    return snapshots.commit({ worktree, files, withBystanders });
+    return snapshots.commit({ worktree, files, withOtherDirtyFiles });
   }
   return branch ? tipsOf(await listBranches(home), branch)[0] : undefined;
 }

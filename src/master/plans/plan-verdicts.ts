@@ -10,7 +10,7 @@ import type { MoveParams, PlanFacts } from "../../intents/moves/schemas.ts";
 import type { Plan } from "../../intents/plan.ts";
 import type { Busy, Verdict } from "../../intents/verdict.ts";
 import { claimsConflict } from "../../intents/verdicts/plan-overlaps.ts";
-import type { Params, Result } from "../../protocol/operations.ts";
+import type { OperationParams, OperationResult } from "../../protocol/operations.ts";
 import { SlowJobs } from "../../protocol/slow-jobs.ts";
 import type { PlanContext, Registry } from "../../registry/registry.ts";
 import { hasTakenIn } from "../edits/taken-in.ts";
@@ -38,7 +38,7 @@ export class PlanVerdicts {
     this.parts = parts;
   }
 
-  async admit({ context, alongside, ...submission }: Params<"admit">): Promise<Verdict | Busy> {
+  async admit({ context, alongside, ...submission }: OperationParams<"admit">): Promise<Verdict | Busy> {
     const { ledger } = this.parts;
     const { claimant, plan, revision, mayWait } = submission;
     const intent = claimant.id;
@@ -57,7 +57,7 @@ export class PlanVerdicts {
     return verdict;
   }
 
-  async check({ plan, context, ...where }: Params<"check">): Promise<Result<"check">> {
+  async check({ plan, context, ...where }: OperationParams<"check">): Promise<OperationResult<"check">> {
     const facts = await this.read(JSON.stringify([plan, context]), [plan], context);
     if ("verdict" in facts) return facts;
 

@@ -7,7 +7,7 @@ import { DEFAULT_LIMIT, type Hit, NoteStore, PROJECT_SCOPE, SNIPPET_LENGTH } fro
 import { ThreadStore } from "../sqlite/thread-store.ts";
 import type { Thread } from "../threads/thread.ts";
 
-export type Found = Hit | (Omit<Hit, "kind"> & { kind: "thread" });
+export type MemorySearchResult = Hit | (Omit<Hit, "kind"> & { kind: "thread" });
 
 /** Lists items and threads, the latest first. */
 export function listItems(
@@ -21,10 +21,10 @@ export function listItems(
 }
 
 /** Searches notes and threads, best first. A thread with all of the words ranks with the best note. */
-export function searchAll(database: Database, words: string, limit = DEFAULT_LIMIT): Found[] {
+export function searchAll(database: Database, words: string, limit = DEFAULT_LIMIT): MemorySearchResult[] {
   const hits = new NoteStore(database).search(words, { project: true, limit });
   const terms = queryTerms(words);
-  const threads = new ThreadStore(database).list().flatMap((thread): Found[] => {
+  const threads = new ThreadStore(database).list().flatMap((thread): MemorySearchResult[] => {
     const text = textOf(thread);
     const own = new Set(searchTerms(`${thread.objective} ${text}`));
     const shared = terms.filter((term) => own.has(term));

@@ -20,15 +20,15 @@ import type { Thread } from "../threads/thread-schema.ts";
 import { findItem } from "./find-item.ts";
 import { provenanceOf } from "./provenance.ts";
 
-export interface Named {
+export interface NamedItem {
   kind: Forgettable;
   id: string;
 }
 
 export interface Forgetting {
-  forgotten: Named[];
+  forgotten: NamedItem[];
   /** The items that share a source with something forgotten, or were its source, and so may still say the same. */
-  remaining: Named[];
+  remaining: NamedItem[];
 }
 
 /** Forgets all of these items and sessions, or none. */
@@ -145,15 +145,15 @@ function joined(parts: Forgetting[]): Forgetting {
   return { forgotten, remaining: all.slice(forgotten.length) };
 }
 
-function asNamed(memories: Memory[]): Named[] {
+function asNamed(memories: Memory[]): NamedItem[] {
   return memories.map(({ layer, id }) => ({ kind: layer, id }));
 }
 
-function asSessions(ids: string[]): Named[] {
+function asSessions(ids: string[]): NamedItem[] {
   return unique(ids).map((id) => ({ kind: "session", id }));
 }
 
-function distinct(named: Named[]): Named[] {
+function distinct(named: NamedItem[]): NamedItem[] {
   return [...new Map(named.map((each) => [`${each.kind} ${each.id}`, each])).values()];
 }
 

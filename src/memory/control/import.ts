@@ -12,7 +12,7 @@ import { TombstoneStore } from "../sqlite/tombstone-store.ts";
 import type { Memory } from "../synthesis/memory.ts";
 import { isOpen, moveTo } from "../threads/states.ts";
 import { withCheckpoint } from "../threads/thread.ts";
-import type { Step, Thread } from "../threads/thread-schema.ts";
+import type { Thread, ThreadStep } from "../threads/thread-schema.ts";
 import type { Archive } from "./archive.ts";
 
 /** What an import did with one item. `kept` leaves the item that is here, as it is the same or newer. */
@@ -160,7 +160,11 @@ function asForeign(thread: Thread, now: number): Thread {
   const unproven = { ...noted, evidence: thread.evidence.map((each) => ({ ...each, tree: null })) };
   if (!isOpen(thread)) return unproven;
   const steps = thread.steps.map(
-    (step): Step => ({ ...step, state: step.state === "verified" ? "open" : step.state, verification: null }),
+    (step): ThreadStep => ({
+      ...step,
+      state: step.state === "verified" ? "open" : step.state,
+      verification: null,
+    }),
   );
   return moveTo({ ...unproven, steps, verification: null }, "dormant", "it was imported", now);
 }

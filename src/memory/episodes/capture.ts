@@ -8,7 +8,7 @@ import type { MemoryWriter } from "./memory-writer.ts";
 
 const MOST_FOUND = 100;
 
-export type ToolUse = Omit<Extract<EventBody, { type: "tool" }>, "type"> & {
+export type FinishedCall = Omit<Extract<EventBody, { type: "tool" }>, "type"> & {
   id: string;
   at: number;
   /** Whether it failed by exiting with a status, and not by being refused or cut short. */
@@ -38,7 +38,7 @@ export class Capture {
     this.writer.addInOrder(event.at, (database) => this.storeWaiting(database, event.at));
   }
 
-  addTool({ id: ownId, at, failedByExit: _, ...use }: ToolUse): void {
+  addTool({ id: ownId, at, failedByExit: _, ...use }: FinishedCall): void {
     const body = { ...use, type: "tool" as const };
     const event = { sessionId: this.sessionId, ownId, at, body };
     this.writer.add((database) => {

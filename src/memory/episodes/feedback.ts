@@ -6,11 +6,11 @@ import type { Database } from "../../store/sqlite.ts";
 import { EpisodeStore } from "../sqlite/episode-store.ts";
 import type { Episode, Showing } from "./episode.ts";
 
-export interface Exposure extends Episode {
+export interface EpisodeWithNotes extends Episode {
   shown: Showing[];
 }
 
-export function recentExposures(database: Database, limit: number): Exposure[] {
+export function recentEpisodes(database: Database, limit: number): EpisodeWithNotes[] {
   const store = new EpisodeStore(database);
   return store.list(limit).map((episode) => ({ ...episode, shown: store.shownDuring(episode.id) }));
 }
@@ -19,11 +19,14 @@ export function recentExposures(database: Database, limit: number): Exposure[] {
  * The episodes that a name stands for: an episode's or a session's, with all that was shown; or those that showed an
  * item, with that item alone.
  */
-export function exposuresNamed(database: Database, written: string): Exposure[] {
+export function episodesNamed(database: Database, written: string): EpisodeWithNotes[] {
   const store = new EpisodeStore(database);
   const name = written.trim();
-  const whole = (episode: Episode): Exposure => ({ ...episode, shown: store.shownDuring(episode.id) });
-  const alone = (showing: Showing): Exposure[] =>
+  const whole = (episode: Episode): EpisodeWithNotes => ({
+    ...episode,
+    shown: store.shownDuring(episode.id),
+  });
+  const alone = (showing: Showing): EpisodeWithNotes[] =>
     store.startingWith(showing.episodeId).map((episode) => ({ ...episode, shown: [showing] }));
   // A key is given whole, so it comes before any id that merely starts with it.
   const ofPin = store.effectsOf("pin", name);

@@ -17,7 +17,7 @@ export interface MemoryWriter {
 }
 
 /** A writer with no queue, for a process that waits for the database anyway. */
-export function directLedger(database: Database, log: Logger): MemoryWriter {
+export function directWriter(database: Database, log: Logger): MemoryWriter {
   const add = (write: DatabaseWrite): void => {
     try {
       database.transaction(write).immediate(database);

@@ -5,7 +5,7 @@ import type { Logger } from "../../system/logger.ts";
 import { EpisodeStore } from "../sqlite/episode-store.ts";
 import { EventStore } from "../sqlite/event-store.ts";
 
-export interface Earlier {
+export interface EarlierWork {
   /** Whether the session has had its goal already. */
   isResumed: boolean;
   isFirstStage: boolean;
@@ -16,7 +16,7 @@ export interface Earlier {
   question?: string;
 }
 
-export function earlierWork(database: Database, session: SessionRecord, log: Logger): Earlier {
+export function earlierWork(database: Database, session: SessionRecord, log: Logger): EarlierWork {
   try {
     return read(database, session);
   } catch (error) {
@@ -25,7 +25,7 @@ export function earlierWork(database: Database, session: SessionRecord, log: Log
   }
 }
 
-function read(database: Database, { id, rootId }: SessionRecord): Earlier {
+function read(database: Database, { id, rootId }: SessionRecord): EarlierWork {
   const store = new EpisodeStore(database);
   const episodes = store.ofSession(rootId ?? id);
   const own = episodes.findLast(({ sessionId }) => sessionId === id);

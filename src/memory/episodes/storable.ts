@@ -1,7 +1,7 @@
 // What may be kept of an event: no secret, nothing remembered, and only so much.
 import { excerpt } from "../../core/excerpt.ts";
 import { redact, redactJson } from "../../core/redaction.ts";
-import { LEFT_OUT, printsMemory, withoutNotes, withoutRepeats } from "../../core/remembered.ts";
+import { LEFT_OUT, printsMemory, withoutNotes, withoutRepeats } from "../../core/remembered-text.ts";
 import { unique } from "../../core/text.ts";
 import type { EventBody } from "./event.ts";
 

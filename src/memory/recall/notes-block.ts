@@ -1,5 +1,5 @@
 // How remembered text is put to an agent. Whoever wrote it, it stays inside the block and reads as a note.
-import { NOTES_CLOSE, NOTES_OPEN } from "../../core/remembered.ts";
+import { NOTES_CLOSE, NOTES_OPEN } from "../../core/remembered-text.ts";
 import { oneLine, printable, withoutInvisibles } from "../../core/text.ts";
 import { PLAN_ENDS, PLAN_OPENS } from "../../intents/sentinels.ts";
 

@@ -1,7 +1,7 @@
 // A prompt as the terms that are looked for.
 
 import { unique } from "../../core/text.ts";
-import { isTelling } from "../../registry/matching/plain-words.ts";
+import { isSubjectStem } from "../../registry/matching/plain-words.ts";
 import { searchTerms } from "./search-terms.ts";
 
 /** How much is read of each end of a long prompt: the request is before what was pasted, or after it. */
@@ -48,5 +48,5 @@ export function endsOf(prompt: string): string {
 
 /** Whether work on any subject might use this word. A store of three notes cannot show which words those are. */
 export function isPlain(term: string): boolean {
-  return !isTelling(term) || PROGRESS_WORDS.has(term) || EMPTY_WORDS.has(term) || /^\d{1,2}$/.test(term);
+  return !isSubjectStem(term) || PROGRESS_WORDS.has(term) || EMPTY_WORDS.has(term) || /^\d{1,2}$/.test(term);
 }

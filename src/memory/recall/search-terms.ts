@@ -1,6 +1,6 @@
 // How notes and queries are cut into the terms that are matched, in any script.
 import { stemmer } from "stemmer";
-import { remembering } from "../../core/memoize-by-word.ts";
+import { memoizeByWord } from "../../core/memoize-by-word.ts";
 import { nameSet, names, unique } from "../../core/text.ts";
 
 const MAX_QUERY_TERMS = 128;
@@ -26,7 +26,7 @@ const SPELLED_OUT = new Map(
   }),
 );
 
-const termsOfSpacedWord = remembering(MOST_REMEMBERED, (word) => {
+const termsOfSpacedWord = memoizeByWord(MOST_REMEMBERED, (word) => {
   const parts = word.split(CAMEL_HUMP);
   return (parts.length > 1 ? [word, ...parts] : parts).map(termOf).filter(Boolean);
 });

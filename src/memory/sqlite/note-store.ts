@@ -3,7 +3,7 @@
 import { digestOf } from "../../core/digest.ts";
 import { TetherError } from "../../core/errors.ts";
 import { redact, redactJson } from "../../core/redaction.ts";
-import { printsMemory, withoutNotes } from "../../core/remembered.ts";
+import { printsMemory, withoutNotes } from "../../core/remembered-text.ts";
 import { cutMiddle, truncate } from "../../core/text.ts";
 import { recallableTerms } from "../../store/format-4/notes.ts";
 import { SessionStore } from "../../store/session-store.ts";
@@ -31,7 +31,7 @@ export interface Pin {
 }
 
 /** A step's output under its command, or a session's result under its goal. */
-export interface Kept {
+export interface SessionNote {
   kind: "output" | "deliverable";
   sessionId: string;
   step?: number;
@@ -49,7 +49,7 @@ export interface MemoryNote {
 }
 
 export interface Hit {
-  kind: "pin" | Kept["kind"] | MemoryNote["kind"];
+  kind: "pin" | SessionNote["kind"] | MemoryNote["kind"];
   /** A memory's or an observation's id, a pin's key, or else the session's id. */
   id: string;
   scope: string;
@@ -118,7 +118,7 @@ export class NoteStore {
   }
 
   /** Indexes an output or a deliverable. A session has one deliverable, and one copy of an output: the latest. */
-  keep({ kind, sessionId, step, ...raw }: Kept): void {
+  keep({ kind, sessionId, step, ...raw }: SessionNote): void {
     // Found again as an output, a memory would outlive being forgotten.
     if (kind === "output" && printsMemory(raw.key)) return;
     // Redacted first, because half of a secret is not recognised.

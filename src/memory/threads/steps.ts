@@ -3,7 +3,7 @@ import { TetherError } from "../../core/errors.ts";
 import { shortId } from "../../core/text.ts";
 import { MAX_PLAN_STEPS } from "../../intents/plan.ts";
 import { isSameText, lineOf } from "./text.ts";
-import type { Step, Thread, ThreadEvidence } from "./thread-schema.ts";
+import type { Thread, ThreadEvidence, ThreadStep } from "./thread-schema.ts";
 
 const MOST_LASTING = MAX_PLAN_STEPS;
 const MOST_SUPERSEDED = 30;
@@ -12,14 +12,14 @@ const MOST_SUPERSEDED = 30;
  * The steps after a new plan. The user's own and the verified ones stay. The plan's follow in its order, and then
  * those that it dropped.
  */
-export function amendSteps(steps: Step[], planned: string[]): Step[] {
+export function amendSteps(steps: ThreadStep[], planned: string[]): ThreadStep[] {
   const texts = planned
     .map((text) => lineOf(text))
     .filter((text, index, all) => text && all.findIndex((other) => isSameText(other, text)) === index)
     .slice(0, MAX_PLAN_STEPS);
   if (texts.length === 0) return steps;
   let id = nextId(steps);
-  const current = texts.map((text): Step => {
+  const current = texts.map((text): ThreadStep => {
     const known = steps.find((step) => isSameText(step.text, text));
     if (!known) return { id: id++, text, origin: "plan", required: true, state: "open", verification: null };
     return known.state === "superseded" ? { ...known, state: "open" } : known;
@@ -27,11 +27,12 @@ export function amendSteps(steps: Step[], planned: string[]): Step[] {
   const others = steps.filter((step) => !current.some(({ id }) => id === step.id));
   const superseded = others
     .filter((step) => !isLasting(step))
-    .map((step): Step => ({ ...step, state: "superseded" }))
+    .map((step): ThreadStep => ({ ...step, state: "superseded" }))
     .sort((a, b) => a.id - b.id)
     .slice(-MOST_SUPERSEDED);
   const staying = others.filter(isLasting);
-  const inState = (state: Step["state"]): Step[] => staying.filter((step) => step.state === state);
+  const inState = (state: ThreadStep["state"]): ThreadStep[] =>
+    staying.filter((step) => step.state === state);
   return [...inState("verified"), ...current, ...inState("open"), ...superseded];
 }
 
@@ -40,7 +41,7 @@ export function withStep(thread: Thread, written: string, required: boolean): Th
   const text = lineOf(written);
   const known = thread.steps.find((step) => isSameText(step.text, text));
   const fresh = { id: nextId(thread.steps), text, state: "open", verification: null } as const;
-  const step: Step = { ...(known ?? fresh), origin: "user", required };
+  const step: ThreadStep = { ...(known ?? fresh), origin: "user", required };
   if (step.state === "superseded") step.state = "open";
   const steps = known ? thread.steps.map((each) => (each === known ? step : each)) : [...thread.steps, step];
   return { ...thread, steps: withinLimit(steps), verification: null };
@@ -55,7 +56,7 @@ export function verify(thread: Thread, which: number[] | "all", tree: string | n
   requireSteps(thread, ids);
   const verification = { at: now, ...proofOf(thread, tree) };
   const steps = thread.steps.map(
-    (step): Step => (ids.includes(step.id) ? { ...step, state: "verified", verification } : step),
+    (step): ThreadStep => (ids.includes(step.id) ? { ...step, state: "verified", verification } : step),
   );
   return { ...thread, steps: withinLimit(steps), ...(which === "all" && { verification }) };
 }
@@ -67,7 +68,7 @@ export function requireSteps({ id: threadId, steps }: Thread, ids: number[]): vo
   throw new TetherError(`the thread has no step ${unknown}, or a later plan dropped it. Run \`${show}\`.`);
 }
 
-export function openSteps({ steps }: Thread): Step[] {
+export function openSteps({ steps }: Thread): ThreadStep[] {
   return steps.filter(({ state }) => state === "open");
 }
 
@@ -100,17 +101,17 @@ function proofOf(thread: Thread, tree: string | null): { tree: string; commands:
   );
 }
 
-function isLasting({ origin, state }: Step): boolean {
+function isLasting({ origin, state }: ThreadStep): boolean {
   return origin === "user" || state === "verified";
 }
 
-function withinLimit(steps: Step[]): Step[] {
+function withinLimit(steps: ThreadStep[]): ThreadStep[] {
   if (steps.filter(isLasting).length <= MOST_LASTING) return steps;
   throw new TetherError(
     `a thread holds at most ${MOST_LASTING} steps that are verified or your own. Start another with \`tether thread create\`.`,
   );
 }
 
-function nextId(steps: Step[]): number {
+function nextId(steps: ThreadStep[]): number {
   return Math.max(0, ...steps.map(({ id }) => id)) + 1;
 }

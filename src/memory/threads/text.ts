@@ -1,6 +1,6 @@
 // How text enters a thread. It is redacted before it is cut, as half a secret would not be recognised.
 import { redact } from "../../core/redaction.ts";
-import { withoutNotes } from "../../core/remembered.ts";
+import { withoutNotes } from "../../core/remembered-text.ts";
 import { oneLine, printable, unique } from "../../core/text.ts";
 
 const LINE_LENGTH = 500;

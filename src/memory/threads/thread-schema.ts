@@ -59,7 +59,7 @@ export const threadSchema = z.object({
 
 export type Thread = z.infer<typeof threadSchema>;
 export type ThreadState = Thread["state"];
-export type Step = z.infer<typeof stepSchema>;
+export type ThreadStep = z.infer<typeof stepSchema>;
 export type ThreadEvidence = z.infer<typeof evidenceSchema>;
 
 /** Who makes a change, and when. With no session, it is the user. */

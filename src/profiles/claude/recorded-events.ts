@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import * as z from "zod";
 import { reportedNumber, reportedTime } from "../../core/reported-numbers.ts";
-import type { Action, AgentEvent, CallOutcome } from "../../session/journal/events.ts";
+import type { AgentEvent, CallOutcome, RecordedAction } from "../../session/journal/events.ts";
 import { textOf } from "../kit/content.ts";
 import { SHELL_TOOLS } from "./tools.ts";
 
@@ -89,7 +89,7 @@ function outcomeOf(isError: boolean | undefined, output: string): CallOutcome {
   return REJECTED.test(output) ? "syntax_error" : "tool_error";
 }
 
-function actionOf(tool: string, input: Record<string, unknown>, cwd: string): Action {
+function actionOf(tool: string, input: Record<string, unknown>, cwd: string): RecordedAction {
   if (SHELL_TOOLS.has(tool) && typeof input.command === "string")
     return { kind: "shell", command: input.command };
   const kind = FILE_TOOLS.get(tool);

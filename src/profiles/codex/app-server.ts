@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { parseJsonLines } from "../../core/json.ts";
 import { tetherVersion } from "../../system/installation.ts";
-import type { RunOptions } from "../../system/subprocess.ts";
+import type { SubprocessOptions } from "../../system/subprocess.ts";
 import { LISTING_TIMEOUT_MS, type McpTool, mcpToolSchema } from "../kit/read-only-hints.ts";
 import { outcomeOf, type TrialRuns } from "../kit/trial-runs.ts";
 import { asFlags } from "./arguments.ts";
@@ -115,7 +115,7 @@ async function ask(
   runs: TrialRuns,
   { overrides, env }: ConfigSources,
   requests: Record<string, { method: string; params: object }>,
-  options: Partial<RunOptions> = {},
+  options: Partial<SubprocessOptions> = {},
 ): Promise<{ results: Record<string, unknown>; outcome: string }> {
   const messages = [
     {

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { parseLenientJson } from "../../core/json.ts";
 import { reportedNumber, reportedTime } from "../../core/reported-numbers.ts";
-import type { Action, CallOutcome } from "../../session/journal/events.ts";
+import type { CallOutcome, RecordedAction } from "../../session/journal/events.ts";
 import { textOf } from "../kit/content.ts";
 import { patchAction } from "../kit/patch/patch-action.ts";
 
@@ -69,7 +69,7 @@ export interface CallResult {
 export type RecordedLine = { at: number } & (
   | { kind: "text" | "thinking"; text: string }
   | { kind: "usage"; model?: string; inputTokens: number; outputTokens: number }
-  | { kind: "call"; callId: string; action: Action; isScript: boolean }
+  | { kind: "call"; callId: string; action: RecordedAction; isScript: boolean }
   /** What the model was given. */
   | ({ kind: "returned" } & CallResult)
   /** Codex's own account of a call, also of one inside a script. */
@@ -89,7 +89,7 @@ export function recordedLineIn(record: unknown, cwd: string): RecordedLine | und
 }
 
 /** A call's action, from its tool's name and input as the rollout spells them, or as a hook does. */
-export function actionOf(tool: string, input: unknown, cwd: string): Action {
+export function actionOf(tool: string, input: unknown, cwd: string): RecordedAction {
   const fields: Record<string, unknown> =
     typeof input === "string" ? { command: input } : { ...(input as object) };
   const command = fields.cmd ?? fields.command;

@@ -1,6 +1,6 @@
 // Fills the journal from one thread. Most of Codex's models call their tools from a script, and then the steps
 // are the calls inside it. Only hooks announce those, and only the rollout has their results.
-import type { Action, Reply } from "../../session/journal/events.ts";
+import type { RecordedAction, RecordedReply } from "../../session/journal/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { actionOf, type CallResult, type RecordedLine, recordedLineIn } from "./recorded-lines.ts";
 
@@ -25,8 +25,8 @@ export class CodexRecorder {
   private rolloutTurn = "";
   private replyCount = 0;
   /** The reply that made the latest call, and whether a script of its has called a tool. */
-  private caller: { reply: Reply; hasInnerCalls: boolean } | undefined;
-  private readonly scripts = new Map<string, { at: number; reply: Reply; action: Action }>();
+  private caller: { reply: RecordedReply; hasInnerCalls: boolean } | undefined;
+  private readonly scripts = new Map<string, { at: number; reply: RecordedReply; action: RecordedAction }>();
   /** The calls that have no result yet. */
   private readonly unanswered = new Map<string, "direct" | "inner">();
 
@@ -81,7 +81,7 @@ export class CodexRecorder {
     this.answer({ callId, outcome: "ok", output }, Date.now());
   }
 
-  private get reply(): Reply {
+  private get reply(): RecordedReply {
     return { id: `${this.rolloutTurn} ${this.replyCount}`, fromSubagent: this.isSubagent() };
   }
 

@@ -2,7 +2,7 @@
 import { ExitCode, messageOf, TetherError } from "../../core/errors.ts";
 import { truncate } from "../../core/text.ts";
 import type { Command } from "../../system/executable.ts";
-import { type Finished, type RunOptions, run } from "../../system/subprocess.ts";
+import { run, type SubprocessOptions, type SubprocessResult } from "../../system/subprocess.ts";
 import { transcriptTimedOut } from "./transcript-deadline.ts";
 
 /** The time limit of a trial, long enough for `npx` to download the agent. */
@@ -24,7 +24,7 @@ export class TrialRuns {
     this.launcher = launcher;
   }
 
-  async run(args: string[], options: Partial<RunOptions> = {}): Promise<Finished> {
+  async run(args: string[], options: Partial<SubprocessOptions> = {}): Promise<SubprocessResult> {
     const { launcher, transcriptTimeoutMs } = this;
     const timeoutMs = Math.min(TRIAL_TIMEOUT_MS, transcriptTimeoutMs);
     const command = { file: launcher.file, args: [...launcher.args, ...args] };
@@ -49,7 +49,7 @@ export function isOlder(version: string, than: string): boolean {
 }
 
 /** What went wrong, in brackets after a space; empty if nothing did. */
-export function outcomeOf({ code, timedOut, stderr }: Finished): string {
+export function outcomeOf({ code, timedOut, stderr }: SubprocessResult): string {
   const said = truncate(stderr.trim().replace(/\s+/g, " "), 300);
   const facts = [timedOut ? "it hung" : code === 0 ? "" : `exit status ${code}`, said].filter(Boolean);
   return facts.length > 0 ? ` (${facts.join(": ")})` : "";

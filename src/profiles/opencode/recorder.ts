@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import * as z from "zod";
 import { openCodeTokens, reportedNumber } from "../../core/reported-numbers.ts";
-import type { Action, AgentEvent, CallOutcome, Reply } from "../../session/journal/events.ts";
+import type { AgentEvent, CallOutcome, RecordedAction, RecordedReply } from "../../session/journal/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import { patchAction } from "../kit/patch/patch-action.ts";
 import { COMMENT_MARK } from "./protocol.ts";
@@ -94,7 +94,7 @@ export class OpenCodeRecorder {
 
 function usageIn(
   { tokens, providerID, modelID, summary }: z.infer<typeof messageSchema>,
-  reply: Reply,
+  reply: RecordedReply,
 ): AgentEvent {
   return {
     at: Date.now(),
@@ -105,11 +105,15 @@ function usageIn(
   };
 }
 
-function wordsIn({ type, text, time }: z.infer<typeof wordsSchema>, reply: Reply): AgentEvent {
+function wordsIn({ type, text, time }: z.infer<typeof wordsSchema>, reply: RecordedReply): AgentEvent {
   return { at: time.end, kind: type === "text" ? "text" : "thinking", reply, text };
 }
 
-function eventsOfCall(part: z.infer<typeof toolSchema>, reply: Reply, directory: string): AgentEvent[] {
+function eventsOfCall(
+  part: z.infer<typeof toolSchema>,
+  reply: RecordedReply,
+  directory: string,
+): AgentEvent[] {
   const { tool, callID: callId, state } = part;
   const { start, end = Date.now() } = state.time;
   const call: AgentEvent = {
@@ -133,7 +137,7 @@ function outcomeOf({ tool, state }: z.infer<typeof toolSchema>): CallOutcome {
   return state.status === "error" || (exit !== undefined && exit !== 0) ? "tool_error" : "ok";
 }
 
-function actionOf(tool: string, input: Record<string, unknown>, directory: string): Action {
+function actionOf(tool: string, input: Record<string, unknown>, directory: string): RecordedAction {
   if (tool === "bash" && typeof input.command === "string") {
     const { command } = input;
     return {

@@ -1,6 +1,6 @@
 // The files that a plan could be about, and the evidence for each.
 
-import { memoized } from "../../core/memoize-by-object.ts";
+import { memoizeByObject } from "../../core/memoize-by-object.ts";
 import { unique } from "../../core/text.ts";
 import type { Claim } from "../../intents/claim.ts";
 import { occurrencesOf } from "../bag.ts";
@@ -64,7 +64,7 @@ interface Naming {
   stems: string[];
 }
 
-const namingOf = memoized(({ path }: IndexedFile): Naming => {
+const namingOf = memoizeByObject(({ path }: IndexedFile): Naming => {
   const name = fileName(path);
   return { name, key: nameKey(name), stems: stemsIn(name) };
 });

@@ -1,4 +1,4 @@
-import { memoized } from "../../core/memoize-by-object.ts";
+import { memoizeByObject } from "../../core/memoize-by-object.ts";
 import { unique } from "../../core/text.ts";
 import { bagOf } from "../bag.ts";
 import type { PastCommit } from "../indexing/git-history.ts";
@@ -20,7 +20,9 @@ export class CommitHistory {
   private readonly postings = new Postings();
   private totalLength = 0;
 
-  static readonly of = memoized((newestFirst: readonly PastCommit[]) => new CommitHistory(newestFirst));
+  static readonly of = memoizeByObject(
+    (newestFirst: readonly PastCommit[]) => new CommitHistory(newestFirst),
+  );
 
   private constructor(newestFirst: readonly PastCommit[]) {
     for (const { summary, body, files } of newestFirst.filter(({ files }) => files.length <= MAX_FILES)) {

@@ -28,6 +28,6 @@ export function isAction(stem: string): boolean {
 }
 
 /** Whether a stem says what a plan is about. */
-export function isTelling(stem: string): boolean {
+export function isSubjectStem(stem: string): boolean {
   return !ACTIONS.has(stem) && !FILLERS.has(stem);
 }

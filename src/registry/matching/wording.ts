@@ -4,7 +4,7 @@ import { unique } from "../../core/text.ts";
 import type { Gist } from "../../intents/verdicts/gist.ts";
 import { nameKey, stemsIn } from "../terms.ts";
 import type { MatchInputs } from "./file-evidence.ts";
-import { isTelling } from "./plain-words.ts";
+import { isSubjectStem } from "./plain-words.ts";
 import { best } from "./scoring.ts";
 
 const MAX_SUMMARY_WORDS = 24;
@@ -30,5 +30,5 @@ export function wordingOf(
 }
 
 function tellingStems(text: string): string[] {
-  return unique(stemsIn(text.replace(PATH, " ")).filter(isTelling));
+  return unique(stemsIn(text.replace(PATH, " ")).filter(isSubjectStem));
 }

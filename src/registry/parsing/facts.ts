@@ -1,5 +1,5 @@
 // Reduces a file to what the index keeps of it.
-import { remembering } from "../../core/memoize-by-word.ts";
+import { memoizeByWord } from "../../core/memoize-by-word.ts";
 import { bagOf } from "../bag.ts";
 import { nearbyPairFilterOf } from "../nearby-pairs.ts";
 import type { Definition } from "../registry.ts";
@@ -19,7 +19,7 @@ interface IdentifierTerms {
 }
 
 const MAX_CACHED_WORDS = 200_000;
-const termsOf = remembering(MAX_CACHED_WORDS, cutIntoTerms);
+const termsOf = memoizeByWord(MAX_CACHED_WORDS, cutIntoTerms);
 
 export function factsOf(source: string, spans: DefinitionSpan[]): Facts {
   const lines = source.split("\n");

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Version } from "../../intents/change.ts";
+import type { FileVersion } from "../../intents/change.ts";
 import type { Content } from "../../system/files.ts";
 
 /** Private copies of file contents, for the master to read. It compares two by name, so that is the hash alone. */
@@ -13,7 +13,7 @@ export class Drafts {
     this.folder = join(scratchFolder, name);
   }
 
-  save(content: Content): Version {
+  save(content: Content): FileVersion {
     if (!Buffer.isBuffer(content)) return content;
     const file = join(this.folder, createHash("sha1").update(content).digest("hex"));
     if (!this.saved.has(file)) {

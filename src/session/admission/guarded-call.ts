@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { v4 as uuid } from "uuid";
 import { unique } from "../../core/text.ts";
-import type { Change, Edit, PlacedDiscard, Write } from "../../intents/change.ts";
+import type { Change, Edit, WorktreeDiscard, WrittenEdit } from "../../intents/change.ts";
 import type { Discard } from "../../intents/discard.ts";
 import type { FileEdit } from "../../intents/edit.ts";
 import { type Content, fileStamp, readContent } from "../../system/files.ts";
@@ -72,7 +72,7 @@ export class GuardedCall {
   }
 
   /** Its announced edits that have reached the disk since the last look. */
-  takeWrites(): { write: Write; content: Content }[] {
+  takeWrites(): { write: WrittenEdit; content: Content }[] {
     if (this.isReservation) return [];
     const fileOf = ({ edit }: Announced): string => join(edit.worktree, edit.path);
     const written = this.unwritten.filter((each) => fileStamp(fileOf(each)) !== each.stamp);
@@ -118,12 +118,12 @@ export class GuardedCall {
   }
 }
 
-async function placeDiscard(discard: Discard, worktrees: WorktreeFinder): Promise<PlacedDiscard[]> {
+async function placeDiscard(discard: Discard, worktrees: WorktreeFinder): Promise<WorktreeDiscard[]> {
   // These act on a link itself. A redirect and the like write through it.
   const actsOnLinks = /^(?:git|rm|mv)\b/.test(discard.command);
   const resolve = actsOnLinks ? realEntry : realDestination;
   const reaches = discard.paths.length > 0 ? discard.paths.map((path) => [resolve(path)]) : [[]];
-  const placed: PlacedDiscard[] = [];
+  const placed: WorktreeDiscard[] = [];
   for (const paths of reaches) {
     const folder = realDestination(discard.folder);
     const worktree = await worktrees.find(paths[0] ?? folder);

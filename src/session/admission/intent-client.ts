@@ -1,7 +1,7 @@
 import { v4 as uuid } from "uuid";
 import { redactJson } from "../../core/redaction.ts";
 import type { Claimant } from "../../intents/intent.ts";
-import type { Alert, Continue, Refusal, SessionEnding } from "../../intents/verdict.ts";
+import type { Continue, EventNotice, Refusal, SessionEnding } from "../../intents/verdict.ts";
 import type { PlanContext } from "../../registry/registry.ts";
 import { currentBranch } from "../../system/git/head.ts";
 import { WorktreeFinder } from "../../system/git/worktree-finder.ts";
@@ -129,7 +129,7 @@ export class IntentClient {
     return heard;
   }
 
-  async latestAlerts(): Promise<Alert[]> {
+  async latestAlerts(): Promise<EventNotice[]> {
     return this.location ? this.reporter.latestAlerts() : [];
   }
 

@@ -1,4 +1,4 @@
-import type { Alert, Conflict, Handoff } from "../../intents/verdict.ts";
+import type { Conflict, EventNotice, Handoff } from "../../intents/verdict.ts";
 import { describeAlerts, describeHandoff, describeNotices, MOST_COLLEAGUES } from "../agent-messages.ts";
 import type { IntentClient } from "./intent-client.ts";
 import type { AdmissionParts } from "./parts.ts";
@@ -14,7 +14,7 @@ interface NoticeText {
 interface FromMaster {
   handoffs?: Handoff[];
   notices?: Conflict[];
-  alerts?: Alert[];
+  alerts?: EventNotice[];
 }
 
 /** Words each notice and handoff once for the agent, and once for each subagent, as none hears the others. */
@@ -32,7 +32,7 @@ export class Notices {
     this.toldEarlier = ids;
   }
 
-  wasToldEarlier({ id }: Handoff | Alert): boolean {
+  wasToldEarlier({ id }: Handoff | EventNotice): boolean {
     return this.toldEarlier.includes(id);
   }
 

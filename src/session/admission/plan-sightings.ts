@@ -1,12 +1,12 @@
 // Finds the plans that an agent states: in its words, in a command that prints one, or in its to-do list.
-import type { Parsed } from "../../core/json.ts";
+import type { ValueOrProblem } from "../../core/json.ts";
 import type { Plan } from "../../intents/plan.ts";
 import { findPlans, PLAN_OPENS } from "../../intents/sentinels.ts";
 import type { AssistantText, ToolEffect } from "../checkpoints.ts";
 import { printedText } from "../shell/printed-text.ts";
 import { whyNotRead } from "./free-calls.ts";
 
-type Block = Parsed<Plan>;
+type Block = ValueOrProblem<Plan>;
 
 /**
  * Reports each plan that the agent states once, from whichever channel shows it first. Sightings

@@ -1,8 +1,8 @@
 // Tells the master what an intent has done, in order, and collects what the master has to say back.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Alert } from "../../intents/verdict.ts";
+import type { EventNotice } from "../../intents/verdict.ts";
 import type { MasterClient } from "../../protocol/client.ts";
-import type { Params } from "../../protocol/operations.ts";
+import type { OperationParams } from "../../protocol/operations.ts";
 import type { Logger } from "../../system/logger.ts";
 import { Serial } from "../../system/serial.ts";
 import { describeCollision, describeLapse } from "../user-messages.ts";
@@ -25,14 +25,14 @@ interface ReporterParts {
 export class Reporter {
   private readonly intent: string;
   private readonly parts: ReporterParts;
-  private readonly undelivered: { writes: Params<"changed">; onDelivered(): void }[] = [];
+  private readonly undelivered: { writes: OperationParams<"changed">; onDelivered(): void }[] = [];
   private readonly reports = new Serial();
-  private alerts: Alert[] = [];
+  private alerts: EventNotice[] = [];
 
   constructor(intent: string, parts: ReporterParts) {
     this.intent = intent;
     this.parts = parts;
-    parts.master.onNews(intent, () => this.fetchAlerts());
+    parts.master.onPush(intent, () => this.fetchAlerts());
   }
 
   /** Resolves when every report so far has been made, or could not be. */
@@ -52,7 +52,7 @@ export class Reporter {
   }
 
   /** Keeps writes until a master has had them, as others are judged against them. Call within a report. */
-  keep(writes: Params<"changed">, onDelivered: () => void): void {
+  keep(writes: OperationParams<"changed">, onDelivered: () => void): void {
     this.undelivered.push({ writes, onDelivered });
     if (this.undelivered.length > MOST_UNDELIVERED) this.undelivered.shift();
   }
@@ -68,14 +68,14 @@ export class Reporter {
   }
 
   /** The master's notices so far. It never waits long, and never fails. */
-  async latestAlerts(): Promise<Alert[]> {
+  async latestAlerts(): Promise<EventNotice[]> {
     // A master that has started since the last request had no way to call.
     if (!this.parts.master.isConnected) this.fetchAlerts();
     await Promise.race([this.done, sleep(ALERTS_TIMEOUT_MS, undefined, { ref: false })]);
     return this.alerts;
   }
 
-  hear(alerts: Alert[]): void {
+  hear(alerts: EventNotice[]): void {
     const unheard = alerts.filter(({ id }) => !this.alerts.some((known) => known.id === id));
     for (const alert of unheard) {
       if (alert.kind === "collision") this.parts.display.note(describeCollision(alert));
@@ -90,6 +90,6 @@ export class Reporter {
 }
 
 /** Waits for a last report, but not for long: the master also notices that a process has gone. */
-export function briefly(report: Promise<void>): Promise<void> {
+export function awaitLastReport(report: Promise<void>): Promise<void> {
   return Promise.race([report, sleep(LAST_REPORT_TIMEOUT_MS, undefined, { ref: false })]);
 }

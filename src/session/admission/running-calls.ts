@@ -1,7 +1,7 @@
 // The calls that have been allowed and not yet reported, and what they have written.
 import { join } from "node:path";
 import { v4 as uuid } from "uuid";
-import type { Write } from "../../intents/change.ts";
+import type { WrittenEdit } from "../../intents/change.ts";
 import { readContent } from "../../system/files.ts";
 import { committedContents } from "../../system/git/git.ts";
 import { type FoundWrites, TreeWatch } from "../../system/git/tree-watch.ts";
@@ -18,7 +18,7 @@ const MOST_WRITES = 1000;
 const MAX_READ_BYTES = 1024 * 1024;
 
 interface CollectedWrites {
-  writes: Write[];
+  writes: WrittenEdit[];
   /** The calls that will write nothing more. */
   over: string[];
   /** The one command that can have made the writes that were not announced. */
@@ -76,7 +76,7 @@ export class RunningCalls {
    */
   async collectWrites(isOver: (call: GuardedCall) => boolean): Promise<CollectedWrites> {
     const drafts = new Drafts(this.parts.scratchFolder, uuid());
-    const writes: Write[] = [];
+    const writes: WrittenEdit[] = [];
     for (const { write, content } of this.calls.flatMap((call) => call.takeWrites())) {
       writes.push(write);
       this.watches.get(write.worktree)?.expect(write.path, content);
@@ -121,10 +121,10 @@ async function describeFound(
   worktree: string,
   { writes, head }: FoundWrites,
   drafts: Drafts,
-): Promise<Write[]> {
+): Promise<WrittenEdit[]> {
   const read = writes.slice(0, MOST_WRITES_READ).map(({ path }) => path);
   const committed = head && read.length > 0 ? await committedContents(worktree, head, read) : [];
-  return writes.slice(0, MOST_WRITES).flatMap(({ path, before: earlier, isFresh }, index): Write[] => {
+  return writes.slice(0, MOST_WRITES).flatMap(({ path, before: earlier, isFresh }, index): WrittenEdit[] => {
     const isRead = index < MOST_WRITES_READ;
     const known = earlier === "committed" ? (committed[index] ?? null) : earlier;
     const before = drafts.save(isRead ? known : "unknown");

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import type { MasterClient } from "../../protocol/client.ts";
-import type { Params } from "../../protocol/operations.ts";
+import type { OperationParams } from "../../protocol/operations.ts";
 
 /** How long to wait for the last owner, which may still be exiting. */
 const TIMEOUT_MS = 10_000;
@@ -13,7 +13,7 @@ const POLL_MS = 50;
  */
 export async function takeOver(
   master: MasterClient,
-  params: Params<"takeOver">,
+  params: OperationParams<"takeOver">,
   signal: AbortSignal,
 ): Promise<string[]> {
   const deadline = performance.now() + TIMEOUT_MS;

@@ -3,9 +3,9 @@
 import { excerpt } from "../../core/excerpt.ts";
 import { redactJson } from "../../core/redaction.ts";
 import { names, shellQuote } from "../../core/text.ts";
-import type { Turn } from "../../store/record.ts";
+import type { RecordedStep } from "../../store/record.ts";
 import { pathWithin } from "../../system/paths.ts";
-import type { Action } from "./events.ts";
+import type { RecordedAction } from "./events.ts";
 
 const COMMAND_LENGTH = 2000;
 const ARGUMENT_LENGTH = 200;
@@ -14,9 +14,9 @@ const STDIN_LENGTH = 2000;
 const MAIN_ARGUMENTS = names("pattern query url description task_name skill name path file_path filePath");
 const PLAIN_WORD = /^[^\s'"\\$`;&|<>()*?#]+$/;
 
-export type ToolCommand = Pick<Turn, "toolCmd" | "toolStdin">;
+export type ToolCommand = Pick<RecordedStep, "toolCmd" | "toolStdin">;
 
-export function commandLineOf(action: Action, worktree: string): ToolCommand {
+export function commandLineOf(action: RecordedAction, worktree: string): ToolCommand {
   const shown = (path: string): string => (path.startsWith("/") && pathWithin(worktree, path)) || path;
   if (action.kind === "shell") return lineOf(`bash ${action.command}`);
   if (action.kind !== "other") {

@@ -2,7 +2,7 @@
 import type { EventType } from "../../store/record.ts";
 
 /** What a call does, whatever its agent names the tool. Paths are absolute. */
-export type Action =
+export type RecordedAction =
   | { kind: "shell"; command: string }
   | { kind: "view" | "write" | "replace" | "patch"; paths: string[]; content?: string }
   | { kind: "other"; tool: string; input: unknown };
@@ -10,7 +10,7 @@ export type Action =
 export type CallOutcome = Extract<EventType, "ok" | "tool_error" | "syntax_error">;
 
 /** One answer of a model's API. */
-export interface Reply {
+export interface RecordedReply {
   id: string;
   fromSubagent: boolean;
 }
@@ -22,10 +22,10 @@ export type AgentEvent = { at: number } & (
   /** The agent has stopped, but its turn is not over while something runs in the background. */
   | { kind: "paused"; lastMessage: string }
   /** One whole block of a reply. */
-  | { kind: "text" | "thinking"; reply: Reply; text: string }
+  | { kind: "text" | "thinking"; reply: RecordedReply; text: string }
   /** A reply's tokens so far, not an increase. Input includes what was cached, and output includes reasoning. */
-  | { kind: "usage"; reply: Reply; model?: string; inputTokens: number; outputTokens: number }
-  | { kind: "call"; reply: Reply; callId: string; action: Action }
+  | { kind: "usage"; reply: RecordedReply; model?: string; inputTokens: number; outputTokens: number }
+  | { kind: "call"; reply: RecordedReply; callId: string; action: RecordedAction }
   /** A call's result. A later one replaces it, as when a command that was left running ends. */
   | {
       kind: "result";

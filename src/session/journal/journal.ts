@@ -2,8 +2,8 @@
 
 import { excerpt } from "../../core/excerpt.ts";
 import { type MemoryParts, SessionMemory } from "../../memory/session-memory.ts";
-import { type Kept, NoteStore } from "../../memory/sqlite/note-store.ts";
-import type { GateResult, Outcome } from "../../store/record.ts";
+import { NoteStore, type SessionNote } from "../../memory/sqlite/note-store.ts";
+import type { GateResult, SessionOutcome } from "../../store/record.ts";
 import { SessionStore } from "../../store/session-store.ts";
 import { WriteBehind } from "../../store/write-behind.ts";
 import type { Logger } from "../../system/logger.ts";
@@ -100,7 +100,7 @@ export class Journal {
   }
 
   /** Writes all that is left; only the first call counts. COMPLETED with no text takes the last message. */
-  end(outcome: Outcome): void {
+  end(outcome: SessionOutcome): void {
     this.guarded(() => {
       this.memory.end(outcome);
       this.memory.rest();
@@ -188,7 +188,7 @@ export class Journal {
     for (const turn of this.steps.takeChanged()) this.write((store) => store.turns.add(this.parts.id, turn));
   }
 
-  private keep(note: Omit<Kept, "sessionId">): void {
+  private keep(note: Omit<SessionNote, "sessionId">): void {
     if (note.text.trim() === "") return;
     this.writes.add((database) => new NoteStore(database).keep({ ...note, sessionId: this.parts.id }));
   }

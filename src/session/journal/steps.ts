@@ -1,7 +1,7 @@
 // Makes steps of an agent's events: one for each call, and one for a reply that has none.
-import type { Turn } from "../../store/record.ts";
+import type { RecordedStep } from "../../store/record.ts";
 import type { ToolCommand } from "./command-line.ts";
-import type { EventOf, Reply } from "./events.ts";
+import type { EventOf, RecordedReply } from "./events.ts";
 
 /** How many steps can still be changed by a late event. Older ones are final, unless their call still runs. */
 export const MOST_OPEN_STEPS = 300;
@@ -9,9 +9,9 @@ const RUNNING = "[no result yet]";
 const NO_RESULT = "[the session ended with no result for this call]";
 
 interface Step {
-  turn: Turn;
+  turn: RecordedStep;
   /** The reply, if this is its first step, which has its words, reasoning and tokens. */
-  leads?: Reply;
+  leads?: RecordedReply;
   callId?: string;
   isRunning?: boolean;
 }
@@ -24,7 +24,7 @@ export class Steps {
   private readonly open = new Set<Step>();
   private readonly byReply = new Map<string, Step>();
   private readonly byCall = new Map<string, Step>();
-  private readonly changed = new Set<Turn>();
+  private readonly changed = new Set<RecordedStep>();
   /** The main agent's latest reply, while it has made no call and nothing has come after it. */
   private lastWords: Step | undefined;
 
@@ -64,7 +64,7 @@ export class Steps {
   }
 
   /** Returns the call's step, if it is known. */
-  answer({ callId, outcome, output, at }: EventOf<"result">): Turn | undefined {
+  answer({ callId, outcome, output, at }: EventOf<"result">): RecordedStep | undefined {
     const step = this.byCall.get(callId);
     if (!step) return undefined;
     step.isRunning = false;
@@ -91,13 +91,13 @@ export class Steps {
   }
 
   /** Copies of the steps that have changed since the last call. */
-  takeChanged(): Turn[] {
+  takeChanged(): RecordedStep[] {
     const turns = [...this.changed].map((turn) => ({ ...turn }));
     this.changed.clear();
     return turns;
   }
 
-  private firstOf(reply: Reply, at: number): Step {
+  private firstOf(reply: RecordedReply, at: number): Step {
     const known = this.byReply.get(reply.id);
     if (known) return known;
     const step = this.add(++this.replyCount, at);
@@ -115,7 +115,7 @@ export class Steps {
     return { turn: { ...blank, ...counts, step: ++this.count, reply, eventType: "ok", at } };
   }
 
-  private change(step: Step, changes: Partial<Turn>): void {
+  private change(step: Step, changes: Partial<RecordedStep>): void {
     this.changed.add(Object.assign(step.turn, changes));
     this.open.delete(step);
     this.open.add(step);

@@ -1,5 +1,5 @@
 // Pairs each call with its result, for memory.
-import type { ToolUse } from "../../memory/episodes/capture.ts";
+import type { FinishedCall } from "../../memory/episodes/capture.ts";
 import { pathWithin } from "../../system/paths.ts";
 import { planPrintedBy } from "../admission/plan-sightings.ts";
 import type { EventOf } from "./events.ts";
@@ -7,7 +7,7 @@ import { MOST_OPEN_STEPS } from "./steps.ts";
 
 export class ToolUses {
   private readonly worktree: string;
-  private readonly calls = new Map<string, Pick<ToolUse, "cmd" | "shell" | "read" | "modified">>();
+  private readonly calls = new Map<string, Pick<FinishedCall, "cmd" | "shell" | "read" | "modified">>();
 
   constructor(worktree: string) {
     this.worktree = worktree;
@@ -30,7 +30,7 @@ export class ToolUses {
   }
 
   /** The call with its result. Nothing if the call is unknown, or has had a result. */
-  answer({ callId: id, at, outcome, output, failedByExit }: EventOf<"result">): ToolUse | undefined {
+  answer({ callId: id, at, outcome, output, failedByExit }: EventOf<"result">): FinishedCall | undefined {
     const call = this.calls.get(id);
     this.calls.delete(id);
     const failed = outcome !== "ok";

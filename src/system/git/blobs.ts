@@ -1,7 +1,7 @@
 // Versions of files as git knows them. Those that were never committed go to a temporary store, not into the clone.
 import { lstatSync } from "node:fs";
 import { resolve } from "node:path";
-import { parseReplacements, type Replacement } from "../../intents/ranges.ts";
+import { type LineReplacement, parseReplacements } from "../../intents/ranges.ts";
 import { readContent } from "../files.ts";
 import { gitOutput, records } from "./git.ts";
 import { type Snapshots, withSnapshots } from "./snapshots.ts";
@@ -62,7 +62,7 @@ export class Blobs {
   }
 
   /** The line ranges that differ between two blobs. Null if their lines cannot be compared. */
-  async diff(from: string, to: string): Promise<Replacement[] | null> {
+  async diff(from: string, to: string): Promise<LineReplacement[] | null> {
     if (from === to) return [];
     const args = ["diff", ...AS_IN_A_MERGE, ...PLAIN, "--end-of-options", from, to, "--"];
     const { code, stdout } = await this.snapshots.git(this.worktree, args, {

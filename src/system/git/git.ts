@@ -1,13 +1,13 @@
 // Running git, and a few small queries.
-import { type Finished, type RunOptions, run } from "../subprocess.ts";
+import { run, type SubprocessOptions, type SubprocessResult } from "../subprocess.ts";
 
 // Variables that git sets for its hooks. Inside a hook, they would point every worktree at the hook's.
 const LOCATING_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 
 /** Options for one run of git. `env` is added to this process's own. */
-export type GitOptions = Partial<Omit<RunOptions, "cwd">>;
+export type GitOptions = Partial<Omit<SubprocessOptions, "cwd">>;
 
-export function git(cwd: string, args: string[], options: GitOptions = {}): Promise<Finished> {
+export function git(cwd: string, args: string[], options: GitOptions = {}): Promise<SubprocessResult> {
   const env: NodeJS.ProcessEnv = { ...process.env, LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0" };
   for (const name of LOCATING_VARIABLES) delete env[name];
   return run({ file: "git", args }, { timeoutMs: 30_000, ...options, cwd, env: { ...env, ...options.env } });
@@ -20,7 +20,7 @@ export async function gitOutput(cwd: string, args: string[], options?: GitOption
   return result.stdout;
 }
 
-export function gitFailure({ timedOut, stderr, code }: Finished): Error {
+export function gitFailure({ timedOut, stderr, code }: SubprocessResult): Error {
   const lastWords = stderr.trim().split("\n").at(-1);
   return new Error(timedOut ? "git took too long" : lastWords || `git exited with status ${code}`);
 }

@@ -4,7 +4,7 @@ import { lstatSync } from "node:fs";
 import { chmod, copyFile, mkdir, mkdtemp, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import type { Finished } from "../subprocess.ts";
+import type { SubprocessResult } from "../subprocess.ts";
 import { type GitOptions, git, gitFailure } from "./git.ts";
 import { dirtyFiles, gitStatus } from "./status.ts";
 
@@ -17,15 +17,15 @@ const AUTHOR = Object.fromEntries(
 );
 
 /** By path: the file that holds its future content, or null if it will be deleted. */
-export type Drafts = ReadonlyMap<string, string | null>;
+export type DraftFiles = ReadonlyMap<string, string | null>;
 
 export interface SnapshotRequest {
   worktree: string;
   /** The files that the snapshot is about. */
   files: string[];
   /** Also take the other uncommitted files, among which git may find the other half of a rename. */
-  withBystanders?: boolean;
-  drafts?: Drafts;
+  withOtherDirtyFiles?: boolean;
+  drafts?: DraftFiles;
 }
 
 export async function withSnapshots<T>(
@@ -57,7 +57,7 @@ export class Snapshots {
   }
 
   /** Runs git so that it sees the snapshots too. */
-  git(cwd: string, args: string[], options: GitOptions = {}): Promise<Finished> {
+  git(cwd: string, args: string[], options: GitOptions = {}): Promise<SubprocessResult> {
     const settings = [...NO_SIDE_EFFECTS, ...LENIENT].flatMap((setting) => ["-c", setting]);
     return git(cwd, [...settings, ...args], { ...options, env: { ...this.env, ...options.env } });
   }
@@ -75,8 +75,13 @@ export class Snapshots {
   }
 
   /** The commit that the worktree would have once its drafts are written and its files committed. */
-  async commit({ worktree, files, withBystanders, drafts = new Map() }: SnapshotRequest): Promise<string> {
-    const status = await gitStatus(worktree, withBystanders ? [] : files);
+  async commit({
+    worktree,
+    files,
+    withOtherDirtyFiles,
+    drafts = new Map(),
+  }: SnapshotRequest): Promise<string> {
+    const status = await gitStatus(worktree, withOtherDirtyFiles ? [] : files);
     const dirty = dirtyFiles(status).filter((path) => files.includes(path) || isSmall(join(worktree, path)));
     if (status.head && dirty.length === 0 && drafts.size === 0) return status.head;
 

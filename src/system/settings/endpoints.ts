@@ -11,7 +11,7 @@ export const NO_KEYS_IN_FILES =
 
 const apiSchema = z.enum(["openai", "anthropic", "ollama"], "expected openai, anthropic or ollama");
 
-export type Endpoint = {
+export type ModelEndpoint = {
   api: z.infer<typeof apiSchema>;
   baseUrl?: string;
   apiKeyEnv?: string;
@@ -35,8 +35,8 @@ const endpointSchema = mapping(
 
 export const endpointsSchema = z
   .record(z.string(), endpointSchema, "expected `NAME: {base_url: …}` lines")
-  .transform((written, context): Record<string, Endpoint> => {
-    const endpoints = Object.entries(written).map(([name, endpoint]): [string, Endpoint] => {
+  .transform((written, context): Record<string, ModelEndpoint> => {
+    const endpoints = Object.entries(written).map(([name, endpoint]): [string, ModelEndpoint] => {
       const reject = (message: string): void => context.addIssue({ code: "custom", path: [name], message });
       const { data: namedApi } = apiSchema.safeParse(name);
       if (!/^[^\s/]+$/.test(name)) reject("a name has no slash or space, as a model is NAME/MODEL");

@@ -7,7 +7,7 @@ import type { DeclaredConcept } from "../../intents/claim.ts";
 import { listBranches, tipsOf } from "../git/base-branch.ts";
 import { userConfigFolder } from "../paths.ts";
 import { commonGitFolder, type Workspace } from "../workspace.ts";
-import type { Endpoint } from "./endpoints.ts";
+import type { ModelEndpoint } from "./endpoints.ts";
 import {
   A_SYNTHESIS_MODE,
   type OnConflict,
@@ -19,12 +19,12 @@ import {
 } from "./settings-file.ts";
 import { type CommandList, isTrusted } from "./trust.ts";
 
-export type { Endpoint, SynthesisMode };
+export type { ModelEndpoint, SynthesisMode };
 
 /** The settings that apply outside any repository. */
 export interface UserSettings {
   model: string | undefined;
-  endpoints: Record<string, Endpoint>;
+  endpoints: Record<string, ModelEndpoint>;
   synthesis: { mode: SynthesisMode; model?: string; dailyCalls: number };
 }
 

@@ -14,13 +14,13 @@ import { LINK_PATH, TEAM_PROTOCOL, type TeamOperations, teamOperations } from ".
 const REPLY_TIMEOUT_MS = 8000;
 
 type Greeting = ResultOf<TeamOperations, "hello">;
-type Listeners = Pick<Peer<TeamOperations>, "onNews" | "onLost">;
+type Listeners = Pick<Peer<TeamOperations>, "onPush" | "onLost">;
 
 /**
  * Connects only to learn who the token is. Throws a TetherError if the master is unreachable or refuses it.
  */
 export async function greetTeam(membership: Membership): Promise<Greeting> {
-  const { connection, greeting } = await connectToTeam(membership, { onNews() {}, onLost() {} });
+  const { connection, greeting } = await connectToTeam(membership, { onPush() {}, onLost() {} });
   connection.close();
   return greeting;
 }

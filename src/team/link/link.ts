@@ -8,7 +8,7 @@ import type { ParamsOf, ResultOf } from "../../protocol/frames.ts";
 import type { Logger } from "../../system/logger.ts";
 import type { Membership } from "../../system/settings/team/membership.ts";
 import { Wakeup } from "../../system/wakeup.ts";
-import { type TeamOperations, teamNewsSchema } from "../protocol.ts";
+import { type TeamOperations, teamPushSchema } from "../protocol.ts";
 import { connectToTeam } from "./greeting.ts";
 
 const RENEWALS_PER_LEASE = 3;
@@ -22,7 +22,7 @@ export interface LinkParts {
   cloneId: string;
   /** Called on every connection, before any of its pushes. */
   onEntry(entry: EnterResult): void;
-  onNews(changed: Intent[]): void;
+  onPush(changed: Intent[]): void;
   onDown(): void;
   log: Logger;
 }
@@ -100,16 +100,16 @@ export class TeamLink {
   }
 
   private async connect(): Promise<void> {
-    const { membership, cloneId, onEntry, onNews, log } = this.parts;
+    const { membership, cloneId, onEntry, onPush, log } = this.parts;
     let connection: Connection<TeamOperations> | undefined;
     // A push can arrive in one read with the answer to `enter`, and be heard before it.
     let early: Intent[] | undefined = [];
     try {
       ({ connection } = await connectToTeam(membership, {
-        onNews: (frame) => {
-          const { changed } = teamNewsSchema.parse(frame);
+        onPush: (frame) => {
+          const { changed } = teamPushSchema.parse(frame);
           if (early) early.push(...changed);
-          else onNews(changed);
+          else onPush(changed);
         },
         onLost: ({ message }) => void (connection && this.drop(connection, message)),
       }));
@@ -126,7 +126,7 @@ export class TeamLink {
       this.leaseMs = entry.leaseMs;
       this.skewMs = entry.now - Date.now();
       onEntry(entry);
-      onNews(early);
+      onPush(early);
       early = undefined;
       log.info({ url: membership.url }, "the team master is reached");
     } catch (error) {

@@ -54,7 +54,7 @@ export class TeamLedger implements Ledger {
     this.link = new TeamLink({
       ...parts,
       onEntry: (entry) => this.enter(entry),
-      onNews: (changed) => this.hear(changed),
+      onPush: (changed) => this.hear(changed),
       // Waiters ask again, and learn why nothing happens.
       onDown: () => this.wakeAll(this.counted),
     });

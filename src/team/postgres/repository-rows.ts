@@ -66,7 +66,7 @@ export async function readVersions(sql: Sql, names: string[]): Promise<{ name: s
 }
 
 /** Reads the database's clock and start time. Throws unless moves could be played. */
-export async function takePulse(sql: Sql): Promise<DatabaseStatus> {
+export async function readDatabaseStatus(sql: Sql): Promise<DatabaseStatus> {
   const [row] = await sql.query<DatabaseStatus & { format: number; isReadOnly: boolean }>(`
     SELECT ${NOW} AS now, ${SERVER_RUN} AS "serverRun", format,
       current_setting('transaction_read_only')::boolean AS "isReadOnly"

@@ -1,14 +1,14 @@
 // What a replica does unasked: it listens to the other replicas, polls for what it missed, and sweeps lapsed
 // leases.
 import { messageOf } from "../../core/errors.ts";
-import { Board } from "../../intents/moves/intent-set.ts";
+import { IntentSet } from "../../intents/moves/intent-set.ts";
 import { sweepLapsed } from "../../intents/moves/lapses.ts";
 import { Wakeup } from "../../system/wakeup.ts";
 import { findSweepable, forgetOldLinks } from "../postgres/link-rows.ts";
 import { listen } from "../postgres/notifications.ts";
-import { evictStalledReplicas, readVersions, takePulse } from "../postgres/repository-rows.ts";
+import { evictStalledReplicas, readDatabaseStatus, readVersions } from "../postgres/repository-rows.ts";
 import { findMembers } from "../postgres/token-store.ts";
-import { Steadiness } from "./database-uptime.ts";
+import { DatabaseUptime } from "./database-uptime.ts";
 import type { Replica } from "./replica.ts";
 import type { ServedLink } from "./served-link.ts";
 
@@ -18,7 +18,7 @@ const TIDY_EVERY_MS = 3600_000;
 export class BackgroundTasks {
   private readonly replica: Replica;
   private readonly links: ReadonlySet<ServedLink>;
-  private readonly uptime: Steadiness;
+  private readonly uptime: DatabaseUptime;
   private readonly sweeping = new Set<string>();
   private tidiedAt = 0;
   private isDatabaseUp = true;
@@ -26,7 +26,7 @@ export class BackgroundTasks {
   constructor(replica: Replica, links: ReadonlySet<ServedLink>) {
     this.replica = replica;
     this.links = links;
-    this.uptime = new Steadiness(replica.leaseMs);
+    this.uptime = new DatabaseUptime(replica.leaseMs);
   }
 
   /** Runs until the replica stops. */
@@ -56,10 +56,10 @@ export class BackgroundTasks {
     await this.cutOffRevoked();
     for (const { name, version } of await readVersions(database, repositories.names))
       repositories.hearOf(name, version);
-    const status = await takePulse(database);
+    const status = await readDatabaseStatus(database);
     this.uptime.note(status);
     await evictStalledReplicas(database);
-    if (!this.uptime.holdsAt(status.now)) return;
+    if (!this.uptime.spansLeaseAt(status.now)) return;
     for (const name of await findSweepable(database, status.now)) void this.sweep(name);
     if (status.now - this.tidiedAt < TIDY_EVERY_MS) return;
     await forgetOldLinks(database, status.now);
@@ -82,8 +82,8 @@ export class BackgroundTasks {
     const repository = repositories.use(name);
     try {
       const { entries } = await repository.store.sweep((stored, now, leasedSites) => {
-        const intents = new Board(stored, now);
-        if (this.uptime.holdsAt(now)) sweepLapsed(intents, leasedSites);
+        const intents = new IntentSet(stored, now);
+        if (this.uptime.spansLeaseAt(now)) sweepLapsed(intents, leasedSites);
         return { changed: intents.changed, entries: intents.entries };
       });
       const lapsed = new Set(entries.filter(({ event }) => event === "lapse").map(({ intent }) => intent));

@@ -4,7 +4,7 @@ import type { DatabaseStatus } from "../postgres/repository-rows.ts";
  * How long this replica has had the database without a break. Until that is a whole lease, a lease may have
  * run out through no fault of its link.
  */
-export class Steadiness {
+export class DatabaseUptime {
   private readonly leaseMs: number;
   private since = 0;
   private last: DatabaseStatus | undefined;
@@ -23,7 +23,7 @@ export class Steadiness {
     this.last = undefined;
   }
 
-  holdsAt(now: number): boolean {
+  spansLeaseAt(now: number): boolean {
     return this.followsClosely(now) && now - this.since >= this.leaseMs;
   }
 

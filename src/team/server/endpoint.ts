@@ -2,7 +2,7 @@
 import { type IncomingMessage, type Server, type ServerResponse, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import { WebSocketServer } from "ws";
-import { takePulse } from "../postgres/repository-rows.ts";
+import { readDatabaseStatus } from "../postgres/repository-rows.ts";
 import type { Member } from "../postgres/token-store.ts";
 import { LINK_PATH, MAX_TEAM_FRAME_BYTES } from "../protocol.ts";
 import type { Replica } from "./replica.ts";
@@ -71,7 +71,7 @@ export class TeamEndpoint {
   private async isHealthy(): Promise<boolean> {
     const { database, stop } = this.replica;
     if (stop.aborted) return false;
-    this.healthCheck ??= takePulse(database)
+    this.healthCheck ??= readDatabaseStatus(database)
       .then(Boolean, () => false)
       .finally(() => {
         this.healthCheck = undefined;

@@ -12,7 +12,7 @@ import { isLoopback } from "../../system/settings/team/loopback.ts";
  */
 const BACKLOG = 4096;
 
-export interface Address {
+export interface ListenAddress {
   host: string;
   port: number;
   tlsCert?: string;
@@ -21,7 +21,7 @@ export interface Address {
 }
 
 /** An HTTP or HTTPS server that is not listening yet. */
-export function createListener({ host, tlsCert, tlsKey, insecure }: Address): Server {
+export function createListener({ host, tlsCert, tlsKey, insecure }: ListenAddress): Server {
   if (tlsCert === undefined && tlsKey === undefined) {
     if (insecure || isLoopback(host)) return createServer();
     throw new TetherError(
@@ -40,7 +40,7 @@ export function createListener({ host, tlsCert, tlsKey, insecure }: Address): Se
 }
 
 /** Starts listening, and returns the server's URL. */
-export async function startListening(server: Server, { host, port }: Address): Promise<string> {
+export async function startListening(server: Server, { host, port }: ListenAddress): Promise<string> {
   const bare = host.replace(/^\[(.*)\]$/, "$1");
   try {
     await once(server.listen({ host: bare, port, backlog: BACKLOG }), "listening");

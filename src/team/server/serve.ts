@@ -7,7 +7,7 @@ import { tetherVersion } from "../../system/installation.ts";
 import { openTeamDatabase } from "../postgres/migrations.ts";
 import { BackgroundTasks } from "./background-tasks.ts";
 import { TeamEndpoint } from "./endpoint.ts";
-import { type Address, startListening } from "./listener.ts";
+import { type ListenAddress, startListening } from "./listener.ts";
 import { Metrics } from "./metrics.ts";
 import type { Replica } from "./replica.ts";
 import { Repositories } from "./repositories.ts";
@@ -17,7 +17,7 @@ const SHUTDOWN_MS = 8000;
 
 export interface TeamServerOptions {
   server: Server;
-  address: Address;
+  address: ListenAddress;
   databaseUrl: string;
   leaseMs: number;
   stop: AbortSignal;

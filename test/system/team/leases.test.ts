@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import { Steadiness } from "../../../src/team/server/database-uptime.ts";
+import { DatabaseUptime } from "../../../src/team/server/database-uptime.ts";
 import { newTeam } from "../../support/served-team.ts";
 import { openSocket } from "../../support/team-link.ts";
 
@@ -65,14 +65,14 @@ test("a failure, a restart, a gap or a jump of the clock starts the grace afresh
     gap: [() => {}, { now: 16, serverRun: "a" }],
   };
   for (const [name, [upset, pulse]] of Object.entries(upsets)) {
-    const steadiness = new Steadiness(10);
+    const steadiness = new DatabaseUptime(10);
     for (let now = 0; now <= 10; now++) {
       steadiness.note({ now, serverRun: "a" });
-      expect(steadiness.holdsAt(now)).toBe(now === 10);
+      expect(steadiness.spansLeaseAt(now)).toBe(now === 10);
     }
-    expect(steadiness.holdsAt(1000)).toBe(false);
+    expect(steadiness.spansLeaseAt(1000)).toBe(false);
     upset(steadiness);
     steadiness.note(pulse);
-    expect(steadiness.holdsAt(pulse.now), name).toBe(name === "none");
+    expect(steadiness.spansLeaseAt(pulse.now), name).toBe(name === "none");
   }
 });

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { directLedger } from "../../../src/memory/episodes/memory-writer.ts";
+import { directWriter } from "../../../src/memory/episodes/memory-writer.ts";
 import { SessionMemory } from "../../../src/memory/session-memory.ts";
 import { EpisodeStore } from "../../../src/memory/sqlite/episode-store.ts";
 import { ThreadStore } from "../../../src/memory/sqlite/thread-store.ts";
@@ -25,7 +25,7 @@ function newMemory() {
   new SessionStore(database).create({ ...session, owner: ownIdentity() });
   const log = { warn: ({ err }) => warnings.push(err) };
   const memory = new SessionMemory({
-    writer: directLedger(database, log),
+    writer: directWriter(database, log),
     sessionId: "s",
     workspace: { worktree },
     settings: { contextTokens: 1500, synthesis: { mode: "off" } },

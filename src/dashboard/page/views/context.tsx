@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { Showing } from "../../../memory/episodes/episode.ts";
-import type { Exposure } from "../../../memory/episodes/feedback.ts";
+import type { EpisodeWithNotes } from "../../../memory/episodes/feedback.ts";
 import { linkTo } from "../address.ts";
 import type { PageProps } from "../pages.ts";
 import { Empty, Hint, Loaded, More } from "../parts/states.tsx";
@@ -30,7 +30,15 @@ export function ContextPage({ live }: PageProps): JSX.Element {
   );
 }
 
-function Episode({ id, prompt, outcome, sessionId, threadId, startedAt, shown }: Exposure): JSX.Element {
+function Episode({
+  id,
+  prompt,
+  outcome,
+  sessionId,
+  threadId,
+  startedAt,
+  shown,
+}: EpisodeWithNotes): JSX.Element {
   return (
     <li>
       <div>

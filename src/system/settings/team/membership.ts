@@ -23,7 +23,7 @@ export type Membership = z.infer<typeof membershipSchema>;
 export async function loadMembership(workspace: Workspace): Promise<Membership | undefined> {
   const saved = readTeamFile(workspace);
   if (!saved.master && process.env.TETHER_MASTER_URL === undefined) return undefined;
-  return (await import("./terms.ts")).resolveMembership(workspace, saved);
+  return (await import("./team-settings.ts")).resolveMembership(workspace, saved);
 }
 
 /** The user's name for the local log. It never fails: `loadMembership` reports a damaged file. */

@@ -14,7 +14,7 @@ import {
   type YAMLError,
 } from "yaml";
 import { messageOf, TetherError } from "../../../core/errors.ts";
-import type { Place, Written } from "./written.ts";
+import type { KeyPath, WrittenValue } from "./written.ts";
 
 const MAX_CHARACTERS = 256 * 1024;
 /** The library's own measure: an anchor's uses, times those of the anchors inside it. */
@@ -32,7 +32,7 @@ export interface YamlSource {
 type Resolve = (node: unknown) => unknown;
 
 /** Parses a text from `readTextFile`. An empty document is an empty mapping. */
-export function parseYaml(text: string, { subject, textKeys }: YamlSource): Written {
+export function parseYaml(text: string, { subject, textKeys }: YamlSource): WrittenValue {
   const invalidAt = (cause: string, offset = 0): TetherError =>
     new TetherError(`invalid ${subject}, line ${text.slice(0, offset).split("\n").length}: ${cause}.`);
   const invalid = (cause: string, node: unknown): TetherError =>
@@ -112,7 +112,7 @@ function misreadingOf(node: Node): string | undefined {
 }
 
 /** The key or item that the steps lead to, or else the nearest one above it. */
-function locate(node: unknown, [step, ...rest]: Place, resolve: Resolve, found: unknown = node): unknown {
+function locate(node: unknown, [step, ...rest]: KeyPath, resolve: Resolve, found: unknown = node): unknown {
   const parent = resolve(node);
   if (step === undefined) return found;
   if (isSeq(parent) && typeof step === "number") return locate(parent.items[step], rest, resolve);

@@ -5,15 +5,15 @@ import { choices } from "../../../core/spelling.ts";
 import { printable, truncate } from "../../../core/text.ts";
 
 /** The keys and indexes that lead to a value. */
-export type Place = readonly PropertyKey[];
+export type KeyPath = readonly PropertyKey[];
 
-export interface Written {
+export interface WrittenValue {
   value: unknown;
   /** The error for a fault at `keyPath`, with its line if it is in a file. */
-  invalid(cause: string, keyPath?: Place): TetherError;
+  invalid(cause: string, keyPath?: KeyPath): TetherError;
 }
 
-export function writtenInCode(value: unknown, subject: string): Written {
+export function writtenInCode(value: unknown, subject: string): WrittenValue {
   return { value, invalid: (cause) => new TetherError(`invalid ${subject}: ${cause}.`) };
 }
 
@@ -22,9 +22,9 @@ export function writtenInCode(value: unknown, subject: string): Written {
  * names.
  */
 export function checkWritten<T>(
-  { value, invalid }: Written,
+  { value, invalid }: WrittenValue,
   schema: z.ZodType<T>,
-  label: (keyPath: Place) => Place = (keyPath) => keyPath.slice(0, 1),
+  label: (keyPath: KeyPath) => KeyPath = (keyPath) => keyPath.slice(0, 1),
 ): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { openTeamDatabase } from "../../../../src/team/postgres/migrations.ts";
-import { takePulse } from "../../../../src/team/postgres/repository-rows.ts";
+import { readDatabaseStatus } from "../../../../src/team/postgres/repository-rows.ts";
 import { listTokens } from "../../../../src/team/postgres/token-store.ts";
 import { PROJECT } from "../../../support/sandbox.mjs";
 import { PLAYER, useStores } from "../../../support/stores.ts";
@@ -45,7 +45,7 @@ test("a newer format is refused, at the start and by a replica that is running",
   const { database } = await open(url);
   await database.query("UPDATE tether.team SET format = 99");
   const agents = teamOn(stores.postgres("example.com/shop", { database }), PLAYER);
-  for (const use of [() => open(url), () => takePulse(database), () => agents.want("D", "z")])
+  for (const use of [() => open(url), () => readDatabaseStatus(database), () => agents.want("D", "z")])
     await expect(use()).rejects.toMatchObject({
       exitCode: 69,
       message: expect.stringMatching(/format 99.*Upgrade/),

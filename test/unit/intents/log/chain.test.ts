@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { hashOf, LogAuditor } from "../../../../src/intents/log/chain.ts";
-import { goIdle, meetFate } from "../../../../src/intents/moves/endings.ts";
+import { applyWorkOutcome, goIdle } from "../../../../src/intents/moves/endings.ts";
 import { allow, cancelHold, release, replan } from "../../../../src/intents/moves/overrides.ts";
 import { awaitInput } from "../../../../src/intents/moves/resumption.ts";
 import { team } from "../../../support/team.ts";
@@ -32,7 +32,7 @@ const ACTIONS = {
   finish: (agents, id) => agents.end(id),
   idle: ({ board }, id) => goIdle(board, id, 1000),
   pause: ({ board }, id) => awaitInput(board, id),
-  land: ({ board }, id) => meetFate(board, id, { state: "merged", why: "landed" }),
+  land: ({ board }, id) => applyWorkOutcome(board, id, { state: "merged", why: "landed" }),
   release: ({ board }, id) => board.counted.includes(board.find(id)) && release(board, board.get(id)),
   ...Object.fromEntries(
     [allow, replan, cancelHold].map((override) => [

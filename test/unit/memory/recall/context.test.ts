@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { NOTES_CLOSE, NOTES_OPEN } from "../../../../src/core/remembered.ts";
+import { NOTES_CLOSE, NOTES_OPEN } from "../../../../src/core/remembered-text.ts";
 import { estimateTokens } from "../../../../src/core/tokens.ts";
 import { findPlans, PLAN_ENDS, PLAN_OPENS } from "../../../../src/intents/sentinels.ts";
 import { harmless, notesBlock } from "../../../../src/memory/recall/notes-block.ts";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { LEFT_OUT, NOTES_CLOSE, NOTES_OPEN, withoutNotes } from "../../../../src/core/remembered.ts";
+import { LEFT_OUT, NOTES_CLOSE, NOTES_OPEN, withoutNotes } from "../../../../src/core/remembered-text.ts";
 import { EventStore } from "../../../../src/memory/sqlite/event-store.ts";
 import { MINE, openNotes, THEIRS } from "../../../support/notes.ts";
 

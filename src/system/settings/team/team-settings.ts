@@ -8,10 +8,10 @@ import { findRepositoryId } from "./repository-id.ts";
 import { type SavedMaster, type TeamFile, teamFilePath } from "./team-file.ts";
 import { savedToken, tokenVariable } from "./tokens.ts";
 
-export type Terms = Omit<Membership, "token">;
+export type TeamSettings = Omit<Membership, "token">;
 
 /** What the flags of `init` said, already checked. */
-export interface Given {
+export interface InitFlags {
   developer?: string;
   insecure?: boolean;
   ca?: string;
@@ -29,7 +29,7 @@ export async function resolveMembership(
     );
   if (!url) return undefined;
   const master = savedFor(url, saved);
-  const settings = await resolveTerms(workspace, url, saved);
+  const settings = await resolveTeamSettings(workspace, url, saved);
   if (master && master.repository !== settings.repository) {
     throw unusable(
       `this clone joined its team as ${master.repository}, but its remote or tether.yaml now makes it ${settings.repository}, which teammates may not see. ` +
@@ -50,12 +50,12 @@ export function savedFor(url: string, { master }: TeamFile): SavedMaster | undef
   return master?.url === url ? master : undefined;
 }
 
-export async function resolveTerms(
+export async function resolveTeamSettings(
   workspace: Workspace,
   url: string,
   saved: TeamFile,
-  flags: Given = {},
-): Promise<Terms> {
+  flags: InitFlags = {},
+): Promise<TeamSettings> {
   const master = savedFor(url, saved);
   return {
     url,
