@@ -7,7 +7,7 @@ async function start(args) {
   const { findBuild, loadCompiled } = require("./compiled.cjs");
   const build = findBuild() ?? (await (await import("../scripts/compile.mjs")).compileOnFirstUse());
   const command = bareWrapIn(args);
-  if (!command) loadCompiled(build, "main", args[0] === "wrap" ? "wrap" : "commands");
+  if (!command) loadCompiled(build, "main", useOf(args));
   else if (!loadCompiled(build, "passthrough").passThrough(command))
     loadCompiled(build, "wrap-agent").wrapAgent(command);
 }
@@ -18,6 +18,13 @@ function requireSupportedNode() {
     throw Object.assign(new Error(`Node ${process.versions.node} is too old.`), {
       advice: "Upgrade to Node 20.19, 22.14, or 24 or later.",
     });
+}
+
+/** Which part of the program these arguments will run, and so whose bytecode serves them. */
+function useOf(args) {
+  if (args.includes("--help") || args.includes("-h")) return "help";
+  if (args[0] === "master" && args[1] === "run") return "daemon";
+  return /^[a-z_]{1,20}$/.test(args[0] ?? "") ? args[0] : "help";
 }
 
 /** The command of a `wrap` with no options of ours, which need not wait for the parser to load. */

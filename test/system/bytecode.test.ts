@@ -16,6 +16,7 @@ function install() {
   return {
     kept,
     build: (statement) => sandbox.write("dist/main.cjs", `(function () { ${statement} })`),
+    tether: (...args) => sandbox.start(["node", "bin/tether.cjs", ...args]).ended,
     run: (...flags) => sandbox.start(["node", ...flags, "bin/tether.cjs"]).ended,
   };
 }
@@ -63,4 +64,12 @@ test("a run that fails keeps no bytecode, and one that cannot keep it still succ
   fs.mkdirSync(file);
   expect(await run()).toMatchObject({ code: 0, stdout: "ran\n", stderr: "" });
   expect(kept()).toEqual([file]);
+});
+
+test("each command keeps bytecode of its own, and its help does not take that place", async () => {
+  const { build, tether, kept } = install();
+  build("");
+  for (const args of [["status", "--help"], ["status"], ["status", "--all"], ["log"], ["../up"]])
+    await tether(...args);
+  expect(kept().map((file) => /main-(\w+)-/.exec(file)[1])).toEqual(["help", "log", "status"]);
 });
