@@ -44,6 +44,6 @@ export default defineConfig({
     // The limits only catch hangs; nothing asserts on speed.
     testTimeout: 180_000,
     hookTimeout: 90_000,
-    expect: { poll: { timeout: 60_000, interval: 25 } },
+    expect: { poll: { timeout: 60_000, interval: 50 } },
   },
 });

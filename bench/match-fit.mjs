@@ -29,8 +29,8 @@ if (positionals.length !== 2) fail(USAGE);
 const [benchmark, trees] = positionals.map(userPath);
 const { pairsOf, score } = await import(pathToFileURL(join(benchmark, "score.mjs")).href);
 const product = await importProduct([
-  "core/collision.ts",
-  "core/likeness.ts",
+  "intents/verdicts/plan-overlaps.ts",
+  "intents/verdicts/likeness.ts",
   "store/index-cache.ts",
   "registry/read-plan.ts",
   "registry/parsing/parser-thread.ts",

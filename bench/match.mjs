@@ -21,7 +21,11 @@ if (!tree || extra.length > 0 || !fs.statSync(tree).isDirectory()) fail(USAGE);
 const commits = historyFile ? readCommits(historyFile) : [];
 const inputs = parseJsonLines(await text(process.stdin), "the input");
 
-const product = await importProduct(["registry/open-registry.ts", "core/collision.ts", "core/likeness.ts"]);
+const product = await importProduct([
+  "registry/open-registry.ts",
+  "intents/verdicts/plan-overlaps.ts",
+  "intents/verdicts/likeness.ts",
+]);
 const registry = product.openRegistry({ stateFolder: scratch }, log, () => async () => commits);
 const readings = new Map();
 for (const { id, summary, steps = [] } of inputs.filter((line) => "id" in line)) {

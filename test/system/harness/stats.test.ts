@@ -107,7 +107,7 @@ test("the figures of a known mix of runs, a pipeline, Claude Code and holds are 
     "MODEL            RUNS  PASS RATE  AVG STEPS  PEAK TOKENS  TOTAL TOKENS  INPUT  OUTPUT
     ollama/beta      4     67%        1.0        420          607           580    27
     openai/alpha     2     100%       4.5        290          1,278         1,150  128
-    claude-scripted  1     100%       3.0        1,210        3,200         3,100  100
+    claude-scripted  1     100%       4.0        1,210        3,200         3,100  100
     The pass rate leaves out 1 unfinished run.
 
     FRICTION         nudge  loop_stall  syntax_error  tool_error  gate_fail

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { listFiles } from "../../../src/registry/indexing/listing.ts";
 import { COARSEST_TICK_MS, TreeStamps } from "../../../src/registry/indexing/tree-stamps.ts";
 import { Sandbox } from "../../support/sandbox.mjs";
@@ -14,18 +14,17 @@ const write = (path, content = "x") => sandbox.write(at(path), content);
 
 beforeAll(() => {
   sandbox = new Sandbox({ files: { "src/a.js": "function one() {}", ".gitignore": "/out/\n*.log\n" } });
-  vi.stubEnv("HOME", sandbox.home);
-  vi.stubEnv("XDG_CONFIG_HOME", "");
   sandbox.git("config", "core.excludesFile", "~/ignored");
   worktree = sandbox.addWorktree("other");
   for (const path of ["out/built.js", "logs/a.log", ":odd/a.log", "untracked.js"]) write(path);
   write("private/.gitignore", "*");
   fs.mkdirSync(at("empty/deeper"), { recursive: true });
 });
-afterAll(async () => {
-  vi.unstubAllEnvs();
-  await sandbox.close();
+beforeEach(() => {
+  vi.stubEnv("HOME", sandbox.home);
+  vi.stubEnv("XDG_CONFIG_HOME", "");
 });
+afterAll(() => sandbox.close());
 
 /** As if the files had been listed long after they were last written. */
 async function stampsNow() {

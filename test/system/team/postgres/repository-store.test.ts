@@ -163,7 +163,7 @@ test("the log cannot be rewritten, and whoever gets round that is found out", as
   const store = stores.postgres();
   const agents = teamOn(store, PLAYER);
   for (const id of "ABC") await agents.want(id, id);
-  const { query } = stores.server;
+  const { query } = stores;
   for (const statement of ["UPDATE tether.log SET who = ''", "DELETE FROM tether.log", "TRUNCATE tether.log"])
     await expect(query(statement)).rejects.toThrow("append-only");
 
