@@ -31,7 +31,7 @@ const { pairsOf, score } = await import(pathToFileURL(join(benchmark, "score.mjs
 const product = await importProduct([
   "intents/verdicts/plan-overlaps.ts",
   "intents/verdicts/likeness.ts",
-  "store/index-cache.ts",
+  "registry/indexing/index-cache.ts",
   "registry/read-plan.ts",
   "registry/parsing/parser-thread.ts",
   ...["catalog", "fact-finder", "indexer"].map((name) => `registry/indexing/${name}.ts`),
@@ -77,7 +77,7 @@ async function load(plansFile) {
 async function addExamples({ summary, steps, files, ranges }, repository) {
   const { context, index, examples } = repository;
   const { claims } = product.readPlan({ summary, steps }, context, repository);
-  const clues = product.cluesOf({ summary, steps }, claims, repository);
+  const clues = product.matchInputsOf({ summary, steps }, claims, repository);
   const candidates = product.gatherFileEvidence(clues).filter(({ file }) => file.role === "source");
   examples.file.push(
     candidates.map(({ file, features }) => ({ features, isRight: files.includes(file.path) })),
