@@ -14,7 +14,7 @@ import { harmlessLine, notesBlock } from "../memory/recall/notes-block.ts";
 import type { Doubt } from "./shell/read-only.ts";
 
 export const MOST_COLLEAGUES = 3;
-const MOST_ALERTS = 5;
+const MOST_EVENT_NOTICES = 5;
 const MOST_FILES = 12;
 
 const THEIR_GATES = {
@@ -143,19 +143,19 @@ export function describeNotices(notices: Conflict[]): string[] {
     .map((notice) => `${describeConflict(notice)} Leave their part alone where you can.`);
 }
 
-export function describeAlerts(alerts: EventNotice[]): string[] {
+export function describeEventNotices(notices: EventNotice[]): string[] {
   const advice: Record<Exclude<EventNotice["kind"], "lapse">, string> = {
     contract: "Your work uses it, so check that it still fits.",
     collision:
       "Both changes have been made. Leave theirs in place, and tell the user if they do not fit together.",
     conflict: "Carry on, and tell the user that the two will have to be reconciled.",
   };
-  return alerts
-    .slice(-MOST_ALERTS)
-    .map((alert) =>
-      alert.kind === "lapse"
+  return notices
+    .slice(-MOST_EVENT_NOTICES)
+    .map((notice) =>
+      notice.kind === "lapse"
         ? OUT_OF_TOUCH
-        : `A colleague ${where(alert)}, working on ${task(alert)}, ${what(alert)}. ${advice[alert.kind]}`,
+        : `A colleague ${where(notice)}, working on ${task(notice)}, ${what(notice)}. ${advice[notice.kind]}`,
     );
 }
 

@@ -78,8 +78,8 @@ export function describeStuckHold(fault: string | undefined): string[] {
   return fault ? [`Work has ended, but no hold can be lifted while ${fault}`] : [];
 }
 
-export function describeCollision(alert: EventNotice): string {
-  return `collision with ${describeConflict({ ...alert, activity: "working" })}. Both changes were made; check that they fit together.`;
+export function describeCollision(notice: EventNotice): string {
+  return `collision with ${describeConflict({ ...notice, activity: "working" })}. Both changes were made; check that they fit together.`;
 }
 
 export function describeUnmerged(handoff: Handoff): string {

@@ -129,8 +129,8 @@ export class IntentClient {
     return heard;
   }
 
-  async latestAlerts(): Promise<EventNotice[]> {
-    return this.location ? this.reporter.latestAlerts() : [];
+  async latestNotices(): Promise<EventNotice[]> {
+    return this.location ? this.reporter.latestNotices() : [];
   }
 
   /** Gives up any wait, and keeps its claims. */

@@ -1,5 +1,10 @@
 import type { Conflict, EventNotice, Handoff } from "../../intents/verdict.ts";
-import { describeAlerts, describeHandoff, describeNotices, MOST_COLLEAGUES } from "../agent-messages.ts";
+import {
+  describeEventNotices,
+  describeHandoff,
+  describeNotices,
+  MOST_COLLEAGUES,
+} from "../agent-messages.ts";
 import type { IntentClient } from "./intent-client.ts";
 import type { AdmissionParts } from "./parts.ts";
 
@@ -27,7 +32,7 @@ export class Notices {
     this.parts = parts;
   }
 
-  /** The agent was told these handoffs and alerts by an earlier process. */
+  /** The agent was told these handoffs and notices by an earlier process. */
   skip(ids: string[]): void {
     this.toldEarlier = ids;
   }
@@ -39,7 +44,7 @@ export class Notices {
   /** What has happened since this author was last told, if anything. It asks for no verdict. */
   async takeLatest(author: string, intent: IntentClient | undefined): Promise<string | undefined> {
     if (!intent) return undefined;
-    const { text } = await this.take({ alerts: await intent.latestAlerts() }, author, intent);
+    const { text } = await this.take({ alerts: await intent.latestNotices() }, author, intent);
     return text || undefined;
   }
 
@@ -57,15 +62,17 @@ export class Notices {
       .filter((handoff) => !this.wasToldEarlier(handoff) || handoff.removed.length > 0)
       .filter(({ id, removed }) => isNew(`${id} ${removed.length > 0}`));
     const nearby = notices.filter((notice) => isNew(`${notice.intent} ${notice.summary}`));
-    const happened = alerts.filter((alert) => !this.wasToldEarlier(alert) && isNew(alert.id));
+    const happened = alerts.filter((notice) => !this.wasToldEarlier(notice) && isNew(notice.id));
     const described = unheard.slice(-MOST_COLLEAGUES).map(async (handoff) => {
       const diff = await this.diffOf(handoff, intent);
       return describeHandoff(handoff, intent.worktree, diff, await this.lessonsOf(handoff));
     });
     return {
-      text: [...(await Promise.all(described)), ...describeAlerts(happened), ...describeNotices(nearby)].join(
-        "\n",
-      ),
+      text: [
+        ...(await Promise.all(described)),
+        ...describeEventNotices(happened),
+        ...describeNotices(nearby),
+      ].join("\n"),
       filesChanged: unheard.some(({ changedFiles }) => changedFiles.length > 0),
     };
   }

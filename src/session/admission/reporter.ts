@@ -27,7 +27,7 @@ export class Reporter {
   private readonly parts: ReporterParts;
   private readonly undelivered: { writes: OperationParams<"changed">; onDelivered(): void }[] = [];
   private readonly reports = new Serial();
-  private alerts: EventNotice[] = [];
+  private notices: EventNotice[] = [];
 
   constructor(intent: string, parts: ReporterParts) {
     this.intent = intent;
@@ -68,20 +68,20 @@ export class Reporter {
   }
 
   /** The master's notices so far. It never waits long, and never fails. */
-  async latestAlerts(): Promise<EventNotice[]> {
+  async latestNotices(): Promise<EventNotice[]> {
     // A master that has started since the last request had no way to call.
     if (!this.parts.master.isConnected) this.fetchAlerts();
     await Promise.race([this.done, sleep(ALERTS_TIMEOUT_MS, undefined, { ref: false })]);
-    return this.alerts;
+    return this.notices;
   }
 
-  hear(alerts: EventNotice[]): void {
-    const unheard = alerts.filter(({ id }) => !this.alerts.some((known) => known.id === id));
-    for (const alert of unheard) {
-      if (alert.kind === "collision") this.parts.display.note(describeCollision(alert));
-      if (alert.kind === "lapse") this.parts.display.note(describeLapse(this.parts));
+  hear(notices: EventNotice[]): void {
+    const unheard = notices.filter(({ id }) => !this.notices.some((known) => known.id === id));
+    for (const notice of unheard) {
+      if (notice.kind === "collision") this.parts.display.note(describeCollision(notice));
+      if (notice.kind === "lapse") this.parts.display.note(describeLapse(this.parts));
     }
-    this.alerts = alerts;
+    this.notices = notices;
   }
 
   private fetchAlerts(): void {
