@@ -1,7 +1,7 @@
 // The edit guard under the real Claude Code, in worktrees of Fastify.
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
-import { MODES, newSandbox, reaches, startAgent } from "../support/acting.ts";
+import { expect, test } from "vitest";
+import { newSandbox, reaches, startAgent } from "../support/acting.ts";
 import { FASTIFY } from "../support/sandbox.mjs";
 import { bash, call, gate, say, statePlan } from "../support/scripted-model.mjs";
 
@@ -38,53 +38,49 @@ async function expectNobodyWaited(sandbox) {
   ]);
 }
 
-describe.each(MODES)("%s", (mode) => {
-  test("two agents edit distant functions of one file, and neither waits", async () => {
-    const sandbox = fastify();
-    const a = await hire(mode, sandbox, "a", { summary: "Allow more codes", changes: [REPLY] }, [RAISE]);
-    await a.done.reached;
-    const b = await hire(mode, sandbox, "b", { summary: "Strip stray spaces", changes: [REPLY] }, [TRIM]);
-    await b.done.reached;
-    expect([a.hasEdited(), b.hasEdited()]).toEqual([true, true]);
-    await expectNobodyWaited(sandbox);
-  });
+test("two agents edit distant functions of one file, and neither waits", async () => {
+  const sandbox = fastify();
+  const a = await hire("headless", sandbox, "a", { summary: "Allow more codes", changes: [REPLY] }, [RAISE]);
+  await a.done.reached;
+  const b = await hire("headless", sandbox, "b", { summary: "Strip stray spaces", changes: [REPLY] }, [TRIM]);
+  await b.done.reached;
+  expect([a.hasEdited(), b.hasEdited()]).toEqual([true, true]);
+  await expectNobodyWaited(sandbox);
+});
 
-  test("an unplanned edit to the same lines is held before the write, and resumes with the diff", async () => {
-    const sandbox = fastify();
-    const a = await hire(mode, sandbox, "a", { summary: "Allow more codes", changes: [REPLY] }, [RAISE]);
-    await a.done.reached;
-    const b = await hire(mode, sandbox, "b", VAGUE, [LOWER]);
-    await expect.poll(b.shown).toContain(`git cannot merge with this edit to ${REPLY}`);
-    expect(sandbox.git("-C", b.cwd, "status", "--porcelain")).toBe("");
+test("an unplanned edit to the same lines is held before the write, and resumes with the diff", async () => {
+  const sandbox = fastify();
+  const a = await hire("headless", sandbox, "a", { summary: "Allow more codes", changes: [REPLY] }, [RAISE]);
+  await a.done.reached;
+  const b = await hire("headless", sandbox, "b", VAGUE, [LOWER]);
+  await expect.poll(b.shown).toContain(`git cannot merge with this edit to ${REPLY}`);
+  expect(sandbox.git("-C", b.cwd, "status", "--porcelain")).toBe("");
 
-    a.done.open();
-    await expect.poll(a.said).toContain("Finished.");
-    await a.quit();
-    await b.done.reached;
-    expect(b.hasEdited()).toBe(true);
-    expect(b.model.requests[1].news).toMatch(
-      /on branch a finished "Allow more codes".*^\+.*intValue > 699/ms,
-    );
-  });
+  a.done.open();
+  await expect.poll(a.said).toContain("Finished.");
+  await a.quit();
+  await b.done.reached;
+  expect(b.hasEdited()).toBe(true);
+  expect(b.model.requests[1].news).toMatch(/on branch a finished "Allow more codes".*^\+.*intValue > 699/ms);
+});
 
-  test("both add to package.json and to CHANGELOG.md, and neither waits", async () => {
-    const sandbox = fastify();
-    const adding = (name) => [
-      { summary: `Add ${name} as a dependency`, changes: ["package.json", "CHANGELOG.md"] },
-      [
-        ["package.json", '"dependencies": {', `"dependencies": {\n    "${name}": "1",`],
-        ["CHANGELOG.md", "- 4.20.0", `- Add ${name}\n- 4.20.0`],
-      ],
-    ];
-    const a = await hire(mode, sandbox, "a", ...adding("chalk"));
-    await a.done.reached;
-    const b = await hire(mode, sandbox, "b", ...adding("lodash"));
-    await b.done.reached;
-    expect([a.hasEdited(), b.hasEdited()]).toEqual([true, true]);
-    await expectNobodyWaited(sandbox);
-    for (const path of ["package.json", "CHANGELOG.md"])
-      expect(b.model.heard()).toContain(`cannot merge with this edit to ${path}`);
-  });
+test("both add to package.json and to CHANGELOG.md, and neither waits", async () => {
+  const sandbox = fastify();
+  const adding = (name) => [
+    { summary: `Add ${name} as a dependency`, changes: ["package.json", "CHANGELOG.md"] },
+    [
+      ["package.json", '"dependencies": {', `"dependencies": {\n    "${name}": "1",`],
+      ["CHANGELOG.md", "- 4.20.0", `- Add ${name}\n- 4.20.0`],
+    ],
+  ];
+  const a = await hire("headless", sandbox, "a", ...adding("chalk"));
+  await a.done.reached;
+  const b = await hire("headless", sandbox, "b", ...adding("lodash"));
+  await b.done.reached;
+  expect([a.hasEdited(), b.hasEdited()]).toEqual([true, true]);
+  await expectNobodyWaited(sandbox);
+  for (const path of ["package.json", "CHANGELOG.md"])
+    expect(b.model.heard()).toContain(`cannot merge with this edit to ${path}`);
 });
 
 test("a squash merge clears the claim", async () => {

@@ -19,6 +19,7 @@ import {
   delegate,
   gate,
   planBlock,
+  planInWords,
   say,
   statePlan,
   think,
@@ -26,10 +27,10 @@ import {
 } from "../support/scripted-model.mjs";
 
 describe.each(MODES)("%s", (mode) => {
-  test("a plan sent with its write is submitted once, though every channel shows it", async () => {
+  test("a plan in words and by command is submitted once, though every channel shows it", async () => {
     const sandbox = newSandbox();
     const plan = { ...SIGN_IN, steps: ["Check the token", "Log failures"] };
-    const model = await sandbox.model([[statePlan(plan), write(sandbox)]]);
+    const model = await sandbox.model([[planInWords(plan), statePlan(plan), write(sandbox), wordsKept()]]);
     const agent = await startAgent(mode, sandbox, model);
     await expect.poll(agent.said).toContain("Done.");
     expect(await agent.quit()).toMatchObject({ code: 0 });
@@ -47,20 +48,6 @@ describe.each(MODES)("%s", (mode) => {
     expect(sandbox.git("status", "--porcelain")).toBe("?? out.txt\n");
   });
 
-  test("an agent that stops after its plan waits out the hold and is then resumed", async () => {
-    const sandbox = newSandbox();
-    const colleague = await startColleague(sandbox);
-    const model = await sandbox.model([[statePlan(SIGN_IN)], [write(sandbox)]]);
-    const agent = await startAgent(mode, sandbox, model);
-    await expect.poll(agent.shown).toContain("held by");
-    expect(model.requests).toHaveLength(1);
-
-    await colleague.finish();
-    await expect.poll(agent.said).toContain("Done.");
-    expect(model.requests[1].news).toMatch(/finished "Rewrite sign-in"[\s\S]*Carry it out now/);
-    expect(sandbox.read("out.txt")).toBe("written");
-  });
-
   test("an edit with no plan is refused with the request for one, and runs once there is one", async () => {
     const sandbox = newSandbox();
     const model = await sandbox.model([[write(sandbox, "early.txt")], [statePlan(SIGN_IN), write(sandbox)]]);
@@ -72,17 +59,6 @@ describe.each(MODES)("%s", (mode) => {
       news: expect.stringContaining("::tether-plan-ready::"),
     });
     expect([sandbox.read("early.txt"), sandbox.read("out.txt")]).toEqual([undefined, "written"]);
-  });
-
-  test("the third refusal ends the turn, with nothing written or submitted", async () => {
-    const sandbox = newSandbox();
-    const model = await sandbox.model(Array(6).fill([write(sandbox)]));
-    const agent = await startAgent(mode, sandbox, model);
-    await expect.poll(agent.shown).toContain("never gave a plan");
-    expect(await agent.quit()).toMatchObject({ code: mode === "headless" ? 65 : 0 });
-    expect(model.requests).toHaveLength(3);
-    expect(sandbox.read("out.txt")).toBeUndefined();
-    expect(await intents(sandbox)).toEqual([]);
   });
 
   test("a question needs no plan, and reads freely while a colleague works", async () => {

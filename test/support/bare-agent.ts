@@ -3,7 +3,7 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { dirname, resolve } from "node:path";
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { Verification } from "../../src/gates/verification.ts";
 import { editOf } from "../../src/profiles/claude/edits.ts";
 import { MasterClient } from "../../src/protocol/client.ts";
@@ -34,7 +34,7 @@ export async function startBareAgent(
   summary,
   { cwd = sandbox.repo, plan = { changes: [] }, gates, intentId, team, ...settings } = {},
 ) {
-  if (!masters.has(sandbox)) masters.set(sandbox, sandbox.tether(["master", "start"]));
+  if (!masters.has(sandbox)) masters.set(sandbox, startMaster(sandbox));
   await masters.get(sandbox);
   const workspace = await findWorkspace(cwd);
   const master = new MasterClient(workspace, async () => team);
@@ -162,4 +162,11 @@ export async function startBareAgent(
   session.beginTurn();
   if (plan) agent.statePlan(plan);
   return agent;
+}
+
+/** In the sandbox's environment, which one that this process started on demand would not have. */
+async function startMaster(sandbox) {
+  const run = sandbox.start(["tether", "master", "run"]);
+  // It says that it listens, or ends because the clone has a master already.
+  while (run.stdout === "" && run.code === undefined) await sleep(5);
 }

@@ -10,6 +10,9 @@ export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 export const FASTIFY = join(PROJECT, "node_modules/.cache/tether/fastify");
 export const MCP_SERVER = join(PROJECT, "fixtures/mcp-server.mjs");
 
+const IDENTITY = "-c user.name=tether -c user.email=tether@example.com -c maintenance.auto=false";
+const COMMIT_ALL = `git add --all && git ${IDENTITY} commit --allow-empty --message=Import`;
+
 export class Sandbox {
   #endings = [];
 
@@ -53,10 +56,7 @@ export class Sandbox {
     };
     if (tree) fs.cpSync(tree, this.repo, { recursive: true });
     for (const [path, content] of Object.entries(files)) this.write(path, content);
-    if (git) {
-      this.git("init", "--initial-branch=main");
-      this.commit();
-    }
+    if (git) this.#run(`git init --initial-branch=main && ${COMMIT_ALL}`);
     this.#trustFolder(this.repo);
   }
 
@@ -80,18 +80,11 @@ export class Sandbox {
   }
 
   git(...args) {
-    const identity = ["-c", "user.name=tether", "-c", "user.email=tether@example.com"];
-    return execFileSync("git", [...identity, ...args], {
-      cwd: this.repo,
-      env: this.env,
-      encoding: "utf8",
-      stdio: "pipe",
-    });
+    return this.#run(`exec git ${IDENTITY} "$@"`, args);
   }
 
   commit() {
-    this.git("add", "--all");
-    this.git("commit", "--allow-empty", "--message=Import");
+    this.#run(COMMIT_ALL);
   }
 
   addWorktree(branch) {
@@ -149,6 +142,12 @@ export class Sandbox {
     for (const ending of this.#endings.reverse()) await ending();
     await this.#killDaemons();
     fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
+  }
+
+  /** Several commands go in one script, as it is costly for a test's large process to start another. */
+  #run(script, args = []) {
+    const options = { cwd: this.repo, env: this.env, encoding: "utf8", stdio: "pipe" };
+    return execFileSync("/bin/sh", ["-c", script, "sh", ...args], options);
   }
 
   /** The master first, as it would start another worker. A file may name a process that has long gone. */

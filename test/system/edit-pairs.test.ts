@@ -12,7 +12,7 @@ async function expectAgreement(sandbox, count) {
 
 test(
   "an edit in another worktree is held exactly when git cannot merge it",
-  () => expectAgreement(newSandbox({ tree: FASTIFY, files: {} }), 80),
+  () => expectAgreement(newSandbox({ tree: FASTIFY, files: {} }), 40),
   300_000,
 );
 

@@ -1,16 +1,18 @@
+// The main job: a plan, a hold and a handoff. Headless, these are each agent's smoke tests.
 import { describe, expect, test } from "vitest";
 import { FILES, intents, newSandbox, SIGN_IN, submissions } from "../acting.ts";
-import { AUTH, stepsOf } from "./steps.ts";
+import { AUTH, SIGN_OUT, stepsOf } from "./steps.ts";
 
 export function describeBasics(driver, mode) {
   const { writeOut, planAndWrite, heldAgent, expectWrittenAndDone } = stepsOf(driver, mode);
 
   describe(`${driver.name}, ${mode}`, () => {
-    test("a plan and a write in one message cost no turn and no permission prompt, and are submitted once", async () => {
+    test("reads need no plan; a plan beside its write costs no turn or permission prompt, and is submitted once", async () => {
       const sandbox = newSandbox();
       const model = await sandbox.model([[driver.read(sandbox.path(AUTH))], ...planAndWrite(sandbox)]);
       await expectWrittenAndDone(sandbox, await driver.start(mode, sandbox, model, { asksForShell: true }));
       expect(model.requests).toHaveLength(3);
+      expect(model.requests[1].news).toContain(SIGN_OUT);
       expect(model.requests[2].raw).not.toContain("#| ");
       expect(model.requests[2].news).not.toMatch(/was not run|permission|rejected|can't be checked/i);
       expect(await submissions(sandbox)).toEqual([SIGN_IN.summary]);

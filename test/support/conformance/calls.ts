@@ -1,5 +1,7 @@
+// The forms of a plan, the check of an edit, and the tools that need no plan. The mode makes no difference to them.
 import { describe, expect, test } from "vitest";
-import { intents, newSandbox, SIGN_IN, STORE, submissions } from "../acting.ts";
+import { callsWait, FILES, intents, newSandbox, reaches, SIGN_IN, STORE, submissions } from "../acting.ts";
+import { startBareAgent } from "../bare-agent.ts";
 import { gate, planBlock, planInWords, say, statePlan, wordsKept } from "../scripted-model.mjs";
 import { AUTH, SIGN_OUT, stepsOf } from "./steps.ts";
 
@@ -47,21 +49,40 @@ export function describeCalls(driver) {
       expect(await submissions(sandbox)).toEqual([STORE.summary]);
     });
 
-    test("an MCP tool needs no plan if its server or the user calls it read-only, and is refused otherwise", async () => {
+    test("an unplanned edit that would not merge is held before the write", async () => {
+      const sandbox = newSandbox();
+      const other = await startBareAgent(sandbox, "Other", { cwd: sandbox.addWorktree("other") });
+      await other.edit(AUTH, SIGN_OUT, "function signOut(now) {}");
+      const edit = driver.edit(sandbox.path(AUTH), SIGN_OUT, "function signOut(later) {}");
+      const plan = { summary: "Tidy up", changes: ["src/store.js"] };
+      const model = await sandbox.model([[driver.read(sandbox.path(AUTH))], [statePlan(plan), edit]]);
+      const agent = await driver.start("headless", sandbox, model);
+      const { id, conflicts } = await reaches(sandbox, plan.summary, "held");
+      expect(conflicts[0].evidence).toContain("git cannot merge");
+      await callsWait(sandbox);
+      expect(sandbox.read(AUTH)).toBe(FILES[AUTH]);
+      await sandbox.json(["allow", id]);
+      await expect.poll(() => sandbox.read(AUTH)).toContain("signOut(later)");
+      await expect.poll(agent.said).toContain("Done.");
+    });
+
+    test("a question may use a reading command, and an MCP tool that its server or the user calls read-only", async () => {
       const sandbox = newSandbox();
       sandbox.write(`${sandbox.home}/.config/tether/config.yaml`, "safe_tools: ['*files_*peek']\n");
       const calls = [
+        driver.shell("grep -n Session src/store.js"),
         driver.mcp("look", { path: sandbox.path(AUTH) }),
         driver.mcp("peek", { path: sandbox.path("src/store.js") }),
         driver.mcp("save", { path: sandbox.path("out.txt") }),
       ];
       const { code, stderr, news } = await run(sandbox, calls, { hasMcp: true });
       expect(news.slice(1)).toEqual([
+        expect.stringContaining("1:class SessionStore"),
         expect.stringContaining(SIGN_OUT),
         expect.stringContaining("class SessionStore"),
         expect.stringMatching(/save` is not known to be read-only.*"changes": \[\] is enough/s),
       ]);
-      expect([code, sandbox.read("out.txt")]).toEqual([0, undefined]);
+      expect([code, sandbox.read("out.txt"), await submissions(sandbox)]).toEqual([0, undefined, []]);
       expect(stderr).toMatch(/tether: a call was not run.*safe_tools/);
     });
   });

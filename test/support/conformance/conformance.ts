@@ -2,23 +2,11 @@
 // one, and how its model spells each tool call: `drivers/claude.ts` is the shortest.
 import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
-import {
-  callsWait,
-  FILES,
-  intents,
-  isGone,
-  MODES,
-  newSandbox,
-  reaches,
-  SIGN_IN,
-  startColleague,
-  submissions,
-} from "../acting.ts";
-import { startBareAgent } from "../bare-agent.ts";
+import { intents, isGone, MODES, newSandbox, reaches, SIGN_IN } from "../acting.ts";
 import { gate, say, statePlan } from "../scripted-model.mjs";
 import { describeBasics } from "./basics.ts";
 import { describeCalls } from "./calls.ts";
-import { AUTH, SIGN_OUT, stepsOf } from "./steps.ts";
+import { stepsOf } from "./steps.ts";
 
 const NEEDS_FIX = "cat fix.txt";
 
@@ -28,23 +16,6 @@ export function describeConformance(driver) {
   describeBasics(driver, "TUI");
   describe.each(MODES)(`${driver.name}, %s`, (mode) => {
     const { writeOut, planAndWrite, heldAgent, expectWrittenAndDone } = stepsOf(driver, mode);
-
-    test("an unplanned edit that would not merge is held before the write", async () => {
-      const sandbox = newSandbox();
-      const other = await startBareAgent(sandbox, "Other", { cwd: sandbox.addWorktree("other") });
-      await other.edit(AUTH, SIGN_OUT, "function signOut(now) {}");
-      const edit = driver.edit(sandbox.path(AUTH), SIGN_OUT, "function signOut(later) {}");
-      const plan = { summary: "Tidy up", changes: ["src/store.js"] };
-      const model = await sandbox.model([[driver.read(sandbox.path(AUTH))], [statePlan(plan), edit]]);
-      const agent = await driver.start(mode, sandbox, model);
-      const { id, conflicts } = await reaches(sandbox, plan.summary, "held");
-      expect(conflicts[0].evidence).toContain("git cannot merge");
-      await callsWait(sandbox);
-      expect(sandbox.read(AUTH)).toBe(FILES[AUTH]);
-      await sandbox.json(["allow", id]);
-      await expect.poll(() => sandbox.read(AUTH)).toContain("signOut(later)");
-      await expect.poll(agent.said).toContain("Done.");
-    });
 
     test("with no plan every change is refused, and the third refusal ends the turn", async () => {
       const sandbox = newSandbox();
@@ -59,34 +30,9 @@ export function describeConformance(driver) {
       await expect.poll(agent.shown).toContain("never gave a plan");
       expect(await agent.quit()).toMatchObject({ code: mode === "headless" ? 65 : 0 });
       expect(model.requests[1].news).toContain("state your plan");
+      if (driver.endsTurns) expect(model.requests).toHaveLength(3);
+      expect(model.requests[2].news).toContain("redirects output");
       expect([sandbox.read("out.txt"), await intents(sandbox)]).toEqual([undefined, []]);
-    });
-
-    test("a question needs no plan, and reads while a colleague works", async () => {
-      const sandbox = newSandbox();
-      await startColleague(sandbox);
-      const model = await sandbox.model([
-        [driver.read(sandbox.path(AUTH))],
-        [driver.shell("grep -c Session src/store.js")],
-        [say("Two functions.")],
-      ]);
-      const agent = await driver.start(mode, sandbox, model);
-      await expect.poll(agent.said).toContain("Two functions.");
-      expect(await agent.quit()).toMatchObject({ code: 0 });
-      expect(model.requests[1].news).toContain(SIGN_OUT);
-      expect(model.requests[2].news).not.toContain("was not run");
-      expect(await submissions(sandbox)).toEqual(["Rewrite sign-in"]);
-    });
-
-    test("an agent that stops after its plan is resumed when the hold ends", async () => {
-      const { sandbox, colleague, model, agent } = await heldAgent(
-        (sandbox) => [[statePlan(SIGN_IN)], [writeOut(sandbox)]],
-        { calls: 0 },
-      );
-      expect(model.requests).toHaveLength(1);
-      await colleague.finish();
-      await expectWrittenAndDone(sandbox, agent);
-      expect(model.requests[1].news).toContain("Carry it out now");
     });
 
     test("a subagent's write is held under its parent's intent", async () => {
@@ -110,19 +56,25 @@ export function describeConformance(driver) {
       expect(sandbox.read("out.txt")).toBeUndefined();
     });
 
-    test("a failing gate sends the agent back, and it fixes the work and finishes", async () => {
-      const sandbox = newSandbox();
-      const model = await sandbox.model([
-        ...planAndWrite(sandbox),
+    test("an agent that stops is sent back to work: when its plan's hold ends, and when a gate fails", async () => {
+      const replies = (sandbox) => [
+        [statePlan(SIGN_IN)],
+        [writeOut(sandbox)],
         [say("I think that is all.")],
         [driver.write(sandbox.path("fix.txt"), "fixed\n")],
-      ]);
-      const agent = await driver.start(mode, sandbox, model, { flags: ["--verify", NEEDS_FIX] });
+      ];
+      const { sandbox, colleague, model, agent } = await heldAgent(replies, {
+        calls: 0,
+        flags: ["--verify", NEEDS_FIX],
+      });
+      expect(model.requests).toHaveLength(1);
+      await colleague.finish();
       if (mode === "headless") await agent.quit();
       await reaches(sandbox, SIGN_IN.summary, { gates: "passed" });
       await expectWrittenAndDone(sandbox, agent);
-      expect(model.requests).toHaveLength(4);
-      expect(model.requests[2].news).toMatch(
+      expect(model.requests).toHaveLength(5);
+      expect(model.requests[1].news).toContain("Carry it out now");
+      expect(model.requests[3].news).toMatch(
         /\[VERIFICATION GATE FAILED: cat fix.txt exited 1\].*No such file/s,
       );
       expect(await gateLog(sandbox)).toEqual(["its gates failed", "its gates passed"]);

@@ -1,3 +1,4 @@
+// The steps that the conformance tests share.
 import { expect } from "vitest";
 import { callsWait, newSandbox, reaches, SIGN_IN, startColleague } from "../acting.ts";
 import { statePlan } from "../scripted-model.mjs";
@@ -9,11 +10,11 @@ export function stepsOf(driver, mode) {
   const writeOut = (sandbox) => driver.write(sandbox.path("out.txt"), "written\n");
 
   /** An agent whose plan collides with a colleague's, and whose model has got as far as `replies`. */
-  async function heldAgent(replies, { subagentReplies = () => [], calls = 1 } = {}) {
+  async function heldAgent(replies, { subagentReplies = () => [], calls = 1, flags } = {}) {
     const sandbox = newSandbox();
     const colleague = await startColleague(sandbox);
     const model = await sandbox.model(replies(sandbox), subagentReplies(sandbox));
-    const agent = await driver.start(mode, sandbox, model);
+    const agent = await driver.start(mode, sandbox, model, { flags });
     const { id } = await reaches(sandbox, SIGN_IN.summary, { state: "held", agent: driver.name });
     await expect.poll(agent.shown).toContain("held by");
     await callsWait(sandbox, calls);

@@ -4,6 +4,8 @@ import { bash, call, delegate } from "../scripted-model.mjs";
 
 export const claude = {
   name: "claude",
+  /** Its hook can end a turn, so no further model call is made. */
+  endsTurns: true,
   read: (file_path) => call("Read", { file_path }),
   write: (file_path, content) => call("Write", { file_path, content }),
   /** `old` and `text` are whole lines. */

@@ -10,6 +10,10 @@ export const OFFLINE = {
   OPENCODE_DISABLE_AUTOUPDATE: "1",
   OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
   npm_config_offline: "true",
+  // A run is too short for its engine's last compiler and parallel collector to pay. Without them it takes less CPU.
+  BUN_JSC_useFTLJIT: "0",
+  BUN_JSC_useConcurrentGC: "0",
+  BUN_JSC_numberOfGCMarkers: "1",
 };
 
 export const opencode = {
