@@ -46,7 +46,7 @@ jobs:
         with:
           node-version: 24
       - run: npm run demo
-      - run: npx vitest run --exclude "**/real-*" test/unit/{core,intents,session/shell,system/sandbox} test/system/sandbox/temporary.test.ts
+      - run: npx vitest run test/unit/{core,intents,session/shell,system/sandbox} test/system/sandbox/temporary.test.ts
         if: ${{ !cancelled() }}
 
   # A user's first steps, with each package manager at its defaults.

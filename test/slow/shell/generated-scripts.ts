@@ -1,6 +1,6 @@
 // Scripts that may write, but only where they run: no path holds a slash, `..` or `~`, and none reaches a network.
 import fc from "fast-check";
-import { shellQuote } from "../../../../src/core/text.ts";
+import { shellQuote } from "../../../src/core/text.ts";
 
 const OPERANDS = "a.txt b.txt out src . * *.txt -* - -- $x {a,b}.txt {-o,out}";
 const FILTERS = "cat sed sort uniq rm -n -i -o p";

@@ -3,9 +3,9 @@ import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { reachesFile } from "../../../../src/intents/discard.ts";
-import { findDiscards } from "../../../../src/session/shell/discards.ts";
-import { DISCARDING, HARMLESS } from "./discard-cases.ts";
+import { reachesFile } from "../../../src/intents/discard.ts";
+import { findDiscards } from "../../../src/session/shell/discards.ts";
+import { DISCARDING, HARMLESS } from "../../unit/session/shell/discard-cases.ts";
 
 /** Each of these files holds a line of somebody's work: its own path. */
 const WORK = {

@@ -4,11 +4,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { names } from "../../../../src/core/text.ts";
-import { whyNotReadOnly } from "../../../../src/session/shell/read-only.ts";
-import { runs } from "../../../support/fuzzing.ts";
-import { isInstalled } from "../../../support/programs.ts";
-import { ACCEPTED } from "./cases.ts";
+import { names } from "../../../src/core/text.ts";
+import { whyNotReadOnly } from "../../../src/session/shell/read-only.ts";
+import { runs } from "../../support/fuzzing.ts";
+import { isInstalled } from "../../support/programs.ts";
+import { ACCEPTED } from "../../unit/session/shell/cases.ts";
 import { awkArguments, scriptInFolder } from "./generated-scripts.ts";
 
 const SET_UP = `set -e; git init -q; git config user.name Test; git config user.email test@example.com

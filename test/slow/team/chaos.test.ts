@@ -1,8 +1,8 @@
 import { expect, test, vi } from "vitest";
-import { auditFleet, strike } from "../support/fleet/chaos.ts";
-import { startFleet } from "../support/fleet/fleet.ts";
-import { newTeam } from "../support/served-team.ts";
-import { submissionOf } from "../support/team.ts";
+import { auditFleet, strike } from "../../support/fleet/chaos.ts";
+import { startFleet } from "../../support/fleet/fleet.ts";
+import { newTeam } from "../../support/served-team.ts";
+import { submissionOf } from "../../support/team.ts";
 
 test("with 500 agents, a killed replica and a crashed PostgreSQL let no collision through and lose nothing", async () => {
   // On a starved machine, 500 agents may take more than the usual lease to come back.
