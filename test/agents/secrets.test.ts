@@ -4,7 +4,7 @@ import { searchTerms } from "../../src/memory/recall/search-terms.ts";
 import { newSandbox, startClaude } from "../support/acting.ts";
 import { act, query, scriptModel } from "../support/harness.ts";
 import { stateFiles } from "../support/remembered.ts";
-import { bash, call, say, statePlan } from "../support/scripted-model.mjs";
+import { bash, call, planInWords, say, statePlan, wordsKept } from "../support/scripted-model.mjs";
 import { startProvider } from "../support/scripted-synthesis.ts";
 import { fillIn, madeUpSecrets } from "../support/secrets.ts";
 
@@ -72,13 +72,15 @@ test("no secret reaches the state folder, a synthesis request or an export", {
   const sandbox = newSandbox({ files: Object.fromEntries(files) });
   const provider = await startProvider(sandbox);
   sandbox.write(`${sandbox.home}/.config/tether/config.yaml`, provider.config);
-  const plan = ({ steps }, file) =>
-    statePlan({ summary: `Write ${file} for ${steps[3]}`, steps, changes: [file] });
+  const plan = ({ steps }, file) => ({ summary: `Write ${file} for ${steps[3]}`, steps, changes: [file] });
   const echo = ({ command }) => `cat <<'END'\n${command}\nEND`;
   const gate = (name) => ["--verify", `cat ${name}-gate.txt; false`];
 
   const agent = await sandbox.model([
-    [plan(claude, "a.txt"), call("Write", { file_path: sandbox.path("a.txt"), content: claude.file })],
+    [
+      statePlan(plan(claude, "a.txt")),
+      call("Write", { file_path: sandbox.path("a.txt"), content: claude.file }),
+    ],
     [bash(echo(claude))],
     [bash("cat claude-output.txt; false")],
     [call("Read", { file_path: sandbox.path("claude-output.txt") })],
@@ -88,7 +90,7 @@ test("no secret reaches the state folder, a synthesis request or an export", {
   expect((await wrapped.ended).code).toBe(3);
 
   const own = await scriptModel(sandbox, [
-    [plan(harness, "b.txt"), act("edit write b.txt", harness.file)],
+    [planInWords(plan(harness, "b.txt")), act("edit write b.txt", harness.file), wordsKept()],
     [act(`bash ${echo(harness)}`)],
     [act("bash cat harness-output.txt; false")],
     ...Array(8).fill([act("done", harness.reply)]),

@@ -140,7 +140,7 @@ export class Sandbox {
 
   async close() {
     for (const ending of this.#endings.reverse()) await ending();
-    await this.#killDaemons();
+    await this.#killLeftovers();
     fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
   }
 
@@ -150,16 +150,12 @@ export class Sandbox {
     return execFileSync("/bin/sh", ["-c", script, "sh", ...args], options);
   }
 
-  /** The master first, as it would start another worker. A file may name a process that has long gone. */
-  async #killDaemons() {
-    for (const name of ["master.json", "worker.pid"]) {
-      const file = join(this.stateFolder, name);
-      const pid = fs.existsSync(file) && /(?:^|"pid":)(\d+)/.exec(fs.readFileSync(file, "utf8"))?.[1];
-      if (!pid) continue;
-      if (process.platform !== "linux") return this.tether(["master", "stop"]);
-      const isOurs = () => commandLineOf(pid).includes(this.root);
-      if (isOurs()) process.kill(Number(pid), "SIGKILL");
-      while (isOurs()) await sleep(5);
+  /** Ends the master, the worker and any agent that has outlived its parent, so that nothing writes in a folder that is going. */
+  async #killLeftovers() {
+    if (process.platform !== "linux") return fs.existsSync(this.repo) && this.tether(["master", "stop"]);
+    for (let pids = processesIn(this.root); pids.length > 0; pids = processesIn(this.root)) {
+      for (const pid of pids) unlessGone(() => process.kill(pid, "SIGKILL"));
+      await sleep(5);
     }
   }
 
@@ -174,11 +170,23 @@ export class Sandbox {
   }
 }
 
-/** Empty once the process has ended. */
-function commandLineOf(pid) {
+/** The processes that have their home in this sandbox, or serve its clone. */
+function processesIn(root) {
+  const has = (pid, file, text) =>
+    unlessGone(() => fs.readFileSync(`/proc/${pid}/${file}`, "latin1").includes(text));
+  return fs
+    .readdirSync("/proc")
+    .map(Number)
+    .filter(
+      (pid) =>
+        pid > 0 && (has(pid, "environ", `HOME=${root}/`) || has(pid, "cmdline", `--on-demand\0${root}/`)),
+    );
+}
+
+function unlessGone(act) {
   try {
-    return fs.readFileSync(`/proc/${pid}/cmdline`, "utf8");
+    return act();
   } catch {
-    return "";
+    return false;
   }
 }
