@@ -15,7 +15,7 @@ const UNSAFE: Piece = { kind: "unsafe" };
 const ROOT: Piece = { kind: "text", text: "/" };
 const NO_DASH: Start = { kind: "no dash" };
 
-const VARIABLE = /^\$(?:[A-Za-z_]\w*|[\d?@])$/;
+const VARIABLE = /^\$(?:[A-Za-z_]\w*|[\d?@$])$/;
 // No subscripts, slices, indirection, assignment or transforms: each can evaluate code.
 const BRACED_VARIABLE = /^\$\{#?[A-Za-z_]\w*(?:(?::?[-+]|##?|%%?|\/)[\w./* -]*)?\}$/;
 const PLAIN_GLOB = /^[\w*?[\]!^.:-]+$/;
@@ -111,6 +111,7 @@ function readPart(part: WordPart, isQuoted: boolean, accepts: ScriptRule): Piece
 
 function readExpansion(text: string, isQuoted: boolean): Piece {
   if (COMMIT_HASHES.test(text)) return { kind: isQuoted ? "unknown" : "pattern", start: NO_DASH };
+  if (text === "$$") return { kind: "unknown", start: NO_DASH };
   if (!isQuoted || text === "$@") return { kind: "split" };
   if (ABSOLUTE_PATH.test(text)) return { kind: "unknown", start: NO_DASH };
   const name = /^\$\{?(\w+)\}?$/.exec(text)?.[1];

@@ -425,6 +425,8 @@ export const REFUSED: Record<string, string[]> = {
     "echo $(($(cat x)))",
     "echo $((*) )",
     "echo $[x]",
+    "echo $$[x]",
+    'echo "$$$(rm x)"',
     "((x))",
     "echo ${a[x]}",
     "echo ${a:x}",

@@ -132,6 +132,8 @@ export const OTHER_READS = lines(`
 lsof -i :3000
 lsof -nP -iTCP -sTCP:LISTEN
 lsof +D src
+lsof -p $$
+ps -o args= -p $$
 ss -tlnp
 netstat -an
 yq '.jobs | keys' ci.yml
