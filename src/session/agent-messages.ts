@@ -43,7 +43,7 @@ EOF`;
 
 const PLAN_CONTENT = "List what you will change, remove and rely on. Restate it if it changes.";
 
-export const PLAN_REQUEST = `Just before your first edit or command that writes, in the same message, state your plan with this shell call. A question needs none.
+export const PLAN_REQUEST = `Just before your first edit or command that writes, in the same message, state your plan in a shell call of its own, as below. A question needs none.
 ${PLAN_COMMAND}
 ${PLAN_CONTENT}`;
 
@@ -69,13 +69,20 @@ export const CANNOT_PROCEED = "This call was not run, and no changes can be made
 export const RETRY_AFTER_HANDOFF =
   "This call was not run, as it may rest on old code. Make it again if it is still right.";
 
-/** What an agent is told of a change with no plan. `doubt` is why the call was not taken for a read. */
-export function askForMissingPlan({ reason, writes }: Doubt, otherForm: OtherForm): string {
+/**
+ * Asks for the plan that a call lacks. `doubt` is why the call was not taken for a read, and `wasMisplaced` that
+ * a block has been seen in a command that did more than print it.
+ */
+export function askForMissingPlan(
+  { reason, writes }: Doubt,
+  otherForm: OtherForm,
+  wasMisplaced: boolean,
+): string {
+  const cause = wasMisplaced
+    ? "Your plan was not received, as it counts only in a command that prints it as written and does nothing else."
+    : "If you stated one, it was not received: text between tool calls can be lost.";
   const ifOnlyLooking = writes ? "" : ' If you will change nothing, a plan with "changes": [] is enough.';
-  return (
-    `This call was not run: ${reason}, so it needs a plan. Your plan was not received; text between tool calls can be lost. ` +
-    `${askAgain(otherForm)}${ifOnlyLooking}`
-  );
+  return `This call was not run: ${reason}, so it needs a plan. ${cause} ${askAgain(otherForm)}${ifOnlyLooking}`;
 }
 
 export function askForPlanJson(problem: string, otherForm: OtherForm): string {

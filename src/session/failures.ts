@@ -34,8 +34,8 @@ export function gaveUp({ cause, conflicts }: Refusal): TetherError {
 /** `doubt` is why a refused call was not taken for a read. */
 export function neverPlanned({ reason, writes }: Doubt): TetherError {
   const message = writes
-    ? "the agent tried to change something and never gave a plan, so its changes were refused. " +
+    ? "the agent tried to change something and never gave a plan that tether could read, so its changes were refused. " +
       "Ask it to state one, or give yours with `tether wrap --plan TEXT`."
-    : `the agent never gave a plan, and its calls were refused three times in a row: ${reason}. ${IF_ONLY_READS}`;
+    : `the agent never gave a plan that tether could read, and its calls were refused three times in a row: ${reason}. ${IF_ONLY_READS}`;
   return new TetherError(message, ExitCode.noPlan);
 }

@@ -10,7 +10,7 @@ import { whyNotRead } from "./admission/free-calls.ts";
 import { Notices } from "./admission/notices.ts";
 import { OpenIntents } from "./admission/open-intents.ts";
 import type { AdmissionParts } from "./admission/parts.ts";
-import { PlanSightings, planPrintedBy } from "./admission/plan-sightings.ts";
+import { PlanSightings, planPrintedBy, quotesPlan } from "./admission/plan-sightings.ts";
 import { Plans } from "./admission/plans.ts";
 import { admitUserPlan } from "./admission/user-plan.ts";
 import { PLAN_REQUEST } from "./agent-messages.ts";
@@ -169,6 +169,7 @@ export class Session {
     this.plans.turn.refusals.noteCall(call);
     this.hearCall(effect, { channel: "beforeTool", fromSubagent });
     if (planPrintedBy(effect)) return { allowed: true, printsPlan: true };
+    if (quotesPlan(effect)) this.plans.turn.wasMisplaced = true;
 
     const doubt = this.doubtAbout(effect);
     const answer: ToolAnswer = doubt

@@ -48,8 +48,13 @@ export class PlanSightings {
 
 /** The blocks in a command that prints one or more, and does nothing else. */
 export function planPrintedBy(effect: ToolEffect): Block[] | undefined {
-  if (effect.kind !== "shell" || !effect.command.includes(PLAN_OPENS)) return undefined;
+  if (effect.kind !== "shell" || !quotesPlan(effect)) return undefined;
   if (whyNotRead(effect, { safeCommands: [], safeTools: [] })) return undefined;
   const blocks = findPlans(printedText(effect.command) ?? "");
   return blocks.length > 0 ? blocks : undefined;
+}
+
+/** Whether it is a command with a plan's marker anywhere in its text. */
+export function quotesPlan(effect: ToolEffect): boolean {
+  return effect.kind === "shell" && effect.command.includes(PLAN_OPENS);
 }

@@ -105,7 +105,7 @@ export class Plans {
     turn.hasDemandedPlan = true;
     return turn.problem
       ? this.demandJson(turn.problem, author)
-      : askForMissingPlan(doubt, this.otherFormFor(author));
+      : askForMissingPlan(doubt, this.otherFormFor(author), turn.wasMisplaced);
   }
 
   /** The words that ask an agent that is stopping to mend an unusable plan. They are given once in a turn. */
@@ -155,6 +155,8 @@ class PlanTurn {
   /** Why the last plan block was unusable, until the agent has been told. */
   problem: string | undefined;
   hasDemandedJson = false;
+  /** A block has been seen in a command that did more than print it. */
+  wasMisplaced = false;
   /** A call was refused for want of a plan, and none has been allowed since. */
   hasDemandedPlan = false;
   /** The agent was sent back to work after stating a plan, and has changed nothing since. */

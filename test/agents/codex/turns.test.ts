@@ -16,7 +16,7 @@ import { call, gate, planBlock, say, statePlan, think } from "../../support/scri
 import { openTerminal } from "../../support/terminal.ts";
 
 const writeOut = codex.write("out.txt", "written\n");
-const NO_PLAN = "Your plan was not received";
+const NO_PLAN = "was not received";
 
 async function runHeadless(sandbox, replies, options = {}) {
   const model = await sandbox.model(replies, replies);

@@ -35,7 +35,7 @@ export function describeCalls(driver) {
         [planInWords(SIGN_IN)],
         [writeOut(sandbox)],
       ]);
-      expect(news[2]).toMatch(/Your plan was not received.*end your message with that block/s);
+      expect(news[2]).toMatch(/was not received.*end your message with that block/s);
       expect([code, sandbox.read("out.txt")]).toEqual([0, "written\n"]);
     });
 

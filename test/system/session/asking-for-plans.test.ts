@@ -41,9 +41,16 @@ test("a block in a file, in output, or in a command that does more is no plan", 
   for (const attempt of attempts) {
     agent.prompt();
     await attempt();
-    expect((await agent.write("out.txt", "")).told).toContain("Your plan was not received");
+    expect((await agent.write("out.txt", "")).told).toContain("was not received");
   }
   expect([sandbox.read("out.txt"), await submissions(sandbox)]).toEqual([undefined, []]);
+});
+
+test("an agent is told why a plan that shared its command with a read did not count", async () => {
+  const { agent } = await agentWithNoPlan();
+  expect((await agent.write("out.txt", "")).told).toContain("If you stated one, it was not received");
+  expect(await agent.shell(`${planCommand(SIGN_IN)}\nls`)).toMatchObject({ ran: true });
+  expect((await agent.write("out.txt", "")).told).toContain("prints it as written and does nothing else.");
 });
 
 test("a block that cannot be read is named at the next change", async () => {
