@@ -98,12 +98,14 @@ async function launchClaude(_sandbox, task) {
   return { args, env: { ANTHROPIC_BASE_URL: model.url }, model };
 }
 
-/** It looks at the files, not at what it is told, to see what is left to do. */
+/** It looks at the files to see what is left to do, but gives up a stray edit that would deadlock, as it is told to. */
 function modelFor(task, { sign, finish }) {
-  const tries = [...task.planned, ...task.stray].flatMap((part) => Array(MOST_TRIES).fill(part));
-  async function reply() {
+  let tries = [...task.planned, ...task.stray].flatMap((part) => Array(MOST_TRIES).fill(part));
+  async function reply({ news }) {
     await sleep(task.pauseMs);
     if (!task.wasKilled) task.askedAt = Date.now();
+    if (news.includes("you cannot wait for them"))
+      tries = tries.filter((part) => task.planned.includes(part));
     while (tries.length > 0 && hasSigned(task, tries[0])) tries.shift();
     return tries.length > 0 ? sign(tries.shift()) : finish();
   }
