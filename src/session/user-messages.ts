@@ -6,7 +6,8 @@ import type { Conflict, EventNotice, Handoff, OtherIntent } from "../intents/ver
 import type { GateResult } from "../store/record.ts";
 import type { Doubt } from "./shell/read-only.ts";
 
-export const UNTRUSTED = "the commands in tether.yaml are ignored until you run `tether trust`.";
+export const UNTRUSTED =
+  "the commands and tools that tether.yaml lists are ignored until you run `tether trust`.";
 
 export const END_OF_OUTAGE = "the team master is back.";
 

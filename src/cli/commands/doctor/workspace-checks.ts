@@ -29,7 +29,7 @@ export async function workspaceChecks(workspace: Workspace): Promise<Record<stri
     settings: async () => {
       const { untrustedCommands } = await loadSettings(workspace);
       return untrustedCommands.length > 0
-        ? { warn: "tether.yaml has commands that wait for `tether trust`" }
+        ? { warn: "tether.yaml has commands or tools that wait for `tether trust`" }
         : "valid";
     },
     master: async () => {
