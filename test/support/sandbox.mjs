@@ -170,17 +170,19 @@ export class Sandbox {
   }
 }
 
-/** The processes that have their home in this sandbox, or serve its clone. */
+/**
+ * The processes that serve this sandbox's clone, or have their home in it. Not this process's own children: a service
+ * such as esbuild's is kept for later tests, with whatever HOME the test that started it had.
+ */
 function processesIn(root) {
   const has = (pid, file, text) =>
     unlessGone(() => fs.readFileSync(`/proc/${pid}/${file}`, "latin1").includes(text));
+  const isStray = (pid) =>
+    has(pid, "environ", `HOME=${root}/`) && !has(pid, "status", `\nPPid:\t${process.pid}\n`);
   return fs
     .readdirSync("/proc")
     .map(Number)
-    .filter(
-      (pid) =>
-        pid > 0 && (has(pid, "environ", `HOME=${root}/`) || has(pid, "cmdline", `--on-demand\0${root}/`)),
-    );
+    .filter((pid) => pid > 0 && (isStray(pid) || has(pid, "cmdline", `--on-demand\0${root}/`)));
 }
 
 function unlessGone(act) {
