@@ -1,6 +1,8 @@
 // What the lines of a rollout, Codex's transcript of one thread, mean.
 import { statSync } from "node:fs";
 import * as z from "zod";
+import { parseLenientJson } from "../../core/json.ts";
+import { PLAN_OPENS } from "../../intents/sentinels.ts";
 import type { Logger } from "../../system/logger.ts";
 import { JsonlTail } from "../kit/jsonl-tail.ts";
 
@@ -10,6 +12,9 @@ import { JsonlTail } from "../kit/jsonl-tail.ts";
  */
 const LOOK_BACK_BYTES = 2 * 1024 * 1024;
 const STILL_RUNNING = /^Process running with session ID/m;
+/** The string that a script's first call runs as a command. No quote comes before, so it is in no other string. */
+const FIRST_COMMAND =
+  /^[^"'`]*\btools\.exec_command\(\{\s*"?cmd"?\s*:\s*(?:("(?:\\.|[^"\\])*")|`([^`\\$]*)`)\s*[,}]/;
 
 const lineSchema = z.object({ type: z.string(), timestamp: z.string().optional(), payload: z.unknown() });
 const eventSchema = z.object({
@@ -24,13 +29,22 @@ const itemSchema = z.object({
   content: z.array(z.object({ type: z.string(), text: z.string().optional() })).nullish(),
   call_id: z.string().nullish(),
   output: z.unknown().optional(),
+  name: z.string().nullish(),
+  /** A function's input, as JSON. */
+  arguments: z.unknown().optional(),
+  /** A script. */
+  input: z.unknown().optional(),
 });
+type Item = z.infer<typeof itemSchema>;
+const commandSchema = z.object({ cmd: z.string() });
 
 export type RolloutEvent =
   | { kind: "turnStarted"; turn: string; isPlanMode: boolean }
   | { kind: "turnEnded"; turn: string }
   | { kind: "prompt"; at: number }
   | { kind: "text"; text: string }
+  /** The model has asked for a command that quotes a plan. Its hook may come after that of a later call. */
+  | { kind: "planCommand"; command: string }
   | { kind: "callEnded"; id: string };
 
 export interface RolloutOptions {
@@ -69,13 +83,10 @@ function eventIn(record: unknown): RolloutEvent | undefined {
   return type === "item_completed" && item ? { kind: "callEnded", id: item.id } : undefined;
 }
 
-function eventInItem({
-  type,
-  role,
-  content,
-  call_id: id,
-  output,
-}: z.infer<typeof itemSchema>): RolloutEvent | undefined {
+function eventInItem(item: Item): RolloutEvent | undefined {
+  const { type, role, content, call_id: id, output } = item;
+  const command = planCommandIn(item);
+  if (command) return { kind: "planCommand", command };
   if (type === "message" && role === "assistant") {
     const parts = content?.filter((part) => part.type === "output_text") ?? [];
     return { kind: "text", text: parts.map(({ text }) => text).join("") };
@@ -83,4 +94,14 @@ function eventInItem({
   const hasEnded =
     type.endsWith("_call_output") && !(typeof output === "string" && STILL_RUNNING.test(output));
   return id && hasEnded ? { kind: "callEnded", id } : undefined;
+}
+
+function planCommandIn({ name, arguments: json, input: script }: Item): string | undefined {
+  const written = name === "exec" ? script : name === "exec_command" && json;
+  if (typeof written !== "string" || !written.includes(PLAN_OPENS)) return undefined;
+  const [, quoted, template] = FIRST_COMMAND.exec(written) ?? [];
+  const parsed = parseLenientJson(
+    name === "exec" ? `{"cmd": ${quoted ?? JSON.stringify(template)}}` : written,
+  );
+  return "value" in parsed ? commandSchema.safeParse(parsed.value).data?.cmd : undefined;
 }

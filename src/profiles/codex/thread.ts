@@ -161,8 +161,10 @@ export class CodexThread {
     if (event.kind === "callEnded") this.running.delete(event.id);
     // Anything else is history, such as a resumed or forked conversation brings.
     if (this.rolloutTurn?.turn !== this.turn) return;
-    if (event.kind === "text")
-      session.hear({ text: event.text, channel: "rollout", fromSubagent: this.author !== MAIN_AGENT });
+    const source = { channel: "rollout", fromSubagent: this.author !== MAIN_AGENT };
+    if (event.kind === "text") session.hear({ text: event.text, ...source });
+    if (event.kind === "planCommand")
+      session.hearCall({ kind: "shell", command: event.command, cwd: process.cwd() }, source);
     if (event.kind === "turnEnded" && this.isWorking) onSilentEnd(this);
   }
 }

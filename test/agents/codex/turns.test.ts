@@ -12,7 +12,7 @@ import {
 import { startBareAgent } from "../../support/bare-agent.ts";
 import { codex, configureCodex, patchOf } from "../../support/drivers/codex.ts";
 import { turnPauses } from "../../support/harness.ts";
-import { call, gate, planBlock, say, statePlan, think } from "../../support/scripted-model.mjs";
+import { call, gate, planBlock, planCommand, say, statePlan, think } from "../../support/scripted-model.mjs";
 import { openTerminal } from "../../support/terminal.ts";
 
 const writeOut = codex.write("out.txt", "written\n");
@@ -67,12 +67,29 @@ test("a review is guarded too", async () => {
   expect(sandbox.read("out.txt")).toBeUndefined();
 });
 
-test("with `--ephemeral`, which keeps no rollout, a plan still costs no turn", async () => {
+test("with `--ephemeral`, which keeps no rollout, a plan in the edit's own script costs no turn", async () => {
   const sandbox = newSandbox();
-  const { model, code } = await runHeadless(sandbox, [[statePlan(SIGN_IN), writeOut]], {
-    args: ["--ephemeral"],
-  });
+  const script = call("exec", `${codex.shell(planCommand(SIGN_IN)).input};\n${writeOut.input}`);
+  const { model, code } = await runHeadless(sandbox, [[script]], { args: ["--ephemeral"] });
   expect([code, sandbox.read("out.txt"), model.requests.length]).toEqual([0, "written\n", 2]);
+});
+
+test.each([
+  ["a call of its own", statePlan(SIGN_IN)],
+  ["a script", codex.shell(planCommand(SIGN_IN))],
+  ["a script's template", call("exec", `await tools.exec_command({ cmd: \`${planCommand(SIGN_IN)}\` });`)],
+])("an edit that overtakes its plan is not refused: %s", async (_name, plan) => {
+  const sandbox = newSandbox();
+  const { model, code } = await runHeadless(sandbox, [[writeOut, plan]]);
+  expect([code, sandbox.read("out.txt"), model.requests.length]).toEqual([0, "written\n", 2]);
+  expect(await submissions(sandbox)).toEqual([SIGN_IN.summary]);
+});
+
+test("a script that only quotes a plan's call states no plan", async () => {
+  const sandbox = newSandbox();
+  const quoting = call("exec", `text(String.raw\`${codex.shell(planCommand(SIGN_IN)).input}\`);`);
+  const { code } = await runHeadless(sandbox, [[quoting, writeOut]]);
+  expect([code, await submissions(sandbox)]).toEqual([65, []]);
 });
 
 test("in a folder where Codex asks about every command, it does not ask about the plan's", async () => {
