@@ -5,6 +5,7 @@ import { findPlans } from "../../intents/sentinels.ts";
 import { MAIN_AGENT, type ToolAnswer, type TurnEnd } from "../../session/checkpoints.ts";
 import type { Session } from "../../session/session.ts";
 import { answerPermissionRequest, refusalOutput, withContext } from "../kit/hook-output.ts";
+import { hintedEffect } from "../kit/read-only-hints.ts";
 import { type McpServer, mcpServerSchema } from "./mcp-tools.ts";
 import type { ClaudeRecorder } from "./recorder.ts";
 import type { TextReader } from "./text-reader.ts";
@@ -135,9 +136,9 @@ export class ClaudeHooks {
 
   private async beforeTool(use: z.infer<typeof toolUseSchema>, signal: AbortSignal): Promise<object> {
     const { session, textReader, user, isReadOnly } = this.parts;
+    const { tool_name: tool, mcp_server: server } = use;
     let effect = effectOf(use, user);
-    if (use.mcp_server && !session.runsFreely(effect) && (await isReadOnly(use.tool_name, use.mcp_server)))
-      effect = { kind: "none" };
+    if (server) effect = await hintedEffect(effect, session, () => isReadOnly(tool, server));
     if (!session.runsFreely(effect)) await textReader.catchUpWith(use.tool_use_id, use.agent_id, signal);
     const author = use.agent_id ?? MAIN_AGENT;
     const reply = this.replies.get(author) ?? 0;

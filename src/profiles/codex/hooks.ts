@@ -4,6 +4,7 @@ import { CANNOT_PROCEED } from "../../session/agent-messages.ts";
 import { MAIN_AGENT } from "../../session/checkpoints.ts";
 import { answerPermissionRequest, refusalOutput, withContext } from "../kit/hook-output.ts";
 import type { AgentLaunch } from "../kit/profile.ts";
+import { hintedEffect } from "../kit/read-only-hints.ts";
 import { otherRepositoryFailure } from "./off-switches.ts";
 import { CodexThread } from "./thread.ts";
 import { effectOf } from "./tools.ts";
@@ -114,9 +115,7 @@ export class CodexHooks {
     if (thread === this.main && thread.reply > (thread.haltedIn ?? thread.reply))
       return this.waitForTurnEnd(thread, signal);
 
-    let effect = effectOf(use);
-    if (effect.kind === "change" && !session.runsFreely(effect) && (await isReadOnly(use.tool_name)))
-      effect = { kind: "none" };
+    const effect = await hintedEffect(effectOf(use), session, () => isReadOnly(use.tool_name));
     const answer = await thread.ask({ id: use.tool_use_id, parent: use.parent_tool_use_id, effect }, signal);
     if (answer.allowed) return withContext("PreToolUse", thread.withNotices(answer.tellAgent));
     thread.recorder.refuse(use, answer.tellAgent);

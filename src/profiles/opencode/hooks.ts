@@ -5,7 +5,7 @@ import type { Journal } from "../../session/journal/journal.ts";
 import type { Session } from "../../session/session.ts";
 import type { Logger } from "../../system/logger.ts";
 import { Wakeup } from "../../system/wakeup.ts";
-import { type McpTool, ReadOnlyHints } from "../kit/read-only-hints.ts";
+import { hintedEffect, type McpTool, ReadOnlyHints } from "../kit/read-only-hints.ts";
 import { EventParser } from "./event-parser.ts";
 import { listMcpTools } from "./mcp-tools.ts";
 import { Notes } from "./notes.ts";
@@ -233,9 +233,9 @@ export class OpenCodeHooks {
     const { session, env } = this.parts;
     const { tool, server, directory, worktree } = call;
     const effect = effectOf(call, session.drafting ? planFolders(worktree, env) : []);
-    if (!server || effect.kind !== "change" || session.runsFreely(effect)) return effect;
+    if (!server) return effect;
     const listTools = (): Promise<McpTool[]> => listMcpTools(server, { directory, env });
-    return (await this.hints.isReadOnly(tool, server.name, listTools)) ? { kind: "none" } : effect;
+    return hintedEffect(effect, session, () => this.hints.isReadOnly(tool, server.name, listTools));
   }
 
   /** Resolves when the session has heard what the model said before this call, or at the time limit. */
