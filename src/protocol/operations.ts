@@ -17,7 +17,7 @@ import { membershipSchema } from "../system/settings/team/membership.ts";
 import type { ParamsOf, ResultOf } from "./frames.ts";
 
 /** The protocol's version. Raise it when a message changes in a way that the other end would misread. */
-export const PROTOCOL = 4;
+export const PROTOCOL = 5;
 export const MAX_FRAME_BYTES = 1024 * 1024;
 
 const contextSchema = z.object({

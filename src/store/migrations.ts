@@ -4,6 +4,7 @@ import { EPISODES, EVENTS, THREADS } from "./format-4/episodes.ts";
 import { JOBS, MEMORIES, SYNTHESIS } from "./format-4/memories.ts";
 import { NOTES } from "./format-4/notes.ts";
 import { SESSIONS } from "./format-4/sessions.ts";
+import { SNAPSHOTS } from "./format-5/snapshots.ts";
 import type { Database } from "./sqlite.ts";
 
 /** The format of the first release. No release wrote a lower one. */
@@ -22,4 +23,7 @@ export const FIRST_SCHEMA = [
  * A change to the schema of `intents.record` needs a step too, even if its new fields have defaults and nothing
  * needs rewriting, because an older release would drop them.
  */
-export const MIGRATIONS: readonly (string | ((database: Database) => void))[] = [];
+export const MIGRATIONS: readonly (string | ((database: Database) => void))[] = [
+  // Format 5.
+  [SNAPSHOTS].join(""),
+];
