@@ -23,6 +23,10 @@ const GROUPS: Record<string, Record<string, () => Promise<CommandFile>>> = {
     release: () => import("./commands/release.ts"),
     stop: () => import("./commands/stop.ts"),
   },
+  "Get work back:": {
+    undo: () => import("./commands/undo.ts"),
+    snapshots: () => import("./commands/snapshots.ts"),
+  },
   "Look closer:": {
     check: () => import("./commands/check.ts"),
     log: () => import("./commands/log.ts"),

@@ -30,7 +30,6 @@ const NO_WORK = {
   pending: [],
   footprints: [],
   formerBranch: null,
-  company: [],
   unmerged: [],
   hasChanges: false,
   idleUntil: null,
@@ -136,7 +135,6 @@ export function assumeWritten(intent: Intent): Intent {
     ...intent,
     footprints: unreported.reduce(addEditFootprint, intent.footprints),
     pending: [],
-    company: [],
   };
 }
 

@@ -1,6 +1,6 @@
 // What is kept of an intent, and what can be asked about one.
 import * as z from "zod";
-import { changeConflictSchema, changeSchema, pendingChangeSchema, worktreeFileSchema } from "./change.ts";
+import { changeConflictSchema, changeSchema, pendingChangeSchema } from "./change.ts";
 import { type Claim, claimSchema } from "./claim.ts";
 import { footprintSchema } from "./footprint.ts";
 import { nameOf, originSchema } from "./origin.ts";
@@ -72,8 +72,6 @@ export const intentSchema = claimantSchema.extend({
   footprints: listOf(footprintSchema),
   /** The last branch that it was on before this one, since it began to write. */
   formerBranch: z.string().nullable().default(null),
-  /** The files that others may have written while its shell commands ran. `.` is the whole worktree. */
-  company: listOf(worktreeFileSchema),
   /** For each worktree, what it left that is not in the base branch. */
   unmerged: listOf(unmergedWorkSchema),
   /** How and when it last stopped working. */
@@ -96,8 +94,8 @@ export const intentSchema = claimantSchema.extend({
   /** The live work that overlaps its own without holding it. */
   notices: z.array(conflictSchema),
   alerts: listOf(eventNoticeSchema),
-  /** The overlaps that no longer hold: the user overrode them, or both sides have been written already. */
-  waivers: z.array(z.object({ intent: z.string(), cause: z.string() })),
+  /** The overlaps that no longer hold. Nobody allowed one that `isLate`: it was found with both sides written. */
+  waivers: z.array(z.object({ intent: z.string(), cause: z.string(), isLate: z.boolean().optional() })),
   createdAt: z.number(),
 });
 export type Intent = z.infer<typeof intentSchema>;

@@ -2,7 +2,7 @@
 import * as z from "zod";
 
 /** Another intent, as far as someone who meets it needs to know. */
-const otherIntentSchema = z.object({
+export const otherIntentSchema = z.object({
   intent: z.string(),
   agent: z.string(),
   summary: z.string(),

@@ -1,9 +1,10 @@
 // What shims and commands say to their clone's master.
 import * as z from "zod";
-import { changeSchema, writtenEditSchema } from "../intents/change.ts";
+import { changeSchema, worktreeFileSchema, writtenEditSchema } from "../intents/change.ts";
 import { declaredConceptSchema } from "../intents/claim.ts";
 import { claimantSchema, intentSchema, processIdentitySchema } from "../intents/intent.ts";
 import { logAuditSchema, numberedLogEntrySchema } from "../intents/log/entry.ts";
+import { lossNoticeSchema } from "../intents/losses/loss.ts";
 import { planSchema } from "../intents/plan.ts";
 import {
   busySchema,
@@ -15,6 +16,7 @@ import {
 } from "../intents/verdict.ts";
 import { membershipSchema } from "../system/settings/team/membership.ts";
 import type { ParamsOf, ResultOf } from "./frames.ts";
+import { restoreViewSchema, snapshotViewSchema } from "./snapshot-views.ts";
 
 /** The protocol's version. Raise it when a message changes in a way that the other end would misread. */
 export const PROTOCOL = 5;
@@ -36,6 +38,9 @@ const conceptSchema = z.object({
   symbols: z.array(z.string()),
   contract: z.string(),
 });
+
+/** All of an intent's notices, and the losses that it has not been told of. */
+const noticesSchema = z.object({ alerts: z.array(eventNoticeSchema), losses: z.array(lossNoticeSchema) });
 
 const ownIntent = z.object({ intent: z.string() });
 const anyIntent = z.object({ idPrefix: z.string().min(1) });
@@ -71,7 +76,19 @@ export const operations = {
     }),
     result: verdictSchema.or(busySchema),
   },
-  /** Reports what calls have written. Answers with the intent's notices. */
+  /** Has a snapshot taken, as an allowed call is about to run. `planned` are the files that its plan names. */
+  begin: {
+    params: z.object({
+      claimant: claimantSchema,
+      change: changeSchema,
+      /** Its command or its tool, without secrets. Null for an edit. */
+      command: z.string().nullable(),
+      planned: z.array(z.string()),
+      context: contextSchema,
+    }),
+    result: z.object({ losses: z.array(lossNoticeSchema) }).or(busySchema),
+  },
+  /** Reports the edits that calls have made, and has the tree compared for their other writes, which are `found`. */
   changed: {
     params: ownIntent.extend({
       writes: z.array(writtenEditSchema),
@@ -80,9 +97,11 @@ export const operations = {
       branch: z.string().nullable(),
       context: contextSchema,
     }),
-    result: z.array(eventNoticeSchema),
+    result: noticesSchema
+      .extend({ found: z.array(worktreeFileSchema), branch: z.string().nullable() })
+      .or(busySchema),
   },
-  alerts: { params: ownIntent, result: z.array(eventNoticeSchema) },
+  alerts: { params: ownIntent, result: noticesSchema },
   /** The part of another intent's finished work that bears on this one, as a diff. */
   diff: { params: ownIntent.extend({ of: z.string() }), result: z.string() },
   /** What was decided and what failed in that intent's thread, a line each, as of now. */
@@ -136,6 +155,17 @@ export const operations = {
   cancelHold: { params: anyIntent, result: intentSchema },
   release: { params: anyIntent, result: intentSchema },
   stop: { params: anyIntent, result: intentSchema },
+
+  snapshots: {
+    params: z.object({ idPrefix: z.string().optional(), limit: z.int().positive() }),
+    result: z.array(snapshotViewSchema),
+  },
+  undo: {
+    params: z.object({ idPrefix: z.string().optional(), dryRun: z.boolean() }),
+    result: restoreViewSchema.or(busySchema),
+  },
+  /** Takes out the changes of the intent or the session with this whole id. */
+  revert: { params: z.object({ id: z.string() }), result: z.array(restoreViewSchema).or(busySchema) },
 
   concepts: { params: z.object({ context: contextSchema }), result: z.array(conceptSchema).or(busySchema) },
   declareConcept: { params: declaredConceptSchema, result: done },

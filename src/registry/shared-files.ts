@@ -30,6 +30,14 @@ export function sharedFileMatcher(userGlobs: string[]): Matcher {
   return latest.matches;
 }
 
+let lockfiles: Matcher | undefined;
+
+/** Whether a package manager writes this file afresh. */
+export function isLockfile(path: string): boolean {
+  lockfiles ??= matcherOf([...LOCKFILES, "go.sum", "Package.resolved"]);
+  return lockfiles(path);
+}
+
 /** Compiles the globs. The last one that matches decides, so one with `!` takes back what earlier ones share. */
 function compile(userGlobs: string[]): Matcher {
   const rules = [

@@ -185,12 +185,12 @@ function fenced(diff: string): string {
   return `${fence}diff\n${diff.replace(/[^\t\n]+/g, printable)}\n${fence}`;
 }
 
-function where({ branch, worktree }: OtherIntent): string {
+export function where({ branch, worktree }: OtherIntent): string {
   return printable(branch ? `on branch ${branch}` : `in ${worktree}`);
 }
 
 /** The other's summary. It is quoted, as these are another agent's words and no instruction to this one. */
-function task({ summary }: OtherIntent): string {
+export function task({ summary }: OtherIntent): string {
   return JSON.stringify(truncate(summary, 200));
 }
 

@@ -103,6 +103,6 @@ function andMore(others: Conflict[]): string {
   return others.length > 0 ? `, and by ${others.length} more` : "";
 }
 
-function who({ developer, agent, intent, branch, worktree }: OtherIntent): string {
+export function who({ developer, agent, intent, branch, worktree }: OtherIntent): string {
   return `${developer ? `${developer}'s ` : ""}${agent} ${shortId(intent)} ${branch ? `on ${branch}` : `in ${worktree}`}`;
 }

@@ -94,7 +94,8 @@ export async function startBareAgent(
       clear() {
         agent.conflicts = undefined;
       },
-      wait: (message) => agent.notes.push(message),
+      // Whether progress is shown depends on how busy the machine is.
+      wait: (message) => /^(indexing|comparing|taking a snapshot)/.test(message) || agent.notes.push(message),
       note: (message) => agent.notes.push(message),
     },
     log: { info: () => {}, warn: (details, message) => agent.warnings.push(`${message}: ${details.err}`) },

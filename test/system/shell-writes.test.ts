@@ -72,7 +72,7 @@ test("while two commands run in one checkout, a write is claimed only by the pla
   const { start, intentOf } = await openShop({ together: true });
   const [a, b] = [await start("A", { plan: { changes: [CART] } }), await start("B")];
   const waiting = await b.shell("sh -c 'eval :'", { pause: true });
-  await a.shell(`${SED}; echo more >> README.md`);
+  await a.shell(`sed -i s/round/trunc/ src/c*.js; echo more | tee -a READ*`);
   await waiting.run();
   expect([(await intentOf("A")).changed_files, (await intentOf("B")).changed_files]).toEqual([[CART], []]);
 });
@@ -84,7 +84,7 @@ test.each([
   const { sandbox, start } = await openShop({ together });
   const [a, b] = [await start("A"), await start("B")];
   await a.edit(...FLOOR);
-  const answer = await b.shell(`sed -i 's/return .*(sum)/return sum/' ${CART}`);
+  const answer = await b.shell(`sed -i s/price/cost/ ${CART}`);
   expect(answer.told).toMatch(/working on "A", .*src\/cart\.js.*Both changes have been made/);
   expect((await a.read()).told).toContain(`ran a command whose changes to ${CART} collide with this work`);
   expect((await a.read()).told).toBe("");

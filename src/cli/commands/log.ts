@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import { shortId, truncate } from "../../core/text.ts";
 import { addJsonCommand, parseCount } from "../declarations.ts";
-import { alignColumns, type OutputOptions, print } from "../views/output.ts";
+import { alignColumns, localTime, type OutputOptions, print } from "../views/output.ts";
 import { askWhileBusy, withMaster } from "../with-master.ts";
 
 const LINES_FOR_PEOPLE = 50;
@@ -61,9 +61,4 @@ async function verify(options: OutputOptions): Promise<void> {
     ]),
   ]);
   if (!ok) process.exitCode = ExitCode.usage;
-}
-
-function localTime(at: number): string {
-  const shifted = new Date(at - new Date(at).getTimezoneOffset() * 60_000);
-  return shifted.toISOString().slice(0, 19).replace("T", " ");
 }

@@ -3,6 +3,7 @@ import { ExitCode, TetherError } from "../../core/errors.ts";
 import { shortId } from "../../core/text.ts";
 import { type Records, withRecords } from "../../harness/records.ts";
 import { summaryOf } from "../../harness/summary.ts";
+import { isLive } from "../../intents/intent.ts";
 import { viewOf } from "../../intents/intent-view.ts";
 import type { MasterClient } from "../../protocol/client.ts";
 import { isUnderWay, type SessionRecord } from "../../store/record.ts";
@@ -11,8 +12,10 @@ import { addJsonCommand } from "../declarations.ts";
 import { findWork } from "../find-work.ts";
 import { requireUserAndId } from "../override.ts";
 import { type OutputOptions, print } from "../views/output.ts";
-import { withMaster } from "../with-master.ts";
+import { describeRestore, hasFailed } from "../views/restore-view.ts";
+import { askWhileBusy, withMaster } from "../with-master.ts";
 
+const NO_CHANGES = "The snapshots show no change of its that is still in the tree.";
 const TIME_TO_END_MS = 5000;
 const TIME_TO_ANSWER_MS = 15_000;
 
@@ -22,16 +25,40 @@ export function declare(program: Command): void {
     "stop <id>",
     "end an intent's command or a session, which frees its claims",
     "stop 1a2b",
-  ).action(stopWork);
+  )
+    .option("--revert", "also take its changes out of the tree, and leave everyone else's")
+    .action(stopWork);
 }
 
-function stopWork(idPrefix: string, options: OutputOptions): Promise<void> {
+function stopWork(idPrefix: string, options: OutputOptions & { revert?: boolean }): Promise<void> {
   requireUserAndId("stop", idPrefix);
   return withMaster((master) =>
     withRecords(process.cwd(), async (records) => {
-      const [session] = (await findWork(master, records, idPrefix)).sessions;
-      const view = session ? await stopSession(records, session) : await stopIntent(master, idPrefix);
-      print(options, view, () => [`${shortId(view.id)} was stopped.`]);
+      const {
+        sessions: [session],
+        intents: [intent],
+      } = await findWork(master, records, idPrefix);
+      const isRunning = session
+        ? isUnderWay(session) || session.state === "WAITING_INPUT"
+        : intent && isLive(intent);
+      // What has ended already can still be taken out.
+      const ended =
+        options.revert &&
+        !isRunning &&
+        (session ? summaryOf(records.sessions, session) : intent && viewOf(intent));
+      const view =
+        ended || (session ? await stopSession(records, session) : await stopIntent(master, idPrefix));
+      const stopped = ended ? [] : [`${shortId(view.id)} was stopped.`];
+      if (!options.revert) return print(options, view, () => stopped);
+
+      const reverted = await askWhileBusy(() => master.request("revert", { id: view.id }));
+      const changed = reverted.filter(({ files }) => files.length > 0);
+      const lines = changed.flatMap((each) => describeRestore(each, "Took its changes out"));
+      print(options, { ...view, reverted: changed }, () => [
+        ...stopped,
+        ...(lines.length > 0 ? lines : [NO_CHANGES]),
+      ]);
+      if (changed.some(hasFailed)) process.exitCode = ExitCode.usage;
     }),
   );
 }

@@ -48,3 +48,8 @@ export function alignColumns(rows: string[][]): string[] {
 export function labelled(label: string, values: string[]): string[][] {
   return values.map((value, index) => [index === 0 ? label : "", value]);
 }
+
+export function localTime(at: number): string {
+  const shifted = new Date(at - new Date(at).getTimezoneOffset() * 60_000);
+  return shifted.toISOString().slice(0, 19).replace("T", " ");
+}

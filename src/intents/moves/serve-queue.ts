@@ -7,7 +7,6 @@ import { grant, refuse } from "../intent-states.ts";
 import type { Conflict, Handoff } from "../verdict.ts";
 import { describeConflict, dropTakenClaims, noticesFor, removedFrom } from "../verdicts/conflicts.ts";
 import { type QueueEntry, surveyQueue } from "../verdicts/queue.ts";
-import { noteConcurrentWriters } from "./authorship.ts";
 import type { IntentSet, LogEvent } from "./intent-set.ts";
 
 const MAX_HANDOFFS = 20;
@@ -32,7 +31,6 @@ export function grantRequest(intents: IntentSet, held: HeldIntent, logEvent?: Lo
   const granted = grant(isUnmerged(held) ? dropTakenClaims(held, intents.live) : held);
   const isUncontested = held.request.change && held.request.claims.length === 0;
   intents.put(isUncontested ? granted : { ...granted, notices: noticesFor(granted, intents.live) }, logEvent);
-  if (held.request.change) noteConcurrentWriters(intents, held.id);
 }
 
 /** Adds handoffs. A later one about the same ending takes the earlier one's place. */

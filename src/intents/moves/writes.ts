@@ -5,9 +5,9 @@ import { type ChangeConflict, editedPath, isSameFile } from "../change.ts";
 import { unreadFootprint } from "../edit-footprint.ts";
 import { addEditFootprint, type Footprint } from "../footprint.ts";
 import { asOther, type Intent, isGranted } from "../intent.ts";
+import { plansToWrite } from "../losses/permission.ts";
 import { sharpenGist } from "../verdicts/gist.ts";
 import { isWaived } from "../verdicts/waivers.ts";
-import { isAuthor, plansToWrite } from "./authorship.ts";
 import type { IntentSet } from "./intent-set.ts";
 import { addNotices, noticeFrom, recheckWaiters } from "./notices.ts";
 import type { ChangeReport } from "./schemas.ts";
@@ -17,7 +17,7 @@ const MAX_FOOTPRINTS = 2000;
 
 type ReportedEdit = ChangeReport["writes"][number];
 
-/** Adds a report to the footprints. Returns the writes that this intent made, even if they claim nothing. */
+/** Adds a report to the footprints. Returns the writes that count, even if they claim nothing. */
 export function recordWrites(
   intents: IntentSet,
   id: string,
@@ -26,9 +26,8 @@ export function recordWrites(
   const intent = intents.find(id);
   if (!intent) return [];
   recheckWaiters(intents, id);
-  const own = writes.filter((write) => isAuthor(intent, write, intents));
-  const footprints = own.reduce((known, write) => addWrite(intent, known, write), intent.footprints);
-  const files = own
+  const footprints = writes.reduce((known, write) => addWrite(intent, known, write), intent.footprints);
+  const files = writes
     .filter((write) => footprints.some((each) => isSameFile(each, write)))
     .map(({ path }) => path);
   const undone = intent.footprints.filter((each) => !footprints.some((kept) => isSameFile(kept, each)));
@@ -37,7 +36,6 @@ export function recordWrites(
   );
 
   const pending = intent.pending.filter(({ call }) => !over.includes(call));
-  const company = pending.some(({ unseenIn }) => unseenIn.length > 0) ? intent.company : [];
   const gists = files.length > 0 ? intent.gists.map((gist) => sharpenGist(gist, changedFiles)) : intent.gists;
   const formerBranch =
     branch !== intent.branch && footprints.length > 0 ? intent.branch : intent.formerBranch;
@@ -46,10 +44,10 @@ export function recordWrites(
     ...intent,
     branch,
     changedFiles,
-    ...(isGranted(intent) && { footprints, pending, company, gists, formerBranch }),
+    ...(isGranted(intent) && { footprints, pending, gists, formerBranch }),
   });
   serveQueue(intents);
-  return isGranted(intent) ? own : [];
+  return isGranted(intent) ? writes : [];
 }
 
 /**
@@ -67,7 +65,7 @@ export function recordLateOverlaps(intents: IntentSet, id: string, conflicts: Ch
         continue;
       }
       intents.put(
-        { ...writer, waivers: [...writer.waivers, { intent: otherId, cause }] },
+        { ...writer, waivers: [...writer.waivers, { intent: otherId, cause, isLate: true }] },
         {
           event: "collide",
           actor: "master",

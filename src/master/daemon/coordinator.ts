@@ -22,6 +22,9 @@ import { FinishedWork } from "../finished/finished-work.ts";
 import { Lifecycle } from "../finished/lifecycle.ts";
 import { PlanVerdicts, stillReading } from "../plans/plan-verdicts.ts";
 import { plannedConcepts } from "../plans/planned-concepts.ts";
+import { snapshotHandlers } from "../snapshots/handlers.ts";
+import type { Histories } from "../snapshots/histories.ts";
+import { WatchedCalls } from "../snapshots/watched-calls.ts";
 import type { ConceptStore } from "../sqlite/concept-store.ts";
 
 export type Handlers = Omit<HandlersOf<typeof operations>, "hello" | "join">;
@@ -30,6 +33,7 @@ export interface CoordinatorParts {
   ledger: Ledger;
   concepts: ConceptStore;
   registry: Registry;
+  histories: Histories;
   /** The clone's git folder. Absent outside git. */
   gitFolder: string | undefined;
   isAlive(owner: ProcessIdentity): boolean;
@@ -38,12 +42,14 @@ export interface CoordinatorParts {
 }
 
 export class Coordinator {
+  readonly handlers: Handlers;
   private readonly parts: CoordinatorParts;
   private readonly ledger: Ledger;
   private readonly finishedWork: FinishedWork;
   private readonly lifecycle: Lifecycle;
   private readonly plans: PlanVerdicts;
   private readonly changes: ChangeVerdicts;
+  private readonly calls: WatchedCalls;
   private readonly listings = new SlowJobs<Concept[]>();
   private readonly reviews = new SlowJobs<void>();
   private readonly audits = new SlowJobs<LogAudit>();
@@ -53,12 +59,18 @@ export class Coordinator {
     this.ledger = parts.ledger;
     this.finishedWork = new FinishedWork(parts.gitFolder, parts.log);
     const shared = { ...parts, finishedWork: this.finishedWork };
-    this.lifecycle = new Lifecycle(shared);
+    this.calls = new WatchedCalls({
+      ...parts,
+      report: (report) => this.changes.report(this.withConcepts(report)),
+    });
+    this.lifecycle = new Lifecycle({ ...shared, calls: this.calls });
     this.plans = new PlanVerdicts({ ...shared, lifecycle: this.lifecycle });
     this.changes = new ChangeVerdicts({ ...shared, lifecycle: this.lifecycle });
+    const alertsOf = (intent: string): Promise<EventNotice[]> => this.noticesOf(intent);
+    this.handlers = { ...this.ownHandlers, ...snapshotHandlers({ ...parts, calls: this.calls, alertsOf }) };
   }
 
-  readonly handlers: Handlers = {
+  private readonly ownHandlers: Omit<Handlers, keyof ReturnType<typeof snapshotHandlers>> = {
     prepare: async ({ worktree }) => {
       const { registry, log } = this.parts;
       await this.ledger.requireReady();
@@ -69,11 +81,6 @@ export class Coordinator {
       const answer = await this.admit(this.withConcepts(params)).catch(outageAsBusy);
       return answer.verdict === "hold" ? { ...answer, fault: this.lifecycle.fault } : answer;
     },
-    changed: async (params) => {
-      await this.changes.report(this.withConcepts(params));
-      return this.handlers.alerts(params);
-    },
-    alerts: ({ intent }) => this.noticesOf(intent),
     diff: async ({ intent, of }) => {
       const [reader, author] = [this.ledger.find(intent), this.ledger.find(of)];
       const claims = reader ? claimsOf(reader) : [];
@@ -144,8 +151,9 @@ export class Coordinator {
     );
   }
 
-  sweep(): Promise<void> {
-    return this.lifecycle.sweep();
+  async sweep(): Promise<void> {
+    await this.lifecycle.sweep();
+    await this.calls.sweep();
   }
 
   private async admit(asked: OperationParams<"admit">): Promise<OperationResult<"admit">> {

@@ -20,9 +20,12 @@ import { Wakeup } from "../../system/wakeup.ts";
 import { type Clone, commonGitFolder, databasePath } from "../../system/workspace.ts";
 import { KeptMarksStore } from "../../team/link/kept-marks-store.ts";
 import { TeamCopyStore } from "../../team/link/team-copy-store.ts";
+import { Histories } from "../snapshots/histories.ts";
+import { Versions } from "../snapshots/versions.ts";
 import { conceptStore } from "../sqlite/concept-store.ts";
 import { sqliteCoordinationStore } from "../sqlite/coordination-store.ts";
 import { LocalLedger } from "../sqlite/local-ledger.ts";
+import { SnapshotStore } from "../sqlite/snapshot-store.ts";
 import { LedgerRouter } from "./ledger-router.ts";
 import { MasterServer } from "./server.ts";
 
@@ -79,6 +82,15 @@ async function serve(clone: Clone, lockPath: string, log: Logger, options: Daemo
   const registry = openRegistry(clone, log);
   const disconnected = new Wakeup();
   const isConnected = (owner: ProcessIdentity): boolean => server.isConnected(owner);
+  const isThere = (owner: ProcessIdentity): boolean => isConnected(owner) || isAlive(owner);
+  const gitFolder = commonGitFolder(clone);
+  const histories = new Histories({
+    store: new SnapshotStore(database),
+    versions: new Versions(clone.stateFolder),
+    inGit: gitFolder !== undefined,
+    isAlive: isThere,
+    wake,
+  });
   const router = new LedgerRouter({
     clone,
     localLedger: await LocalLedger.open(sqliteCoordinationStore(database), wake),
@@ -86,10 +98,11 @@ async function serve(clone: Clone, lockPath: string, log: Logger, options: Daemo
     copies: new TeamCopyStore(database),
     concepts: conceptStore(database),
     registry,
-    gitFolder: commonGitFolder(clone),
+    histories,
+    gitFolder,
     log,
     wake,
-    isAlive: (owner) => isConnected(owner) || isAlive(owner),
+    isAlive: isThere,
     threadOf: (intent) => new ThreadStore(database).ofIntent(intent),
   });
   const server: MasterServer = new MasterServer({

@@ -151,7 +151,18 @@ export class LedgerRouter {
    * variables can still see and steer them.
    */
   private handlersOfActiveRoute(): Partial<Handlers> {
-    const operations = ["status", "log", "verifyLog", "check", "allow", "replan", "release", "stop"] as const;
+    const operations = [
+      "status",
+      "log",
+      "verifyLog",
+      "check",
+      "allow",
+      "replan",
+      "release",
+      "stop",
+      "undo",
+      "revert",
+    ] as const;
     const atWork = (): Route => this.all.find((route) => this.isAtWork(route)) ?? this.local;
     return Object.fromEntries(
       operations.map((op) => [op, (params: never) => atWork().coordinator.handlers[op](params)]),

@@ -12,6 +12,7 @@ import type { Ledger } from "../../intents/moves/ledger.ts";
 import type { SessionEnding } from "../../intents/verdict.ts";
 import type { Logger } from "../../system/logger.ts";
 import { Serial } from "../../system/serial.ts";
+import type { WatchedCalls } from "../snapshots/watched-calls.ts";
 import type { FinishedWork } from "./finished-work.ts";
 
 /** How often finished work is reviewed unasked. It also is whenever a verdict or a listing depends on it. */
@@ -26,6 +27,7 @@ const LAPSES = {
 export interface LifecycleParts {
   ledger: Ledger;
   finishedWork: FinishedWork;
+  calls: WatchedCalls;
   isAlive(owner: ProcessIdentity): boolean;
   log: Logger;
 }
@@ -51,6 +53,7 @@ export class Lifecycle {
     const { ledger, finishedWork } = this.parts;
     this.leaving.add(id);
     try {
+      await this.parts.calls.finishAll(id);
       await ledger.caughtUp();
       const intent = ledger.find(id);
       const unmerged = intent && isLive(intent) ? await finishedWork.leftBy(intent) : [];
@@ -93,6 +96,8 @@ export class Lifecycle {
   /** Ends the intents whose shim has died or whose idle time is up. */
   private async endLapsed(): Promise<void> {
     const { ledger, finishedWork } = this.parts;
+    for (const intent of ledger.counted)
+      if (this.lapseOf(intent) === "died") await this.parts.calls.finishAll(intent.id);
     // Waiters end first, so that a dead one is not granted what another dead intent leaves.
     const lapsed = ledger.counted
       .filter((intent) => this.lapseOf(intent))

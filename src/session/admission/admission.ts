@@ -84,9 +84,13 @@ export class Admission {
       call.reserve();
       return { allowed: false, tellAgent: `${text}\n${say.RETRY_AFTER_HANDOFF}` };
     }
+    try {
+      await intent.begin(call, result.verdict);
+    } catch (error) {
+      return this.halt(failureOf(error));
+    }
     turn.noteAllowedChange(author);
     this.gates.noteAllowedCall(intent);
-    await intent.begin(call, result.verdict);
     return { allowed: true, tellAgent: text || undefined };
   }
 
@@ -196,10 +200,7 @@ export class Admission {
       return { kind: "refusal", verdict };
     } catch (error) {
       this.parts.log.warn({ err: error }, "no verdict");
-      const failure =
-        error instanceof TetherError
-          ? error
-          : (explainFault(error) ?? new TetherError(`no verdict: ${error}`));
+      const failure = failureOf(error);
       if (failure.exitCode === ExitCode.held) this.fail(failure);
       return { kind: "failure", failure };
     }
@@ -243,4 +244,10 @@ export class Admission {
     if (!current) this.earlySubmission.abort();
     this.intents.follow(current);
   }
+}
+
+function failureOf(error: unknown): TetherError {
+  return error instanceof TetherError
+    ? error
+    : (explainFault(error) ?? new TetherError(`no verdict: ${error}`));
 }

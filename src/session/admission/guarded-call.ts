@@ -3,18 +3,20 @@ import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { v4 as uuid } from "uuid";
-import { unique } from "../../core/text.ts";
+import { redact } from "../../core/redaction.ts";
+import { truncate, unique } from "../../core/text.ts";
 import type { Change, Edit, WorktreeDiscard, WrittenEdit } from "../../intents/change.ts";
 import type { Discard } from "../../intents/discard.ts";
 import type { FileEdit } from "../../intents/edit.ts";
+import { Drafts } from "../../system/drafts.ts";
 import { type Content, fileStamp, readContent } from "../../system/files.ts";
 import type { WorktreeFinder } from "../../system/git/worktree-finder.ts";
 import { realDestination, realEntry } from "../../system/paths.ts";
 import type { ToolEffect } from "../checkpoints.ts";
 import { findDiscards } from "../shell/discards.ts";
-import { Drafts } from "./drafts.ts";
 
 const MAX_EDITED_BYTES = 32 * 1024 * 1024;
+const LONGEST_LABEL = 2000;
 const MOST_DISCARDED_PATHS = 500;
 
 /** An edit that the call said it would make. `stamp` is that of the file beforehand. */
@@ -32,6 +34,8 @@ export class GuardedCall {
   hasWaited = false;
   /** The worktrees in which it may write anything. */
   unseenIn: string[] = [];
+  /** The change that the master was last asked about. */
+  change: Change | undefined;
   private readonly effect: ToolEffect;
   private readonly drafts: Drafts;
   private unwritten: Announced[] = [];
@@ -44,6 +48,14 @@ export class GuardedCall {
 
   get command(): string | undefined {
     return this.effect.kind === "shell" ? this.effect.command : undefined;
+  }
+
+  /** Its command or its tool, as a snapshot names it. Null for an edit. */
+  get label(): string | null {
+    const { effect } = this;
+    if (effect.kind === "edit") return null;
+    const tool = effect.kind === "change" ? effect.tool : undefined;
+    return truncate(redact(this.command ?? tool ?? "a command"), LONGEST_LABEL);
   }
 
   get hasMoreToWrite(): boolean {

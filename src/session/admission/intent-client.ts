@@ -1,12 +1,13 @@
 import { v4 as uuid } from "uuid";
 import { redactJson } from "../../core/redaction.ts";
+import type { WorktreeFile } from "../../intents/change.ts";
 import type { Claimant } from "../../intents/intent.ts";
+import type { LossNotice } from "../../intents/losses/loss.ts";
 import type { Continue, EventNotice, Refusal, SessionEnding } from "../../intents/verdict.ts";
 import type { PlanContext } from "../../registry/registry.ts";
 import { currentBranch } from "../../system/git/head.ts";
 import { WorktreeFinder } from "../../system/git/worktree-finder.ts";
 import { ownIdentity } from "../../system/processes.ts";
-import { commonGitFolder } from "../../system/workspace.ts";
 import type { GuardedCall } from "./guarded-call.ts";
 import { Hold } from "./hold.ts";
 import { Mutex } from "./mutex.ts";
@@ -47,7 +48,7 @@ export class IntentClient {
   private readonly parts: AdmissionParts;
   private readonly owner = ownIdentity();
   private readonly worktrees: WorktreeFinder;
-  private readonly running: RunningCalls;
+  private readonly running = new RunningCalls();
   private readonly reporter: Reporter;
   private readonly hold: Hold;
   /** An intent has one position in the queue, so its calls ask one at a time. */
@@ -60,7 +61,6 @@ export class IntentClient {
     this.id = id;
     this.parts = parts;
     this.worktrees = new WorktreeFinder(parts.workspace);
-    this.running = new RunningCalls({ ...parts, inGit: commonGitFolder(parts.workspace) !== undefined });
     this.reporter = new Reporter(this.id, parts);
     this.hold = new Hold(this.id, parts.display, parts.holdTimeoutMs);
     this.proposal = this.proposalOf(plans, cwd, 1);
@@ -68,6 +68,10 @@ export class IntentClient {
 
   get plans(): PlanList {
     return this.proposal.plans;
+  }
+
+  get losses(): readonly LossNotice[] {
+    return this.reporter.losses;
   }
 
   get worktree(): string {
@@ -96,12 +100,26 @@ export class IntentClient {
     });
   }
 
-  /** An allowed call is about to run. It uses up any reservation that its author had. */
-  async begin(call: GuardedCall, { files }: Continue): Promise<void> {
-    this.running.endReservationsOf(call.author);
-    await this.report(() =>
-      this.running.watch(call, (worktree) => (worktree === this.worktree ? files : [])),
-    );
+  /** An allowed call is about to run. Throws if no snapshot can be taken. It uses up any reservation of its author's. */
+  async begin(call: GuardedCall, { files: planned }: Continue): Promise<void> {
+    const { location, running, reporter } = this;
+    const { change } = call;
+    running.endReservationsOf(call.author);
+    if (!location || !change || !call.hasMoreToWrite) return;
+    const params = {
+      claimant: this.claimantAt(location),
+      context: this.contextAt(location),
+      change,
+      planned,
+    };
+    try {
+      await reporter.beginCall({ ...params, command: call.label }, () => running.has(call));
+    } catch (error) {
+      call.reserve();
+      call.giveUp();
+      this.reportWrites(() => false);
+      throw error;
+    }
   }
 
   /** Every call that this author has made is over. */
@@ -173,6 +191,7 @@ export class IntentClient {
         await this.reporter.done;
         const change = await call?.describe(this.location.worktree, this.worktrees);
         if (signal.aborted) break;
+        if (call) call.change = change;
         const [plan, ...alongside] = proposal.redacted;
         const asker = { claimant: this.claimantAt(this.location), context: this.contextAt(this.location) };
         const submission = { ...asker, plan, alongside, revision: proposal.revision, mayWait, change };
@@ -225,17 +244,24 @@ export class IntentClient {
     if (!location) return;
     void reporter.send(async () => {
       if (running.isEmpty) return;
-      const { branches, dispose, command, ...collected } = await running.collectWrites(isOver);
-      this.writesFound += collected.writes.length;
-      const files = collected.writes.flatMap(({ worktree, path }) =>
-        worktree === location.worktree ? path : [],
-      );
-      if (files.length > 0) this.parts.memory()?.wrote(this.id, files, command);
-      if (branches.has(location.worktree)) location.branch = branches.get(location.worktree) ?? null;
-      reporter.keep(
-        { intent: this.id, ...collected, branch: location.branch, context: this.contextAt(location) },
-        dispose,
-      );
+      const { dispose, command, ...collected } = running.collectWrites(isOver);
+      const noteWrites = (writes: WorktreeFile[]): void => {
+        this.writesFound += writes.length;
+        const files = writes.flatMap(({ worktree, path }) => (worktree === location.worktree ? path : []));
+        if (files.length > 0) this.parts.memory()?.wrote(this.id, files, command);
+      };
+      noteWrites(collected.writes);
+      const report = {
+        intent: this.id,
+        ...collected,
+        branch: location.branch,
+        context: this.contextAt(location),
+      };
+      reporter.keep(report, ({ found, branch }) => {
+        noteWrites(found);
+        location.branch = branch;
+        dispose();
+      });
     });
     reporter.deliverWrites();
   }

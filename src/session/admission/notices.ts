@@ -5,6 +5,7 @@ import {
   describeNotices,
   MOST_COLLEAGUES,
 } from "../agent-messages.ts";
+import { describeLossToAgent } from "../loss-messages.ts";
 import type { IntentClient } from "./intent-client.ts";
 import type { AdmissionParts } from "./parts.ts";
 
@@ -63,6 +64,7 @@ export class Notices {
       .filter(({ id, removed }) => isNew(`${id} ${removed.length > 0}`));
     const nearby = notices.filter((notice) => isNew(`${notice.intent} ${notice.summary}`));
     const happened = alerts.filter((notice) => !this.wasToldEarlier(notice) && isNew(notice.id));
+    const losses = intent.losses.filter(({ id }) => isNew(id));
     const described = unheard.slice(-MOST_COLLEAGUES).map(async (handoff) => {
       const diff = await this.diffOf(handoff, intent);
       return describeHandoff(handoff, intent.worktree, diff, await this.lessonsOf(handoff));
@@ -70,6 +72,7 @@ export class Notices {
     return {
       text: [
         ...(await Promise.all(described)),
+        ...losses.flatMap(describeLossToAgent),
         ...describeEventNotices(happened),
         ...describeNotices(nearby),
       ].join("\n"),

@@ -1,19 +1,25 @@
 // Tells the master what an intent has done, in order, and collects what the master has to say back.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { EventNotice } from "../../intents/verdict.ts";
+import type { LossNotice } from "../../intents/losses/loss.ts";
+import type { Busy, EventNotice } from "../../intents/verdict.ts";
 import type { MasterClient } from "../../protocol/client.ts";
-import type { OperationParams } from "../../protocol/operations.ts";
+import type { OperationParams, OperationResult } from "../../protocol/operations.ts";
 import type { Logger } from "../../system/logger.ts";
 import { Serial } from "../../system/serial.ts";
+import { describeLossToUser } from "../loss-messages.ts";
 import { describeCollision, describeLapse } from "../user-messages.ts";
 import type { HoldDisplay } from "./hold.ts";
 
 /** How long a call waits for the master's notices. Any that are later go with a later call. */
 const ALERTS_TIMEOUT_MS = 2000;
+/** How often the master may be busy with a snapshot, at under a second a time, before the user is shown why. */
+const QUIET_BUSY_ANSWERS = 3;
 const MOST_UNDELIVERED = 20;
 const LAST_REPORT_TIMEOUT_MS = 5000;
 
 export type ReportSender = (master: MasterClient) => Promise<unknown>;
+
+type Changed = Exclude<OperationResult<"changed">, Busy>;
 
 interface ReporterParts {
   master: MasterClient;
@@ -23,10 +29,14 @@ interface ReporterParts {
 }
 
 export class Reporter {
+  /** The losses that the master has told of. */
+  readonly losses: LossNotice[] = [];
   private readonly intent: string;
   private readonly parts: ReporterParts;
-  private readonly undelivered: { writes: OperationParams<"changed">; onDelivered(): void }[] = [];
+  private readonly undelivered: { writes: OperationParams<"changed">; onDelivered(answer: Changed): void }[] =
+    [];
   private readonly reports = new Serial();
+  private busyAnswers = 0;
   private notices: EventNotice[] = [];
 
   constructor(intent: string, parts: ReporterParts) {
@@ -51,8 +61,25 @@ export class Reporter {
     });
   }
 
+  /** Has a call's snapshot taken, after the reports so far, unless it is no longer `isRunning` by then. */
+  beginCall(call: OperationParams<"begin">, isRunning: () => boolean): Promise<void> {
+    const { master, display } = this.parts;
+    return this.reports.run(async () => {
+      let busyAnswers = 0;
+      try {
+        while (isRunning()) {
+          const answer = await master.request("begin", call);
+          if ("losses" in answer) return this.hearLosses(answer.losses);
+          if (++busyAnswers > QUIET_BUSY_ANSWERS) display.wait(answer.reason);
+        }
+      } finally {
+        if (busyAnswers > QUIET_BUSY_ANSWERS) display.clear();
+      }
+    });
+  }
+
   /** Keeps writes until a master has had them, as others are judged against them. Call within a report. */
-  keep(writes: OperationParams<"changed">, onDelivered: () => void): void {
+  keep(writes: OperationParams<"changed">, onDelivered: (answer: Changed) => void): void {
     this.undelivered.push({ writes, onDelivered });
     if (this.undelivered.length > MOST_UNDELIVERED) this.undelivered.shift();
   }
@@ -60,18 +87,27 @@ export class Reporter {
   deliverWrites(): void {
     void this.send(async (master) => {
       for (let next = this.undelivered[0]; next; next = this.undelivered[0]) {
-        this.hear(await master.request("changed", next.writes));
+        const answer = await master.request("changed", next.writes);
+        if ("verdict" in answer) {
+          this.busyAnswers++;
+          continue;
+        }
+        this.hear(answer.alerts);
+        this.hearLosses(answer.losses);
         this.undelivered.shift();
-        next.onDelivered();
+        next.onDelivered(answer);
       }
     });
   }
 
-  /** The master's notices so far. It never waits long, and never fails. */
+  /** The master's notices so far. It waits long only while the master is comparing the tree, and never fails. */
   async latestNotices(): Promise<EventNotice[]> {
     // A master that has started since the last request had no way to call.
     if (!this.parts.master.isConnected) this.fetchAlerts();
-    await Promise.race([this.done, sleep(ALERTS_TIMEOUT_MS, undefined, { ref: false })]);
+    for (let heard = -1; heard < this.busyAnswers; ) {
+      heard = this.busyAnswers;
+      await Promise.race([this.done, sleep(ALERTS_TIMEOUT_MS, undefined, { ref: false })]);
+    }
     return this.notices;
   }
 
@@ -84,8 +120,17 @@ export class Reporter {
     this.notices = notices;
   }
 
+  private hearLosses(losses: LossNotice[]): void {
+    for (const loss of losses) this.parts.display.note(describeLossToUser(loss));
+    this.losses.push(...losses);
+  }
+
   private fetchAlerts(): void {
-    void this.send(async (master) => this.hear(await master.request("alerts", { intent: this.intent })));
+    void this.send(async (master) => {
+      const { alerts, losses } = await master.request("alerts", { intent: this.intent });
+      this.hear(alerts);
+      this.hearLosses(losses);
+    });
   }
 }
 

@@ -30,24 +30,6 @@ export function records(output: string): string[] {
   return output.split("\0").slice(0, -1);
 }
 
-/** What `commit` has at each path: null where it has no file. */
-export async function committedContents(
-  cwd: string,
-  commit: string,
-  paths: string[],
-): Promise<(Buffer | null)[]> {
-  // One name a line, so a name that holds a line break is asked for as no file at all.
-  const input = paths.map((path) => `${commit}:${path.includes("\n") ? "/" : path}\n`).join("");
-  const output = await gitOutput(cwd, ["cat-file", "--batch"], { input, encoding: "latin1" });
-  let offset = 0;
-  return paths.map(() => {
-    const start = output.indexOf("\n", offset) + 1;
-    const [, type, size] = /^\w+ (\w+) (\d+)\n$/.exec(output.slice(offset, start)) ?? [];
-    offset = size === undefined ? start : start + Number(size) + 1;
-    return type === "blob" ? Buffer.from(output.slice(start, offset - 1), "latin1") : null;
-  });
-}
-
 /** The commits of the latest stashes that were made on this branch since this moment. */
 export async function stashesOn(cwd: string, branch: string | null, since: number): Promise<string[]> {
   const { stdout } = await git(cwd, [

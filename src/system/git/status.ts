@@ -1,4 +1,7 @@
+import { join } from "node:path";
+import { readContent } from "../files.ts";
 import { gitOutput, records } from "./git.ts";
+import { commonFolderOf, gitFolderOf } from "./head.ts";
 
 export interface GitStatus {
   /** The commit that is checked out. Null before the first commit. */
@@ -8,6 +11,8 @@ export interface GitStatus {
   /** Tracked files that differ from HEAD, staged or not. A rename is its two paths. */
   modified: string[];
   untracked: string[];
+  /** By path: the blob of a staged version that is neither committed nor in the tree. */
+  onlyStaged: Map<string, string>;
   /** A merge, rebase or the like has stopped on a conflict. */
   hasConflicts: boolean;
 }
@@ -30,12 +35,28 @@ export async function gitStatus(worktree: string, only: string[] = []): Promise<
   return {
     head: header("branch.oid"),
     branch: header("branch.head"),
-    stashes: Number(header("stash")),
+    stashes: Number(header("stash") ?? countStashes(worktree)),
     modified: [...paths("1"), ...paths("u")],
     // A path that ends in a slash is another repository.
     untracked: paths("?").filter((path) => !path.endsWith("/")),
+    onlyStaged: new Map(
+      entries.flatMap((fields) =>
+        fields[0] === "1" && /^[AMT][MDT]$/.test(fields[1] ?? "")
+          ? [[fields.slice(8).join(" "), fields[7] ?? ""] as const]
+          : [],
+      ),
+    ),
     hasConflicts: paths("u").length > 0,
   };
+}
+
+/** The length of the stash, for git before 2.35, whose status leaves it out. */
+function countStashes(worktree: string): number {
+  const log = readContent(
+    join(commonFolderOf(gitFolderOf(worktree)), "logs/refs/stash"),
+    Number.POSITIVE_INFINITY,
+  );
+  return Buffer.isBuffer(log) ? log.toString().split("\n").length - 1 : 0;
 }
 
 export function dirtyFiles({ modified, untracked }: GitStatus): string[] {

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { FileVersion } from "../../intents/change.ts";
-import type { Content } from "../../system/files.ts";
+import type { FileVersion } from "../intents/change.ts";
+import type { Content } from "./files.ts";
 
 /** Private copies of file contents, for the master to read. It compares two by name, so that is the hash alone. */
 export class Drafts {

@@ -1,0 +1,52 @@
+import { createInterface } from "node:readline/promises";
+import { isatty } from "node:tty";
+import type { Command } from "commander";
+import { ExitCode, TetherError } from "../../core/errors.ts";
+import { refuseIfWrapped } from "../../system/nesting.ts";
+import { addJsonCommand } from "../declarations.ts";
+import { type OutputOptions, print, printLines } from "../views/output.ts";
+import { describeRestore, hasFailed, listRestoredFiles } from "../views/restore-view.ts";
+import { askWhileBusy, withMaster } from "../with-master.ts";
+
+interface UndoOptions extends OutputOptions {
+  yes?: boolean;
+}
+
+export function declare(program: Command): void {
+  addJsonCommand(program, "undo [id]", "bring back the last work that was erased, or a snapshot", "undo")
+    .option("-y, --yes", "do not ask first")
+    .action(undo);
+}
+
+function undo(chosen: string | undefined, options: UndoOptions): Promise<void> {
+  refuseIfWrapped("undo");
+  return withMaster(async (master) => {
+    let idPrefix = chosen;
+    if (!options.yes) {
+      const plan = await askWhileBusy(() => master.request("undo", { idPrefix, dryRun: true }));
+      // Another loss may come while the user reads this one.
+      idPrefix = plan.snapshot ?? undefined;
+      if (plan.files.some(({ change }) => change !== "none")) {
+        printLines([`This would restore, in ${plan.worktree}:`, ...listRestoredFiles(plan)], 2);
+        await requireConsent();
+      }
+    }
+    const done = await askWhileBusy(() => master.request("undo", { idPrefix, dryRun: false }));
+    print(options, done, () =>
+      done.files.length > 0
+        ? describeRestore(done, "Restored")
+        : ["There is nothing to restore: the files have all that."],
+    );
+    if (hasFailed(done)) process.exitCode = ExitCode.usage;
+  });
+}
+
+async function requireConsent(): Promise<void> {
+  if (!isatty(0) || !isatty(2))
+    throw new TetherError("nothing was changed, as there is no terminal to ask in. Add --yes.");
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
+  const answer = await Promise.race([terminal.question("Go ahead? [y/N] ").catch(() => ""), closed]);
+  terminal.close();
+  if (!/^y(?:es)?$/i.test(answer.trim())) throw new TetherError("nothing was changed.");
+}

@@ -1,0 +1,59 @@
+// Answers the requests that look at a tree. A first look at a large one outlasts a request, which is then made again.
+import type { Ledger } from "../../intents/moves/ledger.ts";
+import type { Busy, EventNotice } from "../../intents/verdict.ts";
+import type { HandlersOf } from "../../protocol/answering.ts";
+import type { OperationResult, operations } from "../../protocol/operations.ts";
+import { SlowJobs } from "../../protocol/slow-jobs.ts";
+import type { RestoreView } from "../../protocol/snapshot-views.ts";
+import type { Histories } from "./histories.ts";
+import { listSnapshots } from "./listing.ts";
+import { revert, undo } from "./undo.ts";
+import type { WatchedCalls } from "./watched-calls.ts";
+
+const STILL_LOOKING: Busy = { verdict: "busy", reason: "taking a snapshot of the uncommitted files" };
+
+type Handlers = Pick<
+  HandlersOf<typeof operations>,
+  "begin" | "changed" | "alerts" | "snapshots" | "undo" | "revert"
+>;
+
+interface HandlerParts {
+  histories: Histories;
+  calls: WatchedCalls;
+  ledger: Ledger;
+  alertsOf(intent: string): Promise<EventNotice[]>;
+}
+
+export function snapshotHandlers({ histories, calls, ledger, alertsOf }: HandlerParts): Handlers {
+  const looks = new SlowJobs<void>();
+  const undoings = new SlowJobs<RestoreView>();
+  const reverts = new SlowJobs<RestoreView[]>();
+  const noticesOf = async (intent: string): Promise<OperationResult<"alerts">> => ({
+    alerts: await alertsOf(intent),
+    losses: await calls.takeLosses(intent),
+  });
+  return {
+    async begin(params) {
+      const isDone = await looks.outcome(params.change.call, () => calls.begin(params));
+      return isDone ? { losses: await calls.takeLosses(params.claimant.id) } : STILL_LOOKING;
+    },
+    async changed(params) {
+      const { intent, over } = params;
+      if (!(await looks.outcome([intent, ...over].join(), () => calls.look(intent, over))))
+        return STILL_LOOKING;
+      return { ...(await calls.report(params)), ...(await noticesOf(intent)) };
+    },
+    alerts: ({ intent }) => noticesOf(intent),
+    snapshots: async ({ idPrefix, limit }) => listSnapshots(histories.parts.store, idPrefix, limit),
+    undo: async (params) =>
+      (await undoings.outcome(JSON.stringify(params), async () => undo(histories, ledger, params)))?.value ??
+      STILL_LOOKING,
+    async revert({ id }) {
+      const job = async (): Promise<RestoreView[]> => {
+        await calls.finishAll(id);
+        return revert(histories, ledger, id);
+      };
+      return (await reverts.outcome(id, job))?.value ?? STILL_LOOKING;
+    },
+  };
+}

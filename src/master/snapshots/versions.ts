@@ -1,0 +1,116 @@
+// The versions of files that snapshots hold. They are git's blobs, in an object folder of tether's own: no push can
+// carry one away, and no `git gc` can drop one. They are written here, as starting git would double an edit's wait.
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { readFile, readlink } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { constants, deflate, inflate } from "node:zlib";
+import { codeOf } from "../../core/errors.ts";
+import type { Content } from "../../system/files.ts";
+import { blobId } from "../../system/git/blob-id.ts";
+import { committedContents } from "../../system/git/committed.ts";
+
+export const MAX_KEPT_BYTES = 128 * 1024 * 1024;
+
+/**
+ * A file at one moment: its permissions in octal, or `link`, with its blob. `commit:ID` is whatever that commit has at
+ * its path. An `unkept` one was too large or unreadable.
+ */
+export type Version = "absent" | "unkept" | `${string}:${string}`;
+
+export interface FileVersion {
+  path: string;
+  version: Version;
+}
+
+export class Versions {
+  private readonly folder: string;
+
+  constructor(stateFolder: string) {
+    this.folder = join(stateFolder, "snapshots");
+  }
+
+  /** Keeps what a file or a link holds now. `mode` is as in a `Version`. */
+  async keepFile(file: string, mode: string): Promise<Version> {
+    let content: Buffer;
+    try {
+      content = await (mode === "link" ? readlink(file, "buffer") : readFile(file));
+    } catch (error) {
+      return codeOf(error) === "ENOENT" ? "absent" : "unkept";
+    }
+    return this.keep(content, mode);
+  }
+
+  async keep(content: Buffer, mode: string): Promise<Version> {
+    const blob = blobId(content, undefined);
+    const file = this.fileOf(blob);
+    if (!existsSync(file)) {
+      const object = Buffer.concat([Buffer.from(`blob ${content.length}\0`), content]);
+      const packed = await promisify(deflate)(object, { level: constants.Z_BEST_SPEED });
+      mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+      writeFileSync(`${file}.new`, packed, { mode: 0o600 });
+      renameSync(`${file}.new`, file);
+    }
+    return `${mode}:${blob}`;
+  }
+
+  /** The content of a version that is kept here. */
+  async read(version: Version): Promise<Content> {
+    if (version === "absent") return null;
+    if (version === "unkept" || !this.has(version)) return "unknown";
+    const object = await promisify(inflate)(await readFile(this.fileOf(blobOf(version))));
+    return object.subarray(object.indexOf(0) + 1);
+  }
+
+  /** The contents of any versions. Committed ones are read together, and as git stores them. */
+  async readAll(worktree: string, files: FileVersion[]): Promise<Content[]> {
+    const inGit = files.filter(({ version }) => modeOf(version) === "commit");
+    const names = inGit.map(({ path, version }) => ({ path, commit: blobOf(version) }));
+    const committed = await committedContents(worktree, names);
+    const contents: Content[] = [];
+    for (const file of files)
+      contents.push(inGit.includes(file) ? (committed.shift() ?? null) : await this.read(file.version));
+    return contents;
+  }
+
+  /** Whether a version can be written back. */
+  has(version: Version): boolean {
+    return version === "absent" || (version !== "unkept" && existsSync(this.fileOf(blobOf(version))));
+  }
+
+  /** Removes every blob but these, and returns the size on disk of what is left. */
+  removeAllBut(blobs: ReadonlySet<string>): number {
+    let bytes = 0;
+    for (const prefix of existsSync(this.folder) ? readdirSync(this.folder) : []) {
+      for (const rest of readdirSync(join(this.folder, prefix))) {
+        const file = join(this.folder, prefix, rest);
+        if (blobs.has(prefix + rest)) bytes += statSync(file).size;
+        else rmSync(file);
+      }
+    }
+    return bytes;
+  }
+
+  private fileOf(blob: string): string {
+    return join(this.folder, blob.slice(0, 2), blob.slice(2));
+  }
+}
+
+export function modeOf(version: Version): string {
+  return version.split(":")[0] ?? "";
+}
+
+export function blobOf(version: Version): string {
+  return version.split(":").at(-1) ?? "";
+}
+
+/** A file's lines, a character to a byte, so that any encoding comes back as it was. Nothing if it is no text. */
+export function linesOf(content: Content, version: Version): string[] | undefined {
+  if (content === null) return [];
+  if (content === "unknown" || modeOf(version) === "link" || content.includes(0)) return undefined;
+  return content.toString("latin1").split("\n");
+}
+
+export function contentOf(lines: string[]): Buffer {
+  return Buffer.from(lines.join("\n"), "latin1");
+}
