@@ -15,6 +15,7 @@ const CHECKS = {
   "no waiter stuck": stuck,
   "every task that was left alone did its work": failures,
   "no process left behind": (soak) => soak.family.survivors().map(({ pid, command }) => `${pid} ${command}`),
+  "no erased work lost": (soak) => soak.wrecks.lost(),
   "PRAGMA integrity_check": damage,
   "tether log --verify": unsoundLog,
 };

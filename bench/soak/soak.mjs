@@ -1,4 +1,5 @@
-// Keeps twenty agents at work, each in a worktree of its own, and kills at random. checks.mjs judges the outcome.
+// Keeps twenty agents at work, each in a worktree of its own, beside commands that erase work, and kills at random.
+// checks.mjs judges the outcome.
 import { setTimeout as sleep } from "node:timers/promises";
 import { randomFrom } from "../../test/support/edit-pairs.ts";
 import { query } from "../../test/support/harness.ts";
@@ -15,6 +16,7 @@ import {
   sourceOf,
   startTask,
 } from "./tasks.mjs";
+import { Wrecks } from "./wrecks.mjs";
 
 /** Claude Code is by far the heaviest, and this mix suits two cores. */
 const AGENTS = { claude: 3, run: 6, command: 11 };
@@ -56,6 +58,7 @@ export class Soak {
         worktree: sandbox.addWorktree(`agent-${index}`),
         random: randomFrom(this.random.between(0, 2 ** 31)),
       }));
+    this.wrecks = new Wrecks(sandbox, randomFrom(this.random.between(0, 2 ** 31)));
   }
 
   /** Goes on past its time until it has killed one of each kind, if it can. */
@@ -64,6 +67,7 @@ export class Soak {
     const isDue = () => Date.now() < end + (Object.values(this.kills).includes(0) ? this.patienceMs : 0);
     this.#isWorking = true;
     for (const agent of this.agents) void this.#keepBusy(agent);
+    const wrecking = this.#keepWrecking();
     while (isDue()) {
       for (const victim of shuffled(VICTIMS, this.random)) {
         await sleep(this.random.between(0, 2 * MEAN_MS_BETWEEN_KILLS));
@@ -72,6 +76,7 @@ export class Soak {
       }
     }
     this.#isWorking = false;
+    await wrecking;
   }
 
   /** Resolves when the task has ended. */
@@ -120,6 +125,7 @@ export class Soak {
       tasks: Object.fromEntries(launched),
       work: {
         changes: this.tasks.flatMap(({ changes = [] }) => changes).length,
+        wrecks: this.wrecks.all.length,
         holds: count("log WHERE event = 'hold'"),
         refusals: count("log WHERE event = 'refuse'"),
         jobs: count("jobs WHERE state = 'done'"),
@@ -139,6 +145,17 @@ export class Soak {
     const name = worktree.split("-").at(-1);
     for (let turn = 1; this.#isWorking; turn++)
       await this.perform(drawTask(kind, `task${name}n${turn}x`, random), worktree);
+  }
+
+  async #keepWrecking() {
+    while (this.#isWorking) {
+      const { run } = this.wrecks.start();
+      this.family.adopt(run.pid);
+      const { random } = this.wrecks;
+      if (random.chance(0.2))
+        setTimeout(() => run.kill("SIGKILL"), random.between(0, 2 * MEAN_MS_BETWEEN_KILLS));
+      await run.ended;
+    }
   }
 
   /** A worker or a master may not be there just now. */

@@ -24,7 +24,7 @@ test("twenty agents lose nothing to random kills", { timeout: 300_000 }, async (
   await soak.settle();
   expect(await failedChecks(soak)).toEqual({});
   const { kills, work } = soak.tally();
-  for (const count of [...Object.values(kills), work.changes, work.holds, work.observations])
+  for (const count of [...Object.values(kills), work.changes, work.wrecks, work.holds, work.observations])
     expect(count).toBeGreaterThan(0);
 });
 
@@ -47,6 +47,7 @@ test("every check fails on a tether that does not keep its promise", async () =>
   };
   wrapWith('shift 5; exec "$@"');
   await Promise.all([perform(1, 2000), perform(2, 2000)]);
+  for (const erasure of [":", "git clean -fdq"]) await soak.wrecks.start(erasure).run.ended;
   wrapWith("exit 69");
   await perform(3, 0);
   wrapWith("exec sleep 600");
@@ -67,6 +68,7 @@ test("every check fails on a tether that does not keep its promise", async () =>
     "no waiter stuck": naming("task4x never ended"),
     "every task that was left alone did its work": naming("task3x exited with 69"),
     "no process left behind": naming(String(soak.running[0].run.pid)),
+    "no erased work lost": ["wreck0x in wreck0x.txt"],
     "PRAGMA integrity_check": naming("concepts"),
     "tether log --verify": naming("not sound"),
   });

@@ -12,10 +12,11 @@ export interface BlameStep<W> {
   writers: W[];
 }
 
-/** A writer's part in a line. Its wording is empty if they only laid the line out. */
+/** A writer's part in a line. */
 export interface Contribution<W> {
   writers: W[];
-  wording: string;
+  /** What they made it say. Empty for a lone bracket, and null if they only laid the line out. */
+  wording: string | null;
 }
 
 export interface Blame<W> {
@@ -40,7 +41,7 @@ class Replay<W> implements Blame<W> {
   lines: Contribution<W>[][];
   readonly removers = new Map<string, W[]>();
   private text: string[];
-  /** The parts in lines that have gone. One that comes back by itself, as from a stash, is still its writer's. */
+  /** Who worded the lines that have gone. One that comes back by itself, as from a stash, is still theirs. */
   private readonly gone = new Map<string, Contribution<W>[]>();
 
   constructor(committed: string[]) {
@@ -53,63 +54,86 @@ class Replay<W> implements Blame<W> {
     const hunks = diffLines(this.text, text);
     const movedOut = this.noteRemovals(hunks, writers);
     const returning = writers.length > 0 ? movedOut : this.gone;
+    const added = hunks.flatMap((hunk) => this.blameWorded(hunk, writers, returning));
+    const blamed = withBrackets(added, writers);
     const parts: Contribution<W>[][][] = [];
     let kept = 0;
-    for (const hunk of hunks) {
-      const start = hunk.removed.first - 1;
-      parts.push(this.lines.slice(kept, start), this.blameAdded(hunk, writers, returning));
-      kept = start + hunk.removed.lines.length;
+    for (const { removed, added } of hunks) {
+      parts.push(this.lines.slice(kept, removed.first - 1), blamed.splice(0, added.lines.length));
+      kept = removed.first - 1 + removed.lines.length;
     }
     this.lines = [...parts, this.lines.slice(kept)].flat();
     this.text = text;
   }
 
+  /** Notes who removes each line. Returns who had worded them. */
   private noteRemovals(hunks: LineHunk[], writers: W[]): Map<string, Contribution<W>[]> {
     const removed = new Map<string, Contribution<W>[]>();
     for (const { first, lines } of hunks.map((hunk) => hunk.removed)) {
       for (const [offset, line] of lines.entries()) {
-        const [key, contributions = []] = [line.trim(), this.lines[first - 1 + offset]];
+        const key = line.trim();
         if (writers.length > 0 || !this.removers.has(key)) this.removers.set(key, writers);
-        if (contributions.length === 0) continue;
-        this.gone.set(key, contributions);
-        if (wordingOf(line)) removed.set(key, contributions);
+        const worded = this.lines[first - 1 + offset]?.filter(({ wording }) => wording) ?? [];
+        if (wordingOf(line)) for (const map of [removed, this.gone]) map.set(key, worded);
       }
     }
     return removed;
   }
 
   /** A new line is its writer's, and also that of whoever wrote what it keeps of the lines that it replaces. */
-  private blameAdded(
+  private blameWorded(
     { removed, added }: LineHunk,
     writers: W[],
     returning: Map<string, Contribution<W>[]>,
-  ): Contribution<W>[][] {
+  ): AddedLine<W>[] {
     const old = this.lines.slice(removed.first - 1, removed.first - 1 + removed.lines.length);
     const earlier = old.flat();
     const isSmall = earlier.length * added.lines.length <= MOST_COMPARISONS;
     const replaced = new Passage(removed.lines);
     const unmatched = removed.lines.map((line): string | null => line.trim());
-    // The brackets of a line that has been wrapped are still part of it.
-    let wrapped: Contribution<W>[] = [];
-    return added.lines.map((line) => {
-      const wording = wordingOf(line);
-      const twin = wording ? -1 : unmatched.indexOf(line.trim());
-      if (twin !== -1) unmatched[twin] = null;
-      const returned = twin === -1 ? returning.get(line.trim()) : undefined;
-      if (returned) return returned;
-      if (!wording) return [...(old[twin] ?? wrapped), { writers, wording }];
+    const layout = { writers, wording: null };
+    return added.lines.map((line): AddedLine<W> => {
+      const [key, wording] = [line.trim(), wordingOf(line)];
+      const twin = unmatched.indexOf(key);
+      if (twin !== -1) {
+        unmatched[twin] = null;
+        return { kind: "relaid", parts: [...(old[twin] ?? []), layout] };
+      }
+      if (!wording) return { kind: "bracket", parts: [] };
+      const returned = returning.get(key);
+      if (returned) return { kind: "returned", parts: writers.length > 0 ? [...returned, layout] : returned };
 
       const isRelaid = replaced.count(wording) > 0;
       const kept = isSmall ? earlier.flatMap((part) => keptIn(wording, isRelaid, part)) : [];
-      wrapped = isRelaid ? kept.map((part) => ({ ...part, wording: "" })) : [];
-      return [...kept, { writers, wording: isRelaid ? "" : wording }];
+      return {
+        kind: isRelaid ? "relaid" : "new",
+        parts: [...kept, isRelaid ? layout : { writers, wording }],
+      };
     });
   }
 }
 
+interface AddedLine<W> {
+  kind: "new" | "relaid" | "returned" | "bracket";
+  parts: Contribution<W>[];
+}
+
+/** Gives each new bracket or blank line to those who have the added line above it, or else the one below. */
+function withBrackets<W>(added: AddedLine<W>[], writers: W[]): Contribution<W>[][] {
+  let neighbour = added.find(({ kind }) => kind !== "bracket");
+  return added.map((line) => {
+    if (line.kind !== "bracket") {
+      neighbour = line;
+      return line.parts;
+    }
+    if (!neighbour || neighbour.kind === "new") return [{ writers, wording: "" }];
+    return neighbour.parts.map((part) => ({ ...part, wording: part.wording && "" }));
+  });
+}
+
 /** What a line keeps of an earlier contribution: all of it, a piece if that has been wrapped, or nothing. */
 function keptIn<W>(wording: string, isRelaid: boolean, earlier: Contribution<W>): Contribution<W>[] {
-  if (earlier.wording === "") return [];
+  if (!earlier.wording) return [];
   if (includesWording(wording, earlier.wording)) return [earlier];
   return isRelaid && ` ${earlier.wording} `.includes(` ${wording} `) ? [{ ...earlier, wording }] : [];
 }

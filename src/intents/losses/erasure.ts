@@ -106,7 +106,7 @@ class Work<W> {
   /** By index: the wording that the victim gave each line of theirs. */
   private readonly wrote = new Map<number, string[]>();
   private readonly removals: Removal[] = [];
-  /** The indexes of everyone's uncommitted lines. */
+  /** The indexes of everyone's uncommitted lines. A committed one that has been laid out anew is not among them. */
   private readonly uncommitted = new Set<number>();
   private readonly before: Passage;
   private readonly after: Passage;
@@ -125,9 +125,13 @@ class Work<W> {
     for (const { removed, added } of diffLines(committed.map(withoutLineEnd), before.map(withoutLineEnd))) {
       const [from, to] = [added.first - 1, added.first - 1 + added.lines.length];
       for (let index = from; index < to; index++) {
-        this.uncommitted.add(index);
+        if (blame.lines[index]?.some(({ wording }) => wording !== null)) this.uncommitted.add(index);
         const parts = blame.lines[index]?.filter(({ writers }) => isVictim(writers)) ?? [];
-        if (parts.length > 0) this.wrote.set(index, parts.map(({ wording }) => wording).filter(Boolean));
+        if (parts.length > 0)
+          this.wrote.set(
+            index,
+            parts.flatMap(({ wording }) => wording || []),
+          );
       }
       // A lone bracket is like any other, so it goes with the lines around it, unless another has only indented it.
       const hasWorded = removed.lines.some((line) => wordingOf(line) && removedByVictim(line));

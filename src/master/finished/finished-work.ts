@@ -64,8 +64,15 @@ export class FinishedWork {
     return left ?? [];
   }
 
-  /** The intents among these whose work has moved, landed or gone since the last review. */
-  async review(intents: Intent[], now: number): Promise<Map<Intent, WorkOutcome>> {
+  /**
+   * The intents among these whose work has moved, landed or gone since the last review. `settle` brings back any that
+   * has only been erased for a moment.
+   */
+  async review(
+    intents: Intent[],
+    now: number,
+    settle: (intent: Intent) => Promise<void>,
+  ): Promise<Map<Intent, WorkOutcome>> {
     const outcomes = new Map<Intent, WorkOutcome>();
     const branches = intents.length > 0 ? await listBranches(this.home).catch(() => undefined) : undefined;
     const stamps = new Map<string, string>();
@@ -73,6 +80,8 @@ export class FinishedWork {
       const stamp = branches ? stampOf(intent, branches) : "";
       const isUnchanged = stamp === this.stamps.get(intent.id);
       const outcome = isUnchanged ? undefined : await this.outcomeOf(intent, branches);
+      if (outcome && outcome.state !== "merged") await settle(intent);
+      if (outcome && outcome.state !== "merged" && branches && stamp !== stampOf(intent, branches)) continue;
       if (isUnchanged || outcome) stamps.set(intent.id, stamp);
       if (outcome && outcome.state !== "unmerged") outcomes.set(intent, outcome);
       else if (hasExpired(intent.ended?.at, now)) {

@@ -9,6 +9,7 @@ import {
   type ProcessIdentity,
 } from "../../intents/intent.ts";
 import type { Ledger } from "../../intents/moves/ledger.ts";
+import type { UnmergedWork } from "../../intents/unmerged-work.ts";
 import type { SessionEnding } from "../../intents/verdict.ts";
 import type { Logger } from "../../system/logger.ts";
 import { Serial } from "../../system/serial.ts";
@@ -50,13 +51,13 @@ export class Lifecycle {
   }
 
   async end(id: string, ending: SessionEnding): Promise<void> {
-    const { ledger, finishedWork } = this.parts;
+    const { ledger } = this.parts;
     this.leaving.add(id);
     try {
       await this.parts.calls.finishAll(id);
       await ledger.caughtUp();
       const intent = ledger.find(id);
-      const unmerged = intent && isLive(intent) ? await finishedWork.leftBy(intent) : [];
+      const unmerged = intent && isLive(intent) ? await this.leftBy(intent) : [];
       await ledger.tell("end", { intent: id, ending, why: "its session ended", unmerged });
     } finally {
       this.leaving.delete(id);
@@ -85,7 +86,11 @@ export class Lifecycle {
     this.reviewedAt = ledger.now();
     return this.reviews
       .run(async () => {
-        const outcomes = await finishedWork.review(ledger.counted.filter(isUnmerged), ledger.now());
+        const outcomes = await finishedWork.review(
+          ledger.counted.filter(isUnmerged),
+          ledger.now(),
+          (intent) => this.parts.calls.settle(intent),
+        );
         for (const [{ id, ended }, outcome] of outcomes) {
           await ledger.tell("fate", { intent: id, endedAt: ended?.at ?? null, fate: outcome });
         }
@@ -95,20 +100,25 @@ export class Lifecycle {
 
   /** Ends the intents whose shim has died or whose idle time is up. */
   private async endLapsed(): Promise<void> {
-    const { ledger, finishedWork } = this.parts;
+    const { ledger } = this.parts;
     for (const intent of ledger.counted)
       if (this.lapseOf(intent) === "died") await this.parts.calls.finishAll(intent.id);
     // Waiters end first, so that a dead one is not granted what another dead intent leaves.
     const lapsed = ledger.counted
       .filter((intent) => this.lapseOf(intent))
       .sort((a, b) => Number(isHeld(b)) - Number(isHeld(a)));
-    const left = await Promise.all(lapsed.map((intent) => finishedWork.leftBy(intent)));
+    const left = await Promise.all(lapsed.map((intent) => this.leftBy(intent)));
     for (const [index, intent] of lapsed.entries()) {
       const { id, owner, idleUntil } = intent;
       const lapse = this.lapseOf(intent);
       const ending = { intent: id, unmerged: left[index] ?? [], ifStill: { owner, idleUntil } };
       if (lapse) await ledger.play("end", { ...ending, ...LAPSES[lapse] });
     }
+  }
+
+  private async leftBy(intent: Intent): Promise<UnmergedWork[]> {
+    await this.parts.calls.settle(intent);
+    return this.parts.finishedWork.leftBy(intent);
   }
 
   private lapseOf(intent: Intent): keyof typeof LAPSES | undefined {

@@ -3,7 +3,7 @@ import { ExitCode, messageOf, TetherError } from "../../core/errors.ts";
 import { explainFault } from "../../core/faults.ts";
 import { unique } from "../../core/text.ts";
 import type { Edit, WorktreeFile, WrittenEdit } from "../../intents/change.ts";
-import { asOther } from "../../intents/intent.ts";
+import { asOther, type Intent } from "../../intents/intent.ts";
 import type { LossNotice } from "../../intents/losses/loss.ts";
 import type { Ledger } from "../../intents/moves/ledger.ts";
 import type { OperationParams } from "../../protocol/operations.ts";
@@ -147,6 +147,16 @@ export class WatchedCalls {
       // An edit stays pending, and so is taken to have been written.
       const over = calls.filter(({ edits }) => !edits).map(({ call }) => call);
       await this.report({ intent, writes: [], over, branch: ledger.find(intent)?.branch ?? null, context });
+    }
+  }
+
+  /** Puts back what running commands have erased of an intent's work, before that work is read from the tree. */
+  async settle({ footprints }: Intent): Promise<void> {
+    const { histories, ledger, log } = this.parts;
+    for (const worktree of unique(footprints.map((file) => file.worktree))) {
+      await histories
+        .use(worktree, (history) => history.update(ledger, [], false))
+        .catch((error) => log.warn({ err: error }, "could not compare the tree"));
     }
   }
 

@@ -176,6 +176,16 @@ test("work is back before its author's next call, though the command that erased
   expect(sandbox.read(CART)).toBe(WITH_FLOOR.replace(FREEZE[1], FREEZE[2]));
 });
 
+test("finished work that a running command has erased is not taken for reverted", async () => {
+  const { sandbox, a, b, script, intentOf } = await openSharedShop();
+  await b.shell(script(":"), { pause: true });
+  for (const notice of [a.finish, () => {}]) {
+    sandbox.git("checkout", ".");
+    await notice();
+    expect([(await intentOf("A")).state, sandbox.read(CART)]).toEqual(["unmerged", WITH_FLOOR]);
+  }
+});
+
 test("where the author is unclear the tree is left, and undo gets the text", async () => {
   const { sandbox, a, b, script, master } = await openSharedShop();
   const long = await b.shell(script(":"), { pause: true });
