@@ -6,13 +6,14 @@ import { throughEscapes } from "./redaction/escapes.ts";
 import { HEADER_NAME, httpSecrets } from "./redaction/http.ts";
 import { isJson, Naming, rewriteJsonText } from "./redaction/json.ts";
 import { privateKeys } from "./redaction/private-keys.ts";
+import { statedSecrets } from "./redaction/prose.ts";
 import { blankOut, PLACEHOLDER, type SecretSpan } from "./redaction/spans.ts";
 import { isSecret } from "./redaction/values.ts";
 import { vendorTokens } from "./redaction/vendors.ts";
 
 export { PLACEHOLDER, REDACTED } from "./redaction/spans.ts";
 
-const RULES = [vendorTokens, privateKeys, httpSecrets, assignedSecrets, commandSecrets];
+const RULES = [vendorTokens, privateKeys, httpSecrets, assignedSecrets, commandSecrets, statedSecrets];
 /** How deep JSON is followed into strings of JSON. Anything deeper is read as plain text. */
 const MAX_NESTING = 6;
 const MAX_PASSES = 4;

@@ -1,6 +1,6 @@
-// Secrets that no `=` or `:` announces: arguments of commands, SQL, XML, and sentences.
+// Secrets that no `=` or `:` announces: arguments of commands, SQL and XML.
 import { type SecretSpan, secretsMatching } from "./spans.ts";
-import { isSecret, looksGenerated } from "./values.ts";
+import { isSecret } from "./values.ts";
 
 const WORD = String.raw`["']?(?<secret>(?<=")[^"\n\\]{1,512}(?=")|(?<=')[^'\n\\]{1,512}(?=')|[^\s"'\x60\\<(\[;|-][^\s"'\x60\\;]{0,4096})`;
 /** The rest of one command, which may be continued on further lines. */
@@ -31,8 +31,6 @@ const OPTION = new RegExp(
 /** Words that help texts and messages put after an option's name. */
 const PROSE =
   /^(?:[A-Z]{1,10}|(?:option|flag|argument|must|should|requires?|instead|with|when|from|cannot|parameter|value)s?|[A-Z][a-z]+)[.,:)]?$/;
-const SENTENCE =
-  /\b(?<name>password|passphrase|secret|token|(?:api|access|secret) key)(?: is:?|:)? ["'`]?(?<secret>[^\s"'`\\]{5,512}[^\s"'`\\.,;:)])/dgi;
 
 export function commandSecrets(text: string): SecretSpan[] {
   return [
@@ -43,13 +41,5 @@ export function commandSecrets(text: string): SecretSpan[] {
       secretsMatching(text, pattern, (word, name) => isSecret(name, word, "literal")),
     ),
     secretsMatching(text, OPTION, (word, name) => !PROSE.test(word) && isSecret(name, word, "literal")),
-    secretsMatching(text, SENTENCE, (word, name) => standsOut(word, name) && isSecret(name, word, "literal")),
   ].flat();
-}
-
-function standsOut(word: string, name: string): boolean {
-  if (/[()[\]{}<>,]|=\w/.test(word)) return false;
-  if (/^pass/i.test(name))
-    return /[a-z]\d|\d[a-z]/i.test(word) && !/^(?:sha|base|utf|argon|pbkdf)/i.test(word);
-  return word.length >= 16 && looksGenerated(word);
 }

@@ -44,6 +44,60 @@ test("only the secret goes", () => {
     expect(redact(template.replace("§", WORD))).toBe(template.replace("§", "[REDACTED]"));
 });
 
+const SENTENCES = `
+  Set DB_PASSWORD to §
+  Change the API key to §.
+  Set \`DB_PASSWORD\` in .env.local to \`§\`, and restart
+  Set DB_USER to app and DB_PASSWORD to "§"
+  Update the password for the staging database to “§” everywhere
+  Reset the admin password to **§**
+  Set the JWT_SECRET environment variable to the value §
+  Rotate the webhook secret from § to §
+  Replace STRIPE_API_KEY with § in config.js
+  Hard-code the access token as '§'`.split(/\n */);
+const STATEMENTS = `
+  The new password is §.
+  DB_PASSWORD should be §
+  Replace the Stripe API key with §
+  The API key for staging is now §, so update the tests
+  Use § as the database password
+  Log in with the new password: §
+  § is the API key`.split(/\n */);
+
+test.each([
+  ...["hunter22", "Tr0ub4dor&3x", "s3cr3t-pa55w0rd!", "48291377", fillIn("‹a24›").text].map((value) => [
+    value,
+    [...SENTENCES, ...STATEMENTS],
+  ]),
+  ...[WORD, "correct-horse-battery", "SuperSecretValue"].map((value) => [value, SENTENCES]),
+])("%s is taken out of a sentence that gives it to a secret's name", (value, templates) => {
+  const filled = (word) => templates.map((template) => template.replaceAll("§", () => word));
+  expect(filled(value).map(redact)).toEqual(filled("[REDACTED]"));
+});
+
+test("a sentence that only speaks of a secret is left alone", () => {
+  const lines = `
+    Set DB_PASSWORD to the value from the vault, or set it to $STAGING_PASSWORD
+    Set DB_PASSWORD to something stronger. Set API_KEY to process.env.API_KEY
+    Change the password to use bcrypt, and set the password to expire in 90 days
+    Change the password field to hidden, and the password hashing to argon2id
+    Change the API key to optional; change the secret to base64; set the token to null
+    Rename DB_PASSWORD to DATABASE_PASSWORD, and rename apiKey to serviceKey
+    Move the API key to config.ts, and move the password to src/auth2
+    Update login to send the password to server2, and pass the token to oauth2Client
+    Set the password to hashedPassword. Set the token to user.token. Replace the password with hash(password)
+    Change the primary key to uuid, and set the cache key to ‹h32›
+    Set max tokens to 4096, and set the password length to 1024
+    The password is required. The API key is missing. The token is 32-byte. The secret is rotated.
+    Use bcrypt for the password, use SHA256 for the API key, and use email as the key
+    The password for user2 is wrong, and the tests pass in ‹h40›
+    Replace the password with passkeys, and change passwords to hashes
+    Pin to 20.19.0, and update the token parser to ES2022`
+    .split(/\n */)
+    .map((line) => fillIn(line).text);
+  expect(lines.map(redact)).toEqual(lines);
+});
+
 test("ordinary code, references, placeholders and hashes are left alone", () => {
   const lines = `
     commit ‹h40› (‹h7›), session ‹h8›-‹h4›-‹h4›-‹h4›-‹h12›, image@sha256:‹h64›
@@ -145,6 +199,9 @@ const fragments = fc.oneof(
     "token",
     "Cookie",
     "--password ",
+    "set the password to ",
+    " as the API key",
+    " is ",
     "://",
     WORD,
     "a1",
