@@ -1,9 +1,10 @@
-// Picks the hunks of finished work that its reader most needs, within a budget.
+// Picks the hunks of finished work that its reader most needs, within a budget and without secrets.
 import type { Claim } from "../../intents/claim.ts";
 import type { UnmergedWork } from "../../intents/unmerged-work.ts";
 import { symbolsOverlap } from "../../intents/verdicts/plan-overlaps.ts";
 import type { Registry } from "../../registry/registry.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
+import { hunkRedactor, withoutSecretFiles } from "./secrets-in-diffs.ts";
 import { commitOfWork, diffOf } from "./work-in-git.ts";
 
 const BUDGET_CHARACTERS = 3000;
@@ -30,19 +31,22 @@ export async function relevantDiff(
   for (const work of unmerged) {
     const commit = await commitOfWork(snapshots, home, work);
     if (!commit) continue;
-    for (const path of work.files.filter((file) => !hasWanted || isWanted(file)).slice(0, MOST_FILES)) {
+    const files = await withoutSecretFiles(work.worktree, work.files);
+    for (const path of files.filter((file) => !hasWanted || isWanted(file)).slice(0, MOST_FILES)) {
       const symbols = claims.flatMap((claim) => (claim.path === path && claim.symbol ? [claim.symbol] : []));
       const original = await snapshots.git(home, ["cat-file", "blob", `${work.fork}:${path}`]);
       const spans = (await registry.outline(path, original.stdout)).filter(({ symbol }) =>
         symbols.some((claimed) => symbolsOverlap(claimed, symbol) && !claimed.startsWith(`${symbol}.`)),
       );
       const diff = await diffOf(snapshots, home, [work.fork, commit], [path], CONTEXT_LINES);
+      const changed = await snapshots.git(home, ["cat-file", "blob", `${commit}:${path}`]);
+      const redactHunk = hunkRedactor([original.stdout, changed.stdout]);
       for (const text of diff.split(/^(?=@@ )/m).slice(1)) {
         const [, first = 0, count = 1] = /^@@ -(\d+)(?:,(\d+))?/.exec(text) ?? [];
         const [from, to] = [Number(first), Number(first) + Number(count)];
         hunks.push({
           path,
-          text,
+          text: redactHunk(text),
           isClaimed: spans.some((span) => span.firstLine < to && span.lastLine >= from),
         });
       }
