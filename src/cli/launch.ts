@@ -10,6 +10,7 @@ import { UNTRUSTED } from "../session/user-messages.ts";
 import { launcherPath } from "../system/installation.ts";
 import { identityOf } from "../system/processes.ts";
 import { SANDBOX_MODES, type SandboxMode, SandboxPolicy } from "../system/sandbox/policy.ts";
+import { givenToken } from "../system/settings/team/token-loan.ts";
 import { tellUser } from "../system/stdio.ts";
 import { startDaemon } from "../system/subprocess.ts";
 import { type OutputOptions, print } from "./views/output.ts";
@@ -27,6 +28,8 @@ export interface LaunchOptions extends OutputOptions {
 export interface DetachedInput {
   id: string;
   originals: string[];
+  /** TETHER_TOKEN, which no process inherits. */
+  token?: string;
 }
 
 export function withLaunchOptions(command: Command): Command {
@@ -72,7 +75,7 @@ async function detach({ records, root, cwd, settings, originals }: HarnessJob): 
   await once(child, "spawn");
   // The child owns the session before it gets its input, so that the owner is never a process that has exited.
   records.sessions.handTo(root.id, identityOf(child.pid ?? 0), "PENDING");
-  const input: DetachedInput = { id: root.id, originals: originals.texts };
+  const input: DetachedInput = { id: root.id, originals: originals.texts, token: await givenToken() };
   await new Promise<void>((resolve) =>
     child.stdin?.on("error", () => resolve()).end(JSON.stringify(input), resolve),
   );

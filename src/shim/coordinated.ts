@@ -15,6 +15,7 @@ import { openLogger } from "../system/logger.ts";
 import { isWrapped, outerSession, wrappedVariable } from "../system/nesting.ts";
 import { createScratchFolder, removeScratchFolder } from "../system/scratch-folder.ts";
 import { loadSettings } from "../system/settings/settings.ts";
+import { lendToken } from "../system/settings/team/token-loan.ts";
 import { openWorkspace } from "../system/workspace.ts";
 import { type Child, type ExitStatus, startChild } from "./child.ts";
 import { WrapGates } from "./gates.ts";
@@ -87,6 +88,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
   const gateEnv = { ...process.env, ...wrapped };
   const gates = new WrapGates({ run, settings, workspace, env: gateEnv, session, display, journal });
 
+  const loan = await lendToken();
   let status: ExitStatus | undefined;
   try {
     journal.begin(plan?.summary);
@@ -111,7 +113,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
       for (const notice of notices) display.note(`working near ${describeConflict(notice)}`);
     }
 
-    const env = { ...process.env, ...guard?.env, ...(isCoordinated && wrapped) };
+    const env = loan.environment({ ...process.env, ...guard?.env, ...(isCoordinated && wrapped) });
     let child = startChild(guard?.command ?? run.command, env, SHIM_KILLED, display.keys);
     display.child = child;
     if (!headless) display.tui = guard;
@@ -142,6 +144,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
     await awaitLastReport(session.close(succeeded ? "finished" : "interrupted"));
     wakeWorker(workspace, log);
     gates.close();
+    loan.end();
     master.close();
     removeScratchFolder(scratchFolder);
   }

@@ -6,6 +6,7 @@ import { type Command, findExecutable } from "../system/executable.ts";
 import { isOneShot } from "../system/nesting.ts";
 import type { SandboxMode } from "../system/sandbox/policy.ts";
 import type { OnConflict } from "../system/settings/settings-file.ts";
+import { lendToken } from "../system/settings/team/token-loan.ts";
 import { tellUser } from "../system/stdio.ts";
 import { type ExitStatus, startChild } from "./child.ts";
 
@@ -32,7 +33,7 @@ export async function wrap(command: Command, options: WrapOptions = {}): Promise
   const agent = isHousekeeping ? undefined : found;
   const asksForGates = Boolean(options.verify?.length || options.sandbox || options.network === false);
   if (!agent && !options.plan && (isHousekeeping || !asksForGates))
-    return startChild(command, process.env).exited;
+    return found || unguarded ? runWithoutSecrets(command) : startChild(command, process.env).exited;
 
   // Loaded only now, so that passthrough pays for none of it.
   const { runCoordinated } = await import("./coordinated.ts");
@@ -40,4 +41,10 @@ export async function wrap(command: Command, options: WrapOptions = {}): Promise
     ? agent.profile.isHeadless(agent.command.args, isatty(1))
     : !(isatty(0) && isatty(2));
   return runCoordinated({ ...options, command, agent, headless, isHousekeeping });
+}
+
+/** Runs an agent that is not coordinated. It still has no use for tether's secrets, and may show them to a model. */
+async function runWithoutSecrets(command: Command): Promise<ExitStatus> {
+  const loan = await lendToken();
+  return startChild(command, loan.environment(process.env)).exited.finally(loan.end);
 }

@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync, openSync, readdirSync } from "node:fs";
 import { isatty } from "node:tty";
 import type { Command } from "./executable.ts";
+import { withoutOwnSecrets } from "./own-secrets.ts";
 import { sendSignal } from "./processes.ts";
 
 export interface SubprocessResult {
@@ -27,7 +28,8 @@ const TIME_TO_QUIT_MS = 2000;
 
 /** Runs a program to its end, away from the terminal. Rejects only if it cannot be started. */
 export function run({ file, args }: Command, options: SubprocessOptions): Promise<SubprocessResult> {
-  const { cwd, env, timeoutMs, input, isAnswered, encoding = "utf8" } = options;
+  const { cwd, timeoutMs, input, isAnswered, encoding = "utf8" } = options;
+  const env = withoutOwnSecrets(options.env ?? process.env);
   return new Promise((resolve, reject) => {
     const stdin = input === undefined ? "ignore" : "pipe";
     const child = spawn(file, args, { cwd, env, detached: true, stdio: [stdin, "pipe", "pipe"] });
@@ -74,7 +76,12 @@ export function startDaemon(
     terminals.includes(index + 3) ? nothing : ("ignore" as const),
   );
   try {
-    return spawn(file, args, { cwd, env, detached: true, stdio: [stdin, "ignore", "pipe", ...others] });
+    return spawn(file, args, {
+      cwd,
+      env: withoutOwnSecrets(env),
+      detached: true,
+      stdio: [stdin, "ignore", "pipe", ...others],
+    });
   } finally {
     closeSync(nothing);
   }

@@ -14,7 +14,8 @@ async function driveDetached(): Promise<never> {
   const { drive } = await import("../../harness/drive.ts");
   const { openRunContext } = await import("../../harness/start.ts");
   const signal = stopSignal();
-  const { id, originals } = JSON.parse(await text(process.stdin)) as DetachedInput;
+  const { id, originals, token } = JSON.parse(await text(process.stdin)) as DetachedInput;
+  if (token) process.env.TETHER_TOKEN = token;
   await withRecords(process.cwd(), async (records) => {
     const root = records.sessions.get(id);
     try {

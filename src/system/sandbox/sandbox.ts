@@ -1,6 +1,7 @@
 // The entry to the sandbox, in which the harness runs commands and gates.
 import { delimiter } from "node:path";
 import { messageOf, TetherError } from "../../core/errors.ts";
+import { lendToken, type TokenLoan } from "../settings/team/token-loan.ts";
 import type { Workspace } from "../workspace.ts";
 import { BubblewrapMissing } from "./bubblewrap.ts";
 import { type Confinement, confine, unconfined } from "./confinement.ts";
@@ -59,7 +60,10 @@ const FIXES: [RegExp, string][] = [
 export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
   const { policy, cwd, isProven } = options;
   const confinement = policy ? await enforce(policy, options) : unconfined(options);
-  const sandbox = sandboxOf(confinement, cwd, { ...environmentFor(options), ...confinement.variables });
+  // A confined command cannot reach the master, so it has no use for the team.
+  const loan = !policy || policy.mode === "full-access" ? await lendToken() : undefined;
+  const env = { ...environmentFor(options), ...confinement.variables };
+  const sandbox = sandboxOf(confinement, cwd, loan?.environment(env) ?? env, loan);
   if (!policy || isProven || (policy.mode === "full-access" && policy.network)) return sandbox;
 
   const trial = await sandbox.run("", { timeoutMs: TRIAL_TIMEOUT_MS });
@@ -82,7 +86,7 @@ function environmentFor(options: SandboxOptions): NodeJS.ProcessEnv {
   return { ...(policy ? withoutCredentials(env, secretVariables) : env), PATH };
 }
 
-function sandboxOf(confinement: Confinement, cwd: string, env: NodeJS.ProcessEnv): Sandbox {
+function sandboxOf(confinement: Confinement, cwd: string, env: NodeJS.ProcessEnv, loan?: TokenLoan): Sandbox {
   const running = new Set<AbortController>();
   let isClosed = false;
   return {
@@ -109,6 +113,7 @@ function sandboxOf(confinement: Confinement, cwd: string, env: NodeJS.ProcessEnv
       isClosed = true;
       for (const stop of running) stop.abort();
       confinement.close();
+      loan?.end();
     },
   };
 }

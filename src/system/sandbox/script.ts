@@ -5,6 +5,7 @@ import { existsSync } from "node:fs";
 import { constants } from "node:os";
 import type { Duplex } from "node:stream";
 import { pathWithSystemTools } from "../executable.ts";
+import { withoutOwnSecrets } from "../own-secrets.ts";
 import { END_TREE, sendSignal } from "../processes.ts";
 import { ScriptOutput } from "./output.ts";
 import { findProgram } from "./programs.ts";
@@ -69,7 +70,7 @@ export async function runScript(
   ];
   const child = spawn("/bin/sh", args, {
     cwd: launch.cwd,
-    env: { ...launch.env, PATH: pathWithSystemTools() },
+    env: { ...withoutOwnSecrets(launch.env), PATH: pathWithSystemTools() },
     detached: true,
     stdio: [stdin === undefined ? "ignore" : "pipe", "pipe", "ignore", "pipe", "pipe"],
   });

@@ -43,7 +43,7 @@ export async function sessionRulesOf(options: SandboxOptions, canWrite: boolean)
   const above = [...ancestorsOf(dirname(worktree)), folders.home, mainCheckout(workspace)];
   const nearby = unique(above).filter((folder) => !covers(worktree, folder));
   const hiddenFiles = new Set(survey.envFiles);
-  const { SSH_AUTH_SOCK: _, ...variables } = env;
+  const { SSH_AUTH_SOCK: _agent, TETHER_TEAM_SOCKET: _lender, ...variables } = env;
   return {
     rules,
     checkouts,

@@ -51,20 +51,24 @@ test("a cache setting opens neither the home folder nor a read-only workspace", 
   expect((await sh("touch ~/a || touch cache/a || touch ../a")).exitCode).toBe(1);
 });
 
-test.each([...MODES, "none"])("only a policy withholds keys and the SSH agent: %s", async (mode) => {
-  const box = scratch();
-  const secrets = [
-    "OPENAI_API_KEY",
-    "ANTHROPIC_AUTH_TOKEN",
-    "CLAUDE_CODE_OAUTH_TOKEN",
-    "SSH_AUTH_SOCK",
-    "OURS",
-  ];
-  const env = { ...box.env, ...Object.fromEntries([...secrets, "KEPT"].map((name) => [name, "marked"])) };
-  const { sh } = await confined(box, mode, { env, secretVariables: ["OURS"] });
-  const { output } = await sh("env | sed -n 's/=marked$//p'");
-  expect(output.trim().split("\n").sort()).toEqual([...(mode === "none" ? secrets : []), "KEPT"].sort());
-});
+test.each([...MODES, "none"])(
+  "only a policy withholds keys and the SSH agent, and none gives tether's secrets: %s",
+  async (mode) => {
+    const box = scratch();
+    const secrets = [
+      "OPENAI_API_KEY",
+      "ANTHROPIC_AUTH_TOKEN",
+      "CLAUDE_CODE_OAUTH_TOKEN",
+      "SSH_AUTH_SOCK",
+      "OURS",
+    ];
+    const all = [...secrets, "TETHER_TOKEN", "TETHER_DATABASE_URL", "KEPT"];
+    const env = { ...box.env, ...Object.fromEntries(all.map((name) => [name, "marked"])) };
+    const { sh } = await confined(box, mode, { env, secretVariables: ["OURS"] });
+    const { output } = await sh("env | sed -n 's/=marked$//p'");
+    expect(output.trim().split("\n").sort()).toEqual([...(mode === "none" ? secrets : []), "KEPT"].sort());
+  },
+);
 
 test.each(MODES)("under %s, the network is on unless turned off", async (mode) => {
   const box = scratch();

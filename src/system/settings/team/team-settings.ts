@@ -6,6 +6,7 @@ import { parseDeveloper } from "./developer.ts";
 import type { Membership } from "./membership.ts";
 import { findRepositoryId } from "./repository-id.ts";
 import { type SavedMaster, type TeamFile, teamFilePath } from "./team-file.ts";
+import { givenToken } from "./token-loan.ts";
 import { savedToken, tokenVariable } from "./tokens.ts";
 
 export type TeamSettings = Omit<Membership, "token">;
@@ -22,8 +23,9 @@ export async function resolveMembership(
   saved: TeamFile,
 ): Promise<Membership | undefined> {
   const url = findAddress(workspace, saved);
+  const given = await givenToken();
   // A CI system makes an empty text of a variable that it does not know.
-  if (!url && process.env.TETHER_TOKEN?.trim())
+  if (!url && given?.trim())
     throw unusable(
       "TETHER_TOKEN is set, but TETHER_MASTER_URL is empty. Give it the team master's address, or unset it to work alone.",
     );
@@ -36,7 +38,7 @@ export async function resolveMembership(
         `Put \`repository_id: ${master.repository}\` in tether.yaml, or run \`tether init\` to take the new id.`,
     );
   }
-  return { ...settings, token: tokenVariable() ?? (master && savedToken(master)) ?? null };
+  return { ...settings, token: tokenVariable(given) ?? (master && savedToken(master)) ?? null };
 }
 
 export function findAddress(workspace: Workspace, { master }: TeamFile): string | undefined {

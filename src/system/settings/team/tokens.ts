@@ -23,8 +23,8 @@ export function parseToken(text: string, source: string): string | undefined {
   );
 }
 
-export function tokenVariable(): string | undefined {
-  return parseToken(process.env.TETHER_TOKEN ?? "", "TETHER_TOKEN");
+export function tokenVariable(text: string | undefined = process.env.TETHER_TOKEN): string | undefined {
+  return parseToken(text ?? "", "TETHER_TOKEN");
 }
 
 export function savedToken(master: SavedMaster): string | undefined {
