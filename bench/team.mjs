@@ -67,7 +67,7 @@ async function withTeam(work) {
   const sandbox = new Sandbox();
   try {
     const team = await startTeam(sandbox, { ownPostgres: true });
-    return await work(sandbox, team, await team.addToken("fleet"));
+    return await work(sandbox, team, await team.addToken("fleet", { scope: ["--all-repositories"] }));
   } finally {
     await sandbox.close();
   }

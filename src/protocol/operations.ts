@@ -5,6 +5,7 @@ import { declaredConceptSchema } from "../intents/claim.ts";
 import { claimantSchema, intentSchema, processIdentitySchema } from "../intents/intent.ts";
 import { logAuditSchema, numberedLogEntrySchema } from "../intents/log/entry.ts";
 import { lossNoticeSchema } from "../intents/losses/loss.ts";
+import { forgottenPlanSchema } from "../intents/moves/forgetting.ts";
 import { planSchema } from "../intents/plan.ts";
 import {
   busySchema,
@@ -149,6 +150,8 @@ export const operations = {
     params: z.object({ idPrefix: z.string().min(1).optional(), limit: z.int().positive() }),
     result: z.array(numberedLogEntrySchema),
   },
+  /** Blanks an ended intent's plans. Null if there is no such intent. */
+  forget: { params: anyIntent, result: forgottenPlanSchema.nullable() },
   verifyLog: { params: z.object({}), result: logAuditSchema.or(busySchema) },
   allow: { params: anyIntent, result: intentSchema },
   replan: { params: anyIntent, result: intentSchema },

@@ -4,6 +4,7 @@ import { EPISODES, EVENTS, THREADS } from "./format-4/episodes.ts";
 import { JOBS, MEMORIES, SYNTHESIS } from "./format-4/memories.ts";
 import { NOTES } from "./format-4/notes.ts";
 import { SESSIONS } from "./format-4/sessions.ts";
+import { FORGETTING } from "./format-5/forgetting.ts";
 import { SNAPSHOTS } from "./format-5/snapshots.ts";
 import type { Database } from "./sqlite.ts";
 
@@ -25,5 +26,5 @@ export const FIRST_SCHEMA = [
  */
 export const MIGRATIONS: readonly (string | ((database: Database) => void))[] = [
   // Format 5.
-  [SNAPSHOTS].join(""),
+  [SNAPSHOTS, FORGETTING].join(""),
 ];

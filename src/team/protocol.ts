@@ -3,13 +3,14 @@
 import * as z from "zod";
 import { intentSchema } from "../intents/intent.ts";
 import { logAuditSchema, numberedLogEntrySchema } from "../intents/log/entry.ts";
+import { forgottenPlanSchema } from "../intents/moves/forgetting.ts";
 import { busySchema } from "../intents/verdict.ts";
 
 /**
  * The protocol's version. Raise it when a message, a move or an intent changes in a way that the other end
  * would misread.
  */
-export const TEAM_PROTOCOL = 1;
+export const TEAM_PROTOCOL = 2;
 export const LINK_PATH = "/link";
 export const MAX_TEAM_FRAME_BYTES = 4 * 1024 * 1024;
 
@@ -26,7 +27,8 @@ const clock = z.object({ now: z.number() });
 export const teamOperations = {
   /** First on every connection. Fields may be added, and none changed, so any two releases can tell each other apart. */
   hello: {
-    params: z.object({ protocol: z.int() }),
+    /** With a `repository`, a token that is not for it is refused, as by `enter`. */
+    params: z.object({ protocol: z.int(), repository: name(300).optional() }),
     result: z.object({ protocol: z.int(), version: z.string(), member: z.string(), isAdmin: z.boolean() }),
   },
   /** Second on every connection. It takes out a lease, and starts the pushes of this site's intents. */
@@ -68,6 +70,8 @@ export const teamOperations = {
     result: z.array(numberedLogEntrySchema),
   },
   verifyLog: { params: z.object({}), result: logAuditSchema.or(busySchema) },
+  /** Blanks an ended intent's plans. Asking again changes nothing. */
+  forget: { params: z.object({ intent: z.string() }), result: forgottenPlanSchema },
 };
 export type TeamOperations = typeof teamOperations;
 

@@ -5,11 +5,11 @@ import { newSandbox } from "./acting.ts";
 import { openLink } from "./team-link.ts";
 import { startTeam } from "./team-master.ts";
 
-/** A team, with a token for `ci`. */
+/** A team, with a token for `ci` that is for all repositories. */
 export async function newTeam(options = {}) {
   const sandbox = newSandbox({ files: {} });
   const team = await startTeam(sandbox, options);
-  const token = await team.addToken("ci");
+  const token = await team.addToken("ci", { scope: ["--all-repositories"] });
 
   async function link(replica = 0, { token: own = token, ...rest } = {}) {
     const opened = await openLink(team.urls[replica], own, rest);

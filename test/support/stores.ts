@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
 import { sqliteCoordinationStore } from "../../src/master/sqlite/coordination-store.ts";
 import { openDatabase } from "../../src/store/database.ts";
+import { forgetPlanOnTeam } from "../../src/team/postgres/forgetting.ts";
 import { listIntents } from "../../src/team/postgres/intent-rows.ts";
 import { auditLog, readLog } from "../../src/team/postgres/log-rows.ts";
 import { openTeamDatabase } from "../../src/team/postgres/migrations.ts";
@@ -35,6 +36,7 @@ export function useStores() {
         intents: (filter) => listIntents(database, name, filter),
         log: (filter) => readLog(database, name, filter),
         verifyLog: () => auditLog(database, name),
+        forget: (intent, caller) => forgetPlanOnTeam(database, { repository: name, link, caller, intent }),
       };
     },
   };
@@ -44,7 +46,7 @@ export function useStores() {
     const url = await server.addDatabase();
     const { database } = await openTeamDatabase(url);
     endings.unshift(() => database.close());
-    await insertToken(database, { name: "ci", isAdmin: false, tokenHash: "hash" });
+    await insertToken(database, { name: "ci", isAdmin: false, tokenHash: "hash", repositories: null });
     Object.assign(stores, { server, url, database, query: (text) => server.query(text, [], url) });
   });
   afterAll(async () => {

@@ -25,7 +25,9 @@ export async function startTeam(
     databaseUrl,
     replicas,
     urls: replicas.map(({ url }) => url),
-    addToken: (name, { admin = false } = {}) => token("add", name, ...(admin ? ["--admin"] : [])),
+    addToken: (name, { admin = false, scope = [] } = {}) =>
+      token("add", name, ...scope, ...(admin ? ["--admin"] : [])),
+    scopeToken: (name, ...scope) => token("scope", name, ...scope),
     revokeToken: (name) => token("revoke", name),
     query: (text, values) => postgres.query(text, values, databaseUrl),
     dump: () => postgres.run("pg_dump", ["--no-owner", databaseUrl]),

@@ -10,7 +10,7 @@ const program = await createProgram();
 const answer = (line) => answerFor(program, line.split(" ")).map((each) => each.split("\t")[0]);
 
 test.each([
-  ["team token ", ["words", "add", "list", "revoke", "help"]],
+  ["team token ", ["words", "add", "scope", "list", "revoke", "help"]],
   ["help master ", ["words", "start", "status", "stop", "run", "help"]],
   ["master run --", ["words", "--help"]],
   ["jobs -", ["words", "--json", "--all", "--help"]],

@@ -89,6 +89,56 @@ test("a refused token exits 77, and replaces nothing", async () => {
   expect((await sandbox.tether(["init"])).code).toBe(77);
 });
 
+test("a token that has joined one repository is refused in another", async () => {
+  const [shop, other] = [newClone(), newClone()];
+  other.git("remote", "set-url", "origin", "git@git.example:acme/payroll.git");
+  const env = { TETHER_MASTER_URL: url, TETHER_TOKEN: await team.addToken("narrow") };
+  await shop.json(["init"], { env });
+  const stderr = expect.stringContaining("is for git.example/acme/shop, not for git.example/acme/payroll");
+  for (const command of ["init", "log"])
+    expect(await other.tether([command], { env })).toMatchObject({ code: 77, stdout: "", stderr });
+});
+
+test("a command under a plan and its gate get no secret of tether's, and a nested wrap reaches the team", async () => {
+  const sandbox = newClone();
+  const token = await team.addToken("nested");
+  const env = { TETHER_MASTER_URL: url, TETHER_TOKEN: token, TETHER_DATABASE_URL: team.databaseUrl };
+  const script = (name) => `env > ../${name}.env && tether wrap --plan "Inside the ${name}" true`;
+  const wrap = [
+    "wrap",
+    "--plan",
+    "Outer",
+    "--verify",
+    script("gate"),
+    "sh",
+    "-c",
+    `touch new; ${script("command")}`,
+  ];
+  expect(await sandbox.tether(wrap, { env })).toMatchObject({ code: 0 });
+  for (const name of ["command", "gate"]) expect(sandbox.read(`../${name}.env`)).toContain(url);
+  for (const secret of [token, team.databaseUrl]) expect(filesHolding(sandbox, secret)).toEqual([]);
+  const logged = await team.query(
+    "SELECT message FROM tether.log WHERE who = 'nested' AND event = 'submit' ORDER BY seq",
+  );
+  expect(logged.map(({ message }) => message)).toEqual(["Outer", "Inside the command", "Inside the gate"]);
+});
+
+test("forgetting a session blanks its plan on the team, or says how to do that later", async () => {
+  const sandbox = newClone();
+  const env = { TETHER_MASTER_URL: url, TETHER_TOKEN: await team.addToken("forgetful") };
+  await sandbox.tether(["wrap", "--plan", "Greet Rumpelstiltskin", "true"], { env });
+  await sandbox.tether(["wrap", "--plan", "Wake Rumpelstiltskin", "true"], { env });
+  const [first, second] = await sandbox.json(["list"]);
+  await sandbox.json(["mem", "forget", "--session", first.id], { env });
+
+  const alone = await sandbox.tether(["mem", "forget", "--session", second.id]);
+  expect(alone).toMatchObject({ code: 69, stderr: expect.stringContaining("has not joined") });
+  expect(await team.dump()).toContain("Rumpelstiltskin");
+  await sandbox.json(/tether (mem forget --plan \w+)/.exec(alone.stdout)[1].split(" "), { env });
+  expect(await team.dump()).not.toMatch(/rumpel/i);
+  expect(await sandbox.json(["log", "--verify"], { env })).toMatchObject({ ok: true });
+});
+
 test("clones with one home have their own tokens, through a copy and a move", async () => {
   const sandbox = newClone();
   const [copy, moved] = [{ cwd: `${sandbox.root}/copy` }, { cwd: `${sandbox.root}/moved` }];

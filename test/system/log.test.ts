@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { expect, test } from "vitest";
 import { loadSqlite } from "../../src/store/sqlite.ts";
@@ -54,6 +55,33 @@ test("each thing that was tampered with is named", async () => {
   expect([plain.code, json.code]).toEqual([1, 1]);
   expect(plain.stdout).toContain(problems.join("\n  "));
   expect(JSON.parse(json.stdout)).toMatchObject({ ok: false, problems });
+});
+
+test("a secret in a plan is never stored, and a forgotten session's plan leaves the files", async () => {
+  const sandbox = newSandbox();
+  const folder = sandbox.path(".git/tether");
+  const stored = () =>
+    readdirSync(folder, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile())
+      .map((entry) => readFileSync(`${entry.parentPath}/${entry.name}`, "latin1"))
+      .join("");
+  await sandbox.tether([
+    "wrap",
+    "--plan",
+    "Set DB_PASSWORD to hunter22 for Rumpelstiltskin",
+    "touch",
+    "new.js",
+  ]);
+  expect(stored()).not.toContain("hunter22");
+  expect(stored()).toContain("Rumpelstiltskin");
+
+  const [{ id }] = await sandbox.json(["list"]);
+  const { plans } = await sandbox.json(["mem", "forget", "--session", id]);
+  expect(stored().match(/.{0,40}rumpel.{0,40}/gi)).toBeNull();
+  expect((await sandbox.json(["status"])).intents).toMatchObject([
+    { id: plans[0], state: "unmerged", summary: "[forgotten]" },
+  ]);
+  expect(await sandbox.json(["log", "--verify"])).toMatchObject({ ok: true });
 });
 
 test("--verify takes no id and no limit", async () => {

@@ -1,9 +1,11 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { TetherError } from "../../core/errors.ts";
+import { isRepositoryId, normaliseId } from "../../system/git/remote.ts";
 import { tellUser } from "../../system/stdio.ts";
 import type { TeamDatabase } from "../../team/postgres/database.ts";
+import type { Scope } from "../../team/postgres/token-store.ts";
 import type { ListenAddress } from "../../team/server/listener.ts";
-import { addCommand, addJsonCommand, parsePort } from "../declarations.ts";
+import { addCommand, addJsonCommand, collect, parsePort } from "../declarations.ts";
 import { stopSignal } from "../stop-signal.ts";
 import { alignColumns, type OutputOptions, print, printLines } from "../views/output.ts";
 
@@ -12,6 +14,11 @@ const LONGEST_LEASE_SECS = 3600;
 
 interface DatabaseOption {
   database?: string;
+}
+
+interface ScopeOptions extends DatabaseOption {
+  repository?: string[];
+  allRepositories?: boolean;
 }
 
 export function declare(program: Command): void {
@@ -32,10 +39,27 @@ export function declare(program: Command): void {
     .option("--lease <seconds>", "how long a silent machine keeps its intents", parseLease, 30)
     .action(serve);
 
-  const token = addCommand(team, "token", "add, list and revoke the team's tokens", "team token add ci");
-  withDatabaseOption(addCommand(token, "add <name>", "make a token, and print it once", "team token add ci"))
+  const token = addCommand(
+    team,
+    "token",
+    "add, list, narrow and revoke the team's tokens",
+    "team token add ci",
+  );
+  withScopeOptions(addCommand(token, "add <name>", "make a token, and print it once", "team token add ci"))
     .option("--admin", "it may allow and release anyone's intents")
+    .addHelpText(
+      "after",
+      "\nWith neither option for repositories, it is for the first one that it is used in.",
+    )
     .action(add);
+  withScopeOptions(
+    addCommand(
+      token,
+      "scope <name>",
+      "replace the list of repositories that one is for",
+      "team token scope ci --repository example.com/shop/api",
+    ),
+  ).action(scope);
   withDatabaseOption(
     addJsonCommand(token, "list", "list the names that have or had one", "team token list"),
   ).action(list);
@@ -60,27 +84,51 @@ async function serve(options: ListenAddress & DatabaseOption & { lease: number }
   process.exit(0);
 }
 
-async function add(name: string, options: DatabaseOption & { admin?: boolean }): Promise<void> {
+async function add(name: string, options: ScopeOptions & { admin?: boolean }): Promise<void> {
   requireName(name);
+  const repositories = scopeOf(options);
   const { issueToken } = await import("../../team/server/tokens.ts");
   await withDatabase(options, async (database) => {
-    printLines([await issueToken(database, name, options.admin ?? false)]);
-    tellUser(`that is the token for ${name}. It cannot be shown again.`);
+    printLines([await issueToken(database, { name, isAdmin: options.admin ?? false, repositories })]);
+    tellUser(
+      `that is the token for ${name}. It is for ${describeScope(repositories)}, and cannot be shown again.`,
+    );
   });
+}
+
+async function scope(name: string, options: ScopeOptions): Promise<void> {
+  requireName(name);
+  const repositories = scopeOf(options);
+  if (repositories?.length === 0)
+    throw new TetherError(
+      "no repository is named. Give --repository ID for each one, or --all-repositories.",
+    );
+  const { setScope } = await import("../../team/postgres/token-store.ts");
+  if (
+    !(await withDatabase(options, (database) =>
+      database.transaction((sql) => setScope(sql, name, repositories)),
+    ))
+  )
+    throw noTokenInUse(name);
+  printLines([`The token of ${name} is now for ${describeScope(repositories)}.`]);
 }
 
 async function list(options: DatabaseOption & OutputOptions): Promise<void> {
   const { listTokens } = await import("../../team/postgres/token-store.ts");
-  const tokens = (await withDatabase(options, listTokens)).map(({ name, isAdmin, createdAt, revokedAt }) => ({
-    name,
-    admin: isAdmin,
-    created_at: createdAt.toISOString(),
-    revoked_at: revokedAt?.toISOString() ?? null,
-  }));
-  const rows = tokens.map(({ name, admin, created_at, revoked_at }) => [
+  const tokens = (await withDatabase(options, listTokens)).map(
+    ({ name, isAdmin, repositories, createdAt, revokedAt }) => ({
+      name,
+      admin: isAdmin,
+      repositories,
+      created_at: createdAt.toISOString(),
+      revoked_at: revokedAt?.toISOString() ?? null,
+    }),
+  );
+  const rows = tokens.map(({ name, admin, repositories, created_at, revoked_at }) => [
     name,
     admin ? "admin" : "member",
     `added ${created_at.slice(0, 10)}${revoked_at ? `, revoked ${revoked_at.slice(0, 10)}` : ""}`,
+    `for ${describeScope(repositories)}`,
   ]);
   print(options, tokens, () =>
     rows.length > 0 ? alignColumns(rows) : ["No tokens yet. Make one with `tether team token add NAME`."],
@@ -91,8 +139,27 @@ async function revoke(name: string, options: DatabaseOption): Promise<void> {
   requireName(name);
   const { revokeToken } = await import("../../team/postgres/token-store.ts");
   if (!(await withDatabase(options, (database) => database.transaction((sql) => revokeToken(sql, name)))))
-    throw new TetherError(`${name} has no token in use. Run \`tether team token list\` to see who has.`);
+    throw noTokenInUse(name);
   printLines([`Revoked the token of ${name}. Its intents stand until their lease lapses.`]);
+}
+
+function noTokenInUse(name: string): TetherError {
+  return new TetherError(`${name} has no token in use. Run \`tether team token list\` to see who has.`);
+}
+
+/** The scope that the options ask for. No message repeats an id, as a remote may hold a password. */
+function scopeOf({ repository = [], allRepositories }: ScopeOptions): Scope {
+  if (allRepositories) return null;
+  const ids = repository.map((id) => normaliseId(id.trim()));
+  if (ids.every(isRepositoryId)) return [...new Set(ids)];
+  throw new TetherError(
+    "--repository takes an id as `tether init` prints it, such as example.com/shop/api, or a remote's URL.",
+  );
+}
+
+function describeScope(scope: Scope): string {
+  if (scope === null) return "all repositories";
+  return scope.join(", ") || "the first repository that it is used in";
 }
 
 function requireName(name: string): void {
@@ -116,6 +183,12 @@ function databaseUrlOf({ database }: DatabaseOption): string {
   throw new TetherError(
     `${url ? "that is not a PostgreSQL URL" : "no database is named"}. Give --database, or set TETHER_DATABASE_URL, as postgres://USER:PASSWORD@HOST/DATABASE.`,
   );
+}
+
+function withScopeOptions(command: Command): Command {
+  return withDatabaseOption(command)
+    .option("--repository <id>", "a repository that it is for (repeatable)", collect)
+    .addOption(new Option("--all-repositories", "it is for every repository").conflicts("repository"));
 }
 
 function withDatabaseOption(command: Command): Command {

@@ -2,7 +2,7 @@
 
 import { listSome, oneLine, printable, shortId, truncate } from "../../core/text.ts";
 import type { MemorySearchResult } from "../../memory/control/browse.ts";
-import type { Forgetting, NamedItem } from "../../memory/control/forget.ts";
+import type { NamedItem } from "../../memory/control/forget.ts";
 import type { Provenance } from "../../memory/control/provenance.ts";
 import { describeTrace, type StoredEvent } from "../../memory/episodes/event.ts";
 import { hitLine } from "../../memory/hit-line.ts";
@@ -13,7 +13,17 @@ import { alignColumns, labelled, linesOf } from "./output.ts";
 const LINE_LENGTH = 100;
 const MOST_TRACE_LINES = 6;
 
-export function nameOf({ kind, id }: NamedItem): string {
+/** An item, or an intent's plans. */
+type Named = NamedItem | { kind: "plan"; id: string };
+
+export interface ForgettingView {
+  forgotten: NamedItem[];
+  /** The intents whose plans were blanked. */
+  plans: string[];
+  remaining: Named[];
+}
+
+export function nameOf({ kind, id }: Named): string {
   return `${kind} ${shownId(kind, id)}`;
 }
 
@@ -101,22 +111,17 @@ export function describeWholeTrace({ id, sessionId, at, body }: StoredEvent): st
   ]);
 }
 
-export function describeForgetting({ forgotten, remaining }: Forgetting): string[] {
-  const wasLogged = forgotten.some(({ kind }) => kind === "session" || kind === "thread");
+export function describeForgetting({ forgotten, plans, remaining }: ForgettingView): string[] {
+  const gone = [...forgotten, ...plans.map((id): Named => ({ kind: "plan", id }))];
   return [
-    `Forgot ${listSome(forgotten.map(nameOf), 20)}.`,
+    `Forgot ${listSome(gone.map(nameOf), 20)}.`,
     ...(remaining.length > 0 ? ["These remain, and may hold some of the same words:"] : []),
     ...alignColumns(
       remaining.map(({ kind, id }) => [
         `  ${nameOf({ kind, id })}`,
-        `tether mem forget ${kind === "session" ? "--session " : ""}${shortId(id)}`,
+        `tether mem forget ${kind === "session" || kind === "plan" ? `--${kind} ` : ""}${shortId(id)}`,
       ]),
     ),
-    ...(wasLogged
-      ? [
-          "Any plan remains in the append-only `tether log` and its intent. Only deleting the database removes those.",
-        ]
-      : []),
   ];
 }
 

@@ -1,6 +1,7 @@
 // Each log entry's hash covers the one before it, so none can be changed, added or removed unnoticed.
 import { digestOf } from "../../core/digest.ts";
 import { printable, shortId, truncate } from "../../core/text.ts";
+import { isBlank, vouchedFor } from "./blanking.ts";
 import type { LogAudit, StoredEntry } from "./entry.ts";
 import { hasPlan, type Replayed, replay } from "./replay.ts";
 
@@ -34,6 +35,8 @@ export class LogAuditor {
   private entries = 0;
   private intents = 0;
   private readonly unmatched = new Map<string, Replayed>();
+  /** By `seq`, the blank entries that no `forget` entry has vouched for yet, and what each hashes to. */
+  private readonly unvouched = new Map<number, { intent: string; hash: string }>();
   private readonly problems: string[] = [];
   private unlisted = 0;
 
@@ -43,9 +46,7 @@ export class LogAuditor {
       const expected = (this.last?.seq ?? 0) + 1;
       if (seq > expected) this.report(`${missing(expected, seq - 1)}.`);
       else if (seq < expected) this.report(`Entry ${seq} is out of order.`);
-      else if (hash !== hashOf(this.last?.hash ?? null, entry)) {
-        this.report(`Entry ${seq} does not match its hash: it, or the entry before, was changed or put in.`);
-      }
+      else this.checkHash(entry);
       this.unmatched.set(intent, replay(this.unmatched.get(intent), entry));
       this.last = { seq, hash };
       this.entries++;
@@ -63,12 +64,28 @@ export class LogAuditor {
 
   /** `head` is null if the store has recorded none. */
   finish(head: LogHead | null): LogAudit {
+    for (const seq of this.unvouched.keys()) this.report(mismatch(seq));
     for (const id of this.unmatched.keys())
       this.report(`Intent ${shortId(id)} is in the log, but not stored.`);
     const { entries, intents, unlisted } = this;
     const problems = [...this.problems, ...faultsAtEnd(this.last, head)];
     if (unlisted > 0) problems.push(`Further problems, not listed: ${unlisted}.`);
     return { entries, intents, head: this.last?.hash ?? null, problems };
+  }
+
+  private checkHash(entry: StoredEntry): void {
+    const { seq, intent } = entry;
+    const hash = hashOf(this.last?.hash ?? null, entry);
+    if (hash === entry.hash) this.acceptVouchers(entry);
+    else if (isBlank(entry)) this.unvouched.set(seq, { intent, hash });
+    else this.report(mismatch(seq));
+  }
+
+  private acceptVouchers(entry: StoredEntry): void {
+    for (const [seq, hash] of vouchedFor(entry)) {
+      const blank = this.unvouched.get(seq);
+      if (blank?.intent === entry.intent && blank.hash === hash) this.unvouched.delete(seq);
+    }
   }
 
   private report(problem: string): void {
@@ -94,6 +111,10 @@ function faultsAtEnd(last: LogHead | null, head: LogHead | null): string[] {
   if (seq < head.seq) return [`${missing(seq + 1, head.seq)} from the end.`];
   if (seq > head.seq) return [`The log should end at entry ${head.seq}, but goes on to ${seq}.`];
   return last?.hash === head.hash ? [] : [`Entry ${seq} is not the one that was recorded as the last.`];
+}
+
+function mismatch(seq: number): string {
+  return `Entry ${seq} does not match its hash: it, or the entry before, was changed or put in.`;
 }
 
 function missing(first: number, last: number): string {

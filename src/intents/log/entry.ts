@@ -22,6 +22,7 @@ export const logEntrySchema = z.object({
     "abandon",
     "lapse",
     "upgrade",
+    "forget",
   ]),
   actor: z.enum(["agent", "user", "master"]),
   /** The user who acted, or whose agent did. Null when the master acts by itself. */

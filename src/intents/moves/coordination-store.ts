@@ -1,5 +1,7 @@
 import type { Intent } from "../intent.ts";
 import type { LogAudit, LogEntry, NumberedLogEntry } from "../log/entry.ts";
+import type { ForgottenPlan } from "./forgetting.ts";
+import type { Caller } from "./intent-set.ts";
 
 /** What one transaction saves. */
 export interface StoreUpdate {
@@ -24,4 +26,6 @@ export interface CoordinationStore {
   log(filter: { intent?: string; limit: number }): Promise<NumberedLogEntry[]>;
   /** Checks the hash chain, and that replaying the log gives every intent the state that it has. */
   verifyLog(): Promise<LogAudit>;
+  /** Blanks the plans of an intent that exists, in one transaction. */
+  forget(intent: string, caller: Caller): Promise<ForgottenPlan>;
 }

@@ -1,10 +1,11 @@
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import type { Intent } from "../intent.ts";
 import type { CoordinationStore } from "./coordination-store.ts";
+import type { ForgottenPlan } from "./forgetting.ts";
 import type { EventMove, Move, MoveParams, MoveResult } from "./schemas.ts";
 
 /** Where the moves of a clone's intents are played: on its own database, or on a team master. */
-export interface Ledger extends Omit<CoordinationStore, "transact"> {
+export interface Ledger extends Omit<CoordinationStore, "transact" | "forget"> {
   /** Whether it is a team's: others can read it, and cannot read this clone's files. */
   readonly isShared: boolean;
   /**
@@ -28,6 +29,8 @@ export interface Ledger extends Omit<CoordinationStore, "transact"> {
   play<M extends Move>(move: M, params: MoveParams<M>): Promise<MoveResult<M>>;
   /** Plays a move that reports an event. In an outage it waits, and does not throw. */
   tell<M extends EventMove>(move: M, params: MoveParams<M>): Promise<MoveResult<M>>;
+  /** Blanks the plans of an intent that exists. Throws an `Outage` if the team master is unreachable. */
+  forget(intent: string): Promise<ForgottenPlan>;
   /** Waits for work that calls `tell`. In an outage it returns at once, and the work goes on behind it. */
   waitUnlessOutage(work: Promise<unknown>): Promise<null>;
 }

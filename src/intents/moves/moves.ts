@@ -26,7 +26,7 @@ import type { Move, MoveParams, MoveResult } from "./schemas.ts";
 import { recordLateOverlaps, recordWrites } from "./writes.ts";
 
 /** The user's own decisions, which they may take from any of their machines. */
-const OVERRIDES: readonly Move[] = ["allow", "replan", "cancelHold", "release"];
+const OVERRIDES: readonly string[] = ["allow", "replan", "cancelHold", "release", "forget"];
 
 type Rules = {
   [M in Move]: (
@@ -109,7 +109,7 @@ function override<P extends { intent: string }>(
   };
 }
 
-function requireRight(caller: Caller, move: Move, intent: Intent): void {
+export function requireRight(caller: Caller, move: Move | "forget", intent: Intent): void {
   if (!intent.origin || isSameSite(caller, intent)) return;
   const isOverride = OVERRIDES.includes(move);
   if (isOverride && mayOverride({ member: caller.origin?.member, isAdmin: caller.isAdmin }, intent)) return;

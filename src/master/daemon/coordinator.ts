@@ -119,6 +119,13 @@ export class Coordinator {
       const audit = await this.audits.outcome("log", () => this.ledger.verifyLog());
       return audit?.value ?? { verdict: "busy", reason: "reading the log" };
     },
+    forget: async ({ idPrefix }) => {
+      await this.ledger.requireReady();
+      // An intent whose process was killed is live until a sweep.
+      await this.sweep();
+      const [intent] = await this.findAtMostOne(idPrefix);
+      return intent ? this.ledger.forget(intent.id) : null;
+    },
     allow: ({ idPrefix }) => this.override("allow", idPrefix),
     replan: ({ idPrefix }) => this.override("replan", idPrefix),
     cancelHold: ({ idPrefix }) => this.override("cancelHold", idPrefix),

@@ -1,9 +1,12 @@
 import { type Intent, intentSchema } from "../../intents/intent.ts";
 import { numberedLogEntrySchema } from "../../intents/log/entry.ts";
 import type { CoordinationStore, StoreUpdate } from "../../intents/moves/coordination-store.ts";
+import { forgetPlan } from "../../intents/moves/forgetting.ts";
+import type { Caller } from "../../intents/moves/intent-set.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { CountedIntents } from "./counted-intents.ts";
 import { auditLog, logAppender } from "./log.ts";
+import { readPlanTraces, saveBlanked } from "./plan-traces.ts";
 
 export function sqliteCoordinationStore(database: Database): CoordinationStore {
   const counted = new CountedIntents(database);
@@ -35,6 +38,13 @@ export function sqliteCoordinationStore(database: Database): CoordinationStore {
     },
   );
 
+  const forgetAndSave = database.transaction((id: string, caller: Caller) => {
+    const update = forgetPlan(readPlanTraces(database, id), caller, Date.now());
+    decideAndSave(undefined, () => update);
+    saveBlanked(database, update.blanked);
+    return update.result;
+  });
+
   return {
     transact: async (alsoLoad, decide) =>
       decideAndSave.immediate(alsoLoad, decide) as ReturnType<typeof decide>,
@@ -52,5 +62,7 @@ export function sqliteCoordinationStore(database: Database): CoordinationStore {
         .map((row) => numberedLogEntrySchema.parse({ ...row, detail: JSON.parse(row.detail) })),
 
     verifyLog: () => auditLog(database.name),
+
+    forget: async (id, caller) => forgetAndSave.immediate(id, caller),
   };
 }

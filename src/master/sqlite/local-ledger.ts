@@ -1,5 +1,7 @@
 import type { Intent } from "../../intents/intent.ts";
 import type { CoordinationStore } from "../../intents/moves/coordination-store.ts";
+import type { ForgottenPlan } from "../../intents/moves/forgetting.ts";
+import type { Caller } from "../../intents/moves/intent-set.ts";
 import type { Ledger, Wake } from "../../intents/moves/ledger.ts";
 import { playMove } from "../../intents/moves/moves.ts";
 import { shouldWake } from "../../intents/moves/notices.ts";
@@ -42,16 +44,25 @@ export class LocalLedger implements Ledger {
   async caughtUp(): Promise<void> {}
 
   async play<M extends Move>(move: M, params: MoveParams<M>): Promise<MoveResult<M>> {
-    const caller = { name: this.userName, origin: null, isAdmin: true };
-    const { result, intents } = await playMove(this.store, caller, move, params);
+    const { result, intents } = await playMove(this.store, this.caller, move, params);
     const woken = intents.changed.filter((intent) => shouldWake(this.find(intent.id), intent));
     this.counted = intents.counted;
     for (const intent of woken) this.wake(intent);
     return result;
   }
 
+  async forget(intent: string): Promise<ForgottenPlan> {
+    const forgotten = await this.store.forget(intent, this.caller);
+    this.counted = await this.store.intents({ countedOnly: true });
+    return forgotten;
+  }
+
   async waitUnlessOutage(work: Promise<unknown>): Promise<null> {
     await work;
     return null;
+  }
+
+  private get caller(): Caller {
+    return { name: this.userName, origin: null, isAdmin: true };
   }
 }

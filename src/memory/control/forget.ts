@@ -9,6 +9,7 @@ import { EpisodeStore } from "../sqlite/episode-store.ts";
 import { type Item, ItemStore } from "../sqlite/item-store.ts";
 import { MemoryStore } from "../sqlite/memory-store.ts";
 import { NoteStore, PROJECT_SCOPE } from "../sqlite/note-store.ts";
+import { PlanStore, type StoredPlan } from "../sqlite/plan-store.ts";
 import { RemovalStore } from "../sqlite/removal-store.ts";
 import { ThreadStore } from "../sqlite/thread-store.ts";
 import { type Forgettable, TombstoneStore } from "../sqlite/tombstone-store.ts";
@@ -29,6 +30,8 @@ export interface Forgetting {
   forgotten: NamedItem[];
   /** The items that share a source with something forgotten, or were its source, and so may still say the same. */
   remaining: NamedItem[];
+  /** The plans of the forgotten sessions and threads, which the master has yet to forget. */
+  plans?: StoredPlan[];
 }
 
 /** Forgets all of these items and sessions, or none. */
@@ -101,9 +104,10 @@ function forgetThread(database: Database, id: string): Forgetting {
       `session ${shortId(live.sessionId)} is still working on thread ${shortId(id)}. Wait for it, or end it with \`tether stop\`.`,
     );
   const sessions = threads.find(id)?.sessions.filter((each) => new SessionStore(database).find(each)) ?? [];
+  const plans = new PlanStore(database).ended(threads.find(id)?.intents ?? []);
   threads.remove(id);
   new TombstoneStore(database).add("thread", id);
-  return { forgotten: [{ kind: "thread", id }], remaining: asSessions(sessions) };
+  return { forgotten: [{ kind: "thread", id }], remaining: asSessions(sessions), plans };
 }
 
 function forgetSession(database: Database, { id }: SessionRecord): Forgetting {
@@ -120,8 +124,9 @@ function forgetSession(database: Database, { id }: SessionRecord): Forgetting {
     ...new ThreadStore(database).list().map((thread) => forgetPartIn(database, thread, ids)),
   ];
   for (const each of ids) new TombstoneStore(database).add("session", each);
+  const plans = new PlanStore(database).ofSessions(ids);
   removals.removeSessions(ids);
-  return joined([{ forgotten: asSessions(ids), remaining: [] }, ...parts]);
+  return joined([{ forgotten: asSessions(ids), remaining: [], plans }, ...parts]);
 }
 
 /**
@@ -142,7 +147,8 @@ function forgetPartIn(database: Database, thread: Thread, sessionIds: string[]):
 function joined(parts: Forgetting[]): Forgetting {
   const forgotten = distinct(parts.flatMap((part) => part.forgotten));
   const all = distinct([...forgotten, ...parts.flatMap((part) => part.remaining)]);
-  return { forgotten, remaining: all.slice(forgotten.length) };
+  const plans = new Map(parts.flatMap((part) => part.plans ?? []).map((plan) => [plan.intent, plan]));
+  return { forgotten, remaining: all.slice(forgotten.length), plans: [...plans.values()] };
 }
 
 function asNamed(memories: Memory[]): NamedItem[] {

@@ -24,6 +24,11 @@ export function normaliseRemote(remote: string): string | undefined {
   return id && isRepositoryId(id) ? id : undefined;
 }
 
+/** An id as a user gives it, which may be written as a remote. Empty if that remote has no id. */
+export function normaliseId(id: string): string {
+  return /:\/\/|^[^@]*@[^:]*:/.test(id) ? (normaliseRemote(id) ?? "") : id;
+}
+
 export function isRepositoryId(text: string): boolean {
   return text !== "" && text.length <= MAX_REPOSITORY_ID && printable(text) === text;
 }

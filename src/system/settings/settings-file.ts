@@ -5,7 +5,7 @@ import { TetherError } from "../../core/errors.ts";
 import { names } from "../../core/text.ts";
 import { declaredConceptSchema } from "../../intents/claim.ts";
 import { readTextFile } from "../files.ts";
-import { isRepositoryId, MAX_REPOSITORY_ID, normaliseRemote } from "../git/remote.ts";
+import { isRepositoryId, MAX_REPOSITORY_ID, normaliseId } from "../git/remote.ts";
 import { endpointsSchema, NO_KEYS_IN_FILES } from "./endpoints.ts";
 import { countField, gatesField, modelField, textField } from "./yaml/fields.ts";
 import { checkWritten, mapping } from "./yaml/written.ts";
@@ -51,7 +51,7 @@ const timeLimitSchema = secondsSchema.refine((seconds) => seconds > 0, "expected
 
 /** A `repository_id`. One that is written as a remote is normalised like one, and so loses its credentials. */
 const repositoryIdSchema = textField(AN_ID)
-  .transform((id) => (/:\/\/|^[^@]*@[^:]*:/.test(id) ? (normaliseRemote(id) ?? "") : id))
+  .transform(normaliseId)
   .refine(isRepositoryId, `expected ${AN_ID}`);
 
 const listOf = (what: string): z.ZodType<string[]> =>

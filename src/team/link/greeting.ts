@@ -26,7 +26,7 @@ export async function greetTeam(membership: Membership): Promise<Greeting> {
 }
 
 export async function connectToTeam(
-  { url, token, ca }: Membership,
+  { url, token, ca, repository }: Membership,
   listeners: Listeners,
 ): Promise<{ connection: Connection<TeamOperations>; greeting: Greeting }> {
   const socket = new WebSocket(`${url}${LINK_PATH}`, {
@@ -44,7 +44,7 @@ export async function connectToTeam(
   try {
     const peer = { ...listeners, operations: teamOperations, replyTimeoutMs: REPLY_TIMEOUT_MS };
     const connection = await Connection.open(socket, peer);
-    const greeting = await connection.request("hello", { protocol: TEAM_PROTOCOL });
+    const greeting = await connection.request("hello", { protocol: TEAM_PROTOCOL, repository });
     if (greeting.protocol === TEAM_PROTOCOL) return { connection, greeting };
     throw new Error(
       `it is tether ${greeting.version} (team protocol ${greeting.protocol}) and this is ` +
@@ -52,6 +52,7 @@ export async function connectToTeam(
     );
   } catch (error) {
     socket.terminate();
+    if (error instanceof TetherError && error.exitCode === ExitCode.refused) throw error;
     if (status === 401 || status === 403) throw tokenRefused(url, token);
     throw new Outage(url, status ? describeStatus(status) : describeFailure(error, url));
   }

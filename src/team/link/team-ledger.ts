@@ -117,6 +117,11 @@ export class TeamLedger implements Ledger {
 
   readonly log: Ledger["log"] = (filter) => this.link.request("log", filter);
 
+  readonly forget: Ledger["forget"] = async (intent) => {
+    await this.caughtUp();
+    return this.link.request("forget", { intent });
+  };
+
   async verifyLog(): Promise<LogAudit> {
     await this.requireReady();
     for (;;) {

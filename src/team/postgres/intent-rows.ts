@@ -1,6 +1,7 @@
 import { shortId } from "../../core/text.ts";
 import { type Intent, intentSchema } from "../../intents/intent.ts";
 import type { CoordinationStore } from "../../intents/moves/coordination-store.ts";
+import { mentionOf } from "../../intents/moves/forgetting.ts";
 import { DatabaseFailure, type Sql } from "./database.ts";
 import { escaped } from "./escaped-text.ts";
 import { REPOSITORY_ID } from "./repository-rows.ts";
@@ -28,6 +29,12 @@ export function readChanged(
 ): Promise<IntentRow[]> {
   const where = "(repository = $1 AND version > $2) OR (repository = $1 AND id = ANY ($3))";
   return select(sql, where, [repository, version, ids.map(escaped)]);
+}
+
+/** An intent, and those whose records refer to it, whatever their state. */
+export function readMentioning(sql: Sql, repository: number, id: string): Promise<IntentRow[]> {
+  const where = "repository = $1 AND (id = $2 OR strpos(record, $3) > 0)";
+  return select(sql, where, [repository, escaped(id), mentionOf(id)]);
 }
 
 export async function listIntents(

@@ -18,7 +18,7 @@ export interface TransactionStart {
   now: number;
   /** The log's last row. It is past the recorded head only if someone has put rows in. */
   lastSeq: number;
-  /** For each link in turn: its last serial, or null if its token has been revoked. */
+  /** For each link in turn: its last serial, or null if its token has been revoked or is not for this repository. */
   serials: (number | null)[];
 }
 
@@ -38,6 +38,7 @@ export async function readTransactionStart(
        SELECT (
          SELECT coalesce((SELECT serial FROM tether.links WHERE (repository, site, id) = ($1, asked.site, asked.id)), 0)
          FROM tether.tokens WHERE hash = asked.hash AND revoked_at IS NULL
+           AND (repositories IS NULL OR (SELECT name FROM tether.repositories WHERE id = $1) = ANY (repositories))
        )
        FROM unnest($2::text[], $3::uuid[], $4::text[]) WITH ORDINALITY AS asked (site, id, hash, place)
        ORDER BY place

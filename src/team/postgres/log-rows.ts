@@ -1,4 +1,4 @@
-// Reads a repository's hash-chained log.
+// Reads a repository's hash-chained log, and blanks the entries of a forgotten plan.
 import { LogAuditor } from "../../intents/log/chain.ts";
 import {
   type LogAudit,
@@ -7,6 +7,7 @@ import {
   type StoredEntry,
 } from "../../intents/log/entry.ts";
 import type { CoordinationStore } from "../../intents/moves/coordination-store.ts";
+import type { ChainedEntry } from "../../intents/moves/forgetting.ts";
 import type { Sql, TeamDatabase } from "./database.ts";
 import { escaped, parsedOrText, unescaped } from "./escaped-text.ts";
 import { REPOSITORY_ID, readRepository } from "./repository-rows.ts";
@@ -28,6 +29,36 @@ export async function readLog(
     [escaped(repository), intent === undefined ? null : escaped(intent), limit],
   );
   return rows.reverse().map((row) => numberedLogEntrySchema.parse(entryOf(row)));
+}
+
+export async function readChainedEntries(
+  sql: Sql,
+  repository: number,
+  intent: string,
+): Promise<ChainedEntry[]> {
+  const rows = await sql.query<EntryRow & Pick<ChainedEntry, "previousHash">>(
+    `SELECT seq, at, intent, event, actor, who, state, message, detail, hash,
+       (SELECT hash FROM tether.log AS previous WHERE (repository, seq) = ($1, log.seq - 1)) AS "previousHash"
+     FROM tether.log WHERE repository = $1 AND intent = $2`,
+    [repository, escaped(intent)],
+  );
+  return rows.map(({ previousHash, ...row }) => ({ ...entryOf(row), previousHash }));
+}
+
+/** Replaces these entries' messages and details. The setting lets that past the log's trigger, in this transaction. */
+export async function saveBlanked(sql: Sql, repository: number, entries: StoredEntry[]): Promise<void> {
+  const rows = entries.map(({ seq, message, detail }) => ({
+    seq,
+    message: escaped(message),
+    detail: JSON.stringify(detail),
+  }));
+  await sql.query("SET LOCAL tether.forgetting = 'on'");
+  await sql.query(
+    `UPDATE tether.log SET (message, detail) = (blank.message, blank.detail)
+     FROM json_to_recordset($2) AS blank (seq bigint, message text, detail text)
+     WHERE (repository, log.seq) = ($1, blank.seq)`,
+    [repository, JSON.stringify(rows)],
+  );
 }
 
 /** Audits the log. It reads one snapshot and takes no lock, so that admissions go on meanwhile. */

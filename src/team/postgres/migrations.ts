@@ -71,6 +71,14 @@ const MIGRATIONS = [
     AS $$ BEGIN RAISE EXCEPTION 'the log is append-only'; END $$;
   CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON tether.log
     FOR EACH STATEMENT EXECUTE FUNCTION tether.keep_log();`,
+  // A token's repositories are null if it is for all of them, as every token of format 1 was.
+  `
+  ALTER TABLE tether.tokens ADD COLUMN repositories text[];
+
+  CREATE OR REPLACE FUNCTION tether.keep_log() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+    IF TG_OP = 'UPDATE' AND current_setting('tether.forgetting', true) = 'on' THEN RETURN NULL; END IF;
+    RAISE EXCEPTION 'the log is append-only';
+  END $$;`,
 ];
 
 /** The advisory lock's key: "tether" in ASCII. */

@@ -20,7 +20,10 @@ export class AlreadyPlayed extends Error {}
 
 export class TokenRevoked extends TetherError {
   constructor() {
-    super("this token has been revoked. Ask the team's admin for a new one.", ExitCode.refused);
+    super(
+      "this token has been revoked, or is no longer for this repository. Ask the team's admin.",
+      ExitCode.refused,
+    );
   }
 }
 

@@ -7,7 +7,7 @@ import { Wakeup } from "../../system/wakeup.ts";
 import { findSweepable, forgetOldLinks } from "../postgres/link-rows.ts";
 import { listen } from "../postgres/notifications.ts";
 import { evictStalledReplicas, readDatabaseStatus, readVersions } from "../postgres/repository-rows.ts";
-import { findMembers } from "../postgres/token-store.ts";
+import { findMembers, isFor } from "../postgres/token-store.ts";
 import { DatabaseUptime } from "./database-uptime.ts";
 import type { Replica } from "./replica.ts";
 import type { ServedLink } from "./served-link.ts";
@@ -67,11 +67,15 @@ export class BackgroundTasks {
   }
 
   private async cutOffRevoked(): Promise<void> {
-    const links = [...this.links];
-    const hashes = new Set(links.map(({ member }) => member.tokenHash));
+    // Noted first: a link may enter, and so bind its token, after the tokens have been read.
+    const links = [...this.links].map((link) => ({ link, repository: link.repository }));
+    const hashes = new Set(links.map(({ link }) => link.member.tokenHash));
     const members = await findMembers(this.replica.database, [...hashes]);
-    const inUse = new Set(members.map(({ tokenHash }) => tokenHash));
-    for (const link of links) if (!inUse.has(link.member.tokenHash)) link.cutOff();
+    const inUse = new Map(members.map((member) => [member.tokenHash, member]));
+    for (const { link, repository } of links) {
+      const member = inUse.get(link.member.tokenHash);
+      if (!member || (repository !== undefined && !isFor(member, repository))) link.cutOff();
+    }
   }
 
   /** Sweeps one repository. Nobody awaits this, so that one repository's lock delays no other's pushes. */

@@ -9,11 +9,12 @@ import { nameOf } from "../../intents/origin.ts";
 import type { Verdict } from "../../intents/verdict.ts";
 import type { HandlersOf } from "../../protocol/answering.ts";
 import type { ParamsOf, ResultOf } from "../../protocol/frames.ts";
+import { forgetPlanOnTeam } from "../postgres/forgetting.ts";
 import { listIntents } from "../postgres/intent-rows.ts";
 import type { LeasedLink } from "../postgres/link-rows.ts";
 import { readLog } from "../postgres/log-rows.ts";
 import { AlreadyPlayed, TokenRevoked } from "../postgres/repository-store.ts";
-import { findMembers, type Member } from "../postgres/token-store.ts";
+import { findMembers, isFor, type Member } from "../postgres/token-store.ts";
 import type { TeamOperations } from "../protocol.ts";
 import type { Replica } from "./replica.ts";
 import type { ServedRepository } from "./repositories.ts";
@@ -47,6 +48,13 @@ export class EnteredLink {
       intents: (filter) => this.read(() => listIntents(database, repository.name, filter)),
       log: (filter) => this.read(() => readLog(database, repository.name, filter)),
       verifyLog: () => this.read(async () => (await repositories.audit(repository.name)) ?? busy),
+      forget: ({ intent }) =>
+        forgetPlanOnTeam(database, {
+          repository: repository.name,
+          link: this.link,
+          caller: this.caller,
+          intent,
+        }),
     };
   }
 
@@ -83,7 +91,7 @@ export class EnteredLink {
 
   private async read<T>(reading: () => Promise<T>): Promise<T> {
     const members = await findMembers(this.replica.database, [this.link.tokenHash]);
-    if (members.length === 0) throw new TokenRevoked();
+    if (!members.some((member) => isFor(member, this.repository.name))) throw new TokenRevoked();
     return reading();
   }
 }

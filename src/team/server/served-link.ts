@@ -6,6 +6,7 @@ import type { Member } from "../postgres/token-store.ts";
 import { TEAM_PROTOCOL, type TeamOperations, type TeamPush, teamOperations } from "../protocol.ts";
 import { EnteredLink } from "./entered-link.ts";
 import type { Replica } from "./replica.ts";
+import { authorize } from "./tokens.ts";
 
 const GOING_AWAY = 1001;
 const POLICY_VIOLATION = 1008;
@@ -17,6 +18,8 @@ type Handlers = Partial<HandlersOf<TeamOperations>>;
 export class ServedLink {
   readonly member: Member;
   readonly closed: Promise<void>;
+  /** The repository that it has entered, if any. */
+  repository: string | undefined;
   private readonly socket: WebSocket;
   private readonly replica: Replica;
   private handlers: Handlers = {};
@@ -50,7 +53,7 @@ export class ServedLink {
   }
 
   cutOff(): void {
-    this.socket.close(POLICY_VIOLATION, "token revoked");
+    this.socket.close(POLICY_VIOLATION, "token revoked or narrowed");
   }
 
   /** Closes the link, once the request that is under way has its answer. */
@@ -61,14 +64,19 @@ export class ServedLink {
     await this.closed;
   }
 
-  private readonly hello: HandlersOf<TeamOperations>["hello"] = async ({ protocol }) => {
-    if (protocol === TEAM_PROTOCOL) this.offer({ enter: this.enter });
+  private readonly hello: HandlersOf<TeamOperations>["hello"] = async ({ protocol, repository }) => {
+    if (protocol === TEAM_PROTOCOL) {
+      if (repository) await authorize(this.replica.database, this.member, repository);
+      this.offer({ enter: this.enter });
+    }
     const { name, isAdmin } = this.member;
     return { protocol: TEAM_PROTOCOL, version: this.replica.version, member: name, isAdmin };
   };
 
   private readonly enter: HandlersOf<TeamOperations>["enter"] = async (entry) => {
-    const { repositories } = this.replica;
+    const { database, repositories } = this.replica;
+    await authorize(database, this.member, entry.repository);
+    this.repository = entry.repository;
     const repository = repositories.use(entry.repository);
     const enteredLink = new EnteredLink(this.replica, repository, this.member, entry);
     const entered = await enteredLink.enter().catch((error) => {

@@ -86,6 +86,35 @@ test("revoking cuts a token's links on every replica, and its name's next token 
   expect(await again.closed).toBe(1008);
 });
 
+test("a token is for the repositories that are named, or else the first that it is used in", async () => {
+  const team = await newTeam({ replicas: 1 });
+  const [plain, named] = await Promise.all([
+    team.addToken("plain", { admin: true }),
+    team.addToken("named", { scope: ["--repository", "git@example.com:A.git", "--repository", 'b "c"'] }),
+  ]);
+  const enter = (token, repository) =>
+    team.link(0, { token, entry: { repository } }).then(
+      () => repository,
+      ({ exitCode }) => exitCode,
+    );
+  const raced = await Promise.all([enter(plain, "x"), enter(plain, "y")]);
+  expect([
+    ["x", 77],
+    [77, "y"],
+  ]).toContainEqual(raced);
+  expect([await enter(plain, "x"), await enter(plain, "y")]).toEqual(raced);
+  const tried = await Promise.all(["example.com/a", 'b "c"', "x"].map((name) => enter(named, name)));
+  expect(tried).toEqual(["example.com/a", 'b "c"', 77]);
+
+  const [kept, lost] = await Promise.all(
+    ["x", "z"].map((repository) => team.link(0, { entry: { repository } })),
+  );
+  await team.scopeToken("ci", "--repository", "x");
+  expect(await lost.closed).toBe(1008);
+  expect((await kept.want("A", "x")).verdict).toBe("continue");
+  await expect(team.link(0, { entry: lost.entry })).rejects.toThrow(/is for x, not for z.*token scope ci/);
+});
+
 test("a move that was waiting for the lock when its token was revoked is not played", async () => {
   const team = await newTeam({ replicas: 1 });
   const [link, later] = [await team.link(), await team.link(0, { token: await team.addToken("other") })];
@@ -139,6 +168,9 @@ test("tokens are added, listed and revoked, and each mistake says what to do", a
     [["add", "two words"], "1 to 64"],
     [["add", "x".repeat(65)], "1 to 64"],
     [["revoke", "ci"], "no token in use"],
+    [["scope", "ci", "--all-repositories"], "no token in use"],
+    [["scope", "ops@example.com"], "no repository is named"],
+    [["add", "new", "--repository", ""], "takes an id"],
   ];
   for (const [args, advice] of mistakes)
     expect(await token(...args)).toMatchObject({
@@ -147,8 +179,20 @@ test("tokens are added, listed and revoked, and each mistake says what to do", a
       stderr: expect.stringContaining(advice),
     });
   expect(JSON.parse((await token("list", "--json")).stdout)).toEqual([
-    { name: "ci", admin: false, created_at: expect.any(String), revoked_at: expect.any(String) },
-    { name: "ops@example.com", admin: true, created_at: expect.any(String), revoked_at: null },
+    {
+      name: "ci",
+      admin: false,
+      repositories: null,
+      created_at: expect.any(String),
+      revoked_at: expect.any(String),
+    },
+    {
+      name: "ops@example.com",
+      admin: true,
+      repositories: [],
+      created_at: expect.any(String),
+      revoked_at: null,
+    },
   ]);
   expect((await token("list")).stdout).toMatch(
     /^ci +member +added .*, revoked .*\nops@example.com +admin +added /,

@@ -156,6 +156,15 @@ test.each([
   expect((await store.verifyLog()).problems).toContainEqual(problem);
 });
 
+test("a plan that the first release logged can be forgotten, and the log still verifies", async () => {
+  const { database, store } = openStored(4);
+  const [{ id, plan }] = await store.intents({ countedOnly: false });
+  await store.forget(id, { name: "me", origin: null, isAdmin: true });
+  const rows = ["intents", "log"].map((table) => database.prepare(`SELECT * FROM ${table}`).all());
+  expect(JSON.stringify(rows)).not.toContain(plan.summary);
+  expect(await store.verifyLog()).toMatchObject({ entries: 9, problems: [] });
+});
+
 test("commits are durable, and the log cannot be rewritten", () => {
   const { database } = openStored(4);
   expect(database.pragma("synchronous", { simple: true })).toBe(2);

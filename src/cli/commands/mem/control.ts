@@ -2,16 +2,17 @@
 
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { TetherError } from "../../../core/errors.ts";
-import { listSome, shortId } from "../../../core/text.ts";
+import { listSome, shortId, unique } from "../../../core/text.ts";
 import { withRecords } from "../../../harness/records.ts";
 import { listItems } from "../../../memory/control/browse.ts";
 import { editItem } from "../../../memory/control/edit.ts";
 import { findItem, findTrace } from "../../../memory/control/find-item.ts";
-import { forget } from "../../../memory/control/forget.ts";
+import { type Forgetting, forget } from "../../../memory/control/forget.ts";
 import { provenanceOf } from "../../../memory/control/provenance.ts";
 import { type Pruning, prune } from "../../../memory/control/prune.ts";
 import type { Item } from "../../../memory/sqlite/item-store.ts";
 import { RemovalStore } from "../../../memory/sqlite/removal-store.ts";
+import { SessionStore } from "../../../store/session-store.ts";
 import type { Database } from "../../../store/sqlite.ts";
 import { refuseIfWrapped } from "../../../system/nesting.ts";
 import { tellUser } from "../../../system/stdio.ts";
@@ -20,11 +21,13 @@ import {
   describeForgetting,
   describeItem,
   describeWholeTrace,
+  type ForgettingView,
   nameOf,
   tabulateItems,
 } from "../../views/mem-view.ts";
 import { type OutputOptions, print } from "../../views/output.ts";
 import { withProgress } from "../../views/progress.ts";
+import { forgetNamedPlan, forgetPlans, type PlansOutcome } from "./plans.ts";
 
 const KINDS: Item["kind"][] = ["memory", "observation", "pin", "summary", "thread"];
 const HOUR_MS = 3_600_000;
@@ -56,6 +59,7 @@ export function declareControlCommands(mem: Command): void {
     "mem forget 3f2a9c1e",
   )
     .option("--session <id>", "all that this finished session left (repeatable)", collect)
+    .option("--plan <id>", "by itself: this ended intent's plans, in `tether status` and `tether log`")
     .option("--erase", "with no id: only clear what was removed earlier out of the database's files")
     .action(forgetItems);
   addJsonCommand(
@@ -106,19 +110,49 @@ function edit(id: string, words: string[], options: OutputOptions & { title?: st
 
 function forgetItems(
   ids: string[],
-  options: OutputOptions & { session?: string[]; erase?: boolean },
+  options: OutputOptions & { session?: string[]; plan?: string; erase?: boolean },
 ): Promise<void> {
   refuseIfWrapped("mem forget");
   const names = { items: ids, sessions: options.session ?? [] };
   const isNamed = names.items.length + names.sessions.length > 0;
-  if (!isNamed && !options.erase)
+  if (options.plan !== undefined && (isNamed || !options.plan))
+    throw new TetherError(
+      "--plan takes one id from `tether status --all`, and goes with no other id or --session.",
+    );
+  if (!isNamed && !options.plan && !options.erase)
     throw new TetherError("nothing was named. Give ids from `tether mem list`, or --session ID.");
   return withRecords(process.cwd(), async ({ database }) => {
     const forgetting = forget(database, names);
+    const plans = await (options.plan ? forgetNamedPlan(options.plan) : forgetPlans(forgetting.plans ?? []));
     const erased = await erase(database);
+    const view = viewOf(database, forgetting, plans);
     const otherwise = erased ? ["What was removed earlier is out of the database's files."] : [];
-    print(options, { ...forgetting, erased }, () => (isNamed ? describeForgetting(forgetting) : otherwise));
+    print(options, { ...view, erased }, () =>
+      isNamed || options.plan ? describeForgetting(view) : otherwise,
+    );
+    if (plans.failure) throw plans.failure;
   });
+}
+
+function viewOf(
+  database: Database,
+  { forgotten, remaining }: Forgetting,
+  plans: PlansOutcome,
+): ForgettingView {
+  const sessions = unique(plans.forgotten.flatMap((plan) => plan.sessions)).filter(
+    (id) =>
+      new SessionStore(database).find(id) &&
+      !remaining.some((item) => item.kind === "session" && item.id === id),
+  );
+  return {
+    forgotten,
+    plans: plans.forgotten.map(({ intent }) => intent),
+    remaining: [
+      ...remaining,
+      ...sessions.map((id) => ({ kind: "session" as const, id })),
+      ...plans.kept.map((id) => ({ kind: "plan" as const, id })),
+    ],
+  };
 }
 
 function pruneOldItems(options: OutputOptions & { olderThan: number; dryRun?: boolean }): Promise<void> {

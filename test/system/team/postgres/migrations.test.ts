@@ -14,9 +14,9 @@ async function open(url) {
   return opened;
 }
 
-async function restored() {
+async function restored(format = 1) {
   const url = await stores.server.addDatabase();
-  const dump = `${PROJECT}/fixtures/database/team-format-1.sql`;
+  const dump = `${PROJECT}/fixtures/database/team-format-${format}.sql`;
   await stores.server.run("psql", ["--no-psqlrc", "--set=ON_ERROR_STOP=1", "--file", dump, url]);
   return url;
 }
@@ -29,14 +29,17 @@ test("replicas that start together agree on one team, and keep to their own sche
   expect(await stores.server.query(schemas, [], url)).toEqual([{ schemaname: "tether" }]);
 });
 
-test("a database in format 1 keeps its tokens, its holds and its log", async () => {
-  const { database } = await open(await restored());
-  expect(await listTokens(database)).toMatchObject([{ name: "ci", revokedAt: null }]);
+test.each([1, 2])("a database in format %i keeps its tokens, its holds and its log", async (format) => {
+  const { database } = await open(await restored(format));
+  const repositories = format === 1 ? null : ["example.com/shop"];
+  expect(await listTokens(database)).toMatchObject([{ name: "ci", repositories, revokedAt: null }]);
   const store = stores.postgres("example.com/shop", { database });
   const agents = teamOn(store, PLAYER);
   expect(await agents.active()).toBe("A");
   await agents.end("A");
   expect(await agents.active()).toBe("B");
+  await store.forget("A", PLAYER);
+  expect(JSON.stringify(await store.log({ limit: 100 }))).not.toContain("A wants");
   expect(await store.verifyLog()).toMatchObject({ intents: 3, problems: [] });
 });
 
