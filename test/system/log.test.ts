@@ -69,8 +69,9 @@ test("a secret in a plan is never stored, and a forgotten session's plan leaves 
     "wrap",
     "--plan",
     "Set DB_PASSWORD to hunter22 for Rumpelstiltskin",
-    "touch",
-    "new.js",
+    "sh",
+    "-c",
+    "touch new.js # Rumpelstiltskin",
   ]);
   expect(stored()).not.toContain("hunter22");
   expect(stored()).toContain("Rumpelstiltskin");

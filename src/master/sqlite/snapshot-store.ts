@@ -18,7 +18,7 @@ const SNAPSHOT_COLUMNS = "id, worktree, at, position, record";
 /** The latest record of each of a worktree's files, up to a position. SQLite takes the other columns from that row. */
 const LATEST = `SELECT max(seq), path, after, stamp, watch FROM file_versions WHERE worktree = ? AND seq <= ? GROUP BY path`;
 
-/** The tables of snapshots. Only the master writes them. */
+/** The tables of snapshots. Only the master writes them, except that `mem forget` blanks commands. */
 export class SnapshotStore {
   private readonly database: Database;
   private readonly statements = new Map<string, ReturnType<Database["prepare"]>>();

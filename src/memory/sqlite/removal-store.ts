@@ -1,5 +1,6 @@
 // Taking sessions out of the database, and what was deleted out of its files.
 import { codeOf } from "../../core/errors.ts";
+import { FORGOTTEN } from "../../intents/log/blanking.ts";
 import type { Database } from "../../store/sqlite.ts";
 import type { Memory } from "../synthesis/memory.ts";
 
@@ -62,6 +63,7 @@ export class RemovalStore {
   /** Removes sessions with all that they left. Stages must come with their pipelines. */
   removeSessions(ids: string[]): void {
     this.removeNotes(ids);
+    this.blankCommandsInSnapshots(ids);
     this.run(`DELETE FROM sessions WHERE id ${AMONG}`, ids);
   }
 
@@ -99,6 +101,21 @@ export class RemovalStore {
       if (/^SQLITE_(BUSY|FULL)/.test(codeOf(error) ?? "")) return false;
       throw error;
     }
+  }
+
+  /** A snapshot may hold others' work, so it stays, without the command that it was taken before. */
+  private blankCommandsInSnapshots(ids: string[]): void {
+    const theirs = `SELECT id FROM snapshots
+      WHERE record ->> '$.caller.session' ${AMONG} AND record ->> '$.command' IS NOT NULL`;
+    this.run(
+      `UPDATE snapshots SET record = json_set(record, '$.command', '${FORGOTTEN}') WHERE id IN (${theirs})`,
+      ids,
+    );
+    this.run(
+      `UPDATE untold_losses SET record = json_set(record, '$.commands', json_array('${FORGOTTEN}'))
+       WHERE snapshot IN (${theirs})`,
+      ids,
+    );
   }
 
   /** Removes these sessions' notes, and returns the sessions that had any. */
