@@ -60,6 +60,7 @@ export class Coordination {
       holdTimeoutMs: holdTimeoutOf(settings, { headless: !isAttended }),
       settings,
       headless: true,
+      hasTerminal: isAttended,
       display: display(this.master),
       log: this.log,
       memory: () => this.current?.memory,

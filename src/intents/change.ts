@@ -2,7 +2,7 @@
 // version is the path of a private copy, which the shim removes when the call is over.
 import * as z from "zod";
 import { claimSchema } from "./claim.ts";
-import { discardSchema } from "./discard.ts";
+import { discardSchema, refMoveSchema } from "./discard.ts";
 import { extentSchema } from "./extent.ts";
 
 /** A version of a file: the path of its private copy, or null where there is no file. */
@@ -24,13 +24,27 @@ export const editSchema = worktreeFileSchema.extend({
 });
 export type Edit = z.infer<typeof editSchema>;
 
-const worktreeDiscardSchema = discardSchema.extend({ worktree: z.string() });
+const worktreeDiscardSchema = discardSchema.extend({
+  worktree: z.string(),
+  /** It takes the worktree itself away, or the git folder that all worktrees share. */
+  removes: z.enum(["worktree", "repository"]).optional(),
+  /** It may be another worktree that it takes: only the running shell knows. */
+  isUnsure: z.boolean().optional(),
+});
 export type WorktreeDiscard = z.infer<typeof worktreeDiscardSchema>;
+
+const worktreeRefMoveSchema = refMoveSchema.extend({ worktree: z.string() });
+export type WorktreeRefMove = z.infer<typeof worktreeRefMoveSchema>;
 
 export const changeSchema = z.object({
   call: z.string(),
   edits: z.array(editSchema),
   discards: z.array(worktreeDiscardSchema),
+  refMoves: z.array(worktreeRefMoveSchema).optional(),
+  /** It only adds entries to the stash, or it takes some. */
+  stash: z.enum(["adds", "takes"]).optional(),
+  /** Nobody is at a terminal to allow it. */
+  isUnattended: z.boolean().optional(),
   /** The worktrees in which it may write anything, as a shell command may. */
   unseenIn: z.array(z.string()),
 });

@@ -16,18 +16,51 @@ export const discardSchema = z.object({
 });
 export type Discard = z.infer<typeof discardSchema>;
 
+/** A command that deletes a branch, or moves it by force. */
+export const refMoveSchema = discardSchema.pick({ command: true, folder: true }).extend({
+  /** The ref's full name, or `HEAD` for the branch that is checked out. Null if only the running shell knows. */
+  ref: z.string().nullable(),
+  deletes: z.boolean(),
+  /** The revision that it goes to. Null if there is none, or only the running shell knows. */
+  to: z.string().nullable(),
+});
+export type RefMove = z.infer<typeof refMoveSchema>;
+
+const CAUSE = "discard by ";
+
+/** The cause of the overlap with a discard or a branch's move, and so of the waiver if the user allows it. */
+export function discardCause(command: string): string {
+  return CAUSE + command;
+}
+
+export function isDiscardCause(cause: string): boolean {
+  return cause.startsWith(CAUSE);
+}
+
 /** Whether a discard's paths include this absolute one, given that it is in the same checkout. */
-export function reachesFile({ paths }: Discard, file: string): boolean {
-  return paths.length === 0 || paths.some((path) => isAtOrUnder(path, file) || matchesGlob(path, file));
+export function reachesFile(
+  { paths }: Pick<Discard, "paths">,
+  file: string,
+  { matchesHidden = true } = {},
+): boolean {
+  return (
+    paths.length === 0 ||
+    paths.some((path) => isAtOrUnder(path, file) || matchesGlob(path, file, matchesHidden))
+  );
 }
 
 function isAtOrUnder(path: string, file: string): boolean {
   return file === path || file.startsWith(path.endsWith("/") ? path : `${path}/`);
 }
 
-function matchesGlob(glob: string, file: string): boolean {
+/** Whether a glob matches the file, or a folder around it. */
+function matchesGlob(glob: string, file: string, dot: boolean): boolean {
+  if (!/[*?[]/.test(glob)) return false;
   try {
-    return /[*?[]/.test(glob) && picomatch.isMatch(file, [glob, `${glob}/**`], { dot: true, posix: true });
+    const matches = picomatch(glob, { dot, posix: true });
+    return file
+      .split("/")
+      .some((_name, index, names) => index > 0 && matches(names.slice(0, index + 1).join("/")));
   } catch {
     // The pattern is too long.
     return false;

@@ -64,6 +64,15 @@ export function markOf(line: string): string {
   return createHash("sha1").update(line).digest("base64url").slice(0, 8);
 }
 
+/** The marks of a text's lines, as an edit's footprint makes them. */
+export function marksIn(text: string): Set<string> {
+  return new Set(
+    splitLines(text)
+      .filter(hasWords)
+      .map((line) => markOf(line.trim())),
+  );
+}
+
 /** At most `MOST_MARKS` of the marks. They are hashes, so the lowest are a fair sample of a large change. */
 export function sampleMarks(marks: Iterable<string>): string[] {
   return [...new Set(marks)].sort().slice(0, MOST_MARKS);

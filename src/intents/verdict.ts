@@ -18,6 +18,8 @@ export const conflictSchema = otherIntentSchema.extend({
   evidence: z.string(),
   /** `queued` has no claim on it yet, but asked first. `unmerged` has finished, in another tree. */
   activity: z.enum(["working", "idle", "queued", "unmerged"]),
+  /** Its work is finished and would be discarded, so only the user can end the hold. */
+  discarded: z.boolean().optional(),
 });
 export type Conflict = z.infer<typeof conflictSchema>;
 
@@ -67,6 +69,7 @@ export const refusalSchema = z.object({
     "deadlock", // Waiting would have closed a cycle.
     "released", // The user cancelled the wait.
     "removed", // Finished work removed something that the plan needs.
+    "discard", // The call would discard finished work, and no user is there to allow that.
   ]),
   conflicts: z.array(conflictSchema),
   handoffs: z.array(handoffSchema).optional(),

@@ -107,6 +107,16 @@ export function askForAnotherPlan(
   return [...overlaps, ...why, request("leaves their part alone")].join(" ");
 }
 
+/** What an agent is told of a call that would discard finished work, in a run with no user to allow it. */
+export function refuseDiscard(conflicts: Conflict[]): string {
+  return [
+    "This call was not run.",
+    ...conflicts.slice(0, MOST_COLLEAGUES).map(describeConflict),
+    "Only the user can allow that, and they cannot be asked in this run. Do not remove that work in any other way.",
+    "Carry on without this command, or limit it to your own work. If an earlier part of it saves theirs, run that alone first.",
+  ].join(" ");
+}
+
 export function describeHandoff(
   handoff: Handoff,
   worktree: string,

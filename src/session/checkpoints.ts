@@ -1,6 +1,13 @@
 // What a profile and a session say to each other. Nothing here belongs to any one agent.
 import type { FileEdit } from "../intents/edit.ts";
 
+export interface ShellScript {
+  command: string;
+  cwd: string;
+  /** The text on its standard input. */
+  input?: string;
+}
+
 /** What a tool call may do. */
 export type ToolEffect =
   /** It only reads, keeps the agent's own notes or asks the user. */
@@ -10,11 +17,14 @@ export type ToolEffect =
   /** It starts a subagent, whose own calls come here in turn. */
   | { kind: "delegate" }
   /** `otherShell` names one, such as PowerShell, whose commands cannot be proven read-only. */
-  | { kind: "shell"; command: string; cwd: string; otherShell?: string }
+  | ({ kind: "shell"; otherShell?: string } & ShellScript)
   /** It writes these files and no others. */
   | { kind: "edit"; edits: FileEdit[] }
-  /** Anything else, an unknown tool included. `tool` is its name in `safe_tools`, and `why` it is no read. */
-  | { kind: "change"; tool?: string; why?: string };
+  /**
+   * Anything else, an unknown tool included. `tool` is its name in `safe_tools`, and `why` it is no read. `mayRun` is
+   * read for discards, and proves nothing.
+   */
+  | { kind: "change"; tool?: string; why?: string; mayRun?: ShellScript };
 
 /** The author of every call that is no subagent's. */
 export const MAIN_AGENT = "";

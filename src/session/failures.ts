@@ -2,7 +2,7 @@
 import { ExitCode, TetherError } from "../core/errors.ts";
 import type { Conflict, Refusal } from "../intents/verdict.ts";
 import type { Doubt } from "./shell/read-only.ts";
-import { describeHold, IF_ONLY_READS } from "./user-messages.ts";
+import { describeHold, IF_ONLY_READS, NOBODY_TO_ALLOW } from "./user-messages.ts";
 
 export function holdTimedOut(conflicts: Conflict[], timeoutMs: number): TetherError {
   return new TetherError(
@@ -27,6 +27,7 @@ export function gaveUp({ cause, conflicts }: Refusal): TetherError {
     deadlock: "That work is waiting for this, so waiting would deadlock. Finish or release one of them.",
     released: "Its wait was cancelled.",
     removed: "Merge that work first, or run it again with another plan.",
+    discard: NOBODY_TO_ALLOW,
   }[cause];
   return new TetherError(`${describeHold(conflicts)}. ${why}`, ExitCode.held);
 }

@@ -14,6 +14,9 @@ export const END_OF_OUTAGE = "the team master is back.";
 export const IF_ONLY_READS =
   "List what only reads under safe_commands or safe_tools, or ask the agent for a plan.";
 
+export const NOBODY_TO_ALLOW =
+  "No wait would end, and there is no terminal to ask in. Commit or merge that work first, or run this in a terminal and allow it.";
+
 const ENDINGS: Record<Handoff["ending"], string> = {
   finished: "has finished",
   interrupted: "has stopped",
@@ -50,11 +53,18 @@ export function describeHoldInRows([first, ...others]: Conflict[]): string[] {
   ];
 }
 
-export function describeChoices(intent: string, way: "hotkey" | "menu" | "command" = "command"): string {
+export function describeChoices(
+  intent: string,
+  conflicts: Conflict[],
+  way: "hotkey" | "menu" | "command" = "command",
+): string {
+  const first = conflicts.some(({ discarded }) => discarded)
+    ? "Waiting will not end this. Save that work"
+    : "Wait";
   const keys = "c to continue, p to plan around it, x to cancel";
-  if (way === "hotkey") return `Wait, or press Ctrl-] then ${keys}.`;
+  if (way === "hotkey") return `${first}, or press Ctrl-] then ${keys}.`;
   if (way === "menu") return `Now press ${keys}, or Esc to wait.`;
-  return `Wait, or run \`tether allow ${shortId(intent)}\` (or replan, or release) in another terminal.`;
+  return `${first}, or run \`tether allow ${shortId(intent)}\` (or replan, or release) in another terminal.`;
 }
 
 export function describeEndOfHold(conflicts: Conflict[], handoffs: Handoff[]): string {
@@ -86,6 +96,10 @@ export function describeCollision(notice: EventNotice): string {
 export function describeUnmerged(handoff: Handoff): string {
   const evidence = `changed ${listSome(handoff.changedFiles, 3)}`;
   return `going ahead of ${describeConflict({ ...handoff, evidence, activity: "unmerged" })}`;
+}
+
+export function describeRefusedDiscard(conflicts: Conflict[]): string {
+  return `a call was refused, as it was ${describeHold(conflicts)}. ${NOBODY_TO_ALLOW}`;
 }
 
 export function describeUnplannedCall({ reason }: Doubt): string {

@@ -1,5 +1,6 @@
 // Runs a wrapped command that needs the master: an agent, or a command with a plan or gates.
 import { basename } from "node:path";
+import { isatty } from "node:tty";
 import { v4 as uuid } from "uuid";
 import * as z from "zod";
 import { wakeWorker } from "../memory/worker/wake.ts";
@@ -74,6 +75,8 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
     session: sessionId,
     agent: name,
     editsAreSeen: agent !== undefined,
+    argv: [run.command.file, ...run.command.args],
+    hasTerminal: isatty(0) && isatty(2) && !isWrapped(),
     scratchFolder,
     holdTimeoutMs: holdTimeoutOf(settings, { headless }),
     settings: { ...settings, onConflict: run.onConflict ?? settings.onConflict },

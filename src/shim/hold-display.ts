@@ -109,7 +109,7 @@ export class ShimHoldDisplay implements HoldDisplay {
   private choices(): string[] {
     if (!this.hold || !this.keys) return [];
     const way = this.isMenuOpen ? "menu" : this.hold.hearsKeys ? "hotkey" : "command";
-    return [describeChoices(this.hold.intent, way)];
+    return [describeChoices(this.hold.intent, this.hold.conflicts, way)];
   }
 
   private draw(): void {

@@ -1,7 +1,7 @@
 // A question to a real Claude Code is answered, however it goes about its reading.
 import { expect, test } from "vitest";
-import { FILES, intents, newSandbox, startClaude } from "../support/acting.ts";
-import { bash, call, say } from "../support/scripted-model.mjs";
+import { FILES, intents, newSandbox, STORE, startClaude, write } from "../support/acting.ts";
+import { bash, call, say, statePlan } from "../support/scripted-model.mjs";
 
 const READS = [
   "awk -F'[ (]' '/^function/ { print $2 }' src/auth.js",
@@ -51,6 +51,18 @@ test("scattered refusals do not end it, and the user is told that a call was not
       /^tether: a call was not run, as .* `node -p 3` is not known.*safe_commands.*\n$/,
     ),
   });
+});
+
+test("a headless agent's discard of finished work is refused, through Monitor too, and it carries on", async () => {
+  const sandbox = newSandbox();
+  await sandbox.tether(["wrap", "--plan", "Take notes", "sh", "-c", "echo notes > notes.txt"]);
+  const clean = call("Monitor", { command: "git clean -fd", description: "Clean", timeout_ms: 1000 });
+  const model = await sandbox.model([[statePlan(STORE), clean], [bash("git clean -fd")], [write(sandbox)]]);
+  const env = { ENABLE_TOOL_SEARCH: "false" };
+  expect(await startClaude(sandbox, model, { env }).ended).toMatchObject({ code: 0 });
+  for (const { news } of model.requests.slice(1, 3))
+    expect(news).toContain("has changes to notes.txt that git clean would discard");
+  expect([sandbox.read("notes.txt"), sandbox.read("out.txt")]).not.toContain(undefined);
 });
 
 test("a command given to Monitor is judged as one given to Bash", async () => {

@@ -32,7 +32,7 @@ const masters = new WeakMap();
 export async function startBareAgent(
   sandbox,
   summary,
-  { cwd = sandbox.repo, plan = { changes: [] }, gates, intentId, team, ...settings } = {},
+  { cwd = sandbox.repo, plan = { changes: [] }, gates, intentId, team, headless = false, ...settings } = {},
 ) {
   if (!masters.has(sandbox)) masters.set(sandbox, startMaster(sandbox));
   await masters.get(sandbox);
@@ -85,7 +85,7 @@ export async function startBareAgent(
     settings: { ...SETTINGS, ...settings },
     holdTimeoutMs: Number.POSITIVE_INFINITY,
     scratchFolder: fs.mkdtempSync(`${sandbox.root}/tmp/agent-`),
-    headless: false,
+    headless,
     display: {
       show(_intent, conflicts) {
         agent.conflicts = conflicts;

@@ -122,14 +122,9 @@ describe("a command that would discard the other's work", () => {
     expect((await b.shell("git -C vendor reset --hard")).held).toContain(`has changes to vendor/${CART}`);
   });
 
-  test("is refused once if that work is finished and uncommitted", async () => {
+  test("is held if that work is only in a manifest", async () => {
     const { a, b } = await pair();
-    await a.edit(...FLOOR);
-    await a.finish();
-    expect(await b.shell("git reset --hard")).toMatchObject({
-      ran: false,
-      told: expect.stringContaining("Math.floor"),
-    });
-    expect(await b.shell("git reset --hard")).toMatchObject({ ran: true });
+    await a.edit("package.json", '"1"', '"2"');
+    expect((await b.shell("git reset --hard")).held).toContain("has changes to package.json that");
   });
 });

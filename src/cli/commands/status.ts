@@ -107,7 +107,7 @@ function explainHold(intent: IntentView): string[] {
   const reasons = conflicts.map((conflict) => `held by ${describeConflict(conflict)}`);
   return reasons.length === 0 || isWrapped() || !isInThisClone(intent)
     ? reasons
-    : [...reasons, describeChoices(id)];
+    : [...reasons, describeChoices(id, conflicts)];
 }
 
 /** The worktree of an intent from another clone has that clone's site in front of its path. */

@@ -20,7 +20,7 @@ export function bashTool({ sandbox, cwd, timeoutMs, isReadOnly }: BashParts): To
     prepare(action) {
       const { script, stdin } = scriptOf(action, cwd);
       return {
-        effect: isReadOnly ? { kind: "none" } : { kind: "shell", command: script, cwd },
+        effect: isReadOnly ? { kind: "none" } : { kind: "shell", command: script, cwd, input: stdin },
         shell: script,
         run: async (signal) => describe(await sandbox.run(script, { timeoutMs, stdin, signal }), timeoutMs),
       };

@@ -1,9 +1,18 @@
 // The moves by which a user overrides the master.
 import { TetherError } from "../../core/errors.ts";
 import { shortId } from "../../core/text.ts";
-import { awaitsInput, type HeldIntent, type Intent, isGranted, isHeld, isLive } from "../intent.ts";
+import {
+  awaitsInput,
+  type HeldIntent,
+  handoffOf,
+  type Intent,
+  isGranted,
+  isHeld,
+  isLive,
+} from "../intent.ts";
 import { finish, refuse } from "../intent-states.ts";
 import type { Refusal } from "../verdict.ts";
+import { needsUser } from "../verdicts/discard-rules.ts";
 import { surveyQueue } from "../verdicts/queue.ts";
 import { waiversFor } from "../verdicts/waivers.ts";
 import { handOff } from "./endings.ts";
@@ -15,7 +24,10 @@ export function allow(intents: IntentSet, intent: Intent): void {
   const blocking = surveyQueue(intents.counted).find(({ waiter }) => waiter.id === held.id)?.blocking ?? [];
   const waivers = blocking.flatMap((conflict) => waiversFor(held, conflict));
   const logEvent = conflictsEvent("allow", "user", "continues although", held.request.conflicts);
-  grantRequest(intents, { ...held, waivers: [...held.waivers, ...waivers] }, logEvent);
+  // A handoff would turn the call back, and tell of work that is about to go.
+  const discarded = blocking.filter(needsUser).map(({ other }) => handoffOf(other).id);
+  const handoffs = held.handoffs.filter(({ id }) => !discarded.includes(id));
+  grantRequest(intents, { ...held, handoffs, waivers: [...held.waivers, ...waivers] }, logEvent);
   serveQueue(intents);
 }
 

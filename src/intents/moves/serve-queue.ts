@@ -6,6 +6,7 @@ import { type HeldIntent, handoffOf, isUnmerged } from "../intent.ts";
 import { grant, refuse } from "../intent-states.ts";
 import type { Conflict, Handoff } from "../verdict.ts";
 import { describeConflict, dropTakenClaims, noticesFor, removedFrom } from "../verdicts/conflicts.ts";
+import { needsUser } from "../verdicts/discard-rules.ts";
 import { type QueueEntry, surveyQueue } from "../verdicts/queue.ts";
 import type { IntentSet, LogEvent } from "./intent-set.ts";
 
@@ -61,6 +62,15 @@ function answer(intents: IntentSet, entry: QueueEntry, requester: Requester | un
     return true;
   }
   if (askForNewPlan(intents, entry)) return true;
+  if (isAsking && waiter.request.change?.isUnattended && blocking.some(needsUser)) {
+    const conflicts = blocking.filter(needsUser).map(describeConflict);
+    const refused = refuse(waiter, { verdict: "refuse", cause: "discard", conflicts });
+    intents.put(
+      refused,
+      conflictsEvent("refuse", "master", "has no user to ask, and the unmerged", conflicts),
+    );
+    return true;
+  }
   if (!deadlocked && !(isAsking && !requester.mayWait)) return false;
 
   const conflicts = blocking.map(describeConflict);

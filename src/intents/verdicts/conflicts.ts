@@ -4,8 +4,10 @@ import { memoizeByObject } from "../../core/memoize-by-object.ts";
 import { listSome, unique } from "../../core/text.ts";
 import type { ChangeConflict } from "../change.ts";
 import { type Claim, claimKey, claimTarget } from "../claim.ts";
+import { isDiscardCause } from "../discard.ts";
 import { asOther, claimsOf, type HeldIntent, type Intent, isGranted, isUnmerged } from "../intent.ts";
 import type { Conflict } from "../verdict.ts";
+import { needsUser, stashOverlaps } from "./discard-rules.ts";
 import { claimsConflict, findPlanOverlaps, type Overlap, type PlanScope } from "./plan-overlaps.ts";
 import { isWaived } from "./waivers.ts";
 
@@ -27,17 +29,19 @@ export function findConflict(
   const found = change
     ? findings.find((each) => each.intent === other.id && each.against === against)?.overlaps
     : planOverlaps(waiter, other, against);
-  const overlaps = found?.filter(
+  const onStash = change && against === "work" ? stashOverlaps(change, waiter, other) : [];
+  const overlaps = [...(found ?? []), ...onStash].filter(
     ({ severity, cause }) => severity === "hold" && !isWaived(waiter, other, cause),
   );
-  return overlaps?.length ? { other, against, overlaps } : undefined;
+  return overlaps.length > 0 ? { other, against, overlaps } : undefined;
 }
 
 /**
- * Whether a conflict holds. Finished work holds only under `unmerged: hold`, or if it has removed something
+ * Whether a conflict holds. Finished work holds only under `unmerged: hold`, if it would be discarded, or if it has removed something
  * that the plan needs.
  */
 export function mustWaitFor(waiter: HeldIntent, conflict: RequestConflict): boolean {
+  if (needsUser(conflict)) return true;
   return conflict.against !== "unmerged" || waiter.waitsForMerge || removedFrom(waiter, conflict).length > 0;
 }
 
@@ -55,16 +59,18 @@ export function removedFrom({ request }: HeldIntent, { other, against }: Request
   return unique(removed.filter(({ path, symbol }) => !symbol || !files.includes(path)).map(claimTarget));
 }
 
-export const describeConflict = memoizeByObject(({ other, against, overlaps }: RequestConflict): Conflict => {
+export const describeConflict = memoizeByObject((conflict: RequestConflict): Conflict => {
+  const { other, against, overlaps } = conflict;
   // What was planned and has since been done is one cause, and is named once.
   const distinct = overlaps.filter(
-    ({ cause }, index) => overlaps.findIndex((each) => each.cause === cause) === index,
+    ({ cause }, index) =>
+      isDiscardCause(cause) || overlaps.findIndex((each) => each.cause === cause) === index,
   );
   const clauses = unique(distinct.map((overlap) => overlap.evidence));
   const evidence = clauses.length === 2 ? clauses.join(" and ") : listSome(clauses, 2);
   if (against === "request") return { ...asOther(other, other.request?.plan), evidence, activity: "queued" };
   const activity = against === "unmerged" ? "unmerged" : other.idleUntil === null ? "working" : "idle";
-  return { ...asOther(other), evidence, activity };
+  return { ...asOther(other), evidence, activity, ...(needsUser(conflict) && { discarded: true }) };
 });
 
 /** Live work that overlaps an intent's granted claims without holding it. */

@@ -14,6 +14,8 @@ import {
 import { type Claim, claimSchema } from "../claim.ts";
 import { actsOnFile, footprintSchema } from "../footprint.ts";
 import { type Intent, intentSchema, isGranted, isUnmerged } from "../intent.ts";
+import { isSameSite } from "../origin.ts";
+import { reachesPlaceOf } from "./discard-rules.ts";
 
 /** Another intent, with only those parts of its work that bear on the call. Moves list these as `rivals`. */
 export const otherWorkSchema = z.object({
@@ -25,7 +27,7 @@ export const otherWorkSchema = z.object({
 });
 export type OtherWork = z.infer<typeof otherWorkSchema>;
 
-type Call = Pick<Change, "edits" | "discards">;
+type Call = Pick<Change, "edits" | "discards" | "refMoves">;
 
 /** The work to compare a call with. `renamed` are files that may be the edited ones under another name. */
 export function findOtherWork(
@@ -34,16 +36,18 @@ export function findOtherWork(
   intents: readonly Intent[],
   renamed: WorktreeFile[],
 ): OtherWork[] {
-  if (call.edits.length === 0 && call.discards.length === 0) return [];
+  if (call.edits.length === 0 && call.discards.length === 0 && !call.refMoves?.length) return [];
   const matters = mattersTo(call, renamed);
   const others: OtherWork[] = [];
   for (const other of intents) {
     if (other.session === author.session) continue;
     for (const part of partsOf(other)) {
       const planned = part.planned.filter((claim) => call.edits.some((edit) => covers(other, claim, edit)));
-      const footprints = part.footprints.filter(matters);
+      const losesPlace =
+        part.against !== "request" && isSameSite(author, other) && reachesPlaceOf(other, call);
+      const footprints = losesPlace ? part.footprints : part.footprints.filter(matters);
       const edits = part.edits.filter(matters);
-      if (planned.length + footprints.length + edits.length > 0)
+      if (losesPlace || planned.length + footprints.length + edits.length > 0)
         others.push({ ...part, planned, footprints, edits });
     }
   }

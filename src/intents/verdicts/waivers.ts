@@ -2,6 +2,7 @@
 
 import { unique } from "../../core/text.ts";
 import { editCause } from "../change.ts";
+import { isDiscardCause } from "../discard.ts";
 import { claimsOf, type HeldIntent, type Intent } from "../intent.ts";
 import type { RequestConflict } from "./conflicts.ts";
 import { claimsConflict } from "./plan-overlaps.ts";
@@ -21,8 +22,12 @@ export function waiversFor(
   return unique(causes).map((cause) => ({ intent: other.id, cause }));
 }
 
-/** Whether either of the two has a waiver for this cause with the other. */
+/**
+ * Whether either of the two has a waiver for this cause with the other. A discard's only records that one call was
+ * allowed: the next may erase something else.
+ */
 export function isWaived(a: Intent, b: Intent, cause: string): boolean {
+  if (isDiscardCause(cause)) return false;
   const waives = (one: Intent, other: Intent): boolean =>
     one.waivers.some((waiver) => waiver.intent === other.id && waiver.cause === cause);
   return waives(a, b) || waives(b, a);

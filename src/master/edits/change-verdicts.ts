@@ -104,7 +104,8 @@ export class ChangeVerdicts {
     const edits = await Promise.all(
       change.edits.map((edit) => withFootprint(edit, "whole file", registry, context)),
     );
-    const call = { author, context, edits, discards: change.discards, written: false };
+    const { discards, refMoves } = change;
+    const call = { author, context, edits, discards, refMoves, written: false };
     return {
       claims: edits.flatMap(({ claims }) => claims),
       findings: await compareWithOthers(call, others, this.parts),

@@ -2,19 +2,20 @@
 // symbols and ranges on another machine.
 
 import { unique } from "../../core/text.ts";
-import type { ChangeConflict, WorktreeDiscard } from "../../intents/change.ts";
+import type { ChangeConflict, WorktreeDiscard, WorktreeRefMove } from "../../intents/change.ts";
 import { claimsOf, type Intent } from "../../intents/intent.ts";
 import { isSameSite } from "../../intents/origin.ts";
 import { type EditWithFootprint, findEditOverlaps } from "../../intents/verdicts/edit-overlaps.ts";
 import type { OtherWork } from "../../intents/verdicts/other-work.ts";
 import type { Overlap } from "../../intents/verdicts/plan-overlaps.ts";
 import type { PlanContext, Registry } from "../../registry/registry.ts";
-import { sharedFileMatcher } from "../../registry/shared-files.ts";
 import { withSnapshots } from "../../system/git/snapshots.ts";
+import { homeOf } from "../../system/workspace.ts";
 import type { FinishedWork } from "../finished/finished-work.ts";
 import { compareAcrossMachines } from "./across-machines.ts";
 import { findDiscarded } from "./discards.ts";
 import { withFootprint } from "./footprints.ts";
+import { RefsAfter } from "./lost-commits.ts";
 import { MergeCheck } from "./merging.ts";
 
 export interface ComparisonParts {
@@ -30,6 +31,7 @@ export interface ComparedCall {
   context: PlanContext;
   edits: EditWithFootprint[];
   discards: WorktreeDiscard[];
+  refMoves?: WorktreeRefMove[];
   /** The edits have been made already. */
   written: boolean;
 }
@@ -41,16 +43,19 @@ export async function compareWithOthers(
 ): Promise<ChangeConflict[]> {
   const isHere = ({ other }: OtherWork): boolean => isSameSite(call.author, other);
   const unmergeable = await tryMerges(call, others.filter(isHere), parts);
-  const isShared = sharedFileMatcher(call.context.sharedFiles);
+  const { gitFolder } = parts;
+  const refs =
+    gitFolder && call.refMoves?.length ? await RefsAfter.of(call.refMoves, homeOf(gitFolder)) : undefined;
   const conflicts: ChangeConflict[] = [];
   for (const otherWork of others) {
     const discardedBy = (discard: WorktreeDiscard): Promise<Overlap[]> =>
-      findDiscarded(discard, otherWork, isShared, parts.gitFolder !== undefined);
+      findDiscarded(discard, call.author, otherWork, gitFolder !== undefined);
     const overlaps = isHere(otherWork)
       ? [
           ...(await compareInCheckout(call, otherWork, parts.registry)),
           ...(unmergeable.get(otherWork) ?? []),
           ...(await Promise.all(call.discards.map(discardedBy))).flat(),
+          ...((await refs?.against(call.author, otherWork)) ?? []),
         ]
       : await compareAcrossMachines(call.edits, otherWork);
     if (overlaps.length > 0)

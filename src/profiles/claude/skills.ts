@@ -32,7 +32,12 @@ export function effectOfSkill(name: string, args: string, cwd: string, user: Cla
   // A `$` may be filled in with the model's arguments, as code. A plan in a skill is not the agent's own.
   const isAsWritten = !command.includes("$") && !command.includes(PLAN_OPENS);
   if (!isAsWritten || texts.some((text) => /^["']?(?:hooks|shell)\b/m.test(frontMatterOf(text))))
-    return { kind: "change", tool, why: `\`${tool}\` has hooks or commands that cannot be checked` };
+    return {
+      kind: "change",
+      tool,
+      why: `\`${tool}\` has hooks or commands that cannot be checked`,
+      mayRun: { command, cwd },
+    };
   return command ? { kind: "shell", command, cwd } : { kind: "none" };
 }
 

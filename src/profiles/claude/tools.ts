@@ -2,9 +2,10 @@
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { nameSet } from "../../core/text.ts";
-import type { ToolEffect } from "../../session/checkpoints.ts";
-import { pathWithin, realDestination } from "../../system/paths.ts";
+import type { ShellScript, ToolEffect } from "../../session/checkpoints.ts";
+import { ancestorsOf, isCheckout, pathWithin, realDestination } from "../../system/paths.ts";
 import { todoEffect } from "../kit/todo-list.ts";
+import { effectOfUnknownTool } from "../kit/unknown-tool.ts";
 import { editOf } from "./edits.ts";
 import { effectOfSkill } from "./skills.ts";
 import { type ClaudeUserSettings, configFolder } from "./user-settings.ts";
@@ -39,9 +40,11 @@ export function effectOf(use: ClaudeToolUse, user: ClaudeUserSettings): ToolEffe
   if (tool === "Projects" && READS_OF_PROJECTS.test(String(input.method))) return { kind: "none" };
   if (tool === "Skill" && typeof input.skill === "string")
     return effectOfSkill(input.skill, String(input.args ?? ""), cwd, user);
+  if (tool === "ExitWorktree" && input.action === "remove")
+    return { kind: "change", tool, mayRun: removalOfWorktree(cwd, input.discard_changes === true) };
 
   const written = input.file_path ?? input.notebook_path;
-  if (!EDITING_TOOLS.has(tool) || typeof written !== "string") return { kind: "change", tool };
+  if (!EDITING_TOOLS.has(tool) || typeof written !== "string") return effectOfUnknownTool(tool, input, cwd);
   const file = realDestination(resolve(cwd, written));
   return isOwnNote(file, user) ? { kind: "none" } : { kind: "edit", edits: [editOf(tool, input, file)] };
 }
@@ -56,6 +59,14 @@ export function effectOfPlanCarrier({
   if (tool === "TaskCreate" || tool === "TaskUpdate") return todoEffect([input]);
   if (!SHELL_TOOLS.has(tool) || typeof input.command !== "string") return undefined;
   return { kind: "shell", command: input.command, cwd, ...(tool === "PowerShell" && { otherShell: tool }) };
+}
+
+/** What `ExitWorktree` does, in git's words. Unless it is told to discard changes, it leaves a worktree that has any. */
+function removalOfWorktree(cwd: string, discardsChanges: boolean): ShellScript {
+  const command = discardsChanges
+    ? "git worktree remove --force .; git update-ref -d HEAD"
+    : "git worktree remove .";
+  return { command, cwd: ancestorsOf(cwd).find(isCheckout) ?? cwd };
 }
 
 /** Whether a file is plan mode's draft or the agent's memory, which even a mere question may write. */

@@ -4,6 +4,7 @@ import { nameSet } from "../../core/text.ts";
 import type { ToolEffect } from "../../session/checkpoints.ts";
 import { editsOfPatch } from "../kit/patch/edits-of-patch.ts";
 import { todoEffect } from "../kit/todo-list.ts";
+import { effectOfUnknownTool } from "../kit/unknown-tool.ts";
 
 const FREE_TOOLS = nameSet(`view_image web_search webrun tool_search list_agent_models
   list_mcp_resources list_mcp_resource_templates read_mcp_resource
@@ -35,9 +36,10 @@ export function effectOf({ tool_name: tool, tool_input: input, cwd }: CodexToolU
   }
 
   const command = inputSchema.safeParse(input).data?.command;
-  if (command === undefined) return { kind: "change", tool };
+  if (command === undefined) return effectOfUnknownTool(tool, input, cwd);
   // Codex asks a second time, as `apply_patch`, about a command that is only a patch.
   if (tool === "Bash") return { kind: "shell", command, cwd };
-  const edits = tool === "apply_patch" ? editsOfPatch(command, cwd) : undefined;
+  if (tool !== "apply_patch") return effectOfUnknownTool(tool, input, cwd);
+  const edits = editsOfPatch(command, cwd);
   return edits ? { kind: "edit", edits } : { kind: "change", tool };
 }

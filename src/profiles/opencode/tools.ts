@@ -5,6 +5,7 @@ import type { FileEdit } from "../../intents/edit.ts";
 import type { ToolEffect } from "../../session/checkpoints.ts";
 import { realDestination } from "../../system/paths.ts";
 import { todoEffect } from "../kit/todo-list.ts";
+import { effectOfUnknownTool } from "../kit/unknown-tool.ts";
 import { editOf } from "./edits.ts";
 import { dataFolder } from "./enabled-providers.ts";
 import { editsOfOpenCodePatch } from "./patch-edits.ts";
@@ -31,7 +32,7 @@ export function effectOf(use: OpenCodeToolUse, noteFolders: string[]): ToolEffec
     return { kind: "shell", command: args.command, cwd };
   }
   const edits = editsOf(use);
-  if (!edits?.length) return { kind: "change", tool };
+  if (!edits?.length) return effectOfUnknownTool(tool, args, directory);
   const areNotes = edits.every(({ file }) => file.endsWith(".md") && noteFolders.includes(dirname(file)));
   return areNotes ? { kind: "none" } : { kind: "edit", edits };
 }

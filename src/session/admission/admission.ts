@@ -14,6 +14,7 @@ import {
 import { gaveUp, neverPlanned } from "../failures.ts";
 import type { GateSchedule } from "../gate-schedule.ts";
 import type { Doubt } from "../shell/read-only.ts";
+import { describeRefusedDiscard } from "../user-messages.ts";
 import { GuardedCall } from "./guarded-call.ts";
 import type { IntentClient } from "./intent-client.ts";
 import type { Notices } from "./notices.ts";
@@ -78,6 +79,7 @@ export class Admission {
 
     const call = new GuardedCall(effect, author, this.parts.scratchFolder);
     const result = await this.wait(intent, call, signal);
+    if (call.objection) return { allowed: false, tellAgent: `This call was not run. ${call.objection}` };
     if (result.kind !== "continue") return this.refusalFor(result, intent, author);
     const { text, filesChanged } = await this.notices.take(result.verdict, author, intent);
     if (filesChanged) {
@@ -217,6 +219,12 @@ export class Admission {
 
     const { turn } = this.plans;
     const { verdict } = result;
+    if (verdict.cause === "discard") {
+      // Only this call is at fault, so its plan is asked about again as it is.
+      intent.propose(intent.plans, this.intents.cwd);
+      this.parts.display.note(describeRefusedDiscard(verdict.conflicts));
+      return { allowed: false, tellAgent: say.refuseDiscard(verdict.conflicts) };
+    }
     const handoff = verdict.handoffs && (await this.notices.take(verdict, author, intent));
     const answer: CallRefusal = turn.noteRefusal(verdict, author)
       ? this.halt(gaveUp(verdict))

@@ -1,23 +1,19 @@
 // One tool call that may write, from asking for it to finding what it did.
-import { statSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { v4 as uuid } from "uuid";
 import { redact } from "../../core/redaction.ts";
 import { truncate, unique } from "../../core/text.ts";
-import type { Change, Edit, WorktreeDiscard, WrittenEdit } from "../../intents/change.ts";
-import type { Discard } from "../../intents/discard.ts";
+import type { Change, Edit, WrittenEdit } from "../../intents/change.ts";
 import type { FileEdit } from "../../intents/edit.ts";
 import { Drafts } from "../../system/drafts.ts";
 import { type Content, fileStamp, readContent } from "../../system/files.ts";
 import type { WorktreeFinder } from "../../system/git/worktree-finder.ts";
-import { realDestination, realEntry } from "../../system/paths.ts";
+import { realDestination } from "../../system/paths.ts";
 import type { ToolEffect } from "../checkpoints.ts";
-import { findDiscards } from "../shell/discards.ts";
+import { type PlacedStashStep, placeHazards } from "./placed-hazards.ts";
 
 const MAX_EDITED_BYTES = 32 * 1024 * 1024;
 const LONGEST_LABEL = 2000;
-const MOST_DISCARDED_PATHS = 500;
 
 /** An edit that the call said it would make. `stamp` is that of the file beforehand. */
 interface Announced {
@@ -36,6 +32,9 @@ export class GuardedCall {
   unseenIn: string[] = [];
   /** The change that the master was last asked about. */
   change: Change | undefined;
+  stashSteps: PlacedStashStep[] = [];
+  /** Why it was turned down with no verdict, if it was. */
+  objection: string | undefined;
   private readonly effect: ToolEffect;
   private readonly drafts: Drafts;
   private unwritten: Announced[] = [];
@@ -70,17 +69,26 @@ export class GuardedCall {
       this.unwritten = announced.filter((each) => each !== undefined);
       return { call: this.id, edits: this.unwritten.map(({ edit }) => edit), discards: [], unseenIn: [] };
     }
-    const cwd = effect.kind === "shell" ? realDestination(effect.cwd) : ownWorktree;
-    const found =
-      effect.kind === "shell" ? findDiscards(effect.command, cwd, { home: homedir(), kindOf }) : [];
-    const discards = (await Promise.all(found.map((discard) => placeDiscard(discard, worktrees))))
-      .flat()
-      .slice(0, MOST_DISCARDED_PATHS);
+    const script = effect.kind === "shell" ? effect : effect.kind === "change" ? effect.mayRun : undefined;
+    const cwd = script ? realDestination(script.cwd) : ownWorktree;
+    const {
+      discards = [],
+      refMoves = [],
+      stashSteps = [],
+    } = script ? await placeHazards(script, worktrees) : {};
+    this.stashSteps = stashSteps;
     this.unseenIn = unique([
       (await worktrees.find(cwd)) ?? ownWorktree,
       ...discards.map(({ worktree }) => worktree),
     ]);
-    return { call: this.id, edits: [], discards, unseenIn: this.unseenIn };
+    return {
+      call: this.id,
+      edits: [],
+      discards,
+      refMoves,
+      stash: stashUseOf(stashSteps),
+      unseenIn: this.unseenIn,
+    };
   }
 
   /** Its announced edits that have reached the disk since the last look. */
@@ -130,24 +138,7 @@ export class GuardedCall {
   }
 }
 
-async function placeDiscard(discard: Discard, worktrees: WorktreeFinder): Promise<WorktreeDiscard[]> {
-  // These act on a link itself. A redirect and the like write through it.
-  const actsOnLinks = /^(?:git|rm|mv)\b/.test(discard.command);
-  const resolve = actsOnLinks ? realEntry : realDestination;
-  const reaches = discard.paths.length > 0 ? discard.paths.map((path) => [resolve(path)]) : [[]];
-  const placed: WorktreeDiscard[] = [];
-  for (const paths of reaches) {
-    const folder = realDestination(discard.folder);
-    const worktree = await worktrees.find(paths[0] ?? folder);
-    if (worktree) placed.push({ ...discard, folder, paths, worktree });
-  }
-  return placed;
-}
-
-function kindOf(path: string): "file" | "folder" | undefined {
-  try {
-    return statSync(path).isDirectory() ? "folder" : "file";
-  } catch {
-    return undefined;
-  }
+function stashUseOf(steps: PlacedStashStep[]): Change["stash"] {
+  if (steps.some((step) => "entry" in step)) return "takes";
+  return steps.some(({ kind }) => kind !== "autostash") ? "adds" : undefined;
 }

@@ -1,6 +1,6 @@
 import { v4 as uuid } from "uuid";
 import { redactJson } from "../../core/redaction.ts";
-import type { WorktreeFile } from "../../intents/change.ts";
+import type { Change, WorktreeFile } from "../../intents/change.ts";
 import type { Claimant } from "../../intents/intent.ts";
 import type { LossNotice } from "../../intents/losses/loss.ts";
 import type { Continue, EventNotice, Refusal, SessionEnding } from "../../intents/verdict.ts";
@@ -8,6 +8,7 @@ import type { PlanContext } from "../../registry/registry.ts";
 import { currentBranch } from "../../system/git/head.ts";
 import { WorktreeFinder } from "../../system/git/worktree-finder.ts";
 import { ownIdentity } from "../../system/processes.ts";
+import { StashGuard } from "../stash/guard.ts";
 import type { GuardedCall } from "./guarded-call.ts";
 import { Hold } from "./hold.ts";
 import { Mutex } from "./mutex.ts";
@@ -51,6 +52,7 @@ export class IntentClient {
   private readonly running = new RunningCalls();
   private readonly reporter: Reporter;
   private readonly hold: Hold;
+  private readonly stash: StashGuard;
   /** An intent has one position in the queue, so its calls ask one at a time. */
   private readonly asking = new Mutex();
   private proposal: Proposal;
@@ -63,6 +65,7 @@ export class IntentClient {
     this.worktrees = new WorktreeFinder(parts.workspace);
     this.reporter = new Reporter(this.id, parts);
     this.hold = new Hold(this.id, parts.display, parts.holdTimeoutMs);
+    this.stash = new StashGuard(parts);
     this.proposal = this.proposalOf(plans, cwd, 1);
   }
 
@@ -84,7 +87,7 @@ export class IntentClient {
     this.parts.master.woken.notify();
   }
 
-  /** Waits out any hold. Returns nothing on abort; throws if the master is lost or the hold times out. */
+  /** Waits out any hold. Returns nothing on abort or an objection; throws if the master is lost or the hold times out. */
   async verdict(request: VerdictRequest): Promise<Continue | Refusal | undefined> {
     const { call, signal } = request;
     if (!call) return this.waitForVerdict(request);
@@ -106,6 +109,7 @@ export class IntentClient {
     const { change } = call;
     running.endReservationsOf(call.author);
     if (!location || !change || !call.hasMoreToWrite) return;
+    if (call.stashSteps.length > 0) await reporter.send(() => this.stash.begin(call));
     const params = {
       claimant: this.claimantAt(location),
       context: this.contextAt(location),
@@ -189,8 +193,8 @@ export class IntentClient {
         const wakes = master.woken.count;
         this.location = await proposal.location;
         await this.reporter.done;
-        const change = await call?.describe(this.location.worktree, this.worktrees);
-        if (signal.aborted) break;
+        const change = call && (await this.describe(call, this.location));
+        if (signal.aborted || call?.objection) break;
         if (call) call.change = change;
         const [plan, ...alongside] = proposal.redacted;
         const asker = { claimant: this.claimantAt(this.location), context: this.contextAt(this.location) };
@@ -222,6 +226,14 @@ export class IntentClient {
     }
   }
 
+  /** The call as the master is asked about it. The stash may differ after every wait, so it is looked at again. */
+  private async describe(call: GuardedCall, { worktree }: Location): Promise<Change> {
+    const { headless, hasTerminal } = this.parts;
+    const change = await call.describe(worktree, this.worktrees);
+    call.objection = await this.stash.objectionTo(call);
+    return headless && !hasTerminal ? { ...change, isUnattended: true } : change;
+  }
+
   /** Logs, once, that a call is held, or stands behind another of this intent's. */
   private logWait(call: GuardedCall): void {
     if (!call.hasWaited) this.parts.log.info({ intent: this.id, author: call.author }, "a call is waiting");
@@ -242,6 +254,7 @@ export class IntentClient {
   private reportWrites(isOver: (call: GuardedCall) => boolean): void {
     const { location, running, reporter } = this;
     if (!location) return;
+    void reporter.send(() => this.stash.recordEntries(isOver));
     void reporter.send(async () => {
       if (running.isEmpty) return;
       const { dispose, command, ...collected } = running.collectWrites(isOver);

@@ -14,8 +14,12 @@ export interface AdmissionParts {
   agent: string;
   /** False for a plain command, which has no hooks to show its calls. */
   editsAreSeen: boolean;
+  /** The wrapped command, with its arguments. */
+  argv?: readonly string[];
   /** No user is there to answer, so whatever ends a turn ends the run. */
   headless: boolean;
+  /** It was started from a terminal, so a user can allow a held call even if it is headless. */
+  hasTerminal?: boolean;
   settings: Settings;
   holdTimeoutMs: number;
   /** A folder that is private to this launch, and removed after it. */

@@ -1,3 +1,5 @@
+import { ExitCode, TetherError } from "../../core/errors.ts";
+import { shellQuote } from "../../core/text.ts";
 import type { Continue } from "../../intents/verdict.ts";
 import { MAIN_AGENT, type ToolEffect } from "../checkpoints.ts";
 import { gaveUp } from "../failures.ts";
@@ -12,14 +14,15 @@ export async function admitUserPlan(
   { cwd, signal }: { cwd: string; signal: AbortSignal },
 ): Promise<Continue> {
   const mayWait = parts.settings.onConflict !== "fail";
-  // A command with no guard is one long call that may write anything. An agent's calls come one by one.
-  const effect: ToolEffect = parts.editsAreSeen ? { kind: "edit", edits: [] } : { kind: "change" };
+  const effect = effectOfStart(parts, cwd);
   for (;;) {
     const call = new GuardedCall(effect, MAIN_AGENT, parts.scratchFolder);
     const verdict = await intent.verdict({ mayWait, call, signal });
     if (!verdict) {
       intent.cancel();
-      throw signal.reason;
+      throw call.objection
+        ? new TetherError(`the command was not run. ${call.objection}`, ExitCode.held)
+        : signal.reason;
     }
     if (verdict.verdict === "continue") {
       await intent.begin(call, verdict);
@@ -29,4 +32,11 @@ export async function admitUserPlan(
     // There is nobody to ask for another plan, and one that still needs what was removed waits.
     intent.propose(intent.plans, cwd);
   }
+}
+
+/** An agent's calls come one by one. A command with no guard is one long call, which is read as a shell would run it. */
+function effectOfStart({ editsAreSeen, argv }: AdmissionParts, cwd: string): ToolEffect {
+  if (editsAreSeen) return { kind: "edit", edits: [] };
+  const words = argv?.map((word) => (/^[\w@%+:,./-]+$/.test(word) ? word : shellQuote(word)));
+  return words ? { kind: "shell", command: words.join(" "), cwd } : { kind: "change" };
 }

@@ -11,6 +11,11 @@ export class WorktreeFinder {
     this.ours = new Set([workspace.worktree]);
   }
 
+  /** The git folder that the worktrees share. Nothing outside git. */
+  get gitFolder(): string | undefined {
+    return commonGitFolder(this.workspace);
+  }
+
   /** The worktree that holds this folder, or the workspace's own for a folder outside the clone. */
   async around(folder: string): Promise<string> {
     return (await this.find(realDestination(folder))) ?? this.workspace.worktree;

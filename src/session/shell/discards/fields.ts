@@ -14,7 +14,7 @@ export const UNKNOWN_FIELD: ShellField = { text: "$_", isKnown: false };
 
 const MOST_ALTERNATIVES = 64;
 /** The limit on a glob's stars. The time that a match can take grows exponentially with them. */
-const MOST_STARS = 5;
+export const MOST_STARS = 5;
 const PLAIN_ALTERNATIVES = /^\{[^,{}$`'"\\]*,[^{}$`'"\\]*\}$/;
 
 export function fieldsOf(word: Word, home: string | undefined): ShellField[] {
@@ -64,7 +64,7 @@ function unquoted(text: string): ShellField {
   return /[*?[]/.test(text) ? { text, isKnown: true, glob: text } : literal(text);
 }
 
-function joined(first: ShellField, second: ShellField): ShellField {
+export function joined(first: ShellField, second: ShellField): ShellField {
   const isGlob = first.glob !== undefined || second.glob !== undefined;
   return {
     text: first.text + second.text,

@@ -10,6 +10,7 @@ import { pathsOfPathspecs } from "./pathspecs.ts";
 
 /** Each later discard repeats them. More count as the whole checkout. */
 const MOST_ADDED_PATHS = 100;
+const TAKES_ONLY_TEXT = /^(?:echo|printf|man|grep|rg|ssh|docker|kubectl)$/;
 const VALUED_GLOBAL_OPTION = /^(?:-[Cc]|--(?:git-dir|work-tree|namespace|config-env|attr-source))$/;
 
 /** It takes the whole script, because `git add -A && git stash` takes new files too. */
@@ -29,14 +30,23 @@ export function findGitDiscards(invocations: readonly Invocation[]): Discard[] {
   return discards;
 }
 
+/** git's subcommand, if this runs one: by itself, or behind an unknown program, as in `proxy git stash pop`. */
+export function subcommandIn(invocation: Invocation): Invocation | undefined {
+  const { program, args } = invocation;
+  if (program === "git") return readSubcommand(invocation);
+  const start = args.findIndex(({ text }) => text === "git");
+  const isProxy = start !== -1 && !TAKES_ONLY_TEXT.test(program);
+  return isProxy ? readSubcommand({ ...invocation, args: args.slice(start + 1) }) : undefined;
+}
+
 /** The subcommand as a program of its own, in the location that git's global options lead to. */
-function readSubcommand(git: Invocation): Invocation {
+export function readSubcommand(git: Invocation): Invocation {
   let { location } = git;
   let workTree: ShellField | undefined;
   const remaining = git.args.values();
   for (const { text, isKnown } of remaining) {
     if (!text.startsWith("-"))
-      return { program: text, args: [...remaining], location: inWorkTree(workTree, location) };
+      return { ...git, program: text, args: [...remaining], location: inWorkTree(workTree, location) };
     if (text === "--help" || text === "-h") break;
     const value = VALUED_GLOBAL_OPTION.test(text) ? remaining.next().value : undefined;
     if (text === "-C") location = enter(value ?? UNKNOWN_FIELD, location);

@@ -5,12 +5,17 @@ import { MAX_DEPTH } from "../limits.ts";
 import { hasAny, type OptionsAndOperands, readCommandLine } from "./command-line.ts";
 import { type ShellField, UNKNOWN_FIELD } from "./fields.ts";
 import { enter, type ShellLocation } from "./location.ts";
+import type { Variables } from "./variables.ts";
 
 export interface Invocation {
   /** The program's name, without its folder. A redirect that empties a file is the program ">". */
   readonly program: string;
   readonly args: readonly ShellField[];
   readonly location: ShellLocation;
+  /** What the script has assigned so far. */
+  readonly variables?: Variables;
+  /** It is in a loop. */
+  readonly repeats?: boolean;
 }
 
 const SHELLS = nameSet("sh bash dash ksh zsh");
@@ -26,6 +31,7 @@ const LAUNCHER_OPTIONS = new Map(
     nice: "-n/--adjustment=",
     noglob: "",
     nohup: "",
+    npx: "-p/--package=",
     setsid: "",
     stdbuf: "-i/--input= -o/--output= -e/--error=",
     sudo: "-u/--user= -g/--group= -p/--prompt= -C/--close-from= -T/--command-timeout= -D/--chdir=",

@@ -6,6 +6,8 @@ const LONGEST_PATH = 4096;
 /** What the caller knows of the machine. Each fact makes the answer more exact. */
 export interface Surroundings {
   readonly home?: string;
+  /** The script's standard input, which a shell in it would run. */
+  readonly input?: string;
   kindOf?(path: string): "file" | "folder" | undefined;
 }
 

@@ -46,7 +46,7 @@ function overwrittenBy({ program, args, location }: Invocation): readonly ShellF
   }
 }
 
-function readTransfer(
+export function readTransfer(
   args: readonly ShellField[],
   location: ShellLocation,
 ): { sources: readonly ShellField[]; targets: ShellField[] } {
