@@ -55,6 +55,17 @@ describe("finished work that is uncommitted", () => {
   });
 });
 
+test("a plain command's changes to the files that it claims hold a discard while it still runs", async () => {
+  const { sandbox } = await openShop();
+  const script = `echo '// more' >> ${CART}; echo started; cat`;
+  const run = sandbox.start(["tether", "wrap", "--plan", `Extend ${CART}`, "sh", "-c", script], {
+    input: null,
+  });
+  await expect.poll(() => run.stdout).toBe("started\n");
+  expect(await holdOf(sandbox, "git stash")).toBe(`has changes to ${CART} that git stash would discard`);
+  expect(await holdOf(sandbox, "git restore README.md; git clean -fd")).toBeUndefined();
+});
+
 test("a colleague's worktree is kept until its work is finished and committed", async () => {
   const { sandbox } = await openShop();
   const cwd = sandbox.path("build/trees/a");

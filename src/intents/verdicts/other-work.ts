@@ -42,7 +42,10 @@ export function findOtherWork(
   for (const other of intents) {
     if (other.session === author.session) continue;
     for (const part of partsOf(other)) {
-      const planned = part.planned.filter((claim) => call.edits.some((edit) => covers(other, claim, edit)));
+      const discardsThere = call.discards.some(({ worktree }) => worktree === other.worktree);
+      const planned = part.planned.filter(
+        (claim) => (claim.whole && discardsThere) || call.edits.some((edit) => covers(other, claim, edit)),
+      );
       const losesPlace =
         part.against !== "request" && isSameSite(author, other) && reachesPlaceOf(other, call);
       const footprints = losesPlace ? part.footprints : part.footprints.filter(matters);

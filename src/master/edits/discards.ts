@@ -1,18 +1,20 @@
 // Whether a command such as `git stash` or `rm -r` would take away what another intent has in a worktree.
 
 import { join, relative } from "node:path";
+import { containsPath } from "../../core/paths.ts";
 import { listSome, unique } from "../../core/text.ts";
 import type { WorktreeDiscard, WorktreeFile } from "../../intents/change.ts";
+import { claimedFiles } from "../../intents/claim.ts";
 import { discardCause, reachesFile } from "../../intents/discard.ts";
 import type { Footprint } from "../../intents/footprint.ts";
 import type { Intent } from "../../intents/intent.ts";
-import { marksIn } from "../../intents/line-diff.ts";
+import { MOST_MARKS, marksIn } from "../../intents/line-diff.ts";
 import { isPlanned } from "../../intents/verdicts/discard-rules.ts";
 import type { OtherWork } from "../../intents/verdicts/other-work.ts";
 import type { Overlap } from "../../intents/verdicts/plan-overlaps.ts";
 import { readContent } from "../../system/files.ts";
 import { git } from "../../system/git/git.ts";
-import { gitStatus } from "../../system/git/status.ts";
+import { type GitStatus, gitStatus } from "../../system/git/status.ts";
 import { ancestorsOf, isCheckout } from "../../system/paths.ts";
 
 const MOST_FILES_READ = 50;
@@ -69,17 +71,18 @@ async function filesAtRisk(
   };
   const written = otherWork.footprints.filter(inReach);
   const aboutToBe = otherWork.edits.filter(inReach);
-  if (written.length + aboutToBe.length === 0) return [];
+  // What a plain command writes may not be reported until it ends, so its claims stand in for that.
+  const claimed = otherWork.other.worktree === worktree ? claimedFiles(otherWork.planned) : [];
+  if (written.length + aboutToBe.length + claimed.length === 0) return [];
 
   const status = inGit ? await gitStatus(repository) : undefined;
-  const lost: string[] = [];
+  const lost = (["modified", "untracked"] as const)
+    .flatMap((state) => (takes.includes(state) ? (status?.[state] ?? []) : []))
+    .map((own) => relative(worktree, join(repository, own)))
+    .filter((path) => claimed.some((folder) => containsPath(folder, path)))
+    .filter((path) => inReach({ worktree, path }) && !author.changedFiles.includes(path));
   for (const [index, footprint] of written.entries()) {
-    const own = relative(repository, join(worktree, footprint.path));
-    const isModified = status?.modified.includes(own);
-    const isCommitted =
-      !isModified || (index < MOST_FILES_READ && (await isInHead(footprint, repository, own)));
-    const state =
-      !status || status.untracked.includes(own) ? "untracked" : isCommitted ? "committed" : "modified";
+    const state = await stateOf(footprint, repository, status, { mayRead: index < MOST_FILES_READ });
     if (takes.includes(state)) lost.push(footprint.path);
   }
   return unique([
@@ -97,6 +100,19 @@ function atRisk({ takes }: WorktreeDiscard, { against }: OtherWork): WorktreeDis
   return takes.includes("committed") ? [...takes, "modified"] : takes;
 }
 
+/** Where the work in one file stands. Outside git there is no `status`, and nothing is committed. */
+async function stateOf(
+  footprint: Footprint,
+  repository: string,
+  status: GitStatus | undefined,
+  { mayRead }: { mayRead: boolean },
+): Promise<WorktreeDiscard["takes"][number]> {
+  const own = relative(repository, join(footprint.worktree, footprint.path));
+  if (!status || status.untracked.includes(own)) return "untracked";
+  if (!status.modified.includes(own)) return "committed";
+  return mayRead && (await isInHead(footprint, repository, own)) ? "committed" : "modified";
+}
+
 /** Whether a footprint's lines have been committed, and the lines added to its file since are someone else's. */
 async function isInHead(
   { worktree, path, wrote }: Footprint,
@@ -104,7 +120,8 @@ async function isInHead(
   own: string,
 ): Promise<boolean> {
   const now = readContent(join(worktree, path), MAX_READ_BYTES);
-  if (wrote.length === 0 || !Buffer.isBuffer(now)) return false;
+  // A large footprint has only a sample of its marks.
+  if (wrote.length >= MOST_MARKS || !Buffer.isBuffer(now)) return false;
   const committed = marksIn((await git(repository, ["cat-file", "blob", `HEAD:${own}`])).stdout);
   const added = [...marksIn(now.toString())].filter((mark) => !committed.has(mark));
   return (
