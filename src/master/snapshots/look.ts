@@ -5,6 +5,7 @@ import { containsPath } from "../../core/paths.ts";
 import { filesCommittedSince } from "../../system/git/committed.ts";
 import { type GitStatus, gitStatus } from "../../system/git/status.ts";
 import { listSubmodules } from "../../system/git/submodules.ts";
+import { ancestorsOf } from "../../system/paths.ts";
 import type { Heads, Watch, WatchedFile } from "./records.ts";
 import { MAX_KEPT_BYTES, type Version, type Versions } from "./versions.ts";
 
@@ -77,8 +78,8 @@ export async function lookAt(tree: KnownTree, request: LookRequest, versions: Ve
     const version = isSame ? known.version : await keep(join(worktree, path), stats);
     const isUncommitted = listed.has(path) || committed.has(path);
     // A file can come to be listed with no write at all, as when .gitignore changes.
-    const isRecent = !stats || Number(stats.ctimeMs) >= request.writingSince - TICK_MS;
-    const wasClean = earlier && isUncommitted && isRecent;
+    const wasClean =
+      !known && earlier && isUncommitted && hasChangedSince(request.writingSince, worktree, path);
     const before = known?.version ?? (wasClean ? committedVersion(earlier, path) : version);
     const differs = before !== version || (version === "unkept" && Boolean(known?.stamp) && !isSame);
     const isGits = gitBroughtWork || ((hasMoved || stashed > 0) && !isUncommitted);
@@ -134,6 +135,19 @@ function watchOf(known: WatchedFile | undefined, isListed: boolean | undefined, 
   if (isListed === undefined) return known?.watch ?? "named";
   if (isListed) return "listed";
   return known?.watch === "hidden" ? "hidden" : isNamed ? "named" : "no";
+}
+
+/** Whether a file has been written or removed since then, or may have been moved with one of its folders. */
+function hasChangedSince(time: number, worktree: string, path: string): boolean {
+  return ancestorsOf(path)
+    .filter((entry) => entry !== ".")
+    .some((entry) => {
+      try {
+        return lstatSync(join(worktree, entry)).ctimeMs >= time - TICK_MS;
+      } catch {
+        return true;
+      }
+    });
 }
 
 /** A function that keeps files, within one look's allowance for large ones. */
