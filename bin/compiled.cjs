@@ -68,7 +68,7 @@ function readIfPossible(path) {
 
 /** Writes the file whole or not at all, even if the power fails: V8 does not look for damage. */
 function writeIfPossible(path, bytes) {
-  const staging = `${path}.${process.pid}`;
+  const staging = `${path}.${process.pid}-${Math.random().toString(36).slice(2)}`;
   try {
     try {
       fs.writeFileSync(staging, bytes, { flush: true, mode: 0o644 });

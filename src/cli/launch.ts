@@ -7,6 +7,7 @@ import type { HarnessJob } from "../harness/job.ts";
 import { type Records, withRecords } from "../harness/records.ts";
 import { summaryOf } from "../harness/summary.ts";
 import { UNTRUSTED } from "../session/user-messages.ts";
+import { expectPresence } from "../store/presence.ts";
 import { launcherPath } from "../system/installation.ts";
 import { identityOf } from "../system/processes.ts";
 import { SANDBOX_MODES, type SandboxMode, SandboxPolicy } from "../system/sandbox/policy.ts";
@@ -74,7 +75,9 @@ async function detach({ records, root, cwd, settings, originals }: HarnessJob): 
   const child = startDaemon(command, cwd, process.env, "pipe");
   await once(child, "spawn");
   // The child owns the session before it gets its input, so that the owner is never a process that has exited.
-  records.sessions.handTo(root.id, identityOf(child.pid ?? 0), "PENDING");
+  const owner = identityOf(child.pid ?? 0);
+  expectPresence(records.workspace, owner);
+  records.sessions.handTo(root.id, owner, "PENDING");
   const input: DetachedInput = { id: root.id, originals: originals.texts, token: await givenToken() };
   await new Promise<void>((resolve) =>
     child.stdin?.on("error", () => resolve()).end(JSON.stringify(input), resolve),

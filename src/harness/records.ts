@@ -3,7 +3,9 @@ import { TetherError } from "../core/errors.ts";
 import { NoteStore } from "../memory/sqlite/note-store.ts";
 import { announceLongMigration, makeWayForMigration } from "../protocol/upgrade.ts";
 import { openDatabase } from "../store/database.ts";
+import { markPresent } from "../store/presence.ts";
 import type { SessionOutcome, SessionRecord } from "../store/record.ts";
+import { reopening } from "../store/reopening.ts";
 import { SessionStore } from "../store/session-store.ts";
 import type { Database } from "../store/sqlite.ts";
 import { isFolder } from "../system/folders.ts";
@@ -21,7 +23,8 @@ export async function withRecords<T>(cwd: string, use: (records: Records) => T |
   const workspace = await openWorkspace(requireFolder(cwd));
   await makeWayForMigration(workspace);
   announceLongMigration(workspace);
-  const database = openDatabase(databasePath(workspace));
+  const database = reopening(databasePath(workspace), openDatabase);
+  markPresent(workspace);
   try {
     return await use({
       workspace,

@@ -20,7 +20,7 @@ import { gistSchema } from "./verdicts/gist.ts";
 /** A list that reads as empty if a stored record lacks it. */
 const listOf = <T extends z.ZodType>(item: T): z.ZodDefault<z.ZodArray<T>> => z.array(item).default([]);
 
-/** A process. Its pid alone could be reused, so its start time goes with it. */
+/** A process. Its pid alone could be reused, so `started` has its start time and its PID namespace. */
 export const processIdentitySchema = z.object({ pid: z.int().positive(), started: z.string() });
 export type ProcessIdentity = z.infer<typeof processIdentitySchema>;
 

@@ -1,10 +1,8 @@
-import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { processIdentitySchema } from "../intents/intent.ts";
 import { writePrivateFile } from "../system/files.ts";
-import { runtimeFolder } from "../system/paths.ts";
 import { ownIdentity } from "../system/processes.ts";
 import type { Clone } from "../system/workspace.ts";
 
@@ -18,11 +16,6 @@ const addressSchema = z.object({
 export type MasterAddress = z.infer<typeof addressSchema>;
 
 const addressFile = ({ stateFolder }: Clone): string => join(stateFolder, "master.json");
-
-export function chooseSocketPath({ stateFolder }: Clone): string {
-  const name = createHash("sha256").update(stateFolder).digest("hex").slice(0, 16);
-  return join(runtimeFolder(), `${name}.sock`);
-}
 
 export function publishAddress(clone: Clone, socketPath: string): void {
   const address: MasterAddress = { stateFolder: clone.stateFolder, socketPath, process: ownIdentity() };

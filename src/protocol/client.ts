@@ -1,6 +1,8 @@
 import { ExitCode, TetherError } from "../core/errors.ts";
+import { markPresent } from "../store/presence.ts";
 import { tetherVersion } from "../system/installation.ts";
 import { loadMembership, type Membership, ownName } from "../system/settings/team/membership.ts";
+import { currentStateFolder } from "../system/state-folder.ts";
 import { Wakeup } from "../system/wakeup.ts";
 import type { Workspace } from "../system/workspace.ts";
 import { ConnectionLost, HungUp } from "./connection.ts";
@@ -124,12 +126,18 @@ export class MasterClient {
   private hear(intent: string | undefined): void {
     this.woken.notify();
     if (intent) this.listeners.get(intent)?.();
-    else this.reconnectForLease();
+    else if (!this.closed) this.outliveMaster();
+  }
+
+  private outliveMaster(): void {
+    // The master may have gone because the state folder did, and the next must not take this process for dead.
+    markPresent({ stateFolder: currentStateFolder(this.workspace) });
+    this.reconnectForLease();
   }
 
   /** Reconnects even with nothing to ask, as only a local master renews the lease on a team master. */
   private reconnectForLease(): void {
-    if (!this.team || this.closed) return;
+    if (!this.team) return;
     const askAgain = (): void => {
       if (this.closed) return;
       for (const listener of this.listeners.values()) listener();

@@ -4,8 +4,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocket } from "ws";
 import { codeOf, ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import { MIGRATION_TIMEOUT_MS } from "../store/database.ts";
+import { markPresent } from "../store/presence.ts";
 import { launcherPath } from "../system/installation.ts";
-import { isAlive, ownIdentity, processFacts } from "../system/processes.ts";
+import { livenessOf, ownIdentity, processFacts } from "../system/processes.ts";
+import { currentStateFolder } from "../system/state-folder.ts";
 import { startDaemon } from "../system/subprocess.ts";
 import type { Clone } from "../system/workspace.ts";
 import { publishedAddress } from "./address.ts";
@@ -38,7 +40,7 @@ export function unreachable(why: string): TetherError {
 /** Throws if the master's process is suspended, as waiting for it again would only take as long again. */
 export function requireNoSuspendedMaster(clone: Clone): void {
   const master = publishedAddress(clone)?.process;
-  if (master && isAlive(master) && processFacts(master.pid)?.isSuspended)
+  if (master && livenessOf(master) === "alive" && processFacts(master.pid)?.isSuspended)
     throw unreachable(`its process, ${master.pid}, is suspended`);
 }
 
@@ -70,7 +72,7 @@ export async function findMaster(
 
 /**
  * Connects to the master, starting one if need be. Racing commands may each start one; the lock leaves one,
- * and all of them find it.
+ * and all of them find it. If the state has moved, `clone` is updated, so that all who share it follow.
  */
 export async function findOrStartMaster(clone: Clone, onWake: OnWake): Promise<MasterConnection> {
   const began = performance.now();
@@ -78,6 +80,8 @@ export async function findOrStartMaster(clone: Clone, onWake: OnWake): Promise<M
   let started: StartedMaster | undefined;
   try {
     while (performance.now() - began < (timeoutMs ?? START_TIMEOUT_MS)) {
+      clone.stateFolder = currentStateFolder(clone);
+      markPresent(clone);
       const reached = await findMaster(clone, onWake);
       if (reached) return reached;
       if (started?.failure)

@@ -7,8 +7,8 @@ import {
   requireReadyToMigrate,
 } from "../store/database.ts";
 import { requireNoEarlierAgents } from "../store/earlier-release.ts";
+import { isRunning, stopProcess } from "../store/presence.ts";
 import { detachedWorker } from "../store/worker-lock.ts";
-import { isAlive, terminate } from "../system/processes.ts";
 import { tellUser } from "../system/stdio.ts";
 import { type Clone, databasePath } from "../system/workspace.ts";
 import { publishedAddress } from "./address.ts";
@@ -33,9 +33,9 @@ export function announceLongMigration(clone: Clone): boolean {
 
 /** Ends a master and its worker, whose intents and jobs are all in the database. Throws if agents still rely on it. */
 export async function retireMaster(clone: Clone, master: ProcessIdentity): Promise<void> {
-  if (!isAlive(master)) return;
+  if (!isRunning(clone, master)) return;
   inspectDatabase(databasePath(clone), requireNoEarlierAgents);
-  await terminate(master, TIME_TO_END_MS);
+  await stopProcess(clone, master, TIME_TO_END_MS);
   const worker = detachedWorker(clone);
-  if (worker) await terminate(worker, TIME_TO_END_MS);
+  if (worker) await stopProcess(clone, worker, TIME_TO_END_MS);
 }

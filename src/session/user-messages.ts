@@ -57,6 +57,7 @@ export function describeChoices(
   intent: string,
   conflicts: Conflict[],
   way: "hotkey" | "menu" | "command" = "command",
+  folder?: string,
 ): string {
   const first = conflicts.some(({ discarded }) => discarded)
     ? "Waiting will not end this. Save that work"
@@ -64,7 +65,8 @@ export function describeChoices(
   const keys = "c to continue, p to plan around it, x to cancel";
   if (way === "hotkey") return `${first}, or press Ctrl-] then ${keys}.`;
   if (way === "menu") return `Now press ${keys}, or Esc to wait.`;
-  return `${first}, or run \`tether allow ${shortId(intent)}\` (or replan, or release) in another terminal.`;
+  const where = folder ? `, in ${printable(folder)}` : "";
+  return `${first}, or run \`tether allow ${shortId(intent)}\` (or replan, or release) in another terminal${where}.`;
 }
 
 export function describeEndOfHold(conflicts: Conflict[], handoffs: Handoff[]): string {

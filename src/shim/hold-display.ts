@@ -3,7 +3,7 @@ import { messageOf } from "../core/errors.ts";
 import type { Conflict } from "../intents/verdict.ts";
 import type { Guard } from "../profiles/kit/profile.ts";
 import type { MasterClient } from "../protocol/client.ts";
-import type { HoldDisplay } from "../session/admission/hold.ts";
+import type { HeldElsewhere, HoldDisplay } from "../session/admission/hold.ts";
 import {
   describeChoices,
   describeHold,
@@ -25,6 +25,7 @@ interface ShownHold {
   conflicts: Conflict[];
   hearsKeys: boolean;
   fault: string | undefined;
+  elsewhere: HeldElsewhere | undefined;
 }
 
 /** Shows a hold wherever the user is looking: on stderr, or in a TUI's status line and window title. */
@@ -48,10 +49,10 @@ export class ShimHoldDisplay implements HoldDisplay {
     this.keys = offersOverrides ? new HoldKeys((event) => this.answer(event)) : undefined;
   }
 
-  show(intent: string, conflicts: Conflict[], fault?: string): void {
+  show(intent: string, conflicts: Conflict[], fault?: string, elsewhere?: HeldElsewhere): void {
     const begins = !this.hold;
     const hearsKeys = this.keys?.listen({ hasChild: this.child !== undefined }) ?? false;
-    this.hold = { intent, conflicts, hearsKeys, fault };
+    this.hold = { intent, conflicts, hearsKeys, fault, elsewhere };
     if (begins) this.lastNote = undefined;
     this.draw();
 
@@ -93,13 +94,13 @@ export class ShimHoldDisplay implements HoldDisplay {
     this.draw();
     if (event === "open") this.tell(this.choices().join(""));
     else if (event === "leave") this.tell("still waiting");
-    else void this.choose(event, this.hold.intent);
+    else void this.choose(event, this.hold);
   }
 
-  private async choose(choice: HoldChoice, intent: string): Promise<void> {
+  private async choose(choice: HoldChoice, { intent, elsewhere }: ShownHold): Promise<void> {
     try {
       // The master then wakes the held session, as it does for `tether allow` in another terminal.
-      await this.master.request(OPERATIONS[choice], { idPrefix: intent });
+      await (elsewhere?.master ?? this.master).request(OPERATIONS[choice], { idPrefix: intent });
     } catch (error) {
       // If the hold has just ended by itself, there is nothing to put right.
       if (this.hold) this.note(messageOf(error));
@@ -109,7 +110,7 @@ export class ShimHoldDisplay implements HoldDisplay {
   private choices(): string[] {
     if (!this.hold || !this.keys) return [];
     const way = this.isMenuOpen ? "menu" : this.hold.hearsKeys ? "hotkey" : "command";
-    return [describeChoices(this.hold.intent, this.hold.conflicts, way)];
+    return [describeChoices(this.hold.intent, this.hold.conflicts, way, this.hold.elsewhere?.worktree)];
   }
 
   private draw(): void {

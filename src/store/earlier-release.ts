@@ -1,8 +1,11 @@
 // An earlier release's agents can use neither a later master nor a later format, so an upgrade waits for them.
+import { isDeepStrictEqual } from "node:util";
 import { ExitCode, TetherError } from "../core/errors.ts";
 import { listSome, unique } from "../core/text.ts";
 import type { ProcessIdentity } from "../intents/intent.ts";
-import { isAlive } from "../system/processes.ts";
+import { isAlive, ownIdentity } from "../system/processes.ts";
+import { FIRST_FORMAT } from "./migrations.ts";
+import { cloneOf, isRunning } from "./presence.ts";
 import { type Database, formatOf } from "./sqlite.ts";
 
 /** The processes of live intents and sessions. This runs before a migration, so it must suit every released format. */
@@ -17,7 +20,11 @@ export function requireNoEarlierAgents(database: Database): void {
   const pids = database
     .prepare<[], ProcessIdentity>(OWNERS)
     .all()
-    .filter((owner) => owner.pid !== process.pid && isAlive(owner))
+    .filter((owner) => !isDeepStrictEqual(owner, ownIdentity()))
+    // Release 0.1.0 locks no file to show that it runs.
+    .filter((owner) =>
+      formatOf(database) === FIRST_FORMAT ? isAlive(owner) : isRunning(cloneOf(database), owner),
+    )
     .map(({ pid }) => String(pid));
   if (pids.length === 0) return;
   throw new TetherError(

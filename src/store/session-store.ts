@@ -2,9 +2,9 @@
 import { TetherError } from "../core/errors.ts";
 import { redact, redactJson } from "../core/redaction.ts";
 import type { ProcessIdentity } from "../intents/intent.ts";
-import { isAlive } from "../system/processes.ts";
 import { findByPrefix } from "./id-prefix.ts";
 import { JobStore } from "./job-store.ts";
+import { cloneOf, isRunning } from "./presence.ts";
 import { isUnderWay, type SessionOutcome, type SessionRecord } from "./record.ts";
 import type { Database } from "./sqlite.ts";
 import { TurnStore } from "./turn-store.ts";
@@ -138,6 +138,10 @@ export class SessionStore {
     );
   }
 
+  anyUnderWay(): boolean {
+    return this.select("WHERE state IN ('PENDING', 'RUNNING') LIMIT 1").length > 0;
+  }
+
   stagesOf(rootId: string): SessionRecord[] {
     return this.select("WHERE root_id = ? ORDER BY rowid", rootId).map((stage) => this.noticeDeath(stage));
   }
@@ -150,7 +154,8 @@ export class SessionStore {
   }
 
   private noticeDeath(seen: SessionRecord): SessionRecord {
-    const isDead = (session: SessionRecord): boolean => isUnderWay(session) && !isAlive(session.owner);
+    const isDead = (session: SessionRecord): boolean =>
+      isUnderWay(session) && !isRunning(cloneOf(this.database), session.owner);
     if (!isDead(seen)) return seen;
     // The session may have ended properly, or been resumed, since it was read.
     const reread = (): SessionRecord => this.select("WHERE id = ?", seen.id)[0] ?? seen;

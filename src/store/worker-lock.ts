@@ -2,8 +2,9 @@
 import { join } from "node:path";
 import type { ProcessIdentity } from "../intents/intent.ts";
 import { readTextFile, writePrivateFile } from "../system/files.ts";
-import { isAlive, ownIdentity } from "../system/processes.ts";
+import { ownIdentity } from "../system/processes.ts";
 import type { Clone } from "../system/workspace.ts";
+import { isRunning } from "./presence.ts";
 import { type ProcessLock, tryProcessLock } from "./process-lock.ts";
 
 export function tryWorkerLock({ stateFolder }: Clone): ProcessLock | undefined {
@@ -15,8 +16,8 @@ export function announceWorker({ stateFolder }: Clone): void {
   writePrivateFile(join(stateFolder, "worker.pid"), `${pid}\n${started}\n`);
 }
 
-export function detachedWorker({ stateFolder }: Clone): ProcessIdentity | undefined {
-  const [pid, started = ""] = readTextFile(join(stateFolder, "worker.pid"))?.split("\n") ?? [];
+export function detachedWorker(clone: Clone): ProcessIdentity | undefined {
+  const [pid, started = ""] = readTextFile(join(clone.stateFolder, "worker.pid"))?.split("\n") ?? [];
   const worker = { pid: Number(pid), started };
-  return pid && isAlive(worker) ? worker : undefined;
+  return pid && isRunning(clone, worker) ? worker : undefined;
 }

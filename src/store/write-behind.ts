@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf } from "../core/errors.ts";
 import type { Logger } from "../system/logger.ts";
 import { joinDatabase, requireOwnFormat } from "./database.ts";
+import { reopening } from "./reopening.ts";
 import type { Database } from "./sqlite.ts";
 
 /** How long a write waits for others to join it. It is lost if the process is killed meanwhile. */
@@ -59,9 +60,11 @@ export class WriteBehind {
 
   /** The queue's connection, which may also be used for reading. Throws if it cannot be opened. */
   connection(busyMs: number = BUSY_MS): Database {
-    if (this.database) return this.database;
-    this.database = joinDatabase(this.path, busyMs);
-    this.database.pragma(`cache_size = -${CACHE_KIB}`);
+    this.database ??= reopening(this.path, (path) => {
+      const database = joinDatabase(path, busyMs);
+      database.pragma(`cache_size = -${CACHE_KIB}`);
+      return database;
+    });
     return this.database;
   }
 

@@ -51,7 +51,8 @@ export function decodeText(bytes: Buffer, source: string): string {
 /** Writes a file that only the user can read. Readers see the old content or the new, never part of it. */
 export function writePrivateFile(path: string, content: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const staging = `${path}.${process.pid}`;
+  // A process in another PID namespace may have the same pid.
+  const staging = `${path}.${process.pid}-${Math.random().toString(36).slice(2)}`;
   try {
     writeFileSync(staging, content, { mode: 0o600 });
     renameSync(staging, path);

@@ -20,6 +20,8 @@ export function logPath({ stateFolder }: Clone, name: LogName): string {
 /** A logger that writes to a file, never to the agent's terminal. An entry that cannot be written is dropped. */
 export function openLogger(clone: Clone, name: LogName): Logger {
   const path = logPath(clone, name);
+  // A log that has been deleted is begun again.
+  if (!existsSync(path)) opened.delete(path);
   const at = (level: Level): Pino.LogFn =>
     ((...entry: Parameters<Pino.LogFn>) => {
       const logger = opened.get(path) ?? createLogger(path);

@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { codeOf, TetherError } from "../core/errors.ts";
 import type { ProcessIdentity } from "../intents/intent.ts";
 
 export interface ProcessFacts {
@@ -20,6 +21,11 @@ export interface ProcessCommandLine {
   cwd?: string;
 }
 
+/** `unknown` is for a process in another PID namespace, and for one that this process may not inspect. */
+export type Liveness = "alive" | "dead" | "unknown";
+
+/** Stands for a start time or a PID namespace that could not be read. */
+const UNSEEN = "unseen";
 const SIGTSTP_BIT_ON_LINUX = 1n << 19n;
 
 /**
@@ -32,25 +38,56 @@ export const END_TREE = `end_tree() {
   kill -KILL "$1"
 }`;
 
+let own: ProcessIdentity | undefined;
+let namespace: string | undefined;
+
+/** The facts of a process in this PID namespace. Nothing if there is none, or it cannot be inspected. */
 export function processFacts(pid: number): ProcessFacts | undefined {
   try {
-    return process.platform === "linux" ? factsFromProc(pid) : factsFromPs(pid);
+    if (process.platform !== "linux") return factsFromPs(pid);
+    if (pid === process.pid) return factsFromProc("self");
+    // After `unshare --pid`, /proc may still show the outer namespace, whose numbers mean other processes.
+    return readlinkSync("/proc/self") === String(process.pid) ? factsFromProc(pid) : undefined;
   } catch {
     return undefined;
   }
 }
 
 export function ownIdentity(): ProcessIdentity {
-  return identityOf(process.pid);
+  own ??= identityOf(process.pid);
+  return own;
 }
 
+/** The identity of a process in this PID namespace. Its `started` is `TIME@NAMESPACE`. */
 export function identityOf(pid: number): ProcessIdentity {
-  return { pid, started: processFacts(pid)?.started ?? "" };
+  return { pid, started: `${processFacts(pid)?.started ?? `${UNSEEN}${Date.now()}`}@${ownNamespace()}` };
 }
 
-export function isAlive({ pid, started }: ProcessIdentity): boolean {
-  const facts = processFacts(pid);
-  return facts !== undefined && !facts.zombie && facts.started === started;
+/** Whether a process may be alive: what cannot be inspected is not dead. For a clone's own, `isRunning` is exact. */
+export function isAlive(identity: ProcessIdentity): boolean {
+  return livenessOf(identity) !== "dead";
+}
+
+export function livenessOf(identity: ProcessIdentity): Liveness {
+  if (!isInThisNamespace(identity)) return "unknown";
+  const [time = ""] = identity.started.split("@");
+  const facts = processFacts(identity.pid);
+  if (!facts) return exists(identity.pid) ? "unknown" : "dead";
+  if (facts.zombie) return "dead";
+  if (time.startsWith(UNSEEN)) return "unknown";
+  return facts.started === time ? "alive" : "dead";
+}
+
+/** A process in a file's name: `PID.NAMESPACE`. */
+export function tagOf(identity: ProcessIdentity): string {
+  return `${identity.pid}.${namespaceOf(identity) ?? ownNamespace()}`;
+}
+
+/** The liveness of whichever process has a tag's pid now. A tag of release 0.1.0 is the pid alone. */
+export function livenessOfTag(tag: string): Liveness {
+  const [pid, tagged] = tag.split(".");
+  if (!isOwnNamespace(tagged)) return "unknown";
+  return exists(Number(pid)) ? "alive" : "dead";
 }
 
 /** The command lines of running processes that have this word as an argument. */
@@ -94,21 +131,75 @@ export function sendSignal(pid: number, signal: NodeJS.Signals): void {
   } catch {}
 }
 
-/** Asks a process to end, and kills it if it has not within `graceMs`. */
-export async function terminate(target: ProcessIdentity, graceMs: number): Promise<void> {
-  if (!isAlive(target)) return;
+/**
+ * Asks a process to end, and kills it if it has not within `graceMs`. A pid is signalled only while `isRunning`
+ * proves that it is still that process's.
+ */
+export async function terminate(
+  target: ProcessIdentity,
+  graceMs: number,
+  isRunning: () => boolean = () => livenessOf(target) === "alive",
+): Promise<void> {
+  if (!isRunning()) return;
+  requireSignallable(target);
   sendSignal(target.pid, "SIGTERM");
   // A suspended process only sees the request once it runs again.
   sendSignal(target.pid, "SIGCONT");
   const deadline = performance.now() + graceMs;
-  while (isAlive(target) && performance.now() < deadline + graceMs) {
+  while (isRunning() && performance.now() < deadline + graceMs) {
     if (performance.now() > deadline) sendSignal(target.pid, "SIGKILL");
     await sleep(20);
   }
 }
 
+/** Throws if the process's pid means another process here, or this one may not signal it. */
+export function requireSignallable(target: ProcessIdentity): void {
+  if (isInThisNamespace(target) && probe(target.pid) !== "EPERM") return;
+  throw new TetherError(
+    `process ${target.pid} was not stopped: it cannot be signalled from here, as one of the two is in a ` +
+      "container or a sandbox. Run this command where that process was started.",
+  );
+}
+
+function isInThisNamespace(identity: ProcessIdentity): boolean {
+  return isOwnNamespace(namespaceOf(identity));
+}
+
+/** Release 0.1.0 recorded no namespace, and knew only its own. */
+function isOwnNamespace(name: string | undefined): boolean {
+  return name === undefined || (name === ownNamespace() && name !== UNSEEN);
+}
+
+function namespaceOf({ started }: ProcessIdentity): string | undefined {
+  return started.split("@")[1];
+}
+
+/** The number of this PID namespace, which no other has while it lasts. Only Linux has several. */
+function ownNamespace(): string {
+  try {
+    namespace ??= process.platform === "linux" ? readlinkSync("/proc/self/ns/pid").replace(/\D/g, "") : "0";
+  } catch {
+    namespace = UNSEEN;
+  }
+  return namespace;
+}
+
+function exists(pid: number): boolean {
+  return Number.isInteger(pid) && pid > 0 && probe(pid) !== "ESRCH";
+}
+
+/** The error that a signal to this pid would meet, if any. None is sent. */
+function probe(pid: number): string | undefined {
+  try {
+    process.kill(pid, 0);
+    return undefined;
+  } catch (error) {
+    return codeOf(error);
+  }
+}
+
 /** Reads /proc. Field numbers are those of proc_pid_stat(5); the name in field 2 may hold spaces and brackets. */
-function factsFromProc(pid: number): ProcessFacts {
+function factsFromProc(pid: number | "self"): ProcessFacts {
   const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
   const fields = stat.slice(stat.lastIndexOf(") ") + 2).split(" ");
   const field = (number: number): string => fields[number - 3] ?? "0";
@@ -124,6 +215,7 @@ function factsFromProc(pid: number): ProcessFacts {
 function factsFromPs(pid: number): ProcessFacts {
   const row = execFileSync("/bin/ps", ["-o", "state=,pgid=,tpgid=,lstart=", "-p", String(pid)], {
     encoding: "utf8",
+    stdio: ["ignore", "pipe", "ignore"],
     env: { LC_ALL: "C", TZ: "UTC" },
   });
   const [state = "", group, foreground, ...started] = row.trim().split(/\s+/);

@@ -5,14 +5,9 @@ import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import { isFolder } from "./folders.ts";
 import { git } from "./git/git.ts";
 import { ancestorsOf, isCheckout } from "./paths.ts";
+import { type Clone, DATABASE, LOCAL_FOLDER, projectRoot } from "./state-folder.ts";
 
-const LOCAL_FOLDER = ".tether";
-const DATABASE = "tether.db";
-
-/** What all worktrees share: one folder, and with it one database and one master. */
-export interface Clone {
-  stateFolder: string;
-}
+export type { Clone };
 
 export interface Workspace extends Clone {
   /** The real path of this checkout's root. */
@@ -83,19 +78,41 @@ async function findCheckout(start: string): Promise<Workspace | undefined> {
 
 /** Finds the workspace and makes its private folders, leaving `git status` clean. */
 export async function openWorkspace(folder?: string): Promise<Workspace> {
-  const workspace = await findWorkspace(folder);
-  try {
-    mkdirSync(workspace.stateFolder, { recursive: true, mode: 0o700 });
-  } catch (error) {
-    const message = `cannot create ${workspace.stateFolder} (${messageOf(error)}). tether needs to write there.`;
-    throw new TetherError(message, ExitCode.masterUnreachable);
-  }
+  const workspace = await openStateFolder(folder);
   try {
     linkDatabase(workspace);
   } catch {
     // The link is only a convenience for `sqlite3`; a read-only checkout or a lost race does without.
   }
   return workspace;
+}
+
+/** Finds the workspace and makes its state folder. In git, that adds nothing to the worktree. */
+export async function openStateFolder(folder?: string): Promise<Workspace> {
+  const found = await findWorkspace(folder);
+  const workspace = existsSync(databasePath(found)) ? found : await withEarlierState(found);
+  try {
+    mkdirSync(workspace.stateFolder, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    const message = `cannot create ${workspace.stateFolder} (${messageOf(error)}). tether needs to write there.`;
+    throw new TetherError(message, ExitCode.masterUnreachable);
+  }
+  return workspace;
+}
+
+/** A workspace that has no database, once any that it had before is in place. */
+async function withEarlierState(workspace: Workspace): Promise<Workspace> {
+  const { awaitRescue, moveStateIntoGit } = await import("./earlier-state.ts");
+  if (commonGitFolder(workspace)) {
+    await awaitRescue(workspace);
+    const root = projectRoot(workspace);
+    if (root) await moveStateIntoGit(root);
+    return workspace;
+  }
+  // Outside git, only the database showed which folder is the root.
+  for (const folder of ancestorsOf(workspace.worktree))
+    await awaitRescue({ stateFolder: join(folder, LOCAL_FOLDER) });
+  return findWorkspace(workspace.worktree);
 }
 
 function linkDatabase(workspace: Workspace): void {

@@ -119,7 +119,7 @@ describe("a command that would discard the other's work", () => {
     sandbox.commit();
     await a.edit(`vendor/${CART}`, FLOOR[1], FLOOR[2]);
     expect(await b.shell("git reset --hard")).toMatchObject({ ran: true });
-    expect((await b.shell("git -C vendor reset --hard")).held).toContain(`has changes to vendor/${CART}`);
+    expect((await b.shell("git -C vendor reset --hard")).held).toContain(`has changes to ${CART}`);
   });
 
   test("is held if that work is only in a manifest", async () => {

@@ -5,8 +5,8 @@ import { noTeam } from "../../protocol/client.ts";
 import { findMaster } from "../../protocol/on-demand.ts";
 import type { OperationResult } from "../../protocol/operations.ts";
 import { TIME_TO_END_MS } from "../../protocol/upgrade.ts";
+import { isRunning, stopProcess } from "../../store/presence.ts";
 import { detachedWorker } from "../../store/worker-lock.ts";
-import { isAlive, terminate } from "../../system/processes.ts";
 import { findWorkspace, openWorkspace } from "../../system/workspace.ts";
 import { addCommand, addJsonCommand } from "../declarations.ts";
 import { stopSignal } from "../stop-signal.ts";
@@ -50,13 +50,13 @@ async function status(options: OutputOptions): Promise<void> {
 async function stop(): Promise<void> {
   const clone = await findWorkspace();
   const daemon = publishedAddress(clone)?.process;
-  const isRunning = daemon !== undefined && isAlive(daemon);
-  if (isRunning) await terminate(daemon, TIME_TO_END_MS);
-  printLines([isRunning ? `The master (pid ${daemon.pid}) has stopped.` : "No master is running."]);
+  const wasRunning = daemon !== undefined && isRunning(clone, daemon);
+  if (wasRunning) await stopProcess(clone, daemon, TIME_TO_END_MS);
+  printLines([wasRunning ? `The master (pid ${daemon.pid}) has stopped.` : "No master is running."]);
   // The worker is stopped after the master, which would start another.
   const worker = detachedWorker(clone);
   if (!worker) return;
-  await terminate(worker, TIME_TO_END_MS);
+  await stopProcess(clone, worker, TIME_TO_END_MS);
   printLines([`The worker (pid ${worker.pid}) has stopped. Its jobs stay queued.`]);
 }
 

@@ -3,11 +3,12 @@ import { formatDuration } from "../../core/quantities.ts";
 import { listSome, shortId, truncate } from "../../core/text.ts";
 import { type Records, withRecords } from "../../harness/records.ts";
 import { summaryOf } from "../../harness/summary.ts";
+import type { Intent } from "../../intents/intent.ts";
 import { type IntentView, viewOf } from "../../intents/intent-view.ts";
 import type { MasterClient } from "../../protocol/client.ts";
 import { describeChoices, describeConflict } from "../../session/user-messages.ts";
 import { isWrapped } from "../../system/nesting.ts";
-import { processFacts } from "../../system/processes.ts";
+import { livenessOf } from "../../system/processes.ts";
 import { addJsonCommand } from "../declarations.ts";
 import { findWork, type IntentsAndSessions } from "../find-work.ts";
 import { alignColumns, labelled, type OutputOptions, print } from "../views/output.ts";
@@ -33,7 +34,7 @@ function status(id: string | undefined, options: OutputOptions & { all?: boolean
       const team = master.team ? { url: master.team.url, repository: master.team.repository } : null;
       print(options, { master: { pid: daemon.pid, version }, team, intents, sessions }, () => {
         const parts = id
-          ? [...sessions.map(describeSession), ...intents.map(describeIntent)]
+          ? [...sessions.map(describeSession), ...found.intents.map(describeIntent)]
           : [
               ...(intents.length > 0 ? [tabulateIntents(intents)] : []),
               ...(sessions.length > 0 ? [tabulateSessions(sessions)] : []),
@@ -77,14 +78,15 @@ function tabulateIntents(intents: IntentView[]): string[] {
   ];
 }
 
-function describeIntent(intent: IntentView): string[] {
+function describeIntent(stored: Intent): string[] {
+  const intent = viewOf(stored);
   return alignColumns([
     ["id", intent.id],
     ["state", stateOf(intent)],
     ...labelled("developer", intent.developer ? [intent.developer] : []),
     [
       "agent",
-      isInThisClone(intent) && processFacts(intent.pid)
+      isInThisClone(intent) && livenessOf(stored.owner) === "alive"
         ? `${intent.agent}, under process ${intent.pid}`
         : intent.agent,
     ],

@@ -6,8 +6,10 @@ import { summaryOf } from "../../harness/summary.ts";
 import { isLive } from "../../intents/intent.ts";
 import { viewOf } from "../../intents/intent-view.ts";
 import type { MasterClient } from "../../protocol/client.ts";
+import { isRunning, stopProcess } from "../../store/presence.ts";
 import { isUnderWay, type SessionRecord } from "../../store/record.ts";
-import { terminate } from "../../system/processes.ts";
+import { requireSignallable } from "../../system/processes.ts";
+import type { Clone } from "../../system/workspace.ts";
 import { addJsonCommand } from "../declarations.ts";
 import { findWork } from "../find-work.ts";
 import { requireUserAndId } from "../override.ts";
@@ -38,16 +40,19 @@ function stopWork(idPrefix: string, options: OutputOptions & { revert?: boolean 
         sessions: [session],
         intents: [intent],
       } = await findWork(master, records, idPrefix);
-      const isRunning = session
+      const isAtWork = session
         ? isUnderWay(session) || session.state === "WAITING_INPUT"
         : intent && isLive(intent);
       // What has ended already can still be taken out.
       const ended =
         options.revert &&
-        !isRunning &&
+        !isAtWork &&
         (session ? summaryOf(records.sessions, session) : intent && viewOf(intent));
       const view =
-        ended || (session ? await stopSession(records, session) : await stopIntent(master, idPrefix));
+        ended ||
+        (session
+          ? await stopSession(records, session)
+          : await stopIntent(master, records.workspace, idPrefix));
       const stopped = ended ? [] : [`${shortId(view.id)} was stopped.`];
       if (!options.revert) return print(options, view, () => stopped);
 
@@ -63,9 +68,12 @@ function stopWork(idPrefix: string, options: OutputOptions & { revert?: boolean 
   );
 }
 
-async function stopIntent(master: MasterClient, idPrefix: string): Promise<{ id: string }> {
+async function stopIntent(master: MasterClient, clone: Clone, idPrefix: string): Promise<{ id: string }> {
+  // The log must not say that a process was ended if it cannot be.
+  const [found] = await master.request("status", { idPrefix, all: true });
+  if (found && isRunning(clone, found.owner)) requireSignallable(found.owner);
   const intent = await master.request("stop", { idPrefix });
-  await terminate(intent.owner, TIME_TO_END_MS);
+  await stopProcess(clone, intent.owner, TIME_TO_END_MS);
   const [ended = intent] = await master.request("status", { idPrefix: intent.id, all: true });
   return viewOf(ended);
 }
@@ -77,14 +85,14 @@ async function stopSession(records: Records, session: SessionRecord): Promise<{ 
   if (session.kind === "wrap") {
     if (!isUnderWay(session))
       throw new TetherError(`${id} is already ${session.state}. Run \`tether list\` to see the others.`);
-    await terminate(session.owner, TIME_TO_END_MS);
+    await stopProcess(records.workspace, session.owner, TIME_TO_END_MS);
     return summaryOf(sessions, sessions.get(session.id));
   }
   const { stop } = await import("../../harness/control.ts");
   const stopped = await stop(records, session.id, TIME_TO_ANSWER_MS);
   if (!isUnderWay(stopped)) return summaryOf(sessions, stopped);
   throw new TetherError(
-    `${id} was asked to stop, but process ${stopped.owner.pid} has not answered. Kill that if you cannot wait; no step is lost.`,
+    `${id} was asked to stop, but process ${stopped.owner.pid} has not answered. Kill that, where it was started, if you cannot wait; no step is lost.`,
     ExitCode.sessionFailed,
   );
 }

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, InvalidArgumentError } from "commander";
 import { summaryOf } from "../../harness/summary.ts";
+import { isRunning } from "../../store/presence.ts";
 import { isUnderWay } from "../../store/record.ts";
-import { isAlive } from "../../system/processes.ts";
 import { addJsonCommand } from "../declarations.ts";
 import { exitWith } from "../launch.ts";
 import type { OutputOptions } from "../views/output.ts";
@@ -31,7 +31,12 @@ async function wait(id: string, options: OutputOptions & { timeout?: number }): 
       options.timeout === undefined ? undefined : options.timeout * 1000,
     );
     const deadline = performance.now() + TIME_TO_EXIT_MS;
-    while (!isUnderWay(session) && isAlive(session.owner) && performance.now() < deadline) await sleep(10);
+    while (
+      !isUnderWay(session) &&
+      isRunning(records.workspace, session.owner) &&
+      performance.now() < deadline
+    )
+      await sleep(10);
     return reportOutcome(summaryOf(records.sessions, session), options);
   });
 }

@@ -31,8 +31,18 @@ export interface Ledger extends Omit<CoordinationStore, "transact" | "forget"> {
   tell<M extends EventMove>(move: M, params: MoveParams<M>): Promise<MoveResult<M>>;
   /** Blanks the plans of an intent that exists. Throws an `Outage` if the team master is unreachable. */
   forget(intent: string): Promise<ForgottenPlan>;
-  /** Waits for work that calls `tell`. In an outage it returns at once, and the work goes on behind it. */
-  waitUnlessOutage(work: Promise<unknown>): Promise<null>;
+  /**
+   * Waits for work that calls `tell`. In an outage it returns at once, and the work goes on behind it. `report` is
+   * then stored until the work is done, so that a later master can do it if this one ends first.
+   */
+  waitUnlessOutage(work: Promise<unknown>, report?: WaitingReport): Promise<null>;
+}
+
+/** A move that reports an event, as it is kept through an outage. */
+export interface WaitingReport {
+  move: EventMove;
+  /** The move's parameters, or what the master works them out from. */
+  params: unknown;
 }
 
 /** Called after the commit, for each intent whose shim should ask again. */

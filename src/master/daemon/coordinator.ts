@@ -6,7 +6,7 @@ import type { DeclaredConcept } from "../../intents/claim.ts";
 import { awaitsInput, claimsOf, type Intent, isLive, type ProcessIdentity } from "../../intents/intent.ts";
 import type { LogAudit } from "../../intents/log/entry.ts";
 import { othersInCheckout } from "../../intents/moves/gates.ts";
-import { type Ledger, Outage } from "../../intents/moves/ledger.ts";
+import { type Ledger, Outage, type WaitingReport } from "../../intents/moves/ledger.ts";
 import type { EventMove, MoveParams } from "../../intents/moves/schemas.ts";
 import type { Busy, EventNotice } from "../../intents/verdict.ts";
 import { threadLessons } from "../../memory/threads/notes.ts";
@@ -98,7 +98,8 @@ export class Coordinator {
     neighbours: async ({ session, worktree }) => othersInCheckout(session, worktree, this.ledger.counted),
     awaitInput: (params) => this.tell("awaitInput", params),
     takeOver: (params) => this.takeOver(params),
-    end: ({ intent, ending }) => this.ledger.waitUnlessOutage(this.lifecycle.end(intent, ending)),
+    end: (params) =>
+      this.ledger.waitUnlessOutage(this.lifecycle.end(params.intent, params.ending), { move: "end", params }),
 
     check: async ({ plan, ...params }) => {
       await this.ledger.requireReady();
@@ -163,6 +164,14 @@ export class Coordinator {
     await this.calls.sweep();
   }
 
+  /** Sends a report that an earlier master kept through an outage. */
+  async resume({ move, params }: WaitingReport): Promise<unknown> {
+    if (move === "report") return this.changes.resumeReport(params);
+    if (move !== "end") return this.ledger.tell(move, params as MoveParams<EventMove>);
+    const { intent, ending } = params as OperationParams<"end">;
+    return this.lifecycle.end(intent, ending);
+  }
+
   private async admit(asked: OperationParams<"admit">): Promise<OperationResult<"admit">> {
     const { ledger, registry } = this.parts;
     await ledger.requireNoOutage();
@@ -223,7 +232,7 @@ export class Coordinator {
   }
 
   private tell<M extends EventMove>(move: M, params: MoveParams<M>): Promise<null> {
-    return this.ledger.waitUnlessOutage(this.ledger.tell(move, params));
+    return this.ledger.waitUnlessOutage(this.ledger.tell(move, params), { move, params });
   }
 
   /** Adds the concepts from `tether concepts add`. One of the same name in the settings comes first. */

@@ -1,30 +1,33 @@
 // Routes each client to the ledger that it asks for: the clone's own, or a team master's. Settings come with
 // the client, as the master may have been started by a command with other ones.
+import { dirname } from "node:path";
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import { type Intent, isLive } from "../../intents/intent.ts";
 import { type Ledger, Outage, type Wake } from "../../intents/moves/ledger.ts";
 import type { OperationParams } from "../../protocol/operations.ts";
-import type { Membership } from "../../system/settings/team/membership.ts";
+import { loadMembership, type Membership } from "../../system/settings/team/membership.ts";
+import { projectRoot } from "../../system/state-folder.ts";
 import type { Clone } from "../../system/workspace.ts";
 import { cloneIdOf } from "../../team/link/clone-id.ts";
 import type { KeptMarksStore } from "../../team/link/kept-marks-store.ts";
 import type { TeamCopyStore } from "../../team/link/team-copy-store.ts";
 import { TeamLedger } from "../../team/link/team-ledger.ts";
+import type { WaitingReportStore } from "../../team/link/waiting-report-store.ts";
 import type { LocalLedger } from "../sqlite/local-ledger.ts";
 import { Coordinator, type CoordinatorParts, type Handlers } from "./coordinator.ts";
 import type { JoinedClient } from "./server.ts";
 
-/**
- * How long a team's route outlives its last client, to follow finished work and send what an outage kept
- * back.
- */
+/** How long a team's route outlives its last client, to follow finished work. */
 const KEEP_UNUSED_MS = 10 * 60_000;
+/** The same, while an outage keeps reports back. After that, they go with the clone's next command. */
+const KEEP_WAITING_MS = 24 * 3600_000;
 
 export interface LedgerRouterParts extends Omit<CoordinatorParts, "ledger"> {
   clone: Clone;
   localLedger: LocalLedger;
   marks: KeptMarksStore;
   copies: TeamCopyStore;
+  reports: WaitingReportStore;
   wake: Wake;
 }
 
@@ -61,6 +64,23 @@ export class LedgerRouter {
     return this.reachable.flatMap(({ coordinator }) => coordinator.liveIntents);
   }
 
+  get hasWaitingReports(): boolean {
+    return [...this.teams.values()].some(({ ledger }) => ledger.waiting.size > 0);
+  }
+
+  /** Sends what an earlier master left for the clone's team, with no need for a client to join it. */
+  async resumeReports(): Promise<void> {
+    const { clone, reports, log } = this.parts;
+    const worktree = reports.isEmpty ? undefined : (projectRoot(clone) ?? dirname(clone.stateFolder));
+    try {
+      const team = worktree ? await loadMembership({ ...clone, worktree }) : undefined;
+      // A token from the environment comes only with a client.
+      if (team?.token) this.teamRoute(team);
+    } catch (error) {
+      log.warn({ err: error }, "reports wait for a command that knows the team");
+    }
+  }
+
   /**
    * Gives a client its handlers. It never fails on a team master's account: an agent that comes back in an
    * outage has to be able to wait.
@@ -82,10 +102,15 @@ export class LedgerRouter {
   async sweep(): Promise<void> {
     for (const [key, route] of this.teams) {
       if (this.isNeeded(route)) continue;
-      route.ledger.link.close();
+      route.ledger.close();
       this.teams.delete(key);
+      // What its token was refused for may go through with another.
+      for (const { ledger, coordinator } of this.teams.values())
+        ledger.resume((report) => coordinator.resume(report));
     }
-    for (const { coordinator } of this.reachable) {
+    // An intent is not ended as dead before what it reported has been heard.
+    const behind = [...this.teams.values()].filter(({ ledger }) => ledger.waiting.size > 0);
+    for (const { coordinator } of this.reachable.filter((route) => !behind.some((each) => each === route))) {
       await coordinator.sweep().catch((error) => {
         if (!(error instanceof Outage)) this.parts.log.error({ err: error }, "a sweep failed");
       });
@@ -93,7 +118,7 @@ export class LedgerRouter {
   }
 
   close(): void {
-    for (const { ledger } of this.teams.values()) ledger.link.close();
+    for (const { ledger } of this.teams.values()) ledger.close();
   }
 
   private get all(): Route[] {
@@ -118,6 +143,7 @@ export class LedgerRouter {
       usedAt: Date.now(),
     };
     this.teams.set(key, route);
+    ledger.resume((report) => coordinator.resume(report));
     return route;
   }
 
@@ -126,7 +152,11 @@ export class LedgerRouter {
     if (clients > 0 || (!failure && coordinator.liveIntents.length > 0)) return true;
     const isRefused = failure && !(failure instanceof Outage);
     const hasWork = ledger.identity !== undefined || ledger.backlog > 0;
-    return !isRefused && hasWork && Date.now() - usedAt < KEEP_UNUSED_MS;
+    const unusedMs = Date.now() - usedAt;
+    return (
+      !isRefused &&
+      (ledger.waiting.size > 0 ? unusedMs < KEEP_WAITING_MS : hasWork && unusedMs < KEEP_UNUSED_MS)
+    );
   }
 
   private handlersAt(route: Route): Handlers {

@@ -66,7 +66,15 @@ export class ChangeVerdicts {
     const withFootprints = await Promise.all(
       measured.map((write) => withFootprint(write, "no symbol", registry, context)),
     );
-    await ledger.waitUnlessOutage(this.record({ ...report, writes: withFootprints }, author, context));
+    const made = { ...report, writes: withFootprints };
+    const waiting = { move: "report", params: { ...made, context } } as const;
+    await ledger.waitUnlessOutage(this.record(made, author, context), waiting);
+  }
+
+  /** Records a report that an earlier master kept through an outage. */
+  resumeReport(params: unknown): Promise<void> {
+    const { context, ...report } = params as MoveParams<"report"> & { context: PlanContext };
+    return this.record(report, undefined, context);
   }
 
   /** Starts outlining an allowed edit while its tool runs, so that its report is answered sooner. */

@@ -75,7 +75,7 @@ async function filesAtRisk(
   const claimed = otherWork.other.worktree === worktree ? claimedFiles(otherWork.planned) : [];
   if (written.length + aboutToBe.length + claimed.length === 0) return [];
 
-  const status = inGit ? await gitStatus(repository) : undefined;
+  const status = inGit || isCheckout(repository) ? await gitStatus(repository) : undefined;
   const lost = (["modified", "untracked"] as const)
     .flatMap((state) => (takes.includes(state) ? (status?.[state] ?? []) : []))
     .map((own) => relative(worktree, join(repository, own)))

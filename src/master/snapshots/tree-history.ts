@@ -37,6 +37,11 @@ export class TreeHistory implements KnownTree {
     this.parts = parts;
     this.files = parts.store.filesAt(worktree, parts.store.position);
     this.heads = parts.store.headsOf(worktree);
+    // Versions go with a deleted state folder. A file with no stamp is kept again at the next look.
+    for (const [path, file] of this.files) {
+      if (file.version !== "unkept" && !parts.versions.has(file.version))
+        this.files.set(path, { ...file, stamp: "" });
+    }
   }
 
   /** Looks at the `named` files, and at all the others too if asked, or while a command may be writing them. */

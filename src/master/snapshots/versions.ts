@@ -9,6 +9,7 @@ import { codeOf } from "../../core/errors.ts";
 import type { Content } from "../../system/files.ts";
 import { blobId } from "../../system/git/blob-id.ts";
 import { committedContents } from "../../system/git/committed.ts";
+import { currentStateFolder } from "../../system/state-folder.ts";
 
 export const MAX_KEPT_BYTES = 128 * 1024 * 1024;
 
@@ -24,10 +25,10 @@ export interface FileVersion {
 }
 
 export class Versions {
-  private readonly folder: string;
+  private readonly stateFolder: string;
 
   constructor(stateFolder: string) {
-    this.folder = join(stateFolder, "snapshots");
+    this.stateFolder = stateFolder;
   }
 
   /** Keeps what a file or a link holds now. `mode` is as in a `Version`. */
@@ -81,14 +82,20 @@ export class Versions {
   /** Removes every blob but these, and returns the size on disk of what is left. */
   removeAllBut(blobs: ReadonlySet<string>): number {
     let bytes = 0;
-    for (const prefix of existsSync(this.folder) ? readdirSync(this.folder) : []) {
-      for (const rest of readdirSync(join(this.folder, prefix))) {
-        const file = join(this.folder, prefix, rest);
+    const { folder } = this;
+    for (const prefix of existsSync(folder) ? readdirSync(folder) : []) {
+      for (const rest of readdirSync(join(folder, prefix))) {
+        const file = join(folder, prefix, rest);
         if (blobs.has(prefix + rest)) bytes += statSync(file).size;
         else rmSync(file);
       }
     }
     return bytes;
+  }
+
+  /** `git init` moves the state a moment before the master notices. */
+  private get folder(): string {
+    return join(currentStateFolder({ stateFolder: this.stateFolder }), "snapshots");
   }
 
   private fileOf(blob: string): string {

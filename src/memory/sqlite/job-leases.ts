@@ -3,8 +3,8 @@ import { excerpt } from "../../core/excerpt.ts";
 import type { ProcessIdentity } from "../../intents/intent.ts";
 import { requireOwnFormat } from "../../store/database.ts";
 import type { Job } from "../../store/job-store.ts";
+import { cloneOf, isRunning } from "../../store/presence.ts";
 import type { Database } from "../../store/sqlite.ts";
-import { isAlive } from "../../system/processes.ts";
 import type { SynthesisMode } from "../../system/settings/settings.ts";
 
 export const LEASE_MS = 60_000;
@@ -44,7 +44,13 @@ export class JobLeases {
   private readonly database: Database;
   private readonly environment: { now(): number; isAlive(owner: ProcessIdentity): boolean };
 
-  constructor(database: Database, environment: JobLeases["environment"] = { now: Date.now, isAlive }) {
+  constructor(
+    database: Database,
+    environment: JobLeases["environment"] = {
+      now: Date.now,
+      isAlive: (owner) => isRunning(cloneOf(database), owner),
+    },
+  ) {
     this.database = database;
     this.environment = environment;
   }

@@ -1,8 +1,8 @@
 // What is read in order to choose the notes that go with a prompt. Nothing here writes.
 
 import { RECALLABLE } from "../../store/format-4/notes.ts";
+import { cloneOf, isRunning } from "../../store/presence.ts";
 import type { Database } from "../../store/sqlite.ts";
-import { isAlive } from "../../system/processes.ts";
 import type { ContextItem, Effect } from "../recall/context-items.ts";
 import { PROJECT_SCOPE } from "./note-store.ts";
 
@@ -100,7 +100,7 @@ export class RecallStore {
         SELECT owner_pid AS pid, owner_started AS started FROM sessions
         WHERE id = ? AND state IN ('PENDING', 'RUNNING', 'WAITING_INPUT')`)
       .get(sessionId);
-    return owner !== undefined && isAlive(owner);
+    return owner !== undefined && isRunning(cloneOf(this.database), owner);
   }
 
   /** Whether the last work that the session did is in a thread that the user has dropped. */

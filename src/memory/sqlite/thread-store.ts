@@ -4,8 +4,8 @@ import { TetherError } from "../../core/errors.ts";
 import { redactJson } from "../../core/redaction.ts";
 import { shortId } from "../../core/text.ts";
 import { findByPrefix } from "../../store/id-prefix.ts";
+import { cloneOf, isRunning } from "../../store/presence.ts";
 import type { Database } from "../../store/sqlite.ts";
-import { isAlive } from "../../system/processes.ts";
 import { dormantIfOver, type ThreadIntent } from "../threads/states.ts";
 import { type Thread, type ThreadState, threadSchema } from "../threads/thread-schema.ts";
 
@@ -127,7 +127,7 @@ export class ThreadStore {
         SESSIONS_ON_THREADS,
       )
       .all(exceptSession ?? null)
-      .filter((row) => row.state === "WAITING_INPUT" || isAlive(row))
+      .filter((row) => row.state === "WAITING_INPUT" || isRunning(cloneOf(this.database), row))
       .map(({ threadId, sessionId }) => ({ threadId, sessionId }));
   }
 

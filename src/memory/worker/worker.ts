@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { shortId } from "../../core/text.ts";
 import { openDatabase } from "../../store/database.ts";
+import { markPresent } from "../../store/presence.ts";
 import { announceWorker, tryWorkerLock } from "../../store/worker-lock.ts";
 import { inodeOf } from "../../system/files.ts";
 import { ownIdentity } from "../../system/processes.ts";
@@ -24,6 +25,7 @@ export interface WorkerOptions {
 export async function runWorker(clone: Clone, { isDetached, stop, report }: WorkerOptions): Promise<number> {
   const path = databasePath(clone);
   const database = openDatabase(path);
+  markPresent(clone);
   const inode = inodeOf(path);
   const deleted = new AbortController();
   const watch = setInterval(() => inodeOf(path) === inode || deleted.abort(), POLL_MS);

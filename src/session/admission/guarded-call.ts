@@ -35,13 +35,16 @@ export class GuardedCall {
   stashSteps: PlacedStashStep[] = [];
   /** Why it was turned down with no verdict, if it was. */
   objection: string | undefined;
-  private readonly effect: ToolEffect;
+  readonly effect: ToolEffect;
+  private readonly scratchFolder: string;
+  private readonly copies: GuardedCall[] = [];
   private readonly drafts: Drafts;
   private unwritten: Announced[] = [];
 
   constructor(effect: ToolEffect, author: string, scratchFolder: string) {
     this.effect = effect;
     this.author = author;
+    this.scratchFolder = scratchFolder;
     this.drafts = new Drafts(scratchFolder, this.id);
   }
 
@@ -59,6 +62,13 @@ export class GuardedCall {
 
   get hasMoreToWrite(): boolean {
     return this.unwritten.length > 0 || this.unseenIn.length > 0;
+  }
+
+  /** The same call, for the master of another clone. */
+  copy(): GuardedCall {
+    const copy = new GuardedCall(this.effect, this.author, this.scratchFolder);
+    this.copies.push(copy);
+    return copy;
   }
 
   /** What it would do to the files as they are now, which may differ after every wait. */
@@ -111,6 +121,7 @@ export class GuardedCall {
   reserve(): void {
     this.isReservation = true;
     this.unseenIn = [];
+    for (const copy of this.copies) copy.reserve();
   }
 
   giveUp(): void {

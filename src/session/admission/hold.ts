@@ -1,4 +1,5 @@
 import type { Busy, Conflict, Handoff } from "../../intents/verdict.ts";
+import type { MasterClient } from "../../protocol/client.ts";
 import type { Settings } from "../../system/settings/settings.ts";
 import { holdTimedOut, outageTimedOut } from "../failures.ts";
 import { describeEndOfHold, describeOutage, END_OF_OUTAGE } from "../user-messages.ts";
@@ -17,10 +18,16 @@ export function holdTimeoutOf({ holdTimeoutMs }: Settings, { headless }: { headl
   return holdTimeoutMs ?? (headless ? HEADLESS_HOLD_TIMEOUT_MS : Number.POSITIVE_INFINITY);
 }
 
+/** Where a hold is, if not in the clone that the session was started in. */
+export interface HeldElsewhere {
+  master: MasterClient;
+  worktree: string;
+}
+
 /** Where the user is shown a wait. */
 export interface HoldDisplay {
   /** Shows a hold. Called again whenever the master is asked, with the same conflicts or new ones. */
-  show(intent: string, conflicts: Conflict[], fault?: string): void;
+  show(intent: string, conflicts: Conflict[], fault?: string, elsewhere?: HeldElsewhere): void;
   /** Shows a wait that is no hold. */
   wait(message: string): void;
   clear(outcome?: string): void;

@@ -3,7 +3,8 @@ import { redactJson } from "../../core/redaction.ts";
 import type { Change, WorktreeFile } from "../../intents/change.ts";
 import type { Claimant } from "../../intents/intent.ts";
 import type { LossNotice } from "../../intents/losses/loss.ts";
-import type { Continue, EventNotice, Refusal, SessionEnding } from "../../intents/verdict.ts";
+import type { Continue, EventNotice, Handoff, Refusal, SessionEnding } from "../../intents/verdict.ts";
+import type { MasterClient } from "../../protocol/client.ts";
 import type { PlanContext } from "../../registry/registry.ts";
 import { currentBranch } from "../../system/git/head.ts";
 import { WorktreeFinder } from "../../system/git/worktree-finder.ts";
@@ -18,7 +19,7 @@ import { Reporter, type ReportSender } from "./reporter.ts";
 import { RunningCalls } from "./running-calls.ts";
 import { takeOver } from "./take-over.ts";
 
-interface VerdictRequest {
+export interface VerdictRequest {
   mayWait: boolean;
   /** The tool call that will run if the verdict is continue. Without one, the verdict is on the plan alone. */
   call?: GuardedCall;
@@ -81,6 +82,15 @@ export class IntentClient {
     return (this.location ?? this.parts.workspace).worktree;
   }
 
+  get master(): MasterClient {
+    return this.parts.master;
+  }
+
+  /** The intent that was given this handoff, whose master knows the rest of it. */
+  recipientOf(_handoff: Handoff): IntentClient {
+    return this;
+  }
+
   /** Has the next verdict be on these plans. The same ones again get a fresh verdict, not the last refusal. */
   propose(plans: PlanList, cwd: string): void {
     this.proposal = this.proposalOf(plans, cwd, this.proposal.revision + 1);
@@ -124,6 +134,19 @@ export class IntentClient {
       this.reportWrites(() => false);
       throw error;
     }
+  }
+
+  /** An allowed call is not to count here after all. */
+  takeBack(call: GuardedCall): void {
+    call.reserve();
+    call.giveUp();
+    this.withdraw(call);
+  }
+
+  /** Keeps its next reports back until those intents have made theirs. */
+  protected reportAfter(others: IntentClient[]): void {
+    const made = others.map(({ reporter }) => reporter.done);
+    if (made.length > 0) void this.reporter.send(() => Promise.all(made));
   }
 
   /** Every call that this author has made is over. */

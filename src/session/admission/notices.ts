@@ -66,8 +66,9 @@ export class Notices {
     const happened = alerts.filter((notice) => !this.wasToldEarlier(notice) && isNew(notice.id));
     const losses = intent.losses.filter(({ id }) => isNew(id));
     const described = unheard.slice(-MOST_COLLEAGUES).map(async (handoff) => {
-      const diff = await this.diffOf(handoff, intent);
-      return describeHandoff(handoff, intent.worktree, diff, await this.lessonsOf(handoff));
+      const reader = intent.recipientOf(handoff);
+      const diff = await this.diffOf(handoff, reader);
+      return describeHandoff(handoff, reader.worktree, diff, await this.lessonsOf(handoff, reader));
     });
     return {
       text: [
@@ -82,16 +83,16 @@ export class Notices {
 
   /** The diff of a handoff's work. Empty if it cannot be had. */
   private diffOf({ intent }: Handoff, reader: IntentClient): Promise<string> {
-    return this.parts.master.request("diff", { intent: reader.id, of: intent }).catch((error) => {
+    return reader.master.request("diff", { intent: reader.id, of: intent }).catch((error) => {
       this.parts.log.warn({ err: error }, "a handoff goes without its diff");
       return "";
     });
   }
 
   /** The lessons of a handoff's thread. None if they cannot be had, or the user has turned context off. */
-  private async lessonsOf({ intent }: Handoff): Promise<string[]> {
+  private async lessonsOf({ intent }: Handoff, reader: IntentClient): Promise<string[]> {
     if (this.parts.settings.contextTokens === 0) return [];
-    return this.parts.master.request("lessons", { of: intent }).catch((error) => {
+    return reader.master.request("lessons", { of: intent }).catch((error) => {
       this.parts.log.warn({ err: error }, "a handoff goes without its thread");
       return [];
     });

@@ -2,9 +2,10 @@ import { isDeepStrictEqual } from "node:util";
 import type { Plan } from "../../intents/plan.ts";
 import type { SessionEnding } from "../../intents/verdict.ts";
 import type { TurnEnd } from "../checkpoints.ts";
-import { IntentClient } from "./intent-client.ts";
+import type { IntentClient } from "./intent-client.ts";
 import type { AdmissionParts } from "./parts.ts";
 import type { PlanList } from "./plans.ts";
+import { VisitingIntent } from "./visits/visiting-intent.ts";
 
 /** The intents that a session has not ended: the current one, and those that background tasks still need. */
 export class OpenIntents {
@@ -26,7 +27,7 @@ export class OpenIntents {
   }
 
   openForUser(plan: Plan, id: string | undefined): IntentClient {
-    this.current = new IntentClient(this.parts, [plan], this.cwd, id);
+    this.current = new VisitingIntent(this.parts, [plan], this.cwd, id);
     return this.current;
   }
 
@@ -35,7 +36,7 @@ export class OpenIntents {
     if (isDeepStrictEqual(plans, this.current?.plans)) return;
     if (plans) {
       this.current?.propose(plans, this.cwd);
-      this.current ??= new IntentClient(this.parts, plans, this.cwd);
+      this.current ??= new VisitingIntent(this.parts, plans, this.cwd);
     } else {
       this.leaveCurrent();
       this.noteBackground(this.background);

@@ -6,7 +6,8 @@ import { dirname, join } from "node:path";
 import { v4 as uuid } from "uuid";
 import { readContent, writePrivateFile } from "../files.ts";
 import { ancestorsOf } from "../paths.ts";
-import { processFacts } from "../processes.ts";
+import { mayBePresent } from "../presence-files.ts";
+import { ownIdentity, tagOf } from "../processes.ts";
 import type { Clone } from "../workspace.ts";
 import { type AccessRule, ruleFor } from "./rules.ts";
 import { entriesOf } from "./survey.ts";
@@ -15,12 +16,15 @@ import { entriesOf } from "./survey.ts";
 type Placed = [string, string | null];
 
 export class Placeholders {
+  private readonly clone: Clone;
+  private readonly owner = tagOf(ownIdentity());
   private readonly folder: string;
   private readonly id = uuid();
   private readonly placed: Placed[] = [];
 
-  constructor({ stateFolder }: Clone) {
-    this.folder = join(stateFolder, "sandboxes");
+  constructor(clone: Clone) {
+    this.clone = clone;
+    this.folder = join(clone.stateFolder, "sandboxes");
     this.record();
   }
 
@@ -38,9 +42,10 @@ export class Placeholders {
   }
 
   release(): void {
-    attempt(() => fs.renameSync(this.recordPath(process.pid), this.recordPath("closed")));
+    attempt(() => fs.renameSync(this.recordPath(this.owner), this.recordPath("closed")));
     const records = entriesOf(this.folder).map(({ name }) => name);
-    if (records.some((name) => /^\d/.test(name) && processFacts(Number.parseInt(name, 10)))) return;
+    const owners = records.flatMap((name) => /^\d[\w.]*(?=-)/.exec(name) ?? []);
+    if (owners.some((owner) => mayBePresent(this.clone, owner))) return;
     const placed: Placed[] = [];
     for (const name of records) {
       attempt(() => placed.push(...JSON.parse(fs.readFileSync(join(this.folder, name), "utf8"))));
@@ -63,10 +68,10 @@ export class Placeholders {
   }
 
   private record(): void {
-    writePrivateFile(this.recordPath(process.pid), JSON.stringify(this.placed));
+    writePrivateFile(this.recordPath(this.owner), JSON.stringify(this.placed));
   }
 
-  private recordPath(owner: number | "closed"): string {
+  private recordPath(owner: string): string {
     return join(this.folder, `${owner}-${this.id}.json`);
   }
 }

@@ -67,6 +67,8 @@ function tetherRules(workspace: Workspace, env: NodeJS.ProcessEnv): AccessRule[]
   const configs = [userConfigFolder(), join(config, "tether")];
   const hidden = [
     workspace.stateFolder,
+    // The state moves there if a command runs `git init`.
+    ...(commonGitFolder(workspace) ? [] : [join(workspace.worktree, ".git/tether")]),
     ...configs.flatMap((folder) => [join(folder, "config.yaml"), join(folder, "trusted")]),
     runtimeFolder(),
     `/tmp/tether-${process.getuid?.()}`,

@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { realDestination } from "../paths.ts";
-import { processFacts } from "../processes.ts";
+import { livenessOfTag, ownIdentity, tagOf } from "../processes.ts";
 import { followLinks } from "./resolution.ts";
 import { covers } from "./rules.ts";
 import { entriesOf } from "./survey.ts";
@@ -11,7 +11,7 @@ const TMP = realDestination("/tmp");
 /** A session's temporary folder. On Linux it is the session's /tmp, since many commands ignore TMPDIR. */
 export class TemporaryFolder {
   /** The folder that holds it all. It is not in the runtime folder, which is often small and in memory. */
-  private readonly root = fs.mkdtempSync(join(TMP, `tether-sandbox-${process.pid}-`));
+  private readonly root = fs.mkdtempSync(join(TMP, `tether-sandbox-${tagOf(ownIdentity())}-`));
   readonly path = join(this.root, "tmp");
   readonly standIns = join(this.root, "stand-ins");
   /** Where commands find it. */
@@ -72,8 +72,8 @@ export class TemporaryFolder {
 /** Removes the folders of sessions that were killed. */
 function removeAbandoned(): void {
   for (const { name } of entriesOf(TMP)) {
-    const pid = /^tether-sandbox-(\d+)-/.exec(name)?.[1];
-    if (!pid || processFacts(Number(pid))) continue;
+    const tag = /^tether-sandbox-(\d[\w.]*)-/.exec(name)?.[1];
+    if (!tag || livenessOfTag(tag) !== "dead") continue;
     const stats = fs.lstatSync(join(TMP, name), { throwIfNoEntry: false });
     if (stats?.isDirectory() && stats.uid === process.getuid?.()) remove(join(TMP, name));
   }

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { writePrivateFile } from "../files.ts";
 import { userConfigFolder } from "../paths.ts";
+import { firstStateFolder } from "../state-folder.ts";
 import type { Clone } from "../workspace.ts";
 
 /** The keys of tether.yaml that hold commands or tools. Each is trusted by itself. */
@@ -19,7 +20,8 @@ export function trust(clone: Clone, list: CommandList, commands: string[]): void
 }
 
 /** The file that records the trust. It is with the user's config, where a repository cannot ship one of its own. */
-function trustFilePath({ stateFolder }: Clone, list: CommandList, commands: string[]): string {
+function trustFilePath(clone: Clone, list: CommandList, commands: string[]): string {
+  const stateFolder = firstStateFolder(clone);
   // The hash for safe_commands names no list, as in the files that users already have.
   const trusted = list === "safe_commands" ? [stateFolder, commands] : [stateFolder, commands, list];
   const hash = createHash("sha256").update(JSON.stringify(trusted));

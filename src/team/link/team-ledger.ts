@@ -1,6 +1,7 @@
+import { ExitCode, TetherError } from "../../core/errors.ts";
 import { type Intent, isCounted } from "../../intents/intent.ts";
 import type { LogAudit } from "../../intents/log/entry.ts";
-import { type Ledger, Outage, type Wake } from "../../intents/moves/ledger.ts";
+import { type Ledger, Outage, type WaitingReport, type Wake } from "../../intents/moves/ledger.ts";
 import { shouldWake } from "../../intents/moves/notices.ts";
 import {
   type EventMove,
@@ -16,16 +17,19 @@ import type { KeptMarksStore } from "./kept-marks-store.ts";
 import { type EnterResult, TeamLink } from "./link.ts";
 import { Outbox } from "./outbox.ts";
 import type { TeamCopyStore } from "./team-copy-store.ts";
+import type { WaitingReportStore } from "./waiting-report-store.ts";
 import { handlesIn, WireTranslator } from "./wire-translator.ts";
 
 const KEEP_UNUSED_MARKS_MS = 30 * 24 * 3600_000;
 const LOOK_AGAIN_MS = 5000;
+const KEEP_AFTER_MS = 1000;
 
 export interface TeamLedgerParts {
   membership: Membership;
   cloneId: string;
   marks: KeptMarksStore;
   copies: TeamCopyStore;
+  reports: WaitingReportStore;
   wake: Wake;
   log: Logger;
 }
@@ -38,6 +42,8 @@ export class TeamLedger implements Ledger {
   counted: readonly Intent[] = [];
   /** How many pieces of work have yet to tell the team master something. */
   backlog = 0;
+  /** The ids of the stored reports that this ledger is sending. */
+  readonly waiting = new Set<number>();
   private readonly parts: TeamLedgerParts;
   private readonly outbox: Outbox;
   private readonly copier: IntentCopier;
@@ -96,7 +102,7 @@ export class TeamLedger implements Ledger {
     return this.read(move, await told);
   }
 
-  async waitUnlessOutage(work: Promise<unknown>): Promise<null> {
+  async waitUnlessOutage(work: Promise<unknown>, report?: WaitingReport): Promise<null> {
     const done = new AbortController();
     this.backlog++;
     const finished = work.finally(() => {
@@ -104,10 +110,26 @@ export class TeamLedger implements Ledger {
       done.abort();
     });
     finished.catch((error) => this.parts.log.warn({ err: error }, "the team master was not told"));
-    while (!done.signal.aborted && !this.link.failure)
-      await this.link.changed.next(LOOK_AGAIN_MS, done.signal);
+    const waitAtMost = (ms: number): Promise<unknown> => this.link.changed.next(ms, done.signal);
+    // A link that has gone silent is not yet known to be down, and the shim may exit before it is.
+    if (!this.link.failure) await waitAtMost(KEEP_AFTER_MS);
+    if (report && !done.signal.aborted)
+      this.keepUntil(finished, this.parts.reports.add(this.parts.membership, report));
+    while (!done.signal.aborted && !this.link.failure) await waitAtMost(LOOK_AGAIN_MS);
     if (done.signal.aborted) await finished;
     return null;
+  }
+
+  /** Sends the reports that an earlier master, or an earlier link, kept and did not get through. */
+  resume(send: (report: WaitingReport) => Promise<unknown>): void {
+    const { reports, membership } = this.parts;
+    for (const { id, ...report } of reports.take(membership)) this.keepUntil(send(report), id);
+  }
+
+  close(): void {
+    this.link.close();
+    for (const id of this.waiting) this.parts.reports.putBack(id);
+    this.waiting.clear();
   }
 
   readonly intents: Ledger["intents"] = async (filter) => {
@@ -128,6 +150,23 @@ export class TeamLedger implements Ledger {
       const audit = await this.link.request("verifyLog", {});
       if (!("verdict" in audit)) return audit;
     }
+  }
+
+  /** Keeps a stored report until the team master has answered it. With no answer, it is left for the next link. */
+  private keepUntil(sent: Promise<unknown>, id: number): void {
+    const { reports, log } = this.parts;
+    const settle = (isAnswered: boolean): void => {
+      if (!this.waiting.delete(id)) return;
+      if (isAnswered) reports.remove(id);
+      else reports.putBack(id);
+    };
+    this.waiting.add(id);
+    sent
+      .then(
+        () => settle(true),
+        (error) => settle(!isUnanswered(error)),
+      )
+      .catch((error) => log.warn({ err: error }, "a report that was sent is still stored"));
   }
 
   private get translator(): WireTranslator {
@@ -171,4 +210,12 @@ export class TeamLedger implements Ledger {
   private wakeAll(intents: readonly Intent[]): void {
     for (const intent of intents) this.parts.wake(intent);
   }
+}
+
+/** Whether the team master never judged a move: it was out of reach, or refused the token. */
+function isUnanswered(error: unknown): boolean {
+  return (
+    error instanceof TetherError &&
+    (error.exitCode === ExitCode.masterUnreachable || error.exitCode === ExitCode.refused)
+  );
 }

@@ -1,5 +1,6 @@
 // Nothing changes while the team master cannot say so.
 import { expect, test } from "vitest";
+import { loadSqlite } from "../../../src/store/sqlite.ts";
 import {
   newSandbox,
   reaches,
@@ -114,6 +115,23 @@ test("a local master that starts in an outage keeps what it is told until the te
   expect(await laptop.intentOf(TOTAL.summary)).toMatchObject({ state: "active" });
   desk.cable.plugIn();
   await reaches(laptop, TOTAL.summary, { state: "unmerged", changed_files: [CART] });
+});
+
+test("what waited in a local master that is killed in an outage still reaches the team", async () => {
+  const { desk, laptop } = await openTeam({ args: ["--lease", "300"] });
+  const a = await desk.agent("A");
+  const command = await a.shell(`sed -i 's/round(sum)/Math.floor(sum)/' ${CART}`, { pause: true });
+  desk.cable.unplug();
+  await command.run();
+  await a.finish();
+  process.kill(desk.masterPid(), "SIGKILL");
+  // The agent's process lives on, so only its own report can end its intent.
+  await desk.tether(["master", "start"]);
+  desk.cable.plugIn();
+  await reaches(laptop, "A", { state: "unmerged", claims: [`${CART}#Cart.total`] });
+  const database = new (loadSqlite())(desk.path(".git/tether/tether.db"), { readonly: true });
+  desk.onClose(() => database.close());
+  await expect.poll(() => database.prepare("SELECT move FROM waiting_reports").all()).toEqual([]);
 });
 
 test("a lapsed lease is announced to both sides, and its owner is admitted again before its next change", async () => {

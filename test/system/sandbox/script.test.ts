@@ -107,7 +107,7 @@ describe.each(["none", "full-access", "workspace-write", "read-only"])("a script
       stderr: "",
     });
     expect(fs.readdirSync(box.path(".git")).filter((name) => name !== "tether")).toEqual(before);
-    expect(fs.readdirSync("/tmp").filter((name) => name.startsWith(`tether-sandbox-${host.pid}-`))).toEqual(
+    expect(fs.readdirSync("/tmp").filter((name) => name.startsWith(`tether-sandbox-${host.pid}.`))).toEqual(
       [],
     );
   });

@@ -37,7 +37,7 @@ function checkSystem(): CheckResult {
     const [source, advice] =
       process.platform === "linux" ? ["/proc", "Mount it"] : ["/bin/ps", "Run tether outside any sandbox"];
     throw new TetherError(
-      `${source} does not answer, so tether cannot tell which agents are alive. ${advice}.`,
+      `${source} does not answer, so tether cannot inspect its agents' processes. ${advice}.`,
     );
   }
   if (!findProgram("stty", pathWithSystemTools()))
