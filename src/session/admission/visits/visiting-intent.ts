@@ -190,6 +190,7 @@ export class VisitingIntent extends IntentClient {
       if (!intent) continue;
       const call = original.copy();
       const answer = await intent.verdict({ ...request, call });
+      original.objection ??= call.objection;
       const verdict = answer && locatedVerdict(answer, intent.worktree);
       for (const handoff of verdict?.handoffs ?? []) this.recipients.set(handoff, intent);
       if (verdict?.verdict !== "continue") return { answer: verdict };
