@@ -12,7 +12,7 @@ import { awaitLastReport } from "../session/admission/reporter.ts";
 import { Session } from "../session/session.ts";
 import type { SessionOutcome, SessionRecord } from "../store/record.ts";
 import { type Logger, openLogger } from "../system/logger.ts";
-import { outerSession } from "../system/nesting.ts";
+import { nestedLineage, outerSession } from "../system/nesting.ts";
 import { createScratchFolder, removeScratchFolder } from "../system/scratch-folder.ts";
 import type { HarnessJob } from "./job.ts";
 import { pipelineSpecSchema } from "./spec.ts";
@@ -36,6 +36,7 @@ export class Coordination {
   readonly session: Session;
   /** The session that its intents and commands belong to: its own, or that of the wrapped agent that started it. */
   readonly sessionId: string;
+  readonly lineage: string[] | undefined;
   private readonly job: HarnessJob;
   private readonly master: MasterClient;
   private readonly scratchFolder = createScratchFolder();
@@ -49,10 +50,12 @@ export class Coordination {
     this.log = openLogger(workspace, "shim");
     this.master = new MasterClient(workspace);
     this.sessionId = outerSession() ?? root.id;
+    this.lineage = nestedLineage(workspace.worktree);
     this.session = new Session({
       master: this.master,
       workspace,
       session: this.sessionId,
+      lineage: this.lineage,
       intentId: root.id,
       agent: AGENT_NAME,
       editsAreSeen: true,

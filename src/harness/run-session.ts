@@ -44,7 +44,7 @@ export async function runSession(
     policy: policyOf(spec),
     workspace,
     cwd,
-    env: { ...process.env, ...wrappedVariable(coordination.sessionId) },
+    env: { ...process.env, ...wrappedVariable(coordination.sessionId, coordination.lineage) },
     extraPath: spec.skill?.bin ? [spec.skill.bin] : [],
     protectedPaths: setUpFilesOf(running.root),
     secretVariables: keyVariables(settings.endpoints),

@@ -5,6 +5,7 @@ import { type Claim, claimSchema } from "./claim.ts";
 import { footprintSchema } from "./footprint.ts";
 import { nameOf, originSchema } from "./origin.ts";
 import { type Plan, planSchema } from "./plan.ts";
+import { subagentSchema } from "./subagents.ts";
 import { unmergedWorkSchema } from "./unmerged-work.ts";
 import {
   conflictSchema,
@@ -27,8 +28,10 @@ export type ProcessIdentity = z.infer<typeof processIdentitySchema>;
 /** Who submits a plan, and from where. */
 export const claimantSchema = z.object({
   id: z.string().min(1),
-  /** Its session's id. Intents of one session never hold each other. */
+  /** Its session's id. Intents of one session hold each other only as `areColleagues` says. */
   session: z.string().min(1),
+  /** Set for a subagent in a worktree of its own, and for a command that is wrapped inside another. */
+  subagent: subagentSchema.nullable().default(null),
   agent: z.string(),
   worktree: z.string(),
   branch: z.string().nullable(),

@@ -63,7 +63,8 @@ export interface Source {
    * most once.
    */
   channel: string;
-  fromSubagent?: boolean;
+  /** A subagent's id. Without one, the words are the main agent's. */
+  author?: string | undefined;
 }
 
 export interface AssistantText extends Source {

@@ -18,8 +18,11 @@ export class GateSchedule {
   private readonly parts: AdmissionParts;
   /** This turn has changed something, and the gates have neither passed nor been given up on. */
   private isDue = false;
-  /** Set by a call under a plan to change nothing, which is a change only if it turns out to have written. */
-  private underEmptyPlan: { intent: IntentClient; writesBefore: number } | undefined;
+  /**
+   * The intents that made a call under a plan to change nothing, with their count of writes before it. Such a
+   * call is a change only if it turns out to have written.
+   */
+  private readonly underEmptyPlan = new Map<IntentClient, number>();
   private running: AbortController | undefined;
 
   constructor(parts: AdmissionParts) {
@@ -32,8 +35,7 @@ export class GateSchedule {
 
   noteAllowedCall(intent: IntentClient): void {
     if (!intent.plans.every(changesNothing)) this.noteChange();
-    else if (this.underEmptyPlan?.intent !== intent)
-      this.underEmptyPlan = { intent, writesBefore: intent.writesFound };
+    else if (!this.underEmptyPlan.has(intent)) this.underEmptyPlan.set(intent, intent.writesFound);
   }
 
   /** Gates that are due stay due: a prompt may come in the middle of a turn, or from a background task. */
@@ -91,10 +93,10 @@ export class GateSchedule {
   }
 
   private async checkEmptyPlanForWrites(): Promise<void> {
-    const { underEmptyPlan } = this;
-    this.underEmptyPlan = undefined;
-    await underEmptyPlan?.intent.finishAllCalls();
-    if (!underEmptyPlan || underEmptyPlan.intent.writesFound === underEmptyPlan.writesBefore) return;
+    const counts = [...this.underEmptyPlan];
+    this.underEmptyPlan.clear();
+    await Promise.all(counts.map(([intent]) => intent.finishAllCalls()));
+    if (counts.every(([intent, writesBefore]) => intent.writesFound === writesBefore)) return;
     this.isDue = true;
     this.status = { gates: "unverified" };
   }

@@ -12,6 +12,7 @@ import { OpenIntents } from "./admission/open-intents.ts";
 import type { AdmissionParts } from "./admission/parts.ts";
 import { PlanSightings, planPrintedBy, quotesPlan } from "./admission/plan-sightings.ts";
 import { Plans } from "./admission/plans.ts";
+import { SharedDisplay } from "./admission/shared-display.ts";
 import { admitUserPlan } from "./admission/user-plan.ts";
 import { PLAN_REQUEST } from "./agent-messages.ts";
 import {
@@ -28,6 +29,7 @@ import { neverPlanned } from "./failures.ts";
 import { answerTo, GateSchedule, type GateStatus } from "./gate-schedule.ts";
 import type { Doubt } from "./shell/read-only.ts";
 import { describeUnplannedCall } from "./user-messages.ts";
+import { folderOf, WorktreeSubagents } from "./worktree-subagents.ts";
 
 /** How long a change with no plan waits for one that may be on its way, in the same message. */
 export const PLAN_PATIENCE_MS = 1500;
@@ -47,16 +49,25 @@ export class Session {
   private readonly notices: Notices;
   private readonly gates: GateSchedule;
   private readonly admission: Admission;
+  private readonly display: SharedDisplay;
+  /** The sessions of subagents in other worktrees, which have no such sessions themselves. */
+  private readonly subagents: WorktreeSubagents<Session>;
   private readonly planHeard = new Wakeup();
   private sightings = new PlanSightings();
   /** What the verdict on the user's plan had to say, until the first prompt can carry it. */
   private openingNotices = "";
 
-  constructor(parts: SessionParts) {
+  /** `parentGates` are given to a subagent's session: its changes make those due. */
+  constructor(given: SessionParts, parentGates?: GateSchedule) {
+    this.display = new SharedDisplay(given.display);
+    const parts = { ...given, display: this.display.share(), borrowsPlan: () => this.plans.isOnBorrowedPlan };
     this.parts = parts;
+    this.subagents = new WorktreeSubagents(parts, (lineage, worktree) =>
+      this.openSubagent(lineage, worktree),
+    );
     this.intents = new OpenIntents(parts);
     this.notices = new Notices(parts);
-    this.gates = new GateSchedule(parts);
+    this.gates = parentGates ?? new GateSchedule(parts);
     const { plans, intents, notices, gates } = this;
     this.admission = new Admission(parts, { plans, intents, notices, gates });
   }
@@ -113,6 +124,26 @@ export class Session {
     this.intents.cwd = cwd;
   }
 
+  /** Notes where a subagent works. In another worktree than its parent, it has a session of its own. */
+  async placeSubagent(author: string, folder: string): Promise<void> {
+    await this.subagents.place(author, folder, this.intents.cwd);
+    const own = this.subagents.sessionOf(author);
+    if (!own) return;
+    own.drafting = this.drafting;
+    own.admission.borrowPlans(this.plans.current);
+    if (this.admission.failure) own.fail(this.admission.failure);
+  }
+
+  /** The session that holds this author's plans. */
+  of(author: string | undefined): Session {
+    return this.subagents.sessionOf(author ?? MAIN_AGENT) ?? this;
+  }
+
+  /** A subagent has ended. What it did in a worktree of its own is finished work, and holds nobody. */
+  async endSubagent(author: string): Promise<void> {
+    await this.subagents.end(author)?.admission.finishWork();
+  }
+
   /** Returns what to add to the user's prompt. A new task needs a plan of its own. */
   async prompt(text: string): Promise<string> {
     const memory = this.parts.memory();
@@ -136,7 +167,8 @@ export class Session {
   }
 
   hear(message: AssistantText): void {
-    this.takePlans(this.sightings.newIn(message), message);
+    const session = this.of(message.author);
+    session.takePlans(session.sightings.newIn(message), message);
   }
 
   /**
@@ -144,7 +176,8 @@ export class Session {
    * sooner.
    */
   hearCall(effect: ToolEffect, source: Source): void {
-    this.takePlans(this.sightings.newInCall(effect, source.channel), source);
+    const session = this.of(source.author);
+    session.takePlans(session.sightings.newInCall(effect, source.channel), source);
   }
 
   /** Waits a moment for a plan. Where calls ask side by side, a change may overtake the call that states it. */
@@ -164,29 +197,27 @@ export class Session {
   /** Resolves when the call may run or is refused. `signal` aborts if the agent stops waiting. */
   async beforeTool(call: ToolCall, signal: AbortSignal): Promise<ToolAnswer> {
     const { effect, author } = call;
-    const fromSubagent = author !== MAIN_AGENT;
-    if (effect.kind === "delegate" || fromSubagent) this.intents.noteBackground("subagents");
-    this.plans.turn.refusals.noteCall(call);
-    this.hearCall(effect, { channel: "beforeTool", fromSubagent });
-    if (planPrintedBy(effect)) return { allowed: true, printsPlan: true };
-    if (quotesPlan(effect)) this.plans.turn.wasMisplaced = true;
-
-    const doubt = this.doubtAbout(effect);
-    const answer: ToolAnswer = doubt
-      ? await this.admit(call, doubt, signal)
-      : { allowed: true, tellAgent: await this.notices.takeLatest(author, this.intents.current) };
-    if (answer.allowed && effect.kind === "shell") this.parts.memory()?.commandBegins(effect.command);
+    if (effect.kind === "delegate" || author !== MAIN_AGENT) this.intents.noteBackground("subagents");
+    if (author !== MAIN_AGENT) await this.followSubagent(call);
+    const answer = await this.of(author).answerCall(call, signal);
+    if (answer.allowed && !answer.printsPlan && effect.kind === "shell")
+      this.parts.memory()?.commandBegins(effect.command);
     return answer;
   }
 
   /** Every call of this author's reply has run. Returns what to tell it. */
   afterTool(author: string): Promise<string | undefined> {
-    this.intents.current?.finishCalls(author);
-    return this.notices.takeLatest(author, this.intents.current);
+    const session = this.of(author);
+    // It may have been given its own session in the middle of this reply.
+    for (const each of new Set([this, session])) each.intents.current?.finishCalls(author);
+    return session.notices.takeLatest(author, session.intents.current);
   }
 
   async stop({ lastMessage, background, alwaysVerify }: TurnEnd, signal: AbortSignal): Promise<StopAnswer> {
     this.intents.noteBackground(background);
+    // A subagent that is killed, or whose model fails, may end with no event of its own.
+    if (background !== "subagents")
+      await Promise.all(this.subagents.authors.map((id) => this.endSubagent(id)));
     this.hear({ text: lastMessage, channel: "stop" });
     let answer = await this.admission.resumeAfterPlan(lastMessage, signal);
     if (answer.resumeWith || background !== "none") return answer;
@@ -211,7 +242,7 @@ export class Session {
   /** The turn is over, however it ended. */
   endTurn(): void {
     this.gates.endTurn();
-    this.admission.endTurn();
+    for (const { admission } of this.withSubagents) admission.endTurn();
   }
 
   /** The last background task has ended, in an agent that gives no `stop` after that. */
@@ -228,13 +259,13 @@ export class Session {
 
   /** The command has exited. Resolves once what its calls wrote has been found. */
   async finishCalls(): Promise<void> {
-    await this.intents.current?.finishAllCalls();
+    await Promise.all(this.withSubagents.map(({ intents }) => intents.current?.finishAllCalls()));
   }
 
   async close(ending: SessionEnding): Promise<void> {
     if (this.unplannedCall && !this.failure)
       this.parts.display.note(describeUnplannedCall(this.unplannedCall));
-    await this.admission.end(ending);
+    await Promise.all(this.withSubagents.map(({ admission }) => admission.end(ending)));
   }
 
   /**
@@ -252,12 +283,47 @@ export class Session {
 
   /** A refusal that no plan ever followed, in a run where nobody saw it. */
   private get unplannedCall(): Doubt | undefined {
-    return this.parts.headless ? this.plans.unplannedCall : undefined;
+    const plans = this.withSubagents.map((session) => session.plans);
+    if (!this.parts.headless || plans.some(({ hasHadPlan }) => hasHadPlan)) return undefined;
+    const calls = plans.flatMap(({ unplanned }) => unplanned ?? []);
+    return calls.find(({ writes }) => writes) ?? calls[0];
   }
 
-  private takePlans(blocks: ValueOrProblem<Plan>[], { fromSubagent }: Source): void {
+  private get withSubagents(): Session[] {
+    return [this, ...this.subagents.sessions];
+  }
+
+  /** Memory follows one worktree, so it is left to the parent. */
+  private openSubagent(lineage: string[], worktree: string): Session {
+    const own = { lineage, display: this.display.share(), memory: () => undefined };
+    const session = new Session({ ...this.parts, ...own, onFailure: (why) => this.fail(why) }, this.gates);
+    session.moveTo(worktree);
+    return session;
+  }
+
+  /** A subagent may reach a worktree only by the paths in its calls. A look at one does not put it there. */
+  private async followSubagent({ effect, author }: ToolCall): Promise<void> {
+    const folder = this.runsFreely(effect) && !quotesPlan(effect) ? undefined : folderOf(effect);
+    await this.placeSubagent(author, folder ?? this.intents.cwd);
+    if (effect.kind === "delegate") this.subagents.noteDelegation(author);
+  }
+
+  private async answerCall(call: ToolCall, signal: AbortSignal): Promise<ToolAnswer> {
+    const { effect, author } = call;
+    this.plans.turn.refusals.noteCall(call);
+    this.hearCall(effect, { channel: "beforeTool", author });
+    if (planPrintedBy(effect)) return { allowed: true, printsPlan: true };
+    if (quotesPlan(effect)) this.plans.turn.wasMisplaced = true;
+
+    const doubt = this.doubtAbout(effect);
+    if (doubt) return this.admit(call, doubt, signal);
+    return { allowed: true, tellAgent: await this.notices.takeLatest(author, this.intents.current) };
+  }
+
+  private takePlans(blocks: ValueOrProblem<Plan>[], { author = MAIN_AGENT }: Source): void {
+    const relation = author === MAIN_AGENT ? "replaces" : "follows";
     for (const block of blocks) {
-      if ("value" in block) this.admission.submitPlan(block.value, fromSubagent ? "follows" : "replaces");
+      if ("value" in block) this.admission.submitPlan(block.value, relation);
       else this.plans.turn.problem = block.problem;
       this.planHeard.notify();
     }

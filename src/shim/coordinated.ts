@@ -13,7 +13,7 @@ import { Session } from "../session/session.ts";
 import { describeConflict, describeUnmerged, UNTRUSTED } from "../session/user-messages.ts";
 import type { Command } from "../system/executable.ts";
 import { openLogger } from "../system/logger.ts";
-import { isWrapped, outerSession, wrappedVariable } from "../system/nesting.ts";
+import { isWrapped, nestedLineage, outerSession, wrappedVariable } from "../system/nesting.ts";
 import { createScratchFolder, removeScratchFolder } from "../system/scratch-folder.ts";
 import { loadSettings } from "../system/settings/settings.ts";
 import { lendToken } from "../system/settings/team/token-loan.ts";
@@ -56,6 +56,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
 
   const ownId = uuid();
   const sessionId = outerSession() ?? ownId;
+  const lineage = nestedLineage(workspace.worktree);
   const name = agent?.profile.name ?? basename(run.command.file);
   // A nested command shares the outer one's intents, but has a record of its own.
   const journal = new Journal({
@@ -73,6 +74,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
     master,
     workspace,
     session: sessionId,
+    lineage,
     agent: name,
     editsAreSeen: agent !== undefined,
     argv: [run.command.file, ...run.command.args],
@@ -87,7 +89,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
     onTurnEnded: (lastMessage, gates) => journal.turnEnded(lastMessage, gates === "exhausted"),
     onFailure: () => display.child && endChild(display.child),
   });
-  const wrapped = wrappedVariable(sessionId);
+  const wrapped = wrappedVariable(sessionId, lineage);
   const gateEnv = { ...process.env, ...wrapped };
   const gates = new WrapGates({ run, settings, workspace, env: gateEnv, session, display, journal });
 

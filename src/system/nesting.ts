@@ -1,10 +1,12 @@
-// TETHER_WRAPPED marks everything that a coordinated child starts. It names the session and its shim.
+// TETHER_WRAPPED marks everything that a coordinated child starts. It names the session, its shim,
+// and the lineage of a command that is itself nested.
 import { TetherError } from "../core/errors.ts";
+import { lineageIn } from "../intents/subagents.ts";
 import { isAlive, ownIdentity } from "./processes.ts";
 
-export function wrappedVariable(session: string): { TETHER_WRAPPED: string } {
+export function wrappedVariable(session: string, lineage: string[] = []): { TETHER_WRAPPED: string } {
   const { pid, started } = ownIdentity();
-  return { TETHER_WRAPPED: [session, pid, started].join("/") };
+  return { TETHER_WRAPPED: [session, pid, started, ...lineage].join("/") };
 }
 
 export function isWrapped(): boolean {
@@ -22,6 +24,13 @@ export function refuseIfWrapped(command: string): void {
 export function outerSession(): string | undefined {
   const [session, pid, started = ""] = process.env.TETHER_WRAPPED?.split("/") ?? [];
   return isAlive({ pid: Number(pid), started }) ? session : undefined;
+}
+
+/** The lineage of a command in this worktree, if it is nested: it is then a subagent of the outer one. */
+export function nestedLineage(worktree: string): string[] | undefined {
+  return outerSession()
+    ? lineageIn(worktree, process.env.TETHER_WRAPPED?.split("/").slice(3) ?? [])
+    : undefined;
 }
 
 /** The environment for an agent that this process asks one question, with no tools. It is no part of any session. */

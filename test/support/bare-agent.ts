@@ -48,7 +48,18 @@ export async function startBareAgent(
     warnings: [],
     /** What holds it now, if anything. */
     conflicts: undefined,
-    statePlan: (stated) => session.hear({ text: planBlock({ summary, ...stated }), channel: "test" }),
+    statePlan: (stated, author) =>
+      session.hear({ text: planBlock({ summary, ...stated }), channel: "test", author }),
+    /** A subagent, with `plan` if it states one. Its paths are relative to `folder`. */
+    async startSubagent(author, folder, plan) {
+      await session.placeSubagent(author, folder);
+      if (plan) agent.statePlan({ summary: author, ...plan }, author);
+      return {
+        edit: (path, old, text) => agent.edit(resolve(folder, path), old, text, { author }),
+        delegate: () => agent.call({ kind: "delegate" }, { author }),
+        end: () => session.endSubagent(author),
+      };
+    },
     edit: (path, old_string, new_string, options) =>
       editFile("Edit", path, { old_string, new_string }, options),
     write: (path, content, options) => editFile("Write", path, { content }, options),

@@ -4,6 +4,7 @@ import type { Change, ChangeConflict } from "../change.ts";
 import { claimedFiles } from "../claim.ts";
 import { asOther, type Claimant, claimsOf, type Intent, isHeld, isLive, isUnmerged } from "../intent.ts";
 import { blank, enqueue } from "../intent-states.ts";
+import { areColleagues, partiesWaitingFor, partyOf } from "../subagents.ts";
 import type { Continue, Verdict } from "../verdict.ts";
 import { describeConflict, findConflict } from "../verdicts/conflicts.ts";
 import { findOtherWork, stampOf } from "../verdicts/other-work.ts";
@@ -26,7 +27,10 @@ export function submit(intents: IntentSet, submission: Submission, facts: PlanFa
   const existing = currentVerdict(intents, claimant.id, revision);
   if (existing) return existing;
 
-  const known = intents.find(claimant.id) ?? blank(claimant, plan, intents.now);
+  const known = intents.find(claimant.id) ?? {
+    ...blank(claimant, plan, intents.now),
+    waivers: inheritedWaivers(intents, claimant),
+  };
   const origin = intents.caller?.origin ?? null;
   intents.put(
     enqueue(
@@ -47,6 +51,13 @@ export function submit(intents: IntentSet, submission: Submission, facts: PlanFa
   return verdictOf(intents.get(claimant.id));
 }
 
+/** The overrides that a subagent's parents have been given. It does their work, so they are its own too. */
+function inheritedWaivers(intents: IntentSet, claimant: Claimant): Intent["waivers"] {
+  if (!claimant.subagent) return [];
+  const parents = partiesWaitingFor(claimant);
+  return intents.live.filter((each) => parents.includes(partyOf(each))).flatMap(({ waivers }) => waivers);
+}
+
 /** A dry run: submits the plan to a copy of the intents that is thrown away. */
 export function rehearse(
   real: IntentSet,
@@ -54,7 +65,7 @@ export function rehearse(
 ): MoveResult<"rehearse"> {
   const intents = new IntentSet(real.counted, real.now);
   const nobody = { id: "", session: "", agent: "", owner: { pid: 1, started: "" }, baseBranch: null };
-  const claimant: Claimant = { ...nobody, ...where };
+  const claimant: Claimant = { ...nobody, subagent: null, ...where };
   const asking = enqueue(blank(claimant, plan, intents.now), { plan, ...facts }, 0, intents.now);
   const passed = intents.counted
     .flatMap((other) => findConflict(asking, other, "unmerged") ?? [])
@@ -127,11 +138,12 @@ function verdictOf(intent: Intent): Verdict {
   return isHeld(intent) ? { verdict: "hold", conflicts: intent.request.conflicts } : continueFor(intent);
 }
 
-/** Tells an author that its edit to a shared file will not merge. Such an edit never waits. */
+/** Tells an author that its edit will not merge, if it never waits: in a shared file, or with its own parent's. */
 function warnOfConflicts(intents: IntentSet, id: string, conflicts: ChangeConflict[]): void {
   for (const { intent, against, overlaps } of conflicts) {
+    const couldWait = areColleagues(intents.get(id), intents.get(intent));
     for (const { severity, cause, evidence } of overlaps) {
-      if (severity !== "notice" || against === "request") continue;
+      if ((severity !== "notice" && couldWait) || against === "request") continue;
       addNotices(intents, id, [noticeFrom(asOther(intents.get(intent)), "conflict", evidence, cause)]);
     }
   }

@@ -2,6 +2,7 @@
 
 import type { Footprint } from "../footprint.ts";
 import { asOther, type Intent, isGranted } from "../intent.ts";
+import { partyOf } from "../subagents.ts";
 import type { EventNotice } from "../verdict.ts";
 import { symbolsOverlap } from "../verdicts/plan-overlaps.ts";
 import type { IntentSet } from "./intent-set.ts";
@@ -30,7 +31,7 @@ export function findWarnings(
   usageOf: (user: Intent) => UsesSymbol,
 ): { intent: string; alerts: EventNotice[] }[] {
   const breaksAny = ({ brokenContracts }: BrokenContracts): boolean => brokenContracts.length > 0;
-  const others = intents.filter(({ session }) => session !== writer.session);
+  const others = intents.filter((other) => partyOf(other) !== partyOf(writer));
   const users = writes.some(breaksAny) ? others.filter(isGranted) : [];
   let writerUses: UsesSymbol | undefined;
   const unseen = others.flatMap((author) => {

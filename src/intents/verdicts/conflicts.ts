@@ -6,6 +6,7 @@ import type { ChangeConflict } from "../change.ts";
 import { type Claim, claimKey, claimTarget } from "../claim.ts";
 import { isDiscardCause } from "../discard.ts";
 import { asOther, claimsOf, type HeldIntent, type Intent, isGranted, isUnmerged } from "../intent.ts";
+import { areColleagues, havePlansApart } from "../subagents.ts";
 import type { Conflict } from "../verdict.ts";
 import { needsUser, stashOverlaps } from "./discard-rules.ts";
 import { claimsConflict, findPlanOverlaps, type Overlap, type PlanScope } from "./plan-overlaps.ts";
@@ -24,7 +25,7 @@ export function findConflict(
   other: Intent,
   against: RequestConflict["against"],
 ): RequestConflict | undefined {
-  if (other.session === waiter.session || (against === "unmerged" && !isUnmerged(other))) return undefined;
+  if (!areColleagues(other, waiter) || (against === "unmerged" && !isUnmerged(other))) return undefined;
   const { change, findings } = waiter.request;
   const found = change
     ? findings.find((each) => each.intent === other.id && each.against === against)?.overlaps
@@ -38,10 +39,11 @@ export function findConflict(
 
 /**
  * Whether a conflict holds. Finished work holds only under `unmerged: hold`, if it would be discarded, or if it has removed something
- * that the plan needs.
+ * that the plan needs. A fellow subagent's is never waited for to land: their parent lands it, and may be waiting for both.
  */
 export function mustWaitFor(waiter: HeldIntent, conflict: RequestConflict): boolean {
   if (needsUser(conflict)) return true;
+  if (conflict.against === "unmerged" && conflict.other.session === waiter.session) return false;
   return conflict.against !== "unmerged" || waiter.waitsForMerge || removedFrom(waiter, conflict).length > 0;
 }
 
@@ -77,7 +79,7 @@ export const describeConflict = memoizeByObject((conflict: RequestConflict): Con
 export function noticesFor(intent: Intent, intents: readonly Intent[]): Conflict[] {
   const mine = scopeOf(intent);
   return intents
-    .filter((other) => other.session !== intent.session && isGranted(other))
+    .filter((other) => havePlansApart(other, intent) && isGranted(other))
     .map((other): RequestConflict => {
       const overlaps = findPlanOverlaps(mine, scopeOf(other));
       return { other, against: "work", overlaps };
@@ -91,7 +93,7 @@ export function noticesFor(intent: Intent, intents: readonly Intent[]): Conflict
  */
 export function dropTakenClaims(resuming: HeldIntent, intents: readonly Intent[]): HeldIntent {
   const taken = intents
-    .filter((other) => other.session !== resuming.session && isGranted(other))
+    .filter((other) => havePlansApart(other, resuming) && isGranted(other))
     .flatMap(claimsOf);
   const isFree = (claim: Claim): boolean => !claimsConflict([claim], taken);
   const footprints = resuming.footprints.map((footprint) =>
@@ -109,6 +111,7 @@ function takesAway(removal: Claim, need: Claim): boolean {
 
 function planOverlaps(waiter: HeldIntent, other: Intent, against: RequestConflict["against"]): Overlap[] {
   const { request } = waiter;
+  if (!havePlansApart(waiter, other)) return [];
   if (against === "unmerged" && (request.alreadyHas.includes(other.id) || workedHere(other, waiter)))
     return [];
   const theirs = against === "request" ? other.request : scopeOf(other);

@@ -15,6 +15,7 @@ import { type Claim, claimSchema } from "../claim.ts";
 import { actsOnFile, footprintSchema } from "../footprint.ts";
 import { type Intent, intentSchema, isGranted, isUnmerged } from "../intent.ts";
 import { isSameSite } from "../origin.ts";
+import { areColleagues, partyOf } from "../subagents.ts";
 import { reachesPlaceOf } from "./discard-rules.ts";
 
 /** Another intent, with only those parts of its work that bear on the call. Moves list these as `rivals`. */
@@ -40,7 +41,9 @@ export function findOtherWork(
   const matters = mattersTo(call, renamed);
   const others: OtherWork[] = [];
   for (const other of intents) {
-    if (other.session === author.session) continue;
+    // The edits of an agent and its own subagent are compared, but only so that they can be told.
+    if (partyOf(other) === partyOf(author) || !(areColleagues(other, author) || isApart(other, call)))
+      continue;
     for (const part of partsOf(other)) {
       const discardsThere = call.discards.some(({ worktree }) => worktree === other.worktree);
       const planned = part.planned.filter(
@@ -102,6 +105,11 @@ function mattersTo({ edits, discards }: Call, renamed: WorktreeFile[]): (file: W
     discards.some(({ worktree }) => worktree === file.worktree) ||
     edits.some((edit) => sharesPath(edit, file)) ||
     renamed.some((other) => isSameFile(other, file));
+}
+
+/** Whether a call only edits, and in other worktrees than this intent's. */
+function isApart({ worktree }: Intent, { edits, discards }: Call): boolean {
+  return discards.length === 0 && edits.every((edit) => edit.worktree !== worktree);
 }
 
 function covers({ worktree }: Intent, { path, concept, whole }: Claim, edit: Edit): boolean {

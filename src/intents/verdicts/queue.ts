@@ -1,6 +1,7 @@
 // Who waits for whom. A request is granted whole or not at all, in arrival order among those that conflict,
 // with amendments ahead of new sessions.
 import { type HeldIntent, type Intent, isGranted, isHeld } from "../intent.ts";
+import { partiesWaitingFor, partyOf } from "../subagents.ts";
 import { findConflict, mustWaitFor, type RequestConflict } from "./conflicts.ts";
 
 export interface QueueEntry {
@@ -29,7 +30,7 @@ export function surveyQueue(intents: readonly Intent[]): QueueEntry[] {
       const blocking = met.filter((conflict) => mustWaitFor(waiter, conflict));
       const passed = met.filter((conflict) => !blocking.includes(conflict));
       const waitingForIt = waits.allBehind(waiter);
-      const deadlocked = blocking.some(({ other }) => waitingForIt.has(other.session));
+      const deadlocked = blocking.some(({ other }) => waitingForIt.has(partyOf(other)));
       if (!deadlocked) for (const { other } of blocking) waits.add(waiter, other);
       return { waiter, blocking, passed, deadlocked };
     });
@@ -49,7 +50,7 @@ export function surveyQueue(intents: readonly Intent[]): QueueEntry[] {
     // Nobody queues behind a request that is itself waiting for them.
     const waitingForIt = waits.allBehind(waiter);
     for (const found of queued.sort((a, b) => positionOf(a) - positionOf(b))) {
-      if (waitingForIt.has(found.other.session)) continue;
+      if (waitingForIt.has(partyOf(found.other))) continue;
       blocking.push(found);
       waits.add(waiter, found.other);
     }
@@ -58,17 +59,19 @@ export function surveyQueue(intents: readonly Intent[]): QueueEntry[] {
   return queue;
 }
 
-/** Which sessions wait for which. A session cannot finish while any of its intents is held. */
+/** Which parties wait for which. None can finish while an intent of its own, or of its subagents, is held. */
 class WaitGraph {
   private readonly waitersOf = new Map<string, Set<string>>();
 
-  add(waiter: Intent, { session }: Intent): void {
-    this.waitersOf.set(session, (this.waitersOf.get(session) ?? new Set()).add(waiter.session));
+  add(waiter: Intent, other: Intent): void {
+    const waiters = this.waitersOf.get(partyOf(other)) ?? new Set();
+    for (const party of partiesWaitingFor(waiter)) waiters.add(party);
+    this.waitersOf.set(partyOf(other), waiters);
   }
 
-  /** Its own session, and those that wait for it, directly or through others. */
-  allBehind({ session }: Intent): Set<string> {
-    const reached = new Set([session]);
+  /** Its own party, and those that wait for it, directly or through others. */
+  allBehind(intent: Intent): Set<string> {
+    const reached = new Set(partiesWaitingFor(intent));
     for (const each of reached) for (const waiter of this.waitersOf.get(each) ?? []) reached.add(waiter);
     return reached;
   }

@@ -81,6 +81,9 @@ export class ClaudeHooks {
         return answerPermissionRequest(effectOfPlanCarrier(permissionSchema.parse(event)));
       case "Stop":
         return this.stop(stopSchema.parse(event), signal);
+      case "SubagentStop":
+        if (common.agent_id) await session.endSubagent(common.agent_id);
+        break;
       case "MessageDisplay":
         textReader.display(chunkSchema.parse(event));
         break;
@@ -137,6 +140,7 @@ export class ClaudeHooks {
   private async beforeTool(use: z.infer<typeof toolUseSchema>, signal: AbortSignal): Promise<object> {
     const { session, textReader, user, isReadOnly } = this.parts;
     const { tool_name: tool, mcp_server: server } = use;
+    if (use.agent_id) await session.placeSubagent(use.agent_id, use.cwd);
     let effect = effectOf(use, user);
     if (server) effect = await hintedEffect(effect, session, () => isReadOnly(tool, server));
     if (!session.runsFreely(effect)) await textReader.catchUpWith(use.tool_use_id, use.agent_id, signal);

@@ -45,7 +45,7 @@ export class TextReader {
     if (path === this.transcript?.path) return;
     void this.close();
     const offset = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-    this.transcript = this.tail(path, offset, false, this.parts.recorder.enterTranscript()).follow();
+    this.transcript = this.tail(path, offset, undefined, this.parts.recorder.enterTranscript()).follow();
     void this.transcript.catchUp();
   }
 
@@ -74,7 +74,8 @@ export class TextReader {
   async catchUpWith(callId: string, agentId: string | undefined, signal: AbortSignal): Promise<void> {
     const began = performance.now();
     const transcript = agentId ? this.subagentTranscript(agentId) : this.transcript;
-    const waitLimitMs = (): number => (agentId ? this.waitLimitForSubagent() : this.waitLimitForMainAgent());
+    const waitLimitMs = (): number =>
+      agentId ? this.waitLimitForSubagent(agentId) : this.waitLimitForMainAgent();
     for (;;) {
       if (agentId || waitLimitMs() > 0) await transcript?.catchUp();
       const timeLeft = began + waitLimitMs() - performance.now();
@@ -96,13 +97,16 @@ export class TextReader {
     return session.expectsPlan ? PLAN_PATIENCE_MS : OVERTAKING_MS;
   }
 
-  private waitLimitForSubagent(): number {
-    return this.parts.session.expectsPlan ? PLAN_PATIENCE_MS : 0;
+  private waitLimitForSubagent(agentId: string): number {
+    return this.parts.session.of(agentId).expectsPlan ? PLAN_PATIENCE_MS : 0;
   }
 
   private subagentTranscript(agentId: string): JsonlTail | undefined {
     if (this.transcript && !this.subagents.has(agentId)) {
-      this.subagents.set(agentId, this.tail(subagentTranscriptPath(this.transcript.path, agentId), 0, true));
+      this.subagents.set(
+        agentId,
+        this.tail(subagentTranscriptPath(this.transcript.path, agentId), 0, agentId),
+      );
     }
     return this.subagents.get(agentId);
   }
@@ -110,7 +114,7 @@ export class TextReader {
   private tail(
     path: string,
     offset: number,
-    fromSubagent: boolean,
+    author: string | undefined,
     keep?: (record: unknown) => void,
   ): JsonlTail {
     const { session, log, onTranscriptPresent, onTranscriptEvent } = this.parts;
@@ -118,7 +122,7 @@ export class TextReader {
       keep?.(record);
       for (const event of eventsIn(record).filter(({ at }) => at >= this.turnStartedAt)) {
         onTranscriptEvent(event);
-        if (event.kind === "text") session.hear({ text: event.text, channel: "transcript", fromSubagent });
+        if (event.kind === "text") session.hear({ text: event.text, channel: "transcript", author });
         if (event.kind === "toolCall") {
           this.transcribedCalls.add(event.id);
           // A plan that follows its edit in one message has no hook until that edit has been answered.
@@ -127,9 +131,9 @@ export class TextReader {
             tool_input: event.input,
             cwd: process.cwd(),
           });
-          if (effect) session.hearCall(effect, { channel: "transcript", fromSubagent });
+          if (effect) session.hearCall(effect, { channel: "transcript", author });
         }
-        if (event.kind === "interrupted" && !fromSubagent) session.endTurn();
+        if (event.kind === "interrupted" && !author) session.endTurn();
       }
     };
     return new JsonlTail({ path, offset, onRecord, onPresent: onTranscriptPresent, log });

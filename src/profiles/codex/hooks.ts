@@ -162,6 +162,7 @@ export class CodexHooks {
   private async endTurn(thread: CodexThread): Promise<void> {
     const { session } = this.parts;
     await thread.endTurn();
+    await session.endSubagent(thread.author);
     if (this.main?.isWorking || this.othersAreWorking) return;
     session.endBackground();
     session.endTurn();

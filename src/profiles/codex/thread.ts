@@ -79,7 +79,7 @@ export class CodexThread {
     const isChange = !session.runsFreely(effect);
     if (parent) this.running.delete(parent);
     const answer = await this.keepWaiting(signal, async (cancelled) => {
-      if (isChange) await session.awaitPlan(cancelled);
+      if (isChange) await session.of(this.author).awaitPlan(cancelled);
       return session.beforeTool({ effect, author: this.author, reply: this.reply }, cancelled);
     });
     if (answer.allowed && isChange) this.running.set(id, effect.kind);
@@ -161,7 +161,7 @@ export class CodexThread {
     if (event.kind === "callEnded") this.running.delete(event.id);
     // Anything else is history, such as a resumed or forked conversation brings.
     if (this.rolloutTurn?.turn !== this.turn) return;
-    const source = { channel: "rollout", fromSubagent: this.author !== MAIN_AGENT };
+    const source = { channel: "rollout", author: this.author };
     if (event.kind === "text") session.hear({ text: event.text, ...source });
     if (event.kind === "planCommand")
       session.hearCall({ kind: "shell", command: event.command, cwd: process.cwd() }, source);

@@ -78,7 +78,7 @@ export class OpenCodeHooks {
         parts.session.hear({
           text,
           channel: "events",
-          fromSubagent: this.authorOf(sessionID) !== MAIN_AGENT,
+          author: this.authorOf(sessionID),
         }),
       onStatus: (sessionID, isBusy) => (isBusy ? this.busy.add(sessionID) : this.goIdle(sessionID)),
     });
@@ -208,7 +208,7 @@ export class OpenCodeHooks {
     const effect = await this.effectOf(call);
     if (!session.runsFreely(effect)) {
       if (!step?.runsScript) await this.catchUpWith(call, signal);
-      await session.awaitPlan(signal);
+      await session.of(this.authorOf(sessionID)).awaitPlan(signal);
     }
     if (step && call.tool === SCRIPT_TOOL && !step.runsScript) {
       await this.catchUpWith(call, signal);
@@ -255,6 +255,7 @@ export class OpenCodeHooks {
     if (!this.busy.delete(sessionID)) return;
     // A call that the user turns down ends the turn with no further step.
     void session.afterTool(this.authorOf(sessionID)).then((notice) => this.notes.add(sessionID, notice));
+    void session.endSubagent(this.authorOf(sessionID));
     if (this.authorOf(sessionID) === MAIN_AGENT || this.busy.size === 0) onIdle();
   }
 

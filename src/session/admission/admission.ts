@@ -20,7 +20,7 @@ import type { IntentClient } from "./intent-client.ts";
 import type { Notices } from "./notices.ts";
 import type { OpenIntents } from "./open-intents.ts";
 import type { AdmissionParts } from "./parts.ts";
-import type { PlanRelation, Plans } from "./plans.ts";
+import type { PlanList, PlanRelation, Plans } from "./plans.ts";
 
 /** With the conflict setting `replan`, an agent that has been asked for this many other plans waits after all. */
 const MAX_REPLANS = 2;
@@ -57,6 +57,8 @@ export class Admission {
   /** Aborts the waits under the current plan when they lose it. The reason is their answer. */
   private planLost = new AbortController();
   private waitCount = 0;
+  /** Resolves when every request so far has had its answer. */
+  private lastVerdicts: Promise<unknown> = Promise.resolve();
 
   constructor(parts: AdmissionParts, { plans, intents, notices, gates }: Collaborators) {
     this.parts = parts;
@@ -129,6 +131,23 @@ export class Admission {
     if (this.intents.current) void this.ask(this.intents.current, undefined, this.earlySubmission.signal);
   }
 
+  /** Takes a parent's plans. They are submitted only with a change, so a subagent that reads claims nothing. */
+  borrowPlans(plans: PlanList | undefined): void {
+    this.plans.borrowed ??= plans;
+    this.followPlans();
+  }
+
+  /** A subagent has ended, and so has its intent. If it is sent back to work, its next change resumes that. */
+  async finishWork(): Promise<void> {
+    this.earlySubmission.abort();
+    this.refuseWaits({ allowed: false, tellAgent: say.CANNOT_PROCEED });
+    this.plans.borrowed = undefined;
+    this.plans.beginTurn();
+    // A request that is on its way would open the intent again.
+    await this.lastVerdicts;
+    await this.intents.current?.end("finished");
+  }
+
   dropPlans(): void {
     this.plans.drop();
     this.refuseWaits({ allowed: false, tellAgent: say.PLAN_DROPPED });
@@ -195,7 +214,9 @@ export class Admission {
     const mayWait =
       onConflict === "wait" || (onConflict === "replan" && this.plans.turn.replans >= MAX_REPLANS);
     try {
-      const verdict = await intent.verdict({ mayWait, call, signal });
+      const asked = intent.verdict({ mayWait, call, signal });
+      this.lastVerdicts = Promise.allSettled([this.lastVerdicts, asked]).then(() => {});
+      const verdict = await asked;
       if (!verdict) return { kind: "abandoned" };
       if (verdict.verdict === "continue") return { kind: "continue", verdict };
       if (verdict.cause !== "removed" && onConflict === "fail") throw gaveUp(verdict);

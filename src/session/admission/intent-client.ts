@@ -325,8 +325,10 @@ export class IntentClient {
   }
 
   private claimantAt({ worktree, branch }: Location): Claimant {
-    const { session, agent, settings } = this.parts;
+    const { session, agent, settings, lineage, borrowsPlan } = this.parts;
+    const subagent = lineage ? { lineage, borrowsPlan: borrowsPlan?.() ?? false } : null;
     const { baseBranch, waitsForMerge } = settings;
-    return { id: this.id, session, agent, worktree, branch, owner: this.owner, baseBranch, waitsForMerge };
+    const { id, owner } = this;
+    return { id, session, subagent, agent, worktree, branch, owner, baseBranch, waitsForMerge };
   }
 }

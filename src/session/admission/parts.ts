@@ -11,6 +11,10 @@ export interface AdmissionParts {
   master: MasterClient;
   workspace: Workspace;
   session: string;
+  /** Set for a subagent that has intents of its own; see `subagentSchema`. */
+  lineage?: string[] | undefined;
+  /** Whether the plans that stand are a parent's. */
+  borrowsPlan?(): boolean;
   agent: string;
   /** False for a plain command, which has no hooks to show its calls. */
   editsAreSeen: boolean;

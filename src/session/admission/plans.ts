@@ -31,6 +31,11 @@ export class Plans {
   turn = new PlanTurn();
   /** The agent is drafting for the user's approval, so its plans claim nothing and it is not resumed. */
   drafting = false;
+  /** A parent's plans, which serve its subagent until that states one of its own. */
+  borrowed: PlanList | undefined;
+  hasHadPlan = false;
+  /** Why a call was refused for want of a plan: one that surely writes, if there was one, or else the last. */
+  unplanned: Doubt | undefined;
 
   /** The plan that the user gave. It comes first, and is never replaced. */
   private userPlan: Plan | undefined;
@@ -38,15 +43,16 @@ export class Plans {
   private working: Plan[] = [];
   /** A plan to change nothing. It serves its own turn, and must not let a later turn's edits through. */
   private emptyPlan: Plan | undefined;
-  private hasHadPlan = false;
-  /** Why a call was refused for want of a plan: one that surely writes, if there was one, or else the last. */
-  private unplanned: Doubt | undefined;
 
   get current(): PlanList | undefined {
     if (this.userPlan) return [this.userPlan, ...this.working];
     if (this.emptyPlan) return [this.emptyPlan];
     const [first, ...rest] = this.working;
-    return first && [first, ...rest];
+    return first ? [first, ...rest] : this.borrowed;
+  }
+
+  get isOnBorrowedPlan(): boolean {
+    return this.current === this.borrowed;
   }
 
   get isOnUserPlan(): boolean {
@@ -57,11 +63,6 @@ export class Plans {
   get expectsPlan(): boolean {
     const { stage } = this.turn;
     return stage === "refused" || (stage === "carried over" && !this.isOnUserPlan);
-  }
-
-  /** Why a call was refused for want of a plan, in a session that has never had one. */
-  get unplannedCall(): Doubt | undefined {
-    return this.hasHadPlan ? undefined : this.unplanned;
   }
 
   takeUserPlan(plan: Plan): void {

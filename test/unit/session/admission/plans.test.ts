@@ -91,7 +91,10 @@ test("running subagents keep the plans that they rest on", () =>
 test("a call counts as unplanned only in a session that never states a plan", () =>
   always(history, (events) => {
     const has = (wanted) => events.some(({ kind }) => kind === wanted);
-    expect(after(events).unplannedCall).toBe(has("demand") && !has("state") ? EDITS : undefined);
+    expect(after(events)).toMatchObject({
+      unplanned: has("demand") ? EDITS : undefined,
+      hasHadPlan: has("state"),
+    });
   }));
 
 test("a refusal that outlasts its turn leaves the next turn alone", () =>
