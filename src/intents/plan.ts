@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { describeRejection, parseLenientJson, type ValueOrProblem } from "../core/json.ts";
 import { printable } from "../core/text.ts";
+import { garbledProse, isRecord, mendSlips, USE_SLASHES } from "./plan-slips.ts";
 
 export const MAX_PLAN_BYTES = 64 * 1024;
 export const MAX_PLAN_STEPS = 200;
@@ -21,8 +22,6 @@ function listOf(
   what: string,
   flatten: (item: Record<string, unknown>) => unknown,
 ): z.ZodType<string[], unknown> {
-  const isRecord = (item: unknown): item is Record<string, unknown> =>
-    typeof item === "object" && item !== null && !Array.isArray(item);
   const item = z.preprocess((written) => (isRecord(written) ? flatten(written) : written), line);
   return z
     .preprocess(
@@ -62,13 +61,19 @@ export type Plan = z.infer<typeof planSchema>;
 export function parsePlanJson(text: string): ValueOrProblem<Plan> {
   if (Buffer.byteLength(text) > MAX_PLAN_BYTES) return tooLarge;
   const json = parseLenientJson(text);
-  return "problem" in json ? json : validatePlan(json.value);
+  if ("problem" in json)
+    return /escape|unicode/.test(json.problem) ? { problem: `${json.problem}; ${USE_SLASHES}` } : json;
+  const problem = isRecord(json.value) && garbledProse(json.value);
+  return problem ? { problem } : validatePlan(json.value);
 }
 
 export function validatePlan(written: unknown): ValueOrProblem<Plan> {
+  const mended = isRecord(written) ? mendSlips(written) : { value: written };
+  if ("problem" in mended) return mended;
   // A plan that lists its changes needs no steps to find them in.
-  const listsChanges = typeof written === "object" && written !== null && "changes" in written;
-  const { data: plan, error } = planSchema.safeParse(listsChanges ? { steps: [], ...written } : written);
+  const { value } = mended;
+  const listsChanges = isRecord(value) && "changes" in value;
+  const { data: plan, error } = planSchema.safeParse(listsChanges ? { steps: [], ...value } : value);
   if (error) return { problem: describeRejection(error) };
   if (plan.steps.length > MAX_PLAN_STEPS) {
     return { problem: `the plan has ${plan.steps.length} steps, and the limit is ${MAX_PLAN_STEPS}` };

@@ -1,4 +1,5 @@
 // Turns a plan into its claims and its gist.
+import { basename } from "node:path";
 import { unique } from "../core/text.ts";
 import { type Claim, claimedFiles, claimTarget, uniqueClaims } from "../intents/claim.ts";
 import { changesNothing, type Plan } from "../intents/plan.ts";
@@ -43,7 +44,9 @@ export function readPlan(
 
   const isOnlyShared = changes.length > 0 && changes.every(({ shared }) => shared);
   const shared = new Set(claimedFiles(changes.filter((claim) => claim.shared)));
-  const files = listed.some(({ path }) => path) ? listedFiles(changes) : likelyFiles(inputs, weights);
+  const files = listed.some(({ path }) => path)
+    ? listedFiles(changes)
+    : withoutNamesakes(likelyFiles(inputs, weights), claims, tree);
   const gist: Gist = {
     files: tagShared(files, context),
     ...wordingOf(inputs, files[0]?.path),
@@ -81,6 +84,14 @@ function listedFiles(changes: Claim[]): LikelyFile[] {
         symbols: symbols.slice(0, MAX_CLAIMED_SYMBOLS).map((symbol) => [symbol, 1]),
       };
     });
+}
+
+/** Leaves out the guesses that only share a name with what a plan in a subfolder means: other `index.js` files. */
+function withoutNamesakes(files: LikelyFile[], claims: Claim[], { folder }: SourceTree): LikelyFile[] {
+  if (folder === ".") return files;
+  const claimed = claimedFiles(claims);
+  const names = new Set(claimed.map((path) => basename(path)));
+  return files.filter(({ path }) => claimed.includes(path) || !names.has(basename(path)));
 }
 
 function tagShared(files: LikelyFile[], context: PlanContext): LikelyFile[] {

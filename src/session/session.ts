@@ -28,7 +28,7 @@ import {
 import { neverPlanned } from "./failures.ts";
 import { answerTo, GateSchedule, type GateStatus } from "./gate-schedule.ts";
 import type { Doubt } from "./shell/read-only.ts";
-import { describeUnplannedCall } from "./user-messages.ts";
+import { describeFilelessPlan, describeUnplannedCall } from "./user-messages.ts";
 import { folderOf, WorktreeSubagents } from "./worktree-subagents.ts";
 
 /** How long a change with no plan waits for one that may be on its way, in the same message. */
@@ -116,6 +116,8 @@ export class Session {
     const intent = intents.openForUser(plan, parts.intentId);
     if (parts.intentId) notices.skip(await intent.takeOver(signal));
     const verdict = await admitUserPlan(intent, parts, { cwd: intents.cwd, signal });
+    if (plan.changes?.length && verdict.files.length === 0)
+      parts.display.note(describeFilelessPlan(intent.worktree));
     if (parts.editsAreSeen) this.openingNotices = (await notices.take(verdict, MAIN_AGENT, intent)).text;
     return { ...verdict, handoffs: verdict.handoffs.filter((handoff) => !notices.wasToldEarlier(handoff)) };
   }

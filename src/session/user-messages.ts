@@ -122,3 +122,7 @@ function andMore(others: Conflict[]): string {
 export function who({ developer, agent, intent, branch, worktree }: OtherIntent): string {
   return `${developer ? `${developer}'s ` : ""}${agent} ${shortId(intent)} ${branch ? `on ${branch}` : `in ${worktree}`}`;
 }
+
+export function describeFilelessPlan(worktree: string): string {
+  return `the plan claims no file: none of its "changes" names one in ${printable(worktree)}. \`tether check\` shows what a plan claims.`;
+}

@@ -13,6 +13,7 @@ import {
   lastPart,
   looksLikeFile,
   normalSymbol,
+  type ParsedTarget,
   parseTarget,
 } from "./names.ts";
 import type { SourceTree } from "./source-tree.ts";
@@ -55,7 +56,7 @@ function namedInLists(plan: Plan, tree: SourceTree, { concepts }: PlanContext): 
     entries.flatMap((entry) => {
       const concept = conceptCalled(entry, concepts);
       if (!concept) return namedByEntry(action, entry, tree);
-      return [{ action, concept }, ...(tree.has(entry) ? namedByEntry(action, entry, tree) : [])];
+      return [{ action, concept }, ...(tree.hasExactly(entry) ? namedByEntry(action, entry, tree) : [])];
     }),
   );
 }
@@ -63,7 +64,23 @@ function namedInLists(plan: Plan, tree: SourceTree, { concepts }: PlanContext): 
 function namedByEntry(action: Claim["action"], entry: string, tree: SourceTree): Named[] {
   if (entry.length > MAX_NAME_LENGTH) return [];
   // A real file's name may hold anything that would otherwise read as a symbol, a remark or a glob.
-  const { path: written, symbol } = tree.has(entry) ? { path: entry, symbol: undefined } : parseTarget(entry);
+  if (tree.hasExactly(entry)) return namedByTarget(action, { path: entry, symbol: undefined }, tree);
+  const slashed = withSlashes(entry, tree);
+  const parts = slashed
+    .split(/[,;\s]+/)
+    .filter(Boolean)
+    .map(parseTarget);
+  const isSeveral = parts.length > 1 && parts.every(({ path }) => looksLikeFile(path));
+  return (isSeveral ? parts : [parseTarget(slashed)]).flatMap((target) =>
+    namedByTarget(action, target, tree),
+  );
+}
+
+function namedByTarget(
+  action: Claim["action"],
+  { path: written, symbol }: ParsedTarget,
+  tree: SourceTree,
+): Named[] {
   const symbols = symbol?.split(",").map(normalSymbol) ?? [undefined];
   if (!written)
     return symbols.flatMap((name) => (name ? [{ action, symbol: name, ifUndefined: "claim" }] : []));
@@ -73,7 +90,7 @@ function namedByEntry(action: Claim["action"], entry: string, tree: SourceTree):
   const name = normalSymbol(written);
   if (!symbol && !tree.has(path) && couldBeSymbol(name))
     return [{ action, symbol: name, ifUndefined: "claim" }];
-  const paths = path.includes("*") && !tree.has(path) ? tree.filesMatching(path) : [path];
+  const paths = path.includes("*") && !tree.has(path) ? tree.filesMatching(written) : [path];
   return paths.flatMap((each) => symbols.map((member) => pathClaim(action, each, member, tree)));
 }
 
@@ -84,7 +101,8 @@ function namedInText(plan: Plan, listed: Named[], tree: SourceTree, context: Pla
   const listsArePrecise = listed.some(({ action, symbol }) => symbol && action !== "use");
 
   const declared = new Set(context.concepts.flatMap(keysOf));
-  const mentions = [plan.summary, ...plan.steps].flatMap((line) => {
+  const mentions = [plan.summary, ...plan.steps].flatMap((written) => {
+    const line = withSlashes(written, tree);
     const paths = tree.spacedPathsIn(line);
     // The words of a file's name are not those of a symbol.
     const { text, names } =
@@ -146,12 +164,24 @@ function pathsMeantBy(written: string, tree: SourceTree): string[] | undefined {
   const path = tree.locate(written);
   if (path === undefined) return undefined;
   if (tree.has(path)) return [path];
-  if (path.includes("*"))
-    return /\w/.test(path) ? tree.filesMatching(path.includes("/") ? path : `**/${path}`) : [];
+  if (written.includes("*"))
+    return /\w/.test(written) ? tree.filesMatching(written.includes("/") ? written : `**/${written}`) : [];
   if (!looksLikeFile(written) && !/\w\.js$/.test(written)) return undefined;
   const existing = tree.onlyFileEnding(written);
   if (existing === "ambiguous") return undefined;
   return existing ? [existing] : looksLikeFile(written) ? [path] : undefined;
+}
+
+/** The text with its Windows paths respelled. `App\Models\User` and `\d+` name no file, and stay. */
+function withSlashes(text: string, tree: SourceTree): string {
+  if (!text.includes("\\")) return text;
+  return text.replace(/[^\s`"',;#]+/g, (word) => {
+    if (!word.includes("\\") || word.length > MAX_NAME_LENGTH) return word;
+    const slashed = word.replace(/\\+/g, "/");
+    const path = slashed.replace(/(?<=\w)[.:!?)]+$/, "");
+    const isPath = /[\w*]\.\w{1,8}(?::\S+)?$|\/\*+$/.test(path) || (/\w/.test(path) && tree.hasExactly(path));
+    return isPath ? slashed : word;
+  });
 }
 
 function asSymbol(mention: Mention): LooseSymbol[] {

@@ -1,6 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { homedir } from "node:os";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
+import { containsPath } from "../../core/paths.ts";
 import { unique } from "../../core/text.ts";
 import { pathWithin, realDestination } from "../../system/paths.ts";
 import type { DefinitionSite, WorktreeIndex } from "../indexing/worktree-index.ts";
@@ -10,7 +12,8 @@ import { lastPart } from "./names.ts";
 /** Answers questions about one worktree's files, as they are now. */
 export class SourceTree {
   private readonly root: string;
-  private readonly cwd: string;
+  /** The folder in which the plan was stated, from the root. */
+  readonly folder: string;
   readonly index: WorktreeIndex;
   private readonly located = new Map<string, string | undefined>();
   private spaced: string[] | undefined;
@@ -18,7 +21,7 @@ export class SourceTree {
   constructor(root: string, cwd: string, index: WorktreeIndex) {
     this.index = index;
     this.root = root;
-    this.cwd = cwd;
+    this.folder = pathWithin(root, realDestination(cwd)) ?? ".";
   }
 
   has(path: string): boolean {
@@ -27,33 +30,48 @@ export class SourceTree {
 
   /** The path from the root, through `..` and symlinks; nothing if it leads outside. */
   locate(written: string): string | undefined {
-    if (!this.located.has(written)) {
-      const candidates = unique([this.root, this.cwd]).map((base) =>
-        realDestination(asOnDisk(resolve(base, written))),
-      );
-      this.located.set(written, pathWithin(this.root, candidates.find(existsSync) ?? candidates[0] ?? ""));
-    }
+    if (!this.located.has(written)) this.located.set(written, pathWithin(this.root, this.meantBy(written)));
     return this.located.get(written);
+  }
+
+  /** Whether a file or folder has just this name, in the plan's folder or the root. */
+  hasExactly(written: string): boolean {
+    return this.has(join(this.folder, written)) || this.has(written);
   }
 
   /** The one file whose path ends this way, for prose that says `reply.js` and means `lib/reply.js`. */
   onlyFileEnding(suffix: string): string | undefined | "ambiguous" {
-    const matches = this.index.paths.filter((path) => path.normalize().endsWith(`/${suffix}`));
+    const matches = this.nearest(this.index.paths.filter((path) => path.normalize().endsWith(`/${suffix}`)));
     return matches.length > 1 ? "ambiguous" : matches[0];
   }
 
   /** The paths and file names with a space in them that this text spells out, longest first. */
   spacedPathsIn(text: string): string[] {
     this.spaced ??= this.index.paths.filter((path) => path.includes(" "));
-    const spellings = this.spaced.flatMap((path) => [path, basename(path)].map((each) => each.normalize()));
+    const spellings = this.spaced.flatMap((path) =>
+      [path, relative(this.folder, path), basename(path)].map((each) => each.normalize()),
+    );
     return spellings
       .filter((each) => each.includes(" ") && text.includes(each))
       .sort((a, b) => b.length - a.length);
   }
 
+  /** The files that a glob matches from the plan's folder, or failing that from the root. */
   filesMatching(glob: string): string[] {
-    const matches = picomatch(glob, { dot: true, nonegate: true });
-    return this.index.paths.filter((path) => matches(path.normalize()));
+    for (const base of unique([this.folder, "."])) {
+      // The folders before the first star are taken literally: `(shop)` and `[id]` are common names.
+      const [, start = "", rest = ""] = /^([^*{]*\/)?(.*)$/s.exec(glob) ?? [];
+      const folder = pathWithin(this.root, realDestination(asOnDisk(resolve(this.root, base, start))));
+      if (folder === undefined) continue;
+      const matches = picomatch(rest, { dot: true, nonegate: true });
+      const found = this.index.paths.filter(
+        (path) =>
+          containsPath(folder, path) &&
+          matches(path.slice(folder === "." ? 0 : folder.length + 1).normalize()),
+      );
+      if (found.length > 0) return found;
+    }
+    return [];
   }
 
   /** Where a symbol is defined. */
@@ -66,6 +84,34 @@ export class SourceTree {
   mentions(name: string): boolean {
     return this.index.filesWith("content", exactTerm(name)).length > 0;
   }
+
+  /**
+   * The real path that is meant. It starts from the plan's folder, unless more of it exists from the root:
+   * in `web`, `index.js` and `web/index.js` are one file.
+   */
+  private meantBy(written: string): string {
+    const from = (base: string, path: string): string => realDestination(asOnDisk(resolve(base, path)));
+    if (written.startsWith("~/")) return from(homedir(), written.slice(2));
+    const here = from(join(this.root, this.folder), written);
+    if (/^\.\.?(?:\/|$)/.test(written) && missingParts(here) <= 1) return here;
+    const fromRoot = from(this.root, written.replace(/^\/(?=.)/, ""));
+    // `/src/a.js` is in the repository only if that is the one place where it exists.
+    if (written.startsWith("/")) return existsSync(fromRoot) && !existsSync(here) ? fromRoot : here;
+    return pathWithin(this.root, fromRoot) && missingParts(fromRoot) < missingParts(here) ? fromRoot : here;
+  }
+
+  /** Those of the paths that lie in the plan's folder, if any do. */
+  private nearest(paths: string[]): string[] {
+    const near = paths.filter((path) => containsPath(this.folder, path));
+    return near.length > 0 ? near : paths;
+  }
+}
+
+/** How many of a path's last parts do not exist. */
+function missingParts(path: string): number {
+  let missing = 0;
+  for (let each = path; !existsSync(each); each = dirname(each)) missing++;
+  return missing;
 }
 
 /** The path as it is spelled on disk. A plan's accents are composed, and those in a file's name may not be. */
