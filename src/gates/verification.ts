@@ -39,11 +39,16 @@ interface Attempt {
 export type GateVerdict =
   { gates: "passed" } | ({ gates: "failed" | "exhausted"; failure: GateResult } & Rejection);
 
+/** Whether a pass outlasts changes that were made while the gates ran, which may be the gates' own. */
+export type PassTolerance = "none" | "changes during the run";
+
 /** A piece of work's gates, and its failures in a row. */
 export class Verification {
   readonly commands: string[];
   private readonly parts: VerificationParts;
   private failures = 0;
+  /** Where the gates last passed, and the tree as it was when they began and when they ended. */
+  private lastPass: { workspace: Workspace; began: string | null; ended: string | null } | undefined;
 
   constructor(parts: VerificationParts) {
     this.commands = requireGateCommands(parts.commands);
@@ -71,9 +76,20 @@ export class Verification {
       const gates = ++this.failures >= MAX_GATE_FAILURES ? "exhausted" : "failed";
       return { gates, failure: result, ...told };
     }
+    const ended = await treeState(workspace);
+    if (signal.aborted) return undefined;
     this.failures = 0;
+    this.lastPass = { workspace, began: tree, ended };
     onResults(results, tree, undefined);
     return { gates: "passed" };
+  }
+
+  /** Whether the last pass is of the tree as it is now. In doubt, it is not. */
+  async isPassCurrent(tolerance: PassTolerance): Promise<boolean> {
+    if (!this.lastPass) return false;
+    const { workspace, began, ended } = this.lastPass;
+    const tree = await treeState(workspace);
+    return tolerance === "none" ? tree !== null && tree === began : tree === began || tree === ended;
   }
 
   /** Gives the agent all its tries again, as when the user has spoken. */

@@ -111,7 +111,8 @@ export const operations = {
   cancel: { params: ownIntent, result: done },
   idle: { params: ownIntent.extend({ releaseAfterMs: z.number().nonnegative() }), result: done },
   carryOn: { params: ownIntent, result: done },
-  gatesRan: { params: ownIntent.extend({ gates: z.enum(["passed", "failed"]) }), result: done },
+  /** Reports how its gates ran. Null takes back a pass. */
+  gatesRan: { params: ownIntent.extend({ gates: z.enum(["passed", "failed"]).nullable() }), result: done },
   /** The other sessions that have live edits in this checkout. */
   neighbours: {
     params: z.object({ session: z.string(), worktree: z.string() }),

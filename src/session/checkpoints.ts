@@ -37,6 +37,18 @@ export interface ToolCall {
   reply: number;
 }
 
+/** A call that has run, but not as it was judged: a hook of the user's changed its input. */
+export interface AlteredCall {
+  author: string;
+  /** The very effect that was given to `beforeTool`. */
+  asked: ToolEffect;
+  ran: ToolEffect;
+  /** When it was allowed. */
+  since: number;
+  /** What the edited file held before, if the agent says. */
+  original?: Buffer | undefined;
+}
+
 export interface CallRefusal {
   allowed: false;
   tellAgent: string;

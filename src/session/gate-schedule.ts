@@ -1,6 +1,6 @@
 // Decides when a session's gates are due, and runs them.
 
-import type { GateVerdict, Verification } from "../gates/verification.ts";
+import type { GateVerdict, PassTolerance, Verification } from "../gates/verification.ts";
 import { changesNothing } from "../intents/plan.ts";
 import type { IntentClient } from "./admission/intent-client.ts";
 import type { AdmissionParts } from "./admission/parts.ts";
@@ -23,6 +23,7 @@ export class GateSchedule {
    * call is a change only if it turns out to have written.
    */
   private readonly underEmptyPlan = new Map<IntentClient, number>();
+  private hasPassedThisTurn = false;
   private running: AbortController | undefined;
 
   constructor(parts: AdmissionParts) {
@@ -42,6 +43,7 @@ export class GateSchedule {
   beginTurn(): void {
     this.running?.abort();
     this.verification?.forgetFailures();
+    this.hasPassedThisTurn = false;
   }
 
   endTurn(): void {
@@ -67,6 +69,8 @@ export class GateSchedule {
     // What the gates write must not be taken for the last call's doing.
     await intent?.finishAllCalls();
     await this.checkEmptyPlanForWrites();
+    // A hook of the user's may have changed the tree at the last stop, and sent the agent back to work.
+    if (this.hasPassedThisTurn) await this.withdrawOutdatedPass(intent);
     const isDue = when === "after this turn's changes" ? this.isDue : this.status.gates === "unverified";
     if (!isDue && when !== "always") return undefined;
 
@@ -81,11 +85,26 @@ export class GateSchedule {
     if (!verdict) return running.signal.aborted ? "superseded" : undefined;
     this.status = verdict;
     this.isDue = verdict.gates === "failed";
+    this.hasPassedThisTurn = verdict.gates === "passed";
     await intent?.reportGates(verdict.gates === "passed" ? "passed" : "failed");
     return verdict;
   }
 
-  private noteChange(): void {
+  /** Makes the gates due again if they passed on another tree than the present one. Returns whether they did. */
+  async withdrawOutdatedPass(
+    intent: IntentClient | undefined,
+    tolerance: PassTolerance = "none",
+  ): Promise<boolean> {
+    const { status } = this;
+    if (status.gates !== "passed" || (await this.verification?.isPassCurrent(tolerance))) return false;
+    if (this.status !== status) return false;
+    this.isDue = true;
+    this.status = { gates: "unverified" };
+    await intent?.reportGates(null);
+    return true;
+  }
+
+  noteChange(): void {
     this.isDue = true;
     this.status = { gates: "unverified" };
     // A pass would be of a tree that is gone.

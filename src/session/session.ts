@@ -1,6 +1,6 @@
 import type { TetherError } from "../core/errors.ts";
 import type { ValueOrProblem } from "../core/json.ts";
-import type { Verification } from "../gates/verification.ts";
+import type { PassTolerance, Verification } from "../gates/verification.ts";
 import type { Plan } from "../intents/plan.ts";
 import type { Continue, SessionEnding } from "../intents/verdict.ts";
 import { WorktreeFinder } from "../system/git/worktree-finder.ts";
@@ -16,6 +16,7 @@ import { SharedDisplay } from "./admission/shared-display.ts";
 import { admitUserPlan } from "./admission/user-plan.ts";
 import { PLAN_REQUEST } from "./agent-messages.ts";
 import {
+  type AlteredCall,
   type AssistantText,
   MAIN_AGENT,
   type Source,
@@ -28,7 +29,7 @@ import {
 import { neverPlanned } from "./failures.ts";
 import { answerTo, GateSchedule, type GateStatus } from "./gate-schedule.ts";
 import type { Doubt } from "./shell/read-only.ts";
-import { describeFilelessPlan, describeUnplannedCall } from "./user-messages.ts";
+import { describeFailureAfterHooks, describeFilelessPlan, describeUnplannedCall } from "./user-messages.ts";
 import { folderOf, WorktreeSubagents } from "./worktree-subagents.ts";
 
 /** How long a change with no plan waits for one that may be on its way, in the same message. */
@@ -207,6 +208,11 @@ export class Session {
     return answer;
   }
 
+  /** A call has run otherwise than it was judged. Call this before `afterTool`. */
+  async afterAlteredCall(call: AlteredCall, signal: AbortSignal): Promise<void> {
+    if (!this.runsFreely(call.ran)) await this.of(call.author).admission.claimAltered(call, signal);
+  }
+
   /** Every call of this author's reply has run. Returns what to tell it. */
   afterTool(author: string): Promise<string | undefined> {
     const session = this.of(author);
@@ -241,6 +247,25 @@ export class Session {
     await this.gates.runIfDue(this.intents.current, when, signal);
   }
 
+  /**
+   * The user's own stop hooks, which run beside tether's, have ended. If they changed the tree, the gates run
+   * again. The turn is over, so only the user can be told of a failure. A headless run is checked at exit.
+   */
+  async verifyAfterHooks(): Promise<void> {
+    const { turn } = this.plans;
+    if (this.parts.headless || !(await this.withdrawOutdatedPass()) || turn !== this.plans.turn) return;
+    const { signal } = new AbortController();
+    const verdict = await this.gates.runIfDue(this.intents.current, "after any unverified change", signal);
+    if (!verdict || verdict === "superseded") return;
+    if (verdict.gates !== "passed") this.parts.display.note(describeFailureAfterHooks(verdict.failure));
+    this.admission.endTurn();
+  }
+
+  /** Takes back the gates' pass if the tree is no longer the one that they saw. Returns whether it did. */
+  withdrawOutdatedPass(tolerance?: PassTolerance): Promise<boolean> {
+    return this.gates.withdrawOutdatedPass(this.intents.current, tolerance);
+  }
+
   /** The turn is over, however it ended. */
   endTurn(): void {
     this.gates.endTurn();
@@ -265,6 +290,7 @@ export class Session {
   }
 
   async close(ending: SessionEnding): Promise<void> {
+    this.gates.endTurn();
     if (this.unplannedCall && !this.failure)
       this.parts.display.note(describeUnplannedCall(this.unplannedCall));
     await Promise.all(this.withSubagents.map(({ admission }) => admission.end(ending)));

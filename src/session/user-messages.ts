@@ -126,3 +126,12 @@ export function who({ developer, agent, intent, branch, worktree }: OtherIntent)
 export function describeFilelessPlan(worktree: string): string {
   return `the plan claims no file: none of its "changes" names one in ${printable(worktree)}. \`tether check\` shows what a plan claims.`;
 }
+
+export function describeUnclaimedWrites(paths: string[]): string {
+  const files = printable(listSome(paths, 3));
+  return `a hook of yours altered a call, which then wrote ${files} with no plan admitted. Other agents are not kept from that change.`;
+}
+
+export function describeFailureAfterHooks(failure: GateResult): string {
+  return `files changed as the turn ended, so the gates ran again: ${describeFailedGate(failure, false)}`;
+}

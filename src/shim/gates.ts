@@ -18,6 +18,8 @@ import type { CoordinatedRun } from "./coordinated.ts";
 import { outcomeOfFailure } from "./outcome.ts";
 
 const NOTHING_TO_CONFINE = "--sandbox and --no-network confine gates only, and there are none.";
+const PASS_IS_OUTDATED =
+  "files have changed since the gates passed, so the tree as it stands is not verified.";
 
 export interface GateParts {
   run: CoordinatedRun;
@@ -69,10 +71,13 @@ export class WrapGates {
     const { run, session, display, journal } = this.parts;
     if (!session.verification || "signal" in status) return status;
     if (run.agent && !run.headless) {
+      if (await session.withdrawOutdatedPass("changes during the run")) display.note(PASS_IS_OUTDATED);
       // Its user has seen the failure, and chosen to leave.
       if ("failure" in session.gateStatus) journal.end(outcomeOfFailure(failureOf(session.gateStatus)));
       return status;
     }
+    // The user's own stop hooks run beside the gates, and may end after them.
+    await session.withdrawOutdatedPass();
     // Agents turn Ctrl-C into a status, and whoever pressed it does not want to wait.
     const cutShort = run.agent && wasInterrupted ? undefined : await verifyAtExit(session);
     if (cutShort) return cutShort;

@@ -1,7 +1,9 @@
 // Subagents and background tasks, which go on while the main agent's plans change.
+import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import {
   callsWait,
+  intents,
   newSandbox,
   reaches,
   SIGN_IN,
@@ -116,4 +118,30 @@ test("/clear keeps the claims until a background command has ended", async () =>
   sandbox.write(`${sandbox.root}/go`, "");
   await reaches(sandbox, SIGN_IN.summary, "closed");
   expect(sandbox.read("out.txt")).toBe("");
+});
+
+test("of two subagents in worktrees of their own that change one line, one waits for the other", async () => {
+  const sandbox = newSandbox();
+  const isolated = call("Agent", { ...delegate().input, isolation: "worktree" });
+  const fileOf = ({ author }) => sandbox.path(`.claude/worktrees/agent-${author}/src/auth.js`);
+  const edit = (request) => [
+    call("Edit", {
+      file_path: fileOf(request),
+      old_string: "signIn()",
+      new_string: `signIn(${request.author})`,
+    }),
+  ];
+  const firstEnds = gate();
+  const model = await sandbox.model(
+    [[statePlan(SIGN_IN), isolated, isolated]],
+    [(request) => [call("Read", { file_path: fileOf(request) })], edit, firstEnds.before()],
+  );
+  const run = startClaude(sandbox, model);
+  await callsWait(sandbox, 1);
+  await firstEnds.reached;
+  const branches = readdirSync(sandbox.path(".claude/worktrees")).map((name) => `worktree-${name}`);
+  expect((await intents(sandbox)).map(({ branch }) => branch).sort()).toEqual(["main", ...branches]);
+  firstEnds.open();
+  expect(await run.ended).toMatchObject({ code: 0 });
+  expect(repliesTo(model, 2).filter(({ news }) => news.includes("While you waited"))).toHaveLength(1);
 });

@@ -70,6 +70,24 @@ export async function startBareAgent(
         () => execFileSync("sh", ["-c", command], { cwd, env: shellEnv, stdio: "pipe" }),
         options,
       ),
+    /** A call that a hook of the user's turns into another. Each is a command, or the arguments of `edit`. */
+    async altered(...calls) {
+      const [asked, ran] = calls.map((call) =>
+        typeof call === "string"
+          ? { kind: "shell", command: call, cwd }
+          : {
+              kind: "edit",
+              edits: [editOf("Edit", { old_string: call[1], new_string: call[2] }, resolve(cwd, call[0]))],
+            },
+      );
+      await session.beforeTool({ effect: asked, author: "", reply: replies++ }, stopWaiting.signal);
+      const since = Date.now();
+      if (ran.kind === "shell") execFileSync("sh", ["-c", ran.command], { cwd, env: shellEnv });
+      for (const { file, apply } of ran.edits ?? []) fs.writeFileSync(file, apply(fs.readFileSync(file)));
+      await session.afterAlteredCall({ author: "", asked, ran, since }, stopWaiting.signal);
+      return session.afterTool("");
+    },
+    verifyAfterHooks: () => session.verifyAfterHooks(),
     read: () => callTool({ kind: "none" }, () => {}),
     call: (effect, options) => callTool(effect, () => {}, options),
     prompt: () => session.beginTurn(),

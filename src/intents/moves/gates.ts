@@ -5,10 +5,10 @@ import { asOther, type Intent, isGranted } from "../intent.ts";
 import type { OtherInCheckout } from "../verdict.ts";
 import type { IntentSet } from "./intent-set.ts";
 
-export function recordGates(intents: IntentSet, id: string, gates: "passed" | "failed"): void {
+export function recordGates(intents: IntentSet, id: string, gates: Intent["gates"]): void {
   const intent = intents.find(id);
-  if (intent)
-    intents.put({ ...intent, gates }, { event: "verify", actor: "agent", message: `its gates ${gates}` });
+  const message = gates ? `its gates ${gates}` : "its tree has changed since its gates began";
+  if (intent) intents.put({ ...intent, gates }, { event: "verify", actor: "agent", message });
 }
 
 /** The others with edits in this checkout, who may be to blame for a gate that fails there. */

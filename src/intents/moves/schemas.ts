@@ -112,7 +112,7 @@ export const moveSchemas = {
   cancel: { params: about, result: done },
   idle: { params: about.extend({ releaseAfterMs: z.number().nonnegative() }), result: done },
   carryOn: { params: about, result: done },
-  gatesRan: { params: about.extend({ gates: z.enum(["passed", "failed"]) }), result: done },
+  gatesRan: { params: about.extend({ gates: z.enum(["passed", "failed"]).nullable() }), result: done },
   awaitInput: { params: about, result: done },
   /** Gives an intent to `owner`. Null while a process other than `gone` has it. */
   takeOver: {

@@ -4,6 +4,7 @@ import { type Plan, validatePlan } from "../../intents/plan.ts";
 import { findPlans } from "../../intents/sentinels.ts";
 import { MAIN_AGENT, type ToolAnswer, type TurnEnd } from "../../session/checkpoints.ts";
 import type { Session } from "../../session/session.ts";
+import { AllowedCalls } from "../kit/allowed-calls.ts";
 import { answerPermissionRequest, refusalOutput, withContext } from "../kit/hook-output.ts";
 import { hintedEffect } from "../kit/read-only-hints.ts";
 import { type McpServer, mcpServerSchema } from "./mcp-tools.ts";
@@ -39,7 +40,9 @@ const toolUseSchema = commonSchema.extend({
   mcp_server: mcpServerSchema.optional(),
 });
 const permissionSchema = toolUseSchema.pick({ tool_name: true, tool_input: true, cwd: true });
-const approvalSchema = z.object({ tool_response: z.object({ plan: z.string().nullish() }) });
+const toolResultSchema = toolUseSchema.extend({
+  tool_response: z.object({ plan: z.string().nullish(), originalFile: z.string().nullish() }).catch({}),
+});
 const stopSchema = z.object({
   last_assistant_message: z.string().default(""),
   background_tasks: z.array(z.object({ type: z.string().optional() })).default([]),
@@ -57,6 +60,7 @@ export interface ClaudeHookParts {
 
 export class ClaudeHooks {
   private readonly parts: ClaudeHookParts;
+  private readonly allowed = new AllowedCalls();
   private conversation: string | undefined;
   /** How many replies the main agent and each subagent have finished. */
   private readonly replies = new Map<string, number>();
@@ -88,7 +92,8 @@ export class ClaudeHooks {
         textReader.display(chunkSchema.parse(event));
         break;
       case "PostToolUse":
-        this.approvePlan(approvalSchema.parse(event).tool_response.plan ?? "");
+      case "PostToolUseFailure":
+        await this.afterCall(toolResultSchema.parse(event), signal);
         break;
       case "PostToolBatch":
         this.finishReply(common.agent_id ?? MAIN_AGENT);
@@ -146,7 +151,19 @@ export class ClaudeHooks {
     if (!session.runsFreely(effect)) await textReader.catchUpWith(use.tool_use_id, use.agent_id, signal);
     const author = use.agent_id ?? MAIN_AGENT;
     const reply = this.replies.get(author) ?? 0;
-    return toolOutput(await session.beforeTool({ effect, author, reply }, signal));
+    const answer = await session.beforeTool({ effect, author, reply }, signal);
+    if (answer.allowed) this.allowed.add(use.tool_use_id, use.tool_input, effect, author);
+    return toolOutput(answer);
+  }
+
+  private async afterCall(use: z.infer<typeof toolResultSchema>, signal: AbortSignal): Promise<void> {
+    const { session, user } = this.parts;
+    const { plan, originalFile } = use.tool_response;
+    if (use.tool_name === "ExitPlanMode") return this.approvePlan(plan ?? "");
+    const altered = this.allowed.takeIfAltered(use.tool_use_id, use.tool_input);
+    if (!altered) return;
+    const original = typeof originalFile === "string" ? Buffer.from(originalFile) : undefined;
+    await session.afterAlteredCall({ ...altered, ran: effectOf(use, user), original }, signal);
   }
 
   private async stop(stop: z.infer<typeof stopSchema>, signal: AbortSignal): Promise<object> {

@@ -134,6 +134,7 @@ export class TextReader {
           if (effect) session.hearCall(effect, { channel: "transcript", author });
         }
         if (event.kind === "interrupted" && !author) session.endTurn();
+        if (event.kind === "stopHooksEnded" && !author) void session.verifyAfterHooks();
       }
     };
     return new JsonlTail({ path, offset, onRecord, onPresent: onTranscriptPresent, log });

@@ -20,7 +20,7 @@ const FREE_TOOLS = nameSet(
 const READS_OF_PROJECTS = /^project_(?:info|read|search|memory_list|memory_read)$/;
 export const SHELL_TOOLS = new Set(["Bash", "Monitor", "PowerShell"]);
 const DELEGATING_TOOLS = new Set(["Agent", "Task", "SendMessage"]);
-const EDITING_TOOLS = new Set(["Write", "Edit", "MultiEdit", "NotebookEdit"]);
+export const EDITING_TOOLS = new Set(["Write", "Edit", "MultiEdit", "NotebookEdit"]);
 
 export interface ClaudeToolUse {
   tool_name: string;

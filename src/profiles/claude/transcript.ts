@@ -17,6 +17,7 @@ const blockSchema = z.object({
   input: z.record(z.string(), z.unknown()).optional().catch(undefined),
 });
 const kindSchema = z.object({ type: z.string(), content: z.unknown().optional() });
+const stopHooksSchema = z.object({ subtype: z.literal("stop_hook_summary"), hookCount: z.number().min(2) });
 const messageLineSchema = z.object({
   type: z.enum(["assistant", "user"]),
   timestamp: z.string().optional(),
@@ -27,6 +28,8 @@ export type TranscriptEvent = { at: number } & (
   | { kind: "text"; text: string }
   | { kind: "toolCall"; id: string; tool: string; input: Record<string, unknown> }
   | { kind: "interrupted" }
+  /** Every hook of a stop has ended, and not all were tether's. */
+  | { kind: "stopHooksEnded" }
   | { kind: "promptBlocked"; reason: string }
 );
 
@@ -39,6 +42,8 @@ export function eventsIn(record: unknown): TranscriptEvent[] {
   if (kind === "system" && typeof content === "string" && content.startsWith(PROMPT_BLOCKED)) {
     return [{ at: Date.now(), kind: "promptBlocked", reason: content.split("\n").at(-1) ?? "" }];
   }
+  if (kind === "system" && stopHooksSchema.safeParse(record).success)
+    return [{ at: Date.now(), kind: "stopHooksEnded" }];
   if (kind !== "assistant" && kind !== "user") return [];
   const { timestamp, message } = messageLineSchema.parse(record);
   // Claude Code writes errors and the output of local commands in the assistant's name.

@@ -45,6 +45,7 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
     },
     onPrompt: () => deadline.start(),
     onRolloutSettled: () => deadline.meet(),
+    onHooksEnded: () => hasOtherHooks && void session.verifyAfterHooks(),
     showNotice: (notice) => {
       statusLine.notice = notice;
     },
@@ -57,7 +58,11 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
 
   const runs = new TrialRuns(AGENT, launcher);
   if (headless) runs.transcriptTimeoutMs = launch.transcriptTimeoutMs;
-  const { overrides, hasStatusLineProvider, mcpServers } = await trustHooks(runs, sources, commands);
+  const { overrides, hasStatusLineProvider, mcpServers, hasOtherHooks } = await trustHooks(
+    runs,
+    sources,
+    commands,
+  );
   if (!headless && !hasStatusLineProvider) overrides.push(...(await statusLine.open(launch.scratchFolder)));
   // The shared background server would outlive the shim, and has hooks of its own.
   const guardedArgs = args.with(overrides, args.opensTui ? ["--no-daemon"] : []);

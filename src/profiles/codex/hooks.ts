@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { CANNOT_PROCEED } from "../../session/agent-messages.ts";
 import { MAIN_AGENT } from "../../session/checkpoints.ts";
+import { AllowedCalls } from "../kit/allowed-calls.ts";
 import { answerPermissionRequest, refusalOutput, withContext } from "../kit/hook-output.ts";
 import type { AgentLaunch } from "../kit/profile.ts";
 import { hintedEffect } from "../kit/read-only-hints.ts";
@@ -41,6 +42,8 @@ export interface CodexHookParts
   onPrompt(): void;
   /** Called once there is a rollout, or there is meant to be none. */
   onRolloutSettled(): void;
+  /** Called when a turn's stop hooks have all ended. */
+  onHooksEnded(): void;
   showNotice(notice: string | undefined): void;
 }
 
@@ -49,6 +52,7 @@ export class CodexHooks {
   private readonly threads = new Map<string, CodexThread>();
   /** The conversation that was last prompted. Any other that still works is treated as a subagent. */
   private main: CodexThread | undefined;
+  private readonly allowed = new AllowedCalls();
   private replies = 0;
 
   constructor(parts: CodexHookParts) {
@@ -68,7 +72,7 @@ export class CodexHooks {
       case "PermissionRequest":
         return answerPermissionRequest(effectOf(permissionSchema.parse(event)));
       case "PostToolUse":
-        return this.afterTool(toolUseSchema.parse(event));
+        return this.afterTool(toolUseSchema.parse(event), signal);
       case "Stop":
         return this.stop(stopSchema.parse(event), signal);
       case "SubagentStop":
@@ -117,6 +121,7 @@ export class CodexHooks {
 
     const effect = await hintedEffect(effectOf(use), session, () => isReadOnly(use.tool_name));
     const answer = await thread.ask({ id: use.tool_use_id, parent: use.parent_tool_use_id, effect }, signal);
+    if (answer.allowed) this.allowed.add(use.tool_use_id, use.tool_input, effect, thread.author);
     if (answer.allowed) return withContext("PreToolUse", thread.withNotices(answer.tellAgent));
     thread.recorder.refuse(use, answer.tellAgent);
     if (answer.endTurn) return { ...refusalOutput(CANNOT_PROCEED), systemMessage: answer.endTurn };
@@ -134,9 +139,11 @@ export class CodexHooks {
     return refusalOutput(CANNOT_PROCEED);
   }
 
-  private async afterTool(use: z.infer<typeof toolUseSchema>): Promise<object> {
+  private async afterTool(use: z.infer<typeof toolUseSchema>, signal: AbortSignal): Promise<object> {
     const thread = await this.caughtUp(use);
     thread.recorder.finish(use, use.tool_response);
+    const altered = this.allowed.takeIfAltered(use.tool_use_id, use.tool_input);
+    if (altered) await this.parts.session.afterAlteredCall({ ...altered, ran: effectOf(use) }, signal);
     await thread.endCall(use.tool_use_id);
     return withContext("PostToolUse", thread.withNotices());
   }
@@ -192,13 +199,20 @@ export class CodexHooks {
   }
 
   private threadOf({ session_id, agent_id }: Common): CodexThread {
-    const { session, journal, log, onRolloutSettled: onRolloutPresent } = this.parts;
+    const { session, journal, log, onRolloutSettled: onRolloutPresent, onHooksEnded } = this.parts;
     const id = agent_id ?? session_id;
     const isFirst = !agent_id && !this.main;
     const onSilentEnd = (ended: CodexThread): void => void this.endTurn(ended);
     const thread =
       this.threads.get(id) ??
-      new CodexThread(isFirst ? MAIN_AGENT : id, { session, journal, log, onRolloutPresent, onSilentEnd });
+      new CodexThread(isFirst ? MAIN_AGENT : id, {
+        session,
+        journal,
+        log,
+        onRolloutPresent,
+        onSilentEnd,
+        onHooksEnded,
+      });
     this.threads.set(id, thread);
     if (isFirst) this.main = thread;
     return thread;

@@ -15,6 +15,8 @@ export interface CodexThreadParts {
   onRolloutPresent(): void;
   /** The rollout shows that the turn is over, and no hook has said so: the model's API failed, for one. */
   onSilentEnd(thread: CodexThread): void;
+  /** The rollout shows that the main thread's turn is over, and so its stop hooks are. */
+  onHooksEnded(): void;
 }
 
 export class CodexThread {
@@ -166,5 +168,6 @@ export class CodexThread {
     if (event.kind === "planCommand")
       session.hearCall({ kind: "shell", command: event.command, cwd: process.cwd() }, source);
     if (event.kind === "turnEnded" && this.isWorking) onSilentEnd(this);
+    else if (event.kind === "turnEnded" && this.author === MAIN_AGENT) this.parts.onHooksEnded();
   }
 }

@@ -22,6 +22,8 @@ const ownHooksSchema = z
 export interface TrustedHooks extends Pick<CodexConfiguration, "hasStatusLineProvider" | "mcpServers"> {
   /** The overrides to pass with `-c`, after the user's own. */
   overrides: string[];
+  /** The user has hooks too. */
+  hasOtherHooks: boolean;
 }
 
 /**
@@ -60,7 +62,7 @@ export async function trustHooks(
     throw cannotGuard(
       "it does not trust hooks that are passed to one launch. Look for a managed policy on hooks.",
     );
-  return { overrides, hasStatusLineProvider, mcpServers };
+  return { overrides, hasStatusLineProvider, mcpServers, hasOtherHooks: !confirmed.every(isOurs) };
 }
 
 function handlersOf({ blocking, reporting }: HookCommands): Record<string, object> {

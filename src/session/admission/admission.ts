@@ -5,16 +5,19 @@ import type { Plan } from "../../intents/plan.ts";
 import type { Continue, Refusal, SessionEnding } from "../../intents/verdict.ts";
 import * as say from "../agent-messages.ts";
 import {
+  type AlteredCall,
   type CallRefusal,
   MAIN_AGENT,
   type StopAnswer,
   type ToolAnswer,
   type ToolCall,
+  type ToolEffect,
 } from "../checkpoints.ts";
 import { gaveUp, neverPlanned } from "../failures.ts";
 import type { GateSchedule } from "../gate-schedule.ts";
 import type { Doubt } from "../shell/read-only.ts";
-import { describeRefusedDiscard } from "../user-messages.ts";
+import { describeRefusedDiscard, describeUnclaimedWrites } from "../user-messages.ts";
+import { findUncheckedWrites } from "./altered-calls.ts";
 import { GuardedCall } from "./guarded-call.ts";
 import type { IntentClient } from "./intent-client.ts";
 import type { Notices } from "./notices.ts";
@@ -57,6 +60,7 @@ export class Admission {
   /** Aborts the waits under the current plan when they lose it. The reason is their answer. */
   private planLost = new AbortController();
   private waitCount = 0;
+  private readonly allowed = new WeakMap<ToolEffect, GuardedCall>();
   /** Resolves when every request so far has had its answer. */
   private lastVerdicts: Promise<unknown> = Promise.resolve();
 
@@ -93,9 +97,29 @@ export class Admission {
     } catch (error) {
       return this.halt(failureOf(error));
     }
+    this.allowed.set(effect, call);
     turn.noteAllowedChange(author);
     this.gates.noteAllowedCall(intent);
     return { allowed: true, tellAgent: text || undefined };
+  }
+
+  /** Claims what an altered call really wrote. It is too late to hold it, so it is compared as a command's writes are. */
+  async claimAltered(altered: AlteredCall, signal: AbortSignal): Promise<void> {
+    const judged = this.allowed.get(altered.asked);
+    // The tree is compared around an allowed command, whichever it turns out to be.
+    if (judged?.unseenIn.length) return;
+    const writes = await findUncheckedWrites(altered, (file) => judged?.contentBefore(file), this.parts);
+    judged?.giveUp();
+    if (writes.length === 0) return;
+    this.gates.noteChange();
+
+    // The call may have passed as a read, so the plan may have yet to be admitted.
+    const call = new GuardedCall({ kind: "edit", edits: [] }, altered.author, this.parts.scratchFolder);
+    call.addUnchecked(writes);
+    const intent = this.intents.current;
+    const result = intent && (await this.wait(intent, call, signal));
+    if (result?.kind !== "continue")
+      this.parts.display.note(describeUnclaimedWrites(writes.map(({ path }) => path)));
   }
 
   /** If the agent has stopped on a plan, waits for the verdict on it, and sends the agent back to work. */

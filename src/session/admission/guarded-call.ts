@@ -10,6 +10,7 @@ import { type Content, fileStamp, readContent } from "../../system/files.ts";
 import type { WorktreeFinder } from "../../system/git/worktree-finder.ts";
 import { realDestination } from "../../system/paths.ts";
 import type { ToolEffect } from "../checkpoints.ts";
+import type { UncheckedWrite } from "./altered-calls.ts";
 import { type PlacedStashStep, placeHazards } from "./placed-hazards.ts";
 
 const MAX_EDITED_BYTES = 32 * 1024 * 1024;
@@ -19,7 +20,13 @@ const LONGEST_LABEL = 2000;
 interface Announced {
   edit: Edit;
   stamp: string;
+  before: Content;
   after: Content;
+}
+
+interface TakenWrite {
+  write: WrittenEdit;
+  content: Content;
 }
 
 export class GuardedCall {
@@ -40,6 +47,7 @@ export class GuardedCall {
   private readonly copies: GuardedCall[] = [];
   private readonly drafts: Drafts;
   private unwritten: Announced[] = [];
+  private readonly unchecked: UncheckedWrite[] = [];
 
   constructor(effect: ToolEffect, author: string, scratchFolder: string) {
     this.effect = effect;
@@ -102,16 +110,27 @@ export class GuardedCall {
   }
 
   /** Its announced edits that have reached the disk since the last look. */
-  takeWrites(): { write: WrittenEdit; content: Content }[] {
+  takeWrites(): TakenWrite[] {
     if (this.isReservation) return [];
     const fileOf = ({ edit }: Announced): string => join(edit.worktree, edit.path);
     const written = this.unwritten.filter((each) => fileStamp(fileOf(each)) !== each.stamp);
     this.unwritten = this.unwritten.filter((each) => !written.includes(each));
-    return written.map((each) => {
+    const announced = written.map((each): TakenWrite => {
       // Reading it back could pick up another session's edit as well.
       const content = each.after === "unknown" ? readContent(fileOf(each), MAX_EDITED_BYTES) : each.after;
       return { write: { ...each.edit, after: this.drafts.save(content), kind: "announced" }, content };
     });
+    return [...announced, ...this.unchecked.splice(0).map((each) => this.describeUnchecked(each))];
+  }
+
+  /** Adds writes that were made with no check, to be reported with its own. */
+  addUnchecked(writes: UncheckedWrite[]): void {
+    this.unchecked.push(...writes);
+  }
+
+  /** What a file that it has yet to write held when it was judged. */
+  contentBefore(file: string): Content | undefined {
+    return this.unwritten.find(({ edit }) => join(edit.worktree, edit.path) === file)?.before;
   }
 
   /**
@@ -133,6 +152,11 @@ export class GuardedCall {
     this.drafts.remove();
   }
 
+  private describeUnchecked({ before, after, ...file }: UncheckedWrite): TakenWrite {
+    const versions = { before: this.drafts.save(before), after: this.drafts.save(after) };
+    return { write: { ...file, ...versions, overwrites: false, kind: "fresh" }, content: after };
+  }
+
   private async announce(
     { file, apply }: FileEdit,
     worktrees: WorktreeFinder,
@@ -145,7 +169,12 @@ export class GuardedCall {
     const fromNothing = apply(undefined);
     const overwrites = !Buffer.isBuffer(after) || (Buffer.isBuffer(fromNothing) && fromNothing.length > 0);
     const versions = { before: this.drafts.save(before), after: this.drafts.save(after) };
-    return { edit: { worktree, path: relative(worktree, file), ...versions, overwrites }, stamp, after };
+    return {
+      edit: { worktree, path: relative(worktree, file), ...versions, overwrites },
+      stamp,
+      before,
+      after,
+    };
   }
 }
 

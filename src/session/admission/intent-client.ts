@@ -1,7 +1,7 @@
 import { v4 as uuid } from "uuid";
 import { redactJson } from "../../core/redaction.ts";
 import type { Change, WorktreeFile } from "../../intents/change.ts";
-import type { Claimant } from "../../intents/intent.ts";
+import type { Claimant, Intent } from "../../intents/intent.ts";
 import type { LossNotice } from "../../intents/losses/loss.ts";
 import type { Continue, EventNotice, Handoff, Refusal, SessionEnding } from "../../intents/verdict.ts";
 import type { MasterClient } from "../../protocol/client.ts";
@@ -160,7 +160,7 @@ export class IntentClient {
     return this.reporter.done;
   }
 
-  reportGates(gates: "passed" | "failed"): Promise<void> {
+  reportGates(gates: Intent["gates"]): Promise<void> {
     return this.report((master) => master.request("gatesRan", { intent: this.id, gates }));
   }
 
