@@ -1,6 +1,7 @@
 // The settings that are passed to one launch with `--settings`.
 import type { HookEndpoint } from "../kit/profile.ts";
 import { VARIABLES_THAT_SKIP_HOOKS } from "./off-switches.ts";
+import { TOOLS_THAT_END_SUBAGENTS } from "./subagent-endings.ts";
 import { EDITING_TOOLS, SHELL_TOOLS } from "./tools.ts";
 import type { ClaudeSettings, ClaudeUserSettings } from "./user-settings.ts";
 
@@ -32,7 +33,10 @@ export function guardHooks(endpoint: HookEndpoint): Hooks {
     StopFailure: on(),
     SubagentStop: on(),
     MessageDisplay: on(),
-    PostToolUse: on(waiting, ["ExitPlanMode", ...EDITING_TOOLS, ...SHELL_TOOLS].join("|")),
+    PostToolUse: on(
+      waiting,
+      ["ExitPlanMode", ...EDITING_TOOLS, ...SHELL_TOOLS, ...TOOLS_THAT_END_SUBAGENTS].join("|"),
+    ),
     // A command that exits with an error has still run.
     PostToolUseFailure: on(waiting, [...SHELL_TOOLS].join("|")),
     PostToolBatch: on(),

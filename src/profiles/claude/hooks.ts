@@ -9,6 +9,7 @@ import { answerPermissionRequest, refusalOutput, withContext } from "../kit/hook
 import { hintedEffect } from "../kit/read-only-hints.ts";
 import { type McpServer, mcpServerSchema } from "./mcp-tools.ts";
 import type { ClaudeRecorder } from "./recorder.ts";
+import { SubagentEndings } from "./subagent-endings.ts";
 import type { TextReader } from "./text-reader.ts";
 import { effectOf, effectOfPlanCarrier } from "./tools.ts";
 import { subagentTranscriptPath } from "./transcript.ts";
@@ -61,6 +62,7 @@ export interface ClaudeHookParts {
 export class ClaudeHooks {
   private readonly parts: ClaudeHookParts;
   private readonly allowed = new AllowedCalls();
+  private readonly endings = new SubagentEndings();
   private conversation: string | undefined;
   /** How many replies the main agent and each subagent have finished. */
   private readonly replies = new Map<string, number>();
@@ -75,6 +77,7 @@ export class ClaudeHooks {
     const common = commonSchema.parse(event);
     if (common.agent_id) this.trackSubagent(common.agent_id, common);
     else this.track(common);
+    for (const id of this.endings.in(event)) await session.endSubagent(id);
 
     switch (common.hook_event_name) {
       case "UserPromptSubmit":
@@ -85,9 +88,6 @@ export class ClaudeHooks {
         return answerPermissionRequest(effectOfPlanCarrier(permissionSchema.parse(event)));
       case "Stop":
         return this.stop(stopSchema.parse(event), signal);
-      case "SubagentStop":
-        if (common.agent_id) await session.endSubagent(common.agent_id);
-        break;
       case "MessageDisplay":
         textReader.display(chunkSchema.parse(event));
         break;
