@@ -85,6 +85,8 @@ export const operations = {
       /** Its command or its tool, without secrets. Null for an edit. */
       command: z.string().nullable(),
       planned: z.array(z.string()),
+      /** Its edits have been made already, by a call that a hook altered. */
+      isWritten: z.boolean().optional(),
       context: contextSchema,
     }),
     result: z.object({ losses: z.array(lossNoticeSchema) }).or(busySchema),

@@ -1,7 +1,10 @@
 // The history of one worktree's uncommitted files. Each look records what has changed and who was running, and puts
 // back what a call has erased of another intent's work.
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { v4 as uuid } from "uuid";
+import type { Edit } from "../../intents/change.ts";
 import type { Intent, ProcessIdentity } from "../../intents/intent.ts";
 import { isOneSession } from "../../intents/losses/suspects.ts";
 import type { Ledger } from "../../intents/moves/ledger.ts";
@@ -71,6 +74,21 @@ export class TreeHistory implements KnownTree {
     const judgements = await new LossJudge({ tree: this, look, calls, ledger, store, versions }).judgeAll();
     this.record(look, judgements, calls, ledger);
     await this.finishRestore(ledger);
+  }
+
+  /** Starts to watch the files of edits that are made already, from what they held before. The next look finds the edits. */
+  async takeAsBefore(edits: Edit[]): Promise<void> {
+    const { store, versions } = this.parts;
+    for (const { worktree, path, before } of edits) {
+      if (worktree !== this.worktree || this.files.has(path) || before === "unknown") continue;
+      const stats = lstatSync(join(worktree, path), { throwIfNoEntry: false });
+      const mode = (stats?.isFile() ? stats.mode & 0o777 : 0o644).toString(8);
+      const version = before === null ? "absent" : await versions.keepFile(before, mode);
+      const seen = { stamp: "", watch: "named" } as const;
+      const record = { path, before: version, after: version, ...seen, writers: [], isPutBack: false };
+      store.transact(() => store.addVersion(worktree, record));
+      this.files.set(path, { version, ...seen });
+    }
   }
 
   /** Adds a snapshot of the tree as it was last seen. Call it within a transaction. */

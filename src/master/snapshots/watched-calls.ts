@@ -40,7 +40,8 @@ export class WatchedCalls {
   }
 
   /** Takes a snapshot of each worktree that an allowed call may write in. */
-  async begin({ claimant, change, command, planned, context }: OperationParams<"begin">): Promise<void> {
+  async begin(params: OperationParams<"begin">): Promise<void> {
+    const { claimant, change, command, planned, context, isWritten } = params;
     const { histories, ledger } = this.parts;
     const { store } = histories.parts;
     const { id: intent, session, agent, owner } = claimant;
@@ -57,7 +58,10 @@ export class WatchedCalls {
         // A shim asks again if the master dies before it answers.
         if (this.callsOf(intent).some((call) => call.call === change.call && call.worktree === worktree))
           return;
-        await history.update(ledger, named, isUnseen).catch((error) => {
+        const looked = isWritten
+          ? history.takeAsBefore(change.edits)
+          : history.update(ledger, named, isUnseen);
+        await looked.catch((error) => {
           throw explainFault(error) ?? noSnapshot(worktree, error);
         });
         store.transact(() => {

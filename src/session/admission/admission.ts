@@ -118,8 +118,8 @@ export class Admission {
     call.addUnchecked(writes);
     const intent = this.intents.current;
     const result = intent && (await this.wait(intent, call, signal));
-    if (result?.kind !== "continue")
-      this.parts.display.note(describeUnclaimedWrites(writes.map(({ path }) => path)));
+    if (intent && result?.kind === "continue") await intent.begin(call, result.verdict);
+    else this.parts.display.note(describeUnclaimedWrites(writes.map(({ path }) => path)));
   }
 
   /** If the agent has stopped on a plan, waits for the verdict on it, and sends the agent back to work. */

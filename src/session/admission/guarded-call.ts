@@ -42,12 +42,13 @@ export class GuardedCall {
   stashSteps: PlacedStashStep[] = [];
   /** Why it was turned down with no verdict, if it was. */
   objection: string | undefined;
+  /** The writes that were made with no check, and are yet to be reported. */
+  readonly unchecked: TakenWrite[] = [];
   readonly effect: ToolEffect;
   private readonly scratchFolder: string;
   private readonly copies: GuardedCall[] = [];
   private readonly drafts: Drafts;
   private unwritten: Announced[] = [];
-  private readonly unchecked: UncheckedWrite[] = [];
 
   constructor(effect: ToolEffect, author: string, scratchFolder: string) {
     this.effect = effect;
@@ -69,7 +70,7 @@ export class GuardedCall {
   }
 
   get hasMoreToWrite(): boolean {
-    return this.unwritten.length > 0 || this.unseenIn.length > 0;
+    return this.unwritten.length > 0 || this.unseenIn.length > 0 || this.unchecked.length > 0;
   }
 
   /** The same call, for the master of another clone. */
@@ -120,12 +121,12 @@ export class GuardedCall {
       const content = each.after === "unknown" ? readContent(fileOf(each), MAX_EDITED_BYTES) : each.after;
       return { write: { ...each.edit, after: this.drafts.save(content), kind: "announced" }, content };
     });
-    return [...announced, ...this.unchecked.splice(0).map((each) => this.describeUnchecked(each))];
+    return [...announced, ...this.unchecked.splice(0)];
   }
 
   /** Adds writes that were made with no check, to be reported with its own. */
   addUnchecked(writes: UncheckedWrite[]): void {
-    this.unchecked.push(...writes);
+    this.unchecked.push(...writes.map((each) => this.describeUnchecked(each)));
   }
 
   /** What a file that it has yet to write held when it was judged. */
@@ -154,7 +155,7 @@ export class GuardedCall {
 
   private describeUnchecked({ before, after, ...file }: UncheckedWrite): TakenWrite {
     const versions = { before: this.drafts.save(before), after: this.drafts.save(after) };
-    return { write: { ...file, ...versions, overwrites: false, kind: "fresh" }, content: after };
+    return { write: { ...file, ...versions, overwrites: true, kind: "fresh" }, content: after };
   }
 
   private async announce(

@@ -120,11 +120,13 @@ export class IntentClient {
     running.endReservationsOf(call.author);
     if (!location || !change || !call.hasMoreToWrite) return;
     if (call.stashSteps.length > 0) await reporter.send(() => this.stash.begin(call));
+    const written = call.unchecked.map(({ write }) => write);
     const params = {
       claimant: this.claimantAt(location),
       context: this.contextAt(location),
       change,
       planned,
+      ...(written.length > 0 && { change: { ...change, edits: written }, isWritten: true }),
     };
     try {
       await reporter.beginCall({ ...params, command: call.label }, () => running.has(call));

@@ -14,6 +14,13 @@ test("an edit is claimed where and as it was written, and a collision is told", 
   expect(await a.altered(["README.md", "Shop", "Store"], FLOOR)).toContain('working on "B"');
 });
 
+test("a redirected edit is its agent's work, and is put back when a colleague erases it", async () => {
+  const { start, contentOf } = await openShop({ together: true });
+  await (await start("A")).altered(FLOOR, MONEY);
+  expect((await (await start("B")).shell("git diff | git apply -R")).told).toContain("put back");
+  expect(contentOf("A", "src/money.js")).toContain("Math.trunc");
+});
+
 test("a read that is turned into a write is claimed, or with no plan is told to the user", async () => {
   const { start, intentOf, sandbox } = await openShop({ together: true });
   const [a, unplanned] = [await start("A"), await start("B", { plan: null })];
