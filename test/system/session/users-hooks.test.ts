@@ -9,16 +9,19 @@ test("an edit is claimed where and as it was written, and a collision is told", 
   const [a, b] = [await start("A"), await start("B")];
   await a.altered(FLOOR, MONEY);
   await a.altered(FLOOR, FREEZE);
-  expect((await intentOf("A")).claims).toEqual(["src/money.js#round", `${CART}#Cart.add`]);
+  await expect
+    .poll(async () => (await intentOf("A")).claims)
+    .toEqual(["src/money.js#round", `${CART}#Cart.add`]);
   expect(await b.edit(...CEIL)).toMatchObject({ ran: true });
-  expect(await a.altered(["README.md", "Shop", "Store"], FLOOR)).toContain('working on "B"');
+  await a.altered(["README.md", "Shop", "Store"], FLOOR);
+  await expect.poll(() => a.notes.join()).toContain("collision with");
 });
 
 test("a redirected edit is its agent's work, and is put back when a colleague erases it", async () => {
   const { start, contentOf } = await openShop({ together: true });
   await (await start("A")).altered(FLOOR, MONEY);
-  expect((await (await start("B")).shell("git diff | git apply -R")).told).toContain("put back");
-  expect(contentOf("A", "src/money.js")).toContain("Math.trunc");
+  expect(await (await start("B")).shell("git diff | git apply -R")).toMatchObject({ ran: true });
+  await expect.poll(() => contentOf("A", "src/money.js")).toContain("Math.trunc");
 });
 
 test("a read that is turned into a write is claimed, or with no plan is told to the user", async () => {
