@@ -22,6 +22,8 @@ const MAY_IMPORT = {
     // Of memory, only waking the worker and a thread's lessons.
     ...["memory/worker/job-sweep.ts", "memory/sqlite/thread-store.ts"],
     ...["memory/threads/thread.ts", "memory/threads/notes.ts"],
+    // Of landing, only recovering from a killed sync.
+    "landing/sync/sync.ts",
   ],
   landing: ["protocol", "gates", ...STORE_AND_BELOW],
   session: BELOW_SESSION,

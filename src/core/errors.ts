@@ -2,6 +2,7 @@ export const ExitCode = {
   usage: 1,
   waitingForInput: 2,
   gatesFailed: 3,
+  conflict: 4,
   sessionFailed: 5,
   waitTimedOut: 6,
   noPlan: 65,

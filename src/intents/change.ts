@@ -71,6 +71,11 @@ export const changeConflictSchema = z.object({
 });
 export type ChangeConflict = z.infer<typeof changeConflictSchema>;
 
+/** The worktrees that a change may write in. */
+export function worktreesOf({ unseenIn, edits }: Change): string[] {
+  return [...new Set([...unseenIn, ...edits.map(({ worktree }) => worktree)])];
+}
+
 export function isSameFile(a: WorktreeFile, b: WorktreeFile): boolean {
   return a.worktree === b.worktree && a.path === b.path;
 }

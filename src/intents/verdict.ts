@@ -56,6 +56,7 @@ export const eventNoticeSchema = otherIntentSchema.extend({
     "collision", // A shell command's write overlaps live work.
     "conflict", // An edit was let through that will not merge.
     "lapse", // The reader's own lease has lapsed.
+    "sync", // A sync has changed the files that `evidence` names, in the reader's own worktree.
   ]),
   evidence: z.string(),
 });

@@ -17,7 +17,8 @@ import {
 } from "../intents/verdict.ts";
 import { membershipSchema } from "../system/settings/team/membership.ts";
 import type { ParamsOf, ResultOf } from "./frames.ts";
-import { restoreViewSchema, snapshotViewSchema } from "./snapshot-views.ts";
+import { restoreViewSchema, snapshotViewSchema, syncUndoingSchema } from "./snapshot-views.ts";
+import { syncOperations } from "./sync-operations.ts";
 
 /** The protocol's version. Raise it when a message changes in a way that the other end would misread. */
 export const PROTOCOL = 5;
@@ -168,10 +169,11 @@ export const operations = {
   },
   undo: {
     params: z.object({ idPrefix: z.string().optional(), dryRun: z.boolean() }),
-    result: restoreViewSchema.or(busySchema),
+    result: z.union([restoreViewSchema, syncUndoingSchema, busySchema]),
   },
   /** Takes out the changes of the intent or the session with this whole id. */
   revert: { params: z.object({ id: z.string() }), result: z.array(restoreViewSchema).or(busySchema) },
+  ...syncOperations,
 
   concepts: { params: z.object({ context: contextSchema }), result: z.array(conceptSchema).or(busySchema) },
   declareConcept: { params: declaredConceptSchema, result: done },

@@ -5,7 +5,7 @@ export const snapshotViewSchema = z.object({
   id: z.string(),
   at: z.number(),
   worktree: z.string(),
-  before: z.enum(["call", "change", "put back", "undo", "revert"]),
+  before: z.enum(["call", "change", "put back", "undo", "revert", "sync"]),
   agent: z.string().nullable(),
   intent: z.string().nullable(),
   command: z.string().nullable(),
@@ -13,6 +13,8 @@ export const snapshotViewSchema = z.object({
   paths: z.array(z.string()).nullable(),
   /** The files that undoing it writes to. None if it would restore all that it holds. */
   erased: z.array(z.string()),
+  /** What the sync did that came next, or its undoing. Null for any other snapshot. */
+  sync: z.string().nullable(),
   /** Given only for a snapshot that was asked for by its id. */
   files: z.array(z.object({ path: z.string(), state: z.enum(["kept", "deleted", "not kept"]) })).optional(),
   staged: z.record(z.string(), z.string()).optional(),
@@ -41,3 +43,7 @@ export const restoreViewSchema = z.object({
   undo: z.string().nullable(),
 });
 export type RestoreView = z.infer<typeof restoreViewSchema>;
+
+/** A sync to take back. The user's own process does that, with this `token`, as it runs their git hooks and filters. */
+export const syncUndoingSchema = z.object({ worktree: z.string(), snapshot: z.string(), token: z.string() });
+export type SyncUndoing = z.infer<typeof syncUndoingSchema>;

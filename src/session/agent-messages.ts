@@ -161,7 +161,7 @@ export function describeNotices(notices: Conflict[]): string[] {
 }
 
 export function describeEventNotices(notices: EventNotice[]): string[] {
-  const advice: Record<Exclude<EventNotice["kind"], "lapse">, string> = {
+  const advice: Record<Exclude<EventNotice["kind"], "lapse" | "sync">, string> = {
     contract: "Your work uses it, so check that it still fits.",
     collision:
       "Both changes have been made. Leave theirs in place, and tell the user if they do not fit together.",
@@ -172,7 +172,9 @@ export function describeEventNotices(notices: EventNotice[]): string[] {
     .map((notice) =>
       notice.kind === "lapse"
         ? OUT_OF_TOUCH
-        : `A colleague ${where(notice)}, working on ${task(notice)}, ${what(notice)}. ${advice[notice.kind]}`,
+        : notice.kind === "sync"
+          ? `Your checkout was updated while you worked, which changed ${harmlessLine(notice.evidence)}. Re-read those files before you edit them.`
+          : `A colleague ${where(notice)}, working on ${task(notice)}, ${what(notice)}. ${advice[notice.kind]}`,
     );
 }
 

@@ -70,7 +70,8 @@ function whoOf({ before, agent, intent }: SnapshotView): string {
   return before === "change" ? "unknown" : before === "put back" ? "tether" : "you";
 }
 
-function describeEvent({ before, command, paths }: SnapshotView): string {
+function describeEvent({ before, command, paths, sync }: SnapshotView): string {
+  if (before === "sync" || (before === "undo" && !paths)) return `${before}: ${sync ?? "it did not finish"}`;
   if (command !== null) return command;
   const verb = { call: "edit", change: "change", "put back": "put back", undo: "undo", revert: "revert" }[
     before

@@ -2,6 +2,9 @@ import { createInterface } from "node:readline/promises";
 import { isatty } from "node:tty";
 import type { Command } from "commander";
 import { ExitCode, TetherError } from "../../core/errors.ts";
+import { listSome, shortId } from "../../core/text.ts";
+import type { MasterClient } from "../../protocol/client.ts";
+import type { RestoreView, SyncUndoing } from "../../protocol/snapshot-views.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
 import { addJsonCommand } from "../declarations.ts";
 import { type OutputOptions, print, printLines } from "../views/output.ts";
@@ -13,7 +16,7 @@ interface UndoOptions extends OutputOptions {
 }
 
 export function declare(program: Command): void {
-  addJsonCommand(program, "undo [id]", "bring back the last work that was erased, or a snapshot", "undo")
+  addJsonCommand(program, "undo [id]", "bring back erased work or a snapshot, or take back a sync", "undo")
     .option("-y, --yes", "do not ask first")
     .action(undo);
 }
@@ -24,6 +27,7 @@ function undo(chosen: string | undefined, options: UndoOptions): Promise<void> {
     let idPrefix = chosen;
     if (!options.yes) {
       const plan = await askWhileBusy(() => master.request("undo", { idPrefix, dryRun: true }));
+      if ("token" in plan) return undoSync(master, plan, options);
       // Another loss may come while the user reads this one.
       idPrefix = plan.snapshot ?? undefined;
       if (plan.files.some(({ change }) => change !== "none")) {
@@ -32,6 +36,7 @@ function undo(chosen: string | undefined, options: UndoOptions): Promise<void> {
       }
     }
     const done = await askWhileBusy(() => master.request("undo", { idPrefix, dryRun: false }));
+    if ("token" in done) return undoSync(master, done, options);
     print(options, done, () =>
       done.files.length > 0
         ? describeRestore(done, "Restored")
@@ -39,6 +44,44 @@ function undo(chosen: string | undefined, options: UndoOptions): Promise<void> {
     );
     if (hasFailed(done)) process.exitCode = ExitCode.usage;
   });
+}
+
+async function undoSync(master: MasterClient, undoing: SyncUndoing, options: UndoOptions): Promise<void> {
+  const { undoWorktreeSync } = await import("../../landing/sync/with-master.ts");
+  const { worktree, snapshot } = undoing;
+  const attempt = async (dryRun: boolean): Promise<RestoreView> => {
+    const result = await undoWorktreeSync(master, undoing, dryRun);
+    if (result.outcome === "blocked") throw new TetherError(result.reason);
+    if (result.outcome === "conflict") {
+      const cause = `what has been done since in ${listSome(result.files, 3)} rests on that sync`;
+      throw new TetherError(`nothing was changed, as ${cause}. Take that out first.`, ExitCode.conflict);
+    }
+    const { files = [], snapshot: undo = null } = result.outcome === "synced" ? result : {};
+    return {
+      worktree,
+      snapshot,
+      files: files.map((path) => ({ path, change: "change", how: "whole" })),
+      undo,
+    };
+  };
+  if (!options.yes) {
+    const plan = await attempt(true);
+    printLines(
+      [`This would take back sync ${shortId(snapshot)}, in ${worktree}:`, ...listRestoredFiles(plan)],
+      2,
+    );
+    await requireConsent();
+  }
+  const done = await attempt(false);
+  print(options, done, () =>
+    done.undo
+      ? [
+          `Took back sync ${shortId(snapshot)}, in ${worktree}:`,
+          ...listRestoredFiles(done),
+          `\`tether undo ${shortId(done.undo)}\` takes this back.`,
+        ]
+      : [`There is nothing to take back: ${worktree} has nothing of that sync.`],
+  );
 }
 
 async function requireConsent(): Promise<void> {

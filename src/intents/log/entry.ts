@@ -23,6 +23,7 @@ export const logEntrySchema = z.object({
     "lapse",
     "upgrade",
     "forget",
+    "sync",
   ]),
   actor: z.enum(["agent", "user", "master"]),
   /** The user who acted, or whose agent did. Null when the master acts by itself. */

@@ -23,6 +23,7 @@ import { addNotices } from "./notices.ts";
 import { allow, cancelHold, noteStop, release, replan } from "./overrides.ts";
 import { awaitInput, takeOver } from "./resumption.ts";
 import type { Move, MoveParams, MoveResult } from "./schemas.ts";
+import { recordSync } from "./syncs.ts";
 import { recordLateOverlaps, recordWrites } from "./writes.ts";
 
 /** The user's own decisions, which they may take from any of their machines. */
@@ -56,6 +57,7 @@ const RULES: Rules = {
     findOtherWork(intents.get(intent), { edits, discards: [] }, intents.counted, renamed),
   collide: (intents, { intent, findings }) => recordLateOverlaps(intents, intent, findings),
   alert: (intents, { intent, alerts }) => addNotices(intents, intent, alerts),
+  synced: recordSync,
 
   withdraw: (intents, { intent, call }) => withdrawCall(intents, intent, call),
   cancel: (intents, { intent }) => stopWaiting(intents, intent),

@@ -107,6 +107,17 @@ export const moveSchemas = {
   collide: { params: about.extend({ findings: z.array(changeConflictSchema) }), result: done },
   /** Leaves notices on an intent. */
   alert: { params: about.extend({ alerts: z.array(eventNoticeSchema) }), result: done },
+  /** Reports a sync of an intent's worktree. `files` names some that it changed, and is empty if it changed none. */
+  synced: {
+    params: about.extend({
+      snapshot: z.string(),
+      actor: z.enum(["agent", "user"]),
+      summary: z.string(),
+      files: z.string(),
+      hasAsked: z.boolean(),
+    }),
+    result: done,
+  },
 
   withdraw: { params: about.extend({ call: z.string() }), result: done },
   cancel: { params: about, result: done },

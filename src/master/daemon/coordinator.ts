@@ -2,6 +2,7 @@
 import { v4 as uuid } from "uuid";
 import { TetherError } from "../../core/errors.ts";
 import { listSome, shortId } from "../../core/text.ts";
+import { worktreesOf } from "../../intents/change.ts";
 import type { DeclaredConcept } from "../../intents/claim.ts";
 import { awaitsInput, claimsOf, type Intent, isLive, type ProcessIdentity } from "../../intents/intent.ts";
 import type { LogAudit } from "../../intents/log/entry.ts";
@@ -24,6 +25,7 @@ import { PlanVerdicts, stillReading } from "../plans/plan-verdicts.ts";
 import { plannedConcepts } from "../plans/planned-concepts.ts";
 import { snapshotHandlers } from "../snapshots/handlers.ts";
 import type { Histories } from "../snapshots/histories.ts";
+import { RunningSyncs } from "../snapshots/running-syncs.ts";
 import { WatchedCalls } from "../snapshots/watched-calls.ts";
 import type { ConceptStore } from "../sqlite/concept-store.ts";
 
@@ -50,6 +52,7 @@ export class Coordinator {
   private readonly plans: PlanVerdicts;
   private readonly changes: ChangeVerdicts;
   private readonly calls: WatchedCalls;
+  private readonly syncs: RunningSyncs;
   private readonly listings = new SlowJobs<Concept[]>();
   private readonly reviews = new SlowJobs<void>();
   private readonly audits = new SlowJobs<LogAudit>();
@@ -63,11 +66,17 @@ export class Coordinator {
       ...parts,
       report: (report) => this.changes.report(this.withConcepts(report)),
     });
-    this.lifecycle = new Lifecycle({ ...shared, calls: this.calls });
+    this.syncs = new RunningSyncs(parts);
+    const isSyncing = (worktree: string): boolean =>
+      parts.histories.parts.store.syncIn(worktree) !== undefined;
+    this.lifecycle = new Lifecycle({ ...shared, calls: this.calls, isSyncing });
     this.plans = new PlanVerdicts({ ...shared, lifecycle: this.lifecycle });
     this.changes = new ChangeVerdicts({ ...shared, lifecycle: this.lifecycle });
     const alertsOf = (intent: string): Promise<EventNotice[]> => this.noticesOf(intent);
-    this.handlers = { ...this.ownHandlers, ...snapshotHandlers({ ...parts, calls: this.calls, alertsOf }) };
+    this.handlers = {
+      ...this.ownHandlers,
+      ...snapshotHandlers({ ...parts, calls: this.calls, syncs: this.syncs, alertsOf }),
+    };
   }
 
   private readonly ownHandlers: Omit<Handlers, keyof ReturnType<typeof snapshotHandlers>> = {
@@ -160,6 +169,7 @@ export class Coordinator {
   }
 
   async sweep(): Promise<void> {
+    this.syncs.sweep();
     await this.lifecycle.sweep();
     await this.calls.sweep();
   }
@@ -175,6 +185,9 @@ export class Coordinator {
   private async admit(asked: OperationParams<"admit">): Promise<OperationResult<"admit">> {
     const { ledger, registry } = this.parts;
     await ledger.requireNoOutage();
+    const worktrees = [asked.claimant.worktree, ...(asked.change ? worktreesOf(asked.change) : [])];
+    const busy = await this.syncs.busyIn(worktrees);
+    if (busy) return busy;
     const params = ledger.isShared ? await admissionForTeam(asked, registry) : asked;
     const { change, claimant, revision, context } = params;
     // Nearly every change comes under a plan that has its continue, and then takes one move.

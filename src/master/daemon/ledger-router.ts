@@ -192,6 +192,8 @@ export class LedgerRouter {
       "stop",
       "undo",
       "revert",
+      "beginSync",
+      "endSync",
     ] as const;
     const atWork = (): Route => this.all.find((route) => this.isAtWork(route)) ?? this.local;
     return Object.fromEntries(

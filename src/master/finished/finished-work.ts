@@ -66,12 +66,13 @@ export class FinishedWork {
 
   /**
    * The intents among these whose work has moved, landed or gone since the last review. `settle` brings back any that
-   * has only been erased for a moment.
+   * has only been erased for a moment. Work whose tree is being synced is left for the next review.
    */
   async review(
     intents: Intent[],
     now: number,
     settle: (intent: Intent) => Promise<void>,
+    isBeingSynced: (intent: Intent) => boolean,
   ): Promise<Map<Intent, WorkOutcome>> {
     const outcomes = new Map<Intent, WorkOutcome>();
     const branches = intents.length > 0 ? await listBranches(this.home).catch(() => undefined) : undefined;
@@ -81,6 +82,7 @@ export class FinishedWork {
       const isUnchanged = stamp === this.stamps.get(intent.id);
       const outcome = isUnchanged ? undefined : await this.outcomeOf(intent, branches);
       if (outcome && outcome.state !== "merged") await settle(intent);
+      if (isBeingSynced(intent)) continue;
       if (outcome && outcome.state !== "merged" && branches && stamp !== stampOf(intent, branches)) continue;
       if (isUnchanged || outcome) stamps.set(intent.id, stamp);
       if (outcome && outcome.state !== "unmerged") outcomes.set(intent, outcome);

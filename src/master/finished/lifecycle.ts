@@ -8,6 +8,7 @@ import {
   isUnmerged,
   type ProcessIdentity,
 } from "../../intents/intent.ts";
+import { presumedWork } from "../../intents/intent-states.ts";
 import type { Ledger } from "../../intents/moves/ledger.ts";
 import type { UnmergedWork } from "../../intents/unmerged-work.ts";
 import type { SessionEnding } from "../../intents/verdict.ts";
@@ -30,6 +31,8 @@ export interface LifecycleParts {
   finishedWork: FinishedWork;
   calls: WatchedCalls;
   isAlive(owner: ProcessIdentity): boolean;
+  /** Whether a worktree is half way through a sync, when nothing can be learnt from it. */
+  isSyncing(worktree: string): boolean;
   log: Logger;
 }
 
@@ -90,6 +93,7 @@ export class Lifecycle {
           ledger.counted.filter(isUnmerged),
           ledger.now(),
           (intent) => this.parts.calls.settle(intent),
+          (intent) => this.isBeingSynced(intent),
         );
         for (const [{ id, ended }, outcome] of outcomes) {
           await ledger.tell("fate", { intent: id, endedAt: ended?.at ?? null, fate: outcome });
@@ -118,7 +122,13 @@ export class Lifecycle {
 
   private async leftBy(intent: Intent): Promise<UnmergedWork[]> {
     await this.parts.calls.settle(intent);
-    return this.parts.finishedWork.leftBy(intent);
+    if (this.isBeingSynced(intent)) return presumedWork(intent);
+    const left = await this.parts.finishedWork.leftBy(intent);
+    return this.isBeingSynced(intent) ? presumedWork(intent) : left;
+  }
+
+  private isBeingSynced({ footprints }: Intent): boolean {
+    return footprints.some(({ worktree }) => this.parts.isSyncing(worktree));
   }
 
   private lapseOf(intent: Intent): keyof typeof LAPSES | undefined {

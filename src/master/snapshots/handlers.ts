@@ -1,12 +1,14 @@
 // Answers the requests that look at a tree. A first look at a large one outlasts a request, which is then made again.
+import { worktreesOf } from "../../intents/change.ts";
 import type { Ledger } from "../../intents/moves/ledger.ts";
 import type { Busy, EventNotice } from "../../intents/verdict.ts";
 import type { HandlersOf } from "../../protocol/answering.ts";
 import type { OperationResult, operations } from "../../protocol/operations.ts";
 import { SlowJobs } from "../../protocol/slow-jobs.ts";
-import type { RestoreView } from "../../protocol/snapshot-views.ts";
+import type { RestoreView, SyncUndoing } from "../../protocol/snapshot-views.ts";
 import type { Histories } from "./histories.ts";
 import { listSnapshots } from "./listing.ts";
+import type { RunningSyncs } from "./running-syncs.ts";
 import { revert, undo } from "./undo.ts";
 import type { WatchedCalls } from "./watched-calls.ts";
 
@@ -14,19 +16,21 @@ const STILL_LOOKING: Busy = { verdict: "busy", reason: "taking a snapshot of the
 
 type Handlers = Pick<
   HandlersOf<typeof operations>,
-  "begin" | "changed" | "alerts" | "snapshots" | "undo" | "revert"
+  "begin" | "changed" | "alerts" | "snapshots" | "undo" | "revert" | "beginSync" | "endSync"
 >;
 
 interface HandlerParts {
   histories: Histories;
   calls: WatchedCalls;
+  syncs: RunningSyncs;
   ledger: Ledger;
   alertsOf(intent: string): Promise<EventNotice[]>;
 }
 
-export function snapshotHandlers({ histories, calls, ledger, alertsOf }: HandlerParts): Handlers {
+export function snapshotHandlers({ histories, calls, syncs, ledger, alertsOf }: HandlerParts): Handlers {
   const looks = new SlowJobs<void>();
-  const undoings = new SlowJobs<RestoreView>();
+  const beginnings = new SlowJobs<boolean>();
+  const undoings = new SlowJobs<RestoreView | SyncUndoing>();
   const reverts = new SlowJobs<RestoreView[]>();
   const noticesOf = async (intent: string): Promise<OperationResult<"alerts">> => ({
     alerts: await alertsOf(intent),
@@ -34,8 +38,10 @@ export function snapshotHandlers({ histories, calls, ledger, alertsOf }: Handler
   });
   return {
     async begin(params) {
-      const isDone = await looks.outcome(params.change.call, () => calls.begin(params));
-      return isDone ? { losses: await calls.takeLosses(params.claimant.id) } : STILL_LOOKING;
+      const busy = await syncs.busyIn(worktreesOf(params.change));
+      if (busy) return busy;
+      const hasBegun = await beginnings.outcome(params.change.call, () => calls.begin(params));
+      return hasBegun?.value ? { losses: await calls.takeLosses(params.claimant.id) } : STILL_LOOKING;
     },
     async changed(params) {
       const { intent, over } = params;
@@ -43,6 +49,8 @@ export function snapshotHandlers({ histories, calls, ledger, alertsOf }: Handler
         return STILL_LOOKING;
       return { ...(await calls.report(params)), ...(await noticesOf(intent)) };
     },
+    beginSync: (params) => syncs.begin(params),
+    endSync: (params) => syncs.end(params),
     alerts: ({ intent }) => noticesOf(intent),
     snapshots: async ({ idPrefix, limit }) => listSnapshots(histories.parts.store, idPrefix, limit),
     undo: async (params) =>

@@ -33,7 +33,7 @@ export function filesOf({ worktree, position, paths }: Snapshot, store: Snapshot
   return new Map(held.map(([path, { version }]) => [path, version]));
 }
 
-function viewOf({ id, at, worktree, before, caller, command, paths, undo }: Snapshot): SnapshotView {
+function viewOf({ id, at, worktree, before, caller, command, paths, undo, sync }: Snapshot): SnapshotView {
   const erased = unique(undo.map(({ path }) => path));
   return {
     id,
@@ -45,5 +45,6 @@ function viewOf({ id, at, worktree, before, caller, command, paths, undo }: Snap
     command,
     paths,
     erased,
+    sync: sync?.summary ?? null,
   };
 }

@@ -2,6 +2,7 @@
 
 import type { ProcessIdentity } from "../../intents/intent.ts";
 import type { LossNotice } from "../../intents/losses/loss.ts";
+import type { OperationParams } from "../../protocol/operations.ts";
 import type { PlanContext } from "../../registry/registry.ts";
 import type { Version } from "./versions.ts";
 
@@ -60,7 +61,7 @@ export interface Snapshot {
   /** The last of the version records that it includes. */
   position: number;
   /** What came next. A `change` was made by no call. */
-  before: "call" | "change" | "put back" | "undo" | "revert";
+  before: "call" | "change" | "put back" | "undo" | "revert" | "sync";
   /** Whose call it was. */
   caller: { intent: string; session: string; agent: string } | null;
   /** The call's command, without secrets. Null for an edit. */
@@ -71,7 +72,15 @@ export interface Snapshot {
   staged: Record<string, string>;
   /** What would bring back the work that was erased next. */
   undo: Swap[];
+  /** What the sync did that came next, and the token that takes it back. */
+  sync?: { summary: string; undo: string | null };
 }
+
+/** A sync that is changing a worktree. Its id is that of its snapshot. */
+export type RunningSync = OperationParams<"beginSync"> & {
+  /** It has stopped half way, and the tree has yet to be put back. */
+  hasFailed?: boolean;
+};
 
 /** A write that was found by comparing the tree, and that the ledger has yet to hear of. */
 export interface FoundWrite {

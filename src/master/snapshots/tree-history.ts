@@ -47,16 +47,16 @@ export class TreeHistory implements KnownTree {
     }
   }
 
-  /** Looks at the `named` files, and at all the others too if asked, or while a command may be writing them. */
+  /**
+   * Looks at the `named` files, and at all the others too if asked, or while a command may be writing them. It does
+   * nothing during a sync.
+   */
   async update(ledger: Ledger, named: string[], isWhole: boolean): Promise<void> {
     const { worktree } = this;
-    const { store, versions, inGit, isAlive } = this.parts;
+    const { store, versions, inGit } = this.parts;
+    if (store.syncIn(worktree)) return;
     await this.finishRestore(ledger);
-    const calls = store
-      .runningCalls()
-      .filter((call) => call.worktree === worktree && !call.isOver)
-      // The last writes of a killed process count until its intent has been ended.
-      .filter(({ intent, owner }) => ledger.find(intent)?.state === "active" || isAlive(owner));
+    const calls = this.runningCalls(ledger);
     const commands = calls.filter(({ edits }) => edits === null);
     const wholeTree = inGit && isCheckout(worktree) ? "whole tree" : "whole tree, outside git";
     const scope = isWhole || commands.length > 0 ? wholeTree : "named";
@@ -89,6 +89,27 @@ export class TreeHistory implements KnownTree {
       store.transact(() => store.addVersion(worktree, record));
       this.files.set(path, { version, ...seen });
     }
+  }
+
+  /** Records what a sync has left. Nobody is its author, and nothing that it has replaced is a loss. */
+  async acceptSync(ledger: Ledger): Promise<void> {
+    const look = await lookAt(this, { named: [], scope: "whole tree", writingSince: 0 }, this.parts.versions);
+    const judgements = look.sightings.map((sighting) => ({
+      sighting,
+      writers: [],
+      result: sighting.version,
+      losses: [],
+    }));
+    this.record(look, judgements, [], ledger);
+  }
+
+  /** The calls that may be writing here. Those of a killed process count until its intent has been ended. */
+  runningCalls(ledger: Ledger): RunningCall[] {
+    const { store, isAlive } = this.parts;
+    return store
+      .runningCalls()
+      .filter((call) => call.worktree === this.worktree && !call.isOver)
+      .filter(({ intent, owner }) => ledger.find(intent)?.state === "active" || isAlive(owner));
   }
 
   /** Adds a snapshot of the tree as it was last seen. Call it within a transaction. */

@@ -4,7 +4,7 @@ import { TetherError } from "../../core/errors.ts";
 import { unique } from "../../core/text.ts";
 import { reapply } from "../../intents/losses/reapply.ts";
 import type { Ledger } from "../../intents/moves/ledger.ts";
-import type { RestoredFile, RestoreView } from "../../protocol/snapshot-views.ts";
+import type { RestoredFile, RestoreView, SyncUndoing } from "../../protocol/snapshot-views.ts";
 import { checkedOutContent, repositoryOf } from "../../system/git/committed.ts";
 import { isSubmodule } from "../../system/git/submodules.ts";
 import { stepsOf } from "./file-work.ts";
@@ -22,16 +22,19 @@ interface Outcome extends Swap {
 }
 
 /** Brings back what was erased after a snapshot, or else the files that it holds. By default, the last loss. */
-export function undo(
+export async function undo(
   histories: Histories,
   ledger: Ledger,
   { idPrefix, dryRun }: { idPrefix?: string | undefined; dryRun: boolean },
-): Promise<RestoreView> {
+): Promise<RestoreView | SyncUndoing> {
   const { store, versions } = histories.parts;
   const snapshot = idPrefix === undefined ? store.lastUndoable() : requireSnapshot(store, idPrefix);
   if (!snapshot)
     throw new TetherError("there is no loss to undo. Run `tether snapshots` to list what can be restored.");
-  return histories.use(snapshot.worktree, async (history) => {
+  const { id, worktree, sync } = snapshot;
+  if (sync?.undo) return { worktree, snapshot: id, token: sync.undo };
+  return histories.use(worktree, async (history) => {
+    requireNoSync(worktree, histories);
     const held = filesOf(snapshot, store);
     const paths = snapshot.undo.length > 0 ? unique(snapshot.undo.map(({ path }) => path)) : [...held.keys()];
     await history.update(ledger, paths, true);
@@ -56,6 +59,7 @@ export async function revert(histories: Histories, ledger: Ledger, id: string): 
   for (const worktree of unique(files.map((file) => file.worktree))) {
     const paths = files.filter((file) => file.worktree === worktree).map(({ path }) => path);
     const view = await histories.use(worktree, async (history) => {
+      requireNoSync(worktree, histories);
       await history.update(ledger, paths, true);
       const outcomes: Outcome[] = [];
       for (const path of paths) {
@@ -74,6 +78,11 @@ export async function revert(histories: Histories, ledger: Ledger, id: string): 
     views.push(view);
   }
   return views;
+}
+
+function requireNoSync(worktree: string, { parts: { store } }: Histories): void {
+  if (store.syncIn(worktree))
+    throw new TetherError(`${worktree} is being synced just now. Try again once that has ended.`);
 }
 
 /** Makes each swap's change in a file that may have moved on since. */

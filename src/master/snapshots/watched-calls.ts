@@ -2,7 +2,7 @@
 import { ExitCode, messageOf, TetherError } from "../../core/errors.ts";
 import { explainFault } from "../../core/faults.ts";
 import { unique } from "../../core/text.ts";
-import type { Edit, WorktreeFile, WrittenEdit } from "../../intents/change.ts";
+import { type Edit, type WorktreeFile, type WrittenEdit, worktreesOf } from "../../intents/change.ts";
 import { asOther, type Intent } from "../../intents/intent.ts";
 import type { LossNotice } from "../../intents/losses/loss.ts";
 import type { Ledger } from "../../intents/moves/ledger.ts";
@@ -39,13 +39,13 @@ export class WatchedCalls {
     this.parts = parts;
   }
 
-  /** Takes a snapshot of each worktree that an allowed call may write in. */
-  async begin(params: OperationParams<"begin">): Promise<void> {
+  /** Takes a snapshot of each worktree that an allowed call may write in. False if a sync has begun in one. */
+  async begin(params: OperationParams<"begin">): Promise<boolean> {
     const { claimant, change, command, planned, context, isWritten } = params;
     const { histories, ledger } = this.parts;
     const { store } = histories.parts;
     const { id: intent, session, agent, owner } = claimant;
-    for (const worktree of unique([...change.unseenIn, ...change.edits.map((edit) => edit.worktree)])) {
+    for (const worktree of worktreesOf(change)) {
       const isUnseen = change.unseenIn.includes(worktree);
       const edits = change.edits.filter((edit) => edit.worktree === worktree).map(expectationOf);
       const discarded = change.discards.flatMap(({ paths }) =>
@@ -54,10 +54,11 @@ export class WatchedCalls {
       const named = isUnseen
         ? [...(worktree === claimant.worktree ? planned : []), ...discarded]
         : edits.map(({ path }) => path);
-      await histories.use(worktree, async (history) => {
+      const hasBegun = await histories.use(worktree, async (history) => {
         // A shim asks again if the master dies before it answers.
         if (this.callsOf(intent).some((call) => call.call === change.call && call.worktree === worktree))
-          return;
+          return true;
+        if (store.syncIn(worktree)) return false;
         const looked = isWritten
           ? history.takeAsBefore(change.edits)
           : history.update(ledger, named, isUnseen);
@@ -92,8 +93,11 @@ export class WatchedCalls {
             ...{ found: [], isOver: false },
           });
         });
+        return true;
       });
+      if (!hasBegun) return false;
     }
+    return true;
   }
 
   /** Looks at what an intent's calls have done so far, and puts back what they erased. Those that are `over` end. */

@@ -4,6 +4,7 @@ import type {
   Heads,
   Restore,
   RunningCall,
+  RunningSync,
   Snapshot,
   UntoldLoss,
   VersionRecord,
@@ -92,6 +93,10 @@ export class SnapshotStore {
     );
   }
 
+  removeSnapshot(id: string): void {
+    this.run("DELETE FROM snapshots WHERE id = ?", id);
+  }
+
   /** Makes a snapshot the one that a bare `undo` takes, or takes it off that list. */
   markUndoable(id: string, isUndoable: boolean): void {
     const next = "(SELECT coalesce(max(undoable_since), 0) + 1 FROM snapshots)";
@@ -122,6 +127,19 @@ export class SnapshotStore {
 
   removeCall({ snapshot }: RunningCall): void {
     this.run("DELETE FROM running_calls WHERE snapshot = ?", snapshot);
+  }
+
+  runningSyncs(): RunningSync[] {
+    return this.records("running_syncs");
+  }
+
+  syncIn(worktree: string): RunningSync | undefined {
+    return this.records<RunningSync>("running_syncs WHERE worktree = ?", worktree)[0];
+  }
+
+  saveSync(worktree: string, sync: RunningSync | undefined): void {
+    if (sync) this.run("REPLACE INTO running_syncs VALUES (?, ?)", worktree, JSON.stringify(sync));
+    else this.run("DELETE FROM running_syncs WHERE worktree = ?", worktree);
   }
 
   unfinishedRestores(): Map<string, Restore> {

@@ -1,0 +1,43 @@
+// Which work a branch may be stacked on, and where that work is.
+import { shortId, unique } from "../../core/text.ts";
+import { awaitsInput, type Intent, isGranted, isUnmerged } from "../../intents/intent.ts";
+import type { Parent } from "./request.ts";
+
+/** An intent's work, as a parent for each worktree that it wrote in. A teammate's is their branch on `remote`. */
+export function parentsOf(intent: Intent, remote = "origin"): Parent[] {
+  const places = isUnmerged(intent) ? intent.unmerged : placesWritten(intent);
+  return places.flatMap(({ worktree, branch, files }): Parent[] => {
+    if (isInThisClone(worktree)) return [{ intent: intent.id, worktree, branch, files }];
+    return branch ? [{ intent: intent.id, worktree: null, branch: `${remote}/${branch}`, files }] : [];
+  });
+}
+
+/** Why nothing may be stacked on an intent's work just now, with the command that frees whoever waits for it. */
+export function whyNotStackable(intent: Intent): string | undefined {
+  const fault = faultOf(intent);
+  const id = shortId(intent.id);
+  return (
+    fault && `the work of ${intent.agent} ${id} ${fault}. To go on without it, run \`tether release ${id}\`.`
+  );
+}
+
+/** Another clone's worktree has that clone's site in front of its path. */
+export function isInThisClone(worktree: string): boolean {
+  return worktree.startsWith("/");
+}
+
+function faultOf(intent: Intent): string | undefined {
+  if (isGranted(intent) && (intent.idleUntil === null || awaitsInput(intent)))
+    return "is still being written";
+  if (isUnmerged(intent) && intent.ended && intent.ended.ending !== "finished") return "was stopped half way";
+  return intent.gates === "failed" ? "has failed its gates" : undefined;
+}
+
+function placesWritten(intent: Intent): { worktree: string; branch: string | null; files: string[] }[] {
+  const { footprints } = intent;
+  return unique(footprints.map(({ worktree }) => worktree)).map((worktree) => ({
+    worktree,
+    branch: worktree === intent.worktree ? intent.branch : null,
+    files: unique(footprints.filter((file) => file.worktree === worktree).map(({ path }) => path)),
+  }));
+}
