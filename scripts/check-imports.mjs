@@ -25,7 +25,7 @@ const MAY_IMPORT = {
     // Of landing, only recovering from a killed sync.
     "landing/sync/sync.ts",
   ],
-  landing: ["protocol", "gates", ...STORE_AND_BELOW],
+  landing: ["protocol", "gates", "registry/shared-files.ts", ...STORE_AND_BELOW],
   session: BELOW_SESSION,
   profiles: ["session", "system", "intents"],
   shim: ["profiles", "session", ...BELOW_SESSION],
