@@ -53,6 +53,7 @@ export function blank(claimant: Claimant, plan: Plan, now: number): Intent {
     gates: null,
     handoffs: [],
     heard: [],
+    takenIn: [],
     waivers: [],
     createdAt: now,
   };
@@ -67,7 +68,7 @@ export function enqueue(intent: Intent, asked: NewRequest, ticket: number, now: 
     conflicts: [],
     nudges: 0,
   };
-  const request = { ...place, gists: [], change: null, findings: [], alreadyHas: [], ...asked };
+  const request = { ...place, gists: [], change: null, findings: [], alreadyHas: [], behind: null, ...asked };
   return { ...intent, state: "held", request, refusal: null, idleUntil: null };
 }
 

@@ -8,6 +8,7 @@ import { type Plan, planSchema } from "./plan.ts";
 import { subagentSchema } from "./subagents.ts";
 import { unmergedWorkSchema } from "./unmerged-work.ts";
 import {
+  baseCollisionSchema,
   conflictSchema,
   eventNoticeSchema,
   gatesSchema,
@@ -40,6 +41,8 @@ export const claimantSchema = z.object({
   baseBranch: z.string().nullable().default(null),
   /** Its `unmerged` setting is `hold`. */
   waitsForMerge: z.boolean().default(false),
+  /** Its `unmerged` setting is `sync`. */
+  syncs: z.boolean().default(false),
 });
 export type Claimant = z.infer<typeof claimantSchema>;
 
@@ -53,6 +56,7 @@ const requestSchema = z.object({
   findings: listOf(changeConflictSchema),
   /** The ids of unmerged intents whose work is in this one's tree already. */
   alreadyHas: listOf(z.string()),
+  behind: baseCollisionSchema.nullable().default(null),
   /** The place in the queue; lower is earlier. */
   ticket: z.int(),
   since: z.number(),
@@ -94,6 +98,8 @@ export const intentSchema = claimantSchema.extend({
   handoffs: z.array(handoffSchema),
   /** The ids of the handoffs and notices that its agent has been told, for a process that takes it over. */
   heard: listOf(z.string()),
+  /** The versions of others' work, and of the base branch, that are in its tree or that its user has waived. */
+  takenIn: listOf(z.string()),
   /** The live work that overlaps its own without holding it. */
   notices: z.array(conflictSchema),
   alerts: listOf(eventNoticeSchema),

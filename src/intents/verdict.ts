@@ -44,6 +44,8 @@ export const handoffSchema = otherIntentSchema.extend({
   waitedFor: z.boolean().default(true),
   /** What it removed that the plan needs. */
   removed: z.array(z.string()).default([]),
+  /** The work is in its reader's tree. */
+  isInTree: z.boolean().optional(),
   gates: gatesSchema,
 });
 export type Handoff = z.infer<typeof handoffSchema>;
@@ -86,9 +88,21 @@ const continueSchema = z.object({
 });
 export type Continue = z.infer<typeof continueSchema>;
 
+/** Commits on the base branch that a tree lacks, and that a change there collides with. */
+export const baseCollisionSchema = z.object({ branch: z.string(), tip: z.string(), evidence: z.string() });
+export type BaseCollision = z.infer<typeof baseCollisionSchema>;
+
+/** All that is in a held intent's way, where a sync could bring it into that intent's tree. */
+const lackingSchema = z.object({
+  work: z.array(z.object({ intent: z.string(), version: z.string() })),
+  base: baseCollisionSchema.nullable(),
+});
+export type Lacking = z.infer<typeof lackingSchema>;
+
 const holdSchema = z.object({
   verdict: z.literal("hold"),
   conflicts: z.array(conflictSchema),
+  lacking: lackingSchema.optional(),
   /** What keeps the master from recording the end of work that is over. */
   fault: z.string().optional(),
 });

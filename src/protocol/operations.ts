@@ -110,6 +110,10 @@ export const operations = {
   diff: { params: ownIntent.extend({ of: z.string() }), result: z.string() },
   /** What was decided and what failed in that intent's thread, a line each, as of now. */
   lessons: { params: z.object({ of: z.string() }), result: z.array(z.string()) },
+  tookIn: {
+    params: ownIntent.extend({ versions: z.array(z.string()), hasChanged: z.boolean() }),
+    result: done,
+  },
   withdraw: { params: ownIntent.extend({ call: z.string() }), result: done },
   cancel: { params: ownIntent, result: done },
   idle: { params: ownIntent.extend({ releaseAfterMs: z.number().nonnegative() }), result: done },

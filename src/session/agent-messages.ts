@@ -129,8 +129,10 @@ export function describeHandoff(
   const whereabouts =
     handoff.worktree === worktree
       ? "They worked in your checkout. Re-read the files before you edit them."
-      : `They worked in ${printable(handoff.worktree)}, so your checkout may not have it yet. ` +
-        "Re-read the files before you edit them, and keep your change compatible with theirs.";
+      : handoff.isInTree
+        ? "Their work is in your checkout now, so build on it."
+        : `They worked in ${printable(handoff.worktree)}, so your checkout may not have it yet. ` +
+          "Re-read the files before you edit them, and keep your change compatible with theirs.";
   const sentences = [
     `${waitedFor ? "While you waited, a" : "A"} colleague ${where(handoff)} ${THEIR_ENDINGS[ending]} ${task(handoff)}.`,
     ...listed("They changed", changedFiles),

@@ -229,6 +229,8 @@ export class Session {
     this.hear({ text: lastMessage, channel: "stop" });
     let answer = await this.admission.resumeAfterPlan(lastMessage, signal);
     if (answer.resumeWith || background !== "none") return answer;
+    answer = this.admission.demandResolution() ?? answer;
+    if (answer.resumeWith) return answer;
     if (!answer.tellUser && !this.admission.failure && !this.drafting) {
       const when = alwaysVerify ? "always" : "after this turn's changes";
       const verdict = await this.gates.runIfDue(this.intents.current, when, signal);

@@ -87,8 +87,8 @@ export function describeOutage(reason: string): string {
 }
 
 /** A sentence to follow a hold's description, if there is a fault. */
-export function describeStuckHold(fault: string | undefined): string[] {
-  return fault ? [`Work has ended, but no hold can be lifted while ${fault}`] : [];
+export function describeStuckHold(fault: string | undefined): string | undefined {
+  return fault && `Work has ended, but no hold can be lifted while ${fault}`;
 }
 
 export function describeCollision(notice: EventNotice): string {

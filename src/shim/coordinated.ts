@@ -114,7 +114,8 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
       : undefined;
     if (plan) {
       const { handoffs, notices } = await session.start(plan);
-      for (const handoff of handoffs) if (!handoff.waitedFor) display.note(describeUnmerged(handoff));
+      for (const handoff of handoffs)
+        if (!handoff.waitedFor && !handoff.isInTree) display.note(describeUnmerged(handoff));
       for (const notice of notices) display.note(`working near ${describeConflict(notice)}`);
     }
 

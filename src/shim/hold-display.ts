@@ -4,12 +4,7 @@ import type { Conflict } from "../intents/verdict.ts";
 import type { Guard } from "../profiles/kit/profile.ts";
 import type { MasterClient } from "../protocol/client.ts";
 import type { HeldElsewhere, HoldDisplay } from "../session/admission/hold.ts";
-import {
-  describeChoices,
-  describeHold,
-  describeHoldInRows,
-  describeStuckHold,
-} from "../session/user-messages.ts";
+import { describeChoices, describeHold, describeHoldInRows } from "../session/user-messages.ts";
 import { processFacts } from "../system/processes.ts";
 import { tellUser, writeFully } from "../system/stdio.ts";
 import type { Child } from "./child.ts";
@@ -24,7 +19,7 @@ interface ShownHold {
   intent: string;
   conflicts: Conflict[];
   hearsKeys: boolean;
-  fault: string | undefined;
+  remarks: string[];
   elsewhere: HeldElsewhere | undefined;
 }
 
@@ -49,17 +44,18 @@ export class ShimHoldDisplay implements HoldDisplay {
     this.keys = offersOverrides ? new HoldKeys((event) => this.answer(event)) : undefined;
   }
 
-  show(intent: string, conflicts: Conflict[], fault?: string, elsewhere?: HeldElsewhere): void {
+  show(intent: string, conflicts: Conflict[], remark?: string, elsewhere?: HeldElsewhere): void {
+    const remarks = remark ? [remark] : [];
     const begins = !this.hold;
     const hearsKeys = this.keys?.listen({ hasChild: this.child !== undefined }) ?? false;
-    this.hold = { intent, conflicts, hearsKeys, fault, elsewhere };
+    this.hold = { intent, conflicts, hearsKeys, remarks, elsewhere };
     if (begins) this.lastNote = undefined;
     this.draw();
 
     // A line on stderr cannot be taken back, so only new conflicts or new choices are worth another.
-    const lineKey = String([hearsKeys, fault, ...conflicts.map((conflict) => conflict.intent)]);
+    const lineKey = String([hearsKeys, remarks, ...conflicts.map((conflict) => conflict.intent)]);
     if (lineKey !== this.told)
-      this.tell([`${describeHold(conflicts)}.`, ...describeStuckHold(fault), ...this.choices()].join(" "));
+      this.tell([`${describeHold(conflicts)}.`, ...remarks, ...this.choices()].join(" "));
     this.told = lineKey;
     if (begins && this.keys) this.notify(describeHold(conflicts));
   }
@@ -120,7 +116,7 @@ export class ShimHoldDisplay implements HoldDisplay {
     this.child?.setTitle(title && `tether: ${title}`);
 
     const [heading, ...details] = hold
-      ? [...describeHoldInRows(hold.conflicts), ...describeStuckHold(hold.fault), ...this.choices()]
+      ? [...describeHoldInRows(hold.conflicts), ...hold.remarks, ...this.choices()]
       : [waitingFor];
     const rows = [heading && `tether: ${heading}`, ...details, lastNote && `tether: ${lastNote}`].filter(
       (row) => row !== undefined,

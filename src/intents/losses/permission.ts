@@ -2,6 +2,7 @@
 import { containsPath } from "../../core/paths.ts";
 import { editCause, type WorktreeFile } from "../change.ts";
 import { type Intent, isGranted } from "../intent.ts";
+import { hasTakenIn } from "../verdicts/taking-in.ts";
 
 /**
  * `discard`: the user allowed this very command. `change`: anything, as that is how work is built on. `rewrite`: the
@@ -25,7 +26,7 @@ export function permissionOf(writer: Intent, other: Intent, act: Act): Permissio
     one.waivers.some((waiver) => waiver.intent === id && waiver.cause === cause && !waiver.isLate);
   if (discards.some((command) => allows(writer, other, `discard by ${command}`))) return "discard";
 
-  const isFinished = !isGranted(other);
+  const isFinished = !isGranted(other) || hasTakenIn(writer, other);
   const wasHanded = writer.handoffs.some(({ intent }) => intent === other.id);
   const mayBuildOn =
     allows(writer, other, editCause(file.path)) ||

@@ -2,7 +2,16 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Change, ChangeConflict } from "../change.ts";
 import { claimedFiles } from "../claim.ts";
-import { asOther, type Claimant, claimsOf, type Intent, isHeld, isLive, isUnmerged } from "../intent.ts";
+import {
+  asOther,
+  type Claimant,
+  claimsOf,
+  type Intent,
+  type IntentRequest,
+  isHeld,
+  isLive,
+  isUnmerged,
+} from "../intent.ts";
 import { blank, enqueue } from "../intent-states.ts";
 import { areColleagues, partiesWaitingFor, partyOf } from "../subagents.ts";
 import type { Continue, Verdict } from "../verdict.ts";
@@ -14,12 +23,13 @@ import { IntentSet } from "./intent-set.ts";
 import { addNotices, noticeFrom } from "./notices.ts";
 import type { ChangeFacts, MoveParams, MoveResult, PlanFacts, Submission } from "./schemas.ts";
 import { type Requester, serveQueue } from "./serve-queue.ts";
+import { lackedBy } from "./taking-in.ts";
 
 /** The verdict that a plan already has, or null if it is new or its intent has since ended. */
 export function currentVerdict(intents: IntentSet, id: string, revision: number): Verdict | null {
   const intent = intents.find(id);
   if (!intent || revision > intent.revision || !(intent.refusal || isLive(intent))) return null;
-  return intent.request?.change ? continueFor(intent) : verdictOf(intent);
+  return intent.request?.change ? continueFor(intent) : verdictOf(intents, intent);
 }
 
 export function submit(intents: IntentSet, submission: Submission, facts: PlanFacts): Verdict {
@@ -48,7 +58,7 @@ export function submit(intents: IntentSet, submission: Submission, facts: PlanFa
     },
   );
   serveQueue(intents, { id: claimant.id, mayWait });
-  return verdictOf(intents.get(claimant.id));
+  return verdictOf(intents, intents.get(claimant.id));
 }
 
 /** The overrides that a subagent's parents have been given. It does their work, so they are its own too. */
@@ -65,7 +75,7 @@ export function rehearse(
 ): MoveResult<"rehearse"> {
   const intents = new IntentSet(real.counted, real.now);
   const nobody = { id: "", session: "", agent: "", owner: { pid: 1, started: "" }, baseBranch: null };
-  const claimant: Claimant = { ...nobody, subagent: null, ...where };
+  const claimant: Claimant = { ...nobody, subagent: null, syncs: false, ...where };
   const asking = enqueue(blank(claimant, plan, intents.now), { plan, ...facts }, 0, intents.now);
   const passed = intents.counted
     .flatMap((other) => findConflict(asking, other, "unmerged") ?? [])
@@ -92,7 +102,7 @@ export function noteAlreadyHas(intents: IntentSet, id: string, alreadyHas: strin
 
 /** Asks for one tool call, under a plan that has its continue. */
 export function decideChange(intents: IntentSet, asked: MoveParams<"change">): MoveResult<"change"> {
-  const { intent: id, revision, mayWait, change, renamed, facts } = asked;
+  const { intent: id, revision, mayWait, change, renamed, facts, behind = null } = asked;
   const onPlan = currentVerdict(intents, id, revision);
   if (onPlan?.verdict !== "continue") return onPlan;
   const author = intents.get(id);
@@ -100,10 +110,11 @@ export function decideChange(intents: IntentSet, asked: MoveParams<"change">): M
 
   const others = findOtherWork(author, change, intents.counted, renamed);
   const claims = change.edits.flatMap((edit) => edit.claims ?? []);
-  if (others.length === 0) return submitChange(intents, { id, mayWait }, change, { claims, findings: [] });
+  if (others.length === 0)
+    return submitChange(intents, { id, mayWait }, { change, behind }, { claims, findings: [] });
   const stamp = stampOf(others);
   return facts?.stamp === stamp
-    ? submitChange(intents, { id, mayWait }, change, facts)
+    ? submitChange(intents, { id, mayWait }, { change, behind }, facts)
     : { rivals: others, stamp };
 }
 
@@ -114,18 +125,18 @@ function wasAllowed({ pending }: Intent, change: Change): boolean {
 function submitChange(
   intents: IntentSet,
   requester: Requester,
-  change: Change,
+  call: Pick<IntentRequest, "change" | "behind">,
   { claims, findings }: ChangeFacts,
 ): Verdict {
   const { id } = requester;
   carryOn(intents, id);
   const intent = intents.get(id);
   intents.put(
-    enqueue(intent, { plan: intent.plan, change, claims, findings }, nextTicket(intents), intents.now),
+    enqueue(intent, { plan: intent.plan, ...call, claims, findings }, nextTicket(intents), intents.now),
   );
   serveQueue(intents, requester);
   if (intents.get(id).state === "active") warnOfConflicts(intents, id, findings);
-  return verdictOf(intents.get(id));
+  return verdictOf(intents, intents.get(id));
 }
 
 function continueFor(intent: Intent): Continue {
@@ -133,9 +144,11 @@ function continueFor(intent: Intent): Continue {
   return { verdict: "continue", files: claimedFiles(claimsOf(intent)), handoffs, notices, alerts };
 }
 
-function verdictOf(intent: Intent): Verdict {
+function verdictOf(intents: IntentSet, intent: Intent): Verdict {
   if (intent.refusal) return intent.refusal;
-  return isHeld(intent) ? { verdict: "hold", conflicts: intent.request.conflicts } : continueFor(intent);
+  if (!isHeld(intent)) return continueFor(intent);
+  const lacking = lackedBy(intents, intent);
+  return { verdict: "hold", conflicts: intent.request.conflicts, ...(lacking && { lacking }) };
 }
 
 /** Tells an author that its edit will not merge, if it never waits: in a shared file, or with its own parent's. */

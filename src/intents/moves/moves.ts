@@ -24,6 +24,7 @@ import { allow, cancelHold, noteStop, release, replan } from "./overrides.ts";
 import { awaitInput, takeOver } from "./resumption.ts";
 import type { Move, MoveParams, MoveResult } from "./schemas.ts";
 import { recordSync } from "./syncs.ts";
+import { noteTakenIn } from "./taking-in.ts";
 import { recordLateOverlaps, recordWrites } from "./writes.ts";
 
 /** The user's own decisions, which they may take from any of their machines. */
@@ -46,6 +47,7 @@ const RULES: Rules = {
   rehearse,
   finishedInTheWay,
   alreadyHas: (intents, { intent, alreadyHas }) => noteAlreadyHas(intents, intent, alreadyHas),
+  tookIn: noteTakenIn,
 
   change: decideChange,
   report: (intents, { intent, ...report }) => {

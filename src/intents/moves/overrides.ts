@@ -14,6 +14,7 @@ import { finish, refuse } from "../intent-states.ts";
 import type { Refusal } from "../verdict.ts";
 import { needsUser } from "../verdicts/discard-rules.ts";
 import { surveyQueue } from "../verdicts/queue.ts";
+import { baseVersion } from "../verdicts/taking-in.ts";
 import { waiversFor } from "../verdicts/waivers.ts";
 import { handOff } from "./endings.ts";
 import type { IntentSet } from "./intent-set.ts";
@@ -27,7 +28,9 @@ export function allow(intents: IntentSet, intent: Intent): void {
   // A handoff would turn the call back, and tell of work that is about to go.
   const discarded = blocking.filter(needsUser).map(({ other }) => handoffOf(other).id);
   const handoffs = held.handoffs.filter(({ id }) => !discarded.includes(id));
-  grantRequest(intents, { ...held, handoffs, waivers: [...held.waivers, ...waivers] }, logEvent);
+  const { behind } = held.request;
+  const takenIn = behind ? [...held.takenIn, baseVersion(behind)] : held.takenIn;
+  grantRequest(intents, { ...held, handoffs, takenIn, waivers: [...held.waivers, ...waivers] }, logEvent);
   serveQueue(intents);
 }
 

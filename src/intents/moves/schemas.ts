@@ -13,7 +13,13 @@ import { editFootprintSchema } from "../edit-footprint.ts";
 import { claimantSchema, intentSchema, processIdentitySchema } from "../intent.ts";
 import { planSchema } from "../plan.ts";
 import { unmergedWorkSchema } from "../unmerged-work.ts";
-import { conflictSchema, eventNoticeSchema, sessionEndingSchema, verdictSchema } from "../verdict.ts";
+import {
+  baseCollisionSchema,
+  conflictSchema,
+  eventNoticeSchema,
+  sessionEndingSchema,
+  verdictSchema,
+} from "../verdict.ts";
 import { gistSchema } from "../verdicts/gist.ts";
 import { otherWorkSchema } from "../verdicts/other-work.ts";
 
@@ -77,6 +83,8 @@ export const moveSchemas = {
   },
   finishedInTheWay: { params: planScopeSchema, result: z.array(intentSchema) },
   alreadyHas: { params: about.extend({ alreadyHas: z.array(z.string()) }), result: done },
+  /** Says that these versions of work are in a held intent's tree, and whether a sync had to change that tree. */
+  tookIn: { params: about.extend({ versions: z.array(z.string()), hasChanged: z.boolean() }), result: done },
 
   /**
    * Asks for one change. It is decided only if others' work is as it was when `facts` were gathered; else the
@@ -88,6 +96,7 @@ export const moveSchemas = {
       mayWait: z.boolean(),
       change: changeSchema,
       renamed,
+      behind: baseCollisionSchema.nullish(),
       facts: changeFactsSchema.extend({ stamp: z.string() }).nullable(),
     }),
     result: z.union([

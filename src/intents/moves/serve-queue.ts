@@ -8,6 +8,7 @@ import type { Conflict, Handoff } from "../verdict.ts";
 import { describeConflict, dropTakenClaims, noticesFor, removedFrom } from "../verdicts/conflicts.ts";
 import { needsUser } from "../verdicts/discard-rules.ts";
 import { type QueueEntry, surveyQueue } from "../verdicts/queue.ts";
+import { baseInTheWay, canTakeIn } from "../verdicts/taking-in.ts";
 import type { IntentSet, LogEvent } from "./intent-set.ts";
 
 const MAX_HANDOFFS = 20;
@@ -56,12 +57,15 @@ function answer(intents: IntentSet, entry: QueueEntry, requester: Requester | un
   const { waiter, blocking, deadlocked } = entry;
   const isAsking = waiter.id === requester?.id;
   if (blocking.length === 0) {
+    if (baseInTheWay(waiter)) return false;
     // Files may have changed since a tool call was judged, so it keeps its place until it asks again.
     if (waiter.request.change && !isAsking) return false;
     grantEntry(intents, entry);
     return true;
   }
-  if (askForNewPlan(intents, entry)) return true;
+  // Its sync is no wait, and will show it what has been removed.
+  if (waiter.syncs && !deadlocked && blocking.every(canTakeIn)) return false;
+  if (!waiter.syncs && askForNewPlan(intents, entry)) return true;
   if (isAsking && waiter.request.change?.isUnattended && blocking.some(needsUser)) {
     const conflicts = blocking.filter(needsUser).map(describeConflict);
     const refused = refuse(waiter, { verdict: "refuse", cause: "discard", conflicts });

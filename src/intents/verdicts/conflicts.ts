@@ -10,6 +10,7 @@ import { areColleagues, havePlansApart } from "../subagents.ts";
 import type { Conflict } from "../verdict.ts";
 import { needsUser, stashOverlaps } from "./discard-rules.ts";
 import { claimsConflict, findPlanOverlaps, type Overlap, type PlanScope } from "./plan-overlaps.ts";
+import { endsWhenTakenIn, hasTakenIn } from "./taking-in.ts";
 import { isWaived } from "./waivers.ts";
 
 /** The overlaps that hold a request, and whom they are with. `describeConflict` words it for a verdict. */
@@ -30,19 +31,24 @@ export function findConflict(
   const found = change
     ? findings.find((each) => each.intent === other.id && each.against === against)?.overlaps
     : planOverlaps(waiter, other, against);
+  const isIn = against !== "request" && hasTakenIn(waiter, other);
   const onStash = change && against === "work" ? stashOverlaps(change, waiter, other) : [];
   const overlaps = [...(found ?? []), ...onStash].filter(
-    ({ severity, cause }) => severity === "hold" && !isWaived(waiter, other, cause),
+    (overlap) =>
+      overlap.severity === "hold" &&
+      !isWaived(waiter, other, overlap.cause) &&
+      !(isIn && endsWhenTakenIn(overlap)),
   );
   return overlaps.length > 0 ? { other, against, overlaps } : undefined;
 }
 
 /**
- * Whether a conflict holds. Finished work holds only under `unmerged: hold`, if it would be discarded, or if it has removed something
- * that the plan needs. A fellow subagent's is never waited for to land: their parent lands it, and may be waiting for both.
+ * Whether a conflict holds. Finished work holds until it is synced, or under `unmerged: hold` until it lands. Otherwise
+ * it holds only if it would be discarded, or has removed something that the plan needs. A fellow subagent's is never
+ * waited for to land: their parent lands it, and may be waiting for both.
  */
 export function mustWaitFor(waiter: HeldIntent, conflict: RequestConflict): boolean {
-  if (needsUser(conflict)) return true;
+  if (needsUser(conflict) || waiter.syncs) return true;
   if (conflict.against === "unmerged" && conflict.other.session === waiter.session) return false;
   return conflict.against !== "unmerged" || waiter.waitsForMerge || removedFrom(waiter, conflict).length > 0;
 }

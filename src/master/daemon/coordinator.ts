@@ -99,6 +99,7 @@ export class Coordinator {
       const thread = this.parts.threadOf(of);
       return thread ? threadLessons(thread) : [];
     },
+    tookIn: (params) => this.tell("tookIn", params),
     withdraw: (params) => this.tell("withdraw", params),
     cancel: (params) => this.tell("cancel", params),
     idle: (params) => this.tell("idle", params),

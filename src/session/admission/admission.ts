@@ -16,10 +16,11 @@ import {
 import { gaveUp, neverPlanned } from "../failures.ts";
 import type { GateSchedule } from "../gate-schedule.ts";
 import type { Doubt } from "../shell/read-only.ts";
+import { askToResolve, conflictsLeft } from "../sync-messages.ts";
 import { describeRefusedDiscard, describeUnclaimedWrites } from "../user-messages.ts";
 import { findUncheckedWrites } from "./altered-calls.ts";
 import { GuardedCall } from "./guarded-call.ts";
-import type { IntentClient } from "./intent-client.ts";
+import type { IntentClient, VerdictRequest } from "./intent-client.ts";
 import type { Notices } from "./notices.ts";
 import type { OpenIntents } from "./open-intents.ts";
 import type { AdmissionParts } from "./parts.ts";
@@ -27,6 +28,7 @@ import type { PlanList, PlanRelation, Plans } from "./plans.ts";
 
 /** With the conflict setting `replan`, an agent that has been asked for this many other plans waits after all. */
 const MAX_REPLANS = 2;
+const MAX_RESOLUTION_DEMANDS = 3;
 
 /** How a wait for a verdict ended. Only `continue` lets anything through. */
 type WaitResult =
@@ -122,6 +124,14 @@ export class Admission {
     else this.parts.display.note(describeUnclaimedWrites(writes.map(({ path }) => path)));
   }
 
+  /** Sends the agent back to any conflict that a sync left it. If it will not resolve one, the user is told. */
+  demandResolution(): StopAnswer | undefined {
+    const files = this.failure ? [] : (this.intents.current?.unresolvedConflicts() ?? []);
+    if (files.length === 0) return undefined;
+    if (this.plans.turn.askedToResolve++ < MAX_RESOLUTION_DEMANDS) return { resumeWith: askToResolve(files) };
+    return { tellUser: this.halt(conflictsLeft(files)).endTurn };
+  }
+
   /** If the agent has stopped on a plan, waits for the verdict on it, and sends the agent back to work. */
   async resumeAfterPlan(lastMessage: string, signal: AbortSignal): Promise<StopAnswer> {
     const { turn } = this.plans;
@@ -152,7 +162,8 @@ export class Admission {
     if (this.plans.drafting || this.failure) return;
     this.earlySubmission.abort();
     this.earlySubmission = new AbortController();
-    if (this.intents.current) void this.ask(this.intents.current, undefined, this.earlySubmission.signal);
+    if (this.intents.current)
+      void this.ask(this.intents.current, { isEarly: true, signal: this.earlySubmission.signal });
   }
 
   /** Takes a parent's plans. They are submitted only with a change, so a subagent that reads claims nothing. */
@@ -219,7 +230,7 @@ export class Admission {
     const planLost = this.planLost.signal;
     this.waitCount++;
     try {
-      const result = await this.ask(intent, call, AbortSignal.any([signal, planLost]));
+      const result = await this.ask(intent, { call, signal: AbortSignal.any([signal, planLost]) });
       if (this.failure) return { kind: "failure", failure: this.failure };
       if (planLost.aborted) return { kind: "plan lost", answer: planLost.reason as CallRefusal };
       return result.kind === "failure" || intent === this.intents.current ? result : { kind: "abandoned" };
@@ -229,16 +240,12 @@ export class Admission {
   }
 
   /** Asks the master, as the conflict setting has it. A hold that is given up on fails the run. */
-  private async ask(
-    intent: IntentClient,
-    call: GuardedCall | undefined,
-    signal: AbortSignal,
-  ): Promise<WaitResult> {
+  private async ask(intent: IntentClient, request: Omit<VerdictRequest, "mayWait">): Promise<WaitResult> {
     const { onConflict } = this.parts.settings;
     const mayWait =
       onConflict === "wait" || (onConflict === "replan" && this.plans.turn.replans >= MAX_REPLANS);
     try {
-      const asked = intent.verdict({ mayWait, call, signal });
+      const asked = intent.verdict({ ...request, mayWait });
       this.lastVerdicts = Promise.allSettled([this.lastVerdicts, asked]).then(() => {});
       const verdict = await asked;
       if (!verdict) return { kind: "abandoned" };

@@ -2,7 +2,7 @@ import type { Busy, Conflict, Handoff } from "../../intents/verdict.ts";
 import type { MasterClient } from "../../protocol/client.ts";
 import type { Settings } from "../../system/settings/settings.ts";
 import { holdTimedOut, outageTimedOut } from "../failures.ts";
-import { describeEndOfHold, describeOutage, END_OF_OUTAGE } from "../user-messages.ts";
+import { describeEndOfHold, describeOutage, describeStuckHold, END_OF_OUTAGE } from "../user-messages.ts";
 
 const HEADLESS_HOLD_TIMEOUT_MS = 1800_000;
 /** How often a held intent asks again. The master wakes it sooner, but may have hung, and files may change. */
@@ -27,7 +27,7 @@ export interface HeldElsewhere {
 /** Where the user is shown a wait. */
 export interface HoldDisplay {
   /** Shows a hold. Called again whenever the master is asked, with the same conflicts or new ones. */
-  show(intent: string, conflicts: Conflict[], fault?: string, elsewhere?: HeldElsewhere): void;
+  show(intent: string, conflicts: Conflict[], remark?: string, elsewhere?: HeldElsewhere): void;
   /** Shows a wait that is no hold. */
   wait(message: string): void;
   clear(outcome?: string): void;
@@ -52,8 +52,11 @@ export class Hold {
     this.timeoutMs = timeoutMs;
   }
 
-  /** Returns how long to pause before asking again, unless woken. Throws if the wait has had all its time. */
-  pauseAfter(answer: Wait): number {
+  /**
+   * Returns how long to pause before asking again, unless woken. Throws if the wait has had all its time. `remark` is a
+   * sentence to show with a hold.
+   */
+  pauseAfter(answer: Wait, remark?: string): number {
     if (answer.verdict === "busy" && !answer.isOutage) {
       if (this.showing === "hold") return 0;
       this.turnTo("busy");
@@ -61,7 +64,7 @@ export class Hold {
       return 0;
     }
     // A plan and its call wait side by side, and the second must not begin the wait afresh.
-    if (!this.hasTimedOut) this.show(answer);
+    if (!this.hasTimedOut) this.show(answer, remark);
     this.since ??= performance.now();
     const timeLeft = this.since + this.timeoutMs - performance.now();
     this.hasTimedOut ||= timeLeft <= 0;
@@ -91,12 +94,12 @@ export class Hold {
     this.hasTimedOut = hasTimedOut;
   }
 
-  private show(answer: Wait): void {
+  private show(answer: Wait, remark: string | undefined): void {
     this.turnTo(answer.verdict === "hold" ? "hold" : "outage");
     if (answer.verdict === "busy") this.display.wait(describeOutage(answer.reason));
     else {
       this.conflicts = answer.conflicts;
-      this.display.show(this.intent, answer.conflicts, answer.fault);
+      this.display.show(this.intent, answer.conflicts, remark ?? describeStuckHold(answer.fault));
     }
   }
 

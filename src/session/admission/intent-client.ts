@@ -3,13 +3,22 @@ import { redactJson } from "../../core/redaction.ts";
 import type { Change, WorktreeFile } from "../../intents/change.ts";
 import type { Claimant, Intent } from "../../intents/intent.ts";
 import type { LossNotice } from "../../intents/losses/loss.ts";
-import type { Continue, EventNotice, Handoff, Refusal, SessionEnding } from "../../intents/verdict.ts";
+import type {
+  Conflict,
+  Continue,
+  EventNotice,
+  Handoff,
+  Refusal,
+  SessionEnding,
+} from "../../intents/verdict.ts";
 import type { MasterClient } from "../../protocol/client.ts";
 import type { PlanContext } from "../../registry/registry.ts";
 import { currentBranch } from "../../system/git/head.ts";
 import { WorktreeFinder } from "../../system/git/worktree-finder.ts";
 import { ownIdentity } from "../../system/processes.ts";
 import { StashGuard } from "../stash/guard.ts";
+import { SUBAGENT_AT_WORK, type SyncReport } from "../sync-messages.ts";
+import { AutoSync } from "./auto-sync.ts";
 import type { GuardedCall } from "./guarded-call.ts";
 import { Hold } from "./hold.ts";
 import { Mutex } from "./mutex.ts";
@@ -23,6 +32,8 @@ export interface VerdictRequest {
   mayWait: boolean;
   /** The tool call that will run if the verdict is continue. Without one, the verdict is on the plan alone. */
   call?: GuardedCall;
+  /** The agent is not waiting for the answer, so its tree must be left as it is. */
+  isEarly?: boolean;
   signal: AbortSignal;
 }
 
@@ -54,6 +65,7 @@ export class IntentClient {
   private readonly reporter: Reporter;
   private readonly hold: Hold;
   private readonly stash: StashGuard;
+  private readonly autoSync: AutoSync;
   /** An intent has one position in the queue, so its calls ask one at a time. */
   private readonly asking = new Mutex();
   private proposal: Proposal;
@@ -67,6 +79,7 @@ export class IntentClient {
     this.reporter = new Reporter(this.id, parts);
     this.hold = new Hold(this.id, parts.display, parts.holdTimeoutMs);
     this.stash = new StashGuard(parts);
+    this.autoSync = new AutoSync(this.id, parts);
     this.proposal = this.proposalOf(plans, cwd, 1);
   }
 
@@ -78,12 +91,21 @@ export class IntentClient {
     return this.reporter.losses;
   }
 
+  get syncs(): readonly SyncReport[] {
+    return this.autoSync.reports;
+  }
+
   get worktree(): string {
     return (this.location ?? this.parts.workspace).worktree;
   }
 
   get master(): MasterClient {
     return this.parts.master;
+  }
+
+  /** The files in which a sync left a conflict that is still there. */
+  unresolvedConflicts(): string[] {
+    return this.autoSync.unresolved();
   }
 
   /** The intent that was given this handoff, whose master knows the rest of it. */
@@ -209,6 +231,7 @@ export class IntentClient {
   private async waitForVerdict({
     mayWait,
     call,
+    isEarly,
     signal,
   }: VerdictRequest): Promise<Continue | Refusal | undefined> {
     const { master } = this.parts;
@@ -228,8 +251,19 @@ export class IntentClient {
         if (signal.aborted || proposal !== this.proposal) continue;
 
         if (verdict.verdict === "busy" || verdict.verdict === "hold") {
+          let remark: string | undefined;
+          if (verdict.verdict === "hold" && verdict.lacking) {
+            // Its first call will sync, and a hold that is about to end is not worth showing.
+            if (isEarly && !this.asking.isLocked) this.hold.end();
+            if (isEarly) return undefined;
+            remark = this.running.hasCommandOfOtherThan(call?.author)
+              ? SUBAGENT_AT_WORK
+              : await this.autoSync.bringIn(verdict.lacking, this.location, plan.summary);
+            if (!remark) continue;
+          }
+          if (verdict.verdict === "hold" && !mayWait) return this.refuseToWait(verdict.conflicts, remark);
           if (call && verdict.verdict === "hold") this.logWait(call);
-          const pauseMs = this.hold.pauseAfter(verdict);
+          const pauseMs = this.hold.pauseAfter(verdict, remark);
           if (pauseMs > 0 && master.woken.count === wakes) await master.woken.next(pauseMs, signal);
         } else {
           // A call may be held under a plan that is not.
@@ -249,6 +283,13 @@ export class IntentClient {
       this.hold.breakOff();
       throw error;
     }
+  }
+
+  /** Gives up a hold that the master left to a sync, which could not end it. */
+  private async refuseToWait(conflicts: Conflict[], remark: string | undefined): Promise<Refusal> {
+    if (remark) this.parts.display.note(remark);
+    await this.master.request("cancel", { intent: this.id });
+    return { verdict: "refuse", cause: "overlap", conflicts };
   }
 
   /** The call as the master is asked about it. The stash may differ after every wait, so it is looked at again. */
@@ -329,8 +370,8 @@ export class IntentClient {
   private claimantAt({ worktree, branch }: Location): Claimant {
     const { session, agent, settings, lineage, borrowsPlan } = this.parts;
     const subagent = lineage ? { lineage, borrowsPlan: borrowsPlan?.() ?? false } : null;
-    const { baseBranch, waitsForMerge } = settings;
+    const { baseBranch, waitsForMerge, syncs } = settings;
     const { id, owner } = this;
-    return { id, session, subagent, agent, worktree, branch, owner, baseBranch, waitsForMerge };
+    return { id, session, subagent, agent, worktree, branch, owner, baseBranch, waitsForMerge, syncs };
   }
 }

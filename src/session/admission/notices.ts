@@ -6,13 +6,14 @@ import {
   MOST_COLLEAGUES,
 } from "../agent-messages.ts";
 import { describeLossToAgent } from "../loss-messages.ts";
+import { describeSyncToAgent } from "../sync-messages.ts";
 import type { IntentClient } from "./intent-client.ts";
 import type { AdmissionParts } from "./parts.ts";
 
 interface NoticeText {
   /** Empty if there is nothing to tell. */
   text: string;
-  /** It has a handoff with changed files, so a call written before hearing it may rest on old code. */
+  /** It tells of a sync, or of a handoff with changed files, so a call written before hearing it may rest on old code. */
   filesChanged: boolean;
 }
 
@@ -65,6 +66,7 @@ export class Notices {
     const nearby = notices.filter((notice) => isNew(`${notice.intent} ${notice.summary}`));
     const happened = alerts.filter((notice) => !this.wasToldEarlier(notice) && isNew(notice.id));
     const losses = intent.losses.filter(({ id }) => isNew(id));
+    const syncs = intent.syncs.filter(({ id }) => isNew(id));
     const described = unheard.slice(-MOST_COLLEAGUES).map(async (handoff) => {
       const reader = intent.recipientOf(handoff);
       const diff = await this.diffOf(handoff, reader);
@@ -73,11 +75,12 @@ export class Notices {
     return {
       text: [
         ...(await Promise.all(described)),
+        ...syncs.map(describeSyncToAgent),
         ...losses.flatMap(describeLossToAgent),
         ...describeEventNotices(happened),
         ...describeNotices(nearby),
       ].join("\n"),
-      filesChanged: unheard.some(({ changedFiles }) => changedFiles.length > 0),
+      filesChanged: unheard.some(({ changedFiles }) => changedFiles.length > 0) || syncs.length > 0,
     };
   }
 

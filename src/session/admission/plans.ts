@@ -164,6 +164,8 @@ class PlanTurn {
   wasResumed = false;
   /** How often an overlap has had the agent asked for another plan. */
   replans = 0;
+  /** How often the agent has been sent back to a conflict. */
+  askedToResolve = 0;
   readonly refusals = new TurnRefusals();
 
   noteAllowedChange(author: string): void {

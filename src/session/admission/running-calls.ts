@@ -1,5 +1,6 @@
 // The calls that have been allowed and not yet reported. The master finds what their commands write.
 import type { WrittenEdit } from "../../intents/change.ts";
+import { MAIN_AGENT } from "../checkpoints.ts";
 import type { GuardedCall } from "./guarded-call.ts";
 
 interface CollectedWrites {
@@ -22,6 +23,11 @@ export class RunningCalls {
 
   has(call: GuardedCall): boolean {
     return this.calls.includes(call);
+  }
+
+  /** Whether the main agent or a subagent, other than this one, has a command running. */
+  hasCommandOfOtherThan(author: string = MAIN_AGENT): boolean {
+    return this.calls.some((call) => call.author !== author && call.unseenIn.length > 0);
   }
 
   add(call: GuardedCall): void {

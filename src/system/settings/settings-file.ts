@@ -61,7 +61,7 @@ const shape = {
   on_conflict: z.enum(["wait", "replan", "fail"], "expected wait, replan or fail"),
   idle_release: secondsSchema,
   base_branch: textField("a branch's name"),
-  unmerged: z.enum(["handoff", "hold"], "expected handoff or hold"),
+  unmerged: z.enum(["sync", "hold", "handoff"], "expected sync, hold or handoff"),
   concepts: z.record(
     z.string().trim().min(1),
     z

@@ -36,6 +36,7 @@ export interface Settings extends UserSettings {
   holdTimeoutMs: number | undefined;
   baseBranch: string | null;
   waitsForMerge: boolean;
+  syncs: boolean;
   concepts: DeclaredConcept[];
   sharedFiles: string[];
   safeCommands: string[];
@@ -76,6 +77,7 @@ export async function loadSettings(workspace: Workspace): Promise<Settings> {
     holdTimeoutMs: holdTimeout === undefined ? undefined : holdTimeout * 1000,
     baseBranch: files.base_branch ?? null,
     waitsForMerge: files.unmerged === "hold",
+    syncs: (files.unmerged ?? "sync") === "sync",
     concepts: Object.entries({ ...user.concepts, ...repository.concepts }).map(([name, targets]) => ({
       name,
       targets,

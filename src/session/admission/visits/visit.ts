@@ -24,13 +24,13 @@ export async function openVisit(
 ): Promise<Visit | undefined> {
   const workspace = commonGitFolder(found) ? await openCheckout(found) : { ...found };
   if (!workspace) return undefined;
-  const { baseBranch, waitsForMerge, concepts, sharedFiles } = await loadSettings(workspace);
+  const { baseBranch, waitsForMerge, syncs, concepts, sharedFiles } = await loadSettings(workspace);
   const master = new MasterClient(workspace, findTeam);
   const parts: AdmissionParts = {
     ...home,
     master,
     workspace,
-    settings: { ...home.settings, baseBranch, waitsForMerge, concepts, sharedFiles },
+    settings: { ...home.settings, baseBranch, waitsForMerge, syncs, concepts, sharedFiles },
     display: displayOf(home.display, master, workspace),
     // The session's memory is of its own repository.
     memory: () => undefined,

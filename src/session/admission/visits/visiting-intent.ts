@@ -4,6 +4,7 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LossNotice } from "../../../intents/losses/loss.ts";
 import type { Continue, EventNotice, Handoff, Refusal, SessionEnding } from "../../../intents/verdict.ts";
+import type { SyncReport } from "../../sync-messages.ts";
 import type { GuardedCall } from "../guarded-call.ts";
 import { IntentClient, type VerdictRequest } from "../intent-client.ts";
 import type { AdmissionParts } from "../parts.ts";
@@ -48,6 +49,17 @@ export class VisitingIntent extends IntentClient {
       losses.map((loss) => ({ ...loss, files: locatedFiles(loss.files, worktree) })),
     );
     return [...super.losses, ...lostElsewhere];
+  }
+
+  override get syncs(): readonly SyncReport[] {
+    return [...super.syncs, ...this.elsewhere.flatMap(({ syncs }) => syncs)];
+  }
+
+  override unresolvedConflicts(): string[] {
+    return [
+      ...super.unresolvedConflicts(),
+      ...this.elsewhere.flatMap((intent) => intent.unresolvedConflicts()),
+    ];
   }
 
   override propose(plans: PlanList, cwd: string): void {

@@ -1,0 +1,49 @@
+// What a held intent lacks, and the move that says that a sync has brought it.
+import { type HeldIntent, handoffOf, isHeld } from "../intent.ts";
+import type { Handoff, Lacking } from "../verdict.ts";
+import { removedFrom } from "../verdicts/conflicts.ts";
+import { surveyQueue } from "../verdicts/queue.ts";
+import { baseInTheWay, canTakeIn, restingVersion } from "../verdicts/taking-in.ts";
+import type { IntentSet } from "./intent-set.ts";
+import type { MoveParams } from "./schemas.ts";
+import { serveQueue, withHandoffs } from "./serve-queue.ts";
+
+const MOST_TAKEN_IN = 200;
+
+/** What a sync would have to bring for the hold to end. Nothing if it also waits for something that none can. */
+export function lackedBy(intents: IntentSet, waiter: HeldIntent): Lacking | undefined {
+  const { conflicts } = waiter.request;
+  if (conflicts.some(({ activity }) => activity === "working" || activity === "queued")) return undefined;
+  const blocking =
+    surveyQueue(intents.counted).find((entry) => entry.waiter.id === waiter.id)?.blocking ?? [];
+  const base = baseInTheWay(waiter) ?? null;
+  if (blocking.length > 0 ? !(waiter.syncs && blocking.every(canTakeIn)) : !base) return undefined;
+  return {
+    work: blocking.map(({ other }) => ({ intent: other.id, version: restingVersion(other) ?? "" })),
+    base,
+  };
+}
+
+/** Records that these versions are in a held intent's tree. It is handed each piece of work that has come in. */
+export function noteTakenIn(
+  intents: IntentSet,
+  { intent: id, versions, hasChanged }: MoveParams<"tookIn">,
+): void {
+  const waiter = intents.find(id);
+  if (!waiter || !isHeld(waiter)) return;
+  const blocking = surveyQueue(intents.counted).find((entry) => entry.waiter.id === id)?.blocking ?? [];
+  const handoffs = blocking.flatMap((conflict): Handoff[] => {
+    const version = restingVersion(conflict.other) ?? "";
+    const earlier = waiter.handoffs.filter(({ intent }) => intent === conflict.other.id);
+    const isOldNews = !hasChanged && earlier.some(({ isInTree }) => isInTree);
+    if (!versions.includes(version) || isOldNews) return [];
+    const waitedFor = earlier.some((handoff) => handoff.id === version && handoff.waitedFor);
+    const removed = removedFrom(waiter, conflict);
+    return [{ ...handoffOf(conflict.other), id: version, waitedFor, removed, isInTree: true }];
+  });
+  intents.put({
+    ...withHandoffs(waiter, handoffs),
+    takenIn: [...waiter.takenIn, ...versions].slice(-MOST_TAKEN_IN),
+  });
+  serveQueue(intents);
+}

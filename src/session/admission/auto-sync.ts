@@ -1,0 +1,122 @@
+// Ends a hold by bringing into the waiter's tree the work that it lacks.
+import { join } from "node:path";
+import { v4 as uuid } from "uuid";
+import { unique } from "../../core/text.ts";
+import type { Intent } from "../../intents/intent.ts";
+import type { Lacking } from "../../intents/verdict.ts";
+import { baseVersion } from "../../intents/verdicts/taking-in.ts";
+import { isInThisClone, parentsOf, whyNotStackable } from "../../landing/sync/parents.ts";
+import type { Parent } from "../../landing/sync/request.ts";
+import { readContent } from "../../system/files.ts";
+import { git } from "../../system/git/git.ts";
+import * as say from "../sync-messages.ts";
+import type { AdmissionParts } from "./parts.ts";
+
+const FETCH_EVERY_MS = 15_000;
+const MAX_SEARCHED_BYTES = 32 * 1024 * 1024;
+const CONFLICT_MARKER = /^(?:<{7}|>{7})(?: |\r?$)/m;
+
+/** The tree that is synced. */
+interface Target {
+  worktree: string;
+  branch: string | null;
+}
+
+export class AutoSync {
+  /** The syncs that have changed a tree. */
+  readonly reports: say.SyncReport[] = [];
+  private readonly intent: string;
+  private readonly parts: AdmissionParts;
+  private fetchedAt = Number.NEGATIVE_INFINITY;
+
+  constructor(intent: string, parts: AdmissionParts) {
+    this.intent = intent;
+    this.parts = parts;
+  }
+
+  /** Brings in what is lacking, and tells the master. Returns why not, as a line for the user, if it cannot. */
+  async bringIn({ work, base }: Lacking, target: Target, summary: string): Promise<string | undefined> {
+    const { master, settings, session, editsAreSeen, display } = this.parts;
+    const listings = work.map(({ intent }) => master.request("status", { idPrefix: intent, all: true }));
+    const others = (await Promise.all(listings)).flat();
+    const parentsIn = (other: Intent): Parent[] => parentsOf(other).filter((parent) => !isAt(parent, target));
+    const elsewhere = others.filter((other) => parentsIn(other).length > 0);
+    const fault = elsewhere.map(whyNotStackable).find(Boolean);
+    if (fault) return say.describeNoSync(fault, base);
+    const teammates = others.filter(({ worktree }) => !isInThisClone(worktree));
+    const unpushed = await this.findUnpushed(teammates, target);
+    if (unpushed) return say.describeUnpushed(unpushed);
+
+    let hasChanged = false;
+    if (elsewhere.length > 0 || base) {
+      const { syncWorktree } = await import("../../landing/sync/with-master.ts");
+      const request = {
+        ...{ worktree: target.worktree, baseBranch: settings.baseBranch, withBase: base !== null },
+        ...{ add: elsewhere.flatMap(parentsIn), isDropped: () => false, dryRun: false },
+        // A plain command could not resolve a conflict.
+        onConflict: editsAreSeen ? "markers" : "change nothing",
+      } as const;
+      const result = await syncWorktree(master, request, { intent: this.intent, session });
+      if (result.outcome === "blocked") return say.describeNoSync(result.reason, base);
+      if (result.outcome === "conflict") return say.describeConflictingSync(result);
+      if (result.outcome === "synced") {
+        const theirs = elsewhere.map(({ plan }) => plan.summary);
+        this.reports.push({
+          ...result,
+          id: uuid(),
+          worktree: target.worktree,
+          base,
+          summaries: { own: summary, theirs },
+        });
+        display.note(say.describeSyncToUser(result));
+        hasChanged = true;
+      }
+    }
+    // What a teammate has pushed may be only a part of their work. The master knows all of it, and looks for itself.
+    const versions = [
+      ...work
+        .filter(({ intent }) => !teammates.some(({ id }) => id === intent))
+        .map(({ version }) => version),
+      ...(base ? [baseVersion(base)] : []),
+    ];
+    await master.request("tookIn", { intent: this.intent, versions, hasChanged });
+    return teammates[0] && !hasChanged ? say.describeUnpushed(teammates[0]) : undefined;
+  }
+
+  /** The files in which a sync left a conflict that is still there. */
+  unresolved(): string[] {
+    const files = this.reports.flatMap(({ worktree, conflicts }) =>
+      conflicts.map((path) => join(worktree, path)),
+    );
+    return unique(files).filter((file) =>
+      CONFLICT_MARKER.test(String(readContent(file, MAX_SEARCHED_BYTES))),
+    );
+  }
+
+  /** Fetches teammates' branches, now and then. Returns one whose branch the remote does not have. */
+  private async findUnpushed(teammates: Intent[], { worktree }: Target): Promise<Intent | undefined> {
+    const isDue = performance.now() - this.fetchedAt >= FETCH_EVERY_MS;
+    if (isDue && teammates.length > 0) this.fetchedAt = performance.now();
+    for (const teammate of teammates) {
+      const [parent] = parentsOf(teammate);
+      const [, remote, branch] = /^([^/]+)\/(.+)$/s.exec(parent?.branch ?? "") ?? [];
+      const ref = `refs/remotes/${remote}/${branch}`;
+      if (!remote || (await git(worktree, ["check-ref-format", ref])).code !== 0) return teammate;
+      const fetch = [
+        "fetch",
+        "--no-tags",
+        "--no-write-fetch-head",
+        "--",
+        remote,
+        `+refs/heads/${branch}:${ref}`,
+      ];
+      if (isDue) await git(worktree, fetch, { env: { GIT_TERMINAL_PROMPT: "0" } });
+      if ((await git(worktree, ["rev-parse", "--verify", "--quiet", ref])).code !== 0) return teammate;
+    }
+    return undefined;
+  }
+}
+
+function isAt(parent: Parent, { worktree, branch }: Target): boolean {
+  return parent.worktree === worktree && parent.branch === branch;
+}
