@@ -2,6 +2,7 @@
 // takes ordinary code does harm too. Every rule takes linear time: `npm run bench:redaction` shows both.
 import { assignedSecrets } from "./redaction/assignments.ts";
 import { commandSecrets } from "./redaction/commands.ts";
+import { encodedSecrets } from "./redaction/encodings.ts";
 import { throughEscapes } from "./redaction/escapes.ts";
 import { HEADER_NAME, httpSecrets } from "./redaction/http.ts";
 import { isJson, Naming, rewriteJsonText } from "./redaction/json.ts";
@@ -27,6 +28,11 @@ export function redact(text: string): string {
 /** The same value, with every string in it redacted. One may be a secret by its key alone. */
 export function redactJson<T>(value: T): T {
   return redactValue(value, new Naming()) as T;
+}
+
+/** The secrets themselves, each as it is written in the text. */
+export function secretsIn(text: string): string[] {
+  return findSecrets(text).map((span) => text.slice(...span));
 }
 
 function redactValue(value: unknown, naming: Naming): unknown {
@@ -86,6 +92,11 @@ function withoutKeyLines(items: unknown[]): unknown[] {
 }
 
 function redactPlain(text: string): string {
-  const find = (layer: string): SecretSpan[] => RULES.flatMap((rule) => rule(layer));
-  return blankOut(text, throughEscapes(text, find));
+  return blankOut(text, findSecrets(text));
+}
+
+function findSecrets(text: string): SecretSpan[] {
+  const byRule = (layer: string): SecretSpan[] => RULES.flatMap((rule) => rule(layer));
+  const inDecoded = (decoded: string): SecretSpan[] => throughEscapes(decoded, byRule);
+  return throughEscapes(text, (layer) => [...byRule(layer), ...encodedSecrets(layer, inDecoded)]);
 }

@@ -1,20 +1,25 @@
 // Finds secrets behind escapes, as in a string of source code or of JSON that was cut off, or among colours.
 import type { SecretSpan } from "./spans.ts";
 
-const MAX_LAYERS = 4;
+/** Each layer doubles the backslashes, so no real text comes near this. */
+const MAX_LAYERS = 12;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour starts with ESC.
 const ESCAPE = /\\(?:["'\\/nrt]|u[\da-fA-F]{4})|\x1b\[[\d;]{0,32}[mK]/g;
 const CONTROLS: Record<string, string> = { n: "\n", r: "\r", t: "\t" };
 
-/** What `find` sees in the text and under each layer of escapes. No span ends inside an escape that it undid. */
+/**
+ * What `find` sees in the text and under each layer of escapes. No span ends inside an escape that it undid. A line
+ * that is still escaped under the last layer cannot be judged, and counts as secret.
+ */
 export function throughEscapes(
   text: string,
   find: (text: string) => SecretSpan[],
   layers = MAX_LAYERS,
 ): SecretSpan[] {
   const spans = find(text);
-  const inner = layers > 1 ? text.replace(ESCAPE, meaningOf) : text;
+  const inner = text.replace(ESCAPE, meaningOf);
   if (inner.length === text.length) return spans;
+  if (layers === 1) return spans.concat(escapedLines(text));
   const deeper = throughEscapes(inner, find, layers - 1);
   if (deeper.length === 0) return spans;
   const origins = originsIn(text);
@@ -24,6 +29,12 @@ export function throughEscapes(
     return [origins[start] ?? 0, last + (lastEscape?.length ?? 1)];
   };
   return spans.concat(deeper.map(outer));
+}
+
+function escapedLines(text: string): SecretSpan[] {
+  return [...text.matchAll(/[^\n]+/g)]
+    .filter(([line]) => line.search(ESCAPE) !== -1)
+    .map(({ 0: line, index }) => [index, index + line.length]);
 }
 
 function meaningOf(sequence: string): string {

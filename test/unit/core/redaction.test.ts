@@ -11,6 +11,9 @@ const SECRETS = madeUpSecrets();
 const WORD = ["sword", "fish"].join("");
 const nested = (text) =>
   JSON.stringify({ call: { arguments: JSON.stringify({ cmd: `cat\n${text}\n"a"` }) } });
+const repeatedly = (times, encode, text) =>
+  times === 0 ? text : repeatedly(times - 1, encode, encode(text));
+const base64 = (text) => Buffer.from(text).toString("base64");
 const SETTINGS = {
   alone: (text) => text,
   "among lines": (text) => `before\r\n${text}\r\nafter`,
@@ -19,12 +22,32 @@ const SETTINGS = {
   "in JSON in JSON": nested,
   "in JSON that was cut off": (text) => nested(text).slice(3, -3),
   "in lines of JSON": (text) => `${nested("a")}\n${nested(text)}\n`,
+  "under ten layers of JSON": (text) => repeatedly(10, JSON.stringify, `\n${text}`),
+  "under six layers that were cut off": (text) => repeatedly(3, nested, text).slice(3, -3),
 };
 
 test.each(Object.keys(SETTINGS))("no kind of secret survives %s", (setting) => {
   const redacted = SECRETS.map(({ text, secret }) => ({ secret, left: redact(SETTINGS[setting](text)) }));
   expect(redacted.filter(({ secret, left }) => left.includes(secret.slice(-8)))).toEqual([]);
   expect(redacted.filter(({ left }) => redact(left) !== left)).toEqual([]);
+});
+
+test.each([
+  ["base64", base64],
+  ["wrapped base64", (text) => base64(text).replace(/.{76}(?=.)/g, "$&\n")],
+  ["base64 of JSON", (text) => base64(nested(text))],
+  ["base64, twice", (text) => repeatedly(2, base64, text)],
+  ["percent-encoding", (text) => encodeURIComponent(text).replace(/[!'()*]/g, escape)],
+])("a secret in %s goes with its whole run, and harmless text stays", (_name, encode) => {
+  const inSettings = (text) => `value: ${encode(`The settings of the shop, on staging:\n${text}\n`)} end`;
+  const plain = SECRETS.filter(({ text }) => !/[!*]/.test(text));
+  expect(plain.filter(({ text }) => redact(inSettings(text)) !== "value: [REDACTED] end")).toEqual([]);
+  expect(redact(inSettings("PORT=3000"))).toBe(inSettings("PORT=3000"));
+});
+
+test("what is encoded too deeply to be read is taken for a secret", () => {
+  expect(redact(`a\nb ${repeatedly(14, JSON.stringify, '"')}\nc`)).toBe("a\n[REDACTED]\nc");
+  expect(redact(`a ${repeatedly(10, base64, "Nothing that is secret")} c`)).toBe("a [REDACTED] c");
 });
 
 test("only the secret goes", () => {
