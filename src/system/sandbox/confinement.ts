@@ -21,6 +21,8 @@ export interface Confinement extends Pick<Sandbox, "resolve" | "close"> {
   /** The words that go before the next command. */
   prefix(): string[];
   variables: NodeJS.ProcessEnv;
+  /** What is taken out of commands' output. */
+  secrets: string[];
 }
 
 const IS_MAC = process.platform === "darwin";
@@ -34,6 +36,7 @@ export function unconfined({ policy, workspace, cwd, env = process.env }: Sandbo
   return {
     prefix: () => prefix,
     variables: {},
+    secrets: [],
     resolve: (path) => followLinks(absolutePath(path, cwd, userFolders(env).home)),
     close() {},
   };
@@ -68,6 +71,7 @@ export async function confine(policy: SandboxPolicy, options: SandboxOptions): P
 
   return {
     variables: { TMPDIR: temporary.seenAs, TMP: temporary.seenAs, TEMP: temporary.seenAs },
+    secrets: sessionRules.secrets,
     prefix() {
       const rules = currentRules();
       if (!program) return seatbelt(rules, { network: policy.network, othersPaths: othersPaths() });
@@ -83,6 +87,8 @@ export async function confine(policy: SandboxPolicy, options: SandboxOptions): P
       if (["/proc", "/dev"].some((folder) => covers(folder, real)) && !covers(workspace.worktree, real)) {
         throw new Error(`${path} is not an ordinary file. Use a command for it.`);
       }
+      if (sessionRules.loginFiles.includes(real))
+        throw new Error(`${path} is hidden: it holds credentials. A command shows it without them.`);
       // A new .env file would be hidden as soon as it was written.
       const isEnvFile = access === "write" && covers(workspace.worktree, real) && isEnvName(basename(real));
       const rule = isEnvFile ? ENV_FILE : ruleFor(currentRules(), real);

@@ -6,6 +6,7 @@ import type { Workspace } from "../workspace.ts";
 import { BubblewrapMissing } from "./bubblewrap.ts";
 import { type Confinement, confine, unconfined } from "./confinement.ts";
 import { withoutCredentials } from "./credentials.ts";
+import { withoutSecrets } from "./known-secrets.ts";
 import type { SandboxPolicy } from "./policy.ts";
 import { notStarted, runScript, type ScriptOptions, type ShellResult } from "./script.ts";
 
@@ -99,7 +100,8 @@ function sandboxOf(confinement: Confinement, cwd: string, env: NodeJS.ProcessEnv
       running.add(stop);
       try {
         const launch = { cwd, env, prefix: confinement.prefix() };
-        return await runScript(script, launch, { ...options, signal: stop.signal });
+        const result = await runScript(script, launch, { ...options, signal: stop.signal });
+        return { ...result, output: withoutSecrets(result.output, confinement.secrets) };
       } catch (error) {
         return notStarted(messageOf(error));
       } finally {

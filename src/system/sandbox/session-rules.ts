@@ -1,13 +1,15 @@
 // The rules of one confined session.
 import { readFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { unique } from "../../core/text.ts";
 import { launcherPath } from "../installation.ts";
 import { ancestorsOf, realDestination, runtimeFolder, userCacheFolder, userConfigFolder } from "../paths.ts";
 import { commonGitFolder, mainCheckout, type Workspace } from "../workspace.ts";
 import { packageCaches } from "./caches.ts";
-import { credentialPaths } from "./credentials.ts";
+import { credentialPaths, sensitivePaths } from "./credentials.ts";
 import { type Checkout, checkoutAt, gitRules, nestedGitRules } from "./git-rules.ts";
+import { knownSecrets, secretsInFile } from "./known-secrets.ts";
+import { linkedWorktrees } from "./mac-temporary.ts";
 import { type AccessRule, covers } from "./rules.ts";
 import type { SandboxOptions } from "./sandbox.ts";
 import { envFilesIn, realFile, surveyTree } from "./survey.ts";
@@ -21,6 +23,10 @@ export interface SessionRules {
   neededPaths: string[];
   /** The .env files as they are now. One that has been hidden stays so. */
   envFiles(): string[];
+  /** The files with secrets that commands may read, and tools may not. */
+  loginFiles: string[];
+  /** What no command's output may show. */
+  secrets: string[];
 }
 
 export async function sessionRulesOf(options: SandboxOptions, canWrite: boolean): Promise<SessionRules> {
@@ -42,11 +48,14 @@ export async function sessionRulesOf(options: SandboxOptions, canWrite: boolean)
 
   const above = [...ancestorsOf(dirname(worktree)), folders.home, mainCheckout(workspace)];
   const nearby = unique(above).filter((folder) => !covers(worktree, folder));
-  const hiddenFiles = new Set(survey.envFiles);
+  const hiddenFiles = new Set([...survey.envFiles, ...envFilesOfOtherCheckouts(workspace, survey.envFiles)]);
+  const sensitive = sensitivePaths(folders, env).flatMap(realFile);
   const { SSH_AUTH_SOCK: _agent, TETHER_TEAM_SOCKET: _lender, ...variables } = env;
   return {
     rules,
     checkouts,
+    loginFiles: sensitive.filter((file) => !covers(worktree, file) && secretsInFile(file).length > 0),
+    secrets: knownSecrets(env, [...sensitive, ...hiddenFiles, ...nearby.flatMap(envFilesIn)]),
     neededPaths: [
       ...rules.filter(({ access }) => access !== "hidden").map(({ path }) => path),
       ...[cwd, workspace.stateFolder, launcherPath, process.execPath, ...extraPath, ...survey.links],
@@ -58,6 +67,24 @@ export async function sessionRulesOf(options: SandboxOptions, canWrite: boolean)
       return unique([...hiddenFiles].flatMap(realFile));
     },
   };
+}
+
+/**
+ * The .env files of the clone's other checkouts. There may be many linked worktrees, so those are not walked: they
+ * are searched at the top, and wherever this checkout or the main one has such a file.
+ */
+function envFilesOfOtherCheckouts(workspace: Workspace, own: string[]): string[] {
+  const { worktree } = workspace;
+  const [main, gitFolder] = [mainCheckout(workspace), commonGitFolder(workspace)];
+  const inMain = main === worktree ? [] : surveyTree(main).envFiles;
+  const foldersIn = (root: string, files: string[]): string[] =>
+    files.filter((file) => covers(root, file)).map((file) => relative(root, dirname(file)));
+  const folders = unique(["", ...foldersIn(worktree, own), ...foldersIn(main, inMain)]);
+  const linked = gitFolder ? linkedWorktrees(gitFolder) : [];
+  return [
+    ...inMain,
+    ...linked.flatMap((root) => folders.flatMap((folder) => envFilesIn(join(root, folder)))),
+  ];
 }
 
 function tetherRules(workspace: Workspace, env: NodeJS.ProcessEnv): AccessRule[] {

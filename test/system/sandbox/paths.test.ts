@@ -39,6 +39,8 @@ const TABLE = {
     ...["~/.config/tether/config.yaml", "~/.config/tether/trusted/a.json", "~/.ssh/id_ed25519"],
     "~/.config/tether/tokens/clone/address",
     ...["~/.claude/.credentials.json", "~/.codex/auth.json", "~/.local/share/opencode/auth.json"],
+    ...["~/.aws/credentials", "~/.config/gh/hosts.yml", "~/.git-credentials", "~/.kube/config"],
+    ...["~/.docker/config.json", "~/.bash_history", "~/.claude/projects/shop/session.jsonl"],
   ],
 };
 const LINKS = {
