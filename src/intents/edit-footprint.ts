@@ -5,9 +5,18 @@ import { unique, wordsOf } from "../core/text.ts";
 import { type WorktreeFile, worktreeFileSchema } from "./change.ts";
 import { type Claim, claimSchema } from "./claim.ts";
 import { extentSchema } from "./extent.ts";
-import { diffLines, hasWords, type LineHunk, type LineRun, markOf, splitLines } from "./line-diff.ts";
+import {
+  diffLines,
+  hasWords,
+  type LineHunk,
+  type LineRun,
+  MOST_MARKS,
+  markOf,
+  splitLines,
+} from "./line-diff.ts";
 
-export const MOST_SYMBOLS = 200;
+/** The most symbols of one file that are claimed by name. */
+const MOST_SYMBOLS = 200;
 
 /** A symbol with its new contract, which is null if it is gone. */
 const brokenContractSchema = z.object({ symbol: z.string(), contract: z.string().nullable() });
@@ -53,15 +62,36 @@ export function footprintOfEdit(
     ({ symbol, effect }): Claim => ({ action: effect === "removed" ? "remove" : "change", path, symbol }),
   );
   const claims = ofFile.action === "change" && symbols.length > 0 ? ofSymbols : [ofFile, ...ofSymbols];
+  const marks = markLines(hunks, afterLines);
   return {
     worktree,
     path,
-    claims: claims.map((claim) => ({ ...claim, seen: true })),
-    ...markLines(hunks, afterLines),
+    claims: boundedClaims(
+      claims.map((claim) => ({ ...claim, seen: true })),
+      marks.wrote,
+    ),
+    ...marks,
     brokenContracts: symbols
       .filter(({ effect }) => effect !== "compatible")
       .map(({ symbol, contract }) => ({ symbol, contract })),
   };
+}
+
+/**
+ * One file's claims, within the limit. Work with more symbols or lines than can be kept claims the whole file too, so
+ * that what is left out stays guarded. Removals are kept first, as only they hold those who use a symbol.
+ */
+export function boundedClaims(claims: Claim[], wrote: string[]): Claim[] {
+  const named = claims.filter(({ symbol }) => symbol);
+  const [first] = claims;
+  if (!first || (named.length < MOST_SYMBOLS && wrote.length < MOST_MARKS)) return claims;
+  const { symbol: _symbol, ...ofFile } = first;
+  const isRemoval = ({ action }: Claim): number => Number(action === "remove");
+  return [
+    ...claims.filter(({ symbol, action }) => !symbol && action !== "change"),
+    ...named.toSorted((a, b) => isRemoval(b) - isRemoval(a)).slice(0, MOST_SYMBOLS),
+    { ...ofFile, action: "change", whole: true },
+  ];
 }
 
 /** The footprint of an edit that could not be read. */
@@ -93,9 +123,11 @@ function touchedSymbols(
     ...symbolsAt(removed, before),
     ...symbolsAt(added, after),
   ]);
-  return unique(symbols)
-    .slice(0, MOST_SYMBOLS)
-    .map((symbol) => ({ symbol, effect: effectOf(symbol), contract: is.get(symbol) ?? null }));
+  return unique(symbols).map((symbol) => ({
+    symbol,
+    effect: effectOf(symbol),
+    contract: is.get(symbol) ?? null,
+  }));
 }
 
 function markLines(hunks: LineHunk[], afterLines: string[]): Pick<EditFootprint, "wrote" | "erased"> {

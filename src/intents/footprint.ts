@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import { isSameFile } from "./change.ts";
 import { type Claim, uniqueClaims } from "./claim.ts";
-import { type EditFootprint, editFootprintSchema, MOST_SYMBOLS } from "./edit-footprint.ts";
+import { boundedClaims, type EditFootprint, editFootprintSchema } from "./edit-footprint.ts";
 import { sampleMarks } from "./line-diff.ts";
 
 /** All that one intent has written in one file: the sum of its edits' footprints. */
@@ -24,15 +24,18 @@ export function addEditFootprint(footprints: Footprint[], edit: EditFootprint): 
     (claim): Claim =>
       claim.action === "create" && actsOnFile(earlier, "remove") ? { ...claim, action: "change" } : claim,
   );
-  const stillBroken = earlier.brokenContracts.filter(({ symbol, contract }) =>
-    contract === null ? !isTouched(symbol) : !edit.brokenContracts.some((broken) => broken.symbol === symbol),
+  const onWholeFile = stillTrue.filter(({ whole }) => whole);
+  const brokenAgain = new Set(edit.brokenContracts.map(({ symbol }) => symbol));
+  const stillBroken = earlier.brokenContracts.filter(
+    ({ symbol, contract }) => !brokenAgain.has(symbol) && (contract !== null || !isTouched(symbol)),
   );
+  const wrote = sampleMarks([...earlier.wrote, ...edit.wrote]);
   const footprint = {
     worktree,
     path,
-    claims: uniqueClaims([...stillTrue, ...latest]).slice(0, MOST_SYMBOLS),
-    wrote: sampleMarks([...earlier.wrote, ...edit.wrote]),
-    brokenContracts: [...stillBroken, ...edit.brokenContracts].slice(0, MOST_SYMBOLS),
+    claims: boundedClaims(uniqueClaims([...stillTrue, ...latest, ...onWholeFile]), wrote),
+    wrote,
+    brokenContracts: [...stillBroken, ...edit.brokenContracts],
     ...(edit.extent && { extent: edit.extent }),
   };
   return [...others, footprint];

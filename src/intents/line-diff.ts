@@ -7,7 +7,8 @@ import { diffArrays } from "diff";
  * difference counts as changed.
  */
 const MAX_CHANGED_LINES = 2000;
-export const MOST_MARKS = 200;
+/** The most lines of one file that are known by their marks. */
+export const MOST_MARKS = 5000;
 
 /** A run of lines, from line `first` (1-based). It may be empty. */
 export interface LineRun {

@@ -2,8 +2,10 @@
 // or a rebase, and a patch id misses a squash that brought other changes along. So work is known by the
 // lines that it adds and removes: it has landed where all of them have.
 import * as z from "zod";
-import { hasWords, MOST_MARKS, markOf, sampleMarks } from "./line-diff.ts";
+import { hasWords, markOf, sampleMarks } from "./line-diff.ts";
 
+/** The marks in a fingerprint, which its files share, and the fewest that each file gets. */
+const SAMPLE_SIZE = 200;
 const FEWEST_MARKS = 3;
 export const MAX_AGE_DAYS = 7;
 export const EXPIRED = { state: "abandoned", why: `it has not landed in ${MAX_AGE_DAYS} days` } as const;
@@ -57,7 +59,7 @@ export function fingerprint(patches: FilePatch[]): string[][] {
   // A file that became a link has two patches.
   const files = new Map<string, string[]>();
   for (const { heading, lines } of patches) files.set(heading, files.get(heading)?.concat(lines) ?? lines);
-  const most = Math.max(FEWEST_MARKS, Math.floor(MOST_MARKS / files.size));
+  const most = Math.max(FEWEST_MARKS, Math.floor(SAMPLE_SIZE / files.size));
   return [...files].map(([heading, lines]) => {
     // Whether a diff shows a line as moved, and which bracket it blames, depends on what is near.
     const present = new Set(lines);

@@ -1,6 +1,6 @@
 // All that an agent is ever told. It hears of colleagues, never of tether or of how to override it.
 
-import { listSome, printable, truncate } from "../core/text.ts";
+import { listSome, printable, truncate, unique } from "../core/text.ts";
 import { PLAN_ENDS, PLAN_OPENS } from "../intents/sentinels.ts";
 import type {
   Conflict,
@@ -13,9 +13,10 @@ import type {
 import { harmlessLine, notesBlock } from "../memory/recall/notes-block.ts";
 import type { Doubt } from "./shell/read-only.ts";
 
-export const MOST_COLLEAGUES = 3;
-const MOST_EVENT_NOTICES = 5;
+/** The most notices of one kind about one colleague that a message spells out. It counts the rest. */
+const MOST_ALIKE = 12;
 const MOST_FILES = 12;
+const MOST_FILES_IN_BRIEF = 3;
 
 const THEIR_GATES = {
   passed: "Their work passed its checks.",
@@ -101,7 +102,7 @@ export function askForAnotherPlan(
       ? `Nothing was changed. Find a way that ${aim}.`
       : `Nothing was changed. State a new plan that ${aim}, with this shell call:\n${PLAN_COMMAND}`;
   if (cause === "removed") return `${handoff}\n${request("does not need what they removed")}`.trim();
-  const overlaps = conflicts.slice(0, MOST_COLLEAGUES).map(describeConflict);
+  const overlaps = conflicts.map(describeConflict);
   const why =
     cause === "deadlock" ? ["They are waiting for you to finish, so you cannot wait for them."] : [];
   return [...overlaps, ...why, request("leaves their part alone")].join(" ");
@@ -111,7 +112,7 @@ export function askForAnotherPlan(
 export function refuseDiscard(conflicts: Conflict[]): string {
   return [
     "This call was not run.",
-    ...conflicts.slice(0, MOST_COLLEAGUES).map(describeConflict),
+    ...conflicts.map(describeConflict),
     "Only the user can allow that, and they cannot be asked in this run. Do not remove that work in any other way.",
     "Carry on without this command, or limit it to your own work. If an earlier part of it saves theirs, run that alone first.",
   ].join(" ");
@@ -142,9 +143,23 @@ export function describeHandoff(
   return [sentences.join(" "), notes, diff && `From their diff:\n${fenced(diff)}`].filter(Boolean).join("\n");
 }
 
+/** A handoff in one line, for when there are too many to give each its diff and notes. */
+export function describeHandoffBriefly(handoff: Handoff): string {
+  const { ending, changedFiles, removed, gates } = handoff;
+  const files = printable(listSome(changedFiles, MOST_FILES_IN_BRIEF));
+  return [
+    `A colleague ${where(handoff)} ${THEIR_ENDINGS[ending]} ${task(handoff)}.`,
+    files && `They changed ${files}.`,
+    removed.length > 0 && `Your plan needs what they removed: ${printable(listSome(removed, MOST_FILES))}.`,
+    gates === "failed" && THEIR_GATES.failed,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
 /** Others' unfinished edits, to go with a gate's failure. Empty if the agent is alone in its checkout. */
 export function describeOthersInCheckout(others: OtherInCheckout[]): string {
-  const sentences = others.slice(0, MOST_COLLEAGUES).map((other) => {
+  const sentences = others.map((other) => {
     const files =
       other.files.length > 0
         ? `These changed files are theirs, not yours: ${printable(listSome(other.files, MOST_FILES))}.`
@@ -155,9 +170,7 @@ export function describeOthersInCheckout(others: OtherInCheckout[]): string {
 }
 
 export function describeNotices(notices: Conflict[]): string[] {
-  return notices
-    .slice(0, MOST_COLLEAGUES)
-    .map((notice) => `${describeConflict(notice)} Leave their part alone where you can.`);
+  return notices.map((notice) => `${describeConflict(notice)} Leave their part alone where you can.`);
 }
 
 export function describeEventNotices(notices: EventNotice[]): string[] {
@@ -167,13 +180,26 @@ export function describeEventNotices(notices: EventNotice[]): string[] {
       "Both changes have been made. Leave theirs in place, and tell the user if they do not fit together.",
     conflict: "Carry on, and tell the user that the two will have to be reconciled.",
   };
-  return notices
-    .slice(-MOST_EVENT_NOTICES)
-    .map((notice) =>
-      notice.kind === "lapse"
-        ? OUT_OF_TOUCH
-        : `A colleague ${where(notice)}, working on ${task(notice)}, ${what(notice)}. ${advice[notice.kind]}`,
-    );
+  return withAlikeCounted(notices).map((notice) =>
+    notice.kind === "lapse"
+      ? OUT_OF_TOUCH
+      : `A colleague ${where(notice)}, working on ${task(notice)}, ${what(notice)}. ${advice[notice.kind]}`,
+  );
+}
+
+/** The notices by colleague and kind. The last that is kept of a long run says how many more there are. */
+function withAlikeCounted(notices: EventNotice[]): EventNotice[] {
+  const keyOf = ({ intent, kind }: EventNotice): string => `${intent} ${kind}`;
+  return unique(notices.map(keyOf)).flatMap((key) => {
+    const alike = notices.filter((notice) => keyOf(notice) === key);
+    const more =
+      alike.length > MOST_ALIKE ? `, and likewise in ${alike.length - MOST_ALIKE} more places` : "";
+    return alike
+      .slice(0, MOST_ALIKE)
+      .map((notice, index) =>
+        index < MOST_ALIKE - 1 ? notice : { ...notice, evidence: notice.evidence + more },
+      );
+  });
 }
 
 function askAgain(otherForm: OtherForm): string {

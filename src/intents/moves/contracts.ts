@@ -1,14 +1,18 @@
 // Who is told of a symbol whose signature has changed.
 
+import { listSome } from "../../core/text.ts";
 import type { Footprint } from "../footprint.ts";
 import { asOther, type Intent, isGranted } from "../intent.ts";
+import { markOf } from "../line-diff.ts";
 import { partyOf } from "../subagents.ts";
 import type { EventNotice } from "../verdict.ts";
 import { symbolsOverlap } from "../verdicts/plan-overlaps.ts";
 import type { IntentSet } from "./intent-set.ts";
 import { addNotices, noticeFrom } from "./notices.ts";
 
-const MOST_SYMBOLS_TOLD = 3;
+/** The symbols of one file that get a notice each. The rest share one. */
+const MOST_TOLD_APART = 3;
+const MOST_LISTED = 8;
 
 /** Whether an intent's work uses this symbol. */
 export type UsesSymbol = (path: string, symbol: string) => boolean;
@@ -62,13 +66,21 @@ function plannedUsage({ claims }: Intent): UsesSymbol {
 }
 
 function noticesOf(author: Intent, brokenFiles: BrokenContracts[], uses: UsesSymbol): EventNotice[] {
-  return brokenFiles.flatMap(({ path, brokenContracts }) =>
-    brokenContracts
-      .filter(({ symbol }) => uses(path, symbol))
-      .slice(0, MOST_SYMBOLS_TOLD)
-      .map(({ symbol, contract }) => {
-        const evidence = `${contract === null ? "has removed" : "has changed the signature of"} ${path}#${symbol}`;
-        return noticeFrom(asOther(author), "contract", evidence, `${evidence} ${contract}`);
-      }),
-  );
+  const notice = (evidence: string, subject: string): EventNotice =>
+    noticeFrom(asOther(author), "contract", evidence, subject);
+  return brokenFiles.flatMap(({ path, brokenContracts }) => {
+    const used = brokenContracts.filter(({ symbol }) => uses(path, symbol));
+    const apart = used.slice(0, MOST_TOLD_APART).map(({ symbol, contract }) => {
+      const evidence = `${contract === null ? "has removed" : "has changed the signature of"} ${path}#${symbol}`;
+      return notice(evidence, `${evidence} ${contract}`);
+    });
+    const rest = used.slice(MOST_TOLD_APART);
+    if (rest.length === 0) return apart;
+    const names = listSome(
+      rest.map(({ symbol }) => symbol),
+      MOST_LISTED,
+    );
+    const evidence = `has also removed, or changed the signature of, ${names} in ${path}`;
+    return [...apart, notice(evidence, `${path} ${markOf(JSON.stringify(rest))}`)];
+  });
 }

@@ -1,10 +1,12 @@
 // The notices that are left on an intent for its shim, and when to wake that shim.
 import { isDeepStrictEqual } from "node:util";
+import { truncate } from "../../core/text.ts";
 import { type Intent, isHeld } from "../intent.ts";
 import type { EventNotice, OtherIntent } from "../verdict.ts";
 import type { IntentSet } from "./intent-set.ts";
 
-const MAX_NOTICES = 20;
+/** As much of the other's summary as is ever shown. Notices are kept until the intent ends, so each is small. */
+const SUMMARY_LENGTH = 200;
 
 /** A notice about `other`. Its id makes a reader hear of each `subject` only once from each intent. */
 export function noticeFrom(
@@ -13,7 +15,8 @@ export function noticeFrom(
   evidence: string,
   subject: string,
 ): EventNotice {
-  return { ...other, id: `${other.intent} ${kind} ${subject}`, kind, evidence };
+  const summary = truncate(other.summary, SUMMARY_LENGTH);
+  return { ...other, summary, id: `${other.intent} ${kind} ${subject}`, kind, evidence };
 }
 
 /** Leaves notices on the intent `reader`. They go with its next tool call. */
@@ -21,7 +24,7 @@ export function addNotices(intents: IntentSet, reader: string, notices: EventNot
   for (const notice of notices) {
     const intent = intents.get(reader);
     if (intent.alerts.some(({ id }) => id === notice.id)) continue;
-    intents.put({ ...intent, alerts: [...intent.alerts, notice].slice(-MAX_NOTICES) });
+    intents.put({ ...intent, alerts: [...intent.alerts, notice] });
   }
 }
 

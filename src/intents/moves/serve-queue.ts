@@ -10,8 +10,6 @@ import { needsUser } from "../verdicts/discard-rules.ts";
 import { type QueueEntry, surveyQueue } from "../verdicts/queue.ts";
 import type { IntentSet, LogEvent } from "./intent-set.ts";
 
-const MAX_HANDOFFS = 20;
-
 /** The intent whose request has only just been made, or made again. */
 export interface Requester {
   id: string;
@@ -37,7 +35,7 @@ export function grantRequest(intents: IntentSet, held: HeldIntent, logEvent?: Lo
 /** Adds handoffs. A later one about the same ending takes the earlier one's place. */
 export function withHandoffs(intent: HeldIntent, handoffs: Handoff[]): HeldIntent {
   const earlier = intent.handoffs.filter(({ id }) => !handoffs.some((handoff) => handoff.id === id));
-  return { ...intent, handoffs: [...earlier, ...handoffs].slice(-MAX_HANDOFFS) };
+  return { ...intent, handoffs: [...earlier, ...handoffs] };
 }
 
 /** A log event whose message is `lead`, followed by each conflict's evidence. */

@@ -1,4 +1,5 @@
 import { basename, dirname, extname, join } from "node:path";
+import { memoizeByObject } from "../../core/memoize-by-object.ts";
 import { wordsOf } from "../../core/text.ts";
 import { claimedFiles } from "../../intents/claim.ts";
 import { claimsOf, type Intent } from "../../intents/intent.ts";
@@ -6,7 +7,6 @@ import { type BrokenContracts, findWarnings, type UsesSymbol } from "../../inten
 import type { Ledger } from "../../intents/moves/ledger.ts";
 import { readContent } from "../../system/files.ts";
 
-const MOST_FILES_READ = 50;
 const MAX_FILE_BYTES = 1024 * 1024;
 /** The languages in which the files of a folder see one another's names with no import. */
 const SHARE_A_PACKAGE = [".go", ".java"];
@@ -20,17 +20,22 @@ export async function warnByUsage(ledger: Ledger, id: string, writes: BrokenCont
 }
 
 function usageOf(intent: Intent): UsesSymbol {
-  const files = claimedFiles(claimsOf(intent))
-    .slice(0, MOST_FILES_READ)
-    .map((file) => {
-      const content = readContent(join(intent.worktree, file), MAX_FILE_BYTES);
-      return { file, words: new Set(Buffer.isBuffer(content) ? wordsOf(content.toString()) : []) };
-    });
-  return (path, symbol) =>
-    files.some(
-      ({ file, words }) =>
-        file !== path && words.has(symbol.split(".").at(-1) ?? "") && canSee(file, words, path),
+  const files = claimedFiles(claimsOf(intent)).flatMap((file) => {
+    const content = readContent(join(intent.worktree, file), MAX_FILE_BYTES);
+    return Buffer.isBuffer(content) ? [{ file, content }] : [];
+  });
+  // Few files have the name at all, and only those are split into words.
+  const wordsIn = memoizeByObject((content: Buffer) => new Set(wordsOf(content.toString())));
+  return (path, symbol) => {
+    const name = symbol.split(".").at(-1) ?? "";
+    return files.some(
+      ({ file, content }) =>
+        file !== path &&
+        content.includes(name) &&
+        wordsIn(content).has(name) &&
+        canSee(file, wordsIn(content), path),
     );
+  };
 }
 
 function canSee(file: string, words: Set<string>, definingFile: string): boolean {

@@ -2,12 +2,15 @@ import type { Conflict, EventNotice, Handoff } from "../../intents/verdict.ts";
 import {
   describeEventNotices,
   describeHandoff,
+  describeHandoffBriefly,
   describeNotices,
-  MOST_COLLEAGUES,
 } from "../agent-messages.ts";
 import { describeLossToAgent } from "../loss-messages.ts";
 import type { IntentClient } from "./intent-client.ts";
 import type { AdmissionParts } from "./parts.ts";
+
+/** The latest handoffs of one message come with their diffs and notes, and any others in a line each. */
+const MOST_IN_FULL = 3;
 
 interface NoticeText {
   /** Empty if there is nothing to tell. */
@@ -65,13 +68,14 @@ export class Notices {
     const nearby = notices.filter((notice) => isNew(`${notice.intent} ${notice.summary}`));
     const happened = alerts.filter((notice) => !this.wasToldEarlier(notice) && isNew(notice.id));
     const losses = intent.losses.filter(({ id }) => isNew(id));
-    const described = unheard.slice(-MOST_COLLEAGUES).map(async (handoff) => {
+    const described = unheard.slice(-MOST_IN_FULL).map(async (handoff) => {
       const reader = intent.recipientOf(handoff);
       const diff = await this.diffOf(handoff, reader);
       return describeHandoff(handoff, reader.worktree, diff, await this.lessonsOf(handoff, reader));
     });
     return {
       text: [
+        ...unheard.slice(0, -MOST_IN_FULL).map(describeHandoffBriefly),
         ...(await Promise.all(described)),
         ...losses.flatMap(describeLossToAgent),
         ...describeEventNotices(happened),

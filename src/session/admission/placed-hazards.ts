@@ -2,6 +2,7 @@
 import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import picomatch from "picomatch";
+import { TetherError } from "../../core/errors.ts";
 import type { Change, WorktreeDiscard } from "../../intents/change.ts";
 import { type Discard, reachesFile } from "../../intents/discard.ts";
 import { git } from "../../system/git/git.ts";
@@ -13,7 +14,8 @@ import type { FolderRemoval } from "../shell/discards/folder-removals.ts";
 import type { StashStep } from "../shell/discards/stash-steps.ts";
 import { findHazards } from "../shell/discards.ts";
 
-const MOST_DISCARDED_PATHS = 500;
+/** As many paths as fit in one frame to the master. */
+const MOST_DISCARDED_PATHS = 2000;
 const MOST_REF_MOVES = 500;
 
 export type PlacedStashStep = StashStep & { worktree: string };
@@ -31,12 +33,21 @@ export async function placeHazards(
   const found = findHazards(command, realDestination(cwd), { home: homedir(), kindOf, input });
   const removed = await Promise.all(found.removals.map((removal) => placeRemoval(removal, worktrees)));
   const discarded = await Promise.all(found.discards.map((discard) => placeDiscard(discard, worktrees)));
-  const refMoves = await inThisRepository(found.refMoves.slice(0, MOST_REF_MOVES), worktrees);
+  const refMoves = await inThisRepository(atMost(MOST_REF_MOVES, "branches", found.refMoves), worktrees);
   const stashSteps = await inThisRepository(found.stashSteps, worktrees);
   const isSubsumed = ({ command, worktree }: WorktreeDiscard): boolean =>
     removed.flat().some((removal) => removal.command === command && removal.worktree === worktree);
   const files = discarded.flat().filter((discard) => !isSubsumed(discard));
-  return { discards: [...removed.flat(), ...files].slice(0, MOST_DISCARDED_PATHS), refMoves, stashSteps };
+  const discards = atMost(MOST_DISCARDED_PATHS, "paths", [...removed.flat(), ...files]);
+  return { discards, refMoves, stashSteps };
+}
+
+/** Refuses a command with more hazards than can be checked. */
+function atMost<T>(limit: number, what: string, hazards: T[]): T[] {
+  if (hazards.length <= limit) return hazards;
+  throw new TetherError(
+    `a command would remove or replace ${hazards.length} ${what}, and at most ${limit} can be checked, so it was not run. Have it made in smaller parts.`,
+  );
 }
 
 async function placeDiscard(discard: Discard, worktrees: WorktreeFinder): Promise<WorktreeDiscard[]> {

@@ -14,7 +14,6 @@ import type { HoldDisplay } from "./hold.ts";
 const ALERTS_TIMEOUT_MS = 2000;
 /** How often the master may be busy with a snapshot, at under a second a time, before the user is shown why. */
 const QUIET_BUSY_ANSWERS = 3;
-const MOST_UNDELIVERED = 20;
 const LAST_REPORT_TIMEOUT_MS = 5000;
 
 export type ReportSender = (master: MasterClient) => Promise<unknown>;
@@ -81,7 +80,6 @@ export class Reporter {
   /** Keeps writes until a master has had them, as others are judged against them. Call within a report. */
   keep(writes: OperationParams<"changed">, onDelivered: (answer: Changed) => void): void {
     this.undelivered.push({ writes, onDelivered });
-    if (this.undelivered.length > MOST_UNDELIVERED) this.undelivered.shift();
   }
 
   deliverWrites(): void {

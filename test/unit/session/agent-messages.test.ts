@@ -7,7 +7,7 @@ test("the request for a plan is under 120 tokens", () => {
   expect(countTokens(PLAN_REQUEST)).toBeLessThan(120);
 });
 
-test("handoffs keep within a budget, however much was done", async () => {
+test("every handoff is told, within a budget however much was done", async () => {
   const changedFiles = Array.from({ length: 5000 }, (_, index) => `src/file-${index}.js`);
   const handoff = {
     summary: "word ".repeat(10_000),
@@ -17,11 +17,32 @@ test("handoffs keep within a budget, however much was done", async () => {
     changedFiles,
     removed: [],
   };
-  const handoffs = Array.from({ length: 20 }, (_, id) => ({ ...handoff, id }));
+  const handoffs = Array.from({ length: 20 }, (_, id) => ({ ...handoff, id, branch: `b${id}` }));
   const notices = new Notices({ master: { request: async () => "" }, settings: { contextTokens: 0 } });
-  const { text } = await notices.take({ handoffs }, "", { worktree: "/w" });
+  const { text } = await notices.take({ handoffs }, "", { worktree: "/w", losses: [] });
   expect(text).toContain("and 4988 more");
-  expect(countTokens(text)).toBeLessThan(600);
+  expect(text.match(/(?<=on branch )\w+/g)).toEqual(handoffs.map(({ branch }) => branch));
+  expect(countTokens(text)).toBeLessThan(100 * handoffs.length);
+});
+
+test("every colleague's notices are told, and a long run of one kind is counted", async () => {
+  const from = (intent, evidence) => ({
+    intent,
+    branch: intent,
+    summary: "Work",
+    evidence,
+    id: intent + evidence,
+  });
+  const colleagues = [..."abcdefg"];
+  const alerts = [
+    ...colleagues.map((name) => ({ ...from(name, "has removed it"), kind: "contract" })),
+    ...Array.from({ length: 30 }, (_, index) => ({ ...from("h", `has changed ${index}`), kind: "conflict" })),
+  ];
+  const notices = colleagues.map((name) => from(name, "also changes it"));
+  const { text } = await new Notices({}).take({ alerts, notices }, "", { losses: [] });
+  expect(text.match(/has removed it/g)).toHaveLength(7);
+  expect(text.match(/also changes it/g)).toHaveLength(7);
+  expect(text).toContain("has changed 11, and likewise in 18 more places.");
 });
 
 test("a colleague's diff cannot leave its fence or drive a terminal", () => {
