@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { loadSqlite } from "../../src/store/sqlite.ts";
 import { MAY_EDIT, startClaude, startCommand } from "../support/acting.ts";
@@ -159,6 +160,32 @@ test.each([
   expect(await stateOfA()).toBe("unmerged");
   git("branch", "--force", "develop", "a");
   expect(await stateOfA()).toBe("merged");
+});
+
+test("work that has landed is found under more than a thousand later commits to its files", async () => {
+  const { sandbox, git, squash, stateOfA } = await afterWork();
+  await sandbox.tether(["master", "stop"]);
+  squash();
+  const commit = (_, n) =>
+    `commit refs/heads/main\ncommitter t <t@example.com> ${2e9 + n} +0000\ndata 0\n${n === 0 ? "from main^0\n" : ""}` +
+    `M 644 inline ${CART}\ndata <<END\n// ${n}\nEND\n`;
+  const input = Array.from({ length: 1001 }, commit).join("");
+  execFileSync("git", ["fast-import", "--quiet"], { cwd: sandbox.repo, env: sandbox.env, input });
+  git("reset", "--hard");
+  await expect.poll(stateOfA).toBe("merged");
+});
+
+test("work is found on a renamed branch, behind many newer ones that change its files", async () => {
+  const { sandbox, git, worktreeOf, intentOf } = await afterWork();
+  await sandbox.tether(["master", "stop"]);
+  git("worktree", "remove", worktreeOf("A"));
+  git("branch", "--move", "a", "renamed");
+  const branch = (_, n) =>
+    `commit refs/heads/other-${n}\ncommitter t <t@example.com> ${2e9 + n} +0000\ndata 0\nfrom main^0\n` +
+    `M 644 inline src/tax.js\ndata <<END\n// ${n}\nEND\n`;
+  const input = Array.from({ length: 11 }, branch).join("");
+  execFileSync("git", ["fast-import", "--quiet"], { cwd: sandbox.repo, env: sandbox.env, input });
+  await expect.poll(() => intentOf("A")).toMatchObject({ state: "unmerged", branch: "renamed" });
 });
 
 describe("it is abandoned when", () => {

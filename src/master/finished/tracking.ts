@@ -9,8 +9,6 @@ import { gitStatus } from "../../system/git/status.ts";
 import { isCheckout } from "../../system/paths.ts";
 import { commitOfWork, missingFrom, patchOf, type WorkLocation } from "./work-in-git.ts";
 
-const MOST_BRANCHES_SEARCHED = 10;
-
 export type WorkLoss = "reverted" | "branchless" | "vanished";
 
 /** What a commit adds to the base branch. `work` is absent if it adds nothing. */
@@ -92,7 +90,7 @@ export class WorkTracker {
     const sources = await this.snapshots.output(this.home, [...walk, "--", ...known.files]);
     const branches = [
       ...(isCheckout(known.worktree) ? [await currentBranch(known.worktree)] : []),
-      ...unique(sources.split("\n").filter(Boolean)).slice(0, MOST_BRANCHES_SEARCHED),
+      ...unique(sources.split("\n").filter(Boolean)),
     ];
     for (const branch of branches.filter((each) => each !== known.branch)) {
       const commit = await commitOfWork(this.snapshots, this.home, { ...known, branch });

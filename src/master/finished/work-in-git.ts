@@ -12,7 +12,8 @@ import type { Snapshots } from "../../system/git/snapshots.ts";
 import { isCheckout } from "../../system/paths.ts";
 
 const PATCH = ["diff-tree", "-r", "-p", "--no-renames", "--full-index", "--no-commit-id"];
-const MOST_COMMITS = 1000;
+/** The commits whose patches are in memory at one time. */
+const COMMITS_AT_ONCE = 1000;
 
 export type WorkLocation = Pick<UnmergedWork, "worktree" | "branch" | "files">;
 
@@ -59,11 +60,18 @@ export async function missingFrom(
   tips: string[],
 ): Promise<UnmergedWork | undefined> {
   if (tips.every((tip) => tip === work.fork)) return work;
-  const walk = ["rev-list", "--full-history", "--no-merges", `--max-count=${MOST_COMMITS}`];
-  const commits = await snapshots.output(home, [...walk, ...tips, `^${work.fork}`, "--", ...work.files]);
-  if (commits === "") return work;
-  const patch = await snapshots.output(home, [...PATCH, "--stdin", "--unified=0", "--", ...work.files], {
-    input: commits,
-  });
-  return withoutLanded(work, allMarks(parsePatch(patch)));
+  const walk = ["rev-list", "--full-history", "--no-merges", ...tips, `^${work.fork}`, "--", ...work.files];
+  const commits = (await snapshots.output(home, walk)).match(/.+\n/g) ?? [];
+  const sought = new Set(work.marks.flat());
+  const made = new Set<string>();
+  let left: UnmergedWork | undefined = work;
+  for (let start = 0; left && start < commits.length; start += COMMITS_AT_ONCE) {
+    const input = commits.slice(start, start + COMMITS_AT_ONCE).join("");
+    const patch = await snapshots.output(home, [...PATCH, "--stdin", "--unified=0", "--", ...work.files], {
+      input,
+    });
+    for (const mark of allMarks(parsePatch(patch))) if (sought.has(mark)) made.add(mark);
+    left = withoutLanded(work, made);
+  }
+  return left;
 }
