@@ -17,6 +17,7 @@ import { isWrapped, nestedLineage, outerSession, wrappedVariable } from "../syst
 import { createScratchFolder, removeScratchFolder } from "../system/scratch-folder.ts";
 import { loadSettings } from "../system/settings/settings.ts";
 import { lendToken } from "../system/settings/team/token-loan.ts";
+import { tellUser } from "../system/stdio.ts";
 import { openWorkspace } from "../system/workspace.ts";
 import { type Child, type ExitStatus, startChild } from "./child.ts";
 import { WrapGates } from "./gates.ts";
@@ -140,6 +141,10 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
     if (session.failure) throw session.failure;
     status = await gates.judge(status, child.wasInterrupted());
     journal.end(outcomeOf(status));
+    if (journal.hasGaps)
+      tellUser(
+        `not all of this session could be recorded. The cause is in ${workspace.stateFolder}/logs/shim.log.`,
+      );
     return status;
   } catch (error) {
     journal.end(outcomeOfFailure(error));

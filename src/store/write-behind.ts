@@ -11,24 +11,24 @@ const BATCH_MS = 20;
 const WHILE_BUSY_MS = 200;
 /** The wait for a busy database. It is short, as SQLite blocks the event loop, and keystrokes with it. */
 const BUSY_MS = 5;
-const LAST_BUSY_MS = 2000;
+/** The wait at the end, which has to outlast a `mem forget` that is rewriting a large database. */
+const LAST_BUSY_MS = 10_000;
 const CATCH_UP_MS = 1000;
 const RETRY_MS = 20;
 /** The size of the page cache. What is written is seldom read again, and by default SQLite would keep 16 MB of it. */
 const CACHE_KIB = 1000;
 const MOST_AT_ONCE = 50;
-export const MOST_WAITING = 2000;
 
 export type DatabaseWrite = (database: Database) => void;
 
-/** Makes writes in order, a little later. One that fails, or finds the queue full, is logged and dropped. */
+/** Makes writes in order, a little later. They wait out a busy database; one that fails is logged and dropped. */
 export class WriteBehind {
   private readonly path: string;
   private readonly log: Logger;
   private readonly waiting: DatabaseWrite[] = [];
   private database: Database | undefined;
   private timer: NodeJS.Timeout | undefined;
-  private overflowed = 0;
+  private dropped = 0;
   private isClosed = false;
 
   constructor(path: string, log: Logger) {
@@ -38,8 +38,7 @@ export class WriteBehind {
 
   add(write: DatabaseWrite): void {
     if (this.isClosed) return;
-    if (this.waiting.length < MOST_WAITING) this.waiting.push(write);
-    else if (this.overflowed++ === 0) this.log.warn("the record has fallen behind; steps are being dropped");
+    this.waiting.push(write);
     this.flushIn(BATCH_MS);
   }
 
@@ -68,15 +67,20 @@ export class WriteBehind {
     return this.database;
   }
 
-  /** Makes the writes that wait, and then `last`, which a full queue does not keep out. */
+  /** Whether any write has been dropped. */
+  get hasGaps(): boolean {
+    return this.dropped > 0;
+  }
+
+  /** Makes the writes that wait, and then `last`. */
   close(last: DatabaseWrite): void {
     if (this.isClosed) return;
     this.isClosed = true;
     clearTimeout(this.timer);
     this.waiting.push(last);
     this.flush(this.waiting.length, LAST_BUSY_MS);
-    const dropped = this.overflowed + this.waiting.length;
-    if (dropped > 0) this.log.warn({ dropped }, "the record is incomplete");
+    this.dropped += this.waiting.length;
+    if (this.hasGaps) this.log.warn({ dropped: this.dropped }, "the record is incomplete");
     this.database?.close();
   }
 
@@ -103,6 +107,7 @@ export class WriteBehind {
     } catch (error) {
       if (codeOf(error)?.startsWith("SQLITE_BUSY")) return false;
       this.log.warn({ err: error }, "cannot write the record");
+      this.dropped += Math.min(count, this.waiting.length);
     }
     this.waiting.splice(0, count);
     return true;
@@ -115,6 +120,7 @@ export class WriteBehind {
       // Some failures, such as a full disk, end the whole transaction.
       if (!database.inTransaction) throw error;
       this.log.warn({ err: error }, "dropped a part of the record");
+      this.dropped++;
     }
   }
 }

@@ -99,6 +99,11 @@ export class Journal {
     });
   }
 
+  /** Whether a part of the record could not be written. */
+  get hasGaps(): boolean {
+    return this.writes.hasGaps;
+  }
+
   /** Writes all that is left; only the first call counts. COMPLETED with no text takes the last message. */
   end(outcome: SessionOutcome): void {
     this.guarded(() => {

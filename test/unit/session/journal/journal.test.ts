@@ -10,7 +10,6 @@ import { Journal } from "../../../../src/session/journal/journal.ts";
 import { MOST_OPEN_STEPS } from "../../../../src/session/journal/steps.ts";
 import { openDatabase } from "../../../../src/store/database.ts";
 import { SessionStore } from "../../../../src/store/session-store.ts";
-import { MOST_WAITING } from "../../../../src/store/write-behind.ts";
 
 const DONE = { state: "COMPLETED", text: "" };
 const GATE = { command: "npm test", outcome: "failed", exitCode: 1, output: "1 failing", durationMs: 5 };
@@ -255,20 +254,19 @@ test("a huge text keeps both ends, and says how much is missing", () => {
   expect(excerpt(`start${".".repeat(1_000_000)}end`, 12)).toBe("start.\n[… 999996 characters cut …]\n...end");
 });
 
-test("what is recorded while the database is locked is written once it is free, up to a limit", () => {
+test("what is recorded while the database is locked is written once it is free, however much it is", () => {
   useFakeClock();
   const { journal, database, store, warnings } = newJournal();
   database.exec("BEGIN IMMEDIATE");
-  for (let n = 0; n < MOST_WAITING + 100; n++) journal.record(words(1, reply(`r${n}`), "Hello"));
+  for (let n = 0; n < 2100; n++) journal.record(words(1, reply(`r${n}`), "Hello"));
   vi.advanceTimersByTime(1000);
   expect(store.find("s")).toBeUndefined();
   database.exec("COMMIT");
   vi.advanceTimersByTime(1000);
-  // The session and its job have the first places.
-  expect(store.turns.totalsOf("s").steps).toBe(MOST_WAITING - 2);
+  expect(store.turns.totalsOf("s").steps).toBe(2100);
   journal.end(DONE);
   expect(store.get("s").state).toBe("COMPLETED");
-  expect(warnings).toContain("the record is incomplete");
+  expect([warnings, journal.hasGaps]).toEqual([[], false]);
 });
 
 test("a damaged database and an unreadable event are logged, and nothing throws", () => {
@@ -280,5 +278,10 @@ test("a damaged database and an unreadable event are logged, and nothing throws"
   const { journal, warnings } = journalIn(folder);
   journal.record({ at: 1, kind: "call" });
   journal.end(DONE);
-  expect(warnings).toEqual(["an event was not recorded", "cannot write the record"]);
+  expect(warnings).toEqual([
+    "an event was not recorded",
+    "cannot write the record",
+    "the record is incomplete",
+  ]);
+  expect(journal.hasGaps).toBe(true);
 });
