@@ -188,6 +188,12 @@ test("an agent that waited is told the other thread's decisions, and the gate th
   );
 });
 
+test("more requirements than a thread keeps are refused, and not dropped", async () => {
+  const requirements = Array.from({ length: 30 }, (_, index) => `--require=Rule ${index}`);
+  const created = await newSandbox().tether(["thread", "create", "Comply", ...requirements]);
+  expect(created).toMatchObject(refusal(/at most 29 requirements/));
+});
+
 test("free text needs no quotes, but the rest of an option's text is not taken for it", async () => {
   const sandbox = newSandbox();
   const { thread, show } = await newThread(sandbox, "at", "night", "--step", "Add a TTL");

@@ -5,7 +5,9 @@ import { shortId, unique } from "../../core/text.ts";
 import type { SessionRecord } from "../../store/record.ts";
 import { SessionStore } from "../../store/session-store.ts";
 import type { Database } from "../../store/sqlite.ts";
+import type { StoredEvent } from "../episodes/event.ts";
 import { EpisodeStore } from "../sqlite/episode-store.ts";
+import { EventStore } from "../sqlite/event-store.ts";
 import { type Item, ItemStore } from "../sqlite/item-store.ts";
 import { MemoryStore } from "../sqlite/memory-store.ts";
 import { NoteStore, PROJECT_SCOPE } from "../sqlite/note-store.ts";
@@ -19,6 +21,7 @@ import { isShapedByUser } from "../threads/states.ts";
 import { lineOf } from "../threads/text.ts";
 import type { Thread } from "../threads/thread-schema.ts";
 import { findItem } from "./find-item.ts";
+import { withoutForgottenWords } from "./forgotten-words.ts";
 import { provenanceOf } from "./provenance.ts";
 
 export interface NamedItem {
@@ -131,7 +134,7 @@ function forgetSession(database: Database, { id }: SessionRecord): Forgetting {
 
 /**
  * Forgets these sessions' part in a thread. One that is also the user's, or another session's, loses only what they
- * noted in it.
+ * said and noted in it.
  */
 function forgetPartIn(database: Database, thread: Thread, sessionIds: string[]): Forgetting {
   const rest = withoutSessions(thread, sessionIds);
@@ -139,7 +142,8 @@ function forgetPartIn(database: Database, thread: Thread, sessionIds: string[]):
   const threads = new ThreadStore(database);
   const isTakenUp = threads.presences().some(({ threadId }) => threadId === thread.id);
   if (!isTakenUp && !hasOtherAuthors(rest)) return forgetThread(database, thread.id);
-  threads.update(thread.id, () => rest);
+  const eventsOf = (ids: string[]): StoredEvent[] => ids.flatMap((id) => new EventStore(database).of(id));
+  threads.update(thread.id, () => withoutForgottenWords(rest, eventsOf(sessionIds), eventsOf(rest.sessions)));
   new EpisodeStore(database).forgetShown("thread", thread.id);
   return { forgotten: [], remaining: [{ kind: "thread", id: thread.id }] };
 }
@@ -163,10 +167,7 @@ function distinct(named: NamedItem[]): NamedItem[] {
   return [...new Map(named.map((each) => [`${each.kind} ${each.id}`, each])).values()];
 }
 
-/**
- * The thread without what these sessions noted. Its objective, requirements and steps do not say who gave them, so
- * those stay.
- */
+/** The thread without the entries that name these sessions as their authors. */
 function withoutSessions(thread: Thread, ids: string[]): Thread {
   const isOthers = ({ sessionId }: { sessionId: string | null }): boolean => !ids.includes(sessionId ?? "");
   return {

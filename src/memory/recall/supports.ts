@@ -80,7 +80,10 @@ export function chooseSupports(search: SupportSearch): {
   const pins = search.store.pins(PINS_CONSIDERED);
   const matching = inOrder(search.store, related(search, pins, passes));
   take([...namedByPrompt(search, pins, passes), ...matching], MOST_RELATED);
-  const rules = pins.filter(({ ref }) => isRuleKey(ref)).map((note) => ({ note, why: RULE, score: 1 }));
+  const rules = search.store
+    .rules(PINS_CONSIDERED)
+    .filter(({ ref }) => isRuleKey(ref))
+    .map((note) => ({ note, why: RULE, score: 1 }));
   take(inOrder(search.store, rules), MOST_RULES);
   return { supports, omitted: [...omissions.values()] };
 }

@@ -78,6 +78,13 @@ export class RecallStore {
     return this.select(pins, limit);
   }
 
+  /** The project's pins that may be retro's rules, the latest first. */
+  rules(limit: number): Recallable[] {
+    const rules = `SELECT id FROM notes WHERE scope = '${PROJECT_SCOPE}' AND kind = 'pin' AND slot GLOB 'rule-*'
+      ORDER BY +id DESC LIMIT ?`;
+    return this.select(rules, limit);
+  }
+
   /** For each note, in order, how often it has helped or hurt. */
   effects(notes: readonly Pick<Recallable, "kind" | "ref">[]): EffectCount[][] {
     const count = this.database.prepare<[string, string], EffectCount>(`

@@ -10,6 +10,10 @@ export { dormantIfEmpty } from "./states.ts";
 export type { Authorship, Thread, ThreadLocation, ThreadState } from "./thread-schema.ts";
 
 const MOST_ENTRIES = 30;
+/** The requirements that a thread keeps for good. It has room for one more, the latest. */
+export const MOST_REQUIREMENTS = MOST_ENTRIES - 1;
+/** How much of a plan's summary a decision quotes. */
+export const QUOTED_PLAN_LENGTH = 200;
 const MOST_LINKS = 100;
 const MOST_FILES = 200;
 const OUTPUT_LENGTH = 400;
@@ -68,7 +72,7 @@ export function withPlan(
   if (thread.approach === null || isSameText(thread.approach, approach)) return planned;
   return withDecision(
     planned,
-    `The plan changed from "${lineOf(thread.approach, 200)}" to "${lineOf(approach, 200)}"`,
+    `The plan changed from "${lineOf(thread.approach, QUOTED_PLAN_LENGTH)}" to "${lineOf(approach, QUOTED_PLAN_LENGTH)}"`,
     by,
   );
 }
@@ -78,7 +82,7 @@ export function withRequirement(thread: Thread, written: string): Thread {
   const text = lineOf(written);
   if (!text || [thread.objective, ...thread.requirements].some((known) => isSameText(known, text)))
     return thread;
-  return { ...thread, requirements: [...thread.requirements.slice(0, MOST_ENTRIES - 1), text] };
+  return { ...thread, requirements: [...thread.requirements.slice(0, MOST_REQUIREMENTS), text] };
 }
 
 export function withDecision(thread: Thread, text: string, by: Authorship): Thread {
@@ -135,13 +139,13 @@ export function withCheckpoint(
   by: Authorship,
 ): Thread {
   const checkpoint = { ...entryOf(lineOf(note, NOTE_LENGTH), by), commit, tree };
-  return { ...thread, checkpoints: [...thread.checkpoints, checkpoint].slice(-MOST_ENTRIES) };
+  return { ...thread, checkpoints: withinLimit([...thread.checkpoints, checkpoint]) };
 }
 
 export function withHandoff(thread: Thread, text: string, by: Authorship): Thread {
   return {
     ...thread,
-    handoffs: [...thread.handoffs, entryOf(lineOf(text, NOTE_LENGTH), by)].slice(-MOST_ENTRIES),
+    handoffs: withinLimit([...thread.handoffs, entryOf(lineOf(text, NOTE_LENGTH), by)]),
   };
 }
 
@@ -156,7 +160,13 @@ function entryOf(text: string, { sessionId, now }: Authorship): Entry {
 /** Appends an entry. Saying a thing again only makes it the latest. */
 function withEntry<T extends Entry>(entries: T[], entry: T): T[] {
   if (!entry.text) return entries;
-  return [...entries.filter(({ text }) => !isSameText(text, entry.text)), entry].slice(-MOST_ENTRIES);
+  return withinLimit([...entries.filter(({ text }) => !isSameText(text, entry.text)), entry]);
+}
+
+/** The latest entries of sessions, and all of the user's own, which are written down nowhere else. */
+function withinLimit<T extends Entry>(entries: T[]): T[] {
+  const oldest = entries.filter(({ sessionId }) => sessionId !== null).slice(0, -MOST_ENTRIES);
+  return entries.filter((entry) => !oldest.includes(entry));
 }
 
 function withLatest(known: string[], added: string[], most: number): string[] {

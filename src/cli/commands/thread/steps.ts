@@ -7,7 +7,7 @@ import { shortId } from "../../../core/text.ts";
 import { requireGateCommands } from "../../../gates/commands.ts";
 import { requireOpen } from "../../../memory/threads/states.ts";
 import { unverifiedWork, withStep } from "../../../memory/threads/steps.ts";
-import { newThread, withRequirement } from "../../../memory/threads/thread.ts";
+import { MOST_REQUIREMENTS, newThread, withRequirement } from "../../../memory/threads/thread.ts";
 import { currentBranch } from "../../../system/git/head.ts";
 import { refuseIfWrapped } from "../../../system/nesting.ts";
 import { addJsonCommand, collect } from "../../declarations.ts";
@@ -62,6 +62,11 @@ function create(
   const objective = textOf(words, command);
   const { step: steps = [], require: requirements = [] } = options;
   requireWords({ "the objective": [objective], "a step": steps, "a requirement": requirements });
+  if (requirements.length > MOST_REQUIREMENTS) {
+    throw new TetherError(
+      `a thread keeps at most ${MOST_REQUIREMENTS} requirements, and you gave ${requirements.length}, so none was created. Join some, or make them steps.`,
+    );
+  }
   return withThreads(async (store, { worktree }) => {
     const branch = await currentBranch(worktree);
     const bare = newThread({ id: uuid(), objective, branch, worktree, now: Date.now(), byUser: true });

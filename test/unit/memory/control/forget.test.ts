@@ -4,10 +4,13 @@ import { editItem } from "../../../../src/memory/control/edit.ts";
 import { exportArchive } from "../../../../src/memory/control/export.ts";
 import { forget } from "../../../../src/memory/control/forget.ts";
 import { EpisodeStore } from "../../../../src/memory/sqlite/episode-store.ts";
+import { EventStore } from "../../../../src/memory/sqlite/event-store.ts";
 import { NoteStore } from "../../../../src/memory/sqlite/note-store.ts";
 import { RemovalStore } from "../../../../src/memory/sqlite/removal-store.ts";
 import { ThreadStore } from "../../../../src/memory/sqlite/thread-store.ts";
+import { withPlan, withRequirement } from "../../../../src/memory/threads/thread.ts";
 import { remembering, sample, stateFiles } from "../../../support/remembered.ts";
+import { HERE } from "../../../support/threads.ts";
 
 const names = (named) => named.map(({ kind, id }) => `${kind} ${id.slice(0, 8)}`);
 const forgetItems = (database, ...items) => forget(database, { items, sessions: [] });
@@ -109,6 +112,34 @@ test("a session takes what came only from it, and leaves what it shares", async 
   const tables = ["sessions", "events", "memories", "threads", "prompts", "shell_commands"];
   expect(tables.flatMap((table) => database.prepare(`SELECT * FROM ${table}`).all())).toEqual([]);
   expect(database.prepare("SELECT kind FROM notes").pluck().all()).toEqual(["pin"]);
+});
+
+test("a session's prompts and plans leave a thread that stays, and another session's do not", async () => {
+  const { database } = await remembering();
+  const [threads, events] = [new ThreadStore(database), new EventStore(database)];
+  const { id, sessions } = threads.get("74ead001");
+  const work = (sessionId, prompt, plan) => {
+    events.add({ sessionId, at: 1, body: { type: "prompt", text: prompt } });
+    events.add({ sessionId, at: 2, body: { type: "plan", plan } });
+    threads.update(id, (thread) =>
+      withPlan(withRequirement(thread, prompt), plan, { ...HERE, sessionId, now: 2 }),
+    );
+  };
+  threads.update(id, (thread) => ({ ...thread, state: "active", objective: "Bill Zebulon" }));
+  work(sessions[0], "Zebulon lives at\nnumber 4", {
+    summary: "Bill Zebulon",
+    steps: ["Mail Zebulon", "Test it"],
+  });
+  work(sessions[1], "Use euros", { summary: "Bill everyone", steps: ["Test it"] });
+
+  forgetSessions(database, sessions[0]);
+  const thread = threads.get(id);
+  expect(JSON.stringify(thread)).not.toContain("Zebulon");
+  expect(thread).toMatchObject({
+    objective: "Bill everyone",
+    requirements: expect.arrayContaining(["Use euros"]),
+  });
+  expect(thread.steps).toContainEqual(expect.objectContaining({ text: "Test it", state: "open" }));
 });
 
 test("one bad name, or a session that has not finished, and nothing is removed", async () => {

@@ -119,6 +119,13 @@ test("five related notes are sent at most, and the five latest of retro's rules 
   expect((await recall.ask("fell the alder")).items[0].text).toContain(rules[0]);
 });
 
+test("a rule is still sent after a hundred later pins", async () => {
+  const recall = await openRecall({ git: false });
+  openRulebook(recall, { kind: "wrap" }).add(["Never fell the alder."]);
+  for (let count = 0; count < 100; count++) recall.pin(`fact${count}`, `Value ${count}`);
+  expect((await recall.ask("What is the capital of Peru?")).text).toContain("Never fell the alder.");
+});
+
 test("what hurt ranks lower, and the user's word outweighs any number of outcomes", async () => {
   const { remember, episode, episodes, ask } = await openRecall({ git: false });
   for (const word of ["alder", "birch", "cedar"]) remember(word, "Invoice rounding", `${word} totals`);

@@ -219,7 +219,20 @@ function overgrown(rounds) {
   return thread;
 }
 
-test("every list is bounded", () => {
+test("what the user noted outlasts any number of sessions' entries", () => {
+  const noted = (thread, text, author) =>
+    withCheckpoint(
+      [withDecision, withFailure, withHandoff].reduce((soFar, add) => add(soFar, text, author), thread),
+      { note: text, commit: null, tree: null },
+      author,
+    );
+  let thread = noted(aThread(), "Keep times in UTC", { now: 1 });
+  for (let round = 0; round < 40; round++) thread = noted(thread, `Item ${round}`, by());
+  for (const entries of [thread.decisions, thread.failures, thread.handoffs, thread.checkpoints])
+    expect([entries.length, entries[0].text]).toEqual([31, "Keep times in UTC"]);
+});
+
+test("every list that sessions add to is bounded", () => {
   const lengths = (thread) => Object.values(thread).map((value) => (Array.isArray(value) ? value.length : 0));
   expect(lengths(overgrown(130))).toEqual(lengths(overgrown(110)));
 });
