@@ -47,6 +47,19 @@ export function requireToken(token: string): MiddlewareHandler {
   };
 }
 
+/** Sends the first browser that comes with the ticket to the page, with the token. */
+export function redeemOnce(ticket: string, token: string): MiddlewareHandler {
+  let isUsed = false;
+  return async (context, next) => {
+    if (isUsed || !timingSafeEqual(sha256(context.req.param("ticket") ?? ""), sha256(ticket))) return next();
+    // A program that only asks what the address is must not use it up.
+    if (context.req.method === "HEAD") return context.html("");
+    isUsed = true;
+    context.header("cache-control", "no-store");
+    return context.redirect(`/#token=${token}`);
+  };
+}
+
 function sha256(text: string): Buffer {
   return createHash("sha256").update(text).digest();
 }

@@ -4,7 +4,7 @@ import { Hono } from "hono";
 import { streamSSE } from "hono/streaming";
 import { messageOf, TetherError } from "../core/errors.ts";
 import { compiledFile } from "../system/installation.ts";
-import { confinePage, requireOwnOrigin, requireToken } from "./access.ts";
+import { confinePage, redeemOnce, requireOwnOrigin, requireToken } from "./access.ts";
 import { Feed, parseWatch } from "./feed.ts";
 import type { Sources } from "./sources.ts";
 import type { Override } from "./views.ts";
@@ -19,7 +19,11 @@ const PAGE_FILES = [
 const OVERRIDES: Override[] = ["allow", "replan", "release"];
 const MOST_WATCHES = 8;
 
-export function createRoutes(sources: Sources, token: string): Hono<{ Bindings: HttpBindings }> {
+export function createRoutes(
+  sources: Sources,
+  token: string,
+  ticket: string,
+): Hono<{ Bindings: HttpBindings }> {
   const feed = new Feed(sources);
   const app = new Hono<{ Bindings: HttpBindings }>();
   app.use(confinePage, requireOwnOrigin);
@@ -30,6 +34,7 @@ export function createRoutes(sources: Sources, token: string): Hono<{ Bindings: 
     app.get(path, (context) => context.body(content, 200, headers));
   }
 
+  app.get("/open/:ticket", redeemOnce(ticket, token));
   app.use(requireToken(token));
 
   // One stream for all that a tab shows, as a browser opens only six connections to a host.

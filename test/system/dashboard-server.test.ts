@@ -177,12 +177,20 @@ test("it says why it cannot start", async () => {
   }
 });
 
-test("only --open opens a browser, and it serves on if that fails", async () => {
+test("only --open opens a browser, by an address that works once, and it serves on if that fails", async () => {
   const sandbox = newSandbox();
   sandbox.write(`${sandbox.bin}/xdg-open`, `#!/bin/sh\necho "$1" >> ${sandbox.root}/opened\nexit 3\n`, 0o755);
   await startDashboard(sandbox);
   const dashboard = await startDashboard(sandbox, ["--open"]);
   await expect.poll(() => dashboard.stderr).toContain("could not open a browser");
-  expect(sandbox.read(`${sandbox.root}/opened`)).toBe(`${dashboard.url}\n`);
+  const opened = sandbox.read(`${sandbox.root}/opened`).trim();
+  const { hash } = new URL(dashboard.url);
+  const follow = async (url) => (await fetch(url, { redirect: "manual" })).headers.get("location");
+  expect(opened).not.toContain(hash.slice("#token=".length));
+  expect([await follow(`${opened}x`), await follow(opened), await follow(opened)]).toEqual([
+    null,
+    `/${hash}`,
+    null,
+  ]);
   expect((await ask(dashboard, "GET /")).statusCode).toBe(200);
 });

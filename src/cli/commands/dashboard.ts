@@ -32,13 +32,13 @@ async function dashboard({ port = 0, open }: { port?: number; open?: boolean }):
   await withMaster((master, workspace) =>
     withRecords(workspace.worktree, async (records) => {
       const concepts: Sources["concepts"] = (text) => searchConcepts(master, workspace, text);
-      const { url, close } = await serveDashboard(
+      const { url, oneTimeUrl, close } = await serveDashboard(
         { ...records, master, tokenOwner: tokenOwnerReader(master), concepts },
         port,
       );
       printLines([url]);
       tellUser("the dashboard is at that address, for anyone on this machine who has it. Ctrl-C ends it.");
-      if (open) openBrowser(url);
+      if (open) openBrowser(oneTimeUrl);
       await stopped;
       close();
     }),
