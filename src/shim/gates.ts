@@ -12,6 +12,7 @@ import { SandboxPolicy } from "../system/sandbox/policy.ts";
 import { openSandbox, type Sandbox } from "../system/sandbox/sandbox.ts";
 import { notStarted } from "../system/sandbox/script.ts";
 import type { Settings } from "../system/settings/settings.ts";
+import { tellUser } from "../system/stdio.ts";
 import type { Workspace } from "../system/workspace.ts";
 import { ENDING_SIGNALS, type ExitStatus } from "./child.ts";
 import type { CoordinatedRun } from "./coordinated.ts";
@@ -74,6 +75,8 @@ export class WrapGates {
       if (await session.withdrawOutdatedPass("changes during the run")) display.note(PASS_IS_OUTDATED);
       // Its user has seen the failure, and chosen to leave.
       if ("failure" in session.gateStatus) journal.end(outcomeOfFailure(failureOf(session.gateStatus)));
+      if (session.gateStatus.gates === "unverified")
+        tellUser("the gates have not run on the last changes. Run them before you rely on this work.");
       return status;
     }
     // The user's own stop hooks run beside the gates, and may end after them.

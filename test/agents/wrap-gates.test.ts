@@ -200,5 +200,8 @@ test.each([claude, codex, opencode])(
     await expect.poll(() => isGone(pid)).toBe(true);
     await expect.poll(agent.shown).not.toContain("running the gate");
     expect(await intents(sandbox)).toMatchObject([{ gates: null }]);
+    if (driver !== claude) return;
+    await agent.quit();
+    await expect.poll(agent.shown).toContain("the gates have not run on the last changes");
   },
 );

@@ -30,8 +30,7 @@ const TAKES_NONE =
   nameSet(`--allow-dangerously-skip-permissions --bare --chrome --dangerously-skip-permissions
   --no-chrome --safe-mode --strict-mcp-config --verbose`);
 /** Subcommands that start no agent. */
-const HOUSEKEEPING =
-  nameSet(`accept-program agents auth auto-mode config doctor gateway import install kill logs mcp
+const HOUSEKEEPING = nameSet(`accept-program auth auto-mode config doctor gateway import install kill logs mcp
   migrate-installer plugin plugins purge rm setup-token stop ultrareview update upgrade`);
 
 export class ClaudeArguments extends AgentArguments {
@@ -48,6 +47,8 @@ export class ClaudeArguments extends AgentArguments {
   }
 
   get isHousekeeping(): boolean {
+    // `claude agents` starts sessions, unless it is only asked to list them.
+    if (this.subcommand === "agents" && this.has("--json")) return true;
     return this.has("--help") || this.has("--version") || HOUSEKEEPING.has(this.subcommand ?? "");
   }
 

@@ -8,7 +8,7 @@ export const AGENT = "Claude Code";
 const FLAGS_THAT_SKIP_HOOKS = ["--bare", "--safe-mode"];
 export const VARIABLES_THAT_SKIP_HOOKS = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
 const FLAGS_THAT_RUN_ELSEWHERE = ["--bg", "--background", "--cloud", "--desktop", "--environment", "--tmux"];
-const SUBCOMMANDS_THAT_RUN_ELSEWHERE = ["attach", "respawn", "remote-control"];
+const SUBCOMMANDS_THAT_RUN_ELSEWHERE = ["agents", "attach", "respawn", "remote-control"];
 
 export function cannotGuard(why: string): TetherError {
   return guardFailure(AGENT, why);

@@ -1,20 +1,27 @@
 import { expect, test } from "vitest";
 import { ClaudeArguments } from "../../../../src/profiles/claude/arguments.ts";
+import { rejectOffSwitches } from "../../../../src/profiles/claude/off-switches.ts";
 import { newSandbox } from "../../../support/acting.ts";
 
 const read = (line) => new ClaudeArguments(line.split(" "));
 
-test.each(["--version", "-v", "-p hi --help", "mcp list", "--verbose update", "--model opus doctor"])(
-  "%s is housekeeping",
-  (line) => {
-    expect(read(line).isHousekeeping).toBe(true);
-  },
-);
+test.each([
+  "--version",
+  "-v",
+  "-p hi --help",
+  "mcp list",
+  "--verbose update",
+  "--model opus doctor",
+  "agents --json",
+])("%s is housekeeping", (line) => {
+  expect(read(line).isHousekeeping).toBe(true);
+});
 
 test.each([
   "-p update",
   "update -p",
   "fix mcp",
+  "agents",
   "-- --help",
   "--model update",
   "--add-dir a doctor",
@@ -26,6 +33,10 @@ test.each([
   "-c-h",
 ])("%s starts an agent", (line) => {
   expect(read(line).isHousekeeping).toBe(false);
+});
+
+test("`claude agents` is refused, as the sessions that it starts would have no guard", () => {
+  expect(() => rejectOffSwitches(read("agents"), {})).toThrow("agents runs the agent outside this process");
 });
 
 test.each(["-r --bare", "--add-dir a b --bare", "--name -- --bare", "-c- --bare"])(
