@@ -18,8 +18,9 @@ test("every handoff is told, within a budget however much was done", async () =>
     removed: [],
   };
   const handoffs = Array.from({ length: 20 }, (_, id) => ({ ...handoff, id, branch: `b${id}` }));
-  const notices = new Notices({ master: { request: async () => "" }, settings: { contextTokens: 0 } });
-  const { text } = await notices.take({ handoffs }, "", { worktree: "/w", losses: [] });
+  const notices = new Notices({ settings: { contextTokens: 0 } });
+  const intent = { losses: [], recipientOf: () => ({ worktree: "/w", master: { request: async () => "" } }) };
+  const { text } = await notices.take({ handoffs }, "", intent);
   expect(text).toContain("and 4988 more");
   expect(text.match(/(?<=on branch )\w+/g)).toEqual(handoffs.map(({ branch }) => branch));
   expect(countTokens(text)).toBeLessThan(100 * handoffs.length);
