@@ -5,7 +5,7 @@ import { wakeWorker } from "../memory/worker/wake.ts";
 import { ModelError } from "../model/model.ts";
 import type { MasterClient } from "../protocol/client.ts";
 import type { HoldDisplay } from "../session/admission/hold.ts";
-import { describeHold, describeStuckHold, UNTRUSTED } from "../session/user-messages.ts";
+import { describeHold, UNTRUSTED } from "../session/user-messages.ts";
 import type { FailureCause, SessionOutcome } from "../store/record.ts";
 import { isFolder } from "../system/folders.ts";
 import { openLogger } from "../system/logger.ts";
@@ -127,8 +127,7 @@ function displayAsEvents(emit: (event: RunEvent) => void): HoldDisplay {
     showing = text;
   };
   return {
-    show: (_intent, conflicts, fault) =>
-      show([describeHold(conflicts), ...describeStuckHold(fault)].join(". ")),
+    show: (_intent, conflicts, remark) => show([describeHold(conflicts), remark].filter(Boolean).join(". ")),
     wait: show,
     clear: show,
     note: (text) => emit({ type: "note", text }),

@@ -116,7 +116,8 @@ export async function startBareAgent(
     scratchFolder: fs.mkdtempSync(`${sandbox.root}/tmp/agent-`),
     headless,
     display: {
-      show(_intent, conflicts) {
+      show(_intent, conflicts, remark) {
+        agent.remark = remark;
         agent.conflicts = conflicts;
         announceHold(conflicts);
       },

@@ -11,8 +11,6 @@ import { type QueueEntry, surveyQueue } from "../verdicts/queue.ts";
 import { baseInTheWay, canTakeIn } from "../verdicts/taking-in.ts";
 import type { IntentSet, LogEvent } from "./intent-set.ts";
 
-const MAX_HANDOFFS = 20;
-
 /** The intent whose request has only just been made, or made again. */
 export interface Requester {
   id: string;
@@ -38,7 +36,7 @@ export function grantRequest(intents: IntentSet, held: HeldIntent, logEvent?: Lo
 /** Adds handoffs. A later one about the same ending takes the earlier one's place. */
 export function withHandoffs(intent: HeldIntent, handoffs: Handoff[]): HeldIntent {
   const earlier = intent.handoffs.filter(({ id }) => !handoffs.some((handoff) => handoff.id === id));
-  return { ...intent, handoffs: [...earlier, ...handoffs].slice(-MAX_HANDOFFS) };
+  return { ...intent, handoffs: [...earlier, ...handoffs] };
 }
 
 /** A log event whose message is `lead`, followed by each conflict's evidence. */
