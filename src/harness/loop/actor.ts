@@ -1,5 +1,5 @@
 // Carries out one call of `act`, through the same checkpoints as a wrapped agent's.
-import { ExitCode, messageOf, TetherError } from "../../core/errors.ts";
+import { messageOf } from "../../core/errors.ts";
 import { cutMiddle, truncate } from "../../core/text.ts";
 import type { ModelReply, ModelToolCall } from "../../model/model.ts";
 import { MAIN_AGENT } from "../../session/checkpoints.ts";
@@ -121,7 +121,6 @@ export class Actor {
       return { eventType: "gate_fail", output: outcome.text, outcome };
     }
     if (session.failure) throw session.failure;
-    if (answer.tellUser) throw new TetherError(answer.tellUser.replace(/^tether: /, ""), ExitCode.conflict);
     if (session.verification && answer.gates !== "passed") throw new Error("the gates were not run");
     return { eventType: "completed", output: "Finished.", outcome: { state: "COMPLETED", text } };
   }
