@@ -9,7 +9,7 @@ import type { OtherWork } from "../../intents/verdicts/other-work.ts";
 import type { Overlap } from "../../intents/verdicts/plan-overlaps.ts";
 import { readContent } from "../../system/files.ts";
 import { stashesOn } from "../../system/git/git.ts";
-import { committable, conflictingFiles } from "../../system/git/merge-trial.ts";
+import { committable, conflictingFiles, type MergeSide } from "../../system/git/merge-trial.ts";
 import type { DraftFiles, Snapshots } from "../../system/git/snapshots.ts";
 import { commitOfWork } from "../finished/work-in-git.ts";
 
@@ -21,7 +21,7 @@ export class MergeCheck {
   private readonly worktree: string;
   private readonly edits: EditWithFootprint[];
   private readonly written: boolean;
-  private ours: Promise<{ commit: string; files: string[] }> | undefined;
+  private ours: Promise<MergeSide> | undefined;
 
   constructor(snapshots: Snapshots, worktree: string, edits: EditWithFootprint[], written: boolean) {
     this.snapshots = snapshots;
@@ -61,24 +61,13 @@ export class MergeCheck {
   }
 
   private async conflictsWith(otherWork: OtherWork, worktree: string, files: string[]): Promise<string[]> {
-    this.ours ??= this.snapshotOurs();
+    this.ours ??= snapshotOfEdits(this.snapshots, this.worktree, this.edits, this.written);
     const [ours, commits] = await allSettled(this.ours, this.snapshotTheirs(otherWork, worktree, files));
     const conflicting: string[] = [];
     for (const commit of ours.files.length > 0 ? commits : []) {
       conflicting.push(...(await conflictingFiles(this.snapshots, this.worktree, ours, { commit, files })));
     }
     return conflicting;
-  }
-
-  private async snapshotOurs(): Promise<{ commit: string; files: string[] }> {
-    const { worktree } = this;
-    const paths = this.edits.map(({ path }) => path);
-    const files = await committable(worktree, paths);
-    const drafts = draftsOf(this.written ? [] : this.edits.filter(({ path }) => files.includes(path)));
-    return {
-      commit: await this.snapshots.commit({ worktree, files, withOtherDirtyFiles: true, drafts }),
-      files,
-    };
   }
 
   /** One commit for each way that the other's files may be about to look. */
@@ -105,6 +94,19 @@ export class MergeCheck {
     }
     return commits;
   }
+}
+
+/** The worktree as it will be after these edits, and those of their files that a commit could hold. */
+export async function snapshotOfEdits(
+  snapshots: Snapshots,
+  worktree: string,
+  edits: Edit[],
+  written: boolean,
+): Promise<MergeSide> {
+  const paths = edits.map(({ path }) => path);
+  const files = await committable(worktree, paths);
+  const drafts = draftsOf(written ? [] : edits.filter(({ path }) => files.includes(path)));
+  return { commit: await snapshots.commit({ worktree, files, withOtherDirtyFiles: true, drafts }), files };
 }
 
 function isUnknown({ after }: Edit): boolean {

@@ -38,7 +38,8 @@ function usageOf(intent: Intent): UsesSymbol {
   };
 }
 
-function canSee(file: string, words: Set<string>, definingFile: string): boolean {
+/** Whether a file with these words could refer to what another defines. */
+export function canSee(file: string, words: Set<string>, definingFile: string): boolean {
   const extension = extname(definingFile);
   const sharesPackage = SHARE_A_PACKAGE.includes(extension);
   if (sharesPackage && dirname(file) === dirname(definingFile)) return true;

@@ -2,11 +2,13 @@
 import {
   allMarks,
   type FilePatch,
+  fingerprint,
   parsePatch,
   type UnmergedWork,
   withoutLanded,
 } from "../../intents/unmerged-work.ts";
 import { listBranches, tipsOf } from "../../system/git/base-branch.ts";
+import { records } from "../../system/git/git.ts";
 import { currentBranch } from "../../system/git/head.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
 import { isCheckout } from "../../system/paths.ts";
@@ -14,6 +16,7 @@ import { isCheckout } from "../../system/paths.ts";
 const PATCH = ["diff-tree", "-r", "-p", "--no-renames", "--full-index", "--no-commit-id"];
 /** The commits whose patches are in memory at one time. */
 const COMMITS_AT_ONCE = 1000;
+const MOST_FILES = 1000;
 
 export type WorkLocation = Pick<UnmergedWork, "worktree" | "branch" | "files">;
 
@@ -74,4 +77,19 @@ export async function missingFrom(
     left = withoutLanded(work, made);
   }
   return left;
+}
+
+/** Whether the history of `tip` has made the changes between two commits, as a squash or a copy of them does. */
+export async function hasMade(
+  snapshots: Snapshots,
+  home: string,
+  tip: string,
+  [fork, commit]: [string, string],
+): Promise<boolean> {
+  const names = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", fork, commit];
+  const files = records(await snapshots.output(home, names));
+  if (files.length === 0 || files.length > MOST_FILES) return false;
+  const marks = fingerprint(await patchOf(snapshots, home, [fork, commit], files));
+  const work = { worktree: home, branch: null, fork, files, marks, hasLandedPart: false };
+  return !(await missingFrom(snapshots, home, work, [tip]));
 }

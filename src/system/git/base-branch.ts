@@ -2,7 +2,7 @@
 import { gitOutput } from "./git.ts";
 import { currentBranch } from "./head.ts";
 
-const CUSTOMARY = ["main", "master"];
+export const CUSTOMARY = ["main", "master"];
 
 export interface Ref {
   commit: string;

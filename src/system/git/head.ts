@@ -48,7 +48,8 @@ export function pointedTo(file: string, label = ""): string | undefined {
   return path === undefined ? undefined : realDestination(resolve(dirname(file), path));
 }
 
-function textAfter(label: string, file: string): string | undefined {
+/** The rest of the line in one of git's pointer files, if it starts with `label`. */
+export function textAfter(label: string, file: string): string | undefined {
   const content = readContent(file, LONGEST_POINTER);
   const line = content instanceof Buffer ? content.toString().trimEnd() : undefined;
   return line?.startsWith(label) ? line.slice(label.length) : undefined;

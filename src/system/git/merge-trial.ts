@@ -2,6 +2,7 @@
 // exactly as they will on the day.
 
 import { dirname, join } from "node:path";
+import { unique } from "../../core/text.ts";
 import { ancestorsOf, isCheckout } from "../paths.ts";
 import { git, gitFailure, records } from "./git.ts";
 import type { Snapshots } from "./snapshots.ts";
@@ -20,17 +21,21 @@ interface Stage {
   blob: string;
 }
 
-/** Those of `ours.files` that do not merge with `theirs.files`, under whatever name each has by now. */
+/**
+ * Those of `ours.files` that do not merge with `theirs.files`, under whatever name each has by now. If `theirs` is
+ * only a commit, all of its changes count.
+ */
 export async function conflictingFiles(
   snapshots: Snapshots,
   worktree: string,
   ours: MergeSide,
-  theirs: MergeSide,
+  theirs: MergeSide | Pick<MergeSide, "commit">,
 ): Promise<string[]> {
   const stages = await unmergedStages(snapshots, worktree, ours.commit, theirs.commit);
   if (stages.length === 0) return [];
 
   const ourBlobs = await blobsOf(snapshots, worktree, ours);
+  if (!("files" in theirs)) return ours.files.filter((path) => stagesOf(path, ourBlobs, stages).length > 0);
   const theirBlobs = await blobsOf(snapshots, worktree, theirs);
   const touchesTheirs = theirs.files.some((path) => stagesOf(path, theirBlobs, stages).length > 0);
   const movedIntoTheirFolder = ({ path }: Stage): boolean =>
@@ -38,6 +43,19 @@ export async function conflictingFiles(
   return ours.files.filter((path) =>
     stagesOf(path, ourBlobs, stages).some((stage) => touchesTheirs || movedIntoTheirFolder(stage)),
   );
+}
+
+/** A commit with the same files, which git takes to descend from `ancestors` too, and so merges from them. */
+export async function descendingFrom(
+  snapshots: Snapshots,
+  cwd: string,
+  commit: string,
+  ancestors: string[],
+): Promise<string> {
+  if (ancestors.length === 0) return commit;
+  const parents = unique([commit, ...ancestors]).flatMap((parent) => ["-p", parent]);
+  const args = ["commit-tree", "--no-gpg-sign", "-m", "Trial", ...parents, `${commit}^{tree}`];
+  return (await snapshots.output(cwd, args)).trim();
 }
 
 /** The paths that a commit could hold: not ignored files, nor those of a repository within this one. */

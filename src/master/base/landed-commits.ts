@@ -1,0 +1,79 @@
+// The commits of a branch whose changes the base branch has under other ids, after a squash or a rebase.
+import { unique } from "../../core/text.ts";
+import { records } from "../../system/git/git.ts";
+import type { Snapshots } from "../../system/git/snapshots.ts";
+import { hasMade } from "../finished/work-in-git.ts";
+import type { MissingTip } from "./missing-tips.ts";
+
+const MOST_COMMITS = 200;
+const MOST_TRIALS = 10;
+
+/** The latest such commits, each standing for its ancestors too. `changed` are the files that the base has changed. */
+export async function findLandedCommits(
+  snapshots: Snapshots,
+  worktree: string,
+  missing: MissingTip,
+  changed: ReadonlySet<string>,
+): Promise<string[]> {
+  if (missing.head === missing.fork) return [];
+  const history = await ownHistory(snapshots, worktree, missing);
+  const starts = startsOf(history, missing.fork);
+  const files = await filesSince(snapshots, worktree, starts);
+  const landed: string[] = [];
+  const covered = new Set<string>();
+  let trials = 0;
+  for (const [commit, parents] of history) {
+    const [paths = [], from = missing.fork] = [files.get(commit), starts.get(commit)];
+    const couldHave = !covered.has(commit) && paths.length > 0 && paths.every((path) => changed.has(path));
+    if (
+      couldHave &&
+      trials++ < MOST_TRIALS &&
+      (await hasMade(snapshots, worktree, missing.tip, [from, commit]))
+    ) {
+      landed.push(commit);
+      covered.add(commit);
+    }
+    if (covered.has(commit)) for (const parent of parents) covered.add(parent);
+  }
+  return landed;
+}
+
+/** By commit that the base lacks, newest first: its parents. */
+async function ownHistory(
+  snapshots: Snapshots,
+  worktree: string,
+  { head, tip }: MissingTip,
+): Promise<Map<string, string[]>> {
+  const walk = ["rev-list", "--topo-order", "--parents", head, `^${tip}`, "--"];
+  const lines = (await snapshots.output(worktree, walk)).trim().split("\n").slice(-MOST_COMMITS);
+  return new Map(lines.map((line) => line.split(" ")).map(([commit = "", ...parents]) => [commit, parents]));
+}
+
+/** By commit: the base commit that its changes count from. A parent's work may sit on an older one than `fork`. */
+function startsOf(history: Map<string, string[]>, fork: string): Map<string, string> {
+  const starts = new Map<string, string>();
+  for (const [commit, parents] of [...history].reverse()) {
+    const [only, ...others] = unique(parents.map((parent) => starts.get(parent) ?? parent));
+    starts.set(commit, only && others.length === 0 ? only : fork);
+  }
+  return starts;
+}
+
+/** By commit: the files that differ from its start. */
+async function filesSince(
+  snapshots: Snapshots,
+  worktree: string,
+  starts: Map<string, string>,
+): Promise<Map<string, string[]>> {
+  const input = [...starts].map(([commit, start]) => `${commit} ${start}\n`).join("");
+  const names = ["diff-tree", "--stdin", "-r", "-z", "--name-only", "--no-renames"];
+  const files = new Map<string, string[]>();
+  let paths: string[] = [];
+  for (const record of records(await snapshots.output(worktree, names, { input }))) {
+    if (starts.has(record)) {
+      paths = [];
+      files.set(record, paths);
+    } else paths.push(record);
+  }
+  return files;
+}

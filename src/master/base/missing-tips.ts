@@ -1,0 +1,147 @@
+// Where the base branch is ahead of a worktree whose work is headed for it.
+import { join } from "node:path";
+import { readContent } from "../../system/files.ts";
+import { knownBaseName, listBranches, type Ref } from "../../system/git/base-branch.ts";
+import { git, gitFailure, gitOutput, records } from "../../system/git/git.ts";
+import { commonFolderOf, currentBranch, gitFolderOf, headCommit } from "../../system/git/head.ts";
+
+/** The customary names of branches that live beside the base, and do not follow it. */
+const LONG_LIVED = [
+  /^(?:releases?|stable|maint|maintenance|support|lts)(?:$|\/|[-_]v?\d)/,
+  /^(?:develop|staging|production|gh-pages)$/,
+  /^(?:v\d+|v?\d+(?:[.-](?:\d+|x))+)(?:[-_](?:stable|maintenance|release|lts))?$/,
+];
+const VERSION = /\d\.\d|^v\d/;
+const MAX_REFLOG_BYTES = 1024 * 1024;
+
+/** A tip of the base branch that has commits which `head` lacks. */
+export interface MissingTip {
+  /** `main`, or `origin/main` if only a remote is there. */
+  branch: string;
+  tip: string;
+  head: string;
+  /** The latest commit that both have. */
+  fork: string;
+}
+
+export async function findMissingTips(
+  worktree: string,
+  home: string,
+  configured: string | null,
+): Promise<MissingTip[]> {
+  const [refs, own] = await Promise.all([listBranches(worktree), currentBranch(worktree)]);
+  const head = own ? refs.get(`refs/heads/${own}`)?.commit : await headCommit(worktree);
+  const base = knownBaseName(refs, configured) ?? (await currentBranch(home));
+  if (!head || !base) return [];
+  const others = [...refs].filter(([ref, { commit }]) => commit !== head && isNamed(ref, base));
+  if (others.length === 0) return [];
+
+  const settings = await branchSettings(worktree);
+  const missing: MissingTip[] = [];
+  const places = landingPlaces(refs, base, settings.get(`${base}.remote`));
+  for (const [tip, branch] of places) {
+    const fork = await forkOf(worktree, head, tip);
+    if (fork && fork !== tip) missing.push({ branch, tip, head, fork });
+  }
+  if (missing.length === 0 || own === base) return missing;
+  const isElsewhere =
+    (own !== null && isMadeForAnother(worktree, own, base, settings)) ||
+    (await isOnLongLivedLine(worktree, { head, isDetached: own === null }, base, [...places.keys()]));
+  return isElsewhere ? [] : missing;
+}
+
+/** By commit: the base branch here, and on the remotes that a sync follows. A colleague's fork is not one of those. */
+function landingPlaces(refs: Map<string, Ref>, base: string, remote = "origin"): Map<string, string> {
+  const onRemotes = [remote, "origin", "upstream"].map((each) => `remotes/${each}/${base}`);
+  const usual = [`heads/${base}`, `remotes/${base}`, ...onRemotes].map((name) => `refs/${name}`);
+  const found = usual.filter((ref) => refs.has(ref));
+  const places = new Map<string, string>();
+  for (const ref of found.length > 0
+    ? found
+    : [...refs.keys()].filter((ref) => isNamed(ref, base)).slice(0, 1)) {
+    const commit = refs.get(ref)?.commit;
+    if (commit && !places.has(commit)) places.set(commit, ref.replace(/^refs\/\w+\//, ""));
+  }
+  return places;
+}
+
+/** Whether the branch is long-lived, was created from one that is, or tracks a remote branch other than the base. */
+function isMadeForAnother(
+  worktree: string,
+  own: string,
+  base: string,
+  settings: Map<string, string>,
+): boolean {
+  const isBase = (name: string): boolean => name === base || name === withoutFirstPart(base);
+  const upstream = settings.get(`${own}.merge`)?.replace(/^refs\/heads\//, "") ?? own;
+  if (isBase(upstream)) return false;
+  if (upstream !== own && settings.get(`${own}.remote`) !== ".") return true;
+  const source = createdFrom(worktree, own);
+  const sources =
+    source === base || isBase(withoutFirstPart(source)) ? [] : [source, withoutFirstPart(source)];
+  return [own, upstream, ...sources].some(isLongLived);
+}
+
+/** Whether HEAD has a long-lived branch's commits or a release that the base lacks, or is detached at either. */
+async function isOnLongLivedLine(
+  worktree: string,
+  { head, isDetached }: { head: string; isDetached: boolean },
+  base: string,
+  tips: string[],
+): Promise<boolean> {
+  const list = async (...filters: string[]): Promise<string[]> =>
+    (await gitOutput(worktree, ["for-each-ref", "--format=%(refname)", ...filters])).split("\n");
+  const isRelease = (ref: string): boolean => ref.startsWith("refs/tags/") && VERSION.test(ref.slice(10));
+  const isLine = (ref: string): boolean => !isNamed(ref, base) && isLongLived(branchNameOf(ref) ?? "");
+  if (isDetached && (await list(`--points-at=${head}`)).some((ref) => isRelease(ref) || isLine(ref)))
+    return true;
+
+  const walk = ["rev-list", "--first-parent", head, ...tips.map((tip) => `^${tip}`), "--"];
+  const firstOwn = (await gitOutput(worktree, walk)).trim().split("\n").at(-1);
+  if (!firstOwn) return false;
+  const sharers = await list(`--contains=${firstOwn}`, "refs/heads", "refs/remotes", "refs/tags");
+  return sharers.some((ref) => isRelease(ref) || isLine(ref));
+}
+
+/** Undefined if the two have no history in common. */
+async function forkOf(worktree: string, head: string, tip: string): Promise<string | undefined> {
+  const result = await git(worktree, ["merge-base", head, tip]);
+  if (result.code !== 0 && result.code !== 1) throw gitFailure(result);
+  return result.stdout.trim() || undefined;
+}
+
+/** The upstream settings, by keys such as `main.remote`. */
+async function branchSettings(worktree: string): Promise<Map<string, string>> {
+  const { stdout } = await git(worktree, ["config", "-z", "--get-regexp", "^branch\\..*\\.(remote|merge)$"]);
+  return new Map(
+    records(stdout).map((record) => {
+      const [key = "", value = ""] = record.split("\n");
+      return [key.slice("branch.".length), value];
+    }),
+  );
+}
+
+/** What the reflog says that a branch was started from. Empty if it does not say. */
+function createdFrom(worktree: string, branch: string): string {
+  const log = readContent(
+    join(commonFolderOf(gitFolderOf(worktree)), "logs/refs/heads", branch),
+    MAX_REFLOG_BYTES,
+  );
+  return /^.*\tbranch: Created from (?:refs\/\w+\/)?(.+)/.exec(String(log))?.[1] ?? "";
+}
+
+function isLongLived(name: string): boolean {
+  return LONG_LIVED.some((pattern) => pattern.test(name));
+}
+
+function isNamed(ref: string, name: string): boolean {
+  return branchNameOf(ref) === name || ref === `refs/remotes/${name}`;
+}
+
+function branchNameOf(ref: string): string | undefined {
+  return /^refs\/(?:heads|remotes\/[^/]+)\/(.+)$/.exec(ref)?.[1];
+}
+
+function withoutFirstPart(name: string): string {
+  return name.slice(name.indexOf("/") + 1);
+}
