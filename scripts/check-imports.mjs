@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 
 const STORE_AND_BELOW = ["store", "system", "intents"];
-const BELOW_SESSION = ["memory", "protocol", "gates", "registry", ...STORE_AND_BELOW];
+const BELOW_SESSION = ["landing", "memory", "protocol", "gates", "registry", ...STORE_AND_BELOW];
 
 /** What each folder may import, besides itself and `core`: whole folders, or single files. */
 const MAY_IMPORT = {
@@ -23,6 +23,7 @@ const MAY_IMPORT = {
     ...["memory/worker/job-sweep.ts", "memory/sqlite/thread-store.ts"],
     ...["memory/threads/thread.ts", "memory/threads/notes.ts"],
   ],
+  landing: ["protocol", "gates", ...STORE_AND_BELOW],
   session: BELOW_SESSION,
   profiles: ["session", "system", "intents"],
   shim: ["profiles", "session", ...BELOW_SESSION],
