@@ -23,7 +23,7 @@ const MAY_IMPORT = {
     ...["memory/worker/job-sweep.ts", "memory/sqlite/thread-store.ts"],
     ...["memory/threads/thread.ts", "memory/threads/notes.ts"],
   ],
-  landing: ["protocol", "gates", ...STORE_AND_BELOW],
+  landing: ["protocol", "gates", "registry/shared-files.ts", ...STORE_AND_BELOW],
   session: BELOW_SESSION,
   profiles: ["session", "system", "intents"],
   shim: ["profiles", "session", ...BELOW_SESSION],

@@ -38,6 +38,10 @@ export function isLockfile(path: string): boolean {
   return lockfiles(path);
 }
 
+export function isChangelog(path: string): boolean {
+  return matcherOf(CHANGELOGS)(path);
+}
+
 /** Compiles the globs. The last one that matches decides, so one with `!` takes back what earlier ones share. */
 function compile(userGlobs: string[]): Matcher {
   const rules = [

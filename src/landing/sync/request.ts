@@ -21,7 +21,10 @@ export interface SyncRequest {
   add: Parent[];
   /** Whether a parent that the branch has is to be taken out again, given that it has not landed. */
   isDropped(parent: Parent): boolean;
-  /** `markers` makes the sync anyway, and leaves each conflict in its file, uncommitted, for an agent to resolve. */
+  /**
+   * `markers` makes the sync anyway, and leaves each conflict in its file, uncommitted, for an agent to resolve.
+   * A parent that conflicts with the base or with another parent changes nothing either way: that is theirs to resolve.
+   */
   onConflict: "change nothing" | "markers";
   dryRun: boolean;
 }

@@ -1,10 +1,80 @@
+// Bringing into a worktree the work that it lacks. All is worked out aside first, as git objects, and only then is
+// the worktree switched to the result.
+import { realpathSync } from "node:fs";
+import { join } from "node:path";
+import { codeOf, messageOf } from "../../core/errors.ts";
+import { oneLine } from "../../core/text.ts";
+import { fileStamp } from "../../system/files.ts";
+import { gitFolderOf } from "../../system/git/head.ts";
+import { isCheckout } from "../../system/paths.ts";
+import { type StatusOnBranch, statusIfFit } from "./bad-states.ts";
+import { type Clone, readClone } from "./git/clone.ts";
+import { type Plan, planSync } from "./plan.ts";
 import type { SyncRequest, SyncResult } from "./request.ts";
+import { Blocked, Conflict, Overtaken } from "./stops.ts";
+import { recoverFromKilledSync, withScratchFolder } from "./switching/journal.ts";
+import { switchTree } from "./switching/switch-tree.ts";
+import { planUndo, type Undo, undoSchema } from "./undo.ts";
+
+export { recoverFromKilledSync };
+
+/** How often a sync is worked out if the worktree or a parent changes meanwhile. */
+const ATTEMPTS = 3;
+
+interface Job extends Pick<SyncRequest, "worktree" | "baseBranch" | "dryRun"> {
+  /** For the reflog. */
+  reason: string;
+  /** Undefined if there is nothing to do. */
+  plan(clone: Clone, status: StatusOnBranch): Promise<Plan | undefined>;
+}
 
 /** Brings into a worktree the work that it lacks, all or nothing. */
-export declare function sync(request: SyncRequest): Promise<SyncResult>;
+export function sync(request: SyncRequest): Promise<SyncResult> {
+  return carryOut({ ...request, reason: "sync", plan: (clone, status) => planSync(clone, request, status) });
+}
 
 /** Takes a sync back, and keeps whatever has been done in the worktree since. */
-export declare function undoSync(worktree: string, undo: string, dryRun: boolean): Promise<SyncResult>;
+export async function undoSync(worktree: string, undo: string, dryRun: boolean): Promise<SyncResult> {
+  const made = undoSchema.parse(JSON.parse(undo));
+  const plan: Job["plan"] = (clone, status) => planUndo(clone, made, status);
+  return carryOut({ worktree, baseBranch: made.baseBranch, dryRun, reason: "undo a sync", plan });
+}
 
-/** Puts a worktree back as it was if a sync was killed half way there. Returns whether one was. */
-export declare function recoverFromKilledSync(worktree: string): Promise<boolean>;
+async function carryOut(job: Job): Promise<SyncResult> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      if (!isCheckout(job.worktree))
+        throw new Blocked(`${job.worktree} is not a git worktree. Sync one that is.`);
+      await recoverFromKilledSync(job.worktree);
+      const worktree = realpathSync(job.worktree);
+      return await withScratchFolder(worktree, (scratch) => planAndSwitch({ ...job, worktree }, scratch));
+    } catch (error) {
+      if (error instanceof Conflict) return { outcome: "conflict", files: error.files, with: error.parent };
+      if (!(error instanceof Overtaken) || attempt === ATTEMPTS)
+        return { outcome: "blocked", reason: oneLine(reasonFor(error)) };
+    }
+  }
+}
+
+async function planAndSwitch(job: Job, scratch: string): Promise<SyncResult> {
+  const { worktree, baseBranch, dryRun, reason } = job;
+  const indexStamp = fileStamp(join(gitFolderOf(worktree), "index"));
+  const status = await statusIfFit(worktree);
+  const clone = await readClone(job, scratch);
+  const plan = await job.plan(clone, status);
+  if (!plan) return { outcome: "up to date" };
+
+  const { before, after, report } = plan;
+  const { branch } = status;
+  const files = await switchTree(clone, { branch, before, after, indexStamp, reason, dryRun });
+  const undo: Undo = { branch, baseBranch, before, after };
+  return { outcome: "synced", ...report, files, undo: dryRun ? null : JSON.stringify(undo) };
+}
+
+function reasonFor(error: unknown): string {
+  if (error instanceof Blocked) return error.message;
+  const isFull =
+    codeOf(error) === "ENOSPC" || /No space left|Disk quota|out of diskspace/i.test(messageOf(error));
+  if (isFull) return "the disk is full. Make room, then sync again.";
+  return `${messageOf(error).replace(/^(?:fatal|error): |\.$/g, "")}. Mend that, then sync again.`;
+}

@@ -36,12 +36,17 @@ export async function baseTips(
 
 /** The tips of the first of these that exists: the `configured` branch, the remote's default, `main`, `master`. */
 export function knownBaseTips(branches: Map<string, Ref>, configured: string | null): string[] | undefined {
+  const name = knownBaseName(branches, configured);
+  return name === undefined ? undefined : tipsOf(branches, name);
+}
+
+export function knownBaseName(branches: Map<string, Ref>, configured: string | null): string | undefined {
   const remoteHeads = ["refs/remotes/origin/HEAD", ...branches.keys()].filter((name) =>
     name.endsWith("/HEAD"),
   );
   const remoteDefaults = remoteHeads.map((name) => withoutRemote(branches.get(name)?.target ?? ""));
   const candidates = [configured, ...remoteDefaults, ...CUSTOMARY];
-  return candidates.map((name) => (name ? tipsOf(branches, name) : [])).find((tips) => tips.length > 0);
+  return candidates.find((name) => name && tipsOf(branches, name).length > 0) ?? undefined;
 }
 
 /**

@@ -8,9 +8,14 @@ const LOCATING_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_C
 export type GitOptions = Partial<Omit<SubprocessOptions, "cwd">>;
 
 export function git(cwd: string, args: string[], options: GitOptions = {}): Promise<SubprocessResult> {
+  const env = { ...gitEnvironment(), ...options.env };
+  return run({ file: "git", args }, { timeoutMs: 30_000, ...options, cwd, env });
+}
+
+export function gitEnvironment(): NodeJS.ProcessEnv {
   const env: NodeJS.ProcessEnv = { ...process.env, LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0" };
   for (const name of LOCATING_VARIABLES) delete env[name];
-  return run({ file: "git", args }, { timeoutMs: 30_000, ...options, cwd, env: { ...env, ...options.env } });
+  return env;
 }
 
 /** What git prints. Throws with git's own words if it fails. */

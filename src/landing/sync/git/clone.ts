@@ -1,0 +1,64 @@
+// A clone's branches and stacks, as they were when a sync began.
+import { dirname } from "node:path";
+import { unique } from "../../../core/text.ts";
+import { knownBaseName, listBranches, type Ref } from "../../../system/git/base-branch.ts";
+import { commonFolderOf, currentBranch } from "../../../system/git/head.ts";
+import { readStackIds, readStacks, type StoredStack } from "../../../system/git/stacks.ts";
+import { Blocked } from "../stops.ts";
+import { History } from "./history.ts";
+import { Repository } from "./repository.ts";
+
+export interface Clone {
+  repo: Repository;
+  history: History;
+  /** Every branch, local and remote, by its full name. */
+  refs: Map<string, Ref>;
+  /** The local name of the base branch. */
+  baseBranch: string;
+  /** By id. */
+  stacks: Map<string, StoredStack>;
+  /** By branch. */
+  stackIds: Map<string, string>;
+}
+
+export async function readClone(
+  { worktree, baseBranch, dryRun }: { worktree: string; baseBranch: string | null; dryRun: boolean },
+  scratch: string,
+): Promise<Clone> {
+  const [repo, refs, stacks] = await Promise.all([
+    Repository.open(worktree, scratch),
+    listBranches(worktree),
+    readStacks(worktree),
+  ]);
+  const hasIds = [...refs.keys()].some((ref) => repo.setting(`branch.${shortName(ref)}.tetherstack`));
+  const stackIds = hasIds ? await readStackIds(worktree) : new Map();
+  const home = dirname(commonFolderOf(repo.gitFolder));
+  const base = knownBaseName(refs, baseBranch) ?? (await currentBranch(home)) ?? "";
+  const isRemote = !refs.has(`refs/heads/${base}`) && refs.has(`refs/remotes/${base}`);
+  const history = new History(repo, baseTipsOf(repo, refs, base), dryRun);
+  return { repo, history, refs, stacks, stackIds, baseBranch: isRemote ? base.replace(/^.*?\//, "") : base };
+}
+
+/** The commit of a local branch, or else of a remote's such as `origin/topic`. */
+export function tipOf({ refs }: Clone, branch: string): string | undefined {
+  return (refs.get(`refs/heads/${branch}`) ?? refs.get(`refs/remotes/${branch}`))?.commit;
+}
+
+export function branchWithId({ stackIds }: Clone, id: string): string | undefined {
+  return [...stackIds].find(([, each]) => each === id)?.[0];
+}
+
+/** Where the base branch is, here and on the remotes that it lands on. A colleague's fork is not one of those. */
+function baseTipsOf(repo: Repository, refs: Map<string, Ref>, base: string): string[] {
+  const remotes = [repo.setting(`branch.${base}.remote`), "origin", "upstream"];
+  const usual = [`heads/${base}`, `remotes/${base}`, ...remotes.map((remote) => `remotes/${remote}/${base}`)];
+  const tips = usual.flatMap((name) => refs.get(`refs/${name}`)?.commit ?? []);
+  const elsewhere = [...refs].find(([name]) => name.replace(/^refs\/remotes\/[^/]+\//, "") === base);
+  if (tips.length > 0) return unique(tips);
+  if (elsewhere) return [elsewhere[1].commit];
+  throw new Blocked("there is no base branch. Name it in the `base_branch` setting.");
+}
+
+function shortName(ref: string): string {
+  return ref.replace(/^refs\/heads\//, "");
+}

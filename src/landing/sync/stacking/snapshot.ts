@@ -1,0 +1,91 @@
+// The commit that holds a parent's uncommitted work. Nothing of the parent's is written: not even its index.
+import { dirname, join, relative } from "node:path";
+import { type Layer, topOf } from "../../../system/git/stacks.ts";
+import { dirtyFiles, gitStatus } from "../../../system/git/status.ts";
+import { isSubmodule } from "../../../system/git/submodules.ts";
+import { ancestorsOf, isCheckout } from "../../../system/paths.ts";
+import { operationIn } from "../bad-states.ts";
+import type { Clone } from "../git/clone.ts";
+import { indexOf, pathsBetween, stageFiles, withPathsOf, writeTree } from "../git/trees.ts";
+import { merge } from "../merging/merge.ts";
+import type { Parent } from "../request.ts";
+import { Blocked, Overtaken } from "../stops.ts";
+import { nameOf } from "./foundation.ts";
+
+/**
+ * A commit on `tip` with `files` as the parent's worktree has them now, and whatever else of an `earlier` snapshot
+ * is still uncommitted. Null if that is nothing.
+ */
+export async function takeSnapshot(
+  clone: Clone,
+  parent: Parent,
+  tip: string,
+  files: string[],
+  earlier: Layer | undefined,
+): Promise<string | null> {
+  const { repo, history } = clone;
+  if (files.length === 0 && (!earlier?.snapshot || earlier.tip === tip)) return earlier?.snapshot ?? null;
+  const dirty = await uncommittedFiles(parent, tip, files);
+  let tree = earlier?.snapshot ? await keptOf(clone, earlier, tip, dirty ?? []) : history.treeOf(tip);
+  if (parent.worktree && dirty) {
+    const changed = files.filter((file) => dirty.includes(file));
+    const unchanged = files.filter((file) => !dirty.includes(file));
+    tree = await withPathsOf(repo, tree, history.treeOf(tip), unchanged);
+    if (changed.length > 0) {
+      const index = await indexOf(repo, tree);
+      await stageFiles(repo, index, changed, parent.worktree);
+      tree = await writeTree(repo, index);
+    }
+  }
+  if (tree === history.treeOf(tip)) return null;
+  if (earlier?.tip === tip && tree === history.treeOf(topOf(earlier))) return earlier.snapshot;
+  return history.commit({ tree, parents: [tip], message: `Uncommitted work from ${nameOf(parent)}\n` });
+}
+
+/** What is uncommitted where the parent was worked on. Undefined if that is gone, or on another branch by now. */
+async function uncommittedFiles(
+  parent: Parent,
+  tip: string,
+  wanted: string[],
+): Promise<string[] | undefined> {
+  const { worktree, branch } = parent;
+  if (!worktree || !isCheckout(worktree)) return undefined;
+  const operation = wanted.length > 0 && operationIn(worktree);
+  if (operation)
+    throw new Blocked(`${operation.name} is in progress in ${worktree}. Finish it, then sync again.`);
+  const status = await gitStatus(worktree);
+  if (status.branch !== branch) return undefined;
+  if (status.head !== tip)
+    throw new Overtaken(`${nameOf(parent)} keeps moving. Sync again once it is still.`);
+  await refuseWorkInSubmodules(worktree, wanted);
+  return dirtyFiles(status);
+}
+
+/** No commit of this repository can hold a submodule's uncommitted files. */
+async function refuseWorkInSubmodules(worktree: string, files: string[]): Promise<void> {
+  for (const file of files) {
+    const folders = ancestorsOf(dirname(file)).filter((folder) => folder !== ".");
+    const inner = folders.map((folder) => join(worktree, folder)).find(isCheckout);
+    if (!inner || !isSubmodule(worktree, inner)) continue;
+    if (dirtyFiles(await gitStatus(inner, [relative(inner, join(worktree, file))])).length > 0)
+      throw new Blocked(
+        `${file} is uncommitted in the submodule ${inner}. Commit it there, then sync again.`,
+      );
+  }
+}
+
+/** The tree of `tip` with an earlier snapshot's changes, but for the files that have been committed since. */
+async function keptOf(
+  { repo, history }: Clone,
+  earlier: Layer,
+  tip: string,
+  dirty: string[],
+): Promise<string> {
+  const [base = "", ours = "", theirs = ""] = [earlier.tip, tip, topOf(earlier)].map((id) =>
+    history.treeOf(id),
+  );
+  const committed = (await pathsBetween(repo, base, ours)).filter((path) => !dirty.includes(path));
+  const uncommitted = await withPathsOf(repo, theirs, base, committed);
+  const { tree, conflicts } = await merge(repo, { base, ours, theirs: uncommitted }, { isTrial: true });
+  return withPathsOf(repo, tree, ours, conflicts);
+}
