@@ -89,7 +89,13 @@ const continueSchema = z.object({
 export type Continue = z.infer<typeof continueSchema>;
 
 /** Commits on the base branch that a tree lacks, and that a change there collides with. */
-export const baseCollisionSchema = z.object({ branch: z.string(), tip: z.string(), evidence: z.string() });
+export const baseCollisionSchema = z.object({
+  /** The base branch, as `main`, or as `origin/main` if the commits are only on a remote. */
+  branch: z.string(),
+  tip: z.string(),
+  /** What the base has done, to follow its name: "has changed lib/a.js#parse". */
+  evidence: z.string(),
+});
 export type BaseCollision = z.infer<typeof baseCollisionSchema>;
 
 /** All that is in a held intent's way, where a sync could bring it into that intent's tree. */

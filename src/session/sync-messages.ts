@@ -75,6 +75,12 @@ export function describeNoSync(reason: string, base: BaseCollision | null): stri
   return printable(`${behind}This worktree cannot be synced: ${reason}`);
 }
 
+export function describeStaleBase({ branch, evidence }: BaseCollision): string {
+  return printable(
+    `${branch} ${truncate(evidence, 160)}, and this checkout lacks that. Run \`tether sync\` or \`git pull\` here.`,
+  );
+}
+
 export function describeConflictingSync({
   files,
   with: parent,

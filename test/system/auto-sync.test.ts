@@ -165,3 +165,45 @@ test("a plain command is synced before it starts, unless the setting is handoff"
   sandbox.write(`${worktreeOf("D")}/tether.yaml`, "unmerged: handoff\n");
   expect(await show("D")).toMatchObject({ code: 0, stdout: SHOP[CART] });
 });
+
+test("an older worktree that calls a function which the base has renamed is synced first", async () => {
+  const { sandbox, start, contentOf } = await openShop();
+  const b = await start("B", SYNCS);
+  sandbox.write(CART, SHOP[CART].replace("isEmpty", "hasNothing"));
+  sandbox.commit();
+  expect(await b.edit("README.md", "things", "hats")).toEqual({ ran: true, told: "" });
+  const { ran, told } = await b.write("src/pay.js", 'import { isEmpty } from "./cart.js";\nisEmpty();\n');
+  expect([ran, told]).toEqual([
+    false,
+    expect.stringMatching(/^The branch main has moved on, and has removed src\/cart\.js#isEmpty/),
+  ]);
+  expect([contentOf("B"), contentOf("B", "README.md")]).toEqual([
+    sandbox.read(CART),
+    expect.stringContaining("hats"),
+  ]);
+});
+
+test("under `unmerged: hold`, the waiter is synced once the work has landed", async () => {
+  const { sandbox, start, contentOf } = await openShop();
+  const a = await start("A");
+  await a.edit(...FLOOR);
+  await a.shell("git commit -am Floor");
+  await a.finish();
+  const { later } = await (await start("B", { waitsForMerge: true })).edit(...CEIL);
+  expect(contentOf("B")).toBe(SHOP[CART]);
+  sandbox.git("merge", "--squash", "a");
+  sandbox.commit();
+  expect([(await later).ran, contentOf("B")]).toEqual([false, WITH_FLOOR]);
+});
+
+test("a checkout of the base branch that is behind its remote is held, and is not moved", async () => {
+  const { sandbox, start, gitOf, worktreeOf, intentOf } = await openShop();
+  sandbox.write(`${worktreeOf("A")}/${CART}`, WITH_FLOOR);
+  gitOf("A", "commit", "-am", "Floor");
+  sandbox.git("update-ref", "refs/remotes/origin/main", "a");
+  const b = await start("B", { ...SYNCS, cwd: sandbox.repo });
+  const { later } = await b.edit(...CEIL);
+  expect([b.remark, sandbox.read(CART)]).toEqual([expect.stringContaining("Run `tether sync`"), SHOP[CART]]);
+  await sandbox.tether(["allow", (await intentOf("B")).id]);
+  expect(await later).toMatchObject({ ran: true });
+});

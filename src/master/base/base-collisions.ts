@@ -3,6 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Edit } from "../../intents/change.ts";
 import { type Claim, claimedFiles } from "../../intents/claim.ts";
+import type { BaseCollision } from "../../intents/verdict.ts";
 import type { PlanContext, Registry } from "../../registry/registry.ts";
 import { sharedFileMatcher } from "../../registry/shared-files.ts";
 import { baseStamp, isMidOperation } from "../../system/git/base-stamp.ts";
@@ -15,14 +16,6 @@ import { findPlannedCollision } from "./planned.ts";
 import { findUnjudged, findUnmergeable } from "./unmergeable.ts";
 
 const MOST_WORKTREES_KEPT = 64;
-
-export interface BaseCollision {
-  /** The base branch, as `main`, or as `origin/main` if the commits are only on a remote. */
-  branch: string;
-  tip: string;
-  /** What the base has done, to follow its name: "has changed lib/a.js#parse". */
-  evidence: string;
-}
 
 export interface BaseCollisionParts {
   registry: Registry;

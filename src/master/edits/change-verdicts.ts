@@ -3,14 +3,15 @@
 // which is why two overlapping edits that arrive together cannot both pass.
 import { v4 as uuid } from "uuid";
 import type { Change } from "../../intents/change.ts";
-import type { Intent } from "../../intents/intent.ts";
+import { type Claimant, claimsOf, type Intent } from "../../intents/intent.ts";
 import type { ChangeFacts, MoveParams, Submission } from "../../intents/moves/schemas.ts";
-import type { Busy, Verdict } from "../../intents/verdict.ts";
+import type { BaseCollision, Busy, Verdict } from "../../intents/verdict.ts";
 import type { OtherWork } from "../../intents/verdicts/other-work.ts";
 import type { OperationParams } from "../../protocol/operations.ts";
 import { SlowJobs } from "../../protocol/slow-jobs.ts";
 import type { PlanContext } from "../../registry/registry.ts";
 import { Serial } from "../../system/serial.ts";
+import { BaseCollisions } from "../base/base-collisions.ts";
 import type { VerdictParts } from "../plans/plan-verdicts.ts";
 import { type ComparedCall, compareWithOthers } from "./comparison.ts";
 import { outlinesOf, withFootprint } from "./footprints.ts";
@@ -23,12 +24,15 @@ const STILL_COMPARING: Busy = { verdict: "busy", reason: "comparing this change 
 export class ChangeVerdicts {
   private readonly parts: VerdictParts;
   private readonly comparisons = new SlowJobs<ChangeFacts>();
+  private readonly base: BaseCollisions;
+  private readonly baseChecks = new SlowJobs<BaseCollision | null>();
   private readonly lateComparisons = new SlowJobs<void>();
   /** Decides one change at a time, so that renames are looked for among all the edits decided before. */
   private readonly deciding = new Serial();
 
   constructor(parts: VerdictParts) {
     this.parts = parts;
+    this.base = new BaseCollisions(parts);
   }
 
   /** The verdict on a change. Null if the plan that it was made under has to be admitted again. */
@@ -39,11 +43,16 @@ export class ChangeVerdicts {
   ): Promise<Verdict | Busy | null> {
     const { ledger } = this.parts;
     const intent = claimant.id;
+    const onBase = await this.baseChecks.outcome(JSON.stringify([intent, change]), () =>
+      this.findOnBase(claimant, change, context),
+    );
+    if (!onBase) return STILL_COMPARING;
+    const behind = onBase.value;
     let facts: MoveParams<"change">["facts"] = null;
     for (;;) {
       const step = await this.deciding.run(() => {
         const renamed = findRenamed(change.edits, ledger.counted);
-        return ledger.play("change", { intent, revision, mayWait, change, renamed, facts });
+        return ledger.play("change", { intent, revision, mayWait, change, renamed, behind, facts });
       });
       if (step && "verdict" in step && step.verdict === "continue") this.readAhead(change);
       if (!step || "verdict" in step) return step;
@@ -75,6 +84,19 @@ export class ChangeVerdicts {
   resumeReport(params: unknown): Promise<void> {
     const { context, ...report } = params as MoveParams<"report"> & { context: PlanContext };
     return this.record(report, undefined, context);
+  }
+
+  /** What a change collides with on the base branch. A detached HEAD is where it is on purpose, and lacks nothing. */
+  private async findOnBase(
+    claimant: Claimant,
+    change: Change,
+    context: PlanContext,
+  ): Promise<BaseCollision | null> {
+    const { id, worktree, branch, baseBranch, syncs, waitsForMerge } = claimant;
+    const author = this.parts.ledger.find(id);
+    if (!author || branch === null || !(syncs || waitsForMerge)) return null;
+    const edits = change.edits.filter((edit) => edit.worktree === worktree);
+    return this.base.find({ worktree, baseBranch, claims: claimsOf(author), edits, context });
   }
 
   /** Starts outlining an allowed edit while its tool runs, so that its report is answered sooner. */

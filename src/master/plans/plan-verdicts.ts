@@ -13,6 +13,7 @@ import { claimsConflict } from "../../intents/verdicts/plan-overlaps.ts";
 import type { OperationParams, OperationResult } from "../../protocol/operations.ts";
 import { SlowJobs } from "../../protocol/slow-jobs.ts";
 import type { PlanContext, Registry } from "../../registry/registry.ts";
+import type { Logger } from "../../system/logger.ts";
 import { hasTakenIn } from "../edits/taken-in.ts";
 import { warnByUsage } from "../edits/usage.ts";
 import type { FinishedWork } from "../finished/finished-work.ts";
@@ -28,6 +29,7 @@ export interface VerdictParts {
   finishedWork: FinishedWork;
   /** The clone's git folder. Absent outside git. */
   gitFolder: string | undefined;
+  log: Logger;
 }
 
 export class PlanVerdicts {

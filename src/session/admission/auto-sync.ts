@@ -43,6 +43,8 @@ export class AutoSync {
     const elsewhere = others.filter((other) => parentsIn(other).length > 0);
     const fault = elsewhere.map(whyNotStackable).find(Boolean);
     if (fault) return say.describeNoSync(fault, base);
+    // The base branch itself is moved only when its user asks.
+    if (base?.branch.endsWith(`/${target.branch}`)) return say.describeStaleBase(base);
     const teammates = others.filter(({ worktree }) => !isInThisClone(worktree));
     const unpushed = await this.findUnpushed(teammates, target);
     if (unpushed) return say.describeUnpushed(unpushed);
