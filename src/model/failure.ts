@@ -113,7 +113,7 @@ export function failureOfConnection(error: unknown): Failure {
   const code = codeOf(error) ?? "";
   // Trying each address of a host ends in an error with no message.
   const message = messageOf(error) || code;
-  if (/^UND_ERR_(HEADERS|BODY)_TIMEOUT$/.test(code)) return new Failure("silent", "the server went silent");
+  if (/(SILENCE|HEADERS|BODY)_TIMEOUT$/.test(code)) return new Failure("silent", "the server went silent");
   if (/CERT|SIGNATURE/.test(code)) return new Failure("certificate", message);
   if (/^(ERR_SSL|EPROTO|HPE_INVALID_CONSTANT)/.test(code))
     return new Failure("wrongAddress", `the server speaks another protocol (${code})`);

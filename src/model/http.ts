@@ -1,46 +1,26 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { Agent, type Dispatcher, ProxyAgent } from "undici";
 import { readEvents } from "./events.ts";
 import { Failure, failureOfAnswer, failureOfConnection } from "./failure.ts";
 import { parseJson } from "./json.ts";
-
-interface Post {
-  url: URL;
-  proxy: URL | undefined;
-  headers: Record<string, string>;
-  body: string;
-  signal: AbortSignal | undefined;
-  silenceMs: number;
-}
+import { type Answer, type Post, send } from "./send.ts";
 
 const LONGEST_ERROR_BYTES = 65_536;
 
-/** One attempt, on a connection that ends with it. It follows no redirect, which could take the key elsewhere. */
+/** One attempt, on a connection that ends with it. */
 export async function post<T>(
-  { url, proxy, headers, body, signal, silenceMs }: Post,
+  request: Post,
   read: (events: AsyncIterable<unknown>) => Promise<T>,
 ): Promise<T> {
-  // `localhost` may name ::1 first, where the server is not listening.
-  const dispatcher = proxy
-    ? new ProxyAgent({ uri: proxy.href, proxyTunnel: false })
-    : new Agent({ autoSelectFamily: true });
+  const headers = { "content-type": "application/json", "user-agent": "tether", ...request.headers };
+  const attempt = new AbortController();
   try {
-    const response = await dispatcher
-      .request({
-        origin: url.origin,
-        path: url.pathname + url.search,
-        method: "POST",
-        headers: { "content-type": "application/json", "user-agent": "tether", ...headers },
-        body,
-        signal,
-        headersTimeout: silenceMs,
-        bodyTimeout: silenceMs,
-      })
-      .catch((error: unknown) => Promise.reject(failureOfConnection(error)));
-    if (response.statusCode >= 300) throw await failureOf(response);
-    return await read(readEvents(chunksOf(response.body)));
+    const answer = await send({ ...request, headers }, attempt.signal).catch((error: unknown) =>
+      Promise.reject(failureOfConnection(error)),
+    );
+    if (answer.statusCode >= 300) throw await failureOf(answer);
+    return await read(readEvents(chunksOf(answer.body)));
   } finally {
-    await dispatcher.destroy();
+    attempt.abort();
   }
 }
 
@@ -52,7 +32,7 @@ async function* chunksOf(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8A
   }
 }
 
-async function failureOf({ statusCode, headers, body }: Dispatcher.ResponseData): Promise<Failure> {
+async function failureOf({ statusCode, headers, body }: Answer): Promise<Failure> {
   let bytes = Buffer.alloc(0);
   try {
     for await (const chunk of body) {

@@ -21,7 +21,7 @@ export function openModel(name: string, { endpoints, env, pacing = {} }: Options
     name,
     contextTokens: target.contextTokens,
     async complete(request, options = {}) {
-      // undici is slow to load.
+      // Most commands that open a model never call it.
       const { complete } = await import("./complete.ts");
       return complete(target, request, { ...options, ...pacing });
     },
