@@ -9,11 +9,13 @@ import { type DefinitionSpan, factsOf } from "./facts.ts";
 import type { Grammar } from "./grammars.ts";
 import type { ParserAnswers, ParserJob } from "./jobs.ts";
 import { RULES } from "./language-rules.ts";
+import { withLateOptimizing } from "./late-optimizing.ts";
 
 const DECLARATION =
   /^(?:[a-z]+ ){0,4}(class|struct|interface|object|protocol|trait|enum) (\p{Lu}[\p{L}\p{N}_]*)(?!.*;\s*$)/u;
 
-await Parser.init({ locateFile: () => dependencyFile("web-tree-sitter/web-tree-sitter.wasm") });
+const locateFile = (): string => dependencyFile("web-tree-sitter/web-tree-sitter.wasm");
+await withLateOptimizing(() => Parser.init({ locateFile }));
 const parsers = new Map<Grammar, Parser>();
 parentPort?.on("message", async (job: ParserJob) => parentPort?.postMessage(await answer(job)));
 parentPort?.postMessage("ready");
@@ -32,7 +34,7 @@ async function parserFor(grammar: Grammar): Promise<Parser> {
   let parser = parsers.get(grammar);
   if (!parser) {
     const file = dependencyFile(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`);
-    parser = new Parser().setLanguage(await Language.load(file));
+    parser = new Parser().setLanguage(await withLateOptimizing(() => Language.load(file)));
     parsers.set(grammar, parser);
   }
   return parser;
