@@ -32,7 +32,8 @@ function loadCompiled(build, entry, use = "all") {
   const filename = join(build, `${entry}.cjs`);
   const descriptor = fs.openSync(filename);
   const { size, mtimeMs } = fs.fstatSync(descriptor);
-  const source = fs.readFileSync(descriptor, "utf8");
+  // It is all ASCII, and this encoding is the quickest to read.
+  const source = fs.readFileSync(descriptor, "latin1");
   fs.closeSync(descriptor);
 
   // V8 refuses the bytecode of another version or other flags, but knows a source by its length alone.

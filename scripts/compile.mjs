@@ -71,8 +71,9 @@ export async function bundle(entries, outdir) {
  */
 async function bundleCommand(entry, outdir, leftOut = []) {
   const { build } = await import("esbuild");
-  await build({
+  const { outputFiles } = await build({
     ...FOR_NODE,
+    write: false,
     entryPoints: [entry],
     external: leftOut,
     outdir,
@@ -81,13 +82,24 @@ async function bundleCommand(entry, outdir, leftOut = []) {
     minifyWhitespace: true,
     lineLimit: 200,
     legalComments: "eof",
-    supported: { "dynamic-import": false },
+    // A tagged template would see the escapes of `inAscii`.
+    supported: { "dynamic-import": false, "template-literal": false },
     define: { "import.meta.url": "__url" },
     banner: {
       js: '(function (module, require, __filename) { "use strict"; const __url = require("node:url").pathToFileURL(__filename).href;',
     },
     footer: { js: "})" },
   });
+  fs.mkdirSync(outdir, { recursive: true });
+  for (const { path, text } of outputFiles) fs.writeFileSync(path, inAscii(text));
+}
+
+/** Escapes what esbuild leaves as it is, in regular expressions. One such character makes each start decode the whole file. */
+function inAscii(source) {
+  return source.replace(
+    /[\u0080-\uffff]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }
 
 async function bundlePage(outdir) {

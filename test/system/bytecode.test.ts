@@ -1,3 +1,4 @@
+import { isAscii } from "node:buffer";
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -73,3 +74,10 @@ test("each command keeps bytecode of its own, and its help does not take that pl
     await tether(...args);
   expect(kept().map((file) => /main-(\w+)-/.exec(file)[1])).toEqual(["help", "log", "status"]);
 });
+
+test.each(["main", "wrap-agent", "passthrough"])(
+  "%s.cjs is all ASCII, as the launcher takes it to be",
+  (entry) => {
+    expect(isAscii(fs.readFileSync(join(PROJECT, `dist/${entry}.cjs`)))).toBe(true);
+  },
+);
