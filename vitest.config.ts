@@ -12,7 +12,7 @@ const SUITES = {
 };
 
 /** Vitest takes a small file for a quick one. These are small and long, and one that starts last is waited for alone. */
-const LONG = /opencode|conformance|install|soak|dashboard-page/;
+const LONG = /opencode|conformance|install|soak|dashboard-page|outages|leases/;
 
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {

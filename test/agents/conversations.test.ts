@@ -1,5 +1,5 @@
 // Following a real Claude Code through follow-ups, plan mode, resumes and its transcript's whereabouts.
-import { appendFileSync, readdirSync } from "node:fs";
+import { appendFileSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import {
@@ -241,6 +241,7 @@ test.each([
   ["is turned off, and a hook has fired", ["--no-session-persistence"]],
 ])("the time limit does not touch a run whose transcript %s", async (_name, args) => {
   const sandbox = newSandbox();
+  for (const other of ["opencode", "codex"]) rmSync(`${sandbox.bin}/${other}`);
   await sandbox.tether(["doctor"]);
   const thinking = gate();
   const model = await sandbox.model([thinking.before([statePlan(SIGN_IN), write(sandbox)])]);

@@ -15,6 +15,8 @@ const COMMIT_ALL = `git add --all && git ${IDENTITY} commit --allow-empty --mess
 
 export class Sandbox {
   #endings = [];
+  /** The processes that are older than this sandbox, and so need not be looked at when it closes. */
+  #olderProcesses = new Set(allProcesses());
 
   /** `files` are committed on top of a copy of `tree`. `tether` is the launcher to put on the PATH. */
   constructor({
@@ -153,7 +155,9 @@ export class Sandbox {
   /** Ends the master, the worker and any agent that has outlived its parent, so that nothing writes in a folder that is going. */
   async #killLeftovers() {
     if (process.platform !== "linux") return fs.existsSync(this.repo) && this.tether(["master", "stop"]);
-    for (let pids = processesIn(this.root); pids.length > 0; pids = processesIn(this.root)) {
+    const leftovers = () =>
+      allProcesses().filter((pid) => !this.#olderProcesses.has(pid) && belongsTo(this.root, pid));
+    for (let pids = leftovers(); pids.length > 0; pids = leftovers()) {
       for (const pid of pids) unlessGone(() => process.kill(pid, "SIGKILL"));
       await sleep(5);
     }
@@ -170,19 +174,19 @@ export class Sandbox {
   }
 }
 
+function allProcesses() {
+  return process.platform === "linux" ? fs.readdirSync("/proc").map(Number).filter(Boolean) : [];
+}
+
 /**
- * The processes that serve this sandbox's clone, or have their home in it. Not this process's own children: a service
+ * Whether the process serves this sandbox's clone, or has its home in it. Not this process's own children: a service
  * such as esbuild's is kept for later tests, with whatever HOME the test that started it had.
  */
-function processesIn(root) {
-  const has = (pid, file, text) =>
+function belongsTo(root, pid) {
+  const has = (file, text) =>
     unlessGone(() => fs.readFileSync(`/proc/${pid}/${file}`, "latin1").includes(text));
-  const isStray = (pid) =>
-    has(pid, "environ", `HOME=${root}/`) && !has(pid, "status", `\nPPid:\t${process.pid}\n`);
-  return fs
-    .readdirSync("/proc")
-    .map(Number)
-    .filter((pid) => pid > 0 && (isStray(pid) || has(pid, "cmdline", `--on-demand\0${root}/`)));
+  const isStray = has("environ", `HOME=${root}/`) && !has("status", `\nPPid:\t${process.pid}\n`);
+  return isStray || has("cmdline", `--on-demand\0${root}/`);
 }
 
 function unlessGone(act) {

@@ -271,6 +271,7 @@ test("doctor tries the sandbox, and only warns if it does not work", async () =>
 
 test("doctor passes a sound set-up, and fails on what would stop an agent", async () => {
   const sandbox = newSandbox();
+  for (const other of ["opencode", "codex"]) rmSync(join(sandbox.bin, other));
   expect((await sandbox.tether(["doctor"])).stdout).toMatch(
     /^ok +claude +\d+\.\d+\.\d+ .* its guard loads$/m,
   );
