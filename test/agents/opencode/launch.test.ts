@@ -129,7 +129,7 @@ describe("launching OpenCode", { timeout: 180_000 }, () => {
     sandbox.onClose(() => sockets.map((socket) => socket.destroy()) && registry.close());
     const npm_config_registry = `http://127.0.0.1:${registry.address().port}`;
     const env = { npm_config_offline: undefined, npm_config_registry };
-    const agent = await opencode.start(mode, sandbox, await sandbox.model([]), { env });
+    const agent = await opencode.start(mode, sandbox, await sandbox.model([]), { env, isFirstStart: true });
     await expect.poll(agent.said).toContain("Done.");
     expect(sockets.length).toBeGreaterThan(0);
   });

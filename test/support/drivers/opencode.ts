@@ -1,3 +1,4 @@
+import { mkdirSync } from "node:fs";
 import { expect } from "vitest";
 import { MCP_SERVER } from "../sandbox.mjs";
 import { call } from "../scripted-model.mjs";
@@ -5,15 +6,27 @@ import { openTerminal } from "../terminal.ts";
 
 const STARTING = { timeout: 120_000 };
 
+/** A run is too short for its engine to gain by compiling or collecting garbage early. These only save CPU. */
+const SHORT_RUN = {
+  BUN_JSC_thresholdForJITAfterWarmUp: "3000",
+  BUN_JSC_thresholdForJITSoon: "1000",
+  BUN_JSC_thresholdForOptimizeAfterWarmUp: "30000",
+  BUN_JSC_thresholdForOptimizeAfterLongWarmUp: "30000",
+  BUN_JSC_thresholdForOptimizeSoon: "30000",
+  BUN_JSC_useFTLJIT: "0",
+  BUN_JSC_useOMGJIT: "0",
+  BUN_JSC_gcMaxHeapSize: String(256 * 2 ** 20),
+  BUN_JSC_useConcurrentGC: "0",
+  BUN_JSC_numberOfGCMarkers: "1",
+  BUN_GC_TIMER_DISABLE: "1",
+};
+
 export const OFFLINE = {
   OPENCODE_DISABLE_MODELS_FETCH: "1",
   OPENCODE_DISABLE_AUTOUPDATE: "1",
   OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
   npm_config_offline: "true",
-  // A run is too short for its engine's last compiler and parallel collector to pay. Without them it takes less CPU.
-  BUN_JSC_useFTLJIT: "0",
-  BUN_JSC_useConcurrentGC: "0",
-  BUN_JSC_numberOfGCMarkers: "1",
+  ...SHORT_RUN,
 };
 
 export const opencode = {
@@ -40,7 +53,8 @@ export const opencode = {
 };
 
 /** Points the user's own config at the scripted model. OpenCode gives `apply_patch` only to models named so. */
-export function configure(sandbox, model, config = {}) {
+export function configure(sandbox, model, config = {}, { isFirstStart = false } = {}) {
+  if (!isFirstStart) fillCaches(sandbox);
   const scripted = {
     npm: "@ai-sdk/openai-compatible",
     options: { baseURL: `${model.url}/v1`, apiKey: "scripted" },
@@ -58,6 +72,15 @@ export function configure(sandbox, model, config = {}) {
   );
 }
 
+/** Spares it two fifths of its CPU: an npm install that fails, and reading in every provider's models. */
+function fillCaches(sandbox) {
+  const folder = `${sandbox.home}/.config/opencode`;
+  const lock = { packages: { "": { dependencies: { "@opencode-ai/plugin": "*" } } } };
+  sandbox.write(`${folder}/package-lock.json`, JSON.stringify(lock));
+  mkdirSync(`${folder}/node_modules`, { recursive: true });
+  sandbox.write(`${sandbox.home}/.cache/opencode/models.json`, "{}");
+}
+
 /** Options that start it through a script, which runs `body` except in tether's trial start. */
 export function behindScript(sandbox, body) {
   const script = `#!/bin/sh\ncase $1 in --version|debug) exec opencode "$@";; esac\n${body}\n`;
@@ -66,7 +89,7 @@ export function behindScript(sandbox, body) {
 
 export function startRun(sandbox, model, options = {}) {
   const { flags = [], command = ["opencode"], args = [], prompt = "Do the task", config, cwd, env } = options;
-  configure(sandbox, model, config);
+  configure(sandbox, model, config, options);
   const run = sandbox.start(
     ["tether", "wrap", ...flags, ...command, "run", prompt, "--title=Task", ...args],
     {
@@ -86,9 +109,9 @@ export function startRun(sandbox, model, options = {}) {
 export function openTui(
   sandbox,
   model,
-  { flags = [], command = ["opencode"], args = [], config, cwd, env } = {},
+  { flags = [], command = ["opencode"], args = [], config, cwd, env, isFirstStart } = {},
 ) {
-  configure(sandbox, model, config);
+  configure(sandbox, model, config, { isFirstStart });
   return openTerminal(sandbox, ["tether", "wrap", ...flags, ...command, ...args], {
     cwd,
     env: { ...OFFLINE, ...env },
