@@ -29,7 +29,11 @@ export const gatesSchema = z.enum(["passed", "failed"]).nullable().default(null)
 /**
  * Another intent with live edits in the same checkout. `files` leaves out those that the caller changed too.
  */
-export const otherInCheckoutSchema = otherIntentSchema.extend({ files: z.array(z.string()) });
+export const otherInCheckoutSchema = otherIntentSchema.extend({
+  files: z.array(z.string()),
+  /** A digest that differs whenever its edits do. */
+  state: z.string(),
+});
 export type OtherInCheckout = z.infer<typeof otherInCheckoutSchema>;
 
 export const sessionEndingSchema = z.enum(["finished", "interrupted"]);

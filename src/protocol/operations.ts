@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { changeSchema, worktreeFileSchema, writtenEditSchema } from "../intents/change.ts";
 import { declaredConceptSchema } from "../intents/claim.ts";
+import { commitCheckSchema, gitStepSchema } from "../intents/git-steps.ts";
 import { claimantSchema, intentSchema, processIdentitySchema } from "../intents/intent.ts";
 import { logAuditSchema, numberedLogEntrySchema } from "../intents/log/entry.ts";
 import { lossNoticeSchema } from "../intents/losses/loss.ts";
@@ -119,6 +120,21 @@ export const operations = {
   neighbours: {
     params: z.object({ session: z.string(), worktree: z.string() }),
     result: z.array(otherInCheckoutSchema),
+  },
+  /** Finds the other sessions' work that a call would stage, commit or rewrite in one checkout. */
+  checkCommit: {
+    params: z.object({
+      call: z.string(),
+      session: z.string(),
+      checkout: z.string(),
+      steps: z.array(gitStepSchema),
+    }),
+    result: commitCheckSchema.or(busySchema),
+  },
+  /** Says that a call is about to make a commit in each of `checkouts` or, with none, that it is over. */
+  expectCommits: {
+    params: ownIntent.extend({ call: z.string(), session: z.string(), checkouts: z.array(z.string()) }),
+    result: done,
   },
   /** Says that the intent's process is about to go, and its session to wait for the user. */
   awaitInput: { params: ownIntent, result: done },

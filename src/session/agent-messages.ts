@@ -1,6 +1,8 @@
 // All that an agent is ever told. It hears of colleagues, never of tether or of how to override it.
 
-import { listSome, printable, truncate, unique } from "../core/text.ts";
+import { relative } from "node:path";
+import { listSome, printable, shortId, truncate, unique } from "../core/text.ts";
+import type { CommitCheck, TakenWork } from "../intents/git-steps.ts";
 import { PLAN_ENDS, PLAN_OPENS } from "../intents/sentinels.ts";
 import type {
   Conflict,
@@ -11,12 +13,15 @@ import type {
   Refusal,
 } from "../intents/verdict.ts";
 import { harmlessLine, notesBlock } from "../memory/recall/notes-block.ts";
+import type { BranchSwitch } from "./checkout/branch-watch.ts";
 import type { Doubt } from "./shell/read-only.ts";
 
 /** The most notices of one kind about one colleague that a message spells out. It counts the rest. */
 const MOST_ALIKE = 12;
 const MOST_FILES = 12;
 const MOST_FILES_IN_BRIEF = 3;
+/** An agent that is to name its own files needs them all. */
+const MOST_FILES_TO_NAME = 100;
 
 const THEIR_GATES = {
   passed: "Their work passed its checks.",
@@ -167,6 +172,59 @@ export function describeOthersInCheckout(others: OtherInCheckout[]): string {
     return `A colleague working on ${task(other)} has unfinished edits in your checkout. ${files}`;
   });
   return sentences.join(" ");
+}
+
+export function explainFailedCommand(others: OtherInCheckout[]): string {
+  const advice = "If their edits are why your command failed, leave them alone and say so.";
+  return `${describeOthersInCheckout(others)} ${advice}`;
+}
+
+export function describeBranchSwitch({ checkout, from, to }: BranchSwitch): string {
+  const name = (branch: string | null): string => (branch ? `branch ${branch}` : "a detached HEAD");
+  return printable(
+    `Your checkout, ${checkout}, has been switched from ${name(from)} to ${name(to)}, so a commit would now land there. ` +
+      "Unless you did that, a colleague or the user did: do not switch it back under them, and ask the user if your work does not belong there.",
+  );
+}
+
+export function refuseOnSwitchedBranch(change: BranchSwitch): string {
+  return `This call was not run. ${describeBranchSwitch(change)} If it does belong there, make the call again.`;
+}
+
+/** Why a call may not stage, commit or rewrite others' work, and how to commit one's own. Paths are from `cwd`. */
+export function refuseOthersWork({ taken, ownFiles, mixedFiles }: CommitCheck, cwd: string): string {
+  const list = (files: string[]): string =>
+    printable(
+      listSome(
+        files.map((file) => relative(cwd, file)),
+        MOST_FILES_TO_NAME,
+      ),
+    );
+  const describe = (work: TakenWork): string => {
+    const colleague = `A colleague ${work.isLive ? "who is working" : "who worked"} on ${task(work)}`;
+    return work.files.length > 0
+      ? `${colleague} has uncommitted changes in ${list(work.files)}.`
+      : `${colleague} made commit ${listSome(work.commits.map(shortId), MOST_FILES)}.`;
+  };
+  const takesFiles = taken.some(({ files }) => files.length > 0);
+  const rewrites = taken.some(({ commits }) => commits.length > 0);
+  const areFinished = taken.every(({ isLive }) => !isLive);
+  return [
+    `This call was not run, as it could ${rewrites ? "rewrite" : "stage or commit"} work that is not yours.`,
+    ...taken.map(describe),
+    rewrites && "Leave their commits as they are: add a new commit, or merge in place of a rebase.",
+    ownFiles.length > 0 &&
+      `Your own changed files are: ${list(ownFiles)}. Name them in both commands, which leaves out whatever else is staged: \`git add FILES && git commit -m MESSAGE -- FILES\`.`,
+    takesFiles &&
+      ownFiles.length + mixedFiles.length === 0 &&
+      "Name only files that you have changed yourself.",
+    mixedFiles.length > 0 &&
+      `You and a colleague have both changed ${list(mixedFiles)}. To commit only your part of that, stage your hunks with \`git apply --cached\`, and commit in a later call, naming no files.`,
+    areFinished && takesFiles && "If the user asked you to commit their work too, name their files as well.",
+    areFinished && rewrites && "If the user asked you to rewrite that very commit, make the call again.",
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 export function describeNotices(notices: Conflict[]): string[] {

@@ -26,6 +26,11 @@ export type ToolEffect =
    */
   | { kind: "change"; tool?: string; why?: string; mayRun?: ShellScript };
 
+/** The shell script that a call runs, or may run. */
+export function scriptRunBy(effect: ToolEffect): ShellScript | undefined {
+  return effect.kind === "shell" ? effect : effect.kind === "change" ? effect.mayRun : undefined;
+}
+
 /** The author of every call that is no subagent's. */
 export const MAIN_AGENT = "";
 

@@ -1,4 +1,4 @@
-import type { TetherError } from "../core/errors.ts";
+import { ExitCode, TetherError } from "../core/errors.ts";
 import type { ValueOrProblem } from "../core/json.ts";
 import type { PassTolerance, Verification } from "../gates/verification.ts";
 import type { Plan } from "../intents/plan.ts";
@@ -13,8 +13,10 @@ import type { AdmissionParts } from "./admission/parts.ts";
 import { PlanSightings, planPrintedBy, quotesPlan } from "./admission/plan-sightings.ts";
 import { Plans } from "./admission/plans.ts";
 import { SharedDisplay } from "./admission/shared-display.ts";
-import { admitUserPlan } from "./admission/user-plan.ts";
+import { admitUserPlan, effectOfStart } from "./admission/user-plan.ts";
 import { PLAN_REQUEST } from "./agent-messages.ts";
+import { SharedCheckout } from "./checkout/shared-checkout.ts";
+import { withWorktreeAdvice } from "./checkout/worktree-advice.ts";
 import {
   type AlteredCall,
   type AssistantText,
@@ -49,6 +51,7 @@ export class Session {
   private readonly intents: OpenIntents;
   private readonly notices: Notices;
   private readonly gates: GateSchedule;
+  private readonly checkout: SharedCheckout;
   private readonly admission: Admission;
   private readonly display: SharedDisplay;
   /** The sessions of subagents in other worktrees, which have no such sessions themselves. */
@@ -66,11 +69,13 @@ export class Session {
     this.subagents = new WorktreeSubagents(parts, (lineage, worktree) =>
       this.openSubagent(lineage, worktree),
     );
-    this.intents = new OpenIntents(parts);
+    const display = withWorktreeAdvice(parts.display, () => this.intents.current?.worktree);
+    this.intents = new OpenIntents({ ...parts, display });
     this.notices = new Notices(parts);
     this.gates = parentGates ?? new GateSchedule(parts);
-    const { plans, intents, notices, gates } = this;
-    this.admission = new Admission(parts, { plans, intents, notices, gates });
+    this.checkout = new SharedCheckout(parts, this.intents);
+    const { plans, intents, notices, gates, checkout } = this;
+    this.admission = new Admission(parts, { plans, intents, notices, gates, checkout });
   }
 
   /** The agent is drafting for the user's approval, so its plans claim nothing and it is not resumed. */
@@ -113,10 +118,14 @@ export class Session {
   /** Admits the user's own plan, whose claims then last until `close`. Throws unless it may start. */
   async start(plan: Plan, signal: AbortSignal = new AbortController().signal): Promise<Continue> {
     const { parts, intents, notices } = this;
+    this.checkout.enter(MAIN_AGENT, intents.cwd);
     this.plans.takeUserPlan(plan);
     const intent = intents.openForUser(plan, parts.intentId);
     if (parts.intentId) notices.skip(await intent.takeOver(signal));
     const verdict = await admitUserPlan(intent, parts, { cwd: intents.cwd, signal });
+    const call = { effect: effectOfStart(parts, intents.cwd), author: MAIN_AGENT };
+    const objection = await this.checkout.objectionTo(call, intent);
+    if (objection) throw new TetherError(objection.tellUser, ExitCode.held);
     if (plan.changes?.length && verdict.files.length === 0)
       parts.display.note(describeFilelessPlan(intent.worktree));
     if (parts.editsAreSeen) this.openingNotices = (await notices.take(verdict, MAIN_AGENT, intent)).text;
@@ -156,7 +165,8 @@ export class Session {
     // An agent can move to another worktree of the clone while it runs.
     const worktrees = new WorktreeFinder(this.parts.workspace);
     const notes = await memory?.recall(text, { worktree: await worktrees.around(this.intents.cwd) });
-    return [notes, request].filter(Boolean).join("\n\n");
+    this.checkout.enter(MAIN_AGENT, this.intents.cwd);
+    return [notes, ...(await this.checkout.takeNotices(MAIN_AGENT)), request].filter(Boolean).join("\n\n");
   }
 
   /** The part of `prompt` that does not depend on what the user said. */
@@ -213,12 +223,27 @@ export class Session {
     if (!this.runsFreely(call.ran)) await this.of(call.author).admission.claimAltered(call, signal);
   }
 
-  /** Every call of this author's reply has run. Returns what to tell it. */
-  afterTool(author: string): Promise<string | undefined> {
+  /** A shell command of this author's has failed in this folder. Its next `afterTool` says who may be the cause. */
+  commandFailed(author: string, cwd: string): void {
+    this.of(author).checkout.noteFailure(author, cwd);
+  }
+
+  /** What `afterTool` would say of failed commands, for when other calls still run. */
+  async explainFailures(author: string): Promise<string> {
+    return (await this.of(author).checkout.explainFailures(author)).join("\n");
+  }
+
+  /**
+   * Every call of this author's reply has run. Returns what to tell it. `isLate` is for when that cannot reach the
+   * model before it writes its next calls.
+   */
+  async afterTool(author: string, { isLate = false } = {}): Promise<string | undefined> {
     const session = this.of(author);
     // It may have been given its own session in the middle of this reply.
     for (const each of new Set([this, session])) each.intents.current?.finishCalls(author);
-    return session.notices.takeLatest(author, session.intents.current);
+    const latest = await session.notices.takeLatest(author, session.intents.current);
+    const ofCheckout = await session.checkout.takeNotices(author, { isLate });
+    return [latest, ...ofCheckout].filter(Boolean).join("\n") || undefined;
   }
 
   async stop({ lastMessage, background, alwaysVerify }: TurnEnd, signal: AbortSignal): Promise<StopAnswer> {
@@ -287,6 +312,7 @@ export class Session {
   /** The command has exited. Resolves once what its calls wrote has been found. */
   async finishCalls(): Promise<void> {
     await Promise.all(this.withSubagents.map(({ intents }) => intents.current?.finishAllCalls()));
+    await Promise.all(this.withSubagents.map(({ checkout }) => checkout.finishCalls()));
   }
 
   async close(ending: SessionEnding): Promise<void> {
@@ -340,6 +366,7 @@ export class Session {
     const { effect, author } = call;
     this.plans.turn.refusals.noteCall(call);
     this.hearCall(effect, { channel: "beforeTool", author });
+    this.checkout.noteCall(call);
     if (planPrintedBy(effect)) return { allowed: true, printsPlan: true };
     if (quotesPlan(effect)) this.plans.turn.wasMisplaced = true;
 

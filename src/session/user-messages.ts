@@ -1,9 +1,12 @@
 // What a session tells its user about holds, outages and gates.
-import { listSome, printable, shortId, truncate } from "../core/text.ts";
+import { basename, dirname, join, relative } from "node:path";
+import { listSome, printable, shellQuote, shortId, truncate } from "../core/text.ts";
 import { nameGate } from "../gates/rejection.ts";
 import { MAX_GATE_FAILURES } from "../gates/verification.ts";
+import type { TakenWork } from "../intents/git-steps.ts";
 import type { Conflict, EventNotice, Handoff, OtherIntent } from "../intents/verdict.ts";
 import type { GateResult } from "../store/record.ts";
+import type { BranchSwitch } from "./checkout/branch-watch.ts";
 import type { Doubt } from "./shell/read-only.ts";
 
 export const UNTRUSTED =
@@ -67,6 +70,38 @@ export function describeChoices(
   if (way === "menu") return `Now press ${keys}, or Esc to wait.`;
   const where = folder ? `, in ${printable(folder)}` : "";
   return `${first}, or run \`tether allow ${shortId(intent)}\` (or replan, or release) in another terminal${where}.`;
+}
+
+/** Advice for a hold in a shared checkout. The intent's id gives the worktree a name that is not taken. */
+export function suggestWorktree(checkout: string, intent: string): string {
+  const folder = join(dirname(checkout), `${basename(checkout)}-${shortId(intent)}`);
+  const command = `git worktree add ${/^[\w./-]+$/.test(folder) ? folder : shellQuote(folder)}`;
+  return printable(
+    `the two share one checkout. To keep files and commits apart, start the next agent in its own: \`${command}\``,
+  );
+}
+
+export function describeTakenWork(taken: TakenWork[], cwd: string): string {
+  const described = taken.slice(0, 1).map((work) => {
+    const files = listSome(
+      work.files.map((file) => relative(cwd, file)),
+      3,
+    );
+    const what = files
+      ? `commit changes to ${files}`
+      : `rewrite commit ${listSome(work.commits.map(shortId), 3)}`;
+    return `${what} by ${who(work)}: "${truncate(work.summary, 100)}"`;
+  });
+  return printable(
+    `a git command was not run, as it could ${described}. If you want that, run git yourself.`,
+  );
+}
+
+export function describeSwitchedBranch({ from, to }: BranchSwitch): string {
+  const [before, now] = [from, to].map((branch) => branch ?? "a detached HEAD");
+  return printable(
+    `a git command was not run, as the checkout had been switched from ${before} to ${now}. It can be run again if that is the right place.`,
+  );
 }
 
 export function describeEndOfHold(conflicts: Conflict[], handoffs: Handoff[]): string {

@@ -4,6 +4,7 @@ import { EPISODES, EVENTS, THREADS } from "./format-4/episodes.ts";
 import { JOBS, MEMORIES, SYNTHESIS } from "./format-4/memories.ts";
 import { NOTES } from "./format-4/notes.ts";
 import { SESSIONS } from "./format-4/sessions.ts";
+import { COMMITS } from "./format-5/commits.ts";
 import { FORGETTING } from "./format-5/forgetting.ts";
 import { SNAPSHOTS } from "./format-5/snapshots.ts";
 import { WAITING_REPORTS } from "./format-5/waiting-reports.ts";
@@ -27,5 +28,5 @@ export const FIRST_SCHEMA = [
  */
 export const MIGRATIONS: readonly (string | ((database: Database) => void))[] = [
   // Format 5.
-  [SNAPSHOTS, FORGETTING, WAITING_REPORTS].join(""),
+  [SNAPSHOTS, FORGETTING, WAITING_REPORTS, COMMITS].join(""),
 ];

@@ -54,6 +54,11 @@ export function isCheckout(folder: string): boolean {
   return existsSync(join(folder, ".git"));
 }
 
+/** The root of the innermost repository, linked worktree or submodule that holds this path. */
+export function checkoutOf(path: string): string | undefined {
+  return ancestorsOf(path).find(isCheckout);
+}
+
 /** Where a write to `path` would land: through symlinks, even if the file does not exist yet. */
 export function realDestination(path: string, linksLeft = 40): string {
   try {

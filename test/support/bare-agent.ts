@@ -88,6 +88,9 @@ export async function startBareAgent(
       return session.afterTool("");
     },
     verifyAfterHooks: () => session.verifyAfterHooks(),
+    /** A command that fails, with no effect. */
+    fail: (command = "false") =>
+      callTool({ kind: "shell", command, cwd }, () => session.commandFailed("", cwd)),
     read: () => callTool({ kind: "none" }, () => {}),
     call: (effect, options) => callTool(effect, () => {}, options),
     prompt: () => session.beginTurn(),

@@ -37,6 +37,8 @@ export interface ActorParts {
 
 export class Actor {
   private readonly parts: ActorParts;
+  /** The model's latest reply, numbered by its first step. */
+  private latest: { reply: ModelReply; number: number } | undefined;
 
   constructor(parts: ActorParts) {
     this.parts = parts;
@@ -50,6 +52,7 @@ export class Actor {
     signal: AbortSignal,
   ): Promise<StepResult> {
     const { tools } = this.parts;
+    if (this.latest?.reply !== reply) this.latest = { reply, number: turn.step };
     let usage = usageOf(tools);
     try {
       const written = readCall(call);
@@ -80,7 +83,8 @@ export class Actor {
     const { session, longestOutput, onResult } = this.parts;
     const call = tool.prepare(action);
     const { effect, run } = call;
-    const answer = await session.beforeTool({ effect, author: MAIN_AGENT, reply: turn.step }, signal);
+    const reply = this.latest?.number ?? turn.step;
+    const answer = await session.beforeTool({ effect, author: MAIN_AGENT, reply }, signal);
     if (!answer.allowed) return { eventType: "tool_error", output: answer.tellAgent };
 
     const result = await run(signal).catch((error) => ({
@@ -88,6 +92,7 @@ export class Actor {
       failed: true,
     }));
     const output = cutMiddle(result.output, longestOutput) || "(no output)";
+    if (result.failed && effect.kind === "shell") session.commandFailed(MAIN_AGENT, effect.cwd);
     const notices = [answer.tellAgent, await session.afterTool(MAIN_AGENT)].filter(Boolean).join("\n");
     if (!tool.isRecall) onResult(turn, call, { ...result, output });
     return { eventType: result.failed ? "tool_error" : "ok", output, notices };

@@ -5,7 +5,6 @@ import { listSome, shortId } from "../../core/text.ts";
 import type { DeclaredConcept } from "../../intents/claim.ts";
 import { awaitsInput, claimsOf, type Intent, isLive, type ProcessIdentity } from "../../intents/intent.ts";
 import type { LogAudit } from "../../intents/log/entry.ts";
-import { othersInCheckout } from "../../intents/moves/gates.ts";
 import { type Ledger, Outage, type WaitingReport } from "../../intents/moves/ledger.ts";
 import type { EventMove, MoveParams } from "../../intents/moves/schemas.ts";
 import type { Busy, EventNotice } from "../../intents/verdict.ts";
@@ -16,6 +15,7 @@ import type { OperationParams, OperationResult, operations } from "../../protoco
 import { SlowJobs } from "../../protocol/slow-jobs.ts";
 import type { Concept, PlanContext, Registry } from "../../registry/registry.ts";
 import type { Logger } from "../../system/logger.ts";
+import { SharedCheckouts } from "../checkout/shared-checkouts.ts";
 import { ChangeVerdicts } from "../edits/change-verdicts.ts";
 import { admissionForTeam, planForTeam } from "../edits/outgoing.ts";
 import { FinishedWork } from "../finished/finished-work.ts";
@@ -25,6 +25,7 @@ import { plannedConcepts } from "../plans/planned-concepts.ts";
 import { snapshotHandlers } from "../snapshots/handlers.ts";
 import type { Histories } from "../snapshots/histories.ts";
 import { WatchedCalls } from "../snapshots/watched-calls.ts";
+import type { CommitStore } from "../sqlite/commit-store.ts";
 import type { ConceptStore } from "../sqlite/concept-store.ts";
 
 export type Handlers = Omit<HandlersOf<typeof operations>, "hello" | "join">;
@@ -32,6 +33,7 @@ export type Handlers = Omit<HandlersOf<typeof operations>, "hello" | "join">;
 export interface CoordinatorParts {
   ledger: Ledger;
   concepts: ConceptStore;
+  commits: CommitStore;
   registry: Registry;
   histories: Histories;
   /** The clone's git folder. Absent outside git. */
@@ -50,6 +52,7 @@ export class Coordinator {
   private readonly plans: PlanVerdicts;
   private readonly changes: ChangeVerdicts;
   private readonly calls: WatchedCalls;
+  private readonly checkouts: SharedCheckouts;
   private readonly listings = new SlowJobs<Concept[]>();
   private readonly reviews = new SlowJobs<void>();
   private readonly audits = new SlowJobs<LogAudit>();
@@ -57,6 +60,7 @@ export class Coordinator {
   constructor(parts: CoordinatorParts) {
     this.parts = parts;
     this.ledger = parts.ledger;
+    this.checkouts = new SharedCheckouts(parts);
     this.finishedWork = new FinishedWork(parts.gitFolder, parts.log);
     const shared = { ...parts, finishedWork: this.finishedWork };
     this.calls = new WatchedCalls({
@@ -95,7 +99,9 @@ export class Coordinator {
     idle: (params) => this.tell("idle", params),
     carryOn: (params) => this.tell("carryOn", params),
     gatesRan: (params) => this.tell("gatesRan", params),
-    neighbours: async ({ session, worktree }) => othersInCheckout(session, worktree, this.ledger.counted),
+    neighbours: (params) => this.checkouts.unfinishedEdits(params),
+    checkCommit: (params) => this.checkouts.checkCommit(params),
+    expectCommits: (params) => this.checkouts.expectCommits(params),
     awaitInput: (params) => this.tell("awaitInput", params),
     takeOver: (params) => this.takeOver(params),
     end: (params) =>

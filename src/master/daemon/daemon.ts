@@ -29,6 +29,7 @@ import { TeamCopyStore } from "../../team/link/team-copy-store.ts";
 import { WaitingReportStore } from "../../team/link/waiting-report-store.ts";
 import { Histories } from "../snapshots/histories.ts";
 import { Versions } from "../snapshots/versions.ts";
+import { commitStore } from "../sqlite/commit-store.ts";
 import { conceptStore } from "../sqlite/concept-store.ts";
 import { sqliteCoordinationStore } from "../sqlite/coordination-store.ts";
 import { LocalLedger } from "../sqlite/local-ledger.ts";
@@ -128,6 +129,7 @@ async function serve(
     copies: new TeamCopyStore(database),
     reports: new WaitingReportStore(database),
     concepts: conceptStore(database),
+    commits: commitStore(database),
     registry,
     histories,
     gitFolder,

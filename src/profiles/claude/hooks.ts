@@ -15,6 +15,8 @@ import { effectOf, effectOfPlanCarrier } from "./tools.ts";
 import { subagentTranscriptPath } from "./transcript.ts";
 import type { ClaudeUserSettings } from "./user-settings.ts";
 
+const COMMAND_FAILED = /<status>failed<\/status>\s*<summary>Background command /;
+
 const commonSchema = z.object({
   hook_event_name: z.string(),
   session_id: z.string(),
@@ -43,6 +45,7 @@ const toolUseSchema = commonSchema.extend({
 const permissionSchema = toolUseSchema.pick({ tool_name: true, tool_input: true, cwd: true });
 const toolResultSchema = toolUseSchema.extend({
   tool_response: z.object({ plan: z.string().nullish(), originalFile: z.string().nullish() }).catch({}),
+  is_interrupt: z.boolean().optional(),
 });
 const stopSchema = z.object({
   last_assistant_message: z.string().default(""),
@@ -81,7 +84,7 @@ export class ClaudeHooks {
 
     switch (common.hook_event_name) {
       case "UserPromptSubmit":
-        return this.prompt(promptSchema.parse(event).prompt);
+        return this.prompt(promptSchema.parse(event).prompt, common.cwd);
       case "PreToolUse":
         return this.beforeTool(toolUseSchema.parse(event), signal);
       case "PermissionRequest":
@@ -132,11 +135,15 @@ export class ClaudeHooks {
     this.parts.session.leaveConversation();
   }
 
-  private async prompt(text: string): Promise<object> {
+  private async prompt(text: string, cwd: string): Promise<object> {
     const { session, textReader, recorder, onPrompt } = this.parts;
     onPrompt();
     // A finished background task reports as a prompt, but is the same turn going on.
-    if (text.trimStart().startsWith("<task-notification>")) return {};
+    if (text.trimStart().startsWith("<task-notification>")) {
+      if (!COMMAND_FAILED.test(text)) return {};
+      session.commandFailed(MAIN_AGENT, cwd);
+      return withContext("UserPromptSubmit", await session.explainFailures(MAIN_AGENT));
+    }
     recorder.prompt(text);
     textReader.beginTurn();
     return withContext("UserPromptSubmit", await session.prompt(text));
@@ -160,6 +167,8 @@ export class ClaudeHooks {
     const { session, user } = this.parts;
     const { plan, originalFile } = use.tool_response;
     if (use.tool_name === "ExitPlanMode") return this.approvePlan(plan ?? "");
+    if (use.hook_event_name === "PostToolUseFailure" && !use.is_interrupt)
+      session.commandFailed(use.agent_id ?? MAIN_AGENT, use.cwd);
     const altered = this.allowed.takeIfAltered(use.tool_use_id, use.tool_input);
     if (!altered) return;
     const original = typeof originalFile === "string" ? Buffer.from(originalFile) : undefined;

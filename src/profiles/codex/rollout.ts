@@ -21,7 +21,7 @@ const eventSchema = z.object({
   type: z.string(),
   turn_id: z.string().nullish(),
   collaboration_mode_kind: z.string().nullish(),
-  item: z.object({ type: z.string(), id: z.string() }).optional(),
+  item: z.object({ type: z.string(), id: z.string(), status: z.unknown().optional() }).optional(),
 });
 const itemSchema = z.object({
   type: z.string(),
@@ -45,7 +45,7 @@ export type RolloutEvent =
   | { kind: "text"; text: string }
   /** The model has asked for a command that quotes a plan. Its hook may come after that of a later call. */
   | { kind: "planCommand"; command: string }
-  | { kind: "callEnded"; id: string };
+  | { kind: "callEnded"; id: string; hasFailed?: true };
 
 export interface RolloutOptions {
   onEvent(event: RolloutEvent): void;
@@ -80,7 +80,8 @@ function eventIn(record: unknown): RolloutEvent | undefined {
   if (turn && (type === "task_complete" || type === "turn_aborted")) return { kind: "turnEnded", turn };
   if (type === "user_message" || item?.type === "UserMessage")
     return { kind: "prompt", at: Date.parse(timestamp) };
-  return type === "item_completed" && item ? { kind: "callEnded", id: item.id } : undefined;
+  if (type !== "item_completed" || !item) return undefined;
+  return { kind: "callEnded", id: item.id, ...(item.status === "failed" && { hasFailed: true }) };
 }
 
 function eventInItem(item: Item): RolloutEvent | undefined {

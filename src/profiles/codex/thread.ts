@@ -37,6 +37,8 @@ export class CodexThread {
   private readonly asking = new Set<Promise<unknown>>();
   /** The calls that were allowed to change something, by id. */
   private readonly running = new Map<string, ToolEffect["kind"]>();
+  /** The folders of the commands that have not ended, reads included, by id. */
+  private readonly commands = new Map<string, string>();
   private pendingNotices: string[] = [];
 
   constructor(author: string, parts: CodexThreadParts) {
@@ -85,6 +87,7 @@ export class CodexThread {
       return session.beforeTool({ effect, author: this.author, reply: this.reply }, cancelled);
     });
     if (answer.allowed && isChange) this.running.set(id, effect.kind);
+    if (answer.allowed && effect.kind === "shell") this.commands.set(id, effect.cwd);
     if (!answer.allowed && answer.endTurn) this.haltedIn ??= this.reply;
     return answer;
   }
@@ -96,7 +99,9 @@ export class CodexThread {
 
   async endCall(id: string): Promise<void> {
     this.running.delete(id);
-    await this.reportIfQuiet();
+    await this.reportIfQuiet({ isLate: false });
+    const explanation = await this.parts.session.explainFailures(this.author);
+    if (explanation) this.pendingNotices.push(explanation);
   }
 
   /**
@@ -148,10 +153,19 @@ export class CodexThread {
     return waiting;
   }
 
-  private async reportIfQuiet(): Promise<void> {
+  /** Only the answer to the end of a call reaches the model before its next reply. */
+  private async reportIfQuiet(when = { isLate: true }): Promise<void> {
     if (this.running.size > 0 || this.asking.size > 0) return;
-    const notice = await this.parts.session.afterTool(this.author);
+    const notice = await this.parts.session.afterTool(this.author, when);
     if (notice) this.pendingNotices.push(notice);
+  }
+
+  /** Only the rollout says that a command has failed: its hook is given the output alone. */
+  private noteEnd({ id, hasFailed }: RolloutEvent & { kind: "callEnded" }): void {
+    const cwd = this.commands.get(id);
+    if (cwd && hasFailed) this.parts.session.commandFailed(this.author, cwd);
+    this.commands.delete(id);
+    this.running.delete(id);
   }
 
   private read(event: RolloutEvent): void {
@@ -160,7 +174,7 @@ export class CodexThread {
       this.rolloutTurn = event;
       this.recorder.beginRolloutTurn(event.turn);
     }
-    if (event.kind === "callEnded") this.running.delete(event.id);
+    if (event.kind === "callEnded") this.noteEnd(event);
     // Anything else is history, such as a resumed or forked conversation brings.
     if (this.rolloutTurn?.turn !== this.turn) return;
     const source = { channel: "rollout", author: this.author };

@@ -1,5 +1,6 @@
 // Translates the plugin's requests and OpenCode's events to the session's checkpoints, and the answers back.
 // `session` is tether's; a `sessionID` names a conversation or subagent of OpenCode's.
+import { resolve } from "node:path";
 import { MAIN_AGENT, type StopAnswer, type ToolEffect } from "../../session/checkpoints.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import type { Session } from "../../session/session.ts";
@@ -184,8 +185,10 @@ export class OpenCodeHooks {
    */
   private async step({
     sessionID,
+    directory,
     lastMessageID,
     speaker,
+    failedIn,
   }: PluginRequestOf<"step">): Promise<PluginAnswers["step"]> {
     const { session } = this.parts;
     if (this.conversation?.sessionID === sessionID) {
@@ -194,6 +197,8 @@ export class OpenCodeHooks {
     }
     this.steps.set(sessionID, { number: ++this.stepCount, runsScript: false });
     if (!this.firstSteps.has(sessionID)) this.firstSteps.set(sessionID, this.stepCount);
+    for (const folder of failedIn)
+      session.commandFailed(this.authorOf(sessionID), resolve(directory, folder));
     this.notes.add(sessionID, await session.afterTool(this.authorOf(sessionID)));
     return { notes: this.notes.placeAfter(sessionID, lastMessageID) };
   }

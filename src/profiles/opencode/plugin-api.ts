@@ -17,8 +17,8 @@ export interface Part {
   text?: string;
   /** Whether only the model reads this part, and the user is not shown it. */
   synthetic?: boolean;
-  /** The state of a tool call. */
-  state?: { input?: Record<string, unknown> };
+  /** The state of a tool call. A command's `exit` is null if it was cut short. */
+  state?: { input?: Record<string, unknown>; metadata?: { exit?: unknown } };
 }
 
 export interface OpenCodeMessage {

@@ -117,6 +117,7 @@ function checkpoints({ client, directory, worktree }: PluginInput, servers: Map<
         directory,
         lastMessageID,
         speaker: { agent, model },
+        failedIn: messages.at(-1)?.parts.flatMap(folderOfFailure) ?? [],
       });
       for (const { after, text } of notes) addNote(messages, prompt, after, text);
     },
@@ -147,6 +148,12 @@ function restoreCommand({ state }: Part): void {
   const command = state?.input?.command;
   if (state && typeof command === "string" && command.startsWith(link.commentMark))
     state.input = { ...state.input, command: command.replaceAll(link.commentMark, "") };
+}
+
+/** The `workdir` of a command that failed. No hook reports that: to OpenCode, such a call has completed. */
+function folderOfFailure({ state }: Part): string[] {
+  const exit = state?.metadata?.exit;
+  return exit === undefined || exit === 0 ? [] : [String(state?.input?.workdir ?? "")];
 }
 
 /** Adds a note to what the model is sent. The stored conversation, which the user sees, stays as it is. */

@@ -47,7 +47,14 @@ export const requestSchema = z.discriminatedUnion("kind", [
     text: z.string(),
   }),
   /** The model is about to be asked for its next reply. */
-  z.object({ kind: z.literal("step"), ...inSession, lastMessageID: z.string(), speaker: speakerSchema }),
+  z.object({
+    kind: z.literal("step"),
+    ...inSession,
+    lastMessageID: z.string(),
+    speaker: speakerSchema,
+    /** The `workdir` of each command of the last reply that failed. */
+    failedIn: z.array(z.string()).default([]),
+  }),
   z.object({
     kind: z.literal("tool"),
     ...inSession,

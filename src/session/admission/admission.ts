@@ -4,6 +4,7 @@ import { explainFault } from "../../core/faults.ts";
 import type { Plan } from "../../intents/plan.ts";
 import type { Continue, Refusal, SessionEnding } from "../../intents/verdict.ts";
 import * as say from "../agent-messages.ts";
+import type { SharedCheckout } from "../checkout/shared-checkout.ts";
 import {
   type AlteredCall,
   type CallRefusal,
@@ -44,6 +45,7 @@ interface Collaborators {
   intents: OpenIntents;
   notices: Notices;
   gates: GateSchedule;
+  checkout: SharedCheckout;
 }
 
 export class Admission {
@@ -55,6 +57,7 @@ export class Admission {
   private readonly intents: OpenIntents;
   private readonly notices: Notices;
   private readonly gates: GateSchedule;
+  private readonly checkout: SharedCheckout;
   /** Aborts the wait of a plan that was submitted ahead of its calls. */
   private earlySubmission = new AbortController();
   /** Aborts the waits under the current plan when they lose it. The reason is their answer. */
@@ -64,12 +67,13 @@ export class Admission {
   /** Resolves when every request so far has had its answer. */
   private lastVerdicts: Promise<unknown> = Promise.resolve();
 
-  constructor(parts: AdmissionParts, { plans, intents, notices, gates }: Collaborators) {
+  constructor(parts: AdmissionParts, { plans, intents, notices, gates, checkout }: Collaborators) {
     this.parts = parts;
     this.plans = plans;
     this.intents = intents;
     this.notices = notices;
     this.gates = gates;
+    this.checkout = checkout;
   }
 
   /** Resolves when a call that may write can run, or is refused. `doubt` is why it is not taken for a read. */
@@ -91,6 +95,11 @@ export class Admission {
     if (filesChanged) {
       call.reserve();
       return { allowed: false, tellAgent: `${text}\n${say.RETRY_AFTER_HANDOFF}` };
+    }
+    const refusal = await this.checkGitUse({ effect, author }, intent);
+    if (refusal) {
+      call.reserve();
+      return { ...refusal, tellAgent: `${text}\n${refusal.tellAgent}`.trim() };
     }
     try {
       await intent.begin(call, result.verdict);
@@ -250,6 +259,20 @@ export class Admission {
       const failure = failureOf(error);
       if (failure.exitCode === ExitCode.held) this.fail(failure);
       return { kind: "failure", failure };
+    }
+  }
+
+  /** Refuses a call that would commit others' work, or on a switched branch. Either can come about during a hold. */
+  private async checkGitUse(
+    call: Omit<ToolCall, "reply">,
+    intent: IntentClient,
+  ): Promise<CallRefusal | undefined> {
+    try {
+      const objection = await this.checkout.objectionTo(call, intent);
+      if (objection) this.parts.display.note(objection.tellUser);
+      return objection && { allowed: false, tellAgent: objection.tellAgent };
+    } catch (error) {
+      return this.halt(failureOf(error));
     }
   }
 

@@ -9,7 +9,7 @@ import { Drafts } from "../../system/drafts.ts";
 import { type Content, fileStamp, readContent } from "../../system/files.ts";
 import type { WorktreeFinder } from "../../system/git/worktree-finder.ts";
 import { realDestination } from "../../system/paths.ts";
-import type { ToolEffect } from "../checkpoints.ts";
+import { scriptRunBy, type ToolEffect } from "../checkpoints.ts";
 import type { UncheckedWrite } from "./altered-calls.ts";
 import { type PlacedStashStep, placeHazards } from "./placed-hazards.ts";
 
@@ -88,7 +88,7 @@ export class GuardedCall {
       this.unwritten = announced.filter((each) => each !== undefined);
       return { call: this.id, edits: this.unwritten.map(({ edit }) => edit), discards: [], unseenIn: [] };
     }
-    const script = effect.kind === "shell" ? effect : effect.kind === "change" ? effect.mayRun : undefined;
+    const script = scriptRunBy(effect);
     const cwd = script ? realDestination(script.cwd) : ownWorktree;
     const {
       discards = [],

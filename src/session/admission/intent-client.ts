@@ -86,6 +86,11 @@ export class IntentClient {
     return this.parts.master;
   }
 
+  /** The session's intent with the master of this checkout, which may be another clone's. */
+  inCheckout(_checkout: string): IntentClient {
+    return this;
+  }
+
   /** The intent that was given this handoff, whose master knows the rest of it. */
   recipientOf(_handoff: Handoff): IntentClient {
     return this;

@@ -35,7 +35,7 @@ export async function admitUserPlan(
 }
 
 /** An agent's calls come one by one. A command with no guard is one long call, which is read as a shell would run it. */
-function effectOfStart({ editsAreSeen, argv }: AdmissionParts, cwd: string): ToolEffect {
+export function effectOfStart({ editsAreSeen, argv }: AdmissionParts, cwd: string): ToolEffect {
   if (editsAreSeen) return { kind: "edit", edits: [] };
   const words = argv?.map((word) => (/^[\w@%+:,./-]+$/.test(word) ? word : shellQuote(word)));
   return words ? { kind: "shell", command: words.join(" "), cwd } : { kind: "change" };

@@ -66,6 +66,22 @@ export function describeCalls(driver) {
       await expect.poll(agent.said).toContain("Done.");
     });
 
+    test("a command that fails among a colleague's unfinished edits says so, once", async () => {
+      const sandbox = newSandbox();
+      await (await startBareAgent(sandbox, "Other")).write("half.js", "half(\n");
+      const commands = ["cat half.js", "cat absent.js", "cat absent.js"];
+      const { news } = await run(
+        sandbox,
+        commands.map((command) => driver.shell(command)),
+      );
+      expect(news.map((each) => each.includes("theirs, not yours: half.js"))).toEqual([
+        false,
+        false,
+        true,
+        false,
+      ]);
+    });
+
     test("a question may use a reading command, and an MCP tool that its server or the user calls read-only", async () => {
       const sandbox = newSandbox();
       sandbox.write(`${sandbox.home}/.config/tether/config.yaml`, "safe_tools: ['*files_*peek']\n");

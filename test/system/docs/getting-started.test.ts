@@ -41,7 +41,9 @@ test("two terminals show the hold as the page does", async () => {
 function openShell(sandbox) {
   const terminal = openTerminal(sandbox, ["bash", "--norc"], { env: { PS1: "$ " }, columns: 300 });
   const steady = (text) =>
-    text.replace(/\b[\da-f]{8}\b/g, "ID").replace(/(?<=^tether: held .*?"\. ).*/gm, "…");
+    text
+      .replace(/\b[\da-f]{8}\b/g, "ID")
+      .replace(/(?<=^tether: (?:held .*?"|the two share one checkout)\. ).*/gm, "…");
   const screen = () => steady(terminal.screen());
   let expected = "";
   return {

@@ -79,6 +79,10 @@ export class VisitingIntent extends IntentClient {
     }
   }
 
+  override inCheckout(checkout: string): IntentClient {
+    return this.elsewhere.find(({ worktree }) => worktree === checkout) ?? this;
+  }
+
   override recipientOf(handoff: Handoff): IntentClient {
     return this.recipients.get(handoff) ?? this;
   }
