@@ -37,9 +37,10 @@ export class Soak {
     const files = Object.fromEntries(PARTS.map((part) => [fileOf(part), sourceOf(part)]));
     const sandbox = new Sandbox({ files });
     const provider = await startProvider(sandbox, { before: () => sleep(SYNTHESIS_CALL_MS) });
+    // Each task starts from the same files, which a sync would change.
     sandbox.write(
       `${sandbox.home}/.config/tether/config.yaml`,
-      `${provider.config}synthesis_daily_calls: 100000\n`,
+      `${provider.config}synthesis_daily_calls: 100000\nunmerged: handoff\n`,
     );
     // Makes the link that the database is read through.
     await sandbox.tether(["list"]);
