@@ -9,9 +9,16 @@ import type { OtherWork } from "../../intents/verdicts/other-work.ts";
 import type { Overlap } from "../../intents/verdicts/plan-overlaps.ts";
 import { readContent } from "../../system/files.ts";
 import { stashesOn } from "../../system/git/git.ts";
-import { committable, conflictingFiles, type MergeSide } from "../../system/git/merge-trial.ts";
+import { currentBranch } from "../../system/git/head.ts";
+import {
+  committable,
+  conflictingFiles,
+  descendingFrom,
+  type MergeSide,
+} from "../../system/git/merge-trial.ts";
 import type { DraftFiles, Snapshots } from "../../system/git/snapshots.ts";
 import { commitOfWork } from "../finished/work-in-git.ts";
+import { SharedLayers, type Side } from "./shared-layers.ts";
 
 /**
  * A trial merge of `edits`, which are all in `worktree`. If they are `written`, the files already hold them.
@@ -21,6 +28,7 @@ export class MergeCheck {
   private readonly worktree: string;
   private readonly edits: EditWithFootprint[];
   private readonly written: boolean;
+  private readonly sharedLayers: SharedLayers;
   private ours: Promise<MergeSide> | undefined;
 
   constructor(snapshots: Snapshots, worktree: string, edits: EditWithFootprint[], written: boolean) {
@@ -28,6 +36,7 @@ export class MergeCheck {
     this.worktree = worktree;
     this.edits = edits;
     this.written = written;
+    this.sharedLayers = new SharedLayers(snapshots, worktree);
   }
 
   async against(otherWork: OtherWork): Promise<Overlap[]> {
@@ -64,10 +73,26 @@ export class MergeCheck {
     this.ours ??= snapshotOfEdits(this.snapshots, this.worktree, this.edits, this.written);
     const [ours, commits] = await allSettled(this.ours, this.snapshotTheirs(otherWork, worktree, files));
     const conflicting: string[] = [];
+    const finished = otherWork.against === "unmerged" ? otherWork.other.unmerged : [];
+    const { branch } = finished.find((each) => each.worktree === worktree) ?? {
+      branch: await currentBranch(worktree),
+    };
     for (const commit of ours.files.length > 0 ? commits : []) {
-      conflicting.push(...(await conflictingFiles(this.snapshots, this.worktree, ours, { commit, files })));
+      conflicting.push(...(await this.tryMerge(ours, { commit, worktree, branch }, files)));
     }
     return conflicting;
+  }
+
+  /** Merges from the work that both sides have, whether or not their histories show it. */
+  private async tryMerge(ours: MergeSide, theirs: Side, files: string[]): Promise<string[]> {
+    const { snapshots, worktree } = this;
+    const here = { commit: ours.commit, worktree, branch: await currentBranch(worktree) };
+    const shared = await this.sharedLayers.between(here, theirs);
+    const [ourCommit, commit] = await allSettled(
+      descendingFrom(snapshots, worktree, ours.commit, shared),
+      descendingFrom(snapshots, worktree, theirs.commit, shared),
+    );
+    return conflictingFiles(snapshots, worktree, { ...ours, commit: ourCommit }, { commit, files });
   }
 
   /** One commit for each way that the other's files may be about to look. */

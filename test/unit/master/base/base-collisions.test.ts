@@ -20,7 +20,7 @@ export function formatPrice(cents) {
 const FILES = {
   "lib/a.js": LIB,
   "lib/index.js": 'export * from "./a.js";\n',
-  "app.js": 'import { parse } from "./lib/a.js";\n\nparse("old");\n',
+  "app.js": 'import { parse } from "./lib/a.js";\n\nparse("old");\nstart();\n',
   "CHANGELOG.md": "# Changes\n\n- First\n",
 };
 const changed = (from, to, text = LIB) => ({ "lib/a.js": text.replace(from, to) });
@@ -161,8 +161,8 @@ test("a remote's base branch counts, but not for a release branch or in the midd
   main.git("update-ref", "refs/remotes/origin/main", server.name);
   for (const tree of [topic, main]) expect((await find({ ...ON_PARSE, tree })).branch).toBe("origin/main");
   for (const tree of [release, backport, fix]) expect(await find({ ...ON_PARSE, tree })).toBeNull();
-  topic.git("merge", "--no-commit", "--no-ff", "origin/main");
-  expect(await find({ claims: [claim("change", ".", undefined, { whole: true })] })).toBeNull();
+  topic.git("merge", "--no-commit", "--no-ff", "--strategy=ours", "origin/main");
+  expect(await find(ON_PARSE)).toBeNull();
   topic.git("merge", "--abort");
   topic.git("checkout", "--orphan", "unrelated");
   expect(await find({ ...ON_PARSE, tree: topic.commit() })).toBeNull();
@@ -179,6 +179,7 @@ test("while no branch moves, asking again needs no git, and only files that matt
 
   const outline = vi.spyOn(registry, "outline");
   main.commit({ ...PARSE, "app.js": "main();\n" });
-  expect(await withoutGit(await find(ON_PARSE).then(() => ON_PARSE))).not.toBeNull();
+  await find(ON_PARSE);
+  expect(await withoutGit(ON_PARSE)).not.toBeNull();
   expect(new Set(outline.mock.calls.map(([path]) => path))).toEqual(new Set(["lib/a.js"]));
 });
