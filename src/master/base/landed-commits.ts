@@ -1,12 +1,16 @@
 // The commits of a branch whose changes the base branch has under other ids, after a squash or a rebase.
 import { unique } from "../../core/text.ts";
+import { allMarks, fingerprint, parsePatch } from "../../intents/unmerged-work.ts";
 import { records } from "../../system/git/git.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
-import { hasMade } from "../finished/work-in-git.ts";
+import { PATCH, patchOf } from "../finished/work-in-git.ts";
 import type { MissingTip } from "./missing-tips.ts";
 
+/** The limits of the search. Past them a squash counts as new, which costs only a sync that was not needed. */
 const MOST_COMMITS = 200;
-const MOST_TRIALS = 10;
+const MOST_BASE_COMMITS = 1000;
+const MOST_FILES = 1000;
+const MOST_TRIALS = 20;
 
 /** The latest such commits, each standing for its ancestors too. `changed` are the files that the base has changed. */
 export async function findLandedCommits(
@@ -19,23 +23,52 @@ export async function findLandedCommits(
   const history = await ownHistory(snapshots, worktree, missing);
   const starts = startsOf(history, missing.fork);
   const files = await filesSince(snapshots, worktree, starts);
+  const candidates = new Map(
+    [...files].filter(([, paths]) => paths.length <= MOST_FILES && paths.every((path) => changed.has(path))),
+  );
+  if (candidates.size === 0) return [];
+  const touched = unique([...candidates.values()].flat());
+  const made = await marksMadeIn(snapshots, worktree, missing, touched);
+
   const landed: string[] = [];
   const covered = new Set<string>();
   let trials = 0;
   for (const [commit, parents] of history) {
-    const [paths = [], from = missing.fork] = [files.get(commit), starts.get(commit)];
-    const couldHave = !covered.has(commit) && paths.length > 0 && paths.every((path) => changed.has(path));
-    if (
-      couldHave &&
-      trials++ < MOST_TRIALS &&
-      (await hasMade(snapshots, worktree, missing.tip, [from, commit]))
-    ) {
-      landed.push(commit);
-      covered.add(commit);
+    const paths = candidates.get(commit);
+    if (paths && !covered.has(commit) && trials++ < MOST_TRIALS) {
+      const patches = await patchOf(snapshots, worktree, [starts.get(commit) ?? missing.fork, commit], paths);
+      if (
+        fingerprint(patches)
+          .flat()
+          .every((mark) => made.has(mark))
+      ) {
+        landed.push(commit);
+        covered.add(commit);
+      }
     }
     if (covered.has(commit)) for (const parent of parents) covered.add(parent);
   }
   return landed;
+}
+
+/** The marks of what the base's commits did to these files, in one walk of its history. */
+async function marksMadeIn(
+  snapshots: Snapshots,
+  worktree: string,
+  { fork, tip }: MissingTip,
+  files: string[],
+): Promise<Set<string>> {
+  const walk = [
+    "rev-list",
+    "--full-history",
+    "--no-merges",
+    `--max-count=${MOST_BASE_COMMITS}`,
+    tip,
+    `^${fork}`,
+  ];
+  const input = await snapshots.output(worktree, [...walk, "--", ...files]);
+  const show = [...PATCH, "--stdin", "--unified=0", "--", ...files];
+  return allMarks(parsePatch(await snapshots.output(worktree, show, { input })));
 }
 
 /** By commit that the base lacks, newest first: its parents. */

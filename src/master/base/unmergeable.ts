@@ -1,6 +1,7 @@
 // Whether a call's edits, and the files that its intent has written, merge with the base branch.
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { messageOf } from "../../core/errors.ts";
 import { containsPath } from "../../core/paths.ts";
 import type { Edit } from "../../intents/change.ts";
 import { fileStamp } from "../../system/files.ts";
@@ -17,8 +18,14 @@ export async function findUnmergeable(
   written: string[],
 ): Promise<string | undefined> {
   const { worktree } = base;
-  const edited = await firstConflict(base, edits);
-  if (edited) return `has changes that git cannot merge with this edit to ${edited}`;
+  try {
+    const edited = await firstConflict(base, edits);
+    if (edited) return `has changes that git cannot merge with this edit to ${edited}`;
+  } catch (error) {
+    const changed = edits.find(({ path }) => base.files.has(path));
+    if (!changed) throw error;
+    return `also changes ${changed.path}, and git could not try the merge (${messageOf(error)})`;
+  }
 
   // A file that is being edited has just been tried, as it will be.
   const others = written.filter((path) => base.files.has(path) && !edits.some((edit) => edit.path === path));

@@ -13,7 +13,7 @@ import { currentBranch } from "../../system/git/head.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
 import { isCheckout } from "../../system/paths.ts";
 
-const PATCH = ["diff-tree", "-r", "-p", "--no-renames", "--full-index", "--no-commit-id"];
+export const PATCH = ["diff-tree", "-r", "-p", "--no-renames", "--full-index", "--no-commit-id"];
 /** The commits whose patches are in memory at one time. */
 const COMMITS_AT_ONCE = 1000;
 const MOST_FILES = 1000;

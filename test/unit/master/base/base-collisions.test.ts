@@ -94,6 +94,9 @@ test("an edit or a written file collides only if it does not merge", async () =>
   topic.write(mine);
   expect(await evidence({ claims })).toMatch(/cannot merge with those made here to lib\/a.js$/);
   expect(await evidence({ writes: { "other.js": "1;\n" } })).toBeUndefined();
+
+  topic.write({ ".gitattributes": "*.js filter=broken\n" }).git("config", "filter.broken.required", "true");
+  expect(await evidence({ writes: changed("/ 100", "/ 10") })).toMatch(/git could not try the merge/);
 });
 
 test("new uses of what the base has renamed or re-signed collide, and namesakes do not", async () => {
