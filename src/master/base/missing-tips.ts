@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { readContent } from "../../system/files.ts";
 import { knownBaseName, listBranches, type Ref } from "../../system/git/base-branch.ts";
 import { git, gitFailure, gitOutput, records } from "../../system/git/git.ts";
-import { commonFolderOf, currentBranch, gitFolderOf, headCommit } from "../../system/git/head.ts";
+import { commonFolderOf, currentBranch, gitFolderOf } from "../../system/git/head.ts";
 
 /** The customary names of branches that live beside the base, and do not follow it. */
 const LONG_LIVED = [
@@ -11,7 +11,7 @@ const LONG_LIVED = [
   /^(?:develop|staging|production|gh-pages)$/,
   /^(?:v\d+|v?\d+(?:[.-](?:\d+|x))+)(?:[-_](?:stable|maintenance|release|lts))?$/,
 ];
-const VERSION = /\d\.\d|^v\d/;
+const VERSION_TAG = /^refs\/tags\/(?:v\d|.*\d\.\d)/;
 const MAX_REFLOG_BYTES = 1024 * 1024;
 
 /** A tip of the base branch that has commits which `head` lacks. */
@@ -24,15 +24,16 @@ export interface MissingTip {
   fork: string;
 }
 
+/** None on a detached HEAD, which is where it is on purpose. */
 export async function findMissingTips(
   worktree: string,
   home: string,
   configured: string | null,
 ): Promise<MissingTip[]> {
   const [refs, own] = await Promise.all([listBranches(worktree), currentBranch(worktree)]);
-  const head = own ? refs.get(`refs/heads/${own}`)?.commit : await headCommit(worktree);
+  const head = refs.get(`refs/heads/${own}`)?.commit;
   const base = knownBaseName(refs, configured) ?? (await currentBranch(home));
-  if (!head || !base) return [];
+  if (!own || !head || !base) return [];
   const others = [...refs].filter(([ref, { commit }]) => commit !== head && isNamed(ref, base));
   if (others.length === 0) return [];
 
@@ -45,8 +46,8 @@ export async function findMissingTips(
   }
   if (missing.length === 0 || own === base) return missing;
   const isElsewhere =
-    (own !== null && isMadeForAnother(worktree, own, base, settings)) ||
-    (await isOnLongLivedLine(worktree, { head, isDetached: own === null }, base, [...places.keys()]));
+    isMadeForAnother(worktree, own, base, settings) ||
+    (await isOnLongLivedLine(worktree, head, base, [...places.keys()]));
   return isElsewhere ? [] : missing;
 }
 
@@ -82,25 +83,21 @@ function isMadeForAnother(
   return [own, upstream, ...sources].some(isLongLived);
 }
 
-/** Whether HEAD has a long-lived branch's commits or a release that the base lacks, or is detached at either. */
+/** Whether HEAD has a long-lived branch's commits or a release that the base lacks. */
 async function isOnLongLivedLine(
   worktree: string,
-  { head, isDetached }: { head: string; isDetached: boolean },
+  head: string,
   base: string,
   tips: string[],
 ): Promise<boolean> {
-  const list = async (...filters: string[]): Promise<string[]> =>
-    (await gitOutput(worktree, ["for-each-ref", "--format=%(refname)", ...filters])).split("\n");
-  const isRelease = (ref: string): boolean => ref.startsWith("refs/tags/") && VERSION.test(ref.slice(10));
-  const isLine = (ref: string): boolean => !isNamed(ref, base) && isLongLived(branchNameOf(ref) ?? "");
-  if (isDetached && (await list(`--points-at=${head}`)).some((ref) => isRelease(ref) || isLine(ref)))
-    return true;
-
   const walk = ["rev-list", "--first-parent", head, ...tips.map((tip) => `^${tip}`), "--"];
   const firstOwn = (await gitOutput(worktree, walk)).trim().split("\n").at(-1);
   if (!firstOwn) return false;
-  const sharers = await list(`--contains=${firstOwn}`, "refs/heads", "refs/remotes", "refs/tags");
-  return sharers.some((ref) => isRelease(ref) || isLine(ref));
+  const sharing = ["for-each-ref", "--format=%(refname)", `--contains=${firstOwn}`];
+  const refs = await gitOutput(worktree, [...sharing, "refs/heads", "refs/remotes", "refs/tags"]);
+  return refs
+    .split("\n")
+    .some((ref) => VERSION_TAG.test(ref) || (!isNamed(ref, base) && isLongLived(branchNameOf(ref) ?? "")));
 }
 
 /** Undefined if the two have no history in common. */

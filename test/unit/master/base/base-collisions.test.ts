@@ -154,6 +154,8 @@ test("a remote's base branch counts, but not for a release branch or in the midd
   const { main, topic, find } = scene();
   const [release, backport] = [main.branch("release/1.x").commit({ fix: "1" }), main.branch("backport")];
   const fix = release.branch("fix").commit({ fix: "2" });
+  const tagged = main.branch("first").commit({ fix: "3" });
+  tagged.git("tag", "v1.0.1");
   const server = main.branch("server").commit(PARSE);
   main.git("remote", "add", "origin", main.worktree);
   main.git("update-ref", "refs/remotes/origin/old", "main");
@@ -163,7 +165,7 @@ test("a remote's base branch counts, but not for a release branch or in the midd
 
   main.git("update-ref", "refs/remotes/origin/main", server.name);
   for (const tree of [topic, main]) expect((await find({ ...ON_PARSE, tree })).branch).toBe("origin/main");
-  for (const tree of [release, backport, fix]) expect(await find({ ...ON_PARSE, tree })).toBeNull();
+  for (const tree of [release, backport, fix, tagged]) expect(await find({ ...ON_PARSE, tree })).toBeNull();
   topic.git("merge", "--no-commit", "--no-ff", "--strategy=ours", "origin/main");
   expect(await find(ON_PARSE)).toBeNull();
   topic.git("merge", "--abort");
