@@ -23,6 +23,9 @@ const GROUPS: Record<string, Record<string, () => Promise<CommandFile>>> = {
     release: () => import("./commands/release.ts"),
     stop: () => import("./commands/stop.ts"),
   },
+  "Bring work together:": {
+    sync: () => import("./commands/sync/index.ts"),
+  },
   "Get work back:": {
     undo: () => import("./commands/undo.ts"),
     snapshots: () => import("./commands/snapshots.ts"),

@@ -4,6 +4,7 @@ import type { SessionSummary } from "../harness/api.d.ts";
 import type { Stats } from "../harness/stats/stats.ts";
 import type { IntentView } from "../intents/intent-view.ts";
 import type { NumberedLogEntry } from "../intents/log/entry.ts";
+import type { MergeState } from "../intents/merge-state.ts";
 import type { Provenance } from "../memory/control/provenance.ts";
 import type { Episode } from "../memory/episodes/episode.ts";
 import type { EpisodeWithNotes } from "../memory/episodes/feedback.ts";
@@ -53,7 +54,7 @@ export interface PartialList<T> {
   hasMore: boolean;
 }
 
-export interface WorkRow extends IntentView {
+export interface WorkRow extends IntentView, MergeState {
   /** Whether to show its buttons: not for a teammate's, unless the token is an admin's. The master still decides. */
   mayOverride: boolean;
 }

@@ -17,7 +17,10 @@ const FILE_START = /\n(?=diff --git )/;
 export const unmergedWorkSchema = z.object({
   worktree: z.string(),
   branch: z.string().nullable(),
-  /** The last commit that it has in common with the base branch. Empty while the work is only presumed. */
+  /**
+   * The commit from which its changes count: the last that it has in common with the base branch, or the foundation of
+   * a stacked branch. Empty while the work is only presumed.
+   */
   fork: z.string(),
   files: z.array(z.string()),
   /** The marks of the change to each of `files`, in order. */

@@ -5,6 +5,7 @@ import { declaredConceptSchema } from "../intents/claim.ts";
 import { claimantSchema, intentSchema, processIdentitySchema } from "../intents/intent.ts";
 import { logAuditSchema, numberedLogEntrySchema } from "../intents/log/entry.ts";
 import { lossNoticeSchema } from "../intents/losses/loss.ts";
+import type { MergeState } from "../intents/merge-state.ts";
 import { forgottenPlanSchema } from "../intents/moves/forgetting.ts";
 import { planSchema } from "../intents/plan.ts";
 import {
@@ -40,6 +41,14 @@ const conceptSchema = z.object({
   symbols: z.array(z.string()),
   contract: z.string(),
 });
+
+const mergeStateSchema = z.object({
+  committed: z.boolean().nullable(),
+  stacked_on: z.array(z.string()),
+  behind: z.int().nullable(),
+  would_merge: z.boolean().nullable(),
+  merge_conflicts: z.array(z.string()),
+}) satisfies z.ZodType<MergeState>;
 
 /** All of an intent's notices, and the losses that it has not been told of. */
 const noticesSchema = z.object({ alerts: z.array(eventNoticeSchema), losses: z.array(lossNoticeSchema) });
@@ -153,6 +162,11 @@ export const operations = {
   status: {
     params: z.object({ idPrefix: z.string().min(1).optional(), all: z.boolean() }),
     result: z.array(intentSchema),
+  },
+  /** By intent, for the live and unmerged ones that have work in this clone. */
+  mergeStates: {
+    params: z.object({}),
+    result: z.object({ states: z.record(z.string(), mergeStateSchema) }).or(busySchema),
   },
   log: {
     params: z.object({ idPrefix: z.string().min(1).optional(), limit: z.int().positive() }),

@@ -5,7 +5,10 @@ import { type Records, withRecords } from "../../harness/records.ts";
 import { summaryOf } from "../../harness/summary.ts";
 import type { Intent } from "../../intents/intent.ts";
 import { type IntentView, viewOf } from "../../intents/intent-view.ts";
+import { describeMergeState, type MergeState, NO_MERGE_STATE } from "../../intents/merge-state.ts";
+import { isInThisClone, placesOf } from "../../intents/work-places.ts";
 import type { MasterClient } from "../../protocol/client.ts";
+import { askMergeStates } from "../../protocol/merge-states.ts";
 import { describeChoices, describeConflict } from "../../session/user-messages.ts";
 import { isWrapped } from "../../system/nesting.ts";
 import { livenessOf } from "../../system/processes.ts";
@@ -14,6 +17,10 @@ import { findWork, type IntentsAndSessions } from "../find-work.ts";
 import { alignColumns, labelled, type OutputOptions, print } from "../views/output.ts";
 import { describeSession, tabulateSessions } from "../views/session-view.ts";
 import { withMaster } from "../with-master.ts";
+
+const MERGE_STATES_PATIENCE_MS = 10_000;
+
+type WorkView = IntentView & MergeState;
 
 export function declare(program: Command): void {
   addJsonCommand(program, "status [id]", "show who is working, and who waits for whom", "status --all")
@@ -29,12 +36,21 @@ function status(id: string | undefined, options: OutputOptions & { all?: boolean
       const found = id
         ? await findWork(master, records, id)
         : await listWork(master, records, options.all ?? false);
-      const intents = found.intents.map(viewOf);
+      const hasWork = found.intents.some((intent) => placesOf(intent).length > 0);
+      const states = hasWork ? await askMergeStates(master, MERGE_STATES_PATIENCE_MS) : undefined;
+      const workViewOf = (intent: Intent): WorkView => ({
+        ...viewOf(intent),
+        ...(states?.get(intent.id) ?? NO_MERGE_STATE),
+      });
+      const intents = found.intents.map(workViewOf);
       const sessions = found.sessions.map((session) => summaryOf(records.sessions, session));
       const team = master.team ? { url: master.team.url, repository: master.team.repository } : null;
       print(options, { master: { pid: daemon.pid, version }, team, intents, sessions }, () => {
         const parts = id
-          ? [...sessions.map(describeSession), ...found.intents.map(describeIntent)]
+          ? [
+              ...sessions.map(describeSession),
+              ...found.intents.map((each) => describeIntent(each, workViewOf(each))),
+            ]
           : [
               ...(intents.length > 0 ? [tabulateIntents(intents)] : []),
               ...(sessions.length > 0 ? [tabulateSessions(sessions)] : []),
@@ -58,7 +74,7 @@ async function listWork(
   };
 }
 
-function tabulateIntents(intents: IntentView[]): string[] {
+function tabulateIntents(intents: WorkView[]): string[] {
   const onTeam = (cell: string): string[] => (intents.some(({ developer }) => developer) ? [cell] : []);
   const [heading = "", ...rows] = alignColumns([
     ["ID", "STATE", ...onTeam("DEVELOPER"), "AGENT", "BRANCH", "PLAN"],
@@ -74,12 +90,14 @@ function tabulateIntents(intents: IntentView[]): string[] {
   const indented = (line: string): string => `          ${line}`;
   return [
     heading,
-    ...intents.flatMap((intent, index) => [rows[index] ?? "", ...explainHold(intent).map(indented)]),
+    ...intents.flatMap((intent, index) => [
+      rows[index] ?? "",
+      ...[...explainWork(intent), ...explainHold(intent)].map(indented),
+    ]),
   ];
 }
 
-function describeIntent(stored: Intent): string[] {
-  const intent = viewOf(stored);
+function describeIntent(stored: Intent, intent: WorkView): string[] {
   return alignColumns([
     ["id", intent.id],
     ["state", stateOf(intent)],
@@ -95,6 +113,7 @@ function describeIntent(stored: Intent): string[] {
     ...labelled("steps", intent.steps),
     ...labelled("claims", intent.claims),
     ...labelled("changed", [listSome(intent.changed_files, 20)].filter(Boolean)),
+    ...labelled("work", explainWork(intent)),
     ...labelled("hold", explainHold(intent)),
   ]);
 }
@@ -104,15 +123,14 @@ function stateOf({ state, idle, held_since }: IntentView): string {
   return idle ? `${state}, idle` : state;
 }
 
+function explainWork(intent: WorkView): string[] {
+  return [describeMergeState(intent).join(", ")].filter(Boolean);
+}
+
 function explainHold(intent: IntentView): string[] {
   const { id, conflicts } = intent;
   const reasons = conflicts.map((conflict) => `held by ${describeConflict(conflict)}`);
   return reasons.length === 0 || isWrapped() || !isInThisClone(intent)
     ? reasons
     : [...reasons, describeChoices(id, conflicts)];
-}
-
-/** The worktree of an intent from another clone has that clone's site in front of its path. */
-function isInThisClone({ worktree }: IntentView): boolean {
-  return worktree.startsWith("/");
 }

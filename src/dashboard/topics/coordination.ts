@@ -3,7 +3,9 @@
 import { unique } from "../../core/text.ts";
 import type { Intent } from "../../intents/intent.ts";
 import { viewOf } from "../../intents/intent-view.ts";
+import { type MergeState, NO_MERGE_STATE } from "../../intents/merge-state.ts";
 import { mayOverride } from "../../intents/origin.ts";
+import { askMergeStates } from "../../protocol/merge-states.ts";
 import type { Sources } from "../sources.ts";
 import type { Views, WorkRow } from "../views.ts";
 import { abridge, first, last, MOST_PARTS, MOST_ROWS } from "./bounds.ts";
@@ -12,11 +14,15 @@ import { lanesOf } from "./lanes.ts";
 const MOST_ENTRIES = 500;
 const MOST_LANES = 100;
 
+const lastMergeStates = new WeakMap<Sources, Map<string, MergeState>>();
+
 export async function readWork(sources: Sources): Promise<Views["work"]> {
   const current = await currentIntents(sources);
   const tokenOwner = await sources.tokenOwner();
+  const states = await latestMergeStates(sources);
   const intents = current.map((intent) => ({
     ...viewOf(intent),
+    ...(states?.get(intent.id) ?? NO_MERGE_STATE),
     mayOverride: !tokenOwner || mayOverride(tokenOwner, intent),
   }));
   const inState = (wanted: string): WorkRow[] => intents.filter(({ state }) => state === wanted);
@@ -57,6 +63,13 @@ export async function readConcepts({ concepts }: Sources, text: string): Promise
 
 function currentIntents({ master }: Sources): Promise<Intent[]> {
   return master.request("status", { all: false });
+}
+
+/** While git is slow, the page keeps the states that it has, and the holds on it stay current. */
+async function latestMergeStates(sources: Sources): Promise<Map<string, MergeState> | undefined> {
+  const states = await askMergeStates(sources.master, 0);
+  if (states) lastMergeStates.set(sources, states);
+  return lastMergeStates.get(sources);
 }
 
 function abridgeIntent(intent: WorkRow): WorkRow {

@@ -1,13 +1,13 @@
 // Which work a branch may be stacked on, and where that work is.
-import { shortId, unique } from "../../core/text.ts";
+import { shortId } from "../../core/text.ts";
 import { awaitsInput, type Intent, isGranted, isUnmerged } from "../../intents/intent.ts";
+import { isInThisClone, placesOf } from "../../intents/work-places.ts";
 import type { Parent } from "./request.ts";
 
 /** An intent's work, as a parent for each worktree that it wrote in. A teammate's is their branch on `remote`. */
 export function parentsOf(intent: Intent, remote = "origin"): Parent[] {
-  const places = isUnmerged(intent) ? intent.unmerged : placesWritten(intent);
-  return places.flatMap(({ worktree, branch, files }): Parent[] => {
-    if (isInThisClone(worktree)) return [{ intent: intent.id, worktree, branch, files }];
+  return placesOf(intent).flatMap(({ worktree, branch, files }): Parent[] => {
+    if (isInThisClone({ worktree })) return [{ intent: intent.id, worktree, branch, files }];
     return branch ? [{ intent: intent.id, worktree: null, branch: `${remote}/${branch}`, files }] : [];
   });
 }
@@ -21,23 +21,9 @@ export function whyNotStackable(intent: Intent): string | undefined {
   );
 }
 
-/** Another clone's worktree has that clone's site in front of its path. */
-export function isInThisClone(worktree: string): boolean {
-  return worktree.startsWith("/");
-}
-
 function faultOf(intent: Intent): string | undefined {
   if (isGranted(intent) && (intent.idleUntil === null || awaitsInput(intent)))
     return "is still being written";
   if (isUnmerged(intent) && intent.ended && intent.ended.ending !== "finished") return "was stopped half way";
   return intent.gates === "failed" ? "has failed its gates" : undefined;
-}
-
-function placesWritten(intent: Intent): { worktree: string; branch: string | null; files: string[] }[] {
-  const { footprints } = intent;
-  return unique(footprints.map(({ worktree }) => worktree)).map((worktree) => ({
-    worktree,
-    branch: worktree === intent.worktree ? intent.branch : null,
-    files: unique(footprints.filter((file) => file.worktree === worktree).map(({ path }) => path)),
-  }));
 }

@@ -6,6 +6,7 @@ import { worktreesOf } from "../../intents/change.ts";
 import type { DeclaredConcept } from "../../intents/claim.ts";
 import { awaitsInput, claimsOf, type Intent, isLive, type ProcessIdentity } from "../../intents/intent.ts";
 import type { LogAudit } from "../../intents/log/entry.ts";
+import type { MergeState } from "../../intents/merge-state.ts";
 import { othersInCheckout } from "../../intents/moves/gates.ts";
 import { type Ledger, Outage, type WaitingReport } from "../../intents/moves/ledger.ts";
 import type { EventMove, MoveParams } from "../../intents/moves/schemas.ts";
@@ -21,6 +22,7 @@ import { ChangeVerdicts } from "../edits/change-verdicts.ts";
 import { admissionForTeam, planForTeam } from "../edits/outgoing.ts";
 import { FinishedWork } from "../finished/finished-work.ts";
 import { Lifecycle } from "../finished/lifecycle.ts";
+import { MergeStates } from "../finished/merge-states.ts";
 import { PlanVerdicts, stillReading } from "../plans/plan-verdicts.ts";
 import { plannedConcepts } from "../plans/planned-concepts.ts";
 import { snapshotHandlers } from "../snapshots/handlers.ts";
@@ -53,6 +55,8 @@ export class Coordinator {
   private readonly changes: ChangeVerdicts;
   private readonly calls: WatchedCalls;
   private readonly syncs: RunningSyncs;
+  private readonly mergeStates: MergeStates | undefined;
+  private readonly mergeReadings = new SlowJobs<Record<string, MergeState>>();
   private readonly listings = new SlowJobs<Concept[]>();
   private readonly reviews = new SlowJobs<void>();
   private readonly audits = new SlowJobs<LogAudit>();
@@ -66,6 +70,7 @@ export class Coordinator {
       ...parts,
       report: (report) => this.changes.report(this.withConcepts(report)),
     });
+    this.mergeStates = parts.gitFolder ? new MergeStates(parts.gitFolder, parts.log) : undefined;
     this.syncs = new RunningSyncs(parts);
     const isSyncing = (worktree: string): boolean =>
       parts.histories.parts.store.syncIn(worktree) !== undefined;
@@ -121,6 +126,10 @@ export class Coordinator {
     status: async ({ idPrefix, all }) => {
       await this.reviewWithTimeLimit();
       return idPrefix ? this.findAtMostOne(idPrefix) : this.ledger.intents({ countedOnly: !all });
+    },
+    mergeStates: async () => {
+      const states = await this.mergeReadings.outcome("all", () => this.readMergeStates());
+      return states ? { states: states.value } : { verdict: "busy", reason: "trying merges" };
     },
     log: async ({ idPrefix, limit }) => {
       await this.reviewWithTimeLimit();
@@ -262,6 +271,14 @@ export class Coordinator {
   private async reviewWithTimeLimit(): Promise<void> {
     await this.ledger.requireReady();
     await this.reviews.outcome(uuid(), () => this.lifecycle.review());
+  }
+
+  /** None where git fails, as `status` is how the user finds out what is wrong. */
+  private async readMergeStates(): Promise<Record<string, MergeState>> {
+    const states = await this.mergeStates?.of(this.ledger.counted).catch((error) => {
+      this.parts.log.warn({ err: error }, "could not read the branches from git");
+    });
+    return states ?? {};
   }
 
   private async findOne(idPrefix: string): Promise<Intent> {

@@ -11,10 +11,12 @@ import { fileStamp } from "../../system/files.ts";
 import { baseTips, knownBaseTips, listBranches, type Ref, tipsOf } from "../../system/git/base-branch.ts";
 import { currentBranch } from "../../system/git/head.ts";
 import { withSnapshots } from "../../system/git/snapshots.ts";
+import { readStackedBranches } from "../../system/git/stacked-branches.ts";
 import type { Logger } from "../../system/logger.ts";
 import { isCheckout } from "../../system/paths.ts";
 import { homeOf } from "../../system/workspace.ts";
 import { relevantDiff } from "./relevant-diff.ts";
+import { StackedWork, type Stacks } from "./stacked-work.ts";
 import { WorkTracker } from "./tracking.ts";
 import { missingFrom } from "./work-in-git.ts";
 
@@ -44,7 +46,7 @@ export class FinishedWork {
   async leftBy(intent: Intent): Promise<UnmergedWork[]> {
     const written = [...intent.footprints, ...intent.pending.flatMap(({ edits }) => edits)];
     if (written.length === 0) return [];
-    const left = await this.tracking(intent, undefined, async (tracker) => {
+    const left = await this.tracking(intent, undefined, this.stacksOnDemand(), async (tracker) => {
       const found: (UnmergedWork | undefined)[] = [];
       for (const worktree of unique(written.map((file) => file.worktree))) {
         const files = unique(written.filter((file) => file.worktree === worktree).map(({ path }) => path));
@@ -76,11 +78,12 @@ export class FinishedWork {
   ): Promise<Map<Intent, WorkOutcome>> {
     const outcomes = new Map<Intent, WorkOutcome>();
     const branches = intents.length > 0 ? await listBranches(this.home).catch(() => undefined) : undefined;
+    const stacks = this.stacksOnDemand();
     const stamps = new Map<string, string>();
     for (const intent of intents) {
       const stamp = branches ? stampOf(intent, branches) : "";
       const isUnchanged = stamp === this.stamps.get(intent.id);
-      const outcome = isUnchanged ? undefined : await this.outcomeOf(intent, branches);
+      const outcome = isUnchanged ? undefined : await this.outcomeOf(intent, branches, stacks);
       if (outcome && outcome.state !== "merged") await settle(intent);
       if (isBeingSynced(intent)) continue;
       if (outcome && outcome.state !== "merged" && branches && stamp !== stampOf(intent, branches)) continue;
@@ -119,8 +122,9 @@ export class FinishedWork {
   private outcomeOf(
     intent: Intent,
     branches: Map<string, Ref> | undefined,
+    stacks: Stacks,
   ): Promise<WorkOutcome | null | undefined> {
-    return this.tracking(intent, branches, async (tracker): Promise<WorkOutcome> => {
+    return this.tracking(intent, branches, stacks, async (tracker): Promise<WorkOutcome> => {
       const results: Awaited<ReturnType<WorkTracker["follow"]>>[] = [];
       for (const work of intent.unmerged) results.push(await tracker.follow(work));
       const unmerged = results.filter((result) => typeof result !== "string");
@@ -135,13 +139,23 @@ export class FinishedWork {
   private tracking<T>(
     { baseBranch }: Intent,
     known: Map<string, Ref> | undefined,
+    stacks: Stacks,
     use: (tracker: WorkTracker) => Promise<T>,
   ): Promise<T | null | undefined> {
     return this.withSnapshotsOrLog(async (snapshots) => {
       const branches = known ?? (await listBranches(this.home));
       const tips = await baseTips(this.home, branches, baseBranch);
-      return tips.length > 0 ? use(new WorkTracker(snapshots, this.home, tips)) : null;
+      const stacked = new StackedWork(snapshots, this.home, tips, stacks);
+      return tips.length > 0 ? use(new WorkTracker(snapshots, this.home, tips, stacked)) : null;
     });
+  }
+
+  private stacksOnDemand(): Stacks {
+    let stacks: ReturnType<Stacks> | undefined;
+    return () => {
+      stacks ??= readStackedBranches(this.home);
+      return stacks;
+    };
   }
 
   private async withSnapshotsOrLog<T>(use: Parameters<typeof withSnapshots<T>>[1]): Promise<T | undefined> {

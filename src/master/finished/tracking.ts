@@ -2,12 +2,12 @@
 
 import { unique } from "../../core/text.ts";
 import { allMarks, type FilePatch, fingerprint, type UnmergedWork } from "../../intents/unmerged-work.ts";
-import { records } from "../../system/git/git.ts";
 import { currentBranch } from "../../system/git/head.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
 import { gitStatus } from "../../system/git/status.ts";
 import { isCheckout } from "../../system/paths.ts";
-import { commitOfWork, missingFrom, patchOf, type WorkLocation } from "./work-in-git.ts";
+import { linesThatLandEitherWay, type StackedWork } from "./stacked-work.ts";
+import { commitOfWork, differingFiles, missingFrom, patchOf, type WorkLocation } from "./work-in-git.ts";
 
 export type WorkLoss = "reverted" | "branchless" | "vanished";
 
@@ -21,8 +21,10 @@ export class WorkTracker {
   private readonly snapshots: Snapshots;
   private readonly home: string;
   private readonly baseTips: string[];
+  private readonly stacked: StackedWork;
 
-  constructor(snapshots: Snapshots, home: string, baseTips: string[]) {
+  constructor(snapshots: Snapshots, home: string, baseTips: string[], stacked: StackedWork) {
+    this.stacked = stacked;
     this.snapshots = snapshots;
     this.home = home;
     this.baseTips = baseTips;
@@ -43,12 +45,15 @@ export class WorkTracker {
     const found = (commit && (await this.read(rest, commit)).work) || (await this.searchElsewhere(rest));
     if (found) {
       const work = await this.unlanded({ ...found, hasLandedPart: rest.hasLandedPart });
-      return !work || (work.hasLandedPart && (await isLeftOver(work))) ? "merged" : work;
+      if (!work || (work.hasLandedPart && (await isLeftOver(work)))) return "merged";
+      const isWhereItWas = commit && work.branch === rest.branch;
+      return isWhereItWas && (await this.stacked.hasLandedInStack(work, commit)) ? "merged" : work;
     }
     if (rest.hasLandedPart) return "merged";
     // It was touched up and landed before anyone looked.
     for (const tip of this.baseTips) {
-      if (isMostlyIn(rest, await patchOf(this.snapshots, this.home, [rest.fork, tip], rest.files)))
+      const since = (await this.mergeBase(rest.fork, [tip])) || rest.fork;
+      if (isMostlyIn(rest, await patchOf(this.snapshots, this.home, [since, tip], rest.files)))
         return "merged";
     }
     if (rest.branch && !commit) return "branchless";
@@ -60,20 +65,25 @@ export class WorkTracker {
   }
 
   private async read({ worktree, branch, files }: WorkLocation, commit: string): Promise<Reading> {
-    const fork = (
-      await this.snapshots.git(this.home, ["merge-base", commit, ...this.baseTips])
-    ).stdout.trim();
-    if (!fork) return { work: undefined, patches: [] };
-    const names = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", fork, commit, "--", ...files];
+    const { snapshots, home } = this;
+    const inBase = await this.mergeBase(commit, this.baseTips);
+    if (!inBase) return { work: undefined, patches: [] };
+    const fork = await this.stacked.startOf(branch, inBase, commit);
     const [differing, patches] = await Promise.all([
-      this.snapshots.output(this.home, names).then(records),
-      patchOf(this.snapshots, this.home, [fork, commit], files),
+      differingFiles(snapshots, home, [fork, commit], files),
+      patchOf(snapshots, home, [fork, commit], files),
     ]);
     if (differing.length === 0) return { work: undefined, patches: [] };
-    return {
-      work: { worktree, branch, fork, files: differing, marks: fingerprint(patches), hasLandedPart: false },
-      patches,
-    };
+    const marks = fingerprint(
+      fork === inBase
+        ? patches
+        : linesThatLandEitherWay(patches, await patchOf(snapshots, home, [inBase, commit], files)),
+    );
+    return { work: { worktree, branch, fork, files: differing, marks, hasLandedPart: false }, patches };
+  }
+
+  private async mergeBase(commit: string, others: string[]): Promise<string> {
+    return (await this.snapshots.git(this.home, ["merge-base", commit, ...others])).stdout.trim();
   }
 
   /** Looks for the work on other branches, as it is often given one afterwards, and branches get renamed. */

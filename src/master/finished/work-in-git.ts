@@ -7,6 +7,7 @@ import {
   withoutLanded,
 } from "../../intents/unmerged-work.ts";
 import { listBranches, tipsOf } from "../../system/git/base-branch.ts";
+import { records } from "../../system/git/git.ts";
 import { currentBranch } from "../../system/git/head.ts";
 import type { Snapshots } from "../../system/git/snapshots.ts";
 import { isCheckout } from "../../system/paths.ts";
@@ -41,6 +42,17 @@ export function diffOf(
   context: number,
 ): Promise<string> {
   return snapshots.output(home, [...PATCH, `--unified=${context}`, ...commits, "--", ...files]);
+}
+
+/** Those of `files` that differ between two commits. */
+export async function differingFiles(
+  snapshots: Snapshots,
+  home: string,
+  commits: [string, string],
+  files: string[],
+): Promise<string[]> {
+  const names = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", ...commits, "--", ...files];
+  return records(await snapshots.output(home, names));
 }
 
 export async function patchOf(

@@ -2,7 +2,7 @@
 // writes is neither an agent's work nor a loss.
 import { ExitCode, messageOf, TetherError } from "../../core/errors.ts";
 import { oneLine, shortId } from "../../core/text.ts";
-import { asOther, type Intent } from "../../intents/intent.ts";
+import { asOther, type Intent, isLive } from "../../intents/intent.ts";
 import type { Ledger } from "../../intents/moves/ledger.ts";
 import type { Busy } from "../../intents/verdict.ts";
 import type { OperationParams, OperationResult } from "../../protocol/operations.ts";
@@ -154,10 +154,12 @@ export class RunningSyncs {
       asOther(intent).worktree === worktree || intent.footprints.some((file) => file.worktree === worktree);
     const readers = ledger.counted.filter((intent) => intent.id === asker?.intent || isThere(intent));
     const event = { snapshot, actor: asker ? "agent" : "user", summary, files } as const;
-    const told = readers.map(({ id, session }) =>
-      ledger.tell("synced", { ...event, intent: id, hasAsked: session === asker?.session }),
-    );
-    await ledger.waitUnlessOutage(Promise.all(told));
+    const told = readers.map((reader) => {
+      const hasAsked = reader.id === asker?.intent || (reader.session === asker?.session && !isLive(reader));
+      const params = { ...event, intent: reader.id, hasAsked };
+      return ledger.waitUnlessOutage(ledger.tell("synced", params), { move: "synced", params });
+    });
+    await Promise.all(told);
   }
 }
 

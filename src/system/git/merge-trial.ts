@@ -40,6 +40,17 @@ export async function conflictingFiles(
   );
 }
 
+/** Every path at which a merge of these two commits would stop. */
+export async function unmergedPaths(
+  snapshots: Snapshots,
+  cwd: string,
+  ours: string,
+  theirs: string,
+): Promise<string[]> {
+  const stages = await unmergedStages(snapshots, cwd, ours, theirs);
+  return [...new Set(stages.map(({ path }) => path.replace(/~[0-9a-f]{40,}$/, "")))];
+}
+
 /** The paths that a commit could hold: not ignored files, nor those of a repository within this one. */
 export async function committable(worktree: string, paths: string[]): Promise<string[]> {
   const isNested = (path: string): boolean =>

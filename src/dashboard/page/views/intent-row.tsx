@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import type { IntentView } from "../../../intents/intent-view.ts";
+import { describeMergeState } from "../../../intents/merge-state.ts";
 import type { Conflict } from "../../../intents/verdict.ts";
 import type { Override, WorkRow } from "../../views.ts";
 import { goToIntent, Who } from "../parts/who.tsx";
@@ -27,6 +28,8 @@ export function IntentRow({
 }): JSX.Element {
   const { id, state, summary, conflicts, gates, mayOverride } = intent;
   const buttons = BUTTONS.filter(([action]) => mayOverride && (state === "held" || action === "release"));
+  // The gates have a badge of their own.
+  const work = describeMergeState(intent).filter((phrase) => phrase !== `gates ${gates}`);
   return (
     <li id={`intent-${id}`} tabIndex={-1} aria-label={summary}>
       <div class="standing">
@@ -42,6 +45,9 @@ export function IntentRow({
           </summary>
           <IntentDetails of={intent} />
         </details>
+        {work.length > 0 && (
+          <p class={`merge-state ${intent.would_merge === false ? "conflicting" : ""}`}>{work.join(" · ")}</p>
+        )}
         {conflicts.slice(0, MOST_REASONS).map(({ intent: other, developer, summary, activity, evidence }) => (
           <p key={other} class="reason">
             Waits for{" "}
