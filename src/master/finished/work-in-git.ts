@@ -46,6 +46,17 @@ export function diffOf(
   return snapshots.output(home, [...PATCH, `--unified=${context}`, ...commits, "--", ...files]);
 }
 
+/** Those of `files` that differ between two commits. */
+export async function differingFiles(
+  snapshots: Snapshots,
+  home: string,
+  commits: [string, string],
+  files: string[],
+): Promise<string[]> {
+  const names = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", ...commits, "--", ...files];
+  return records(await snapshots.output(home, names));
+}
+
 export async function patchOf(
   snapshots: Snapshots,
   home: string,
