@@ -56,9 +56,27 @@ class Scene {
       if (this.agents.includes(agent)) await this.edit(agent);
       while (this.agents.length > 0 && this.chance(0.55)) await this.somethingHappens(this.pick(this.agents));
     }
+    if (this.chance(0.4)) await this.syncAllThenMergeAll();
     while (this.agents.length > 0) await this.land(this.pick(this.agents), true);
     const wanted = this.edits.filter(({ author }) => !this.dropped.includes(author)).map(({ word }) => word);
     assert.deepEqual(wordsIn(this.main).sort(), wanted.sort(), "the base has not each change once");
+  }
+
+  /** Once every branch is up to date, plain `git merge` takes them all, in any order. */
+  private async syncAllThenMergeAll(): Promise<void> {
+    const tips = (): string => this.main.git("for-each-ref", "refs/heads");
+    for (const agent of this.agents) agent.commit();
+    for (let [round, before] = [0, ""]; before !== tips(); round++) {
+      assert.ok(round <= this.agents.length + 1, "the syncs never settle");
+      before = tips();
+      for (const agent of this.agents) await this.sync(agent);
+    }
+    while (this.agents.length > 0) {
+      const agent = this.pick(this.agents);
+      this.story.push(`${agent.name} is merged as it is`);
+      this.main.git("merge", "--no-edit", agent.name);
+      this.leave(agent);
+    }
   }
 
   private somethingHappens(agent: Branch): Promise<void> | void {

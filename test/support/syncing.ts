@@ -3,7 +3,8 @@ import { Branch, PLAIN_GIT } from "./branches.ts";
 import { folderOf } from "./scratch-folder.ts";
 
 /** A file of three lines that merge apart from each other. */
-export const lines = (one = "one", two = "two", three = "three") => `${[one, two, three].join("\n-\n-\n-\n")}\n`;
+export const lines = (one = "one", two = "two", three = "three") =>
+  `${[one, two, three].join("\n-\n-\n-\n")}\n`;
 
 /** A clone with the file `f`, and the branches `parent` and `child`. */
 export function family(files = {}, ...options) {

@@ -8,7 +8,7 @@ import { merge } from "./merging/merge.ts";
 import type { Plan } from "./plan.ts";
 import { isAnyPushed, replay } from "./stacking/replay.ts";
 import { Blocked, Conflict } from "./stops.ts";
-import { readTreeState, treeStateSchema } from "./uncommitted.ts";
+import { readTreeState, treeStateSchema } from "./tree-state.ts";
 
 export const undoSchema = z.object({
   branch: z.string(),

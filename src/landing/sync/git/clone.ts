@@ -4,6 +4,7 @@ import { unique } from "../../../core/text.ts";
 import { knownBaseName, listBranches, type Ref } from "../../../system/git/base-branch.ts";
 import { commonFolderOf, currentBranch } from "../../../system/git/head.ts";
 import { readStackIds, readStacks, type StoredStack } from "../../../system/git/stacks.ts";
+import type { Parent } from "../request.ts";
 import { Blocked } from "../stops.ts";
 import { History } from "./history.ts";
 import { Repository } from "./repository.ts";
@@ -42,6 +43,11 @@ export async function readClone(
 /** The commit of a local branch, or else of a remote's such as `origin/topic`. */
 export function tipOf({ refs }: Clone, branch: string): string | undefined {
   return (refs.get(`refs/heads/${branch}`) ?? refs.get(`refs/remotes/${branch}`))?.commit;
+}
+
+/** What a parent is known by. Only a local branch has a stack, and keeps its id through a rename. */
+export function idOf({ stackIds }: Clone, { branch, worktree }: Parent): string {
+  return branch === null ? `worktree ${worktree}` : (stackIds.get(branch) ?? `branch ${branch}`);
 }
 
 export function branchWithId({ stackIds }: Clone, id: string): string | undefined {

@@ -11,6 +11,8 @@ const SETTINGS = [
   "core.fsmonitor=false",
   "core.splitIndex=false",
   "core.safecrlf=false",
+  // `update-index` does not reach into a sparse index's folders. Git folds them again when it next writes it.
+  "index.sparse=false",
   "i18n.commitEncoding=UTF-8",
   // A new file stays where its author put it.
   "merge.directoryRenames=false",

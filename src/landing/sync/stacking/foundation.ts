@@ -50,7 +50,8 @@ export async function buildFoundation(
 /** One commit that has all these of the base branch. It is a merge only if the base has diverged from its remote. */
 export async function joinBases({ repo, history, baseBranch }: Clone, commits: string[]): Promise<string> {
   await history.load(commits);
-  const [first = "", ...others] = await history.latestOf(commits);
+  const forks = await Promise.all(commits.map((id) => history.forkPoints(id)));
+  const [first = "", ...others] = await history.latestOf(forks.flat());
   let joined = first;
   for (const other of others) {
     const common = await history.mergeBase(joined, [other]);

@@ -1,10 +1,15 @@
 // Work that landed inside a branch that was stacked on it. If that branch changed the same lines and was squashed,
 // no commit of the base has the work as it was, and only the clone's stacks can tell that it is there.
-import { commitsNamedBy, type Layer, topOf } from "../../../system/git/stacks.ts";
+import { commitsNamedBy, type Layer, type StoredStack, topOf } from "../../../system/git/stacks.ts";
 import { branchWithId, type Clone, tipOf } from "../git/clone.ts";
+import { looseCommitsSince } from "../git/loose-commits.ts";
 import { merge } from "../merging/merge.ts";
 import { findLanding, type Landing, remainderOf } from "./landing.ts";
 import { readOwnWork } from "./own-work.ts";
+
+const MOST_LOST_COMMITS = 20;
+/** A commit's time is in whole seconds, and a file's can lag. */
+const CLOCK_SLACK_MS = 2000;
 
 /** How much of a layer the commits up to `tips` have, by itself or within another branch. */
 export async function findAnyLanding(
@@ -62,8 +67,9 @@ function versionsOf({ stacks }: Clone, { id, round }: Layer): { holder: string; 
 
 /** Whether a version has landed: as its holder has noted, by itself, or with the holder's own work. */
 async function hasLanded(clone: Clone, holder: string, version: Layer, tips: string[]): Promise<boolean> {
-  const stack = clone.stacks.get(holder)?.stack;
-  if (!stack) return false;
+  const stored = clone.stacks.get(holder);
+  if (!stored) return false;
+  const { stack } = stored;
   await clone.history.load(commitsNamedBy(stack));
   if (stack.landed.includes(version)) return clone.history.reaches(tips, stack.base);
   if ((await findLanding(clone, version, tips))?.isWhole) return true;
@@ -73,9 +79,31 @@ async function hasLanded(clone: Clone, holder: string, version: Layer, tips: str
   }
   const branch = branchWithId(clone, holder);
   const tip = branch && tipOf(clone, branch);
-  if (!branch || !tip) return false;
-  const own = await readOwnWork(clone, branch, tip, stack);
-  return own.layers.includes(version) && !!(await findLanding(clone, { ...own, snapshot: null }, tips));
+  const own = branch && tip ? await readOwnWork(clone, branch, tip, stack) : undefined;
+  if (own?.layers.includes(version)) return !!(await findLanding(clone, { ...own, snapshot: null }, tips));
+  return hasLandedInLostCommits(clone, stored, version, tips);
+}
+
+/** The same for a holder that has been deleted or reset, from the commits that were made on the version or a copy. */
+async function hasLandedInLostCommits(
+  clone: Clone,
+  { stack, writtenAt }: StoredStack,
+  version: Layer,
+  tips: string[],
+): Promise<boolean> {
+  const { repo, history } = clone;
+  const loose = await looseCommitsSince(repo, writtenAt - CLOCK_SLACK_MS);
+  await history.load(loose);
+  const labelOf = (id: string): string => `${history.get(id).author.date} ${history.get(id).message}`;
+  const isOnVersion = (id: string): boolean =>
+    [...history.unlanded([id])].slice(0, -1).some((each) => labelOf(each) === labelOf(topOf(version)));
+  for (const tip of loose.filter(isOnVersion).slice(0, MOST_LOST_COMMITS)) {
+    const [base = stack.base] = await history.forkPoints(tip);
+    const foundation = (await history.reaches([tip], stack.foundation)) ? stack.foundation : base;
+    if (await findLanding(clone, { base, foundation, commits: [tip], tip, snapshot: null }, tips))
+      return true;
+  }
+  return false;
 }
 
 /** Whether a version is a later snapshot of the same uncommitted files. */
@@ -85,7 +113,7 @@ function supersedes(version: Layer, layer: Layer): boolean {
 }
 
 /** The tree of one state of a version, moved to the foundation that the layer has now. */
-async function onFoundationOf(
+export async function onFoundationOf(
   { repo, history }: Clone,
   layer: Layer,
   version: Layer,

@@ -1,11 +1,12 @@
 // Gathering the layers that a branch is to sit on: its parents as they are now, their parents, and so on.
 import { unique } from "../../../core/text.ts";
 import { headCommit } from "../../../system/git/head.ts";
-import { commitsNamedBy, type Layer } from "../../../system/git/stacks.ts";
-import { branchWithId, type Clone, tipOf } from "../git/clone.ts";
+import type { Layer } from "../../../system/git/stacks.ts";
+import { branchWithId, type Clone, idOf, tipOf } from "../git/clone.ts";
 import type { Parent } from "../request.ts";
 import { Blocked } from "../stops.ts";
 import { nameOf, parentOf } from "./foundation.ts";
+import { findLanding } from "./landing.ts";
 import { type OwnWork, readOwnWork } from "./own-work.ts";
 import { takeSnapshot } from "./snapshot.ts";
 
@@ -21,102 +22,148 @@ export interface Gathered {
 /** A branch that is part of the stack. */
 interface Source {
   parent: Parent;
-  /** Undefined if the branch is gone. */
-  work: OwnWork | undefined;
+  /** Undefined if the branch is not followed, and its work stays as it was taken. */
+  work?: OwnWork;
 }
 
+/** `own` is the branch's own work, and `under` the layers that it sits on now. */
 export async function gatherLayers(
   clone: Clone,
   own: Layer,
   under: Layer[],
   add: Parent[],
 ): Promise<Gathered> {
-  const sources = new Map<string, Source>([[own.id, { parent: own, work: { ...own, layers: under } }]]);
-  const versions = [...under];
-  const added = (id: string): Parent[] => add.filter((parent) => idOf(clone, parent) === id);
-  const latest = (id: string, round?: number): Layer | undefined =>
-    versions
-      .filter((each) => each.id === id && (round === undefined || each.round === round))
-      .sort((one, other) => other.takenAt - one.takenAt)[0];
+  const gathering = new Gathering(clone, own, under, add);
+  await gathering.readSources();
+  await gathering.orderLayers();
+  return gathering;
+}
 
-  const ids = new Set([...under.map(({ id }) => id), ...add.map((parent) => idOf(clone, parent))]);
-  await clone.history.load([...ids].flatMap((id) => startingPoints(clone, id)));
-  for (const id of ids) {
-    const parent = added(id).at(-1) ?? latest(id);
-    if (!parent || id === own.id) continue;
-    const source = await readSource(clone, id, parent, added(id).length > 0);
-    if (!source.work && !latest(id))
-      throw new Blocked(
-        `${nameOf(parent)} no longer exists, so there is nothing to take from it. Sync without it.`,
-      );
-    sources.set(id, source);
-    for (const layer of source.work?.layers ?? []) ids.add(layer.id);
-    versions.push(...(source.work?.layers ?? []));
+class Gathering implements Gathered {
+  readonly layers: Layer[] = [];
+  readonly versions: Layer[];
+  readonly gone = new Set<string>();
+  private readonly clone: Clone;
+  private readonly own: Layer;
+  private readonly under: Layer[];
+  private readonly add: Parent[];
+  /** By id. */
+  private readonly sources = new Map<string, Source>();
+  private readonly visited = new Set<string>();
+
+  constructor(clone: Clone, own: Layer, under: Layer[], add: Parent[]) {
+    this.clone = clone;
+    this.own = own;
+    this.under = under;
+    this.add = add;
+    this.versions = [...under];
+    this.sources.set(own.id, { parent: own, work: { ...own, layers: under } });
   }
 
-  const layers: Layer[] = [];
-  const visited = new Set<string>();
-  async function visit(id: string, round: number): Promise<void> {
-    const source = sources.get(id);
-    if (!source || visited.has(`${id} ${round}`)) return;
-    visited.add(`${id} ${round}`);
+  async readSources(): Promise<void> {
+    const ids = new Set([
+      ...this.under.map(({ id }) => id),
+      ...this.add.map((each) => idOf(this.clone, each)),
+    ]);
+    for (const id of ids) {
+      const parent = this.added(id).at(-1) ?? this.lastTaken(id);
+      if (!parent || id === this.own.id) continue;
+      const source = await this.readSource(id, parent);
+      this.sources.set(id, source);
+      for (const layer of source.work?.layers ?? []) {
+        ids.add(layer.id);
+        this.versions.push(layer);
+      }
+    }
+  }
+
+  async orderLayers(): Promise<void> {
+    const { own } = this;
+    const others = [...this.sources].filter(([id]) => id !== own.id);
+    for (const { id, round } of this.under) await this.visit(id, round);
+
+    // Commits that a new parent shares with this branch may be the branch's own, and must outlast that parent.
+    const newTips = others.flatMap(([id, { work }]) => (work && !this.lastTaken(id) ? work.tip : []));
+    const theirs = this.clone.history.unlanded(newTips);
+    if (own.commits.some((id) => theirs.has(id))) await this.visit(own.id, own.round);
+    for (const [id, { work }] of others) await this.visit(id, (work ?? this.lastTaken(id))?.round ?? 0);
+  }
+
+  private async readSource(id: string, known: Parent): Promise<Source> {
+    const { clone } = this;
+    const [isAdded, earlier] = [this.added(id).length > 0, this.lastTaken(id)];
+    const branch = id.startsWith("branch ") ? known.branch : branchWithId(clone, id);
+    const parent = { ...known, branch: branch ?? known.branch };
+    // A detached HEAD is not followed: whatever is checked out there later is other work.
+    const detachedAt =
+      isAdded && known.branch === null && known.worktree && (await headCommit(known.worktree));
+    const tip = branch ? tipOf(clone, branch) : detachedAt;
+    if (!tip) {
+      if (!earlier)
+        throw new Blocked(`${nameOf(parent)} no longer exists, so it has nothing to take. Sync without it.`);
+      this.gone.add(id);
+      return { parent };
+    }
+    const work = await readOwnWork(clone, nameOf(parent), tip, clone.stacks.get(id)?.stack);
+    return isAdded || !(await this.hasMovedOn(id, work)) ? { parent, work } : { parent };
+  }
+
+  /** Whether all that was taken from a branch has landed, and it has gone on to other work, which nobody asked for. */
+  private async hasMovedOn(id: string, work: OwnWork): Promise<boolean> {
+    const taken = this.versions.filter((each) => each.id === id);
+    if (work.commits.length === 0 || taken.some(({ tip }) => tip === work.tip)) return false;
+    for (const version of taken)
+      if (!(await findLanding(this.clone, version, this.clone.history.baseTips))?.isWhole) return false;
+    return true;
+  }
+
+  /** Appends one round of a branch's work, after all that it sits on. */
+  private async visit(id: string, round: number): Promise<void> {
+    const source = this.sources.get(id);
+    if (!source || this.visited.has(`${id} ${round}`)) return;
+    this.visited.add(`${id} ${round}`);
     const { parent, work } = source;
-    const earlier = latest(id, round);
-    if (work?.round !== round) {
-      // A past round stays as its branch has kept it, and a branch that is gone as it was last seen.
-      const kept = work ? work.layers.find((each) => each.id === id && each.round === round) : earlier;
-      const stack = [...sources.values()].find((each) => kept && each.work?.layers.includes(kept))?.work
-        ?.layers;
-      if (!kept || !stack) return;
-      for (const below of stack.slice(0, stack.indexOf(kept))) await visit(below.id, below.round);
-      layers.push({ ...kept, branch: parent.branch });
+    if (work?.round === round) {
+      for (const below of work.layers) await this.visit(below.id, below.round);
+      this.layers.push(await this.take(id, parent, work));
       return;
     }
-    for (const below of work.layers) await visit(below.id, below.round);
+
+    // A past round stays as its branch has kept it, and a branch that is not followed as it was last taken.
+    const kept = work
+      ? work.layers.find((each) => each.id === id && each.round === round)
+      : this.lastTaken(id, round);
+    if (!kept) return;
+    const stacks = [...this.sources.values()].map((each) => each.work?.layers ?? []);
+    const stack = stacks.find((layers) => layers.includes(kept)) ?? [];
+    for (const below of stack.slice(0, stack.indexOf(kept))) await this.visit(below.id, below.round);
+    this.layers.push({ ...kept, branch: parent.branch });
+  }
+
+  private async take(id: string, parent: Parent, { layers: _, ...work }: OwnWork): Promise<Layer> {
+    const earlier = this.lastTaken(id, work.round);
+    const isOwn = id === this.own.id;
     // Of the branch's own uncommitted files, those that another has built on go under that work.
-    const files =
-      id === own.id ? (earlier?.snapshot ? earlier.files : []) : added(id).flatMap((each) => each.files);
-    const snapshot = await takeSnapshot(clone, parent, work.tip, files, id === own.id ? undefined : earlier);
-    const { layers: _, ...commits } = work;
-    layers.push({
-      ...commits,
+    const builtOn = earlier?.snapshot ? earlier.files : [];
+    const files = isOwn ? builtOn : this.added(id).flatMap((each) => each.files);
+    return {
+      ...work,
       ...parentOf(parent),
-      ...{ id, snapshot, files: unique([...(earlier?.files ?? []), ...files]) },
+      id,
+      snapshot: await takeSnapshot(this.clone, parent, work.tip, files, isOwn ? undefined : earlier),
+      files: unique([...(earlier?.files ?? []), ...files]),
       takenAt: earlier && files.length === 0 ? earlier.takenAt : Date.now(),
-    });
+    };
   }
 
-  // Commits that a new parent shares with this branch may be the branch's own, and must outlast that parent.
-  const newTips = [...sources].flatMap(([id, { work }]) =>
-    work && id !== own.id && !latest(id) ? work.tip : [],
-  );
-  const theirs = clone.history.unlanded(newTips);
-  for (const { id, round } of under) await visit(id, round);
-  if (own.commits.some((id) => theirs.has(id))) await visit(own.id, own.round);
-  for (const id of ids) {
-    const round = sources.get(id)?.work?.round ?? latest(id)?.round;
-    if (id !== own.id && round !== undefined) await visit(id, round);
+  private added(id: string): Parent[] {
+    return this.add.filter((parent) => idOf(this.clone, parent) === id);
   }
-  return { layers, versions, gone: new Set([...sources].flatMap(([id, { work }]) => (work ? [] : id))) };
-}
 
-/** What a parent is known by. Only a local branch has a stack, and keeps its id through a rename. */
-export function idOf({ stackIds }: Clone, { branch, worktree }: Parent): string {
-  return branch === null ? `worktree ${worktree}` : (stackIds.get(branch) ?? `branch ${branch}`);
-}
-
-function startingPoints(clone: Clone, id: string): string[] {
-  const tip = tipOf(clone, branchWithId(clone, id) ?? "");
-  const stack = clone.stacks.get(id)?.stack;
-  return tip ? [tip, ...(stack ? commitsNamedBy(stack) : [])] : [];
-}
-
-async function readSource(clone: Clone, id: string, known: Parent, isAdded: boolean): Promise<Source> {
-  const branch = id.startsWith("branch ") ? known.branch : branchWithId(clone, id);
-  const parent = { ...known, branch: branch ?? known.branch };
-  // A detached HEAD is not followed: whatever is checked out there later is other work.
-  const detachedAt = isAdded && known.branch === null && known.worktree && (await headCommit(known.worktree));
-  const tip = branch ? tipOf(clone, branch) : detachedAt;
-  if (!tip) return { parent, work: undefined };
-  return { parent, work: await readOwnWork(clone, nameOf(parent), tip, clone.stacks.get(id)?.stack) };
+  /** The latest state in which any branch of the stack has taken this work. */
+  private lastTaken(id: string, round?: number): Layer | undefined {
+    return this.versions
+      .filter((each) => each.id === id && (round === undefined || each.round === round))
+      .sort((one, other) => other.round - one.round || other.takenAt - one.takenAt)[0];
+  }
 }

@@ -1,12 +1,12 @@
 // Deciding what a branch is to sit on: which base commit, and which layers, now that some have landed or been dropped.
 import { unique } from "../../../core/text.ts";
 import { type Layer, type Stack, topOf } from "../../../system/git/stacks.ts";
-import type { Clone } from "../git/clone.ts";
-import { pathsBetween } from "../git/trees.ts";
-import type { Parent, SyncRequest } from "../request.ts";
-import { Blocked } from "../stops.ts";
+import { type Clone, idOf } from "../git/clone.ts";
+import { pathsBetween, withPathsOf } from "../git/trees.ts";
+import type { SyncRequest } from "../request.ts";
+import { Blocked, Conflict } from "../stops.ts";
 import { buildFoundation, joinBases, nameOf, parentOf } from "./foundation.ts";
-import { findAnyLanding, tipThatConflicts } from "./landed-within.ts";
+import { findAnyLanding, onFoundationOf, tipThatConflicts } from "./landed-within.ts";
 import {
   baseCommitsSince,
   type Landing,
@@ -14,9 +14,16 @@ import {
   remainderOf,
   thoseThatCouldHave,
 } from "./landing.ts";
-import { gatherLayers, idOf } from "./layers.ts";
+import { type Gathered, gatherLayers } from "./layers.ts";
 
 const LANDED_LAYERS_KEPT = 20;
+
+/** The branch that is being synced. */
+export interface Child {
+  own: Layer;
+  /** The layers that it sits on now. */
+  under: Layer[];
+}
 
 export interface Restacked {
   stack: Stack;
@@ -28,89 +35,106 @@ export interface Restacked {
   staleLockfiles: string[];
 }
 
-/** `own` is the branch's own work, and `under` the layers that it sits on now. */
+/** What has become of the gathered layers. */
+interface Fates {
+  kept: Layer[];
+  /** What is still to land of each that is kept. */
+  remainders: Remainder[];
+  landed: Layer[];
+  dropped: Layer[];
+  /** The base commits that all this needs. */
+  bases: string[];
+}
+
+/** Undefined if the branch sits where it should. */
 export async function restack(
   clone: Clone,
   request: SyncRequest,
-  own: Layer,
-  under: Layer[],
-): Promise<Restacked> {
+  child: Child,
+): Promise<Restacked | undefined> {
+  const gathered = await gatherLayers(clone, child.own, child.under, request.add);
+  try {
+    return await stackOn(clone, request, child, gathered);
+  } catch (error) {
+    if (!(error instanceof Conflict) || request.onConflict !== "markers") throw error;
+    const yielding = await withOwnLayerAsTaken(clone, child.own, gathered, error.files);
+    if (!yielding) throw error;
+    return stackOn(clone, request, child, yielding);
+  }
+}
+
+async function stackOn(
+  clone: Clone,
+  request: SyncRequest,
+  { own, under }: Child,
+  gathered: Gathered,
+): Promise<Restacked | undefined> {
   const { history } = clone;
   const before = clone.stacks.get(own.id)?.stack;
-  const gathered = await gatherLayers(clone, own, under, request.add);
   const addedIds = request.add.map((parent) => idOf(clone, parent));
-  const droppedIds = (before?.dropped ?? []).filter((id) => !addedIds.includes(id));
-  const isDropped = (layer: Layer): boolean =>
-    ![own.id, ...addedIds].includes(layer.id) &&
-    (droppedIds.includes(layer.id) || request.isDropped(parentOf(layer)));
+  const droppedIds = new Set(before?.dropped.filter((id) => !addedIds.includes(id)));
+  const isDropped = (layer: Layer): boolean => {
+    if (layer.id !== own.id && !addedIds.includes(layer.id) && request.isDropped(parentOf(layer)))
+      droppedIds.add(layer.id);
+    return droppedIds.has(layer.id);
+  };
+  const { kept, remainders, landed, dropped, bases } = await fatesOf(clone, gathered, under, isDropped);
+  refuseToStackTheBase(clone, own, kept);
 
-  const bases = [own.base, ...(request.withBase ? history.baseTips : [])];
-  const [layers, landed, dropped]: [Layer[], Layer[], Layer[]] = [[], [], []];
-  const remainders: Remainder[] = [];
-  for (const layer of gathered.layers) {
-    const landing = await landingOf(clone, layer, gathered.gone.has(layer.id));
-    const isEmpty = topOf(layer) === layer.foundation;
-    const had = under.find((each) => isSameWork(each, layer));
-    if (landing?.isWhole) landed.push(layer);
-    // A branch with nothing of its own left has been moved to a base that has it, or else has been reset.
-    else if (isEmpty) (had?.base === layer.base ? dropped : landed).push(layer);
-    else if (isDropped(layer)) {
-      dropped.push(layer);
-      droppedIds.push(layer.id);
-      if (landing) bases.push(landing.at);
-      continue;
-    } else {
-      layers.push(layer);
-      remainders.push(remainderOf(clone, layer, landing));
-    }
-    bases.push(layer.base, ...(landing ? [landing.at] : []));
-  }
-  refuseToStackTheBase(clone, own, layers);
-
-  await history.load(bases);
-  const base = await joinBases(clone, (await Promise.all(bases.map((id) => history.forkPoints(id)))).flat());
-  const unwanted = [...gathered.versions, ...dropped]
-    .filter(({ id }) => droppedIds.includes(id))
-    .flatMap((layer) => [...layer.commits, topOf(layer)])
-    .filter((id) => !layers.some((kept) => kept.commits.includes(id)));
-  const taken = layers.filter(
+  const base = await joinBases(clone, [own.base, ...bases, ...(request.withBase ? history.baseTips : [])]);
+  const taken = kept.filter(
     (layer) => !under.some((had) => isSameWork(had, layer) && topOf(had) === topOf(layer)),
   );
-  const isAsItWas = base === own.base && taken.length === 0 && layers.length === under.length;
-  const foundation = isAsItWas
-    ? { commit: own.foundation, staleLockfiles: [] }
-    : await buildFoundation(clone, base, remainders, unwanted);
+  const isSame = base === own.base && taken.length === 0 && kept.length === under.length;
+  if (isSame && sitsOnRealCommits(clone, own, kept)) return undefined;
+
+  const unwanted = [...gathered.versions, ...dropped]
+    .filter(({ id }) => droppedIds.has(id))
+    .flatMap((layer) => [...layer.commits, topOf(layer)])
+    .filter((id) => !kept.some(({ commits }) => commits.includes(id)));
+  const { commit, staleLockfiles } = await buildFoundation(clone, base, remainders, unwanted);
 
   const ownLayer = gathered.layers.find((layer) => isSameWork(layer, own));
-  const isNews = (layer: Layer): boolean =>
+  const wasParent = (layer: Layer): boolean =>
     layer.id !== own.id && under.some((had) => isSameWork(had, layer));
-  const isAsked = (layer: Layer): boolean =>
-    addedIds.includes(layer.id) && !layers.some(({ id }) => id === layer.id);
-  const newlyLanded = landed.filter((layer) => isNews(layer) && topOf(layer) !== layer.foundation);
+  const isAdded = ({ id }: Layer): boolean => addedIds.includes(id) && !kept.some((layer) => layer.id === id);
+  const newlyLanded = landed.filter((layer) => wasParent(layer) && !isEmpty(layer));
   return {
     stack: {
       base,
-      foundation: foundation.commit,
-      layers,
+      foundation: commit,
+      layers: kept,
       round: own.round + (ownLayer ? 1 : 0),
-      dropped: unique(droppedIds),
+      dropped: [...droppedIds],
       landed: [...(before?.landed ?? []), ...newlyLanded].slice(-LANDED_LAYERS_KEPT),
     },
     ownLayer,
     taken: taken.filter(({ id }) => id !== own.id),
-    landed: landed.filter((layer) => isNews(layer) || isAsked(layer)),
-    dropped: dropped.filter(isNews),
-    staleLockfiles: foundation.staleLockfiles,
+    landed: landed.filter((layer) => wasParent(layer) || isAdded(layer)),
+    dropped: dropped.filter(wasParent),
+    staleLockfiles,
   };
 }
 
-/** The parents that these layers are the work of, each once. */
-export function parentsOf(layers: Layer[]): Parent[] {
-  return [...new Map(layers.map((layer) => [layer.id, parentOf(layer)])).values()];
-}
-
-function isSameWork(one: Layer, other: Layer): boolean {
-  return one.id === other.id && one.round === other.round;
+async function fatesOf(
+  clone: Clone,
+  { layers, gone }: Gathered,
+  under: Layer[],
+  isDropped: (layer: Layer) => boolean,
+): Promise<Fates> {
+  const fates: Fates = { kept: [], remainders: [], landed: [], dropped: [], bases: [] };
+  for (const layer of layers) {
+    const landing = await landingOf(clone, layer, gone.has(layer.id));
+    // A branch with nothing of its own left has been moved to a base that has it, or else has been reset.
+    const wasReset = isEmpty(layer) && under.some((had) => isSameWork(had, layer) && had.base === layer.base);
+    const hasLanded = landing?.isWhole || (isEmpty(layer) && !wasReset);
+    const fate = hasLanded ? "landed" : wasReset || isDropped(layer) ? "dropped" : "kept";
+    fates[fate].push(layer);
+    if (fate === "kept") fates.remainders.push(remainderOf(clone, layer, landing));
+    if (fate !== "dropped") fates.bases.push(layer.base);
+    if (landing) fates.bases.push(landing.at);
+  }
+  return { ...fates, bases: unique(fates.bases) };
 }
 
 /**
@@ -128,6 +152,32 @@ async function landingOf(clone: Clone, layer: Layer, isGone: boolean): Promise<L
   return at ? { at, tree, commitsLeft: [], isWhole: true } : landing;
 }
 
+/** False after a rebase or an amend by hand has left the branch with copies of its layers' commits. */
+function sitsOnRealCommits({ history }: Clone, own: Layer, layers: Layer[]): boolean {
+  const ancestors = history.unlanded([own.tip]);
+  return ancestors.has(own.foundation) || layers.every((layer) => ancestors.has(topOf(layer)));
+}
+
+/**
+ * The layers, with these files of the branch's own as a parent took them. What the branch has done to them since is
+ * then merged last, where a conflict can be left in markers. Undefined if no parent has taken the branch in.
+ */
+async function withOwnLayerAsTaken(
+  clone: Clone,
+  own: Layer,
+  { layers, versions, gone }: Gathered,
+  files: string[],
+): Promise<Gathered | undefined> {
+  const { repo, history } = clone;
+  const [now, taken] = [layers, versions].map((list) => list.find((layer) => isSameWork(layer, own)));
+  const asTaken = now && taken && (await onFoundationOf(clone, now, taken, topOf(taken)));
+  if (!now || !asTaken) return undefined;
+  const tree = await withPathsOf(repo, history.treeOf(topOf(now)), asTaken, files);
+  const message = `Set aside the changes on ${own.branch} that conflict\n`;
+  const snapshot = await history.commit({ tree, parents: [now.tip], message });
+  return { versions, gone, layers: layers.map((layer) => (layer === now ? { ...now, snapshot } : layer)) };
+}
+
 function refuseToStackTheBase({ baseBranch }: Clone, own: Layer, layers: Layer[]): void {
   const unlanded = layers.findLast(({ id }) => id !== own.id);
   if (own.branch !== baseBranch || !unlanded) return;
@@ -135,4 +185,12 @@ function refuseToStackTheBase({ baseBranch }: Clone, own: Layer, layers: Layer[]
     `${baseBranch} is the base branch, and the work on ${nameOf(unlanded)} has not landed. ` +
       "Merge that first, or move to a branch with `git switch -c NAME`.",
   );
+}
+
+function isSameWork(one: Layer, other: Layer): boolean {
+  return one.id === other.id && one.round === other.round;
+}
+
+function isEmpty(layer: Layer): boolean {
+  return topOf(layer) === layer.foundation;
 }

@@ -4,9 +4,8 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { basename, join } from "node:path";
 import { codeOf } from "../../../core/errors.ts";
-import { readTextFile, writePrivateFile } from "../../../system/files.ts";
-import { git } from "../../../system/git/git.ts";
-import { commonFolderOf, gitFolderOf } from "../../../system/git/head.ts";
+import { readContent, readTextFile, writePrivateFile } from "../../../system/files.ts";
+import { commonFolderOf, currentBranch, gitFolderOf, headCommit } from "../../../system/git/head.ts";
 import { isAlive, ownIdentity } from "../../../system/processes.ts";
 import { indexLockOf, lockedIndex } from "../bad-states.ts";
 import { Overtaken } from "../stops.ts";
@@ -17,7 +16,7 @@ import { type Swap, undoSwaps } from "./swaps.ts";
 const SCRATCH_NAME = /^tether-sync-(\d+)-([0-9a-f]*)-/;
 
 export interface Journal {
-  /** The sync is made once the first of these has been. */
+  /** The branch comes first. Once that has moved, the sync is made. */
   refs: RefUpdate[];
   swaps: Swap[];
   submodules: SubmoduleMove[];
@@ -39,24 +38,29 @@ export async function withScratchFolder<T>(
   }
 }
 
-/** Writes the journal, and takes git's lock on the index. The lock names its folder, so it is known for this sync's. */
-export function beginJournal(worktree: string, scratch: string, journal: Journal): void {
+export function writeJournal(scratch: string, journal: Journal): void {
   writePrivateFile(journalIn(scratch), JSON.stringify(journal));
-  const lock = indexLockOf(worktree);
-  const claim = join(scratch, "lock");
-  fs.writeFileSync(claim, basename(scratch));
-  try {
-    fs.linkSync(claim, lock);
-  } catch (error) {
-    if (codeOf(error) === "EEXIST") throw new Overtaken(lockedIndex(lock));
-    fs.copyFileSync(claim, lock, fs.constants.COPYFILE_EXCL);
-  }
 }
 
-export function endJournal(worktree: string, scratch: string): void {
+export function removeJournal(scratch: string): void {
   fs.rmSync(journalIn(scratch), { force: true });
+}
+
+/** Holds git's lock on the index for a step that never waits. The lock names its folder, so it is known for ours. */
+export function withIndexLock(worktree: string, scratch: string, step: () => void): void {
   const lock = indexLockOf(worktree);
-  if (fs.existsSync(lock) && fs.readFileSync(lock, "latin1") === basename(scratch)) fs.rmSync(lock);
+  fs.writeFileSync(claimIn(scratch), basename(scratch));
+  try {
+    fs.linkSync(claimIn(scratch), lock);
+  } catch (error) {
+    if (codeOf(error) === "EEXIST") throw new Overtaken(lockedIndex(lock));
+    fs.copyFileSync(claimIn(scratch), lock, fs.constants.COPYFILE_EXCL);
+  }
+  try {
+    step();
+  } finally {
+    fs.rmSync(lock, { force: true });
+  }
 }
 
 export async function rollBack(worktree: string, { swaps, submodules }: Journal): Promise<void> {
@@ -74,22 +78,22 @@ export async function recoverFromKilledSync(worktree: string): Promise<boolean> 
     const scratch = join(gitFolder, name);
     const text = readTextFile(journalIn(scratch));
     const journal: Journal | undefined = text === undefined ? undefined : JSON.parse(text);
-    if (journal && !(await wasMade(worktree, journal))) {
+    if (journal && fs.existsSync(claimIn(scratch)) && (await isStillWhereItBegan(worktree, journal))) {
       await rollBack(fs.realpathSync(worktree), journal);
       wasHalfWay = true;
     }
     if (journal) removeRefLocks(gitFolder, journal);
-    endJournal(worktree, scratch);
+    if (String(readContent(indexLockOf(worktree), name.length)) === name) fs.rmSync(indexLockOf(worktree));
+    removeJournal(scratch);
     fs.rmSync(scratch, { recursive: true, force: true });
   }
   return wasHalfWay;
 }
 
-async function wasMade(worktree: string, { refs: [first] }: Journal): Promise<boolean> {
-  if (!first?.after) return false;
-  if ((await git(worktree, ["rev-parse", "--verify", "--quiet", first.ref])).stdout.trim() === first.before)
-    return false;
-  return (await git(worktree, ["merge-base", "--is-ancestor", first.after, first.ref])).code === 0;
+/** If not, the sync was complete, or the user has moved on, and the files are no longer the sync's to put back. */
+async function isStillWhereItBegan(worktree: string, { refs: [branch] }: Journal): Promise<boolean> {
+  const isOnIt = `refs/heads/${await currentBranch(worktree)}` === branch?.ref;
+  return isOnIt && (await headCommit(worktree)) === branch.before;
 }
 
 /** Removes the locks that git leaves if it is killed too. They are known by the commits that they hold. */
@@ -104,4 +108,9 @@ function removeRefLocks(gitFolder: string, { refs }: Journal): void {
 
 function journalIn(scratch: string): string {
   return join(scratch, "journal.json");
+}
+
+/** It exists from just before the first file is touched. */
+function claimIn(scratch: string): string {
+  return join(scratch, "lock");
 }

@@ -5,11 +5,12 @@ import { fileStamp } from "../../../system/files.ts";
 import { currentBranch } from "../../../system/git/head.ts";
 import { stackRef } from "../../../system/git/stacks.ts";
 import { branchWithId, type Clone } from "../git/clone.ts";
+import type { Repository } from "../git/repository.ts";
 import { type Change, changesBetween, SUBMODULE } from "../git/trees.ts";
 import { Overtaken } from "../stops.ts";
-import type { TreeState } from "../uncommitted.ts";
+import type { TreeState } from "../tree-state.ts";
 import { checkOutAside } from "./checkout.ts";
-import { beginJournal, endJournal, type Journal, rollBack } from "./journal.ts";
+import { type Journal, removeJournal, rollBack, withIndexLock, writeJournal } from "./journal.ts";
 import { refuseObstacles } from "./obstacles.ts";
 import { prepareRefs, type RefTransaction, type RefUpdate } from "./ref-transaction.ts";
 import { moveSubmodules, planSubmodules } from "./submodules.ts";
@@ -44,28 +45,42 @@ export async function switchTree(clone: Clone, change: Switch): Promise<string[]
   if (change.dryRun) return files.map(({ path }) => path);
 
   const swaps = await checkOutAside(repo, { before: before.files, after: after.files, files, staged });
-  const journal: Journal = { refs: refUpdatesOf(clone, change), swaps, submodules };
+  const isUnchanged = (): boolean =>
+    stamps() === checked && fileStamp(join(repo.gitFolder, "index")) === change.indexStamp;
+  await play(repo, change, { refs: refUpdatesOf(clone, change), swaps, submodules }, isUnchanged);
+  await tidyUp(clone, files).catch(() => {});
+  return files.map(({ path }) => path);
+}
+
+/** The refs are locked first, and moved last. If anything fails in between, the journal is played back. */
+async function play(
+  repo: Repository,
+  { branch, reason }: Switch,
+  journal: Journal,
+  isUnchanged: () => boolean,
+): Promise<void> {
+  const { worktree, scratch } = repo;
   let refs: RefTransaction | undefined;
   let hasBegun = false;
   try {
-    beginJournal(repo.worktree, repo.scratch, journal);
-    refs = await prepareRefs(repo, journal.refs, change.reason);
-    const isOnBranch = (await currentBranch(repo.worktree)) === change.branch;
-    if (!isOnBranch || stamps() !== checked || fileStamp(join(repo.gitFolder, "index")) !== change.indexStamp)
-      throw new Overtaken(`${repo.worktree} keeps changing. Sync again once nothing is writing there.`);
-    hasBegun = true;
-    makeSwaps(swaps, repo.worktree);
-    await moveSubmodules(submodules);
+    writeJournal(scratch, journal);
+    refs = await prepareRefs(repo, journal.refs, reason);
+    const isOnBranch = (await currentBranch(worktree)) === branch;
+    withIndexLock(worktree, scratch, () => {
+      if (!isOnBranch || !isUnchanged())
+        throw new Overtaken(`${worktree} keeps changing. Sync again once nothing is writing there.`);
+      hasBegun = true;
+      makeSwaps(journal.swaps, worktree);
+    });
+    await moveSubmodules(journal.submodules);
     await refs.commit();
   } catch (error) {
     await refs?.abort();
-    if (hasBegun) await rollBack(repo.worktree, journal);
-    endJournal(repo.worktree, repo.scratch);
+    if (hasBegun) await rollBack(worktree, journal);
+    removeJournal(scratch);
     throw error;
   }
-  endJournal(repo.worktree, repo.scratch);
-  await tidyUp(clone, files).catch(() => {});
-  return files.map(({ path }) => path);
+  removeJournal(scratch);
 }
 
 function refUpdatesOf({ stackIds }: Clone, { branch, before, after }: Switch): RefUpdate[] {

@@ -43,10 +43,14 @@ test("a hook that refuses, a filter that fails and a file in the way each leave 
   await expectBlocked(child, /reference-transaction hook.*Not today/);
   main.write({ [hook]: null, ".git/info/attributes": "new/file filter=broken\n" });
   main.git("config", "filter.broken.required", "true");
+  main.git("config", "filter.broken.smudge", "false");
   await expectBlocked(child, /filter broken failed/);
   main.write({ ".git/info/attributes": null, "secret.env": "theirs\n" }).git("add", "--force", "secret.env");
   main.commit();
-  await expectBlocked(child.write({ "secret.env": "mine\n" }), /secret\.env is not tracked, and is in the way/);
+  await expectBlocked(
+    child.write({ "secret.env": "mine\n" }),
+    /secret\.env is not tracked, and is in the way/,
+  );
   child.write({ "secret.env": null }).git("update-index", "--assume-unchanged", "gone");
   await expectBlocked(child.write({ gone: "hidden\n" }), /gone has changes/);
 });
@@ -85,7 +89,9 @@ test("a sync that is killed at any rename is put back", async () => {
   buildSync({ stdin, outfile: program, bundle: true, platform: "node", mainFields: ["module", "main"] });
   const before = child.state();
   for (const lastWritten of ["child/f", "child/index"]) {
-    expect(spawnSync(process.execPath, [program, lastWritten], { cwd: child.worktree }).signal).toBe("SIGKILL");
+    expect(spawnSync(process.execPath, [program, lastWritten], { cwd: child.worktree }).signal).toBe(
+      "SIGKILL",
+    );
     expect(child.read("f")).toBe(lines("M", "C"));
     expect(await recoverFromKilledSync(child.worktree)).toBe(true);
     expect(child.state()).toEqual(before);
@@ -96,24 +102,39 @@ test("a sync that is killed at any rename is put back", async () => {
 });
 
 test("files pass through the user's filters, in a SHA-256 clone with no identity", async () => {
-  const { main, parent, child } = family({ ".gitattributes": "*.big filter=store\n" }, "--object-format=sha256");
+  const { main, parent, child } = family(
+    { ".gitattributes": "*.big filter=store\n" },
+    "--object-format=sha256",
+  );
   main.git("config", "filter.store.clean", "tr a-z A-Z");
   main.git("config", "filter.store.smudge", "tr A-Z a-z");
   main.git("config", "--remove-section", "user");
   main.git("config", "user.useConfigOnly", "true");
-  for (const text of ["first\n", "second\n"]) await synced(child, { add: [parent.write({ "a.big": text }).work("a.big")] });
-  expect([child.read("a.big"), child.git("show", "HEAD:a.big"), child.status()]).toEqual(["second\n", "SECOND", []]);
+  for (const text of ["first\n", "second\n"])
+    await synced(child, { add: [parent.write({ "a.big": text }).work("a.big")] });
+  expect([child.read("a.big"), child.git("show", "HEAD:a.big"), child.status()]).toEqual([
+    "second\n",
+    "SECOND",
+    [],
+  ]);
 });
 
-test.each(["--no-sparse-index", "--sparse-index"])("a sparse checkout stays sparse, with %s", async (option) => {
-  const { main, child } = family({ "in/a": "1\n", "out/a": "1\n" });
-  child.git("sparse-checkout", "init", "--cone", option);
-  child.git("sparse-checkout", "set", "in");
-  main.commit({ "in/a": "2\n", "in/b": "2\n", "out/a": "2\n", "out/b": "2\n" });
-  await synced(child.write({ f: lines("C") }));
-  expect([child.read("in/b"), fs.existsSync(child.path("out")), child.status()]).toEqual(["2\n", false, [" M f"]]);
-  expect(child.git("ls-files", "-t", "out")).toBe("S out/a\nS out/b");
-});
+test.each(["--no-sparse-index", "--sparse-index"])(
+  "a sparse checkout stays sparse, with %s",
+  async (option) => {
+    const { main, child } = family({ "in/a": "1\n", "out/a": "1\n" });
+    child.git("sparse-checkout", "init", "--cone", option);
+    child.git("sparse-checkout", "set", "in");
+    main.commit({ "in/a": "2\n", "in/b": "2\n", "out/a": "2\n", "out/b": "2\n" });
+    await synced(child.write({ f: lines("C") }));
+    expect([child.read("in/b"), fs.existsSync(child.path("out")), child.status()]).toEqual([
+      "2\n",
+      false,
+      [" M f"],
+    ]);
+    expect(child.git("ls-files", "-t", "out")).toBe("S out/a\nS out/b");
+  },
+);
 
 test("a submodule follows the sync, once it has the commit", async () => {
   const { main, child } = family();
@@ -130,5 +151,7 @@ test("a submodule follows the sync, once it has the commit", async () => {
   child.git("-C", "lib", "fetch");
   await synced(child);
   expect([child.read("lib/version"), child.status()]).toEqual(["2\n", []]);
-  await expectBlocked(child, /uncommitted in the submodule/, { add: [main.write({ "lib/version": "3\n" }).work("lib/version")] });
+  await expectBlocked(child, /uncommitted in the submodule/, {
+    add: [main.write({ "lib/version": "3\n" }).work("lib/version")],
+  });
 });

@@ -19,34 +19,42 @@ function useOldGit() {
   vi.stubEnv("PATH", `${folder}:${process.env.PATH}`);
 }
 
-test.each(["new", "old"])("with %s git, shared files, renames and the user's driver all merge", async (age) => {
-  const files = (name) => ({
-    "package.json": json({ dependencies: { a: "1", ...(name && { [name]: "1" }), z: "1" } }),
-    "CHANGELOG.md": `# Changes\n\n${name ? `- Both\n- ${name}\n` : ""}- Old\n`,
-    "yarn.lock": `${name}\n`,
-    "driven.lock": `${name}\n`,
-  });
-  const { main, child } = family({ ...files(""), ".gitattributes": "driven.lock merge=mine\n", marked: "0\n" });
-  if (age === "old") useOldGit();
-  main.git("config", "merge.mine.driver", "echo driven > %A");
-  main.commit({ ...files("m"), f: null, moved: lines(), marked: "M\n" });
-  child.commit({ ...files("c"), f: lines("C") }).write({ marked: "C\n" });
+test.each(["new", "old"])(
+  "with %s git, shared files, renames and the user's driver all merge",
+  async (age) => {
+    const files = (name) => ({
+      "package.json": json({ dependencies: { a: "1", ...(name && { [name]: "1" }), z: "1" } }),
+      "CHANGELOG.md": `# Changes\n\n${name ? `- Both\n- ${name}\n` : ""}- Old\n`,
+      "yarn.lock": `${name}\n`,
+      "driven.lock": `${name}\n`,
+    });
+    const { main, child } = family({
+      ...files(""),
+      ".gitattributes": "driven.lock merge=mine\n",
+      marked: "0\n",
+    });
+    if (age === "old") useOldGit();
+    main.git("config", "merge.mine.driver", "echo driven > %A");
+    main.commit({ ...files("m"), f: null, moved: lines(), marked: "M\n" });
+    child.commit({ ...files("c"), f: lines("C") }).write({ marked: "C\n" });
 
-  const result = await synced(child, { onConflict: "markers" });
-  expect(result).toMatchObject({ staleLockfiles: ["yarn.lock"], conflicts: ["marked"] });
-  expect([...Object.keys(files("")), "moved", "marked"].map((file) => child.read(file))).toEqual([
-    json({ dependencies: { a: "1", c: "1", m: "1", z: "1" } }),
-    "# Changes\n\n- Both\n- m\n- c\n- Old\n",
-    "m\n",
-    "driven\n",
-    lines("C"),
-    "<<<<<<< incoming\nM\n=======\nC\n>>>>>>> yours\n",
-  ]);
-});
+    const result = await synced(child, { onConflict: "markers" });
+    expect(result).toMatchObject({ staleLockfiles: ["yarn.lock"], conflicts: ["marked"] });
+    expect([...Object.keys(files("")), "moved", "marked"].map((file) => child.read(file))).toEqual([
+      json({ dependencies: { a: "1", c: "1", m: "1", z: "1" } }),
+      "# Changes\n\n- Both\n- m\n- c\n- Old\n",
+      "m\n",
+      "driven\n",
+      lines("C"),
+      "<<<<<<< incoming\nM\n=======\nC\n>>>>>>> yours\n",
+    ]);
+  },
+);
 
 test("npm makes a conflicted lockfile again, and runs no script", async () => {
   const marker = `${folderOf()}/ran`;
-  const manifest = (name, dependencies) => json({ name, version: "1.0.0", dependencies, scripts: { prepare: `touch ${marker}` } });
+  const manifest = (name, dependencies) =>
+    json({ name, version: "1.0.0", dependencies, scripts: { prepare: `touch ${marker}` } });
   const files = (name) => {
     const dependencies = name ? { [name]: `file:${name}` } : {};
     return {
@@ -79,15 +87,20 @@ test("replayed commits are signed if the user's are", async () => {
 });
 
 test("JSON merges by key, and conflicts only where one key has two new values", () => {
-  const object = fc.dictionary(fc.constantFrom("a", "b", "c", "toString"), fc.nat(2), { noNullPrototype: true });
+  const object = fc.dictionary(fc.constantFrom("a", "b", "c", "toString"), fc.nat(2), {
+    noNullPrototype: true,
+  });
   const valueIn = (each, key) => (Object.hasOwn(each, key) ? each[key] : undefined);
   const property = fc.property(object, object, object, (base, ours, theirs) => {
     const keys = Object.keys({ ...base, ...ours, ...theirs });
     const values = keys.map((key) => [key, ...[base, ours, theirs].map((each) => valueIn(each, key))]);
     const merged = mergeTexts(...[base, ours, theirs].map((each) => json({ in: each }, 2)));
-    if (values.some(([, ...sides]) => new Set(sides).size === 3)) return expect(merged).toBeUndefined();
+    expect(merged === undefined).toBe(values.some(([, ...sides]) => new Set(sides).size === 3));
+    if (merged === undefined) return;
     const expected = values.map(([key, was, our, their]) => [key, our === was ? their : our]);
-    expect(Object.entries(JSON.parse(merged).in).sort()).toEqual(expected.filter(([, value]) => value !== undefined).sort());
+    expect(Object.entries(JSON.parse(merged).in).sort()).toEqual(
+      expected.filter(([, value]) => value !== undefined).sort(),
+    );
   });
   fc.assert(property, runs(300));
 });

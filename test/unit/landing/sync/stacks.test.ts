@@ -15,14 +15,21 @@ test("a child gets its parent's commits and the intent's uncommitted files, and 
   const [status, ofParent, before] = [child.status(), parent.status(), child.state()];
   const request = { add: [parent.work("f", "new")] };
 
-  expect(await synced(child, { ...request, dryRun: true })).toMatchObject({ files: ["f", "new"], undo: null });
+  expect(await synced(child, { ...request, dryRun: true })).toMatchObject({
+    files: ["f", "new"],
+    undo: null,
+  });
   expect(child.state()).toEqual(before);
   const result = await synced(child, request);
   expect(result).toMatchObject({ files: ["f", "new"], taken: request.add, baseCommits: 0 });
   expect(child.log()).toEqual(["Work on parent", "Uncommitted work from parent", "Mine"]);
   expect(child.git("rev-parse", "HEAD~2")).toBe(parent.git("rev-parse", "HEAD"));
   expect(child.git("log", "-1", "--date=raw", "--format=%an %ad %b")).toBe("Bob 1000000000 +0200 Why.");
-  expect([child.read("f"), child.read("private"), child.git("show", ":both")]).toEqual([lines("P", "C"), undefined, "1"]);
+  expect([child.read("f"), child.read("private"), child.git("show", ":both")]).toEqual([
+    lines("P", "C"),
+    undefined,
+    "1",
+  ]);
   expect([child.status(), parent.status()]).toEqual([status, ofParent]);
   expect(await child.sync(request)).toEqual({ outcome: "up to date" });
 
@@ -35,7 +42,11 @@ test("an undo keeps what has been committed and written since", async () => {
   const { undo } = await synced(child, { add: [parent.commit({ f: lines("P") }).work()] });
   child.commit({ f: lines("P", "C") }).write({ f: lines("P", "C", "D") });
   await undoSync(child.worktree, undo, false);
-  expect([child.log(), child.read("f"), child.status()]).toEqual([["Work on child"], lines("one", "C", "D"), [" M f"]]);
+  expect([child.log(), child.read("f"), child.status()]).toEqual([
+    ["Work on child"],
+    lines("one", "C", "D"),
+    [" M f"],
+  ]);
   expect(await readStack(child.worktree, "child")).toBeUndefined();
 });
 
@@ -49,7 +60,10 @@ test("a parent's newer uncommitted work is taken only when asked for, and its co
   expect([child.read("f"), child.read("other")]).toEqual([lines("P C"), "1\n"]);
   parent.commit();
   await synced(child);
-  expect([child.read("f"), child.log()]).toEqual([lines("P C", "later"), ["Other", "Work on parent", "Work on child"]]);
+  expect([child.read("f"), child.log()]).toEqual([
+    lines("P C", "later"),
+    ["Other", "Work on parent", "Work on child"],
+  ]);
 });
 
 test("a stack outlasts renames and the parent's worktree, and a copy of the branch has none", async () => {
@@ -58,7 +72,8 @@ test("a stack outlasts renames and the parent's worktree, and a copy of the bran
   child.commit({ f: lines("P C", "P") });
   parent.write({ f: lines("P") }).git("commit", "--all", "--amend", "--message=Amended");
   main.git("worktree", "remove", parent.worktree);
-  for (const change of ["-m parent father", "-m child son", "-c son copy"]) main.git("branch", ...change.split(" "));
+  for (const change of ["-m parent father", "-m child son", "-c son copy"])
+    main.git("branch", ...change.split(" "));
   expect(await readStack(main.worktree, "copy")).toBeUndefined();
   expect(branchesOf((await synced(child)).taken)).toEqual(["father"]);
   expect([child.read("f"), child.log()]).toEqual([lines("P C"), ["Amended", "Work on child"]]);
@@ -110,7 +125,10 @@ test("pushed commits are merged with, and a parent that was squashed on the remo
   main.git("remote", "add", "origin", "/nowhere");
   await synced(child, { add: [parent.commit({ f: lines("P") }).work()] });
   const pushed = child.commit({ f: lines("P C") }).git("rev-parse", "HEAD");
-  const server = main.branch("server").squash(parent).commit({ f: lines("P", "M") });
+  const server = main
+    .branch("server")
+    .squash(parent)
+    .commit({ f: lines("P", "M") });
   main.git("update-ref", "refs/remotes/origin/child", pushed);
   main.git("update-ref", "refs/remotes/origin/main", server.name);
   expect(branchesOf((await synced(child)).landed)).toEqual(["parent"]);
@@ -143,6 +161,39 @@ test("a conflict changes nothing, or leaves markers that are not committed", asy
   main.squash(parent);
   await synced(child);
   expect(main.squash(child).read("f")).toBe(lines("P C", "C"));
+});
+
+test("a conflict with a branch that is stacked on this one is left in markers too", async () => {
+  const { parent, child } = family();
+  await synced(child, { add: [parent.commit({ f: lines("P") }).work()] });
+  parent.commit({ f: lines("P2") });
+  await synced(parent, { add: [child.commit({ f: lines("P C") }).work()], onConflict: "markers" });
+  expect(parent.read("f")).toBe(lines("<<<<<<< incoming\nP C\n=======\nP2\n>>>>>>> yours"));
+  parent.commit({ f: lines("P2 C") });
+  expect((await synced(child, { add: [parent.work()] })).conflicts).toEqual([]);
+  expect(child.read("f")).toBe(lines("P2 C"));
+});
+
+test("work has landed when a branch that rewrote it is squashed and deleted, and not when that is only deleted", async () => {
+  const { main, parent, child } = family();
+  await synced(child, { add: [parent.commit({ f: lines("P") }).work()] });
+  const last = child.commit({ f: lines("C") }).git("rev-parse", "HEAD");
+  main.remove(child);
+  main.commit({ f: lines("M") });
+  expect(await parent.sync()).toEqual({ outcome: "conflict", files: ["f"], with: null });
+  main.git("reset", "--hard", "HEAD^");
+  main.squash({ name: last });
+  await synced(parent);
+  expect([parent.read("f"), parent.log()]).toEqual([lines("C"), []]);
+});
+
+test("a parent whose work has landed is not followed into its next task", async () => {
+  const { main, parent, child } = family();
+  await synced(child, { add: [parent.commit({ f: lines("P") }).work()] });
+  main.squash(parent);
+  parent.commit({ next: "1\n" });
+  expect(branchesOf((await synced(child)).landed)).toEqual(["parent"]);
+  expect(child.log()).toEqual([]);
 });
 
 test("many children take one parent at once", async () => {
