@@ -59,8 +59,10 @@ async function carryOut(job: Job): Promise<SyncResult> {
 async function planAndSwitch(job: Job, scratch: string): Promise<SyncResult> {
   const { worktree, baseBranch, dryRun, reason } = job;
   const indexStamp = fileStamp(join(gitFolderOf(worktree), "index"));
-  const status = await statusIfFit(worktree);
-  const clone = await readClone(job, scratch);
+  const reading = readClone(job, scratch);
+  // If both fail, it is the worktree's state that the user needs to hear of.
+  reading.catch(() => {});
+  const [status, clone] = [await statusIfFit(worktree), await reading];
   const plan = await job.plan(clone, status);
   if (!plan) return { outcome: "up to date" };
 

@@ -67,7 +67,8 @@ async function commitsSince(clone: Clone, { branch, before, after }: Undo, head:
   const isLinear = commits.every(
     (id, at) => history.get(id).parents.join() === (commits[at - 1] ?? after.head),
   );
-  if (!isLinear || (commits.at(-1) ?? after.head) !== head) {
+  const hasMovedWithBase = branch !== clone.baseBranch && commits.some((id) => history.isInBase(id));
+  if (!isLinear || hasMovedWithBase || (commits.at(-1) ?? after.head) !== head) {
     throw new Blocked(
       `${branch} has been rebased, merged or reset since that sync. It was at ${before.head.slice(0, 12)} before it: go back with git.`,
     );

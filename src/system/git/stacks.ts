@@ -8,7 +8,7 @@ import { git, gitFailure, gitOutput, records } from "./git.ts";
 
 const REFS = "refs/tether/stacks/";
 const ID_SETTING = /^branch\.(.+)\.tetherstack\n([0-9a-f]+) (.+)$/;
-const CONFIG_LOCK_TRIES = 100;
+const CONFIG_LOCK_TRIES = 400;
 
 const objectId = z.string().regex(/^[0-9a-f]{40,64}$/);
 

@@ -26,13 +26,12 @@ export async function readClone(
   { worktree, baseBranch, dryRun }: { worktree: string; baseBranch: string | null; dryRun: boolean },
   scratch: string,
 ): Promise<Clone> {
-  const [repo, refs, stacks] = await Promise.all([
+  const [repo, refs, stacks, stackIds] = await Promise.all([
     Repository.open(worktree, scratch),
     listBranches(worktree),
     readStacks(worktree),
+    readStackIds(worktree),
   ]);
-  const hasIds = [...refs.keys()].some((ref) => repo.setting(`branch.${shortName(ref)}.tetherstack`));
-  const stackIds = hasIds ? await readStackIds(worktree) : new Map();
   const home = dirname(commonFolderOf(repo.gitFolder));
   const base = knownBaseName(refs, baseBranch) ?? (await currentBranch(home)) ?? "";
   const isRemote = !refs.has(`refs/heads/${base}`) && refs.has(`refs/remotes/${base}`);
@@ -63,8 +62,4 @@ function baseTipsOf(repo: Repository, refs: Map<string, Ref>, base: string): str
   if (tips.length > 0) return unique(tips);
   if (elsewhere) return [elsewhere[1].commit];
   throw new Blocked("there is no base branch. Name it in the `base_branch` setting.");
-}
-
-function shortName(ref: string): string {
-  return ref.replace(/^refs\/heads\//, "");
 }

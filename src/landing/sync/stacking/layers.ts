@@ -146,14 +146,22 @@ class Gathering implements Gathered {
     // Of the branch's own uncommitted files, those that another has built on go under that work.
     const builtOn = earlier?.snapshot ? earlier.files : [];
     const files = isOwn ? builtOn : this.added(id).flatMap((each) => each.files);
+    const kept = isOwn || (earlier && this.hasChangedBranch(earlier)) ? undefined : earlier;
     return {
       ...work,
       ...parentOf(parent),
       id,
-      snapshot: await takeSnapshot(this.clone, parent, work.tip, files, isOwn ? undefined : earlier),
+      snapshot: await takeSnapshot(this.clone, parent, work.tip, files, kept),
       files: unique([...(earlier?.files ?? []), ...files]),
       takenAt: earlier && files.length === 0 ? earlier.takenAt : Date.now(),
     };
+  }
+
+  /** Whether a snapshot's files are now being taken from another branch, as after `git switch -c` in their worktree. */
+  private hasChangedBranch({ id, intent, worktree, files }: Layer): boolean {
+    return this.add
+      .filter((each) => intent && each.intent === intent && each.worktree === worktree)
+      .some((each) => idOf(this.clone, each) !== id && files.every((file) => each.files.includes(file)));
   }
 
   private added(id: string): Parent[] {

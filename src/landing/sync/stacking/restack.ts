@@ -111,7 +111,9 @@ async function stackOn(
     ownLayer,
     taken: taken.filter(({ id }) => id !== own.id),
     landed: landed.filter((layer) => wasParent(layer) || isAdded(layer)),
-    dropped: dropped.filter(wasParent),
+    dropped: dropped
+      .filter(wasParent)
+      .filter(({ intent }) => !intent || kept.every((each) => each.intent !== intent)),
     staleLockfiles,
   };
 }

@@ -34,9 +34,11 @@ export interface Switch {
 export async function switchTree(clone: Clone, change: Switch): Promise<string[]> {
   const { repo } = clone;
   const { before, after } = change;
-  const files = await changesBetween(repo, before.files, after.files);
   const isAllStaged = before.staged === before.files && after.staged === after.files;
-  const staged = isAllStaged ? files : await changesBetween(repo, before.staged, after.staged);
+  const [files, staged = files] = await Promise.all([
+    changesBetween(repo, before.files, after.files),
+    isAllStaged ? undefined : changesBetween(repo, before.staged, after.staged),
+  ]);
   const plainFiles = files.filter((each) => each.after?.mode !== SUBMODULE);
   const stamps = (): string => plainFiles.map(({ path }) => fileStamp(join(repo.worktree, path))).join();
   const checked = stamps();

@@ -196,6 +196,15 @@ test("a parent whose work has landed is not followed into its next task", async 
   expect(child.log()).toEqual([]);
 });
 
+test("uncommitted work is followed to the branch that its agent then makes for it", async () => {
+  const { main, child } = family();
+  await synced(child, { add: [main.write({ f: lines("M") }).work("f")] });
+  main.git("switch", "-c", "topic");
+  const add = [{ ...main.commit({ f: lines("M2") }).work("f"), branch: "topic" }];
+  expect(await synced(child, { add })).toMatchObject({ taken: add, dropped: [], landed: [] });
+  expect(child.read("f")).toBe(lines("M2"));
+});
+
 test("many children take one parent at once", async () => {
   const { main, parent } = family();
   const add = [parent.write({ f: lines("P") }).work("f")];
