@@ -179,9 +179,11 @@ export const operations = {
     params: z.object({ idPrefix: z.string().min(1).optional(), all: z.boolean() }),
     result: z.array(intentSchema),
   },
-  /** By intent, for the live and unmerged ones that have work in this clone. */
+  /** Done once finished work stands as git has it, which `status` does not wait for. The same `job` asks again. */
+  review: { params: z.object({ job: z.string() }), result: done.or(busySchema) },
+  /** By intent, for the live and unmerged ones that have work in this clone. The same `job` asks again. */
   mergeStates: {
-    params: z.object({}),
+    params: z.object({ job: z.string() }),
     result: z.object({ states: z.record(z.string(), mergeStateSchema) }).or(busySchema),
   },
   log: {

@@ -1,5 +1,8 @@
 // A shop in which B is stacked on A, and has changed A's line again.
 import { expect } from "vitest";
+import { MasterClient, noTeam } from "../../src/protocol/client.ts";
+import { awaitReview } from "../../src/protocol/work-requests.ts";
+import { findWorkspace } from "../../src/system/workspace.ts";
 import { CART, FLOOR, openShop } from "./shop.ts";
 
 export const TAX = "src/tax.js";
@@ -28,7 +31,13 @@ export async function openStackedShop({ commits = true, childsEdit = [CART, "flo
   return {
     ...shop,
     sync,
-    states: async () => (await shop.sandbox.json(["status", "--all"])).intents.map(({ state }) => state),
+    /** Each intent's state, once git has been asked about it. */
+    async states() {
+      const master = new MasterClient(await findWorkspace(shop.sandbox.repo), noTeam);
+      shop.sandbox.onClose(() => master.close());
+      await awaitReview(master);
+      return (await master.request("status", { all: true })).map(({ state }) => state);
+    },
     squash(branch) {
       shop.sandbox.git("merge", "--squash", branch);
       shop.sandbox.commit();

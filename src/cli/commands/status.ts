@@ -8,7 +8,7 @@ import { type IntentView, viewOf } from "../../intents/intent-view.ts";
 import { describeMergeState, type MergeState, NO_MERGE_STATE } from "../../intents/merge-state.ts";
 import { isInThisClone, placesOf } from "../../intents/work-places.ts";
 import type { MasterClient } from "../../protocol/client.ts";
-import { askMergeStates } from "../../protocol/merge-states.ts";
+import { askMergeStates } from "../../protocol/work-requests.ts";
 import { describeChoices, describeConflict } from "../../session/user-messages.ts";
 import { isWrapped } from "../../system/nesting.ts";
 import { livenessOf } from "../../system/processes.ts";

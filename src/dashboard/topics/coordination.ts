@@ -5,7 +5,7 @@ import type { Intent } from "../../intents/intent.ts";
 import { viewOf } from "../../intents/intent-view.ts";
 import { type MergeState, NO_MERGE_STATE } from "../../intents/merge-state.ts";
 import { mayOverride } from "../../intents/origin.ts";
-import { askMergeStates } from "../../protocol/merge-states.ts";
+import { askMergeStates } from "../../protocol/work-requests.ts";
 import type { Sources } from "../sources.ts";
 import type { Views, WorkRow } from "../views.ts";
 import { abridge, first, last, MOST_PARTS, MOST_ROWS } from "./bounds.ts";
@@ -13,6 +13,7 @@ import { lanesOf } from "./lanes.ts";
 
 const MOST_ENTRIES = 500;
 const MOST_LANES = 100;
+const MERGE_STATES_PATIENCE_MS = 1000;
 
 const lastMergeStates = new WeakMap<Sources, Map<string, MergeState>>();
 
@@ -67,7 +68,7 @@ function currentIntents({ master }: Sources): Promise<Intent[]> {
 
 /** While git is slow, the page keeps the states that it has, and the holds on it stay current. */
 async function latestMergeStates(sources: Sources): Promise<Map<string, MergeState> | undefined> {
-  const states = await askMergeStates(sources.master, 0);
+  const states = await askMergeStates(sources.master, MERGE_STATES_PATIENCE_MS);
   if (states) lastMergeStates.set(sources, states);
   return lastMergeStates.get(sources);
 }

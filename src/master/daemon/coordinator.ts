@@ -133,8 +133,13 @@ export class Coordinator {
       await this.reviewWithTimeLimit();
       return idPrefix ? this.findAtMostOne(idPrefix) : this.ledger.intents({ countedOnly: !all });
     },
-    mergeStates: async () => {
-      const states = await this.mergeReadings.outcome("all", () => this.readMergeStates());
+    review: async ({ job }) => {
+      await this.ledger.requireReady();
+      const isDone = await this.reviews.outcome(job, () => this.lifecycle.review());
+      return isDone ? null : { verdict: "busy", reason: "looking for work that has landed" };
+    },
+    mergeStates: async ({ job }) => {
+      const states = await this.mergeReadings.outcome(job, () => this.readMergeStates());
       return states ? { states: states.value } : { verdict: "busy", reason: "trying merges" };
     },
     log: async ({ idPrefix, limit }) => {

@@ -183,6 +183,7 @@ export class LedgerRouter {
   private handlersOfActiveRoute(): Partial<Handlers> {
     const operations = [
       "status",
+      "review",
       "mergeStates",
       "log",
       "verifyLog",

@@ -33,7 +33,8 @@ export class StackedWork {
   /** Whether the work at `commit` was squashed together with other work that changed its lines, above it or below. */
   async hasLandedInStack(work: UnmergedWork, commit: string): Promise<boolean> {
     const stacks = await this.stacks();
-    if (stacks.has(work.branch ?? "") && (await this.isAsInBase(work, commit))) return true;
+    const under = stacks.get(work.branch ?? "")?.parents[0]?.base;
+    if (under && (await this.isAsInBase(work, commit, under))) return true;
     for (const [child, { parents }] of stacks) {
       const taken = parents.findLast(({ branch }) => branch === work.branch);
       if (!taken || !(await this.areSame([topOf(taken), commit], work))) continue;
@@ -42,12 +43,15 @@ export class StackedWork {
     return false;
   }
 
-  /** Whether the base has come to have these files as `commit` has them. */
-  private async isAsInBase(work: UnmergedWork, commit: string): Promise<boolean> {
+  /** Whether the base has come, since the commit `under` the stack, to have these files as `commit` has them. */
+  private async isAsInBase(work: UnmergedWork, commit: string, under: string): Promise<boolean> {
     for (const tip of this.baseTips) {
       if (!(await this.areSame([tip, commit], work))) continue;
       const changes = ["rev-list", "--max-count=1", tip, `^${work.fork}`, "--", ...work.files];
       if (work.hasLandedPart || (await this.snapshots.output(this.home, changes))) return true;
+      // All that it did was to take a parent's change back, so only the rest of the stack can show.
+      const files = await differingFiles(this.snapshots, this.home, [under, commit], []);
+      if (files.length > 0 && (await this.areSame([tip, commit], { files }))) return true;
     }
     return false;
   }
@@ -56,12 +60,12 @@ export class StackedWork {
   private async hasLandedAsIn(child: string, work: UnmergedWork): Promise<boolean> {
     const { snapshots, home } = this;
     const files = await differingFiles(snapshots, home, [work.fork, child], work.files);
-    if (files.length === 0) return false;
+    if (files.length === 0) return work.hasLandedPart;
     const marks = fingerprint(await patchOf(snapshots, home, [work.fork, child], files));
     return !(await missingFrom(snapshots, home, { ...work, files, marks }, this.baseTips));
   }
 
-  private async areSame(commits: [string, string], { files }: UnmergedWork): Promise<boolean> {
+  private async areSame(commits: [string, string], { files }: { files: string[] }): Promise<boolean> {
     return (await differingFiles(this.snapshots, this.home, commits, files)).length === 0;
   }
 }

@@ -46,7 +46,7 @@ export function diffOf(
   return snapshots.output(home, [...PATCH, `--unified=${context}`, ...commits, "--", ...files]);
 }
 
-/** Those of `files` that differ between two commits. */
+/** Those of `files` that differ between two commits. With no `files`, all that do. */
 export async function differingFiles(
   snapshots: Snapshots,
   home: string,

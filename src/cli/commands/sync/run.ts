@@ -6,6 +6,7 @@ import type { Parent } from "../../../landing/sync/request.ts";
 import { type RecordedSync, syncWorktree } from "../../../landing/sync/with-master.ts";
 import type { MasterClient } from "../../../protocol/client.ts";
 import type { Asker } from "../../../protocol/sync-operations.ts";
+import { awaitReview } from "../../../protocol/work-requests.ts";
 import { isWrapped, outerSession, refuseIfWrapped } from "../../../system/nesting.ts";
 import { loadSettings } from "../../../system/settings/settings.ts";
 import { commonGitFolder } from "../../../system/workspace.ts";
@@ -41,6 +42,7 @@ export function run(names: string[], options: SyncOptions): Promise<void> {
       throw new TetherError(
         `${here} is not in a git repository, so there is nothing to sync. Run it in one.`,
       );
+    await awaitReview(master);
     const [{ baseBranch }, intents, worktrees] = await Promise.all([
       loadSettings(workspace),
       master.request("status", { all: false }),

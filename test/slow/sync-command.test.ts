@@ -1,6 +1,9 @@
 import { expect, test } from "vitest";
-import { CART, CEIL, FLOOR, FREEZE, openShop } from "../../support/shop.ts";
-import { openStackedShop, TAX } from "../../support/stacked-shop.ts";
+import { CART, CEIL, FLOOR, FREEZE, openShop } from "../support/shop.ts";
+import { openStackedShop, TAX } from "../support/stacked-shop.ts";
+
+const statusOf = async ({ sandbox }, name) =>
+  (await sandbox.json(["status"])).intents.find(({ summary }) => summary === name);
 
 function changeBase({ sandbox }, path, from, to) {
   sandbox.write(path, sandbox.read(path).replace(from, to));
@@ -15,7 +18,7 @@ test("--all syncs parents first with their newer work, and leaves a worktree wit
   await later.edit(TAX, "0.2", "0.25");
   await later.finish();
   changeBase(shop, ...FREEZE);
-  expect(await shop.intentOf("B")).toMatchObject({
+  expect(await statusOf(shop, "B")).toMatchObject({
     committed: false,
     stacked_on: ["a"],
     behind: 1,
@@ -44,7 +47,7 @@ test("a conflict shows in status, and sync exits 4 having changed nothing", asyn
   await a.edit(...FLOOR);
   await a.finish();
   changeBase(shop, ...CEIL);
-  const { id, ...state } = await shop.intentOf("A");
+  const { id, ...state } = await statusOf(shop, "A");
   expect(state).toMatchObject({ behind: 1, would_merge: false, merge_conflicts: [CART] });
 
   const run = await shop.sandbox.tether(["sync", id.slice(0, 8)]);
@@ -56,7 +59,7 @@ test("a conflict shows in status, and sync exits 4 having changed nothing", asyn
     `${shop.worktreeOf("A")}/${CART}`,
     shop.contentOf("A").replace("floor", "ceil").replace("push(", "unshift("),
   );
-  expect(await shop.intentOf("A")).toMatchObject({ would_merge: true, merge_conflicts: [] });
+  expect(await statusOf(shop, "A")).toMatchObject({ would_merge: true, merge_conflicts: [] });
 });
 
 test("a released parent is taken out for the user and not for an agent, and undo brings it back", async () => {
