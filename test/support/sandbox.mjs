@@ -96,7 +96,10 @@ export class Sandbox {
     return path;
   }
 
-  /** Starts a program on pipes. Its `stdout` and `stderr` grow as it runs; `ended` resolves to the run itself. */
+  /**
+   * Starts a program on pipes. Its `stdout` and `stderr` grow as it runs, `spoke` resolves at its first output or its
+   * end, and `ended` resolves to the run itself.
+   */
   start([file, ...args], { cwd = this.repo, env = {}, input = "" } = {}) {
     const child = spawn(file, args, { cwd, env: { ...this.env, ...env } });
     const run = {
@@ -116,6 +119,10 @@ export class Sandbox {
     run.ended = new Promise((resolve) =>
       child.on("close", (code, signal) => resolve(Object.assign(run, { code, signal }))),
     );
+    run.spoke = new Promise((resolve) => {
+      for (const stream of [child.stdout, child.stderr]) stream.once("data", resolve);
+      child.once("close", resolve);
+    });
     this.onClose(() => child.kill("SIGKILL") && run.ended);
     return run;
   }
