@@ -18,6 +18,7 @@ import { hasTakenIn } from "../edits/taken-in.ts";
 import { warnByUsage } from "../edits/usage.ts";
 import type { FinishedWork } from "../finished/finished-work.ts";
 import type { Lifecycle } from "../finished/lifecycle.ts";
+import { ArrivalOrder } from "./arrival-order.ts";
 
 /** `check` shows no guess that is less likely than this. */
 const LEAST_LIKELIHOOD = 0.05;
@@ -35,6 +36,7 @@ export interface VerdictParts {
 export class PlanVerdicts {
   private readonly parts: VerdictParts;
   private readonly readings = new SlowJobs<PlanFacts>();
+  private readonly arrivals = new ArrivalOrder();
 
   constructor(parts: VerdictParts) {
     this.parts = parts;
@@ -52,15 +54,22 @@ export class PlanVerdicts {
     const existing = await ledger.play("standing", { intent, revision });
     if (existing) return existing;
 
-    const facts = await this.read(`${intent} ${revision}`, [plan, ...alongside], context);
+    const [key, plans] = [`${intent} ${revision}`, [plan, ...alongside]];
+    const facts = await this.factsOf(key, context, () =>
+      this.arrivals.inTurn(key, plans, this.read(plans, context)),
+    );
     if ("verdict" in facts) return facts;
-    const verdict = await ledger.play("submit", { claimant, plan, revision, mayWait, facts });
+    const verdict = await ledger
+      .play("submit", { claimant, plan, revision, mayWait, facts })
+      .finally(() => this.arrivals.leave(key));
     if (verdict.verdict === "continue") await ledger.waitUnlessOutage(warnByUsage(ledger, intent, []));
     return verdict;
   }
 
   async check({ plan, context, ...where }: OperationParams<"check">): Promise<OperationResult<"check">> {
-    const facts = await this.read(JSON.stringify([plan, context]), [plan], context);
+    const facts = await this.factsOf(JSON.stringify([plan, context]), context, () =>
+      this.read([plan], context),
+    );
     if ("verdict" in facts) return facts;
 
     const rehearsal = { ...where, worktree: context.worktree, plan, facts };
@@ -81,17 +90,23 @@ export class PlanVerdicts {
     };
   }
 
-  private async read(key: string, plans: Plan[], context: PlanContext): Promise<PlanFacts | Busy> {
+  private async factsOf(
+    key: string,
+    { worktree }: PlanContext,
+    read: () => Promise<PlanFacts>,
+  ): Promise<PlanFacts | Busy> {
+    const outcome = await this.readings.outcome(key, read);
+    return outcome?.value ?? stillReading(this.parts.registry, worktree);
+  }
+
+  private async read(plans: Plan[], context: PlanContext): Promise<PlanFacts> {
     const { registry, lifecycle } = this.parts;
-    const outcome = await this.readings.outcome(key, async () => {
-      const [readings] = await Promise.all([
-        Promise.all(plans.map((plan) => registry.read(plan, context))),
-        lifecycle.review(),
-      ]);
-      const claims = uniqueClaims(readings.flatMap((reading) => reading.claims));
-      return this.lookForFinished({ claims, gists: readings.map(({ gist }) => gist) }, context.worktree);
-    });
-    return outcome?.value ?? stillReading(registry, context.worktree);
+    const [readings] = await Promise.all([
+      Promise.all(plans.map((plan) => registry.read(plan, context))),
+      lifecycle.review(),
+    ]);
+    const claims = uniqueClaims(readings.flatMap((reading) => reading.claims));
+    return this.lookForFinished({ claims, gists: readings.map(({ gist }) => gist) }, context.worktree);
   }
 
   /** Adds to a plan's scope which of the finished work that it conflicts with is in this worktree already. */
