@@ -8,7 +8,7 @@ import { claimsOf } from "../../intents/intent.ts";
 import type { Ledger } from "../../intents/moves/ledger.ts";
 import type { MoveParams, PlanFacts } from "../../intents/moves/schemas.ts";
 import type { Plan } from "../../intents/plan.ts";
-import type { Busy, Verdict } from "../../intents/verdict.ts";
+import type { Busy, Conflict, Verdict } from "../../intents/verdict.ts";
 import { claimsConflict } from "../../intents/verdicts/plan-overlaps.ts";
 import type { OperationParams, OperationResult } from "../../protocol/operations.ts";
 import { SlowJobs } from "../../protocol/slow-jobs.ts";
@@ -47,7 +47,7 @@ export class PlanVerdicts {
     const { claimant, plan, revision, mayWait } = submission;
     const intent = claimant.id;
     const waiting = ledger.find(intent)?.request;
-    if (!waiting?.change && waiting?.conflicts.some(({ activity }) => activity === "unmerged")) {
+    if (waiting && !waiting.change && waitsOnlyForRestingWork(waiting.conflicts)) {
       const { alreadyHas } = await this.lookForFinished(waiting, context.worktree);
       await ledger.play("alreadyHas", { intent, alreadyHas });
     }
@@ -127,6 +127,12 @@ export class PlanVerdicts {
     }
     return { claims, gists, alreadyHas };
   }
+}
+
+/** Whether a hold could end by finished work turning up in the waiter's tree. It takes git to find that out. */
+function waitsOnlyForRestingWork(conflicts: Conflict[]): boolean {
+  const activities = new Set(conflicts.map(({ activity }) => activity));
+  return activities.has("unmerged") && !activities.has("working") && !activities.has("queued");
 }
 
 export function stillReading(registry: Registry, worktree: string): Busy {
