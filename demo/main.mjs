@@ -11,6 +11,7 @@ const narrate = (text) => console.log(`\n${styleText("bold", text)}`);
 const quote = (text) => console.log(text.trimEnd().replace(/^/gm, "    "));
 
 const sandbox = new Sandbox({ tree: FASTIFY });
+sandbox.setGitUser();
 const agents = [];
 try {
   await play(await castScene(sandbox));
@@ -44,14 +45,44 @@ async function play({ a, b, c, aFinishes }) {
   assert(!b.hasEdited(), "B made its edit while it was held");
   quote(`$ tether status\n${(await sandbox.tether(["status"])).stdout}`);
 
-  narrate("A finishes. B resumes by itself, and its model is told:");
+  narrate("A finishes. Its change is brought into B's worktree, and B resumes by itself.");
+  const saidWhileHeld = agentB.stderr.length;
   aFinishes.open();
   await Promise.all([agentA.ended, agentB.ended]);
+  quote(agentB.stderr.slice(saidWhileHeld));
+
+  narrate("B's model is told:");
   quote(/While you waited.*/.exec(b.model.heard())[0].replaceAll(". ", ".\n"));
 
-  narrate("B reads again, and makes its change.");
+  narrate("B reads again, and builds on A's change, in the very same line.");
   assert(b.hasEdited(), "B did not make its edit");
-  quote(sandbox.git("-C", b.options.cwd, "diff", "--unified=2", FILE).replace(/^[\s\S]*?(?=@@)/, ""));
+  assert(a.isIn(b.options.cwd), "B does not have A's change");
+  quoteDiff("-C", b.options.cwd, "diff", "--unified=2");
+
+  await mergeAll([a, b, c]);
+}
+
+async function mergeAll(cast) {
+  narrate(
+    "You commit in each worktree. A sync then gives B the real commit, in place of A's uncommitted work.",
+  );
+  for (const { summary, options } of cast) sandbox.git("-C", options.cwd, "commit", "-am", summary);
+  const sync = await sandbox.tether(["sync", "--all"]);
+  quote(`$ tether sync --all\n${sync.stdout}`);
+  assert.equal(sync.code, 0, `the sync failed: ${sync.stderr}`);
+
+  narrate("Plain git merges all three branches, with no conflict.");
+  const start = sandbox.git("rev-parse", "HEAD").trim();
+  for (const { branch } of cast)
+    quote(`$ git merge ${branch}\n${sandbox.git("merge", "--no-edit", "--no-stat", branch)}`);
+
+  narrate("main has all three changes.");
+  for (const { branch, isIn } of cast) assert(isIn(sandbox.repo), `main lacks the change of ${branch}`);
+  quoteDiff("diff", "--unified=0", start);
+}
+
+function quoteDiff(...args) {
+  quote(sandbox.git(...args, "--", FILE).replace(/^[\s\S]*?(?=@@)/, ""));
 }
 
 function launch({ summary, options }) {

@@ -2,7 +2,6 @@
 import { join } from "node:path";
 import { Sandbox } from "../../test/support/sandbox.mjs";
 
-const USER = "[user]\nname = Replay\nemail = replay@example.com\n[maintenance]\nauto = false\n";
 const PATIENCE_PER_COMMAND_MS = 30_000;
 
 // Each command says that it has started, and waits for a line. So none is over before the last has been started.
@@ -18,7 +17,7 @@ const APPLY_AND_COMMIT = `${APPLY} && git add --all && git commit --quiet --mess
 export async function replay(history, base, { withTether, commits }) {
   const sandbox = new Sandbox(base);
   try {
-    sandbox.write(join(sandbox.home, ".gitconfig"), USER);
+    sandbox.setGitUser();
     const jobs = history.map((commit, index) => prepare(sandbox, commit, index));
     const upstream = applyInSeries(sandbox, jobs);
 

@@ -7,8 +7,9 @@ test.each(MODES)("B waits for A and resumes with a handoff, and C never waits (%
   await checkScene(mode, newSandbox({ tree: FASTIFY, files: {} }));
 });
 
-test("the demo plays the scene, and says that the model is scripted", async () => {
+test("the demo says that the model is scripted, plays the scene, and merges its branches", async () => {
   const { code, stdout } = await newSandbox().start(["node", `${PROJECT}/demo/main.mjs`]).ended;
   expect(code).toBe(0);
   expect(stdout).toMatch(/model is scripted[\s\S]*held by claude[\s\S]*While you waited/);
+  expect(stdout).toMatch(/git merge allow-6xx.*\+ +if \(!Number.isInteger\(intValue\).* > 699/s);
 });

@@ -89,6 +89,12 @@ export class Sandbox {
     this.#run(COMMIT_ALL);
   }
 
+  /** Lets whatever runs in the sandbox make commits. */
+  setGitUser() {
+    const user = "[user]\nname = tether\nemail = tether@example.com\n[maintenance]\nauto = false\n";
+    this.write(join(this.home, ".gitconfig"), user);
+  }
+
   addWorktree(branch) {
     const path = join(this.root, branch);
     this.git("worktree", "add", "-b", branch, path);

@@ -43,12 +43,14 @@ export async function castScene(sandbox) {
     const ending =
       name === "a" ? [aFinishes.before(done)] : [({ failed }) => (failed ? [read] : done), [edit], done];
     const model = await sandbox.model([[read], [plan, edit], ...ending]);
+    const isIn = (checkout) => sandbox.read(join(checkout, FILE)).includes(after);
     cast[name] = {
       branch,
       summary,
       model,
       options: { cwd: worktree, env: { ANTHROPIC_BASE_URL: model.url } },
-      hasEdited: () => sandbox.read(file_path).includes(after),
+      isIn,
+      hasEdited: () => isIn(worktree),
     };
   }
   return cast;
