@@ -49,6 +49,24 @@ test("idle, uncommitted work is taken in at once, and its author's tree is not t
   expect(await b.edit(...ON_FLOOR)).toMatchObject({ ran: true });
 });
 
+test("a waiter is told that it has the work, though its author ends in the middle of the sync", async () => {
+  const { sandbox, start } = await openShop();
+  const a = await start("A", TOTAL);
+  await a.edit(...FLOOR);
+  const { later } = await (await start("B", TOTAL)).edit(...CEIL);
+  const [syncing, go] = [`${sandbox.root}/syncing`, `${sandbox.root}/go`];
+  sandbox.write(".git/info/attributes", `${CART} filter=pause\n`);
+  sandbox.git("config", "filter.pause.smudge", `: >${syncing}; until [ -e ${go} ]; do sleep 0.02; done; cat`);
+  await a.stop();
+  await expect.poll(() => sandbox.read(syncing)).toBe("");
+  await a.finish();
+  sandbox.write(go, "");
+  const { told } = await later;
+  expect(told.match(/Their work is in your checkout now|may not have it/g)).toEqual([
+    "Their work is in your checkout now",
+  ]);
+});
+
 test("idle work in the waiter's own checkout holds nobody, but is still kept from a discard", async () => {
   const { sandbox, start } = await openShop({ together: true });
   const a = await start("A", TOTAL);

@@ -70,10 +70,18 @@ export class Notices {
     const happened = alerts.filter((notice) => !this.wasToldEarlier(notice) && isNew(notice.id));
     const losses = intent.losses.filter(({ id }) => isNew(id));
     const syncs = intent.syncs.filter(({ id }) => isNew(id));
+    // Idle work may end while it is being brought in, and the handoff of that end knows nothing of the sync.
+    const broughtIn = syncs.flatMap(({ taken }) => taken.map((parent) => parent.intent));
     const described = unheard.slice(-MOST_IN_FULL).map(async (handoff) => {
       const reader = intent.recipientOf(handoff);
       const diff = await this.diffOf(handoff, reader);
-      return describeHandoff(handoff, reader.worktree, diff, await this.lessonsOf(handoff, reader));
+      const isInTree = handoff.isInTree || broughtIn.includes(handoff.intent);
+      return describeHandoff(
+        { ...handoff, isInTree },
+        reader.worktree,
+        diff,
+        await this.lessonsOf(handoff, reader),
+      );
     });
     return {
       text: [
