@@ -89,6 +89,12 @@ export class Sandbox {
     this.#run(COMMIT_ALL);
   }
 
+  /** Lets whatever runs in the sandbox make commits. */
+  setGitUser() {
+    const user = "[user]\nname = tether\nemail = tether@example.com\n[maintenance]\nauto = false\n";
+    this.write(join(this.home, ".gitconfig"), user);
+  }
+
   addWorktree(branch) {
     const path = join(this.root, branch);
     this.git("worktree", "add", "-b", branch, path);
@@ -96,7 +102,10 @@ export class Sandbox {
     return path;
   }
 
-  /** Starts a program on pipes. Its `stdout` and `stderr` grow as it runs; `ended` resolves to the run itself. */
+  /**
+   * Starts a program on pipes. Its `stdout` and `stderr` grow as it runs, `spoke` resolves at its first output or its
+   * end, and `ended` resolves to the run itself.
+   */
   start([file, ...args], { cwd = this.repo, env = {}, input = "" } = {}) {
     const child = spawn(file, args, { cwd, env: { ...this.env, ...env } });
     const run = {
@@ -116,6 +125,10 @@ export class Sandbox {
     run.ended = new Promise((resolve) =>
       child.on("close", (code, signal) => resolve(Object.assign(run, { code, signal }))),
     );
+    run.spoke = new Promise((resolve) => {
+      for (const stream of [child.stdout, child.stderr]) stream.once("data", resolve);
+      child.once("close", resolve);
+    });
     this.onClose(() => child.kill("SIGKILL") && run.ended);
     return run;
   }

@@ -8,7 +8,7 @@ import { claimsOf } from "../../intents/intent.ts";
 import type { Ledger } from "../../intents/moves/ledger.ts";
 import type { MoveParams, PlanFacts } from "../../intents/moves/schemas.ts";
 import type { Plan } from "../../intents/plan.ts";
-import type { Busy, Verdict } from "../../intents/verdict.ts";
+import type { Busy, Conflict, Verdict } from "../../intents/verdict.ts";
 import { claimsConflict } from "../../intents/verdicts/plan-overlaps.ts";
 import type { OperationParams, OperationResult } from "../../protocol/operations.ts";
 import { SlowJobs } from "../../protocol/slow-jobs.ts";
@@ -18,6 +18,7 @@ import { hasTakenIn } from "../edits/taken-in.ts";
 import { warnByUsage } from "../edits/usage.ts";
 import type { FinishedWork } from "../finished/finished-work.ts";
 import type { Lifecycle } from "../finished/lifecycle.ts";
+import { ArrivalOrder } from "./arrival-order.ts";
 
 /** `check` shows no guess that is less likely than this. */
 const LEAST_LIKELIHOOD = 0.05;
@@ -35,6 +36,7 @@ export interface VerdictParts {
 export class PlanVerdicts {
   private readonly parts: VerdictParts;
   private readonly readings = new SlowJobs<PlanFacts>();
+  private readonly arrivals = new ArrivalOrder();
 
   constructor(parts: VerdictParts) {
     this.parts = parts;
@@ -45,22 +47,29 @@ export class PlanVerdicts {
     const { claimant, plan, revision, mayWait } = submission;
     const intent = claimant.id;
     const waiting = ledger.find(intent)?.request;
-    if (!waiting?.change && waiting?.conflicts.some(({ activity }) => activity === "unmerged")) {
+    if (waiting && !waiting.change && waitsOnlyForRestingWork(waiting.conflicts)) {
       const { alreadyHas } = await this.lookForFinished(waiting, context.worktree);
       await ledger.play("alreadyHas", { intent, alreadyHas });
     }
     const existing = await ledger.play("standing", { intent, revision });
     if (existing) return existing;
 
-    const facts = await this.read(`${intent} ${revision}`, [plan, ...alongside], context);
+    const [key, plans] = [`${intent} ${revision}`, [plan, ...alongside]];
+    const facts = await this.factsOf(key, context, () =>
+      this.arrivals.inTurn(key, plans, this.read(plans, context)),
+    );
     if ("verdict" in facts) return facts;
-    const verdict = await ledger.play("submit", { claimant, plan, revision, mayWait, facts });
+    const verdict = await ledger
+      .play("submit", { claimant, plan, revision, mayWait, facts })
+      .finally(() => this.arrivals.leave(key));
     if (verdict.verdict === "continue") await ledger.waitUnlessOutage(warnByUsage(ledger, intent, []));
     return verdict;
   }
 
   async check({ plan, context, ...where }: OperationParams<"check">): Promise<OperationResult<"check">> {
-    const facts = await this.read(JSON.stringify([plan, context]), [plan], context);
+    const facts = await this.factsOf(JSON.stringify([plan, context]), context, () =>
+      this.read([plan], context),
+    );
     if ("verdict" in facts) return facts;
 
     const rehearsal = { ...where, worktree: context.worktree, plan, facts };
@@ -81,17 +90,23 @@ export class PlanVerdicts {
     };
   }
 
-  private async read(key: string, plans: Plan[], context: PlanContext): Promise<PlanFacts | Busy> {
+  private async factsOf(
+    key: string,
+    { worktree }: PlanContext,
+    read: () => Promise<PlanFacts>,
+  ): Promise<PlanFacts | Busy> {
+    const outcome = await this.readings.outcome(key, read);
+    return outcome?.value ?? stillReading(this.parts.registry, worktree);
+  }
+
+  private async read(plans: Plan[], context: PlanContext): Promise<PlanFacts> {
     const { registry, lifecycle } = this.parts;
-    const outcome = await this.readings.outcome(key, async () => {
-      const [readings] = await Promise.all([
-        Promise.all(plans.map((plan) => registry.read(plan, context))),
-        lifecycle.review(),
-      ]);
-      const claims = uniqueClaims(readings.flatMap((reading) => reading.claims));
-      return this.lookForFinished({ claims, gists: readings.map(({ gist }) => gist) }, context.worktree);
-    });
-    return outcome?.value ?? stillReading(registry, context.worktree);
+    const [readings] = await Promise.all([
+      Promise.all(plans.map((plan) => registry.read(plan, context))),
+      lifecycle.review(),
+    ]);
+    const claims = uniqueClaims(readings.flatMap((reading) => reading.claims));
+    return this.lookForFinished({ claims, gists: readings.map(({ gist }) => gist) }, context.worktree);
   }
 
   /** Adds to a plan's scope which of the finished work that it conflicts with is in this worktree already. */
@@ -112,6 +127,12 @@ export class PlanVerdicts {
     }
     return { claims, gists, alreadyHas };
   }
+}
+
+/** Whether a hold could end by finished work turning up in the waiter's tree. It takes git to find that out. */
+function waitsOnlyForRestingWork(conflicts: Conflict[]): boolean {
+  const activities = new Set(conflicts.map(({ activity }) => activity));
+  return activities.has("unmerged") && !activities.has("working") && !activities.has("queued");
 }
 
 export function stillReading(registry: Registry, worktree: string): Busy {
