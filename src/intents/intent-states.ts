@@ -5,6 +5,7 @@
 //   held:   cancel, refuse       -> its earlier state, or abandoned
 //   active: amend, edit          -> active | held (keeps what it has)
 //   active: process ends, idle   -> unmerged (its changes are not in the base branch) | closed
+//   active: asks, is interrupted -> active, and paused
 //   active: awaits input         -> active, with no process (it has changes) | closed
 //   unmerged: landed             -> merged
 //   unmerged: gone, or too old   -> abandoned
@@ -33,6 +34,7 @@ const NO_WORK = {
   unmerged: [],
   hasChanges: false,
   idleUntil: null,
+  pause: null,
   notices: [],
   alerts: [],
 } satisfies Partial<Intent>;
@@ -69,7 +71,7 @@ export function enqueue(intent: Intent, asked: NewRequest, ticket: number, now: 
     nudges: 0,
   };
   const request = { ...place, gists: [], change: null, findings: [], alreadyHas: [], behind: null, ...asked };
-  return { ...intent, state: "held", request, refusal: null, idleUntil: null };
+  return { ...intent, state: "held", request, refusal: null, idleUntil: null, pause: null };
 }
 
 /** Grants the request. Once work has begun, a new plan adds to the claims: earlier edits are in the tree. */

@@ -1,7 +1,8 @@
 import { unique } from "../core/text.ts";
 import { claimTarget } from "./claim.ts";
-import { asOther, claimsOf, type Intent } from "./intent.ts";
+import { asOther, claimsOf, type Intent, pauseOf } from "./intent.ts";
 import { nameOf } from "./origin.ts";
+import type { Pause } from "./pause.ts";
 import type { Conflict } from "./verdict.ts";
 
 /** An intent in `--json` output and on the dashboard. These names are public: add to them, and never change one. */
@@ -21,6 +22,7 @@ export interface IntentView {
   claims: string[];
   changed_files: string[];
   idle: boolean;
+  paused: Pause | null;
   gates: Intent["gates"];
   pid: number;
   created_at: string;
@@ -51,6 +53,7 @@ export function viewOf(intent: Intent): IntentView {
     ),
     changed_files: intent.changedFiles,
     idle: intent.idleUntil !== null,
+    paused: pauseOf(intent),
     gates: intent.gates,
     pid: intent.owner.pid,
     created_at: new Date(intent.createdAt).toISOString(),

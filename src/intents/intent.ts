@@ -4,6 +4,7 @@ import { changeConflictSchema, changeSchema, pendingChangeSchema } from "./chang
 import { type Claim, claimSchema } from "./claim.ts";
 import { footprintSchema } from "./footprint.ts";
 import { nameOf, originSchema } from "./origin.ts";
+import { type Pause, pauseSchema } from "./pause.ts";
 import { type Plan, planSchema } from "./plan.ts";
 import { subagentSchema } from "./subagents.ts";
 import { unmergedWorkSchema } from "./unmerged-work.ts";
@@ -94,6 +95,8 @@ export const intentSchema = claimantSchema.extend({
   changedFiles: z.array(z.string()),
   /** When its claims lapse unless it carries on. Set only between turns. */
   idleUntil: z.number().nullable(),
+  /** Why it waits for its user, between turns or in the middle of one. Read it with `pauseOf`. */
+  pause: pauseSchema.nullable().default(null),
   gates: gatesSchema,
   handoffs: z.array(handoffSchema),
   /** The ids of the handoffs and notices that its agent has been told, for a process that takes it over. */
@@ -128,6 +131,10 @@ export function isCounted(intent: Intent): boolean {
 
 export function awaitsInput(intent: Intent): boolean {
   return intent.idleUntil === UNTIL_INPUT;
+}
+
+export function pauseOf(intent: Intent): Pause | null {
+  return awaitsInput(intent) ? "question" : intent.pause;
 }
 
 /** Whether it holds claims: it is active, or held on an amendment while it keeps what it has. */

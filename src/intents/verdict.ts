@@ -1,5 +1,6 @@
 // The verdict on a plan or a change, and what it can carry: conflicts, handoffs and notices.
 import * as z from "zod";
+import { pauseSchema } from "./pause.ts";
 
 /** Another intent, as far as someone who meets it needs to know. */
 export const otherIntentSchema = z.object({
@@ -18,6 +19,8 @@ export const conflictSchema = otherIntentSchema.extend({
   evidence: z.string(),
   /** `queued` has no claim on it yet, but asked first. `unmerged` has finished, in another tree. */
   activity: z.enum(["working", "idle", "queued", "unmerged"]),
+  /** Why it waits for its user, if it does. */
+  paused: pauseSchema.optional(),
   /** Its work is finished and would be discarded, so only the user can end the hold. */
   discarded: z.boolean().optional(),
 });
@@ -42,7 +45,8 @@ export type SessionEnding = z.infer<typeof sessionEndingSchema>;
 export const handoffSchema = otherIntentSchema.extend({
   /** An id that is unique among an intent's handoffs, so that each is told once. */
   id: z.string(),
-  ending: sessionEndingSchema.or(z.literal("lapsed")),
+  /** `unanswered` ended while its question to its user stood. */
+  ending: sessionEndingSchema.or(z.enum(["lapsed", "unanswered"])),
   changedFiles: z.array(z.string()),
   /** False if the work had already finished when it was met. */
   waitedFor: z.boolean().default(true),

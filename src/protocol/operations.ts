@@ -8,6 +8,7 @@ import { logAuditSchema, numberedLogEntrySchema } from "../intents/log/entry.ts"
 import { lossNoticeSchema } from "../intents/losses/loss.ts";
 import type { MergeState } from "../intents/merge-state.ts";
 import { forgottenPlanSchema } from "../intents/moves/forgetting.ts";
+import { pauseSchema } from "../intents/pause.ts";
 import { planSchema } from "../intents/plan.ts";
 import {
   busySchema,
@@ -126,7 +127,9 @@ export const operations = {
   },
   withdraw: { params: ownIntent.extend({ call: z.string() }), result: done },
   cancel: { params: ownIntent, result: done },
-  idle: { params: ownIntent.extend({ releaseAfterMs: z.number().nonnegative() }), result: done },
+  idle: { params: ownIntent.extend({ releaseAfterMs: z.number().nonnegative(), pause: pauseSchema.nullish() }), result: done },
+  /** Begins a pause that has no time limit, or with null ends it. */
+  pause: { params: ownIntent.extend({ pause: pauseSchema.nullable() }), result: done },
   carryOn: { params: ownIntent, result: done },
   /** Reports how its gates ran. Null takes back a pass. */
   gatesRan: { params: ownIntent.extend({ gates: z.enum(["passed", "failed"]).nullable() }), result: done },

@@ -31,6 +31,7 @@ const THEIR_GATES = {
 const THEIR_ENDINGS: Record<Handoff["ending"], string> = {
   finished: "finished",
   interrupted: "stopped, perhaps half way through,",
+  unanswered: "stopped to ask their user a question, perhaps half way through,",
   lapsed: "went out of reach, and may yet carry on with",
 };
 

@@ -91,7 +91,7 @@ export interface AssistantText extends Source {
 
 export interface TurnEnd {
   lastMessage: string;
-  /** What is still running. Subagents outrank commands. */
+  /** The work that is still running. Subagents outrank commands, and a server is no work. */
   background: "none" | "commands" | "subagents";
   /** Run the gates even if nothing has changed, or there is no plan. */
   alwaysVerify?: boolean;

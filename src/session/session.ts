@@ -1,6 +1,7 @@
 import { ExitCode, TetherError } from "../core/errors.ts";
 import type { ValueOrProblem } from "../core/json.ts";
 import type { PassTolerance, Verification } from "../gates/verification.ts";
+import type { Pause } from "../intents/pause.ts";
 import type { Plan } from "../intents/plan.ts";
 import type { Continue, SessionEnding } from "../intents/verdict.ts";
 import { WorktreeFinder } from "../system/git/worktree-finder.ts";
@@ -30,6 +31,7 @@ import {
 } from "./checkpoints.ts";
 import { neverPlanned } from "./failures.ts";
 import { answerTo, GateSchedule, type GateStatus } from "./gate-schedule.ts";
+import { TurnProgress } from "./pauses/turn-progress.ts";
 import type { Doubt } from "./shell/read-only.ts";
 import { describeFailureAfterHooks, describeFilelessPlan, describeUnplannedCall } from "./user-messages.ts";
 import { folderOf, WorktreeSubagents } from "./worktree-subagents.ts";
@@ -57,6 +59,9 @@ export class Session {
   /** The sessions of subagents in other worktrees, which have no such sessions themselves. */
   private readonly subagents: WorktreeSubagents<Session>;
   private readonly planHeard = new Wakeup();
+  private readonly progress = new TurnProgress();
+  /** The prompt that the user has yet to answer, in the middle of a turn, and whose call it is about. */
+  private openPrompt: { pause: Pause; author: string } | undefined;
   private sightings = new PlanSightings();
   /** What the verdict on the user's plan had to say, until the first prompt can carry it. */
   private openingNotices = "";
@@ -171,6 +176,8 @@ export class Session {
 
   /** The part of `prompt` that does not depend on what the user said. */
   beginTurn(): string {
+    this.userAnswered();
+    this.progress.beginTurn();
     this.sightings.beginTurn();
     this.admission.beginTurn();
     this.gates.beginTurn();
@@ -213,9 +220,25 @@ export class Session {
     if (effect.kind === "delegate" || author !== MAIN_AGENT) this.intents.noteBackground("subagents");
     if (author !== MAIN_AGENT) await this.followSubagent(call);
     const answer = await this.of(author).answerCall(call, signal);
+    if (effect.kind === "delegate" && author === MAIN_AGENT) this.progress.noteWork();
     if (answer.allowed && !answer.printsPlan && effect.kind === "shell")
       this.parts.memory()?.commandBegins(effect.command);
     return answer;
+  }
+
+  /** The agent has put a question or a permission prompt to its user. Its claims last for as long as that is open. */
+  asksUser(pause: "question" | "permission", author: string = MAIN_AGENT): void {
+    if (this.parts.headless || this.openPrompt) return;
+    this.openPrompt = { pause, author };
+    this.of(author).intents.current?.pause(pause);
+  }
+
+  /** The open prompt has been answered, if it is of this kind. */
+  userAnswered(kind?: Pause): void {
+    const { openPrompt } = this;
+    if (!openPrompt || (kind && kind !== openPrompt.pause)) return;
+    this.openPrompt = undefined;
+    this.of(openPrompt.author).intents.current?.pause(null);
   }
 
   /** A call has run otherwise than it was judged. Call this before `afterTool`. */
@@ -238,6 +261,7 @@ export class Session {
    * model before it writes its next calls.
    */
   async afterTool(author: string, { isLate = false } = {}): Promise<string | undefined> {
+    if (this.openPrompt?.author === author) this.userAnswered();
     const session = this.of(author);
     // It may have been given its own session in the middle of this reply.
     for (const each of new Set([this, session])) each.intents.current?.finishCalls(author);
@@ -253,17 +277,22 @@ export class Session {
       await Promise.all(this.subagents.authors.map((id) => this.endSubagent(id)));
     this.hear({ text: lastMessage, channel: "stop" });
     let answer = await this.admission.resumeAfterPlan(lastMessage, signal);
+    if (!answer.resumeWith && background === "subagents") this.progress.noteLastMessage(lastMessage);
     if (answer.resumeWith || background !== "none") return answer;
     answer = this.admission.demandResolution() ?? answer;
     if (answer.resumeWith) return answer;
-    if (!answer.tellUser && !this.admission.failure && !this.drafting) {
+    if (answer.tellUser || this.admission.failure) this.progress.noteHalt();
+    else if (!this.drafting) {
       const when = alwaysVerify ? "always" : "after this turn's changes";
       const verdict = await this.gates.runIfDue(this.intents.current, when, signal);
       if (verdict === "superseded") return {};
       answer = answerTo(verdict);
     }
     if (answer.resumeWith) return answer;
-    if (!signal.aborted) this.parts.onTurnEnded?.(lastMessage, answer.gates);
+    if (!signal.aborted) {
+      this.progress.noteLastMessage(lastMessage);
+      this.parts.onTurnEnded?.(lastMessage, answer.gates);
+    }
     this.endTurn();
     return answer;
   }
@@ -272,6 +301,8 @@ export class Session {
   async verifyAtExit(signal: AbortSignal): Promise<void> {
     const when = this.parts.editsAreSeen ? "after any unverified change" : "always";
     await this.gates.runIfDue(this.intents.current, when, signal);
+    // Running them has made the intent a working one again.
+    if (this.progress.pause === "question") this.admission.endTurn("question");
   }
 
   /**
@@ -285,7 +316,7 @@ export class Session {
     const verdict = await this.gates.runIfDue(this.intents.current, "after any unverified change", signal);
     if (!verdict || verdict === "superseded") return;
     if (verdict.gates !== "passed") this.parts.display.note(describeFailureAfterHooks(verdict.failure));
-    this.admission.endTurn();
+    this.admission.endTurn(this.progress.pause);
   }
 
   /** Takes back the gates' pass if the tree is no longer the one that they saw. Returns whether it did. */
@@ -293,10 +324,11 @@ export class Session {
     return this.gates.withdrawOutdatedPass(this.intents.current, tolerance);
   }
 
-  /** The turn is over, however it ended. */
+  /** The turn is over, however it ended. Work that it cut short is paused. */
   endTurn(): void {
+    this.userAnswered();
     this.gates.endTurn();
-    for (const { admission } of this.withSubagents) admission.endTurn();
+    for (const { admission } of this.withSubagents) admission.endTurn(this.progress.pause);
   }
 
   /** The last background task has ended, in an agent that gives no `stop` after that. */
@@ -396,6 +428,8 @@ export class Session {
     const { refusals } = this.plans.turn;
     const answer = refusals.of(call) ?? (await this.admission.admitChange(call, doubt, signal));
     if (!answer.allowed) refusals.add(call, answer);
+    if (answer.allowed && (call.author === MAIN_AGENT || this.parts.lineage)) this.progress.noteWork();
+    if (!answer.allowed && answer.endTurn) this.progress.noteHalt();
     if (signal.aborted || (!answer.allowed && answer.endTurn)) this.endTurn();
     return refusals.of(call) ?? answer;
   }

@@ -4,6 +4,7 @@ import { listSome, printable, shellQuote, shortId, truncate } from "../core/text
 import { nameGate } from "../gates/rejection.ts";
 import { MAX_GATE_FAILURES } from "../gates/verification.ts";
 import type { TakenWork } from "../intents/git-steps.ts";
+import { WAITING_FOR } from "../intents/pause-wording.ts";
 import type { Conflict, EventNotice, Handoff, OtherIntent } from "../intents/verdict.ts";
 import type { GateResult } from "../store/record.ts";
 import type { BranchSwitch } from "./checkout/branch-watch.ts";
@@ -23,6 +24,7 @@ export const NOBODY_TO_ALLOW =
 const ENDINGS: Record<Handoff["ending"], string> = {
   finished: "has finished",
   interrupted: "has stopped",
+  unanswered: "has stopped, with its question unanswered",
   lapsed: "is out of reach, and its lease has lapsed",
 };
 
@@ -35,9 +37,9 @@ const ACTIVITY: Record<Conflict["activity"], string> = {
 
 /** A conflict on one line: claude 1a2b3c4d on main, which also changes a.js#parse: "Speed up the parser" */
 export function describeConflict(conflict: Conflict): string {
-  const { activity, evidence, summary } = conflict;
+  const { evidence, summary } = conflict;
   return printable(
-    `${who(conflict)}${ACTIVITY[activity]}, which ${truncate(evidence, 160)}: "${truncate(summary, 100)}"`,
+    `${who(conflict)}${activityOf(conflict)}, which ${truncate(evidence, 160)}: "${truncate(summary, 100)}"`,
   );
 }
 
@@ -50,7 +52,7 @@ export function describeHold([first, ...others]: Conflict[]): string {
 export function describeHoldInRows([first, ...others]: Conflict[]): string[] {
   if (!first) return ["held"];
   return [
-    `held by ${who(first)}${ACTIVITY[first.activity]}${andMore(others)}`,
+    `held by ${who(first)}${activityOf(first)}${andMore(others)}`,
     `  "${truncate(first.summary, 200)}"`,
     `  ${truncate(first.evidence, 200)}`,
   ];
@@ -148,6 +150,10 @@ export function describeFailedGate({ command, outcome }: GateResult, isExhausted
   return isExhausted
     ? `the gates failed ${MAX_GATE_FAILURES} times in a row, so the work is not verified. Last, ${gate}.`
     : `the work is not verified: ${gate}.`;
+}
+
+function activityOf({ activity, paused }: Conflict): string {
+  return paused ? ` (${WAITING_FOR[paused]})` : ACTIVITY[activity];
 }
 
 function andMore(others: Conflict[]): string {

@@ -90,6 +90,8 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
     onTurnEnded: (lastMessage, gates) => journal.turnEnded(lastMessage, gates === "exhausted"),
     onFailure: () => display.child && endChild(display.child),
   });
+  // No hook of Claude Code's or Codex's says that a permission prompt has been answered.
+  if (display.keys) display.keys.onAnswer = () => session.userAnswered("permission");
   const wrapped = wrappedVariable(sessionId, lineage);
   const gateEnv = { ...process.env, ...wrapped };
   const gates = new WrapGates({ run, settings, workspace, env: gateEnv, session, display, journal });

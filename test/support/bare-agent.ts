@@ -16,6 +16,7 @@ import { planBlock } from "./scripted-model.mjs";
 const SETTINGS = {
   onConflict: "wait",
   idleReleaseMs: 60_000,
+  pauseReleaseMs: 3600_000,
   baseBranch: null,
   waitsForMerge: false,
   concepts: [],
@@ -97,6 +98,7 @@ export async function startBareAgent(
     start: (signal) => session.start({ summary, steps: [], ...plan }, signal),
     stop: (end = {}, signal = stopWaiting.signal) =>
       session.stop({ lastMessage: "Done.", background: "none", ...end }, signal),
+    asksUser: (kind) => session.asksUser(kind),
     awaitInput: () => session.awaitInput(),
     /** The commands of each run of its gates. */
     gateRuns: [],

@@ -7,6 +7,7 @@ import type { Intent } from "../../intents/intent.ts";
 import { type IntentView, viewOf } from "../../intents/intent-view.ts";
 import { describeMergeState, type MergeState, NO_MERGE_STATE } from "../../intents/merge-state.ts";
 import { isInThisClone, placesOf } from "../../intents/work-places.ts";
+import { WAITING_FOR } from "../../intents/pause-wording.ts";
 import type { MasterClient } from "../../protocol/client.ts";
 import { askMergeStates } from "../../protocol/merge-states.ts";
 import { describeChoices, describeConflict } from "../../session/user-messages.ts";
@@ -118,8 +119,9 @@ function describeIntent(stored: Intent, intent: WorkView): string[] {
   ]);
 }
 
-function stateOf({ state, idle, held_since }: IntentView): string {
+function stateOf({ state, idle, paused, held_since }: IntentView): string {
   if (held_since) return `held ${formatDuration(Date.now() - Date.parse(held_since))}`;
+  if (paused) return `${state}, paused`;
   return idle ? `${state}, idle` : state;
 }
 
@@ -128,7 +130,8 @@ function explainWork(intent: WorkView): string[] {
 }
 
 function explainHold(intent: IntentView): string[] {
-  const { id, conflicts } = intent;
+  const { id, conflicts, paused } = intent;
+  if (paused) return [WAITING_FOR[paused]];
   const reasons = conflicts.map((conflict) => `held by ${describeConflict(conflict)}`);
   return reasons.length === 0 || isWrapped() || !isInThisClone(intent)
     ? reasons

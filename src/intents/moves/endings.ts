@@ -1,11 +1,12 @@
 // How an intent's waits, turns and work come to an end.
 import { handoffOf, type Intent, isHeld, isUnmerged } from "../intent.ts";
 import { cancel, finish, leaveUnmerged, narrowTo } from "../intent-states.ts";
+import { WAITING_FOR } from "../pause-wording.ts";
 import type { UnmergedWork } from "../unmerged-work.ts";
 import type { Handoff } from "../verdict.ts";
 import type { IntentSet, LogEvent } from "./intent-set.ts";
 import { recheckWaiters } from "./notices.ts";
-import type { WorkOutcome } from "./schemas.ts";
+import type { MoveParams, WorkOutcome } from "./schemas.ts";
 import { serveQueue, withHandoffs } from "./serve-queue.ts";
 
 interface IntentEnding {
@@ -29,29 +30,38 @@ export function withdrawCall(intents: IntentSet, id: string, call: string): void
   serveQueue(intents);
 }
 
-/**
- * Ends a turn. Changed work keeps its claims a while, as the turn may have ended on a question, half done.
- */
-export function goIdle(intents: IntentSet, id: string, releaseAfterMs: number): void {
+/** Ends a turn. Changed work keeps its claims a while, as its user may have more to say. */
+export function goIdle(intents: IntentSet, { intent: id, releaseAfterMs, pause = null }: MoveParams<"idle">): void {
   stopWaiting(intents, id);
   const intent = intents.find(id);
   if (intent?.state === "active" && !intent.hasChanges) {
     end(intents, id, { ending: "finished", why: "its turn ended with nothing changed", unmerged: [] });
-  } else if (intent?.state === "active" && intent.idleUntil === null) {
-    const message = `keeps its claims for ${releaseAfterMs / 1000} s`;
+  } else if (intent?.state === "active" && (intent.idleUntil === null || intent.pause !== pause)) {
+    const message = `${pause ? `is ${WAITING_FOR[pause]}, and ` : ""}keeps its claims for ${releaseAfterMs / 1000} s`;
     intents.put(
-      { ...intent, idleUntil: intents.now + releaseAfterMs },
+      { ...intent, idleUntil: intents.now + releaseAfterMs, pause },
       { event: "idle", actor: "agent", message },
     );
+  } else if (intent?.state === "unmerged" && intent.ended && intent.ended.ending !== "finished" && !pause) {
+    // Its pause had run out, and its user's answer has called for no more changes.
+    intents.put({ ...intent, ended: { ...intent.ended, ending: "finished" } });
   }
+  serveQueue(intents);
+}
+
+/** Begins or ends a pause that has no time limit: at a prompt in the middle of a turn, or under the user's own plan. */
+export function setPause(intents: IntentSet, { intent: id, pause }: MoveParams<"pause">): void {
+  const intent = intents.find(id);
+  if (intent?.state !== "active" || intent.idleUntil !== null || intent.pause === pause) return;
+  intents.put({ ...intent, pause });
   serveQueue(intents);
 }
 
 export function carryOn(intents: IntentSet, id: string): void {
   const intent = intents.find(id);
-  if (!intent || intent.idleUntil === null) return;
+  if (!intent || (intent.idleUntil === null && !intent.pause)) return;
   intents.put(
-    { ...intent, idleUntil: null },
+    { ...intent, idleUntil: null, pause: null },
     { event: "resume", actor: "agent", message: "is working again" },
   );
   serveQueue(intents);
@@ -61,13 +71,19 @@ export function end(intents: IntentSet, id: string, { ending, why, unmerged }: I
   cancelRequest(intents, id, why);
   const intent = intents.find(id);
   if (intent?.state === "active") {
-    const ended = { ...intent, ended: { at: intents.now, ending } };
+    const ended = { ...intent, ended: { at: intents.now, ending: endingOf(intent, ending) } };
     const left = unmerged.length > 0 ? leaveUnmerged(ended, unmerged) : finish(ended, "closed");
     const message = unmerged.length > 0 ? `${why}, and its changes are not in the base branch` : why;
     intents.put(left, { event: ending === "lapsed" ? "lapse" : "close", actor: "master", message });
     handOff(intents, left);
   }
   serveQueue(intents);
+}
+
+/** Paused work has not finished, however quietly its session ends. */
+function endingOf({ pause }: Intent, ending: Handoff["ending"]): Handoff["ending"] {
+  if (ending !== "finished" || !pause) return ending;
+  return pause === "question" ? "unanswered" : "interrupted";
 }
 
 /** Applies what git says has become of an intent's unmerged work. */

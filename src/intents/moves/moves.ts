@@ -15,7 +15,7 @@ import {
 } from "./admission.ts";
 import { warnOfContracts } from "./contracts.ts";
 import type { CoordinationStore } from "./coordination-store.ts";
-import { applyWorkOutcome, carryOn, end, goIdle, stopWaiting, withdrawCall } from "./endings.ts";
+import { applyWorkOutcome, carryOn, end, goIdle, setPause, stopWaiting, withdrawCall } from "./endings.ts";
 import { recordGates } from "./gates.ts";
 import { type Caller, IntentSet } from "./intent-set.ts";
 import { addLateWrites } from "./lapses.ts";
@@ -63,7 +63,8 @@ const RULES: Rules = {
 
   withdraw: (intents, { intent, call }) => withdrawCall(intents, intent, call),
   cancel: (intents, { intent }) => stopWaiting(intents, intent),
-  idle: (intents, { intent, releaseAfterMs }) => goIdle(intents, intent, releaseAfterMs),
+  idle: goIdle,
+  pause: setPause,
   carryOn: (intents, { intent }) => carryOn(intents, intent),
   gatesRan: (intents, { intent, gates }) => recordGates(intents, intent, gates),
   awaitInput: (intents, { intent }) => awaitInput(intents, intent),

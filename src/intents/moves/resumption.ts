@@ -39,7 +39,7 @@ export function takeOver(
   const left = assumeWritten(intents.get(id));
   const intent = noteHeard(left, left.hasChanges ? left.handoffs : []);
   intents.put(
-    { ...intent, owner, revision: 0, idleUntil: null },
+    { ...intent, owner, revision: 0, idleUntil: null, pause: null },
     isLive(intent)
       ? { event: "resume", actor: "agent", message: `carries on in process ${owner.pid}` }
       : undefined,

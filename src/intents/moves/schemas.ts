@@ -11,6 +11,7 @@ import {
 import { claimSchema } from "../claim.ts";
 import { editFootprintSchema } from "../edit-footprint.ts";
 import { claimantSchema, intentSchema, processIdentitySchema } from "../intent.ts";
+import { pauseSchema } from "../pause.ts";
 import { planSchema } from "../plan.ts";
 import { unmergedWorkSchema } from "../unmerged-work.ts";
 import {
@@ -130,7 +131,8 @@ export const moveSchemas = {
 
   withdraw: { params: about.extend({ call: z.string() }), result: done },
   cancel: { params: about, result: done },
-  idle: { params: about.extend({ releaseAfterMs: z.number().nonnegative() }), result: done },
+  idle: { params: about.extend({ releaseAfterMs: z.number().nonnegative(), pause: pauseSchema.nullish() }), result: done },
+  pause: { params: about.extend({ pause: pauseSchema.nullable() }), result: done },
   carryOn: { params: about, result: done },
   gatesRan: { params: about.extend({ gates: z.enum(["passed", "failed"]).nullable() }), result: done },
   awaitInput: { params: about, result: done },

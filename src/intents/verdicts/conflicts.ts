@@ -5,7 +5,7 @@ import { listSome, unique } from "../../core/text.ts";
 import type { ChangeConflict } from "../change.ts";
 import { type Claim, claimKey, claimTarget } from "../claim.ts";
 import { isDiscardCause } from "../discard.ts";
-import { asOther, claimsOf, type HeldIntent, type Intent, isGranted, isUnmerged } from "../intent.ts";
+import { asOther, claimsOf, type HeldIntent, type Intent, isGranted, isUnmerged, pauseOf } from "../intent.ts";
 import { areColleagues, havePlansApart } from "../subagents.ts";
 import type { Conflict } from "../verdict.ts";
 import { needsUser, stashOverlaps } from "./discard-rules.ts";
@@ -78,7 +78,8 @@ export const describeConflict = memoizeByObject((conflict: RequestConflict): Con
   const evidence = clauses.length === 2 ? clauses.join(" and ") : listSome(clauses, 2);
   if (against === "request") return { ...asOther(other, other.request?.plan), evidence, activity: "queued" };
   const activity = against === "unmerged" ? "unmerged" : other.idleUntil === null ? "working" : "idle";
-  return { ...asOther(other), evidence, activity, ...(needsUser(conflict) && { discarded: true }) };
+  const paused = pauseOf(other);
+  return { ...asOther(other), evidence, activity, ...(paused && { paused }), ...(needsUser(conflict) && { discarded: true }) };
 });
 
 /** Live work that overlaps an intent's granted claims without holding it. */

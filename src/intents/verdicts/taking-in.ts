@@ -1,14 +1,14 @@
 // Work that is at rest can be taken into a waiter's tree, and once it is there it holds nobody.
 import { isDiscardCause } from "../discard.ts";
-import { awaitsInput, type HeldIntent, type Intent, isUnmerged } from "../intent.ts";
+import { type HeldIntent, type Intent, isUnmerged, pauseOf } from "../intent.ts";
 import type { BaseCollision } from "../verdict.ts";
 import type { RequestConflict } from "./conflicts.ts";
 import type { Overlap } from "./plan-overlaps.ts";
 
-/** A name for an intent's work as it rests, finished or idle. It differs each time. Nothing while work goes on. */
+/** A name for an intent's work as it rests, finished or idle. It differs each time. Nothing while work goes on or is paused. */
 export function restingVersion(intent: Intent): string | undefined {
   if (isUnmerged(intent)) return `${intent.id}@${intent.ended?.at ?? 0}`;
-  const isIdle = intent.state === "active" && intent.idleUntil !== null && !awaitsInput(intent);
+  const isIdle = intent.state === "active" && intent.idleUntil !== null && !pauseOf(intent);
   return isIdle ? `${intent.id}@${intent.idleUntil}` : undefined;
 }
 

@@ -1,7 +1,8 @@
 // Which work a branch may be stacked on, and where that work is.
 import { shortId } from "../../core/text.ts";
-import { awaitsInput, type Intent, isGranted, isUnmerged } from "../../intents/intent.ts";
 import { isInThisClone, placesOf } from "../../intents/work-places.ts";
+import { type Intent, isGranted, isUnmerged, pauseOf } from "../../intents/intent.ts";
+import { WAITING_FOR } from "../../intents/pause-wording.ts";
 import type { Parent } from "./request.ts";
 
 /** An intent's work, as a parent for each worktree that it wrote in. A teammate's is their branch on `remote`. */
@@ -22,8 +23,11 @@ export function whyNotStackable(intent: Intent): string | undefined {
 }
 
 function faultOf(intent: Intent): string | undefined {
-  if (isGranted(intent) && (intent.idleUntil === null || awaitsInput(intent)))
-    return "is still being written";
+  const pause = pauseOf(intent);
+  if (pause) return `may be half done, as that agent is ${WAITING_FOR[pause]}`;
+  if (isGranted(intent) && intent.idleUntil === null) return "is still being written";
+  if (isUnmerged(intent) && intent.ended?.ending === "unanswered")
+    return "may be half done, as it ended on a question that its user did not answer";
   if (isUnmerged(intent) && intent.ended && intent.ended.ending !== "finished") return "was stopped half way";
   return intent.gates === "failed" ? "has failed its gates" : undefined;
 }

@@ -112,6 +112,7 @@ export class Coordinator {
     withdraw: (params) => this.tell("withdraw", params),
     cancel: (params) => this.tell("cancel", params),
     idle: (params) => this.tell("idle", params),
+    pause: (params) => this.tell("pause", params),
     carryOn: (params) => this.tell("carryOn", params),
     gatesRan: (params) => this.tell("gatesRan", params),
     neighbours: (params) => this.checkouts.unfinishedEdits(params),

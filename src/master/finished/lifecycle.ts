@@ -24,6 +24,7 @@ const REVIEW_WHEN_AWAITED_MS = 1000;
 const LAPSES = {
   died: { ending: "interrupted", why: "its process died" },
   idled: { ending: "finished", why: "it stayed idle" },
+  paused: { ending: "finished", why: "its user did not come back" },
 } as const;
 
 export interface LifecycleParts {
@@ -102,7 +103,7 @@ export class Lifecycle {
       .catch((error) => log.error({ err: error }, "finished work could not be reviewed"));
   }
 
-  /** Ends the intents whose shim has died or whose idle time is up. */
+  /** Ends the intents whose shim has died or whose idle time or pause is up. */
   private async endLapsed(): Promise<void> {
     const { ledger } = this.parts;
     for (const intent of ledger.counted)
@@ -134,6 +135,7 @@ export class Lifecycle {
   private lapseOf(intent: Intent): keyof typeof LAPSES | undefined {
     if (!isLive(intent) || awaitsInput(intent) || this.leaving.has(intent.id)) return undefined;
     if (!this.parts.isAlive(intent.owner)) return "died";
-    return intent.idleUntil !== null && intent.idleUntil <= this.parts.ledger.now() ? "idled" : undefined;
+    if (intent.idleUntil === null || intent.idleUntil > this.parts.ledger.now()) return undefined;
+    return intent.pause ? "paused" : "idled";
   }
 }

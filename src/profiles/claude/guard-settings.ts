@@ -40,7 +40,7 @@ export function guardHooks(endpoint: HookEndpoint): Hooks {
     // A command that exits with an error has still run.
     PostToolUseFailure: on(waiting, [...SHELL_TOOLS].join("|")),
     PostToolBatch: on(),
-    Notification: on({}, "idle_prompt"),
+    Notification: on({}, "idle_prompt|permission_prompt|elicitation_dialog"),
     SessionEnd: on({}, "clear|resume"),
   };
 }

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { type Plan, validatePlan } from "../../intents/plan.ts";
 import { findPlans } from "../../intents/sentinels.ts";
 import { MAIN_AGENT, type ToolAnswer, type TurnEnd } from "../../session/checkpoints.ts";
+import { areOnlyServers } from "../../session/pauses/servers.ts";
 import type { Session } from "../../session/session.ts";
 import { AllowedCalls } from "../kit/allowed-calls.ts";
 import { answerPermissionRequest, refusalOutput, withContext } from "../kit/hook-output.ts";
@@ -47,10 +48,14 @@ const toolResultSchema = toolUseSchema.extend({
   tool_response: z.object({ plan: z.string().nullish(), originalFile: z.string().nullish() }).catch({}),
   is_interrupt: z.boolean().optional(),
 });
+const notificationSchema = z.object({ notification_type: z.string().default("idle_prompt") });
+const taskSchema = z.object({ type: z.string(), command: z.string(), description: z.string() }).partial();
 const stopSchema = z.object({
   last_assistant_message: z.string().default(""),
-  background_tasks: z.array(z.object({ type: z.string().optional() })).default([]),
+  background_tasks: z.array(taskSchema).default([]),
 });
+
+const ASKING_TOOLS = new Set(["AskUserQuestion", "ExitPlanMode"]);
 
 export interface ClaudeHookParts {
   session: Session;
@@ -67,6 +72,8 @@ export class ClaudeHooks {
   private readonly allowed = new AllowedCalls();
   private readonly endings = new SubagentEndings();
   private conversation: string | undefined;
+  /** The last stop left work running, whose end will wake the agent. */
+  private awaitsTasks = false;
   /** How many replies the main agent and each subagent have finished. */
   private readonly replies = new Map<string, number>();
 
@@ -102,8 +109,10 @@ export class ClaudeHooks {
         this.finishReply(common.agent_id ?? MAIN_AGENT);
         return withContext("PostToolBatch", await session.afterTool(common.agent_id ?? MAIN_AGENT));
       case "StopFailure":
-      case "Notification":
         if (!common.agent_id) session.endTurn();
+        break;
+      case "Notification":
+        this.notify(notificationSchema.parse(event).notification_type, common.agent_id);
         break;
       case "SessionEnd":
         this.leaveConversation();
@@ -128,6 +137,13 @@ export class ClaudeHooks {
     if (path) this.parts.recorder.readSubagent(path);
   }
 
+  /** A prompt is notified once it has been open for some seconds, so never if a hook of the user's answers it. */
+  private notify(type: string, subagent: string | undefined): void {
+    const { session } = this.parts;
+    if (type !== "idle_prompt") session.asksUser("permission", subagent);
+    else if (!subagent && !this.awaitsTasks) session.endTurn();
+  }
+
   private leaveConversation(): void {
     this.parts.recorder.leaveConversation();
     // The transcript lags, and must not bring back a plan of the conversation that has ended.
@@ -138,6 +154,7 @@ export class ClaudeHooks {
   private async prompt(text: string, cwd: string): Promise<object> {
     const { session, textReader, recorder, onPrompt } = this.parts;
     onPrompt();
+    this.awaitsTasks = false;
     // A finished background task reports as a prompt, but is the same turn going on.
     if (text.trimStart().startsWith("<task-notification>")) {
       if (!COMMAND_FAILED.test(text)) return {};
@@ -160,6 +177,7 @@ export class ClaudeHooks {
     const reply = this.replies.get(author) ?? 0;
     const answer = await session.beforeTool({ effect, author, reply }, signal);
     if (answer.allowed) this.allowed.add(use.tool_use_id, use.tool_input, effect, author);
+    if (ASKING_TOOLS.has(tool)) session.asksUser("question", author);
     return toolOutput(answer);
   }
 
@@ -178,8 +196,9 @@ export class ClaudeHooks {
   private async stop(stop: z.infer<typeof stopSchema>, signal: AbortSignal): Promise<object> {
     const end = {
       lastMessage: stop.last_assistant_message,
-      background: backgroundOf(stop.background_tasks),
+      background: backgroundOf(stop),
     };
+    this.awaitsTasks = end.background !== "none";
     const { resumeWith, tellUser } = await this.parts.session.stop(end, signal);
     this.finishReply(MAIN_AGENT);
     if (!resumeWith && end.background !== "none") this.parts.recorder.pause(end.lastMessage);
@@ -198,9 +217,10 @@ export class ClaudeHooks {
   }
 }
 
-function backgroundOf(tasks: { type?: string }[]): TurnEnd["background"] {
-  if (tasks.length === 0) return "none";
-  return tasks.every(({ type }) => type === "shell" || type === "monitor") ? "commands" : "subagents";
+function backgroundOf(stop: z.infer<typeof stopSchema>): TurnEnd["background"] {
+  const { background_tasks: tasks, last_assistant_message: lastMessage } = stop;
+  if (tasks.some(({ type }) => type !== "shell" && type !== "monitor")) return "subagents";
+  return tasks.length === 0 || areOnlyServers(tasks, lastMessage) ? "none" : "commands";
 }
 
 function toolOutput(answer: ToolAnswer): object {

@@ -12,6 +12,8 @@ import { effectOf } from "./tools.ts";
 
 const PRESS_ESC = "tether: this turn can change nothing more. Press Esc to end it.";
 
+const ASKING_TOOL = /(?:request_user_input|request_permissions)$/;
+
 const nameSchema = z.object({ hook_event_name: z.string() });
 const commonSchema = z.object({
   session_id: z.string(),
@@ -32,7 +34,7 @@ const toolUseSchema = commonSchema.extend({
   tool_use_id: z.string(),
   parent_tool_use_id: z.string().optional(),
 });
-const permissionSchema = toolUseSchema.pick({ tool_name: true, tool_input: true, cwd: true });
+const permissionSchema = toolUseSchema.pick({ tool_name: true, tool_input: true, cwd: true, agent_id: true });
 const stopSchema = commonSchema.extend({ last_assistant_message: z.string().nullish() });
 
 export interface CodexHookParts
@@ -70,7 +72,7 @@ export class CodexHooks {
       case "PreToolUse":
         return this.beforeTool(toolUseSchema.parse(event), signal);
       case "PermissionRequest":
-        return answerPermissionRequest(effectOf(permissionSchema.parse(event)));
+        return this.beforePermissionPrompt(permissionSchema.parse(event));
       case "PostToolUse":
         return this.afterTool(toolUseSchema.parse(event), signal);
       case "Stop":
@@ -122,10 +124,17 @@ export class CodexHooks {
     const effect = await hintedEffect(effectOf(use), session, () => isReadOnly(use.tool_name));
     const answer = await thread.ask({ id: use.tool_use_id, parent: use.parent_tool_use_id, effect }, signal);
     if (answer.allowed) this.allowed.add(use.tool_use_id, use.tool_input, effect, thread.author);
+    if (ASKING_TOOL.test(use.tool_name)) session.asksUser("question", thread.author);
     if (answer.allowed) return withContext("PreToolUse", thread.withNotices(answer.tellAgent));
     thread.recorder.refuse(use, answer.tellAgent);
     if (answer.endTurn) return { ...refusalOutput(CANNOT_PROCEED), systemMessage: answer.endTurn };
     return refusalOutput(thread.withNotices(answer.tellAgent));
+  }
+
+  private beforePermissionPrompt(use: z.infer<typeof permissionSchema>): object {
+    const answer = answerPermissionRequest(effectOf(use));
+    if (!("hookSpecificOutput" in answer)) this.parts.session.asksUser("permission", use.agent_id);
+    return answer;
   }
 
   /**
@@ -142,6 +151,7 @@ export class CodexHooks {
   private async afterTool(use: z.infer<typeof toolUseSchema>, signal: AbortSignal): Promise<object> {
     const thread = await this.caughtUp(use);
     thread.recorder.finish(use, use.tool_response);
+    if (ASKING_TOOL.test(use.tool_name)) this.parts.session.userAnswered();
     const altered = this.allowed.takeIfAltered(use.tool_use_id, use.tool_input);
     if (altered) await this.parts.session.afterAlteredCall({ ...altered, ran: effectOf(use) }, signal);
     await thread.endCall(use.tool_use_id);

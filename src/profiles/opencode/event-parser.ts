@@ -29,6 +29,8 @@ const deltaSchema = z.object({
   delta: z.string(),
 });
 const statusSchema = z.object({ sessionID: z.string(), status: z.object({ type: z.string() }) });
+const sessionSchema = z.object({ sessionID: z.string() });
+const PROMPT_EVENT = /^(question|permission)\.(?:v2\.)?(asked|replied|rejected)$/;
 const eventSchema = z.object({ type: z.string(), properties: z.looseObject({}).default({}) });
 
 interface Text {
@@ -52,6 +54,8 @@ export interface ParserParts {
   /** Each stretch of assistant text comes once, when it ends or a tool call follows it. */
   onText(sessionID: string, text: string): void;
   onStatus(sessionID: string, isBusy: boolean): void;
+  /** A question or a permission prompt has been put to the user, or with null has been answered. */
+  onUserPrompt?(sessionID: string, kind: "question" | "permission" | null): void;
   log: Pick<Logger, "warn">;
 }
 
@@ -77,6 +81,7 @@ export class EventParser {
       else if (type === "message.part.updated") this.takePart(partSchema.parse(properties.part));
       else if (type === "message.part.delta") this.takeDelta(deltaSchema.parse(properties));
       else if (type === "session.status") this.takeStatus(statusSchema.parse(properties));
+      else if (PROMPT_EVENT.test(type)) this.takePrompt(type, sessionSchema.parse(properties).sessionID);
     } catch (error) {
       this.parts.log.warn({ err: error }, "an event of an unknown shape is skipped");
     }
@@ -163,6 +168,11 @@ export class EventParser {
 
   private takeStatus({ sessionID, status }: z.infer<typeof statusSchema>): void {
     if (this.followedSince.has(sessionID)) this.parts.onStatus(sessionID, status.type !== "idle");
+  }
+
+  private takePrompt(type: string, sessionID: string): void {
+    const kind = type.startsWith("question") ? "question" : "permission";
+    if (this.followedSince.has(sessionID)) this.parts.onUserPrompt?.(sessionID, type.endsWith("asked") ? kind : null);
   }
 
   private report({ sessionID }: Reply, text: Text): void {

@@ -82,6 +82,8 @@ export class OpenCodeHooks {
           author: this.authorOf(sessionID),
         }),
       onStatus: (sessionID, isBusy) => (isBusy ? this.busy.add(sessionID) : this.goIdle(sessionID)),
+      onUserPrompt: (sessionID, kind) =>
+        kind ? parts.session.asksUser(kind, this.authorOf(sessionID)) : parts.session.userAnswered(),
     });
   }
 

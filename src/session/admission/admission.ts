@@ -1,6 +1,7 @@
 // Asks the master about a session's plans and changes, waits for its verdict, and makes that the agent's answer.
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import { explainFault } from "../../core/faults.ts";
+import type { Pause } from "../../intents/pause.ts";
 import type { Plan } from "../../intents/plan.ts";
 import type { Continue, Refusal, SessionEnding } from "../../intents/verdict.ts";
 import * as say from "../agent-messages.ts";
@@ -206,12 +207,16 @@ export class Admission {
     this.intents.current?.carryOn();
   }
 
-  /** Reports that the intent is at rest, unless a call still waits, as a subagent's may. */
-  endTurn(): void {
+  /** Reports that the intent is idle or paused, unless a call still waits, as a subagent's may. */
+  endTurn(pause: Pause | null): void {
     if (this.waitCount > 0) return;
     this.earlySubmission.abort();
-    if (this.plans.isOnUserPlan) this.intents.current?.cancel();
-    else this.intents.current?.idle(this.parts.settings.idleReleaseMs);
+    const intent = this.intents.current;
+    const { idleReleaseMs, pauseReleaseMs } = this.parts.settings;
+    if (this.plans.isOnUserPlan) {
+      intent?.cancel();
+      if (pause) intent?.pause(pause);
+    } else intent?.idle(pause ? pauseReleaseMs : idleReleaseMs, pause);
   }
 
   end(ending: SessionEnding): Promise<void> {

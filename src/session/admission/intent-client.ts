@@ -3,6 +3,7 @@ import { redactJson } from "../../core/redaction.ts";
 import type { Change, WorktreeFile } from "../../intents/change.ts";
 import type { Claimant, Intent } from "../../intents/intent.ts";
 import type { LossNotice } from "../../intents/losses/loss.ts";
+import type { Pause } from "../../intents/pause.ts";
 import type {
   Conflict,
   Continue,
@@ -212,8 +213,13 @@ export class IntentClient {
     void this.settleAndReport((master) => master.request("cancel", { intent: this.id }));
   }
 
-  idle(releaseAfterMs: number): void {
-    void this.settleAndReport((master) => master.request("idle", { intent: this.id, releaseAfterMs }));
+  idle(releaseAfterMs: number, pause: Pause | null): void {
+    void this.settleAndReport((master) => master.request("idle", { intent: this.id, releaseAfterMs, pause }));
+  }
+
+  /** Begins a pause that has no time limit, or with null ends it. */
+  pause(pause: Pause | null): void {
+    void this.report((master) => master.request("pause", { intent: this.id, pause }));
   }
 
   carryOn(): void {

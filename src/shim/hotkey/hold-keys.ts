@@ -7,8 +7,13 @@ const PATIENCE_MS = { escape: 100, sequence: 500 };
 /** How long the menu of a hold that has ended still takes a key. A later key is the start of something new. */
 const ORPHANED_MENU_MS = 10_000;
 
+/** Enter, or a choice's own key, plain or in the kitty protocol. An arrow or a focus report answers nothing. */
+const ANSWER = /\r|^\w$|^.\[(?:13|49|5\d|97|1[01]\d|12[0-2])(?:;1)?u/;
+
 /** Listens for the hotkey: in the relay once a command runs, and on the terminal itself until then. */
 export class HoldKeys implements InputFilter {
+  /** Called for a key that would answer a prompt of the agent's. */
+  onAnswer: (() => void) | undefined;
   private readonly parser = new HotkeyParser();
   private readonly terminal = new WaitingTerminal((input) => this.type(input));
   private readonly onEvent: (event: MenuEvent) => void;
@@ -49,6 +54,7 @@ export class HoldKeys implements InputFilter {
 
   private act({ passed, events }: ParsedInput): void {
     if (passed.length > 0) {
+      if (ANSWER.test(passed.toString("latin1"))) this.onAnswer?.();
       if (this.toChild) this.toChild(passed);
       else this.typeAhead.push(passed);
     }

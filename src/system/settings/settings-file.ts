@@ -60,6 +60,7 @@ const listOf = (what: string): z.ZodType<string[]> =>
 const shape = {
   on_conflict: z.enum(["wait", "replan", "fail"], "expected wait, replan or fail"),
   idle_release: secondsSchema,
+  pause_release: secondsSchema,
   base_branch: textField("a branch's name"),
   unmerged: z.enum(["sync", "hold", "handoff"], "expected sync, hold or handoff"),
   concepts: z.record(

@@ -31,6 +31,7 @@ export interface UserSettings {
 export interface Settings extends UserSettings {
   onConflict: OnConflict;
   idleReleaseMs: number;
+  pauseReleaseMs: number;
   transcriptTimeoutMs: number;
   /** How long a hold may last. Absent unless the user set it: the default depends on whether anyone is watching. */
   holdTimeoutMs: number | undefined;
@@ -73,6 +74,7 @@ export async function loadSettings(workspace: Workspace): Promise<Settings> {
   return {
     onConflict: files.on_conflict ?? "wait",
     idleReleaseMs: (files.idle_release ?? 60) * 1000,
+    pauseReleaseMs: (files.pause_release ?? Math.max(3600, files.idle_release ?? 0)) * 1000,
     transcriptTimeoutMs: (secondsVariable("TETHER_TRANSCRIPT_TIMEOUT_SECS") ?? 600) * 1000,
     holdTimeoutMs: holdTimeout === undefined ? undefined : holdTimeout * 1000,
     baseBranch: files.base_branch ?? null,

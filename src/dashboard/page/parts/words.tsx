@@ -7,7 +7,7 @@ import { useNow } from "../clock.ts";
 
 const TONES = Object.entries({
   good: nameSet("active running passed verified helped continue resume"),
-  warn: nameSet("held hold waiting_input queued nudge loop_stall broken interrupted"),
+  warn: nameSet("held hold paused waiting_input queued nudge loop_stall broken interrupted"),
   bad: nameSet("failed hurt refuse collide lapse syntax_error tool_error gate_fail"),
   done: nameSet("unmerged merged merge completed"),
   user: nameSet("allow replan release stop"),

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { IntentView } from "../../../intents/intent-view.ts";
 import { describeMergeState } from "../../../intents/merge-state.ts";
+import { WAITING_FOR } from "../../../intents/pause-wording.ts";
 import type { Conflict } from "../../../intents/verdict.ts";
 import type { Override, WorkRow } from "../../views.ts";
 import { goToIntent, Who } from "../parts/who.tsx";
@@ -33,7 +34,7 @@ export function IntentRow({
   return (
     <li id={`intent-${id}`} tabIndex={-1} aria-label={summary}>
       <div class="standing">
-        <State is={state === "active" && intent.idle ? "idle" : state} />
+        <State is={intent.paused ? "paused" : state === "active" && intent.idle ? "idle" : state} />
         <Age of={intent.held_since ?? intent.created_at} suffix="" />
       </div>
       <div>
@@ -48,13 +49,14 @@ export function IntentRow({
         {work.length > 0 && (
           <p class={`merge-state ${intent.would_merge === false ? "conflicting" : ""}`}>{work.join(" · ")}</p>
         )}
-        {conflicts.slice(0, MOST_REASONS).map(({ intent: other, developer, summary, activity, evidence }) => (
+        {intent.paused && <p class="reason">It is {WAITING_FOR[intent.paused]}.</p>}
+        {conflicts.slice(0, MOST_REASONS).map(({ intent: other, developer, summary, activity, paused, evidence }) => (
           <p key={other} class="reason">
             Waits for{" "}
             <button type="button" class="link clip" onClick={() => goToIntent(other)}>
               {summary}
             </button>
-            {developer && ` by ${developer}`}, which {ACTIVITY[activity]}
+            {developer && ` by ${developer}`}, which {paused ? `is ${WAITING_FOR[paused]}, and ` : ACTIVITY[activity]}
             {evidence}
           </p>
         ))}

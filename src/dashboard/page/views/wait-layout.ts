@@ -31,7 +31,7 @@ export function layOutWaits(waiters: IntentView[]): WaitLayout {
   const others = waits.map(({ conflict }) => ({
     ...conflict,
     id: conflict.intent,
-    state: STATE_OF_OTHER[conflict.activity],
+    state: conflict.paused ? "paused" : STATE_OF_OTHER[conflict.activity],
   }));
   const nodes = [...new Map([...others, ...waiters].map((node) => [node.id, node])).values()];
 

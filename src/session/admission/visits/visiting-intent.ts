@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LossNotice } from "../../../intents/losses/loss.ts";
+import type { Pause } from "../../../intents/pause.ts";
 import type { Continue, EventNotice, Handoff, Refusal, SessionEnding } from "../../../intents/verdict.ts";
 import type { SyncReport } from "../../sync-messages.ts";
 import type { GuardedCall } from "../guarded-call.ts";
@@ -121,9 +122,14 @@ export class VisitingIntent extends IntentClient {
     super.cancel();
   }
 
-  override idle(releaseAfterMs: number): void {
-    this.elsewhereFirst((intent) => intent.idle(releaseAfterMs));
-    super.idle(releaseAfterMs);
+  override idle(releaseAfterMs: number, pause: Pause | null): void {
+    this.elsewhereFirst((intent) => intent.idle(releaseAfterMs, pause));
+    super.idle(releaseAfterMs, pause);
+  }
+
+  override pause(pause: Pause | null): void {
+    super.pause(pause);
+    for (const intent of this.elsewhere) intent.pause(pause);
   }
 
   override carryOn(): void {
