@@ -4,6 +4,7 @@ import * as z from "zod";
 import { claimSchema } from "./claim.ts";
 import { discardSchema, refMoveSchema } from "./discard.ts";
 import { extentSchema } from "./extent.ts";
+import { type FileConflict, fileConflictSchema, mergeTroubleSchema } from "./known-conflicts.ts";
 
 /** A version of a file: the path of its private copy, or null where there is no file. */
 const versionSchema = z.union([z.null(), z.literal("unknown"), z.string().startsWith("/")]);
@@ -51,7 +52,11 @@ export const changeSchema = z.object({
 export type Change = z.infer<typeof changeSchema>;
 
 /** A change that is allowed and not yet reported. It has `claims` only if it was compared with other work. */
-export const pendingChangeSchema = changeSchema.extend({ claims: z.array(claimSchema) });
+export const pendingChangeSchema = changeSchema.extend({
+  claims: z.array(claimSchema),
+  /** The conflicts that there will be once it is written. */
+  conflicts: z.array(fileConflictSchema).optional(),
+});
 
 /** An edit that has been made, as the shim reports it. */
 export const writtenEditSchema = editSchema.extend({
@@ -66,10 +71,27 @@ export const changeConflictSchema = z.object({
   /** The part of the other that was compared. The overlaps count only while the other still has that part. */
   against: z.enum(["work", "request", "unmerged"]),
   overlaps: z.array(
-    z.object({ severity: z.enum(["hold", "notice"]), evidence: z.string(), cause: z.string() }),
+    z.object({
+      severity: z.enum(["hold", "notice"]),
+      evidence: z.string(),
+      cause: z.string(),
+      merge: mergeTroubleSchema.optional(),
+    }),
   ),
 });
 export type ChangeConflict = z.infer<typeof changeConflictSchema>;
+
+/** The conflicts that a change has, or will have once it is written. What another has only asked for is none yet. */
+export function fileConflictsIn(findings: ChangeConflict[]): FileConflict[] {
+  return findings
+    .filter(({ against }) => against !== "request")
+    .flatMap(({ intent, overlaps }) =>
+      overlaps.flatMap(({ cause, merge, severity }): FileConflict[] => {
+        const path = editedPath(cause);
+        return path && merge ? [{ intent, path, merge, isShared: severity === "notice" }] : [];
+      }),
+    );
+}
 
 /** The worktrees that a change may write in. */
 export function worktreesOf({ unseenIn, edits }: Change): string[] {

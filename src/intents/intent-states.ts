@@ -13,6 +13,7 @@
 //   ended:  next change          -> active | held
 
 import { unique } from "../core/text.ts";
+import { fileConflictsIn } from "./change.ts";
 import { uniqueClaims } from "./claim.ts";
 import { unreadFootprint } from "./edit-footprint.ts";
 import { addEditFootprint } from "./footprint.ts";
@@ -37,6 +38,7 @@ const NO_WORK = {
   pause: null,
   notices: [],
   alerts: [],
+  knownConflicts: [],
 } satisfies Partial<Intent>;
 
 /** An intent that has asked for nothing yet. Withdrawing its first request leaves it like this. */
@@ -76,13 +78,15 @@ export function enqueue(intent: Intent, asked: NewRequest, ticket: number, now: 
 
 /** Grants the request. Once work has begun, a new plan adds to the claims: earlier edits are in the tree. */
 export function grant(intent: HeldIntent): Intent {
-  const { plan, claims, gists, change, stateIfWithdrawn } = intent.request;
+  const { plan, claims, gists, change, findings, stateIfWithdrawn } = intent.request;
   const active: Intent = { ...intent, state: "active", request: null, unmerged: [] };
   if (change) {
     const others = intent.pending.filter(({ call }) => call !== change.call);
     const mayWrite = change.edits.length > 0 || change.unseenIn.length > 0;
     const gates = mayWrite && intent.gates === "passed" ? null : intent.gates;
-    return { ...active, gates, hasChanges: true, pending: [...others, { ...change, claims }] };
+    const conflicts = fileConflictsIn(findings);
+    const allowed = { ...change, claims, ...(conflicts.length > 0 && { conflicts }) };
+    return { ...active, gates, hasChanges: true, pending: [...others, allowed] };
   }
   if (!intent.hasChanges) {
     return {
@@ -144,9 +148,9 @@ export function assumeWritten(intent: Intent): Intent {
 /** Ends an intent whose changes are not in the base branch. It keeps the claims on those. */
 export function leaveUnmerged(intent: Intent, unmerged: UnmergedWork[]): Intent {
   const left = narrowTo(assumeWritten(intent), unmerged);
-  const { footprints, claims, gists, hasChanges } = left;
+  const { footprints, claims, gists, hasChanges, knownConflicts } = left;
   const changedFiles = unique([...intent.changedFiles, ...footprints.map(({ path }) => path)]);
-  const kept = { unmerged, footprints, claims, gists, hasChanges, changedFiles };
+  const kept = { unmerged, footprints, claims, gists, hasChanges, changedFiles, knownConflicts };
   return { ...finish(intent, "closed"), ...kept, state: "unmerged" };
 }
 

@@ -1,6 +1,7 @@
 import { unique } from "../core/text.ts";
 import { claimTarget } from "./claim.ts";
 import { asOther, claimsOf, type Intent, pauseOf } from "./intent.ts";
+import { type KnownConflictView, viewKnownConflicts } from "./known-conflicts.ts";
 import { nameOf } from "./origin.ts";
 import type { Pause } from "./pause.ts";
 import type { Conflict } from "./verdict.ts";
@@ -19,6 +20,7 @@ export interface IntentView {
   branch: string | null;
   blocked_by: string[];
   conflicts: Conflict[];
+  conflicts_with: KnownConflictView[];
   claims: string[];
   changed_files: string[];
   idle: boolean;
@@ -46,6 +48,7 @@ export function viewOf(intent: Intent): IntentView {
     branch,
     blocked_by: conflicts.map((conflict) => conflict.intent),
     conflicts,
+    conflicts_with: viewKnownConflicts(intent.knownConflicts),
     claims: unique(
       claimsOf(intent)
         .filter(({ action }) => action !== "use")

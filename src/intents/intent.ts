@@ -3,6 +3,7 @@ import * as z from "zod";
 import { changeConflictSchema, changeSchema, pendingChangeSchema } from "./change.ts";
 import { type Claim, claimSchema } from "./claim.ts";
 import { footprintSchema } from "./footprint.ts";
+import { knownConflictSchema } from "./known-conflicts.ts";
 import { nameOf, originSchema } from "./origin.ts";
 import { type Pause, pauseSchema } from "./pause.ts";
 import { type Plan, planSchema } from "./plan.ts";
@@ -105,6 +106,7 @@ export const intentSchema = claimantSchema.extend({
   takenIn: listOf(z.string()),
   /** The live work that overlaps its own without holding it. */
   notices: z.array(conflictSchema),
+  knownConflicts: listOf(knownConflictSchema),
   alerts: listOf(eventNoticeSchema),
   /** The overlaps that no longer hold. Nobody allowed one that `isLate`: it was found with both sides written. */
   waivers: z.array(z.object({ intent: z.string(), cause: z.string(), isLate: z.boolean().optional() })),

@@ -64,7 +64,9 @@ export const eventNoticeSchema = otherIntentSchema.extend({
   kind: z.enum([
     "contract", // A symbol that the reader uses has a new signature, or is gone.
     "collision", // A shell command's write overlaps live work.
-    "conflict", // An edit was let through that will not merge.
+    "conflict", // An edit that is never held overlaps the other's work.
+    "unmergeable", // The two have written what does not merge.
+    "behind", // The reader was allowed a change that collides with commits of the base branch, as `evidence` says.
     "lapse", // The reader's own lease has lapsed.
     "sync", // A sync has changed the files that `evidence` names, in the reader's own worktree.
   ]),
@@ -110,6 +112,8 @@ export type BaseCollision = z.infer<typeof baseCollisionSchema>;
 const lackingSchema = z.object({
   work: z.array(z.object({ intent: z.string(), version: z.string() })),
   base: baseCollisionSchema.nullable(),
+  /** Some of that work holds only for the sake of an overdue sync. */
+  isOverdue: z.boolean().optional(),
 });
 export type Lacking = z.infer<typeof lackingSchema>;
 

@@ -125,9 +125,14 @@ export const operations = {
     params: ownIntent.extend({ versions: z.array(z.string()), hasChanged: z.boolean() }),
     result: done,
   },
+  /** Says that an overdue sync could not be made, so the call goes on without it. */
+  forgoSync: { params: ownIntent, result: done },
   withdraw: { params: ownIntent.extend({ call: z.string() }), result: done },
   cancel: { params: ownIntent, result: done },
-  idle: { params: ownIntent.extend({ releaseAfterMs: z.number().nonnegative(), pause: pauseSchema.nullish() }), result: done },
+  idle: {
+    params: ownIntent.extend({ releaseAfterMs: z.number().nonnegative(), pause: pauseSchema.nullish() }),
+    result: done,
+  },
   /** Begins a pause that has no time limit, or with null ends it. */
   pause: { params: ownIntent.extend({ pause: pauseSchema.nullable() }), result: done },
   carryOn: { params: ownIntent, result: done },

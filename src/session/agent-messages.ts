@@ -235,14 +235,17 @@ export function describeNotices(notices: Conflict[]): string[] {
 }
 
 export function describeEventNotices(notices: EventNotice[]): string[] {
-  const advice: Record<Exclude<EventNotice["kind"], "lapse" | "sync">, string> = {
+  const advice: Record<Exclude<EventNotice["kind"], "lapse" | "sync" | "behind">, string> = {
     contract: "Your work uses it, so check that it still fits.",
     collision:
       "Both changes have been made. Leave theirs in place, and tell the user if they do not fit together.",
+    unmergeable: "Carry on, and tell the user that the two will have to be reconciled.",
     conflict: "Carry on, and tell the user that the two will have to be reconciled.",
   };
   return withAlikeCounted(notices).map((notice) => {
     if (notice.kind === "lapse") return OUT_OF_TOUCH;
+    if (notice.kind === "behind")
+      return `The branch ${what(notice)}. Your checkout lacks those commits, so your work now conflicts with them. ${advice.conflict}`;
     if (notice.kind === "sync")
       return `Your checkout was updated while you worked, which changed ${harmlessLine(notice.evidence)}. Re-read those files before you edit them.`;
     return `A colleague ${where(notice)}, working on ${task(notice)}, ${what(notice)}. ${advice[notice.kind]}`;

@@ -132,6 +132,16 @@ export function describeCollision(notice: EventNotice): string {
   return `collision with ${describeConflict({ ...notice, activity: "working" })}. Both changes were made; check that they fit together.`;
 }
 
+export function describeKnownConflict(notice: EventNotice): string {
+  return `conflict with ${describeConflict({ ...notice, activity: "working" })}. \`tether status\` shows it until it is resolved.`;
+}
+
+export function describeLeftBehind({ evidence }: EventNotice): string {
+  return printable(
+    `this work now conflicts with its base: ${truncate(evidence, 200)}. \`tether sync\` brings those commits in.`,
+  );
+}
+
 export function describeUnmerged(handoff: Handoff): string {
   const evidence = `changed ${listSome(handoff.changedFiles, 3)}`;
   return `going ahead of ${describeConflict({ ...handoff, evidence, activity: "unmerged" })}`;

@@ -93,7 +93,7 @@ function tabulateIntents(intents: WorkView[]): string[] {
     heading,
     ...intents.flatMap((intent, index) => [
       rows[index] ?? "",
-      ...[...explainWork(intent), ...explainHold(intent)].map(indented),
+      ...[...explainWork(intent), ...explainHold(intent), ...explainConflicts(intent)].map(indented),
     ]),
   ];
 }
@@ -116,6 +116,7 @@ function describeIntent(stored: Intent, intent: WorkView): string[] {
     ...labelled("changed", [listSome(intent.changed_files, 20)].filter(Boolean)),
     ...labelled("work", explainWork(intent)),
     ...labelled("hold", explainHold(intent)),
+    ...labelled("conflict", explainConflicts(intent)),
   ]);
 }
 
@@ -127,6 +128,13 @@ function stateOf({ state, idle, paused, held_since }: IntentView): string {
 
 function explainWork(intent: WorkView): string[] {
   return [describeMergeState(intent).join(", ")].filter(Boolean);
+}
+
+function explainConflicts({ conflicts_with }: IntentView): string[] {
+  return conflicts_with.map(
+    ({ intent, agent, branch, files, certain }) =>
+      `${certain ? "conflicts" : "may conflict"} with ${agent} ${shortId(intent)}${branch ? ` on ${branch}` : ""} in ${listSome(files, 3)}`,
+  );
 }
 
 function explainHold(intent: IntentView): string[] {

@@ -119,7 +119,9 @@ export function decideChange(intents: IntentSet, asked: MoveParams<"change">): M
 }
 
 function wasAllowed({ pending }: Intent, change: Change): boolean {
-  return pending.some(({ claims: _claims, ...allowed }) => isDeepStrictEqual(allowed, change));
+  return pending.some(({ claims: _claims, conflicts: _conflicts, ...allowed }) =>
+    isDeepStrictEqual(allowed, change),
+  );
 }
 
 function submitChange(
@@ -151,12 +153,12 @@ function verdictOf(intents: IntentSet, intent: Intent): Verdict {
   return { verdict: "hold", conflicts: intent.request.conflicts, ...(lacking && { lacking }) };
 }
 
-/** Tells an author that its edit will not merge, if it never waits: in a shared file, or with its own parent's. */
+/** Tells an author of an overlap that never holds, such as one in a shared file. One that does not merge is told once written. */
 function warnOfConflicts(intents: IntentSet, id: string, conflicts: ChangeConflict[]): void {
   for (const { intent, against, overlaps } of conflicts) {
     const couldWait = areColleagues(intents.get(id), intents.get(intent));
-    for (const { severity, cause, evidence } of overlaps) {
-      if ((severity !== "notice" && couldWait) || against === "request") continue;
+    for (const { severity, cause, evidence, merge } of overlaps) {
+      if (merge || (severity !== "notice" && couldWait) || against === "request") continue;
       addNotices(intents, id, [noticeFrom(asOther(intents.get(intent)), "conflict", evidence, cause)]);
     }
   }

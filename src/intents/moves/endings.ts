@@ -31,7 +31,10 @@ export function withdrawCall(intents: IntentSet, id: string, call: string): void
 }
 
 /** Ends a turn. Changed work keeps its claims a while, as its user may have more to say. */
-export function goIdle(intents: IntentSet, { intent: id, releaseAfterMs, pause = null }: MoveParams<"idle">): void {
+export function goIdle(
+  intents: IntentSet,
+  { intent: id, releaseAfterMs, pause = null }: MoveParams<"idle">,
+): void {
   stopWaiting(intents, id);
   const intent = intents.find(id);
   if (intent?.state === "active" && !intent.hasChanges) {

@@ -18,13 +18,15 @@ import type { CoordinationStore } from "./coordination-store.ts";
 import { applyWorkOutcome, carryOn, end, goIdle, setPause, stopWaiting, withdrawCall } from "./endings.ts";
 import { recordGates } from "./gates.ts";
 import { type Caller, IntentSet } from "./intent-set.ts";
+import { narrowConflicts } from "./known-conflicts.ts";
 import { addLateWrites } from "./lapses.ts";
 import { addNotices } from "./notices.ts";
 import { allow, cancelHold, noteStop, release, replan } from "./overrides.ts";
 import { awaitInput, takeOver } from "./resumption.ts";
 import type { Move, MoveParams, MoveResult } from "./schemas.ts";
+import { serveQueue } from "./serve-queue.ts";
 import { recordSync } from "./syncs.ts";
-import { noteTakenIn } from "./taking-in.ts";
+import { forgoSync, noteTakenIn } from "./taking-in.ts";
 import { recordLateOverlaps, recordWrites } from "./writes.ts";
 
 /** The user's own decisions, which they may take from any of their machines. */
@@ -48,6 +50,7 @@ const RULES: Rules = {
   finishedInTheWay,
   alreadyHas: (intents, { intent, alreadyHas }) => noteAlreadyHas(intents, intent, alreadyHas),
   tookIn: noteTakenIn,
+  forgoSync: (intents, { intent }) => forgoSync(intents, intent),
 
   change: decideChange,
   report: (intents, { intent, ...report }) => {
@@ -58,6 +61,10 @@ const RULES: Rules = {
   rivals: (intents, { intent, edits, renamed }) =>
     findOtherWork(intents.get(intent), { edits, discards: [] }, intents.counted, renamed),
   collide: (intents, { intent, findings }) => recordLateOverlaps(intents, intent, findings),
+  stillConflicts: (intents, params) => {
+    narrowConflicts(intents, params);
+    serveQueue(intents);
+  },
   alert: (intents, { intent, alerts }) => addNotices(intents, intent, alerts),
   synced: recordSync,
 

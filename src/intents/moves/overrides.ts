@@ -2,6 +2,7 @@
 import { TetherError } from "../../core/errors.ts";
 import { shortId } from "../../core/text.ts";
 import {
+  asOther,
   awaitsInput,
   type HeldIntent,
   handoffOf,
@@ -14,10 +15,11 @@ import { finish, refuse } from "../intent-states.ts";
 import type { Refusal } from "../verdict.ts";
 import { needsUser } from "../verdicts/discard-rules.ts";
 import { surveyQueue } from "../verdicts/queue.ts";
-import { baseVersion } from "../verdicts/taking-in.ts";
+import { baseInTheWay, baseVersion } from "../verdicts/taking-in.ts";
 import { waiversFor } from "../verdicts/waivers.ts";
 import { handOff } from "./endings.ts";
 import type { IntentSet } from "./intent-set.ts";
+import { addNotices, noticeFrom } from "./notices.ts";
 import { conflictsEvent, grantRequest, serveQueue } from "./serve-queue.ts";
 
 export function allow(intents: IntentSet, intent: Intent): void {
@@ -28,9 +30,13 @@ export function allow(intents: IntentSet, intent: Intent): void {
   // A handoff would turn the call back, and tell of work that is about to go.
   const discarded = blocking.filter(needsUser).map(({ other }) => handoffOf(other).id);
   const handoffs = held.handoffs.filter(({ id }) => !discarded.includes(id));
-  const { behind } = held.request;
+  const behind = baseInTheWay(held);
   const takenIn = behind ? [...held.takenIn, baseVersion(behind)] : held.takenIn;
   grantRequest(intents, { ...held, handoffs, takenIn, waivers: [...held.waivers, ...waivers] }, logEvent);
+  if (behind)
+    addNotices(intents, held.id, [
+      noticeFrom(asOther(held), "behind", `${behind.branch} ${behind.evidence}`, behind.tip),
+    ]);
   serveQueue(intents);
 }
 

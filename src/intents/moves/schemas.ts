@@ -86,6 +86,8 @@ export const moveSchemas = {
   alreadyHas: { params: about.extend({ alreadyHas: z.array(z.string()) }), result: done },
   /** Says that these versions of work are in a held intent's tree, and whether a sync had to change that tree. */
   tookIn: { params: about.extend({ versions: z.array(z.string()), hasChanged: z.boolean() }), result: done },
+  /** Says that an overdue sync could not be made. */
+  forgoSync: { params: about, result: done },
 
   /**
    * Asks for one change. It is decided only if others' work is as it was when `facts` were gathered; else the
@@ -115,6 +117,8 @@ export const moveSchemas = {
   },
   /** Reports overlaps that were found only after the edits were made. */
   collide: { params: about.extend({ findings: z.array(changeConflictSchema) }), result: done },
+  /** Says in which files, of those known, an intent still conflicts with another. */
+  stillConflicts: { params: about.extend({ other: z.string(), files: z.array(z.string()) }), result: done },
   /** Leaves notices on an intent. */
   alert: { params: about.extend({ alerts: z.array(eventNoticeSchema) }), result: done },
   /** Reports a sync of an intent's worktree. `files` names some that it changed, and is empty if it changed none. */
@@ -131,7 +135,10 @@ export const moveSchemas = {
 
   withdraw: { params: about.extend({ call: z.string() }), result: done },
   cancel: { params: about, result: done },
-  idle: { params: about.extend({ releaseAfterMs: z.number().nonnegative(), pause: pauseSchema.nullish() }), result: done },
+  idle: {
+    params: about.extend({ releaseAfterMs: z.number().nonnegative(), pause: pauseSchema.nullish() }),
+    result: done,
+  },
   pause: { params: about.extend({ pause: pauseSchema.nullable() }), result: done },
   carryOn: { params: about, result: done },
   gatesRan: { params: about.extend({ gates: z.enum(["passed", "failed"]).nullable() }), result: done },

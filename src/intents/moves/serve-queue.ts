@@ -10,6 +10,7 @@ import { needsUser } from "../verdicts/discard-rules.ts";
 import { type QueueEntry, surveyQueue } from "../verdicts/queue.ts";
 import { baseInTheWay, canTakeIn } from "../verdicts/taking-in.ts";
 import type { IntentSet, LogEvent } from "./intent-set.ts";
+import { dropEndedConflicts } from "./known-conflicts.ts";
 
 /** The intent whose request has only just been made, or made again. */
 export interface Requester {
@@ -19,6 +20,7 @@ export interface Requester {
 
 /** Answers every request that can be answered, one at a time, as each answer changes the rest. */
 export function serveQueue(intents: IntentSet, requester?: Requester): void {
+  dropEndedConflicts(intents);
   for (;;) {
     const queue = surveyQueue(intents.counted);
     if (queue.some((entry) => answer(intents, entry, requester))) continue;

@@ -2,9 +2,11 @@
 import { type HeldIntent, handoffOf, isHeld } from "../intent.ts";
 import type { Handoff, Lacking } from "../verdict.ts";
 import { removedFrom } from "../verdicts/conflicts.ts";
+import { isOverdueSync } from "../verdicts/overdue-syncs.ts";
 import { surveyQueue } from "../verdicts/queue.ts";
 import { baseInTheWay, canTakeIn, restingVersion } from "../verdicts/taking-in.ts";
 import type { IntentSet } from "./intent-set.ts";
+import { narrowConflicts } from "./known-conflicts.ts";
 import type { MoveParams } from "./schemas.ts";
 import { serveQueue, withHandoffs } from "./serve-queue.ts";
 
@@ -21,7 +23,19 @@ export function lackedBy(intents: IntentSet, waiter: HeldIntent): Lacking | unde
   return {
     work: blocking.map(({ other }) => ({ intent: other.id, version: restingVersion(other) ?? "" })),
     base,
+    ...(blocking.some(({ overlaps }) => overlaps.some(isOverdueSync)) && { isOverdue: true }),
   };
+}
+
+/** Lets a held intent do without the overdue syncs that it waits for, until that work has changed again. */
+export function forgoSync(intents: IntentSet, id: string): void {
+  const entry = surveyQueue(intents.counted).find(({ waiter }) => waiter.id === id);
+  if (!entry) return;
+  const waivers = entry.blocking.flatMap(({ other, overlaps }) =>
+    overlaps.filter(isOverdueSync).map(({ cause }) => ({ intent: other.id, cause })),
+  );
+  intents.put({ ...entry.waiter, waivers: [...entry.waiter.waivers, ...waivers] });
+  serveQueue(intents);
 }
 
 /** Records that these versions are in a held intent's tree. It is handed each piece of work that has come in. */
@@ -45,5 +59,8 @@ export function noteTakenIn(
     ...withHandoffs(waiter, handoffs),
     takenIn: [...waiter.takenIn, ...versions].slice(-MOST_TAKEN_IN),
   });
+  for (const { other } of blocking)
+    if (versions.includes(restingVersion(other) ?? ""))
+      narrowConflicts(intents, { intent: id, other: other.id, files: [] });
   serveQueue(intents);
 }

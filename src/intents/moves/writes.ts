@@ -1,7 +1,7 @@
 // The moves that report what a finished tool call has written.
 
 import { shortId, unique } from "../../core/text.ts";
-import { type ChangeConflict, editedPath, isSameFile } from "../change.ts";
+import { type ChangeConflict, editedPath, fileConflictsIn, isSameFile } from "../change.ts";
 import { unreadFootprint } from "../edit-footprint.ts";
 import { addEditFootprint, type Footprint } from "../footprint.ts";
 import { asOther, type Intent, isGranted } from "../intent.ts";
@@ -9,6 +9,7 @@ import { plansToWrite } from "../losses/permission.ts";
 import { sharpenGist } from "../verdicts/gist.ts";
 import { isWaived } from "../verdicts/waivers.ts";
 import type { IntentSet } from "./intent-set.ts";
+import { recordConflict } from "./known-conflicts.ts";
 import { addNotices, noticeFrom, recheckWaiters } from "./notices.ts";
 import type { ChangeReport } from "./schemas.ts";
 import { serveQueue } from "./serve-queue.ts";
@@ -46,6 +47,8 @@ export function recordWrites(
     changedFiles,
     ...(isGranted(intent) && { footprints, pending, gists, formerBranch }),
   });
+  for (const conflict of intent.pending.flatMap(({ conflicts = [] }) => conflicts))
+    if (writes.some(({ path }) => path === conflict.path)) recordConflict(intents, id, conflict);
   serveQueue(intents);
   return isGranted(intent) ? writes : [];
 }
@@ -57,15 +60,23 @@ export function recordWrites(
 export function recordLateOverlaps(intents: IntentSet, id: string, conflicts: ChangeConflict[]): void {
   for (const { intent: otherId, against, overlaps } of conflicts) {
     if (!intents.find(otherId)) continue;
-    for (const { severity, evidence, cause } of overlaps) {
+    for (const overlap of overlaps) {
+      const { severity, evidence, cause } = overlap;
       const [writer, other] = [intents.get(id), intents.get(otherId)];
-      if (isWaived(writer, other, cause)) continue;
+      const waivers = [...writer.waivers, { intent: otherId, cause, isLate: true }];
+      const [conflict] = fileConflictsIn([{ intent: otherId, against, overlaps: [overlap] }]);
+      if (conflict) {
+        const isCollision = severity === "hold" && against === "work" && !isWaived(writer, other, cause);
+        if (isCollision) intents.put({ ...writer, waivers });
+        recordConflict(intents, id, conflict, isCollision ? "collision" : "unmergeable");
+      }
+      if (conflict || isWaived(writer, other, cause)) continue;
       if (severity === "notice" || against === "unmerged") {
         addNotices(intents, id, [noticeFrom(asOther(other), "conflict", evidence, cause)]);
         continue;
       }
       intents.put(
-        { ...writer, waivers: [...writer.waivers, { intent: otherId, cause, isLate: true }] },
+        { ...writer, waivers },
         {
           event: "collide",
           actor: "master",

@@ -5,10 +5,19 @@ import { listSome, unique } from "../../core/text.ts";
 import type { ChangeConflict } from "../change.ts";
 import { type Claim, claimKey, claimTarget } from "../claim.ts";
 import { isDiscardCause } from "../discard.ts";
-import { asOther, claimsOf, type HeldIntent, type Intent, isGranted, isUnmerged, pauseOf } from "../intent.ts";
+import {
+  asOther,
+  claimsOf,
+  type HeldIntent,
+  type Intent,
+  isGranted,
+  isUnmerged,
+  pauseOf,
+} from "../intent.ts";
 import { areColleagues, havePlansApart } from "../subagents.ts";
 import type { Conflict } from "../verdict.ts";
 import { needsUser, stashOverlaps } from "./discard-rules.ts";
+import { overdueSync } from "./overdue-syncs.ts";
 import { claimsConflict, findPlanOverlaps, type Overlap, type PlanScope } from "./plan-overlaps.ts";
 import { endsWhenTakenIn, hasTakenIn } from "./taking-in.ts";
 import { isWaived } from "./waivers.ts";
@@ -33,7 +42,8 @@ export function findConflict(
     : planOverlaps(waiter, other, against);
   const isIn = against !== "request" && hasTakenIn(waiter, other);
   const onStash = change && against === "work" ? stashOverlaps(change, waiter, other) : [];
-  const overlaps = [...(found ?? []), ...onStash].filter(
+  const overdue = against === "request" ? [] : overdueSync(waiter, other, found ?? []);
+  const overlaps = [...(found ?? []), ...onStash, ...overdue].filter(
     (overlap) =>
       overlap.severity === "hold" &&
       !isWaived(waiter, other, overlap.cause) &&
@@ -79,7 +89,13 @@ export const describeConflict = memoizeByObject((conflict: RequestConflict): Con
   if (against === "request") return { ...asOther(other, other.request?.plan), evidence, activity: "queued" };
   const activity = against === "unmerged" ? "unmerged" : other.idleUntil === null ? "working" : "idle";
   const paused = pauseOf(other);
-  return { ...asOther(other), evidence, activity, ...(paused && { paused }), ...(needsUser(conflict) && { discarded: true }) };
+  return {
+    ...asOther(other),
+    evidence,
+    activity,
+    ...(paused && { paused }),
+    ...(needsUser(conflict) && { discarded: true }),
+  };
 });
 
 /** Live work that overlaps an intent's granted claims without holding it. */

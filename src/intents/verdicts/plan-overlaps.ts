@@ -4,6 +4,7 @@
 
 import { containsPath } from "../../core/paths.ts";
 import { type Claim, claimKey, claimTarget } from "../claim.ts";
+import type { MergeTrouble } from "../known-conflicts.ts";
 import { compareGists, type Gist, mayBeAlike } from "./gist.ts";
 
 export interface Overlap {
@@ -12,6 +13,8 @@ export interface Overlap {
   evidence: string;
   /** Names the pair of claims in either order, so that an override is remembered. */
   cause: string;
+  /** Set for an edit that does not merge with the other's work in another worktree, or may not. */
+  merge?: MergeTrouble | undefined;
 }
 
 /** An intent's claims, with the gist of each of its plans. */

@@ -19,6 +19,7 @@ import type { Concept, PlanContext, Registry } from "../../registry/registry.ts"
 import type { Logger } from "../../system/logger.ts";
 import { SharedCheckouts } from "../checkout/shared-checkouts.ts";
 import { ChangeVerdicts } from "../edits/change-verdicts.ts";
+import { KnownConflicts } from "../edits/known-conflicts.ts";
 import { admissionForTeam, planForTeam } from "../edits/outgoing.ts";
 import { FinishedWork } from "../finished/finished-work.ts";
 import { Lifecycle } from "../finished/lifecycle.ts";
@@ -55,6 +56,7 @@ export class Coordinator {
   private readonly lifecycle: Lifecycle;
   private readonly plans: PlanVerdicts;
   private readonly changes: ChangeVerdicts;
+  private readonly knownConflicts: KnownConflicts;
   private readonly calls: WatchedCalls;
   private readonly syncs: RunningSyncs;
   private readonly checkouts: SharedCheckouts;
@@ -79,6 +81,7 @@ export class Coordinator {
     const isSyncing = (worktree: string): boolean =>
       parts.histories.parts.store.syncIn(worktree) !== undefined;
     this.lifecycle = new Lifecycle({ ...shared, calls: this.calls, isSyncing });
+    this.knownConflicts = new KnownConflicts({ ...shared, isSyncing });
     this.plans = new PlanVerdicts({ ...shared, lifecycle: this.lifecycle });
     this.changes = new ChangeVerdicts({ ...shared, lifecycle: this.lifecycle });
     const alertsOf = (intent: string): Promise<EventNotice[]> => this.noticesOf(intent);
@@ -109,6 +112,7 @@ export class Coordinator {
       return thread ? threadLessons(thread) : [];
     },
     tookIn: (params) => this.tell("tookIn", params),
+    forgoSync: (params) => this.tell("forgoSync", params),
     withdraw: (params) => this.tell("withdraw", params),
     cancel: (params) => this.tell("cancel", params),
     idle: (params) => this.tell("idle", params),
@@ -207,8 +211,11 @@ export class Coordinator {
     if (busy) return busy;
     const params = ledger.isShared ? await admissionForTeam(asked, registry) : asked;
     const { change, claimant, revision, context } = params;
-    // Nearly every change comes under a plan that has its continue, and then takes one move.
     const known = ledger.find(claimant.id);
+    // A conflict that is over must not bring on a sync.
+    if (change && known?.knownConflicts.length)
+      await this.reviews.outcome(uuid(), () => this.knownConflicts.review());
+    // Nearly every change comes under a plan that has its continue, and then takes one move.
     let isPlanAdmitted = change && known?.state === "active" && known.revision === revision;
     for (; ; isPlanAdmitted = false) {
       if (!isPlanAdmitted) {
@@ -277,7 +284,9 @@ export class Coordinator {
   /** Reviews finished work, so that a listing shows what has landed, but does not wait out a slow git. */
   private async reviewWithTimeLimit(): Promise<void> {
     await this.ledger.requireReady();
-    await this.reviews.outcome(uuid(), () => this.lifecycle.review());
+    await this.reviews.outcome(uuid(), () =>
+      this.lifecycle.review().then(() => this.knownConflicts.review()),
+    );
   }
 
   /** None where git fails, as `status` is how the user finds out what is wrong. */

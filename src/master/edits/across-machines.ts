@@ -30,7 +30,9 @@ export async function compareAcrossMachines(
   const overlaps: Overlap[] = [];
   for (const edit of edits) {
     const evidence = clashOf(edit, claimedWhole) ?? (await compareWithWork(edit, theirs));
-    if (evidence && (await wouldBeCommitted(edit))) overlaps.push(editOverlap(edit, evidence));
+    if (!evidence || !(await wouldBeCommitted(edit))) continue;
+    const isWritten = theirs.some(({ path }) => path === edit.path);
+    overlaps.push({ ...editOverlap(edit, evidence), ...(isWritten && { merge: "unknown" }) });
   }
   return overlaps;
 }

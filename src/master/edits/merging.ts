@@ -51,15 +51,21 @@ export class MergeCheck {
       const unjudged = (why: string, among: Edit[]): Overlap[] =>
         this.edits
           .filter(({ path }) => theirs.includes(path) && among.some((edit) => edit.path === path))
-          .map((edit) => editOverlap(edit, `also changes ${edit.path}, and ${why}`));
+          .map((edit) => ({
+            ...editOverlap(edit, `also changes ${edit.path}, and ${why}`),
+            merge: "unknown",
+          }));
       try {
         const conflicting = await this.conflictsWith(otherWork, worktree, theirs);
         overlaps.push(
           ...unjudged("there is no telling whether the edits merge", unknown),
           ...this.edits
             .filter(({ path }) => conflicting.includes(path))
-            .map((edit) =>
-              editOverlap(edit, `has changes that git cannot merge with this edit to ${edit.path}`),
+            .map(
+              (edit): Overlap => ({
+                ...editOverlap(edit, `has changes that git cannot merge with this edit to ${edit.path}`),
+                merge: "fails",
+              }),
             ),
         );
       } catch (error) {

@@ -172,7 +172,8 @@ export class EventParser {
 
   private takePrompt(type: string, sessionID: string): void {
     const kind = type.startsWith("question") ? "question" : "permission";
-    if (this.followedSince.has(sessionID)) this.parts.onUserPrompt?.(sessionID, type.endsWith("asked") ? kind : null);
+    if (this.followedSince.has(sessionID))
+      this.parts.onUserPrompt?.(sessionID, type.endsWith("asked") ? kind : null);
   }
 
   private report({ sessionID }: Reply, text: Text): void {

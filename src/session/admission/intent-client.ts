@@ -271,6 +271,11 @@ export class IntentClient {
               ? SUBAGENT_AT_WORK
               : await this.autoSync.bringIn(verdict.lacking, this.location, plan.summary);
             if (!remark) continue;
+            if (verdict.lacking.isOverdue && remark !== SUBAGENT_AT_WORK) {
+              this.parts.display.note(remark);
+              await master.request("forgoSync", { intent: this.id });
+              continue;
+            }
           }
           if (verdict.verdict === "hold" && !mayWait) return this.refuseToWait(verdict.conflicts, remark);
           if (call && verdict.verdict === "hold") this.logWait(call);

@@ -7,7 +7,12 @@ import type { OperationParams, OperationResult } from "../../protocol/operations
 import type { Logger } from "../../system/logger.ts";
 import { Serial } from "../../system/serial.ts";
 import { describeLossToUser } from "../loss-messages.ts";
-import { describeCollision, describeLapse } from "../user-messages.ts";
+import {
+  describeCollision,
+  describeKnownConflict,
+  describeLapse,
+  describeLeftBehind,
+} from "../user-messages.ts";
 import type { HoldDisplay } from "./hold.ts";
 
 /** How long a call waits for the master's notices. Any that are later go with a later call. */
@@ -113,6 +118,8 @@ export class Reporter {
     const unheard = notices.filter(({ id }) => !this.notices.some((known) => known.id === id));
     for (const notice of unheard) {
       if (notice.kind === "collision") this.parts.display.note(describeCollision(notice));
+      if (notice.kind === "unmergeable") this.parts.display.note(describeKnownConflict(notice));
+      if (notice.kind === "behind") this.parts.display.note(describeLeftBehind(notice));
       if (notice.kind === "lapse") this.parts.display.note(describeLapse(this.parts));
     }
     this.notices = notices;

@@ -7,7 +7,8 @@ export interface BackgroundCommand {
   description?: string | undefined;
 }
 
-const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "i");
+const anyOf = (...patterns: RegExp[]): RegExp =>
+  new RegExp(patterns.map(({ source }) => source).join("|"), "i");
 
 /** A command that runs until it is stopped. */
 const SERVER_COMMAND = anyOf(

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { listSome } from "../../../core/text.ts";
 import type { IntentView } from "../../../intents/intent-view.ts";
 import { describeMergeState } from "../../../intents/merge-state.ts";
 import { WAITING_FOR } from "../../../intents/pause-wording.ts";
@@ -50,17 +51,31 @@ export function IntentRow({
           <p class={`merge-state ${intent.would_merge === false ? "conflicting" : ""}`}>{work.join(" · ")}</p>
         )}
         {intent.paused && <p class="reason">It is {WAITING_FOR[intent.paused]}.</p>}
-        {conflicts.slice(0, MOST_REASONS).map(({ intent: other, developer, summary, activity, paused, evidence }) => (
-          <p key={other} class="reason">
-            Waits for{" "}
-            <button type="button" class="link clip" onClick={() => goToIntent(other)}>
-              {summary}
-            </button>
-            {developer && ` by ${developer}`}, which {paused ? `is ${WAITING_FOR[paused]}, and ` : ACTIVITY[activity]}
-            {evidence}
-          </p>
-        ))}
+        {conflicts
+          .slice(0, MOST_REASONS)
+          .map(({ intent: other, developer, summary, activity, paused, evidence }) => (
+            <p key={other} class="reason">
+              Waits for{" "}
+              <button type="button" class="link clip" onClick={() => goToIntent(other)}>
+                {summary}
+              </button>
+              {developer && ` by ${developer}`}, which{" "}
+              {paused ? `is ${WAITING_FOR[paused]}, and ` : ACTIVITY[activity]}
+              {evidence}
+            </p>
+          ))}
         {conflicts.length > MOST_REASONS && <p class="reason">Waits for others too.</p>}
+        {intent.conflicts_with
+          .slice(0, MOST_REASONS)
+          .map(({ intent: other, agent, branch, files, certain }) => (
+            <p key={other} class="reason">
+              {certain ? "Conflicts" : "May conflict"} with{" "}
+              <button type="button" class="link clip" onClick={() => goToIntent(other)}>
+                {branch ?? agent}
+              </button>{" "}
+              in {listSome(files, 3)}
+            </p>
+          ))}
       </div>
       <div class="buttons">
         {buttons.map(([action, label, meaning]) => (
