@@ -164,7 +164,8 @@ export class Session {
   /** Returns what to add to the user's prompt. A new task needs a plan of its own. */
   async prompt(text: string): Promise<string> {
     const memory = this.parts.memory();
-    if (memory?.movesOn(text)) this.dropPlans();
+    // An answer can read like a new task, and must not end the work that asked for it.
+    if (this.progress.pause !== "question" && memory?.movesOn(text)) this.dropPlans();
     memory?.hear(text);
     const request = this.beginTurn();
     // An agent can move to another worktree of the clone while it runs.
@@ -179,7 +180,7 @@ export class Session {
     this.userAnswered();
     this.progress.beginTurn();
     this.sightings.beginTurn();
-    this.admission.beginTurn();
+    this.admission.beginTurn(this.progress.pause !== null);
     this.gates.beginTurn();
     const context = this.plans.isOnUserPlan ? this.openingNotices : PLAN_REQUEST;
     this.openingNotices = "";

@@ -179,20 +179,22 @@ describe("between turns", () => {
     await terminal.submit("Do the task");
     return { sandbox, terminal };
   }
-  const asksAfterAChange = (sandbox) => [[statePlan(SIGN_IN), write(sandbox)], [say("Shall I go on?")]];
+  const saysAfterAChange = (words) => (sandbox) => [[statePlan(SIGN_IN), write(sandbox)], [say(words)]];
 
-  test("a holder that is idle but alive keeps its claims, and its waiter sees that it is idle", async () => {
-    const { sandbox, terminal } = await idleHolder(asksAfterAChange);
+  test("a holder that has asked a question keeps its claims, and its waiter sees why", async () => {
+    const { sandbox, terminal } = await idleHolder(saysAfterAChange("Shall I go on?"));
     await reaches(sandbox, SIGN_IN.summary, { state: "active", idle: true });
     const waiter = startCommand(sandbox, { ...SIGN_IN, summary: "Waiter" });
-    await expect.poll(() => waiter.stderr).toContain("on main (idle)");
+    await expect.poll(() => waiter.stderr).toContain("on main (waiting for its user's answer)");
     expect(waiter.stdout).toBe("");
     await terminal.submit("/exit");
     await expect.poll(() => waiter.stdout).toBe("started\n");
   });
 
-  test("its claims lapse after idle_release", async () => {
-    const { sandbox } = await idleHolder(asksAfterAChange, { "tether.yaml": "idle_release: 1s\n" });
+  test("its claims lapse after idle_release, though it has left a server running", async () => {
+    const serves = call("Bash", { command: "node -e 'http.createServer().listen(0, \"127.0.0.1\")'", run_in_background: true });
+    const replies = (sandbox) => [[statePlan(SIGN_IN), write(sandbox), serves], [say("Done. Anything else?")]];
+    const { sandbox } = await idleHolder(replies, { "tether.yaml": "idle_release: 1s\n" });
     await reaches(sandbox, SIGN_IN.summary, "unmerged");
     expect((await sandbox.json(["log"])).at(-1)).toMatchObject({
       event: "close",
@@ -200,7 +202,7 @@ describe("between turns", () => {
     });
   });
 
-  test("an interrupted turn is idle too", async () => {
+  test("an interrupted turn is paused", async () => {
     const thinking = gate();
     const { sandbox, terminal } = await idleHolder((sandbox) => [
       [statePlan(SIGN_IN), write(sandbox)],
@@ -209,7 +211,7 @@ describe("between turns", () => {
     await thinking.reached;
     await reaches(sandbox, SIGN_IN.summary, { idle: false });
     terminal.press("\x1b");
-    await reaches(sandbox, SIGN_IN.summary, { state: "active", idle: true });
+    await reaches(sandbox, SIGN_IN.summary, { state: "active", idle: true, paused: "interrupted" });
   });
 
   test("a turn has not ended while its background task runs", async () => {

@@ -284,7 +284,7 @@ test("an idle agent's work is unmerged, and active again at its next change", as
   const { start, intentOf } = await openShop();
   const a = await start("A", { idleReleaseMs: 0 });
   await a.edit(...FLOOR);
-  a.endTurn();
+  await a.stop();
   await expect.poll(() => intentOf("A")).toMatchObject({ state: "unmerged" });
   await a.edit("README.md", "things", "hats");
   expect(await intentOf("A")).toMatchObject({ state: "active", changed_files: [CART, "README.md"] });

@@ -199,10 +199,10 @@ export class Admission {
     this.followPlans();
   }
 
-  beginTurn(): void {
+  beginTurn(wasPaused: boolean): void {
     // A call that the user turned down ends with no word from the agent.
     this.intents.current?.finishCalls(MAIN_AGENT);
-    this.plans.beginTurn();
+    this.plans.beginTurn(wasPaused && Boolean(this.intents.current?.writesFound));
     this.followPlans();
     this.intents.current?.carryOn();
   }

@@ -115,9 +115,10 @@ export class Plans {
     return problem && !hasDemandedJson ? this.demandJson(problem, MAIN_AGENT) : undefined;
   }
 
-  beginTurn(): void {
+  /** A plan to change nothing lasts for one turn, unless the next `resumesWork` that was done under it. */
+  beginTurn(resumesWork = false): void {
     this.turn = new PlanTurn();
-    this.emptyPlan = undefined;
+    if (!resumesWork) this.emptyPlan = undefined;
   }
 
   /** Drops the agent's plans, for a new task or conversation. The user's stays. */

@@ -150,7 +150,7 @@ test("finished work does not carry on with the team while an agent of its clone 
   const { desk } = await openTeam();
   const joined = await desk.agent("A", { plan: { changes: ["one.txt"] }, idleReleaseMs: 0 });
   await joined.write("one.txt", "written");
-  joined.endTurn();
+  await joined.stop();
   await reaches(desk, "A", "unmerged");
   const alone = await desk.agent("B", { team: undefined });
   expect(await alone.write("two.txt", "written")).toMatchObject({ ran: true });
