@@ -192,8 +192,14 @@ describe("between turns", () => {
   });
 
   test("its claims lapse after idle_release, though it has left a server running", async () => {
-    const serves = call("Bash", { command: "node -e 'http.createServer().listen(0, \"127.0.0.1\")'", run_in_background: true });
-    const replies = (sandbox) => [[statePlan(SIGN_IN), write(sandbox), serves], [say("Done. Anything else?")]];
+    const serves = call("Bash", {
+      command: "node -e 'http.createServer().listen(0, \"127.0.0.1\")'",
+      run_in_background: true,
+    });
+    const replies = (sandbox) => [
+      [statePlan(SIGN_IN), write(sandbox), serves],
+      [say("Done. Anything else?")],
+    ];
     const { sandbox } = await idleHolder(replies, { "tether.yaml": "idle_release: 1s\n" });
     await reaches(sandbox, SIGN_IN.summary, "unmerged");
     expect((await sandbox.json(["log"])).at(-1)).toMatchObject({

@@ -1,8 +1,8 @@
 // Which work a branch may be stacked on, and where that work is.
 import { shortId } from "../../core/text.ts";
-import { isInThisClone, placesOf } from "../../intents/work-places.ts";
 import { type Intent, isGranted, isUnmerged, pauseOf } from "../../intents/intent.ts";
 import { WAITING_FOR } from "../../intents/pause-wording.ts";
+import { isInThisClone, placesOf } from "../../intents/work-places.ts";
 import type { Parent } from "./request.ts";
 
 /** An intent's work, as a parent for each worktree that it wrote in. A teammate's is their branch on `remote`. */

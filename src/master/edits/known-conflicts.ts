@@ -6,13 +6,14 @@ import type { Ledger } from "../../intents/moves/ledger.ts";
 import { fileStamp } from "../../system/files.ts";
 import { listBranches } from "../../system/git/base-branch.ts";
 import { currentBranch } from "../../system/git/head.ts";
-import { conflictingFiles } from "../../system/git/merge-trial.ts";
+import { conflictingFiles, descendingFrom, type MergeSide } from "../../system/git/merge-trial.ts";
 import { withSnapshots } from "../../system/git/snapshots.ts";
 import type { Logger } from "../../system/logger.ts";
 import { Serial } from "../../system/serial.ts";
 import { homeOf } from "../../system/workspace.ts";
 import type { FinishedWork } from "../finished/finished-work.ts";
 import { commitOfWork, type WorkLocation } from "../finished/work-in-git.ts";
+import { SharedLayers } from "./shared-layers.ts";
 
 interface ReviewParts {
   ledger: Ledger;
@@ -83,11 +84,20 @@ export class KnownConflicts {
       const ourCommit = await commitOfWork(snapshots, home, ours, { withOtherDirtyFiles: true });
       const theirCommit = await commitOfWork(snapshots, home, theirs, { withOtherDirtyFiles: true });
       if (!ourCommit || !theirCommit) return undefined;
+      const sides = [
+        { ...ours, commit: ourCommit },
+        { ...theirs, commit: theirCommit },
+      ] as const;
+      const shared = await new SharedLayers(snapshots, home).between(...sides);
+      const fromShared = async ({ commit, files }: MergeSide): Promise<MergeSide> => ({
+        commit: await descendingFrom(snapshots, home, commit, shared),
+        files,
+      });
       const found = await conflictingFiles(
         snapshots,
         home,
-        { ...ours, commit: ourCommit },
-        { ...theirs, commit: theirCommit },
+        await fromShared(sides[0]),
+        await fromShared(sides[1]),
       );
       const named = paths.filter((path) => found.includes(path));
       // A rename puts a conflict under another name.
@@ -95,7 +105,7 @@ export class KnownConflicts {
     });
   }
 
-  /** Whether a tree has taken in the other's finished work. A snapshot of that is no ancestor for a merge to find. */
+  /** Whether a tree has taken in the other's finished work, with or without a sync. */
   private async isBuiltOn({ worktree }: Side, { intent }: Side, paths: string[]): Promise<boolean> {
     return (
       isUnmerged(intent) && this.parts.finishedWork.isIn(intent, worktree, (file) => paths.includes(file))
