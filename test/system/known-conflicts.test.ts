@@ -75,6 +75,6 @@ test("a command's write that does not merge is a known conflict too", async () =
   await b.shell(`sed -i.bak 's/round(sum)/sum/' ${CART} && rm ${CART}.bak`);
   await expect
     .poll(() => [...a.notes, ...b.notes])
-    .toEqual(Array(2).fill(expect.stringContaining(NOW_CONFLICT)));
+    .toEqual(Array(2).fill(expect.stringContaining("so the two now conflict")));
   expect(await intentOf("A")).toMatchObject({ conflicts_with: [{ branch: "b", files: [CART] }] });
 });

@@ -21,10 +21,12 @@ export function recordConflict(
   if (!other || !isCounted(other) || hasTakenIn(writer, other)) return;
   if (writer.knownConflicts.some((known) => known.intent === other.id && known.path === path)) return;
 
-  const evidence =
-    merge === "fails"
-      ? `has changes to ${path} that git cannot merge with this work, so the two now conflict`
-      : `has changes to ${path} that overlap this work, so the two may now conflict`;
+  const [how, outcome] = merge === "fails" ? ["git cannot merge with", "now"] : ["overlap", "may now"];
+  const evidence = `has changes to ${path} that ${how} this work, so the two ${outcome} conflict`;
+  const mirrored =
+    kind === "collision"
+      ? `ran a command whose changes to ${path} collide with this work, so the two ${outcome} conflict`
+      : evidence;
   const record = (reader: Intent, about: Intent): Intent => ({
     ...reader,
     knownConflicts: [...reader.knownConflicts, { ...conflict, ...asOther(about) }],
@@ -37,7 +39,7 @@ export function recordConflict(
   intents.put(record(other, writer));
   const subject = `${editCause(path)} ${intents.now}`;
   addNotices(intents, id, [noticeFrom(asOther(other), kind, evidence, subject)]);
-  addNotices(intents, other.id, [noticeFrom(asOther(writer), kind, evidence, subject)]);
+  addNotices(intents, other.id, [noticeFrom(asOther(writer), kind, mirrored, subject)]);
 }
 
 /** Leaves a pair of intents only the conflicts in `files`, which git has just found not to merge. */
