@@ -49,7 +49,7 @@ test("an allowed agent that cannot be synced is not held again, and a conflict e
     conflicts_with: [{ branch: "b", files: [CART], certain: true }],
   });
   sandbox.write(`${worktreeOf("B")}/${CART}`, SHOP[CART].replace(FREEZE[1], FREEZE[2]));
-  expect(await intentOf("A")).toMatchObject({ conflicts_with: [] });
+  await expect.poll(() => intentOf("A")).toMatchObject({ conflicts_with: [] });
 });
 
 test("under handoff a conflict is told once it is written, and is over when the other work is", async () => {
