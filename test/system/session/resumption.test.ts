@@ -33,7 +33,7 @@ async function openWaitingRun() {
 
 test("an intent with changes stays idle while it waits for input, across masters, and is taken over", async () => {
   const { sandbox, run, intentOf, waiter, later } = await openWaitingRun();
-  expect(waiter.conflicts).toMatchObject([{ intent: ID, activity: "idle" }]);
+  expect(waiter.conflicts).toMatchObject([{ intent: ID, activity: "idle", paused: "question" }]);
   await sandbox.tether(["master", "stop"]);
   await sandbox.tether(["master", "start"]);
   expect(await intentOf("Run")).toMatchObject({ id: ID, state: "active", idle: true });
