@@ -141,7 +141,7 @@ test.each([
   await a.edit(path, old, by("b"));
   expect(await b.edit(path, old, by("c"))).toMatchObject({
     ran: true,
-    told: expect.stringContaining(`git cannot merge with this edit to ${path}`),
+    told: expect.stringContaining(`has changes to ${path} that git cannot merge with this work`),
   });
 });
 
