@@ -5,7 +5,8 @@ import { unique } from "../../core/text.ts";
 import type { Intent } from "../../intents/intent.ts";
 import type { Lacking } from "../../intents/verdict.ts";
 import { baseVersion } from "../../intents/verdicts/taking-in.ts";
-import { isInThisClone, parentsOf, whyNotStackable } from "../../landing/sync/parents.ts";
+import { isInThisClone } from "../../intents/work-places.ts";
+import { parentsOf, whyNotStackable } from "../../landing/sync/parents.ts";
 import type { Parent } from "../../landing/sync/request.ts";
 import { readContent } from "../../system/files.ts";
 import { git } from "../../system/git/git.ts";
@@ -45,7 +46,7 @@ export class AutoSync {
     if (fault) return say.describeNoSync(fault, base);
     // The base branch itself is moved only when its user asks.
     if (base?.branch.endsWith(`/${target.branch}`)) return say.describeStaleBase(base);
-    const teammates = others.filter(({ worktree }) => !isInThisClone(worktree));
+    const teammates = others.filter((other) => !isInThisClone(other));
     const unpushed = await this.findUnpushed(teammates, target);
     if (unpushed) return say.describeUnpushed(unpushed);
 
