@@ -5,6 +5,7 @@
 //   held:   cancel, refuse       -> its earlier state, or abandoned
 //   active: amend, edit          -> active | held (keeps what it has)
 //   active: process ends, idle   -> unmerged (its changes are not in the base branch) | closed
+//   active: asks, is interrupted -> active, and paused
 //   active: awaits input         -> active, with no process (it has changes) | closed
 //   unmerged: landed             -> merged
 //   unmerged: gone, or too old   -> abandoned
@@ -12,6 +13,7 @@
 //   ended:  next change          -> active | held
 
 import { unique } from "../core/text.ts";
+import { fileConflictsIn } from "./change.ts";
 import { uniqueClaims } from "./claim.ts";
 import { unreadFootprint } from "./edit-footprint.ts";
 import { addEditFootprint } from "./footprint.ts";
@@ -33,8 +35,10 @@ const NO_WORK = {
   unmerged: [],
   hasChanges: false,
   idleUntil: null,
+  pause: null,
   notices: [],
   alerts: [],
+  knownConflicts: [],
 } satisfies Partial<Intent>;
 
 /** An intent that has asked for nothing yet. Withdrawing its first request leaves it like this. */
@@ -69,18 +73,20 @@ export function enqueue(intent: Intent, asked: NewRequest, ticket: number, now: 
     nudges: 0,
   };
   const request = { ...place, gists: [], change: null, findings: [], alreadyHas: [], behind: null, ...asked };
-  return { ...intent, state: "held", request, refusal: null, idleUntil: null };
+  return { ...intent, state: "held", request, refusal: null, idleUntil: null, pause: null };
 }
 
 /** Grants the request. Once work has begun, a new plan adds to the claims: earlier edits are in the tree. */
 export function grant(intent: HeldIntent): Intent {
-  const { plan, claims, gists, change, stateIfWithdrawn } = intent.request;
+  const { plan, claims, gists, change, findings, stateIfWithdrawn } = intent.request;
   const active: Intent = { ...intent, state: "active", request: null, unmerged: [] };
   if (change) {
     const others = intent.pending.filter(({ call }) => call !== change.call);
     const mayWrite = change.edits.length > 0 || change.unseenIn.length > 0;
     const gates = mayWrite && intent.gates === "passed" ? null : intent.gates;
-    return { ...active, gates, hasChanges: true, pending: [...others, { ...change, claims }] };
+    const conflicts = fileConflictsIn(findings);
+    const allowed = { ...change, claims, ...(conflicts.length > 0 && { conflicts }) };
+    return { ...active, gates, hasChanges: true, pending: [...others, allowed] };
   }
   if (!intent.hasChanges) {
     return {
@@ -142,9 +148,9 @@ export function assumeWritten(intent: Intent): Intent {
 /** Ends an intent whose changes are not in the base branch. It keeps the claims on those. */
 export function leaveUnmerged(intent: Intent, unmerged: UnmergedWork[]): Intent {
   const left = narrowTo(assumeWritten(intent), unmerged);
-  const { footprints, claims, gists, hasChanges } = left;
+  const { footprints, claims, gists, hasChanges, knownConflicts } = left;
   const changedFiles = unique([...intent.changedFiles, ...footprints.map(({ path }) => path)]);
-  const kept = { unmerged, footprints, claims, gists, hasChanges, changedFiles };
+  const kept = { unmerged, footprints, claims, gists, hasChanges, changedFiles, knownConflicts };
   return { ...finish(intent, "closed"), ...kept, state: "unmerged" };
 }
 

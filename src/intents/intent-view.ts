@@ -1,7 +1,9 @@
 import { unique } from "../core/text.ts";
 import { claimTarget } from "./claim.ts";
-import { asOther, claimsOf, type Intent } from "./intent.ts";
+import { asOther, claimsOf, type Intent, pauseOf } from "./intent.ts";
+import { type KnownConflictView, viewKnownConflicts } from "./known-conflicts.ts";
 import { nameOf } from "./origin.ts";
+import type { Pause } from "./pause.ts";
 import type { Conflict } from "./verdict.ts";
 
 /** An intent in `--json` output and on the dashboard. These names are public: add to them, and never change one. */
@@ -18,9 +20,11 @@ export interface IntentView {
   branch: string | null;
   blocked_by: string[];
   conflicts: Conflict[];
+  conflicts_with: KnownConflictView[];
   claims: string[];
   changed_files: string[];
   idle: boolean;
+  paused: Pause | null;
   gates: Intent["gates"];
   pid: number;
   created_at: string;
@@ -44,6 +48,7 @@ export function viewOf(intent: Intent): IntentView {
     branch,
     blocked_by: conflicts.map((conflict) => conflict.intent),
     conflicts,
+    conflicts_with: viewKnownConflicts(intent.knownConflicts),
     claims: unique(
       claimsOf(intent)
         .filter(({ action }) => action !== "use")
@@ -51,6 +56,7 @@ export function viewOf(intent: Intent): IntentView {
     ),
     changed_files: intent.changedFiles,
     idle: intent.idleUntil !== null,
+    paused: pauseOf(intent),
     gates: intent.gates,
     pid: intent.owner.pid,
     created_at: new Date(intent.createdAt).toISOString(),

@@ -3,7 +3,9 @@ import * as z from "zod";
 import { changeConflictSchema, changeSchema, pendingChangeSchema } from "./change.ts";
 import { type Claim, claimSchema } from "./claim.ts";
 import { footprintSchema } from "./footprint.ts";
+import { knownConflictSchema } from "./known-conflicts.ts";
 import { nameOf, originSchema } from "./origin.ts";
+import { type Pause, pauseSchema } from "./pause.ts";
 import { type Plan, planSchema } from "./plan.ts";
 import { subagentSchema } from "./subagents.ts";
 import { unmergedWorkSchema } from "./unmerged-work.ts";
@@ -94,6 +96,8 @@ export const intentSchema = claimantSchema.extend({
   changedFiles: z.array(z.string()),
   /** When its claims lapse unless it carries on. Set only between turns. */
   idleUntil: z.number().nullable(),
+  /** Why it waits for its user, between turns or in the middle of one. Read it with `pauseOf`. */
+  pause: pauseSchema.nullable().default(null),
   gates: gatesSchema,
   handoffs: z.array(handoffSchema),
   /** The ids of the handoffs and notices that its agent has been told, for a process that takes it over. */
@@ -102,6 +106,7 @@ export const intentSchema = claimantSchema.extend({
   takenIn: listOf(z.string()),
   /** The live work that overlaps its own without holding it. */
   notices: z.array(conflictSchema),
+  knownConflicts: listOf(knownConflictSchema),
   alerts: listOf(eventNoticeSchema),
   /** The overlaps that no longer hold. Nobody allowed one that `isLate`: it was found with both sides written. */
   waivers: z.array(z.object({ intent: z.string(), cause: z.string(), isLate: z.boolean().optional() })),
@@ -128,6 +133,10 @@ export function isCounted(intent: Intent): boolean {
 
 export function awaitsInput(intent: Intent): boolean {
   return intent.idleUntil === UNTIL_INPUT;
+}
+
+export function pauseOf(intent: Intent): Pause | null {
+  return awaitsInput(intent) ? "question" : intent.pause;
 }
 
 /** Whether it holds claims: it is active, or held on an amendment while it keeps what it has. */

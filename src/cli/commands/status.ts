@@ -6,6 +6,7 @@ import { summaryOf } from "../../harness/summary.ts";
 import type { Intent } from "../../intents/intent.ts";
 import { type IntentView, viewOf } from "../../intents/intent-view.ts";
 import { describeMergeState, type MergeState, NO_MERGE_STATE } from "../../intents/merge-state.ts";
+import { WAITING_FOR } from "../../intents/pause-wording.ts";
 import { isInThisClone, placesOf } from "../../intents/work-places.ts";
 import type { MasterClient } from "../../protocol/client.ts";
 import { askMergeStates } from "../../protocol/work-requests.ts";
@@ -92,7 +93,7 @@ function tabulateIntents(intents: WorkView[]): string[] {
     heading,
     ...intents.flatMap((intent, index) => [
       rows[index] ?? "",
-      ...[...explainWork(intent), ...explainHold(intent)].map(indented),
+      ...[...explainWork(intent), ...explainHold(intent), ...explainConflicts(intent)].map(indented),
     ]),
   ];
 }
@@ -115,11 +116,13 @@ function describeIntent(stored: Intent, intent: WorkView): string[] {
     ...labelled("changed", [listSome(intent.changed_files, 20)].filter(Boolean)),
     ...labelled("work", explainWork(intent)),
     ...labelled("hold", explainHold(intent)),
+    ...labelled("conflict", explainConflicts(intent)),
   ]);
 }
 
-function stateOf({ state, idle, held_since }: IntentView): string {
+function stateOf({ state, idle, paused, held_since }: IntentView): string {
   if (held_since) return `held ${formatDuration(Date.now() - Date.parse(held_since))}`;
+  if (paused) return `${state}, paused`;
   return idle ? `${state}, idle` : state;
 }
 
@@ -127,8 +130,16 @@ function explainWork(intent: WorkView): string[] {
   return [describeMergeState(intent).join(", ")].filter(Boolean);
 }
 
+function explainConflicts({ conflicts_with }: IntentView): string[] {
+  return conflicts_with.map(
+    ({ intent, agent, branch, files, certain }) =>
+      `${certain ? "conflicts" : "may conflict"} with ${agent} ${shortId(intent)}${branch ? ` on ${branch}` : ""} in ${listSome(files, 3)}`,
+  );
+}
+
 function explainHold(intent: IntentView): string[] {
-  const { id, conflicts } = intent;
+  const { id, conflicts, paused } = intent;
+  if (paused) return [WAITING_FOR[paused]];
   const reasons = conflicts.map((conflict) => `held by ${describeConflict(conflict)}`);
   return reasons.length === 0 || isWrapped() || !isInThisClone(intent)
     ? reasons
