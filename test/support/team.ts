@@ -91,7 +91,7 @@ export function teamOn(store, player, onPlayed = () => {}) {
 }
 
 export function submissionOf(id, symbols, earlier, { session = id, mayWait = true, worktree = "/w" } = {}) {
-  const settings = { baseBranch: null, waitsForMerge: false };
+  const settings = { baseBranch: null, waitsForMerge: false, syncs: false, subagent: null };
   const owner = { pid: 1, started: "" };
   return {
     claimant: { id, session, agent: "test", worktree, branch: "topic", owner, ...settings },

@@ -261,7 +261,7 @@ describe.each([
     const { later } = await b.edit(...edit);
     expect(b.conflicts).toMatchObject([{ summary: "A", activity: "unmerged" }]);
     squash();
-    expect(await later).toMatchObject({ ran: true });
+    expect(await later).toMatchObject({ ran: false, told: expect.stringContaining("brought up to date") });
   });
 
   test("meets nothing in a tree that has the work already", async () => {
@@ -340,8 +340,9 @@ test("a class is not removed when one of its methods is, so a plan for it gets a
   expect(await b.edit(...FLOOR)).toMatchObject({ ran: true });
 });
 
-test("a plain command goes ahead of it, and its user is told; `check` says so beforehand", async () => {
+test("under `unmerged: handoff` a plain command goes ahead of it, and its user is told; `check` says so beforehand", async () => {
   const { sandbox } = await afterWork();
+  sandbox.write("tether.yaml", "unmerged: handoff\n");
   expect(await sandbox.json(["check", "--plan", `Rewrite ${TOTAL.changes[0]}`])).toMatchObject({
     verdict: "continue",
     notices: [{ activity: "unmerged", branch: "a" }],

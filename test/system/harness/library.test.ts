@@ -110,7 +110,8 @@ test("a program that runs many sessions is left with no more open files", async 
       counts.push(readdirSync("/proc/self/fd").filter(isInRepository).length);
     }
     console.log(JSON.stringify(counts));`;
-  expect(await outputOf(sandbox, source)).toEqual([1, 1, 1]);
+  // The second is the lock that shows that this process runs.
+  expect(await outputOf(sandbox, source)).toEqual([2, 2, 2]);
 });
 
 test("a mistake in the options is an error that names it", async () => {

@@ -19,7 +19,7 @@ test("every handoff is told, within a budget however much was done", async () =>
   };
   const handoffs = Array.from({ length: 20 }, (_, id) => ({ ...handoff, id, branch: `b${id}` }));
   const notices = new Notices({ settings: { contextTokens: 0 } });
-  const intent = { losses: [], recipientOf: () => ({ worktree: "/w", master: { request: async () => "" } }) };
+  const intent = { losses: [], syncs: [], recipientOf: () => ({ worktree: "/w", master: { request: async () => "" } }) };
   const { text } = await notices.take({ handoffs }, "", intent);
   expect(text).toContain("and 4988 more");
   expect(text.match(/(?<=on branch )\w+/g)).toEqual(handoffs.map(({ branch }) => branch));
@@ -40,7 +40,7 @@ test("every colleague's notices are told, and a long run of one kind is counted"
     ...Array.from({ length: 30 }, (_, index) => ({ ...from("h", `has changed ${index}`), kind: "conflict" })),
   ];
   const notices = colleagues.map((name) => from(name, "also changes it"));
-  const { text } = await new Notices({}).take({ alerts, notices }, "", { losses: [] });
+  const { text } = await new Notices({}).take({ alerts, notices }, "", { losses: [], syncs: [] });
   expect(text.match(/has removed it/g)).toHaveLength(7);
   expect(text.match(/also changes it/g)).toHaveLength(7);
   expect(text).toContain("has changed 11, and likewise in 18 more places.");
