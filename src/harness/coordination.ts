@@ -108,7 +108,7 @@ export class Coordination {
       state === "WAITING_INPUT"
         ? session.awaitInput()
         : session.close(state === "COMPLETED" ? "finished" : "interrupted");
-    await awaitLastReport(lastReport);
+    await awaitLastReport(lastReport, this.master);
     this.master.close();
     removeScratchFolder(this.scratchFolder);
   }

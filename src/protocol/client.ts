@@ -1,4 +1,5 @@
 import { ExitCode, TetherError } from "../core/errors.ts";
+import type { Busy } from "../intents/verdict.ts";
 import { markPresent } from "../store/presence.ts";
 import { tetherVersion } from "../system/installation.ts";
 import { loadMembership, type Membership, ownName } from "../system/settings/team/membership.ts";
@@ -31,6 +32,8 @@ export class MasterClient {
   readonly woken = new Wakeup();
   /** The team that it works through, if any. Known once it has connected. */
   team: Membership | undefined;
+  /** How often the master has answered that it is still at work on a request. An outage is not counted. */
+  busyAnswers = 0;
   private readonly workspace: Workspace;
   private readonly findTeam: typeof loadMembership;
   private membership: Promise<Membership | undefined> | undefined;
@@ -54,8 +57,10 @@ export class MasterClient {
   }
 
   /** Sends a request. Throws a TetherError if no master gives a usable answer. */
-  request<O extends Operation>(op: O, params: OperationParams<O>): Promise<OperationResult<O>> {
-    return this.withRetries(({ connection }) => connection.request(op, params));
+  async request<O extends Operation>(op: O, params: OperationParams<O>): Promise<OperationResult<O>> {
+    const answer = await this.withRetries(({ connection }) => connection.request(op, params));
+    if (isStillAtWork(answer)) this.busyAnswers++;
+    return answer;
   }
 
   connect(): Promise<OperationResult<"hello">> {
@@ -145,4 +150,9 @@ export class MasterClient {
     clearTimeout(this.reconnectTimer);
     this.reconnectTimer = setTimeout(askAgain, RECONNECT_MS).unref();
   }
+}
+
+function isStillAtWork(answer: unknown): boolean {
+  const { verdict, isOutage } = (answer ?? {}) as Partial<Busy>;
+  return verdict === "busy" && !isOutage;
 }

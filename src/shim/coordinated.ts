@@ -140,7 +140,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
       status = await child.exited;
     }
     await guard?.close();
-    await awaitLastReport(session.finishCalls());
+    await awaitLastReport(session.finishCalls(), master);
     if (session.failure) throw session.failure;
     status = await gates.judge(status, child.wasInterrupted());
     journal.end(outcomeOf(status));
@@ -154,7 +154,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
     throw error;
   } finally {
     const succeeded = status !== undefined && "code" in status && status.code === 0 && !session.failure;
-    await awaitLastReport(session.close(succeeded ? "finished" : "interrupted"));
+    await awaitLastReport(session.close(succeeded ? "finished" : "interrupted"), master);
     wakeWorker(workspace, log);
     gates.close();
     loan.end();

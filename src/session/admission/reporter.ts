@@ -139,7 +139,17 @@ export class Reporter {
   }
 }
 
-/** Waits for a last report, but not for long: the master also notices that a process has gone. */
-export function awaitLastReport(report: Promise<void>): Promise<void> {
-  return Promise.race([report, sleep(LAST_REPORT_TIMEOUT_MS, undefined, { ref: false })]);
+/**
+ * Waits for a last report while the master is at work on it, as work that is not reported counts as stopped half way.
+ * A silent master is not waited for long: it also notices that a process has gone.
+ */
+export async function awaitLastReport(
+  report: Promise<void>,
+  master: Pick<MasterClient, "busyAnswers">,
+): Promise<void> {
+  const made = report.then(() => true);
+  for (let heard = -1; heard < master.busyAnswers; ) {
+    heard = master.busyAnswers;
+    if (await Promise.race([made, sleep(LAST_REPORT_TIMEOUT_MS, false, { ref: false })])) return;
+  }
 }
