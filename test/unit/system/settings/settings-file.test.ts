@@ -49,7 +49,7 @@ test.each([
   ["shared_files:\n  - *.md", /line 2: .*quotes/],
   ["idle_release: 1\nidle_release: 2", /line 2: .*unique/],
   ["idle_release: 1\nshared_files: [a", /line 2: /],
-  ["unmerged: wait", /line 1: unmerged: expected handoff or hold/],
+  ["unmerged: wait", /line 1: unmerged: expected sync, hold or handoff/],
   ["base_branch: [main]", /line 1: base_branch: expected a branch's name/],
   ["concepts: [billing]", /line 1: concepts: expected `name: /],
   ["concepts:\n  a: [x]\n  billing: []", /line 3: concepts: expected a list of paths/],
