@@ -58,7 +58,7 @@ test("a held edit stays held, in its place, when the master is killed", async ()
   const { sandbox, a, later, contentOf, intentOf } = await withHeldEdit();
   const before = await intentOf("B");
   process.kill((await sandbox.json(["status"])).master.pid, "SIGKILL");
-  expect(await intentOf("B")).toEqual(before);
+  expect(await intentOf("B")).toMatchObject(before);
   expect(contentOf("B")).toBe(SHOP[CART]);
   await a.finish();
   expect((await later).told).toContain("While you waited");

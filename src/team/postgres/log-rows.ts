@@ -15,7 +15,7 @@ import { REPOSITORY_ID, readRepository } from "./repository-rows.ts";
 const ENTRIES = `
   SELECT seq, at, intent, event, actor, who, state, message, detail, hash
   FROM tether.log WHERE repository = ${REPOSITORY_ID}`;
-const INTENTS = `SELECT id, state, record FROM tether.intents WHERE repository = ${REPOSITORY_ID}`;
+const INTENTS = `SELECT id, state, record FROM tether.intents WHERE repository = ${REPOSITORY_ID} ORDER BY ordinal`;
 
 type EntryRow = StoredEntry & { detail: string };
 
