@@ -7,7 +7,7 @@ import type { Lacking } from "../../intents/verdict.ts";
 import { baseVersion } from "../../intents/verdicts/taking-in.ts";
 import { isInThisClone } from "../../intents/work-places.ts";
 import { parentsOf, whyNotStackable } from "../../landing/sync/parents.ts";
-import type { Parent } from "../../landing/sync/request.ts";
+import type { Parent, SyncRequest } from "../../landing/sync/request.ts";
 import { readContent } from "../../system/files.ts";
 import { git } from "../../system/git/git.ts";
 import * as say from "../sync-messages.ts";
@@ -37,7 +37,7 @@ export class AutoSync {
 
   /** Brings in what is lacking, and tells the master. Returns why not, as a line for the user, if it cannot. */
   async bringIn({ work, base }: Lacking, target: Target, summary: string): Promise<string | undefined> {
-    const { master, settings, session, editsAreSeen, display } = this.parts;
+    const { master } = this.parts;
     const listings = work.map(({ intent }) => master.request("status", { idPrefix: intent, all: true }));
     const others = (await Promise.all(listings)).flat();
     const parentsIn = (other: Intent): Parent[] => parentsOf(other).filter((parent) => !isAt(parent, target));
@@ -50,31 +50,13 @@ export class AutoSync {
     const unpushed = await this.findUnpushed(teammates, target);
     if (unpushed) return say.describeUnpushed(unpushed);
 
-    let hasChanged = false;
+    const syncsBefore = this.reports.length;
     if (elsewhere.length > 0 || base) {
-      const { syncWorktree } = await import("../../landing/sync/with-master.ts");
-      const request = {
-        ...{ worktree: target.worktree, baseBranch: settings.baseBranch, withBase: base !== null },
-        ...{ add: elsewhere.flatMap(parentsIn), isDropped: () => false, dryRun: false },
-        // A plain command could not resolve a conflict.
-        onConflict: editsAreSeen ? "markers" : "change nothing",
-      } as const;
-      const result = await syncWorktree(master, request, { intent: this.intent, session });
-      if (result.outcome === "blocked") return say.describeNoSync(result.reason, base);
-      if (result.outcome === "conflict") return say.describeConflictingSync(result);
-      if (result.outcome === "synced") {
-        const theirs = elsewhere.map(({ plan }) => plan.summary);
-        this.reports.push({
-          ...result,
-          id: uuid(),
-          worktree: target.worktree,
-          base,
-          summaries: { own: summary, theirs },
-        });
-        display.note(say.describeSyncToUser(result));
-        hasChanged = true;
-      }
+      const summaries = { own: summary, theirs: elsewhere.map(({ plan }) => plan.summary) };
+      const whyNot = await this.sync(target, elsewhere.flatMap(parentsIn), { base, summaries });
+      if (whyNot) return whyNot;
     }
+    const hasChanged = this.reports.length > syncsBefore;
     // What a teammate has pushed may be only a part of their work. The master knows all of it, and looks for itself.
     const versions = [
       ...work
@@ -94,6 +76,39 @@ export class AutoSync {
     return unique(files).filter((file) =>
       CONFLICT_MARKER.test(String(readContent(file, MAX_SEARCHED_BYTES))),
     );
+  }
+
+  /** Syncs the tree, and keeps a report if that changes it. Returns why not, if it cannot. */
+  private async sync(
+    { worktree, branch }: Target,
+    add: Parent[],
+    occasion: Pick<say.SyncReport, "base" | "summaries">,
+  ): Promise<string | undefined> {
+    const { master, settings, session, editsAreSeen, display } = this.parts;
+    const { base } = occasion;
+    const { followParents } = await import("../../landing/sync/following.ts");
+    const { syncWorktree } = await import("../../landing/sync/with-master.ts");
+    const { blockedBy } = await followParents(master, worktree, branch);
+    if (blockedBy) return say.describeNoSync(blockedBy, base);
+
+    const request: SyncRequest = {
+      worktree,
+      baseBranch: settings.baseBranch,
+      withBase: base !== null,
+      add,
+      // Taking work out is the user's decision.
+      isDropped: () => false,
+      // A plain command could not resolve a conflict.
+      onConflict: editsAreSeen ? "markers" : "change nothing",
+      dryRun: false,
+    };
+    const result = await syncWorktree(master, request, { intent: this.intent, session });
+    if (result.outcome === "blocked") return say.describeNoSync(result.reason, base);
+    if (result.outcome === "conflict") return say.describeConflictingSync(result);
+    if (result.outcome === "up to date") return undefined;
+    this.reports.push({ ...result, ...occasion, id: uuid(), worktree });
+    display.note(say.describeSyncToUser(result));
+    return undefined;
   }
 
   /** Fetches teammates' branches, now and then. Returns one whose branch the remote does not have. */
