@@ -99,6 +99,9 @@ async function stackOn(
     layer.id !== own.id && under.some((had) => isSameWork(had, layer));
   const isAdded = ({ id }: Layer): boolean => addedIds.includes(id) && !kept.some((layer) => layer.id === id);
   const newlyLanded = landed.filter((layer) => wasParent(layer) && !isEmpty(layer));
+  // Layers that were merged along with the branch itself were no longer under it.
+  for (const layer of before?.layers ?? [])
+    if (!under.includes(layer) && (await history.reaches([own.base], topOf(layer)))) newlyLanded.push(layer);
   return {
     stack: {
       base,

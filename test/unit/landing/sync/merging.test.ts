@@ -33,7 +33,11 @@ test.each(["new", "old"])(
       ".gitattributes": "driven.lock merge=mine\n",
       marked: "0\n",
     });
-    if (age === "old") useOldGit();
+    if (age === "old") {
+      useOldGit();
+      // An old git reads the attributes from the index. A new one that stands in for it does not.
+      main.write({ ".git/info/attributes": "driven.lock merge=mine\n" });
+    }
     main.git("config", "merge.mine.driver", "echo driven > %A");
     main.commit({ ...files("m"), f: null, moved: lines(), marked: "M\n" });
     child.commit({ ...files("c"), f: lines("C") }).write({ marked: "C\n" });
