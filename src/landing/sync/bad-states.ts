@@ -3,23 +3,12 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gitFolderOf } from "../../system/git/head.ts";
+import { operationIn } from "../../system/git/operations.ts";
 import { type GitStatus, gitStatus } from "../../system/git/status.ts";
 import { Blocked } from "./stops.ts";
 
 /** An editor's `git status` holds the index for about this long at most. */
 const LOCK_PATIENCE_MS = 1000;
-
-/** What git keeps while an operation is under way, and the command that gives it up. */
-const OPERATIONS = [
-  { file: "rebase-apply/applying", name: "`git am`", abort: "git am --abort" },
-  { file: "rebase-apply", name: "a rebase", abort: "git rebase --abort" },
-  { file: "rebase-merge", name: "a rebase", abort: "git rebase --abort" },
-  { file: "MERGE_HEAD", name: "a merge", abort: "git merge --abort" },
-  { file: "CHERRY_PICK_HEAD", name: "a cherry-pick", abort: "git cherry-pick --abort" },
-  { file: "REVERT_HEAD", name: "a revert", abort: "git revert --abort" },
-  { file: "sequencer", name: "a cherry-pick or revert", abort: "git cherry-pick --abort" },
-  { file: "BISECT_LOG", name: "a bisection", abort: "git bisect reset" },
-];
 
 export type StatusOnBranch = GitStatus & { head: string; branch: string };
 
@@ -42,11 +31,6 @@ export async function statusIfFit(worktree: string): Promise<StatusOnBranch> {
   if (status.hasConflicts)
     throw new Blocked(`${worktree} has unmerged files. Resolve them and \`git add\` them, then sync again.`);
   return { ...status, head, branch };
-}
-
-export function operationIn(worktree: string): (typeof OPERATIONS)[number] | undefined {
-  const gitFolder = gitFolderOf(worktree);
-  return OPERATIONS.find(({ file }) => existsSync(join(gitFolder, file)));
 }
 
 export function indexLockOf(worktree: string): string {

@@ -11,7 +11,7 @@ import { fileStamp, readContent } from "../../system/files.ts";
 import { Blobs } from "../../system/git/blobs.ts";
 import { committedContents } from "../../system/git/committed.ts";
 import { gitOutput, records } from "../../system/git/git.ts";
-import { withSnapshots } from "../../system/git/snapshots.ts";
+import { withScratchStore } from "../../system/git/scratch-store.ts";
 import { isTakenIn } from "../edits/taken-in.ts";
 import { findLandedCommits } from "./landed-commits.ts";
 import type { MissingTip } from "./missing-tips.ts";
@@ -45,8 +45,8 @@ export class BaseChanges {
 
   static async read(parts: BaseParts, worktree: string, missing: MissingTip): Promise<BaseChanges> {
     const files = await changedFiles(worktree, missing.fork, missing.tip);
-    const landed = await withSnapshots(parts.gitFolder, (snapshots) =>
-      findLandedCommits(snapshots, worktree, missing, new Set(files.keys())),
+    const landed = await withScratchStore(parts.gitFolder, (scratch) =>
+      findLandedCommits(scratch, worktree, missing, new Set(files.keys())),
     );
     for (const commit of landed) {
       const since = await changedFiles(worktree, commit, missing.tip);
@@ -111,9 +111,9 @@ export class BaseChanges {
       if (!stats?.isFile()) return stats !== undefined || result !== null;
       if (result === null || result === base) return true;
       const work = { path, claims: [], extent: { base, result, ranges: null } };
-      return withSnapshots(
+      return withScratchStore(
         this.parts.gitFolder,
-        async (snapshots) => !(await isTakenIn(new Blobs(snapshots, this.worktree), work, file)),
+        async (scratch) => !(await isTakenIn(new Blobs(scratch, this.worktree), work, file)),
       );
     });
   }

@@ -6,7 +6,8 @@ import { type Claim, claimedFiles } from "../../intents/claim.ts";
 import type { BaseCollision } from "../../intents/verdict.ts";
 import type { PlanContext, Registry } from "../../registry/registry.ts";
 import { sharedFileMatcher } from "../../registry/shared-files.ts";
-import { baseStamp, isMidOperation } from "../../system/git/base-stamp.ts";
+import { baseStamp } from "../../system/git/base-stamp.ts";
+import { operationIn } from "../../system/git/operations.ts";
 import type { Logger } from "../../system/logger.ts";
 import { homeOf } from "../../system/workspace.ts";
 import { BaseChanges } from "./base-changes.ts";
@@ -56,7 +57,7 @@ export class BaseCollisions {
     if (!gitFolder) return null;
     try {
       const lacking = await this.changesLackedBy(question, gitFolder);
-      if (lacking.length === 0 || isMidOperation(question.worktree)) return null;
+      if (lacking.length === 0 || operationIn(question.worktree)) return null;
       for (const base of lacking) {
         const evidence = await evidenceAgainst(base, question);
         if (evidence) return { branch: base.missing.branch, tip: base.missing.tip, evidence };

@@ -2,7 +2,7 @@
 import { unique } from "../../core/text.ts";
 import { allMarks, fingerprint, parsePatch } from "../../intents/unmerged-work.ts";
 import { records } from "../../system/git/git.ts";
-import type { Snapshots } from "../../system/git/snapshots.ts";
+import type { ScratchStore } from "../../system/git/scratch-store.ts";
 import { PATCH, patchOf } from "../finished/work-in-git.ts";
 import type { MissingTip } from "./missing-tips.ts";
 
@@ -14,21 +14,21 @@ const MOST_TRIALS = 20;
 
 /** The latest such commits, each standing for its ancestors too. `changed` are the files that the base has changed. */
 export async function findLandedCommits(
-  snapshots: Snapshots,
+  scratch: ScratchStore,
   worktree: string,
   missing: MissingTip,
   changed: ReadonlySet<string>,
 ): Promise<string[]> {
   if (missing.head === missing.fork) return [];
-  const history = await ownHistory(snapshots, worktree, missing);
+  const history = await ownHistory(scratch, worktree, missing);
   const starts = startsOf(history, missing.fork);
-  const files = await filesSince(snapshots, worktree, starts);
+  const files = await filesSince(scratch, worktree, starts);
   const candidates = new Map(
     [...files].filter(([, paths]) => paths.length <= MOST_FILES && paths.every((path) => changed.has(path))),
   );
   if (candidates.size === 0) return [];
   const touched = unique([...candidates.values()].flat());
-  const made = await marksMadeIn(snapshots, worktree, missing, touched);
+  const made = await marksMadeIn(scratch, worktree, missing, touched);
 
   const landed: string[] = [];
   const covered = new Set<string>();
@@ -36,7 +36,7 @@ export async function findLandedCommits(
   for (const [commit, parents] of history) {
     const paths = candidates.get(commit);
     if (paths && !covered.has(commit) && trials++ < MOST_TRIALS) {
-      const patches = await patchOf(snapshots, worktree, [starts.get(commit) ?? missing.fork, commit], paths);
+      const patches = await patchOf(scratch, worktree, [starts.get(commit) ?? missing.fork, commit], paths);
       if (
         fingerprint(patches)
           .flat()
@@ -53,7 +53,7 @@ export async function findLandedCommits(
 
 /** The marks of what the base's commits did to these files, in one walk of its history. */
 async function marksMadeIn(
-  snapshots: Snapshots,
+  scratch: ScratchStore,
   worktree: string,
   { fork, tip }: MissingTip,
   files: string[],
@@ -66,19 +66,19 @@ async function marksMadeIn(
     tip,
     `^${fork}`,
   ];
-  const input = await snapshots.output(worktree, [...walk, "--", ...files]);
+  const input = await scratch.output(worktree, [...walk, "--", ...files]);
   const show = [...PATCH, "--stdin", "--unified=0", "--", ...files];
-  return allMarks(parsePatch(await snapshots.output(worktree, show, { input })));
+  return allMarks(parsePatch(await scratch.output(worktree, show, { input })));
 }
 
 /** By commit that the base lacks, newest first: its parents. */
 async function ownHistory(
-  snapshots: Snapshots,
+  scratch: ScratchStore,
   worktree: string,
   { head, tip }: MissingTip,
 ): Promise<Map<string, string[]>> {
   const walk = ["rev-list", "--topo-order", "--parents", head, `^${tip}`, "--"];
-  const lines = (await snapshots.output(worktree, walk)).trim().split("\n").slice(-MOST_COMMITS);
+  const lines = (await scratch.output(worktree, walk)).trim().split("\n").slice(-MOST_COMMITS);
   return new Map(lines.map((line) => line.split(" ")).map(([commit = "", ...parents]) => [commit, parents]));
 }
 
@@ -94,7 +94,7 @@ function startsOf(history: Map<string, string[]>, fork: string): Map<string, str
 
 /** By commit: the files that differ from its start. */
 async function filesSince(
-  snapshots: Snapshots,
+  scratch: ScratchStore,
   worktree: string,
   starts: Map<string, string>,
 ): Promise<Map<string, string[]>> {
@@ -102,7 +102,7 @@ async function filesSince(
   const names = ["diff-tree", "--stdin", "-r", "-z", "--name-only", "--no-renames"];
   const files = new Map<string, string[]>();
   let paths: string[] = [];
-  for (const record of records(await snapshots.output(worktree, names, { input }))) {
+  for (const record of records(await scratch.output(worktree, names, { input }))) {
     if (starts.has(record)) {
       paths = [];
       files.set(record, paths);

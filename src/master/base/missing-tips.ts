@@ -1,7 +1,7 @@
 // Where the base branch is ahead of a worktree whose work is headed for it.
 import { join } from "node:path";
 import { readContent } from "../../system/files.ts";
-import { knownBaseName, listBranches, type Ref } from "../../system/git/base-branch.ts";
+import { knownBaseName, landingPlaces, listBranches } from "../../system/git/base-branch.ts";
 import { git, gitFailure, gitOutput, records } from "../../system/git/git.ts";
 import { commonFolderOf, currentBranch, gitFolderOf } from "../../system/git/head.ts";
 
@@ -49,21 +49,6 @@ export async function findMissingTips(
     isMadeForAnother(worktree, own, base, settings) ||
     (await isOnLongLivedLine(worktree, head, base, [...places.keys()]));
   return isElsewhere ? [] : missing;
-}
-
-/** By commit: the base branch here, and on the remotes that a sync follows. A colleague's fork is not one of those. */
-function landingPlaces(refs: Map<string, Ref>, base: string, remote = "origin"): Map<string, string> {
-  const onRemotes = [remote, "origin", "upstream"].map((each) => `remotes/${each}/${base}`);
-  const usual = [`heads/${base}`, `remotes/${base}`, ...onRemotes].map((name) => `refs/${name}`);
-  const found = usual.filter((ref) => refs.has(ref));
-  const places = new Map<string, string>();
-  for (const ref of found.length > 0
-    ? found
-    : [...refs.keys()].filter((ref) => isNamed(ref, base)).slice(0, 1)) {
-    const commit = refs.get(ref)?.commit;
-    if (commit && !places.has(commit)) places.set(commit, ref.replace(/^refs\/\w+\//, ""));
-  }
-  return places;
 }
 
 /** Whether the branch is long-lived, was created from one that is, or tracks a remote branch other than the base. */

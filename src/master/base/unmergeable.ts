@@ -7,7 +7,7 @@ import type { Edit } from "../../intents/change.ts";
 import { fileStamp } from "../../system/files.ts";
 import { git } from "../../system/git/git.ts";
 import { conflictingFiles, descendingFrom } from "../../system/git/merge-trial.ts";
-import { withSnapshots } from "../../system/git/snapshots.ts";
+import { withScratchStore } from "../../system/git/scratch-store.ts";
 import { snapshotOfEdits } from "../edits/merging.ts";
 import type { BaseChanges } from "./base-changes.ts";
 
@@ -54,11 +54,11 @@ async function firstConflict(base: BaseChanges, edits: Edit[]): Promise<string |
   const { worktree, parts, missing, landed } = base;
   const atRisk = await Promise.all(edits.map(({ path }) => couldConflict(base, path)));
   if (!atRisk.includes(true)) return undefined;
-  return withSnapshots(parts.gitFolder, async (snapshots) => {
-    const ours = await snapshotOfEdits(snapshots, worktree, edits, false);
+  return withScratchStore(parts.gitFolder, async (scratch) => {
+    const ours = await snapshotOfEdits(scratch, worktree, edits, false);
     if (ours.files.length === 0) return undefined;
-    const commit = await descendingFrom(snapshots, worktree, missing.tip, landed);
-    return (await conflictingFiles(snapshots, worktree, ours, { commit }))[0];
+    const commit = await descendingFrom(scratch, worktree, missing.tip, landed);
+    return (await conflictingFiles(scratch, worktree, ours, { commit }))[0];
   });
 }
 

@@ -9,7 +9,7 @@ import { type EditWithFootprint, findEditOverlaps } from "../../intents/verdicts
 import type { OtherWork } from "../../intents/verdicts/other-work.ts";
 import type { Overlap } from "../../intents/verdicts/plan-overlaps.ts";
 import type { PlanContext, Registry } from "../../registry/registry.ts";
-import { withSnapshots } from "../../system/git/snapshots.ts";
+import { withScratchStore } from "../../system/git/scratch-store.ts";
 import { homeOf } from "../../system/workspace.ts";
 import type { FinishedWork } from "../finished/finished-work.ts";
 import { compareAcrossMachines } from "./across-machines.ts";
@@ -88,10 +88,10 @@ async function tryMerges(
 ): Promise<Map<OtherWork, Overlap[]>> {
   const found = new Map<OtherWork, Overlap[]>();
   if (!parts.gitFolder || others.length === 0) return found;
-  await withSnapshots(parts.gitFolder, async (snapshots) => {
+  await withScratchStore(parts.gitFolder, async (scratch) => {
     for (const worktree of unique(call.edits.map((edit) => edit.worktree))) {
       const edits = call.edits.filter((edit) => edit.worktree === worktree);
-      const check = new MergeCheck(snapshots, worktree, edits, call.written);
+      const check = new MergeCheck(scratch, worktree, edits, call.written);
       for (const otherWork of others) {
         const overlaps = await check.against(otherWork);
         const isBuiltOn =

@@ -7,7 +7,7 @@ import { fileStamp } from "../../system/files.ts";
 import { listBranches } from "../../system/git/base-branch.ts";
 import { currentBranch } from "../../system/git/head.ts";
 import { conflictingFiles, descendingFrom, type MergeSide } from "../../system/git/merge-trial.ts";
-import { withSnapshots } from "../../system/git/snapshots.ts";
+import { withScratchStore } from "../../system/git/scratch-store.ts";
 import type { Logger } from "../../system/logger.ts";
 import { Serial } from "../../system/serial.ts";
 import { homeOf } from "../../system/workspace.ts";
@@ -80,21 +80,21 @@ export class KnownConflicts {
   ): Promise<string[] | undefined> {
     if ((await this.isBuiltOn(ours, theirs, paths)) || (await this.isBuiltOn(theirs, ours, paths))) return [];
     const home = homeOf(gitFolder);
-    return withSnapshots(gitFolder, async (snapshots) => {
-      const ourCommit = await commitOfWork(snapshots, home, ours, { withOtherDirtyFiles: true });
-      const theirCommit = await commitOfWork(snapshots, home, theirs, { withOtherDirtyFiles: true });
+    return withScratchStore(gitFolder, async (scratch) => {
+      const ourCommit = await commitOfWork(scratch, home, ours, { withOtherDirtyFiles: true });
+      const theirCommit = await commitOfWork(scratch, home, theirs, { withOtherDirtyFiles: true });
       if (!ourCommit || !theirCommit) return undefined;
       const sides = [
         { ...ours, commit: ourCommit },
         { ...theirs, commit: theirCommit },
       ] as const;
-      const shared = await new SharedLayers(snapshots, home).between(...sides);
+      const shared = await new SharedLayers(scratch, home).between(...sides);
       const fromShared = async ({ commit, files }: MergeSide): Promise<MergeSide> => ({
-        commit: await descendingFrom(snapshots, home, commit, shared),
+        commit: await descendingFrom(scratch, home, commit, shared),
         files,
       });
       const found = await conflictingFiles(
-        snapshots,
+        scratch,
         home,
         await fromShared(sides[0]),
         await fromShared(sides[1]),

@@ -16,7 +16,7 @@ import {
   descendingFrom,
   type MergeSide,
 } from "../../system/git/merge-trial.ts";
-import type { DraftFiles, Snapshots } from "../../system/git/snapshots.ts";
+import type { DraftFiles, ScratchStore } from "../../system/git/scratch-store.ts";
 import { commitOfWork } from "../finished/work-in-git.ts";
 import { SharedLayers, type Side } from "./shared-layers.ts";
 
@@ -24,19 +24,19 @@ import { SharedLayers, type Side } from "./shared-layers.ts";
  * A trial merge of `edits`, which are all in `worktree`. If they are `written`, the files already hold them.
  */
 export class MergeCheck {
-  private readonly snapshots: Snapshots;
+  private readonly scratch: ScratchStore;
   private readonly worktree: string;
   private readonly edits: EditWithFootprint[];
   private readonly written: boolean;
   private readonly sharedLayers: SharedLayers;
   private ours: Promise<MergeSide> | undefined;
 
-  constructor(snapshots: Snapshots, worktree: string, edits: EditWithFootprint[], written: boolean) {
-    this.snapshots = snapshots;
+  constructor(scratch: ScratchStore, worktree: string, edits: EditWithFootprint[], written: boolean) {
+    this.scratch = scratch;
     this.worktree = worktree;
     this.edits = edits;
     this.written = written;
-    this.sharedLayers = new SharedLayers(snapshots, worktree);
+    this.sharedLayers = new SharedLayers(scratch, worktree);
   }
 
   async against(otherWork: OtherWork): Promise<Overlap[]> {
@@ -76,7 +76,7 @@ export class MergeCheck {
   }
 
   private async conflictsWith(otherWork: OtherWork, worktree: string, files: string[]): Promise<string[]> {
-    this.ours ??= snapshotOfEdits(this.snapshots, this.worktree, this.edits, this.written);
+    this.ours ??= snapshotOfEdits(this.scratch, this.worktree, this.edits, this.written);
     const [ours, commits] = await allSettled(this.ours, this.snapshotTheirs(otherWork, worktree, files));
     const conflicting: string[] = [];
     const finished = otherWork.against === "unmerged" ? otherWork.other.unmerged : [];
@@ -91,14 +91,14 @@ export class MergeCheck {
 
   /** Merges from the work that both sides have, whether or not their histories show it. */
   private async tryMerge(ours: MergeSide, theirs: Side, files: string[]): Promise<string[]> {
-    const { snapshots, worktree } = this;
+    const { scratch, worktree } = this;
     const here = { commit: ours.commit, worktree, branch: await currentBranch(worktree) };
     const shared = await this.sharedLayers.between(here, theirs);
     const [ourCommit, commit] = await allSettled(
-      descendingFrom(snapshots, worktree, ours.commit, shared),
-      descendingFrom(snapshots, worktree, theirs.commit, shared),
+      descendingFrom(scratch, worktree, ours.commit, shared),
+      descendingFrom(scratch, worktree, theirs.commit, shared),
     );
-    return conflictingFiles(snapshots, worktree, { ...ours, commit: ourCommit }, { commit, files });
+    return conflictingFiles(scratch, worktree, { ...ours, commit: ourCommit }, { commit, files });
   }
 
   /** One commit for each way that the other's files may be about to look. */
@@ -106,7 +106,7 @@ export class MergeCheck {
     if (otherWork.against === "unmerged") {
       const work = otherWork.other.unmerged.find((each) => each.worktree === worktree);
       const commit =
-        work && (await commitOfWork(this.snapshots, this.worktree, work, { withOtherDirtyFiles: true }));
+        work && (await commitOfWork(this.scratch, this.worktree, work, { withOtherDirtyFiles: true }));
       return commit ? [commit] : [];
     }
     if (!existsSync(worktree)) return [];
@@ -120,7 +120,7 @@ export class MergeCheck {
     const commits = worktree === otherWork.other.worktree ? await stashesOn(worktree, branch, createdAt) : [];
     for (const edits of isShared ? unwritten.map((edit) => [edit]) : [unwritten]) {
       commits.push(
-        await this.snapshots.commit({ worktree, files, withOtherDirtyFiles: true, drafts: draftsOf(edits) }),
+        await this.scratch.commit({ worktree, files, withOtherDirtyFiles: true, drafts: draftsOf(edits) }),
       );
     }
     return commits;
@@ -129,7 +129,7 @@ export class MergeCheck {
 
 /** The worktree as it will be after these edits, and those of their files that a commit could hold. */
 export async function snapshotOfEdits(
-  snapshots: Snapshots,
+  scratch: ScratchStore,
   worktree: string,
   edits: Edit[],
   written: boolean,
@@ -137,7 +137,7 @@ export async function snapshotOfEdits(
   const paths = edits.map(({ path }) => path);
   const files = await committable(worktree, paths);
   const drafts = draftsOf(written ? [] : edits.filter(({ path }) => files.includes(path)));
-  return { commit: await snapshots.commit({ worktree, files, withOtherDirtyFiles: true, drafts }), files };
+  return { commit: await scratch.commit({ worktree, files, withOtherDirtyFiles: true, drafts }), files };
 }
 
 function isUnknown({ after }: Edit): boolean {

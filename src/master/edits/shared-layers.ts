@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { unique } from "../../core/text.ts";
 import { readContent } from "../../system/files.ts";
 import { commonFolderOf, gitFolderOf } from "../../system/git/head.ts";
-import type { Snapshots } from "../../system/git/snapshots.ts";
+import type { ScratchStore } from "../../system/git/scratch-store.ts";
 import { type Layer, readStackIds, readStacks, type StoredStack, topOf } from "../../system/git/stacks.ts";
 import { hasMade } from "../finished/work-in-git.ts";
 
@@ -24,12 +24,12 @@ interface StackedSide extends Side {
 }
 
 export class SharedLayers {
-  private readonly snapshots: Snapshots;
+  private readonly scratch: ScratchStore;
   private readonly cwd: string;
   private stacks: Promise<[Map<string, string>, Map<string, StoredStack>]> | undefined;
 
-  constructor(snapshots: Snapshots, cwd: string) {
-    this.snapshots = snapshots;
+  constructor(scratch: ScratchStore, cwd: string) {
+    this.scratch = scratch;
     this.cwd = cwd;
   }
 
@@ -73,12 +73,12 @@ export class SharedLayers {
   private async has(commit: string, layer: Layer): Promise<boolean> {
     const top = topOf(layer);
     return (
-      (await this.descends(commit, top)) || hasMade(this.snapshots, this.cwd, commit, [layer.foundation, top])
+      (await this.descends(commit, top)) || hasMade(this.scratch, this.cwd, commit, [layer.foundation, top])
     );
   }
 
   private async descends(commit: string, ancestor: string): Promise<boolean> {
-    return (await this.snapshots.git(this.cwd, ["merge-base", "--is-ancestor", ancestor, commit])).code === 0;
+    return (await this.scratch.git(this.cwd, ["merge-base", "--is-ancestor", ancestor, commit])).code === 0;
   }
 }
 

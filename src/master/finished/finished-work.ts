@@ -10,7 +10,7 @@ import type { Registry } from "../../registry/registry.ts";
 import { fileStamp } from "../../system/files.ts";
 import { baseTips, knownBaseTips, listBranches, type Ref, tipsOf } from "../../system/git/base-branch.ts";
 import { currentBranch } from "../../system/git/head.ts";
-import { withSnapshots } from "../../system/git/snapshots.ts";
+import { withScratchStore } from "../../system/git/scratch-store.ts";
 import { readStackedBranches } from "../../system/git/stacked-branches.ts";
 import type { Logger } from "../../system/logger.ts";
 import { isCheckout } from "../../system/paths.ts";
@@ -101,10 +101,10 @@ export class FinishedWork {
   /** Whether a worktree has taken in this work on the `contested` files, committed or not. In doubt, it has not. */
   async isIn({ unmerged }: Intent, worktree: string, contested: (file: string) => boolean): Promise<boolean> {
     const branch = await currentBranch(worktree);
-    const answer = await this.withSnapshotsOrLog(async (snapshots) => {
+    const answer = await this.withScratchOrLog(async (scratch) => {
       for (const work of unmerged.filter((each) => each.worktree !== worktree || each.branch !== branch)) {
-        const commit = await snapshots.commit({ worktree, files: work.files });
-        if ((await missingFrom(snapshots, this.home, work, [commit]))?.files.some(contested)) return false;
+        const commit = await scratch.commit({ worktree, files: work.files });
+        if ((await missingFrom(scratch, this.home, work, [commit]))?.files.some(contested)) return false;
       }
       return true;
     });
@@ -113,8 +113,8 @@ export class FinishedWork {
 
   /** The part of its diff that matters most to someone with these claims. Empty if there is none to show. */
   async diffFor({ unmerged }: Intent, claims: Claim[], registry: Registry): Promise<string> {
-    const diff = await this.withSnapshotsOrLog((snapshots) =>
-      relevantDiff(snapshots, this.home, unmerged, claims, registry),
+    const diff = await this.withScratchOrLog((scratch) =>
+      relevantDiff(scratch, this.home, unmerged, claims, registry),
     );
     return diff ?? "";
   }
@@ -142,11 +142,11 @@ export class FinishedWork {
     stacks: Stacks,
     use: (tracker: WorkTracker) => Promise<T>,
   ): Promise<T | null | undefined> {
-    return this.withSnapshotsOrLog(async (snapshots) => {
+    return this.withScratchOrLog(async (scratch) => {
       const branches = known ?? (await listBranches(this.home));
       const tips = await baseTips(this.home, branches, baseBranch);
-      const stacked = new StackedWork(snapshots, this.home, tips, stacks);
-      return tips.length > 0 ? use(new WorkTracker(snapshots, this.home, tips, stacked)) : null;
+      const stacked = new StackedWork(scratch, this.home, tips, stacks);
+      return tips.length > 0 ? use(new WorkTracker(scratch, this.home, tips, stacked)) : null;
     });
   }
 
@@ -158,9 +158,9 @@ export class FinishedWork {
     };
   }
 
-  private async withSnapshotsOrLog<T>(use: Parameters<typeof withSnapshots<T>>[1]): Promise<T | undefined> {
+  private async withScratchOrLog<T>(use: Parameters<typeof withScratchStore<T>>[1]): Promise<T | undefined> {
     try {
-      return this.gitFolder ? await withSnapshots(this.gitFolder, use) : undefined;
+      return this.gitFolder ? await withScratchStore(this.gitFolder, use) : undefined;
     } catch (error) {
       this.log.warn({ err: error }, "could not read finished work from git");
       return undefined;

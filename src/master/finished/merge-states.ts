@@ -9,7 +9,7 @@ import { baseTips, listBranches, type Ref, tipsOf } from "../../system/git/base-
 import { gitOutput } from "../../system/git/git.ts";
 import { currentBranch, headCommit } from "../../system/git/head.ts";
 import { unmergedPaths } from "../../system/git/merge-trial.ts";
-import { withSnapshots } from "../../system/git/snapshots.ts";
+import { withScratchStore } from "../../system/git/scratch-store.ts";
 import { isAncestor, readStackedBranches, type StackedBranch } from "../../system/git/stacked-branches.ts";
 import { topOf } from "../../system/git/stacks.ts";
 import { dirtyFiles, gitStatus } from "../../system/git/status.ts";
@@ -108,9 +108,9 @@ export class MergeStates {
   }
 
   private conflictsOf({ worktree, files, tip, bases }: Facts, isCommitted: boolean): Promise<string[]> {
-    return withSnapshots(this.gitFolder, async (snapshots) => {
-      const commit = isCommitted ? tip : await snapshots.commit({ worktree, files });
-      const trials = bases.map((base) => unmergedPaths(snapshots, this.home, base, commit));
+    return withScratchStore(this.gitFolder, async (scratch) => {
+      const commit = isCommitted ? tip : await scratch.commit({ worktree, files });
+      const trials = bases.map((base) => unmergedPaths(scratch, this.home, base, commit));
       return unique((await Promise.all(trials)).flat());
     });
   }

@@ -3,7 +3,7 @@ import type { Claim } from "../../intents/claim.ts";
 import type { UnmergedWork } from "../../intents/unmerged-work.ts";
 import { symbolsOverlap } from "../../intents/verdicts/plan-overlaps.ts";
 import type { Registry } from "../../registry/registry.ts";
-import type { Snapshots } from "../../system/git/snapshots.ts";
+import type { ScratchStore } from "../../system/git/scratch-store.ts";
 import { hunkRedactor, withoutSecretFiles } from "./secrets-in-diffs.ts";
 import { commitOfWork, diffOf } from "./work-in-git.ts";
 
@@ -19,7 +19,7 @@ interface DiffHunk {
 }
 
 export async function relevantDiff(
-  snapshots: Snapshots,
+  scratch: ScratchStore,
   home: string,
   unmerged: UnmergedWork[],
   claims: Claim[],
@@ -29,17 +29,17 @@ export async function relevantDiff(
   const hasWanted = unmerged.some(({ files }) => files.some(isWanted));
   const hunks: DiffHunk[] = [];
   for (const work of unmerged) {
-    const commit = await commitOfWork(snapshots, home, work);
+    const commit = await commitOfWork(scratch, home, work);
     if (!commit) continue;
     const files = await withoutSecretFiles(work.worktree, work.files);
     for (const path of files.filter((file) => !hasWanted || isWanted(file)).slice(0, MOST_FILES)) {
       const symbols = claims.flatMap((claim) => (claim.path === path && claim.symbol ? [claim.symbol] : []));
-      const original = await snapshots.git(home, ["cat-file", "blob", `${work.fork}:${path}`]);
+      const original = await scratch.git(home, ["cat-file", "blob", `${work.fork}:${path}`]);
       const spans = (await registry.outline(path, original.stdout)).filter(({ symbol }) =>
         symbols.some((claimed) => symbolsOverlap(claimed, symbol) && !claimed.startsWith(`${symbol}.`)),
       );
-      const diff = await diffOf(snapshots, home, [work.fork, commit], [path], CONTEXT_LINES);
-      const changed = await snapshots.git(home, ["cat-file", "blob", `${commit}:${path}`]);
+      const diff = await diffOf(scratch, home, [work.fork, commit], [path], CONTEXT_LINES);
+      const changed = await scratch.git(home, ["cat-file", "blob", `${commit}:${path}`]);
       const redactHunk = hunkRedactor([original.stdout, changed.stdout]);
       for (const text of diff.split(/^(?=@@ )/m).slice(1)) {
         const [, first = 0, count = 1] = /^@@ -(\d+)(?:,(\d+))?/.exec(text) ?? [];

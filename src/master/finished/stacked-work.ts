@@ -1,7 +1,7 @@
 // Finished work in a stack, where a branch holds its parents' changes as well as its own, and may land them with it.
 import { hasWords } from "../../intents/line-diff.ts";
 import { type FilePatch, fingerprint, type UnmergedWork } from "../../intents/unmerged-work.ts";
-import type { Snapshots } from "../../system/git/snapshots.ts";
+import type { ScratchStore } from "../../system/git/scratch-store.ts";
 import { isAncestor, type StackedBranch } from "../../system/git/stacked-branches.ts";
 import { topOf } from "../../system/git/stacks.ts";
 import { differingFiles, missingFrom, patchOf } from "./work-in-git.ts";
@@ -10,13 +10,13 @@ import { differingFiles, missingFrom, patchOf } from "./work-in-git.ts";
 export type Stacks = () => Promise<Map<string, StackedBranch>>;
 
 export class StackedWork {
-  private readonly snapshots: Snapshots;
+  private readonly scratch: ScratchStore;
   private readonly home: string;
   private readonly baseTips: string[];
   private readonly stacks: Stacks;
 
-  constructor(snapshots: Snapshots, home: string, baseTips: string[], stacks: Stacks) {
-    this.snapshots = snapshots;
+  constructor(scratch: ScratchStore, home: string, baseTips: string[], stacks: Stacks) {
+    this.scratch = scratch;
     this.home = home;
     this.baseTips = baseTips;
     this.stacks = stacks;
@@ -26,7 +26,7 @@ export class StackedWork {
   async startOf(branch: string | null, fork: string, commit: string): Promise<string> {
     const start = (await this.stacks()).get(branch ?? "")?.start;
     if (!start || start === fork || !(await isAncestor(this.home, fork, start))) return fork;
-    const under = await this.snapshots.git(this.home, ["merge-base", "--is-ancestor", start, commit]);
+    const under = await this.scratch.git(this.home, ["merge-base", "--is-ancestor", start, commit]);
     return under.code === 0 ? start : fork;
   }
 
@@ -48,9 +48,9 @@ export class StackedWork {
     for (const tip of this.baseTips) {
       if (!(await this.areSame([tip, commit], work))) continue;
       const changes = ["rev-list", "--max-count=1", tip, `^${work.fork}`, "--", ...work.files];
-      if (work.hasLandedPart || (await this.snapshots.output(this.home, changes))) return true;
+      if (work.hasLandedPart || (await this.scratch.output(this.home, changes))) return true;
       // All that it did was to take a parent's change back, so only the rest of the stack can show.
-      const files = await differingFiles(this.snapshots, this.home, [under, commit], []);
+      const files = await differingFiles(this.scratch, this.home, [under, commit], []);
       if (files.length > 0 && (await this.areSame([tip, commit], { files }))) return true;
     }
     return false;
@@ -58,15 +58,15 @@ export class StackedWork {
 
   /** Whether the base has all that a child makes of the work's files. */
   private async hasLandedAsIn(child: string, work: UnmergedWork): Promise<boolean> {
-    const { snapshots, home } = this;
-    const files = await differingFiles(snapshots, home, [work.fork, child], work.files);
+    const { scratch, home } = this;
+    const files = await differingFiles(scratch, home, [work.fork, child], work.files);
     if (files.length === 0) return work.hasLandedPart;
-    const marks = fingerprint(await patchOf(snapshots, home, [work.fork, child], files));
-    return !(await missingFrom(snapshots, home, { ...work, files, marks }, this.baseTips));
+    const marks = fingerprint(await patchOf(scratch, home, [work.fork, child], files));
+    return !(await missingFrom(scratch, home, { ...work, files, marks }, this.baseTips));
   }
 
   private async areSame(commits: [string, string], { files }: { files: string[] }): Promise<boolean> {
-    return (await differingFiles(this.snapshots, this.home, commits, files)).length === 0;
+    return (await differingFiles(this.scratch, this.home, commits, files)).length === 0;
   }
 }
 

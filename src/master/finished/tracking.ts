@@ -3,7 +3,7 @@
 import { unique } from "../../core/text.ts";
 import { allMarks, type FilePatch, fingerprint, type UnmergedWork } from "../../intents/unmerged-work.ts";
 import { currentBranch } from "../../system/git/head.ts";
-import type { Snapshots } from "../../system/git/snapshots.ts";
+import type { ScratchStore } from "../../system/git/scratch-store.ts";
 import { gitStatus } from "../../system/git/status.ts";
 import { isCheckout } from "../../system/paths.ts";
 import { linesThatLandEitherWay, type StackedWork } from "./stacked-work.ts";
@@ -18,21 +18,21 @@ interface Reading {
 }
 
 export class WorkTracker {
-  private readonly snapshots: Snapshots;
+  private readonly scratch: ScratchStore;
   private readonly home: string;
   private readonly baseTips: string[];
   private readonly stacked: StackedWork;
 
-  constructor(snapshots: Snapshots, home: string, baseTips: string[], stacked: StackedWork) {
+  constructor(scratch: ScratchStore, home: string, baseTips: string[], stacked: StackedWork) {
     this.stacked = stacked;
-    this.snapshots = snapshots;
+    this.scratch = scratch;
     this.home = home;
     this.baseTips = baseTips;
   }
 
   /** What these files hold now that the base branch lacks, if anything. */
   async outstanding(location: WorkLocation): Promise<UnmergedWork | undefined> {
-    const commit = await commitOfWork(this.snapshots, this.home, location);
+    const commit = await commitOfWork(this.scratch, this.home, location);
     const work = commit ? (await this.read(location, commit)).work : undefined;
     return work && this.unlanded(work);
   }
@@ -41,7 +41,7 @@ export class WorkTracker {
     if (!known.fork) return (await this.outstanding(known)) ?? "merged";
     const rest = await this.unlanded(known);
     if (!rest) return "merged";
-    const commit = await commitOfWork(this.snapshots, this.home, rest);
+    const commit = await commitOfWork(this.scratch, this.home, rest);
     const found = (commit && (await this.read(rest, commit)).work) || (await this.searchElsewhere(rest));
     if (found) {
       const work = await this.unlanded({ ...found, hasLandedPart: rest.hasLandedPart });
@@ -53,37 +53,36 @@ export class WorkTracker {
     // It was touched up and landed before anyone looked.
     for (const tip of this.baseTips) {
       const since = (await this.mergeBase(rest.fork, [tip])) || rest.fork;
-      if (isMostlyIn(rest, await patchOf(this.snapshots, this.home, [since, tip], rest.files)))
-        return "merged";
+      if (isMostlyIn(rest, await patchOf(this.scratch, this.home, [since, tip], rest.files))) return "merged";
     }
     if (rest.branch && !commit) return "branchless";
     return commit && isCheckout(rest.worktree) ? "reverted" : "vanished";
   }
 
   private unlanded(work: UnmergedWork): Promise<UnmergedWork | undefined> {
-    return missingFrom(this.snapshots, this.home, work, this.baseTips);
+    return missingFrom(this.scratch, this.home, work, this.baseTips);
   }
 
   private async read({ worktree, branch, files }: WorkLocation, commit: string): Promise<Reading> {
-    const { snapshots, home } = this;
+    const { scratch, home } = this;
     const inBase = await this.mergeBase(commit, this.baseTips);
     if (!inBase) return { work: undefined, patches: [] };
     const fork = await this.stacked.startOf(branch, inBase, commit);
     const [differing, patches] = await Promise.all([
-      differingFiles(snapshots, home, [fork, commit], files),
-      patchOf(snapshots, home, [fork, commit], files),
+      differingFiles(scratch, home, [fork, commit], files),
+      patchOf(scratch, home, [fork, commit], files),
     ]);
     if (differing.length === 0) return { work: undefined, patches: [] };
     const marks = fingerprint(
       fork === inBase
         ? patches
-        : linesThatLandEitherWay(patches, await patchOf(snapshots, home, [inBase, commit], files)),
+        : linesThatLandEitherWay(patches, await patchOf(scratch, home, [inBase, commit], files)),
     );
     return { work: { worktree, branch, fork, files: differing, marks, hasLandedPart: false }, patches };
   }
 
   private async mergeBase(commit: string, others: string[]): Promise<string> {
-    return (await this.snapshots.git(this.home, ["merge-base", commit, ...others])).stdout.trim();
+    return (await this.scratch.git(this.home, ["merge-base", commit, ...others])).stdout.trim();
   }
 
   /** Looks for the work on other branches, as it is often given one afterwards, and branches get renamed. */
@@ -97,13 +96,13 @@ export class WorkTracker {
       "--not",
       ...this.baseTips,
     ];
-    const sources = await this.snapshots.output(this.home, [...walk, "--", ...known.files]);
+    const sources = await this.scratch.output(this.home, [...walk, "--", ...known.files]);
     const branches = [
       ...(isCheckout(known.worktree) ? [await currentBranch(known.worktree)] : []),
       ...unique(sources.split("\n").filter(Boolean)),
     ];
     for (const branch of branches.filter((each) => each !== known.branch)) {
-      const commit = await commitOfWork(this.snapshots, this.home, { ...known, branch });
+      const commit = await commitOfWork(this.scratch, this.home, { ...known, branch });
       const reading = commit ? await this.read({ ...known, branch }, commit) : undefined;
       if (reading?.work && isMostlyIn(known, reading.patches)) return reading.work;
     }

@@ -62,3 +62,18 @@ export function tipsOf(branches: Map<string, Ref>, name: string): string[] {
 function withoutRemote(ref: string): string | undefined {
   return /^refs\/remotes\/[^/]+\/(.+)$/.exec(ref)?.[1];
 }
+
+/** By commit: the base branch here, and on the remotes that a sync follows. A colleague's fork is not one of those. */
+export function landingPlaces(refs: Map<string, Ref>, base: string, remote = "origin"): Map<string, string> {
+  const onRemotes = [remote, "origin", "upstream"].map((each) => `remotes/${each}/${base}`);
+  const usual = [`heads/${base}`, `remotes/${base}`, ...onRemotes].map((name) => `refs/${name}`);
+  const found = usual.filter((ref) => refs.has(ref));
+  const places = new Map<string, string>();
+  for (const ref of found.length > 0
+    ? found
+    : [...refs.keys()].filter((ref) => withoutRemote(ref) === base).slice(0, 1)) {
+    const commit = refs.get(ref)?.commit;
+    if (commit && !places.has(commit)) places.set(commit, ref.replace(/^refs\/\w+\//, ""));
+  }
+  return places;
+}

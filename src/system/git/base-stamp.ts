@@ -6,16 +6,6 @@ import { fileStamp } from "../files.ts";
 import { CUSTOMARY } from "./base-branch.ts";
 import { commonFolderOf, gitFolderOf, textAfter } from "./head.ts";
 
-/** What git keeps while a rebase, a merge or the like is under way. */
-const OPERATIONS = [
-  "rebase-merge",
-  "rebase-apply",
-  "MERGE_HEAD",
-  "CHERRY_PICK_HEAD",
-  "REVERT_HEAD",
-  "sequencer",
-  "BISECT_LOG",
-];
 const TABLES = "reftable/tables.list";
 
 /** A text that differs whenever HEAD, the config, or a branch that could be the base has changed. */
@@ -42,11 +32,6 @@ export function baseStamp(worktree: string, configured: string | null): string {
   ];
   // Most are absent, and asking first is many times faster than an exception.
   return [...names, ...files.map((file) => existsSync(file) && fileStamp(file))].join("\n");
-}
-
-export function isMidOperation(worktree: string): boolean {
-  const gitFolder = gitFolderOf(worktree);
-  return OPERATIONS.some((file) => existsSync(join(gitFolder, file)));
 }
 
 function namesIn(folder: string): string[] {

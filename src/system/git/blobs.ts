@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { type LineReplacement, parseReplacements } from "../../intents/ranges.ts";
 import { readContent } from "../files.ts";
 import { gitOutput, records } from "./git.ts";
-import { type Snapshots, withSnapshots } from "./snapshots.ts";
+import { type ScratchStore, withScratchStore } from "./scratch-store.ts";
 
 const MAX_COMPARED_BYTES = 2 * 1024 * 1024;
 const MOST_VERSIONS = 1000;
@@ -19,15 +19,15 @@ const PLAIN = ["--no-color", "--no-ext-diff", "--no-textconv"];
 /** Calls `use` with the worktree's blobs, and removes the temporary store afterwards. Throws outside git. */
 export async function withBlobs<T>(worktree: string, use: (blobs: Blobs) => Promise<T>): Promise<T> {
   const gitFolder = (await gitOutput(worktree, ["rev-parse", "--git-common-dir"])).slice(0, -1);
-  return withSnapshots(resolve(worktree, gitFolder), (snapshots) => use(new Blobs(snapshots, worktree)));
+  return withScratchStore(resolve(worktree, gitFolder), (scratch) => use(new Blobs(scratch, worktree)));
 }
 
 export class Blobs {
-  private readonly snapshots: Snapshots;
+  private readonly scratch: ScratchStore;
   private readonly worktree: string;
 
-  constructor(snapshots: Snapshots, worktree: string) {
-    this.snapshots = snapshots;
+  constructor(scratch: ScratchStore, worktree: string) {
+    this.scratch = scratch;
     this.worktree = worktree;
   }
 
@@ -39,7 +39,7 @@ export class Blobs {
     // Whether line ends are converted depends on what is committed, which `hash-object` does not look at.
     if (isSmall && content.includes("\r\n")) {
       const snapshot = { worktree: this.worktree, files: [path], drafts: new Map([[path, file]]) };
-      const id = await this.at(await this.snapshots.commit(snapshot), path);
+      const id = await this.at(await this.scratch.commit(snapshot), path);
       if (id) return id;
     }
     return (
@@ -57,7 +57,7 @@ export class Blobs {
   async has(id: string): Promise<boolean> {
     if (!BLOB_ID.test(id)) return false;
     return (
-      (await this.snapshots.git(this.worktree, ["cat-file", "-t", id], { env: OFFLINE })).stdout === "blob\n"
+      (await this.scratch.git(this.worktree, ["cat-file", "-t", id], { env: OFFLINE })).stdout === "blob\n"
     );
   }
 
@@ -65,7 +65,7 @@ export class Blobs {
   async diff(from: string, to: string): Promise<LineReplacement[] | null> {
     if (from === to) return [];
     const args = ["diff", ...AS_IN_A_MERGE, ...PLAIN, "--end-of-options", from, to, "--"];
-    const { code, stdout } = await this.snapshots.git(this.worktree, args, {
+    const { code, stdout } = await this.scratch.git(this.worktree, args, {
       env: OFFLINE,
       encoding: "latin1",
     });
@@ -96,6 +96,6 @@ export class Blobs {
   }
 
   private output(args: string[], input = ""): Promise<string> {
-    return this.snapshots.output(this.worktree, args, { env: OFFLINE, input });
+    return this.scratch.output(this.worktree, args, { env: OFFLINE, input });
   }
 }

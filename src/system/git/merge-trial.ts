@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { unique } from "../../core/text.ts";
 import { ancestorsOf, isCheckout } from "../paths.ts";
 import { git, gitFailure, records } from "./git.ts";
-import type { Snapshots } from "./snapshots.ts";
+import type { ScratchStore } from "./scratch-store.ts";
 
 const USAGE_ERROR = 129;
 
@@ -26,17 +26,17 @@ interface Stage {
  * only a commit, all of its changes count.
  */
 export async function conflictingFiles(
-  snapshots: Snapshots,
+  scratch: ScratchStore,
   worktree: string,
   ours: MergeSide,
   theirs: MergeSide | Pick<MergeSide, "commit">,
 ): Promise<string[]> {
-  const stages = await unmergedStages(snapshots, worktree, ours.commit, theirs.commit);
+  const stages = await unmergedStages(scratch, worktree, ours.commit, theirs.commit);
   if (stages.length === 0) return [];
 
-  const ourBlobs = await blobsOf(snapshots, worktree, ours);
+  const ourBlobs = await blobsOf(scratch, worktree, ours);
   if (!("files" in theirs)) return ours.files.filter((path) => stagesOf(path, ourBlobs, stages).length > 0);
-  const theirBlobs = await blobsOf(snapshots, worktree, theirs);
+  const theirBlobs = await blobsOf(scratch, worktree, theirs);
   const touchesTheirs = theirs.files.some((path) => stagesOf(path, theirBlobs, stages).length > 0);
   const movedIntoTheirFolder = ({ path }: Stage): boolean =>
     !ours.files.includes(path) && theirs.files.some((file) => dirname(file) === dirname(path));
@@ -47,7 +47,7 @@ export async function conflictingFiles(
 
 /** A commit with the same files, which git takes to descend from `ancestors` too, and so merges from them. */
 export async function descendingFrom(
-  snapshots: Snapshots,
+  scratch: ScratchStore,
   cwd: string,
   commit: string,
   ancestors: string[],
@@ -55,17 +55,17 @@ export async function descendingFrom(
   if (ancestors.length === 0) return commit;
   const parents = unique([commit, ...ancestors]).flatMap((parent) => ["-p", parent]);
   const args = ["commit-tree", "--no-gpg-sign", "-m", "Trial", ...parents, `${commit}^{tree}`];
-  return (await snapshots.output(cwd, args)).trim();
+  return (await scratch.output(cwd, args)).trim();
 }
 
 /** Every path at which a merge of these two commits would stop. */
 export async function unmergedPaths(
-  snapshots: Snapshots,
+  scratch: ScratchStore,
   cwd: string,
   ours: string,
   theirs: string,
 ): Promise<string[]> {
-  const stages = await unmergedStages(snapshots, cwd, ours, theirs);
+  const stages = await unmergedStages(scratch, cwd, ours, theirs);
   return [...new Set(stages.map(({ path }) => path.replace(/~[0-9a-f]{40,}$/, "")))];
 }
 
@@ -92,14 +92,14 @@ function stagesOf(file: string, blobs: Map<string, string>, stages: Stage[]): St
 }
 
 async function unmergedStages(
-  snapshots: Snapshots,
+  scratch: ScratchStore,
   cwd: string,
   ours: string,
   theirs: string,
 ): Promise<Stage[]> {
   const options = ["--write-tree", "-z", "--no-messages", "--allow-unrelated-histories"];
-  const merge = await snapshots.git(cwd, ["merge-tree", ...options, ours, theirs]);
-  if (merge.code === USAGE_ERROR) return unmergedStagesOfOldGit(snapshots, cwd, ours, theirs);
+  const merge = await scratch.git(cwd, ["merge-tree", ...options, ours, theirs]);
+  if (merge.code === USAGE_ERROR) return unmergedStagesOfOldGit(scratch, cwd, ours, theirs);
   const [tree, ...entries] = records(merge.stdout);
   if (!tree || (merge.code !== 0 && merge.code !== 1)) throw gitFailure(merge);
   return entries.map(parseStage);
@@ -110,17 +110,17 @@ async function unmergedStages(
  * empty tree does.
  */
 async function unmergedStagesOfOldGit(
-  snapshots: Snapshots,
+  scratch: ScratchStore,
   cwd: string,
   ours: string,
   theirs: string,
 ): Promise<Stage[]> {
-  const env = await snapshots.emptyCheckout();
-  const bases = (await snapshots.git(cwd, ["merge-base", "--all", ours, theirs])).stdout.match(/\w+/g) ?? [];
-  await snapshots.output(cwd, ["read-tree", ours], { env });
-  const merge = await snapshots.git(cwd, ["merge-recursive", ...bases, "--", ours, theirs], { env });
+  const env = await scratch.emptyCheckout();
+  const bases = (await scratch.git(cwd, ["merge-base", "--all", ours, theirs])).stdout.match(/\w+/g) ?? [];
+  await scratch.output(cwd, ["read-tree", ours], { env });
+  const merge = await scratch.git(cwd, ["merge-recursive", ...bases, "--", ours, theirs], { env });
   if (merge.code !== 0 && merge.code !== 1) throw gitFailure(merge);
-  return records(await snapshots.output(cwd, ["ls-files", "--unmerged", "-z"], { env })).map(parseStage);
+  return records(await scratch.output(cwd, ["ls-files", "--unmerged", "-z"], { env })).map(parseStage);
 }
 
 /** Parses `mode blob stage<TAB>path`. */
@@ -128,8 +128,8 @@ function parseStage(entry: string): Stage {
   return { path: entry.slice(entry.indexOf("\t") + 1), blob: entry.split(" ")[1] ?? "" };
 }
 
-async function blobsOf(snapshots: Snapshots, cwd: string, side: MergeSide): Promise<Map<string, string>> {
-  const listing = await snapshots.output(cwd, ["ls-tree", "-z", side.commit, "--", ...side.files]);
+async function blobsOf(scratch: ScratchStore, cwd: string, side: MergeSide): Promise<Map<string, string>> {
+  const listing = await scratch.output(cwd, ["ls-tree", "-z", side.commit, "--", ...side.files]);
   return new Map(
     records(listing).map((entry) => {
       const tab = entry.indexOf("\t");

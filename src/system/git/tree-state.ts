@@ -6,7 +6,7 @@ import { codeOf } from "../../core/errors.ts";
 import { commonGitFolder, type Workspace } from "../workspace.ts";
 import { records } from "./git.ts";
 import { gitFolderOf } from "./head.ts";
-import { withSnapshots } from "./snapshots.ts";
+import { withScratchStore } from "./scratch-store.ts";
 
 const MOST_ENTRIES = 20_000;
 const UNLISTED = new Set([".tether", ".git", "node_modules", "__pycache__", ".venv"]);
@@ -22,15 +22,15 @@ export function treeState(workspace: Workspace): Promise<string | null> {
 }
 
 function treeId(worktree: string, gitFolder: string): Promise<string> {
-  return withSnapshots(gitFolder, async (snapshots) => {
-    const { GIT_INDEX_FILE } = await snapshots.emptyCheckout();
+  return withScratchStore(gitFolder, async (scratch) => {
+    const { GIT_INDEX_FILE } = await scratch.emptyCheckout();
     await copyIndex(join(gitFolderOf(worktree), "index"), GIT_INDEX_FILE);
     const env = { GIT_INDEX_FILE };
     const list = async (...args: string[]) =>
-      records(await snapshots.output(worktree, [...args, "-z"], { env }));
+      records(await scratch.output(worktree, [...args, "-z"], { env }));
     const update = async (paths: string[], ...how: string[]) => {
       const input = paths.map((path) => `${path.replace(/\/$/, "")}\0`).join("");
-      if (input) await snapshots.output(worktree, ["update-index", ...how, "-z", "--stdin"], { env, input });
+      if (input) await scratch.output(worktree, ["update-index", ...how, "-z", "--stdin"], { env, input });
     };
     // Not `git add`, which runs git inside nested repositories, whose config a confined command can write.
     const changed = (filter: string) =>
@@ -39,7 +39,7 @@ function treeId(worktree: string, gitFolder: string): Promise<string> {
     await update(deleted, "--force-remove");
     const untracked = await list("ls-files", "--others", "--exclude-standard");
     await update([...modified, ...untracked], "--add", "--remove", "--replace");
-    return (await snapshots.output(worktree, ["write-tree"], { env })).trim();
+    return (await scratch.output(worktree, ["write-tree"], { env })).trim();
   });
 }
 

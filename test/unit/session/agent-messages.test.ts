@@ -19,7 +19,11 @@ test("every handoff is told, within a budget however much was done", async () =>
   };
   const handoffs = Array.from({ length: 20 }, (_, id) => ({ ...handoff, id, branch: `b${id}` }));
   const notices = new Notices({ settings: { contextTokens: 0 } });
-  const intent = { losses: [], syncs: [], recipientOf: () => ({ worktree: "/w", master: { request: async () => "" } }) };
+  const intent = {
+    losses: [],
+    syncs: [],
+    recipientOf: () => ({ worktree: "/w", master: { request: async () => "" } }),
+  };
   const { text } = await notices.take({ handoffs }, "", intent);
   expect(text).toContain("and 4988 more");
   expect(text.match(/(?<=on branch )\w+/g)).toEqual(handoffs.map(({ branch }) => branch));

@@ -1,7 +1,6 @@
 // A clone's branches and stacks, as they were when a sync began.
 import { dirname } from "node:path";
-import { unique } from "../../../core/text.ts";
-import { knownBaseName, listBranches, type Ref } from "../../../system/git/base-branch.ts";
+import { knownBaseName, landingPlaces, listBranches, type Ref } from "../../../system/git/base-branch.ts";
 import { commonFolderOf, currentBranch } from "../../../system/git/head.ts";
 import { readStackIds, readStacks, type StoredStack } from "../../../system/git/stacks.ts";
 import type { Parent } from "../request.ts";
@@ -53,13 +52,8 @@ export function branchWithId({ stackIds }: Clone, id: string): string | undefine
   return [...stackIds].find(([, each]) => each === id)?.[0];
 }
 
-/** Where the base branch is, here and on the remotes that it lands on. A colleague's fork is not one of those. */
 function baseTipsOf(repo: Repository, refs: Map<string, Ref>, base: string): string[] {
-  const remotes = [repo.setting(`branch.${base}.remote`), "origin", "upstream"];
-  const usual = [`heads/${base}`, `remotes/${base}`, ...remotes.map((remote) => `remotes/${remote}/${base}`)];
-  const tips = usual.flatMap((name) => refs.get(`refs/${name}`)?.commit ?? []);
-  const elsewhere = [...refs].find(([name]) => name.replace(/^refs\/remotes\/[^/]+\//, "") === base);
-  if (tips.length > 0) return unique(tips);
-  if (elsewhere) return [elsewhere[1].commit];
+  const tips = [...landingPlaces(refs, base, repo.setting(`branch.${base}.remote`)).keys()];
+  if (tips.length > 0) return tips;
   throw new Blocked("there is no base branch. Name it in the `base_branch` setting.");
 }

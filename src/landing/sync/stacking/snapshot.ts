@@ -1,10 +1,10 @@
 // The commit that holds a parent's uncommitted work. Nothing of the parent's is written: not even its index.
 import { dirname, join, relative } from "node:path";
+import { operationIn } from "../../../system/git/operations.ts";
 import { type Layer, topOf } from "../../../system/git/stacks.ts";
 import { dirtyFiles, gitStatus } from "../../../system/git/status.ts";
 import { isSubmodule } from "../../../system/git/submodules.ts";
 import { ancestorsOf, isCheckout } from "../../../system/paths.ts";
-import { operationIn } from "../bad-states.ts";
 import type { Clone } from "../git/clone.ts";
 import { indexOf, pathsBetween, stageFiles, withPathsOf, writeTree } from "../git/trees.ts";
 import { merge } from "../merging/merge.ts";

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { MergeCheck } from "../../../../src/master/edits/merging.ts";
-import { withSnapshots } from "../../../../src/system/git/snapshots.ts";
+import { withScratchStore } from "../../../../src/system/git/scratch-store.ts";
 import { Branch, PLAIN_GIT } from "../../../support/branches.ts";
 import { folderOf } from "../../../support/scratch-folder.ts";
 
@@ -28,8 +28,8 @@ async function stack() {
     const edit = { worktree: ours.worktree, path: "a.txt", before: null, after, claims: [] };
     const other = { worktree, branch: name, createdAt: Date.now() };
     const work = { other, against: "work", footprints: [{ worktree, path: "a.txt" }], edits: [] };
-    const overlaps = await withSnapshots(main.path(".git"), (snapshots) =>
-      new MergeCheck(snapshots, ours.worktree, [edit], false).against(work),
+    const overlaps = await withScratchStore(main.path(".git"), (scratch) =>
+      new MergeCheck(scratch, ours.worktree, [edit], false).against(work),
     );
     for (const { evidence } of overlaps) expect(evidence).toContain("cannot merge");
     return overlaps.length > 0;
@@ -48,7 +48,7 @@ test("a parent and its child each change the lines taken in, until both have", a
   expect(await isHeld(parent, file("first"), child)).toBe(true);
 });
 
-test("siblings merge from the earlier of their snapshots, and from a squash of it", async () => {
+test("siblings merge from the earlier of their scratch, and from a squash of it", async () => {
   const { main, parent, child, takeIn, isHeld } = await stack();
   parent.write(file("parent's", "parent's last"));
   const sibling = main.branch("sibling");

@@ -28,20 +28,20 @@ export interface SnapshotRequest {
   drafts?: DraftFiles;
 }
 
-export async function withSnapshots<T>(
+export async function withScratchStore<T>(
   gitFolder: string,
-  use: (snapshots: Snapshots) => Promise<T>,
+  use: (scratch: ScratchStore) => Promise<T>,
 ): Promise<T> {
   const folder = await mkdtemp(join(tmpdir(), "tether-"));
   try {
     await mkdir(join(folder, "objects"));
-    return await use(new Snapshots(gitFolder, folder));
+    return await use(new ScratchStore(gitFolder, folder));
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
 }
 
-export class Snapshots {
+export class ScratchStore {
   private readonly folder: string;
   private readonly env: NodeJS.ProcessEnv;
 
@@ -56,7 +56,7 @@ export class Snapshots {
     };
   }
 
-  /** Runs git so that it sees the snapshots too. */
+  /** Runs git so that it sees the scratch store too. */
   git(cwd: string, args: string[], options: GitOptions = {}): Promise<SubprocessResult> {
     const settings = [...NO_SIDE_EFFECTS, ...LENIENT].flatMap((setting) => ["-c", setting]);
     return git(cwd, [...settings, ...args], { ...options, env: { ...this.env, ...options.env } });
