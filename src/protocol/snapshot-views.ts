@@ -39,6 +39,8 @@ export const restoreViewSchema = z.object({
   /** The snapshot that is undone. Null for a revert. */
   snapshot: z.string().nullable(),
   files: z.array(restoredFileSchema),
+  /** After a revert: those of the files that still have staged changes. */
+  staged: z.array(z.string()).optional(),
   /** The snapshot that takes this back. Null if nothing was written. */
   undo: z.string().nullable(),
 });

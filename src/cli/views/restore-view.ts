@@ -1,4 +1,4 @@
-import { shortId } from "../../core/text.ts";
+import { listSome, shortId } from "../../core/text.ts";
 import type { RestoredFile, RestoreView } from "../../protocol/snapshot-views.ts";
 import { alignColumns } from "./output.ts";
 
@@ -19,6 +19,11 @@ export function describeRestore(view: RestoreView, lead: string): string[] {
   return [
     `${lead}, in ${view.worktree}:`,
     ...listRestoredFiles(view),
+    ...(view.staged?.length
+      ? [
+          `The index still has changes to ${listSome(view.staged, MOST_FILES)}. \`git reset -- FILE\` unstages one.`,
+        ]
+      : []),
     `\`tether undo ${shortId(view.undo)}\` takes this back.`,
   ];
 }

@@ -60,23 +60,33 @@ export function findErasure<W>(
   return { restored, replacesNewText, isTotal: !replacesNewText && work.liesWithin([...undone]) };
 }
 
-/** Cuts a hunk where a line is replaced by one like it, so that a change to every line is not one piece. */
+/**
+ * Cuts a hunk at each line that only has another layout, and then where a line is replaced by one like it, so that a
+ * change to every line is not one piece.
+ */
 function piecesOf({ removed, added }: LineHunk): Piece[] {
+  const whole = { at: removed.first - 1, removed: removed.lines, added: added.lines };
+  return cutAtPairs(whole, (a, b) => a === b).flatMap((piece) => cutAtPairs(piece, areAlike));
+}
+
+function cutAtPairs(piece: Piece, comparator: (a: string, b: string) => boolean): Piece[] {
+  const { at, removed, added } = piece;
   const keyOf = (line: string): string => wordingOf(line) || line.trim();
-  const options = { comparator: areAlike, maxEditLength: MOST_UNPAIRED_LINES };
-  const runs = diffArrays(removed.lines.map(keyOf), added.lines.map(keyOf), options);
-  const start = removed.first - 1;
-  if (!runs) return [{ at: start, removed: removed.lines, added: added.lines }];
+  const runs = diffArrays(removed.map(keyOf), added.map(keyOf), {
+    comparator,
+    maxEditLength: MOST_UNPAIRED_LINES,
+  });
+  if (!runs) return [piece];
 
   const pieces: Piece[] = [];
   let [oldEnd, newEnd, oldStart, newStart] = [0, 0, 0, 0];
   const cut = (): void => {
     if (oldEnd === oldStart && newEnd === newStart) return;
-    const lines = {
-      removed: removed.lines.slice(oldStart, oldEnd),
-      added: added.lines.slice(newStart, newEnd),
-    };
-    pieces.push({ at: start + oldStart, ...lines });
+    pieces.push({
+      at: at + oldStart,
+      removed: removed.slice(oldStart, oldEnd),
+      added: added.slice(newStart, newEnd),
+    });
     [oldStart, newStart] = [oldEnd, newEnd];
   };
   for (const run of runs) {
@@ -108,6 +118,7 @@ class Work<W> {
   private readonly removals: Removal[] = [];
   /** The indexes of everyone's uncommitted lines. A committed one that has been laid out anew is not among them. */
   private readonly uncommitted = new Set<number>();
+  private readonly committed: Set<string>;
   private readonly before: Passage;
   private readonly after: Passage;
 
@@ -116,6 +127,7 @@ class Work<W> {
     blame: Blame<W>,
     isVictim: (writers: W[]) => boolean,
   ) {
+    this.committed = new Set(committed.map((line) => line.trim()));
     this.before = new Passage(before);
     this.after = new Passage(after);
     const removedByVictim = (line: string): boolean => {
@@ -181,7 +193,13 @@ class Work<W> {
       (removed.length === 1 &&
         added.length === 1 &&
         areAlike(wordingOf(`${removed}`), wordingOf(`${added}`)));
-    if (isOverwritten && returning.length > 0) return returning;
+    // A committed line that somebody else had removed is no rewording of the victim's.
+    const isOthers = (line: string): boolean =>
+      this.committed.has(line.trim()) &&
+      this.before.count(wordingOf(line)) === 0 &&
+      wordingOf(line) !== "" &&
+      !this.hadRemoved(line, piece);
+    if (isOverwritten && returning.length > 0) return [...returning, ...added.filter(isOthers)];
     const place = Math.max(
       0,
       added.findIndex((line) => this.hadRemoved(line, piece)),

@@ -1,6 +1,7 @@
 // Makes a change again in a file that has moved on. git's merge would not do: it gives up where two changes are on
 // neighbouring lines, as two agents' often are.
 import { diffLines } from "../line-diff.ts";
+import { withoutLineEnd } from "./blame.ts";
 import { wordingOf } from "./wording.ts";
 
 export interface Reapplied {
@@ -21,6 +22,11 @@ export function reapply(
   const positions = positionsIn(now, from);
   const deleted = new Set<number>();
   const inserted = new Map<number, string[]>();
+  const isCrLf = (lines: string[]): boolean => lines[0]?.endsWith("\r") ?? false;
+  const withLineEnd = (line: string): string =>
+    isCrLf(now) === isCrLf(from) || from.length === 0
+      ? line
+      : withoutLineEnd(line) + (isCrLf(now) ? "\r" : "");
   let hasClash = false;
   for (const { removed, added } of diffLines(from, to)) {
     const [start, end] = [removed.first - 1, removed.first - 1 + removed.lines.length];
@@ -35,7 +41,7 @@ export function reapply(
     for (const position of found) deleted.add(position);
     // Newer lines that stand in for the one above stay above.
     const place = found[0] ?? (start > 0 && positions[start - 1] === undefined ? gapEnd : gapStart);
-    if (!isThere) inserted.set(place, [...(inserted.get(place) ?? []), ...added.lines]);
+    if (!isThere) inserted.set(place, [...(inserted.get(place) ?? []), ...added.lines.map(withLineEnd)]);
   }
   const lines = now.flatMap((line, index) => [
     ...(inserted.get(index) ?? []),

@@ -58,7 +58,9 @@ export function findConflict(
  * waited for to land: their parent lands it, and may be waiting for both.
  */
 export function mustWaitFor(waiter: HeldIntent, conflict: RequestConflict): boolean {
-  if (needsUser(conflict) || waiter.syncs) return true;
+  if (needsUser(conflict)) return true;
+  // A lease is there so that a machine which has gone keeps nobody waiting.
+  if (waiter.syncs && conflict.other.ended?.ending !== "lapsed") return true;
   if (conflict.against === "unmerged" && conflict.other.session === waiter.session) return false;
   return conflict.against !== "unmerged" || waiter.waitsForMerge || removedFrom(waiter, conflict).length > 0;
 }

@@ -2,6 +2,7 @@
 import { type BigIntStats, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { containsPath } from "../../core/paths.ts";
+import { onDisk } from "../../system/file-names.ts";
 import { filesCommittedSince } from "../../system/git/committed.ts";
 import { type GitStatus, gitStatus } from "../../system/git/status.ts";
 import { listSubmodules } from "../../system/git/submodules.ts";
@@ -167,7 +168,7 @@ function keeperOf(versions: Versions): (file: string, stats: BigIntStats | undef
 /** Nothing unless it is a file or a link. */
 function statsOf(file: string): BigIntStats | undefined {
   try {
-    const stats = lstatSync(file, { bigint: true, throwIfNoEntry: false });
+    const stats = lstatSync(onDisk(file), { bigint: true, throwIfNoEntry: false });
     return stats?.isFile() || stats?.isSymbolicLink() ? stats : undefined;
   } catch {
     return undefined;

@@ -6,6 +6,7 @@ import { reapply } from "../../intents/losses/reapply.ts";
 import type { Ledger } from "../../intents/moves/ledger.ts";
 import type { RestoredFile, RestoreView, SyncUndoing } from "../../protocol/snapshot-views.ts";
 import { checkedOutContent, repositoryOf } from "../../system/git/committed.ts";
+import { git, records } from "../../system/git/git.ts";
 import { isSubmodule } from "../../system/git/submodules.ts";
 import { stepsOf } from "./file-work.ts";
 import type { Histories } from "./histories.ts";
@@ -73,7 +74,8 @@ export async function revert(histories: Histories, ledger: Ledger, id: string): 
         const outcome = await applySwaps(swaps, { path, now }, "leave out", versions);
         outcomes.push(swaps.length < steps.length ? { ...outcome, how: "left" } : outcome);
       }
-      return write(history, ledger, outcomes, "revert", histories);
+      const written = await write(history, ledger, outcomes, "revert", histories);
+      return { ...written, staged: history.heads ? await stagedAmong(worktree, paths) : [] };
     });
     views.push(view);
   }
@@ -105,8 +107,9 @@ async function applySwaps(
       // A file that has been made anew since has no line to go by.
       if (fromLines && toLines && lines && from !== "absent" && current !== "absent") {
         const merged = reapply({ from: fromLines, to: toLines }, lines, onClash);
+        const mode = modeOf(to !== "absent" && modeOf(current) === modeOf(from) ? to : current);
         const isGone = to === "absent" && merged.lines.every((line) => line === "");
-        outcome.to = isGone ? "absent" : await versions.keep(contentOf(merged.lines), modeOf(current));
+        outcome.to = isGone ? "absent" : await versions.keep(contentOf(merged.lines), mode);
         if (merged.hasClash) outcome.how = onClash === "keep both" ? "both" : "left";
       } else if (onClash === "keep both")
         Object.assign(outcome, { to, how: current === "absent" ? "whole" : "replaced" });
@@ -146,6 +149,19 @@ async function write(
       };
     });
   return { worktree: history.worktree, snapshot: null, files, undo: taken?.id ?? null };
+}
+
+/** The files among these that have staged changes, which the index keeps. */
+async function stagedAmong(worktree: string, paths: string[]): Promise<string[]> {
+  const { stdout } = await git(worktree, [
+    "diff-index",
+    "--cached",
+    "--name-only",
+    "--no-renames",
+    "-z",
+    "HEAD",
+  ]);
+  return records(stdout).filter((path) => paths.includes(path));
 }
 
 /** The same version as one that can be written: a committed one is checked out of git, and kept. */

@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { constants, deflate, inflate } from "node:zlib";
 import { codeOf } from "../../core/errors.ts";
+import { onDisk } from "../../system/file-names.ts";
 import type { Content } from "../../system/files.ts";
 import { blobId } from "../../system/git/blob-id.ts";
 import { committedContents } from "../../system/git/committed.ts";
@@ -35,7 +36,7 @@ export class Versions {
   async keepFile(file: string, mode: string): Promise<Version> {
     let content: Buffer;
     try {
-      content = await (mode === "link" ? readlink(file, "buffer") : readFile(file));
+      content = await (mode === "link" ? readlink(onDisk(file), "buffer") : readFile(onDisk(file)));
     } catch (error) {
       return codeOf(error) === "ENOENT" ? "absent" : "unkept";
     }

@@ -10,7 +10,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { realDestination } from "../../system/paths.ts";
+import { onDisk } from "../../system/file-names.ts";
+import { ancestorsOf } from "../../system/paths.ts";
 import { currentVersion } from "./look.ts";
 import type { Swap } from "./records.ts";
 import { modeOf, type Versions } from "./versions.ts";
@@ -24,13 +25,14 @@ export async function writeBack(
   { path, from, to }: Swap,
   versions: Versions,
 ): Promise<boolean> {
-  const file = join(worktree, path);
-  const [folder, staging] = [dirname(file), join(dirname(file), STAGING)];
+  const name = join(worktree, path);
+  const [file, folder, staging] = [onDisk(name), onDisk(dirname(name)), onDisk(join(dirname(name), STAGING))];
   const content = await versions.read(to);
-  const current = await currentVersion(file, versions);
+  const current = await currentVersion(name, versions);
   if (current === to) return true;
   // A folder that has become a link could lead anywhere.
-  if (content === "unknown" || realDestination(folder) !== folder) return false;
+  if (content === "unknown" || ancestorsOf(dirname(path)).some((each) => isLink(join(worktree, each))))
+    return false;
   try {
     rmSync(staging, { force: true });
     if (current !== from || current === "unkept") return false;
@@ -48,7 +50,15 @@ export async function writeBack(
   }
 }
 
-function stage(file: string, content: Buffer, mode: string): void {
+function isLink(path: string): boolean {
+  try {
+    return lstatSync(onDisk(path)).isSymbolicLink();
+  } catch {
+    return false;
+  }
+}
+
+function stage(file: string | Buffer, content: Buffer, mode: string): void {
   if (mode === "link") symlinkSync(content, file);
   else {
     writeFileSync(file, content, { mode: 0o600, flag: "wx" });

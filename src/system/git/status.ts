@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { decodeName } from "../file-names.ts";
 import { readContent } from "../files.ts";
 import { gitOutput, records } from "./git.ts";
 import { commonFolderOf, gitFolderOf } from "./head.ts";
@@ -24,8 +25,10 @@ const FIELDS: Record<string, number> = { "1": 8, u: 10, "?": 1 };
 
 /** The status of the whole worktree, or `only` of those files. */
 export async function gitStatus(worktree: string, only: string[] = []): Promise<GitStatus> {
-  const output = await gitOutput(worktree, ["--literal-pathspecs", ...STATUS, ...EVERY_FILE, "--", ...only]);
-  const entries = records(output).map((record) => record.split(" "));
+  const output = await gitOutput(worktree, ["--literal-pathspecs", ...STATUS, ...EVERY_FILE, "--", ...only], {
+    encoding: "latin1",
+  });
+  const entries = records(output).map((record) => decodeName(record).split(" "));
   const header = (name: string): string | null => {
     const value = entries.find(([kind, key]) => kind === "#" && key === name)?.[2];
     return value === undefined || /^\((?:initial|detached)\)$/.test(value) ? null : value;

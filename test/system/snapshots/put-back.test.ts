@@ -58,6 +58,13 @@ test("a new file, a deletion, a mode, a link, a binary and an ignored file all c
   expect(told.match(/put back/g)).toHaveLength(1);
 });
 
+test("so does a file whose name is not UTF-8", async () => {
+  const { sandbox, a, b, script } = await openSharedShop();
+  await a.shell(`echo kept > "$(printf 'caf\\351.txt')"`);
+  await b.shell(script("git clean -fdq"));
+  expect(fs.readFileSync(Buffer.from(sandbox.path("caf\xe9.txt"), "latin1"), "utf8")).toBe("kept\n");
+});
+
 test("an edit made in the middle of a rebase survives its abort", async () => {
   const { sandbox, start } = await openShop({ together: true });
   sandbox.git("switch", "-c", "topic");

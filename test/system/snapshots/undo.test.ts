@@ -87,7 +87,7 @@ test("an agent cannot undo", async () => {
 test("stop --revert ends a command, and takes out its changes alone", async () => {
   const { sandbox, a, intentOf, script } = await openSharedShop();
   sandbox.write("README.md", NOTES);
-  const writes = `sed -i s/price/cost/ ${CART}; echo Its. >> README.md; echo x > new.txt; rm src/money.js`;
+  const writes = `sed -i s/price/cost/ ${CART}; echo Its. >> README.md; echo x > new.txt; rm src/money.js; chmod +x ${CART}; git add new.txt`;
   const run = sandbox.start([
     "tether",
     ...plain(...script(`${writes}; echo done; exec sleep 600`).split(" ")),
@@ -95,7 +95,10 @@ test("stop --revert ends a command, and takes out its changes alone", async () =
   await expect.poll(() => run.stdout).toContain("done");
   await a.edit(...FREEZE);
   const { stdout, code } = await sandbox.tether(["stop", "--revert", (await intentOf("Tidy up")).id]);
-  expect([code, stdout]).toEqual([0, expect.stringMatching(/was stopped\.\nTook its changes out/)]);
+  expect([code, stdout]).toEqual([
+    0,
+    expect.stringMatching(/was stopped\.\nTook its changes out.*index still has changes to new\.txt/s),
+  ]);
   await run.ended;
   expect([CART, "README.md", "new.txt", "src/money.js"].map((path) => sandbox.read(path))).toEqual([
     SHOP[CART].replace(FLOOR[1], FLOOR[2]).replace(FREEZE[1], FREEZE[2]),
@@ -103,6 +106,7 @@ test("stop --revert ends a command, and takes out its changes alone", async () =
     undefined,
     SHOP["src/money.js"],
   ]);
+  expect(fs.statSync(sandbox.path(CART)).mode & 0o100).toBe(0);
   await (await masterOf(sandbox)).ask("undo", { dryRun: false });
   expect(sandbox.read("new.txt")).toBe("x\n");
 });

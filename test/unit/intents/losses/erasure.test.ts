@@ -180,3 +180,40 @@ test.each([
   );
   expect(merged).toEqual({ lines: split(result), hasClash: true });
 });
+
+test("a formatter between the edits and the revert changes nothing of that, though all lines look alike", () => {
+  const property = fc.property(edits, fc.constantFrom("A", "B", ""), (someEdits, formatter) => {
+    const plain = play(someEdits);
+    const dress = (lines, indent) => lines.map((name) => `${indent}${name}(value);`);
+    const undress = (lines) => lines.map((line) => line.trim().replace("(value);", ""));
+    const [committed, before] = [dress(plain.committed, " "), dress(plain.lines, "\t")];
+    const steps = [
+      ...plain.steps.map((step) => ({
+        ...step,
+        before: dress(step.before, " "),
+        after: dress(step.after, " "),
+      })),
+      { writers: formatter ? [formatter] : [], before: dress(plain.lines, " "), after: before },
+    ];
+    const change = { committed, before, after: committed, isRevert: true };
+    const erasure = findErasure(change, blameOf(committed, steps, before), ([writer]) => writer === "A");
+    const restored = undress(erasure?.restored ?? committed);
+    const removed = plain.steps
+      .filter(({ writers }) => writers[0] === "A")
+      .flatMap((step) => step.before.filter((line) => !step.after.includes(line)));
+    expect(restored.filter((line) => line[0] === "A")).toEqual(plain.lines.filter((line) => line[0] === "A"));
+    expect(restored.filter((line) => line[0] === "c").sort()).toEqual(
+      plain.committed.filter((line) => !removed.includes(line)),
+    );
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test("lines that come back into a file that is now CRLF get that line end", () => {
+  const { lines } = reapply(
+    { from: split("top|new|"), to: split("top|old|") },
+    split("top\r|new\r|"),
+    "leave out",
+  );
+  expect(lines).toEqual(split("top\r|old\r|"));
+});
