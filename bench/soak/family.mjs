@@ -35,7 +35,7 @@ export class Family {
 
 /** False if that process had already gone. */
 export function kill({ pid, started }) {
-  return startOf(pid) === started && orNothing(() => process.kill(pid, "SIGKILL")) === true;
+  return startOf(pid) === started?.split("@")[0] && orNothing(() => process.kill(pid, "SIGKILL")) === true;
 }
 
 /** Nothing for a process that has ended. */

@@ -70,6 +70,7 @@ export function enqueue(intent: Intent, asked: NewRequest, ticket: number, now: 
     since: now,
     stateIfWithdrawn: intent.state === "held" ? "abandoned" : intent.state,
     conflicts: [],
+    waitedFor: [],
     nudges: 0,
   };
   const request = { ...place, gists: [], change: null, findings: [], alreadyHas: [], behind: null, ...asked };

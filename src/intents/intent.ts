@@ -64,6 +64,8 @@ const requestSchema = z.object({
   since: z.number(),
   stateIfWithdrawn: z.enum(["active", "unmerged", "merged", "closed", "abandoned"]),
   conflicts: z.array(conflictSchema),
+  /** The intents that have held it while they were at work. */
+  waitedFor: listOf(z.string()),
   /** A count that rises when its call should be compared again, though its conflicts read the same. */
   nudges: z.int().default(0),
 });

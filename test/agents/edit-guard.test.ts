@@ -8,6 +8,8 @@ import { bash, call, gate, say, statePlan } from "../support/scripted-model.mjs"
 const REPLY = "lib/reply.js";
 const RAISE = [REPLY, "intValue > 599", "intValue > 699"];
 const LOWER = [REPLY, "intValue > 599", "intValue > 499"];
+/** The same, once the other's edit is in its tree. */
+const LOWER_AFTER_SYNC = [...LOWER, "intValue > 699"];
 const TRIM = [REPLY, "['content-type'] = type", "['content-type'] = type.trim()"];
 /** Says nothing of the file, so that only the edit can collide. */
 const VAGUE = { summary: "Carry out the request", changes: ["docs/index.md"] };
@@ -17,11 +19,15 @@ const fastify = () => newSandbox({ tree: FASTIFY, files: { "CHANGELOG.md": "# Ch
 /** An agent in a worktree of its own. It plans and edits, makes a refused edit again, and then works on until `done`. */
 async function hire(mode, sandbox, branch, plan, edits, later = []) {
   const cwd = sandbox.addWorktree(branch);
-  const calls = edits.map(([path, old_string, new_string]) =>
-    call("Edit", { file_path: join(cwd, path), old_string, new_string }),
-  );
+  const editOf = (path, old_string, new_string) =>
+    call("Edit", { file_path: join(cwd, path), old_string, new_string });
+  const calls = edits.map(([path, old, text]) => editOf(path, old, text));
+  const retries = edits.flatMap(([path, old, text, synced = old]) => [
+    call("Read", { file_path: join(cwd, path) }),
+    editOf(path, synced, text),
+  ]);
   const done = gate();
-  const again = (next) => (seen) => (seen.failed ? calls : next(seen));
+  const again = (next) => (seen) => (seen.failed ? retries : next(seen));
   const finishing = done.before(later.length > 0 ? later : [say("Finished.")]);
   const model = await sandbox.model([[statePlan(plan), ...calls], again(finishing), () => finishing()]);
   const agent = await startAgent(mode, sandbox, model, { cwd });
@@ -30,12 +36,9 @@ async function hire(mode, sandbox, branch, plan, edits, later = []) {
 }
 
 async function expectNobodyWaited(sandbox) {
-  expect((await sandbox.json(["log"])).map(({ event }) => event)).toEqual([
-    "submit",
-    "continue",
-    "submit",
-    "continue",
-  ]);
+  expect(
+    (await sandbox.json(["log"])).map(({ event }) => event).filter((event) => event !== "collide"),
+  ).toEqual(["submit", "continue", "submit", "continue"]);
 }
 
 test("two agents edit distant functions of one file, and neither waits", async () => {
@@ -52,7 +55,7 @@ test("an unplanned edit to the same lines is held before the write, and resumes 
   const sandbox = fastify();
   const a = await hire("headless", sandbox, "a", { summary: "Allow more codes", changes: [REPLY] }, [RAISE]);
   await a.done.reached;
-  const b = await hire("headless", sandbox, "b", VAGUE, [LOWER]);
+  const b = await hire("headless", sandbox, "b", VAGUE, [LOWER_AFTER_SYNC]);
   await expect.poll(b.shown).toContain(`git cannot merge with this edit to ${REPLY}`);
   expect(sandbox.git("-C", b.cwd, "status", "--porcelain")).toBe("");
 
@@ -80,7 +83,7 @@ test("both add to package.json and to CHANGELOG.md, and neither waits", async ()
   expect([a.hasEdited(), b.hasEdited()]).toEqual([true, true]);
   await expectNobodyWaited(sandbox);
   for (const path of ["package.json", "CHANGELOG.md"])
-    expect(b.model.heard()).toContain(`cannot merge with this edit to ${path}`);
+    expect(b.model.heard()).toContain(`has changes to ${path} that git cannot merge`);
 });
 
 test("a squash merge clears the claim", async () => {
@@ -93,7 +96,9 @@ test("a squash merge clears the claim", async () => {
   await a.quit();
   await reaches(sandbox, plan.summary, { state: "unmerged", claims: plan.changes });
 
-  const b = await hire("headless", sandbox, "b", { ...plan, summary: "Allow fewer codes" }, [LOWER]);
+  const b = await hire("headless", sandbox, "b", { ...plan, summary: "Allow fewer codes" }, [
+    LOWER_AFTER_SYNC,
+  ]);
   await expect.poll(b.shown).toContain("on a (finished, not merged)");
   expect(b.hasEdited()).toBe(false);
   sandbox.git("merge", "--squash", "a");

@@ -75,12 +75,12 @@ describe.each(MODES)("%s", (mode) => {
   });
 });
 
-test("a headless hold is one line on stderr, and stdout stays the agent's own", async () => {
+test("a headless hold is one line on stderr, besides its advice, and stdout stays the agent's own", async () => {
   const { colleague, agent } = await heldAgent("headless", {
     args: ["--permission-mode=acceptEdits", "--output-format=json"],
   });
   expect(agent.shown()).toMatch(
-    /^tether: held by sh \w{8} on main, which claims all of src\/auth\.js: "Rewrite sign-in"\..*\n$/,
+    /^tether: held by sh \w{8} on main, which claims all of src\/auth\.js: "Rewrite sign-in"\..*\ntether: the two share one checkout\..*\n$/,
   );
   await colleague.finish();
   expect(JSON.parse((await agent.quit()).stdout)).toMatchObject({ result: "Done." });

@@ -11,18 +11,18 @@ const REPLY = "lib/reply.js";
 const CHECK = "  if (isNaN(intValue) || intValue < 100 || intValue > 599) {";
 const TYPE = "  this[kReplyHeaders]['content-type'] = type";
 
-/** It plans and edits, makes the edit again if that is refused, and then works on until `done`. */
-async function hire(driver, mode, sandbox, { symbols, line, refusals }) {
+/** It plans and edits, reads again and edits the `synced` line if it expects a hold, and then works on until `done`. */
+async function hire(driver, mode, sandbox, { symbols, line, synced }) {
   const cwd = sandbox.addWorktree(driver.name);
   const file = join(cwd, REPLY);
   const summary = `Work by ${driver.name}`;
   const plan = statePlan({ summary, changes: symbols.map((symbol) => `${REPLY}#Reply.${symbol}`) });
-  const edit = driver.edit(file, line, `${line} // ${driver.name}`);
+  const editOf = (text) => driver.edit(file, text, `${text} // ${driver.name}`);
   const done = gate();
-  const retries = Array(refusals).fill([edit]);
+  const retries = synced ? [[driver.read(file)], [editOf(synced)]] : [];
   const model = await sandbox.model([
     [driver.read(file)],
-    [plan, edit],
+    [plan, editOf(line)],
     ...retries,
     done.before([say("Finished.")]),
   ]);
@@ -46,12 +46,12 @@ test.each(MODES)(
   { timeout: 300_000 },
   async (mode) => {
     const sandbox = newSandbox({ tree: FASTIFY, files: {} });
-    const first = await hire(claude, mode, sandbox, { symbols: ["code"], line: CHECK, refusals: 0 });
+    const first = await hire(claude, mode, sandbox, { symbols: ["code"], line: CHECK });
     await first.done.reached;
     const second = await hire(opencode, mode, sandbox, {
       symbols: ["code", "type"],
       line: TYPE,
-      refusals: 1,
+      synced: TYPE,
     });
     await reaches(sandbox, second.summary, { state: "held", conflicts: [{ agent: "claude" }] });
     await expect.poll(() => second.model.requests).toHaveLength(2);
@@ -62,7 +62,11 @@ test.each(MODES)(
     expect(second.hasEdited()).toBe(true);
     expect(second.model.heard()).toContain(`on branch claude finished "${first.summary}"`);
 
-    const third = await hire(codex, mode, sandbox, { symbols: ["type"], line: TYPE, refusals: 1 });
+    const third = await hire(codex, mode, sandbox, {
+      symbols: ["type"],
+      line: TYPE,
+      synced: `${TYPE} // opencode`,
+    });
     await reaches(sandbox, third.summary, {
       state: "held",
       conflicts: [{ agent: "opencode", activity: "working" }],

@@ -347,7 +347,10 @@ function queueOf(count) {
 test("hundreds of waiters are counted in full, and drawn in part", async () => {
   const sandbox = newSandbox();
   const result = queueOf(300);
-  await replaceMaster(sandbox, ({ id }) => ({ id, result }));
+  await replaceMaster(sandbox, ({ id, op }) => ({
+    id,
+    result: op === "mergeStates" ? { states: {} } : result,
+  }));
   const { page, faults, shows } = await visit(sandbox);
   await shows(/Only the first 20 waiters are drawn.*299 held.*Only 200 are shown/s);
   const counts = await Promise.all(

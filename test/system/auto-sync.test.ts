@@ -74,7 +74,9 @@ test("idle work in the waiter's own checkout holds nobody, but is still kept fro
   await a.stop();
   const b = await start("B", TOTAL);
   const first = await b.edit(...ON_FLOOR);
-  expect((await (first.later ?? first)).told).toContain("They worked in your checkout");
+  expect((await (first.later ?? first)).told).toMatch(
+    /They worked in your checkout\. Re-read[^\n]*\nThis call was not run/,
+  );
   expect(await b.edit(...FREEZE)).toMatchObject({ ran: true });
   expect(await b.shell("git reset --hard")).toHaveProperty("held");
   expect(sandbox.git("log", "--oneline").trim().split("\n")).toHaveLength(1);

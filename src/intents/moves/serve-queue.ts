@@ -1,6 +1,6 @@
 // Serves the queue: grants or refuses what can be, and explains every other wait.
 import { isDeepStrictEqual } from "node:util";
-import { shortId } from "../../core/text.ts";
+import { shortId, unique } from "../../core/text.ts";
 import { editedPath } from "../change.ts";
 import { type HeldIntent, handoffOf, isUnmerged } from "../intent.ts";
 import { grant, refuse } from "../intent-states.ts";
@@ -138,7 +138,9 @@ function explainHold(intents: IntentSet, waiter: HeldIntent, conflicts: Conflict
   if (isSame(before, conflicts)) return;
   const isNewWait = conflicts.length > 0 && !isDeepStrictEqual(otherIds(before), otherIds(conflicts));
   const logEvent = isNewWait ? conflictsEvent("hold", "master", "waits, as", conflicts) : undefined;
-  intents.put({ ...waiter, request: { ...waiter.request, conflicts } }, logEvent);
+  const atWork = conflicts.filter(({ activity }) => activity === "working");
+  const waitedFor = unique([...waiter.request.waitedFor, ...otherIds(atWork)]);
+  intents.put({ ...waiter, request: { ...waiter.request, conflicts, waitedFor } }, logEvent);
 }
 
 function otherIds(conflicts: Conflict[]): string[] {

@@ -51,7 +51,9 @@ export function noteTakenIn(
     const earlier = waiter.handoffs.filter(({ intent }) => intent === conflict.other.id);
     const isOldNews = !hasChanged && earlier.some(({ isInTree }) => isInTree);
     if (!versions.includes(version) || isOldNews) return [];
-    const waitedFor = earlier.some((handoff) => handoff.id === version && handoff.waitedFor);
+    const waitedFor =
+      waiter.request.waitedFor.includes(conflict.other.id) ||
+      earlier.some((handoff) => handoff.id === version && handoff.waitedFor);
     const removed = removedFrom(waiter, conflict);
     return [{ ...handoffOf(conflict.other), id: version, waitedFor, removed, isInTree: true }];
   });

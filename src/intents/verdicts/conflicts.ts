@@ -104,7 +104,7 @@ export const describeConflict = memoizeByObject((conflict: RequestConflict): Con
 export function noticesFor(intent: Intent, intents: readonly Intent[]): Conflict[] {
   const mine = scopeOf(intent);
   return intents
-    .filter((other) => havePlansApart(other, intent) && isGranted(other))
+    .filter((other) => havePlansApart(other, intent) && isGranted(other) && !hasTakenIn(intent, other))
     .map((other): RequestConflict => {
       const overlaps = findPlanOverlaps(mine, scopeOf(other));
       return { other, against: "work", overlaps };

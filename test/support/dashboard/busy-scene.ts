@@ -80,7 +80,7 @@ async function playRuns(sandbox, worded) {
   );
   sandbox.write(
     `${sandbox.home}/.config/tether/config.yaml`,
-    `synthesis: api\nsynthesis_model: local/small\nendpoints:\n  local:\n    base_url: ${provider.url}/v1\n`,
+    `unmerged: handoff\nsynthesis: api\nsynthesis_model: local/small\nendpoints:\n  local:\n    base_url: ${provider.url}/v1\n`,
   );
   const env = { OPENAI_BASE_URL: `${model.url}/v1` };
   const run = (name, goal, flags = [], cwd = sandbox.repo) =>
