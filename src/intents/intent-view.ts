@@ -1,10 +1,11 @@
 import { unique } from "../core/text.ts";
 import { claimTarget } from "./claim.ts";
-import { asOther, claimsOf, type Intent, pauseOf } from "./intent.ts";
+import { asOther, claimsOf, flawOf, type Intent, isHeld, pauseOf } from "./intent.ts";
 import { type KnownConflictView, viewKnownConflicts } from "./known-conflicts.ts";
 import { nameOf } from "./origin.ts";
 import type { Pause } from "./pause.ts";
-import type { Conflict } from "./verdict.ts";
+import type { BaseCollision, Conflict, Flaw } from "./verdict.ts";
+import { baseInTheWay } from "./verdicts/taking-in.ts";
 
 /** An intent in `--json` output and on the dashboard. These names are public: add to them, and never change one. */
 export interface IntentView {
@@ -20,11 +21,14 @@ export interface IntentView {
   branch: string | null;
   blocked_by: string[];
   conflicts: Conflict[];
+  /** The commits of the base branch that hold it, if any do. */
+  blocked_by_base: BaseCollision | null;
   conflicts_with: KnownConflictView[];
   claims: string[];
   changed_files: string[];
   idle: boolean;
   paused: Pause | null;
+  flaw: Flaw | null;
   gates: Intent["gates"];
   pid: number;
   created_at: string;
@@ -48,6 +52,7 @@ export function viewOf(intent: Intent): IntentView {
     branch,
     blocked_by: conflicts.map((conflict) => conflict.intent),
     conflicts,
+    blocked_by_base: (isHeld(intent) && baseInTheWay(intent)) || null,
     conflicts_with: viewKnownConflicts(intent.knownConflicts),
     claims: unique(
       claimsOf(intent)
@@ -57,6 +62,7 @@ export function viewOf(intent: Intent): IntentView {
     changed_files: intent.changedFiles,
     idle: intent.idleUntil !== null,
     paused: pauseOf(intent),
+    flaw: flawOf(intent),
     gates: intent.gates,
     pid: intent.owner.pid,
     created_at: new Date(intent.createdAt).toISOString(),

@@ -13,6 +13,7 @@ import {
   baseCollisionSchema,
   conflictSchema,
   eventNoticeSchema,
+  type Flaw,
   gatesSchema,
   type Handoff,
   handoffSchema,
@@ -147,6 +148,23 @@ export function isGranted(intent: Intent): boolean {
 /** Whether it has finished work that has not landed. That stays so while it waits to carry on. */
 export function isUnmerged(intent: Intent): boolean {
   return intent.state === "unmerged" || intent.request?.stateIfWithdrawn === "unmerged";
+}
+
+/** What keeps its finished or idle work from being built on, if anything does. */
+export function flawOf(intent: Intent): Flaw | null {
+  if (!isUnmerged(intent))
+    return intent.idleUntil !== null && intent.gates === "failed" ? "failed_gates" : null;
+  const ending = intent.ended?.ending ?? "finished";
+  return flawOfEnding({ ending, gates: intent.gates }) ?? (isStashed(intent) ? "stashed" : null);
+}
+
+export function flawOfEnding({ ending, gates }: Pick<Handoff, "ending" | "gates">): Flaw | null {
+  if (ending !== "finished") return ending === "unanswered" ? "unanswered" : "interrupted";
+  return gates === "failed" ? "failed_gates" : null;
+}
+
+export function isStashed({ unmerged }: Intent): boolean {
+  return unmerged.some(({ stash }) => stash);
 }
 
 export function claimsOf({ claims, footprints, pending }: Intent): Claim[] {

@@ -27,6 +27,8 @@ export const unmergedWorkSchema = z.object({
   marks: z.array(z.array(z.string())),
   /** Other files of the work have landed already. */
   hasLandedPart: z.boolean(),
+  /** The commit of the stash entry that has some or all of it just now. */
+  stash: z.string().optional(),
 });
 export type UnmergedWork = z.infer<typeof unmergedWorkSchema>;
 

@@ -14,6 +14,10 @@ export const otherIntentSchema = z.object({
 });
 export type OtherIntent = z.infer<typeof otherIntentSchema>;
 
+/** What keeps work that is at rest from being built on. */
+const flawSchema = z.enum(["interrupted", "unanswered", "failed_gates", "stashed"]);
+export type Flaw = z.infer<typeof flawSchema>;
+
 export const conflictSchema = otherIntentSchema.extend({
   /** What the other intent does: "also changes lib/a.js#parse". */
   evidence: z.string(),
@@ -21,6 +25,7 @@ export const conflictSchema = otherIntentSchema.extend({
   activity: z.enum(["working", "idle", "queued", "unmerged"]),
   /** Why it waits for its user, if it does. */
   paused: pauseSchema.optional(),
+  flaw: flawSchema.optional(),
   /** Its work is finished and would be discarded, so only the user can end the hold. */
   discarded: z.boolean().optional(),
 });

@@ -50,6 +50,7 @@ const mergeStateSchema = z.object({
   behind: z.int().nullable(),
   would_merge: z.boolean().nullable(),
   merge_conflicts: z.array(z.string()),
+  conflict_markers: z.array(z.string()),
 }) satisfies z.ZodType<MergeState>;
 
 /** All of an intent's notices, and the losses that it has not been told of. */

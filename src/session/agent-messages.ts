@@ -273,7 +273,9 @@ function askAgain(otherForm: OtherForm): string {
 }
 
 function describeConflict(conflict: Conflict): string {
-  const activity = conflict.activity === "unmerged" ? "has finished" : "is working on";
+  const isHalfDone = conflict.flaw === "interrupted" || conflict.flaw === "unanswered";
+  const ended = isHalfDone ? "has stopped, perhaps half way through," : "has finished";
+  const activity = conflict.activity === "unmerged" ? ended : "is working on";
   return `A colleague ${where(conflict)} ${activity} ${task(conflict)} and ${what(conflict)}.`;
 }
 

@@ -3,7 +3,9 @@ import { basename, dirname, join, relative } from "node:path";
 import { listSome, printable, shellQuote, shortId, truncate } from "../core/text.ts";
 import { nameGate } from "../gates/rejection.ts";
 import { MAX_GATE_FAILURES } from "../gates/verification.ts";
+import { FLAWS } from "../intents/flaw-wording.ts";
 import type { TakenWork } from "../intents/git-steps.ts";
+import { flawOfEnding } from "../intents/intent.ts";
 import { WAITING_FOR } from "../intents/pause-wording.ts";
 import type { Conflict, EventNotice, Handoff, OtherIntent } from "../intents/verdict.ts";
 import type { GateResult } from "../store/record.ts";
@@ -63,15 +65,25 @@ export function describeChoices(
   conflicts: Conflict[],
   way: "hotkey" | "menu" | "command" = "command",
   folder?: string,
+  remarks: string[] = [],
 ): string {
-  const first = conflicts.some(({ discarded }) => discarded)
-    ? "Waiting will not end this. Save that work"
-    : "Wait";
+  const first = firstChoice(conflicts, remarks);
   const keys = "c to continue, p to plan around it, x to cancel";
   if (way === "hotkey") return `${first}, or press Ctrl-] then ${keys}.`;
   if (way === "menu") return `Now press ${keys}, or Esc to wait.`;
   const where = folder ? `, in ${printable(folder)}` : "";
   return `${first}, or run \`tether allow ${shortId(intent)}\` (or replan, or release) in another terminal${where}.`;
+}
+
+/** What ends a hold without overriding it. Nobody is coming back to mend finished work that has a flaw. */
+function firstChoice(conflicts: Conflict[], remarks: string[]): string {
+  if (conflicts.some(({ discarded }) => discarded)) return "Waiting will not end this. Save that work";
+  const flawed = conflicts.find(({ activity, flaw }) => activity === "unmerged" && flaw);
+  if (!flawed) return "Wait";
+  const command = `\`tether release ${shortId(flawed.intent)}\``;
+  if (remarks.at(-1)?.endsWith(`${command}.`)) return "Do that";
+  const release = `${command} to go on without it`;
+  return flawed.flaw === "stashed" ? `Pop that work from the stash, or run ${release}` : `Run ${release}`;
 }
 
 /** Advice for a hold in a shared checkout. The intent's id gives the worktree a name that is not taken. */
@@ -144,7 +156,8 @@ export function describeLeftBehind({ evidence }: EventNotice): string {
 
 export function describeUnmerged(handoff: Handoff): string {
   const evidence = `changed ${listSome(handoff.changedFiles, 3)}`;
-  return `going ahead of ${describeConflict({ ...handoff, evidence, activity: "unmerged" })}`;
+  const flaw = flawOfEnding(handoff) ?? undefined;
+  return `going ahead of ${describeConflict({ ...handoff, evidence, activity: "unmerged", flaw })}`;
 }
 
 export function describeRefusedDiscard(conflicts: Conflict[]): string {
@@ -162,8 +175,9 @@ export function describeFailedGate({ command, outcome }: GateResult, isExhausted
     : `the work is not verified: ${gate}.`;
 }
 
-function activityOf({ activity, paused }: Conflict): string {
-  return paused ? ` (${WAITING_FOR[paused]})` : ACTIVITY[activity];
+function activityOf({ activity, paused, flaw }: Conflict): string {
+  if (paused) return ` (${WAITING_FOR[paused]})`;
+  return flaw ? ` (${FLAWS[flaw]})` : ACTIVITY[activity];
 }
 
 function andMore(others: Conflict[]): string {

@@ -106,7 +106,8 @@ export class ShimHoldDisplay implements HoldDisplay {
   private choices(): string[] {
     if (!this.hold || !this.keys) return [];
     const way = this.isMenuOpen ? "menu" : this.hold.hearsKeys ? "hotkey" : "command";
-    return [describeChoices(this.hold.intent, this.hold.conflicts, way, this.hold.elsewhere?.worktree)];
+    const { intent, conflicts, elsewhere, remarks } = this.hold;
+    return [describeChoices(intent, conflicts, way, elsewhere?.worktree, remarks)];
   }
 
   private draw(): void {

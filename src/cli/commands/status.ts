@@ -3,6 +3,7 @@ import { formatDuration } from "../../core/quantities.ts";
 import { listSome, shortId, truncate } from "../../core/text.ts";
 import { type Records, withRecords } from "../../harness/records.ts";
 import { summaryOf } from "../../harness/summary.ts";
+import { FLAWS } from "../../intents/flaw-wording.ts";
 import type { Intent } from "../../intents/intent.ts";
 import { type IntentView, viewOf } from "../../intents/intent-view.ts";
 import { describeMergeState, type MergeState, NO_MERGE_STATE } from "../../intents/merge-state.ts";
@@ -127,7 +128,9 @@ function stateOf({ state, idle, paused, held_since }: IntentView): string {
 }
 
 function explainWork(intent: WorkView): string[] {
-  return [describeMergeState(intent).join(", ")].filter(Boolean);
+  // The merge state already says how the gates ran.
+  const flaw = intent.flaw && intent.flaw !== "failed_gates" ? [FLAWS[intent.flaw]] : [];
+  return [[...flaw, ...describeMergeState(intent)].join(", ")].filter(Boolean);
 }
 
 function explainConflicts({ conflicts_with }: IntentView): string[] {
@@ -138,10 +141,14 @@ function explainConflicts({ conflicts_with }: IntentView): string[] {
 }
 
 function explainHold(intent: IntentView): string[] {
-  const { id, conflicts, paused } = intent;
+  const { id, conflicts, paused, blocked_by_base: base } = intent;
   if (paused) return [WAITING_FOR[paused]];
   const reasons = conflicts.map((conflict) => `held by ${describeConflict(conflict)}`);
-  return reasons.length === 0 || isWrapped() || !isInThisClone(intent)
-    ? reasons
-    : [...reasons, describeChoices(id, conflicts)];
+  if (base) reasons.push(`held by commits that it lacks: ${base.branch} ${truncate(base.evidence, 160)}`);
+  if (reasons.length === 0 || isWrapped() || !isInThisClone(intent)) return reasons;
+  const choices =
+    conflicts.length > 0
+      ? describeChoices(id, conflicts)
+      : `\`tether sync ${shortId(id)}\` brings them in, or says what is in the way. To go on without them, run \`tether allow ${shortId(id)}\`.`;
+  return [...reasons, choices];
 }

@@ -8,6 +8,7 @@ import { isDiscardCause } from "../discard.ts";
 import {
   asOther,
   claimsOf,
+  flawOf,
   type HeldIntent,
   type Intent,
   isGranted,
@@ -91,11 +92,13 @@ export const describeConflict = memoizeByObject((conflict: RequestConflict): Con
   if (against === "request") return { ...asOther(other, other.request?.plan), evidence, activity: "queued" };
   const activity = against === "unmerged" ? "unmerged" : other.idleUntil === null ? "working" : "idle";
   const paused = pauseOf(other);
+  const flaw = flawOf(other);
   return {
     ...asOther(other),
     evidence,
     activity,
     ...(paused && { paused }),
+    ...(flaw && { flaw }),
     ...(needsUser(conflict) && { discarded: true }),
   };
 });

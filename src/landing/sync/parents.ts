@@ -1,6 +1,6 @@
 // Which work a branch may be stacked on, and where that work is.
 import { shortId } from "../../core/text.ts";
-import { type Intent, isGranted, isUnmerged, pauseOf } from "../../intents/intent.ts";
+import { flawOf, type Intent, isGranted, pauseOf } from "../../intents/intent.ts";
 import { WAITING_FOR } from "../../intents/pause-wording.ts";
 import { isInThisClone, placesOf } from "../../intents/work-places.ts";
 import type { Parent } from "./request.ts";
@@ -26,8 +26,10 @@ function faultOf(intent: Intent): string | undefined {
   const pause = pauseOf(intent);
   if (pause) return `may be half done, as that agent is ${WAITING_FOR[pause]}`;
   if (isGranted(intent) && intent.idleUntil === null) return "is still being written";
-  if (isUnmerged(intent) && intent.ended?.ending === "unanswered")
+  const flaw = flawOf(intent);
+  if (flaw === "unanswered")
     return "may be half done, as it ended on a question that its user did not answer";
-  if (isUnmerged(intent) && intent.ended && intent.ended.ending !== "finished") return "was stopped half way";
+  if (flaw === "interrupted") return "was stopped half way";
+  if (flaw === "stashed") return "is in the stash, and can be taken once it is popped";
   return intent.gates === "failed" ? "has failed its gates" : undefined;
 }

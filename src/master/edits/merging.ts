@@ -17,6 +17,7 @@ import {
   type MergeSide,
 } from "../../system/git/merge-trial.ts";
 import type { DraftFiles, ScratchStore } from "../../system/git/scratch-store.ts";
+import { commitOfStash } from "../finished/stashed-work.ts";
 import { commitOfWork } from "../finished/work-in-git.ts";
 import { SharedLayers, type Side } from "./shared-layers.ts";
 
@@ -107,7 +108,8 @@ export class MergeCheck {
       const work = otherWork.other.unmerged.find((each) => each.worktree === worktree);
       const commit =
         work && (await commitOfWork(this.scratch, this.worktree, work, { withOtherDirtyFiles: true }));
-      return commit ? [commit] : [];
+      const stashed = work?.stash && (await commitOfStash(this.scratch, this.worktree, work.stash));
+      return [commit || [], stashed || []].flat();
     }
     if (!existsSync(worktree)) return [];
     const unwritten = otherWork.edits.filter(

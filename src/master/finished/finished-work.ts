@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { unique } from "../../core/text.ts";
 import type { Claim } from "../../intents/claim.ts";
-import type { Intent } from "../../intents/intent.ts";
+import { type Intent, isStashed } from "../../intents/intent.ts";
 import { presumedWork } from "../../intents/intent-states.ts";
 import type { WorkOutcome } from "../../intents/moves/schemas.ts";
 import { EXPIRED, hasExpired, type UnmergedWork } from "../../intents/unmerged-work.ts";
@@ -12,11 +12,13 @@ import { baseTips, knownBaseTips, listBranches, type Ref, tipsOf } from "../../s
 import { currentBranch } from "../../system/git/head.ts";
 import { withScratchStore } from "../../system/git/scratch-store.ts";
 import { readStackedBranches } from "../../system/git/stacked-branches.ts";
+import { listStash } from "../../system/git/stash.ts";
 import type { Logger } from "../../system/logger.ts";
 import { isCheckout } from "../../system/paths.ts";
 import { homeOf } from "../../system/workspace.ts";
 import { relevantDiff } from "./relevant-diff.ts";
 import { StackedWork, type Stacks } from "./stacked-work.ts";
+import { StashedWork } from "./stashed-work.ts";
 import { WorkTracker } from "./tracking.ts";
 import { missingFrom } from "./work-in-git.ts";
 
@@ -79,10 +81,14 @@ export class FinishedWork {
     const outcomes = new Map<Intent, WorkOutcome>();
     const branches = intents.length > 0 ? await listBranches(this.home).catch(() => undefined) : undefined;
     const stacks = this.stacksOnDemand();
+    const stash = intents.some(isStashed) ? await listStash(this.home).catch(() => []) : [];
     const stamps = new Map<string, string>();
     for (const intent of intents) {
       const stamp = branches ? stampOf(intent, branches) : "";
-      const isUnchanged = stamp === this.stamps.get(intent.id);
+      const hasLeftStash = intent.unmerged.some(
+        (work) => work.stash && !stash.some(({ commit }) => commit === work.stash),
+      );
+      const isUnchanged = stamp === this.stamps.get(intent.id) && !hasLeftStash;
       const outcome = isUnchanged ? undefined : await this.outcomeOf(intent, branches, stacks);
       if (outcome && outcome.state !== "merged") await settle(intent);
       if (isBeingSynced(intent)) continue;
@@ -137,7 +143,7 @@ export class FinishedWork {
 
   /** Runs `use`. Null if there is no base branch, as before the first commit, and nothing if git fails. */
   private tracking<T>(
-    { baseBranch }: Intent,
+    { baseBranch, createdAt }: Intent,
     known: Map<string, Ref> | undefined,
     stacks: Stacks,
     use: (tracker: WorkTracker) => Promise<T>,
@@ -146,7 +152,8 @@ export class FinishedWork {
       const branches = known ?? (await listBranches(this.home));
       const tips = await baseTips(this.home, branches, baseBranch);
       const stacked = new StackedWork(scratch, this.home, tips, stacks);
-      return tips.length > 0 ? use(new WorkTracker(scratch, this.home, tips, stacked)) : null;
+      const stashed = new StashedWork(scratch, this.home, createdAt);
+      return tips.length > 0 ? use(new WorkTracker(scratch, this.home, tips, stacked, stashed)) : null;
     });
   }
 

@@ -1,11 +1,12 @@
 // Works out each piece of work's merge state, again only when a commit or a file that it rests on has changed.
 import { join } from "node:path";
 import { unique } from "../../core/text.ts";
-import type { Intent } from "../../intents/intent.ts";
+import { type Intent, isStashed, isUnmerged } from "../../intents/intent.ts";
 import { type MergeState, NO_MERGE_STATE } from "../../intents/merge-state.ts";
 import { isInThisClone, placesOf, type WorkPlace } from "../../intents/work-places.ts";
 import { fileStamp } from "../../system/files.ts";
 import { baseTips, listBranches, type Ref, tipsOf } from "../../system/git/base-branch.ts";
+import { filesWithMarkers } from "../../system/git/conflict-markers.ts";
 import { gitOutput } from "../../system/git/git.ts";
 import { currentBranch, headCommit } from "../../system/git/head.ts";
 import { unmergedPaths } from "../../system/git/merge-trial.ts";
@@ -54,6 +55,10 @@ export class MergeStates {
     const used = new Set<string>();
     const work = async (): Promise<void> => {
       for (let next = queue.pop(); next; next = queue.pop()) {
+        if (isUnmerged(next.intent) && isStashed(next.intent)) {
+          states[next.intent.id] = { ...NO_MERGE_STATE, committed: false };
+          continue;
+        }
         const facts = await this.factsOf(next.intent, next.place, branches, stacks);
         if (!facts) continue;
         const key = JSON.stringify(facts);
@@ -98,13 +103,24 @@ export class MergeStates {
     if (bases.length === 0) return { ...NO_MERGE_STATE, committed };
     const behind = Number(await gitOutput(this.home, ["rev-list", "--count", ...bases, `^${tip}`, "--"]));
     const conflicts = behind === 0 ? [] : await this.conflictsOf(facts, committed);
+    const marked = await this.markedFilesOf(facts);
     return {
       committed,
       stacked_on: await this.parentsOf(facts),
       behind,
-      would_merge: conflicts.length === 0,
+      would_merge: conflicts.length === 0 && marked.length === 0,
       merge_conflicts: conflicts.slice(0, MOST_CONFLICTS),
+      conflict_markers: marked.slice(0, MOST_CONFLICTS),
     };
+  }
+
+  /** A file that has markers in the base branch too, such as a test's fixture, is meant to. */
+  private async markedFilesOf({ worktree, files, tip, bases, stamps }: Facts): Promise<string[]> {
+    const marked = await (stamps
+      ? filesWithMarkers(worktree, files)
+      : filesWithMarkers(this.home, files, tip));
+    const meant = (await Promise.all(bases.map((base) => filesWithMarkers(this.home, marked, base)))).flat();
+    return marked.filter((file) => !meant.includes(file));
   }
 
   private conflictsOf({ worktree, files, tip, bases }: Facts, isCommitted: boolean): Promise<string[]> {

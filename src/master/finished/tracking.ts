@@ -7,6 +7,7 @@ import type { ScratchStore } from "../../system/git/scratch-store.ts";
 import { gitStatus } from "../../system/git/status.ts";
 import { isCheckout } from "../../system/paths.ts";
 import { linesThatLandEitherWay, type StackedWork } from "./stacked-work.ts";
+import type { StashedWork } from "./stashed-work.ts";
 import { commitOfWork, differingFiles, missingFrom, patchOf, type WorkLocation } from "./work-in-git.ts";
 
 export type WorkLoss = "reverted" | "branchless" | "vanished";
@@ -22,9 +23,17 @@ export class WorkTracker {
   private readonly home: string;
   private readonly baseTips: string[];
   private readonly stacked: StackedWork;
+  private readonly stashed: StashedWork;
 
-  constructor(scratch: ScratchStore, home: string, baseTips: string[], stacked: StackedWork) {
+  constructor(
+    scratch: ScratchStore,
+    home: string,
+    baseTips: string[],
+    stacked: StackedWork,
+    stashed: StashedWork,
+  ) {
     this.stacked = stacked;
+    this.stashed = stashed;
     this.scratch = scratch;
     this.home = home;
     this.baseTips = baseTips;
@@ -33,7 +42,7 @@ export class WorkTracker {
   /** What these files hold now that the base branch lacks, if anything. */
   async outstanding(location: WorkLocation): Promise<UnmergedWork | undefined> {
     const commit = await commitOfWork(this.scratch, this.home, location);
-    const work = commit ? (await this.read(location, commit)).work : undefined;
+    const work = commit ? await this.readWithStash(location, commit) : undefined;
     return work && this.unlanded(work);
   }
 
@@ -42,7 +51,10 @@ export class WorkTracker {
     const rest = await this.unlanded(known);
     if (!rest) return "merged";
     const commit = await commitOfWork(this.scratch, this.home, rest);
-    const found = (commit && (await this.read(rest, commit)).work) || (await this.searchElsewhere(rest));
+    const here = commit ? await this.read(rest, commit) : undefined;
+    const { work: found, patches = [] } = (here?.work ? here : await this.searchElsewhere(rest)) ?? {};
+    const stash = await this.stashed.entryWith(rest, patches);
+    if (stash) return { ...rest, stash };
     if (found) {
       const work = await this.unlanded({ ...found, hasLandedPart: rest.hasLandedPart });
       if (!work || (work.hasLandedPart && (await isLeftOver(work)))) return "merged";
@@ -81,12 +93,28 @@ export class WorkTracker {
     return { work: { worktree, branch, fork, files: differing, marks, hasLandedPart: false }, patches };
   }
 
+  /** The work at `commit`, with those of its files that were stashed before anyone had read them. */
+  private async readWithStash(location: WorkLocation, commit: string): Promise<UnmergedWork | undefined> {
+    const taken = await this.stashed.entryThatTook(location, commit);
+    const away = taken && (await this.read({ ...location, files: taken.files }, taken.commit)).work;
+    if (!taken || !away) return (await this.read(location, commit)).work;
+    const others = location.files.filter((file) => !taken.files.includes(file));
+    const here =
+      others.length > 0 ? (await this.read({ ...location, files: others }, commit)).work : undefined;
+    return {
+      ...away,
+      files: [...away.files, ...(here?.files ?? [])],
+      marks: [...away.marks, ...(here?.marks ?? [])],
+      stash: taken.entry,
+    };
+  }
+
   private async mergeBase(commit: string, others: string[]): Promise<string> {
     return (await this.scratch.git(this.home, ["merge-base", commit, ...others])).stdout.trim();
   }
 
   /** Looks for the work on other branches, as it is often given one afterwards, and branches get renamed. */
-  private async searchElsewhere(known: UnmergedWork): Promise<UnmergedWork | undefined> {
+  private async searchElsewhere(known: UnmergedWork): Promise<Reading | undefined> {
     const walk = [
       "log",
       "--branches",
@@ -104,7 +132,7 @@ export class WorkTracker {
     for (const branch of branches.filter((each) => each !== known.branch)) {
       const commit = await commitOfWork(this.scratch, this.home, { ...known, branch });
       const reading = commit ? await this.read({ ...known, branch }, commit) : undefined;
-      if (reading?.work && isMostlyIn(known, reading.patches)) return reading.work;
+      if (reading?.work && isMostlyIn(known, reading.patches)) return reading;
     }
     return undefined;
   }

@@ -37,15 +37,10 @@ export function records(output: string): string[] {
 
 /** The commits of the latest stashes that were made on this branch since this moment. */
 export async function stashesOn(cwd: string, branch: string | null, since: number): Promise<string[]> {
-  const { stdout } = await git(cwd, [
-    "stash",
-    "list",
-    "--max-count=10",
-    "--no-show-signature",
-    "--format=%H %ct %gs",
-  ]);
-  return stdout.split("\n").flatMap((line) => {
+  const { stdout } = await git(cwd, ["stash", "list", "--no-show-signature", "--format=%H %ct %gs"]);
+  const commits = stdout.split("\n").flatMap((line) => {
     const [, commit = "", seconds, on] = /^(\w+) (\d+) (?:WIP on|On) ([^:]+):/.exec(line) ?? [];
     return on === (branch ?? "(no branch)") && Number(seconds) >= Math.floor(since / 1000) ? [commit] : [];
   });
+  return commits.slice(0, 10);
 }

@@ -1,7 +1,9 @@
 // The commit that holds a parent's uncommitted work. Nothing of the parent's is written: not even its index.
 import { dirname, join, relative } from "node:path";
+import { gitOutput, records } from "../../../system/git/git.ts";
 import { operationIn } from "../../../system/git/operations.ts";
 import { type Layer, topOf } from "../../../system/git/stacks.ts";
+import { listStash } from "../../../system/git/stash.ts";
 import { dirtyFiles, gitStatus } from "../../../system/git/status.ts";
 import { isSubmodule } from "../../../system/git/submodules.ts";
 import { ancestorsOf, isCheckout } from "../../../system/paths.ts";
@@ -58,7 +60,27 @@ async function uncommittedFiles(
   if (status.head !== tip)
     throw new Overtaken(`${nameOf(parent)} keeps moving. Sync again once it is still.`);
   await refuseWorkInSubmodules(worktree, wanted);
-  return dirtyFiles(status);
+  const dirty = dirtyFiles(status);
+  const clean = wanted.filter((file) => !dirty.includes(file));
+  if (clean.length > 0) await refuseStashedWork(worktree, parent, tip, clean);
+  return dirty;
+}
+
+/** Files that have only been stashed would be taken for reverted. */
+async function refuseStashedWork(cwd: string, parent: Parent, tip: string, clean: string[]): Promise<void> {
+  for (const { commit, branch } of await listStash(cwd)) {
+    if (branch !== parent.branch) continue;
+    const [on, , untracked] = (await gitOutput(cwd, ["rev-parse", `${commit}^@`])).split("\n");
+    if (on !== tip) continue;
+    const names = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--no-commit-id", "--root"];
+    const stashed = records(await gitOutput(cwd, [...names, tip, commit]));
+    const added = untracked ? records(await gitOutput(cwd, [...names, untracked])) : [];
+    const file = clean.find((each) => stashed.includes(each) || added.includes(each));
+    if (file)
+      throw new Blocked(
+        `the work on ${file} in ${nameOf(parent)} is in the stash. Pop or drop it, then sync again.`,
+      );
+  }
 }
 
 /** No commit of this repository can hold a submodule's uncommitted files. */

@@ -1,0 +1,14 @@
+import { git, gitFailure, records } from "./git.ts";
+
+const MARKER = "^(<{7}|>{7})( |\r?$)";
+
+/** Those of `files` that hold a conflict marker: in a commit, or with none given, in the worktree. */
+export async function filesWithMarkers(cwd: string, files: string[], commit?: string): Promise<string[]> {
+  if (files.length === 0) return [];
+  const search = ["grep", "--no-color", "--no-recurse-submodules", "-lzIE", "-e", MARKER];
+  const result = await git(cwd, [...search, commit ?? "--untracked", "--", ...files], {
+    env: { GIT_LITERAL_PATHSPECS: "1" },
+  });
+  if (result.code !== 0 && result.code !== 1) throw gitFailure(result);
+  return records(result.stdout).map((name) => (commit ? name.slice(`${commit}:`.length) : name));
+}
