@@ -15,10 +15,11 @@ export function describeLossToAgent(loss: LossNotice): string[] {
   if (role === "eraser" && (!other || outcome === "allowed")) return [];
 
   const call = describeCall(loss, (command) => JSON.stringify(oneLine(command, 120)));
+  const fate = fateOf(loss);
   const happened =
     role === "eraser"
-      ? `While you ran ${call}, changes to ${files} were erased that ${isAuthorUnsure ? "may be" : "are"} the work of ${colleague}.`
-      : `${isAuthorUnsure ? "Changes that may be yours" : "Your changes"} to ${files} were erased${other ? ` while ${colleague}, ran ${call}` : ""}.`;
+      ? `While you ran ${call}, changes to ${files} were ${fate} that ${isAuthorUnsure ? "may be" : "are"} the work of ${colleague}.`
+      : `${isAuthorUnsure ? "Changes that may be yours" : "Your changes"} to ${files} were ${fate}${other ? ` while ${colleague}, ran ${call}` : ""}.`;
   const rest = replaced
     ? "in place of what had been written over them"
     : "and the rest of what the call did stands";
@@ -30,8 +31,13 @@ export function describeLossToAgent(loss: LossNotice): string[] {
     allowed: "The user allowed that, and can bring them back.",
     "user's": recover,
     "not kept": "No copy of them was kept, so they cannot be put back. Tell the user.",
+    committed:
+      role === "eraser"
+        ? "That work may be unfinished. Do not push the commit, tell the user, and from now on commit only your own files, by name."
+        : "They are still in the files, but `git diff` no longer shows them. Carry on, and leave that commit as it is.",
   }[outcome];
-  return [`${happened} ${next}`];
+  const stash = role === "eraser" && outcome === "put back" && loss.stash;
+  return [`${happened} ${next}${stash ? ` ${describeStash(stash)}` : ""}`];
 }
 
 /** What the user is told, in one line. */
@@ -51,8 +57,19 @@ export function describeLossToUser(loss: LossNotice): string {
     allowed: `You allowed that. ${undo}`,
     "user's": undo,
     "not kept": "They were too large for a snapshot, or unreadable, so tether cannot bring them back.",
+    committed: "That work may be unfinished, so look at `git log --stat` before you push.",
   }[outcome];
-  return printable(`${whose} to ${listSome(loss.files, 3)} were erased${during}. ${next}`);
+  return printable(`${whose} to ${listSome(loss.files, 3)} were ${fateOf(loss)}${during}. ${next}`);
+}
+
+function fateOf({ outcome }: LossNotice): string {
+  return outcome === "committed" ? "committed" : "erased";
+}
+
+/** How an agent gets its own part of a stash entry, as git pops none over uncommitted changes to the same files. */
+function describeStash(commit: string): string {
+  const entry = commit.slice(0, 12);
+  return `The call also made a stash entry. If that holds their changes too, \`git stash pop\` will fail: get your own files back with \`git restore --source=${entry} -- FILE...\` (\`${entry}^3\` for untracked ones), and in a file that you both changed, redo your part from \`git stash show -p ${entry}\`.`;
 }
 
 function describeCall({ commands }: LossNotice, quote: (command: string) => string): string {

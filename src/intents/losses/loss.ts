@@ -9,6 +9,7 @@ export const lossOutcomeSchema = z.enum([
   "allowed", // The user allowed the command.
   "user's", // It was the user's own work, and theirs to bring back.
   "not kept", // The file was too large for a snapshot.
+  "committed", // It is still in the tree, but in a commit that its author did not make.
 ]);
 export type LossOutcome = z.infer<typeof lossOutcomeSchema>;
 
@@ -29,5 +30,7 @@ export const lossNoticeSchema = z.object({
   isAuthorUnsure: z.boolean(),
   /** The snapshot of the lines that gave way when the work was put back, if any did. */
   replaced: z.string().nullable(),
+  /** The commit of the stash entry that the call made, if it made one. */
+  stash: z.string().nullable().default(null),
 });
 export type LossNotice = z.infer<typeof lossNoticeSchema>;

@@ -28,6 +28,7 @@ import { PlanVerdicts, stillReading } from "../plans/plan-verdicts.ts";
 import { plannedConcepts } from "../plans/planned-concepts.ts";
 import { snapshotHandlers } from "../snapshots/handlers.ts";
 import type { Histories } from "../snapshots/histories.ts";
+import { findIntent } from "../snapshots/losses.ts";
 import { RunningSyncs } from "../snapshots/running-syncs.ts";
 import { WatchedCalls } from "../snapshots/watched-calls.ts";
 import type { CommitStore } from "../sqlite/commit-store.ts";
@@ -45,6 +46,8 @@ export interface CoordinatorParts {
   gitFolder: string | undefined;
   isAlive(owner: ProcessIdentity): boolean;
   threadOf(intent: string): Thread | undefined;
+  /** The id of a stage's pipeline, or of any other session itself. */
+  rootOf(session: string): string;
   log: Logger;
 }
 
@@ -109,7 +112,10 @@ export class Coordinator {
     },
     lessons: async ({ of }) => {
       const thread = this.parts.threadOf(of);
-      return thread ? threadLessons(thread) : [];
+      if (!thread) return [];
+      // A run's intent has the run's id, whichever session it belongs to.
+      const authors = [of, (await findIntent(this.ledger, of))?.session];
+      return threadLessons(thread, (session) => authors.includes(this.parts.rootOf(session)));
     },
     tookIn: (params) => this.tell("tookIn", params),
     forgoSync: (params) => this.tell("forgoSync", params),

@@ -21,6 +21,7 @@ import { tetherVersion } from "../../system/installation.ts";
 import { type Logger, openLogger } from "../../system/logger.ts";
 import { ownIdentity } from "../../system/processes.ts";
 import { chooseSocketPath } from "../../system/socket-path.ts";
+import { StashMakers } from "../../system/stash-makers.ts";
 import { currentStateFolder, holdsDatabase } from "../../system/state-folder.ts";
 import { Wakeup } from "../../system/wakeup.ts";
 import { type Clone, commonGitFolder, databasePath } from "../../system/workspace.ts";
@@ -118,6 +119,7 @@ async function serve(
   const histories = new Histories({
     store: new SnapshotStore(database),
     versions: new Versions(clone.stateFolder),
+    stashMakers: new StashMakers(clone),
     inGit: gitFolder !== undefined,
     isAlive: isThere,
     wake,
@@ -137,6 +139,7 @@ async function serve(
     wake,
     isAlive: isThere,
     threadOf: (intent) => new ThreadStore(database).ofIntent(intent),
+    rootOf: (session) => new SessionStore(database).find(session)?.rootId ?? session,
   });
   const server: MasterServer = new MasterServer({
     greeting: { protocol: PROTOCOL, version: tetherVersion(), process: ownIdentity() },

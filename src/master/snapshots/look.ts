@@ -48,6 +48,8 @@ export interface Sighting extends WatchedFile {
 
 export interface Look {
   sightings: Sighting[];
+  /** The files of the commits that have been made here since the last look. */
+  committed: ReadonlySet<string>;
   /** Absent if git was not asked. */
   heads: Heads | undefined;
   staged: Record<string, string>;
@@ -89,7 +91,7 @@ export async function lookAt(tree: KnownTree, request: LookRequest, versions: Ve
     const stamp = stats && Date.now() - Number(stats.ctimeMs) < TICK_MS ? "" : stampOf(stats);
     sightings.push({ path, before, version, stamp, watch, known, isSeenByGit, change });
   }
-  return { sightings, heads, staged };
+  return { sightings, committed, heads, staged };
 }
 
 /** The version that a file had in the commit that was checked out. */

@@ -18,7 +18,7 @@ export function noticesOf(
     else groups.set(key, [loss]);
   }
   return [...groups.values()].flatMap((group) => {
-    const [{ snapshot, outcome, commands, erasers, victim }] = group;
+    const [{ snapshot, outcome, commands, erasers, victim, stash }] = group;
     const hasReplaced = outcome === "put back" && group.some(({ replacesNewText }) => replacesNewText);
     const loss = {
       id: uuid(),
@@ -27,6 +27,7 @@ export function noticesOf(
       commands,
       files: unique(group.map(({ swap }) => swap.path)),
       isAuthorUnsure: group.some(({ isAuthorUnsure }) => isAuthorUnsure),
+      stash: stash ?? null,
       replaced: (hasReplaced && putBack) || null,
     };
     const toVictim = { ...loss, role: "victim", other: erasers.at(-1) ?? null } as const;

@@ -47,6 +47,8 @@ export interface Judgement {
 export interface JudgeParts {
   tree: KnownTree;
   look: Look;
+  /** The commit of the stash entry that the calls have made since the last look. */
+  stash: string | undefined;
   calls: RunningCall[];
   ledger: Ledger;
   store: SnapshotStore;
@@ -102,7 +104,42 @@ export class LossJudge {
         await this.judgeFile(judgement, steps, workSince(kept), workSince(committed));
       }
     }
+    for (const judgement of judgements) await this.judgeCommit(judgement);
     return judgements;
+  }
+
+  /** Finds the live intents whose uncommitted work in one file another session's call has committed. */
+  private async judgeCommit(judgement: Judgement): Promise<void> {
+    const { tree, look, ledger, store, versions } = this.parts;
+    const { sighting } = judgement;
+    const { path, known, watch, version } = sighting;
+    // If the file still has uncommitted changes, those may be the colleague's.
+    if (!look.committed.has(path) || known?.watch !== "listed" || watch === "listed") return;
+    const steps = stepsOf(store.changesTo(tree.worktree, path));
+    for (const victim of ledger.counted.filter(isLive)) {
+      const isVictim = wroteIt(victim.id);
+      const writerLists = steps.map(({ writers }) => writers).filter(isVictim);
+      if (writerLists.length === 0 || judgement.losses.some((loss) => loss.victim === victim.id)) continue;
+      const erasers = findErasers(this.suspectsOf(sighting), victim.session);
+      if (!erasers || erasers.certainty === "unclear") continue;
+      const [committed = null] = await versions.readAll(tree.worktree, [
+        { path, version: committedVersion(tree.heads, path) },
+      ]);
+      // It had uncommitted work in the file if removing the file would have erased some.
+      const work = new FileWork({ sighting, steps, committed }, tree.worktree, versions);
+      const hadWork =
+        sighting.before === "absent"
+          ? isVictim(steps.at(-1)?.writers ?? [])
+          : await work.erasureIn("absent", isVictim);
+      if (!hadWork) continue;
+      this.addLoss(judgement, {
+        victim: victim.id,
+        erasers,
+        erasure: { restored: version, replacesNewText: false, isTotal: false },
+        outcome: "committed",
+        isAuthorUnsure: writerLists.every((writers) => !isOneSession(writers)),
+      });
+    }
   }
 
   /** Finds what was lost from one file, and puts intents' work back in `result`. */
@@ -170,7 +207,8 @@ export class LossJudge {
   }
 
   private addLoss(judgement: Judgement, { erasers: { calls }, erasure, ...loss }: Case): void {
-    const outcome = this.parts.versions.has(erasure.restored) ? loss.outcome : "not kept";
+    const isKept = loss.outcome === "committed" || this.parts.versions.has(erasure.restored);
+    const outcome = isKept ? loss.outcome : "not kept";
     judgement.losses.push({
       ...loss,
       outcome,
@@ -179,6 +217,7 @@ export class LossJudge {
       commands: unique(calls.flatMap(({ command }) => command ?? [])),
       swap: { path: judgement.sighting.path, from: judgement.result, to: erasure.restored },
       replacesNewText: erasure.replacesNewText,
+      stash: this.parts.stash,
     });
     if (outcome === "put back") judgement.result = erasure.restored;
   }

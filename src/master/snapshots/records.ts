@@ -117,6 +117,8 @@ export interface Loss extends Pick<LossNotice, "snapshot" | "outcome" | "command
   victim: string | null;
   swap: Swap;
   replacesNewText: boolean;
+  /** The commit of the stash entry that the erasers made meanwhile. */
+  stash?: string | undefined;
 }
 
 /** Files that tether is writing. It is stored first, so that another master can finish it. */

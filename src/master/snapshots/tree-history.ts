@@ -9,17 +9,20 @@ import type { Intent, ProcessIdentity } from "../../intents/intent.ts";
 import { isOneSession } from "../../intents/losses/suspects.ts";
 import type { Ledger } from "../../intents/moves/ledger.ts";
 import { isCheckout } from "../../system/paths.ts";
+import type { StashMakers } from "../../system/stash-makers.ts";
 import type { SnapshotStore } from "../sqlite/snapshot-store.ts";
 import { type KnownTree, type Look, lookAt } from "./look.ts";
 import { noticesOf } from "./loss-notices.ts";
 import { isByProduct, type Judgement, LossJudge } from "./losses.ts";
 import type { Heads, Loss, Restore, RunningCall, Snapshot, Swap, WatchedFile } from "./records.ts";
+import { StashWatch } from "./stash-watch.ts";
 import type { Versions } from "./versions.ts";
 import { writeBack } from "./write-back.ts";
 
 export interface HistoryParts {
   store: SnapshotStore;
   versions: Versions;
+  stashMakers: StashMakers;
   inGit: boolean;
   isAlive(owner: ProcessIdentity): boolean;
   wake(intent: Intent): void;
@@ -34,10 +37,12 @@ export class TreeHistory implements KnownTree {
   heads: Heads | undefined;
   private staged: Snapshot["staged"] = {};
   private readonly parts: HistoryParts;
+  private readonly stash: StashWatch;
 
   constructor(worktree: string, parts: HistoryParts) {
     this.worktree = worktree;
     this.parts = parts;
+    this.stash = new StashWatch(worktree, parts.stashMakers);
     this.files = parts.store.filesAt(worktree, parts.store.position);
     this.heads = parts.store.headsOf(worktree);
     // Versions go with a deleted state folder. A file with no stamp is kept again at the next look.
@@ -71,7 +76,16 @@ export class TreeHistory implements KnownTree {
       writingSince: Math.min(...commands.map(({ beganAt }) => beganAt)),
     };
     const look = await lookAt(this, { ...request, scope }, versions);
-    const judgements = await new LossJudge({ tree: this, look, calls, ledger, store, versions }).judgeAll();
+    const stash = look.heads && (await this.stash.update(look.heads, commands));
+    const judgements = await new LossJudge({
+      tree: this,
+      look,
+      stash,
+      calls,
+      ledger,
+      store,
+      versions,
+    }).judgeAll();
     this.record(look, judgements, calls, ledger);
     await this.finishRestore(ledger);
   }
@@ -231,7 +245,9 @@ export class TreeHistory implements KnownTree {
       .filter(({ sighting, writers }) => sighting.isSeenByGit || writers.some(({ plansIt }) => plansIt))
       // Where another's work is gone for now, it would be false to tell both that their changes collide.
       .filter(({ losses }) =>
-        losses.every(({ victim, outcome }) => victim === null || outcome === "put back"),
+        losses.every(
+          ({ victim, outcome }) => victim === null || outcome === "put back" || outcome === "committed",
+        ),
       )
       .map(({ sighting: { path, before, known }, result }) => ({
         path,
@@ -245,7 +261,7 @@ export class TreeHistory implements KnownTree {
   /** Leaves the notices of some losses, and the way to undo each that stands. Call it within a transaction. */
   private tell(losses: Loss[], ledger: Ledger, restore?: Restore): void {
     const { store, wake } = this.parts;
-    const standing = losses.filter(({ outcome }) => outcome !== "put back" && outcome !== "not kept");
+    const standing = losses.filter(({ outcome }) => !["put back", "not kept", "committed"].includes(outcome));
     for (const id of new Set(standing.map(({ snapshot }) => snapshot))) {
       const snapshot = store.findSnapshot(id) as Snapshot;
       const swaps = standing.filter((loss) => loss.snapshot === id).map(({ swap }) => swap);

@@ -59,7 +59,7 @@ export class Task {
       const offered = findOpen(threads, this.offered);
       const earlier =
         findOpen(threads, this.threadId) ??
-        (offered && continuesThread(offered, plan, prompts) ? offered : undefined);
+        (offered && continuesThread(offered, plan, prompts, acceptance) ? offered : undefined);
       // A run whose goal is "finish it" has no approach of its own to put in the place of the thread's.
       const onlyGoesOn = saysToGoOn(plan.summary) && plan.steps.length === 0;
       const taken = onlyGoesOn ? { ...plan, changes: [] } : plan;

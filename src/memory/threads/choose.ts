@@ -4,7 +4,7 @@ import type { Database } from "../../store/sqlite.ts";
 import { asksToCarryOn, saysToGoOn, tellingTerms } from "../episodes/prompts.ts";
 import { EpisodeStore } from "../sqlite/episode-store.ts";
 import { ThreadStore } from "../sqlite/thread-store.ts";
-import { vocabularyOf } from "./same-thread.ts";
+import { belongsTo, vocabularyOf } from "./same-thread.ts";
 import { isOpen } from "./states.ts";
 import { unresolvedFailures } from "./thread.ts";
 import type { Thread, ThreadLocation } from "./thread-schema.ts";
@@ -92,14 +92,6 @@ function chooseAmong(active: Thread[], taken: Set<string>, here: ChoiceInput): E
   return {
     why: `${active.length} threads are active, and none that is free belongs to ${where}, so none is guessed.`,
   };
-}
-
-/**
- * Whether a thread belongs to this branch. With none, as on a detached HEAD or outside git, the worktree stands for
- * it.
- */
-function belongsTo(thread: Thread, { branch, worktree }: ThreadLocation): boolean {
-  return branch === null ? thread.worktree === worktree : thread.branch === branch;
 }
 
 function chooseOfSeveral(threads: Thread[], where: string, here: ChoiceInput): ExplainedChoice {

@@ -65,10 +65,16 @@ export function threadNotes(
   return render();
 }
 
-/** The latest decisions and failures, for an agent that meets this work without taking it up. */
-export function threadLessons(thread: Thread): string[] {
-  const latest = (label: string, entries: { text: string }[]): string[] =>
-    entries.slice(-MOST_LESSONS).map(({ text }) => `${label}: ${shorten(text, LESSON_TOKENS)}`);
+/**
+ * The latest decisions and failures of one session's work, for an agent that meets it without taking it up. The user's
+ * count too, but not those of the thread's other sessions.
+ */
+export function threadLessons(thread: Thread, isAuthor: (session: string) => boolean): string[] {
+  const latest = (label: string, entries: Thread["decisions"]): string[] =>
+    entries
+      .filter(({ sessionId }) => sessionId === null || isAuthor(sessionId))
+      .slice(-MOST_LESSONS)
+      .map(({ text }) => `${label}: ${shorten(text, LESSON_TOKENS)}`);
   if (thread.state === "dropped") return [];
   return [
     ...latest("Decided in their work", thread.decisions),

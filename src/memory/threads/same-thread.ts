@@ -4,12 +4,19 @@ import { countShared } from "../../core/text.ts";
 import type { Plan } from "../../intents/plan.ts";
 import { saysToGoOn, tellingTerms, termsOf } from "../episodes/prompts.ts";
 import { searchTerms } from "../recall/search-terms.ts";
-import type { Thread } from "./thread.ts";
+import type { Thread, ThreadLocation } from "./thread.ts";
 
 const SIMILAR = 0.6;
 
-export function continuesThread(thread: Thread, plan: Plan, prompts: readonly string[]): boolean {
+export function continuesThread(
+  thread: Thread,
+  plan: Plan,
+  prompts: readonly string[],
+  here: ThreadLocation,
+): boolean {
   if (prompts.some((prompt) => goesOnWith(thread, prompt))) return true;
+  // On another branch, the same files or the same words are as likely to be a colleague's work beside it.
+  if (!belongsTo(thread, here)) return false;
   const files = new Set([...(plan.changes ?? []), ...(plan.removes ?? [])].map((each) => each.split("#")[0]));
   const shared = thread.files.filter((file) => files.has(file));
   // One file in common among many may be a manifest or a changelog.
@@ -18,6 +25,14 @@ export function continuesThread(thread: Thread, plan: Plan, prompts: readonly st
   return [plan.summary, ...prompts]
     .map(termsOf)
     .some((own) => theirs.some((other) => areSimilar(own, other)));
+}
+
+/**
+ * Whether a thread belongs to this branch. With none, as on a detached HEAD or outside git, the worktree stands for
+ * it.
+ */
+export function belongsTo(thread: Thread, { branch, worktree }: ThreadLocation): boolean {
+  return branch === null ? thread.worktree === worktree : thread.branch === branch;
 }
 
 /** The terms by which a prompt may refer to it. Threads share most words, so `known` keeps each word's terms. */

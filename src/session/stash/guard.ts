@@ -3,16 +3,14 @@ import { join } from "node:path";
 import { unique } from "../../core/text.ts";
 import { reachesFile } from "../../intents/discard.ts";
 import { currentBranch } from "../../system/git/head.ts";
-import { listStash } from "../../system/git/stash.ts";
+import { branchesOutside, listStash } from "../../system/git/stash.ts";
 import { dirtyFiles, gitStatus } from "../../system/git/status.ts";
-import { listWorktrees } from "../../system/git/worktree-list.ts";
-import { commonGitFolder } from "../../system/workspace.ts";
+import { type Stasher, StashMakers } from "../../system/stash-makers.ts";
 import type { GuardedCall } from "../admission/guarded-call.ts";
 import type { AdmissionParts } from "../admission/parts.ts";
 import type { PlacedStashStep } from "../admission/placed-hazards.ts";
-import { StashMakers } from "./makers.ts";
 import { describeTrespass } from "./messages.ts";
-import { entriesMadeBy, findTrespass, type PlacedEntry, type Stasher, standingOf } from "./rules.ts";
+import { entriesMadeBy, findTrespass, type PlacedEntry, standingOf } from "./rules.ts";
 
 /** How things stood when a call that may add an entry began. */
 interface Beginning {
@@ -24,13 +22,11 @@ interface Beginning {
 export class StashGuard {
   private readonly parts: AdmissionParts;
   private readonly makers: StashMakers;
-  private readonly gitFolder: string;
   private readonly running = new Map<GuardedCall, Beginning>();
 
   constructor(parts: AdmissionParts) {
     this.parts = parts;
     this.makers = new StashMakers(parts.workspace);
-    this.gitFolder = commonGitFolder(parts.workspace) ?? "";
   }
 
   /** Why the call may not run on the stash as it is now, if it may not. */
@@ -78,17 +74,12 @@ export class StashGuard {
       const isOpen = (commit: string): boolean =>
         !claimed.has(commit) && (this.makers.of(commit) ?? maker).session === maker.session;
       const appeared = list.filter(({ commit }) => !commits.includes(commit) && isOpen(commit));
-      const elsewhere = appeared.length > 0 ? await this.branchesOutside(maker.worktree) : [];
+      const elsewhere = appeared.length > 0 ? await branchesOutside(maker.worktree) : [];
       for (const { commit } of entriesMadeBy(stashSteps, appeared, branch, elsewhere)) {
-        if (!this.makers.of(commit)) this.makers.record(commit, maker);
+        if (this.makers.of(commit)?.author === undefined) this.makers.record(commit, maker);
         claimed.add(commit);
       }
     }
-  }
-
-  private branchesOutside(worktree: string): Promise<(string | null)[]> {
-    const others = listWorktrees(this.gitFolder).filter(({ root }) => root !== worktree);
-    return Promise.all(others.map(({ root }) => currentBranch(root)));
   }
 
   private stasherOf(author: string, { worktree }: PlacedStashStep): Stasher {

@@ -1,18 +1,9 @@
 // All worktrees share one stash, and git takes the top entry whoever made it. These rules say whose an entry is, and
 // whether a script would take one that is not its own.
-import * as z from "zod";
-import type { StashEntry } from "../../system/git/stash.ts";
-import type { EntryName, StashStep } from "../shell/discards/stash-steps.ts";
 
-export const stasherSchema = z.object({
-  session: z.string(),
-  /** `MAIN_AGENT`, or a subagent's id. */
-  author: z.string(),
-  worktree: z.string(),
-  /** It is a plain command, which is the user's own. */
-  isPlain: z.boolean(),
-});
-export type Stasher = z.infer<typeof stasherSchema>;
+import type { StashEntry } from "../../system/git/stash.ts";
+import type { Stasher } from "../../system/stash-makers.ts";
+import type { EntryName, StashStep } from "../shell/discards/stash-steps.ts";
 
 export interface PlacedEntry extends StashEntry {
   position: number;

@@ -10,6 +10,7 @@ import {
   termsOf,
 } from "../../../../src/memory/episodes/prompts.ts";
 import { continuesThread } from "../../../../src/memory/threads/same-thread.ts";
+import { aThread, HERE } from "../../../support/threads.ts";
 
 const terms = termsOf("Lock accounts after five failed sign-in attempts. src/auth.js signIn lockout counter");
 const lines = (table) => table.trim().split(/\s*\n\s*/);
@@ -131,8 +132,20 @@ test.each([
     requirements: ["Keep an audit trail"],
     files: ["src/auth.js", "package.json"],
     steps: [{ text: "Email the owner of the account" }],
+    ...HERE,
   };
-  expect(continuesThread(thread, { steps: [], ...plan }, [prompt])).toBe(expected);
+  expect(continuesThread(thread, { steps: [], ...plan }, [prompt], HERE)).toBe(expected);
+});
+
+test.each([
+  ["Do the task", false],
+  ["Expire sessions", false],
+  ["Continue", true],
+  ["Finish expiring the sessions", true],
+])("on another branch, %s with the same files and words takes the thread over: %s", (prompt, expected) => {
+  const plan = { summary: "Expire sessions", steps: [], changes: ["a.js#one"] };
+  const elsewhere = { branch: "other", worktree: "/other" };
+  expect(continuesThread(aThread({ files: ["a.js"] }), plan, [prompt], elsewhere)).toBe(expected);
 });
 
 test.each([

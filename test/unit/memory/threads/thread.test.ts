@@ -246,8 +246,19 @@ test("notes keep within any budget, and a small one goes to the objective, the f
   expect(threadNotes(thread, { tokens: 200 })).toMatch(
     /Expire sessions.*- First Item 39.*- `gate 39` exited 1.*the cause$/ms,
   );
-  expect(countTokens(threadLessons(thread).join("\n"))).toBeLessThan(330);
-  expect(threadLessons(drop(thread, 1))).toEqual([]);
+  expect(countTokens(threadLessons(thread, () => true).join("\n"))).toBeLessThan(330);
+  expect(threadLessons(drop(thread, 1), () => true)).toEqual([]);
+});
+
+test("the lessons of a session's work are its own and the user's, not those of whoever took the thread over", () => {
+  let thread = withDecision(planned(aThread(), []), "Keep the cookie", by());
+  thread = withDecision(thread, "Use Redis", { now: 2 });
+  const successor = { sessionId: "later", now: 3 };
+  thread = withFailure(withDecision(thread, "Drop the cookie", successor), "No port", successor);
+  expect(threadLessons(thread, (session) => session === "s")).toEqual([
+    "Decided in their work: Keep the cookie",
+    "Decided in their work: Use Redis",
+  ]);
 });
 
 test("notes say what is left without claiming that it is undone", () => {

@@ -1,12 +1,22 @@
 // Who made each entry of the stash: a small file for each, named after its commit, in the clone's state folder.
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { parseLenientJson } from "../../core/json.ts";
-import { readContent, writePrivateFile } from "../../system/files.ts";
-import type { Clone } from "../../system/workspace.ts";
-import { type Stasher, stasherSchema } from "./rules.ts";
+import * as z from "zod";
+import { parseLenientJson } from "../core/json.ts";
+import { readContent, writePrivateFile } from "./files.ts";
+import type { Clone } from "./workspace.ts";
 
 const LONGEST_RECORD = 16 * 1024;
+
+const stasherSchema = z.object({
+  session: z.string(),
+  /** `MAIN_AGENT`, or a subagent's id. Absent if the call could not be read beforehand. */
+  author: z.string().optional(),
+  worktree: z.string(),
+  /** It is a plain command, which is the user's own. */
+  isPlain: z.boolean(),
+});
+export type Stasher = z.infer<typeof stasherSchema>;
 
 export class StashMakers {
   private readonly folder: string;
