@@ -69,6 +69,9 @@ const requestSchema = z.object({
 });
 export type IntentRequest = z.infer<typeof requestSchema>;
 
+/** A version of some work. If a sync brought it, it is in the tree for as long as HEAD descends from `commit`. */
+const takenInSchema = z.object({ version: z.string(), commit: z.string().nullable() });
+
 export const intentSchema = claimantSchema.extend({
   origin: originSchema.nullable().default(null),
   state: z.enum(["active", "held", "unmerged", "merged", "closed", "abandoned"]),
@@ -103,7 +106,7 @@ export const intentSchema = claimantSchema.extend({
   /** The ids of the handoffs and notices that its agent has been told, for a process that takes it over. */
   heard: listOf(z.string()),
   /** The versions of others' work, and of the base branch, that are in its tree or that its user has waived. */
-  takenIn: listOf(z.string()),
+  takenIn: listOf(takenInSchema),
   /** The live work that overlaps its own without holding it. */
   notices: z.array(conflictSchema),
   knownConflicts: listOf(knownConflictSchema),

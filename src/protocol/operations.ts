@@ -122,7 +122,11 @@ export const operations = {
   /** What was decided and what failed in that intent's thread, a line each, as of now. */
   lessons: { params: z.object({ of: z.string() }), result: z.array(z.string()) },
   tookIn: {
-    params: ownIntent.extend({ versions: z.array(z.string()), hasChanged: z.boolean() }),
+    params: ownIntent.extend({
+      versions: z.array(z.string()),
+      commit: z.string().nullable(),
+      hasChanged: z.boolean(),
+    }),
     result: done,
   },
   /** Says that an overdue sync could not be made, so the call goes on without it. */

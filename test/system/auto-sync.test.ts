@@ -80,6 +80,20 @@ test("idle work in the waiter's own checkout holds nobody, but is still kept fro
   expect(sandbox.git("log", "--oneline").trim().split("\n")).toHaveLength(1);
 });
 
+test.each(["an undo", "a reset"])("work that %s has taken back out is collided with again", async (how) => {
+  const { sandbox, start, contentOf, worktreeOf } = await openShop();
+  const a = await start("A", TOTAL);
+  await a.edit(...FLOOR);
+  await a.finish();
+  const b = await start("B", TOTAL);
+  const tryEdit = () => b.edit(...CEIL).then((first) => first.later ?? first);
+  await tryEdit();
+  if (how === "a reset") await b.shell("git reset --hard main");
+  else await sandbox.tether(["undo", "--yes"], { cwd: worktreeOf("B") });
+  expect(contentOf("B")).toBe(SHOP[CART]);
+  expect([(await tryEdit()).ran, contentOf("B")]).toEqual([false, WITH_FLOOR]);
+});
+
 test("with no collision nothing is touched", async () => {
   const { start, contentOf } = await openShop();
   const a = await start("A", TOTAL);

@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import { listSome, shortId } from "../../core/text.ts";
 import type { MasterClient } from "../../protocol/client.ts";
-import type { RestoreView, SyncUndoing } from "../../protocol/snapshot-views.ts";
+import type { RestoredFile, RestoreView, SyncUndoing } from "../../protocol/snapshot-views.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
 import { addJsonCommand } from "../declarations.ts";
 import { type OutputOptions, print, printLines } from "../views/output.ts";
@@ -56,11 +56,14 @@ async function undoSync(master: MasterClient, undoing: SyncUndoing, options: Und
       const cause = `what has been done since in ${listSome(result.files, 3)} rests on that sync`;
       throw new TetherError(`nothing was changed, as ${cause}. Take that out first.`, ExitCode.conflict);
     }
-    const { files = [], snapshot: undo = null } = result.outcome === "synced" ? result : {};
+    if (result.outcome === "up to date") return { worktree, snapshot, files: [], undo: null };
+    const { files, created, removed, snapshot: undo } = result;
+    const changeOf = (path: string): RestoredFile["change"] =>
+      created.includes(path) ? "create" : removed.includes(path) ? "remove" : "change";
     return {
       worktree,
       snapshot,
-      files: files.map((path) => ({ path, change: "change", how: "whole" })),
+      files: files.map((path) => ({ path, change: changeOf(path), how: "whole" })),
       undo,
     };
   };

@@ -26,7 +26,7 @@ import { awaitInput, takeOver } from "./resumption.ts";
 import type { Move, MoveParams, MoveResult } from "./schemas.ts";
 import { serveQueue } from "./serve-queue.ts";
 import { recordSync } from "./syncs.ts";
-import { forgoSync, noteTakenIn } from "./taking-in.ts";
+import { forgoSync, noteTakenBack, noteTakenIn } from "./taking-in.ts";
 import { recordLateOverlaps, recordWrites } from "./writes.ts";
 
 /** The user's own decisions, which they may take from any of their machines. */
@@ -50,6 +50,7 @@ const RULES: Rules = {
   finishedInTheWay,
   alreadyHas: (intents, { intent, alreadyHas }) => noteAlreadyHas(intents, intent, alreadyHas),
   tookIn: noteTakenIn,
+  tookBack: noteTakenBack,
   forgoSync: (intents, { intent }) => forgoSync(intents, intent),
 
   change: decideChange,

@@ -31,7 +31,7 @@ export function allow(intents: IntentSet, intent: Intent): void {
   const discarded = blocking.filter(needsUser).map(({ other }) => handoffOf(other).id);
   const handoffs = held.handoffs.filter(({ id }) => !discarded.includes(id));
   const behind = baseInTheWay(held);
-  const takenIn = behind ? [...held.takenIn, baseVersion(behind)] : held.takenIn;
+  const takenIn = behind ? [...held.takenIn, { version: baseVersion(behind), commit: null }] : held.takenIn;
   grantRequest(intents, { ...held, handoffs, takenIn, waivers: [...held.waivers, ...waivers] }, logEvent);
   if (behind)
     addNotices(intents, held.id, [

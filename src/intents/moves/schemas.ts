@@ -85,7 +85,16 @@ export const moveSchemas = {
   finishedInTheWay: { params: planScopeSchema, result: z.array(intentSchema) },
   alreadyHas: { params: about.extend({ alreadyHas: z.array(z.string()) }), result: done },
   /** Says that these versions of work are in a held intent's tree, and whether a sync had to change that tree. */
-  tookIn: { params: about.extend({ versions: z.array(z.string()), hasChanged: z.boolean() }), result: done },
+  tookIn: {
+    params: about.extend({
+      versions: z.array(z.string()),
+      commit: z.string().nullable(),
+      hasChanged: z.boolean(),
+    }),
+    result: done,
+  },
+  /** Says that an intent's tree no longer has these commits, which syncs had left it at. */
+  tookBack: { params: about.extend({ commits: z.array(z.string()) }), result: done },
   /** Says that an overdue sync could not be made. */
   forgoSync: { params: about, result: done },
 

@@ -1,4 +1,4 @@
-// What a held intent lacks, and the move that says that a sync has brought it.
+// What a held intent lacks, and the moves that say that a sync has brought it, or has been taken back.
 import { type HeldIntent, handoffOf, isHeld } from "../intent.ts";
 import type { Handoff, Lacking } from "../verdict.ts";
 import { removedFrom } from "../verdicts/conflicts.ts";
@@ -41,7 +41,7 @@ export function forgoSync(intents: IntentSet, id: string): void {
 /** Records that these versions are in a held intent's tree. It is handed each piece of work that has come in. */
 export function noteTakenIn(
   intents: IntentSet,
-  { intent: id, versions, hasChanged }: MoveParams<"tookIn">,
+  { intent: id, versions, commit, hasChanged }: MoveParams<"tookIn">,
 ): void {
   const waiter = intents.find(id);
   if (!waiter || !isHeld(waiter)) return;
@@ -57,10 +57,25 @@ export function noteTakenIn(
   });
   intents.put({
     ...withHandoffs(waiter, handoffs),
-    takenIn: [...waiter.takenIn, ...versions].slice(-MOST_TAKEN_IN),
+    takenIn: [...waiter.takenIn, ...versions.map((version) => ({ version, commit }))].slice(-MOST_TAKEN_IN),
   });
   for (const { other } of blocking)
     if (versions.includes(restingVersion(other) ?? ""))
       narrowConflicts(intents, { intent: id, other: other.id, files: [] });
+  serveQueue(intents);
+}
+
+/** Forgets the versions that came with these commits, so that the next collision with that work counts again. */
+export function noteTakenBack(intents: IntentSet, { intent: id, commits }: MoveParams<"tookBack">): void {
+  const intent = intents.find(id);
+  if (!intent) return;
+  const lost = intent.takenIn.filter(({ commit }) => commit !== null && commits.includes(commit));
+  intents.put({
+    ...intent,
+    takenIn: intent.takenIn.filter((each) => !lost.includes(each)),
+    handoffs: intent.handoffs.map((handoff) =>
+      lost.some(({ version }) => version === handoff.id) ? { ...handoff, isInTree: false } : handoff,
+    ),
+  });
   serveQueue(intents);
 }

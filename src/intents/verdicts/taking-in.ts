@@ -17,7 +17,7 @@ export function baseVersion({ tip }: BaseCollision): string {
 }
 
 export function hasTakenIn(waiter: Intent, other: Intent): boolean {
-  return waiter.takenIn.includes(restingVersion(other) ?? "");
+  return hasVersion(waiter, restingVersion(other));
 }
 
 /** Whether taking the other's work in would end a conflict. */
@@ -31,6 +31,11 @@ export function endsWhenTakenIn({ cause }: Overlap): boolean {
 }
 
 /** The commits of the base branch that a request collides with, unless they are dealt with. */
-export function baseInTheWay({ request, takenIn }: HeldIntent): BaseCollision | undefined {
-  return request.behind && !takenIn.includes(baseVersion(request.behind)) ? request.behind : undefined;
+export function baseInTheWay(waiter: HeldIntent): BaseCollision | undefined {
+  const { behind } = waiter.request;
+  return behind && !hasVersion(waiter, baseVersion(behind)) ? behind : undefined;
+}
+
+function hasVersion({ takenIn }: Intent, version: string | undefined): boolean {
+  return takenIn.some((each) => each.version === version);
 }

@@ -24,7 +24,7 @@ import { readTreeState, type TreeState } from "./tree-state.ts";
 export interface Plan {
   before: TreeState;
   after: TreeState;
-  report: Omit<Synced, "outcome" | "files" | "undo">;
+  report: Omit<Synced, "outcome" | "files" | "created" | "removed" | "undo">;
 }
 
 /** Undefined if the worktree is up to date. */

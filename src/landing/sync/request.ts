@@ -32,8 +32,10 @@ export interface SyncRequest {
 /** What a sync did, or would do. */
 export interface Synced {
   outcome: "synced";
-  /** The files in the tree that differ now. */
+  /** The files in the tree that differ now, and those of them that are new or gone. */
   files: string[];
+  created: string[];
+  removed: string[];
   /** The parents that came in or were brought up to date, that have landed, and that were taken out. */
   taken: Parent[];
   landed: Parent[];

@@ -68,9 +68,14 @@ async function planAndSwitch(job: Job, scratch: string): Promise<SyncResult> {
 
   const { before, after, report } = plan;
   const { branch } = status;
-  const files = await switchTree(clone, { branch, before, after, indexStamp, reason, dryRun });
+  const changes = await switchTree(clone, { branch, before, after, indexStamp, reason, dryRun });
+  const files = {
+    files: changes.map(({ path }) => path),
+    created: changes.flatMap((change) => (change.before ? [] : change.path)),
+    removed: changes.flatMap((change) => (change.after ? [] : change.path)),
+  };
   const undo: Undo = { branch, baseBranch, before, after };
-  return { outcome: "synced", ...report, files, undo: dryRun ? null : JSON.stringify(undo) };
+  return { outcome: "synced", ...report, ...files, undo: dryRun ? null : JSON.stringify(undo) };
 }
 
 function reasonFor(error: unknown): string {

@@ -21,6 +21,7 @@ import { SharedCheckouts } from "../checkout/shared-checkouts.ts";
 import { ChangeVerdicts } from "../edits/change-verdicts.ts";
 import { KnownConflicts } from "../edits/known-conflicts.ts";
 import { admissionForTeam, planForTeam } from "../edits/outgoing.ts";
+import { TakenBack } from "../edits/taken-back.ts";
 import { FinishedWork } from "../finished/finished-work.ts";
 import { Lifecycle } from "../finished/lifecycle.ts";
 import { MergeStates } from "../finished/merge-states.ts";
@@ -57,6 +58,7 @@ export class Coordinator {
   private readonly plans: PlanVerdicts;
   private readonly changes: ChangeVerdicts;
   private readonly knownConflicts: KnownConflicts;
+  private readonly takenBack: TakenBack;
   private readonly calls: WatchedCalls;
   private readonly syncs: RunningSyncs;
   private readonly checkouts: SharedCheckouts;
@@ -72,9 +74,13 @@ export class Coordinator {
     this.checkouts = new SharedCheckouts(parts);
     this.finishedWork = new FinishedWork(parts.gitFolder, parts.log);
     const shared = { ...parts, finishedWork: this.finishedWork };
+    this.takenBack = new TakenBack(parts.ledger);
     this.calls = new WatchedCalls({
       ...parts,
-      report: (report) => this.changes.report(this.withConcepts(report)),
+      report: async (report) => {
+        await this.takenBack.review(report.intent);
+        return this.changes.report(this.withConcepts(report));
+      },
     });
     this.mergeStates = parts.gitFolder ? new MergeStates(parts.gitFolder, parts.log) : undefined;
     this.syncs = new RunningSyncs(parts);
@@ -216,6 +222,7 @@ export class Coordinator {
     if (busy) return busy;
     const params = ledger.isShared ? await admissionForTeam(asked, registry) : asked;
     const { change, claimant, revision, context } = params;
+    await this.takenBack.review(claimant.id);
     const known = ledger.find(claimant.id);
     // A conflict that is over must not bring on a sync.
     if (change && known?.knownConflicts.length)

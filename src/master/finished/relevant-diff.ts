@@ -4,7 +4,8 @@ import type { UnmergedWork } from "../../intents/unmerged-work.ts";
 import { symbolsOverlap } from "../../intents/verdicts/plan-overlaps.ts";
 import type { Registry } from "../../registry/registry.ts";
 import type { ScratchStore } from "../../system/git/scratch-store.ts";
-import { hunkRedactor, withoutSecretFiles } from "./secrets-in-diffs.ts";
+import { withoutSecretFiles } from "../../system/sandbox/secret-files.ts";
+import { hunkRedactor } from "./secrets-in-diffs.ts";
 import { commitOfWork, diffOf } from "./work-in-git.ts";
 
 const BUDGET_CHARACTERS = 3000;

@@ -1,25 +1,9 @@
 // Keeps secrets out of a diff that an agent is shown. Its sandbox may hide the very file that the diff is of.
-import { join } from "node:path";
 import { PLACEHOLDER, redact } from "../../core/redaction.ts";
-import { git, records } from "../../system/git/git.ts";
-import { isCheckout, realDestination } from "../../system/paths.ts";
-import { credentialPaths } from "../../system/sandbox/credentials.ts";
-import { covers } from "../../system/sandbox/rules.ts";
-import { isEnvName, realFile } from "../../system/sandbox/survey.ts";
-import { userFolders } from "../../system/sandbox/user-folders.ts";
 
 /** The longest file that is redacted whole. The master answers nobody meanwhile. */
 const LONGEST_FILE = 500_000;
 const HUNK_HEADING = /^(@@ [^@]* @@) ?(.*)$/s;
-
-/** These files, less the ones that the sandbox hides: `.env` files, what they link to, and credentials. */
-export async function withoutSecretFiles(worktree: string, files: string[]): Promise<string[]> {
-  const credentials = credentialPaths(userFolders(process.env), process.env).map(realDestination);
-  const hidden = [...credentials, ...(await envFilesOf(worktree))];
-  return files.filter(
-    (file) => !file.split("/").some(isEnvName) && !hidden.some((path) => covers(path, join(worktree, file))),
-  );
-}
 
 /**
  * A function that redacts a hunk of the diff between these versions of a file. It goes by the whole of each, as what
@@ -46,14 +30,4 @@ export function hunkRedactor(versions: string[]): (hunk: string) => string {
 function redactLine(line: string): string {
   const redacted = redact(line);
   return redacted === line ? PLACEHOLDER : redacted;
-}
-
-/** The real paths of a worktree's `.env` files, ignored ones included. */
-async function envFilesOf(worktree: string): Promise<string[]> {
-  if (!isCheckout(worktree)) return [];
-  const listing = ["ls-files", "-z", "--cached", "--others", "--exclude=node_modules"];
-  const { stdout } = await git(worktree, [...listing, "--", ":(glob)**/.env*", ":(glob)**/.env*/**"]);
-  return records(stdout)
-    .filter((file) => file.split("/").some(isEnvName))
-    .flatMap((file) => realFile(join(worktree, file)));
 }

@@ -10,6 +10,7 @@ import { parentsOf, whyNotStackable } from "../../landing/sync/parents.ts";
 import type { Parent, SyncRequest } from "../../landing/sync/request.ts";
 import { readContent } from "../../system/files.ts";
 import { git } from "../../system/git/git.ts";
+import { headCommit } from "../../system/git/head.ts";
 import * as say from "../sync-messages.ts";
 import type { AdmissionParts } from "./parts.ts";
 
@@ -51,7 +52,8 @@ export class AutoSync {
     if (unpushed) return say.describeUnpushed(unpushed);
 
     const syncsBefore = this.reports.length;
-    if (elsewhere.length > 0 || base) {
+    const needsSync = elsewhere.length > 0 || base !== null;
+    if (needsSync) {
       const summaries = { own: summary, theirs: elsewhere.map(({ plan }) => plan.summary) };
       const whyNot = await this.sync(target, elsewhere.flatMap(parentsIn), { base, summaries });
       if (whyNot) return whyNot;
@@ -64,7 +66,8 @@ export class AutoSync {
         .map(({ version }) => version),
       ...(base ? [baseVersion(base)] : []),
     ];
-    await master.request("tookIn", { intent: this.intent, versions, hasChanged });
+    const commit = needsSync ? await headCommit(target.worktree) : null;
+    await master.request("tookIn", { intent: this.intent, versions, commit, hasChanged });
     return teammates[0] && !hasChanged ? say.describeUnpushed(teammates[0]) : undefined;
   }
 

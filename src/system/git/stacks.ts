@@ -29,6 +29,8 @@ const layerSchema = z.object({
   tip: objectId,
   /** A commit on top of `tip`, of what was uncommitted. */
   snapshot: objectId.nullable(),
+  /** The uncommitted files that its branch has left out of its commits, each as a blob's id and a path. */
+  leftOut: z.array(z.string()).optional(),
   takenAt: z.number(),
 });
 

@@ -1,12 +1,15 @@
 // Gathering the layers that a branch is to sit on: its parents as they are now, their parents, and so on.
 import { unique } from "../../../core/text.ts";
 import { headCommit } from "../../../system/git/head.ts";
-import type { Layer } from "../../../system/git/stacks.ts";
+import { type Layer, topOf } from "../../../system/git/stacks.ts";
+import { dirtyFiles, gitStatus } from "../../../system/git/status.ts";
 import { branchWithId, type Clone, idOf, tipOf } from "../git/clone.ts";
+import { pathsBetween } from "../git/trees.ts";
 import type { Parent } from "../request.ts";
 import { Blocked } from "../stops.ts";
 import { nameOf, parentOf } from "./foundation.ts";
 import { findLanding } from "./landing.ts";
+import { asItLanded, type Taker, withoutLeftOut } from "./left-out.ts";
 import { type OwnWork, readOwnWork } from "./own-work.ts";
 import { takeSnapshot } from "./snapshot.ts";
 
@@ -39,7 +42,7 @@ export async function gatherLayers(
   return gathering;
 }
 
-class Gathering implements Gathered {
+class Gathering implements Gathered, Taker {
   readonly layers: Layer[] = [];
   readonly versions: Layer[];
   readonly gone = new Set<string>();
@@ -87,6 +90,25 @@ class Gathering implements Gathered {
     const theirs = this.clone.history.unlanded(newTips);
     if (own.commits.some((id) => theirs.has(id))) await this.visit(own.id, own.round);
     for (const [id, { work }] of others) await this.visit(id, (work ?? this.lastTaken(id))?.round ?? 0);
+  }
+
+  get base(): string {
+    return this.own.base;
+  }
+
+  async changedBesides(layer: Layer): Promise<string[]> {
+    const { clone } = this;
+    const isOther = ({ id }: { id: string }): boolean => id !== layer.id;
+    const works = [...this.sources].flatMap(([id, { work }]) =>
+      work ? { ...work, id, snapshot: null } : [],
+    );
+    const changed = [
+      ...dirtyFiles(await gitStatus(clone.repo.worktree)),
+      ...this.add.filter((each) => idOf(clone, each) !== layer.id).flatMap(({ files }) => files),
+    ];
+    for (const work of [...works, ...this.versions].filter(isOther))
+      changed.push(...(await pathsBetween(clone.repo, work.foundation, topOf(work))));
+    return changed;
   }
 
   private async readSource(id: string, known: Parent): Promise<Source> {
@@ -137,7 +159,8 @@ class Gathering implements Gathered {
     const stacks = [...this.sources.values()].map((each) => each.work?.layers ?? []);
     const stack = stacks.find((layers) => layers.includes(kept)) ?? [];
     for (const below of stack.slice(0, stack.indexOf(kept))) await this.visit(below.id, below.round);
-    this.layers.push({ ...kept, branch: parent.branch });
+    const layer = { ...kept, branch: parent.branch };
+    this.layers.push(this.gone.has(id) ? await asItLanded(this.clone, layer, this) : layer);
   }
 
   private async take(id: string, parent: Parent, { layers: _, ...work }: OwnWork): Promise<Layer> {
@@ -147,7 +170,7 @@ class Gathering implements Gathered {
     const builtOn = earlier?.snapshot ? earlier.files : [];
     const files = isOwn ? builtOn : this.added(id).flatMap((each) => each.files);
     const kept = isOwn || (earlier && this.hasChangedBranch(earlier)) ? undefined : earlier;
-    return {
+    const layer = {
       ...work,
       ...parentOf(parent),
       id,
@@ -155,6 +178,7 @@ class Gathering implements Gathered {
       files: unique([...(earlier?.files ?? []), ...files]),
       takenAt: earlier && files.length === 0 ? earlier.takenAt : Date.now(),
     };
+    return kept ? withoutLeftOut(this.clone, layer, kept, this) : layer;
   }
 
   /** Whether a snapshot's files are now being taken from another branch, as after `git switch -c` in their worktree. */

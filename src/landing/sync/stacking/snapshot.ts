@@ -1,10 +1,13 @@
 // The commit that holds a parent's uncommitted work. Nothing of the parent's is written: not even its index.
+import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { gitOutput, records } from "../../../system/git/git.ts";
 import { operationIn } from "../../../system/git/operations.ts";
 import { type Layer, topOf } from "../../../system/git/stacks.ts";
 import { dirtyFiles, gitStatus } from "../../../system/git/status.ts";
 import { isSubmodule } from "../../../system/git/submodules.ts";
 import { ancestorsOf, isCheckout } from "../../../system/paths.ts";
+import { withoutSecretFiles } from "../../../system/sandbox/secret-files.ts";
 import type { Clone } from "../git/clone.ts";
 import { indexOf, pathsBetween, stageFiles, withPathsOf, writeTree } from "../git/trees.ts";
 import { merge } from "../merging/merge.ts";
@@ -28,8 +31,11 @@ export async function takeSnapshot(
   const dirty = await uncommittedFiles(parent, tip, files);
   let tree = earlier?.snapshot ? await keptOf(clone, earlier, tip, dirty ?? []) : history.treeOf(tip);
   if (parent.worktree && dirty) {
-    const changed = files.filter((file) => dirty.includes(file));
-    const unchanged = files.filter((file) => !dirty.includes(file));
+    const changed = await withoutUntrackedSecrets(
+      parent.worktree,
+      files.filter((file) => dirty.includes(file)),
+    );
+    const unchanged = files.filter((file) => !changed.includes(file));
     tree = await withPathsOf(repo, tree, history.treeOf(tip), unchanged);
     if (changed.length > 0) {
       const index = await indexOf(repo, tree);
@@ -37,9 +43,32 @@ export async function takeSnapshot(
       tree = await writeTree(repo, index);
     }
   }
+  return commitSnapshot(clone, parent, tip, tree, earlier);
+}
+
+/** The snapshot that has this tree: the `earlier` one if that does, and null if `tip` does. */
+export async function commitSnapshot(
+  { history }: Clone,
+  parent: Parent,
+  tip: string,
+  tree: string,
+  earlier: Layer | undefined,
+): Promise<string | null> {
   if (tree === history.treeOf(tip)) return null;
   if (earlier?.tip === tip && tree === history.treeOf(topOf(earlier))) return earlier.snapshot;
   return history.commit({ tree, parents: [tip], message: `Uncommitted work from ${nameOf(parent)}\n` });
+}
+
+/** These files, less the secret ones that git does not track. Only their owner may put those in a commit. */
+async function withoutUntrackedSecrets(worktree: string, files: string[]): Promise<string[]> {
+  if (files.length === 0) return files;
+  const harmless = new Set(await withoutSecretFiles(worktree, files));
+  const secret = files.filter((file) => !harmless.has(file) && existsSync(join(worktree, file)));
+  if (secret.length === 0) return files;
+  const tracked = records(
+    await gitOutput(worktree, ["--literal-pathspecs", "ls-files", "-z", "--", ...secret]),
+  );
+  return files.filter((file) => !secret.includes(file) || tracked.includes(file));
 }
 
 /** What is uncommitted where the parent was worked on. Undefined if that is gone, or on another branch by now. */

@@ -31,7 +31,7 @@ export interface Switch {
 }
 
 /** Returns the files that differ. */
-export async function switchTree(clone: Clone, change: Switch): Promise<string[]> {
+export async function switchTree(clone: Clone, change: Switch): Promise<Change[]> {
   const { repo } = clone;
   const { before, after } = change;
   const isAllStaged = before.staged === before.files && after.staged === after.files;
@@ -44,14 +44,14 @@ export async function switchTree(clone: Clone, change: Switch): Promise<string[]
   const checked = stamps();
   await refuseObstacles(repo, plainFiles);
   const submodules = await planSubmodules(repo.worktree, files);
-  if (change.dryRun) return files.map(({ path }) => path);
+  if (change.dryRun) return files;
 
   const swaps = await checkOutAside(repo, { before: before.files, after: after.files, files, staged });
   const isUnchanged = (): boolean =>
     stamps() === checked && fileStamp(join(repo.gitFolder, "index")) === change.indexStamp;
   await play(repo, change, { refs: refUpdatesOf(clone, change), swaps, submodules }, isUnchanged);
   await tidyUp(clone, files).catch(() => {});
-  return files.map(({ path }) => path);
+  return files;
 }
 
 /** The refs are locked first, and moved last. If anything fails in between, the journal is played back. */
