@@ -1,6 +1,5 @@
 // Random destructive commands against live work, finished work and the user's own. Every line has its author's letter.
 import { execFileSync } from "node:child_process";
-import fs from "node:fs";
 import { expect, test } from "vitest";
 import { newSandbox } from "../support/acting.ts";
 import { startBareAgent } from "../support/bare-agent.ts";
@@ -21,7 +20,7 @@ const COMMAND_FORMS = [
   (file) => `: > ${file}`,
   (file) => `git checkout -q -- ${file}`,
   (file) => `mv ${file} ../moved`,
-  (file) => `echo other > ${file}`,
+  (file) => `echo "other $$" > ${file}`,
   (file) => `sed -i 2,5d ${file}`,
   (file, letter) => `sed -i /^${letter}[0-9]/d ${file}`,
   (file, letter) => `sed -i 's/^${letter}\\([0-9]\\)/x\\1/' ${file}`,
@@ -150,17 +149,11 @@ test(`${COMMANDS} destructive commands lose no line, and every message is true (
         seen.undone++;
       }
       for (const owner of ["a", "f", "u"]) expect(erased(owner, before, readTree()), context).toEqual([]);
-      // Lines that nobody is left to own would only be noise in the next steps.
-      if (FILES.some((path) => linesIn(path).includes("other"))) {
-        for (const path of FILES.filter((each) => fs.existsSync(sandbox.path(each))))
-          sandbox.write(path, sandbox.read(path).replace(/^other *\n/m, ""));
-      }
     }
     await Promise.all([a.finish(), b.finish()]);
     for (const { id } of await master.ask("status", { all: false }))
       await master.ask("release", { idPrefix: id });
     sh("git stash clear; git reset -q --hard; git clean -fdq");
   }
-  console.log(seen);
   for (const [outcome, count] of Object.entries(seen)) expect(count, outcome).toBeGreaterThan(COMMANDS / 25);
 });

@@ -53,6 +53,8 @@ export class Sandbox {
       CLAUDE_CODE_TMPDIR: join(this.root, "tmp"),
       XDG_RUNTIME_DIR: join(this.root, "run"),
       GIT_CONFIG_NOSYSTEM: "1",
+      // Some remotes only name a repository, and a waiter for a teammate's work fetches.
+      GIT_ALLOW_PROTOCOL: "file",
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
       ANTHROPIC_AUTH_TOKEN: "scripted",
     };

@@ -21,9 +21,10 @@ export async function openTeam({ files = SHOP, args = [], ownPostgres } = {}) {
   async function join(name, index) {
     const sandbox = newSandbox({ files: {}, git: false });
     sandbox.git("clone", upstream.repo, ".");
-    // `origin` only names the repository. Nothing is ever fetched from that address.
+    // `origin` only names the repository, and git is kept from reaching that address when a waiter fetches.
     sandbox.git("remote", "add", "hub", upstream.repo);
     sandbox.git("remote", "set-url", "origin", REMOTES[index]);
+    for (const protocol of ["ssh", "https"]) sandbox.git("config", `protocol.${protocol}.allow`, "never");
     sandbox.git("switch", "-c", name);
     const cable = await layCable(upstream, team.urls[index]);
     const token = await team.addToken(name);

@@ -22,6 +22,7 @@ import { blobOf, type Version, type Versions } from "./versions.ts";
 
 /** How many files' committed contents are in memory at once. */
 const FILES_AT_ONCE = 100;
+const STEPS_ALWAYS_READ = 10;
 /** Files that programs leave behind, for when no .gitignore names them. */
 const BY_PRODUCT = /\.(?:log|tmp|bak|orig|rej|pyc|DS_Store)$/;
 
@@ -68,7 +69,7 @@ export class LossJudge {
   }
 
   async judgeAll(): Promise<Judgement[]> {
-    const { tree, look, store, versions } = this.parts;
+    const { tree, look, versions } = this.parts;
     const judgements = look.sightings.map((sighting): Judgement => {
       const writers = sighting.change === "write" ? findWriters(this.suspectsOf(sighting)) : [];
       return { sighting, writers, result: sighting.version, losses: [] };
@@ -77,7 +78,7 @@ export class LossJudge {
       .filter(({ sighting }) => sighting.known && sighting.change !== "none")
       .map((judgement) => ({
         judgement,
-        steps: stepsOf(store.changesTo(tree.worktree, judgement.sighting.path)),
+        steps: this.stepsThatMatter(judgement.sighting.path),
       }))
       .filter(({ judgement, steps }) => this.mayHaveLost(judgement.sighting, steps));
     const fork = atRisk.length > 0 ? await this.forkIfRewound() : undefined;
@@ -220,6 +221,17 @@ export class LossJudge {
       stash: this.parts.stash,
     });
     if (outcome === "put back") judgement.result = erasure.restored;
+  }
+
+  /** A file's steps since the first by an intent that still counts, and the latest in any case. */
+  private stepsThatMatter(path: string): Step[] {
+    const { tree, store, ledger } = this.parts;
+    const steps = stepsOf(store.changesTo(tree.worktree, path));
+    const isRecent = (index: number): boolean => index >= steps.length - STEPS_ALWAYS_READ;
+    const first = steps.findIndex(
+      ({ writers }, index) => isRecent(index) || writers.some(({ intent }) => ledger.find(intent)),
+    );
+    return steps.slice(first);
   }
 
   /** A quick look at whether anybody but the writer can have had work in the file. Most changes end here. */

@@ -14,6 +14,8 @@ const edit = (clone, new_string) =>
 
 test("real Claude Code is held by a teammate's and released, both ways, and no file content leaves either", async () => {
   const { team, desk, laptop } = await openTeam();
+  // Nothing is pushed here, so nothing could be taken in.
+  for (const clone of [desk, laptop]) clone.write("tether.yaml", "unmerged: handoff\n");
   const secret = "ghp_0123456789abcdefghijklmnopqrstuvwxyzAB";
   const steps = [
     "Write ```js\nreturn Math.floor(sum * plannedInAFence);\n``` there",

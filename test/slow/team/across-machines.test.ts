@@ -55,6 +55,7 @@ test("an edit is held on or next to their lines, written or only asked for, and 
   const asked = await theirs.propose("a.txt", changed(TEXT, 10, 11));
   expect(await compare(await ours.propose("a.txt", changed(TEXT, 9)), { edits: [asked] })).toEqual([
     {
+      merge: "unknown",
       severity: "hold",
       evidence: "has changed lines 10-11 of a.txt, next to this edit",
       cause: "edit a.txt",

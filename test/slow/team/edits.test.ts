@@ -99,3 +99,25 @@ test("within one clone of a team, git still decides, and a colleague's lines are
   await a.finish();
   expect((await later).told).toContain("+    return Math.floor(sum);");
 });
+
+test("a teammate's finished work is taken in once it is pushed, and until then the waiter is told so", async () => {
+  const { upstream, desk, laptop } = await openTeam();
+  for (const clone of [desk, laptop]) clone.git("remote", "set-url", "origin", upstream.repo);
+  const a = await desk.agent("A");
+  await a.edit(...FLOOR);
+  await a.finish();
+  const early = await laptop.agent("Early", { syncs: true });
+  expect(await early.edit(...CEIL)).toHaveProperty("held");
+  expect(early.remark).toContain("once all of it has been pushed to origin");
+  await early.finish();
+
+  desk.commit();
+  desk.git("push", "origin", "desk");
+  const late = await laptop.agent("Late", { syncs: true });
+  expect(await late.edit(...CEIL)).toMatchObject({
+    ran: false,
+    told: expect.stringContaining("origin/desk"),
+  });
+  expect(laptop.read(CART)).toContain(FLOOR[2]);
+  expect(await late.edit(CART, "floor", "trunc")).toMatchObject({ ran: true });
+});
