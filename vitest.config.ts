@@ -40,7 +40,7 @@ export default defineConfig({
     unstubEnvs: true,
     restoreMocks: true,
     // Tests spend a part of their time waiting for other processes.
-    maxWorkers: Math.min(8, Math.ceil(1.5 * availableParallelism())),
+    maxWorkers: Math.min(8, 2 * availableParallelism()),
     // The limits only catch hangs; nothing asserts on speed.
     testTimeout: 180_000,
     hookTimeout: 90_000,
