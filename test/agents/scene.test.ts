@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
-import { MODES, newSandbox } from "../support/acting.ts";
+import { newSandbox } from "../support/acting.ts";
 import { checkScene } from "../support/check-scene.ts";
 import { FASTIFY, PROJECT } from "../support/sandbox.mjs";
 
-test.each(MODES)("B waits for A and resumes with a handoff, and C never waits (%s)", async (mode) => {
-  await checkScene(mode, newSandbox({ tree: FASTIFY, files: {} }));
+// The install test plays it in terminals.
+test("B waits for A and resumes with a handoff, and C never waits", async () => {
+  await checkScene("headless", newSandbox({ tree: FASTIFY, files: {} }));
 });
 
 test("the demo says that the model is scripted, plays the scene, and merges its branches", async () => {

@@ -6,7 +6,8 @@ import { startBareAgent } from "../support/bare-agent.ts";
 import { masterOf, scriptOf, undoIdIn } from "../support/erasing.ts";
 
 const SEED = Number(process.env.FUZZ_SEED ?? 1);
-const COMMANDS = 1000;
+/** `npm run test:destructive` runs 1,000. */
+const COMMANDS = Number(process.env.DESTRUCTIVE_COMMANDS ?? 200);
 const COMMANDS_TO_A_SCENE = 20;
 const TRACKED = ["one.txt", "two.txt", "dir/three.txt", "dir/with space.txt"];
 const UNTRACKED = ["new.txt", "dir/new.txt"];

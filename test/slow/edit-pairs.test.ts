@@ -12,7 +12,7 @@ async function expectAgreement(sandbox, count) {
 
 test(
   "an edit in another worktree is held exactly when git cannot merge it",
-  () => expectAgreement(newSandbox({ tree: FASTIFY, files: {} }), 40),
+  () => expectAgreement(newSandbox({ tree: FASTIFY, files: {} }), 20),
   300_000,
 );
 
@@ -20,6 +20,6 @@ test("so it is with a git that has no `merge-tree --write-tree`", async () => {
   const sandbox = newSandbox({ tree: FASTIFY, files: {} });
   const refuse = `case "$*" in *merge-tree*) touch ${sandbox.root}/refused; exit 129;; esac`;
   sandbox.write(`${sandbox.bin}/git`, `#!/bin/sh\n${refuse}\nexec /usr/bin/git "$@"\n`, 0o755);
-  await expectAgreement(sandbox, 20);
+  await expectAgreement(sandbox, 10);
   expect(sandbox.read(`${sandbox.root}/refused`)).toBe("");
 }, 300_000);

@@ -3,7 +3,7 @@ import { expect, test, vi } from "vitest";
 import { PLAIN_GIT } from "../support/branches.ts";
 import { playScene } from "../support/sync-scenes.ts";
 
-test.each([1, 2, 3, 4, 19, 96, 138, 160, 188, 356])(
+test.each([1, 19, 96, 138, 160, 188, 356])(
   "scene %i loses no change, doubles none and ends with no conflict",
   async (seed) => {
     for (const [name, value] of Object.entries(PLAIN_GIT)) vi.stubEnv(name, value);

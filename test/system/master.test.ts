@@ -101,7 +101,7 @@ test("kill -9 of the master during a hold loses no intent and no place in the qu
   waiters[0].kill("SIGSTOP");
   process.kill(before.master.pid, "SIGKILL");
   await expect.poll(() => addressOf(sandbox).process.pid).not.toBe(before.master.pid);
-  expect(await intents(sandbox)).toEqual(before.intents);
+  expect((await sandbox.json(["status"])).intents).toEqual(before.intents);
   expect(await sandbox.json(["log"])).toEqual(log);
   waiters[0].kill("SIGCONT");
 

@@ -130,7 +130,7 @@ test("stop frees the claims of a session that waits for an answer", async () => 
   ]);
   await run("Annotate src/auth.js");
   const { id } = await reaches(sandbox, "Annotate src/auth.js", "active");
-  expect((await sandbox.tether(["status"])).stdout).toMatch(/active, idle.*WAITING_INPUT/s);
+  expect((await sandbox.tether(["status"])).stdout).toMatch(/active, paused.*WAITING_INPUT/s);
   expect(await sandbox.json(["stop", id])).toMatchObject({ state: "FAILED", failure: "stopped" });
   await reaches(sandbox, "Annotate src/auth.js", "unmerged");
 });

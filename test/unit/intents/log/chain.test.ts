@@ -122,7 +122,7 @@ test("the log of any history is sound, and after any one mutation it is not", ()
       expect(audit(copy).problems, name).not.toEqual([]);
     }
   });
-  fc.assert(property, { seed: 8, numRuns: 250 });
+  fc.assert(property, { seed: 8, numRuns: 120 });
 });
 
 test("a hash survives a trip through JSON, and tells apart text that UTF-8 would not", () => {

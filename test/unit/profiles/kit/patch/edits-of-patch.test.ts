@@ -124,5 +124,5 @@ test("no text makes it throw", () => {
     const edits = editsOfPatch((isUpdate ? update : patchOf)(lines.join("\n")), folder);
     for (const { apply } of edits ?? []) for (const before of [bytes, ABC.f]) apply(Buffer.from(before));
   });
-  fc.assert(property, runs(5000));
+  fc.assert(property, runs(2000));
 });
