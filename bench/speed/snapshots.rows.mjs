@@ -24,9 +24,11 @@ function measureAt(count, quick) {
     Array.from({ length: count }, (_, index) => [pathOf(index), `${index}\n`]),
   );
   return withMaster({ files }, async (sandbox) => {
+    await letCheckoutsAge(sandbox, [sandbox.repo]);
     for (let index = 0; index < UNCOMMITTED / 2; index++)
       for (const path of [pathOf(index), `new${index}.txt`]) sandbox.write(path, `Uncommitted ${path}\n`);
-    await letCheckoutsAge(sandbox, [sandbox.repo]);
+    // A file that has only just been written is read again at every look.
+    await letCheckoutsAge(sandbox, []);
     const line = await joinMaster(sandbox);
     const agent = new Agent(
       line,

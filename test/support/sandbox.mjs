@@ -11,7 +11,7 @@ export const FASTIFY = join(PROJECT, "node_modules/.cache/tether/fastify");
 export const MCP_SERVER = join(PROJECT, "fixtures/mcp-server.mjs");
 
 const IDENTITY = "-c user.name=tether -c user.email=tether@example.com -c maintenance.auto=false";
-const COMMIT_ALL = `git add --all && git ${IDENTITY} commit --allow-empty --message=Import`;
+const COMMIT_ALL = `git add --all && git ${IDENTITY} commit --quiet --allow-empty --message=Import`;
 
 export class Sandbox {
   #endings = [];
