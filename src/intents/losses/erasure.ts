@@ -2,7 +2,7 @@
 import { diffArrays } from "diff";
 import { diffLines, type LineHunk } from "../line-diff.ts";
 import { type Blame, withoutLineEnd } from "./blame.ts";
-import { areAlike, includesWording, Passage, wordingOf } from "./wording.ts";
+import { areAlike, includesWording, keyOf, Passage, wordingOf } from "./wording.ts";
 
 const MOST_UNPAIRED_LINES = 200;
 
@@ -71,7 +71,6 @@ function piecesOf({ removed, added }: LineHunk): Piece[] {
 
 function cutAtPairs(piece: Piece, comparator: (a: string, b: string) => boolean): Piece[] {
   const { at, removed, added } = piece;
-  const keyOf = (line: string): string => wordingOf(line) || line.trim();
   const runs = diffArrays(removed.map(keyOf), added.map(keyOf), {
     comparator,
     maxEditLength: MOST_UNPAIRED_LINES,

@@ -2,7 +2,7 @@
 // neighbouring lines, as two agents' often are.
 import { diffLines } from "../line-diff.ts";
 import { withoutLineEnd } from "./blame.ts";
-import { wordingOf } from "./wording.ts";
+import { keyOf } from "./wording.ts";
 
 export interface Reapplied {
   lines: string[];
@@ -52,7 +52,6 @@ export function reapply(
 
 /** For each of the `earlier` lines, its index in `now`, if it is still there in whatever layout. */
 function positionsIn(now: string[], earlier: string[]): (number | undefined)[] {
-  const keyOf = (line: string): string => wordingOf(line) || line.trim();
   const positions: (number | undefined)[] = [];
   let position = 0;
   const keepUpTo = (end: number): void => {

@@ -12,6 +12,11 @@ export function wordingOf(line: string): string {
   return line.replace(MARKER, "").match(TOKEN)?.join(" ") ?? "";
 }
 
+/** What a line is known by in any layout: its wording, or for a lone bracket its text. */
+export function keyOf(line: string): string {
+  return wordingOf(line) || line.trim();
+}
+
 /** The wording of several lines, read straight through. */
 export class Passage {
   private readonly text: string;

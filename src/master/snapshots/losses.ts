@@ -102,7 +102,8 @@ export class LossJudge {
             tree.worktree,
             versions,
           );
-        await this.judgeFile(judgement, steps, workSince(kept), workSince(committed));
+        const work = workSince(kept);
+        await this.judgeFile(judgement, steps, work, kept === committed ? work : workSince(committed));
       }
     }
     for (const judgement of judgements) await this.judgeCommit(judgement);
