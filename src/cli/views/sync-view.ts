@@ -1,13 +1,12 @@
 import { listSome, shortId } from "../../core/text.ts";
-import type { WorkPlace } from "../../intents/work-places.ts";
 import type { Parent } from "../../landing/sync/request.ts";
 import { nameParent, summarise } from "../../landing/sync/summary.ts";
 import type { RecordedSync } from "../../landing/sync/with-master.ts";
 import { isWrapped } from "../../system/nesting.ts";
+import type { Checkout } from "../named-work.ts";
 
 const MOST_FILES = 10;
 
-export type Checkout = Pick<WorkPlace, "worktree" | "branch">;
 type ParentView = Pick<Parent, "intent" | "branch" | "worktree">;
 
 /** One worktree's sync in `--json` output. These names are public: add to them, and never change one. */

@@ -1,31 +1,25 @@
 // From the ids and branches on the command line to the worktrees to sync, and the work to stack them on.
 import { TetherError } from "../../../core/errors.ts";
-import { shellQuote, shortId, unique } from "../../../core/text.ts";
+import { shellQuote, shortId } from "../../../core/text.ts";
 import { asOther, type Intent, isCounted } from "../../../intents/intent.ts";
 import { isInThisClone, placesOf } from "../../../intents/work-places.ts";
 import { parentsOf, whyNotStackable } from "../../../landing/sync/parents.ts";
 import type { Parent } from "../../../landing/sync/request.ts";
-import type { MasterClient } from "../../../protocol/client.ts";
 import { knownBaseName, listBranches } from "../../../system/git/base-branch.ts";
 import { git, gitFailure, gitOutput } from "../../../system/git/git.ts";
 import { currentBranch } from "../../../system/git/head.ts";
 import { readStackedBranches, type StackedBranch } from "../../../system/git/stacked-branches.ts";
-import { listWorktrees } from "../../../system/git/worktree-list.ts";
-import { isCheckout } from "../../../system/paths.ts";
 import { tellUser } from "../../../system/stdio.ts";
-import type { Checkout } from "../../views/sync-view.ts";
+import {
+  type Checkout,
+  type CloneNow,
+  findCheckout,
+  findNamedWork,
+  hasRef,
+  unknownWork,
+} from "../../named-work.ts";
 
 const FETCH_TIMEOUT_MS = 120_000;
-
-export interface CloneNow {
-  master: MasterClient;
-  /** The worktree that the command runs in. */
-  here: string;
-  baseBranch: string | null;
-  /** The live and unmerged intents. */
-  intents: Intent[];
-  worktrees: Checkout[];
-}
 
 /** The worktrees of the named work, or with no name this one. Parents come before their children. */
 export async function chooseWorktrees(clone: CloneNow, names: string[] | "all"): Promise<Checkout[]> {
@@ -43,12 +37,6 @@ export async function findParents(clone: CloneNow, names: string[]): Promise<Par
   const parents: Parent[] = [];
   for (const name of names) parents.push(...(await parentsNamed(clone, name)));
   return parents;
-}
-
-/** The worktrees that still exist, the clone's own first. */
-export function listCheckouts(gitFolder: string, here: string): Promise<Checkout[]> {
-  const roots = unique([...listWorktrees(gitFolder).map(({ root }) => root), here]).filter(isCheckout);
-  return Promise.all(roots.map(async (worktree) => ({ worktree, branch: await currentBranch(worktree) })));
 }
 
 /** Those with an intent's work or a stack. Any other may be the user's own, such as that of a release branch. */
@@ -78,9 +66,10 @@ function parentsFirst(worktrees: Checkout[], stacks: Map<string, StackedBranch>)
 }
 
 async function worktreesNamed(clone: CloneNow, name: string): Promise<Checkout[]> {
-  if (await hasRef(clone, `refs/heads/${name}`)) return [checkoutOf(clone, { worktree: "", branch: name })];
-  const intent = await intentNamed(clone, name);
-  if (!intent) throw unknown(name);
+  const named = await findNamedWork(clone, name);
+  if (!named) throw unknownWork(name);
+  const { intent } = named;
+  if (!intent) return [checkoutOf(clone, { worktree: "", branch: name })];
   if (!isInThisClone(intent))
     throw new TetherError(
       `${shortId(intent.id)} is in another clone, and can only be synced there. To take its work in, use --with.`,
@@ -89,10 +78,8 @@ async function worktreesNamed(clone: CloneNow, name: string): Promise<Checkout[]
   return (places.length > 0 ? places : [asOther(intent)]).map((place) => checkoutOf(clone, place));
 }
 
-function checkoutOf({ worktrees }: CloneNow, { worktree, branch }: Checkout): Checkout {
-  const found =
-    worktrees.find((each) => branch !== null && each.branch === branch) ??
-    worktrees.find((each) => each.worktree === worktree && (branch === null || each.branch === null));
+function checkoutOf(clone: CloneNow, { worktree, branch }: Checkout): Checkout {
+  const found = findCheckout(clone, { worktree, branch });
   if (found) return found;
   throw new TetherError(
     branch === null
@@ -102,9 +89,10 @@ function checkoutOf({ worktrees }: CloneNow, { worktree, branch }: Checkout): Ch
 }
 
 async function parentsNamed(clone: CloneNow, name: string): Promise<Parent[]> {
-  if (await hasRef(clone, `refs/heads/${name}`)) return workOn(clone, name, undefined);
-  const intent = await intentNamed(clone, name);
-  if (!intent) return pushedWork(clone, name);
+  const named = await findNamedWork(clone, name);
+  if (!named) return pushedWork(clone, name);
+  const { intent } = named;
+  if (!intent) return workOn(clone, name, undefined);
   const places = isCounted(intent) ? placesOf(intent) : [];
   if (places.length === 0)
     throw new TetherError(
@@ -144,7 +132,7 @@ async function pushedWork(clone: CloneNow, given: string): Promise<Parent[]> {
   const remote = named ?? (remotes.includes("origin") ? "origin" : remotes[0]);
   const name = named ? given.slice(named.length + 1) : given;
   const isValid = (await git(here, ["check-ref-format", `refs/heads/${name}`])).code === 0;
-  if (!remote || !isValid) throw unknown(given);
+  if (!remote || !isValid) throw unknownWork(given);
 
   const ref = `refs/remotes/${remote}/${name}`;
   const fetch = ["fetch", "--quiet", "--no-tags", "--", remote, `+refs/heads/${name}:${ref}`];
@@ -166,18 +154,4 @@ async function pushedWork(clone: CloneNow, given: string): Promise<Parent[]> {
 function requireStackable(intent: Intent): void {
   const reason = whyNotStackable(intent);
   if (reason) throw new TetherError(`nothing was changed, as ${reason}`);
-}
-
-async function intentNamed({ master }: CloneNow, idPrefix: string): Promise<Intent | undefined> {
-  return idPrefix === "" ? undefined : (await master.request("status", { idPrefix, all: true }))[0];
-}
-
-async function hasRef({ here }: CloneNow, ref: string): Promise<boolean> {
-  return (await git(here, ["show-ref", "--verify", "--quiet", ref])).code === 0;
-}
-
-function unknown(name: string): TetherError {
-  return new TetherError(
-    `"${name}" is no branch, and no intent's id. Run \`tether status\` to list the work.`,
-  );
 }

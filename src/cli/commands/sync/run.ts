@@ -6,14 +6,12 @@ import type { Parent } from "../../../landing/sync/request.ts";
 import { type RecordedSync, syncWorktree } from "../../../landing/sync/with-master.ts";
 import type { MasterClient } from "../../../protocol/client.ts";
 import type { Asker } from "../../../protocol/sync-operations.ts";
-import { awaitReview } from "../../../protocol/work-requests.ts";
 import { isWrapped, outerSession, refuseIfWrapped } from "../../../system/nesting.ts";
-import { loadSettings } from "../../../system/settings/settings.ts";
-import { commonGitFolder } from "../../../system/workspace.ts";
+import { type Checkout, readCloneNow } from "../../named-work.ts";
 import { type OutputOptions, print, printLines } from "../../views/output.ts";
-import { type Checkout, describeSync, type SyncView, syncViewOf } from "../../views/sync-view.ts";
+import { describeSync, type SyncView, syncViewOf } from "../../views/sync-view.ts";
 import { withMaster } from "../../with-master.ts";
-import { chooseWorktrees, findParents, listCheckouts } from "./choices.ts";
+import { chooseWorktrees, findParents } from "./choices.ts";
 
 export interface SyncOptions extends OutputOptions {
   all?: boolean;
@@ -36,19 +34,8 @@ export function run(names: string[], options: SyncOptions): Promise<void> {
     refuseIfWrapped(all ? "sync --all" : names.length > 0 ? "sync ID|BRANCH" : "sync --with");
 
   return withMaster(async (master, workspace) => {
-    const here = workspace.worktree;
-    const gitFolder = commonGitFolder(workspace);
-    if (!gitFolder)
-      throw new TetherError(
-        `${here} is not in a git repository, so there is nothing to sync. Run it in one.`,
-      );
-    await awaitReview(master);
-    const [{ baseBranch }, intents, worktrees] = await Promise.all([
-      loadSettings(workspace),
-      master.request("status", { all: false }),
-      listCheckouts(gitFolder, here),
-    ]);
-    const clone = { master, here, baseBranch, intents, worktrees };
+    const clone = await readCloneNow(master, workspace, "sync");
+    const { here, baseBranch, intents } = clone;
     const asker = isWrapped() ? agentIn(here, intents) : null;
     const chosen = await chooseWorktrees(clone, all ? "all" : names);
     const order = { baseBranch, add: await findParents(clone, stackOn), dryRun, asker };

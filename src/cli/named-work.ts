@@ -1,0 +1,83 @@
+// Finding the work that an id or a branch on the command line names.
+import { TetherError } from "../core/errors.ts";
+import { unique } from "../core/text.ts";
+import type { Intent } from "../intents/intent.ts";
+import type { MasterClient } from "../protocol/client.ts";
+import { awaitReview } from "../protocol/work-requests.ts";
+import { git } from "../system/git/git.ts";
+import { currentBranch } from "../system/git/head.ts";
+import { listWorktrees } from "../system/git/worktree-list.ts";
+import { isCheckout } from "../system/paths.ts";
+import { loadSettings } from "../system/settings/settings.ts";
+import { commonGitFolder, type Workspace } from "../system/workspace.ts";
+
+export interface Checkout {
+  worktree: string;
+  branch: string | null;
+}
+
+export interface CloneNow {
+  master: MasterClient;
+  /** The worktree that the command runs in. */
+  here: string;
+  /** The `base_branch` setting. */
+  baseBranch: string | null;
+  /** The live and unmerged intents. */
+  intents: Intent[];
+  /** Those that still exist, the clone's own first. */
+  worktrees: Checkout[];
+}
+
+export type NamedWork = { branch: string; intent?: undefined } | { intent: Intent; branch?: undefined };
+
+/** The clone's work, once the master has looked at git. `verb` is what the command would do to it. */
+export async function readCloneNow(
+  master: MasterClient,
+  workspace: Workspace,
+  verb: string,
+): Promise<CloneNow> {
+  const here = workspace.worktree;
+  const gitFolder = commonGitFolder(workspace);
+  if (!gitFolder)
+    throw new TetherError(
+      `${here} is not in a git repository, so there is nothing to ${verb}. Run it in one.`,
+    );
+  await awaitReview(master);
+  const [{ baseBranch }, intents, worktrees] = await Promise.all([
+    loadSettings(workspace),
+    master.request("status", { all: false }),
+    listCheckouts(gitFolder, here),
+  ]);
+  return { master, here, baseBranch, intents, worktrees };
+}
+
+/** The local branch of this name, or else the intent, in any state, whose id starts with it. */
+export async function findNamedWork(clone: CloneNow, name: string): Promise<NamedWork | undefined> {
+  if (name === "") return undefined;
+  if (await hasRef(clone, `refs/heads/${name}`)) return { branch: name };
+  const [intent] = await clone.master.request("status", { idPrefix: name, all: true });
+  return intent && { intent };
+}
+
+/** The worktree that is on a place's branch now, or else the place's own if either has no branch. */
+export function findCheckout({ worktrees }: CloneNow, { worktree, branch }: Checkout): Checkout | undefined {
+  return (
+    worktrees.find((each) => branch !== null && each.branch === branch) ??
+    worktrees.find((each) => each.worktree === worktree && (branch === null || each.branch === null))
+  );
+}
+
+export async function hasRef({ here }: CloneNow, ref: string): Promise<boolean> {
+  return (await git(here, ["show-ref", "--verify", "--quiet", ref])).code === 0;
+}
+
+export function unknownWork(name: string): TetherError {
+  return new TetherError(
+    `"${name}" is no branch, and no intent's id. Run \`tether status\` to list the work.`,
+  );
+}
+
+function listCheckouts(gitFolder: string, here: string): Promise<Checkout[]> {
+  const roots = unique([...listWorktrees(gitFolder).map(({ root }) => root), here]).filter(isCheckout);
+  return Promise.all(roots.map(async (worktree) => ({ worktree, branch: await currentBranch(worktree) })));
+}
