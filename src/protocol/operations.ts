@@ -8,6 +8,7 @@ import { logAuditSchema, numberedLogEntrySchema } from "../intents/log/entry.ts"
 import { lossNoticeSchema } from "../intents/losses/loss.ts";
 import type { MergeState } from "../intents/merge-state.ts";
 import { forgottenPlanSchema } from "../intents/moves/forgetting.ts";
+import { landedBranchSchema, landingReportSchema } from "../intents/moves/schemas.ts";
 import { pauseSchema } from "../intents/pause.ts";
 import { planSchema } from "../intents/plan.ts";
 import {
@@ -223,6 +224,16 @@ export const operations = {
   /** Takes out the changes of the intent or the session with this whole id. */
   revert: { params: z.object({ id: z.string() }), result: z.array(restoreViewSchema).or(busySchema) },
   ...syncOperations,
+  /**
+   * Logs what the queue has done. Asking again changes nothing, so ask again after a team master's outage, in which it
+   * fails. Report an undo once its branches are back.
+   */
+  landing: {
+    params: landingReportSchema.extend({
+      entries: z.array(landedBranchSchema.extend({ id: z.string(), intents: z.array(z.string()) })),
+    }),
+    result: done,
+  },
 
   concepts: { params: z.object({ context: contextSchema }), result: z.array(conceptSchema).or(busySchema) },
   declareConcept: { params: declaredConceptSchema, result: done },

@@ -6,6 +6,7 @@ import { NOTES } from "./format-4/notes.ts";
 import { SESSIONS } from "./format-4/sessions.ts";
 import { COMMITS } from "./format-5/commits.ts";
 import { FORGETTING } from "./format-5/forgetting.ts";
+import { LOG_OF_BRANCHES } from "./format-5/log-of-branches.ts";
 import { QUEUE } from "./format-5/queue.ts";
 import { SNAPSHOTS } from "./format-5/snapshots.ts";
 import { SYNCS } from "./format-5/syncs.ts";
@@ -30,5 +31,5 @@ export const FIRST_SCHEMA = [
  */
 export const MIGRATIONS: readonly (string | ((database: Database) => void))[] = [
   // Format 5.
-  [SNAPSHOTS, FORGETTING, WAITING_REPORTS, COMMITS, SYNCS, QUEUE].join(""),
+  [SNAPSHOTS, LOG_OF_BRANCHES, FORGETTING, WAITING_REPORTS, COMMITS, SYNCS, QUEUE].join(""),
 ];

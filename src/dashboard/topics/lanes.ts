@@ -1,5 +1,6 @@
 // Turns the log's latest entries into the lanes of a timeline.
 import type { IntentView } from "../../intents/intent-view.ts";
+import { NO_INTENT } from "../../intents/log/entry.ts";
 import type { Lane, LaneSpan, LogLine } from "../views.ts";
 
 /** A lane for each intent, in the order in which they began. One that is older than all of `log` comes from `current`. */
@@ -11,7 +12,7 @@ export function lanesOf(log: LogLine[], current: IntentView[]): Lane[] {
     if (log[0]) enter(lane, idle && state === "active" ? "idle" : state, log[0].at);
     lanes.set(id, lane);
   }
-  for (const line of log) {
+  for (const line of log.filter(({ state }) => state !== NO_INTENT)) {
     const lane = lanes.get(line.intent) ?? blankLane(line.intent);
     lanes.set(line.intent, lane);
     if (line.event === "submit") Object.assign(lane, { summary: line.message, who: line.who });

@@ -2,7 +2,7 @@
 import { digestOf } from "../../core/digest.ts";
 import { printable, shortId, truncate } from "../../core/text.ts";
 import { isBlank, vouchedFor } from "./blanking.ts";
-import type { LogAudit, StoredEntry } from "./entry.ts";
+import { type LogAudit, NO_INTENT, type StoredEntry } from "./entry.ts";
 import { hasPlan, type Replayed, replay } from "./replay.ts";
 
 const MOST_PROBLEMS = 50;
@@ -47,7 +47,7 @@ export class LogAuditor {
       if (seq > expected) this.report(`${missing(expected, seq - 1)}.`);
       else if (seq < expected) this.report(`Entry ${seq} is out of order.`);
       else this.checkHash(entry);
-      this.unmatched.set(intent, replay(this.unmatched.get(intent), entry));
+      if (entry.state !== NO_INTENT) this.unmatched.set(intent, replay(this.unmatched.get(intent), entry));
       this.last = { seq, hash };
       this.entries++;
     }

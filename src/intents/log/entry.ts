@@ -1,5 +1,10 @@
 import * as z from "zod";
 
+/** The state in an entry about a branch that no intent worked on. Its `intent` is the id of its entry in the queue. */
+export const NO_INTENT = "none";
+
+export const landingEventSchema = z.enum(["land", "fail", "undo"]);
+
 export const logEntrySchema = z.object({
   at: z.number(),
   intent: z.string(),
@@ -24,6 +29,7 @@ export const logEntrySchema = z.object({
     "upgrade",
     "forget",
     "sync",
+    ...landingEventSchema.options,
   ]),
   actor: z.enum(["agent", "user", "master"]),
   /** The user who acted, or whose agent did. Null when the master acts by itself. */

@@ -1,5 +1,5 @@
 import { type Intent, isCounted, isLive } from "../intent.ts";
-import type { LogEntry } from "../log/entry.ts";
+import { type LogEntry, NO_INTENT } from "../log/entry.ts";
 import type { Origin } from "../origin.ts";
 
 /** What a rule says for the log about an intent that it puts. */
@@ -84,7 +84,11 @@ export class IntentSet {
     this.logged.set(intent.id, entry.state);
   }
 
-  private entryOf({ id, state }: Intent, logEvent: LogEvent): LogEntry {
+  logWithoutIntent(id: string, logEvent: LogEvent): void {
+    this.explained.push(this.entryOf({ id, state: NO_INTENT }, logEvent));
+  }
+
+  private entryOf({ id, state }: { id: string; state: string }, logEvent: LogEvent): LogEntry {
     const who = logEvent.actor === "master" ? null : (this.caller?.name ?? null);
     return { at: this.now, intent: id, state, who, detail: {}, ...logEvent };
   }

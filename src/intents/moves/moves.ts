@@ -19,6 +19,7 @@ import { applyWorkOutcome, carryOn, end, goIdle, setPause, stopWaiting, withdraw
 import { recordGates } from "./gates.ts";
 import { type Caller, IntentSet } from "./intent-set.ts";
 import { narrowConflicts } from "./known-conflicts.ts";
+import { recordLanding } from "./landings.ts";
 import { addLateWrites } from "./lapses.ts";
 import { addNotices } from "./notices.ts";
 import { allow, cancelHold, noteStop, release, replan } from "./overrides.ts";
@@ -68,6 +69,7 @@ const RULES: Rules = {
   },
   alert: (intents, { intent, alerts }) => addNotices(intents, intent, alerts),
   synced: recordSync,
+  landing: recordLanding,
 
   withdraw: (intents, { intent, call }) => withdrawCall(intents, intent, call),
   cancel: (intents, { intent }) => stopWaiting(intents, intent),

@@ -11,6 +11,7 @@ import {
 import { claimSchema } from "../claim.ts";
 import { editFootprintSchema } from "../edit-footprint.ts";
 import { claimantSchema, intentSchema, processIdentitySchema } from "../intent.ts";
+import { landingEventSchema } from "../log/entry.ts";
 import { pauseSchema } from "../pause.ts";
 import { planSchema } from "../plan.ts";
 import { unmergedWorkSchema } from "../unmerged-work.ts";
@@ -65,6 +66,22 @@ const workOutcomeSchema = z.union([
   z.object({ state: z.enum(["merged", "abandoned"]), why: z.string() }),
 ]);
 export type WorkOutcome = z.infer<typeof workOutcomeSchema>;
+
+/** What the queue has done with some branches. */
+export const landingReportSchema = z.object({
+  event: landingEventSchema,
+  landing: z.string(),
+  baseBranch: z.string(),
+  commit: z.string().nullable(),
+  /** What the log says, after each branch's name and a colon. */
+  message: z.string(),
+});
+
+export const landedBranchSchema = z.object({
+  branch: z.string(),
+  /** Given if nothing was left out: work that had ended on the branch by then is merged, and git is not asked. */
+  finishedAt: z.number().optional(),
+});
 
 /** Others' files that may be the edited ones under another name. */
 const renamed = z.array(worktreeFileSchema);
@@ -139,6 +156,11 @@ export const moveSchemas = {
       files: z.string(),
       hasAsked: z.boolean(),
     }),
+    result: done,
+  },
+  /** Reports the fate of an entry of the queue. `intent` is the entry's own id if no intent worked on its branch. */
+  landing: {
+    params: about.extend({ ...landingReportSchema.shape, ...landedBranchSchema.shape, entry: z.string() }),
     result: done,
   },
 

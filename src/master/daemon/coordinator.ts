@@ -23,6 +23,7 @@ import { KnownConflicts } from "../edits/known-conflicts.ts";
 import { admissionForTeam, planForTeam } from "../edits/outgoing.ts";
 import { TakenBack } from "../edits/taken-back.ts";
 import { FinishedWork } from "../finished/finished-work.ts";
+import { Landings } from "../finished/landings.ts";
 import { Lifecycle } from "../finished/lifecycle.ts";
 import { MergeStates } from "../finished/merge-states.ts";
 import { PlanVerdicts, stillReading } from "../plans/plan-verdicts.ts";
@@ -58,6 +59,7 @@ export class Coordinator {
   private readonly ledger: Ledger;
   private readonly finishedWork: FinishedWork;
   private readonly lifecycle: Lifecycle;
+  private readonly landings: Landings;
   private readonly plans: PlanVerdicts;
   private readonly changes: ChangeVerdicts;
   private readonly knownConflicts: KnownConflicts;
@@ -90,6 +92,7 @@ export class Coordinator {
     const isSyncing = (worktree: string): boolean =>
       parts.histories.parts.store.syncIn(worktree) !== undefined;
     this.lifecycle = new Lifecycle({ ...shared, calls: this.calls, isSyncing });
+    this.landings = new Landings(parts.ledger, this.lifecycle);
     this.knownConflicts = new KnownConflicts({ ...shared, isSyncing });
     this.plans = new PlanVerdicts({ ...shared, lifecycle: this.lifecycle });
     this.changes = new ChangeVerdicts({ ...shared, lifecycle: this.lifecycle });
@@ -159,6 +162,7 @@ export class Coordinator {
       const states = await this.mergeReadings.outcome(job, () => this.readMergeStates());
       return states ? { states: states.value } : { verdict: "busy", reason: "trying merges" };
     },
+    landing: (params) => this.landings.record(params),
     log: async ({ idPrefix, limit }) => {
       await this.reviewWithTimeLimit();
       return this.ledger.log({ intent: idPrefix && (await this.findOne(idPrefix)).id, limit });

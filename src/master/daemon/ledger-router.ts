@@ -196,6 +196,7 @@ export class LedgerRouter {
       "revert",
       "beginSync",
       "endSync",
+      "landing",
     ] as const;
     const atWork = (): Route => this.all.find((route) => this.isAtWork(route)) ?? this.local;
     return Object.fromEntries(

@@ -1,6 +1,5 @@
 /** The log stays append-only, except that an entry's words may be blanked. */
 export const FORGETTING = `
-  DROP TRIGGER log_is_not_updated;
   CREATE TRIGGER log_is_not_updated BEFORE UPDATE ON log
     WHEN NEW.message IS NOT '[forgotten]'
       OR (NEW.seq, NEW.at, NEW.intent, NEW.event, NEW.actor, NEW.state, NEW.who, NEW.hash)

@@ -177,7 +177,7 @@ test("a transaction that fails half way saves nothing", async () => {
   const before = await store.intents({ countedOnly: false });
   const orphan = {
     at: 0,
-    intent: "nobody",
+    intent: null,
     event: "hold",
     actor: "master",
     who: null,

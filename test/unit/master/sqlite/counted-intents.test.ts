@@ -35,11 +35,11 @@ test("a transaction sees what the file holds, after commits, rollbacks and anoth
       owner: { pid: 1, started: "" },
     };
     const changed = [{ ...blank(claimant, { summary: id, steps: ["Do it"] }, 0), state, revision }];
-    const intent = how === "rolled back" ? "nobody" : id;
+    const intent = how === "rolled back" ? null : id;
     const entry = { at: 1, intent, event: "idle", actor: "user", who: null, state, message: "", detail: {} };
     const entries = how === "unlogged" ? [] : [entry];
     const saving = (how === "by another" ? other : own).transact(id, () => ({ changed, entries }));
-    await (how === "rolled back" ? expect(saving).rejects.toThrow(/FOREIGN KEY/) : saving);
+    await (how === "rolled back" ? expect(saving).rejects.toThrow(/NOT NULL/) : saving);
 
     const { seen } = await own.transact(alsoLoad, (seen) => ({ seen, changed: [], entries: [] }));
     const stored = await own.intents({ countedOnly: false });
