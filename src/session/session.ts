@@ -1,23 +1,15 @@
 import { ExitCode, TetherError } from "../core/errors.ts";
-import type { ValueOrProblem } from "../core/json.ts";
 import type { PassTolerance, Verification } from "../gates/verification.ts";
 import type { Pause } from "../intents/pause.ts";
 import type { Plan } from "../intents/plan.ts";
 import type { Continue, SessionEnding } from "../intents/verdict.ts";
 import { WorktreeFinder } from "../system/git/worktree-finder.ts";
-import { Wakeup } from "../system/wakeup.ts";
-import { Admission } from "./admission/admission.ts";
 import { whyNotRead } from "./admission/free-calls.ts";
-import { Notices } from "./admission/notices.ts";
-import { OpenIntents } from "./admission/open-intents.ts";
 import type { AdmissionParts } from "./admission/parts.ts";
 import { PlanSightings, planPrintedBy, quotesPlan } from "./admission/plan-sightings.ts";
-import { Plans } from "./admission/plans.ts";
 import { SharedDisplay } from "./admission/shared-display.ts";
 import { admitUserPlan, effectOfStart } from "./admission/user-plan.ts";
 import { PLAN_REQUEST } from "./agent-messages.ts";
-import { SharedCheckout } from "./checkout/shared-checkout.ts";
-import { withWorktreeAdvice } from "./checkout/worktree-advice.ts";
 import {
   type AlteredCall,
   type AssistantText,
@@ -31,13 +23,13 @@ import {
 } from "./checkpoints.ts";
 import { neverPlanned } from "./failures.ts";
 import { answerTo, GateSchedule, type GateStatus } from "./gate-schedule.ts";
-import { TurnProgress } from "./pauses/turn-progress.ts";
+import { OpenPrompt } from "./pauses/open-prompt.ts";
 import type { Doubt } from "./shell/read-only.ts";
 import { describeFailureAfterHooks, describeFilelessPlan, describeUnplannedCall } from "./user-messages.ts";
-import { folderOf, WorktreeSubagents } from "./worktree-subagents.ts";
+import { WorktreeSession } from "./worktree-session.ts";
+import { WorktreeSubagents } from "./worktree-subagents.ts";
 
-/** How long a change with no plan waits for one that may be on its way, in the same message. */
-export const PLAN_PATIENCE_MS = 1500;
+export { PLAN_PATIENCE_MS } from "./worktree-session.ts";
 
 export interface SessionParts extends AdmissionParts {
   /** The id for the intent of the user's plan. One that exists already is taken over, with what it holds. */
@@ -49,47 +41,28 @@ export interface SessionParts extends AdmissionParts {
 /** The four checkpoints that every agent passes: `prompt`, `beforeTool`, `afterTool` and `stop`. */
 export class Session {
   private readonly parts: SessionParts;
-  private readonly plans = new Plans();
-  private readonly intents: OpenIntents;
-  private readonly notices: Notices;
   private readonly gates: GateSchedule;
-  private readonly checkout: SharedCheckout;
-  private readonly admission: Admission;
-  private readonly display: SharedDisplay;
-  /** The sessions of subagents in other worktrees, which have no such sessions themselves. */
-  private readonly subagents: WorktreeSubagents<Session>;
-  private readonly planHeard = new Wakeup();
-  private readonly progress = new TurnProgress();
-  /** The prompt that the user has yet to answer, in the middle of a turn, and whose call it is about. */
-  private openPrompt: { pause: Pause; author: string } | undefined;
-  private sightings = new PlanSightings();
+  private readonly main: WorktreeSession;
+  private readonly subagents: WorktreeSubagents;
+  private readonly openPrompt = new OpenPrompt((author) => this.of(author).intents);
   /** What the verdict on the user's plan had to say, until the first prompt can carry it. */
   private openingNotices = "";
 
-  /** `parentGates` are given to a subagent's session: its changes make those due. */
-  constructor(given: SessionParts, parentGates?: GateSchedule) {
-    this.display = new SharedDisplay(given.display);
-    const parts = { ...given, display: this.display.share(), borrowsPlan: () => this.plans.isOnBorrowedPlan };
-    this.parts = parts;
-    this.subagents = new WorktreeSubagents(parts, (lineage, worktree) =>
-      this.openSubagent(lineage, worktree),
-    );
-    const display = withWorktreeAdvice(parts.display, () => this.intents.current?.worktree);
-    this.intents = new OpenIntents({ ...parts, display });
-    this.notices = new Notices(parts);
-    this.gates = parentGates ?? new GateSchedule(parts);
-    this.checkout = new SharedCheckout(parts, this.intents);
-    const { plans, intents, notices, gates, checkout } = this;
-    this.admission = new Admission(parts, { plans, intents, notices, gates, checkout });
+  constructor(given: SessionParts) {
+    const display = new SharedDisplay(given.display);
+    this.parts = { ...given, display: display.share() };
+    this.gates = new GateSchedule(this.parts);
+    this.main = new WorktreeSession(this.parts, this.gates);
+    this.subagents = new WorktreeSubagents(this.parts, { main: this.main, gates: this.gates, display });
   }
 
   /** The agent is drafting for the user's approval, so its plans claim nothing and it is not resumed. */
   get drafting(): boolean {
-    return this.plans.drafting;
+    return this.main.plans.drafting;
   }
 
   set drafting(drafting: boolean) {
-    this.plans.drafting = drafting;
+    this.main.plans.drafting = drafting;
   }
 
   /** The gates that `stop` runs. */
@@ -108,28 +81,29 @@ export class Session {
   /** What the run should exit with in place of its command's own status. */
   get failure(): TetherError | undefined {
     const { unplannedCall } = this;
-    return this.admission.failure ?? (unplannedCall?.writes ? neverPlanned(unplannedCall) : undefined);
+    return this.main.admission.failure ?? (unplannedCall?.writes ? neverPlanned(unplannedCall) : undefined);
   }
 
   get hasPlan(): boolean {
-    return this.intents.current !== undefined;
+    return this.main.hasPlan;
   }
 
   /** The next change may well come with a plan, so a profile should let that message's text arrive first. */
   get expectsPlan(): boolean {
-    return this.plans.expectsPlan;
+    return this.main.expectsPlan;
   }
 
   /** Admits the user's own plan, whose claims then last until `close`. Throws unless it may start. */
   async start(plan: Plan, signal: AbortSignal = new AbortController().signal): Promise<Continue> {
-    const { parts, intents, notices } = this;
-    this.checkout.enter(MAIN_AGENT, intents.cwd);
-    this.plans.takeUserPlan(plan);
+    const { parts } = this;
+    const { intents, notices, checkout, plans } = this.main;
+    checkout.enter(MAIN_AGENT, intents.cwd);
+    plans.takeUserPlan(plan);
     const intent = intents.openForUser(plan, parts.intentId);
     if (parts.intentId) notices.skip(await intent.takeOver(signal));
     const verdict = await admitUserPlan(intent, parts, { cwd: intents.cwd, signal });
     const call = { effect: effectOfStart(parts, intents.cwd), author: MAIN_AGENT };
-    const objection = await this.checkout.objectionTo(call, intent);
+    const objection = await checkout.objectionTo(call, intent);
     if (objection) throw new TetherError(objection.tellUser, ExitCode.held);
     if (plan.changes?.length && verdict.files.length === 0)
       parts.display.note(describeFilelessPlan(intent.worktree));
@@ -138,58 +112,54 @@ export class Session {
   }
 
   moveTo(cwd: string): void {
-    this.intents.cwd = cwd;
+    this.main.intents.cwd = cwd;
   }
 
   /** Notes where a subagent works. In another worktree than its parent, it has a session of its own. */
-  async placeSubagent(author: string, folder: string): Promise<void> {
-    await this.subagents.place(author, folder, this.intents.cwd);
-    const own = this.subagents.sessionOf(author);
-    if (!own) return;
-    own.drafting = this.drafting;
-    own.admission.borrowPlans(this.plans.current);
-    if (this.admission.failure) own.fail(this.admission.failure);
+  placeSubagent(author: string, folder: string): Promise<void> {
+    return this.subagents.place(author, folder);
   }
 
   /** The session that holds this author's plans. */
-  of(author: string | undefined): Session {
-    return this.subagents.sessionOf(author ?? MAIN_AGENT) ?? this;
+  of(author: string | undefined): WorktreeSession {
+    return this.subagents.sessionOf(author);
   }
 
   /** A subagent has ended. What it did in a worktree of its own is finished work, and holds nobody. */
-  async endSubagent(author: string): Promise<void> {
-    await this.subagents.end(author)?.admission.finishWork();
+  endSubagent(author: string): Promise<void> {
+    return this.subagents.end(author);
   }
 
   /** Returns what to add to the user's prompt. A new task needs a plan of its own. */
   async prompt(text: string): Promise<string> {
     const memory = this.parts.memory();
     // An answer can read like a new task, and must not end the work that asked for it.
-    if (this.progress.pause !== "question" && memory?.movesOn(text)) this.dropPlans();
+    if (this.main.progress.pause !== "question" && memory?.movesOn(text)) this.dropPlans();
     memory?.hear(text);
     const request = this.beginTurn();
     // An agent can move to another worktree of the clone while it runs.
     const worktrees = new WorktreeFinder(this.parts.workspace);
-    const notes = await memory?.recall(text, { worktree: await worktrees.around(this.intents.cwd) });
-    this.checkout.enter(MAIN_AGENT, this.intents.cwd);
-    return [notes, ...(await this.checkout.takeNotices(MAIN_AGENT)), request].filter(Boolean).join("\n\n");
+    const notes = await memory?.recall(text, { worktree: await worktrees.around(this.main.intents.cwd) });
+    this.main.checkout.enter(MAIN_AGENT, this.main.intents.cwd);
+    return [notes, ...(await this.main.checkout.takeNotices(MAIN_AGENT)), request]
+      .filter(Boolean)
+      .join("\n\n");
   }
 
   /** The part of `prompt` that does not depend on what the user said. */
   beginTurn(): string {
     this.userAnswered();
-    this.progress.beginTurn();
-    this.sightings.beginTurn();
-    this.admission.beginTurn(this.progress.pause !== null);
+    this.main.progress.beginTurn();
+    this.main.sightings.beginTurn();
+    this.main.admission.beginTurn(this.main.progress.pause !== null);
     this.gates.beginTurn();
-    const context = this.plans.isOnUserPlan ? this.openingNotices : PLAN_REQUEST;
+    const context = this.main.plans.isOnUserPlan ? this.openingNotices : PLAN_REQUEST;
     this.openingNotices = "";
     return context;
   }
 
   hear(message: AssistantText): void {
-    const session = this.of(message.author);
-    session.takePlans(session.sightings.newIn(message), message);
+    this.of(message.author).hear(message);
   }
 
   /**
@@ -197,18 +167,12 @@ export class Session {
    * sooner.
    */
   hearCall(effect: ToolEffect, source: Source): void {
-    const session = this.of(source.author);
-    session.takePlans(session.sightings.newInCall(effect, source.channel), source);
-  }
-
-  /** Waits a moment for a plan. Where calls ask side by side, a change may overtake the call that states it. */
-  async awaitPlan(signal: AbortSignal): Promise<void> {
-    if (!this.hasPlan && !this.plans.turn.problem) await this.planHeard.next(PLAN_PATIENCE_MS, signal);
+    this.of(source.author).hearCall(effect, source);
   }
 
   /** The user approved a plan that the agent wrote in its own format. */
   hearApproved(plan: Plan): void {
-    this.admission.submitPlan(plan, this.plans.turn.stage === "stated" ? "leads" : "replaces");
+    this.main.admission.submitPlan(plan, this.main.plans.turn.stage === "stated" ? "leads" : "replaces");
   }
 
   runsFreely(effect: ToolEffect): boolean {
@@ -218,10 +182,11 @@ export class Session {
   /** Resolves when the call may run or is refused. `signal` aborts if the agent stops waiting. */
   async beforeTool(call: ToolCall, signal: AbortSignal): Promise<ToolAnswer> {
     const { effect, author } = call;
-    if (effect.kind === "delegate" || author !== MAIN_AGENT) this.intents.noteBackground("subagents");
-    if (author !== MAIN_AGENT) await this.followSubagent(call);
-    const answer = await this.of(author).answerCall(call, signal);
-    if (effect.kind === "delegate" && author === MAIN_AGENT) this.progress.noteWork();
+    if (effect.kind === "delegate" || author !== MAIN_AGENT) this.main.intents.noteBackground("subagents");
+    if (author !== MAIN_AGENT)
+      await this.subagents.follow(call, { onlyLooks: this.runsFreely(effect) && !quotesPlan(effect) });
+    const answer = await this.answerCall(call, signal);
+    if (effect.kind === "delegate" && author === MAIN_AGENT) this.main.progress.noteWork();
     if (answer.allowed && !answer.printsPlan && effect.kind === "shell")
       this.parts.memory()?.commandBegins(effect.command);
     return answer;
@@ -229,17 +194,12 @@ export class Session {
 
   /** The agent has put a question or a permission prompt to its user. Its claims last for as long as that is open. */
   asksUser(pause: "question" | "permission", author: string = MAIN_AGENT): void {
-    if (this.parts.headless || this.openPrompt) return;
-    this.openPrompt = { pause, author };
-    this.of(author).intents.current?.pause(pause);
+    if (!this.parts.headless) this.openPrompt.open(pause, author);
   }
 
   /** The open prompt has been answered, if it is of this kind. */
   userAnswered(kind?: Pause): void {
-    const { openPrompt } = this;
-    if (!openPrompt || (kind && kind !== openPrompt.pause)) return;
-    this.openPrompt = undefined;
-    this.of(openPrompt.author).intents.current?.pause(null);
+    this.openPrompt.close(kind);
   }
 
   /** A call has run otherwise than it was judged. Call this before `afterTool`. */
@@ -262,36 +222,35 @@ export class Session {
    * model before it writes its next calls.
    */
   async afterTool(author: string, { isLate = false } = {}): Promise<string | undefined> {
-    if (this.openPrompt?.author === author) this.userAnswered();
+    this.openPrompt.closeFor(author);
     const session = this.of(author);
     // It may have been given its own session in the middle of this reply.
-    for (const each of new Set([this, session])) each.intents.current?.finishCalls(author);
-    const latest = await session.notices.takeLatest(author, session.intents.current);
+    for (const each of new Set([this.main, session])) each.intents.current?.finishCalls(author);
+    const latest = await session.takeLatestNotices(author);
     const ofCheckout = await session.checkout.takeNotices(author, { isLate });
     return [latest, ...ofCheckout].filter(Boolean).join("\n") || undefined;
   }
 
   async stop({ lastMessage, background, alwaysVerify }: TurnEnd, signal: AbortSignal): Promise<StopAnswer> {
-    this.intents.noteBackground(background);
+    this.main.intents.noteBackground(background);
     // A subagent that is killed, or whose model fails, may end with no event of its own.
-    if (background !== "subagents")
-      await Promise.all(this.subagents.authors.map((id) => this.endSubagent(id)));
+    if (background !== "subagents") await this.subagents.endAll();
     this.hear({ text: lastMessage, channel: "stop" });
-    let answer = await this.admission.resumeAfterPlan(lastMessage, signal);
-    if (!answer.resumeWith && background === "subagents") this.progress.noteLastMessage(lastMessage);
+    let answer = await this.main.admission.resumeAfterPlan(lastMessage, signal);
+    if (!answer.resumeWith && background === "subagents") this.main.progress.noteLastMessage(lastMessage);
     if (answer.resumeWith || background !== "none") return answer;
-    answer = this.admission.demandResolution() ?? answer;
+    answer = this.main.admission.demandResolution() ?? answer;
     if (answer.resumeWith) return answer;
-    if (answer.tellUser || this.admission.failure) this.progress.noteHalt();
+    if (answer.tellUser || this.main.admission.failure) this.main.progress.noteHalt();
     else if (!this.drafting) {
       const when = alwaysVerify ? "always" : "after this turn's changes";
-      const verdict = await this.gates.runIfDue(this.intents.current, when, signal);
+      const verdict = await this.gates.runIfDue(this.main.intents.current, when, signal);
       if (verdict === "superseded") return {};
       answer = answerTo(verdict);
     }
     if (answer.resumeWith) return answer;
     if (!signal.aborted) {
-      this.progress.noteLastMessage(lastMessage);
+      this.main.progress.noteLastMessage(lastMessage);
       this.parts.onTurnEnded?.(lastMessage, answer.gates);
     }
     this.endTurn();
@@ -301,9 +260,9 @@ export class Session {
   /** The command has exited. Runs the gates on what no `stop` has verified, or on whatever is there. */
   async verifyAtExit(signal: AbortSignal): Promise<void> {
     const when = this.parts.editsAreSeen ? "after any unverified change" : "always";
-    await this.gates.runIfDue(this.intents.current, when, signal);
+    await this.gates.runIfDue(this.main.intents.current, when, signal);
     // Running them has made the intent a working one again.
-    if (this.progress.pause === "question") this.admission.endTurn("question");
+    if (this.main.progress.pause === "question") this.main.admission.endTurn("question");
   }
 
   /**
@@ -311,50 +270,54 @@ export class Session {
    * again. The turn is over, so only the user can be told of a failure. A headless run is checked at exit.
    */
   async verifyAfterHooks(): Promise<void> {
-    const { turn } = this.plans;
-    if (this.parts.headless || !(await this.withdrawOutdatedPass()) || turn !== this.plans.turn) return;
+    const { turn } = this.main.plans;
+    if (this.parts.headless || !(await this.withdrawOutdatedPass()) || turn !== this.main.plans.turn) return;
     const { signal } = new AbortController();
-    const verdict = await this.gates.runIfDue(this.intents.current, "after any unverified change", signal);
+    const verdict = await this.gates.runIfDue(
+      this.main.intents.current,
+      "after any unverified change",
+      signal,
+    );
     if (!verdict || verdict === "superseded") return;
     if (verdict.gates !== "passed") this.parts.display.note(describeFailureAfterHooks(verdict.failure));
-    this.admission.endTurn(this.progress.pause);
+    this.main.admission.endTurn(this.main.progress.pause);
   }
 
   /** Takes back the gates' pass if the tree is no longer the one that they saw. Returns whether it did. */
   withdrawOutdatedPass(tolerance?: PassTolerance): Promise<boolean> {
-    return this.gates.withdrawOutdatedPass(this.intents.current, tolerance);
+    return this.gates.withdrawOutdatedPass(this.main.intents.current, tolerance);
   }
 
   /** The turn is over, however it ended. Work that it cut short is paused. */
   endTurn(): void {
     this.userAnswered();
     this.gates.endTurn();
-    for (const { admission } of this.withSubagents) admission.endTurn(this.progress.pause);
+    for (const { admission } of this.subagents.sessions) admission.endTurn(this.main.progress.pause);
   }
 
   /** The last background task has ended, in an agent that gives no `stop` after that. */
   endBackground(): void {
-    this.intents.noteBackground("none");
+    this.main.intents.noteBackground("none");
   }
 
   /** The agent has left this conversation, and its plans with it. */
   leaveConversation(): void {
     this.parts.memory()?.leaveConversation();
-    this.sightings = new PlanSightings();
+    this.main.sightings = new PlanSightings();
     this.dropPlans();
   }
 
   /** The command has exited. Resolves once what its calls wrote has been found. */
   async finishCalls(): Promise<void> {
-    await Promise.all(this.withSubagents.map(({ intents }) => intents.current?.finishAllCalls()));
-    await Promise.all(this.withSubagents.map(({ checkout }) => checkout.finishCalls()));
+    await Promise.all(this.subagents.sessions.map(({ intents }) => intents.current?.finishAllCalls()));
+    await Promise.all(this.subagents.sessions.map(({ checkout }) => checkout.finishCalls()));
   }
 
   async close(ending: SessionEnding): Promise<void> {
     this.gates.endTurn();
     if (this.unplannedCall && !this.failure)
       this.parts.display.note(describeUnplannedCall(this.unplannedCall));
-    await Promise.all(this.withSubagents.map(({ admission }) => admission.end(ending)));
+    await Promise.all(this.subagents.sessions.map(({ admission }) => admission.end(ending)));
   }
 
   /**
@@ -362,60 +325,42 @@ export class Session {
    * the same `intentId`.
    */
   awaitInput(): Promise<void> {
-    return this.admission.awaitInput();
+    return this.main.admission.awaitInput();
   }
 
   /** Refuses every change from now on, and has the command ended. */
   fail(failure: TetherError): void {
-    this.admission.fail(failure);
+    this.main.admission.fail(failure);
   }
 
   /** A refusal that no plan ever followed, in a run where nobody saw it. */
   private get unplannedCall(): Doubt | undefined {
-    const plans = this.withSubagents.map((session) => session.plans);
+    const plans = this.subagents.sessions.map((session) => session.plans);
     if (!this.parts.headless || plans.some(({ hasHadPlan }) => hasHadPlan)) return undefined;
     const calls = plans.flatMap(({ unplanned }) => unplanned ?? []);
     return calls.find(({ writes }) => writes) ?? calls[0];
   }
 
-  private get withSubagents(): Session[] {
-    return [this, ...this.subagents.sessions];
-  }
-
-  /** Memory follows one worktree, so it is left to the parent. */
-  private openSubagent(lineage: string[], worktree: string): Session {
-    const own = { lineage, display: this.display.share(), memory: () => undefined };
-    const session = new Session({ ...this.parts, ...own, onFailure: (why) => this.fail(why) }, this.gates);
-    session.moveTo(worktree);
-    return session;
-  }
-
-  /** A subagent may reach a worktree only by the paths in its calls. A look at one does not put it there. */
-  private async followSubagent({ effect, author }: ToolCall): Promise<void> {
-    const folder = this.runsFreely(effect) && !quotesPlan(effect) ? undefined : folderOf(effect);
-    await this.placeSubagent(author, folder ?? this.intents.cwd);
-    if (effect.kind === "delegate") this.subagents.noteDelegation(author);
-  }
-
   private async answerCall(call: ToolCall, signal: AbortSignal): Promise<ToolAnswer> {
     const { effect, author } = call;
-    this.plans.turn.refusals.noteCall(call);
-    this.hearCall(effect, { channel: "beforeTool", author });
-    this.checkout.noteCall(call);
+    const session = this.of(author);
+    session.noteCall(call);
     if (planPrintedBy(effect)) return { allowed: true, printsPlan: true };
-    if (quotesPlan(effect)) this.plans.turn.wasMisplaced = true;
+    if (quotesPlan(effect)) session.plans.turn.wasMisplaced = true;
 
     const doubt = this.doubtAbout(effect);
-    if (doubt) return this.admit(call, doubt, signal);
-    return { allowed: true, tellAgent: await this.notices.takeLatest(author, this.intents.current) };
+    if (!doubt) return { allowed: true, tellAgent: await session.takeLatestNotices(author) };
+    const answer = await session.admit(call, doubt, signal);
+    if (signal.aborted || (!answer.allowed && answer.endTurn)) this.endTurnOf(session);
+    return answer;
   }
 
-  private takePlans(blocks: ValueOrProblem<Plan>[], { author = MAIN_AGENT }: Source): void {
-    const relation = author === MAIN_AGENT ? "replaces" : "follows";
-    for (const block of blocks) {
-      if ("value" in block) this.admission.submitPlan(block.value, relation);
-      else this.plans.turn.problem = block.problem;
-      this.planHeard.notify();
+  /** A subagent in a worktree of its own ends only its own turn. */
+  private endTurnOf(session: WorktreeSession): void {
+    if (session === this.main) this.endTurn();
+    else {
+      this.gates.endTurn();
+      session.admission.endTurn(session.progress.pause);
     }
   }
 
@@ -424,19 +369,8 @@ export class Session {
     return isGate ? undefined : whyNotRead(effect, this.parts.settings);
   }
 
-  /** One refusal covers every change of its reply, even one that was allowed while it came. */
-  private async admit(call: ToolCall, doubt: Doubt, signal: AbortSignal): Promise<ToolAnswer> {
-    const { refusals } = this.plans.turn;
-    const answer = refusals.of(call) ?? (await this.admission.admitChange(call, doubt, signal));
-    if (!answer.allowed) refusals.add(call, answer);
-    if (answer.allowed && (call.author === MAIN_AGENT || this.parts.lineage)) this.progress.noteWork();
-    if (!answer.allowed && answer.endTurn) this.progress.noteHalt();
-    if (signal.aborted || (!answer.allowed && answer.endTurn)) this.endTurn();
-    return refusals.of(call) ?? answer;
-  }
-
   private dropPlans(): void {
     this.gates.endTurn();
-    this.admission.dropPlans();
+    this.main.admission.dropPlans();
   }
 }

@@ -9,6 +9,7 @@ import { isInThisClone } from "../../intents/work-places.ts";
 import { parentsOf, whyNotStackable } from "../../landing/sync/parents.ts";
 import type { Parent, SyncRequest } from "../../landing/sync/request.ts";
 import { readContent } from "../../system/files.ts";
+import { hasMarker } from "../../system/git/conflict-markers.ts";
 import { git } from "../../system/git/git.ts";
 import { headCommit } from "../../system/git/head.ts";
 import * as say from "../sync-messages.ts";
@@ -16,12 +17,21 @@ import type { AdmissionParts } from "./parts.ts";
 
 const FETCH_EVERY_MS = 15_000;
 const MAX_SEARCHED_BYTES = 32 * 1024 * 1024;
-const CONFLICT_MARKER = /^(?:<{7}|>{7})(?: |\r?$)/m;
 
 /** The tree that is synced. */
 interface Target {
   worktree: string;
   branch: string | null;
+}
+
+/** How an attempt to end a hold went. `remark` is why it could not, as a line for the user. */
+export type SyncAttempt = { outcome: "ask again" } | { outcome: "still held"; remark: string };
+
+interface Waiter {
+  /** Its plan's summary. */
+  summary: string;
+  /** A command of another author's is running in its tree. */
+  isTreeInUse: boolean;
 }
 
 export class AutoSync {
@@ -36,8 +46,31 @@ export class AutoSync {
     this.parts = parts;
   }
 
+  async endHold(lacking: Lacking, target: Target, { summary, isTreeInUse }: Waiter): Promise<SyncAttempt> {
+    if (isTreeInUse) return { outcome: "still held", remark: say.SUBAGENT_AT_WORK };
+    const whyNot = await this.bringIn(lacking, target, summary);
+    if (!whyNot) return { outcome: "ask again" };
+    if (!lacking.isOverdue) return { outcome: "still held", remark: whyNot };
+    // A sync that is only overdue is not worth a hold.
+    this.parts.display.note(whyNot);
+    await this.parts.master.request("forgoSync", { intent: this.intent });
+    return { outcome: "ask again" };
+  }
+
+  /** The files in which a sync left a conflict that is still there. */
+  unresolved(): string[] {
+    const files = this.reports.flatMap(({ worktree, conflicts }) =>
+      conflicts.map((path) => join(worktree, path)),
+    );
+    return unique(files).filter((file) => hasMarker(String(readContent(file, MAX_SEARCHED_BYTES))));
+  }
+
   /** Brings in what is lacking, and tells the master. Returns why not, as a line for the user, if it cannot. */
-  async bringIn({ work, base }: Lacking, target: Target, summary: string): Promise<string | undefined> {
+  private async bringIn(
+    { work, base }: Lacking,
+    target: Target,
+    summary: string,
+  ): Promise<string | undefined> {
     const { master } = this.parts;
     const listings = work.map(({ intent }) => master.request("status", { idPrefix: intent, all: true }));
     const others = (await Promise.all(listings)).flat();
@@ -69,16 +102,6 @@ export class AutoSync {
     const commit = needsSync ? await headCommit(target.worktree) : null;
     await master.request("tookIn", { intent: this.intent, versions, commit, hasChanged });
     return teammates[0] && !hasChanged ? say.describeUnpushed(teammates[0]) : undefined;
-  }
-
-  /** The files in which a sync left a conflict that is still there. */
-  unresolved(): string[] {
-    const files = this.reports.flatMap(({ worktree, conflicts }) =>
-      conflicts.map((path) => join(worktree, path)),
-    );
-    return unique(files).filter((file) =>
-      CONFLICT_MARKER.test(String(readContent(file, MAX_SEARCHED_BYTES))),
-    );
   }
 
   /** Syncs the tree, and keeps a report if that changes it. Returns why not, if it cannot. */

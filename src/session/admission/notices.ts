@@ -7,7 +7,7 @@ import {
 } from "../agent-messages.ts";
 import { describeLossToAgent } from "../loss-messages.ts";
 import { describeSyncToAgent } from "../sync-messages.ts";
-import type { IntentClient } from "./intent-client.ts";
+import type { IntentAtMaster, IntentClient } from "./intent-client.ts";
 import type { AdmissionParts } from "./parts.ts";
 
 /** The latest handoffs of one message come with their diffs and notes, and any others in a line each. */
@@ -97,7 +97,7 @@ export class Notices {
   }
 
   /** The diff of a handoff's work. Empty if it cannot be had. */
-  private diffOf({ intent }: Handoff, reader: IntentClient): Promise<string> {
+  private diffOf({ intent }: Handoff, reader: IntentAtMaster): Promise<string> {
     return reader.master.request("diff", { intent: reader.id, of: intent }).catch((error) => {
       this.parts.log.warn({ err: error }, "a handoff goes without its diff");
       return "";
@@ -105,7 +105,7 @@ export class Notices {
   }
 
   /** The lessons of a handoff's thread. None if they cannot be had, or the user has turned context off. */
-  private async lessonsOf({ intent }: Handoff, reader: IntentClient): Promise<string[]> {
+  private async lessonsOf({ intent }: Handoff, reader: IntentAtMaster): Promise<string[]> {
     if (this.parts.settings.contextTokens === 0) return [];
     return reader.master.request("lessons", { of: intent }).catch((error) => {
       this.parts.log.warn({ err: error }, "a handoff goes without its thread");

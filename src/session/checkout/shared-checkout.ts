@@ -9,7 +9,7 @@ import type { OtherInCheckout } from "../../intents/verdict.ts";
 import { gitAliases } from "../../system/git/commits.ts";
 import { WorktreeFinder } from "../../system/git/worktree-finder.ts";
 import { checkoutOf, realDestination } from "../../system/paths.ts";
-import type { IntentClient } from "../admission/intent-client.ts";
+import type { IntentAtMaster, IntentClient } from "../admission/intent-client.ts";
 import type { OpenIntents } from "../admission/open-intents.ts";
 import type { AdmissionParts } from "../admission/parts.ts";
 import * as say from "../agent-messages.ts";
@@ -28,7 +28,7 @@ export interface Objection {
 /** A running call that commits in one checkout, and its intent there. */
 interface Committing {
   call: string;
-  intent: IntentClient;
+  intent: IntentAtMaster;
 }
 
 /** What is kept for the main agent, and for each subagent, as none hears what another is told. */

@@ -2,6 +2,10 @@ import { git, gitFailure, records } from "./git.ts";
 
 const MARKER = "^(<{7}|>{7})( |\r?$)";
 
+export function hasMarker(text: string): boolean {
+  return new RegExp(MARKER, "m").test(text);
+}
+
 /** Those of `files` that hold a conflict marker: in a commit, or with none given, in the worktree. */
 export async function filesWithMarkers(cwd: string, files: string[], commit?: string): Promise<string[]> {
   if (files.length === 0) return [];

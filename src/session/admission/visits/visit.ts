@@ -5,15 +5,15 @@ import { loadMembership, type Membership } from "../../../system/settings/team/m
 import { readTeamFile } from "../../../system/settings/team/team-file.ts";
 import { holdsDatabase } from "../../../system/state-folder.ts";
 import { commonGitFolder, openStateFolder, type Workspace } from "../../../system/workspace.ts";
+import { CloneIntent } from "../clone-intent.ts";
 import type { HoldDisplay } from "../hold.ts";
-import { IntentClient } from "../intent-client.ts";
 import type { AdmissionParts } from "../parts.ts";
 import { planIn, type StatedPlans } from "./visiting-plan.ts";
 
 /** A session's intent with the master of another clone than the one it was started in. */
 export interface Visit {
   workspace: Workspace;
-  intent: IntentClient;
+  intent: CloneIntent;
 }
 
 /** Nothing if tether cannot be used there, as in a checkout of another user's. Then it has no agents either. */
@@ -37,7 +37,7 @@ export async function openVisit(
   };
   return {
     workspace,
-    intent: new IntentClient(parts, [planIn(workspace.worktree, stated)], workspace.worktree),
+    intent: new CloneIntent(parts, [planIn(workspace.worktree, stated)], workspace.worktree),
   };
 }
 

@@ -2,12 +2,15 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Intent } from "../../../intents/intent.ts";
 import type { LossNotice } from "../../../intents/losses/loss.ts";
 import type { Pause } from "../../../intents/pause.ts";
 import type { Continue, EventNotice, Handoff, Refusal, SessionEnding } from "../../../intents/verdict.ts";
+import type { MasterClient } from "../../../protocol/client.ts";
 import type { SyncReport } from "../../sync-messages.ts";
+import { CloneIntent } from "../clone-intent.ts";
 import type { GuardedCall } from "../guarded-call.ts";
-import { IntentClient, type VerdictRequest } from "../intent-client.ts";
+import type { IntentAtMaster, IntentClient, VerdictRequest } from "../intent-client.ts";
 import type { AdmissionParts } from "../parts.ts";
 import type { PlanList } from "../plans.ts";
 import { findDeadlock } from "./deadlock.ts";
@@ -23,131 +26,163 @@ type Answer = Continue | Refusal | undefined;
 
 /** Another clone's continue, on its own copy of a call. */
 interface Grant {
-  intent: IntentClient;
+  intent: CloneIntent;
   role: OtherClone["role"];
   call: GuardedCall;
   verdict: Continue;
 }
 
 /** A call runs only when every one of those masters lets it, and each is told what it wrote. */
-export class VisitingIntent extends IntentClient {
+export class VisitingIntent implements IntentClient {
+  /** The intent with the master of the clone that the session was started in. */
+  private readonly own: CloneIntent;
   private readonly home: AdmissionParts;
   private readonly opening = new Map<string, Promise<Visit | undefined>>();
   private readonly visits = new Map<string, Visit>();
   private readonly grants = new WeakMap<GuardedCall, Grant[]>();
   /** The intents that were given these handoffs by another clone's master. */
-  private readonly recipients = new WeakMap<Handoff, IntentClient>();
+  private readonly recipients = new WeakMap<Handoff, CloneIntent>();
   private stated: StatedPlans;
 
   constructor(parts: AdmissionParts, plans: PlanList, cwd: string, id?: string) {
-    super(parts, plans, cwd, id);
+    this.own = new CloneIntent(parts, plans, cwd, id);
     this.home = parts;
     this.stated = { plans, cwd, home: parts.workspace.worktree, editsAreSeen: parts.editsAreSeen };
   }
 
-  override get losses(): readonly LossNotice[] {
+  get id(): string {
+    return this.own.id;
+  }
+
+  get master(): MasterClient {
+    return this.own.master;
+  }
+
+  get worktree(): string {
+    return this.own.worktree;
+  }
+
+  get plans(): PlanList {
+    return this.own.plans;
+  }
+
+  get writesFound(): number {
+    return this.own.writesFound;
+  }
+
+  get losses(): readonly LossNotice[] {
     const lostElsewhere = this.elsewhere.flatMap(({ losses, worktree }) =>
       losses.map((loss) => ({ ...loss, files: locatedFiles(loss.files, worktree) })),
     );
-    return [...super.losses, ...lostElsewhere];
+    return [...this.own.losses, ...lostElsewhere];
   }
 
-  override get syncs(): readonly SyncReport[] {
-    return [...super.syncs, ...this.elsewhere.flatMap(({ syncs }) => syncs)];
+  get syncs(): readonly SyncReport[] {
+    return [...this.own.syncs, ...this.elsewhere.flatMap(({ syncs }) => syncs)];
   }
 
-  override unresolvedConflicts(): string[] {
+  unresolvedConflicts(): string[] {
     return [
-      ...super.unresolvedConflicts(),
+      ...this.own.unresolvedConflicts(),
       ...this.elsewhere.flatMap((intent) => intent.unresolvedConflicts()),
     ];
   }
 
-  override propose(plans: PlanList, cwd: string): void {
-    super.propose(plans, cwd);
+  propose(plans: PlanList, cwd: string): void {
+    this.own.propose(plans, cwd);
     this.stated = { ...this.stated, plans, cwd };
     for (const { intent, workspace } of this.visits.values())
       intent.propose([planIn(workspace.worktree, this.stated)], workspace.worktree);
   }
 
-  override async verdict(request: VerdictRequest): Promise<Answer> {
+  async verdict(request: VerdictRequest): Promise<Answer> {
     const { call } = request;
     const others = call ? findOtherClones(this.home.workspace, this.pathsOf(call)) : [];
     if (call && others.length > 0)
       return this.unlessDeadlocked(request, (signal) => this.askAll(others, call, { ...request, signal }));
-    if (this.visits.size === 0) return super.verdict(request);
-    return this.unlessDeadlocked(request, (signal) => super.verdict({ ...request, signal }));
+    if (this.visits.size === 0) return this.own.verdict(request);
+    return this.unlessDeadlocked(request, (signal) => this.own.verdict({ ...request, signal }));
   }
 
-  override async begin(call: GuardedCall, verdict: Continue): Promise<void> {
+  async begin(call: GuardedCall, verdict: Continue): Promise<void> {
     const grants = (this.grants.get(call) ?? []).filter(({ role }) => role === "owner");
-    if (grants.length === 0) return super.begin(call, verdict);
+    if (grants.length === 0) return this.own.begin(call, verdict);
     try {
       for (const grant of grants) await grant.intent.begin(grant.call, grant.verdict);
-      await super.begin(call, verdict);
+      await this.own.begin(call, verdict);
     } catch (error) {
       takeBack(grants);
-      this.takeBack(call);
+      this.own.takeBack(call);
       throw error;
     }
   }
 
-  override inCheckout(checkout: string): IntentClient {
-    return this.elsewhere.find(({ worktree }) => worktree === checkout) ?? this;
+  inCheckout(checkout: string): IntentAtMaster {
+    return this.elsewhere.find(({ worktree }) => worktree === checkout) ?? this.own;
   }
 
-  override recipientOf(handoff: Handoff): IntentClient {
-    return this.recipients.get(handoff) ?? this;
+  recipientOf(handoff: Handoff): IntentAtMaster {
+    return this.recipients.get(handoff) ?? this.own;
   }
 
-  override finishCalls(author: string): void {
+  finishCalls(author: string): void {
     this.elsewhereFirst((intent) => intent.finishCalls(author));
-    super.finishCalls(author);
+    this.own.finishCalls(author);
   }
 
-  override finishAllCalls(): Promise<void> {
+  finishAllCalls(): Promise<void> {
     this.elsewhereFirst((intent) => void intent.finishAllCalls());
-    return super.finishAllCalls();
+    return this.own.finishAllCalls();
   }
 
-  override async latestNotices(): Promise<EventNotice[]> {
+  /** The gates run in its own clone, and say nothing of the others. */
+  reportGates(gates: Intent["gates"]): Promise<void> {
+    return this.own.reportGates(gates);
+  }
+
+  /** An earlier process has left no visits; see `awaitInput`. */
+  takeOver(signal: AbortSignal): Promise<string[]> {
+    return this.own.takeOver(signal);
+  }
+
+  async latestNotices(): Promise<EventNotice[]> {
     const noticesElsewhere = this.elsewhere.map(async (intent) =>
       locatedEvidence(await intent.latestNotices(), intent.worktree),
     );
-    return (await Promise.all([super.latestNotices(), ...noticesElsewhere])).flat();
+    return (await Promise.all([this.own.latestNotices(), ...noticesElsewhere])).flat();
   }
 
-  override cancel(): void {
+  cancel(): void {
     this.elsewhereFirst((intent) => intent.cancel());
-    super.cancel();
+    this.own.cancel();
   }
 
-  override idle(releaseAfterMs: number, pause: Pause | null): void {
+  idle(releaseAfterMs: number, pause: Pause | null): void {
     this.elsewhereFirst((intent) => intent.idle(releaseAfterMs, pause));
-    super.idle(releaseAfterMs, pause);
+    this.own.idle(releaseAfterMs, pause);
   }
 
-  override pause(pause: Pause | null): void {
-    super.pause(pause);
+  pause(pause: Pause | null): void {
+    this.own.pause(pause);
     for (const intent of this.elsewhere) intent.pause(pause);
   }
 
-  override carryOn(): void {
-    super.carryOn();
+  carryOn(): void {
+    this.own.carryOn();
     for (const intent of this.elsewhere) intent.carryOn();
   }
 
   /** The visits end, as the process that carries on would not know of them. Their work counts as unmerged. */
-  override async awaitInput(): Promise<void> {
-    await Promise.all([this.endVisits("interrupted"), super.awaitInput()]);
+  async awaitInput(): Promise<void> {
+    await Promise.all([this.endVisits("interrupted"), this.own.awaitInput()]);
   }
 
-  override async end(ending: SessionEnding): Promise<void> {
-    await Promise.all([this.endVisits(ending), super.end(ending)]);
+  async end(ending: SessionEnding): Promise<void> {
+    await Promise.all([this.endVisits(ending), this.own.end(ending)]);
   }
 
   /** The intents in other clones. One whose clone has been deleted is let go. */
-  private get elsewhere(): IntentClient[] {
+  private get elsewhere(): CloneIntent[] {
     for (const [key, { workspace, intent }] of this.visits) {
       if ([workspace.worktree, dirname(workspace.stateFolder)].every(existsSync)) continue;
       intent.master.close();
@@ -161,10 +196,10 @@ export class VisitingIntent extends IntentClient {
    * Reports to the other clones before its own. A superproject's master watches its submodules too, and what a
    * submodule's has put back by then is neither put back nor told twice.
    */
-  private elsewhereFirst(report: (intent: IntentClient) => void): void {
+  private elsewhereFirst(report: (intent: CloneIntent) => void): void {
     const intents = this.elsewhere;
     for (const intent of intents) report(intent);
-    this.reportAfter(intents);
+    this.own.reportAfter(intents);
   }
 
   private pathsOf({ effect }: GuardedCall): ReachedPath[] {
@@ -174,7 +209,7 @@ export class VisitingIntent extends IntentClient {
 
   /** Asks the other clones, and its own last. An allowed call counts there at once, so none is kept for a refused one. */
   private async askAll(others: OtherClone[], call: GuardedCall, request: VerdictRequest): Promise<Answer> {
-    const onPlan = await super.verdict({ ...request, call: undefined });
+    const onPlan = await this.own.verdict({ ...request, call: undefined });
     if (onPlan?.verdict !== "continue") return onPlan;
 
     const grants: Grant[] = [];
@@ -183,7 +218,7 @@ export class VisitingIntent extends IntentClient {
     try {
       let stop = await this.askOthers(others, call, request, grants);
       if (stop) return stop.answer;
-      own = await super.verdict(request);
+      own = await this.own.verdict(request);
       if (own?.verdict !== "continue") return own;
       if (call.hasWaited) {
         // The files may have changed since the others judged the call.
@@ -196,7 +231,7 @@ export class VisitingIntent extends IntentClient {
       return answer;
     } finally {
       if (!answer) takeBack(grants);
-      if (!answer && own?.verdict === "continue") this.takeBack(call);
+      if (!answer && own?.verdict === "continue") this.own.takeBack(call);
     }
   }
 
@@ -257,7 +292,9 @@ export class VisitingIntent extends IntentClient {
   }
 
   private async deadlock(): Promise<Refusal | undefined> {
-    const listings = [this, ...this.elsewhere].map(({ master }) => master.request("status", { all: false }));
+    const listings = [this.own, ...this.elsewhere].map(({ master }) =>
+      master.request("status", { all: false }),
+    );
     const conflicts = findDeadlock(this.home.session, (await Promise.all(listings)).flat());
     return conflicts.length > 0 ? { verdict: "refuse", cause: "deadlock", conflicts } : undefined;
   }
