@@ -24,6 +24,7 @@ const GROUPS: Record<string, Record<string, () => Promise<CommandFile>>> = {
     stop: () => import("./commands/stop.ts"),
   },
   "Bring work together:": {
+    diff: () => import("./commands/diff/index.ts"),
     sync: () => import("./commands/sync/index.ts"),
   },
   "Get work back:": {

@@ -62,6 +62,11 @@ export class QueueStore {
     return this.entries("WHERE state = 'landed' ORDER BY seq DESC LIMIT ?", limit);
   }
 
+  lastLandedOf(intent: string): Entry | undefined {
+    const hasIt = "? IN (SELECT value FROM json_each(record, '$.intents'))";
+    return this.entries(`WHERE state = 'landed' AND ${hasIt} ORDER BY seq DESC LIMIT 1`, intent)[0];
+  }
+
   landedBy(landing: string): Entry[] {
     return this.entries("WHERE state = 'landed' AND record ->> '$.standing.landing' = ?", landing);
   }

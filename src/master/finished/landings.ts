@@ -36,7 +36,8 @@ export class Landings {
       // A review that began before the base branch was moved back may be about to call this work merged.
       if (report.event === "undo") await this.lifecycle.review();
       await Promise.all(moves.map((move) => this.playOnce(move)));
-      if (report.event !== "fail") void this.lifecycle.review();
+      const isLeftToGit = moves.some(({ intent }) => this.ledger.find(intent)?.unmerged.length);
+      if (report.event !== "fail" && isLeftToGit) void this.lifecycle.review();
       return null;
     });
   }

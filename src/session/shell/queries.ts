@@ -67,6 +67,7 @@ const QUERIES: readonly Query[] = [
       mem list, mem search, mem show, thread list, thread show, master status`,
     options: TETHER_OPTIONS,
   },
+  { programs: "tether", subcommands: "diff", options: "-h --help --json --stat" },
   { programs: "tether", subcommands: "log", options: "--json --verify" },
   {
     programs: "tether",

@@ -24,9 +24,10 @@ export interface Clone {
 export async function readClone(
   { worktree, baseBranch, dryRun }: { worktree: string; baseBranch: string | null; dryRun: boolean },
   scratch: string,
+  env: NodeJS.ProcessEnv = {},
 ): Promise<Clone> {
   const [repo, refs, stacks, stackIds] = await Promise.all([
-    Repository.open(worktree, scratch),
+    Repository.open(worktree, scratch, env),
     listBranches(worktree),
     readStacks(worktree),
     readStackIds(worktree),

@@ -34,19 +34,32 @@ export class Repository {
   /** A folder that lasts as long as the sync. */
   readonly scratch: string;
   private readonly variables: Map<string, string>;
+  /** Added to the environment of every run of git. */
+  private readonly env: NodeJS.ProcessEnv;
   private names = 0;
 
-  static async open(worktree: string, scratch: string): Promise<Repository> {
+  static async open(worktree: string, scratch: string, env: NodeJS.ProcessEnv = {}): Promise<Repository> {
     const lines = (await gitOutput(worktree, ["var", "-l"])).split("\n");
     const pairs = lines.map((line) => /^([^=]*)=?(.*)$/s.exec(line) ?? []);
-    return new Repository(worktree, scratch, new Map(pairs.map(([, key = "", value = ""]) => [key, value])));
+    return new Repository(
+      worktree,
+      scratch,
+      new Map(pairs.map(([, key = "", value = ""]) => [key, value])),
+      env,
+    );
   }
 
-  private constructor(worktree: string, scratch: string, variables: Map<string, string>) {
+  private constructor(
+    worktree: string,
+    scratch: string,
+    variables: Map<string, string>,
+    env: NodeJS.ProcessEnv,
+  ) {
     this.worktree = worktree;
     this.gitFolder = gitFolderOf(worktree);
     this.scratch = scratch;
     this.variables = variables;
+    this.env = env;
   }
 
   /** A value of git's config, by its name in lower case. */
@@ -65,7 +78,12 @@ export class Repository {
   }
 
   run(args: string[], options: GitOptions = {}, cwd = this.worktree): Promise<SubprocessResult> {
-    return git(cwd, [...SETTINGS, "--literal-pathspecs", ...args], { timeoutMs: GIT_TIMEOUT_MS, ...options });
+    const env = { ...this.env, ...options.env };
+    return git(cwd, [...SETTINGS, "--literal-pathspecs", ...args], {
+      timeoutMs: GIT_TIMEOUT_MS,
+      ...options,
+      env,
+    });
   }
 
   /** What git prints, without the last line end. Throws with git's own words if it fails. */

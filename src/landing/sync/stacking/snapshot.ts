@@ -61,7 +61,7 @@ export async function commitSnapshot(
 }
 
 /** These files, less the secret ones that git does not track. Only their owner may put those in a commit. */
-async function withoutUntrackedSecrets(worktree: string, files: string[]): Promise<string[]> {
+export async function withoutUntrackedSecrets(worktree: string, files: string[]): Promise<string[]> {
   if (files.length === 0) return files;
   const harmless = new Set(await withoutSecretFiles(worktree, files));
   const secret = files.filter((file) => !harmless.has(file) && existsSync(join(worktree, file)));

@@ -185,6 +185,7 @@ docker --version
 node -v && npm -v
 tether status
 tether status --all --json
+tether diff login --stat
 tether list -n 5
 tether log --verify
 tether check --plan 'rename the parser'
