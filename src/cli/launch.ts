@@ -1,4 +1,5 @@
 // What run, pipeline, send and wait have in common: they end on a session's outcome, and share its exit codes.
+
 import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
@@ -6,6 +7,7 @@ import { explainFault } from "../core/faults.ts";
 import type { HarnessJob } from "../harness/job.ts";
 import { type Records, withRecords } from "../harness/records.ts";
 import { summaryOf } from "../harness/summary.ts";
+import { markRunning } from "../landing/worktrees/records.ts";
 import { UNTRUSTED } from "../session/user-messages.ts";
 import { expectPresence } from "../store/presence.ts";
 import { launcherPath } from "../system/installation.ts";
@@ -16,8 +18,9 @@ import { tellUser } from "../system/stdio.ts";
 import { startDaemon } from "../system/subprocess.ts";
 import { type OutputOptions, print } from "./views/output.ts";
 import { reportOutcome } from "./views/session-view.ts";
+import { type WorktreeOptions, worktreeOption } from "./worktree-option.ts";
 
-export interface LaunchOptions extends OutputOptions {
+export interface LaunchOptions extends OutputOptions, WorktreeOptions {
   headless?: boolean;
   model?: string;
   sandbox?: SandboxMode;
@@ -40,6 +43,7 @@ export function withLaunchOptions(command: Command): Command {
       new Option("--sandbox <mode>", "what it may write (default: workspace-write)").choices(SANDBOX_MODES),
     )
     .option("--no-network", "cut its commands and gates off from the network")
+    .addOption(worktreeOption())
     .option("--headless", "detach, and print only the session's id");
 }
 
@@ -69,7 +73,7 @@ export function policyOf({ sandbox, network }: LaunchOptions): SandboxPolicy {
   return new SandboxPolicy(sandbox, { network });
 }
 
-async function detach({ records, root, cwd, settings, originals }: HarnessJob): Promise<void> {
+async function detach({ records, workspace, root, cwd, settings, originals }: HarnessJob): Promise<void> {
   if (settings.untrustedCommands.length > 0) tellUser(UNTRUSTED);
   const command = { file: process.execPath, args: [launcherPath, "run-detached"] };
   const child = startDaemon(command, cwd, process.env, "pipe");
@@ -77,6 +81,7 @@ async function detach({ records, root, cwd, settings, originals }: HarnessJob): 
   // The child owns the session before it gets its input, so that the owner is never a process that has exited.
   const owner = identityOf(child.pid ?? 0);
   expectPresence(records.workspace, owner);
+  markRunning(workspace, workspace.worktree, owner);
   records.sessions.handTo(root.id, owner, "PENDING");
   const input: DetachedInput = { id: root.id, originals: originals.texts, token: await givenToken() };
   await new Promise<void>((resolve) =>

@@ -25,6 +25,7 @@ const GROUPS: Record<string, Record<string, () => Promise<CommandFile>>> = {
   },
   "Bring work together:": {
     diff: () => import("./commands/diff/index.ts"),
+    worktree: () => import("./commands/worktree/index.ts"),
     sync: () => import("./commands/sync/index.ts"),
   },
   "Get work back:": {

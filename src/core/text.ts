@@ -39,6 +39,11 @@ export function shellQuote(word: string): string {
   return `'${word.replaceAll("'", "'\\''")}'`;
 }
 
+/** The word as a user would type it, in quotes only if it needs them. */
+export function shellWord(word: string): string {
+  return /^[\w./-]+$/.test(word) ? word : shellQuote(word);
+}
+
 /** Splits a table of names written as text, which is easier to scan than one name a line. */
 export function names(table: string): string[] {
   return table.trim().split(/\s+/);

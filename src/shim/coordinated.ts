@@ -1,4 +1,5 @@
 // Runs a wrapped command that needs the master: an agent, or a command with a plan or gates.
+
 import { basename } from "node:path";
 import { isatty } from "node:tty";
 import { v4 as uuid } from "uuid";
@@ -12,6 +13,7 @@ import { Journal } from "../session/journal/journal.ts";
 import { Session } from "../session/session.ts";
 import { describeConflict, describeUnmerged, UNTRUSTED } from "../session/user-messages.ts";
 import type { Command } from "../system/executable.ts";
+import { portVariable } from "../system/git/worktree-record.ts";
 import { openLogger } from "../system/logger.ts";
 import { isWrapped, nestedLineage, outerSession, wrappedVariable } from "../system/nesting.ts";
 import { createScratchFolder, removeScratchFolder } from "../system/scratch-folder.ts";
@@ -122,7 +124,12 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
       for (const notice of notices) display.note(`working near ${describeConflict(notice)}`);
     }
 
-    const env = loan.environment({ ...process.env, ...guard?.env, ...(isCoordinated && wrapped) });
+    const env = loan.environment({
+      ...process.env,
+      ...portVariable(workspace.worktree),
+      ...guard?.env,
+      ...(isCoordinated && wrapped),
+    });
     let child = startChild(guard?.command ?? run.command, env, SHIM_KILLED, display.keys);
     display.child = child;
     if (!headless) display.tui = guard;

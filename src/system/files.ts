@@ -10,6 +10,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
+import type { ZodType } from "zod";
 import { codeOf, messageOf, TetherError } from "../core/errors.ts";
 
 const READ_FAILURES: Record<string, string> = {
@@ -28,6 +29,15 @@ export function readTextFile(path: string): string | undefined {
     throw new TetherError(`cannot read ${path}: ${READ_FAILURES[code] ?? messageOf(error)}.`);
   }
   return decodeText(bytes, path);
+}
+
+/** Reads a JSON file. Undefined if it is absent, unreadable or not of this shape. */
+export function readJsonFile<T>(path: string, schema: ZodType<T>): T | undefined {
+  try {
+    return schema.parse(JSON.parse(readTextFile(path) ?? ""));
+  } catch {
+    return undefined;
+  }
 }
 
 /** The encoding that a BOM names, or else UTF-8. Node has no decoder that chooses by the BOM. */

@@ -1,4 +1,5 @@
 import { Argument, type Command } from "commander";
+import { findWorkspace } from "../../system/workspace.ts";
 import { answerFor } from "../completion/answer.ts";
 import { ANSWER_COMMAND, SCRIPTS } from "../completion/scripts.ts";
 import { addCommand } from "../declarations.ts";
@@ -20,5 +21,13 @@ To load it in every shell, add the line to the file:
   // This name is not in the table of program.ts, so the program has every command when it runs.
   program
     .command(`${ANSWER_COMMAND} [words...]`, { hidden: true })
-    .action((words) => printLines(answerFor(program, words)));
+    .action(async (words) => printLines(answerFor(program, words, await worktreesFor(words))));
+}
+
+/** The names of the clone's ready worktrees, if these words may be asking for one. */
+async function worktreesFor(words: string[]): Promise<string[]> {
+  if (!words.some((word) => /^(?:-w$|(?:--)?worktree\b)/.test(word))) return [];
+  const { listOwnWorktrees } = await import("../../landing/worktrees/records.ts");
+  const worktrees = await findWorkspace().then(listOwnWorktrees, () => []);
+  return worktrees.map(({ branch, name }) => branch ?? name);
 }

@@ -3,6 +3,7 @@ import { type Command, Option } from "commander";
 import { TetherError } from "../../core/errors.ts";
 import { addJsonCommand } from "../declarations.ts";
 import { exitWith, type LaunchOptions, launch, policyOf, withLaunchOptions } from "../launch.ts";
+import { inWorktree } from "../worktree-option.ts";
 
 export function declare(program: Command): void {
   withLaunchOptions(
@@ -17,6 +18,7 @@ export function declare(program: Command): void {
       new Option("--resume <id>", "go on from the stage that failed, under the file as it is now").conflicts([
         "sandbox",
         "network",
+        "worktree",
       ]),
     )
     .action(pipeline);
@@ -32,14 +34,16 @@ async function pipeline(
   const goal = words.join(" ");
   const { resume, model } = options;
   const source = file === undefined ? undefined : resolve(file);
-  return exitWith(async (records) => {
-    if (resume !== undefined && goal)
-      throw new TetherError("a resumed pipeline keeps its goal. Leave the new one out.");
-    if (resume !== undefined)
-      return launch(await resumePipeline(records, resume, { source, model }), options);
-    if (source === undefined)
-      throw new TetherError("give a file and a goal: tether pipeline FILE GOAL, or --resume ID.");
-    const site = await openRunContext(records, process.cwd());
-    return launch(await startPipeline(site, { source, goal, model, policy: policyOf(options) }), options);
-  });
+  return inWorktree(options, () =>
+    exitWith(async (records) => {
+      if (resume !== undefined && goal)
+        throw new TetherError("a resumed pipeline keeps its goal. Leave the new one out.");
+      if (resume !== undefined)
+        return launch(await resumePipeline(records, resume, { source, model }), options);
+      if (source === undefined)
+        throw new TetherError("give a file and a goal: tether pipeline FILE GOAL, or --resume ID.");
+      const site = await openRunContext(records, process.cwd());
+      return launch(await startPipeline(site, { source, goal, model, policy: policyOf(options) }), options);
+    }),
+  );
 }

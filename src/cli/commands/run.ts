@@ -1,6 +1,8 @@
 import type { Command } from "commander";
+import type { RunRequest } from "../../harness/start.ts";
 import { addJsonCommand, collect, parseCount } from "../declarations.ts";
 import { exitWith, type LaunchOptions, launch, policyOf, withLaunchOptions } from "../launch.ts";
+import { inWorktree } from "../worktree-option.ts";
 
 export function declare(program: Command): void {
   withLaunchOptions(
@@ -24,11 +26,23 @@ async function run(
 ): Promise<never> {
   const { openRunContext, startRun } = await import("../../harness/start.ts");
   const goal = words.join(" ");
-  const { model, tools, skill, maxSteps, verify: gates = [] } = options;
-  return exitWith(async (records) => {
-    const request = { goal, model, tools, skill, maxSteps, gates, policy: policyOf(options) };
-    return launch(await startRun(await openRunContext(records, process.cwd()), request), options);
-  });
+  const { model, tools, maxSteps, verify: gates = [] } = options;
+  const skill = await skillOf(options);
+  return inWorktree(options, () =>
+    exitWith(async (records) => {
+      const request = { goal, model, tools, skill, maxSteps, gates, policy: policyOf(options) };
+      return launch(await startRun(await openRunContext(records, process.cwd()), request), options);
+    }),
+  );
+}
+
+/** With `-w`, a skill is looked for where the user is, since one that is not committed is in no other worktree. */
+async function skillOf({
+  skill,
+  worktree,
+}: LaunchOptions & { skill?: string }): Promise<RunRequest["skill"]> {
+  if (skill === undefined || worktree === undefined) return skill;
+  return (await import("../../harness/skills/skill.ts")).Skill.load(skill);
 }
 
 function parseNames(text: string, earlier: string[] = []): string[] {

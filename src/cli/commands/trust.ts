@@ -11,6 +11,7 @@ const HEADINGS: [CommandList, string][] = [
   ["safe_commands", "Until this list changes, agents may run these with no plan:"],
   ["safe_tools", "Until this list changes, agents may call these tools with no plan:"],
   ["verify", "Until this list changes, these gates run when an agent finishes:"],
+  ["worktree_setup", "Until this list changes, these run in each new worktree:"],
 ];
 
 export function declare(program: Command): void {

@@ -1,10 +1,14 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { requireGateCommands } from "../../gates/commands.ts";
 import { PROFILE_NAMES } from "../../profiles/classify.ts";
 import type { WrapOptions } from "../../shim/wrap.ts";
+import { findExecutable } from "../../system/executable.ts";
 import { SANDBOX_MODES } from "../../system/sandbox/policy.ts";
 import { addCommand, collect } from "../declarations.ts";
 import { type PlanOptions, readPlanOption, withPlanOptions } from "../plan-option.ts";
+import { inWorktree, type WorktreeOptions, worktreeOption } from "../worktree-option.ts";
 
 export function declare(program: Command): void {
   const profile = new Option("--profile <name>", "treat the command as this agent, or as none");
@@ -17,6 +21,7 @@ export function declare(program: Command): void {
     .argument("<command>")
     .argument("[args...]")
     .passThroughOptions()
+    .addOption(worktreeOption())
     .addOption(
       new Option("--on-conflict <action>", "what to do on a collision (default: wait)").choices([
         "wait",
@@ -38,16 +43,24 @@ export function declare(program: Command): void {
 async function wrapCommand(
   file: string,
   args: string[],
-  options: PlanOptions & Omit<WrapOptions, "plan">,
+  options: PlanOptions & WorktreeOptions & Omit<WrapOptions, "plan">,
 ): Promise<never> {
   const { exitLike } = await import("../../shim/child.ts");
   const { wrap } = await import("../../shim/wrap.ts");
   const { onConflict, profile, sandbox, network } = options;
   const verify = requireGateCommands(options.verify ?? []);
-  return exitLike(
-    await wrap(
-      { file, args },
-      { plan: readPlanOption(options), onConflict, profile, verify, sandbox, network },
-    ),
-  );
+  const settled = { plan: readPlanOption(options), onConflict, profile, verify, sandbox, network };
+  const program = options.worktree === undefined ? () => file : programInWorktree(file);
+  return exitLike(await inWorktree(options, () => wrap({ file: program(), args }, settled)));
+}
+
+/**
+ * What to run once in the worktree. A relative path means that worktree's own file if it has one, and else the
+ * file here. Any other command that cannot run is reported now, before anything is made.
+ */
+function programInWorktree(file: string): () => string {
+  const isRelativePath = /^[^/]+\//.test(file);
+  if (!isRelativePath) findExecutable(file);
+  const here = resolve(file);
+  return () => (isRelativePath && !existsSync(file) && existsSync(here) ? here : file);
 }

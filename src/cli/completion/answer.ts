@@ -7,9 +7,9 @@ const PATHS = ["file", "targets"];
 /**
  * The lines that answer a completion script. `words` follow `tether`, and the last is under the cursor.
  * The first line is `files`; `command N`, where the Nth word begins a wrapped command; or `words`, and then each
- * further line has a word, a tab and its meaning.
+ * further line has a word, a tab and its meaning. `worktrees` are the names of those that `-w` has made.
  */
-export function answerFor(program: Command, words: string[]): string[] {
+export function answerFor(program: Command, words: string[], worktrees: string[] = []): string[] {
   const current = words.at(-1) ?? "";
   let command = program;
   let operands = 0;
@@ -27,22 +27,23 @@ export function answerFor(program: Command, words: string[]): string[] {
     else if (word !== "help" || command.commands.length === 0) operands++;
   }
 
-  if (awaited) return valuesOf(awaited);
+  if (awaited) return valuesOf(awaited, worktrees);
   if (takesOptions && current.startsWith("-")) {
     const [, flag] = /^(--[^=]+)=/.exec(current) ?? [];
-    return flag ? valuesOf(optionWithValue(command, flag)) : ["words", ...flagsOf(command)];
+    return flag ? valuesOf(optionWithValue(command, flag), worktrees) : ["words", ...flagsOf(command)];
   }
   if (wraps(command)) return [`command ${words.length}`];
   if (command.commands.length > 0 && operands === 0) return ["words", ...subcommandsOf(command)];
   const last = command.registeredArguments.at(-1);
-  return valuesOf(command.registeredArguments[operands] ?? (last?.variadic ? last : undefined));
+  return valuesOf(command.registeredArguments[operands] ?? (last?.variadic ? last : undefined), worktrees);
 }
 
 function wraps(command: Command): boolean {
   return command.registeredArguments[0]?.name() === "command";
 }
 
-function valuesOf(slot: Option | Argument | undefined): string[] {
+function valuesOf(slot: Option | Argument | undefined, worktrees: string[]): string[] {
+  if (slot?.name() === "worktree") return ["words", ...worktrees];
   const placeholder = slot && "flags" in slot ? /<(.*)>/.exec(slot.flags)?.[1] : slot?.name();
   return PATHS.includes(placeholder ?? "") ? ["files"] : ["words", ...(slot?.argChoices ?? [])];
 }

@@ -1,8 +1,10 @@
 // Telling, without starting git, whether a checkout's HEAD or the base branch may have moved.
-import { existsSync, readdirSync } from "node:fs";
+
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { unique } from "../../core/text.ts";
 import { fileStamp } from "../files.ts";
+import { namesIn } from "../folders.ts";
 import { CUSTOMARY } from "./base-branch.ts";
 import { commonFolderOf, gitFolderOf, textAfter } from "./head.ts";
 
@@ -32,8 +34,4 @@ export function baseStamp(worktree: string, configured: string | null): string {
   ];
   // Most are absent, and asking first is many times faster than an exception.
   return [...names, ...files.map((file) => existsSync(file) && fileStamp(file))].join("\n");
-}
-
-function namesIn(folder: string): string[] {
-  return existsSync(folder) ? readdirSync(folder) : [];
 }

@@ -2,7 +2,13 @@
 import { run, type SubprocessOptions, type SubprocessResult } from "../subprocess.ts";
 
 // Variables that git sets for its hooks. Inside a hook, they would point every worktree at the hook's.
-const LOCATING_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
+export const LOCATING_VARIABLES = [
+  "GIT_DIR",
+  "GIT_WORK_TREE",
+  "GIT_INDEX_FILE",
+  "GIT_COMMON_DIR",
+  "GIT_PREFIX",
+];
 
 /** Options for one run of git. `env` is added to this process's own. */
 export type GitOptions = Partial<Omit<SubprocessOptions, "cwd">>;
@@ -13,7 +19,11 @@ export function git(cwd: string, args: string[], options: GitOptions = {}): Prom
 }
 
 export function gitEnvironment(): NodeJS.ProcessEnv {
-  const env: NodeJS.ProcessEnv = { ...process.env, LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0" };
+  return { ...withoutLocatingVariables(process.env), LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0" };
+}
+
+export function withoutLocatingVariables(given: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const env = { ...given };
   for (const name of LOCATING_VARIABLES) delete env[name];
   return env;
 }

@@ -7,7 +7,7 @@ import { gitOutput } from "./git.ts";
 
 const LONGEST_POINTER = 8192;
 /** Git's stand-in, where it keeps references in a table and not in files. */
-const IN_A_TABLE = ".invalid";
+export const IN_A_TABLE = ".invalid";
 
 /** The commit that is checked out. Null outside git, before the first commit, and once the worktree is removed. */
 export async function headCommit(worktree: string): Promise<string | null> {

@@ -4,7 +4,8 @@
 import { dirname, join } from "node:path";
 import { unique } from "../../core/text.ts";
 import { ancestorsOf, isCheckout } from "../paths.ts";
-import { git, gitFailure, records } from "./git.ts";
+import { gitFailure, records } from "./git.ts";
+import { ignoredAmong } from "./ignored.ts";
 import type { ScratchStore } from "./scratch-store.ts";
 
 const USAGE_ERROR = 129;
@@ -74,12 +75,8 @@ export async function committable(worktree: string, paths: string[]): Promise<st
   const isNested = (path: string): boolean =>
     ancestorsOf(dirname(path)).some((folder) => folder !== "." && isCheckout(join(worktree, folder)));
   const own = paths.filter((path) => !isNested(path) && !path.startsWith(".git/"));
-  // With "./" first, git cannot read a name as pathspec magic.
-  const input = own.map((path) => `./${path}\0`).join("");
-  const result = await git(worktree, ["check-ignore", "-z", "--stdin"], { input });
-  if (result.code !== 0 && result.code !== 1) throw gitFailure(result);
-  const ignored = new Set(records(result.stdout));
-  return own.filter((path) => !ignored.has(`./${path}`));
+  const ignored = new Set(await ignoredAmong(worktree, own));
+  return own.filter((path) => !ignored.has(path));
 }
 
 /** The unmerged versions of `file`. A rename puts the conflict under another path, so content is matched too. */

@@ -2,13 +2,12 @@
 // parents keep what it names from being collected. The branch's config has the stack's id, so git itself carries
 // that through a rename, and forgets it with the branch.
 import { randomBytes } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { git, gitFailure, gitOutput, records } from "./git.ts";
+import { writeConfig } from "./config.ts";
+import { git, gitOutput, records } from "./git.ts";
 
 const REFS = "refs/tether/stacks/";
 const ID_SETTING = /^branch\.(.+)\.tetherstack\n([0-9a-f]+) (.+)$/;
-const CONFIG_LOCK_TRIES = 400;
 
 const objectId = z.string().regex(/^[0-9a-f]{40,64}$/);
 
@@ -99,15 +98,8 @@ export async function readStackIds(cwd: string): Promise<Map<string, string>> {
 
 /** Gives each of these branches an id, and returns all ids. If two processes do so at once, the first one's counts. */
 export async function assignStackIds(cwd: string, branches: string[]): Promise<Map<string, string>> {
-  for (const branch of branches) {
-    const add = ["config", "--add", `branch.${branch}.tetherStack`, `${newStackId()} ${branch}`];
-    for (let tries = 1; ; tries++) {
-      const result = await git(cwd, add);
-      if (result.code === 0) break;
-      if (tries === CONFIG_LOCK_TRIES || !result.stderr.includes("File exists")) throw gitFailure(result);
-      await sleep(Math.random() * 50);
-    }
-  }
+  for (const branch of branches)
+    await writeConfig(cwd, ["config", "--add", `branch.${branch}.tetherStack`, `${newStackId()} ${branch}`]);
   return readStackIds(cwd);
 }
 

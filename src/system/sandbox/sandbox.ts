@@ -1,6 +1,8 @@
 // The entry to the sandbox, in which the harness runs commands and gates.
+
 import { delimiter } from "node:path";
 import { messageOf, TetherError } from "../../core/errors.ts";
+import { portVariable } from "../git/worktree-record.ts";
 import { lendToken, type TokenLoan } from "../settings/team/token-loan.ts";
 import type { Workspace } from "../workspace.ts";
 import { BubblewrapMissing } from "./bubblewrap.ts";
@@ -84,7 +86,11 @@ async function enforce(policy: SandboxPolicy, options: SandboxOptions): Promise<
 function environmentFor(options: SandboxOptions): NodeJS.ProcessEnv {
   const { policy, env = process.env, extraPath = [], secretVariables = [] } = options;
   const PATH = [...extraPath, env.PATH ?? "/usr/bin:/bin"].join(delimiter);
-  return { ...(policy ? withoutCredentials(env, secretVariables) : env), PATH };
+  return {
+    ...(policy ? withoutCredentials(env, secretVariables) : env),
+    ...portVariable(options.workspace.worktree),
+    PATH,
+  };
 }
 
 function sandboxOf(confinement: Confinement, cwd: string, env: NodeJS.ProcessEnv, loan?: TokenLoan): Sandbox {

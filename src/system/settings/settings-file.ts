@@ -80,6 +80,8 @@ const shape = {
   ),
   safe_tools: listOf("tools' names"),
   verify: gatesField,
+  worktree_dir: textField("a folder"),
+  worktree_setup: gatesField,
   gate_timeout: timeLimitSchema,
   command_timeout: timeLimitSchema,
   model: modelField,
@@ -128,7 +130,7 @@ export async function readSettingsFile(
   const { parseYaml } = await import("./yaml/parse.ts");
   const written = parseYaml(text, {
     subject: `settings in ${path}`,
-    textKeys: ["base_branch", "verify", "repository_id"],
+    textKeys: ["base_branch", "verify", "repository_id", "worktree_dir", "worktree_setup"],
   });
   return checkWritten<SettingsFile>(written, owner === "user" ? userSchema : repositorySchema, (keyPath) =>
     keyPath[0] === "endpoints" ? keyPath : keyPath.slice(0, 1),

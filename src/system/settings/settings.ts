@@ -1,10 +1,13 @@
 // The settings in force. A flag comes first, then the environment, the repository's tether.yaml, and the user's
 // config.yaml.
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { TetherError } from "../../core/errors.ts";
 import { unique } from "../../core/text.ts";
 import type { DeclaredConcept } from "../../intents/claim.ts";
 import { listBranches, tipsOf } from "../git/base-branch.ts";
+import { gitFolderOf } from "../git/head.ts";
+import { readWorktreeRecord } from "../git/worktree-record.ts";
 import { userConfigFolder } from "../paths.ts";
 import { commonGitFolder, type Workspace } from "../workspace.ts";
 import type { ModelEndpoint } from "./endpoints.ts";
@@ -20,6 +23,8 @@ import {
 import { type CommandList, isTrusted } from "./trust.ts";
 
 export type { ModelEndpoint, SynthesisMode };
+
+export const SETTINGS_FILE = "tether.yaml";
 
 /** The settings that apply outside any repository. */
 export interface UserSettings {
@@ -44,6 +49,11 @@ export interface Settings extends UserSettings {
   safeTools: string[];
   gates: string[];
   gateTimeoutMs: number;
+  /** Where ready worktrees go, as it was written. */
+  worktreeDir: string | null;
+  worktreeSetup: string[];
+  /** Whether `worktreeSetup` lacks the repository's commands, as they are not trusted. */
+  hasUntrustedSetup: boolean;
   /** The time limit of the harness's `bash`. */
   commandTimeoutMs: number;
   maxSteps: number;
@@ -53,8 +63,10 @@ export interface Settings extends UserSettings {
   untrustedCommands: string[];
 }
 
+/** The worktree's own file, unless it is a ready worktree that goes by the main checkout's. */
 export function repositorySettingsPath({ worktree }: Workspace): string {
-  return join(worktree, "tether.yaml");
+  const borrowed = readWorktreeRecord(gitFolderOf(worktree))?.settingsFile;
+  return borrowed && existsSync(borrowed) ? borrowed : join(worktree, SETTINGS_FILE);
 }
 
 export async function loadSettings(workspace: Workspace): Promise<Settings> {
@@ -89,6 +101,9 @@ export async function loadSettings(workspace: Workspace): Promise<Settings> {
     safeTools: commandsIn("safe_tools"),
     gates: commandsIn("verify"),
     gateTimeoutMs: (files.gate_timeout ?? 600) * 1000,
+    worktreeDir: files.worktree_dir ?? null,
+    worktreeSetup: commandsIn("worktree_setup"),
+    hasUntrustedSetup: !trustsAll && !isTrusted(workspace, "worktree_setup", repository.worktree_setup ?? []),
     commandTimeoutMs: (files.command_timeout ?? 120) * 1000,
     maxSteps: files.max_steps ?? 50,
     contextTokens: files.context_tokens ?? 1500,

@@ -8,7 +8,7 @@ import { firstStateFolder } from "../state-folder.ts";
 import type { Clone } from "../workspace.ts";
 
 /** The keys of tether.yaml that hold commands or tools. Each is trusted by itself. */
-export type CommandList = "safe_commands" | "safe_tools" | "verify";
+export type CommandList = "safe_commands" | "safe_tools" | "verify" | "worktree_setup";
 
 export function isTrusted(clone: Clone, list: CommandList, commands: string[]): boolean {
   return commands.length === 0 || existsSync(trustFilePath(clone, list, commands));

@@ -1,0 +1,17 @@
+// `-w`, with which wrap, run and pipeline start in a ready worktree.
+import { Option } from "commander";
+
+export interface WorktreeOptions {
+  worktree?: string;
+}
+
+export function worktreeOption(): Option {
+  return new Option("-w, --worktree <name>", "work on this branch, in a ready worktree of its own");
+}
+
+/** Runs `start` in the worktree that `-w` names, or here. Read the user's own relative paths before this. */
+export async function inWorktree<T>({ worktree }: WorktreeOptions, start: () => Promise<T>): Promise<T> {
+  return worktree === undefined
+    ? start()
+    : (await import("./enter-worktree.ts")).enterWorktree(worktree, start);
+}

@@ -1,0 +1,70 @@
+// Which of a worktree's ignored files may be someone's work. Those that tools make again are not, and nor are those
+// that readying put there, until they change.
+import { existsSync, lstatSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { nameSet } from "../../core/text.ts";
+import { fileStamp, readJsonFile, writePrivateFile } from "../../system/files.ts";
+import { namesIn } from "../../system/folders.ts";
+import { gitOutput, records } from "../../system/git/git.ts";
+import { gitFolderOf } from "../../system/git/head.ts";
+
+/** In the worktree's git folder: the stamp of each ignored file that readying wrote, by its path. */
+const STAMPS = "tether-readied.json";
+
+const MADE_BY_TOOLS = nameSet(`
+  .tether node_modules bower_components .pnpm-store .pnp.cjs .pnp.loader.mjs install-state.gz unplugged .npm
+  package-lock.json yarn.lock pnpm-lock.yaml bun.lock Cargo.lock Gemfile.lock composer.lock
+  build _build .build dist dist-newstyle out output target obj bin vendor deps Pods DerivedData CMakeFiles
+  generated __generated__ gen storybook-static _site next-env.d.ts
+  .next .nuxt .output .svelte-kit .astro .angular .docusaurus .expo .turbo .nx .vite .parcel-cache .swc
+  .cache .eslintcache .stylelintcache .sass-cache .gradle .dart_tool .stack-work .zig-cache zig-out
+  coverage .coverage .nyc_output .tap htmlcov test-results playwright-report junit.xml
+  __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .eggs .venv venv
+  .DS_Store Thumbs.db`);
+const OUTPUT_FILE =
+  /\.(?:log|pid|tsbuildinfo|map|lcov|py[co]|egg-info|class|[oad]|so|dylib|test)$|^\.tether-/;
+/** The files by which a cache, a Python environment and a CMake build show themselves, whatever their names. */
+const TAGS = ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"];
+
+const stampsSchema = z.record(z.string(), z.string());
+
+/** The files that may be someone's work, in and under these ignored paths of a worktree. */
+export function ignoredWork(root: string, ignored: string[]): string[] {
+  const readied = readStamps(root);
+  return filesAmong(root, ignored).filter((file) => readied.get(file) !== fileStamp(join(root, file)));
+}
+
+/** Runs a step of readying, and notes the ignored files that it writes. What was work before it stays work. */
+export async function notingIgnoredFiles<T>(root: string, step: () => Promise<T>): Promise<T> {
+  const work = new Set(ignoredWork(root, await listIgnored(root)));
+  try {
+    return await step();
+  } finally {
+    const files = filesAmong(root, await listIgnored(root)).filter((file) => !work.has(file));
+    const stamps = Object.fromEntries(files.map((file) => [file, fileStamp(join(root, file))]));
+    writePrivateFile(join(gitFolderOf(root), STAMPS), JSON.stringify(stamps));
+  }
+}
+
+function readStamps(root: string): Map<string, string> {
+  return new Map(Object.entries(readJsonFile(join(gitFolderOf(root), STAMPS), stampsSchema) ?? {}));
+}
+
+async function listIgnored(root: string): Promise<string[]> {
+  const args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+  return records(await gitOutput(root, args)).map((path) => path.replace(/\/$/, ""));
+}
+
+/** The files at and under these paths, without those that tools make. */
+function filesAmong(root: string, paths: string[]): string[] {
+  const isToolMade = (name: string): boolean => MADE_BY_TOOLS.has(name) || OUTPUT_FILE.test(name);
+  const walk = (path: string): string[] => {
+    const names = path.split("/");
+    if (isToolMade(names.at(-1) ?? "") || names.includes("node_modules") || names[0] === ".tether") return [];
+    if (!lstatSync(join(root, path), { throwIfNoEntry: false })?.isDirectory()) return [path];
+    if (TAGS.some((tag) => existsSync(join(root, path, tag)))) return [];
+    return namesIn(join(root, path)).flatMap((name) => walk(join(path, name)));
+  };
+  return paths.flatMap(walk);
+}

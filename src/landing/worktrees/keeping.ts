@@ -1,0 +1,133 @@
+// What stands in the way of removing a worktree: someone at work in it, or work that is nowhere else.
+import { existsSync } from "node:fs";
+import { join, relative } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { listSome } from "../../core/text.ts";
+import { namesIn } from "../../system/folders.ts";
+import { git, gitOutput, records } from "../../system/git/git.ts";
+import { currentBranch } from "../../system/git/head.ts";
+import { operationIn } from "../../system/git/operations.ts";
+import { listSubmodules } from "../../system/git/submodules.ts";
+import { type ListedWorktree, listWorktrees } from "../../system/git/worktree-list.ts";
+import { isCheckout, pathWithin } from "../../system/paths.ts";
+import { listWorkingProcesses, type WorkingProcess } from "../../system/working-folders.ts";
+import { gitsWords } from "./add.ts";
+import { ignoredWork } from "./ignored-files.ts";
+import { commandsIn } from "./records.ts";
+import type { Site } from "./site.ts";
+
+const STATUS = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=none"];
+const WITH_IGNORED = ["--untracked-files=normal", "--ignored=matching"];
+/** How long git may take to leave. The master and editors run it in a worktree for a moment now and then. */
+const TIME_FOR_GIT_MS = 2000;
+
+/** Why each of these worktrees has to stay, if it has to. So does one about which there is any doubt. */
+export async function reasonsToKeep(
+  site: Site,
+  worktrees: ListedWorktree[],
+  exceptPid?: number,
+): Promise<Map<ListedWorktree, string>> {
+  const reasons = new Map<ListedWorktree, string>();
+  if (worktrees.length === 0) return reasons;
+  const doubt = (error: unknown): string => `it could not be checked (${gitsWords(error)})`;
+  // Processes first: what one wrote just before it ended must be seen.
+  const processes = await processesIn(worktrees).catch(doubt);
+  const checks = worktrees.map(async (each) => {
+    const reason =
+      typeof processes === "string"
+        ? processes
+        : (whoIsIn(site, each, processes, exceptPid) ?? (await workIn(site, each).catch(doubt)));
+    if (reason) reasons.set(each, reason);
+  });
+  await Promise.all(checks);
+  return reasons;
+}
+
+/** The processes that work in these worktrees, once any git among them has had time to end. */
+export async function processesIn(worktrees: ListedWorktree[]): Promise<WorkingProcess[]> {
+  const deadline = performance.now() + TIME_FOR_GIT_MS;
+  let passing: Set<number> | undefined;
+  for (;;) {
+    const all = await listWorkingProcesses();
+    const inside = all.filter(({ cwd }) => worktrees.some(({ root }) => pathWithin(root, cwd)));
+    // A git that began since the first look is a later one of those brief visits.
+    const gits = inside.filter(({ name, pid }) => name === "git" && (passing?.has(pid) ?? true));
+    if (gits.length === 0 || performance.now() > deadline)
+      return inside.filter((each) => each.name !== "git" || gits.includes(each));
+    passing = new Set(gits.map(({ pid }) => pid));
+    await sleep(20);
+  }
+}
+
+function whoIsIn(
+  site: Site,
+  { root, gitFolder }: ListedWorktree,
+  processes: WorkingProcess[],
+  exceptPid?: number,
+): string | undefined {
+  const command = commandsIn(site, gitFolder).find(({ pid }) => pid !== exceptPid);
+  if (command) return `a command is running in it (process ${command.pid})`;
+  const other = processes.find(({ pid, cwd }) => pid !== exceptPid && pathWithin(root, cwd));
+  return other && `${other.name} (process ${other.pid}) is working in it`;
+}
+
+async function workIn(site: Site, { root, gitFolder }: ListedWorktree): Promise<string | undefined> {
+  const isNeverFilled = !existsSync(join(gitFolder, "index")) && namesIn(root).length === 1;
+  if (isNeverFilled) return undefined;
+  const inner = listWorktrees(site.commonFolder).find(
+    (each) => each.root !== root && pathWithin(root, each.root),
+  );
+  if (inner) return `the worktree ${inner.root} is inside it`;
+  const operation = operationIn(root);
+  if (operation) return `${operation.name} is under way in it`;
+  if ((await currentBranch(root)) === null) {
+    const loose = await gitOutput(root, [
+      "rev-list",
+      "-1",
+      "HEAD",
+      "--not",
+      "--branches",
+      "--tags",
+      "--remotes",
+    ]);
+    if (loose) return "it has commits that are on no branch";
+  }
+  const submodules = await listSubmodules(root);
+  for (const folder of ["", ...submodules]) {
+    const reason = await unsavedFiles(root, join(root, folder));
+    if (reason) return reason;
+  }
+  for (const folder of submodules)
+    if (!(await hasCommitsOf(join(site.worktree, folder), join(root, folder))))
+      return `its submodule ${folder} has commits that the main checkout's lacks`;
+  return undefined;
+}
+
+/** `checkout` is the worktree's root, or one of its submodules. */
+async function unsavedFiles(root: string, checkout: string): Promise<string | undefined> {
+  const [status, index] = await Promise.all([
+    gitOutput(checkout, ["-c", "core.fsmonitor=false", ...STATUS, ...WITH_IGNORED]).then(records),
+    gitOutput(checkout, ["ls-files", "-v", "-z"]).then(records),
+  ]);
+  const pathsOf = (entries: string[], kind: RegExp): string[] =>
+    entries.flatMap((entry) =>
+      kind.test(entry) ? relative(root, join(checkout, entry.replace(kind, ""))) : [],
+    );
+  const uncommitted = pathsOf(status, /^[^!]{2} /);
+  if (uncommitted.length > 0) return `it has uncommitted changes: ${listSome(uncommitted, 3)}`;
+  // Git does not look at a file that is marked skip-worktree or assume-unchanged.
+  const unwatched = pathsOf(index, /^[a-zS] /).filter((path) => existsSync(join(root, path)));
+  if (unwatched.length > 0) return `git has been told not to look for changes in ${listSome(unwatched, 3)}`;
+  const ignored = ignoredWork(root, pathsOf(status, /^!! /));
+  return ignored.length > 0
+    ? `it has ignored files that may be someone's work: ${listSome(ignored, 3)}`
+    : undefined;
+}
+
+/** A worktree's submodule is a repository of its own, which goes with it. */
+async function hasCommitsOf(survivor: string, submodule: string): Promise<boolean> {
+  const input = await gitOutput(submodule, ["rev-parse", "HEAD", "--branches", "--glob=refs/stas[h]"]);
+  return (
+    isCheckout(survivor) && (await git(survivor, ["rev-list", "--no-walk", "--stdin"], { input })).code === 0
+  );
+}
