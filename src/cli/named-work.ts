@@ -9,7 +9,7 @@ import { currentBranch } from "../system/git/head.ts";
 import { listWorktrees } from "../system/git/worktree-list.ts";
 import { isCheckout } from "../system/paths.ts";
 import { loadSettings } from "../system/settings/settings.ts";
-import { commonGitFolder, type Workspace } from "../system/workspace.ts";
+import { requireGitFolder, type Workspace } from "../system/workspace.ts";
 
 export interface Checkout {
   worktree: string;
@@ -37,11 +37,7 @@ export async function readCloneNow(
   verb: string,
 ): Promise<CloneNow> {
   const here = workspace.worktree;
-  const gitFolder = commonGitFolder(workspace);
-  if (!gitFolder)
-    throw new TetherError(
-      `${here} is not in a git repository, so there is nothing to ${verb}. Run it in one.`,
-    );
+  const gitFolder = requireGitFolder(workspace, verb);
   await awaitReview(master);
   const [{ baseBranch }, intents, worktrees] = await Promise.all([
     loadSettings(workspace),

@@ -24,12 +24,13 @@ const GROUPS: Record<string, Record<string, () => Promise<CommandFile>>> = {
     stop: () => import("./commands/stop.ts"),
   },
   "Bring work together:": {
+    land: () => import("./commands/land/index.ts"),
     diff: () => import("./commands/diff/index.ts"),
     worktree: () => import("./commands/worktree/index.ts"),
     sync: () => import("./commands/sync/index.ts"),
   },
   "Get work back:": {
-    undo: () => import("./commands/undo.ts"),
+    undo: () => import("./commands/undo/index.ts"),
     snapshots: () => import("./commands/snapshots.ts"),
   },
   "Look closer:": {

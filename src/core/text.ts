@@ -41,7 +41,7 @@ export function shellQuote(word: string): string {
 
 /** The word as a user would type it, in quotes only if it needs them. */
 export function shellWord(word: string): string {
-  return /^[\w./-]+$/.test(word) ? word : shellQuote(word);
+  return /^[\p{L}\p{N}_@%+:,./-]+$/u.test(word) ? word : shellQuote(word);
 }
 
 /** Splits a table of names written as text, which is easier to scan than one name a line. */

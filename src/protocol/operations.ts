@@ -217,6 +217,8 @@ export const operations = {
     params: z.object({ idPrefix: z.string().optional(), limit: z.int().positive() }),
     result: z.array(snapshotViewSchema),
   },
+  /** When the loss or the sync came about that `undo` would take back by default. */
+  lastUndoableAt: { params: z.object({}), result: z.number().nullable() },
   undo: {
     params: z.object({ idPrefix: z.string().optional(), dryRun: z.boolean() }),
     result: z.union([restoreViewSchema, syncUndoingSchema, busySchema]),

@@ -23,6 +23,15 @@ export function commonGitFolder({ stateFolder }: Clone): string | undefined {
   return basename(stateFolder) === LOCAL_FOLDER ? undefined : dirname(stateFolder);
 }
 
+/** The same, for a command that needs git. `verb` is what it would do. */
+export function requireGitFolder(workspace: Workspace, verb: string): string {
+  const gitFolder = commonGitFolder(workspace);
+  if (gitFolder) return gitFolder;
+  throw new TetherError(
+    `${workspace.worktree} is not in a git repository, so there is nothing to ${verb}. Run it in one.`,
+  );
+}
+
 /** Where to run git about the clone as a whole, whichever of its linked worktrees still exist. */
 export function homeOf(gitFolder: string): string {
   return basename(gitFolder) === ".git" ? dirname(gitFolder) : gitFolder;

@@ -1,7 +1,11 @@
 // What the queue keeps: an entry for each time that a branch has joined it, and a landing for each turn at it.
 import * as z from "zod";
+import { ExitCode } from "../../core/errors.ts";
 import { processIdentitySchema } from "../../intents/intent.ts";
 import { SANDBOX_MODES } from "../../system/sandbox/policy.ts";
+
+/** Stands for the gate of an entry whose work a hook would not have committed. */
+export const COMMIT_HOOKS = "git commit";
 
 /** How a branch is to be landed. */
 const termsSchema = z.object({
@@ -54,7 +58,13 @@ const standingSchema = z.discriminatedUnion("state", [
     account: z.string(),
     others: z.array(otherWorkSchema),
   }),
-  z.object({ state: z.literal("conflict"), files: z.array(z.string()), others: z.array(otherWorkSchema) }),
+  /** It `isMarked` if the conflict is in its own files, as markers that nobody has resolved. */
+  z.object({
+    state: z.literal("conflict"),
+    files: z.array(z.string()),
+    isMarked: z.boolean().default(false),
+    others: z.array(otherWorkSchema),
+  }),
   /** The gate fails on the base branch alone, so the entry is not to blame. */
   z.object({ state: z.literal("red_base"), gate: z.string(), account: z.string() }),
   /** `reason` is one line for the user, with the cause and the next step. */
@@ -69,12 +79,14 @@ export const entrySchema = z.object({
   /** The commit that is to land. */
   tip: z.string(),
   worktree: z.string().nullable(),
+  /** tether made that worktree. */
+  isOwnWorktree: z.boolean().default(false),
   /** The intents whose work is on the branch. There may be none. */
   intents: z.array(z.string()),
   /** When its work was finished, which is its place in the queue. */
   finishedAt: z.number(),
-  /** The process that waits for it. The entry outlasts that. */
-  owner: processIdentitySchema,
+  /** The process that waits for it, if one still does. The entry outlasts that. */
+  owner: processIdentitySchema.nullable(),
   terms: termsSchema,
   standing: standingSchema,
   /** When it last changed state. */
@@ -110,4 +122,12 @@ export function isQueued({ standing }: Entry): boolean {
 /** Whether its own work is at fault, so that an agent could mend it. */
 export function isRejected({ standing }: Entry): boolean {
   return standing.state === "failed" || standing.state === "conflict";
+}
+
+/** What a command exits with when its entries have come to these states. `ready` is a preview's. */
+export function exitCodeOf(standings: { state: Standing["state"] | "ready" }[]): number {
+  const has = (...states: string[]): boolean => standings.some(({ state }) => states.includes(state));
+  if (has("failed", "red_base")) return ExitCode.gatesFailed;
+  if (has("conflict")) return ExitCode.conflict;
+  return has("blocked", "waiting", "undone") ? ExitCode.usage : 0;
 }

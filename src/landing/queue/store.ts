@@ -1,7 +1,9 @@
 // The queue's records in the clone's database. Any process may join it; only the holder of its lock settles entries.
 import { findByPrefix } from "../../store/id-prefix.ts";
 import type { Database } from "../../store/sqlite.ts";
+import type { Layer } from "../../system/git/stacks.ts";
 import { type Entry, entrySchema, isQueued, type Landing, landingSchema } from "./entry.ts";
+import { inPlaceOf } from "./standing.ts";
 
 export class QueueStore {
   private readonly database: Database;
@@ -18,8 +20,10 @@ export class QueueStore {
   join(entry: Entry): void {
     this.atomically(() => {
       const earlier = this.latestOf(entry.branch);
-      if (earlier && isQueued(earlier)) this.remove(earlier.id);
-      this.database.prepare("INSERT INTO queue_entries (record) VALUES (?)").run(JSON.stringify(entry));
+      const isReplaced = earlier !== undefined && isQueued(earlier);
+      if (isReplaced) this.remove(earlier.id);
+      const record = JSON.stringify(isReplaced ? inPlaceOf(earlier, entry) : entry);
+      this.database.prepare("INSERT INTO queue_entries (record) VALUES (?)").run(record);
     });
   }
 
@@ -67,6 +71,20 @@ export class QueueStore {
     return this.entries(`WHERE state = 'landed' AND ${hasIt} ORDER BY seq DESC LIMIT 1`, intent)[0];
   }
 
+  /** Whether a branch has landed since another took work from it. */
+  hasLanded({ branch, takenAt }: Pick<Layer, "branch" | "takenAt">): boolean {
+    return (
+      this.entries("WHERE branch = ? AND state = 'landed' AND record ->> 'at' >= ?", branch, takenAt).length >
+      0
+    );
+  }
+
+  /** Whether a branch's latest entry has landed it as it is now. */
+  isLandedAt(branch: string, tip: string): boolean {
+    const entry = this.latestOf(branch);
+    return entry?.standing.state === "landed" && entry.tip === tip;
+  }
+
   landedBy(landing: string): Entry[] {
     return this.entries("WHERE state = 'landed' AND record ->> '$.standing.landing' = ?", landing);
   }
@@ -85,6 +103,10 @@ export class QueueStore {
 
   findLanding(idPrefix: string): Landing | undefined {
     return findByPrefix(idPrefix, "landings", (clauses, ...values) => this.landings(clauses, ...values));
+  }
+
+  landingsSince(at: number): Landing[] {
+    return this.landings("WHERE record ->> 'at' >= ? ORDER BY seq", at);
   }
 
   /** The last landing to have begun. Only that one can have been killed in a move. */

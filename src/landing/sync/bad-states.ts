@@ -27,9 +27,9 @@ export async function statusIfFit(worktree: string): Promise<StatusOnBranch> {
   const { head, branch } = status;
   if (!branch)
     throw new Blocked(`HEAD is detached in ${worktree}. Make a branch there with \`git switch -c NAME\`.`);
-  if (!head) throw new Blocked(`${branch} has no commit yet. Make one, then sync again.`);
+  if (!head) throw new Blocked(`${branch} has no commit yet. Make one, then try again.`);
   if (status.hasConflicts)
-    throw new Blocked(`${worktree} has unmerged files. Resolve them and \`git add\` them, then sync again.`);
+    throw new Blocked(`${worktree} has unmerged files. Resolve them and \`git add\` them, then try again.`);
   return { ...status, head, branch };
 }
 

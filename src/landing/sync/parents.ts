@@ -22,7 +22,8 @@ export function whyNotStackable(intent: Intent): string | undefined {
   );
 }
 
-function faultOf(intent: Intent): string | undefined {
+/** What is wrong with an intent's work, to follow its name. */
+export function faultOf(intent: Intent): string | undefined {
   const pause = pauseOf(intent);
   if (pause) return `may be half done, as that agent is ${WAITING_FOR[pause]}`;
   if (isGranted(intent) && intent.idleUntil === null) return "is still being written";

@@ -1,4 +1,6 @@
-// The ways in which a sync stops before it has changed anything.
+// The ways in which a sync or a landing stops before it has changed anything.
+import { codeOf, messageOf, TetherError } from "../../core/errors.ts";
+import { oneLine } from "../../core/text.ts";
 import type { Parent } from "./request.ts";
 
 /** A state that no sync can be made in. The message is one line, with the cause and the next step. */
@@ -17,4 +19,13 @@ export class Conflict extends Error {
     this.files = files;
     this.parent = parent;
   }
+}
+
+/** Any failure as one line, with the cause and the next step. */
+export function reasonFor(error: unknown): string {
+  const message = oneLine(messageOf(error));
+  if (error instanceof Blocked || error instanceof TetherError) return message;
+  if (codeOf(error) === "ENOSPC" || /No space left|Disk quota|out of diskspace/i.test(message))
+    return "the disk is full. Make room, then try again.";
+  return `${message.replace(/^(?:fatal|error): |\.$/g, "")}. Mend that, then try again.`;
 }

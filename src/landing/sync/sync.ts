@@ -2,16 +2,15 @@
 // the worktree switched to the result.
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf, messageOf } from "../../core/errors.ts";
-import { oneLine } from "../../core/text.ts";
 import { fileStamp } from "../../system/files.ts";
 import { gitFolderOf } from "../../system/git/head.ts";
 import { isCheckout } from "../../system/paths.ts";
 import { type StatusOnBranch, statusIfFit } from "./bad-states.ts";
 import { type Clone, readClone } from "./git/clone.ts";
+import { type BranchMove, planMove } from "./move-branch.ts";
 import { type Plan, planSync } from "./plan.ts";
 import type { SyncRequest, SyncResult } from "./request.ts";
-import { Blocked, Conflict, Overtaken } from "./stops.ts";
+import { Blocked, Conflict, Overtaken, reasonFor } from "./stops.ts";
 import { recoverFromKilledSync, withScratchFolder } from "./switching/journal.ts";
 import { switchTree } from "./switching/switch-tree.ts";
 import { planUndo, type Undo, undoSchema } from "./undo.ts";
@@ -40,6 +39,12 @@ export async function undoSync(worktree: string, undo: string, dryRun: boolean):
   return carryOut({ worktree, baseBranch: made.baseBranch, dryRun, reason: "undo a sync", plan });
 }
 
+/** Takes a worktree's branch to another commit, as a fast-forward or a reset that keeps all uncommitted work does. */
+export function moveBranch(worktree: string, move: BranchMove, dryRun: boolean): Promise<SyncResult> {
+  const plan: Job["plan"] = (clone, status) => planMove(clone, move, status);
+  return carryOut({ worktree, baseBranch: move.branch, dryRun, reason: move.reason, plan });
+}
+
 async function carryOut(job: Job): Promise<SyncResult> {
   for (let attempt = 1; ; attempt++) {
     try {
@@ -51,7 +56,7 @@ async function carryOut(job: Job): Promise<SyncResult> {
     } catch (error) {
       if (error instanceof Conflict) return { outcome: "conflict", files: error.files, with: error.parent };
       if (!(error instanceof Overtaken) || attempt === ATTEMPTS)
-        return { outcome: "blocked", reason: oneLine(reasonFor(error)) };
+        return { outcome: "blocked", reason: reasonFor(error) };
     }
   }
 }
@@ -76,12 +81,4 @@ async function planAndSwitch(job: Job, scratch: string): Promise<SyncResult> {
   };
   const undo: Undo = { branch, baseBranch, before, after };
   return { outcome: "synced", ...report, ...files, undo: dryRun ? null : JSON.stringify(undo) };
-}
-
-function reasonFor(error: unknown): string {
-  if (error instanceof Blocked) return error.message;
-  const isFull =
-    codeOf(error) === "ENOSPC" || /No space left|Disk quota|out of diskspace/i.test(messageOf(error));
-  if (isFull) return "the disk is full. Make room, then sync again.";
-  return `${messageOf(error).replace(/^(?:fatal|error): |\.$/g, "")}. Mend that, then sync again.`;
 }

@@ -1,4 +1,5 @@
 // A sync with the master's part in it: the tree is kept still, a snapshot is taken, and the agents there are told.
+import { setTimeout as sleep } from "node:timers/promises";
 import { v4 as uuid } from "uuid";
 import { listSome, shortId, truncate } from "../../core/text.ts";
 import type { MasterClient } from "../../protocol/client.ts";
@@ -6,15 +7,18 @@ import type { OperationParams } from "../../protocol/operations.ts";
 import type { SyncUndoing } from "../../protocol/snapshot-views.ts";
 import type { Asker } from "../../protocol/sync-operations.ts";
 import { ownIdentity } from "../../system/processes.ts";
+import type { BranchMove } from "./move-branch.ts";
 import type { Synced, SyncRequest, SyncResult } from "./request.ts";
+import { Blocked } from "./stops.ts";
 import { summarise } from "./summary.ts";
-import { sync, undoSync } from "./sync.ts";
+import { moveBranch, sync, undoSync } from "./sync.ts";
 
 const MOST_FILES_TOLD = 20;
 const LONGEST_TEXT = 4000;
-/** How long to wait for another sync of the same tree. */
+/** How long to wait for a tree to be still. */
 const PATIENCE_MS = 60_000;
 const RETRY_MS = 1000;
+const CALL_POLL_MS = 200;
 
 /** `snapshot` is the id by which `tether undo` takes a sync back. Null after a dry run. */
 export type RecordedSync = Exclude<SyncResult, Synced> | (Synced & { snapshot: string | null });
@@ -42,16 +46,38 @@ export async function undoWorktreeSync(
   return whileStill(master, { worktree, asker: null, undoes: snapshot }, run, summary);
 }
 
+/** Moves the branch that a worktree is on. It waits for agents' commands there to end, and throws `Blocked` if it cannot. */
+export async function moveCheckedOutBranch(
+  master: MasterClient,
+  worktree: string,
+  move: BranchMove,
+  dryRun: boolean,
+): Promise<void> {
+  const run = async (): Promise<SyncResult> => {
+    const result = await moveBranch(worktree, move, dryRun);
+    // It is taken back as the landing that it is part of.
+    return result.outcome === "synced" ? { ...result, undo: null } : result;
+  };
+  const summary = (): string => `was moved to ${move.to.slice(0, 12)}, to ${move.reason}`;
+  const result = dryRun
+    ? await run()
+    : await whileStill(master, { worktree, asker: null, undoes: null, outwaitsCalls: true }, run, summary);
+  if (result.outcome === "blocked") throw new Blocked(result.reason);
+}
+
 async function whileStill(
   master: MasterClient,
-  about: Pick<OperationParams<"beginSync">, "worktree" | "asker" | "undoes">,
+  {
+    outwaitsCalls = false,
+    ...about
+  }: Pick<OperationParams<"beginSync">, "worktree" | "asker" | "undoes"> & { outwaitsCalls?: boolean },
   run: () => Promise<SyncResult>,
   summaryOf: (synced: Synced) => string,
 ): Promise<RecordedSync> {
   const [id, { worktree }] = [uuid(), about];
   let ending: OperationParams<"endSync">["ending"] = "unchanged";
   try {
-    const reason = await begin(master, { ...about, id, owner: ownIdentity() });
+    const reason = await begin(master, { ...about, id, owner: ownIdentity() }, outwaitsCalls);
     if (reason !== null) return { outcome: "blocked", reason };
     ending = "failed";
     const result = await run();
@@ -70,12 +96,19 @@ async function whileStill(
 }
 
 /** Null once the tree is still, or else why it cannot be. */
-async function begin(master: MasterClient, params: OperationParams<"beginSync">): Promise<string | null> {
+async function begin(
+  master: MasterClient,
+  params: OperationParams<"beginSync">,
+  outwaitsCalls: boolean,
+): Promise<string | null> {
   const deadline = performance.now() + PATIENCE_MS;
   for (;;) {
     const answer = await master.request("beginSync", params);
-    if ("blockedBy" in answer) return answer.blockedBy;
-    if (performance.now() > deadline)
+    const isLate = performance.now() > deadline;
+    if ("blockedBy" in answer) {
+      if (answer.blockedBy === null || !outwaitsCalls || isLate) return answer.blockedBy;
+      await sleep(CALL_POLL_MS);
+    } else if (isLate)
       return `after a minute, the master is still ${answer.reason} (${params.worktree}). Try again later.`;
   }
 }

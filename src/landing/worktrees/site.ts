@@ -4,9 +4,9 @@ import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { TetherError } from "../../core/errors.ts";
 import { tryProcessLock } from "../../store/process-lock.ts";
-import { knownBaseName, landingPlaces, listBranches, type Ref } from "../../system/git/base-branch.ts";
+import { baseName, landingPlaces, listBranches, localName, type Ref } from "../../system/git/base-branch.ts";
 import { type GitOptions, gitOutput } from "../../system/git/git.ts";
-import { currentBranch, gitFolderOf } from "../../system/git/head.ts";
+import { gitFolderOf } from "../../system/git/head.ts";
 import { holdersOfBranches, type ListedWorktree, listWorktrees } from "../../system/git/worktree-list.ts";
 import { readWorktreeRecord } from "../../system/git/worktree-record.ts";
 import { commonGitFolder, type Workspace } from "../../system/workspace.ts";
@@ -44,13 +44,9 @@ export function siteOf(workspace: Workspace): Site {
 
 export async function readBranches({ worktree }: Site, configured: string | null): Promise<Branches> {
   const refs = await listBranches(worktree);
-  const named = knownBaseName(refs, configured) ?? (await currentBranch(worktree)) ?? "";
+  const named = await baseName(worktree, refs, configured);
   const [commit] = landingPlaces(refs, named).keys();
-  const isRemote = !refs.has(`refs/heads/${named}`) && refs.has(`refs/remotes/${named}`);
-  return {
-    refs,
-    base: commit ? { name: isRemote ? named.replace(/^.*?\//, "") : named, commit } : undefined,
-  };
+  return { refs, base: commit ? { name: localName(refs, named), commit } : undefined };
 }
 
 /** By branch: the worktree that has it. Git's list lacks the main checkout of a submodule. */

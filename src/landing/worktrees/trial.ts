@@ -32,7 +32,7 @@ export interface TrialWorktree {
   env: NodeJS.ProcessEnv;
   /** What the commit that is checked out lacks for being ready, in sentences. */
   notes: string[];
-  /** Readies another commit, and leaves nothing that a gate wrote. `policy` confines the setup from now on. */
+  /** Readies another commit, and leaves nothing that a gate wrote. `policy` confines the setup. */
   switchTo(commit: string, policy?: SandboxPolicy): Promise<void>;
   close(): Promise<void>;
 }
@@ -56,8 +56,8 @@ export async function openTrialWorktree(
     await hideFromEnclosingCheckout(root, root.replace(/\w+$/, "*"));
     return addWorktree(site, root, { name: null, commit });
   });
-  const trial = new Trial({ site, settings, signal, trash, worktree }, policy);
-  await trial.switchTo(commit).catch(async (error) => {
+  const trial = new Trial({ site, settings, signal, trash, worktree });
+  await trial.switchTo(commit, policy).catch(async (error) => {
     await trial.close();
     throw error;
   });
@@ -88,24 +88,21 @@ class Trial implements TrialWorktree {
   readonly env: NodeJS.ProcessEnv;
   notes: string[] = [];
   private readonly parts: TrialParts;
-  private policy: SandboxPolicy | undefined;
   /** The projects of the commit that was last readied, and a file as old as that readying's end. */
   private projects: Project[] = [];
   private readonly readiedAt: string;
 
-  constructor(parts: TrialParts, policy: SandboxPolicy | undefined) {
+  constructor(parts: TrialParts) {
     const { root, gitFolder } = parts.worktree;
     this.parts = parts;
-    this.policy = policy;
     this.root = root;
     this.env = { ...withoutLocatingVariables(process.env), ...portVariable(root), PWD: root };
     this.readiedAt = join(gitFolder, "tether-readied-at");
   }
 
-  async switchTo(commit: string, policy = this.policy): Promise<void> {
+  async switchTo(commit: string, policy: SandboxPolicy | undefined): Promise<void> {
     const { site, settings, signal } = this.parts;
     const { root } = this;
-    this.policy = policy;
     await gitUnhooked(root, [
       "checkout",
       "--quiet",

@@ -193,6 +193,7 @@ export class LedgerRouter {
       "release",
       "stop",
       "undo",
+      "lastUndoableAt",
       "revert",
       "beginSync",
       "endSync",

@@ -16,7 +16,15 @@ const STILL_LOOKING: Busy = { verdict: "busy", reason: "taking a snapshot of the
 
 type Handlers = Pick<
   HandlersOf<typeof operations>,
-  "begin" | "changed" | "alerts" | "snapshots" | "undo" | "revert" | "beginSync" | "endSync"
+  | "begin"
+  | "changed"
+  | "alerts"
+  | "snapshots"
+  | "lastUndoableAt"
+  | "undo"
+  | "revert"
+  | "beginSync"
+  | "endSync"
 >;
 
 interface HandlerParts {
@@ -53,6 +61,7 @@ export function snapshotHandlers({ histories, calls, syncs, ledger, alertsOf }: 
     endSync: (params) => syncs.end(params),
     alerts: ({ intent }) => noticesOf(intent),
     snapshots: async ({ idPrefix, limit }) => listSnapshots(histories.parts.store, idPrefix, limit),
+    lastUndoableAt: async () => histories.parts.store.lastUndoableAt(),
     undo: async (params) =>
       (await undoings.outcome(JSON.stringify(params), async () => undo(histories, ledger, params)))?.value ??
       STILL_LOOKING,

@@ -165,5 +165,5 @@ export class RunningSyncs {
 
 function describeCall({ intent, worktree, command }: RunningCall, caller: Intent | undefined): string {
   const what = command === null ? "making an edit" : `running \`${oneLine(command, 60)}\``;
-  return `${caller?.agent ?? "agent"} ${shortId(intent)} is ${what} in ${worktree}. Sync it once that has ended.`;
+  return `${caller?.agent ?? "agent"} ${shortId(intent)} is ${what} in ${worktree}. Try again once that has ended.`;
 }

@@ -98,9 +98,10 @@ export class SnapshotStore {
   }
 
   /** Makes a snapshot the one that a bare `undo` takes, or takes it off that list. */
+  /** `undoable_since` is a time, made later than every other so that the last is never in doubt. */
   markUndoable(id: string, isUndoable: boolean): void {
-    const next = "(SELECT coalesce(max(undoable_since), 0) + 1 FROM snapshots)";
-    this.run(`UPDATE snapshots SET undoable_since = ${isUndoable ? next : "NULL"} WHERE id = ?`, id);
+    const since = isUndoable ? Math.max(Date.now(), (this.lastUndoableAt() ?? 0) + 1) : null;
+    this.run("UPDATE snapshots SET undoable_since = ? WHERE id = ?", since, id);
   }
 
   findSnapshot(idPrefix: string): Snapshot | undefined {
@@ -109,6 +110,13 @@ export class SnapshotStore {
 
   lastUndoable(): Snapshot | undefined {
     return this.snapshots("WHERE undoable_since IS NOT NULL ORDER BY undoable_since DESC LIMIT 1")[0];
+  }
+
+  lastUndoableAt(): number | null {
+    return (
+      this.database.prepare<[], number | null>("SELECT max(undoable_since) FROM snapshots").pluck().get() ??
+      null
+    );
   }
 
   latestSnapshots(limit: number): Snapshot[] {

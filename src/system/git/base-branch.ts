@@ -22,16 +22,28 @@ export async function listBranches(cwd: string): Promise<Map<string, Ref>> {
   );
 }
 
-/**
- * The tips of the base branch, here and on each remote, as work may land on either first. Where nothing
- * names the base branch, it is the one that the clone's own checkout is on.
- */
+/** The base branch's name. Where nothing gives one, it is the branch that the clone's own checkout is on, if any. */
+export async function baseName(
+  home: string,
+  branches: Map<string, Ref>,
+  configured: string | null,
+): Promise<string> {
+  return knownBaseName(branches, configured) ?? (await currentBranch(home)) ?? "";
+}
+
+/** A branch's name without its remote, if it is given as one such as `origin/main`. */
+export function localName(branches: Map<string, Ref>, name: string): string {
+  const isRemote = !branches.has(`refs/heads/${name}`) && branches.has(`refs/remotes/${name}`);
+  return isRemote ? name.replace(/^.*?\//, "") : name;
+}
+
+/** The tips of the base branch, here and on each remote, as work may land on either first. */
 export async function baseTips(
   home: string,
   branches: Map<string, Ref>,
   configured: string | null,
 ): Promise<string[]> {
-  return knownBaseTips(branches, configured) ?? tipsOf(branches, (await currentBranch(home)) ?? "");
+  return tipsOf(branches, await baseName(home, branches, configured));
 }
 
 /** The tips of the first of these that exists: the `configured` branch, the remote's default, `main`, `master`. */
@@ -57,6 +69,10 @@ export function tipsOf(branches: Map<string, Ref>, name: string): string[] {
   const isIt = (ref: string): boolean =>
     ref === `refs/heads/${name}` || ref === `refs/remotes/${name}` || withoutRemote(ref) === name;
   return [...new Set([...branches].flatMap(([ref, { commit }]) => (isIt(ref) ? [commit] : [])))];
+}
+
+export function tipsOnRemotes(branches: Map<string, Ref>, name: string): string[] {
+  return [...branches].flatMap(([ref, { commit }]) => (withoutRemote(ref) === name ? commit : []));
 }
 
 function withoutRemote(ref: string): string | undefined {

@@ -16,3 +16,28 @@ export async function filesWithMarkers(cwd: string, files: string[], commit?: st
   if (result.code !== 0 && result.code !== 1) throw gitFailure(result);
   return records(result.stdout).map((name) => (commit ? name.slice(`${commit}:`.length) : name));
 }
+
+/**
+ * Those of `files` to which a change adds a conflict marker. With no `to`, the change is to the worktree. As for git,
+ * a file that is meant to hold markers says so with the `conflict-marker-size` attribute.
+ */
+export async function filesWithNewMarkers(
+  cwd: string,
+  files: string[],
+  { from, to }: { from: string; to?: string },
+): Promise<string[]> {
+  const found: string[] = [];
+  for (const file of await filesWithMarkers(cwd, files, to)) {
+    const check = await git(cwd, [
+      "--literal-pathspecs",
+      "diff",
+      "--check",
+      from,
+      ...(to ? [to] : []),
+      "--",
+      file,
+    ]);
+    if (/: leftover conflict marker$/m.test(check.stdout)) found.push(file);
+  }
+  return found;
+}

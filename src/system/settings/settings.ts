@@ -61,6 +61,7 @@ export interface Settings extends UserSettings {
   contextTokens: number;
   /** The repository's commands and tools, which stay off until `tether trust`. */
   untrustedCommands: string[];
+  hasUntrustedGates: boolean;
 }
 
 /** The worktree's own file, unless it is a ready worktree that goes by the main checkout's. */
@@ -82,6 +83,7 @@ export async function loadSettings(workspace: Workspace): Promise<Settings> {
     return unique([...(user[list] ?? []), ...(trusted ? listed : [])]);
   };
   if (repository.base_branch) await requireBranch(workspace, repository.base_branch);
+  const gates = commandsIn("verify");
   const holdTimeout = secondsVariable("TETHER_HOLD_TIMEOUT_SECS");
   return {
     onConflict: files.on_conflict ?? "wait",
@@ -99,7 +101,7 @@ export async function loadSettings(workspace: Workspace): Promise<Settings> {
     sharedFiles: [...(user.shared_files ?? []), ...(repository.shared_files ?? [])],
     safeCommands: commandsIn("safe_commands"),
     safeTools: commandsIn("safe_tools"),
-    gates: commandsIn("verify"),
+    gates,
     gateTimeoutMs: (files.gate_timeout ?? 600) * 1000,
     worktreeDir: files.worktree_dir ?? null,
     worktreeSetup: commandsIn("worktree_setup"),
@@ -108,6 +110,7 @@ export async function loadSettings(workspace: Workspace): Promise<Settings> {
     maxSteps: files.max_steps ?? 50,
     contextTokens: files.context_tokens ?? 1500,
     untrustedCommands,
+    hasUntrustedGates: (repository.verify ?? []).some((gate) => !gates.includes(gate)),
     ...userSettingsOf({ ...user, model: files.model }),
   };
 }

@@ -1,7 +1,13 @@
 // A clone's branches and stacks, as they were when a sync began.
 import { dirname } from "node:path";
-import { knownBaseName, landingPlaces, listBranches, type Ref } from "../../../system/git/base-branch.ts";
-import { commonFolderOf, currentBranch } from "../../../system/git/head.ts";
+import {
+  baseName,
+  landingPlaces,
+  listBranches,
+  localName,
+  type Ref,
+} from "../../../system/git/base-branch.ts";
+import { commonFolderOf } from "../../../system/git/head.ts";
 import { readStackIds, readStacks, type StoredStack } from "../../../system/git/stacks.ts";
 import type { Parent } from "../request.ts";
 import { Blocked } from "../stops.ts";
@@ -33,10 +39,9 @@ export async function readClone(
     readStackIds(worktree),
   ]);
   const home = dirname(commonFolderOf(repo.gitFolder));
-  const base = knownBaseName(refs, baseBranch) ?? (await currentBranch(home)) ?? "";
-  const isRemote = !refs.has(`refs/heads/${base}`) && refs.has(`refs/remotes/${base}`);
+  const base = await baseName(home, refs, baseBranch);
   const history = new History(repo, baseTipsOf(repo, refs, base), dryRun);
-  return { repo, history, refs, stacks, stackIds, baseBranch: isRemote ? base.replace(/^.*?\//, "") : base };
+  return { repo, history, refs, stacks, stackIds, baseBranch: localName(refs, base) };
 }
 
 /** The commit of a local branch, or else of a remote's such as `origin/topic`. */

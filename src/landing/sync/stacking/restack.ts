@@ -121,7 +121,7 @@ async function stackOn(
   };
 }
 
-async function fatesOf(
+export async function fatesOf(
   clone: Clone,
   { layers, gone }: Gathered,
   under: Layer[],

@@ -19,7 +19,7 @@ export async function refuseObstacles(repo: Repository, changes: Change[]): Prom
     const holds = (id: string | undefined): boolean => content !== undefined && blobId(content, id) === id;
     if (obstacle || (content && !before && !holds(after?.id))) {
       throw new Blocked(
-        `${obstacle || path} is not tracked, and is in the way of a new file. Move it, then sync again.`,
+        `${obstacle || path} is not tracked, and is in the way of a new file. Move it, then try again.`,
       );
     }
     if (content && before && !holds(before.id)) unlikeTheirBlobs.push(change);
@@ -34,7 +34,7 @@ export async function refuseObstacles(repo: Repository, changes: Change[]): Prom
   const path = /^(.*): needs update$/m.exec(stdout)?.[1] ?? "a file";
   throw new Overtaken(
     `${path} has changes that \`git status\` did not show: it is being written, or is marked as unchanged. ` +
-      "Commit them or move them aside, then sync again.",
+      "Commit them or move them aside, then try again.",
   );
 }
 

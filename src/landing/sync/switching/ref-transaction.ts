@@ -69,10 +69,10 @@ function refusal(stderr: string, failure: Error): Error {
   const lock = /Unable to create '(.*)': File exists/.exec(stderr)?.[1];
   if (lock) return new Overtaken(`the branch is locked. If no git command is running, remove ${lock}.`);
   if (/but expected|already exists/.test(stderr))
-    return new Overtaken("the branch keeps moving. Sync again once it is still.");
+    return new Overtaken("the branch keeps moving. Try again once it is still.");
   if (!/aborted by .*hook/.test(stderr)) return failure;
   const words = stderr.trim().split("\n").at(-2);
   return new Blocked(
-    `the reference-transaction hook refused to move the branch${words ? ` (${words})` : ""}. Mend that, then sync again.`,
+    `the reference-transaction hook refused to move the branch${words ? ` (${words})` : ""}. Mend that, then try again.`,
   );
 }

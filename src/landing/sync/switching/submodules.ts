@@ -24,7 +24,7 @@ export async function planSubmodules(worktree: string, changes: Change[]): Promi
       continue;
     if ((await git(folder, ["cat-file", "-e", `${after.id}^{commit}`])).code !== 0) {
       throw new Blocked(
-        `the submodule ${path} lacks commit ${after.id.slice(0, 12)}. Run \`git -C ${shellQuote(folder)} fetch\`, then sync again.`,
+        `the submodule ${path} lacks commit ${after.id.slice(0, 12)}. Run \`git -C ${shellQuote(folder)} fetch\`, then try again.`,
       );
     }
     moves.push({ folder, before: before.id, after: after.id });
@@ -47,7 +47,7 @@ export async function moveSubmodules(moves: SubmoduleMove[]): Promise<void> {
     if (result.code === 0) continue;
     if (!result.stderr.includes("would be")) throw gitFailure(result);
     throw new Blocked(
-      `the submodule ${folder} has changes that are in the way. Commit or stash them, then sync again.`,
+      `the submodule ${folder} has changes that are in the way. Commit or stash them, then try again.`,
     );
   }
 }

@@ -70,7 +70,7 @@ async function play(
     const isOnBranch = (await currentBranch(worktree)) === branch;
     withIndexLock(worktree, scratch, () => {
       if (!isOnBranch || !isUnchanged())
-        throw new Overtaken(`${worktree} keeps changing. Sync again once nothing is writing there.`);
+        throw new Overtaken(`${worktree} keeps changing. Try again once nothing is writing there.`);
       hasBegun = true;
       makeSwaps(journal.swaps, worktree);
     });

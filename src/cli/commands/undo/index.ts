@@ -1,29 +1,30 @@
-import { createInterface } from "node:readline/promises";
-import { isatty } from "node:tty";
 import type { Command } from "commander";
-import { ExitCode, TetherError } from "../../core/errors.ts";
-import { listSome, shortId } from "../../core/text.ts";
-import type { MasterClient } from "../../protocol/client.ts";
-import type { RestoredFile, RestoreView, SyncUndoing } from "../../protocol/snapshot-views.ts";
-import { refuseIfWrapped } from "../../system/nesting.ts";
-import { addJsonCommand } from "../declarations.ts";
-import { type OutputOptions, print, printLines } from "../views/output.ts";
-import { describeRestore, hasFailed, listRestoredFiles } from "../views/restore-view.ts";
-import { askWhileBusy, withMaster } from "../with-master.ts";
+import { ExitCode, TetherError } from "../../../core/errors.ts";
+import { listSome, shortId } from "../../../core/text.ts";
+import type { MasterClient } from "../../../protocol/client.ts";
+import type { RestoredFile, RestoreView, SyncUndoing } from "../../../protocol/snapshot-views.ts";
+import { refuseIfWrapped } from "../../../system/nesting.ts";
+import { requireConsent } from "../../consent.ts";
+import { addJsonCommand } from "../../declarations.ts";
+import { type OutputOptions, print, printLines } from "../../views/output.ts";
+import { describeRestore, hasFailed, listRestoredFiles } from "../../views/restore-view.ts";
+import { askWhileBusy, withMaster } from "../../with-master.ts";
 
-interface UndoOptions extends OutputOptions {
+export interface UndoOptions extends OutputOptions {
   yes?: boolean;
 }
 
 export function declare(program: Command): void {
-  addJsonCommand(program, "undo [id]", "bring back erased work or a snapshot, or take back a sync", "undo")
+  addJsonCommand(program, "undo [id]", "bring back erased work, or take back a sync or a landing", "undo")
     .option("-y, --yes", "do not ask first")
     .action(undo);
 }
 
 function undo(chosen: string | undefined, options: UndoOptions): Promise<void> {
   refuseIfWrapped("undo");
-  return withMaster(async (master) => {
+  return withMaster(async (master, workspace) => {
+    const { undoLandingIfMeant } = await import("./landing.ts");
+    if (await undoLandingIfMeant(master, workspace, chosen, options)) return;
     let idPrefix = chosen;
     if (!options.yes) {
       const plan = await askWhileBusy(() => master.request("undo", { idPrefix, dryRun: true }));
@@ -47,7 +48,7 @@ function undo(chosen: string | undefined, options: UndoOptions): Promise<void> {
 }
 
 async function undoSync(master: MasterClient, undoing: SyncUndoing, options: UndoOptions): Promise<void> {
-  const { undoWorktreeSync } = await import("../../landing/sync/with-master.ts");
+  const { undoWorktreeSync } = await import("../../../landing/sync/with-master.ts");
   const { worktree, snapshot } = undoing;
   const attempt = async (dryRun: boolean): Promise<RestoreView> => {
     const result = await undoWorktreeSync(master, undoing, dryRun);
@@ -85,14 +86,4 @@ async function undoSync(master: MasterClient, undoing: SyncUndoing, options: Und
         ]
       : [`There is nothing to take back: ${worktree} has nothing of that sync.`],
   );
-}
-
-async function requireConsent(): Promise<void> {
-  if (!isatty(0) || !isatty(2))
-    throw new TetherError("nothing was changed, as there is no terminal to ask in. Add --yes.");
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
-  const answer = await Promise.race([terminal.question("Go ahead? [y/N] ").catch(() => ""), closed]);
-  terminal.close();
-  if (!/^y(?:es)?$/i.test(answer.trim())) throw new TetherError("nothing was changed.");
 }
