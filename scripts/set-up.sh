@@ -1,6 +1,6 @@
 #!/bin/sh
 # Readies a clone for the demo and the tests. Each step is quick once it has been done.
-# Usage: set-up.sh [postgresql] [chromium], which also installs those if they are missing.
+# Usage: set-up.sh [postgresql] [chromium] [agents], which also installs those if they are missing.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -24,7 +24,7 @@ install_packages() {
 }
 
 missing=
-for package in "$@"; do "has_$package" || missing="$missing $package"; done
+for package in "$@"; do [ "$package" = agents ] || "has_$package" || missing="$missing $package"; done
 if [ -n "$missing" ] && ! install_packages "$missing"; then
   echo "Could not install:$missing. Install by hand, and run this again. PostgreSQL's initdb (14 or later)" >&2
   echo "has to be on the PATH, and so has chromium, unless TETHER_TEST_CHROMIUM names its executable." >&2
@@ -56,3 +56,5 @@ if [ ! -d "$samples/fastify" ]; then
   tar -xzf "$samples/fastify-4.20.0.tgz" -C "$samples"
   mv "$samples/package" "$samples/fastify"
 fi
+
+case " $* " in *" agents "*) sh scripts/install-agents.sh "$samples/agents" ;; esac

@@ -8,6 +8,8 @@ import { startModel } from "./scripted-model.mjs";
 
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 export const FASTIFY = join(PROJECT, "node_modules/.cache/tether/fastify");
+/** The commands of the agents that only the fuller run installs. */
+const MORE_AGENTS = join(PROJECT, "node_modules/.cache/tether/agents/bin");
 export const MCP_SERVER = join(PROJECT, "fixtures/mcp-server.mjs");
 
 const IDENTITY = "-c user.name=tether -c user.email=tether@example.com -c maintenance.auto=false";
@@ -95,6 +97,14 @@ export class Sandbox {
   setGitUser() {
     const user = "[user]\nname = tether\nemail = tether@example.com\n[maintenance]\nauto = false\n";
     this.write(join(this.home, ".gitconfig"), user);
+  }
+
+  /** Puts one of the agents of fixtures/agents on the PATH. */
+  addAgent(name) {
+    const [command, link] = [join(MORE_AGENTS, name), join(this.bin, name)];
+    if (!fs.existsSync(command))
+      throw new Error(`${name} is not installed. Run \`sh scripts/set-up.sh agents\`.`);
+    if (!fs.existsSync(link)) fs.symlinkSync(command, link);
   }
 
   addWorktree(branch) {
