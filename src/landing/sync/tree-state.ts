@@ -1,5 +1,5 @@
 // A worktree's state as three trees, so that what is staged and what is not can each be merged by itself.
-import { z } from "zod";
+import * as z from "zod";
 import type { StatusOnBranch } from "./bad-states.ts";
 import type { Clone } from "./git/clone.ts";
 import { stageFiles, writeTree } from "./git/trees.ts";

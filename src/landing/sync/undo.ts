@@ -1,5 +1,5 @@
 // Working out how to take a sync back, with whatever has been done in the worktree since.
-import { z } from "zod";
+import * as z from "zod";
 import { unique } from "../../core/text.ts";
 import type { StatusOnBranch } from "./bad-states.ts";
 import type { Clone } from "./git/clone.ts";

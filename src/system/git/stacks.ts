@@ -2,7 +2,7 @@
 // parents keep what it names from being collected. The branch's config has the stack's id, so git itself carries
 // that through a rename, and forgets it with the branch.
 import { randomBytes } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import { writeConfig } from "./config.ts";
 import { git, gitOutput, records } from "./git.ts";
 
