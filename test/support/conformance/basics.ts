@@ -10,7 +10,10 @@ export function describeBasics(driver, mode) {
     test("reads need no plan; a plan beside its write costs no turn or permission prompt, and is submitted once", async () => {
       const sandbox = newSandbox();
       const model = await sandbox.model([[driver.read(sandbox.path(AUTH))], ...planAndWrite(sandbox)]);
-      await expectWrittenAndDone(sandbox, await driver.start(mode, sandbox, model, { asksForShell: true }));
+      await expectWrittenAndDone(
+        sandbox,
+        await driver.start(mode, sandbox, model, { asksForShell: true, hasSnapshots: true }),
+      );
       expect(model.requests).toHaveLength(3);
       expect(model.requests[1].news).toContain(SIGN_OUT);
       expect(model.requests[2].raw).not.toContain("#| ");

@@ -17,11 +17,15 @@ export function describeCalls(driver) {
   describe(driver.name, () => {
     test("a plan arrives in the to-do list, and in words that are not lost", async () => {
       const sandbox = newSandbox();
-      const { code, news } = await run(sandbox, [
-        [driver.todo(planBlock(SIGN_IN)), writeOut(sandbox)],
-        [planInWords(STORE), driver.shell("touch other.txt"), wordsKept()],
-        [driver.todo(planBlock(SIGN_IN)), driver.shell("touch last.txt")],
-      ]);
+      const { code, news } = await run(
+        sandbox,
+        [
+          [driver.todo(planBlock(SIGN_IN)), writeOut(sandbox)],
+          [planInWords(STORE), driver.shell("touch other.txt"), wordsKept()],
+          [driver.todo(planBlock(SIGN_IN)), driver.shell("touch last.txt")],
+        ],
+        { hasSnapshots: true },
+      );
       expect([code, news.length]).toEqual([0, 4]);
       expect(sandbox.git("status", "--porcelain")).toBe("?? last.txt\n?? other.txt\n?? out.txt\n");
       expect(await intents(sandbox)).toMatchObject([{ summary: STORE.summary }]);

@@ -52,8 +52,11 @@ export const opencode = {
   },
 };
 
-/** Points the user's own config at the scripted model. OpenCode gives `apply_patch` only to models named so. */
-export function configure(sandbox, model, config = {}, { isFirstStart = false } = {}) {
+/**
+ * Points the user's own config at the scripted model. OpenCode gives `apply_patch` only to models named so.
+ * Its own snapshots take some fifty runs of git, so they are off unless a test is about the order of its events.
+ */
+export function configure(sandbox, model, config = {}, { isFirstStart = false, hasSnapshots = false } = {}) {
   if (!isFirstStart) fillCaches(sandbox);
   const scripted = {
     npm: "@ai-sdk/openai-compatible",
@@ -67,6 +70,7 @@ export function configure(sandbox, model, config = {}, { isFirstStart = false } 
       model: "scripted/plain",
       enabled_providers: ["scripted"],
       provider: { scripted },
+      snapshot: hasSnapshots,
       ...config,
     }),
   );
@@ -109,9 +113,9 @@ export function startRun(sandbox, model, options = {}) {
 export function openTui(
   sandbox,
   model,
-  { flags = [], command = ["opencode"], args = [], config, cwd, env, isFirstStart } = {},
+  { flags = [], command = ["opencode"], args = [], config, cwd, env, ...options } = {},
 ) {
-  configure(sandbox, model, config, { isFirstStart });
+  configure(sandbox, model, config, options);
   return openTerminal(sandbox, ["tether", "wrap", ...flags, ...command, ...args], {
     cwd,
     env: { ...OFFLINE, ...env },
