@@ -1,7 +1,7 @@
 // The edit guard under the real Claude Code, in worktrees of Fastify.
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { newSandbox, reaches, startAgent } from "../support/acting.ts";
+import { logOf, newSandbox, reaches, startAgent } from "../support/acting.ts";
 import { FASTIFY } from "../support/sandbox.mjs";
 import { bash, call, gate, say, statePlan } from "../support/scripted-model.mjs";
 
@@ -36,9 +36,12 @@ async function hire(mode, sandbox, branch, plan, edits, later = []) {
 }
 
 async function expectNobodyWaited(sandbox) {
-  expect(
-    (await sandbox.json(["log"])).map(({ event }) => event).filter((event) => event !== "collide"),
-  ).toEqual(["submit", "continue", "submit", "continue"]);
+  expect((await logOf(sandbox)).map(({ event }) => event).filter((event) => event !== "collide")).toEqual([
+    "submit",
+    "continue",
+    "submit",
+    "continue",
+  ]);
 }
 
 test("two agents edit distant functions of one file, and neither waits", async () => {

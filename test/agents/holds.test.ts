@@ -2,6 +2,7 @@
 import { describe, expect, test } from "vitest";
 import {
   callsWait,
+  logOf,
   MODES,
   newSandbox,
   reaches,
@@ -202,7 +203,7 @@ describe("between turns", () => {
     ];
     const { sandbox } = await idleHolder(replies, { "tether.yaml": "idle_release: 1s\n" });
     await reaches(sandbox, SIGN_IN.summary, "unmerged");
-    expect((await sandbox.json(["log"])).at(-1)).toMatchObject({
+    expect((await logOf(sandbox)).at(-1)).toMatchObject({
       event: "close",
       message: expect.stringContaining("it stayed idle"),
     });

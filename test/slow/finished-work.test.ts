@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { loadSqlite } from "../../src/store/sqlite.ts";
-import { MAY_EDIT, startClaude, startCommand } from "../support/acting.ts";
+import { logOf, MAY_EDIT, startClaude, startCommand } from "../support/acting.ts";
 import { call, statePlan } from "../support/scripted-model.mjs";
 import { CART, CEIL, FLOOR, FREEZE, openShop } from "../support/shop.ts";
 
@@ -60,7 +60,7 @@ describe("it is merged when it lands by", () => {
     land(work);
     expect(await work.stateOfA()).toBe("merged");
     expect((await work.sandbox.json(["status"])).intents).toEqual([]);
-    expect((await work.sandbox.json(["log"])).at(-1)).toMatchObject({ event: "merge", state: "merged" });
+    expect((await logOf(work.sandbox)).at(-1)).toMatchObject({ event: "merge", state: "merged" });
   });
 });
 
@@ -214,14 +214,14 @@ describe("it is abandoned when", () => {
     const work = await afterWork();
     await act(work);
     expect(await work.stateOfA()).toBe("abandoned");
-    expect((await work.sandbox.json(["log"])).at(-1).message).toContain(why);
+    expect((await logOf(work.sandbox)).at(-1).message).toContain(why);
   });
 
   test("its worktree is removed before a commit, which is not called a revert", async () => {
     const { git, worktreeOf, stateOfA, sandbox } = await afterWork({ commits: false });
     git("worktree", "remove", "--force", worktreeOf("A"));
     expect(await stateOfA()).toBe("abandoned");
-    expect((await sandbox.json(["log"])).at(-1).message).toContain("neither its worktree nor a branch");
+    expect((await logOf(sandbox)).at(-1).message).toContain("neither its worktree nor a branch");
   });
 
   test("a commit on no branch is left behind, which is not called a lost branch", async () => {
@@ -234,7 +234,7 @@ describe("it is abandoned when", () => {
     expect(await intentOf("A")).toMatchObject({ state: "unmerged", branch: null });
     gitOf("A", "switch", "a");
     expect((await intentOf("A")).state).toBe("abandoned");
-    expect((await sandbox.json(["log"])).at(-1).message).toContain("neither its worktree nor a branch");
+    expect((await logOf(sandbox)).at(-1).message).toContain("neither its worktree nor a branch");
   });
 });
 

@@ -1,12 +1,12 @@
 // What end-to-end tests do in a sandbox, in the user's words.
 import { expect, onTestFinished } from "vitest";
 import { processFacts } from "../../src/system/processes.ts";
-import { callsWait, intents, reaches } from "./intents.ts";
+import { callsWait, intents, logOf, reaches } from "./intents.ts";
 import { Sandbox } from "./sandbox.mjs";
 import { call } from "./scripted-model.mjs";
 import { openTerminal } from "./terminal.ts";
 
-export { callsWait, intents, reaches };
+export { callsWait, intents, logOf, reaches };
 
 export const FILES = {
   "src/auth.js": "function signIn() {}\n\nfunction signOut() {}\n",
@@ -29,9 +29,7 @@ export const write = (sandbox, path = "out.txt") =>
 export const isGone = (pid) => processFacts(pid)?.zombie ?? true;
 
 export async function submissions(sandbox) {
-  return (await sandbox.json(["log"]))
-    .filter(({ event }) => event === "submit")
-    .map(({ message }) => message);
+  return (await logOf(sandbox)).filter(({ event }) => event === "submit").map(({ message }) => message);
 }
 
 export function planFile(sandbox, plan) {

@@ -9,7 +9,7 @@ import { startTeam } from "./team-master.ts";
 export async function newTeam(options = {}) {
   const sandbox = newSandbox({ files: {} });
   const team = await startTeam(sandbox, options);
-  const token = await team.addToken("ci", { scope: ["--all-repositories"] });
+  const token = await team.issueToken("ci", null);
 
   async function link(replica = 0, { token: own = token, ...rest } = {}) {
     const opened = await openLink(team.urls[replica], own, rest);

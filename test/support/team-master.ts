@@ -1,5 +1,7 @@
 // A team master as it is run: replicas of the built command, on a real PostgreSQL.
 import { setTimeout as sleep } from "node:timers/promises";
+import { openTeamDatabase } from "../../src/team/postgres/migrations.ts";
+import { issueToken } from "../../src/team/server/tokens.ts";
 import { freePort, sharedPostgres, startPostgres } from "./postgres.ts";
 
 /** `args` go to `tether team serve`. A test that stops PostgreSQL asks for its `ownPostgres`. */
@@ -27,6 +29,11 @@ export async function startTeam(
     urls: replicas.map(({ url }) => url),
     addToken: (name, { admin = false, scope = [] } = {}) =>
       token("add", name, ...scope, ...(admin ? ["--admin"] : [])),
+    /** The same without the command, for a test that only needs a member. A null scope is all repositories. */
+    async issueToken(name, repositories = []) {
+      const { database } = await openTeamDatabase(databaseUrl);
+      return issueToken(database, { name, isAdmin: false, repositories }).finally(() => database.close());
+    },
     scopeToken: (name, ...scope) => token("scope", name, ...scope),
     revokeToken: (name) => token("revoke", name),
     query: (text, values) => postgres.query(text, values, databaseUrl),

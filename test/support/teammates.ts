@@ -1,4 +1,4 @@
-// Clones of one repository, each with a home of its own and a cable to its own replica of a team master.
+// Clones of one repository, each with a home of its own and a cable to a replica of a team master.
 import fs from "node:fs";
 import { expect } from "vitest";
 import { loadSqlite } from "../../src/store/sqlite.ts";
@@ -12,11 +12,11 @@ const REPOSITORY = "example.com/shop/shop";
 /** One repository, as each teammate spells it. */
 const REMOTES = ["git@example.com:shop/shop.git", "https://deploy:hunter2-pass@example.com/shop/shop"];
 
-/** The teammates are called `desk` and `laptop`. `args` go to `tether team serve`. */
-export async function openTeam({ files = SHOP, args = [], ownPostgres } = {}) {
+/** The teammates are called `desk` and `laptop`. Each has its own replica if there are two. `args` go to `tether team serve`. */
+export async function openTeam({ files = SHOP, args = [], replicas = 2, ownPostgres } = {}) {
   const upstream = newSandbox({ files });
   upstream.git("config", "receive.denyCurrentBranch", "updateInstead");
-  const team = await startTeam(upstream, { replicas: 2, args, ownPostgres });
+  const team = await startTeam(upstream, { replicas, args, ownPostgres });
 
   async function join(name, index) {
     const sandbox = newSandbox({ files: {}, git: false });
@@ -26,8 +26,8 @@ export async function openTeam({ files = SHOP, args = [], ownPostgres } = {}) {
     sandbox.git("remote", "set-url", "origin", REMOTES[index]);
     for (const protocol of ["ssh", "https"]) sandbox.git("config", `protocol.${protocol}.allow`, "never");
     sandbox.git("switch", "-c", name);
-    const cable = await layCable(upstream, team.urls[index]);
-    const token = await team.addToken(name);
+    const cable = await layCable(upstream, team.urls[index % replicas]);
+    const token = await team.issueToken(name);
     const joined = await sandbox.tether(["init", "--developer", name, "--master-url", cable.url], {
       input: token,
     });
@@ -43,6 +43,7 @@ export async function openTeam({ files = SHOP, args = [], ownPostgres } = {}) {
     return Object.assign(sandbox, {
       cable,
       token,
+      joined: { membership, teamFile: sandbox.read(".git/tether/team.json") },
       agent: (summary, settings) => startBareAgent(sandbox, summary, { team: membership, ...settings }),
       intentOf: async (summary) => (await intents(sandbox)).findLast((intent) => intent.summary === summary),
       masterPid: () =>

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
-import { startColleague } from "../support/acting.ts";
+import { logOf, startColleague } from "../support/acting.ts";
 import { CART, CEIL, FLOOR, FREEZE, openShop, SHOP } from "../support/shop.ts";
 
 const UNMERGEABLE = `has changes that git cannot merge with this edit to ${CART}`;
@@ -18,7 +18,7 @@ test("an unplanned edit that is free becomes a claim, with no word to anyone and
   const { sandbox, start, intentOf } = await openShop();
   expect(await (await start("A")).edit(...FLOOR)).toEqual({ ran: true, told: "" });
   expect(await intentOf("A")).toMatchObject({ claims: [`${CART}#Cart.total`], changed_files: [CART] });
-  expect((await sandbox.json(["log"])).map(({ event }) => event)).toEqual(["submit", "continue"]);
+  expect((await logOf(sandbox)).map(({ event }) => event)).toEqual(["submit", "continue"]);
   expect(await sandbox.json(["check", "--plan", `Rewrite ${CART}#Cart.total`])).toMatchObject({
     verdict: "hold",
     conflicts: [{ evidence: `has changed ${CART}#Cart.total` }],

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { planFile } from "../support/acting.ts";
+import { logOf, planFile } from "../support/acting.ts";
 import { CART, CEIL, FLOOR, FREEZE, openShop } from "../support/shop.ts";
 
 const SED = `sed -i 's/round(sum)/Math.trunc(sum)/' ${CART}`;
@@ -89,7 +89,7 @@ test.each([
   expect((await a.read()).told).toContain(`ran a command whose changes to ${CART} collide with this work`);
   expect((await a.read()).told).toBe("");
   for (const { notes } of [a, b]) expect(notes).toEqual([expect.stringContaining("collision with bare")]);
-  expect((await sandbox.json(["log"])).at(-1)).toMatchObject({ event: "collide" });
+  expect((await logOf(sandbox)).at(-1)).toMatchObject({ event: "collide" });
   // Holding either now would prevent nothing.
   expect(await a.edit(...FREEZE)).toMatchObject({ ran: true });
 });

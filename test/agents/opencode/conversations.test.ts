@@ -5,6 +5,7 @@ import { connect, createServer } from "node:net";
 import { describe, expect, test } from "vitest";
 import {
   intents,
+  logOf,
   newSandbox,
   reaches,
   SIGN_IN,
@@ -130,7 +131,7 @@ describe("a conversation with OpenCode", { timeout: 180_000 }, () => {
     relay.mend();
     await expect.poll(() => sandbox.read("second.txt")).toBe("written");
     expect(await intents(sandbox)).toMatchObject([{ summary: STORE.summary }]);
-    const log = await sandbox.json(["log"]);
+    const log = await logOf(sandbox);
     expect(log.filter(({ message }) => message === SIGN_IN.summary)).toHaveLength(1);
   });
 

@@ -17,6 +17,9 @@ import { openTeam } from "../../support/teammates.ts";
 const TOTAL = { summary: "Round the total down", changes: [`${CART}#Cart.total`] };
 const WAITING = /team master at http.* is unreachable.*Changes wait until it is back/;
 
+/** A pulled cable is the same to one replica as to two. */
+const openSmallTeam = (options) => openTeam({ replicas: 1, ...options });
+
 async function expectNoStart(clone, code, message, env = {}) {
   const ended = await startCommand(clone, TOTAL, { env }).ended;
   expect(ended).toMatchObject({ code, stdout: "", stderr: expect.stringMatching(message) });
@@ -45,7 +48,7 @@ test("an address that nothing listens on exits 69, whatever else is missing", as
 });
 
 test("when the link drops, real Claude Code waits visibly, and carries on when it is back", async () => {
-  const { desk } = await openTeam();
+  const { desk } = await openSmallTeam();
   const working = gate();
   const model = await desk.model([
     [statePlan(TOTAL), write(desk, "one.txt")],
@@ -67,7 +70,7 @@ test("when the link drops, real Claude Code waits visibly, and carries on when i
 });
 
 test("a headless wait for the link has the hold's time limit, and ends in 69", async () => {
-  const { desk, laptop } = await openTeam();
+  const { desk, laptop } = await openSmallTeam();
   await startColleague(laptop, TOTAL);
   const waiter = startCommand(
     desk,
@@ -80,7 +83,7 @@ test("a headless wait for the link has the hold's time limit, and ends in 69", a
 });
 
 test("a link that goes silent lets no change through", async () => {
-  const { desk } = await openTeam();
+  const { desk } = await openSmallTeam();
   const a = await desk.agent("A");
   await a.edit(...FLOOR);
   desk.cable.jam();
@@ -92,7 +95,7 @@ test("a link that goes silent lets no change through", async () => {
 });
 
 test("what an agent did in an outage, and its end, reach the team afterwards", async () => {
-  const { desk, laptop } = await openTeam();
+  const { desk, laptop } = await openSmallTeam();
   const a = await desk.agent("A");
   const command = await a.shell(`sed -i 's/round(sum)/Math.floor(sum)/' ${CART}`, { pause: true });
   desk.cable.unplug();
@@ -104,7 +107,7 @@ test("what an agent did in an outage, and its end, reach the team afterwards", a
 });
 
 test("a local master that starts in an outage keeps what it is told until the team is back", async () => {
-  const { desk, laptop } = await openTeam({ args: ["--lease", "300"] });
+  const { desk, laptop } = await openSmallTeam({ args: ["--lease", "300"] });
   const holder = await startColleague(desk, TOTAL);
   desk.cable.unplug();
   const killed = desk.masterPid();
@@ -118,7 +121,7 @@ test("a local master that starts in an outage keeps what it is told until the te
 });
 
 test("what waited in a local master that is killed in an outage still reaches the team", async () => {
-  const { desk, laptop } = await openTeam({ args: ["--lease", "300"] });
+  const { desk, laptop } = await openSmallTeam({ args: ["--lease", "300"] });
   const a = await desk.agent("A");
   const command = await a.shell(`sed -i 's/round(sum)/Math.floor(sum)/' ${CART}`, { pause: true });
   desk.cable.unplug();
@@ -135,7 +138,7 @@ test("what waited in a local master that is killed in an outage still reaches th
 });
 
 test("a lapsed lease is announced to both sides, and its owner is admitted again before its next change", async () => {
-  const { desk, laptop } = await openTeam({ args: ["--lease", "3"] });
+  const { desk, laptop } = await openSmallTeam({ args: ["--lease", "3"] });
   const a = await desk.agent("A", { plan: { changes: TOTAL.changes } });
   await a.edit(...FLOOR);
   const waiter = startCommand(laptop, TOTAL);
@@ -157,7 +160,7 @@ test("a lapsed lease is announced to both sides, and its owner is admitted again
 });
 
 test("what a command wrote counts as unmerged though its lease lapsed before the report, until it lands", async () => {
-  const { desk, laptop } = await openTeam({ args: ["--lease", "3"] });
+  const { desk, laptop } = await openSmallTeam({ args: ["--lease", "3"] });
   const a = await desk.agent("A");
   const command = await a.shell(`sed -i 's/round(sum)/Math.floor(sum)/' ${CART}`, { pause: true });
   await reaches(laptop, "A", "active");
@@ -173,7 +176,7 @@ test("what a command wrote counts as unmerged though its lease lapsed before the
 });
 
 test("a plain command that runs on after a lapse is told so, and both sides hear of what it then writes", async () => {
-  const { desk, laptop } = await openTeam({ args: ["--lease", "3"] });
+  const { desk, laptop } = await openSmallTeam({ args: ["--lease", "3"] });
   const script = `echo started; cat; echo more >> ${CART}`;
   const runner = desk.start(["tether", "wrap", "--plan", `Extend ${CART}`, "sh", "-c", script], {
     input: null,
@@ -189,7 +192,7 @@ test("a plain command that runs on after a lapse is told so, and both sides hear
 });
 
 test("a killed local master is replaced by an idle agent, which so keeps its lease", async () => {
-  const { desk, laptop } = await openTeam({ args: ["--lease", "8"] });
+  const { desk, laptop } = await openSmallTeam({ args: ["--lease", "8"] });
   const holder = await startColleague(desk, TOTAL);
   const killed = desk.masterPid();
   process.kill(killed, "SIGKILL");
@@ -203,7 +206,7 @@ test("a killed local master is replaced by an idle agent, which so keeps its lea
 });
 
 test("a local master that starts in an outage lets no agent work alone beside the team's", async () => {
-  const { desk } = await openTeam();
+  const { desk } = await openSmallTeam();
   await desk.tether(["init", "--leave"]);
   await startColleague(desk, TOTAL, { env: { TETHER_MASTER_URL: desk.cable.url, TETHER_TOKEN: desk.token } });
   desk.cable.unplug();
@@ -229,7 +232,7 @@ test("a restart of PostgreSQL loses no hold", async () => {
 });
 
 test("a revoked token is cut off in the middle of a run", async () => {
-  const { team, desk } = await openTeam();
+  const { team, desk } = await openSmallTeam();
   const working = gate();
   const model = await desk.model([
     [statePlan(TOTAL), write(desk, "one.txt")],

@@ -2,7 +2,7 @@
 // one, and how its model spells each tool call: `drivers/claude.ts` is the shortest.
 import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
-import { intents, isGone, MODES, newSandbox, reaches, SIGN_IN } from "../acting.ts";
+import { intents, isGone, logOf, MODES, newSandbox, reaches, SIGN_IN } from "../acting.ts";
 import { gate, say, statePlan } from "../scripted-model.mjs";
 import { describeBasics } from "./basics.ts";
 import { describeCalls } from "./calls.ts";
@@ -103,9 +103,7 @@ export function describeConformance(driver) {
 }
 
 async function gateLog(sandbox) {
-  return (await sandbox.json(["log"]))
-    .filter(({ event }) => event === "verify")
-    .map(({ message }) => message);
+  return (await logOf(sandbox)).filter(({ event }) => event === "verify").map(({ message }) => message);
 }
 
 /** Less the master, which is meant to outlive whoever started it. */
