@@ -6,6 +6,9 @@ const { Script } = require("node:vm");
 
 /** When a long run saves its bytecode. It has done its starting by then. */
 const KEEP_AFTER_MS = 5000;
+/** How often a run adds to the kept bytecode. The first may have done little, as a master that finds another does. */
+const CHANCE_OF_ADDING = 0.1;
+const LEAST_BYTES_TO_ADD = 4096;
 
 const root = dirname(__dirname);
 
@@ -41,17 +44,21 @@ function loadCompiled(build, entry, use = "all") {
   const cache = join(build, `${key}.bytecode`);
   const cachedData = readIfPossible(cache);
   const script = new Script(source, { filename, cachedData });
-  if ((!cachedData || script.cachedDataRejected) && isWritable(build)) keepLater(script, cache);
+  const keptBytes = cachedData && !script.cachedDataRejected ? cachedData.length : 0;
+  if ((keptBytes === 0 || Math.random() < CHANCE_OF_ADDING) && isWritable(build))
+    keepLater(script, cache, keptBytes);
 
   const module = { exports: {} };
   script.runInThisContext()(module, require, filename);
   return module.exports;
 }
 
-function keepLater(script, cache) {
+/** Saves the bytecode that was loaded with what this run has compiled, if that is clearly more than is kept. */
+function keepLater(script, cache, keptBytes) {
   const keep = () => {
     process.off("exit", keepIfSucceeded);
-    writeIfPossible(cache, script.createCachedData());
+    const bytecode = script.createCachedData();
+    if (keptBytes === 0 || bytecode.length > keptBytes + LEAST_BYTES_TO_ADD) writeIfPossible(cache, bytecode);
   };
   // A run that failed may have stopped short of most of the code.
   const keepIfSucceeded = (code) => code === 0 && keep();

@@ -5,10 +5,12 @@ import { expect, test } from "vitest";
 import { newSandbox } from "../support/acting.ts";
 import { PROJECT } from "../support/sandbox.mjs";
 
-/** An install whose whole program is one statement. */
-function install() {
+/** An install whose whole program is one statement. With `alwaysAdds`, chance picks every run to add bytecode. */
+function install({ alwaysAdds = false } = {}) {
   const sandbox = newSandbox({ git: false, files: {} });
   fs.cpSync(join(PROJECT, "bin"), sandbox.path("bin"), { recursive: true });
+  if (alwaysAdds)
+    sandbox.env.NODE_OPTIONS = `--require ${sandbox.write("luck.cjs", "Math.random = () => 0;")}`;
   const kept = () =>
     fs
       .readdirSync(sandbox.path("dist"))
@@ -33,6 +35,20 @@ test("bytecode is kept once, and never outlives its source, even one of the same
 
   build('console.log("new")');
   expect(await run()).toMatchObject({ code: 0, stdout: "new\n" });
+});
+
+test("a later run adds what the first did not reach, and a run that reaches less takes nothing away", async () => {
+  const { build, tether, kept } = install({ alwaysAdds: true });
+  const rarelyUsed = Array.from({ length: 1000 }, (_, index) => `console.name${index};`).join("");
+  build(`function rare() { ${rarelyUsed} } if (process.argv.includes("--all")) rare();`);
+  await tether("status");
+  const [file] = kept();
+  const first = fs.statSync(file);
+  await tether("status", "--all");
+  const grown = fs.statSync(file);
+  expect(grown.size).toBeGreaterThan(first.size);
+  await tether("status");
+  expect(fs.statSync(file).ino).toBe(grown.ino);
 });
 
 test("bytecode that is cut short, or was made under other flags, is replaced", async () => {
