@@ -110,7 +110,7 @@ async function attempt(job: HarnessJob, options: DriveOptions): Promise<SessionO
 function requireWorktree({ workspace: { worktree } }: HarnessJob): void {
   if (!isFolder(worktree))
     throw new TetherError(
-      `its worktree, ${worktree}, has been removed. Restore it with \`git worktree add\``,
+      `its worktree, ${worktree}, has been removed. Restore it with \`git worktree add\`, or \`tether wrap -w NAME true\` if -w made it`,
     );
 }
 

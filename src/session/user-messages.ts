@@ -1,6 +1,6 @@
 // What a session tells its user about holds, outages and gates.
-import { basename, dirname, join, relative } from "node:path";
-import { listSome, printable, shellQuote, shortId, truncate } from "../core/text.ts";
+import { relative } from "node:path";
+import { listSome, printable, shortId, truncate } from "../core/text.ts";
 import { nameGate } from "../gates/rejection.ts";
 import { MAX_GATE_FAILURES } from "../gates/verification.ts";
 import { FLAWS } from "../intents/flaw-wording.ts";
@@ -86,14 +86,9 @@ function firstChoice(conflicts: Conflict[], remarks: string[]): string {
   return flawed.flaw === "stashed" ? `Pop that work from the stash, or run ${release}` : `Run ${release}`;
 }
 
-/** Advice for a hold in a shared checkout. The intent's id gives the worktree a name that is not taken. */
-export function suggestWorktree(checkout: string, intent: string): string {
-  const folder = join(dirname(checkout), `${basename(checkout)}-${shortId(intent)}`);
-  const command = `git worktree add ${/^[\w./-]+$/.test(folder) ? folder : shellQuote(folder)}`;
-  return printable(
-    `the two share one checkout. To keep files and commits apart, start the next agent in its own: \`${command}\``,
-  );
-}
+/** Advice for a hold in a shared checkout. */
+export const SUGGEST_WORKTREE =
+  "the two share one checkout. To keep files and commits apart, start the next agent in a worktree of its own: `tether wrap -w NAME COMMAND`";
 
 export function describeTakenWork(taken: TakenWork[], cwd: string): string {
   const described = taken.slice(0, 1).map((work) => {

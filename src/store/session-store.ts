@@ -138,6 +138,10 @@ export class SessionStore {
     );
   }
 
+  waitingForAnswers(): SessionRecord[] {
+    return this.select("WHERE root_id IS NULL AND state = 'WAITING_INPUT'");
+  }
+
   anyUnderWay(): boolean {
     return this.select("WHERE state IN ('PENDING', 'RUNNING') LIMIT 1").length > 0;
   }

@@ -30,7 +30,7 @@ test("a command on a plan claims its files whole, starts only after continue, an
   await holder.finish();
   await expect.poll(() => waiter.stdout).toBe("started\n");
   expect(waiter.stderr).toMatch(
-    /^tether: held by .*\ntether: .*git worktree add.*\ntether: continuing: sh \w{8} on main has finished\n$/,
+    /^tether: held by .*\ntether: .*tether wrap -w.*\ntether: continuing: sh \w{8} on main has finished\n$/,
   );
   await waiter.finish();
   expect((await sandbox.json(["log", id])).map(({ event, state }) => `${event} ${state}`)).toEqual([

@@ -132,10 +132,7 @@ test("the first hold in a shared checkout suggests a worktree", async () => {
   await later;
   expect(await b.edit(CART, "floor", "trunc")).toHaveProperty("held");
   const advice = ({ notes }) => notes.filter((note) => note.includes("worktree"));
-  expect([far, b].map(advice)).toEqual([
-    [],
-    [expect.stringContaining(`\`git worktree add ${sandbox.repo}-`)],
-  ]);
+  expect([far, b].map(advice)).toEqual([[], [expect.stringContaining("`tether wrap -w NAME")]]);
 });
 
 test("a failed command is put down to a colleague's edits once for each state of them, with no plan too", async () => {

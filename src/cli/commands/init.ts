@@ -92,6 +92,7 @@ async function init(options: InitOptions): Promise<void> {
   if (given.developer) writeTeamFile(workspace, { ...saved, developer: name });
   print(options, { developer: name, team: null }, () => [
     `This clone is ready${name ? ` for ${name}` : ""}, and nothing more is needed: try \`tether wrap claude\`.`,
+    "To give an agent a ready worktree of its own, run `tether wrap -w NAME claude`.",
     "To join a team, run `tether init --master-url URL`.",
   ]);
 }

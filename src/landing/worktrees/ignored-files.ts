@@ -1,7 +1,7 @@
 // Which of a worktree's ignored files may be someone's work. Those that tools make again are not, and nor are those
 // that readying put there, until they change.
 import { existsSync, lstatSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import * as z from "zod";
 import { nameSet } from "../../core/text.ts";
 import { fileStamp, readJsonFile, writePrivateFile } from "../../system/files.ts";
@@ -15,15 +15,19 @@ const STAMPS = "tether-readied.json";
 const MADE_BY_TOOLS = nameSet(`
   .tether node_modules bower_components .pnpm-store .pnp.cjs .pnp.loader.mjs install-state.gz unplugged .npm
   package-lock.json yarn.lock pnpm-lock.yaml bun.lock Cargo.lock Gemfile.lock composer.lock
-  build _build .build dist dist-newstyle out output target obj bin vendor deps Pods DerivedData CMakeFiles
-  generated __generated__ gen storybook-static _site next-env.d.ts
+  build _build .build dist dist-newstyle out target obj bin vendor deps Pods DerivedData CMakeFiles
+  generated __generated__ storybook-static _site next-env.d.ts
   .next .nuxt .output .svelte-kit .astro .angular .docusaurus .expo .turbo .nx .vite .parcel-cache .swc
   .cache .eslintcache .stylelintcache .sass-cache .gradle .dart_tool .stack-work .zig-cache zig-out
   coverage .coverage .nyc_output .tap htmlcov test-results playwright-report junit.xml
   __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .eggs .venv venv
   .DS_Store Thumbs.db`);
-const OUTPUT_FILE =
-  /\.(?:log|pid|tsbuildinfo|map|lcov|py[co]|egg-info|class|[oad]|so|dylib|test)$|^\.tether-/;
+const OUTPUT_PATH = [
+  /\.(?:log|pid|tsbuildinfo|map|d\.[cm]?ts|lcov|py[co]|egg-info|class|[oa]|so|dylib)$/,
+  /(?:^|\/)node_modules\/|^\.tether[/-]|^\.husky\/_(?:\/|$)|^\.opencode\/(?:package\.json|\.gitignore)$/,
+];
+/** What the TypeScript compiler leaves beside a script that it wrote, or wrote it from. */
+const COMPILER_SIGNS = [".d.ts", ".js.map", ".ts"];
 /** The files by which a cache, a Python environment and a CMake build show themselves, whatever their names. */
 const TAGS = ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"];
 
@@ -58,13 +62,18 @@ async function listIgnored(root: string): Promise<string[]> {
 
 /** The files at and under these paths, without those that tools make. */
 function filesAmong(root: string, paths: string[]): string[] {
-  const isToolMade = (name: string): boolean => MADE_BY_TOOLS.has(name) || OUTPUT_FILE.test(name);
   const walk = (path: string): string[] => {
-    const names = path.split("/");
-    if (isToolMade(names.at(-1) ?? "") || names.includes("node_modules") || names[0] === ".tether") return [];
+    if (isMadeByTools(root, path)) return [];
     if (!lstatSync(join(root, path), { throwIfNoEntry: false })?.isDirectory()) return [path];
     if (TAGS.some((tag) => existsSync(join(root, path, tag)))) return [];
     return namesIn(join(root, path)).flatMap((name) => walk(join(path, name)));
   };
   return paths.flatMap(walk);
+}
+
+function isMadeByTools(root: string, path: string): boolean {
+  if (MADE_BY_TOOLS.has(basename(path)) || OUTPUT_PATH.some((pattern) => pattern.test(path))) return true;
+  return (
+    path.endsWith(".js") && COMPILER_SIGNS.some((sign) => existsSync(join(root, path.slice(0, -3) + sign)))
+  );
 }

@@ -1,25 +1,36 @@
 // What stands in the way of removing a worktree: someone at work in it, or work that is nowhere else.
+
 import { existsSync } from "node:fs";
-import { join, relative } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { listSome } from "../../core/text.ts";
+import { listSome, names, shellWord, shortId } from "../../core/text.ts";
+import { inspectDatabase } from "../../store/database.ts";
+import type { SessionRecord } from "../../store/record.ts";
+import { SessionStore } from "../../store/session-store.ts";
 import { namesIn } from "../../system/folders.ts";
 import { git, gitOutput, records } from "../../system/git/git.ts";
-import { currentBranch } from "../../system/git/head.ts";
+import { currentBranch, textAfter } from "../../system/git/head.ts";
 import { operationIn } from "../../system/git/operations.ts";
 import { listSubmodules } from "../../system/git/submodules.ts";
 import { type ListedWorktree, listWorktrees } from "../../system/git/worktree-list.ts";
 import { isCheckout, pathWithin } from "../../system/paths.ts";
 import { listWorkingProcesses, type WorkingProcess } from "../../system/working-folders.ts";
+import { databasePath } from "../../system/workspace.ts";
 import { gitsWords } from "./add.ts";
 import { ignoredWork } from "./ignored-files.ts";
-import { commandsIn } from "./records.ts";
+import { commandsIn, isInPlace } from "./records.ts";
 import type { Site } from "./site.ts";
 
 const STATUS = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=none"];
 const WITH_IGNORED = ["--untracked-files=normal", "--ignored=matching"];
 /** How long git may take to leave. The master and editors run it in a worktree for a moment now and then. */
 const TIME_FOR_GIT_MS = 2000;
+
+interface Occupants {
+  processes: WorkingProcess[];
+  runs: SessionRecord[];
+  exceptPid: number | undefined;
+}
 
 /** Why each of these worktrees has to stay, if it has to. So does one about which there is any doubt. */
 export async function reasonsToKeep(
@@ -29,14 +40,16 @@ export async function reasonsToKeep(
 ): Promise<Map<ListedWorktree, string>> {
   const reasons = new Map<ListedWorktree, string>();
   if (worktrees.length === 0) return reasons;
-  const doubt = (error: unknown): string => `it could not be checked (${gitsWords(error)})`;
-  // Processes first: what one wrote just before it ended must be seen.
-  const processes = await processesIn(worktrees).catch(doubt);
+  // Who is there comes first: what a process wrote just before it ended must be seen.
+  const looking = processesIn(worktrees).then((processes) => ({
+    processes,
+    runs: waitingRuns(site),
+    exceptPid,
+  }));
   const checks = worktrees.map(async (each) => {
-    const reason =
-      typeof processes === "string"
-        ? processes
-        : (whoIsIn(site, each, processes, exceptPid) ?? (await workIn(site, each).catch(doubt)));
+    const reason = await looking
+      .then((occupants) => whoIsIn(site, each, occupants) ?? workIn(site, each))
+      .catch((error) => `it could not be checked (${gitsWords(error)})`);
     if (reason) reasons.set(each, reason);
   });
   await Promise.all(checks);
@@ -59,19 +72,42 @@ export async function processesIn(worktrees: ListedWorktree[]): Promise<WorkingP
   }
 }
 
+/** The runs that wait for their user's answer, for which no process is there. */
+function waitingRuns(site: Site): SessionRecord[] {
+  if (!existsSync(databasePath(site))) return [];
+  return inspectDatabase(databasePath(site), (database) => new SessionStore(database).waitingForAnswers());
+}
+
 function whoIsIn(
   site: Site,
   { root, gitFolder }: ListedWorktree,
-  processes: WorkingProcess[],
-  exceptPid?: number,
+  { processes, runs, exceptPid }: Occupants,
 ): string | undefined {
+  const run = runs.find(({ worktree }) => worktree === root);
+  if (run) return `the run ${shortId(run.id)} is waiting there for an answer`;
   const command = commandsIn(site, gitFolder).find(({ pid }) => pid !== exceptPid);
   if (command) return `a command is running in it (process ${command.pid})`;
   const other = processes.find(({ pid, cwd }) => pid !== exceptPid && pathWithin(root, cwd));
   return other && `${other.name} (process ${other.pid}) is working in it`;
 }
 
-async function workIn(site: Site, { root, gitFolder }: ListedWorktree): Promise<string | undefined> {
+/** Where a worktree is now, if it or the repository was moved without git's knowing. */
+export function movedTo(site: Site, { root, gitFolder }: ListedWorktree): string | undefined {
+  return [root, join(dirname(site.worktree), basename(root))].find((folder) => {
+    const named = textAfter("gitdir: ", join(folder, ".git"));
+    return named?.endsWith(`/worktrees/${basename(gitFolder)}`) && !existsSync(resolve(folder, named));
+  });
+}
+
+async function workIn(site: Site, worktree: ListedWorktree): Promise<string | undefined> {
+  const { root, gitFolder } = worktree;
+  if (existsSync(join(gitFolder, "locked"))) return "it is locked";
+  if (!isInPlace(worktree)) {
+    const moved = movedTo(site, worktree);
+    return moved
+      ? `it has been moved, and needs \`git worktree repair ${shellWord(moved)}\``
+      : looseCommits(worktree);
+  }
   const isNeverFilled = !existsSync(join(gitFolder, "index")) && namesIn(root).length === 1;
   if (isNeverFilled) return undefined;
   const inner = listWorktrees(site.commonFolder).find(
@@ -80,18 +116,8 @@ async function workIn(site: Site, { root, gitFolder }: ListedWorktree): Promise<
   if (inner) return `the worktree ${inner.root} is inside it`;
   const operation = operationIn(root);
   if (operation) return `${operation.name} is under way in it`;
-  if ((await currentBranch(root)) === null) {
-    const loose = await gitOutput(root, [
-      "rev-list",
-      "-1",
-      "HEAD",
-      "--not",
-      "--branches",
-      "--tags",
-      "--remotes",
-    ]);
-    if (loose) return "it has commits that are on no branch";
-  }
+  const loose = (await currentBranch(root)) === null && (await looseCommits(worktree));
+  if (loose) return loose;
   const submodules = await listSubmodules(root);
   for (const folder of ["", ...submodules]) {
     const reason = await unsavedFiles(root, join(root, folder));
@@ -101,6 +127,12 @@ async function workIn(site: Site, { root, gitFolder }: ListedWorktree): Promise<
     if (!(await hasCommitsOf(join(site.worktree, folder), join(root, folder))))
       return `its submodule ${folder} has commits that the main checkout's lacks`;
   return undefined;
+}
+
+async function looseCommits({ gitFolder }: ListedWorktree): Promise<string | undefined> {
+  const query = names("rev-list -1 --ignore-missing HEAD --not --branches --tags --remotes --");
+  const commit = await gitOutput(gitFolder, ["--git-dir=.", ...query]);
+  return commit ? `its commit ${shortId(commit)} is on no branch` : undefined;
 }
 
 /** `checkout` is the worktree's root, or one of its submodules. */

@@ -1,4 +1,5 @@
 // `-w NAME`: finding or making the worktree of a branch, and readying it.
+
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { TetherError } from "../../core/errors.ts";
@@ -13,6 +14,7 @@ import { loadSettings } from "../../system/settings/settings.ts";
 import type { Workspace } from "../../system/workspace.ts";
 import { addWorktree, finishKilledAdditions, gitsWords } from "./add.ts";
 import { chooseRoot, hideFromEnclosingCheckout, worktreesFolder } from "./folder.ts";
+import { movedTo } from "./keeping.ts";
 import { type Progress, readyWorktree } from "./readying/ready.ts";
 import { isInPlace, listOwnWorktrees, markOwnBranch, markRunning, worktreeNamed } from "./records.ts";
 import { type Branches, readBranches, readHolders, type Site, siteOf, withWorktreesLock } from "./site.ts";
@@ -82,8 +84,8 @@ async function makeWorktree(
   const start = branches.refs.has(`refs/heads/${name}`) ? undefined : await startOf(site, branches, name);
   const root = chooseRoot(site, folder, name);
   if (start) await makeBranch(site, name, start);
-  await hideFromEnclosingCheckout(root);
   try {
+    await hideFromEnclosingCheckout(root);
     return { ...(await addWorktree(site, root, { name })), isNew: true, start };
   } catch (error) {
     if (start) await git(site.worktree, ["branch", "--delete", "--force", name]);
@@ -99,6 +101,12 @@ async function makeWayFor(site: Site, name: string): Promise<void> {
   if (isInPlace(holder)) {
     throw new TetherError(
       `the branch ${name} is checked out in ${root}, and git allows it one worktree. Run the command there without -w, or choose another name.`,
+    );
+  }
+  const moved = movedTo(site, holder);
+  if (moved) {
+    throw new TetherError(
+      `git has lost track of the worktree of ${name}, as a folder was moved. Run \`git worktree repair ${shellWord(moved)}\`, and try again.`,
     );
   }
   const isLocked = existsSync(join(gitFolder, "locked"));

@@ -48,8 +48,13 @@ export async function pruneWorktrees(site: Site, dryRun: boolean): Promise<Tidie
   const paths = new Map<string, string | null>(
     [...(await listOwnBranches(site.worktree))].map((name) => [name, null]),
   );
-  for (const { branch, root } of worktrees) if (branch) paths.set(branch, root);
+  for (const { name, branch, root } of worktrees) {
+    if (branch) paths.set(branch, root);
+    // A worktree on a detached HEAD may go back to its branch.
+    else if (!paths.get(name)) paths.delete(name);
+  }
   const removals = await removeLanded(site, await findLanded(site, [...paths.keys()]), { dryRun });
+
   const kept = (whyKept: string): Removal => ({ worktree: "kept", branch: "kept", whyKept });
   return [
     ...[...paths].flatMap(([name, path]) => {

@@ -1,6 +1,4 @@
 // Removing the worktrees and branches that tether made, where nothing is lost by it.
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { writeConfig } from "../../system/git/config.ts";
 import { git } from "../../system/git/git.ts";
 import type { ListedWorktree } from "../../system/git/worktree-list.ts";
@@ -9,7 +7,7 @@ import { loadSettings } from "../../system/settings/settings.ts";
 import { homeOf, type Workspace } from "../../system/workspace.ts";
 import { finishKilledAdditions, gitsWords } from "./add.ts";
 import { reasonsToKeep } from "./keeping.ts";
-import { isInPlace, listOwnBranches } from "./records.ts";
+import { listOwnBranches } from "./records.ts";
 import { type Branches, readBranches, readHolders, type Site, siteOf, withWorktreesLock } from "./site.ts";
 import { Trash } from "./trash.ts";
 
@@ -63,8 +61,18 @@ export async function removeLanded(
       removals.set(branch, { worktree, branch: whyBranch ? "kept" : "removed", whyKept: whyBranch });
     }
     const doomed = landed.filter(({ branch }) => ownBranches.has(branch) && !removals.get(branch)?.whyKept);
-    for (const [branch, whyKept] of options.dryRun ? [] : await deleteBranches(site, doomed))
-      removals.set(branch, { worktree: removals.get(branch)?.worktree ?? "none", branch: "kept", whyKept });
+    if (options.dryRun) return removals;
+    // A branch whose deletion was killed half way has only its config left.
+    const undeleted = await deleteRefs(
+      site,
+      doomed.filter(({ branch }) => branches.refs.has(`refs/heads/${branch}`)),
+    );
+    for (const { branch } of doomed) {
+      const whyKept = undeleted.get(branch);
+      if (whyKept)
+        removals.set(branch, { worktree: removals.get(branch)?.worktree ?? "none", branch: "kept", whyKept });
+      else await writeConfig(homeOf(site.commonFolder), ["config", "--remove-section", `branch.${branch}`]);
+    }
     return removals;
   });
 }
@@ -95,9 +103,7 @@ async function removeUnneeded(
   worktrees: ListedWorktree[],
   { exceptPid, dryRun }: RemovalOptions,
 ): Promise<Map<ListedWorktree, string>> {
-  const kept = await reasonsToKeep(site, worktrees.filter(isInPlace), exceptPid);
-  for (const each of worktrees)
-    if (existsSync(join(each.gitFolder, "locked"))) kept.set(each, "it is locked");
+  const kept = await reasonsToKeep(site, worktrees, exceptPid);
   if (dryRun) return kept;
   const trash = new Trash(site);
   for (const each of worktrees) {
@@ -112,20 +118,16 @@ async function removeUnneeded(
 }
 
 /** Deletes each branch if it is still at its tip. Returns why each of those that were kept was. */
-async function deleteBranches(site: Site, branches: LandedBranch[]): Promise<Map<string, string>> {
+async function deleteRefs(site: Site, branches: LandedBranch[]): Promise<Map<string, string>> {
   if (branches.length === 0) return new Map();
   const home = homeOf(site.commonFolder);
   const input = branches.map(({ branch, tip }) => `delete refs/heads/${branch}\0${tip}\0`).join("");
   const { code, stderr } = await git(home, ["update-ref", "--no-deref", "-z", "--stdin"], { input });
-  if (code === 0) {
-    for (const { branch } of branches)
-      await writeConfig(home, ["config", "--remove-section", `branch.${branch}`]);
-    return new Map();
-  }
+  if (code === 0) return new Map();
   const why = `git did not delete the branch (${gitsWords(stderr.split("\n")[0])})`;
   if (branches.length === 1) return new Map(branches.map(({ branch }) => [branch, why]));
   // One branch stops the whole transaction.
   const kept: [string, string][] = [];
-  for (const each of branches) kept.push(...(await deleteBranches(site, [each])));
+  for (const each of branches) kept.push(...(await deleteRefs(site, [each])));
   return new Map(kept);
 }

@@ -16,7 +16,7 @@ import { addWorktree } from "./add.ts";
 import { chooseRoot, hideFromEnclosingCheckout, worktreesFolder } from "./folder.ts";
 import { hasChangedSince } from "./readying/copy.ts";
 import { copyIncluded } from "./readying/included.ts";
-import { cloneNodeModules } from "./readying/node-modules.ts";
+import { cloneNodeModules, describeMissing } from "./readying/node-modules.ts";
 import { listProjects, type Project } from "./readying/projects.ts";
 import { runSetup, UNTRUSTED_SETUP } from "./readying/setup.ts";
 import { checkOutSubmodules } from "./readying/submodules.ts";
@@ -115,7 +115,7 @@ class Trial implements TrialWorktree {
     if (existsSync(this.readiedAt)) await this.clean(projects);
     this.projects = projects;
     const notes = [
-      ...(await checkOutSubmodules(site, root)),
+      ...(await checkOutSubmodules(site, root, { resets: true })),
       ...(await copyIncluded(site, root)),
       ...(await cloneNodeModules(site, root, projects)),
       ...(settings.hasUntrustedSetup ? [UNTRUSTED_SETUP] : []),
@@ -123,7 +123,7 @@ class Trial implements TrialWorktree {
     await runSetup({ ...site, worktree: root }, settings, { signal, policy }).catch((error) =>
       notes.push(messageOf(error)),
     );
-    this.notes = notes;
+    this.notes = [...notes, ...describeMissing(site, root, projects)];
     writeFileSync(this.readiedAt, "");
     if (projects.length > 0) await sleep(CLOCK_TICK_MS);
   }

@@ -1,6 +1,6 @@
 import { isCheckout } from "../../system/paths.ts";
 import type { HoldDisplay } from "../admission/hold.ts";
-import { suggestWorktree } from "../user-messages.ts";
+import { SUGGEST_WORKTREE } from "../user-messages.ts";
 
 /** A display that follows the session's first hold by work in its own checkout with the advice to use a worktree. */
 export function withWorktreeAdvice(display: HoldDisplay, ownWorktree: () => string | undefined): HoldDisplay {
@@ -12,7 +12,7 @@ export function withWorktreeAdvice(display: HoldDisplay, ownWorktree: () => stri
       const shared = conflicts.find(({ worktree }) => worktree === checkout)?.worktree;
       if (isGiven || !shared || !isCheckout(shared)) return;
       isGiven = true;
-      display.note(suggestWorktree(shared, intent));
+      display.note(SUGGEST_WORKTREE);
     },
     wait: (message) => display.wait(message),
     clear: (outcome) => display.clear(outcome),

@@ -43,6 +43,7 @@ function openShell(sandbox) {
   const steady = (text) =>
     text
       .replace(/\b[\da-f]{8}\b/g, "ID")
+      .replaceAll(sandbox.home, "/home/ada")
       .replace(/(?<=^tether: (?:held .*?"|the two share one checkout)\. ).*/gm, "…");
   const screen = () => steady(terminal.screen());
   let expected = "";

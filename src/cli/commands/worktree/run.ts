@@ -1,4 +1,4 @@
-import { ExitCode, TetherError } from "../../../core/errors.ts";
+import { TetherError } from "../../../core/errors.ts";
 import { nearMiss } from "../../../core/spelling.ts";
 import { shellWord, unique } from "../../../core/text.ts";
 import { pruneWorktrees, removeOnRequest, type Tidied } from "../../../landing/worktrees/prune.ts";
@@ -42,8 +42,11 @@ export async function remove(names: string[], options: OutputOptions): Promise<v
   const chosen = unique(names.map((name) => requireNamed(worktrees, name)));
   await noteLandings();
   const results = await removeOnRequest(site, chosen);
-  print(options, results, () => results.map((each) => describe(each, "removed")));
-  if (results.some(({ worktree }) => worktree === "kept")) process.exitCode = ExitCode.usage;
+  print(options, results.map(outcomeViewOf), () => results.map((each) => describe(each, "removed")));
+  if (results.some(({ worktree }) => worktree === "kept"))
+    throw new TetherError(
+      "not all were removed. Let what runs there end, commit or move what you want to keep, and try again.",
+    );
 }
 
 export async function prune({ dryRun = false, ...options }: PruneOptions): Promise<void> {
@@ -52,7 +55,9 @@ export async function prune({ dryRun = false, ...options }: PruneOptions): Promi
   if (!dryRun) await noteLandings();
   const results = await pruneWorktrees(site, dryRun);
   const lines = results.map((each) => describe(each, dryRun ? "would remove" : "removed"));
-  print(options, results, () => (lines.length > 0 ? lines : ["There is nothing to prune."]));
+  print(options, results.map(outcomeViewOf), () =>
+    lines.length > 0 ? lines : ["There is nothing to prune."],
+  );
 }
 
 /** Has the master see what has landed while the branches are still there to show it. */
@@ -77,6 +82,10 @@ function requireNamed(worktrees: OwnWorktree[], name: string): OwnWorktree {
 
 function viewOf({ name, branch, root, port, isRunning }: OwnWorktree): object {
   return { name, branch, path: root, port, running: isRunning };
+}
+
+function outcomeViewOf({ whyKept, ...rest }: Tidied): object {
+  return { ...rest, why_kept: whyKept };
 }
 
 function describe({ name, path, worktree, branch, whyKept }: Tidied, removed: string): string {

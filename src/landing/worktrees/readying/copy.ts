@@ -1,4 +1,5 @@
 // Copying ignored files from one worktree to another, so that no write in either shows in the other.
+
 import fs from "node:fs";
 import { availableParallelism } from "node:os";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
@@ -7,6 +8,8 @@ import { namesIn } from "../../../system/folders.ts";
 import { records } from "../../../system/git/git.ts";
 import { pathWithin, realEntry } from "../../../system/paths.ts";
 import { run } from "../../../system/subprocess.ts";
+import type { Site } from "../site.ts";
+import { Trash } from "../trash.ts";
 
 const STAGING = ".tether-copy-";
 /** Both share blocks, copy-on-write, where the file system can. Node's own copy does not on macOS, and is slower. */
@@ -25,13 +28,16 @@ export interface Route {
  * no part of one. The folder in which they are built hides itself from git.
  */
 export async function placeWhole(
+  site: Site,
   root: string,
   paths: string[],
   fill: (path: string, draft: string) => Promise<void> | void,
 ): Promise<void> {
-  const remove = (folder: string): void =>
-    fs.rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
-  for (const name of namesIn(root)) if (name.startsWith(STAGING)) remove(join(root, name));
+  // The `cp` of a killed command may still be writing in its folder.
+  const trash = new Trash(site);
+  const abandoned = namesIn(root).filter((name) => name.startsWith(STAGING));
+  for (const name of abandoned) trash.add(join(root, name));
+  if (abandoned.length > 0) await trash.empty({ waits: false });
   if (paths.length === 0) return;
   const staging = fs.mkdtempSync(join(root, STAGING));
   try {
@@ -42,7 +48,7 @@ export async function placeWhole(
       fs.renameSync(join(staging, String(index)), join(root, path));
     }
   } finally {
-    remove(staging);
+    fs.rmSync(staging, { recursive: true, force: true });
   }
 }
 

@@ -1,4 +1,5 @@
 // Copying the main checkout's ignored files that match its .worktreeinclude, which is written like a .gitignore.
+
 import fs from "node:fs";
 import { join } from "node:path";
 import { listSome } from "../../../core/text.ts";
@@ -6,6 +7,7 @@ import { gitOutput, records } from "../../../system/git/git.ts";
 import { ignoredAmong } from "../../../system/git/ignored.ts";
 import { realEntry } from "../../../system/paths.ts";
 import { SETTINGS_FILE } from "../../../system/settings/settings.ts";
+import { notingIgnoredFiles } from "../ignored-files.ts";
 import type { Site } from "../site.ts";
 import { placeWhole, targetOfCopy } from "./copy.ts";
 
@@ -14,7 +16,8 @@ const LIST = ".worktreeinclude";
 const LEFT_OUT = /\/$|^\.tether\/|(?:^|\/)node_modules(?:\/|$)/;
 
 /** Copies those that the worktree lacks. Returns notes on any that could not be. */
-export async function copyIncluded({ worktree: from }: Site, to: string): Promise<string[]> {
+export async function copyIncluded(site: Site, to: string): Promise<string[]> {
+  const from = site.worktree;
   const list = [from, to].map((root) => join(root, LIST)).find((file) => fs.existsSync(file));
   if (!list) return [];
   const matching = records(
@@ -27,12 +30,13 @@ export async function copyIncluded({ worktree: from }: Site, to: string): Promis
     matching.filter((path) => !LEFT_OUT.test(path) && path !== SETTINGS_FILE && hasRoom(join(to, path))),
   );
   const safe = await ignoredAmong(to, wanted);
-  await placeWhole(to, safe, (path, draft) => {
+  const copy = (path: string, draft: string): void => {
     const source = join(from, path);
     if (fs.lstatSync(source).isSymbolicLink())
       fs.symlinkSync(targetOfCopy({ from, to }, path, fs.readlinkSync(source)), draft);
     else fs.copyFileSync(source, draft, fs.constants.COPYFILE_FICLONE);
-  });
+  };
+  if (safe.length > 0) await notingIgnoredFiles(to, () => placeWhole(site, to, safe, copy));
   const copied = new Set(safe);
   const exposed = wanted.filter((path) => !copied.has(path));
   return exposed.length === 0

@@ -1,7 +1,7 @@
 // Giving a worktree its own copy of the node_modules of another that has the same dependencies.
 import fs from "node:fs";
 import { join } from "node:path";
-import { listSome } from "../../../core/text.ts";
+import { listSome, names, unique } from "../../../core/text.ts";
 import { isFolder } from "../../../system/folders.ts";
 import { ignoredAmong } from "../../../system/git/ignored.ts";
 import { listWorktrees } from "../../../system/git/worktree-list.ts";
@@ -12,46 +12,40 @@ import { copyFolder, findIn, placeWhole, type Route, targetOfCopy } from "./copy
 import { keyOf, missingDependencies, type Project } from "./projects.ts";
 
 const NODE_MODULES = "node_modules";
-/** Symlinks, and the files in which pnpm writes the path of the checkout. */
-const MAY_LEAD_BACK = [
-  "-type l",
-  "-path */.bin/* -type f",
-  "-path ./.modules.yaml",
-  "-path ./.pnpm-workspace-state*",
-]
-  .join(" -o ")
-  .split(" ");
-const HOW_TO_INSTALL = "Install the dependencies there, or set `worktree_setup` to the command that does.";
+/** `find`'s tests for symlinks, and for the files in which pnpm writes the path of the checkout. */
+const MAY_LEAD_BACK = names(
+  "-type l  -o -type f ( -path */.bin/* -o -path ./.modules.yaml -o -path ./.pnpm-workspace-state* )",
+);
 
-/** Copies each project's node_modules that the worktree lacks. Returns notes on what is still missing. */
+/** Copies each project's node_modules that the worktree lacks. Returns notes on any that could not be. */
 export async function cloneNodeModules(site: Site, root: string, projects: Project[]): Promise<string[]> {
   const linked = listWorktrees(site.commonFolder).filter(isInPlace);
-  const others = [...new Set([site.worktree, ...linked.map((each) => each.root)])].filter(
-    (each) => each !== root,
-  );
+  const others = unique([site.worktree, ...linked.map((each) => each.root)]).filter((each) => each !== root);
   const notes: string[] = [];
   for (const project of projects) {
-    const source = bestSource(project, others);
-    const place = join(root, project.folder);
-    try {
-      if (source) await copyProject(project, { from: source, to: root });
-    } catch (error) {
-      notes.push(
-        `${NODE_MODULES} could not be copied from ${source}: ${gitsWords(error)}. ${HOW_TO_INSTALL}`,
-      );
-      continue;
-    }
-    const isExpected = project.folder === "." || others.some((other) => foldersIn(other, project).length > 0);
-    const missing = isExpected ? missingDependencies(project, root) : [];
-    if (missing.length === 0) continue;
-    const sameness = project.lockfiles.length > 0 ? "lockfile" : "dependencies";
-    notes.push(
-      source
-        ? `${place} lacks ${listSome(missing, 3)}: the install in ${source}, which it was given, is out of date. ${HOW_TO_INSTALL}`
-        : `${place} has no ${NODE_MODULES}, as no worktree with the same ${sameness} has one. ${HOW_TO_INSTALL}`,
+    const from = bestSource(project, others);
+    if (!from) continue;
+    await copyProject(site, project, { from, to: root }).catch((error) =>
+      notes.push(`the ${NODE_MODULES} of ${from} could not be copied: ${gitsWords(error)}.`),
     );
   }
   return notes;
+}
+
+/** Notes on what is not installed, for the top project and for any other that the main checkout has installed. */
+export function describeMissing(site: Site, root: string, projects: Project[]): string[] {
+  return projects.flatMap((project) => {
+    const isExpected = project.folder === "." || foldersIn(site.worktree, project).length > 0;
+    // Yarn's Plug'n'Play has no node_modules.
+    if (!isExpected || fs.existsSync(join(root, project.folder, ".pnp.cjs"))) return [];
+    const missing = missingDependencies(project, root);
+    if (missing.length === 0) return [];
+    const same = project.lockfiles.length > 0 ? "lockfile" : "dependencies";
+    return (
+      `not installed in ${join(root, project.folder)}: ${listSome(missing, 3)}. ` +
+      `To have them copied, install them in a worktree with the same ${same} first; or set \`worktree_setup\` to the command that installs them.`
+    );
+  });
 }
 
 /** The first checkout that has installed all of the project, or else the first that has installed it at all. */
@@ -68,7 +62,7 @@ function foldersIn(root: string, { packages }: Project): string[] {
   return packages.map((folder) => join(folder, NODE_MODULES)).filter((path) => isFolder(join(root, path)));
 }
 
-async function copyProject(project: Project, route: Route): Promise<void> {
+async function copyProject(site: Site, project: Project, route: Route): Promise<void> {
   const { from, to } = route;
   const folders = foldersIn(from, project).filter(
     (path) => !fs.lstatSync(join(to, path), { throwIfNoEntry: false }),
@@ -77,11 +71,11 @@ async function copyProject(project: Project, route: Route): Promise<void> {
     to,
     folders.map((path) => `${path}/`),
   );
-  await placeWhole(to, folders, async (path, draft) => {
+  await placeWhole(site, to, folders, async (path, draft) => {
     await copyFolder(join(from, path), draft);
     for (const inner of await findIn(draft, MAY_LEAD_BACK))
       repoint(join(draft, inner), join(path, inner), route);
-    if (!ignored.includes(`${path}/`)) fs.writeFileSync(join(draft, ".gitignore"), "*\n", { flag: "w" });
+    if (!ignored.includes(`${path}/`)) fs.writeFileSync(join(draft, ".gitignore"), "*\n");
   });
 }
 

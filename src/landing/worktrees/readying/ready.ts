@@ -3,7 +3,7 @@ import { existsSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { messageOf, TetherError } from "../../../core/errors.ts";
 import { isExecutableFile } from "../../../system/executable.ts";
-import { gitEnvironment, gitOutput } from "../../../system/git/git.ts";
+import { gitOutput, withoutLocatingVariables } from "../../../system/git/git.ts";
 import type { ListedWorktree } from "../../../system/git/worktree-list.ts";
 import {
   amendWorktreeRecord,
@@ -18,8 +18,8 @@ import { notingIgnoredFiles } from "../ignored-files.ts";
 import { processesIn } from "../keeping.ts";
 import { type Site, withLock } from "../site.ts";
 import { copyIncluded } from "./included.ts";
-import { cloneNodeModules } from "./node-modules.ts";
-import { listProjects } from "./projects.ts";
+import { cloneNodeModules, describeMissing } from "./node-modules.ts";
+import { listProjects, type Project } from "./projects.ts";
 import { runSetup, UNTRUSTED_SETUP } from "./setup.ts";
 import { checkOutSubmodules } from "./submodules.ts";
 
@@ -36,9 +36,10 @@ export function readyWorktree(site: Site, worktree: ListedWorktree, progress: Pr
   const { root, gitFolder } = worktree;
   const ready = async (): Promise<void> => {
     const { isFilled, isSetUp } = readWorktreeRecord(gitFolder) ?? {};
-    if (!isFilled) await fill(site, worktree, progress);
+    const projects = isFilled ? [] : await fill(site, worktree, progress);
     amendWorktreeRecord(gitFolder, { isFilled: true, settingsFile: await borrowedSettingsFile(site, root) });
     if (!isSetUp) await setUp(site, worktree, progress);
+    for (const note of describeMissing(site, root, projects)) progress.note(note);
   };
   const onWait = (): void => progress.doing("waiting for another command to ready the worktree");
   return withLock(join(gitFolder, "tether-readying.lock"), ready, onWait).catch((error) => {
@@ -47,18 +48,21 @@ export function readyWorktree(site: Site, worktree: ListedWorktree, progress: Pr
   });
 }
 
-async function fill(site: Site, worktree: ListedWorktree, progress: Progress): Promise<void> {
+/** Puts the files in place, and returns the projects among them. */
+async function fill(site: Site, worktree: ListedWorktree, progress: Progress): Promise<Project[]> {
   const { root } = worktree;
   progress.doing("checking the files out");
   await checkOut(worktree);
-  const notes = await checkOutSubmodules(site, root);
+  const projects = await listProjects(root);
   progress.doing("copying dependencies");
-  await notingIgnoredFiles(root, async () => {
-    notes.push(...(await copyIncluded(site, root)));
-    notes.push(...(await cloneNodeModules(site, root, await listProjects(root))));
-    notes.push(...(await runCheckoutHook(root)));
-  });
+  const notes = [
+    ...(await checkOutSubmodules(site, root, { resets: false })),
+    ...(await copyIncluded(site, root)),
+    ...(await cloneNodeModules(site, root, projects)),
+    ...(await runCheckoutHook(root)),
+  ];
   for (const note of notes) progress.note(note);
+  return projects;
 }
 
 /** Git writes the index last, so a worktree that has one has its files, and perhaps someone's changes to them. */
@@ -81,9 +85,10 @@ async function runCheckoutHook(root: string): Promise<string[]> {
   const [head = "", path = ""] = answer.split("\n");
   const hook = resolve(root, path);
   if (!isExecutableFile(hook)) return [];
-  const { code, stderr } = await run(
-    { file: hook, args: ["0".repeat(head.length), head, "1"] },
-    { cwd: root, env: { ...gitEnvironment(), ...portVariable(root) }, timeoutMs: GIT_TIMEOUT_MS },
+  const command = { file: hook, args: ["0".repeat(head.length), head, "1"] };
+  const env = { ...withoutLocatingVariables(process.env), ...portVariable(root), PWD: root };
+  const { code, stderr } = await notingIgnoredFiles(root, () =>
+    run(command, { cwd: root, env, timeoutMs: GIT_TIMEOUT_MS }),
   );
   return code === 0 ? [] : [`the post-checkout hook failed in ${root}.\n${stderr}`.trim()];
 }

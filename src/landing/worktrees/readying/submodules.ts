@@ -1,5 +1,5 @@
 // Checking out, with no network, the submodules that the main checkout has.
-import { mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { shellWord } from "../../../core/text.ts";
 import { git } from "../../../system/git/git.ts";
@@ -9,12 +9,20 @@ import { listWorktrees } from "../../../system/git/worktree-list.ts";
 import { isCheckout } from "../../../system/paths.ts";
 import { gitUnhooked, type Site } from "../site.ts";
 
-/** Puts each at the commit that the worktree names, with nothing else in it. Returns notes on any that is not. */
-export async function checkOutSubmodules(site: Site, root: string): Promise<string[]> {
+/**
+ * Checks each out at the commit that the worktree names. One that is there already is left alone, unless this
+ * `resets` it. Returns notes on any that could not be.
+ */
+export async function checkOutSubmodules(
+  site: Site,
+  root: string,
+  { resets }: { resets: boolean },
+): Promise<string[]> {
   const notes: string[] = [];
   // A submodule is listed before those inside it.
   for (const path of await listSubmodules(site.worktree)) {
     const folder = join(root, path);
+    if (!resets && existsSync(join(gitFolderOf(folder), "index"))) continue;
     const entry = await git(dirname(folder), [
       "--literal-pathspecs",
       "ls-files",
