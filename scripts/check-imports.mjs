@@ -30,7 +30,7 @@ const MAY_IMPORT = {
   profiles: ["session", "system", "intents"],
   shim: ["profiles", "session", ...BELOW_SESSION],
   harness: ["model", "session", ...BELOW_SESSION],
-  dashboard: ["harness", "memory", "protocol", "registry", ...STORE_AND_BELOW],
+  dashboard: ["harness", "landing", "memory", "protocol", "registry", ...STORE_AND_BELOW],
 };
 MAY_IMPORT.cli = Object.keys(MAY_IMPORT);
 

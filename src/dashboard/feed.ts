@@ -68,7 +68,7 @@ export class Feed {
 }
 
 /** A replacer for JSON that shortens long texts, and takes out characters that could reorder the words around them. */
-function fitForPage(key: string, value: unknown): unknown {
+export function fitForPage(key: string, value: unknown): unknown {
   if (typeof value !== "string" || key === "watch") return value;
   return cutMiddle(value, LONGEST_TEXT).replace(/[^\n\t]+/g, printable);
 }

@@ -5,7 +5,7 @@ import { streamSSE } from "hono/streaming";
 import { messageOf, TetherError } from "../core/errors.ts";
 import { compiledFile } from "../system/installation.ts";
 import { confinePage, redeemOnce, requireOwnOrigin, requireToken } from "./access.ts";
-import { Feed, parseWatch } from "./feed.ts";
+import { Feed, fitForPage, parseWatch } from "./feed.ts";
 import type { Sources } from "./sources.ts";
 import type { Override } from "./views.ts";
 
@@ -60,6 +60,15 @@ export function createRoutes(
       return context.body(null, 204);
     });
   }
+
+  app.post("/api/landings", async (context) => {
+    const preview = await sources.lander.preview(context.req.query("work"));
+    return context.body(JSON.stringify(preview, fitForPage), 200, { "content-type": "application/json" });
+  });
+  app.post("/api/landings/:id/confirm", (context) => {
+    sources.lander.confirm(context.req.param("id"), () => feed.refresh());
+    return context.body(null, 204);
+  });
 
   return app.onError((error, context) =>
     context.json({ error: messageOf(error) }, error instanceof TetherError ? 400 : 500),

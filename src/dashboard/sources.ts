@@ -2,6 +2,7 @@ import type { Records } from "../harness/records.ts";
 import type { TokenOwner } from "../intents/origin.ts";
 import type { MasterClient } from "../protocol/client.ts";
 import type { Concept } from "../registry/registry.ts";
+import type { Lander } from "./lander.ts";
 
 /** What the dashboard reads. */
 export interface Sources extends Records {
@@ -11,4 +12,7 @@ export interface Sources extends Records {
   tokenOwner(): Promise<TokenOwner | undefined>;
   /** The search of `tether concepts`. */
   concepts(text: string): Promise<Concept[]>;
+  /** The names of the agents that `tether wrap` knows. */
+  agents(): Promise<readonly string[]>;
+  lander: Lander;
 }

@@ -23,6 +23,7 @@ const FROM_FILES = { everyMs: 10_000, ignoresCommits: true } as const;
 export const TOPICS: { [T in Topic]: Reader<Views[T]> } = {
   project: { ...FROM_FILES, read: ({ workspace }) => ({ name: basename(mainCheckout(workspace)) }) },
   work: { ...FROM_MASTER, read: readWork },
+  landing: { ...LOCAL, read: ({ lander }, id) => lander.runOf(id) },
   timeline: { ...FROM_MASTER, read: readTimeline },
   concepts: { ...FROM_FILES, read: readConcepts },
   sessions: { ...LOCAL, read: readSessions },

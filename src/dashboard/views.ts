@@ -5,6 +5,7 @@ import type { Stats } from "../harness/stats/stats.ts";
 import type { IntentView } from "../intents/intent-view.ts";
 import type { NumberedLogEntry } from "../intents/log/entry.ts";
 import type { MergeState } from "../intents/merge-state.ts";
+import type { EntryView } from "../landing/queue/view.ts";
 import type { Provenance } from "../memory/control/provenance.ts";
 import type { Episode } from "../memory/episodes/episode.ts";
 import type { EpisodeWithNotes } from "../memory/episodes/feedback.ts";
@@ -14,11 +15,16 @@ import type { Thread } from "../memory/threads/thread.ts";
 import type { Concept } from "../registry/registry.ts";
 import type { Job } from "../store/job-store.ts";
 import type { Evidence, RecordedStep, SessionMessage } from "../store/record.ts";
+import type { LandRun } from "./lander.ts";
 
-/** All that a page can watch. `session`, `thread` and `memory` take an id, and `concepts` a text to look for. */
+/** All that a page can watch. `landing`, `session`, `thread` and `memory` take an id, and `concepts` a text to look for. */
 export interface Views {
   project: { name: string };
-  work: PartialList<WorkRow> & { counts: Record<"held" | "active" | "unmerged", number> };
+  work: PartialList<WorkRow> & {
+    counts: Record<"held" | "active" | "unmerged", number>;
+    queue: PartialList<EntryView>;
+  };
+  landing: LandRun;
   timeline: { lanes: PartialList<Lane>; log: PartialList<LogLine> };
   concepts: PartialList<Concept>;
   sessions: PartialList<SessionSummary>;

@@ -17,7 +17,7 @@ export interface SubprocessOptions {
   cwd: string;
   env?: NodeJS.ProcessEnv;
   timeoutMs: number;
-  input?: string;
+  input?: string | Buffer;
   /** For a server: its input stays open until this accepts the output so far. Then it has a moment to quit. */
   isAnswered?(stdout: string): boolean;
   /** The encoding of its output. latin1 keeps one character to a byte. */

@@ -8,6 +8,7 @@ import { joinMaster, playBusyScene, SHOP } from "../support/dashboard/busy-scene
 import { show, startDashboard, VIEWS } from "../support/dashboard/dashboard.ts";
 import { replaceMaster } from "../support/fake-master.ts";
 import { PROJECT } from "../support/sandbox.mjs";
+import { FLOOR, openShop } from "../support/shop.ts";
 import { startTeam } from "../support/team-master.ts";
 
 let browser = null;
@@ -138,6 +139,47 @@ test("allow and replan reach the master, and the focus stays with the row", asyn
   expect(overrides.map(({ event }) => event)).toEqual(["allow", "replan"]);
 });
 
+test("finished work lands once confirmed, and only once, and the queue says why other work did not", async () => {
+  const { sandbox, start, worktreeOf } = await openShop();
+  sandbox.setGitUser();
+  sandbox.write("tether.yaml", "verify:\n  - sh gate.sh\n");
+  sandbox.write("gate.sh", "! grep -r 'not so' src\n");
+  sandbox.commit();
+  await sandbox.tether(["trust"]);
+  const [a, b, c] = [await start("A"), await start("B"), await start("C")];
+  await a.edit(...FLOOR);
+  await b.write("src/bad.js", "// not so good\n");
+  await c.write("src/half.js", "// half done\n");
+  await c.asksUser("permission");
+  for (const agent of [a, b, c]) await agent.finish();
+  const { page, faults, shows } = await visit(sandbox);
+  await shows("Nothing can be stacked on this work: stopped half way.");
+
+  const before = sandbox.git("rev-parse", "main");
+  await button(page, "Land A").click();
+  await shows(/a 1 file.*1 to commit first.*sh gate.sh/s, "dialog");
+  await button(page, "Cancel").click();
+  await button(page, "Land all").click();
+  await shows(/c is left out/, "dialog");
+  expect(sandbox.git("rev-parse", "main")).toBe(before);
+  await button(page, "Land").evaluate((element) => [element.click(), element.click()]);
+  await shows(/b did not land.*Landed a on main.*tether undo/s, ".outcome");
+  await page.getByText("Output").click();
+  await shows(/b failed sh gate.sh.*src\/bad.js:.. not so good.*Next: cd .*tether wrap --land/s, ".queue");
+  expect((await sandbox.json(["stats"])).queue).toMatchObject({
+    landings: 1,
+    branches_landed: 1,
+    failed_gates: 1,
+  });
+  expect(faults).toEqual([]);
+
+  await button(page, "Land C").click();
+  await shows("did not end well: stopped half way", "dialog");
+  fs.rmSync(`${worktreeOf("C")}/src/half.js`);
+  await button(page, "Land").click();
+  await shows(/Could not land: nothing was changed, as c has nothing/, ".outcome");
+});
+
 test("every empty view names a command", async () => {
   const { page, faults, text } = await visit(newSandbox({ files: {} }));
   for (const view of VIEWS) {
@@ -154,7 +196,7 @@ test("every busy view shows markup as text, and fits a narrow window", async () 
   const { page, faults, shows } = await visit(sandbox, { viewport: { width: 380, height: 800 } });
   const marked = (...texts) => texts.map((words) => `${MARKUP} ${words}`);
   const expected = {
-    Work: marked("Render invoices as PDF", "pdf-invoices", "Make the change"),
+    Work: marked("Render invoices as PDF", "pdf-invoices", "Make the change", "expected 3 items"),
     Timeline: marked("Rank synonyms"),
     Concepts: ["<img src=x onerror", ...marked("Render invoices as PDF")],
     Sessions: [...marked("The rate is applied", "Tax is rounded"), "expected 20, got 19.998", "helped"],

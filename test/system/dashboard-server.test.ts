@@ -12,6 +12,8 @@ const PAGE_FILES = ["GET /", "GET /main.js", "GET /style.css", "GET /icon.svg"];
 const apiOf = (id) => [
   "GET /api/live?watch=work",
   ...["allow", "replan", "release"].map((action) => `POST /api/intents/${id}/${action}`),
+  "POST /api/landings",
+  `POST /api/landings/${id}/confirm`,
   "GET /other",
 ];
 

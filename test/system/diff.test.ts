@@ -20,12 +20,13 @@ test("in a shared checkout an id gives that intent's files: a patch in a pipe, a
     expect(fs.readFileSync(`${copy}/${file}`)).toEqual(fs.readFileSync(sandbox.path(file)));
   expect(fs.existsSync(`${copy}/b.txt`)).toBe(false);
 
+  fs.writeFileSync(Buffer.from(sandbox.path("n\xff"), "latin1"), "not named in UTF-8\n");
   sandbox.git("config", "pager.diff", "sed s/^/paged:/");
   sandbox.git("config", "color.diff.new", "blue");
   const terminal = openTerminal(sandbox, ["tether", "diff"]);
   await terminal.ended;
   expect(terminal.output().toString()).toContain("paged:\x1b[34m+<U+001B>[8mhidden\x1b[m");
-  expect(terminal.screen()).toContain("paged:+b");
+  expect(terminal.screen()).toMatch(/paged:\+b\n.*"b\/n\\377"/s);
 
   expect(await sandbox.tether(["diff", "nothing"])).toMatchObject({ code: 1, stdout: "" });
 });

@@ -9,6 +9,7 @@ import { refuseIfWrapped } from "../../system/nesting.ts";
 import { tellUser } from "../../system/stdio.ts";
 import { searchConcepts } from "../concept-search.ts";
 import { addCommand, parsePort } from "../declarations.ts";
+import { knownAgents } from "../known-agents.ts";
 import { stopSignal } from "../stop-signal.ts";
 import { printLines } from "../views/output.ts";
 import { withMaster } from "../with-master.ts";
@@ -28,12 +29,14 @@ export function declare(program: Command): void {
 async function dashboard({ port = 0, open }: { port?: number; open?: boolean }): Promise<void> {
   refuseIfWrapped("dashboard");
   const { serveDashboard } = await import("../../dashboard/server.ts");
+  const { Lander } = await import("../../dashboard/lander.ts");
   const stopped = once(stopSignal(), "abort");
   await withMaster((master, workspace) =>
     withRecords(workspace.worktree, async (records) => {
       const concepts: Sources["concepts"] = (text) => searchConcepts(master, workspace, text);
+      const lander = new Lander(workspace.worktree);
       const { url, oneTimeUrl, close } = await serveDashboard(
-        { ...records, master, tokenOwner: tokenOwnerReader(master), concepts },
+        { ...records, master, tokenOwner: tokenOwnerReader(master), concepts, agents: knownAgents, lander },
         port,
       );
       printLines([url]);

@@ -13,7 +13,12 @@ interface LogOptions extends OutputOptions {
 }
 
 export function declare(program: Command): void {
-  addJsonCommand(program, "log [id]", "show submissions, verdicts, overrides and releases", "log --limit 20")
+  addJsonCommand(
+    program,
+    "log [id]",
+    "show submissions, verdicts, overrides, releases and landings",
+    "log --limit 20",
+  )
     .option("-n, --limit <count>", "show only the last entries (default: 50, or all with --json)", parseCount)
     .option("--verify", "check the log's hash chain, and that it gives every intent's state")
     .action(log);

@@ -18,7 +18,7 @@ export function declare(program: Command): void {
   addJsonCommand(
     program,
     "stats",
-    "sum up runs by model, their friction, and holds",
+    "sum up runs by model, their friction, holds and landings",
     "stats --skill reviewer --limit 50",
   )
     .option("--model <model>", "only runs on this model, named as `tether list` shows it")
@@ -31,7 +31,7 @@ async function stats(options: OutputOptions & RunFilter): Promise<void> {
   const settings = await loadUserSettings();
   return withRecords(process.cwd(), (records) => {
     const figures = gatherStats(records, options, Date.now());
-    const { models, commands, coordination } = figures;
+    const { models, commands, coordination, queue } = figures;
     const synthesis = spendingOf(records.database, settings, Date.now());
     const whyEmpty = models.length === 0 && explainEmpty(new StatsStore(records.database, {}), options);
     if (whyEmpty && options.json) writeFully(2, `${whyEmpty}\n`);
@@ -40,6 +40,7 @@ async function stats(options: OutputOptions & RunFilter): Promise<void> {
       ...(commands.length > 0 ? ["", ...tabulateCommands(commands)] : []),
       "",
       describeCoordination(coordination),
+      ...describeQueue(queue),
       ...describeSynthesis(synthesis),
     ]);
   });
@@ -104,6 +105,16 @@ function describeCoordination({ holds, still_held, held_ms, overridden }: Stats[
   if (holds === 0) return "Coordination: no holds.";
   const open = still_held > 0 ? ` (${still_held} still held)` : "";
   return `Coordination: ${countOf(holds, "hold")}${open}, ${formatDuration(held_ms)} spent held, ${formatCount(overridden)} overridden.`;
+}
+
+function describeQueue(queue: Stats["queue"]): string[] {
+  if (!Object.values(queue).some(Boolean)) return [];
+  const { landings, undone, branches_landed, gate_runs, failed_gates, conflicts } = queue;
+  const branches = `${formatCount(branches_landed)} ${branches_landed === 1 ? "branch" : "branches"}`;
+  return [
+    `Queue: ${countOf(landings, "landing")} (${formatCount(undone)} undone) of ${branches}, ${countOf(gate_runs, "gate run")}, ` +
+      `${formatCount(failed_gates)} turned down by gates and ${formatCount(conflicts)} by a conflict.`,
+  ];
 }
 
 function describeSynthesis({ mode, calls_today, daily_calls, providers }: SynthesisSpending): string[] {

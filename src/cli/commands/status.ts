@@ -9,6 +9,7 @@ import { type IntentView, viewOf } from "../../intents/intent-view.ts";
 import { describeMergeState, type MergeState, NO_MERGE_STATE } from "../../intents/merge-state.ts";
 import { WAITING_FOR } from "../../intents/pause-wording.ts";
 import { isInThisClone, placesOf } from "../../intents/work-places.ts";
+import { type EntryView, viewQueue } from "../../landing/queue/view.ts";
 import type { MasterClient } from "../../protocol/client.ts";
 import { askMergeStates } from "../../protocol/work-requests.ts";
 import { describeChoices, describeConflict } from "../../session/user-messages.ts";
@@ -16,6 +17,7 @@ import { isWrapped } from "../../system/nesting.ts";
 import { livenessOf } from "../../system/processes.ts";
 import { addJsonCommand } from "../declarations.ts";
 import { findWork, type IntentsAndSessions } from "../find-work.ts";
+import { knownAgents } from "../known-agents.ts";
 import { alignColumns, labelled, type OutputOptions, print } from "../views/output.ts";
 import { describeSession, tabulateSessions } from "../views/session-view.ts";
 import { withMaster } from "../with-master.ts";
@@ -26,7 +28,7 @@ type WorkView = IntentView & MergeState;
 
 export function declare(program: Command): void {
   addJsonCommand(program, "status [id]", "show who is working, and who waits for whom", "status --all")
-    .option("--all", "include intents that have ended")
+    .option("--all", "include intents that have ended, and the last branches to land")
     .action(status);
 }
 
@@ -46,8 +48,12 @@ function status(id: string | undefined, options: OutputOptions & { all?: boolean
       });
       const intents = found.intents.map(workViewOf);
       const sessions = found.sessions.map((session) => summaryOf(records.sessions, session));
+      const landedSince = id || options.all ? 0 : Number.POSITIVE_INFINITY;
+      const queue = (
+        await viewQueue(records, { intents: found.intents, agents: knownAgents, landedSince })
+      ).filter((entry) => !id || intents.some((intent) => entry.intents.includes(intent.id)));
       const team = master.team ? { url: master.team.url, repository: master.team.repository } : null;
-      print(options, { master: { pid: daemon.pid, version }, team, intents, sessions }, () => {
+      print(options, { master: { pid: daemon.pid, version }, team, intents, sessions, queue }, () => {
         const parts = id
           ? [
               ...sessions.map(describeSession),
@@ -57,6 +63,7 @@ function status(id: string | undefined, options: OutputOptions & { all?: boolean
               ...(intents.length > 0 ? [tabulateIntents(intents)] : []),
               ...(sessions.length > 0 ? [tabulateSessions(sessions)] : []),
             ];
+        if (queue.length > 0) parts.push(tabulateQueue(queue));
         if (parts.length === 0) return ["Nobody is working here. Start an agent with `tether wrap claude`."];
         return parts.flatMap((part, index) => (index > 0 ? ["", ...part] : part));
       });
@@ -97,6 +104,16 @@ function tabulateIntents(intents: WorkView[]): string[] {
       ...[...explainWork(intent), ...explainHold(intent), ...explainConflicts(intent)].map(indented),
     ]),
   ];
+}
+
+function tabulateQueue(queue: EntryView[]): string[] {
+  return alignColumns([
+    ["QUEUE", "BRANCH", "STATE"],
+    ...queue.flatMap(({ position, branch, description, next }) => [
+      [String(position ?? "-"), branch, description],
+      ...(next && !isWrapped() ? [["", "", `next: ${next}`]] : []),
+    ]),
+  ]);
 }
 
 function describeIntent(stored: Intent, intent: WorkView): string[] {

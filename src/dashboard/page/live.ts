@@ -1,6 +1,7 @@
 // The page's link to its server.
 import { useEffect, useState } from "preact/hooks";
 import { readServerSentEvents } from "../../core/server-sent-events.ts";
+import type { LandPreview, LandRun } from "../lander.ts";
 import type { Override, Topic, TopicUpdate, Views } from "../views.ts";
 
 const RETRY_MS = 1500;
@@ -20,6 +21,11 @@ export interface Live {
   read<T extends Topic>(topic: T, argument?: string): TopicReading<Views[T]>;
   /** Sends an override. Throws the master's reason if it refuses. */
   override(action: Override, intent: string): Promise<void>;
+  /** The dry run of landing an id or a branch; with none, all finished work. */
+  previewLanding(work: string | undefined): Promise<LandPreview>;
+  /** Starts a landing, which `landing` then follows. */
+  land(preview: LandPreview): Promise<void>;
+  landing: LandRun | undefined;
 }
 
 export function watchOf(topic: Topic, argument = ""): string {
@@ -27,7 +33,9 @@ export function watchOf(topic: Topic, argument = ""): string {
 }
 
 /** Keeps the watched views current. A tab that is out of sight watches nothing. */
-export function useLive(token: string | null, watches: string[]): Live {
+export function useLive(token: string | null, topics: string[]): Live {
+  const [landing, setLanding] = useState<string>();
+  const watches = landing ? [...topics, watchOf("landing", landing)] : topics;
   const [link, setLink] = useState<LinkState>("connecting");
   const [readings, setReadings] = useState<Record<string, TopicReading<unknown>>>({});
   const isVisible = useVisibility();
@@ -57,13 +65,27 @@ export function useLive(token: string | null, watches: string[]): Live {
     read: <T extends Topic>(topic: T, argument?: string) =>
       (readings[watchOf(topic, argument)] ?? {}) as TopicReading<Views[T]>,
     async override(action, intent) {
-      const path = `/api/intents/${encodeURIComponent(intent)}/${action}`;
-      const response = await fetch(path, { ...withToken(token), method: "POST" }).catch(() => {
-        throw new Error("`tether dashboard` did not answer.");
-      });
-      if (!response.ok) throw new Error((await response.json()).error);
+      await post(token, `/api/intents/${encodeURIComponent(intent)}/${action}`);
     },
+    async previewLanding(work) {
+      const query = work === undefined ? "" : `?${new URLSearchParams({ work })}`;
+      return (await post(token, `/api/landings${query}`)).json();
+    },
+    async land({ id }) {
+      await post(token, `/api/landings/${id}/confirm`);
+      setLanding(id);
+    },
+    landing: readings[watchOf("landing", landing)]?.view as LandRun | undefined,
   };
+}
+
+/** Throws the server's reason if it refuses. */
+async function post(token: string | null, path: string): Promise<Response> {
+  const response = await fetch(path, { ...withToken(token), method: "POST" }).catch(() => {
+    throw new Error("`tether dashboard` did not answer.");
+  });
+  if (!response.ok) throw new Error((await response.json()).error);
+  return response;
 }
 
 /** Follows the server's events, and reconnects. It uses fetch, as an EventSource cannot send a header. */

@@ -5,6 +5,7 @@ import type { Intent } from "../../intents/intent.ts";
 import { viewOf } from "../../intents/intent-view.ts";
 import { type MergeState, NO_MERGE_STATE } from "../../intents/merge-state.ts";
 import { mayOverride } from "../../intents/origin.ts";
+import { viewQueue } from "../../landing/queue/view.ts";
 import { askMergeStates } from "../../protocol/work-requests.ts";
 import type { Sources } from "../sources.ts";
 import type { Views, WorkRow } from "../views.ts";
@@ -13,6 +14,7 @@ import { lanesOf } from "./lanes.ts";
 
 const MOST_ENTRIES = 500;
 const MOST_LANES = 100;
+const LANDED_SHOWN_MS = 10 * 60_000;
 const MERGE_STATES_PATIENCE_MS = 1000;
 
 const lastMergeStates = new WeakMap<Sources, Map<string, MergeState>>();
@@ -35,7 +37,9 @@ export async function readWork(sources: Sources): Promise<Views["work"]> {
   const kept = new Set(unique([...awaited.slice(0, MOST_ROWS / 2), ...ordered]).slice(0, MOST_ROWS));
   const counts = { held: held.length, active: active.length, unmerged: unmerged.length };
   const items = ordered.filter((intent) => kept.has(intent)).map(abridgeIntent);
-  return { items, hasMore: items.length < ordered.length, counts };
+  const landedSince = Date.now() - LANDED_SHOWN_MS;
+  const queue = await viewQueue(sources, { intents: current, agents: sources.agents, landedSince });
+  return { items, hasMore: items.length < ordered.length, counts, queue: first(queue) };
 }
 
 export async function readTimeline(sources: Sources): Promise<Views["timeline"]> {

@@ -1,5 +1,6 @@
 // The figures of `tether stats`, as its JSON has them.
 
+import { type QueueStats, queueStats } from "../../landing/queue/stats.ts";
 import type { Records } from "../records.ts";
 import { type CommandStats, type FrictionCounts, noFriction, tallyFriction } from "./friction.ts";
 import type { HoldSpan, RunCounts, RunFilter, Spending } from "./stats-store.ts";
@@ -9,6 +10,7 @@ export interface Stats {
   models: ModelStats[];
   commands: CommandStats[];
   coordination: { holds: number; still_held: number; held_ms: number; overridden: number };
+  queue: QueueStats;
 }
 
 export interface ModelStats extends RunCounts {
@@ -36,7 +38,7 @@ export function gatherStats(
     const models = store
       .runs()
       .map((counts) => modelStatsOf(counts, spending.get(counts.model), byModel.get(counts.model)));
-    return { models, commands, coordination: sumHolds(store.holds(), now) };
+    return { models, commands, coordination: sumHolds(store.holds(), now), queue: queueStats(database) };
   });
 }
 

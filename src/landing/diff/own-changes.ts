@@ -1,10 +1,11 @@
 // The two trees between which a branch's own changes lie, committed or not.
 import { unique } from "../../core/text.ts";
+import { onDisk } from "../../system/file-names.ts";
 import { operationIn } from "../../system/git/operations.ts";
 import { type Layer, topOf } from "../../system/git/stacks.ts";
 import { dirtyFiles, gitStatus } from "../../system/git/status.ts";
 import { branchWithId, type Clone, idOf, tipOf } from "../sync/git/clone.ts";
-import { indexOf, stageFiles, writeTree } from "../sync/git/trees.ts";
+import { indexOf, writeTree } from "../sync/git/trees.ts";
 import { nameOf, withoutShared } from "../sync/stacking/foundation.ts";
 import { findAnyLanding } from "../sync/stacking/landed-within.ts";
 import { remainderOf } from "../sync/stacking/landing.ts";
@@ -82,7 +83,10 @@ async function readUncommitted(
   if (files.length === 0) return { snapshot: null, secrets, operation };
 
   const index = await indexOf(repo, tip);
-  await stageFiles(repo, index, files, worktree);
+  // As bytes, or a name that is not UTF-8 would be passed over.
+  const input = Buffer.concat(files.map((file) => Buffer.from(onDisk(`${file}\0`))));
+  const stage = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+  await repo.output(stage, { env: { GIT_INDEX_FILE: index }, input }, worktree);
   const tree = await writeTree(repo, index);
   const snapshot = await history.commit({ tree, parents: [tip], message: "-", isAside: true });
   return { snapshot, secrets, operation };

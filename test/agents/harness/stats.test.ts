@@ -134,6 +134,7 @@ test("the figures of a known mix of runs, a pipeline, Claude Code and holds are 
     models: [],
     commands: [],
     coordination: NO_HOLDS,
+    queue: { landings: 0, undone: 0, branches_landed: 0, gate_runs: 0, failed_gates: 0, conflicts: 0 },
     synthesis: { mode: "off", calls_today: 0, daily_calls: 40, providers: [] },
   });
 });

@@ -121,3 +121,19 @@ test("a teammate's finished work is taken in once it is pushed, and until then t
   expect(laptop.read(CART)).toContain(FLOOR[2]);
   expect(await late.edit(CART, "floor", "trunc")).toMatchObject({ ran: true });
 });
+
+test("landings and their undo are in the team's log, with an intent or without", async () => {
+  const { desk, laptop } = await openTeam();
+  desk.setGitUser();
+  desk.write(`${desk.addWorktree("by-hand")}/notes.txt`, "notes\n");
+  const a = await desk.agent("A");
+  await a.edit(...FLOOR);
+  await a.finish();
+  await desk.json(["land", "desk", "by-hand", "--yes"]);
+  expect(await laptop.intentOf("A")).toMatchObject({ state: "merged" });
+  await desk.json(["undo", "--yes"]);
+  expect(await laptop.intentOf("A")).toMatchObject({ state: "unmerged" });
+  const log = (await laptop.json(["log"])).filter(({ state }) => state === "none");
+  expect(log.map(({ event }) => event)).toEqual(["land", "undo"]);
+  expect(await laptop.json(["log", "--verify"])).toMatchObject({ ok: true });
+});

@@ -15,6 +15,7 @@ export const SHOP = {
   "src/billing/tax.js": "export const rate = () => 0.2;\n",
   "src/cart/cart.js": functions("addItem", "removeItem"),
   "src/search/query.js": functions("parseQuery", "rankResults"),
+  "test/cart.sh": "exit 0\n",
   "test/tax.sh": "grep -q Math.round src/billing/tax.js || { echo 'expected 20, got 19.998'; exit 1; }\n",
 };
 
@@ -39,6 +40,7 @@ export async function playBusyScene(sandbox, { worded = (text) => text, pauseMs 
     "--decision",
     worded("Round half up"),
   ]);
+  await playQueue(sandbox, worded);
   await playAgents(sandbox, worded, pauseMs);
 }
 
@@ -113,6 +115,15 @@ function synthesize({ news }, worded) {
     ? { observations: [{ ...finding, traces: ids }] }
     : { memories: [{ ...finding, observations: ids }] };
   return [say(JSON.stringify(answer)), tokens(2100, 140)];
+}
+
+/** A branch with no intent, which the queue turns down. */
+async function playQueue(sandbox, worded) {
+  const worktree = sandbox.addWorktree("cart-limits");
+  sandbox.write(`${worktree}/src/cart/limits.js`, "export const MOST_ITEMS = 0;\n");
+  sandbox.write(`${worktree}/test/cart.sh`, `echo '${worded("expected 3 items, got 0")}'; exit 1\n`);
+  sandbox.setGitUser();
+  await sandbox.tether(["land", "cart-limits", "--yes", "--verify", "sh test/cart.sh"]);
 }
 
 async function playAgents(sandbox, worded, pauseMs) {

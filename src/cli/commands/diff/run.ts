@@ -56,7 +56,7 @@ function jsonOf({ intent, source }: Subject, diff: Diff, { stat }: DiffOptions):
 function remarksOn({ label, source }: Subject, diff: Diff): string[] {
   const { files, hasLanded, baseBranch, secrets, others, operation } = diff;
   const remarks = [
-    files.length === 0 && `${label} has no changes of its own that ${baseBranch} lacks.`,
+    files.length === 0 && `${label} has no changes of its own.`,
     files.length > 0 && hasLanded && `these changes have landed on ${baseBranch}.`,
     operation && `${operation} is in progress in ${source.worktree}, so only what is committed is shown.`,
     secrets.length > 0 && `left out as untracked and secret: ${listSome(secrets, MOST_FILES)}.`,

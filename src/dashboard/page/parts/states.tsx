@@ -56,7 +56,7 @@ export function Hint({ text }: { text: string }): JSX.Element {
 }
 
 /** A message of tether's, with the commands between its backticks shown as code. */
-function TextWithCommands({ text }: { text: string }): JSX.Element {
+export function TextWithCommands({ text }: { text: string }): JSX.Element {
   return (
     <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>
   );

@@ -6,11 +6,11 @@ import { linkTo } from "../address.ts";
 import { useNow } from "../clock.ts";
 
 const TONES = Object.entries({
-  good: nameSet("active running passed verified helped continue resume"),
-  warn: nameSet("held hold paused waiting_input queued nudge loop_stall broken interrupted"),
-  bad: nameSet("failed hurt refuse collide lapse syntax_error tool_error gate_fail"),
-  done: nameSet("unmerged merged merge completed"),
-  user: nameSet("allow replan release stop"),
+  good: nameSet("active running passed verified helped continue resume testing"),
+  warn: nameSet("held hold paused waiting_input queued nudge loop_stall broken interrupted red_base blocked"),
+  bad: nameSet("failed hurt refuse collide lapse syntax_error tool_error gate_fail conflict fail"),
+  done: nameSet("unmerged merged merge completed land landed"),
+  user: nameSet("allow replan release stop undo undone"),
 });
 
 export function toneOf(state: string): string {

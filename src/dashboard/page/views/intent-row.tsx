@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { listSome } from "../../../core/text.ts";
+import { FLAWS } from "../../../intents/flaw-wording.ts";
 import type { IntentView } from "../../../intents/intent-view.ts";
 import { describeMergeState } from "../../../intents/merge-state.ts";
 import { WAITING_FOR } from "../../../intents/pause-wording.ts";
@@ -24,11 +25,14 @@ const BUTTONS: [Override, string, string][] = [
 export function IntentRow({
   intent,
   onOverride,
+  onLand,
 }: {
   intent: WorkRow;
   onOverride(action: Override): void;
+  /** Given if it can be landed. */
+  onLand?(): void;
 }): JSX.Element {
-  const { id, state, summary, conflicts, gates, mayOverride } = intent;
+  const { id, state, summary, conflicts, gates, flaw, blocked_by_base: base, mayOverride } = intent;
   const buttons = BUTTONS.filter(([action]) => mayOverride && (state === "held" || action === "release"));
   // The gates have a badge of their own.
   const work = describeMergeState(intent).filter((phrase) => phrase !== `gates ${gates}`);
@@ -51,9 +55,15 @@ export function IntentRow({
           <p class={`merge-state ${intent.would_merge === false ? "conflicting" : ""}`}>{work.join(" · ")}</p>
         )}
         {intent.paused && <p class="reason">It is {WAITING_FOR[intent.paused]}.</p>}
+        {flaw && <p class="reason">Nothing can be stacked on this work: {FLAWS[flaw]}.</p>}
+        {base && (
+          <p class="reason">
+            Waits for commits that it lacks: {base.branch} {base.evidence}
+          </p>
+        )}
         {conflicts
           .slice(0, MOST_REASONS)
-          .map(({ intent: other, developer, summary, activity, paused, evidence }) => (
+          .map(({ intent: other, developer, summary, activity, paused, flaw, evidence }) => (
             <p key={other} class="reason">
               Waits for{" "}
               <button type="button" class="link clip" onClick={() => goToIntent(other)}>
@@ -62,6 +72,7 @@ export function IntentRow({
               {developer && ` by ${developer}`}, which{" "}
               {paused ? `is ${WAITING_FOR[paused]}, and ` : ACTIVITY[activity]}
               {evidence}
+              {flaw && ` (${FLAWS[flaw]})`}
             </p>
           ))}
         {conflicts.length > MOST_REASONS && <p class="reason">Waits for others too.</p>}
@@ -78,13 +89,24 @@ export function IntentRow({
           ))}
       </div>
       <div class="buttons">
+        {onLand && (
+          <button
+            type="button"
+            title="Test it on top of the base branch, and put it there"
+            aria-label={`Land ${summary}`}
+            onClick={onLand}
+          >
+            Land
+          </button>
+        )}
         {buttons.map(([action, label, meaning]) => (
           <button
             key={action}
             type="button"
             title={meaning}
             aria-label={`${label} ${summary}`}
-            onClick={() => onOverride(action)}
+            // The second half of a double click may be meant for a dialog that the first has closed.
+            onClick={({ detail }) => detail < 2 && onOverride(action)}
           >
             {label}
           </button>

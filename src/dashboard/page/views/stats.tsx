@@ -18,14 +18,19 @@ const FRICTION_COLUMNS = FRICTION.map(
 export function StatsPage({ live }: PageProps): JSX.Element {
   return (
     <Loaded from={live.read("stats")}>
-      {({ models, commands, coordination, synthesis }) =>
-        models.length + coordination.holds + synthesis.providers.length === 0 ? (
+      {({ models, commands, coordination, queue, synthesis }) =>
+        models.length +
+          coordination.holds +
+          Math.max(...Object.values(queue)) +
+          synthesis.providers.length ===
+        0 ? (
           <Empty title="There are no runs yet" command="tether run GOAL">
             Pass rates, tokens, friction and time spent held are counted from every run and wrapped agent.
           </Empty>
         ) : (
           <>
             <Coordination {...coordination} />
+            {Object.values(queue).some(Boolean) && <Landings {...queue} />}
             {models.length > 0 && <Models models={models} />}
             {commands.length > 0 && (
               <Section title="Friction by command">
@@ -60,8 +65,24 @@ function Coordination({
     "Spent held": formatDuration(held_ms),
     Overridden: formatCount(overridden),
   };
+  return <Figures title="Coordination" of={figures} />;
+}
+
+function Landings(queue: Views["stats"]["queue"]): JSX.Element {
+  const figures = {
+    Landings: formatCount(queue.landings),
+    "Branches landed": formatCount(queue.branches_landed),
+    "Gate runs": formatCount(queue.gate_runs),
+    "Failed gates": formatCount(queue.failed_gates),
+    Conflicts: formatCount(queue.conflicts),
+    Undone: formatCount(queue.undone),
+  };
+  return <Figures title="Queue" of={figures} />;
+}
+
+function Figures({ title, of: figures }: { title: string; of: Record<string, string> }): JSX.Element {
   return (
-    <Section title="Coordination">
+    <Section title={title}>
       <dl class="panel figures">
         {Object.entries(figures).map(([name, figure]) => (
           <div key={name}>

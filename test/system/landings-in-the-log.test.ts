@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { MasterClient, noTeam } from "../../../src/protocol/client.ts";
-import { awaitReview } from "../../../src/protocol/work-requests.ts";
-import { findWorkspace } from "../../../src/system/workspace.ts";
-import { CART, CEIL, FLOOR, openShop } from "../../support/shop.ts";
+import { MasterClient, noTeam } from "../../src/protocol/client.ts";
+import { awaitReview } from "../../src/protocol/work-requests.ts";
+import { findWorkspace } from "../../src/system/workspace.ts";
+import { CART, CEIL, FLOOR, openShop } from "../support/shop.ts";
 
 test("a landing is logged once and merges its work, and its undo makes that work hold others again", async () => {
   const { sandbox, start, gitOf } = await openShop();
