@@ -44,6 +44,7 @@ export function withLaunchOptions(command: Command): Command {
     )
     .option("--no-network", "cut its commands and gates off from the network")
     .addOption(worktreeOption())
+    .option("--land", "put its work on the base branch once it has succeeded")
     .option("--headless", "detach, and print only the session's id");
 }
 

@@ -1,8 +1,10 @@
 // `-w`, with which wrap, run and pipeline start in a ready worktree.
 import { Option } from "commander";
+import { refuseIfWrapped } from "../system/nesting.ts";
 
 export interface WorktreeOptions {
   worktree?: string;
+  land?: boolean;
 }
 
 export function worktreeOption(): Option {
@@ -10,7 +12,11 @@ export function worktreeOption(): Option {
 }
 
 /** Runs `start` in the worktree that `-w` names, or here. Read the user's own relative paths before this. */
-export async function inWorktree<T>({ worktree }: WorktreeOptions, start: () => Promise<T>): Promise<T> {
+export async function inWorktree<T>(
+  { worktree, land }: WorktreeOptions,
+  start: () => Promise<T>,
+): Promise<T> {
+  if (land && worktree !== undefined) refuseIfWrapped("--land");
   return worktree === undefined
     ? start()
     : (await import("./enter-worktree.ts")).enterWorktree(worktree, start);

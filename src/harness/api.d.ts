@@ -79,7 +79,19 @@ export interface SessionSummary {
   result: string | null;
   question: string | null;
   error: string | null;
-  failure: "gates" | "steps" | "stall" | "model" | "held" | "killed" | "stopped" | "error" | null;
+  failure:
+    | "gates"
+    | "steps"
+    | "stall"
+    | "model"
+    | "held"
+    | "killed"
+    | "stopped"
+    | "error"
+    | "land_gates"
+    | "land_conflict"
+    | "land_blocked"
+    | null;
   steps: number;
   tokens: { input: number; output: number };
   /** For a stage: its pipeline's session, and its id in the file. */

@@ -9,6 +9,7 @@ import { ownIdentity } from "../system/processes.ts";
 import type { CustomTool } from "./api.d.ts";
 import { endRoot, STOPPED } from "./drive.ts";
 import type { HarnessJob } from "./job.ts";
+import { landingTermsOf, restoreLandedWorktree } from "./landing.ts";
 import { type Records, rootOf } from "./records.ts";
 import { pipelineSpecSchema, type RunSpec, runSpecSchema, runSpecsOf } from "./spec.ts";
 import { checkRunnable, openRunContext, requireWholeGates } from "./start.ts";
@@ -64,10 +65,12 @@ export async function send(
     });
   if (leaveIfRunning()) return undefined;
 
+  await restoreLandedWorktree(records, root);
   const context = await openRunContext(records, root.cwd, options.customTools);
   context.originals.remember([text, options.knownTexts]);
   const specs = revisedSpecs({ ...context, root }, options);
   requireWholeGates(specs);
+  await landingTermsOf(context, root);
   await checkRunnable(context, specs);
 
   // Another `send` may have got there during the checks.

@@ -9,12 +9,14 @@ import { SessionMemory } from "../memory/session-memory.ts";
 import { MasterClient } from "../protocol/client.ts";
 import { type HoldDisplay, holdTimeoutOf } from "../session/admission/hold.ts";
 import { awaitLastReport } from "../session/admission/reporter.ts";
+import type { SessionLanding } from "../session/landing/session-landing.ts";
 import { Session } from "../session/session.ts";
 import type { SessionOutcome, SessionRecord } from "../store/record.ts";
 import { type Logger, openLogger } from "../system/logger.ts";
 import { nestedLineage, outerSession } from "../system/nesting.ts";
 import { createScratchFolder, removeScratchFolder } from "../system/scratch-folder.ts";
 import type { HarnessJob } from "./job.ts";
+import { isUnlanded, landingTermsOf, outcomeOfUnlanded } from "./landing.ts";
 import { pipelineSpecSchema } from "./spec.ts";
 import { AGENT_NAME } from "./start.ts";
 
@@ -37,6 +39,8 @@ export class Coordination {
   /** The session that its intents and commands belong to: its own, or that of the wrapped agent that started it. */
   readonly sessionId: string;
   readonly lineage: string[] | undefined;
+  /** Set by `prepareLanding`, if the job lands its work. */
+  landing: SessionLanding | undefined;
   private readonly job: HarnessJob;
   private readonly master: MasterClient;
   private readonly scratchFolder = createScratchFolder();
@@ -72,6 +76,11 @@ export class Coordination {
     this.session.moveTo(cwd);
   }
 
+  async prepareLanding(): Promise<void> {
+    const terms = await landingTermsOf(this.job, this.job.root);
+    this.landing = terms && (await this.session.landOn(terms));
+  }
+
   beginSession(session: SessionRecord): SessionMemory {
     const {
       records: { database },
@@ -94,23 +103,44 @@ export class Coordination {
   }
 
   /** Waits until work may begin, and returns what to tell the model. Work that can change nothing needs no plan. */
-  async admit(mayChange: boolean, signal: AbortSignal): Promise<{ notices: string; notes: string }> {
-    const { session } = this;
+  async admit(
+    { mayChange, isLast }: { mayChange: boolean; isLast: boolean },
+    signal: AbortSignal,
+  ): Promise<{ notices: string; notes: string }> {
+    const { session, landing } = this;
     if (mayChange && !session.hasPlan) await session.start(planOf(this.job), signal);
+    if (mayChange) await landing?.takeUpRejection();
+    // A stage that can mend nothing is sent nothing back, so the work lands after it.
+    if (landing) landing.landsAtStop = mayChange && isLast;
     const notices = session.beginTurn();
     return { notices: session.hasPlan ? notices : "", notes: await this.recall() };
   }
 
-  async close({ state }: SessionOutcome): Promise<void> {
+  /** Lands what a job that has completed has left. Returns its outcome, which is a failure if that does not land. */
+  async land(outcome: SessionOutcome, signal: AbortSignal): Promise<SessionOutcome> {
+    const failure = outcome.state === "COMPLETED" && (await this.landing?.landAtExit(signal));
+    if (this.landing) signal.throwIfAborted();
+    return failure ? outcomeOfUnlanded(failure) : outcome;
+  }
+
+  /** Ends the intent, and cleans up after any landing. Returns what to tell the user of that. */
+  async close(outcome: SessionOutcome): Promise<string | undefined> {
+    const { state } = outcome;
+    const { records, root } = this.job;
+    const isFinished = state === "COMPLETED" || isUnlanded(outcome);
     const { session } = this;
     if (state !== "WAITING_INPUT") this.current?.memory.rest();
     const lastReport =
       state === "WAITING_INPUT"
         ? session.awaitInput()
-        : session.close(state === "COMPLETED" ? "finished" : "interrupted");
+        : session.close(isFinished ? "finished" : "interrupted");
     await awaitLastReport(lastReport, this.master);
+    // A message that has just come needs the worktree.
+    const isOver = state === "COMPLETED" && records.sessions.turns.undelivered(root.id).length === 0;
+    const removal = isOver ? await this.landing?.cleanUp() : undefined;
     this.master.close();
     removeScratchFolder(this.scratchFolder);
+    return removal;
   }
 
   /**

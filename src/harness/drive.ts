@@ -91,15 +91,18 @@ async function attempt(job: HarnessJob, options: DriveOptions): Promise<SessionO
       onFailure: (failure) => halted.abort(failure),
     });
     const running = { ...job, coordination, emit, signal: AbortSignal.any([stopped, halted.signal]) };
-    outcome =
+    await coordination.prepareLanding();
+    const worked =
       root.kind === "pipeline"
         ? await runStages(running)
         : await runSession(running, root, originals.restore(runSpecSchema.parse(root.spec)));
+    outcome = await coordination.land(worked, running.signal);
   } catch (error) {
     outcome = stopped.aborted ? STOPPED : failureOf(halted.signal.reason ?? error);
   }
   clearInterval(poll);
-  await coordination?.close(outcome);
+  const removal = await coordination?.close(outcome);
+  if (removal) emit({ type: "note", text: removal });
   return outcome;
 }
 

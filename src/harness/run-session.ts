@@ -95,7 +95,9 @@ async function runLoop(
             memory.gatesRan(results, tree);
           },
         });
-  const { notices, notes: recalled } = await coordination.admit(!isReadOnly, signal);
+  const isLast =
+    root.kind === "run" || pipelineSpecSchema.parse(root.spec).stages.at(-1)?.id === session.stage;
+  const { notices, notes: recalled } = await coordination.admit({ mayChange: !isReadOnly, isLast }, signal);
   if (recalled) history.add("notes", recalled);
   if (notices) history.add("news", notices);
 

@@ -22,6 +22,8 @@ export const runSpecSchema = z.object({
   /** The gates that came from `--verify` alone. */
   givenGates: z.array(z.string()).default([]),
   maxSteps: z.int().positive(),
+  /** `--land`. A pipeline has it in its own spec, and not in its stages'. */
+  land: z.boolean().optional(),
   policy: policySchema,
   skill: z
     .object({
@@ -41,6 +43,7 @@ export const pipelineSpecSchema = z.object({
   /** What the command line said, which holds on resuming too. */
   policy: policySchema,
   model: z.string().optional(),
+  land: z.boolean().optional(),
   stages: z.array(z.object({ id: z.string(), goal: z.string(), spec: runSpecSchema })),
 });
 export type PipelineSpec = z.infer<typeof pipelineSpecSchema>;
@@ -84,4 +87,8 @@ export function runSpecsOf({ kind, spec }: Pick<SessionRecord, "kind" | "spec">)
   return kind === "pipeline"
     ? pipelineSpecSchema.parse(spec).stages.map((stage) => stage.spec)
     : [runSpecSchema.parse(spec)];
+}
+
+export function landsItsWork({ kind, spec }: Pick<SessionRecord, "kind" | "spec">): boolean {
+  return (kind === "pipeline" ? pipelineSpecSchema : runSpecSchema).parse(spec).land ?? false;
 }

@@ -13,6 +13,7 @@ import { loadSettings } from "../system/settings/settings.ts";
 import { openWorkspace } from "../system/workspace.ts";
 import type { CustomTool } from "./api.d.ts";
 import type { HarnessJob, RunContext } from "./job.ts";
+import { landingTermsOf } from "./landing.ts";
 import { type Records, requireFolder } from "./records.ts";
 import { findSkill, skillFolders } from "./skills/skill.ts";
 import { policyOf, type RunChoices, type RunSpec, resolveSpec, runSpecsOf, type SkillFacts } from "./spec.ts";
@@ -24,6 +25,7 @@ export const AGENT_NAME = "tether";
 export interface RunRequest extends Omit<RunChoices, "skill"> {
   goal: string;
   skill?: string | SkillFacts;
+  land?: boolean;
 }
 
 export async function openRunContext(
@@ -39,7 +41,7 @@ export async function openRunContext(
 
 export async function startRun(
   context: RunContext,
-  { goal, skill: named, ...choices }: RunRequest,
+  { goal, skill: named, land, ...choices }: RunRequest,
 ): Promise<HarnessJob> {
   const skill =
     typeof named === "string"
@@ -48,7 +50,7 @@ export async function startRun(
   const gates = [...choices.gates, ...(skill?.verify ?? [])];
   const others = [...(skill?.verify ?? []), ...context.settings.gates];
   const givenGates = requireGateCommands(choices.gates).filter((gate) => !others.includes(gate));
-  const spec = { ...resolveSpec({ ...choices, skill, gates }, context.settings), givenGates };
+  const spec = { ...resolveSpec({ ...choices, skill, gates }, context.settings), givenGates, land };
   return createRoot(context, { kind: "run", goal, spec, model: spec.model, skill: skill?.name ?? null });
 }
 
@@ -60,6 +62,7 @@ export async function createRoot(
   const { sessions } = records;
   if (typeof session.goal !== "string" || wordsOf(session.goal).length === 0)
     throw new TetherError("the goal is empty. Say in words what is to be done.");
+  await landingTermsOf(context, session);
   await checkRunnable(context, runSpecsOf(session));
 
   const id = uuid();

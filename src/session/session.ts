@@ -3,6 +3,7 @@ import type { PassTolerance, Verification } from "../gates/verification.ts";
 import type { Pause } from "../intents/pause.ts";
 import type { Plan } from "../intents/plan.ts";
 import type { Continue, SessionEnding } from "../intents/verdict.ts";
+import type { Terms } from "../landing/queue/entry.ts";
 import { WorktreeFinder } from "../system/git/worktree-finder.ts";
 import { whyNotRead } from "./admission/free-calls.ts";
 import type { AdmissionParts } from "./admission/parts.ts";
@@ -23,6 +24,7 @@ import {
 } from "./checkpoints.ts";
 import { neverPlanned } from "./failures.ts";
 import { answerTo, GateSchedule, type GateStatus } from "./gate-schedule.ts";
+import type { SessionLanding } from "./landing/session-landing.ts";
 import { OpenPrompt } from "./pauses/open-prompt.ts";
 import type { Doubt } from "./shell/read-only.ts";
 import { describeFailureAfterHooks, describeFilelessPlan, describeUnplannedCall } from "./user-messages.ts";
@@ -45,6 +47,7 @@ export class Session {
   private readonly main: WorktreeSession;
   private readonly subagents: WorktreeSubagents;
   private readonly openPrompt = new OpenPrompt((author) => this.of(author).intents);
+  private landing: SessionLanding | undefined;
   /** What the verdict on the user's plan had to say, until the first prompt can carry it. */
   private openingNotices = "";
 
@@ -111,6 +114,13 @@ export class Session {
     return { ...verdict, handoffs: verdict.handoffs.filter((handoff) => !notices.wasToldEarlier(handoff)) };
   }
 
+  /** Has its work land on these terms, from now on. */
+  async landOn(terms: Terms): Promise<SessionLanding> {
+    const { SessionLanding } = await import("./landing/session-landing.ts");
+    this.landing = new SessionLanding(this.parts, this.main, this.gates, terms);
+    return this.landing;
+  }
+
   moveTo(cwd: string): void {
     this.main.intents.cwd = cwd;
   }
@@ -155,7 +165,7 @@ export class Session {
     this.gates.beginTurn();
     const context = this.main.plans.isOnUserPlan ? this.openingNotices : PLAN_REQUEST;
     this.openingNotices = "";
-    return context;
+    return [this.landing?.beginTurn(), context].filter(Boolean).join("\n\n");
   }
 
   hear(message: AssistantText): void {
@@ -239,9 +249,10 @@ export class Session {
     let answer = await this.main.admission.resumeAfterPlan(lastMessage, signal);
     if (!answer.resumeWith && background === "subagents") this.main.progress.noteLastMessage(lastMessage);
     if (answer.resumeWith || background !== "none") return answer;
-    answer = this.main.admission.demandResolution() ?? answer;
+    answer = this.main.admission.demandResolution(this.landing?.unresolvedConflicts()) ?? answer;
     if (answer.resumeWith) return answer;
-    if (answer.tellUser || this.main.admission.failure) this.main.progress.noteHalt();
+    const isHalted = Boolean(answer.tellUser || this.main.admission.failure);
+    if (isHalted) this.main.progress.noteHalt();
     else if (!this.drafting) {
       const when = alwaysVerify ? "always" : "after this turn's changes";
       const verdict = await this.gates.runIfDue(this.main.intents.current, when, signal);
@@ -249,10 +260,14 @@ export class Session {
       answer = answerTo(verdict);
     }
     if (answer.resumeWith) return answer;
-    if (!signal.aborted) {
-      this.main.progress.noteLastMessage(lastMessage);
-      this.parts.onTurnEnded?.(lastMessage, answer.gates);
+    if (!signal.aborted) this.main.progress.noteLastMessage(lastMessage);
+    if (this.landing && !signal.aborted && !isHalted && !this.drafting) {
+      const landed = await this.landing.landAtStop(signal);
+      if (landed === "superseded") return {};
+      if (landed.resumeWith) return landed;
+      answer = { ...answer, ...landed };
     }
+    if (!signal.aborted) this.parts.onTurnEnded?.(lastMessage, answer.gates);
     this.endTurn();
     return answer;
   }
@@ -292,6 +307,8 @@ export class Session {
   endTurn(): void {
     this.userAnswered();
     this.gates.endTurn();
+    this.landing?.abort();
+    this.main.progress.endTurn();
     for (const { admission } of this.subagents.sessions) admission.endTurn(this.main.progress.pause);
   }
 
@@ -315,6 +332,7 @@ export class Session {
 
   async close(ending: SessionEnding): Promise<void> {
     this.gates.endTurn();
+    await this.landing?.stop();
     if (this.unplannedCall && !this.failure)
       this.parts.display.note(describeUnplannedCall(this.unplannedCall));
     await Promise.all(this.subagents.sessions.map(({ admission }) => admission.end(ending)));

@@ -85,6 +85,22 @@ export function startChild(
   };
 }
 
+/** Does some work after the child has exited. Returns the signal that cut it short, if one did. */
+export async function untilSignalled(
+  work: (signal: AbortSignal) => Promise<void>,
+): Promise<ExitStatus | undefined> {
+  const interrupted = new AbortController();
+  const interrupt = (signal: NodeJS.Signals): void =>
+    interrupted.abort({ signal: constants.signals[signal] });
+  for (const signal of ENDING_SIGNALS) process.on(signal, interrupt);
+  try {
+    await work(interrupted.signal);
+    return interrupted.signal.reason;
+  } finally {
+    for (const signal of ENDING_SIGNALS) process.off(signal, interrupt);
+  }
+}
+
 /** Ends this process as the child ended, so that a shell or a script cannot tell them apart. */
 export function exitLike(status: ExitStatus): never {
   if ("code" in status) process.exit(status.code);

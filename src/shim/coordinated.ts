@@ -25,6 +25,7 @@ import { type Child, type ExitStatus, startChild } from "./child.ts";
 import { WrapGates } from "./gates.ts";
 import { ShimHoldDisplay } from "./hold-display.ts";
 import { serveHooks } from "./hooks/endpoint.ts";
+import { landAtExit, landingTermsOf } from "./landing.ts";
 import { outcomeOf, outcomeOfFailure } from "./outcome.ts";
 import { keepHeapSmall } from "./small-heap.ts";
 import type { WrapOptions } from "./wrap.ts";
@@ -53,7 +54,8 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
   const log = openLogger(workspace, "shim");
   // A plain command with only gates claims nothing, and agents that it starts are sessions of their own.
   const isCoordinated = agent !== undefined || plan !== undefined;
-  const master = new MasterClient(workspace, isCoordinated ? undefined : noTeam);
+  const terms = run.land && !run.isHousekeeping ? await landingTermsOf(run, workspace) : undefined;
+  const master = new MasterClient(workspace, isCoordinated || terms ? undefined : noTeam);
   // It still needs the master, which makes the database for its record.
   await (isCoordinated ? master.request("prepare", { worktree: workspace.worktree }) : master.connect());
 
@@ -98,6 +100,8 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
   const gateEnv = { ...process.env, ...wrapped };
   const gates = new WrapGates({ run, settings, workspace, env: gateEnv, session, display, journal });
 
+  const landing = terms && (await session.landOn(terms));
+
   const loan = await lendToken();
   let status: ExitStatus | undefined;
   try {
@@ -123,6 +127,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
         if (!handoff.waitedFor && !handoff.isInTree) display.note(describeUnmerged(handoff));
       for (const notice of notices) display.note(`working near ${describeConflict(notice)}`);
     }
+    if (agent) await landing?.takeUpRejection();
 
     const env = loan.environment({
       ...process.env,
@@ -150,6 +155,10 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
     await awaitLastReport(session.finishCalls(), master);
     if (session.failure) throw session.failure;
     status = await gates.judge(status, child.wasInterrupted());
+    if (landing) {
+      const hasQuit = agent !== undefined && (!headless || child.wasInterrupted());
+      status = await landAtExit(landing, status, { hasQuit });
+    }
     journal.end(outcomeOf(status));
     if (journal.hasGaps)
       tellUser(
@@ -165,6 +174,8 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
     wakeWorker(workspace, log);
     gates.close();
     loan.end();
+    const removal = await landing?.cleanUp();
+    if (removal) tellUser(removal);
     master.close();
     removeScratchFolder(scratchFolder);
   }

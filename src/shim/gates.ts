@@ -1,5 +1,4 @@
 // A wrapped command's gates: where they run, and what they mean for its exit.
-import { constants } from "node:os";
 import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import { nameGate } from "../gates/rejection.ts";
 import { type GateSite, Verification } from "../gates/verification.ts";
@@ -14,7 +13,7 @@ import { notStarted } from "../system/sandbox/script.ts";
 import type { Settings } from "../system/settings/settings.ts";
 import { tellUser } from "../system/stdio.ts";
 import type { Workspace } from "../system/workspace.ts";
-import { ENDING_SIGNALS, type ExitStatus } from "./child.ts";
+import { type ExitStatus, untilSignalled } from "./child.ts";
 import type { CoordinatedRun } from "./coordinated.ts";
 import { outcomeOfFailure } from "./outcome.ts";
 
@@ -44,7 +43,7 @@ export class WrapGates {
   async install(): Promise<void> {
     const { run, settings, workspace, session, display, journal } = this.parts;
     if (run.isHousekeeping) return;
-    const commands = [...(run.verify ?? []), ...(run.agent || run.plan ? settings.gates : [])];
+    const commands = [...(run.verify ?? []), ...(run.agent || run.plan || run.land ? settings.gates : [])];
     if (commands.length === 0) {
       if (!policyOf(run)) return;
       // An agent is often started by an alias, which serves repositories with no gates too.
@@ -82,7 +81,10 @@ export class WrapGates {
     // The user's own stop hooks run beside the gates, and may end after them.
     await session.withdrawOutdatedPass();
     // Agents turn Ctrl-C into a status, and whoever pressed it does not want to wait.
-    const cutShort = run.agent && wasInterrupted ? undefined : await verifyAtExit(session);
+    const cutShort =
+      run.agent && wasInterrupted
+        ? undefined
+        : await untilSignalled((signal) => session.verifyAtExit(signal));
     if (cutShort) return cutShort;
     const failure = failureOf(session.gateStatus);
     if (failure) throw failure;
@@ -113,22 +115,8 @@ function brokenSite(workspace: Workspace, error: unknown): GateSite {
 }
 
 /** The gates' sandbox policy. None if they run in the user's own environment. */
-function policyOf({ sandbox, network = true }: CoordinatedRun): SandboxPolicy | undefined {
+export function policyOf({ sandbox, network = true }: CoordinatedRun): SandboxPolicy | undefined {
   return sandbox || !network ? new SandboxPolicy(sandbox ?? "full-access", { network }) : undefined;
-}
-
-/** Runs the gates. Returns the signal that cut them short, if one did. */
-async function verifyAtExit(session: Session): Promise<ExitStatus | undefined> {
-  const interrupted = new AbortController();
-  const interrupt = (signal: NodeJS.Signals): void =>
-    interrupted.abort({ signal: constants.signals[signal] });
-  for (const signal of ENDING_SIGNALS) process.on(signal, interrupt);
-  try {
-    await session.verifyAtExit(interrupted.signal);
-    return interrupted.signal.reason;
-  } finally {
-    for (const signal of ENDING_SIGNALS) process.off(signal, interrupt);
-  }
 }
 
 /** Why the work cannot count as done, if it cannot. */

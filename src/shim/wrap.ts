@@ -18,9 +18,10 @@ export interface WrapOptions {
   /** `sandbox` and `network` confine the gates, and nothing else. */
   sandbox?: SandboxMode;
   network?: boolean;
+  land?: boolean;
 }
 
-/** Runs a command to its end: as if unwrapped, unless it is an agent or has a plan or gates. */
+/** Runs a command to its end: as if unwrapped, unless it is an agent, has a plan or gates, or is to land. */
 export async function wrap(command: Command, options: WrapOptions = {}): Promise<ExitStatus> {
   // A command that cannot run is reported as a shell would, and before any wait.
   findExecutable(command.file);
@@ -31,7 +32,9 @@ export async function wrap(command: Command, options: WrapOptions = {}): Promise
   if (unguarded) tellUser(describeMissingGuard(unguarded, options.plan !== undefined));
   const isHousekeeping = found?.profile.isHousekeeping(found.command.args) ?? false;
   const agent = isHousekeeping ? undefined : found;
-  const asksForGates = Boolean(options.verify?.length || options.sandbox || options.network === false);
+  const asksForGates = Boolean(
+    options.land || options.verify?.length || options.sandbox || options.network === false,
+  );
   if (!agent && !options.plan && (isHousekeeping || !asksForGates))
     return found || unguarded ? runWithoutSecrets(command) : startChild(command, process.env).exited;
 

@@ -8,7 +8,18 @@ export const FRICTION = ["nudge", "loop_stall", "syntax_error", "tool_error", "g
 export type Friction = (typeof FRICTION)[number];
 export type EventType = "ok" | Friction | "completed";
 
-export type FailureCause = "gates" | "steps" | "stall" | "model" | "held" | "killed" | "stopped" | "error";
+export type FailureCause =
+  | "gates"
+  | "steps"
+  | "stall"
+  | "model"
+  | "held"
+  | "killed"
+  | "stopped"
+  | "error"
+  | "land_gates"
+  | "land_conflict"
+  | "land_blocked";
 
 /** How a session ended or paused. `text` is its question, its deliverable, or why it failed. */
 export type SessionOutcome =

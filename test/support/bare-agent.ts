@@ -24,6 +24,14 @@ const SETTINGS = {
   safeCommands: [],
   safeTools: [],
 };
+const TERMS = {
+  baseBranch: "main",
+  gateTimeoutMs: 60_000,
+  sandbox: null,
+  squash: false,
+  push: false,
+  keep: false,
+};
 const masters = new WeakMap();
 
 /**
@@ -103,6 +111,8 @@ export async function startBareAgent(
     /** The commands of each run of its gates. */
     gateRuns: [],
     endTurn: () => session.endTurn(),
+    /** Has it land as under `--land`, with these gates in the queue. */
+    landWith: (gates = []) => session.landOn({ ...TERMS, gates }),
     async finish() {
       stopWaiting.abort();
       await session.close("finished");

@@ -32,18 +32,21 @@ async function pipeline(
   const { resumePipeline, startPipeline } = await import("../../harness/pipeline/start.ts");
   const { openRunContext } = await import("../../harness/start.ts");
   const goal = words.join(" ");
-  const { resume, model } = options;
+  const { resume, model, land } = options;
   const source = file === undefined ? undefined : resolve(file);
   return inWorktree(options, () =>
     exitWith(async (records) => {
       if (resume !== undefined && goal)
         throw new TetherError("a resumed pipeline keeps its goal. Leave the new one out.");
       if (resume !== undefined)
-        return launch(await resumePipeline(records, resume, { source, model }), options);
+        return launch(await resumePipeline(records, resume, { source, model, land }), options);
       if (source === undefined)
         throw new TetherError("give a file and a goal: tether pipeline FILE GOAL, or --resume ID.");
       const site = await openRunContext(records, process.cwd());
-      return launch(await startPipeline(site, { source, goal, model, policy: policyOf(options) }), options);
+      return launch(
+        await startPipeline(site, { source, goal, model, land, policy: policyOf(options) }),
+        options,
+      );
     }),
   );
 }

@@ -26,11 +26,11 @@ async function run(
 ): Promise<never> {
   const { openRunContext, startRun } = await import("../../harness/start.ts");
   const goal = words.join(" ");
-  const { model, tools, maxSteps, verify: gates = [] } = options;
+  const { model, tools, maxSteps, land, verify: gates = [] } = options;
   const skill = await skillOf(options);
   return inWorktree(options, () =>
     exitWith(async (records) => {
-      const request = { goal, model, tools, skill, maxSteps, gates, policy: policyOf(options) };
+      const request = { goal, model, tools, skill, maxSteps, gates, land, policy: policyOf(options) };
       return launch(await startRun(await openRunContext(records, process.cwd()), request), options);
     }),
   );

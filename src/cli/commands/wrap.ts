@@ -36,6 +36,7 @@ export function declare(program: Command): void {
       ),
     )
     .option("--no-network", "give the gates no network")
+    .option("--land", "put its work on the base branch whenever it has succeeded")
     .addOption(profile)
     .action(wrapCommand);
 }
@@ -47,9 +48,9 @@ async function wrapCommand(
 ): Promise<never> {
   const { exitLike } = await import("../../shim/child.ts");
   const { wrap } = await import("../../shim/wrap.ts");
-  const { onConflict, profile, sandbox, network } = options;
+  const { onConflict, profile, sandbox, network, land } = options;
   const verify = requireGateCommands(options.verify ?? []);
-  const settled = { plan: readPlanOption(options), onConflict, profile, verify, sandbox, network };
+  const settled = { plan: readPlanOption(options), onConflict, profile, verify, sandbox, network, land };
   const program = options.worktree === undefined ? () => file : programInWorktree(file);
   return exitLike(await inWorktree(options, () => wrap({ file: program(), args }, settled)));
 }

@@ -7,6 +7,13 @@ import type { SessionSummary } from "../../harness/api.d.ts";
 import { tellUser } from "../../system/stdio.ts";
 import { alignColumns, labelled, linesOf, type OutputOptions, print } from "./output.ts";
 
+const EXIT_CODES = new Map<SessionSummary["failure"], number>([
+  ["gates", ExitCode.gatesFailed],
+  ["land_gates", ExitCode.gatesFailed],
+  ["land_conflict", ExitCode.conflict],
+  ["land_blocked", ExitCode.usage],
+]);
+
 /** Prints a session's outcome, and returns its exit code. Only the result or the question goes to stdout. */
 export function reportOutcome(session: SessionSummary, options: OutputOptions): number {
   const { state, result, question, failure } = session;
@@ -15,7 +22,7 @@ export function reportOutcome(session: SessionSummary, options: OutputOptions): 
   print(options, session, () => linesOf(result ?? question ?? ""));
   if (state === "COMPLETED") return 0;
   tellUser([...(state === "FAILED" ? describeFailure(session) : []), ...nextStep(session)].join("\n"));
-  if (state === "FAILED") return failure === "gates" ? ExitCode.gatesFailed : ExitCode.sessionFailed;
+  if (state === "FAILED") return EXIT_CODES.get(failure) ?? ExitCode.sessionFailed;
   return state === "WAITING_INPUT" ? ExitCode.waitingForInput : ExitCode.waitTimedOut;
 }
 
@@ -76,6 +83,9 @@ function nextStep({ id: ownId, root, kind, state, failure, stages }: SessionSumm
   const resume = `\`tether ${inPipeline ? "pipeline --resume" : "send"} ${id}\``;
   const review = `See its steps with \`tether read ${shortId(stages.at(-1)?.id ?? ownId)}\`.`;
   if (failure === "steps" && inPipeline) return [`${review} Raise max_steps in the file, and run ${resume}.`];
+  // Only the last stage of a pipeline can mend its work, and only a message starts that again.
+  if (failure === "land_gates" || failure === "land_conflict")
+    return [`Have it mend that with \`tether send ${id}\`.`];
   if (failure === "steps" || failure === "gates" || failure === "stall")
     return [`${review} Resume it with ${resume}, or advise it with \`tether send ${id} TEXT\`.`];
   return [`Resume it with ${resume}${failure === "model" ? ", which takes --model too" : ""}.`];

@@ -6,6 +6,7 @@ import { ownIdentity } from "../../system/processes.ts";
 import type { SandboxPolicy } from "../../system/sandbox/policy.ts";
 import type { CustomTool } from "../api.d.ts";
 import type { HarnessJob, RunContext } from "../job.ts";
+import { landingTermsOf } from "../landing.ts";
 import { type Records, rootOf } from "../records.ts";
 import { skillFolders } from "../skills/skill.ts";
 import { type PipelineSpec, pipelineSpecSchema, policyOf, resolveSpec } from "../spec.ts";
@@ -21,6 +22,7 @@ export interface PipelineRequest {
   model?: string;
   /** The widest sandbox that any stage may have. */
   policy: SandboxPolicy;
+  land?: boolean;
 }
 
 export interface Resumption {
@@ -30,6 +32,7 @@ export interface Resumption {
    */
   source?: string | object;
   model?: string;
+  land?: boolean;
   customTools?: readonly CustomTool[];
 }
 
@@ -47,12 +50,13 @@ export async function resumePipeline(
   const root = requireResumable(rootOf(records, sessions.get(id)));
   const context = await openRunContext(records, root.cwd, resumption.customTools);
   const stored = pipelineSpecSchema.parse(root.spec);
-  const { source = stored.path, model = stored.model } = resumption;
+  const { source = stored.path, model = stored.model, land = stored.land } = resumption;
   const spec = source
-    ? await specOf(context, { source, model, goal: root.goal, policy: policyOf(stored) })
-    : stored;
+    ? await specOf(context, { source, model, land, goal: root.goal, policy: policyOf(stored) })
+    : { ...stored, land };
   const runSpecs = spec.stages.map((stage) => stage.spec);
   requireWholeGates(runSpecs);
+  await landingTermsOf(context, { ...root, spec });
   await checkRunnable(context, runSpecs);
 
   context.originals.remember(spec);
@@ -66,7 +70,7 @@ export async function resumePipeline(
 
 async function specOf(
   context: RunContext,
-  { source, goal, model, policy }: PipelineRequest,
+  { source, goal, model, policy, land }: PipelineRequest,
 ): Promise<PipelineSpec> {
   const { workspace, cwd, settings, customTools } = context;
   const options = {
@@ -90,7 +94,14 @@ async function specOf(
     if (resolved.length > 0 && !spec.tools.includes("agent")) spec.tools.push("agent");
     resolved.push({ id: stage.id, goal: stageGoal(stage, goal), spec });
   }
-  return { name, path, model, policy: { mode: policy.mode, network: policy.network }, stages: resolved };
+  return {
+    name,
+    path,
+    model,
+    land,
+    policy: { mode: policy.mode, network: policy.network },
+    stages: resolved,
+  };
 }
 
 function requireResumable(session: SessionRecord): SessionRecord {

@@ -7,11 +7,11 @@ import type { Workspace } from "../../system/workspace.ts";
 import { Blocked } from "../sync/stops.ts";
 import { listOwnWorktrees } from "../worktrees/records.ts";
 import { filesToCommit, readUncommitted } from "./commit.ts";
-import type { Entry, Terms } from "./entry.ts";
+import { type Entry, isRejected, type Terms } from "./entry.ts";
 import { describeFault, isAtWork } from "./fitness.ts";
 import type { Queue, Waiting } from "./queue.ts";
 import { readTerms, type Wishes } from "./terms.ts";
-import { entryFor, intentsOn } from "./work.ts";
+import { entryFor, intentsOn, type Work } from "./work.ts";
 
 export interface OwnWork {
   worktree: string;
@@ -38,22 +38,13 @@ export async function landOwnWork(
   { worktree, session, terms }: OwnWork,
   waiting: Waiting,
 ): Promise<Entry | undefined> {
-  const [uncommitted, branch, tip, counted] = await Promise.all([
-    readUncommitted(worktree),
-    currentBranch(worktree),
-    headCommit(worktree),
+  const [unlanded, counted] = await Promise.all([
+    findUnlanded(queue, worktree, terms),
     queue.master.request("status", { all: false }),
   ]);
-  if (!branch || !tip || branch === terms.baseBranch)
-    throw new Blocked(
-      `${worktree} is no longer on a branch of its own. Switch to one, then run \`tether land\`.`,
-    );
-  const hasLanded =
-    queue.store.isLandedAt(branch, tip) ||
-    (await isAncestor(worktree, tip, `refs/heads/${terms.baseBranch}`));
-  if (hasLanded && filesToCommit(uncommitted).length === 0) return undefined;
+  if (!unlanded) return undefined;
 
-  const intents = intentsOn(branch, counted);
+  const intents = intentsOn(unlanded.branch, counted);
   const busy = intents.find((intent) => intent.session !== session && isAtWork(intent));
   if (busy)
     throw new Blocked(
@@ -61,9 +52,44 @@ export async function landOwnWork(
     );
   const isOwnWorktree = (await listOwnWorktrees(queue.workspace)).some(({ root }) => root === worktree);
   const entry = await entryFor(
-    { branch, tip, worktree, isOwnWorktree, uncommitted, intents, finishedAt: Date.now() },
+    { ...unlanded, worktree, isOwnWorktree, intents, finishedAt: Date.now() },
     terms,
   );
   queue.join([entry]);
   return (await queue.settled([entry], waiting))[0];
+}
+
+/** The last entry of a worktree's branch, if the queue rejected it and the branch still has work to land. */
+export async function findRejection(
+  queue: Queue,
+  worktree: string,
+  terms: Terms,
+): Promise<Entry | undefined> {
+  const entry = queue.store.latestOf((await currentBranch(worktree)) ?? "");
+  return entry && isRejected(entry) && (await hasWorkToLand(queue, worktree, terms)) ? entry : undefined;
+}
+
+/** In doubt, as in the middle of a merge, it has. */
+export function hasWorkToLand(queue: Queue, worktree: string, terms: Terms): Promise<boolean> {
+  return findUnlanded(queue, worktree, terms).then(Boolean, () => true);
+}
+
+async function findUnlanded(
+  { store }: Queue,
+  worktree: string,
+  { baseBranch }: Terms,
+): Promise<Pick<Work, "branch" | "tip" | "uncommitted"> | undefined> {
+  const [uncommitted, branch, tip] = await Promise.all([
+    readUncommitted(worktree),
+    currentBranch(worktree),
+    headCommit(worktree),
+  ]);
+  if (!branch || !tip || branch === baseBranch)
+    throw new Blocked(
+      `${worktree} is no longer on a branch of its own. Switch to one, then run \`tether land\`.`,
+    );
+  const hasLanded =
+    filesToCommit(uncommitted).length === 0 &&
+    (store.isLandedAt(branch, tip) || (await isAncestor(worktree, tip, `refs/heads/${baseBranch}`)));
+  return hasLanded ? undefined : { branch, tip, uncommitted };
 }

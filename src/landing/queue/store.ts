@@ -85,6 +85,13 @@ export class QueueStore {
     return entry?.standing.state === "landed" && entry.tip === tip;
   }
 
+  lastLandedFrom(worktree: string): Entry | undefined {
+    return this.entries(
+      "WHERE state = 'landed' AND record ->> 'worktree' = ? ORDER BY seq DESC LIMIT 1",
+      worktree,
+    )[0];
+  }
+
   landedBy(landing: string): Entry[] {
     return this.entries("WHERE state = 'landed' AND record ->> '$.standing.landing' = ?", landing);
   }

@@ -1,6 +1,7 @@
 // Asks the master about a session's plans and changes, waits for its verdict, and makes that the agent's answer.
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import { explainFault } from "../../core/faults.ts";
+import { unique } from "../../core/text.ts";
 import type { Pause } from "../../intents/pause.ts";
 import type { Plan } from "../../intents/plan.ts";
 import type { Continue, Refusal, SessionEnding } from "../../intents/verdict.ts";
@@ -135,9 +136,9 @@ export class Admission {
   }
 
   /** Sends the agent back to any conflict that a sync left it. If it will not resolve one, the user is told. */
-  demandResolution(): StopAnswer | undefined {
-    const files = this.failure ? [] : (this.intents.current?.unresolvedConflicts() ?? []);
-    if (files.length === 0) return undefined;
+  demandResolution(sentBack: string[] = []): StopAnswer | undefined {
+    const files = unique([...(this.intents.current?.unresolvedConflicts() ?? []), ...sentBack]);
+    if (this.failure || files.length === 0) return undefined;
     if (this.plans.turn.askedToResolve++ < MAX_RESOLUTION_DEMANDS) return { resumeWith: askToResolve(files) };
     return { tellUser: this.halt(conflictsLeft(files)).endTurn };
   }

@@ -27,6 +27,8 @@ interface Target {
 /** How an attempt to end a hold went. `remark` is why it could not, as a line for the user. */
 export type SyncAttempt = { outcome: "ask again" } | { outcome: "still held"; remark: string };
 
+type Occasion = Pick<say.SyncReport, "base" | "summaries">;
+
 interface Waiter {
   /** Its plan's summary. */
   summary: string;
@@ -57,6 +59,15 @@ export class AutoSync {
     return { outcome: "ask again" };
   }
 
+  /** Brings in a base branch that the tree's work could not land on. Returns why not, if it cannot. */
+  bringInBase(
+    target: Target,
+    baseBranch: string,
+    summaries: Occasion["summaries"],
+  ): Promise<string | undefined> {
+    return this.sync(target, { add: [], baseBranch, withBase: true }, { base: null, summaries });
+  }
+
   /** The files in which a sync left a conflict that is still there. */
   unresolved(): string[] {
     const files = this.reports.flatMap(({ worktree, conflicts }) =>
@@ -71,7 +82,7 @@ export class AutoSync {
     target: Target,
     summary: string,
   ): Promise<string | undefined> {
-    const { master } = this.parts;
+    const { master, settings } = this.parts;
     const listings = work.map(({ intent }) => master.request("status", { idPrefix: intent, all: true }));
     const others = (await Promise.all(listings)).flat();
     const parentsIn = (other: Intent): Parent[] => parentsOf(other).filter((parent) => !isAt(parent, target));
@@ -88,7 +99,12 @@ export class AutoSync {
     const needsSync = elsewhere.length > 0 || base !== null;
     if (needsSync) {
       const summaries = { own: summary, theirs: elsewhere.map(({ plan }) => plan.summary) };
-      const whyNot = await this.sync(target, elsewhere.flatMap(parentsIn), { base, summaries });
+      const wanted = {
+        add: elsewhere.flatMap(parentsIn),
+        baseBranch: settings.baseBranch,
+        withBase: base !== null,
+      };
+      const whyNot = await this.sync(target, wanted, { base, summaries });
       if (whyNot) return whyNot;
     }
     const hasChanged = this.reports.length > syncsBefore;
@@ -107,10 +123,10 @@ export class AutoSync {
   /** Syncs the tree, and keeps a report if that changes it. Returns why not, if it cannot. */
   private async sync(
     { worktree, branch }: Target,
-    add: Parent[],
-    occasion: Pick<say.SyncReport, "base" | "summaries">,
+    wanted: Pick<SyncRequest, "add" | "baseBranch" | "withBase">,
+    occasion: Occasion,
   ): Promise<string | undefined> {
-    const { master, settings, session, editsAreSeen, display } = this.parts;
+    const { master, session, editsAreSeen, display } = this.parts;
     const { base } = occasion;
     const { followParents } = await import("../../landing/sync/following.ts");
     const { syncWorktree } = await import("../../landing/sync/with-master.ts");
@@ -119,9 +135,7 @@ export class AutoSync {
 
     const request: SyncRequest = {
       worktree,
-      baseBranch: settings.baseBranch,
-      withBase: base !== null,
-      add,
+      ...wanted,
       // Taking work out is the user's decision.
       isDropped: () => false,
       // A plain command could not resolve a conflict.

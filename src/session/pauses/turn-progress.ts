@@ -3,8 +3,11 @@ import type { Pause } from "../../intents/pause.ts";
 import { asksUser } from "./questions.ts";
 
 export class TurnProgress {
+  /** The last turn to do any work was interrupted. A later one that only talks does not finish that work. */
+  wasCutShort = false;
   /** Work has been begun, and no turn has come to its proper end since. */
   private isHalfDone = false;
+  private hasWorked = false;
   /** A question stands until the user speaks or the work goes on, though a background task wake the agent meanwhile. */
   private hasAsked = false;
   /** The agent was told to stop, so its last message is no sign that it has finished. */
@@ -26,6 +29,13 @@ export class TurnProgress {
   noteWork(): void {
     this.isHalfDone = true;
     this.hasAsked = false;
+    this.hasWorked = true;
+    this.wasCutShort = false;
+  }
+
+  endTurn(): void {
+    this.wasCutShort ||= this.hasWorked && this.pause === "interrupted";
+    this.hasWorked = false;
   }
 
   noteHalt(): void {
