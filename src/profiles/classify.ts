@@ -2,14 +2,9 @@
 import { basename } from "node:path";
 import { TetherError } from "../core/errors.ts";
 import { type Command, realPathOf } from "../system/executable.ts";
-import { claude } from "./claude/index.ts";
-import { codex } from "./codex/index.ts";
-import type { AgentCommand, Profile } from "./kit/profile.ts";
+import { PROFILES, UNGUARDED } from "./agents.ts";
+import type { AgentCommand, KnownAgent, Profile } from "./kit/profile.ts";
 import { lookThroughLaunchers } from "./launchers.ts";
-import { opencode } from "./opencode/index.ts";
-import { type KnownAgent, UNGUARDED_AGENTS } from "./unguarded-agents.ts";
-
-export const PROFILES: readonly Profile[] = [claude, opencode, codex];
 
 /** The profile of every other command: it has no guard. */
 export const GENERIC = "generic";
@@ -38,7 +33,13 @@ export function classify(command: Command, override?: string): Agent | undefined
 export function unguardedAgentIn(command: Command): string | undefined {
   const { program, args } = lookThroughLaunchers(command);
   const isHousekeeping = args.includes("--version") || args.includes("--help");
-  return isHousekeeping ? undefined : agentAt(program, UNGUARDED_AGENTS)?.commands[0];
+  return isHousekeeping ? undefined : agentAt(program, UNGUARDED)?.name;
+}
+
+export function describeMissingGuard(agent: string, hasPlan: boolean): string {
+  return hasPlan
+    ? `${agent} is not guarded: it waits its turn on your plan, but its edits are not checked before they are written. \`--profile generic\` hides this line.`
+    : `${agent} is not guarded, so nothing keeps it out of other agents' work. To have it take its turn, say what it will change: tether wrap --plan "…" ${agent}`;
 }
 
 function agentAt<T extends KnownAgent>(program: string, candidates: readonly T[]): T | undefined {

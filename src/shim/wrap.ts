@@ -1,7 +1,6 @@
 import { isatty } from "node:tty";
 import type { Plan } from "../intents/plan.ts";
-import { classify, unguardedAgentIn } from "../profiles/classify.ts";
-import { describeMissingGuard } from "../profiles/unguarded-agents.ts";
+import { classify, describeMissingGuard, unguardedAgentIn } from "../profiles/classify.ts";
 import { type Command, findExecutable } from "../system/executable.ts";
 import { isOneShot } from "../system/nesting.ts";
 import type { SandboxMode } from "../system/sandbox/policy.ts";

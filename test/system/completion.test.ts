@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { answerFor } from "../../src/cli/completion/answer.ts";
 import { createProgram } from "../../src/cli/program.ts";
+import { PROFILES } from "../../src/profiles/agents.ts";
 import { newSandbox } from "../support/acting.ts";
 import { isInstalled } from "../support/programs.ts";
 import { openTerminal } from "../support/terminal.ts";
@@ -15,7 +16,7 @@ test.each([
   ["master run --", ["words", "--help"]],
   ["jobs -", ["words", "--json", "--all", "--help"]],
   ["wrap --on-conflict ", ["words", "wait", "replan", "fail"]],
-  ["wrap --profile=c", ["words", "claude", "opencode", "codex", "generic"]],
+  ["wrap --profile=c", ["words", ...PROFILES.map(({ name }) => name), "generic"]],
   ["feedback -n 3 1a2b ", ["words", "helped", "hurt", "unknown"]],
   ["wrap --plan ", ["words"]],
   ["nonsense ", ["words"]],

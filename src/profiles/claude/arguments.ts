@@ -24,14 +24,13 @@ const OPTIONS: OptionTable = {
     --worktree`),
   takesMany: nameSet(`--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools
     --file --mcp-config --tools`),
+  housekeeping: nameSet(`accept-program auth auto-mode config doctor gateway import install kill logs mcp
+    migrate-installer plugin plugins purge rm setup-token stop ultrareview update upgrade`),
 };
 /** Flags that are known to take no value, so that the word after one can be a subcommand. */
 const TAKES_NONE =
   nameSet(`--allow-dangerously-skip-permissions --bare --chrome --dangerously-skip-permissions
   --no-chrome --safe-mode --strict-mcp-config --verbose`);
-/** Subcommands that start no agent. */
-const HOUSEKEEPING = nameSet(`accept-program auth auto-mode config doctor gateway import install kill logs mcp
-  migrate-installer plugin plugins purge rm setup-token stop ultrareview update upgrade`);
 
 export class ClaudeArguments extends AgentArguments {
   constructor(args: string[]) {
@@ -39,29 +38,15 @@ export class ClaudeArguments extends AgentArguments {
   }
 
   /** The first operand, unless it may be a prompt, as with `--print` or after an unknown option. A prompt is guarded. */
-  get subcommand(): string | undefined {
+  override get subcommand(): string | undefined {
     const areKnown = this.optionsBeforeOperands.every(
       ({ name }) => takesValue(name, OPTIONS) || TAKES_NONE.has(name),
     );
     return areKnown && !this.has("--print") ? this.operands[0] : undefined;
   }
 
-  get isHousekeeping(): boolean {
+  override get isHousekeeping(): boolean {
     // `claude agents` starts sessions, unless it is only asked to list them.
-    if (this.subcommand === "agents" && this.has("--json")) return true;
-    return this.has("--help") || this.has("--version") || HOUSEKEEPING.has(this.subcommand ?? "");
-  }
-
-  /** These options alone, with their values, as they were written. */
-  only(names: string[]): string[] {
-    return this.options
-      .filter(({ name }) => names.includes(name))
-      .flatMap(({ start, end }) => this.args.slice(start, end));
-  }
-
-  /** The arguments with one option's value replaced in place, or with the option put first. */
-  with(name: string, value: string): string[] {
-    const { start = 0, end = 0 } = this.usesOf(name).at(-1) ?? {};
-    return this.args.toSpliced(start, end - start, name, value);
+    return super.isHousekeeping || (this.subcommand === "agents" && this.has("--json"));
   }
 }

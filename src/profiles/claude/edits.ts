@@ -2,12 +2,12 @@
 import { isUtf8 } from "node:buffer";
 import * as z from "zod";
 import type { FileEdit } from "../../intents/edit.ts";
+import { BYTE_ORDER_MARK, replaceExactly } from "../kit/text-edits.ts";
 import { withLineEndsOf } from "./line-ends.ts";
 
 /** What can come before an opening quote. */
 const BEFORE_OPENING_QUOTE = /^[ \t\n\r([{—–]?$/;
 
-const BYTE_ORDER_MARK = "\ufeff";
 const BINARY_SAMPLE_BYTES = 8192;
 
 const writeSchema = z.object({ content: z.string() });
@@ -29,7 +29,7 @@ interface TextFile {
  * The edit that a call makes, from its `input` in the PreToolUse hook. A call that Claude Code would reject
  * gives "unknown".
  */
-export function editOf(tool: string, input: Record<string, unknown>, file: string): FileEdit {
+export function editOf(tool: string, input: unknown, file: string): FileEdit {
   const write = tool === "Write" ? writeSchema.safeParse(input).data : undefined;
   const edit = tool === "Edit" ? editSchema.safeParse(input).data : undefined;
   return {
@@ -77,7 +77,7 @@ function replaceIn(text: string, { old_string, new_string, replace_all }: Replac
   const replacement = found === old_string ? new_string : withQuoteStyleOf(found, new_string);
   // Deleting the end of a line deletes its newline too.
   const takesNewline = replacement === "" && !found.endsWith("\n") && text.includes(`${found}\n`);
-  return text.split(takesNewline ? `${found}\n` : found).join(replacement);
+  return replaceExactly(text, takesNewline ? `${found}\n` : found, replacement, replace_all);
 }
 
 /** The stretch of `text` that `wanted` matches. Edit lets straight quotes match curly ones, but prefers an exact match. */

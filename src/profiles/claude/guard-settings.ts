@@ -2,7 +2,7 @@
 import type { HookEndpoint } from "../kit/profile.ts";
 import { VARIABLES_THAT_SKIP_HOOKS } from "./off-switches.ts";
 import { TOOLS_THAT_END_SUBAGENTS } from "./subagent-endings.ts";
-import { EDITING_TOOLS, SHELL_TOOLS } from "./tools.ts";
+import { TOOLS } from "./tools.ts";
 import type { ClaudeSettings, ClaudeUserSettings } from "./user-settings.ts";
 
 /**
@@ -35,10 +35,15 @@ export function guardHooks(endpoint: HookEndpoint): Hooks {
     MessageDisplay: on(),
     PostToolUse: on(
       waiting,
-      ["ExitPlanMode", ...EDITING_TOOLS, ...SHELL_TOOLS, ...TOOLS_THAT_END_SUBAGENTS].join("|"),
+      [
+        "ExitPlanMode",
+        ...TOOLS.namesOf("editing"),
+        ...TOOLS.namesOf("shell"),
+        ...TOOLS_THAT_END_SUBAGENTS,
+      ].join("|"),
     ),
     // A command that exits with an error has still run.
-    PostToolUseFailure: on(waiting, [...SHELL_TOOLS].join("|")),
+    PostToolUseFailure: on(waiting, TOOLS.namesOf("shell").join("|")),
     PostToolBatch: on(),
     Notification: on({}, "idle_prompt|permission_prompt|elicitation_dialog"),
     SessionEnd: on({}, "clear|resume"),

@@ -4,6 +4,8 @@ import { isDeepStrictEqual } from "node:util";
 import { TetherError } from "../../core/errors.ts";
 import { writePrivateFile } from "../../system/files.ts";
 import { mainCheckout } from "../../system/workspace.ts";
+import { Dispatcher } from "../kit/dispatcher.ts";
+import { silentHooksFailure } from "../kit/launch-checks.ts";
 import type { AgentLaunch, Guard, Trial } from "../kit/profile.ts";
 import { ReadOnlyHints } from "../kit/read-only-hints.ts";
 import { TranscriptDeadline } from "../kit/transcript-deadline.ts";
@@ -12,7 +14,7 @@ import { guardHooks, withHooks } from "./guard-settings.ts";
 import { ClaudeHooks } from "./hooks.ts";
 import { PASS_THEM_YOURSELF, settingsAddedByLauncher } from "./launcher-settings.ts";
 import { listMcpTools } from "./mcp-tools.ts";
-import { cannotGuard, rejectOffSwitches } from "./off-switches.ts";
+import { AGENT, cannotGuard, rejectOffSwitches } from "./off-switches.ts";
 import { GuardProof } from "./probe.ts";
 import { ClaudeRecorder } from "./recorder.ts";
 import { ClaudeStatusLine } from "./status-line.ts";
@@ -45,9 +47,11 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
     session.fail(failure);
     return failure;
   };
+  const dispatcher = new Dispatcher(launch, { asksSideBySide: false, endsCallsTogether: true });
   const recorder = new ClaudeRecorder(launch.journal, log);
   const textReader = new TextReader({
     session,
+    dispatcher,
     recorder,
     headless,
     log,
@@ -60,6 +64,7 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
   const hints = new ReadOnlyHints(log);
   const hooks = new ClaudeHooks({
     session,
+    dispatcher,
     textReader,
     recorder,
     user,
@@ -91,7 +96,7 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
     command: { file: launcher.file, args: [...launcher.args, ...guardedArgs] },
     started: () => {
       const expected = conversationId && expectedTranscriptPath(process.cwd(), conversationId);
-      if (expected) textReader.follow(expected);
+      if (expected) textReader.transcript.follow(expected);
       if (headless) deadline.start();
     },
     showStatus: (lines) => statusLine?.show(lines),
@@ -99,7 +104,7 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
       deadline.meet();
       endpoint.close();
       statusLine?.close();
-      await textReader.close();
+      await textReader.transcript.close();
       await recorder.close();
     },
   };
@@ -140,15 +145,11 @@ function explainLostSettings(ownFile: string, carried: ClaudeSettings | undefine
   );
 }
 
-/**
- * The error for a prompt that shows in the transcript with no hook having come. The trial start can miss the
- * cause.
- */
+/** The error for an event that shows in the transcript with no hook having come. */
 function explainSilentHooks(event: TranscriptEvent): TetherError | undefined {
   if (event.kind === "interrupted") return undefined;
+  if (event.kind !== "promptBlocked") return silentHooksFailure(AGENT);
   return cannotGuard(
-    event.kind === "promptBlocked"
-      ? `its hooks cannot reach tether (${event.reason}). Look for a proxy, sandbox or policy that blocks 127.0.0.1.`
-      : "it answered a prompt without calling its hooks, so it was stopped. Check `git status`, then run `tether doctor`.",
+    `its hooks cannot reach tether (${event.reason}). Look for a proxy, sandbox or policy that blocks 127.0.0.1.`,
   );
 }

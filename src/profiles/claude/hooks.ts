@@ -1,31 +1,26 @@
-// Translates Claude Code's hook events to the session's checkpoints, and the answers back.
+// Decodes Claude Code's hooks into the kit's events, and encodes the answers.
 import * as z from "zod";
 import { type Plan, validatePlan } from "../../intents/plan.ts";
 import { findPlans } from "../../intents/sentinels.ts";
-import { MAIN_AGENT, type ToolAnswer, type TurnEnd } from "../../session/checkpoints.ts";
+import { MAIN_AGENT, type TurnEnd } from "../../session/checkpoints.ts";
 import { areOnlyServers } from "../../session/pauses/servers.ts";
 import type { Session } from "../../session/session.ts";
-import { AllowedCalls } from "../kit/allowed-calls.ts";
-import { answerPermissionRequest, refusalOutput, withContext } from "../kit/hook-output.ts";
-import { hintedEffect } from "../kit/read-only-hints.ts";
+import type { Dispatcher } from "../kit/dispatcher.ts";
+import type { Answer } from "../kit/events.ts";
+import { dropIfPlan, hookOutput, hookSchema, toolUseIn } from "../kit/hook-format.ts";
 import { type McpServer, mcpServerSchema } from "./mcp-tools.ts";
 import type { ClaudeRecorder } from "./recorder.ts";
 import { SubagentEndings } from "./subagent-endings.ts";
 import type { TextReader } from "./text-reader.ts";
-import { effectOf, effectOfPlanCarrier } from "./tools.ts";
+import { TOOLS } from "./tools.ts";
 import { subagentTranscriptPath } from "./transcript.ts";
 import type { ClaudeUserSettings } from "./user-settings.ts";
 
 const COMMAND_FAILED = /<status>failed<\/status>\s*<summary>Background command /;
 
-const commonSchema = z.object({
+const commonSchema = hookSchema.extend({
   hook_event_name: z.string(),
-  session_id: z.string(),
-  transcript_path: z.string().nullish(),
-  cwd: z.string(),
   permission_mode: z.string().optional(),
-  /** Set for a subagent's events. */
-  agent_id: z.string().optional(),
   agent_transcript_path: z.string().nullish(),
 });
 type Common = z.infer<typeof commonSchema>;
@@ -55,10 +50,9 @@ const stopSchema = z.object({
   background_tasks: z.array(taskSchema).default([]),
 });
 
-const ASKING_TOOLS = new Set(["AskUserQuestion", "ExitPlanMode"]);
-
 export interface ClaudeHookParts {
   session: Session;
+  dispatcher: Dispatcher;
   textReader: TextReader;
   recorder: ClaudeRecorder;
   user: ClaudeUserSettings;
@@ -69,13 +63,9 @@ export interface ClaudeHookParts {
 
 export class ClaudeHooks {
   private readonly parts: ClaudeHookParts;
-  private readonly allowed = new AllowedCalls();
   private readonly endings = new SubagentEndings();
-  private conversation: string | undefined;
   /** The last stop left work running, whose end will wake the agent. */
   private awaitsTasks = false;
-  /** How many replies the main agent and each subagent have finished. */
-  private readonly replies = new Map<string, number>();
 
   constructor(parts: ClaudeHookParts) {
     this.parts = parts;
@@ -83,53 +73,53 @@ export class ClaudeHooks {
 
   /** Answers one hook event. Throws on one that it cannot read, which blocks a prompt or a tool call. */
   async answer(event: unknown, signal: AbortSignal): Promise<object> {
-    const { session, textReader } = this.parts;
+    const { dispatcher, textReader } = this.parts;
     const common = commonSchema.parse(event);
-    if (common.agent_id) this.trackSubagent(common.agent_id, common);
-    else this.track(common);
-    for (const id of this.endings.in(event)) await session.endSubagent(id);
+    const { hook_event_name: name, agent_id: speaker = MAIN_AGENT } = common;
+    if (speaker === MAIN_AGENT) this.track(common);
+    else this.trackSubagent(speaker, common);
+    for (const id of this.endings.in(event)) await dispatcher.ask({ kind: "subagentEnded", speaker: id });
 
-    switch (common.hook_event_name) {
+    switch (name) {
       case "UserPromptSubmit":
-        return this.prompt(promptSchema.parse(event).prompt, common.cwd);
+        return hookOutput(name, await this.prompt(promptSchema.parse(event).prompt, common));
       case "PreToolUse":
-        return this.beforeTool(toolUseSchema.parse(event), signal);
+        return hookOutput(name, await this.beforeTool(speaker, toolUseSchema.parse(event), signal));
       case "PermissionRequest":
-        return answerPermissionRequest(effectOfPlanCarrier(permissionSchema.parse(event)));
+        return dropIfPlan(TOOLS.effectOfPlanCarrier(toolUseIn(permissionSchema.parse(event)))) ?? {};
+      case "PostToolUse":
+      case "PostToolUseFailure":
+        await this.afterTool(speaker, toolResultSchema.parse(event), signal);
+        break;
+      case "PostToolBatch":
+        if (speaker === MAIN_AGENT) textReader.beginReply();
+        return hookOutput(name, await dispatcher.ask({ kind: "callsEnded", speaker }));
       case "Stop":
-        return this.stop(stopSchema.parse(event), signal);
+        return hookOutput(name, await this.stop(stopSchema.parse(event), signal));
+      case "StopFailure":
+        if (speaker === MAIN_AGENT) dispatcher.tell({ kind: "interrupted" });
+        break;
       case "MessageDisplay":
         textReader.display(chunkSchema.parse(event));
         break;
-      case "PostToolUse":
-      case "PostToolUseFailure":
-        await this.afterCall(toolResultSchema.parse(event), signal);
-        break;
-      case "PostToolBatch":
-        this.finishReply(common.agent_id ?? MAIN_AGENT);
-        return withContext("PostToolBatch", await session.afterTool(common.agent_id ?? MAIN_AGENT));
-      case "StopFailure":
-        if (!common.agent_id) session.endTurn();
-        break;
       case "Notification":
-        this.notify(notificationSchema.parse(event).notification_type, common.agent_id);
+        this.notify(speaker, notificationSchema.parse(event).notification_type);
         break;
       case "SessionEnd":
-        this.leaveConversation();
+        textReader.beginTurn();
+        dispatcher.tell({ kind: "conversationLeft" });
         break;
     }
     return {};
   }
 
   /** Follows the conversation that an event names. `/clear`, `/resume` and forks move to another. */
-  private track({ session_id, transcript_path, cwd, permission_mode }: Common): void {
-    const { session, textReader } = this.parts;
-    const moved = this.conversation !== undefined && this.conversation !== session_id;
-    this.conversation = session_id;
-    session.moveTo(cwd);
-    if (permission_mode) session.drafting = permission_mode === "plan";
-    if (transcript_path) textReader.follow(transcript_path);
-    if (moved) this.leaveConversation();
+  private track({ session_id: conversation, transcript_path, cwd, permission_mode: mode }: Common): void {
+    const { dispatcher, textReader } = this.parts;
+    if (transcript_path) textReader.transcript.follow(transcript_path);
+    // The transcript lags, and must not bring back a plan of the conversation that has ended.
+    if (conversation !== (dispatcher.conversation ?? conversation)) textReader.beginTurn();
+    dispatcher.tell({ kind: "moved", conversation, cwd, isDrafting: mode ? mode === "plan" : undefined });
   }
 
   private trackSubagent(id: string, { transcript_path, agent_transcript_path }: Common): void {
@@ -138,82 +128,74 @@ export class ClaudeHooks {
   }
 
   /** A prompt is notified once it has been open for some seconds, so never if a hook of the user's answers it. */
-  private notify(type: string, subagent: string | undefined): void {
-    const { session } = this.parts;
-    if (type !== "idle_prompt") session.asksUser("permission", subagent);
-    else if (!subagent && !this.awaitsTasks) session.endTurn();
+  private notify(speaker: string, type: string): void {
+    const { dispatcher } = this.parts;
+    if (type !== "idle_prompt") dispatcher.tell({ kind: "userAsked", speaker, pause: "permission" });
+    else if (speaker === MAIN_AGENT && !this.awaitsTasks) dispatcher.tell({ kind: "interrupted" });
   }
 
-  private leaveConversation(): void {
-    this.parts.recorder.leaveConversation();
-    // The transcript lags, and must not bring back a plan of the conversation that has ended.
-    this.parts.textReader.beginTurn();
-    this.parts.session.leaveConversation();
-  }
-
-  private async prompt(text: string, cwd: string): Promise<object> {
-    const { session, textReader, recorder, onPrompt } = this.parts;
+  private async prompt(text: string, { session_id: conversation, cwd }: Common): Promise<Answer> {
+    const { session, dispatcher, textReader, onPrompt } = this.parts;
     onPrompt();
     this.awaitsTasks = false;
     // A finished background task reports as a prompt, but is the same turn going on.
     if (text.trimStart().startsWith("<task-notification>")) {
       if (!COMMAND_FAILED.test(text)) return {};
-      session.commandFailed(MAIN_AGENT, cwd);
-      return withContext("UserPromptSubmit", await session.explainFailures(MAIN_AGENT));
+      dispatcher.tell({ kind: "commandFailed", speaker: MAIN_AGENT, cwd });
+      return { tellAgent: await session.explainFailures(MAIN_AGENT) };
     }
-    recorder.prompt(text);
     textReader.beginTurn();
-    return withContext("UserPromptSubmit", await session.prompt(text));
+    return dispatcher.ask({ kind: "prompt", conversation, text });
   }
 
-  private async beforeTool(use: z.infer<typeof toolUseSchema>, signal: AbortSignal): Promise<object> {
-    const { session, textReader, user, isReadOnly } = this.parts;
-    const { tool_name: tool, mcp_server: server } = use;
+  private async beforeTool(
+    speaker: string,
+    use: z.infer<typeof toolUseSchema>,
+    signal: AbortSignal,
+  ): Promise<Answer> {
+    const { session, dispatcher, textReader, user, isReadOnly } = this.parts;
+    const { tool_use_id: id, mcp_server: server } = use;
     if (use.agent_id) await session.placeSubagent(use.agent_id, use.cwd);
-    let effect = effectOf(use, user);
-    if (server) effect = await hintedEffect(effect, session, () => isReadOnly(tool, server));
-    if (!session.runsFreely(effect)) await textReader.catchUpWith(use.tool_use_id, use.agent_id, signal);
-    const author = use.agent_id ?? MAIN_AGENT;
-    const reply = this.replies.get(author) ?? 0;
-    const answer = await session.beforeTool({ effect, author, reply }, signal);
-    if (answer.allowed) this.allowed.add(use.tool_use_id, use.tool_input, effect, author);
-    if (ASKING_TOOLS.has(tool)) session.asksUser("question", author);
-    return toolOutput(answer);
+    return dispatcher.ask(
+      {
+        kind: "call",
+        speaker,
+        id,
+        call: TOOLS.callOf(toolUseIn(use), user),
+        isReadOnly: server && (() => isReadOnly(use.tool_name, server)),
+        catchUp: () => textReader.catchUpWith(id, use.agent_id, signal),
+      },
+      signal,
+    );
   }
 
-  private async afterCall(use: z.infer<typeof toolResultSchema>, signal: AbortSignal): Promise<void> {
-    const { session, user } = this.parts;
+  private async afterTool(
+    speaker: string,
+    use: z.infer<typeof toolResultSchema>,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { session, dispatcher, user } = this.parts;
     const { plan, originalFile } = use.tool_response;
-    if (use.tool_name === "ExitPlanMode") return this.approvePlan(plan ?? "");
+    if (use.tool_name === "ExitPlanMode") {
+      const approved = readApprovedPlan(plan ?? "");
+      if (approved) session.hearApproved(approved);
+      return;
+    }
     if (use.hook_event_name === "PostToolUseFailure" && !use.is_interrupt)
-      session.commandFailed(use.agent_id ?? MAIN_AGENT, use.cwd);
-    const altered = this.allowed.takeIfAltered(use.tool_use_id, use.tool_input);
-    if (!altered) return;
+      dispatcher.tell({ kind: "commandFailed", speaker, cwd: use.cwd });
+    const call = TOOLS.callOf(toolUseIn(use), user);
     const original = typeof originalFile === "string" ? Buffer.from(originalFile) : undefined;
-    await session.afterAlteredCall({ ...altered, ran: effectOf(use, user), original }, signal);
+    await dispatcher.ask({ kind: "callRan", speaker, id: use.tool_use_id, call, original }, signal);
   }
 
-  private async stop(stop: z.infer<typeof stopSchema>, signal: AbortSignal): Promise<object> {
-    const end = {
-      lastMessage: stop.last_assistant_message,
-      background: backgroundOf(stop),
-    };
+  private async stop(stop: z.infer<typeof stopSchema>, signal: AbortSignal): Promise<Answer> {
+    const { dispatcher, textReader } = this.parts;
+    const end = { lastMessage: stop.last_assistant_message, background: backgroundOf(stop) };
     this.awaitsTasks = end.background !== "none";
-    const { resumeWith, tellUser } = await this.parts.session.stop(end, signal);
-    this.finishReply(MAIN_AGENT);
-    if (!resumeWith && end.background !== "none") this.parts.recorder.pause(end.lastMessage);
+    const answer = await dispatcher.ask({ kind: "stop", speaker: MAIN_AGENT, ...end }, signal);
+    textReader.beginReply();
     // Context resumes the agent just as `decision: "block"` does, without being shown as a hook's fault.
-    return resumeWith ? withContext("Stop", resumeWith) : { systemMessage: tellUser };
-  }
-
-  private approvePlan(markdown: string): void {
-    const plan = readApprovedPlan(markdown);
-    if (plan) this.parts.session.hearApproved(plan);
-  }
-
-  private finishReply(author: string): void {
-    this.replies.set(author, (this.replies.get(author) ?? 0) + 1);
-    if (author === MAIN_AGENT) this.parts.textReader.beginReply();
+    return answer.action === "resume" ? { tellAgent: answer.tellAgent } : answer;
   }
 }
 
@@ -221,16 +203,6 @@ function backgroundOf(stop: z.infer<typeof stopSchema>): TurnEnd["background"] {
   const { background_tasks: tasks, last_assistant_message: lastMessage } = stop;
   if (tasks.some(({ type }) => type !== "shell" && type !== "monitor")) return "subagents";
   return tasks.length === 0 || areOnlyServers(tasks, lastMessage) ? "none" : "commands";
-}
-
-function toolOutput(answer: ToolAnswer): object {
-  if (answer.allowed && answer.printsPlan)
-    return { hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "allow" } };
-  if (answer.allowed) return withContext("PreToolUse", answer.tellAgent);
-  return {
-    ...refusalOutput(answer.tellAgent),
-    ...(answer.endTurn && { continue: false, systemMessage: answer.endTurn }),
-  };
 }
 
 /** Reads the Markdown plan that the user approved in plan mode: its title, then its other lines as steps. */

@@ -1,14 +1,16 @@
 // The options, variables and settings that would leave Claude Code without its guard.
 import type { TetherError } from "../../core/errors.ts";
-import { guardFailure } from "../kit/trial-runs.ts";
+import { guardFailure, rejectArguments } from "../kit/launch-checks.ts";
 import type { ClaudeArguments } from "./arguments.ts";
 import type { ClaudeUserSettings } from "./user-settings.ts";
 
 export const AGENT = "Claude Code";
-const FLAGS_THAT_SKIP_HOOKS = ["--bare", "--safe-mode"];
 export const VARIABLES_THAT_SKIP_HOOKS = ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"];
-const FLAGS_THAT_RUN_ELSEWHERE = ["--bg", "--background", "--cloud", "--desktop", "--environment", "--tmux"];
-const SUBCOMMANDS_THAT_RUN_ELSEWHERE = ["agents", "attach", "respawn", "remote-control"];
+const OFF_SWITCHES = {
+  "--bare --safe-mode": "turns hooks off",
+  "--bg --background --cloud --desktop --environment --tmux agents attach respawn remote-control":
+    "runs the agent outside this process",
+};
 
 export function cannotGuard(why: string): TetherError {
   return guardFailure(AGENT, why);
@@ -16,18 +18,7 @@ export function cannotGuard(why: string): TetherError {
 
 /** Throws if this launch would have no guard, or could only have one against the user's wishes. */
 export function rejectOffSwitches(args: ClaudeArguments, user: ClaudeUserSettings): void {
-  const flag = FLAGS_THAT_SKIP_HOOKS.find((name) => args.has(name));
-  if (flag) throw cannotGuard(`${flag} turns hooks off. Leave it out, or run without \`tether wrap\`.`);
-
-  const elsewhere =
-    FLAGS_THAT_RUN_ELSEWHERE.find((name) => args.has(name)) ??
-    SUBCOMMANDS_THAT_RUN_ELSEWHERE.find((name) => name === args.subcommand);
-  if (elsewhere) {
-    throw cannotGuard(
-      `${elsewhere} runs the agent outside this process. Leave it out, or run without \`tether wrap\`.`,
-    );
-  }
-
+  rejectArguments(AGENT, args, OFF_SWITCHES);
   for (const name of VARIABLES_THAT_SKIP_HOOKS) {
     const source = user.sourceOfVariable(name);
     if (source) throw cannotGuard(`${name}, set in ${source}, turns hooks off. Unset it.`);

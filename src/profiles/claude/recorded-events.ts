@@ -1,20 +1,12 @@
 // What the lines of a transcript add to the record.
-import { resolve } from "node:path";
 import * as z from "zod";
 import { reportedNumber, reportedTime } from "../../core/reported-numbers.ts";
-import type { AgentEvent, CallOutcome, RecordedAction } from "../../session/journal/events.ts";
+import type { AgentEvent, CallOutcome } from "../../session/journal/events.ts";
 import { textOf } from "../kit/content.ts";
-import { SHELL_TOOLS } from "./tools.ts";
+import { TOOLS } from "./tools.ts";
 
 const REJECTED = /^<tool_use_error>(?:InputValidationError|Error: No such tool)/;
 const EXITED = /^Exit code \d/;
-const FILE_TOOLS = new Map<string, "view" | "write" | "replace">([
-  ["Read", "view"],
-  ["Write", "write"],
-  ["Edit", "replace"],
-  ["MultiEdit", "replace"],
-  ["NotebookEdit", "replace"],
-]);
 
 const count = reportedNumber.catch(0);
 const blockSchema = z.discriminatedUnion("type", [
@@ -73,10 +65,10 @@ export function recordedEventsIn(record: unknown, fromSubagent: boolean): AgentE
       return [{ at, kind: "result", callId: block.tool_use_id, outcome, output, failedByExit }];
     }
     if (!block || line.type === "user") return [];
-    if (block.type === "tool_use")
-      return [
-        { at, kind: "call", reply, callId: block.id, action: actionOf(block.name, block.input, line.cwd) },
-      ];
+    if (block.type === "tool_use") {
+      const action = TOOLS.actionOf({ tool: block.name, input: block.input, cwd: line.cwd });
+      return [{ at, kind: "call", reply, callId: block.id, action }];
+    }
     return [{ at, kind: block.type, reply, text: block.type === "text" ? block.text : block.thinking }];
   });
   if (!usage) return events;
@@ -87,14 +79,4 @@ export function recordedEventsIn(record: unknown, fromSubagent: boolean): AgentE
 function outcomeOf(isError: boolean | undefined, output: string): CallOutcome {
   if (!isError) return "ok";
   return REJECTED.test(output) ? "syntax_error" : "tool_error";
-}
-
-function actionOf(tool: string, input: Record<string, unknown>, cwd: string): RecordedAction {
-  if (SHELL_TOOLS.has(tool) && typeof input.command === "string")
-    return { kind: "shell", command: input.command };
-  const kind = FILE_TOOLS.get(tool);
-  const path = input.file_path ?? input.notebook_path;
-  if (!kind || typeof path !== "string") return { kind: "other", tool, input };
-  const content = [input.content, input.new_string].find((text) => typeof text === "string");
-  return { kind, paths: [resolve(cwd, path)], content };
 }

@@ -18,18 +18,6 @@ export class ClaudeRecorder {
     this.log = log;
   }
 
-  prompt(text: string): void {
-    this.journal.record({ at: Date.now(), kind: "prompt", text });
-  }
-
-  pause(lastMessage: string): void {
-    this.journal.record({ at: Date.now(), kind: "paused", lastMessage });
-  }
-
-  leaveConversation(): void {
-    this.journal.record({ at: Date.now(), kind: "conversationLeft" });
-  }
-
   /**
    * Returns the reader for a new transcript's lines. Those from before now are history, as in the copy that a
    * fork makes.

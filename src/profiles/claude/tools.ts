@@ -1,64 +1,66 @@
-// What each of Claude Code's tools can do to the repository.
+// Claude Code's tools.
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
-import { nameSet } from "../../core/text.ts";
-import type { ShellScript, ToolEffect } from "../../session/checkpoints.ts";
+import type { ShellScript } from "../../session/checkpoints.ts";
 import { ancestorsOf, isCheckout, pathWithin, realDestination } from "../../system/paths.ts";
-import { todoEffect } from "../kit/todo-list.ts";
-import { effectOfUnknownTool } from "../kit/unknown-tool.ts";
+import { type Tool, ToolTable } from "../kit/tool-table.ts";
+import { ASKING, editor, FREE, judgedBy, shell, textIn, todoList, valueIn, viewer } from "../kit/tools.ts";
 import { editOf } from "./edits.ts";
 import { effectOfSkill } from "./skills.ts";
 import { type ClaudeUserSettings, configFolder } from "./user-settings.ts";
 
-const FREE_TOOLS = nameSet(
-  `Read Glob Grep LS LSP NotebookRead WebFetch WebSearch ToolSearch
+const FREE_TOOLS = `Glob Grep LS LSP NotebookRead WebFetch WebSearch ToolSearch
   ListMcpResourcesTool ReadMcpResourceTool ReadMcpResourceDirTool RefreshMcpTools McpTaskCheck ReadNotifications
   TodoRead TaskGet TaskList CronList ScheduleWakeup ListAgents TaskOutput TaskStop BashOutput
-  AskUserQuestion SendUserMessage PushNotification ReportFindings StructuredOutput EnterPlanMode ExitPlanMode
-  ProposeGoal ProposeSkills OfferChromeSetup ShowOnboardingRolePicker`,
-);
+  SendUserMessage PushNotification ReportFindings StructuredOutput EnterPlanMode
+  ProposeGoal ProposeSkills OfferChromeSetup ShowOnboardingRolePicker`;
 const READS_OF_PROJECTS = /^project_(?:info|read|search|memory_list|memory_read)$/;
-export const SHELL_TOOLS = new Set(["Bash", "Monitor", "PowerShell"]);
-const DELEGATING_TOOLS = new Set(["Agent", "Task", "SendMessage"]);
-export const EDITING_TOOLS = new Set(["Write", "Edit", "MultiEdit", "NotebookEdit"]);
+const BASH = shell({ command: "command" });
 
-export interface ClaudeToolUse {
-  tool_name: string;
-  tool_input: Record<string, unknown>;
-  cwd: string;
-}
+export const TOOLS = new ToolTable<ClaudeUserSettings>(
+  {
+    [FREE_TOOLS]: FREE,
+    "AskUserQuestion ExitPlanMode": ASKING,
+    Read: viewer("file_path"),
+    Write: claudeEditor("write", "file_path", "content"),
+    "Edit MultiEdit": claudeEditor("replace", "file_path", "new_string"),
+    NotebookEdit: claudeEditor("replace", "notebook_path"),
+    TodoWrite: todoList("todos"),
+    "TaskCreate TaskUpdate": todoList((task) => [task]),
+    Bash: BASH,
+    PowerShell: shell({ command: "command" }, "PowerShell"),
+    // With no command, it only listens to a WebSocket.
+    Monitor: {
+      ...BASH,
+      effect: (use) => (valueIn(use.input, "command") === undefined ? { kind: "none" } : BASH.effect(use)),
+    },
+    // A subagent on another machine would have no hooks.
+    "Agent Task SendMessage": judgedBy(({ input }) =>
+      textIn(input, "isolation") === "remote" ? undefined : { kind: "delegate" },
+    ),
+    Projects: judgedBy(({ input }) =>
+      READS_OF_PROJECTS.test(textIn(input, "method") ?? "") ? { kind: "none" } : undefined,
+    ),
+    Skill: judgedBy(({ input, cwd }, user) => {
+      const name = textIn(input, "skill");
+      return name === undefined
+        ? undefined
+        : effectOfSkill(name, String(valueIn(input, "args") ?? ""), cwd, user);
+    }),
+    ExitWorktree: judgedBy(({ tool, input, cwd }) => {
+      if (textIn(input, "action") !== "remove") return undefined;
+      return {
+        kind: "change",
+        tool,
+        mayRun: removalOfWorktree(cwd, valueIn(input, "discard_changes") === true),
+      };
+    }),
+  },
+  isOwnNote,
+);
 
-export function effectOf(use: ClaudeToolUse, user: ClaudeUserSettings): ToolEffect {
-  const { tool_name: tool, tool_input: input, cwd } = use;
-  const effect = effectOfPlanCarrier(use);
-  if (effect) return effect;
-  if (FREE_TOOLS.has(tool)) return { kind: "none" };
-  // A subagent on another machine would have no hooks.
-  if (DELEGATING_TOOLS.has(tool) && input.isolation !== "remote") return { kind: "delegate" };
-  // A Monitor with no command only listens to a WebSocket.
-  if (tool === "Monitor" && input.command === undefined) return { kind: "none" };
-  if (tool === "Projects" && READS_OF_PROJECTS.test(String(input.method))) return { kind: "none" };
-  if (tool === "Skill" && typeof input.skill === "string")
-    return effectOfSkill(input.skill, String(input.args ?? ""), cwd, user);
-  if (tool === "ExitWorktree" && input.action === "remove")
-    return { kind: "change", tool, mayRun: removalOfWorktree(cwd, input.discard_changes === true) };
-
-  const written = input.file_path ?? input.notebook_path;
-  if (!EDITING_TOOLS.has(tool) || typeof written !== "string") return effectOfUnknownTool(tool, input, cwd);
-  const file = realDestination(resolve(cwd, written));
-  return isOwnNote(file, user) ? { kind: "none" } : { kind: "edit", edits: [editOf(tool, input, file)] };
-}
-
-/** The effect of a tool whose input may hold a plan: a shell, or the to-do list. */
-export function effectOfPlanCarrier({
-  tool_name: tool,
-  tool_input: input,
-  cwd,
-}: ClaudeToolUse): ToolEffect | undefined {
-  if (tool === "TodoWrite") return todoEffect(input.todos);
-  if (tool === "TaskCreate" || tool === "TaskUpdate") return todoEffect([input]);
-  if (!SHELL_TOOLS.has(tool) || typeof input.command !== "string") return undefined;
-  return { kind: "shell", command: input.command, cwd, ...(tool === "PowerShell" && { otherShell: tool }) };
+function claudeEditor(kind: "write" | "replace", path: string, content?: string): Tool {
+  return editor(kind, { path, content }, ({ tool, input }, file) => editOf(tool, input, file));
 }
 
 /** What `ExitWorktree` does, in git's words. Unless it is told to discard changes, it leaves a worktree that has any. */

@@ -20,10 +20,9 @@ const OPTIONS: OptionTable = {
     --cyber-access-program --disable --enable --env --local-provider --model --output-last-message
     --output-schema --profile --remote --remote-auth-token-env --sandbox --thread-source --title`),
   takesManyAtFirst: nameSet("--image"),
+  housekeeping: nameSet(`archive completion debug delete doctor features help login logout mcp
+    migrate-nfs-db migrate-rollouts plugin sandbox unarchive update`),
 };
-/** Subcommands that start no agent. */
-const HOUSEKEEPING = nameSet(`archive completion debug delete doctor features help login logout mcp
-  migrate-nfs-db migrate-rollouts plugin sandbox unarchive update`);
 /** Subcommands that run the agent with no TUI. */
 const HEADLESS = nameSet("e exec review");
 
@@ -32,15 +31,14 @@ export class CodexArguments extends AgentArguments {
     super(args, OPTIONS);
   }
 
-  get isHousekeeping(): boolean {
-    const [first = "", second = ""] = this.operands;
-    if (this.has("--help") || this.has("--version")) return true;
-    if (first === "app-server") return second.startsWith("generate-");
-    return HOUSEKEEPING.has(first) && !(first === "debug" && second === "app-server");
+  override get isHousekeeping(): boolean {
+    const [first, second = ""] = this.operands;
+    if (first === "debug" && second === "app-server") return this.has("--help") || this.has("--version");
+    return super.isHousekeeping || (first === "app-server" && second.startsWith("generate-"));
   }
 
   get opensTui(): boolean {
-    return !HEADLESS.has(this.operands[0] ?? "");
+    return !HEADLESS.has(this.subcommand ?? "");
   }
 
   /** Each `-c`, as its `key=value`. */
@@ -49,7 +47,7 @@ export class CodexArguments extends AgentArguments {
   }
 
   /** Adds `overrides` right after the user's last, so that they win and belong to the same subcommand, and `flags` last. */
-  with(overrides: string[], flags: string[]): string[] {
+  withOverrides(overrides: string[], flags: string[]): string[] {
     const after = this.usesOf("--config").at(-1)?.end ?? 0;
     return this.args
       .toSpliced(this.endOfOptions, 0, ...flags.filter((flag) => !this.has(flag)))

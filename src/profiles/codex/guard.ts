@@ -1,27 +1,27 @@
 // Installs Codex's guard for one launch: serves its hooks, has it trust them, and adds them to its command line.
+import { userInfo } from "node:os";
 import { resolve } from "node:path";
+import { realPathOf } from "../../system/executable.ts";
+import { serveHookCommands } from "../kit/hook-command.ts";
+import { otherRepositoryFailure, silentHooksFailure } from "../kit/launch-checks.ts";
 import type { AgentLaunch, Guard, Trial } from "../kit/profile.ts";
 import { ReadOnlyHints } from "../kit/read-only-hints.ts";
 import { TranscriptDeadline } from "../kit/transcript-deadline.ts";
 import { TrialRuns } from "../kit/trial-runs.ts";
 import { type ConfigSources, listMcpTools, mcpToolPrefix } from "./app-server.ts";
 import { CodexArguments } from "./arguments.ts";
-import { serveHookCommands } from "./hook-command.ts";
 import { CodexHooks } from "./hooks.ts";
-import { AGENT, cannotGuard, otherRepositoryFailure, rejectOffSwitches } from "./off-switches.ts";
+import { AGENT, rejectOffSwitches } from "./off-switches.ts";
 import { watchForUnhookedPrompt } from "./silent-hooks.ts";
 import { CodexStatusLine } from "./status-line.ts";
 import { trustHooks } from "./trusted-hooks.ts";
-
-const SILENT_HOOKS =
-  "it took a prompt without calling its hooks, so it was stopped. Check `git status`, then run `tether doctor`.";
 
 export async function tryGuard(trial: Trial): Promise<string> {
   const args = new CodexArguments([]);
   const sources = await configSourcesOf(args, trial);
   const runs = new TrialRuns(AGENT, trial.launcher);
   const version = await runs.version();
-  const commands = await serveHookCommands(trial, async () => ({}));
+  const commands = await serveHookCommands({ agent: AGENT, shell: hookShell() }, trial, async () => ({}));
   await trustHooks(runs, sources, commands).finally(commands.close);
   return version;
 }
@@ -45,16 +45,20 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
     },
     onPrompt: () => deadline.start(),
     onRolloutSettled: () => deadline.meet(),
-    onHooksEnded: () => hasOtherHooks && void session.verifyAfterHooks(),
-    showNotice: (notice) => {
+    hasOtherHooks: () => hasOtherHooks,
+    showStall: (notice) => {
       statusLine.notice = notice;
     },
   });
   let stopWatching: (() => void) | undefined;
-  const commands = await serveHookCommands(launch, (event, signal) => {
-    stopWatching?.();
-    return hooks.answer(event, signal);
-  });
+  const commands = await serveHookCommands(
+    { agent: AGENT, shell: hookShell() },
+    launch,
+    (event, signal, name) => {
+      stopWatching?.();
+      return hooks.answer(name, event, signal);
+    },
+  );
 
   const runs = new TrialRuns(AGENT, launcher);
   if (headless) runs.transcriptTimeoutMs = launch.transcriptTimeoutMs;
@@ -65,12 +69,12 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
   );
   if (!headless && !hasStatusLineProvider) overrides.push(...(await statusLine.open(launch.scratchFolder)));
   // The shared background server would outlive the shim, and has hooks of its own.
-  const guardedArgs = args.with(overrides, args.opensTui ? ["--no-daemon"] : []);
+  const guardedArgs = args.withOverrides(overrides, args.opensTui ? ["--no-daemon"] : []);
 
   return {
     command: { file: launcher.file, args: [...launcher.args, ...guardedArgs] },
     started: () => {
-      stopWatching = watchForUnhookedPrompt(() => session.fail(cannotGuard(SILENT_HOOKS)), log);
+      stopWatching = watchForUnhookedPrompt(() => session.fail(silentHooksFailure(AGENT)), log);
       if (headless) deadline.start();
     },
     showStatus: (lines) => {
@@ -96,10 +100,21 @@ async function configSourcesOf(
 ): Promise<ConfigSources> {
   rejectOffSwitches(args);
   const cwd = resolve(args.values("--cd").at(-1) ?? ".");
-  const failure = await otherRepositoryFailure(cwd, workspace);
+  const failure = await otherRepositoryFailure(AGENT, cwd, workspace);
   if (failure) throw failure;
   const enabled = args.values("--enable").map((feature) => `features.${feature}=true`);
   // `app-server` has no such flag.
   const env = args.has("--ignore-user-config") ? { ...process.env, CODEX_HOME: scratchFolder } : process.env;
   return { overrides: [...args.overrides, ...enabled], cwd, env };
+}
+
+/** The shell in which Codex runs a hook. */
+function hookShell(): string {
+  try {
+    const { shell } = userInfo();
+    return (shell && /\/(?:ba|z)sh$/.test(shell) && realPathOf(shell)[0]) || "/bin/sh";
+  } catch {
+    // A container may run under a user id that has no account.
+    return "/bin/sh";
+  }
 }

@@ -1,21 +1,17 @@
 // What would leave Codex without its guard, as far as that shows before it is asked.
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import type { TetherError } from "../../core/errors.ts";
-import { names } from "../../core/text.ts";
 import { readTextFile } from "../../system/files.ts";
-import { WorktreeFinder } from "../../system/git/worktree-finder.ts";
-import { realDestination } from "../../system/paths.ts";
-import type { Workspace } from "../../system/workspace.ts";
-import { guardFailure } from "../kit/trial-runs.ts";
+import { guardFailure, rejectArguments } from "../kit/launch-checks.ts";
 import type { CodexArguments } from "./arguments.ts";
 
 export const AGENT = "Codex";
 
-const ELSEWHERE_FLAGS = ["--cloud", "--remote"];
-const ELSEWHERE_COMMANDS = names(
-  "agents app app-server cloud debug exec-server mcp-server queue remote-control",
-);
+const OFF_SWITCHES = {
+  "--cloud --remote agents app app-server cloud debug exec-server mcp-server queue remote-control":
+    "runs the agent where its hooks do not reach",
+};
 const HOOKS_FEATURE = /^(?:codex_)?hooks$/;
 const HOOKS_OFF = /^[^#\n]*\b(?:codex_)?hooks["']?\s*=\s*false\b/m;
 
@@ -24,14 +20,7 @@ export function cannotGuard(why: string): TetherError {
 }
 
 export function rejectOffSwitches(args: CodexArguments): void {
-  const elsewhere =
-    ELSEWHERE_FLAGS.find((flag) => args.has(flag)) ??
-    ELSEWHERE_COMMANDS.find((command) => command === args.operands[0]);
-  if (elsewhere)
-    throw cannotGuard(
-      `\`${elsewhere}\` runs the agent where its hooks do not reach. Run that without tether.`,
-    );
-
+  rejectArguments(AGENT, args, OFF_SWITCHES);
   const server = process.env.CODEX_EXEC_SERVER_URL;
   if (server && server !== "none")
     throw cannotGuard("CODEX_EXEC_SERVER_URL runs its tools on a server that tether cannot see. Unset it.");
@@ -52,19 +41,4 @@ export function rejectOffSwitches(args: CodexArguments): void {
       .map((file) => `\`features.hooks = false\` in ${file}`),
   ];
   if (hooksOff) throw cannotGuard(`${hooksOff} switches its hooks off. Leave it out.`);
-}
-
-/**
- * The error if `folder` is in another repository, where neither the agent's plans nor its edits would meet
- * those of the agents there.
- */
-export async function otherRepositoryFailure(
-  folder: string,
-  workspace: Workspace,
-): Promise<TetherError | undefined> {
-  const real = realDestination(resolve(folder));
-  if (await new WorktreeFinder(workspace).find(real)) return undefined;
-  return cannotGuard(
-    `it would work in ${real}, outside this repository, as \`--cd\` or a resumed session can make it. Run \`tether wrap\` there.`,
-  );
 }

@@ -4,7 +4,7 @@ import { parseLenientJson } from "../../core/json.ts";
 import { reportedNumber, reportedTime } from "../../core/reported-numbers.ts";
 import type { CallOutcome, RecordedAction } from "../../session/journal/events.ts";
 import { textOf } from "../kit/content.ts";
-import { patchAction } from "../kit/patch/patch-action.ts";
+import { TOOLS } from "./tools.ts";
 
 /** How the output of a rejected call opens, and below that of a failed one. An output carries no flag of failure. */
 const REJECTED =
@@ -88,16 +88,6 @@ export function recordedLineIn(record: unknown, cwd: string): RecordedLine | und
   );
 }
 
-/** A call's action, from its tool's name and input as the rollout spells them, or as a hook does. */
-export function actionOf(tool: string, input: unknown, cwd: string): RecordedAction {
-  const fields: Record<string, unknown> =
-    typeof input === "string" ? { command: input } : { ...(input as object) };
-  const command = fields.cmd ?? fields.command;
-  if (typeof command !== "string") return { kind: "other", tool, input };
-  if (["Bash", "exec_command", "shell_command"].includes(tool)) return { kind: "shell", command };
-  return tool === "apply_patch" ? patchAction(command, cwd) : { kind: "other", tool, input };
-}
-
 function lineOfItem(payload: unknown, at: number, cwd: string): RecordedLine | undefined {
   const item = itemSchema.safeParse(payload).data;
   if (!item) return undefined;
@@ -108,7 +98,7 @@ function lineOfItem(payload: unknown, at: number, cwd: string): RecordedLine | u
   if ("name" in item) {
     const input = item.type === "custom_tool_call" ? item.input : argumentsIn(item.arguments);
     const isScript = SCRIPT_TOOLS.includes(item.name);
-    return { at, kind: "call", callId, action: actionOf(item.name, input, cwd), isScript };
+    return { at, kind: "call", callId, action: TOOLS.actionOf({ tool: item.name, input, cwd }), isScript };
   }
   const output = textOf(item.output);
   return { at, kind: "returned", callId, outcome: outcomeOf(output), output };

@@ -2,7 +2,8 @@
 // are the calls inside it. Only hooks announce those, and only the rollout has their results.
 import type { RecordedAction, RecordedReply } from "../../session/journal/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
-import { actionOf, type CallResult, type RecordedLine, recordedLineIn } from "./recorded-lines.ts";
+import { type CallResult, type RecordedLine, recordedLineIn } from "./recorded-lines.ts";
+import { TOOLS } from "./tools.ts";
 
 const SCRIPT_GOES_ON = "Script running";
 const REFUSED_BY_HOOK = "blocked by PreToolUse hook";
@@ -63,7 +64,7 @@ export class CodexRecorder {
     if (!this.caller || parent || this.unanswered.has(callId)) return;
     this.caller.hasInnerCalls = true;
     this.unanswered.set(callId, "inner");
-    const action = actionOf(tool_name, tool_input, cwd);
+    const action = TOOLS.actionOf({ tool: tool_name, input: tool_input, cwd });
     this.journal.record({ at: Date.now(), kind: "call", reply: this.caller.reply, callId, action });
   }
 

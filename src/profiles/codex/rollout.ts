@@ -1,10 +1,10 @@
 // What the lines of a rollout, Codex's transcript of one thread, mean.
-import { statSync } from "node:fs";
 import * as z from "zod";
 import { parseLenientJson } from "../../core/json.ts";
 import { PLAN_OPENS } from "../../intents/sentinels.ts";
 import type { Logger } from "../../system/logger.ts";
 import { JsonlTail } from "../kit/jsonl-tail.ts";
+import { endOf } from "../kit/transcript.ts";
 
 /**
  * How far before its end a rollout is first read. A turn has begun by its first hook, but has written far
@@ -55,15 +55,15 @@ export interface RolloutOptions {
   log: Logger;
 }
 
-/** Follows a rollout from far enough back to see the present turn begin, so the first events may be history. */
-export function followRollout(path: string, { onEvent, onLine, onPresent, log }: RolloutOptions): JsonlTail {
-  const offset = Math.max(0, (statSync(path, { throwIfNoEntry: false })?.size ?? 0) - LOOK_BACK_BYTES);
+/** Opens a rollout from far enough back to see the present turn begin, so the first events may be history. */
+export function openRollout(path: string, { onEvent, onLine, onPresent, log }: RolloutOptions): JsonlTail {
+  const offset = Math.max(0, endOf(path) - LOOK_BACK_BYTES);
   const onRecord = (record: unknown): void => {
     const event = eventIn(record);
     if (event) onEvent(event);
     onLine?.(record);
   };
-  return new JsonlTail({ path, offset, onRecord, onPresent, log }).follow();
+  return new JsonlTail({ path, offset, onRecord, onPresent, log });
 }
 
 /**

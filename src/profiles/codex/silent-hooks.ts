@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import type { Logger } from "../../system/logger.ts";
 import type { JsonlTail } from "../kit/jsonl-tail.ts";
-import { followRollout, type RolloutEvent } from "./rollout.ts";
+import { openRollout, type RolloutEvent } from "./rollout.ts";
 
 const LOOK_EVERY_MS = 250;
 const ROLLOUT = /\/rollout-[^/]+\.jsonl$/;
@@ -17,7 +17,8 @@ export function watchForUnhookedPrompt(onPrompt: () => void, log: Logger): () =>
   };
   const timer = setInterval(() => {
     for (const path of descendantsOf(String(process.pid)).flatMap(rolloutsOpenIn)) {
-      if (!tails.has(path)) tails.set(path, followRollout(path, { onEvent, onPresent: () => {}, log }));
+      if (!tails.has(path))
+        tails.set(path, openRollout(path, { onEvent, onPresent: () => {}, log }).follow());
     }
     for (const tail of tails.values()) void tail.catchUp();
   }, LOOK_EVERY_MS);

@@ -1,45 +1,40 @@
-// What each of Codex's tools can do to the repository. A hook names a tool with its namespace run into it.
-import * as z from "zod";
-import { nameSet } from "../../core/text.ts";
-import type { ToolEffect } from "../../session/checkpoints.ts";
-import { editsOfPatch } from "../kit/patch/edits-of-patch.ts";
-import { todoEffect } from "../kit/todo-list.ts";
-import { effectOfUnknownTool } from "../kit/unknown-tool.ts";
+// Codex's tools. A hook names a tool with its namespace run into it.
+import { names } from "../../core/text.ts";
+import { ToolTable } from "../kit/tool-table.ts";
+import { ASKING, DELEGATING, FREE, patcher, shell, todoList, valueIn } from "../kit/tools.ts";
 
-const FREE_TOOLS = nameSet(`view_image web_search webrun tool_search list_agent_models
+const FREE_TOOLS = `view_image web_search webrun tool_search list_agent_models
   list_mcp_resources list_mcp_resource_templates read_mcp_resource
   get_goal create_goal update_goal clockcurr_time clocksleep get_context_remaining new_context codex_settingslist
   memorieslist memoriesread memoriessearch memoriesadd_ad_hoc_note
-  request_user_input request_user_input_async message_userrequest_user_input request_permissions
-  send_user_message_async send_message_to_user_async`);
-const AGENT_NAMESPACE = /^(?:collaboration|multi_agent_v1)/;
-const WATCHING_TOOLS = nameSet("list_agents wait_agent interrupt_agent close_agent");
-const DELEGATING_TOOLS = nameSet("spawn_agent resume_agent followup_task send_message send_input");
+  request_user_input_async send_user_message_async send_message_to_user_async`;
 
-const todoListSchema = z.object({ explanation: z.unknown().optional(), plan: z.array(z.unknown()) });
-const inputSchema = z.object({ command: z.string() });
+export const TOOLS = new ToolTable<void>({
+  [FREE_TOOLS]: FREE,
+  "request_user_input message_userrequest_user_input request_permissions": ASKING,
+  [inAgentNamespaces("list_agents wait_agent interrupt_agent close_agent")]: FREE,
+  [inAgentNamespaces("spawn_agent resume_agent followup_task send_message send_input")]: DELEGATING,
+  update_plan: todoList((input) =>
+    [{ explanation: valueIn(input, "explanation") }, valueIn(input, "plan") ?? []].flat(),
+  ),
+  // Codex asks a second time, as `apply_patch`, about a command that is only a patch.
+  Bash: shell({ command: "command" }),
+  // Only the rollout has these names for it.
+  "exec_command shell_command": {
+    kind: "other",
+    effect: () => undefined,
+    action: shell({ command: commandIn }).action,
+  },
+  apply_patch: patcher(commandIn),
+});
 
-export interface CodexToolUse {
-  tool_name: string;
-  tool_input?: unknown;
-  /** The folder of this call, which for a command need not be the conversation's. */
-  cwd: string;
+function inAgentNamespaces(tools: string): string {
+  return names(tools)
+    .map((name) => `${name} collaboration${name} multi_agent_v1${name}`)
+    .join(" ");
 }
 
-export function effectOf({ tool_name: tool, tool_input: input, cwd }: CodexToolUse): ToolEffect {
-  const agentTool = tool.replace(AGENT_NAMESPACE, "");
-  if (FREE_TOOLS.has(tool) || WATCHING_TOOLS.has(agentTool)) return { kind: "none" };
-  if (DELEGATING_TOOLS.has(agentTool)) return { kind: "delegate" };
-  if (tool === "update_plan") {
-    const { explanation, plan = [] } = todoListSchema.safeParse(input).data ?? {};
-    return todoEffect([{ explanation }, ...plan]);
-  }
-
-  const command = inputSchema.safeParse(input).data?.command;
-  if (command === undefined) return effectOfUnknownTool(tool, input, cwd);
-  // Codex asks a second time, as `apply_patch`, about a command that is only a patch.
-  if (tool === "Bash") return { kind: "shell", command, cwd };
-  if (tool !== "apply_patch") return effectOfUnknownTool(tool, input, cwd);
-  const edits = editsOfPatch(command, cwd);
-  return edits ? { kind: "edit", edits } : { kind: "change", tool };
+/** A command or a patch, as a hook spells it or as the rollout does. */
+function commandIn(input: unknown): unknown {
+  return typeof input === "string" ? input : (valueIn(input, "command") ?? valueIn(input, "cmd"));
 }

@@ -1,6 +1,7 @@
 // Codex silently skips a hook unless it trusts its hash. So it is asked for the hashes of ours, and
 // these are trusted on the command line, for one launch. The user's hooks keep the trust that they had.
 import * as z from "zod";
+import type { HookCommands } from "../kit/hook-command.ts";
 import type { TrialRuns } from "../kit/trial-runs.ts";
 import {
   type CodexConfiguration,
@@ -8,7 +9,6 @@ import {
   type ListedHook,
   readConfiguration,
 } from "./app-server.ts";
-import type { HookCommands } from "./hook-command.ts";
 import { inlineToml } from "./inline-toml.ts";
 import { cannotGuard } from "./off-switches.ts";
 
@@ -37,15 +37,14 @@ export async function trustHooks(
 ): Promise<TrustedHooks> {
   const ask = (...overrides: string[]): ReturnType<typeof readConfiguration> =>
     readConfiguration(runs, { ...sources, overrides: [...sources.overrides, ...overrides] });
-  const isOurs = ({ command }: ListedHook): boolean =>
-    command === commands.blocking || command === commands.reporting;
+  const handlers = Object.entries(handlersOf(commands));
+  const isOurs = ({ command }: ListedHook): boolean => handlers.some(([, ours]) => ours.command === command);
 
   // The last override of a key wins, so the user's go into ours. They come first, as trust goes by position.
   const hasOwnHooks = sources.overrides.some((override) => /^\s*hooks\b/.test(override));
   const own = ownHooksSchema.safeParse(hasOwnHooks ? (await ask()).overridden.hooks : {}).data;
   if (!own)
     throw cannotGuard("the hooks in your `-c` cannot be merged with tether's. Move them to config.toml.");
-  const handlers = Object.entries(handlersOf(commands));
   const hooks = { ...own };
   for (const [event, handler] of handlers) hooks[event] = [...(own[event] ?? []), { hooks: [handler] }];
 
@@ -65,11 +64,11 @@ export async function trustHooks(
   return { overrides, hasStatusLineProvider, mcpServers, hasOtherHooks: !confirmed.every(isOurs) };
 }
 
-function handlersOf({ blocking, reporting }: HookCommands): Record<string, object> {
-  const report = { type: "command", command: reporting };
-  const wait = { ...report, timeout: TEN_YEARS_SECS };
-  const guard = { ...wait, command: blocking, onFailure: "block" };
-  return {
+function handlersOf({ blocking, reporting }: HookCommands): Record<string, { command: string }> {
+  const report = (name: string) => ({ type: "command", command: reporting(name) });
+  const wait = (name: string) => ({ ...report(name), timeout: TEN_YEARS_SECS });
+  const guard = (name: string) => ({ ...wait(name), command: blocking(name), onFailure: "block" });
+  const hooks = {
     UserPromptSubmit: guard,
     PreModelRequest: wait,
     PreToolUse: guard,
@@ -79,6 +78,7 @@ function handlersOf({ blocking, reporting }: HookCommands): Record<string, objec
     SubagentStop: report,
     Interrupt: report,
   };
+  return Object.fromEntries(Object.entries(hooks).map(([name, handlerOf]) => [name, handlerOf(name)]));
 }
 
 function hooksDoNotLoad(loaded: number): Error {

@@ -1,7 +1,7 @@
 // Reads an agent's command line as the agent's own parser would, given a table of its options.
 import { parseArgs } from "node:util";
 
-/** An agent's options, by their long names. One that is in no set takes no value. */
+/** An agent's options, by their long names, and its subcommands. An option that is in no set takes no value. */
 export interface OptionTable {
   /** The library that the agent parses with. They differ on short options, and on what can be a value. */
   parser: "commander" | "clap" | "yargs";
@@ -13,6 +13,8 @@ export interface OptionTable {
   takesMany?: Set<string>;
   /** Options that take many words before the first operand, and one after it. */
   takesManyAtFirst?: Set<string>;
+  /** The subcommands that start no agent. */
+  housekeeping: Set<string>;
 }
 
 /** One use of an option. With its values, it is the arguments from `start` up to `end`. */
@@ -47,8 +49,18 @@ export class AgentArguments {
     this.endOfOptions = index;
   }
 
+  get subcommand(): string | undefined {
+    return this.operands[0];
+  }
+
+  /** Whether it starts no agent. */
+  get isHousekeeping(): boolean {
+    return this.has("--help") || this.has("--version") || this.table.housekeeping.has(this.subcommand ?? "");
+  }
+
+  /** Whether the option is on. To yargs, `--pure=false` is not. */
   has(name: string): boolean {
-    return this.usesOf(name).length > 0;
+    return this.usesOf(name).some(({ values }) => this.table.parser !== "yargs" || values[0] !== "false");
   }
 
   /** The option's value in its last use. */
@@ -59,6 +71,25 @@ export class AgentArguments {
   /** The option's values in all its uses. */
   values(name: string): string[] {
     return this.usesOf(name).flatMap(({ values }) => values);
+  }
+
+  /** These options alone, with their values, as they were written. */
+  only(names: string[]): string[] {
+    return this.options
+      .filter(({ name }) => names.includes(name))
+      .flatMap(({ start, end }) => this.args.slice(start, end));
+  }
+
+  /** The arguments with one option's value replaced in place, or with the option put first. */
+  with(name: string, value: string): string[] {
+    const { start = 0, end = 0 } = this.usesOf(name).at(-1) ?? {};
+    return this.args.toSpliced(start, end - start, name, value);
+  }
+
+  /** The arguments, less one long option. */
+  without(name: string): string[] {
+    const uses = this.usesOf(name);
+    return this.args.filter((_, index) => !uses.some(({ start, end }) => start <= index && index < end));
   }
 
   protected usesOf(name: string): GivenOption[] {

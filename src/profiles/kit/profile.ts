@@ -5,12 +5,16 @@ import type { Command } from "../../system/executable.ts";
 import type { Logger } from "../../system/logger.ts";
 import type { Workspace } from "../../system/workspace.ts";
 
-/** All that tether knows about one agent. Importing a profile must be cheap: every wrapped command does. */
-export interface Profile {
+/** A coding agent that tether knows by name. */
+export interface KnownAgent {
   name: string;
-  /** Command names and npm packages that are this agent. */
+  /** Command names and packages that are this agent. */
   commands: string[];
   packages: string[];
+}
+
+/** All that tether knows about an agent that it guards. Importing a profile must be cheap: every wrapped command does. */
+export interface Profile extends KnownAgent {
   /** True for `--version`, `--help` and subcommands that start no agent. */
   isHousekeeping(args: string[]): boolean;
   isHeadless(args: string[], hasTerminal: boolean): boolean;
@@ -46,8 +50,11 @@ export interface AgentLaunch extends Trial, AgentCommand {
   transcriptTimeoutMs: number;
 }
 
-/** Answers one JSON event with JSON. `signal` aborts if the agent stops waiting; a throw is an HTTP 500. */
-export type HookHandler = (event: unknown, signal: AbortSignal) => Promise<object>;
+/**
+ * Answers one JSON event with JSON. `signal` aborts if the agent stops waiting, and a throw is an HTTP 500. `name` is
+ * what the hook has put after the endpoint's URL.
+ */
+export type HookHandler = (event: unknown, signal: AbortSignal, name: string) => Promise<object>;
 
 export interface HookEndpoint {
   url: string;

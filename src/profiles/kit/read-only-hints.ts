@@ -1,7 +1,5 @@
 // An MCP server may mark a tool as read-only. No agent's hook passes that on, so it is asked for separately.
 import * as z from "zod";
-import type { ToolEffect } from "../../session/checkpoints.ts";
-import type { Session } from "../../session/session.ts";
 import type { Logger } from "../../system/logger.ts";
 
 /** The time limit for listing tools, long enough for a server to start behind `npx` or in a container. */
@@ -17,19 +15,6 @@ export interface McpTool {
 export const mcpToolSchema = z
   .object({ name: z.string(), annotations: z.object({ readOnlyHint: z.boolean().nullish() }).nullish() })
   .transform(({ name, annotations }): McpTool => ({ name, isReadOnly: annotations?.readOnlyHint === true }));
-
-/**
- * A call's effect, which is none if its tool is marked read-only. `isReadOnly` may start a server, so it is
- * asked only about a call that would otherwise need a plan.
- */
-export async function hintedEffect(
-  effect: ToolEffect,
-  session: Session,
-  isReadOnly: () => Promise<boolean>,
-): Promise<ToolEffect> {
-  if (effect.kind !== "change" || session.runsFreely(effect)) return effect;
-  return (await isReadOnly()) ? { kind: "none" } : effect;
-}
 
 /** Lists each server's tools once, when a call first depends on it: that starts a second copy of the server. */
 export class ReadOnlyHints {

@@ -1,17 +1,13 @@
 // Running an agent before its launch, to learn whether it can be guarded.
-import { ExitCode, messageOf, TetherError } from "../../core/errors.ts";
+import { messageOf } from "../../core/errors.ts";
 import { truncate } from "../../core/text.ts";
 import type { Command } from "../../system/executable.ts";
 import { run, type SubprocessOptions, type SubprocessResult } from "../../system/subprocess.ts";
+import { guardFailure } from "./launch-checks.ts";
 import { transcriptTimedOut } from "./transcript-deadline.ts";
 
 /** The time limit of a trial, long enough for `npx` to download the agent. */
 const TRIAL_TIMEOUT_MS = 180_000;
-
-/** The error for an agent that cannot be guarded. `agent` is its name for people, such as "Claude Code". */
-export function guardFailure(agent: string, why: string): TetherError {
-  return new TetherError(`cannot guard ${agent}: ${why}`, ExitCode.guardMissing);
-}
 
 export class TrialRuns {
   /** A headless run's time limit for its transcript. That wait has begun by now, and so bounds a trial too. */

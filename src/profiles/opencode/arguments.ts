@@ -19,11 +19,9 @@ const OPTIONS: OptionTable = {
     --mdns-domain --mdnsDomain --model --password --port --prompt --replay-limit --replayLimit --session
     --title --username --variant`),
   takesMany: nameSet("--cors --file"),
+  housekeeping: nameSet(`agent auth completion console db debug export generate help import mcp models plug
+    plugin providers session stats uninstall upgrade`),
 };
-/** Subcommands that start no agent. */
-const HOUSEKEEPING =
-  nameSet(`agent auth completion console db debug export generate help import mcp models plug
-  plugin providers session stats uninstall upgrade`);
 
 export class OpenCodeArguments extends AgentArguments {
   constructor(args: string[]) {
@@ -31,29 +29,16 @@ export class OpenCodeArguments extends AgentArguments {
   }
 
   get isRun(): boolean {
-    return this.operands[0] === "run";
+    return this.subcommand === "run";
   }
 
-  get isHousekeeping(): boolean {
-    const [subcommand = "", action] = this.operands;
-    if (subcommand === "github" && action === "install") return true;
-    return this.has("--help") || this.has("--version") || HOUSEKEEPING.has(subcommand);
+  override get isHousekeeping(): boolean {
+    return super.isHousekeeping || (this.subcommand === "github" && this.operands[1] === "install");
   }
 
   /** The folder that OpenCode is told to work in, if any. */
   get folder(): string | undefined {
     return this.isRun ? this.value("--dir") : this.operands[0];
-  }
-
-  /** Whether the option is on: `--pure=false` does not count. */
-  override has(name: string): boolean {
-    return this.usesOf(name).some(({ values }) => values[0] !== "false");
-  }
-
-  /** The arguments, less one long option. */
-  without(name: string): string[] {
-    const uses = this.usesOf(name);
-    return this.args.filter((_, index) => !uses.some(({ start, end }) => start <= index && index < end));
   }
 
   /** The options alone, less these, each as one word. */

@@ -1,10 +1,9 @@
 // What OpenCode's `write` and `edit` will write, before any formatter. The tests compare this with the real
 // program, byte for byte.
-import { isUtf8 } from "node:buffer";
 import * as z from "zod";
 import type { FileEdit } from "../../intents/edit.ts";
-
-const BYTE_ORDER_MARK = "\ufeff";
+import { textEdit, withMarkOf } from "../kit/text-edits.ts";
+import type { ToolUse } from "../kit/tool-table.ts";
 
 const writeSchema = z.object({ content: z.string() });
 const editSchema = z.object({
@@ -14,22 +13,19 @@ const editSchema = z.object({
 });
 type Replacement = z.infer<typeof editSchema>;
 
-/** The edit that a call makes. One that OpenCode would reject, or match only by similarity, gives "unknown". */
-export function editOf(tool: "write" | "edit", args: Record<string, unknown>, file: string): FileEdit {
-  const write = tool === "write" ? writeSchema.safeParse(args).data : undefined;
-  const edit = tool === "edit" ? editSchema.safeParse(args).data : undefined;
-  return {
-    file,
-    apply(before) {
-      const current = before?.toString() ?? "";
-      const mark = current.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
-      let text = write?.content;
-      if (edit && !before) text = edit.oldString === "" && edit.newString !== "" ? edit.newString : undefined;
-      if (edit && before && isUtf8(before)) text = replaceIn(current.slice(mark.length), edit);
-      if (text === undefined) return "unknown";
-      return Buffer.from(text.startsWith(BYTE_ORDER_MARK) ? text : mark + text);
-    },
-  };
+export function editOfWrite({ input }: ToolUse, file: string): FileEdit {
+  const write = writeSchema.safeParse(input).data;
+  return { file, apply: (before) => (write ? withMarkOf(before, write.content) : "unknown") };
+}
+
+/** A call that OpenCode would reject, or match only by similarity, gives "unknown". */
+export function editOfReplacement({ input }: ToolUse, file: string): FileEdit {
+  const edit = editSchema.safeParse(input).data;
+  return textEdit(file, (text) => {
+    if (!edit) return undefined;
+    if (text !== undefined) return replaceIn(text, edit);
+    return edit.oldString === "" && edit.newString !== "" ? edit.newString : undefined;
+  });
 }
 
 function replaceIn(text: string, { oldString, newString, replaceAll }: Replacement): string | undefined {

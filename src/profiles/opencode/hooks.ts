@@ -1,18 +1,21 @@
-// Translates the plugin's requests and OpenCode's events to the session's checkpoints, and the answers back.
+// Decodes the plugin's requests and OpenCode's events into the kit's events, and encodes the answers.
 // `session` is tether's; a `sessionID` names a conversation or subagent of OpenCode's.
 import { resolve } from "node:path";
-import { MAIN_AGENT, type StopAnswer, type ToolEffect } from "../../session/checkpoints.ts";
+import { MAIN_AGENT } from "../../session/checkpoints.ts";
 import type { Journal } from "../../session/journal/journal.ts";
 import type { Session } from "../../session/session.ts";
 import type { Logger } from "../../system/logger.ts";
 import { Wakeup } from "../../system/wakeup.ts";
-import { hintedEffect, type McpTool, ReadOnlyHints } from "../kit/read-only-hints.ts";
+import { Dispatcher } from "../kit/dispatcher.ts";
+import type { Answer } from "../kit/events.ts";
+import { ReadOnlyHints } from "../kit/read-only-hints.ts";
+import { waitForText } from "../kit/transcript.ts";
 import { EventParser } from "./event-parser.ts";
 import { listMcpTools } from "./mcp-tools.ts";
 import { Notes } from "./notes.ts";
 import type { PluginAnswers, PluginRequest, PluginRequestOf, Speaker } from "./protocol.ts";
 import { OpenCodeRecorder } from "./recorder.ts";
-import { effectOf, planFolders } from "./tools.ts";
+import { planFolders, TOOLS } from "./tools.ts";
 
 /**
  * How long a call waits for its own message's events. It overtakes them while OpenCode takes a snapshot,
@@ -34,15 +37,16 @@ export interface OpenCodeHookParts {
   journal: Journal;
   env: NodeJS.ProcessEnv;
   log: Logger;
+  /** Whether the prompt after a stop that resumed the agent only stands in for what it is to be told. */
+  resumesByRerun: boolean;
   onPrompt(): void;
   /** Called when it is time to call `stop`: the conversation's turn is over, or the last of what ran behind it is. */
   onIdle(): void;
   tellUser(message: string): void;
 }
 
+/** One request to the model, and the calls of its reply. */
 interface Step {
-  /** Counts every request to the model. */
-  number: number;
   runsScript: boolean;
 }
 
@@ -51,39 +55,31 @@ export class OpenCodeHooks {
   readonly recorder: OpenCodeRecorder;
   /** The conversation that the user last prompted. Any other that is still at work counts as its subagent. */
   conversation: Conversation | undefined;
-  /** The text to put in place of the next prompt's, which is not the user's. */
-  resumption: string | undefined;
 
   private readonly parts: OpenCodeHookParts;
+  private readonly dispatcher: Dispatcher;
   private readonly hints: ReadOnlyHints;
   private readonly notes = new Notes();
   private readonly heard = new Wakeup();
   private readonly parents = new Map<string, string>();
   private readonly steps = new Map<string, Step>();
-  private readonly firstSteps = new Map<string, number>();
+  private readonly firstSteps = new Map<string, Step>();
   private readonly busy = new Set<string>();
-  private stepCount = 0;
   private stoppedAtReply = 0;
   private stopping = new AbortController();
 
   constructor(parts: OpenCodeHookParts) {
+    const dispatcher = new Dispatcher(parts, { asksSideBySide: true, endsCallsTogether: true });
     this.parts = parts;
+    this.dispatcher = dispatcher;
     this.hints = new ReadOnlyHints(parts.log);
-    this.recorder = new OpenCodeRecorder(
-      parts.journal,
-      (sessionID) => this.authorOf(sessionID) !== MAIN_AGENT,
-    );
+    this.recorder = new OpenCodeRecorder(parts.journal, (sessionID) => !dispatcher.isMain(sessionID));
     this.parser = new EventParser({
       log: parts.log,
-      onText: (sessionID, text) =>
-        parts.session.hear({
-          text,
-          channel: "events",
-          author: this.authorOf(sessionID),
-        }),
+      onText: (speaker, text) => dispatcher.tell({ kind: "text", speaker, text, channel: "events" }),
       onStatus: (sessionID, isBusy) => (isBusy ? this.busy.add(sessionID) : this.goIdle(sessionID)),
-      onUserPrompt: (sessionID, kind) =>
-        kind ? parts.session.asksUser(kind, this.authorOf(sessionID)) : parts.session.userAnswered(),
+      onUserPrompt: (speaker, pause) =>
+        dispatcher.tell(pause ? { kind: "userAsked", speaker, pause } : { kind: "userAnswered" }),
     });
   }
 
@@ -91,8 +87,8 @@ export class OpenCodeHooks {
     return [...this.busy];
   }
 
-  /** The number of the first step since a session's latest prompt. Nothing until its turn has begun. */
-  firstStepOf(sessionID: string): number | undefined {
+  /** The first step since a session's latest prompt. Nothing until its turn has begun. */
+  firstStepOf(sessionID: string): Step | undefined {
     return this.firstSteps.get(sessionID);
   }
 
@@ -122,7 +118,7 @@ export class OpenCodeHooks {
    * Tells the session that the turn is over. That may wait out a hold, and gives no answer if the user
    * prompts again meanwhile.
    */
-  async stop(): Promise<StopAnswer> {
+  async stop(): Promise<Answer> {
     const sessionID = this.conversation?.sessionID ?? "";
     const reply = this.parser.latestReply(sessionID);
     const isNew = reply > this.stoppedAtReply;
@@ -130,15 +126,15 @@ export class OpenCodeHooks {
     const lastMessage = (isNew && this.parser.lastWords(sessionID)) || "";
     const background = [...this.busy].some((other) => other !== sessionID) ? "subagents" : "none";
     const { signal } = this.stopping;
-    const { session, journal } = this.parts;
     if (isNew && this.parser.lastWords(sessionID) === undefined) {
       // Whoever interrupted it does not want it sent back to work, even to mend a plan.
-      session.endTurn();
+      this.dispatcher.tell({ kind: "interrupted" });
       return {};
     }
-    const answer = await session.stop({ lastMessage, background }, signal);
-    if (!answer.resumeWith && background !== "none")
-      journal.record({ at: Date.now(), kind: "paused", lastMessage });
+    const answer = await this.dispatcher.ask(
+      { kind: "stop", speaker: MAIN_AGENT, lastMessage, background },
+      signal,
+    );
     return signal.aborted ? {} : answer;
   }
 
@@ -154,7 +150,7 @@ export class OpenCodeHooks {
     isSynthetic,
     text,
   }: PluginRequestOf<"prompt">): Promise<PluginAnswers["prompt"]> {
-    const { session, journal, onPrompt } = this.parts;
+    const { dispatcher, parts } = this;
     this.parser.follow(sessionID, Date.now());
     this.recorder.follow(sessionID, directory, Date.now());
     this.busy.add(sessionID);
@@ -163,21 +159,15 @@ export class OpenCodeHooks {
       this.parents.set(sessionID, parentID);
       return {};
     }
-    const replaceWith = this.resumption;
-    this.resumption = undefined;
+    const replaceWith = parts.resumesByRerun ? dispatcher.takeResumption() : undefined;
     // A resumption, or a background task's report, is the same turn going on.
     if (this.conversation && (replaceWith || isSynthetic)) return { replaceWith };
 
     this.cancelStop();
-    if (this.conversation && this.conversation.sessionID !== sessionID) {
-      session.leaveConversation();
-      journal.record({ at: Date.now(), kind: "conversationLeft" });
-    }
-    if (text) journal.record({ at: Date.now(), kind: "prompt", text });
     this.conversation = { sessionID, directory };
-    session.moveTo(directory);
-    onPrompt();
-    this.notes.add(sessionID, await session.prompt(text));
+    parts.onPrompt();
+    const prompt = { conversation: sessionID, cwd: directory, text: text || undefined };
+    this.notes.add(sessionID, (await dispatcher.ask({ kind: "prompt", ...prompt })).tellAgent);
     return {};
   }
 
@@ -192,57 +182,58 @@ export class OpenCodeHooks {
     speaker,
     failedIn,
   }: PluginRequestOf<"step">): Promise<PluginAnswers["step"]> {
-    const { session } = this.parts;
+    const { dispatcher } = this;
     if (this.conversation?.sessionID === sessionID) {
       this.conversation.speaker = speaker;
-      session.drafting = speaker.agent === PLAN_AGENT;
+      dispatcher.tell({ kind: "moved", conversation: sessionID, isDrafting: speaker.agent === PLAN_AGENT });
     }
-    this.steps.set(sessionID, { number: ++this.stepCount, runsScript: false });
-    if (!this.firstSteps.has(sessionID)) this.firstSteps.set(sessionID, this.stepCount);
+    const step = { runsScript: false };
+    this.steps.set(sessionID, step);
+    if (!this.firstSteps.has(sessionID)) this.firstSteps.set(sessionID, step);
     for (const folder of failedIn)
-      session.commandFailed(this.authorOf(sessionID), resolve(directory, folder));
-    this.notes.add(sessionID, await session.afterTool(this.authorOf(sessionID)));
+      dispatcher.tell({ kind: "commandFailed", speaker: sessionID, cwd: resolve(directory, folder) });
+    await this.endCalls(sessionID);
     return { notes: this.notes.placeAfter(sessionID, lastMessageID) };
   }
 
   private async beforeTool(
-    call: PluginRequestOf<"tool">,
+    request: PluginRequestOf<"tool">,
     signal: AbortSignal,
   ): Promise<PluginAnswers["tool"]> {
-    const { session, tellUser } = this.parts;
-    const { sessionID } = call;
+    const { session, env, tellUser } = this.parts;
+    const { sessionID, tool, args: input, server, directory, worktree } = request;
     const step = this.steps.get(sessionID);
-    const effect = await this.effectOf(call);
-    if (!session.runsFreely(effect)) {
-      if (!step?.runsScript) await this.catchUpWith(call, signal);
-      await session.of(this.authorOf(sessionID)).awaitPlan(signal);
-    }
-    if (step && call.tool === SCRIPT_TOOL && !step.runsScript) {
-      await this.catchUpWith(call, signal);
+    const catchUp = async (): Promise<void> => {
+      if (!step?.runsScript) await this.catchUpWith(request, signal);
+    };
+    if (step && tool === SCRIPT_TOOL) {
+      await catchUp();
       step.runsScript = true;
     }
 
-    const reply = step?.number ?? this.parser.latestReply(sessionID);
-    const answer = await session.beforeTool({ effect, author: this.authorOf(sessionID), reply }, signal);
-    if (answer.allowed) {
-      this.notes.add(sessionID, answer.tellAgent);
-      return { allowed: true, printsPlan: answer.printsPlan };
+    const answer = await this.dispatcher.ask(
+      {
+        kind: "call",
+        speaker: sessionID,
+        call: TOOLS.callOf(
+          { tool, input, cwd: directory },
+          session.drafting ? planFolders(worktree, env) : [],
+        ),
+        reply: step ? undefined : this.parser.latestReply(sessionID),
+        isReadOnly:
+          server &&
+          (() => this.hints.isReadOnly(tool, server.name, () => listMcpTools(server, { directory, env }))),
+        catchUp,
+      },
+      signal,
+    );
+    if (answer.action === "refuse") return { allowed: false, reason: answer.tellAgent };
+    if (answer.action === "halt") {
+      tellUser(answer.tellUser);
+      return { allowed: false, reason: answer.tellAgent, abortSession: this.rootOf(sessionID) };
     }
-    if (answer.endTurn) tellUser(answer.endTurn);
-    return {
-      allowed: false,
-      reason: answer.tellAgent,
-      abortSession: answer.endTurn && this.rootOf(sessionID),
-    };
-  }
-
-  private async effectOf(call: PluginRequestOf<"tool">): Promise<ToolEffect> {
-    const { session, env } = this.parts;
-    const { tool, server, directory, worktree } = call;
-    const effect = effectOf(call, session.drafting ? planFolders(worktree, env) : []);
-    if (!server) return effect;
-    const listTools = (): Promise<McpTool[]> => listMcpTools(server, { directory, env });
-    return hintedEffect(effect, session, () => this.hints.isReadOnly(tool, server.name, listTools));
+    this.notes.add(sessionID, answer.tellAgent);
+    return { allowed: true, printsPlan: answer.action === "approve" };
   }
 
   /** Resolves when the session has heard what the model said before this call, or at the time limit. */
@@ -250,24 +241,21 @@ export class OpenCodeHooks {
     { sessionID, callID }: PluginRequestOf<"tool">,
     signal: AbortSignal,
   ): Promise<void> {
-    const deadline = performance.now() + EVENT_WAIT_MS;
-    while (!this.parser.hasReached(sessionID, callID) && !signal.aborted) {
-      if (performance.now() >= deadline) return this.parts.log.warn({ callID }, "a call came with no events");
-      await this.heard.next(deadline - performance.now(), signal);
-    }
+    const isHeard = (): boolean => this.parser.hasReached(sessionID, callID);
+    if (!(await waitForText({ isHeard, limitMs: () => EVENT_WAIT_MS, arrived: this.heard }, signal)))
+      this.parts.log.warn({ callID }, "a call came with no events");
   }
 
-  private goIdle(sessionID: string): void {
-    const { session, onIdle } = this.parts;
-    if (!this.busy.delete(sessionID)) return;
+  private async endCalls(speaker: string): Promise<void> {
+    this.notes.add(speaker, (await this.dispatcher.ask({ kind: "callsEnded", speaker })).tellAgent);
+  }
+
+  private goIdle(speaker: string): void {
+    if (!this.busy.delete(speaker)) return;
     // A call that the user turns down ends the turn with no further step.
-    void session.afterTool(this.authorOf(sessionID)).then((notice) => this.notes.add(sessionID, notice));
-    void session.endSubagent(this.authorOf(sessionID));
-    if (this.authorOf(sessionID) === MAIN_AGENT || this.busy.size === 0) onIdle();
-  }
-
-  private authorOf(sessionID: string): string {
-    return sessionID === this.conversation?.sessionID ? MAIN_AGENT : sessionID;
+    void this.endCalls(speaker);
+    void this.dispatcher.ask({ kind: "subagentEnded", speaker });
+    if (this.dispatcher.isMain(speaker) || this.busy.size === 0) this.parts.onIdle();
   }
 
   private rootOf(sessionID: string): string {

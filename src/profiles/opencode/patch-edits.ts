@@ -16,7 +16,8 @@ const READ_DIFFERENTLY = /\r|^\*\*\* (?:End of File|(?:Update File|Move to): .*\
 export function editsOfOpenCodePatch(patchText: string, cwd: string): FileEdit[] | undefined {
   // OpenCode passes over blank lines, and over this marker.
   const patch = patchText.replace(/\n+/g, "\n").replace(/^\*\*\* End of File\n(?=\*\*\*)/gm, "");
-  const sections = parsePatch(patch) ?? [];
+  const sections = parsePatch(patch);
+  if (!sections?.length) return undefined;
   const filesOf = (section: Section): string[] =>
     [section.path, ...(section.kind === "update" && section.moveTo ? [section.moveTo] : [])].map((path) =>
       realDestination(resolve(cwd, path)),

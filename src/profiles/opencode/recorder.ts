@@ -1,20 +1,11 @@
 // Fills the journal from OpenCode's events, which tell of a message or a part anew at every change.
-import { resolve } from "node:path";
 import * as z from "zod";
 import { openCodeTokens, reportedNumber } from "../../core/reported-numbers.ts";
-import type { AgentEvent, CallOutcome, RecordedAction, RecordedReply } from "../../session/journal/events.ts";
+import type { AgentEvent, CallOutcome, RecordedReply } from "../../session/journal/events.ts";
 import type { Journal } from "../../session/journal/journal.ts";
-import { patchAction } from "../kit/patch/patch-action.ts";
-import { COMMENT_MARK } from "./protocol.ts";
+import { INVALID_TOOL, TOOLS } from "./tools.ts";
 
-/** OpenCode puts this tool in the place of a call that it cannot read. */
-const INVALID_TOOL = "invalid";
 const REJECTED = /^The \S+ tool was called with invalid arguments/;
-const FILE_TOOLS = new Map<string, "view" | "write" | "replace">([
-  ["read", "view"],
-  ["write", "write"],
-  ["edit", "replace"],
-]);
 
 const timeSchema = z.object({ start: reportedNumber, end: reportedNumber.optional() });
 const inMessage = { sessionID: z.string(), messageID: z.string() };
@@ -121,7 +112,7 @@ function eventsOfCall(
     kind: "call",
     reply,
     callId,
-    action: actionOf(tool, state.input, directory),
+    action: TOOLS.actionOf({ tool, input: state.input, cwd: directory }),
   };
   if (state.status === "running") return [call];
   const outcome = outcomeOf(part);
@@ -135,22 +126,4 @@ function outcomeOf({ tool, state }: z.infer<typeof toolSchema>): CallOutcome {
   // A command that fails has still "completed". One that is cut short has a null status.
   const exit = tool === "bash" ? state.metadata?.exit : undefined;
   return state.status === "error" || (exit !== undefined && exit !== 0) ? "tool_error" : "ok";
-}
-
-function actionOf(tool: string, input: Record<string, unknown>, directory: string): RecordedAction {
-  if (tool === "bash" && typeof input.command === "string") {
-    const { command } = input;
-    return {
-      kind: "shell",
-      command: command.startsWith(COMMENT_MARK) ? command.replaceAll(COMMENT_MARK, "") : command,
-    };
-  }
-  if (tool === "apply_patch" && typeof input.patchText === "string")
-    return patchAction(input.patchText, directory);
-  if (tool === INVALID_TOOL && typeof input.tool === "string")
-    return { kind: "other", tool: input.tool, input: {} };
-  const kind = FILE_TOOLS.get(tool);
-  if (!kind || typeof input.filePath !== "string") return { kind: "other", tool, input };
-  const content = [input.content, input.newString].find((text) => typeof text === "string");
-  return { kind, paths: [resolve(directory, input.filePath)], content };
 }

@@ -23,6 +23,7 @@ export async function guardRun({ launch, args, environment }: CheckedLaunch): Pr
     journal,
     env: environment.env,
     log,
+    resumesByRerun: true,
     onPrompt: ignore,
     onIdle: ignore,
     tellUser: ignore,
@@ -53,8 +54,7 @@ export async function guardRun({ launch, args, environment }: CheckedLaunch): Pr
       if (code === 1 && !host.hasLoaded) session.fail(pluginMissing());
       if (code === 0 && !host.hasLoaded) session.fail(pluginMissing(", yet ran (check `git status`)"));
       if (code !== 0 || !hooks.conversation) return undefined;
-      hooks.resumption = (await hooks.stop()).resumeWith;
-      if (!hooks.resumption) return undefined;
+      if ((await hooks.stop()).action !== "resume") return undefined;
       host.expectAnother();
       return commandWith(resumingArguments(args, hooks.conversation));
     },

@@ -1,41 +1,45 @@
-// What each of OpenCode's tools can do to the repository.
-import { dirname, join, resolve } from "node:path";
-import { nameSet } from "../../core/text.ts";
-import type { FileEdit } from "../../intents/edit.ts";
-import type { ToolEffect } from "../../session/checkpoints.ts";
+// OpenCode's tools.
+import { dirname, join } from "node:path";
 import { realDestination } from "../../system/paths.ts";
-import { todoEffect } from "../kit/todo-list.ts";
-import { effectOfUnknownTool } from "../kit/unknown-tool.ts";
-import { editOf } from "./edits.ts";
+import { ToolTable } from "../kit/tool-table.ts";
+import { DELEGATING, editor, FREE, patcher, shell, textIn, todoList, viewer } from "../kit/tools.ts";
+import { editOfReplacement, editOfWrite } from "./edits.ts";
 import { dataFolder } from "./enabled-providers.ts";
 import { editsOfOpenCodePatch } from "./patch-edits.ts";
+import { COMMENT_MARK } from "./protocol.ts";
 
-// `skill` only loads text, and `invalid` only reports a malformed call. A script given to `execute` can
-// only call MCP tools, each of which asks by itself.
-const FREE_TOOLS = nameSet(`read glob grep list lsp webfetch websearch codesearch todoread question skill
-  execute invalid plan_enter plan_exit list_mcp_resources list_mcp_resource_templates read_mcp_resource StructuredOutput`);
+/** OpenCode puts this tool in the place of a call that it cannot read. */
+export const INVALID_TOOL = "invalid";
 
-export interface OpenCodeToolUse {
-  tool: string;
-  args: Record<string, unknown>;
-  directory: string;
-}
+// `skill` only loads text. A script given to `execute` can only call MCP tools, each of which asks by itself.
+// OpenCode's events say when `question` asks.
+const FREE_TOOLS = `glob grep list lsp webfetch websearch codesearch todoread question skill execute
+  plan_enter plan_exit list_mcp_resources list_mcp_resource_templates read_mcp_resource StructuredOutput`;
 
-/** A call's effect. Markdown in `noteFolders` is the agent's own notes, and writing it is no change. */
-export function effectOf(use: OpenCodeToolUse, noteFolders: string[]): ToolEffect {
-  const { tool, args, directory } = use;
-  if (FREE_TOOLS.has(tool)) return { kind: "none" };
-  if (tool === "todowrite") return todoEffect(args.todos);
-  if (tool === "task") return { kind: "delegate" };
-  if (tool === "bash" && typeof args.command === "string") {
-    const cwd = resolve(directory, typeof args.workdir === "string" ? args.workdir : "");
-    return { kind: "shell", command: args.command, cwd };
-  }
-  const edits = editsOf(use);
-  if (!edits?.length) return effectOfUnknownTool(tool, args, directory);
-  const areNotes = edits.every(({ file }) => file.endsWith(".md") && noteFolders.includes(dirname(file)));
-  return areNotes ? { kind: "none" } : { kind: "edit", edits };
-}
+/** The table's setup is the folders whose Markdown is the agent's own notes. */
+export const TOOLS = new ToolTable<string[]>(
+  {
+    [FREE_TOOLS]: FREE,
+    task: DELEGATING,
+    todowrite: todoList("todos"),
+    read: viewer("filePath"),
+    write: editor("write", { path: "filePath", content: "content" }, editOfWrite),
+    edit: editor("replace", { path: "filePath", content: "newString" }, editOfReplacement),
+    apply_patch: patcher("patchText", editsOfOpenCodePatch),
+    bash: {
+      ...shell({ command: "command", cwd: "workdir" }),
+      action: shell({ command: commandAsWritten }).action,
+    },
+    [INVALID_TOOL]: {
+      ...FREE,
+      action({ input }) {
+        const tool = textIn(input, "tool");
+        return tool === undefined ? undefined : { kind: "other", tool, input: {} };
+      },
+    },
+  },
+  (file, noteFolders) => file.endsWith(".md") && noteFolders.includes(dirname(file)),
+);
 
 /** Where the plan agent keeps its drafts. */
 export function planFolders(worktree: string, env: NodeJS.ProcessEnv): string[] {
@@ -44,9 +48,8 @@ export function planFolders(worktree: string, env: NodeJS.ProcessEnv): string[] 
   );
 }
 
-function editsOf({ tool, args, directory }: OpenCodeToolUse): FileEdit[] | undefined {
-  if (tool === "apply_patch" && typeof args.patchText === "string")
-    return editsOfOpenCodePatch(args.patchText, directory);
-  if ((tool !== "write" && tool !== "edit") || typeof args.filePath !== "string") return undefined;
-  return [editOf(tool, args, realDestination(resolve(directory, args.filePath)))];
+/** A command as the model wrote it. The plugin turns one that prints a plan into comments. */
+function commandAsWritten(input: unknown): string | undefined {
+  const command = textIn(input, "command");
+  return command?.startsWith(COMMENT_MARK) ? command.replaceAll(COMMENT_MARK, "") : command;
 }

@@ -50,14 +50,16 @@ export async function guardTui({ launch, args, environment, folder }: CheckedLau
     journal,
     env: environment.env,
     log,
+    resumesByRerun: false,
     onPrompt: () => toasts.open(),
     onIdle: () => void stop().catch(logged("the agent was not resumed")),
     tellUser,
   });
   async function stop(): Promise<void> {
     const answer = await hooks.stop();
-    if (answer.tellUser) tellUser(answer.tellUser);
-    if (answer.resumeWith && hooks.conversation) await api.resume(hooks.conversation, answer.resumeWith);
+    if (!answer.action && answer.tellUser) tellUser(answer.tellUser);
+    if (answer.action === "resume" && hooks.conversation)
+      await api.resume(hooks.conversation, answer.tellAgent);
   }
 
   const host = new PluginHost({

@@ -15,7 +15,7 @@ export async function serveHooks(handler: HookHandler, log: Logger): Promise<Hoo
       return void response.writeHead(401).end();
     const abandoned = new AbortController();
     response.on("close", () => response.writableEnded || abandoned.abort());
-    const output = await handler(await readEvent(request), abandoned.signal);
+    const output = await handler(await readEvent(request), abandoned.signal, request.url?.slice(1) ?? "");
     response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(output));
   }
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { effectOf } from "../../../src/profiles/opencode/tools.ts";
+import { TOOLS } from "../../../src/profiles/opencode/tools.ts";
 import { newSandbox } from "../../support/acting.ts";
 import { configure, OFFLINE } from "../../support/drivers/opencode.ts";
 import { call } from "../../support/scripted-model.mjs";
@@ -97,7 +97,7 @@ async function expectPredicted(modelName, exact, unknown, seeded) {
   const cases = named.map(([name, { before, use }], index) => {
     if (before !== undefined) sandbox.write(`${index}.txt`, before);
     const block = use(`${index}.txt`);
-    const { edits } = effectOf({ tool: block.name, args: block.input, directory: sandbox.repo }, []);
+    const { edits } = TOOLS.effectOf({ tool: block.name, input: block.input, cwd: sandbox.repo }, []);
     const predictions = edits.map(({ file, apply }) => [file, apply(bytesOf(file))?.toString("latin1")]);
     return { name, before, block, predictions };
   });

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { ExitCode, messageOf, TetherError } from "../../../core/errors.ts";
 import { shortId } from "../../../core/text.ts";
 import { withRecords } from "../../../harness/records.ts";
-import { PROFILES } from "../../../profiles/classify.ts";
+import { PROFILES } from "../../../profiles/agents.ts";
 import type { Profile } from "../../../profiles/kit/profile.ts";
 import { MasterClient, noTeam } from "../../../protocol/client.ts";
 import { serveHooks } from "../../../shim/hooks/endpoint.ts";

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { afterEach, expect, test, vi } from "vitest";
 import { ClaudeArguments } from "../../../../src/profiles/claude/arguments.ts";
-import { effectOf } from "../../../../src/profiles/claude/tools.ts";
+import { TOOLS } from "../../../../src/profiles/claude/tools.ts";
 import { ClaudeUserSettings } from "../../../../src/profiles/claude/user-settings.ts";
 import { newSandbox } from "../../../support/acting.ts";
 
@@ -19,13 +19,13 @@ test.each([
   ["Write", "config/plans/run.sh", "edit"],
   ["Write", "config/plans/../../README.md", "edit"],
   ["Write", "config/plans/link.md", "edit"],
-])("%s %s: %s", (tool_name, file_path, kind) => {
+])("%s %s: %s", (tool, file_path, kind) => {
   const sandbox = newSandbox({ git: false });
   mkdirSync(sandbox.path("config/plans"), { recursive: true });
   symlinkSync(sandbox.path("not-there-yet.md"), sandbox.path("config/plans/link.md"));
   vi.stubEnv("CLAUDE_CONFIG_DIR", sandbox.path("config"));
   const user = new ClaudeUserSettings(new ClaudeArguments([]), sandbox.repo, sandbox.repo);
-  expect(effectOf({ tool_name, tool_input: { file_path }, cwd: sandbox.repo }, user).kind).toBe(kind);
+  expect(TOOLS.effectOf({ tool, input: { file_path }, cwd: sandbox.repo }, user).kind).toBe(kind);
 });
 
 test("every tool whose input has a command, by Claude Code's own list, is a shell", () => {
@@ -34,8 +34,8 @@ test("every tool whose input has a command, by Claude Code's own list, is a shel
     .filter(([, , fields]) => /^ {2}command\??:/m.test(fields))
     .map(([, tool]) => tool);
   expect(tools).toContain("Bash");
-  for (const tool_name of [...tools, "PowerShell"])
-    expect(effectOf({ tool_name, tool_input: { command: "ls" }, cwd: "/" }).kind, tool_name).toBe("shell");
+  for (const tool of [...tools, "PowerShell"])
+    expect(TOOLS.effectOf({ tool, input: { command: "ls" }, cwd: "/" }).kind, tool).toBe("shell");
 });
 
 test("a finished item of the to-do list can hold no plan", () => {
@@ -43,6 +43,6 @@ test("a finished item of the to-do list can hold no plan", () => {
     { content: "Old", status: "completed" },
     { content: "New", status: "pending" },
   ];
-  const { items } = effectOf({ tool_name: "TodoWrite", tool_input: { todos }, cwd: "/" });
+  const { items } = TOOLS.effectOf({ tool: "TodoWrite", input: { todos }, cwd: "/" });
   expect([items.includes("Old"), items.includes("New")]).toEqual([false, true]);
 });

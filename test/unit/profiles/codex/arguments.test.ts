@@ -33,5 +33,5 @@ test.each([
   ["-c a=1 fork -c b=2 id -- text", "-c a=1 fork -c b=2 -c ours id --no-daemon -- text"],
   ["--no-daemon", "-c ours --no-daemon"],
 ])("the guard goes into `%s` after the user's overrides", (line, guarded) => {
-  expect(read(line).with(["ours"], ["--no-daemon"]).join(" ")).toBe(guarded);
+  expect(read(line).withOverrides(["ours"], ["--no-daemon"]).join(" ")).toBe(guarded);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { effectOf } from "../../../../src/profiles/codex/tools.ts";
+import { TOOLS } from "../../../../src/profiles/codex/tools.ts";
 
 test.each([
   ["view_image", {}, "none"],
@@ -13,6 +13,6 @@ test.each([
   ["apply_patch", { command: "no patch" }, "change"],
   ["mcp__files__view_image", { command: "ls" }, "change"],
   ["tool_of_the_future", undefined, "change"],
-])("%s with %j counts as %s", (tool_name, tool_input, kind) => {
-  expect(effectOf({ tool_name, tool_input, cwd: "/" }).kind).toBe(kind);
+])("%s with %j counts as %s", (tool, input, kind) => {
+  expect(TOOLS.effectOf({ tool, input, cwd: "/" }).kind).toBe(kind);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { effectOf, planFolders } from "../../../../src/profiles/opencode/tools.ts";
+import { planFolders, TOOLS } from "../../../../src/profiles/opencode/tools.ts";
 
-const kindOf = (tool, args) => effectOf({ tool, args, directory: "/repo" }, planFolders("/repo", {})).kind;
+const kindOf = (tool, input) => TOOLS.effectOf({ tool, input, cwd: "/repo" }, planFolders("/repo", {})).kind;
 
 test.each([
   ["todowrite", {}, "todo"],
@@ -17,6 +17,6 @@ test.each([
 ])("%s with %j is %s", (tool, args, kind) => expect(kindOf(tool, args)).toBe(kind));
 
 test("a command runs in its own workdir", () => {
-  const use = { tool: "bash", args: { command: "ls", workdir: "src" }, directory: "/repo" };
-  expect(effectOf(use, [])).toEqual({ kind: "shell", command: "ls", cwd: "/repo/src" });
+  const use = { tool: "bash", input: { command: "ls", workdir: "src" }, cwd: "/repo" };
+  expect(TOOLS.effectOf(use, [])).toEqual({ kind: "shell", command: "ls", cwd: "/repo/src" });
 });
