@@ -8,7 +8,7 @@ import { branchWithId, type Clone, idOf, tipOf } from "../sync/git/clone.ts";
 import { indexOf, writeTree } from "../sync/git/trees.ts";
 import { nameOf, withoutShared } from "../sync/stacking/foundation.ts";
 import { findAnyLanding } from "../sync/stacking/landed-within.ts";
-import { remainderOf } from "../sync/stacking/landing.ts";
+import { findLanding, type Landing, remainderOf } from "../sync/stacking/landing.ts";
 import { readOwnWork } from "../sync/stacking/own-work.ts";
 import { withoutUntrackedSecrets } from "../sync/stacking/snapshot.ts";
 import { joinRounds, type Span } from "./rounds.ts";
@@ -49,15 +49,23 @@ export async function readOwnChanges(clone: Clone, source: Source): Promise<OwnC
   const whole: Span[] = [];
   const unlanded: Span[] = [];
   for (const round of rounds) {
-    const landing = await findAnyLanding(clone, round, history.baseTips);
+    const landing = await landingOf(clone, round);
     const to = history.treeOf(topOf(round));
-    const startOf = async (landed: typeof landing): Promise<string> =>
+    const startOf = async (landed?: Landing): Promise<string> =>
       (await withoutShared(clone, remainderOf(clone, round, landed), parents)).start;
-    if (landing?.isWhole) whole.push({ from: await startOf(undefined), to });
+    if (landing?.isWhole) whole.push({ from: await startOf(), to });
     else unlanded.push({ from: await startOf(landing), to });
   }
   const hasLanded = whole.length > 0 && unlanded.every(({ from, to }) => from === to);
   return { ...(await joinRounds(repo, hasLanded ? whole : unlanded)), hasLanded, ...leftOut };
+}
+
+/** After a rebase by hand, its first commits may be a later state of a parent, which has landed without the foundation. */
+async function landingOf(clone: Clone, round: Layer): Promise<Landing | undefined> {
+  const { history } = clone;
+  const landing = await findAnyLanding(clone, round, history.baseTips);
+  if (landing || (await history.reaches([round.tip], round.foundation))) return landing;
+  return findLanding(clone, { ...round, foundation: round.base }, history.baseTips);
 }
 
 /** Where the parents are now, as the user may have merged or rebased by hand. One that has taken this work in is no guide. */

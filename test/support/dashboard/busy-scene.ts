@@ -122,6 +122,9 @@ async function playQueue(sandbox, worded) {
   const worktree = sandbox.addWorktree("cart-limits");
   sandbox.write(`${worktree}/src/cart/limits.js`, "export const MOST_ITEMS = 0;\n");
   sandbox.write(`${worktree}/test/cart.sh`, `echo '${worded("expected 3 items, got 0")}'; exit 1\n`);
+  sandbox.git("-C", worktree, "add", ".");
+  sandbox.git("-C", worktree, "commit", "-m", "Limit the cart");
+  sandbox.git("worktree", "remove", worktree);
   sandbox.setGitUser();
   await sandbox.tether(["land", "cart-limits", "--yes", "--verify", "sh test/cart.sh"]);
 }

@@ -21,7 +21,7 @@ export async function takeScreenshots(folder) {
     await playBusyScene(sandbox, { pauseMs: 3000 });
 
     const { page } = await openPage(browser, url, {
-      viewport: { width: 1160, height: 876 },
+      viewport: { width: 1160, height: 1048 },
       deviceScaleFactor: 1.2,
     });
     await page.locator(".graph").waitFor();

@@ -60,9 +60,15 @@ async function subjectOf(clone: CloneNow, queue: QueueStore, intent: Intent): Pr
   const isOver = hasWritten && (intent.state === "merged" || intent.state === "closed");
   const queued = (): Promise<Found | undefined> => asQueued(clone, queue.lastLandedOf(intent.id));
   const source = await sourceAt(clone, place);
-  const found = (isOver || !source ? await queued() : undefined) ?? (source && { source });
+  const found: Found | undefined = (isOver || !source ? await queued() : undefined) ?? (source && { source });
   if (!found) throw missing(intent, place);
-  const isWhole = hasWritten && !(await isShared(clone, intent, place));
+  const sharers = await sharersOf(clone, intent, place);
+  // A branch's reflog leads only to the last work on it.
+  const endedAt = intent.ended?.at ?? Number.POSITIVE_INFINITY;
+  if (isOver && !found.landedIn && sharers.some(({ createdAt }) => createdAt > endedAt))
+    throw untraceable(intent);
+  const isOnBase = place.branch === knownBaseName(await listBranches(clone.here), clone.baseBranch);
+  const isWhole = hasWritten && sharers.length === 0 && !isOnBase;
   return { ...found, label, intent, isOver, only: isWhole ? undefined : place.files };
 }
 
@@ -102,16 +108,11 @@ async function asQueued({ here }: CloneNow, entry: Entry | undefined): Promise<F
   return { source: { branch, tip, worktree: null, stackId }, landedIn: standing.commit };
 }
 
-/** Whether others work in this place too: another intent has written there, or it is the base branch. */
-async function isShared(
-  { master, here, baseBranch }: CloneNow,
-  { id }: Intent,
-  place: Checkout,
-): Promise<boolean> {
-  if (place.branch === knownBaseName(await listBranches(here), baseBranch)) return true;
+/** The other intents that have written in this place. */
+async function sharersOf({ master }: CloneNow, { id }: Intent, place: Checkout): Promise<Intent[]> {
   const isThere = ({ worktree, branch }: Checkout): boolean =>
     place.branch === null ? worktree === place.worktree : branch === place.branch;
-  return (await master.request("status", { all: true })).some(
+  return (await master.request("status", { all: true })).filter(
     (other) => other.id !== id && other.changedFiles.length > 0 && [other, ...placesOf(other)].some(isThere),
   );
 }

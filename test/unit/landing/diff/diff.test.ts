@@ -37,14 +37,16 @@ test("a child's diff stays its own whatever becomes of its parent, and reading i
 
 test("what the user has brought in by hand, from a parent or the base, is left out", async () => {
   const { main, parent, child } = family();
-  await synced(child, { add: [parent.commit({ p: "p\n" }).work()] });
+  await synced(child, { add: [parent.commit({ p: "p\n", q: "q\n" }).work()] });
   child.commit({ c: "c\n" });
-  parent.commit({ p: "later\n" });
+  parent.commit({ p: "later\n", q: null });
   child.git("merge", "parent");
   expect(await changes(child)).toBe("+c");
   main.commit({ m: "m\n" });
   parent.git("rebase", "main");
   child.git("rebase", "parent");
+  expect(await changes(child)).toBe("+c");
+  main.squash(parent).remove(parent);
   expect(await changes(child)).toBe("+c");
 });
 
