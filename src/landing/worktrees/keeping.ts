@@ -21,7 +21,8 @@ import { ignoredWork } from "./ignored-files.ts";
 import { commandsIn, isInPlace } from "./records.ts";
 import type { Site } from "./site.ts";
 
-const STATUS = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=none"];
+/** With `dirty`, git runs nothing in a nested repository, whose config a sandboxed agent may have written. */
+const STATUS = ["status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=dirty"];
 const WITH_IGNORED = ["--untracked-files=normal", "--ignored=matching"];
 /** How long git may take to leave. The master and editors run it in a worktree for a moment now and then. */
 const TIME_FOR_GIT_MS = 2000;
@@ -120,7 +121,7 @@ async function workIn(site: Site, worktree: ListedWorktree): Promise<string | un
   if (loose) return loose;
   const submodules = await listSubmodules(root);
   for (const folder of ["", ...submodules]) {
-    const reason = await unsavedFiles(root, join(root, folder));
+    const reason = await unsavedFiles(root, join(root, folder), submodules);
     if (reason) return reason;
   }
   for (const folder of submodules)
@@ -135,11 +136,15 @@ async function looseCommits({ gitFolder }: ListedWorktree): Promise<string | und
   return commit ? `its commit ${shortId(commit)} is on no branch` : undefined;
 }
 
-/** `checkout` is the worktree's root, or one of its submodules. */
-async function unsavedFiles(root: string, checkout: string): Promise<string | undefined> {
+/** `checkout` is the worktree's root, or one of its `submodules`. */
+async function unsavedFiles(
+  root: string,
+  checkout: string,
+  submodules: string[],
+): Promise<string | undefined> {
   const [status, index] = await Promise.all([
     gitOutput(checkout, ["-c", "core.fsmonitor=false", ...STATUS, ...WITH_IGNORED]).then(records),
-    gitOutput(checkout, ["ls-files", "-v", "-z"]).then(records),
+    gitOutput(checkout, ["ls-files", "-v", "--stage", "-z"]).then(records),
   ]);
   const pathsOf = (entries: string[], kind: RegExp): string[] =>
     entries.flatMap((entry) =>
@@ -148,8 +153,12 @@ async function unsavedFiles(root: string, checkout: string): Promise<string | un
   const uncommitted = pathsOf(status, /^[^!]{2} /);
   if (uncommitted.length > 0) return `it has uncommitted changes: ${listSome(uncommitted, 3)}`;
   // Git does not look at a file that is marked skip-worktree or assume-unchanged.
-  const unwatched = pathsOf(index, /^[a-zS] /).filter((path) => existsSync(join(root, path)));
+  const unwatched = pathsOf(index, /^[a-zS] .*?\t/).filter((path) => existsSync(join(root, path)));
   if (unwatched.length > 0) return `git has been told not to look for changes in ${listSome(unwatched, 3)}`;
+  const [nested] = pathsOf(index, /^. 160000 .*?\t/).filter(
+    (path) => namesIn(join(root, path)).length > 0 && !submodules.includes(path),
+  );
+  if (nested) return `${nested} in it is a repository of its own`;
   const ignored = ignoredWork(root, pathsOf(status, /^!! /));
   return ignored.length > 0
     ? `it has ignored files that may be someone's work: ${listSome(ignored, 3)}`

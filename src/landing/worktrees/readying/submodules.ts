@@ -23,14 +23,8 @@ export async function checkOutSubmodules(
   for (const path of await listSubmodules(site.worktree)) {
     const folder = join(root, path);
     if (!resets && existsSync(join(gitFolderOf(folder), "index"))) continue;
-    const entry = await git(dirname(folder), [
-      "--literal-pathspecs",
-      "ls-files",
-      "--stage",
-      "--",
-      folder,
-    ]).catch(() => undefined);
-    const commit = /^160000 (\w+)/.exec(entry?.stdout ?? "")?.[1];
+    const query = ["--literal-pathspecs", "ls-files", "--stage", "--", folder];
+    const commit = /^160000 (\w+)/.exec(await gitUnhooked(dirname(folder), query).catch(() => ""))?.[1];
     if (!commit) continue;
     if (!isCheckout(folder) || !isSubmodule(root, folder)) await cloneSubmodule(site.worktree, root, path);
     if (await obtain(site, path, folder, commit)) {

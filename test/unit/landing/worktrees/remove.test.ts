@@ -3,6 +3,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { removeLanded } from "../../../../src/landing/worktrees/remove.ts";
+import { Branch } from "../../../support/branches.ts";
 import { installed, manifest, newClone } from "../../../support/worktrees.ts";
 
 const REMOVED = { worktree: "removed", branch: "removed", whyKept: null };
@@ -53,6 +54,13 @@ test("a worktree that holds any work, is locked or is in use is kept, with its b
   await expectKept(`cat (process ${shell.pid}) is working in it`);
   x.commit();
   await expectKept("the branch has changed");
+});
+
+test("a repository that was committed inside a worktree keeps it, as the branch has none of its files", async () => {
+  const { open, remove } = newClone();
+  const x = await open("x");
+  Branch.init(x.worktree, { inner: "" });
+  expect((await remove(x.commit())).x.whyKept).toBe("main in it is a repository of its own");
 });
 
 test("what tether did not make stays, and so does the base branch", async () => {
