@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { TetherError } from "../../core/errors.ts";
 import { shellWord } from "../../core/text.ts";
 import { markPresent } from "../../store/presence.ts";
+import { localName } from "../../system/git/base-branch.ts";
 import { writeConfig } from "../../system/git/config.ts";
 import { git, gitOutput } from "../../system/git/git.ts";
 import type { ListedWorktree } from "../../system/git/worktree-list.ts";
@@ -123,7 +124,7 @@ async function makeWayFor(site: Site, name: string): Promise<void> {
 async function startOf({ worktree }: Site, { refs, base }: Branches, name: string): Promise<Start> {
   if (refs.has(`refs/remotes/${name}`)) {
     throw new TetherError(
-      `${name} is a remote's branch. To work on it, leave the remote out: -w ${shellWord(name.replace(/^.*?\//, ""))}`,
+      `${name} is a remote's branch. To work on it, leave the remote out: -w ${shellWord(localName(refs, name))}`,
     );
   }
   const lookalike = [...refs.keys()].find((ref) => ref.toLowerCase() === `refs/heads/${name}`.toLowerCase());

@@ -1,11 +1,13 @@
 // What starting a skill does. Most only load text, but the shell commands inside one run with no hook of their own.
-import { readdirSync, readFileSync } from "node:fs";
+
+import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod";
 import { parseLenientJson } from "../../core/json.ts";
 import { nameSet, unique } from "../../core/text.ts";
 import { PLAN_OPENS } from "../../intents/sentinels.ts";
 import type { ToolEffect } from "../../session/checkpoints.ts";
+import { namesIn } from "../../system/folders.ts";
 import { ancestorsOf } from "../../system/paths.ts";
 import { type ClaudeUserSettings, configFolder, POLICY_FOLDER } from "./user-settings.ts";
 
@@ -90,14 +92,6 @@ function readJson<T>(path: string, schema: z.ZodType<T>): T | undefined {
 function contentOf(path: string): string[] {
   try {
     return [readFileSync(path, "utf8")];
-  } catch {
-    return [];
-  }
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
   } catch {
     return [];
   }
