@@ -25,11 +25,10 @@ install_packages() {
 
 missing=
 for package in "$@"; do [ "$package" = agents ] || "has_$package" || missing="$missing $package"; done
-if [ -n "$missing" ] && ! install_packages "$missing"; then
-  echo "Could not install:$missing. Install by hand, and run this again. PostgreSQL's initdb (14 or later)" >&2
-  echo "has to be on the PATH, and so has chromium, unless TETHER_TEST_CHROMIUM names its executable." >&2
-  exit 1
-fi
+# apt works beside npm, as compiling SQLite keeps only one core busy.
+[ -z "$missing" ] || install_packages "$missing" &
+apt=$!
+trap wait EXIT
 
 # The lock file has better-sqlite3 13, which does not run on Node 20. That version is named all the same: the lock
 # file drops its `gypfile: false`, so that npm would run node-gyp on it, which needs python3 and make.
@@ -58,3 +57,9 @@ if [ ! -d "$samples/fastify" ]; then
 fi
 
 case " $* " in *" agents "*) sh scripts/install-agents.sh "$samples/agents" ;; esac
+
+if ! wait "$apt"; then
+  echo "Could not install:$missing. Install by hand, and run this again. PostgreSQL's initdb (14 or later)" >&2
+  echo "has to be on the PATH, and so has chromium, unless TETHER_TEST_CHROMIUM names its executable." >&2
+  exit 1
+fi
