@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { beforeAll, expect, test } from "vitest";
 import { reachesFile } from "../../../src/intents/discard.ts";
 import { findDiscards } from "../../../src/session/shell/discards.ts";
 import { DISCARDING, HARMLESS } from "../../unit/session/shell/discard-cases.ts";
@@ -28,9 +28,23 @@ const SET_UP = `set -e; git config --global user.name Test; git config --global 
   git worktree add -q ../second; git checkout -qb other; git checkout -q main
   ${addWork(WORK.committed)}; git commit -qam work
   ${addWork([...WORK.modified, ...WORK.untracked])}; git add staged.js`;
+/** The copies have new inodes, which git would take for changes. */
+const PUT_BACK = `set -e; rm -rf root; cp -a saved root
+  for tree in repo second; do git -C root/$tree update-index -q --refresh; done`;
+
+let scratch = "";
+let root = "";
+
+// The repository is built once, and put back in the same place for each command, as a worktree knows its path.
+beforeAll(() => {
+  scratch = realpathSync(mkdtempSync(join(tmpdir(), "tether-discards-")));
+  root = join(scratch, "root");
+  expect(run(`set -e; mkdir root; (cd root; ${SET_UP}); cp -a root saved`, scratch).status).toBe(0);
+  return () => rmSync(scratch, { recursive: true, force: true });
+});
 
 test.each(Object.keys(DISCARDING))("all the work that %j takes was predicted", (source) => {
-  const { root, vanished } = runInDirtyRepository(source);
+  const vanished = workTakenBy(source);
   const discards = findDiscards(source, join(root, "repo"));
   const isPredicted = ({ kind, file }) =>
     discards.some((discard) => {
@@ -42,20 +56,20 @@ test.each(Object.keys(DISCARDING))("all the work that %j takes was predicted", (
 });
 
 test.each(HARMLESS)("%j takes no work", (source) => {
-  expect(runInDirtyRepository(source).vanished).toEqual([]);
+  expect(workTakenBy(source)).toEqual([]);
 });
 
-function runInDirtyRepository(source) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "tether-discards-")));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
-  const env = { PATH: process.env.PATH, HOME: root, GIT_CONFIG_NOSYSTEM: "1" };
-  const run = (script, cwd) =>
-    spawnSync("bash", ["-c", script], { cwd, env, stdio: "ignore", timeout: 30_000 });
-  expect(run(SET_UP, root).status).toBe(0);
+function workTakenBy(source) {
+  expect(run(PUT_BACK, scratch).status).toBe(0);
   run(source, join(root, "repo"));
 
   const survives = (file) =>
     existsSync(join(root, file)) && readFileSync(join(root, file), "utf8").includes(file);
   const work = Object.entries(WORK).flatMap(([kind, files]) => files.map((file) => ({ kind, file })));
-  return { root, vanished: work.filter(({ file }) => !survives(file)) };
+  return work.filter(({ file }) => !survives(file));
+}
+
+function run(script, cwd) {
+  const env = { PATH: process.env.PATH, HOME: root, GIT_CONFIG_NOSYSTEM: "1" };
+  return spawnSync("bash", ["-c", script], { cwd, env, stdio: "ignore", timeout: 30_000 });
 }
