@@ -130,22 +130,22 @@ describe("overrides", () => {
     expect(await waiter.ended).toMatchObject({ code: 75, stdout: "" });
   });
 
-  test.each(["allow", "replan", "release", "stop"])(
-    "%s refuses to run inside a wrapped command",
-    async (action) => {
-      const { sandbox, id } = await holderAndWaiter();
+  test("allow, replan, release and stop refuse to run inside a wrapped command", async () => {
+    const { sandbox, id } = await holderAndWaiter();
+    for (const action of ["allow", "replan", "release", "stop"]) {
       const run = await sandbox.tether(["wrap", "--plan", "Meddle", "tether", action, id]);
-      expect(run).toMatchObject({ code: 1, stderr: expect.stringContaining("the user's decision") });
+      expect(run, action).toMatchObject({ code: 1, stderr: expect.stringContaining("the user's decision") });
       await reaches(sandbox, "Waiter", "held");
-    },
-  );
+    }
+  });
 
-  test.each(["%", "_", "' OR 1=1 --", "ffffffff"])("the id %s matches nothing", async (id) => {
+  test("an id that is a wildcard, SQL or nobody's matches nothing", async () => {
     const { sandbox } = await holderAndWaiter();
-    expect(await sandbox.tether(["allow", id])).toMatchObject({
-      code: 1,
-      stderr: expect.stringContaining("no intent"),
-    });
+    for (const id of ["%", "_", "' OR 1=1 --", "ffffffff"])
+      expect(await sandbox.tether(["allow", id]), id).toMatchObject({
+        code: 1,
+        stderr: expect.stringContaining("no intent"),
+      });
   });
 });
 

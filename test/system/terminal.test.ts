@@ -12,7 +12,8 @@ describe.each([
   ["passthrough", ["tether", "wrap", "--"]],
   ["with --plan", ["tether", "wrap", "--plan", "Run a script", "--"]],
 ])("%s", (_name, wrap) => {
-  const run = (script, sandbox = newSandbox()) => openTerminal(sandbox, [...wrap, "sh", "-c", script]);
+  const run = (script, sandbox = newSandbox({ files: {} })) =>
+    openTerminal(sandbox, [...wrap, "sh", "-c", script]);
   async function runUntilReady(script) {
     const terminal = run(script);
     await terminal.shows("ready");

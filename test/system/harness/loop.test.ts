@@ -153,20 +153,24 @@ test("words that only speak of the content never replace a file, and an option n
   expect(sandbox.git("status", "--porcelain")).toBe("");
 });
 
-test.each([
-  ["bash echo $((1 + 1)) | tr 2 b", undefined, "b"],
-  ["bash 'echo \"a  b\"'", undefined, "a  b"],
-  ["bash -c 'echo c'", undefined, "c"],
-  ["bash", "cat <<END\nit's here\nEND", "it's here"],
-  ["bash echo d # don't worry", undefined, "d"],
-  ["bash build.sh e", undefined, "built e"],
-  ["bash tr a-z A-Z", "f", "F"],
-])("%s runs as the model meant it", async (cmd, stdin, output) => {
-  const { model, run } = await newHarness([act(cmd, stdin), act("done")], {
-    files: { "build.sh": "echo built $1\n" },
-  });
+test("a shell command runs as the model meant it, however it is spelled", async () => {
+  const spellings = [
+    ["bash echo $((1 + 1)) | tr 2 b", undefined, "b"],
+    ["bash 'echo \"a  b\"'", undefined, "a  b"],
+    ["bash -c 'echo c'", undefined, "c"],
+    ["bash", "cat <<END\nit's here\nEND", "it's here"],
+    ["bash echo d # don't worry", undefined, "d"],
+    ["bash build.sh e", undefined, "built e"],
+    ["bash tr a-z A-Z", "f", "F"],
+  ];
+  const { model, run } = await newHarness(
+    [...spellings.map(([cmd, stdin]) => act(cmd, stdin)), act("done")],
+    {
+      files: { "build.sh": "echo built $1\n" },
+    },
+  );
   await run("--sandbox", "read-only", "Try it");
-  expect(model.requests[1].news).toBe(output);
+  expect(model.requests.slice(1).map(({ news }) => news)).toEqual(spellings.map(([, , output]) => output));
 });
 
 test("long output is cut in the middle, and old outputs fold while the goal and pins stay", async () => {
