@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { logOf, newSandbox, reaches, startAgent } from "../support/acting.ts";
-import { FASTIFY } from "../support/sandbox.mjs";
+import { FASTIFY_SOURCE } from "../support/sandbox.mjs";
 import { bash, call, gate, say, statePlan } from "../support/scripted-model.mjs";
 
 const REPLY = "lib/reply.js";
@@ -14,7 +14,7 @@ const TRIM = [REPLY, "['content-type'] = type", "['content-type'] = type.trim()"
 /** Says nothing of the file, so that only the edit can collide. */
 const VAGUE = { summary: "Carry out the request", changes: ["docs/index.md"] };
 
-const fastify = () => newSandbox({ tree: FASTIFY, files: { "CHANGELOG.md": "# Changes\n\n- 4.20.0\n" } });
+const fastify = () => newSandbox({ ...FASTIFY_SOURCE, files: { "CHANGELOG.md": "# Changes\n\n- 4.20.0\n" } });
 
 /** An agent in a worktree of its own. It plans and edits, makes a refused edit again, and then works on until `done`. */
 async function hire(mode, sandbox, branch, plan, edits, later = []) {

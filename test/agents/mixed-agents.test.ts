@@ -4,7 +4,7 @@ import { MODES, newSandbox, reaches } from "../support/acting.ts";
 import { claude } from "../support/drivers/claude.ts";
 import { codex } from "../support/drivers/codex.ts";
 import { opencode } from "../support/drivers/opencode.ts";
-import { FASTIFY } from "../support/sandbox.mjs";
+import { FASTIFY_SOURCE } from "../support/sandbox.mjs";
 import { gate, say, statePlan } from "../support/scripted-model.mjs";
 
 const REPLY = "lib/reply.js";
@@ -45,7 +45,7 @@ test.each(MODES)(
   "Claude Code holds OpenCode, which holds Codex, and each resumes by itself (%s)",
   { timeout: 300_000 },
   async (mode) => {
-    const sandbox = newSandbox({ tree: FASTIFY, files: {} });
+    const sandbox = newSandbox({ ...FASTIFY_SOURCE, files: {} });
     const first = await hire(claude, mode, sandbox, { symbols: ["code"], line: CHECK });
     await first.done.reached;
     const second = await hire(opencode, mode, sandbox, {

@@ -10,6 +10,8 @@ export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 export const FASTIFY = join(PROJECT, "node_modules/.cache/tether/fastify");
 /** The commands of the agents that only the fuller run installs. */
 const MORE_AGENTS = join(PROJECT, "node_modules/.cache/tether/agents/bin");
+/** A sandbox's options for a tree of Fastify's source alone. Its tests are most of it, and take seconds to index. */
+export const FASTIFY_SOURCE = { tree: FASTIFY, only: ["lib", "fastify.js", "package.json"] };
 export const MCP_SERVER = join(PROJECT, "fixtures/mcp-server.mjs");
 
 const IDENTITY = "-c user.name=tether -c user.email=tether@example.com -c maintenance.auto=false";
@@ -20,10 +22,11 @@ export class Sandbox {
   /** The processes that are older than this sandbox, and so need not be looked at when it closes. */
   #olderProcesses = new Set(allProcesses());
 
-  /** `files` are committed on top of a copy of `tree`. `tether` is the launcher to put on the PATH. */
+  /** `files` are committed on top of a copy of `tree`, or of `only` these paths in it. `tether` is the launcher to put on the PATH. */
   constructor({
     files = {},
     tree,
+    only = ["."],
     folder = "repo",
     git = true,
     tether = join(PROJECT, "bin/tether.cjs"),
@@ -60,7 +63,7 @@ export class Sandbox {
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
       ANTHROPIC_AUTH_TOKEN: "scripted",
     };
-    if (tree) fs.cpSync(tree, this.repo, { recursive: true });
+    for (const path of tree ? only : []) fs.cpSync(join(tree, path), this.path(path), { recursive: true });
     for (const [path, content] of Object.entries(files)) this.write(path, content);
     if (git) this.#run(`git init --initial-branch=main && ${COMMIT_ALL}`);
     this.#trustFolder(this.repo);
