@@ -28,8 +28,13 @@ export const syncOperations = {
       worktree: z.string(),
       ending: z.union([
         z.enum(["unchanged", "failed"]),
-        /** `files` names some of those that differ now, and is empty if none does. */
-        z.object({ summary: z.string(), files: z.string(), undo: z.string().nullable() }),
+        /** `files` names some of those that differ now, and is empty if none does. `conflicts` have markers. */
+        z.object({
+          summary: z.string(),
+          files: z.string(),
+          conflicts: z.array(z.string()),
+          undo: z.string().nullable(),
+        }),
       ]),
     }),
     result: z.null().or(busySchema),

@@ -241,33 +241,28 @@ export class Session {
     return [latest, ...ofCheckout].filter(Boolean).join("\n") || undefined;
   }
 
-  async stop({ lastMessage, background, alwaysVerify }: TurnEnd, signal: AbortSignal): Promise<StopAnswer> {
-    this.main.intents.noteBackground(background);
+  async stop(end: TurnEnd, signal: AbortSignal): Promise<StopAnswer> {
+    const { lastMessage, background } = end;
+    const { intents, admission, progress } = this.main;
+    intents.noteBackground(background);
     // A subagent that is killed, or whose model fails, may end with no event of its own.
     if (background !== "subagents") await this.subagents.endAll();
     this.hear({ text: lastMessage, channel: "stop" });
-    let answer = await this.main.admission.resumeAfterPlan(lastMessage, signal);
-    if (!answer.resumeWith && background === "subagents") this.main.progress.noteLastMessage(lastMessage);
-    if (answer.resumeWith || background !== "none") return answer;
-    answer = this.main.admission.demandResolution(this.landing?.unresolvedConflicts()) ?? answer;
+    const onPlan = await admission.resumeAfterPlan(lastMessage, signal);
+    if (!onPlan.resumeWith && background === "subagents") progress.noteLastMessage(lastMessage);
+    if (onPlan.resumeWith || background !== "none") return onPlan;
+    const demand = admission.demandResolution(this.landing?.unresolvedConflicts()) ?? onPlan;
+    if (demand.resumeWith) return demand;
+
+    const isHalted = Boolean(demand.tellUser || admission.failure);
+    if (isHalted) progress.noteHalt();
+    const answer = isHalted || this.drafting ? demand : await this.verifyAndLand(end, signal);
+    if (answer === "superseded") return {};
     if (answer.resumeWith) return answer;
-    const isHalted = Boolean(answer.tellUser || this.main.admission.failure);
-    if (isHalted) this.main.progress.noteHalt();
-    else if (!this.drafting) {
-      const when = alwaysVerify ? "always" : "after this turn's changes";
-      const verdict = await this.gates.runIfDue(this.main.intents.current, when, signal);
-      if (verdict === "superseded") return {};
-      answer = answerTo(verdict);
+    if (!signal.aborted) {
+      progress.noteLastMessage(lastMessage);
+      this.parts.onTurnEnded?.(lastMessage, answer.gates);
     }
-    if (answer.resumeWith) return answer;
-    if (!signal.aborted) this.main.progress.noteLastMessage(lastMessage);
-    if (this.landing && !signal.aborted && !isHalted && !this.drafting) {
-      const landed = await this.landing.landAtStop(signal);
-      if (landed === "superseded") return {};
-      if (landed.resumeWith) return landed;
-      answer = { ...answer, ...landed };
-    }
-    if (!signal.aborted) this.parts.onTurnEnded?.(lastMessage, answer.gates);
     this.endTurn();
     return answer;
   }
@@ -371,6 +366,19 @@ export class Session {
     const answer = await session.admit(call, doubt, signal);
     if (signal.aborted || (!answer.allowed && answer.endTurn)) this.endTurnOf(session);
     return answer;
+  }
+
+  /** Runs the gates that are due, and lands what has passed. It is `superseded` if the session has moved on meanwhile. */
+  private async verifyAndLand(end: TurnEnd, signal: AbortSignal): Promise<StopAnswer | "superseded"> {
+    const { intents, progress } = this.main;
+    const when = end.alwaysVerify ? "always" : "after this turn's changes";
+    const verdict = await this.gates.runIfDue(intents.current, when, signal);
+    if (verdict === "superseded") return verdict;
+    const verified = answerTo(verdict);
+    if (!this.landing || verified.resumeWith || signal.aborted) return verified;
+    progress.noteLastMessage(end.lastMessage);
+    const landed = await this.landing.landAtStop(signal);
+    return landed === "superseded" ? landed : { ...verified, ...landed };
   }
 
   /** A subagent in a worktree of its own ends only its own turn. */

@@ -55,6 +55,7 @@ test("a command's conflict is left for an agent, which hears of it with its goal
   ]);
   const run = await sandbox.tether(["run", "-w", "mine", "--land", "Finish it"]);
   expect(run).toMatchObject({ code: 0, stdout: "Mended\n" });
+  expect(run.stderr).not.toContain("erased");
   expect(model.requests[0].news).toMatch(/could not be added to main.*new\.txt.*Their file/s);
   expect(model.requests[1].news).toContain("still conflict markers");
   expect([sandbox.read("new.txt"), branches()]).toEqual(["both\n", ["main"]]);

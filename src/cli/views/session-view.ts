@@ -67,6 +67,8 @@ export function describeSession(session: SessionSummary): string[] {
 function describeFailure(session: SessionSummary): string[] {
   const lead = `${shortId(session.id)}${inStage(session)} failed:`;
   const error = session.error ?? "";
+  // It may end in a command, which a full stop would spoil.
+  if (session.failure?.startsWith("land_")) return [`${lead} ${error}`];
   return session.failure === "gates" && session.kind !== "wrap"
     ? [`${lead} its gates failed three times in a row. The last time:`, error]
     : [`${lead} ${error.replace(/(?<![.\]])$/, ".")}`];

@@ -86,6 +86,7 @@ async function whileStill(
         ? {
             summary: truncate(summaryOf(result), LONGEST_TEXT),
             files: truncate(listSome(result.files, MOST_FILES_TOLD), LONGEST_TEXT),
+            conflicts: result.conflicts,
             undo: result.undo,
           }
         : "unchanged";

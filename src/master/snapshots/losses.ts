@@ -40,6 +40,8 @@ interface Case extends Pick<Loss, "victim" | "outcome" | "isAuthorUnsure"> {
 export interface Judgement {
   sighting: Sighting;
   writers: SuspectCall[];
+  /** Whose work the change is, if that is not its writers'. */
+  authors?: Writer[];
   /** What the file is to hold, with any erased work put back. */
   result: Version;
   losses: FoundLoss[];

@@ -104,7 +104,7 @@ export class RunningSyncs {
       if (ending === "failed") await this.recover(running);
       if (ending !== "unchanged")
         await history
-          .acceptSync(ledger)
+          .acceptSync(ledger, running, ending === "failed" ? [] : ending.conflicts)
           .catch((error) => log.warn({ err: error }, "could not compare the tree"));
       store.transact(() => {
         this.completeSnapshot(running, ending);

@@ -14,7 +14,16 @@ import type { SnapshotStore } from "../sqlite/snapshot-store.ts";
 import { type KnownTree, type Look, lookAt } from "./look.ts";
 import { noticesOf } from "./loss-notices.ts";
 import { isByProduct, type Judgement, LossJudge } from "./losses.ts";
-import type { Heads, Loss, Restore, RunningCall, Snapshot, Swap, WatchedFile } from "./records.ts";
+import type {
+  Heads,
+  Loss,
+  Restore,
+  RunningCall,
+  RunningSync,
+  Snapshot,
+  Swap,
+  WatchedFile,
+} from "./records.ts";
 import { StashWatch } from "./stash-watch.ts";
 import type { Versions } from "./versions.ts";
 import { writeBack } from "./write-back.ts";
@@ -105,14 +114,18 @@ export class TreeHistory implements KnownTree {
     }
   }
 
-  /** Records what a sync has left. Nobody is its author, and nothing that it has replaced is a loss. */
-  async acceptSync(ledger: Ledger): Promise<void> {
+  /**
+   * Records what a sync has left. Nothing that it has replaced is a loss, and nobody is its author, except that its
+   * `conflicts` are the agent's that has to resolve them.
+   */
+  async acceptSync(ledger: Ledger, { id, asker }: RunningSync, conflicts: string[]): Promise<void> {
     const look = await lookAt(this, { named: [], scope: "whole tree", writingSince: 0 }, this.parts.versions);
     const judgements = look.sightings.map((sighting) => ({
       sighting,
       writers: [],
       result: sighting.version,
       losses: [],
+      ...(asker && conflicts.includes(sighting.path) && { authors: [{ call: id, ...asker }] }),
     }));
     this.record(look, judgements, [], ledger);
   }
@@ -190,9 +203,9 @@ export class TreeHistory implements KnownTree {
     if (news.length > 0 || heads) {
       store.transact(() => {
         const losses = this.withSnapshots(judgements);
-        for (const { sighting, writers, watch } of news) {
+        for (const { sighting, writers, authors = writers, watch } of news) {
           const { path, before, version: after, stamp } = sighting;
-          const ids = writers.map(({ call, intent, session }) => ({ call, intent, session }));
+          const ids = authors.map(({ call, intent, session }) => ({ call, intent, session }));
           store.addVersion(this.worktree, {
             path,
             before,

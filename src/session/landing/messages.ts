@@ -1,6 +1,6 @@
 // What an agent and its user are told of landing its work. The agent hears of colleagues, and of no queue.
 import { ExitCode, TetherError } from "../../core/errors.ts";
-import { listSome, printable } from "../../core/text.ts";
+import { listSome, printable, shellWord } from "../../core/text.ts";
 import { COMMIT_HOOKS, type Entry, type Landed } from "../../landing/queue/entry.ts";
 import { describeStanding, nextCommand, quote } from "../../landing/queue/wording.ts";
 import type { Removal } from "../../landing/worktrees/remove.ts";
@@ -11,7 +11,6 @@ const MOST_FILES = 12;
 export const NOTHING_TO_LAND = "there was nothing to land.";
 export const CUT_SHORT =
   "tether: nothing has landed, as the last turn to change anything was cut short. The work lands after the agent's next change.";
-export const WORK_LEFT = "this worktree has work that has not landed. Land it with `tether land`.";
 
 /** `others` has a line for each piece of work that it met, and `sync` is what has just brought that into its tree. */
 export function describeRejectionToAgent(
@@ -60,18 +59,22 @@ export function notLanded(entry: Entry, agent: string | undefined, remark?: stri
     remark,
     next && printable(`${step}: ${next}`),
     standing.state === "red_base" &&
-      printable(`Mend ${entry.terms.baseBranch}, then run \`tether land\` in this worktree.`),
+      printable(`Mend ${entry.terms.baseBranch}, then run ${landCommand(entry.branch)}.`),
   ];
   return new TetherError(lines.filter(Boolean).join("\n"), exitCodeOf(entry));
+}
+
+export function describeWorkLeft(branch: string): string {
+  return printable(`${branch} has work that has not landed. Land it with ${landCommand(branch)}.`);
 }
 
 export function couldNotJoin(reason: string): TetherError {
   return new TetherError(`the work did not land: ${printable(reason)}`);
 }
 
-export function leftUnfinished(isDrafting: boolean): TetherError {
+export function leftUnfinished(branch: string, isDrafting: boolean): TetherError {
   const why = isDrafting ? "was only drafting a plan" : "ended on a question, so it may be half done";
-  return couldNotJoin(`the agent ${why}. To land it as it is, run \`tether land\` with its branch's name.`);
+  return couldNotJoin(`the agent ${why}. To land it as it is, run ${landCommand(branch)}.`);
 }
 
 /** Nothing for a worktree that the user made, which they would not expect to go. */
@@ -83,6 +86,10 @@ export function describeRemoval({ branch, isOwnWorktree }: Entry, removal: Remov
 
 export function describeFailedCleanUp(reason: string): string {
   return `the work has landed, but its worktree was not removed: ${printable(reason)}`;
+}
+
+function landCommand(branch: string): string {
+  return `\`tether land ${shellWord(branch)}\``;
 }
 
 function describeEntry({ branch, standing, terms }: Entry): string {

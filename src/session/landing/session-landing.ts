@@ -8,6 +8,7 @@ import { type Queue, withQueue } from "../../landing/queue/queue.ts";
 import { describeProgress } from "../../landing/queue/wording.ts";
 import { reasonFor } from "../../landing/sync/stops.ts";
 import { siteOf } from "../../landing/worktrees/site.ts";
+import { currentBranch } from "../../system/git/head.ts";
 import { pathWithin } from "../../system/paths.ts";
 import type { AdmissionParts } from "../admission/parts.ts";
 import type { StopAnswer } from "../checkpoints.ts";
@@ -83,29 +84,26 @@ export class SessionLanding {
    * something else that the session did cut it short.
    */
   async landAtStop(signal: AbortSignal): Promise<StopAnswer | "superseded"> {
-    const { headless, display } = this.parts;
     const { progress } = this.main;
     if (!this.landsAtStop || progress.pause !== null || "failure" in this.gates.status) return {};
-    if (progress.wasCutShort) return (await this.hasWork()) ? { tellUser: say.CUT_SHORT } : {};
+    if (progress.wasCutShort) return (await this.branchWithWork()) ? { tellUser: say.CUT_SHORT } : {};
 
     const attempt = await this.attempt(signal, { maySendBack: this.sendBacks < MOST_SEND_BACKS });
     if (attempt.kind === "aborted" && !signal.aborted) return "superseded";
     if (attempt.kind === "sent back") return { resumeWith: attempt.account };
-    const told =
-      attempt.kind === "not landed" ? attempt.failure.message : attempt.kind === "landed" && attempt.told;
+    if (attempt.kind === "landed") return this.tellUser(attempt.told);
     // A headless run is told of its failure as it exits.
-    if (!told || (headless && attempt.kind === "not landed")) return {};
-    // A status line would go on saying that the work has gone back.
-    if (headless || this.sendBacks > 0) display.note(told.replace(/\n.*/s, ""));
-    return headless ? {} : { tellUser: `tether: ${told}` };
+    return attempt.kind === "not landed" && !this.parts.headless ? this.tellUser(attempt.failure.message) : {};
   }
 
   /** The command has succeeded. Lands whatever is left, and returns why it has not, unless `signal` aborts. */
   async landAtExit(signal: AbortSignal): Promise<TetherError | undefined> {
     const { progress, plans } = this.main;
     if (this.failure) return this.failure;
-    if (progress.pause === "question" || plans.drafting)
-      return (await this.hasWork()) ? say.leftUnfinished(plans.drafting) : undefined;
+    if (progress.pause === "question" || plans.drafting) {
+      const branch = await this.branchWithWork();
+      return branch ? say.leftUnfinished(branch, plans.drafting) : undefined;
+    }
 
     const attempt = await this.attempt(signal, { maySendBack: false });
     if (attempt.kind === "landed") this.parts.display.note(attempt.told);
@@ -116,8 +114,8 @@ export class SessionLanding {
   /** The user has left their agent, or its command has failed. Returns what they should know of its work. */
   async describeWhatIsLeft(): Promise<string | undefined> {
     await this.stop();
-    if (!(await this.hasWork())) return undefined;
-    return this.failure?.message ?? say.WORK_LEFT;
+    const branch = await this.branchWithWork();
+    return branch ? (this.failure?.message ?? say.describeWorkLeft(branch)) : undefined;
   }
 
   /** Takes its entry out of the queue. */
@@ -202,6 +200,13 @@ export class SessionLanding {
     }
   }
 
+  private tellUser(outcome: string): StopAnswer {
+    const { headless, display } = this.parts;
+    // After a send-back, a status line would go on saying that the work has gone back.
+    if (headless || this.sendBacks > 0) display.note(outcome.replace(/\n.*/s, ""));
+    return headless ? {} : { tellUser: `tether: ${outcome}` };
+  }
+
   private notLanded(entry: Entry, remark?: string): Attempt {
     // Only a wrapped agent can be started again by its name.
     const { agent, editsAreSeen, argv } = this.parts;
@@ -220,9 +225,10 @@ export class SessionLanding {
     this.hasFailedGates = state === "failed";
   }
 
-  private hasWork(): Promise<boolean> {
+  private async branchWithWork(): Promise<string | null> {
     const { worktree } = this.parts.workspace;
-    return this.withQueue((queue) => hasWorkToLand(queue, worktree, this.terms));
+    const hasWork = await this.withQueue((queue) => hasWorkToLand(queue, worktree, this.terms));
+    return hasWork ? currentBranch(worktree) : null;
   }
 
   private withQueue<T>(use: (queue: Queue) => Promise<T>): Promise<T> {

@@ -51,7 +51,7 @@ test("work that may be half done does not land", async () => {
 });
 
 test("a conflict goes back to its agent, which cannot finish with markers left", async () => {
-  const { sandbox, start, contentOf } = await openLandingShop();
+  const { sandbox, start } = await openLandingShop();
   const b = await start("B");
   await b.edit(...CEIL);
   sandbox.write(CART, sandbox.read(CART).replace(FLOOR[1], FLOOR[2]));
@@ -61,10 +61,10 @@ test("a conflict goes back to its agent, which cannot finish with markers left",
   expect(resumeWith).toMatch(/could not be added to main.*src\/cart\.js.*Round down/s);
   expect(resumeWith).not.toMatch(/tether(?!-test)|queue/);
   expect((await b.stop()).resumeWith).toContain("still conflict markers");
-  const mended = contentOf("B").replace(/^<{7}[\s\S]*^>{7}.*$/m, "    return Math.trunc(sum);");
-  expect(await b.write(CART, mended)).toMatchObject({ ran: true });
+  await b.shell(`sed -i '/^<<<<<<</,/^>>>>>>>/c return Math.trunc(sum);' ${CART}`);
   expect((await b.stop()).tellUser).toContain("b landed on main");
-  expect(sandbox.read(CART)).toBe(mended);
+  expect(sandbox.read(CART)).toContain("trunc");
+  expect(b.notes.join()).not.toContain("erased");
 });
 
 test("work that fails on the base goes back three times for each prompt, and then to the user", async () => {
