@@ -23,7 +23,7 @@ const MOST_SEND_BACKS = 3;
 /** How an attempt to land ended. */
 type Attempt =
   | { kind: "landed"; told: string }
-  | { kind: "nothing to land" | "aborted" }
+  | { kind: "nothing to land" | "aborted" | "superseded" }
   | { kind: "sent back"; account: string }
   | { kind: "not landed"; failure: TetherError };
 
@@ -89,11 +89,13 @@ export class SessionLanding {
     if (progress.wasCutShort) return (await this.branchWithWork()) ? { tellUser: say.CUT_SHORT } : {};
 
     const attempt = await this.attempt(signal, { maySendBack: this.sendBacks < MOST_SEND_BACKS });
-    if (attempt.kind === "aborted" && !signal.aborted) return "superseded";
+    if (attempt.kind === "superseded") return attempt.kind;
     if (attempt.kind === "sent back") return { resumeWith: attempt.account };
     if (attempt.kind === "landed") return this.tellUser(attempt.told);
     // A headless run is told of its failure as it exits.
-    return attempt.kind === "not landed" && !this.parts.headless ? this.tellUser(attempt.failure.message) : {};
+    return attempt.kind === "not landed" && !this.parts.headless
+      ? this.tellUser(attempt.failure.message)
+      : {};
   }
 
   /** The command has succeeded. Lands whatever is left, and returns why it has not, unless `signal` aborts. */
@@ -156,6 +158,7 @@ export class SessionLanding {
       });
     this.running = { controller, over };
     const attempt = await over;
+    if (controller.signal.aborted) return { kind: "superseded" };
     if (attempt.kind === "not landed") this.failure = attempt.failure;
     return attempt;
   }
