@@ -66,6 +66,7 @@ const GROUPS: Record<string, Record<string, () => Promise<CommandFile>>> = {
     doctor: () => import("./commands/doctor/index.ts"),
     trust: () => import("./commands/trust.ts"),
     master: () => import("./commands/master.ts"),
+    "shell-init": () => import("./commands/shell-init.ts"),
     completion: () => import("./commands/completion.ts"),
   },
 };

@@ -55,7 +55,9 @@ export class AgentArguments {
 
   /** Whether it starts no agent. */
   get isHousekeeping(): boolean {
-    return this.has("--help") || this.has("--version") || this.table.housekeeping.has(this.subcommand ?? "");
+    // The Tab completion of a yargs program runs the program.
+    const onlyPrints = ["--help", "--version", "--get-yargs-completions"].some((name) => this.has(name));
+    return onlyPrints || this.table.housekeeping.has(this.subcommand ?? "");
   }
 
   /** Whether the option is on. To yargs, `--pure=false` is not. */
