@@ -5,6 +5,7 @@ import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import type { Command } from "../system/executable.ts";
 import { sendSignal } from "../system/processes.ts";
 import { tellUser } from "../system/stdio.ts";
+import type { AgentPipes } from "./editor/editor.ts";
 import { canRelay, type InputFilter, TerminalRelay } from "./terminal/relay.ts";
 import { Watchdog } from "./watchdog.ts";
 
@@ -26,12 +27,16 @@ export interface Child {
   interject(sequence: string): boolean;
 }
 
-/** Runs a command under a PTY if it has a terminal, and on our own descriptors if not. */
+/**
+ * Runs a command under a PTY if it has a terminal, and on our own descriptors if not. With `takePipes`, its input and
+ * output are pipes, which that is given.
+ */
 export function startChild(
   command: Command,
   env: NodeJS.ProcessEnv,
   wordsIfShimIsKilled = "",
   inputFilter?: InputFilter,
+  takePipes?: (pipes: AgentPipes) => void,
 ): Child {
   const watchdog = new Watchdog(wordsIfShimIsKilled);
   let relay: TerminalRelay | undefined;
@@ -47,7 +52,7 @@ export function startChild(
   for (const signal of FORWARDED) process.on(signal, forward);
 
   const ended = new Promise<ExitStatus>((resolve, reject) => {
-    if (canRelay()) {
+    if (!takePipes && canRelay()) {
       relay = new TerminalRelay({
         command,
         env,
@@ -57,13 +62,18 @@ export function startChild(
       });
       pid = relay.pid;
     } else {
-      pid = spawn(command.file, command.args, { env, stdio: "inherit" })
+      const stdio = takePipes ? "pipe" : "inherit";
+      const child = spawn(command.file, command.args, { env, stdio: [stdio, stdio, "inherit"] })
         .on("error", (error) =>
           reject(new TetherError(`cannot run ${command.file}: ${messageOf(error)}.`, ExitCode.cannotRun)),
         )
         .on("exit", (code, signal) =>
           resolve(signal ? { signal: constants.signals[signal] } : { code: code ?? 1 }),
-        ).pid;
+        );
+      pid = child.pid;
+      // A child that ends without reading it all says why in its status.
+      if (child.stdin && child.stdout)
+        takePipes?.({ stdin: child.stdin.on("error", () => {}), stdout: child.stdout });
     }
   });
   if (pid) watchdog.watch(pid);

@@ -22,6 +22,7 @@ import { lendToken } from "../system/settings/team/token-loan.ts";
 import { tellUser } from "../system/stdio.ts";
 import { openWorkspace } from "../system/workspace.ts";
 import { type Child, type ExitStatus, startChild } from "./child.ts";
+import type { AgentPipes, Editor } from "./editor/editor.ts";
 import { WrapGates } from "./gates.ts";
 import { ShimHoldDisplay } from "./hold-display.ts";
 import { serveHooks } from "./hooks/endpoint.ts";
@@ -40,12 +41,13 @@ export interface CoordinatedRun extends WrapOptions {
   command: Command;
   agent: Agent | undefined;
   headless: boolean;
+  editor: Editor | undefined;
   isHousekeeping: boolean;
 }
 
 /** Runs the command to its end. Everything that can be known to fail is tried before the command starts. */
 export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
-  const { agent, plan, headless } = run;
+  const { agent, plan, headless, editor } = run;
   // A shim uses most schemas once or twice, which is less than it takes for compiling them to pay.
   z.config({ jitless: true });
   keepHeapSmall();
@@ -74,7 +76,11 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
     log,
   });
   const scratchFolder = createScratchFolder();
-  const display = new ShimHoldDisplay({ offersOverrides: !isWrapped(), master });
+  const display = new ShimHoldDisplay({
+    offersOverrides: !isWrapped(),
+    master,
+    editor: headless ? undefined : editor,
+  });
   const session = new Session({
     master,
     workspace,
@@ -110,11 +116,13 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
     const guard = agent
       ? await agent.profile.installGuard({
           ...agent.command,
+          args: (await editor?.completeArguments?.(agent.command.args)) ?? agent.command.args,
           workspace,
           session,
           journal,
           conversationId: ownId,
           headless,
+          editor,
           transcriptTimeoutMs: settings.transcriptTimeoutMs,
           scratchFolder,
           serveHooks: (handler) => serveHooks(handler, log),
@@ -135,9 +143,11 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
       ...guard?.env,
       ...(isCoordinated && wrapped),
     });
-    let child = startChild(guard?.command ?? run.command, env, SHIM_KILLED, display.keys);
+    const toEditor =
+      editor && guard && ((pipes: AgentPipes) => editor.connect(pipes, guard, loan.environment(process.env)));
+    let child = startChild(guard?.command ?? run.command, env, SHIM_KILLED, display.keys, toEditor);
     display.child = child;
-    if (!headless) display.tui = guard;
+    if (!headless && !editor) display.tui = guard;
     if (isCoordinated && !run.isHousekeeping && settings.untrustedCommands.length > 0)
       display.note(UNTRUSTED);
     guard?.started();
@@ -151,6 +161,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
       display.child = child;
       status = await child.exited;
     }
+    await editor?.close();
     await guard?.close();
     await awaitLastReport(session.finishCalls(), master);
     if (session.failure) throw session.failure;

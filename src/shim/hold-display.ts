@@ -8,12 +8,20 @@ import { describeChoices, describeHold, describeHoldInRows } from "../session/us
 import { processFacts } from "../system/processes.ts";
 import { tellUser, writeFully } from "../system/stdio.ts";
 import type { Child } from "./child.ts";
+import { notifyDesktop } from "./editor/desktop-notification.ts";
+import type { Editor } from "./editor/editor.ts";
 import { HoldKeys } from "./hotkey/hold-keys.ts";
 import type { HoldChoice, MenuEvent } from "./hotkey/parser.ts";
 import { notificationOf } from "./terminal/notification.ts";
 
 const STDERR = 2;
 const OPERATIONS = { continue: "allow", replan: "replan", cancel: "cancelHold" } as const;
+
+interface DisplayParts {
+  offersOverrides: boolean;
+  master: MasterClient;
+  editor?: Editor | undefined;
+}
 
 interface ShownHold {
   intent: string;
@@ -23,7 +31,7 @@ interface ShownHold {
   elsewhere: HeldElsewhere | undefined;
 }
 
-/** Shows a hold wherever the user is looking: on stderr, or in a TUI's status line and window title. */
+/** Shows a hold wherever the user is looking: on stderr, in an editor, or in a TUI's status line and window title. */
 export class ShimHoldDisplay implements HoldDisplay {
   child: Child | undefined;
   /** The agent's status line. Set while the agent draws the screen, which a line of ours would tear. */
@@ -31,6 +39,7 @@ export class ShimHoldDisplay implements HoldDisplay {
   /** The hotkey's listener, for the child's relay. Unset where overrides are not offered. */
   readonly keys: HoldKeys | undefined;
   private readonly master: MasterClient;
+  private readonly editor: Editor | undefined;
   private hold: ShownHold | undefined;
   private isMenuOpen = false;
   private waitingFor: string | undefined;
@@ -39,7 +48,8 @@ export class ShimHoldDisplay implements HoldDisplay {
   private drawn = "";
 
   /** Overrides are not offered where the reader is an agent, as it is for a nested `wrap`. */
-  constructor({ offersOverrides, master }: { offersOverrides: boolean; master: MasterClient }) {
+  constructor({ offersOverrides, master, editor }: DisplayParts) {
+    this.editor = editor;
     this.master = master;
     this.keys = offersOverrides ? new HoldKeys((event) => this.answer(event)) : undefined;
   }
@@ -129,9 +139,11 @@ export class ShimHoldDisplay implements HoldDisplay {
 
   private tell(message: string): void {
     if (!this.tui) (this.child?.tell ?? tellUser)(message);
+    this.editor?.show(`tether: ${message}`);
   }
 
   private notify(message: string): void {
+    if (this.editor) notifyDesktop(message);
     const notification = notificationOf(message, process.env);
     if (this.child?.interject(notification) || this.tui) return;
     if (isatty(STDERR) && processFacts(process.pid)?.inForeground) writeFully(STDERR, notification);

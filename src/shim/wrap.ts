@@ -39,10 +39,12 @@ export async function wrap(command: Command, options: WrapOptions = {}): Promise
 
   // Loaded only now, so that passthrough pays for none of it.
   const { runCoordinated } = await import("./coordinated.ts");
+  const protocol = agent?.profile.editorProtocol?.(agent.command.args);
+  const editor = protocol && (await import("./editor/editor.ts")).openEditor(protocol);
   const headless = agent
-    ? agent.profile.isHeadless(agent.command.args, isatty(1))
+    ? protocol !== "acp" && agent.profile.isHeadless(agent.command.args, isatty(1))
     : !(isatty(0) && isatty(2));
-  return runCoordinated({ ...options, command, agent, headless, isHousekeeping });
+  return runCoordinated({ ...options, command, agent, headless, editor, isHousekeeping });
 }
 
 /** Runs an agent that is not coordinated. It still has no use for tether's secrets, and may show them to a model. */

@@ -42,7 +42,12 @@ export class Sandbox {
       name,
       join(PROJECT, "node_modules/.bin", name),
     ]);
-    const programs = { node: process.execPath, tether, ...Object.fromEntries(agents) };
+    const programs = {
+      node: process.execPath,
+      tether,
+      "tether-claude": join(PROJECT, "bin/tether-claude.cjs"),
+      ...Object.fromEntries(agents),
+    };
     for (const [name, target] of Object.entries(programs)) fs.symlinkSync(target, join(this.bin, name));
     const npm = join(dirname(process.execPath), "npm");
     this.write(join(this.bin, "npm"), `#!/bin/sh\nexec "${npm}" --no-update-notifier "$@"\n`, 0o755);

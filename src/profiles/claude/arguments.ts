@@ -45,6 +45,16 @@ export class ClaudeArguments extends AgentArguments {
     return areKnown && !this.has("--print") ? this.operands[0] : undefined;
   }
 
+  /** Whether a program drives it by messages, as the Agent SDK does. */
+  get isDriven(): boolean {
+    return this.value("--input-format") === "stream-json";
+  }
+
+  /** Whether that program answers its permission prompts. One that does not has nobody to ask. */
+  get hasEditor(): boolean {
+    return this.isDriven && this.value("--permission-prompt-tool") === "stdio";
+  }
+
   override get isHousekeeping(): boolean {
     // `claude agents` starts sessions, unless it is only asked to list them.
     return super.isHousekeeping || (this.subcommand === "agents" && this.has("--json"));

@@ -79,8 +79,19 @@ export function withHooks(
       },
     },
     // The layers' lists are joined. Starting one where the user has none would block their hooks.
-    ...(user.get("allowedHttpHookUrls") && {
+    ...((own.allowedHttpHookUrls ?? user.get("allowedHttpHookUrls")) && {
       allowedHttpHookUrls: [...(own.allowedHttpHookUrls ?? []), url],
     }),
   };
+}
+
+/** The same for settings that are changed during the run. Each key there replaces the one of `--settings`. */
+export function changesWithHooks(
+  user: ClaudeUserSettings,
+  changes: Record<string, unknown>,
+  hooks: Hooks,
+  endpoint: HookEndpoint,
+): Record<string, unknown> {
+  const guarded: Record<string, unknown> = withHooks(user, changes, hooks, endpoint);
+  return Object.fromEntries(Object.keys(changes).map((key) => [key, guarded[key]]));
 }

@@ -10,7 +10,7 @@ import type { AgentLaunch, Guard, Trial } from "../kit/profile.ts";
 import { ReadOnlyHints } from "../kit/read-only-hints.ts";
 import { TranscriptDeadline } from "../kit/transcript-deadline.ts";
 import { ClaudeArguments } from "./arguments.ts";
-import { guardHooks, withHooks } from "./guard-settings.ts";
+import { changesWithHooks, guardHooks, withHooks } from "./guard-settings.ts";
 import { ClaudeHooks } from "./hooks.ts";
 import { PASS_THEM_YOURSELF, settingsAddedByLauncher } from "./launcher-settings.ts";
 import { listMcpTools } from "./mcp-tools.ts";
@@ -32,6 +32,7 @@ export async function tryGuard(trial: Trial): Promise<string> {
 
 export async function installGuard(launch: AgentLaunch): Promise<Guard> {
   const { launcher, session, headless, log, scratchFolder } = launch;
+  const hasTui = !headless && !launch.editor;
   const args = new ClaudeArguments(launch.args);
   const { user, proof, fromLauncher } = await proveGuard(args, launch, (each) =>
     each.establish(headless ? launch.transcriptTimeoutMs : undefined),
@@ -53,7 +54,7 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
     session,
     dispatcher,
     recorder,
-    headless,
+    hasTui,
     log,
     onTranscriptPresent: () => deadline.meet(),
     onTranscriptEvent: (event) => {
@@ -81,7 +82,7 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
     return hooks.answer(event, signal);
   });
 
-  const statusLine = headless ? undefined : new ClaudeStatusLine(scratchFolder, user.get("statusLine"));
+  const statusLine = hasTui ? new ClaudeStatusLine(scratchFolder, user.get("statusLine")) : undefined;
   const own = { ...user.fromFlag, ...(statusLine && { statusLine: statusLine.setting }) };
   writePrivateFile(settingsFile, JSON.stringify(withHooks(user, own, guardHooks(endpoint), endpoint)));
 
@@ -100,6 +101,7 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
       if (headless) deadline.start();
     },
     showStatus: (lines) => statusLine?.show(lines),
+    guardSettings: (changes) => changesWithHooks(user, changes, guardHooks(endpoint), endpoint),
     close: async () => {
       deadline.meet();
       endpoint.close();

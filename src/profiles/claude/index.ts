@@ -6,7 +6,11 @@ export const claude: Profile = {
   commands: ["claude"],
   packages: ["@anthropic-ai/claude-code"],
   isHousekeeping: (args) => new ClaudeArguments(args).isHousekeeping,
-  isHeadless: (args, hasTerminal) => !hasTerminal || new ClaudeArguments(args).has("--print"),
+  isHeadless(args, hasTerminal) {
+    const given = new ClaudeArguments(args);
+    return !given.hasEditor && (!hasTerminal || given.has("--print"));
+  },
+  editorProtocol: (args) => (new ClaudeArguments(args).isDriven ? "stream-json" : undefined),
   installGuard: async (launch) => (await import("./guard.ts")).installGuard(launch),
   tryGuard: async (trial) => (await import("./guard.ts")).tryGuard(trial),
 };

@@ -22,7 +22,7 @@ export interface TextReaderParts {
   session: Session;
   dispatcher: Dispatcher;
   recorder: ClaudeRecorder;
-  headless: boolean;
+  hasTui: boolean;
   log: Logger;
   onTranscriptPresent(): void;
   onTranscriptEvent(event: TranscriptEvent): void;
@@ -80,9 +80,9 @@ export class TextReader {
   }
 
   private waitLimitForMainAgent(): number {
-    const { session, headless } = this.parts;
+    const { session, hasTui } = this.parts;
     if (this.displayed.isStreaming || !session.hasPlan) return PLAN_PATIENCE_MS;
-    if (headless || this.replyWasDisplayed) return 0;
+    if (!hasTui || this.replyWasDisplayed) return 0;
     return session.expectsPlan ? PLAN_PATIENCE_MS : OVERTAKING_MS;
   }
 

@@ -13,11 +13,16 @@ export interface KnownAgent {
   packages: string[];
 }
 
+/** How an editor talks to an agent: the Agent Client Protocol, or Claude Code's own. */
+export type EditorProtocol = "acp" | "stream-json";
+
 /** All that tether knows about an agent that it guards. Importing a profile must be cheap: every wrapped command does. */
 export interface Profile extends KnownAgent {
   /** True for `--version`, `--help` and subcommands that start no agent. */
   isHousekeeping(args: string[]): boolean;
   isHeadless(args: string[], hasTerminal: boolean): boolean;
+  /** Set if these arguments have an editor or another program drive it. Over ACP it is never headless. */
+  editorProtocol?(args: string[]): EditorProtocol | undefined;
   /** Throws a TetherError, before the agent has started, if its guard cannot be installed. */
   installGuard(launch: AgentLaunch): Promise<Guard>;
   /** Proves afresh that the guard would load, with no model call, and returns the agent's version. */
@@ -47,6 +52,8 @@ export interface AgentLaunch extends Trial, AgentCommand {
   /** A fresh uuid, for an agent that lets its conversation be named. */
   conversationId: string;
   headless: boolean;
+  /** The editor that it serves, if any. The shim shows holds there by itself. */
+  editor?: { show(message: string): void } | undefined;
   transcriptTimeoutMs: number;
 }
 
@@ -75,6 +82,13 @@ export interface Guard {
   showStatus(lines: string[], isWaiting: boolean): void;
   /** Called when the agent exits with a status. Returns a command to run in its place, such as one that resumes it. */
   followUp?(code: number): Promise<Command | undefined>;
+  /**
+   * For an agent with no stop hook: called before an ACP editor is told that a turn is over. Returns a prompt that sends
+   * the agent back to work, unless `signal` has aborted.
+   */
+  afterTurn?(signal: AbortSignal): Promise<string | undefined>;
+  /** Settings that an editor sends to the running agent, with whatever keeps the guard on. */
+  guardSettings?(settings: Record<string, unknown>): Record<string, unknown>;
   /** Called once the agent has ended. Its last words may still fail the session. */
   close(): Promise<void>;
 }

@@ -15,7 +15,7 @@ const OPTIONS: OptionTable = {
     u: "--username",
     v: "--version",
   },
-  takesOne: nameSet(`--agent --attach --command --dir --format --hostname --log-level --logLevel
+  takesOne: nameSet(`--agent --attach --command --cwd --dir --format --hostname --log-level --logLevel
     --mdns-domain --mdnsDomain --model --password --port --prompt --replay-limit --replayLimit --session
     --title --username --variant`),
   takesMany: nameSet("--cors --file"),
@@ -32,12 +32,17 @@ export class OpenCodeArguments extends AgentArguments {
     return this.subcommand === "run";
   }
 
+  get isAcp(): boolean {
+    return this.subcommand === "acp";
+  }
+
   override get isHousekeeping(): boolean {
     return super.isHousekeeping || (this.subcommand === "github" && this.operands[1] === "install");
   }
 
   /** The folder that OpenCode is told to work in, if any. */
   get folder(): string | undefined {
+    if (this.isAcp) return this.value("--cwd");
     return this.isRun ? this.value("--dir") : this.operands[0];
   }
 

@@ -1,4 +1,4 @@
-// Checks a launch of OpenCode, and installs the guard for `opencode run` or for the TUI.
+// Checks a launch of OpenCode, and installs the guard for `opencode run`, `opencode acp` or the TUI.
 import { resolve } from "node:path";
 import { type Command, interpreterOf, realPathOf } from "../../system/executable.ts";
 import { CachedProof } from "../kit/cached-proof.ts";
@@ -26,6 +26,7 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
   if (isBehindScript(launch.launcher) || isManagedByPolicy()) await proveByTrial(launch);
 
   const checked = { launch, args, environment, folder };
+  if (args.isAcp) return (await import("./acp-guard.ts")).guardAcp(checked);
   // Only the TUI's guard needs undici, which is slow to load.
   return args.isRun
     ? (await import("./run-guard.ts")).guardRun(checked)

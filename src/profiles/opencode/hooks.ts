@@ -118,14 +118,13 @@ export class OpenCodeHooks {
    * Tells the session that the turn is over. That may wait out a hold, and gives no answer if the user
    * prompts again meanwhile.
    */
-  async stop(): Promise<Answer> {
+  async stop(signal: AbortSignal = this.stopping.signal): Promise<Answer> {
     const sessionID = this.conversation?.sessionID ?? "";
     const reply = this.parser.latestReply(sessionID);
     const isNew = reply > this.stoppedAtReply;
     this.stoppedAtReply = Math.max(reply, this.stoppedAtReply);
     const lastMessage = (isNew && this.parser.lastWords(sessionID)) || "";
     const background = [...this.busy].some((other) => other !== sessionID) ? "subagents" : "none";
-    const { signal } = this.stopping;
     if (isNew && this.parser.lastWords(sessionID) === undefined) {
       // Whoever interrupted it does not want it sent back to work, even to mend a plan.
       this.dispatcher.tell({ kind: "interrupted" });
@@ -135,7 +134,15 @@ export class OpenCodeHooks {
       { kind: "stop", speaker: MAIN_AGENT, lastMessage, background },
       signal,
     );
-    return signal.aborted ? {} : answer;
+    if (!signal.aborted) return answer;
+    this.dispatcher.takeResumption();
+    return {};
+  }
+
+  /** Resolves when the events of the conversation's turn have all come, or at the time limit. */
+  async awaitIdle(): Promise<void> {
+    const isHeard = (): boolean => !this.busy.has(this.conversation?.sessionID ?? "");
+    await waitForText({ isHeard, limitMs: () => EVENT_WAIT_MS, arrived: this.heard }, this.stopping.signal);
   }
 
   cancelStop(): void {

@@ -7,6 +7,7 @@ export const opencode: Profile = {
   packages: ["opencode-ai"],
   isHousekeeping: (args) => new OpenCodeArguments(args).isHousekeeping,
   isHeadless: (args, hasTerminal) => !hasTerminal || new OpenCodeArguments(args).isRun,
+  editorProtocol: (args) => (new OpenCodeArguments(args).isAcp ? "acp" : undefined),
   installGuard: async (launch) => (await import("./guard.ts")).installGuard(launch),
   tryGuard: async (trial) => (await import("./probe.ts")).tryGuard(trial),
 };

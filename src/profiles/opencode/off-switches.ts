@@ -13,7 +13,7 @@ const OFF_SWITCHES = {
   "--mini": "has no API through which to show a hold or resume the agent",
   pr: "switches the branch, and then runs the agent in another process",
   github: "commits and pushes with no tool call",
-  "serve web acp": "serves other programs, whose users would not see a hold",
+  "serve web": "serves other programs, whose users would not see a hold",
 };
 
 export function cannotGuard(why: string): TetherError {

@@ -39,11 +39,7 @@ test.each([
   ["opencode", "run hi --pure", "--pure"],
   ["opencode", "run --attach=http://127.0.0.1:1 hi", "--attach"],
   ["opencode", "--mini", "--mini"],
-  ...["attach", "serve", "web", "acp", "pr", "github"].map((name) => [
-    "opencode",
-    `--print-logs ${name}`,
-    name,
-  ]),
+  ...["attach", "serve", "web", "pr", "github"].map((name) => ["opencode", `--print-logs ${name}`, name]),
   ["env OPENCODE_PURE=yes opencode", "run hi", "OPENCODE_PURE"],
   ["nice env -i opencode", "run hi", "`env -i`"],
 ])("`%s %s` is refused, naming %s", (launcher, line, name) => {
