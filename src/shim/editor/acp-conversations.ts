@@ -1,9 +1,9 @@
 // An editor puts all its conversations into one agent's process, where they would share one intent and never hold each
 // other. So the shim's own agent takes one, and each further one gets a `tether wrap` of its own, in its own folder.
 import { spawn } from "node:child_process";
+import { statSync } from "node:fs";
 import { messageOf } from "../../core/errors.ts";
 import { nameSet } from "../../core/text.ts";
-import { realDestination } from "../../system/paths.ts";
 import { type AcpMessage, lineOf, messageOn, type RequestId } from "./acp-messages.ts";
 import { readLines, writeToEditor } from "./lines.ts";
 
@@ -90,9 +90,7 @@ export class AcpConversations {
   }
 
   private freePeerIn(cwd: string): Peer {
-    return !this.taken.has(this.own) && realDestination(cwd) === process.cwd()
-      ? this.own
-      : this.startPeer(cwd);
+    return !this.taken.has(this.own) && isCurrentFolder(cwd) ? this.own : this.startPeer(cwd);
   }
 
   /** Runs this very command again, and greets it as the editor greeted this one. */
@@ -141,5 +139,15 @@ export class AcpConversations {
     for (const [id, request] of this.ofEditor) if (request.peer === peer) fail(id);
     peer.hasGone = true;
     peer.send = ({ id, method }) => void (id !== undefined && method && fail(id));
+  }
+}
+
+/** Paths cannot tell: on macOS one in another case is the same folder, and each new process would start the next. */
+function isCurrentFolder(path: string): boolean {
+  try {
+    const [given, current] = [statSync(path), statSync(".")];
+    return given.dev === current.dev && given.ino === current.ino;
+  } catch {
+    return false;
   }
 }

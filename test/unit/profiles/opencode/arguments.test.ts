@@ -12,6 +12,7 @@ const behind = (line) => {
 test.each([
   "--version",
   "run -h",
+  "--get-yargs-completions opencode ru",
   "models",
   "--log-level DEBUG auth list",
   "github install",
