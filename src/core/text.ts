@@ -57,6 +57,11 @@ export function unique<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }
 
+export function without<T>(items: readonly T[], unwanted: Iterable<T>): T[] {
+  const set = new Set(unwanted);
+  return items.filter((item) => !set.has(item));
+}
+
 export function countShared<T>(items: Iterable<T>, others: ReadonlySet<T>): number {
   let count = 0;
   for (const item of items) if (others.has(item)) count++;

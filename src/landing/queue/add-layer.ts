@@ -1,4 +1,5 @@
 // Putting one branch's own changes on top of what has been combined so far.
+import { without } from "../../core/text.ts";
 import { filesWithNewMarkers } from "../../system/git/conflict-markers.ts";
 import { records } from "../../system/git/git.ts";
 import { topOf } from "../../system/git/stacks.ts";
@@ -40,11 +41,10 @@ export async function addLayer(clone: Clone, head: string, layer: Remainder): Pr
   const [commit, files, marked] = await Promise.all([
     commitLayer(clone, head, layer, rest, tree),
     pathsBetween(repo, ours, tree),
-    filesWithNewMarkers(repo.worktree, changed, { from: ours, to: tree }),
+    filesWithNewMarkers(repo.worktree, ours, tree),
   ]);
   if (marked.length > 0) throw new Unresolved(marked, null);
-  const unchanged = changed.filter((file) => !files.includes(file));
-  return { commit, files, leftOut: await leftOutByDrivers(clone, unchanged, tree, theirs) };
+  return { commit, files, leftOut: await leftOutByDrivers(clone, without(changed, files), tree, theirs) };
 }
 
 /**
@@ -80,8 +80,8 @@ async function leftOutByDrivers(
   merged: string,
   theirs: string,
 ): Promise<string[]> {
-  const differing = unchanged.length > 0 ? await pathsBetween(repo, merged, theirs) : [];
-  const suspects = unchanged.filter((file) => differing.includes(file));
+  const differing = new Set(unchanged.length > 0 ? await pathsBetween(repo, merged, theirs) : []);
+  const suspects = unchanged.filter((file) => differing.has(file));
   if (suspects.length === 0 || repo.setting("merge.default")) return suspects;
   const input = nulSeparated(suspects);
   // Three records for each file: its path, the attribute's name and its value.

@@ -13,7 +13,7 @@ import { readHolders, type Site, siteOf } from "../worktrees/site.ts";
 /** The worktree that is on the base branch, and the files there that may not be touched. */
 export interface BaseCheckout {
   worktree: string;
-  dirty: string[];
+  dirty: Set<string>;
 }
 
 export class BaseBranch {
@@ -46,7 +46,7 @@ export class BaseBranch {
   /** Undefined if it is checked out nowhere. Throws `Blocked` if git is in the middle of something there. */
   async checkout(): Promise<BaseCheckout | undefined> {
     const worktree = await this.worktree();
-    return worktree ? { worktree, dirty: dirtyFiles(await statusIfFit(worktree)) } : undefined;
+    return worktree ? { worktree, dirty: new Set(dirtyFiles(await statusIfFit(worktree))) } : undefined;
   }
 
   /** Puts its checkout back as it was, if a move was killed half way there. */

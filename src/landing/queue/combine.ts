@@ -97,7 +97,7 @@ async function takeStep<T extends Source>(
     step.leftOut = unique([...step.leftOut, ...leftOut]);
   }
 
-  const inTheWay = step.files.filter((file) => checkout?.dirty.includes(file));
+  const inTheWay = step.files.filter((file) => checkout?.dirty.has(file));
   if (inTheWay.length > 0)
     throw new Blocked(
       `it changes ${listSome(inTheWay, MOST_FILES_NAMED)}, which is uncommitted in ${checkout?.worktree}. ` +

@@ -1,5 +1,5 @@
 // Committing a worktree's uncommitted work as its user would, so that their hooks and signing apply.
-import { cutMiddle, oneLine } from "../../core/text.ts";
+import { cutMiddle, oneLine, without } from "../../core/text.ts";
 import { filesWithNewMarkers } from "../../system/git/conflict-markers.ts";
 import { git, gitFailure, gitOutput } from "../../system/git/git.ts";
 import { withoutSecretFiles } from "../../system/sandbox/secret-files.ts";
@@ -26,7 +26,7 @@ export const NOTHING_UNCOMMITTED: Uncommitted = { modified: [], untracked: [], s
 export async function readUncommitted(worktree: string): Promise<Uncommitted> {
   const { modified, untracked: all } = await statusIfFit(worktree);
   const untracked = all.length > 0 ? await withoutSecretFiles(worktree, all) : [];
-  return { modified, untracked, secret: all.filter((file) => !untracked.includes(file)) };
+  return { modified, untracked, secret: without(all, untracked) };
 }
 
 export function filesToCommit({ modified, untracked }: Uncommitted): string[] {
@@ -49,7 +49,7 @@ export async function commitAll(
   let isCommitted = false;
   await withUntracked(["add", "--intent-to-add"]);
   try {
-    const marked = await filesWithNewMarkers(worktree, filesToCommit(uncommitted), { from: "HEAD" });
+    const marked = await filesWithNewMarkers(worktree, "HEAD");
     if (marked.length > 0) return { state: "conflict", files: marked, isMarked: true, others: [] };
 
     const commit = ["commit", "--all", "--quiet", "--cleanup=whitespace", "--file=-"];

@@ -24,7 +24,7 @@ export interface Circumstances {
 export function objectionTo(work: Work, circumstances: Circumstances): string | undefined {
   const { isNamed, gates, isRunning, isDropped } = circumstances;
   const busy = work.intents.find(isAtWork);
-  if (busy) return `${describeFault(busy)}. Land it once that has finished.`;
+  if (busy) return describeBusy(busy);
   if (isRunning && work.intents.length === 0)
     return "a command is still running in its worktree. Land it once that has ended.";
 
@@ -46,6 +46,10 @@ export function objectionTo(work: Work, circumstances: Circumstances): string | 
 /** Whether it is in the middle of a turn, or waits for its user with work that may be half done. */
 export function isAtWork(intent: Intent): boolean {
   return isLive(intent) && faultOf(intent) !== undefined && flawOf(intent) === null;
+}
+
+export function describeBusy(intent: Intent): string {
+  return `${describeFault(intent)}. Land it once that has finished.`;
 }
 
 export function describeFault(intent: Intent): string {

@@ -2,7 +2,7 @@
 import { listSome, oneLine } from "../../core/text.ts";
 import { gitOutput } from "../../system/git/git.ts";
 import type { BaseBranch } from "./base-branch.ts";
-import type { Entry, OtherWork } from "./entry.ts";
+import { COMMIT_HOOKS, type Entry, type OtherWork, type Standing } from "./entry.ts";
 import { plansOf } from "./messages.ts";
 import type { Queue } from "./queue.ts";
 import type { QueueStore } from "./store.ts";
@@ -39,8 +39,9 @@ export async function findOthers(
  */
 export async function describeOthers(queue: Queue, entry: Entry): Promise<string[]> {
   const { standing, terms } = entry;
+  if (!("others" in standing) || isOwnFault(standing)) return [];
   const lines: string[] = [];
-  for (const { branch, intents } of "others" in standing ? standing.others : []) {
+  for (const { branch, intents } of standing.others) {
     for (const { summary, steps } of await plansOf(queue.master, intents))
       lines.push(
         oneLine(
@@ -64,6 +65,11 @@ export async function describeOthers(queue: Queue, entry: Entry): Promise<string
     .split("\n")
     .filter(Boolean)
     .map((line) => oneLine(line, LONGEST_PLAN));
+}
+
+/** A refused commit and markers that were left unresolved have no other side. */
+function isOwnFault(standing: Extract<Standing, { others: unknown }>): boolean {
+  return standing.state === "conflict" ? standing.isMarked : standing.gate === COMMIT_HOOKS;
 }
 
 function rangeOf({ tip, terms }: Entry): string[] {

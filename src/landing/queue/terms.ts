@@ -1,8 +1,10 @@
 // The terms on which work is to land, and all that can be known to be wrong with them before anything is done.
 import { TetherError } from "../../core/errors.ts";
+import { shellWord } from "../../core/text.ts";
 import { requireGateCommands } from "../../gates/commands.ts";
 import { baseName, listBranches, localName } from "../../system/git/base-branch.ts";
 import { git } from "../../system/git/git.ts";
+import { pathWithin } from "../../system/paths.ts";
 import { loadSettings } from "../../system/settings/settings.ts";
 import { requireGitFolder, type Workspace } from "../../system/workspace.ts";
 import { siteOf } from "../worktrees/site.ts";
@@ -35,7 +37,11 @@ export async function readTerms(
     );
   if (push) await RemoteBase.find(home, baseBranch);
 
-  const gates = requireGateCommands([...(wishes.gates ?? []), ...main.gates, ...here.gates]);
+  const gates = requireGateCommands([
+    ...inThisFolder(workspace, wishes.gates ?? []),
+    ...main.gates,
+    ...here.gates,
+  ]);
   const hasUntrustedGates = main.hasUntrustedGates || here.hasUntrustedGates;
   if (hasUntrustedGates && gates.length === 0)
     throw new TetherError(
@@ -43,6 +49,14 @@ export async function readTerms(
     );
   const gateTimeoutMs = Math.max(main.gateTimeoutMs, here.gateTimeoutMs);
   return { terms: { baseBranch, gates, gateTimeoutMs, sandbox, squash, push, keep }, hasUntrustedGates };
+}
+
+/** Gates run at a worktree's root, so one that was typed in a subfolder goes there first. */
+function inThisFolder({ worktree }: Workspace, gates: string[]): string[] {
+  const folder = pathWithin(worktree, process.cwd()) ?? ".";
+  return requireGateCommands(gates).map((gate) =>
+    folder === "." ? gate : `cd ${shellWord(`./${folder}`)} || exit; ${gate}`,
+  );
 }
 
 async function requireIdentity(worktree: string): Promise<void> {

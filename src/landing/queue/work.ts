@@ -50,10 +50,10 @@ export async function entryFor(work: Work, terms: Terms): Promise<Entry> {
     },
     ...{ owner: ownIdentity(), terms, standing: READY, at: Date.now(), chores: [], branchSettings: [] },
   };
-  const files = filesToCommit(work.uncommitted);
-  if (!worktree || files.length === 0) return entry;
+  const files = new Set(filesToCommit(work.uncommitted));
+  if (!worktree || files.size === 0) return entry;
 
-  const authors = writers.filter(({ changedFiles }) => changedFiles.some((file) => files.includes(file)));
+  const authors = writers.filter(({ changedFiles }) => changedFiles.some((file) => files.has(file)));
   const plans = (authors.length > 0 ? authors : writers).map(({ plan }) => plan);
   const refusal = await commitAll(worktree, work.uncommitted, commitMessage(plans, branch)).catch(
     (error): Standing => ({ state: "blocked", reason: reasonFor(error) }),

@@ -1,4 +1,4 @@
-import { git, gitFailure, records } from "./git.ts";
+import { git, gitFailure, gitOutput, records } from "./git.ts";
 
 const MARKER = "^(<{7}|>{7})( |\r?$)";
 
@@ -18,26 +18,25 @@ export async function filesWithMarkers(cwd: string, files: string[], commit?: st
 }
 
 /**
- * Those of `files` to which a change adds a conflict marker. With no `to`, the change is to the worktree. As for git,
- * a file that is meant to hold markers says so with the `conflict-marker-size` attribute.
+ * The files to which a change adds a conflict marker. With no `to`, the change is to the worktree. As for git, a file
+ * that is meant to hold markers says so with the `conflict-marker-size` attribute.
  */
-export async function filesWithNewMarkers(
-  cwd: string,
-  files: string[],
-  { from, to }: { from: string; to?: string },
-): Promise<string[]> {
+export async function filesWithNewMarkers(cwd: string, from: string, to?: string): Promise<string[]> {
+  const diff = [
+    "--literal-pathspecs",
+    "diff",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-color",
+    "--no-renames",
+  ];
+  const sides = to ? [from, to] : [from];
   const found: string[] = [];
-  for (const file of await filesWithMarkers(cwd, files, to)) {
-    const check = await git(cwd, [
-      "--literal-pathspecs",
-      "diff",
-      "--check",
-      from,
-      ...(to ? [to] : []),
-      "--",
-      file,
-    ]);
-    if (/: leftover conflict marker$/m.test(check.stdout)) found.push(file);
+  for (const file of records(
+    await gitOutput(cwd, [...diff, "--name-only", "-z", `-G${MARKER}`, ...sides, "--"]),
+  )) {
+    const { stdout } = await git(cwd, [...diff, "--check", ...sides, "--", file]);
+    if (/: leftover conflict marker$/m.test(stdout)) found.push(file);
   }
   return found;
 }

@@ -126,7 +126,11 @@ test("a base branch that is checked out nowhere is moved too, but not undone onc
   const { sandbox } = shop;
   sandbox.git("switch", "-c", "here");
   sandbox.write("here", "");
-  expect(await shop.land()).toMatchObject({ code: 0, after: expect.any(String), states: { here: "landed" } });
+  const typedInSubfolder = { cwd: sandbox.path("src") };
+  expect(await sandbox.json(["land", "--verify", "test -e cart.js"], typedInSubfolder)).toMatchObject({
+    after: expect.any(String),
+    entries: [{ branch: "here", state: "landed", others: [] }],
+  });
   sandbox.git("switch", "main");
   sandbox.commit();
   expect((await sandbox.tether(["undo", "--yes"])).stderr).toMatch(/no longer the tip of main.*git revert/);

@@ -1,13 +1,17 @@
 // Finds the work, asks, and waits while the queue lands it.
 import { TetherError } from "../../../core/errors.ts";
+import { isLive } from "../../../intents/intent.ts";
 import { cleanUp } from "../../../landing/queue/chores.ts";
+import { NOTHING_UNCOMMITTED } from "../../../landing/queue/commit.ts";
 import { type Entry, exitCodeOf, isQueued, type Terms } from "../../../landing/queue/entry.ts";
+import { describeBusy, isAtWork } from "../../../landing/queue/fitness.ts";
 import { describeOthers } from "../../../landing/queue/others.ts";
 import { type Queue, withQueue } from "../../../landing/queue/queue.ts";
+import { withStanding } from "../../../landing/queue/standing.ts";
 import { Survey } from "../../../landing/queue/survey.ts";
 import { readTerms } from "../../../landing/queue/terms.ts";
 import { describeProgress } from "../../../landing/queue/wording.ts";
-import { entryFor, type Work } from "../../../landing/queue/work.ts";
+import { entryFor, intentsOn, type Work } from "../../../landing/queue/work.ts";
 import { reasonFor } from "../../../landing/sync/stops.ts";
 import { UNTRUSTED } from "../../../session/user-messages.ts";
 import { refuseIfWrapped } from "../../../system/nesting.ts";
@@ -149,8 +153,17 @@ async function joinQueue(queue: Queue, work: Work[], terms: Terms, signal: Abort
     showProgress(`getting ${each.branch} ready`);
     const earlier = queue.store.latestOf(each.branch);
     if (earlier && isQueued(earlier) && queue.isAwaited(earlier)) theirs.push(earlier);
-    else ours.push(await entryFor(each, terms));
+    else ours.push(await entryUnlessResumed(queue, each, terms));
   }
   queue.join(ours);
   return [...ours, ...theirs];
+}
+
+/** An idle agent may have been given more to do while the commits before this one ran their hooks. */
+async function entryUnlessResumed({ master }: Queue, work: Work, terms: Terms): Promise<Entry> {
+  const now = work.intents.some(isLive) ? await master.request("status", { all: false }) : [];
+  const busy = intentsOn(work.branch, now).find(isAtWork);
+  if (!busy) return entryFor(work, terms);
+  const entry = await entryFor({ ...work, uncommitted: NOTHING_UNCOMMITTED }, terms);
+  return withStanding(entry, { state: "blocked", reason: describeBusy(busy) }, Date.now());
 }
