@@ -76,14 +76,15 @@ export async function loadSettings(workspace: Workspace): Promise<Settings> {
   const files = { ...user, ...repository };
   const trustsAll = trustVariable();
   const untrustedCommands: string[] = [];
+  const isUntrusted = (list: CommandList): boolean =>
+    !trustsAll && !isTrusted(workspace, list, repository[list] ?? []);
   const commandsIn = (list: CommandList): string[] => {
     const listed = repository[list] ?? [];
-    const trusted = trustsAll || isTrusted(workspace, list, listed);
+    const trusted = !isUntrusted(list);
     if (!trusted) untrustedCommands.push(...listed);
     return unique([...(user[list] ?? []), ...(trusted ? listed : [])]);
   };
   if (repository.base_branch) await requireBranch(workspace, repository.base_branch);
-  const gates = commandsIn("verify");
   const holdTimeout = secondsVariable("TETHER_HOLD_TIMEOUT_SECS");
   return {
     onConflict: files.on_conflict ?? "wait",
@@ -101,16 +102,16 @@ export async function loadSettings(workspace: Workspace): Promise<Settings> {
     sharedFiles: [...(user.shared_files ?? []), ...(repository.shared_files ?? [])],
     safeCommands: commandsIn("safe_commands"),
     safeTools: commandsIn("safe_tools"),
-    gates,
+    gates: commandsIn("verify"),
     gateTimeoutMs: (files.gate_timeout ?? 600) * 1000,
     worktreeDir: files.worktree_dir ?? null,
     worktreeSetup: commandsIn("worktree_setup"),
-    hasUntrustedSetup: !trustsAll && !isTrusted(workspace, "worktree_setup", repository.worktree_setup ?? []),
+    hasUntrustedSetup: isUntrusted("worktree_setup"),
     commandTimeoutMs: (files.command_timeout ?? 120) * 1000,
     maxSteps: files.max_steps ?? 50,
     contextTokens: files.context_tokens ?? 1500,
     untrustedCommands,
-    hasUntrustedGates: (repository.verify ?? []).some((gate) => !gates.includes(gate)),
+    hasUntrustedGates: isUntrusted("verify"),
     ...userSettingsOf({ ...user, model: files.model }),
   };
 }
