@@ -1,4 +1,6 @@
 // A look at a clone's branches, to find the work on them that could land.
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
 import { unique } from "../../core/text.ts";
 import { type Intent, isLive } from "../../intents/intent.ts";
 import { isInThisClone, placesOf, type WorkPlace } from "../../intents/work-places.ts";
@@ -7,7 +9,7 @@ import { readStackedBranches, type StackedBranch } from "../../system/git/stacke
 import { loadSettings } from "../../system/settings/settings.ts";
 import { reasonFor } from "../sync/stops.ts";
 import { listOwnWorktrees, type OwnWorktree } from "../worktrees/records.ts";
-import { filesToCommit, NOTHING_UNCOMMITTED, readUncommitted } from "./commit.ts";
+import { filesToCommit, NOTHING_UNCOMMITTED, readUncommitted, type Uncommitted } from "./commit.ts";
 import type { Terms } from "./entry.ts";
 import { objectionTo } from "./fitness.ts";
 import type { Queue } from "./queue.ts";
@@ -93,7 +95,8 @@ export class Survey {
 
     const intents = intentsOn(branch, this.facts.intents);
     const endings = intents.map((intent) => this.endingOf(intent));
-    const finishedAt = endings.length > 0 ? Math.max(...endings) : isDirty ? Date.now() : committedAt;
+    const finishedAt =
+      endings.length > 0 ? Math.max(...endings) : lastWritten(worktree, uncommitted, committedAt);
     const ownWorktree = own.find(({ root }) => root === worktree);
     const work = {
       branch,
@@ -142,6 +145,13 @@ export class Survey {
     );
     return done.findLast(({ changedFiles }) => changedFiles.length > 0)?.state === "abandoned";
   }
+}
+
+/** When a worktree's uncommitted files were last written, or else `committedAt`. */
+function lastWritten(worktree: string | null, uncommitted: Uncommitted, committedAt: number): number {
+  const timeOf = (file: string): number =>
+    lstatSync(join(worktree ?? "", file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return filesToCommit(uncommitted).reduce((latest, file) => Math.max(latest, timeOf(file)), committedAt);
 }
 
 async function readBranches(cwd: string, baseBranch: string): Promise<Facts["branches"]> {

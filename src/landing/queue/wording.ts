@@ -41,15 +41,18 @@ export function describeStanding(standing: Standing, baseBranch: string, now = D
 
 /** The command that takes an entry further, if one does. For rejected work, it resumes `agent` on it. */
 export function nextCommand(
-  { branch, worktree, isOwnWorktree, standing }: Entry,
+  { branch, worktree, isOwnWorktree, standing, terms }: Entry,
   agent = "claude",
 ): string | null {
   if (standing.state === "failed" || standing.state === "conflict") {
     const gate = standing.state === "failed" ? standing.gate : COMMIT_HOOKS;
     const verify = gate === COMMIT_HOOKS || gate.includes(PLACEHOLDER) ? "" : ` --verify ${shellWord(gate)}`;
+    const { sandbox } = terms;
+    const confinement = sandbox ? ` --sandbox ${sandbox.mode}${sandbox.network ? "" : " --no-network"}` : "";
+    const rest = `--land${verify}${confinement} ${agent}`;
     return worktree && !isOwnWorktree
-      ? `cd ${shellWord(worktree)} && tether wrap --land${verify} ${agent}`
-      : `tether wrap -w ${shellWord(branch)} --land${verify} ${agent}`;
+      ? `cd ${shellWord(worktree)} && tether wrap ${rest}`
+      : `tether wrap -w ${shellWord(branch)} ${rest}`;
   }
   const branches =
     standing.state === "waiting" ? standing.parents : standing.state === "undone" ? [branch] : [];

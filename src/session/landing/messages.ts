@@ -1,7 +1,7 @@
 // What an agent and its user are told of landing its work. The agent hears of colleagues, and of no queue.
-import { ExitCode, TetherError } from "../../core/errors.ts";
+import { TetherError } from "../../core/errors.ts";
 import { listSome, printable, shellWord } from "../../core/text.ts";
-import { COMMIT_HOOKS, type Entry, type Landed } from "../../landing/queue/entry.ts";
+import { COMMIT_HOOKS, type Entry, exitCodeOf, type Landed } from "../../landing/queue/entry.ts";
 import { describeStanding, nextCommand, quote } from "../../landing/queue/wording.ts";
 import type { Removal } from "../../landing/worktrees/remove.ts";
 import { describeSyncToAgent, type SyncReport } from "../sync-messages.ts";
@@ -61,7 +61,7 @@ export function notLanded(entry: Entry, agent: string | undefined, remark?: stri
     standing.state === "red_base" &&
       printable(`Mend ${entry.terms.baseBranch}, then run ${landCommand(entry.branch)}.`),
   ];
-  return new TetherError(lines.filter(Boolean).join("\n"), exitCodeOf(entry));
+  return new TetherError(lines.filter(Boolean).join("\n"), exitCodeOf([standing]));
 }
 
 export function describeWorkLeft(branch: string): string {
@@ -107,9 +107,4 @@ function whatWentWrong({ standing, terms: { baseBranch } }: Entry): string {
   return standing.isMarked
     ? `${lead}, as it has conflict markers in ${files}.`
     : `${lead}, as it conflicts with what colleagues have changed there in ${files}.`;
-}
-
-function exitCodeOf({ standing: { state } }: Entry): number {
-  if (state === "failed") return ExitCode.gatesFailed;
-  return state === "conflict" ? ExitCode.conflict : ExitCode.usage;
 }
