@@ -11,7 +11,7 @@ wanted=$(command -v node | cat - package-lock.json | cksum)
 echo "Installing more agents." >&2
 cp package.json package-lock.json "$folder"
 cd "$folder"
-npm install --ignore-scripts --no-audit --no-fund --loglevel=error >&2
+npm install --ignore-scripts --legacy-peer-deps --no-audit --no-fund --loglevel=error >&2
 
 # Some of them need Node 22.
 node=$(command -v node)

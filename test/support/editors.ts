@@ -3,7 +3,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { Readable, Writable } from "node:stream";
 import * as acp from "@agentclientprotocol/sdk";
-import { query } from "@anthropic-ai/claude-agent-sdk";
+import { MORE_AGENTS } from "./sandbox.mjs";
+
+const { query } = await import(`${MORE_AGENTS}/node_modules/@anthropic-ai/claude-agent-sdk/sdk.mjs`);
 
 /** Starts a program in the sandbox, and keeps a copy of what it prints. */
 function startRecorded(sandbox, [file, ...args], { cwd = sandbox.repo, env }) {

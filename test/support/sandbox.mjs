@@ -8,8 +8,8 @@ import { startModel } from "./scripted-model.mjs";
 
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 export const FASTIFY = join(PROJECT, "node_modules/.cache/tether/fastify");
-/** The commands of the agents that only the fuller run installs. */
-const MORE_AGENTS = join(PROJECT, "node_modules/.cache/tether/agents/bin");
+/** Where the fuller run installs the packages of fixtures/agents. */
+export const MORE_AGENTS = join(PROJECT, "node_modules/.cache/tether/agents");
 /** A sandbox's options for a tree of Fastify's source alone. Its tests are most of it, and take seconds to index. */
 export const FASTIFY_SOURCE = { tree: FASTIFY, only: ["lib", "fastify.js", "package.json"] };
 export const MCP_SERVER = join(PROJECT, "fixtures/mcp-server.mjs");
@@ -109,7 +109,7 @@ export class Sandbox {
 
   /** Puts one of the agents of fixtures/agents on the PATH. */
   addAgent(name) {
-    const [command, link] = [join(MORE_AGENTS, name), join(this.bin, name)];
+    const [command, link] = [join(MORE_AGENTS, "bin", name), join(this.bin, name)];
     if (!fs.existsSync(command))
       throw new Error(`${name} is not installed. Run \`sh scripts/set-up.sh agents\`.`);
     if (!fs.existsSync(link)) fs.symlinkSync(command, link);
