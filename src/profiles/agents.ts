@@ -4,11 +4,13 @@ import { claude } from "./claude/index.ts";
 import { codex } from "./codex/index.ts";
 import type { KnownAgent, Profile } from "./kit/profile.ts";
 import { opencode } from "./opencode/index.ts";
+import { pi } from "./pi/index.ts";
 
 const AGENTS: readonly (Profile | KnownAgent)[] = [
   claude,
   opencode,
   codex,
+  pi,
   unguarded("aider", "aider-chat"),
   unguarded("amp", "@sourcegraph/amp @ampcode/cli"),
   unguarded("auggie", "@augmentcode/auggie"),
@@ -27,7 +29,6 @@ const AGENTS: readonly (Profile | KnownAgent)[] = [
   unguarded("kimi", "kimi-cli"),
   unguarded("kiro-cli"),
   unguarded("openhands"),
-  unguarded("pi", "@mariozechner/pi-coding-agent @earendil-works/pi-coding-agent"),
   unguarded("plandex"),
   unguarded("qwen", "@qwen-code/qwen-code"),
   unguarded("vibe", "mistral-vibe"),

@@ -26,6 +26,7 @@ export function classify(command: Command, override?: string): Agent | undefined
 
   const { program, launcher, args } = lookThroughLaunchers(command);
   const profile = named ?? agentAt(program, PROFILES);
+  if (!named && profile?.isNamesake?.(program, launcher)) return undefined;
   return profile && { profile, command: { launcher, args } };
 }
 

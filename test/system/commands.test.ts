@@ -225,7 +225,7 @@ describe("bad input exits 1 before the command starts, naming the place and the 
     [/--plan: summary: expected words/, ["--plan", " "]],
     [/--plan.*cannot be used with.*--plan-file/, [...PLAN, "--plan-file", "p.json"]],
     [/--on-conflict.*wait, replan, fail/, [...PLAN, "--on-conflict", "panic"]],
-    [/no profile "clod".*claude, opencode, codex, generic/, ["--profile", "clod"]],
+    [/no profile "clod".*claude, opencode, codex, .*generic/, ["--profile", "clod"]],
     [/unknown option '--plann'/, ["--plann", "x"]],
     [
       /tether\.yaml, line 2: unknown key "on_conflct"/,

@@ -11,6 +11,8 @@ export interface KnownAgent {
   /** Command names and packages that are this agent. */
   commands: string[];
   packages: string[];
+  /** Whether a program that has one of those command names is some other program. */
+  isNamesake?(program: string, launcher: Command): boolean;
 }
 
 /** How an editor talks to an agent: the Agent Client Protocol, or Claude Code's own. */

@@ -15,7 +15,7 @@ export function describeCalls(driver) {
   }
 
   describe(driver.name, () => {
-    test("a plan arrives in the to-do list, and in words that are not lost", async () => {
+    test.runIf(driver.todo)("a plan arrives in the to-do list, and in words that are not lost", async () => {
       const sandbox = newSandbox();
       const { code, news } = await run(
         sandbox,
@@ -43,7 +43,7 @@ export function describeCalls(driver) {
       expect([code, sandbox.read("out.txt")]).toEqual([0, "written\n"]);
     });
 
-    test("a subagent states its own plan beside its first edit", async () => {
+    test.runIf(driver.delegate)("a subagent states its own plan beside its first edit", async () => {
       const sandbox = newSandbox();
       const parent = gate();
       const finished = () => parent.open() ?? [say("Written.")];

@@ -35,7 +35,7 @@ export function describeConformance(driver) {
       expect([sandbox.read("out.txt"), await intents(sandbox)]).toEqual([undefined, []]);
     });
 
-    test("a subagent's write is held under its parent's intent", async () => {
+    test.runIf(driver.delegate)("a subagent's write is held under its parent's intent", async () => {
       const parent = gate();
       const { sandbox, colleague } = await heldAgent(
         () => [[statePlan(SIGN_IN), ...driver.delegate()], parent.before()],

@@ -100,6 +100,8 @@ async function checkAgent(profile: Profile, workspace: Workspace): Promise<Check
       return { warn: "not on your PATH" };
     throw error;
   }
+  if (profile.isNamesake?.(file, { file, args: [] }))
+    return { warn: `not on your PATH; ${file} is another program` };
   const log = openLogger(workspace, "shim");
   const scratchFolder = createScratchFolder();
   try {
