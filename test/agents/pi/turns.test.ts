@@ -1,9 +1,10 @@
 import { readdirSync, rmSync } from "node:fs";
 import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
-import { newSandbox, reaches, SIGN_IN, STORE, startColleague } from "../../support/acting.ts";
+import { callsWait, newSandbox, reaches, SIGN_IN, STORE, startColleague } from "../../support/acting.ts";
 import { pi } from "../../support/drivers/pi.ts";
 import { call, gate, say, statePlan, tokens } from "../../support/scripted-model.mjs";
+import { CART, CEIL, FLOOR, openShop } from "../../support/shop.ts";
 
 test("Esc ends the wait of a plan that was the last message, and the hotkey lets the next one through", async () => {
   const sandbox = newSandbox();
@@ -87,4 +88,21 @@ test("a run gets its notes, lands its work, and records each call and token once
   expect(database.prepare("SELECT agent, model, goal, result FROM sessions").all()).toEqual([
     { agent: "pi", model: "scripted/m", goal: "Harden the session cookie name", result: "Finished." },
   ]);
+});
+
+test("a held edit is refused once when its worktree takes in the work that it waited for", async () => {
+  const { sandbox, start, worktreeOf } = await openShop();
+  const other = await start("A", { syncs: true });
+  await other.edit(...FLOOR);
+  const cwd = sandbox.addWorktree("mine");
+  const model = await sandbox.model([
+    [statePlan({ summary: "Round up", changes: [CART] }), pi.edit(...CEIL)],
+  ]);
+  const agent = await pi.start("headless", sandbox, model, { cwd });
+  await callsWait(sandbox);
+  await other.shell("git commit -am Floor");
+  await other.finish();
+  await agent.quit();
+  expect(model.requests[1].news).toContain("Their work is in your checkout now");
+  expect(sandbox.read(`${cwd}/${CART}`)).toBe(sandbox.read(`${worktreeOf("A")}/${CART}`));
 });
