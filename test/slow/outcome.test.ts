@@ -1,6 +1,9 @@
 // A short form of `npm run bench:outcome`.
 import { createTwoFilesPatch } from "diff";
 import { expect, test } from "vitest";
+import { landBatch } from "../../bench/outcome/batch.mjs";
+import { landHistory } from "../../bench/outcome/chain.mjs";
+import { longestChain } from "../../bench/outcome/history.mjs";
 import { replay } from "../../bench/outcome/replay.mjs";
 
 const BASE = { files: { "version.txt": "1\n", "old.txt": "old\n", "unused.txt": "unused\n" } };
@@ -42,7 +45,20 @@ test("commands that start at once and commit leave branches that merge into upst
   expect(await replay(HISTORY, BASE, { withTether: true, commits: true })).toMatchObject(CLEAN);
 });
 
-test("so do commands that commit nothing, once their work is committed and synced", async () => {
-  const { afterSync } = await replay(HISTORY, BASE, { withTether: true, commits: false });
-  expect(afterSync).toMatchObject(CLEAN);
+test("commands that commit nothing are landed as upstream's tree", async () => {
+  expect(await replay(HISTORY, BASE, { withTether: true, commits: false })).toMatchObject(CLEAN);
+});
+
+test.each([true, false])("a history lands by itself as upstream's tree (tether: %s)", async (withTether) => {
+  const outcome = await landHistory(HISTORY, BASE, { withTether, workSeconds: 0 });
+  expect(outcome).toMatchObject({ failed: [], isUpstream: true });
+});
+
+test("the longest chain goes by shared paths", () => {
+  expect(longestChain(HISTORY)).toBe(3);
+});
+
+test.each([true, false])("all of a batch but its bad branch lands (tether: %s)", async (withTether) => {
+  const { missing } = await landBatch(BASE, { withTether, count: 3, bad: 2, gateSeconds: 0 });
+  expect(missing).toEqual([2]);
 });

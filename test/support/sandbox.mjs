@@ -124,7 +124,7 @@ export class Sandbox {
 
   /**
    * Starts a program on pipes. Its `stdout` and `stderr` grow as it runs, `spoke` resolves at its first output or its
-   * end, and `ended` resolves to the run itself.
+   * end, `says` to whether it prints a pattern before it ends, and `ended` to the run itself.
    */
   start([file, ...args], { cwd = this.repo, env = {}, input = "" } = {}) {
     const child = spawn(file, args, { cwd, env: { ...this.env, ...env } });
@@ -145,10 +145,14 @@ export class Sandbox {
     run.ended = new Promise((resolve) =>
       child.on("close", (code, signal) => resolve(Object.assign(run, { code, signal }))),
     );
-    run.spoke = new Promise((resolve) => {
-      for (const stream of [child.stdout, child.stderr]) stream.once("data", resolve);
-      child.once("close", resolve);
-    });
+    run.says = (pattern) =>
+      new Promise((resolve) => {
+        const look = () => (pattern.test(run.stdout) || pattern.test(run.stderr)) && resolve(true);
+        for (const stream of [child.stdout, child.stderr]) stream.on("data", look);
+        run.ended.then(() => resolve(false));
+        look();
+      });
+    run.spoke = run.says(/./s);
     this.onClose(() => child.kill("SIGKILL") && run.ended);
     return run;
   }
