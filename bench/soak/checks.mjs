@@ -8,30 +8,22 @@ const TICK_MS = 10;
 
 const JOB_WAS_QUEUED = "SELECT 1 FROM jobs WHERE session_id = ? AND state != 'expected'";
 
-const CHECKS = {
+/** What any soak must leave in order. */
+export const COMMON_CHECKS = {
+  "no process left behind": (soak) => soak.family.survivors().map(({ pid, command }) => `${pid} ${command}`),
+  "PRAGMA integrity_check": damage,
+  "tether log --verify": unsoundLog,
+};
+
+export const CHECKS = {
   "no change without continue": changesWithoutContinue,
   "no two colliding tasks at work together": collisions,
   "no acknowledged record lost": lostRecords,
   "no waiter stuck": stuck,
   "every task that was left alone did its work": failures,
-  "no process left behind": (soak) => soak.family.survivors().map(({ pid, command }) => `${pid} ${command}`),
   "no erased work lost": (soak) => soak.wrecks.lost(),
-  "PRAGMA integrity_check": damage,
-  "tether log --verify": unsoundLog,
+  ...COMMON_CHECKS,
 };
-
-/** The problems that each check found. One that cannot be made has failed. */
-export async function judge(soak) {
-  const findings = {};
-  for (const [name, check] of Object.entries(CHECKS)) {
-    try {
-      findings[name] = await check(soak);
-    } catch (error) {
-      findings[name] = [error.message];
-    }
-  }
-  return findings;
-}
 
 const ended = (soak) => soak.tasks.filter(({ changes }) => changes);
 const describe = ({ kind, tag }) => `${kind} ${tag}`;

@@ -31,6 +31,15 @@ export class Family {
     this.adoptDescendants();
     return [...this.#known.keys()].map((pid) => ({ pid, command: commandOf(pid) }));
   }
+
+  killAll() {
+    for (const { pid } of this.survivors()) kill({ pid, started: startOf(pid) });
+  }
+}
+
+export function killMaster(sandbox) {
+  const address = sandbox.read(".git/tether/master.json");
+  return address !== undefined && kill(JSON.parse(address).process);
 }
 
 /** False if that process had already gone. */
@@ -39,7 +48,7 @@ export function kill({ pid, started }) {
 }
 
 /** Nothing for a process that has ended. */
-export function startOf(pid) {
+function startOf(pid) {
   const stat = orNothing(() => fs.readFileSync(`/proc/${pid}/stat`, "latin1"));
   const fields = stat.slice(stat.lastIndexOf(") ") + 2).split(" ");
   return stat && fields[0] !== "Z" ? fields[19] : undefined;

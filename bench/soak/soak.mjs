@@ -5,7 +5,8 @@ import { randomFrom } from "../../test/support/edit-pairs.ts";
 import { query } from "../../test/support/harness.ts";
 import { Sandbox } from "../../test/support/sandbox.mjs";
 import { startProvider } from "../../test/support/scripted-synthesis.ts";
-import { Family, kill, startOf } from "./family.mjs";
+import { Family, kill, killMaster } from "./family.mjs";
+import { POLL_MS, whileFalling } from "./harness.mjs";
 import {
   changesOf,
   drawTask,
@@ -24,7 +25,6 @@ const VICTIMS = ["shims", "sessions", "masters", "workers"];
 const MEAN_MS_BETWEEN_KILLS = 1000;
 /** Long enough for a worker to be caught in a call. */
 const SYNTHESIS_CALL_MS = 100;
-const POLL_MS = 200;
 
 export class Soak {
   tasks = [];
@@ -92,12 +92,12 @@ export class Soak {
 
   /** Lets the agents and then the jobs finish by themselves, and stops the master. */
   async settle() {
-    await this.#whileFalling(() => this.running.length);
+    await whileFalling(this, () => this.running.length);
     // The last kill may have been the master's, which is what notices a dead worker.
     await this.sandbox.tether(["master", "start"]);
-    await this.#whileFalling(() => this.unfinished().length);
+    await whileFalling(this, () => this.unfinished().length);
     await this.sandbox.tether(["master", "stop"]);
-    await this.#whileFalling(() => this.family.survivors().length);
+    await whileFalling(this, () => this.family.survivors().length);
   }
 
   get running() {
@@ -138,7 +138,7 @@ export class Soak {
 
   async close({ keepsFiles = false } = {}) {
     this.#isWorking = false;
-    for (const { pid } of this.family.survivors()) kill({ pid, started: startOf(pid) });
+    this.family.killAll();
     if (!keepsFiles) await this.sandbox.close();
   }
 
@@ -169,10 +169,7 @@ export class Soak {
   }
 
   #kill(victim) {
-    if (victim === "masters") {
-      const address = this.sandbox.read(".git/tether/master.json");
-      return address !== undefined && kill(JSON.parse(address).process);
-    }
+    if (victim === "masters") return killMaster(this.sandbox);
     if (victim === "workers") {
       const [pid, started] = this.sandbox.read(".git/tether/worker.pid")?.split("\n") ?? [];
       return pid !== undefined && kill({ pid: Number(pid), started });
@@ -185,16 +182,5 @@ export class Soak {
     const task = this.random.pick(this.random.chance(0.5) && atWork.length > 0 ? atWork : alive);
     if (task) task.wasKilled = task.run.kill("SIGKILL");
     return task?.wasKilled;
-  }
-
-  /** Waits for a count to reach zero, for as long as it keeps reaching new lows. */
-  async #whileFalling(count) {
-    let lowest = { count: Number.POSITIVE_INFINITY, at: Date.now() };
-    while (lowest.count > 0 && Date.now() - lowest.at < this.patienceMs) {
-      await sleep(POLL_MS);
-      this.family.adoptDescendants();
-      const now = count();
-      if (now < lowest.count) lowest = { count: now, at: Date.now() };
-    }
   }
 }

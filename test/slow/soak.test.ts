@@ -1,7 +1,8 @@
 // The short form of `npm run soak`, and proof that each of its checks can fail.
 import fs from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { judge } from "../../bench/soak/checks.mjs";
+import { CHECKS } from "../../bench/soak/checks.mjs";
+import { judge } from "../../bench/soak/harness.mjs";
 import { Soak } from "../../bench/soak/soak.mjs";
 import { loadSqlite } from "../../src/store/sqlite.ts";
 
@@ -15,7 +16,7 @@ async function openSoak() {
 }
 
 async function failedChecks(soak) {
-  return Object.fromEntries(Object.entries(await judge(soak)).filter(([, problems]) => problems.length > 0));
+  return Object.fromEntries(Object.entries(await judge(soak, CHECKS)).filter(([, problems]) => problems.length > 0));
 }
 
 test("twenty agents lose nothing to random kills", { timeout: 300_000 }, async () => {
@@ -61,7 +62,7 @@ test("every check fails on a tether that does not keep its promise", async () =>
     .close();
 
   const naming = (text) => expect.arrayContaining([expect.stringMatching(text)]);
-  expect(await judge(soak)).toEqual({
+  expect(await judge(soak, CHECKS)).toEqual({
     "no change without continue": naming("task1x changed basket after no verdict"),
     "no two colliding tasks at work together": naming("task[12]x changed basket under command task[12]x"),
     "no acknowledged record lost": naming("task0x: its completion"),
