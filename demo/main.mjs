@@ -1,102 +1,104 @@
-// Plays tether's main job with real Claude Code processes. It needs no account, key or network.
+// Plays a day with tether, with real Claude Code processes. It needs no account or key, and fails if any step does.
 import assert from "node:assert/strict";
-import { setTimeout as sleep } from "node:timers/promises";
 import { styleText } from "node:util";
-import { FASTIFY, Sandbox } from "../test/support/sandbox.mjs";
-import { castScene, FILE } from "../test/support/scene.mjs";
+import { castAgents, FILE, GATE, openProject } from "./cast.mjs";
 
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 300_000;
 
+const sandbox = openProject();
+const runs = [];
 const narrate = (text) => console.log(`\n${styleText("bold", text)}`);
-const quote = (text) => console.log(text.trimEnd().replace(/^/gm, "    "));
+const quote = (text) => console.log(text.replaceAll(sandbox.root, "~").trimEnd().replace(/^/gm, "    "));
 
-const sandbox = new Sandbox({ tree: FASTIFY });
-sandbox.setGitUser();
-const agents = [];
 try {
-  await play(await castScene(sandbox));
+  const tooLong = new Promise((_, reject) => {
+    setTimeout(reject, PATIENCE_MS, new Error("its last step never ended")).unref();
+  });
+  await Promise.race([play(await castAgents(sandbox)), tooLong]);
 } catch (error) {
-  console.error(`\nThe demo failed: ${error.message}\n${agents.map(({ stderr }) => stderr).join("")}`);
+  console.error(`\nThe demo failed: ${error.message}\n${runs.map(({ stderr }) => stderr).join("")}`);
   process.exitCode = 1;
 } finally {
   await sandbox.close();
 }
 
-async function play({ a, b, c, aFinishes }) {
-  console.log("Three real Claude Code processes work on Fastify 4.20.0, each in its own git worktree.");
-  console.log(
-    "The model is scripted: a server on this machine plays back its replies. Everything else is real.",
-  );
+async function play({ strict, wider, redirect }) {
+  console.log(`Three real Claude Code processes work on Fastify 4.20.0, whose gate is \`${GATE}\`.`);
+  console.log("The model is scripted: a server on this machine plays back its replies. All else is real.");
+  await sandbox.tether(["trust"]);
+  const start = sandbox.git("rev-parse", "main").trim();
 
-  narrate(`A, on ${a.branch}, changes Reply.prototype.code and keeps working.`);
-  const agentA = launch(a);
-  await until("A's edit", a.hasEdited);
+  narrate("1. An agent starts in a ready worktree, changes Reply.code, and keeps working.");
+  await work(launch(strict));
 
-  narrate(`B, on ${b.branch}, plans to change the same function, and sends its edit in the same message.`);
-  const agentB = launch(b);
-  await until("B's hold", () => agentB.stderr.includes("held by"));
-  quote(agentB.stderr);
+  narrate("2. A second wants the same function. It is held, and has changed nothing.");
+  assert(await launch(wider).run.says(/held by .*\n/), "the second agent was not held");
+  quoteNews(wider);
+  assert(!wider.isIn(wider.worktree), "the second agent made its edit while it was held");
 
-  narrate(`C, on ${c.branch}, changes another function of the same file, and does not wait.`);
-  quote((await launch(c).ended).stdout);
-  assert(c.hasEdited(), "C did not make its edit");
+  narrate("3. A third changes another function of that file, so it does not wait. It will land by itself.");
+  await work(launch(redirect, "--land"));
 
-  narrate("B has still changed nothing, and tether says why.");
-  assert(!b.hasEdited(), "B made its edit while it was held");
-  quote(`$ tether status\n${(await sandbox.tether(["status"])).stdout}`);
+  narrate("4. The first finishes. Its work is synced into the second's worktree, and that one builds on it.");
+  await finish(strict);
+  await finish(wider);
+  assert(strict.isIn(wider.worktree) && wider.isIn(wider.worktree), "the second agent lacks a change");
 
-  narrate("A finishes. Its change is brought into B's worktree, and B resumes by itself.");
-  const saidWhileHeld = agentB.stderr.length;
-  aFinishes.open();
-  await Promise.all([agentA.ended, agentB.ended]);
-  quote(agentB.stderr.slice(saidWhileHeld));
+  narrate("5. One command lands both, tested together.");
+  quote("$ tether land --all");
+  const land = await sandbox.tether(["land", "--all"]);
+  quote(land.stdout + land.stderr);
+  assert(land.code === 0 && strict.isIn(sandbox.repo) && wider.isIn(sandbox.repo), "they did not both land");
 
-  narrate("B's model is told:");
-  quote(/While you waited.*/.exec(b.model.heard())[0].replaceAll(". ", ".\n"));
+  narrate("6. The third finishes. Its work passes alone and merges cleanly, but gives Reply.code a string.");
+  assert(await passes(redirect.worktree), "the third agent's work fails by itself");
+  assert(await passes(sandbox.repo), "main fails by itself");
+  await finish(redirect);
+  const [told] = /The work on your branch could not be added.*/s.exec(redirect.model.heard()) ?? [""];
+  assert.match(told, /a check failed on the two together.*should redirect, but gave 500/s);
+  assert(told.includes(strict.summary), "the third agent was not told of the other's plan");
+  narrate("   It was sent back with these words, and mended its work:");
+  quote(/.*?finish again\.(?=\n|$)(?!.*finish again)/s.exec(told)[0]);
 
-  narrate("B reads again, and builds on A's change, in the very same line.");
-  assert(b.hasEdited(), "B did not make its edit");
-  assert(a.isIn(b.options.cwd), "B does not have A's change");
-  quoteDiff("-C", b.options.cwd, "diff", "--unified=2");
-
-  await mergeAll([a, b, c]);
+  narrate("7. main has all three changes and passes its gate. No worktree or branch is left.");
+  quote(sandbox.git("diff", "--unified=0", start, "--", FILE).replace(/^.*?(?=@@)/s, ""));
+  assert(redirect.isIn(sandbox.repo, 1), "main lacks the mended work");
+  assert(await passes(sandbox.repo), "main fails its gate");
+  assert.equal(sandbox.git("branch"), "* main\n");
 }
 
-async function mergeAll(cast) {
-  narrate(
-    "You commit in each worktree. A sync then gives B the real commit, in place of A's uncommitted work.",
-  );
-  for (const { summary, options } of cast) sandbox.git("-C", options.cwd, "commit", "-am", summary);
-  const sync = await sandbox.tether(["sync", "--all"]);
-  quote(`$ tether sync --all\n${sync.stdout}`);
-  assert.equal(sync.code, 0, `the sync failed: ${sync.stderr}`);
-
-  narrate("Plain git merges all three branches, with no conflict.");
-  const start = sandbox.git("rev-parse", "HEAD").trim();
-  for (const { branch } of cast)
-    quote(`$ git merge ${branch}\n${sandbox.git("merge", "--no-edit", "--no-stat", branch)}`);
-
-  narrate("main has all three changes.");
-  for (const { branch, isIn } of cast) assert(isIn(sandbox.repo), `main lacks the change of ${branch}`);
-  quoteDiff("diff", "--unified=0", start);
+function launch(agent, ...flags) {
+  const { branch, summary, model } = agent;
+  const wrap = ["tether", "wrap", "-w", branch, ...flags, "claude", "-p"];
+  quote(`$ ${wrap.join(" ")} "${summary}" --permission-mode acceptEdits`);
+  const run = sandbox.start([...wrap, summary, "--permission-mode", "acceptEdits"], {
+    env: { ANTHROPIC_BASE_URL: model.url },
+  });
+  runs.push(run);
+  return Object.assign(agent, { run, quoted: 0 });
 }
 
-function quoteDiff(...args) {
-  quote(sandbox.git(...args, "--", FILE).replace(/^[\s\S]*?(?=@@)/, ""));
+/** Waits until the agent has made its edit. */
+async function work(agent) {
+  await Promise.race([agent.finishing.reached, agent.run.ended]);
+  quoteNews(agent);
+  assert(agent.isIn(agent.worktree), `the agent on ${agent.branch} did not make its edit`);
 }
 
-function launch({ summary, options }) {
-  quote(`$ tether wrap claude -p "${summary}" --permission-mode acceptEdits`);
-  agents.push(
-    sandbox.start(["tether", "wrap", "claude", "-p", summary, "--permission-mode", "acceptEdits"], options),
-  );
-  return agents.at(-1);
+async function finish(agent) {
+  agent.finishing.open();
+  const { code } = await agent.run.ended;
+  quoteNews(agent);
+  assert.equal(code, 0, `the agent on ${agent.branch} exited with ${code}`);
 }
 
-async function until(what, hasHappened) {
-  const deadline = Date.now() + PATIENCE_MS;
-  while (!hasHappened()) {
-    assert(Date.now() < deadline, `${what} never came`);
-    await sleep(50);
-  }
+/** Shows what tether has said in the agent's terminal since the last look. */
+function quoteNews(agent) {
+  const news = agent.run.stderr.slice(agent.quoted);
+  agent.quoted += news.length;
+  if (news) quote(news);
+}
+
+async function passes(cwd) {
+  return (await sandbox.start(GATE.split(" "), { cwd }).ended).code === 0;
 }

@@ -55,6 +55,10 @@ if [ ! -d "$samples/fastify" ]; then
   tar -xzf "$samples/fastify-4.20.0.tgz" -C "$samples"
   mv "$samples/package" "$samples/fastify"
 fi
+# Its dependencies, with which the demo runs it.
+if [ ! -f demo/node_modules/.package-lock.json ]; then
+  npm install --prefix demo --no-save --ignore-scripts --no-audit --no-fund --loglevel=error fastify@4.20.0 >&2
+fi
 
 case " $* " in *" agents "*) sh scripts/install-agents.sh "$samples/agents" ;; esac
 
