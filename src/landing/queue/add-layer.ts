@@ -31,17 +31,15 @@ export async function addLayer(clone: Clone, head: string, layer: Remainder): Pr
   const { repo, history } = clone;
   const rest = await withoutShared(clone, layer, [head]);
   const [ours, theirs] = [history.treeOf(head), history.treeOf(topOf(rest))];
-  const [{ tree, conflicts, staleLockfiles }, changed] = await Promise.all([
-    merge(repo, { base: rest.start, ours, theirs }),
-    pathsBetween(repo, rest.start, theirs),
-  ]);
+  const { tree, conflicts, staleLockfiles } = await merge(repo, { base: rest.start, ours, theirs });
   if (conflicts.length + staleLockfiles.length > 0)
     throw new Conflict([...conflicts, ...staleLockfiles], null);
 
-  const [commit, files, marked] = await Promise.all([
+  const [commit, files, marked, changed] = await Promise.all([
     commitLayer(clone, head, layer, rest, tree),
     pathsBetween(repo, ours, tree),
     filesWithNewMarkers(repo.worktree, ours, tree),
+    repo.hasMergeDriver ? pathsBetween(repo, rest.start, theirs) : [],
   ]);
   if (marked.length > 0) throw new Unresolved(marked, null);
   return { commit, files, leftOut: await leftOutByDrivers(clone, without(changed, files), tree, theirs) };

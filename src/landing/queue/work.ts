@@ -3,7 +3,7 @@ import { v4 as uuid } from "uuid";
 import type { Intent } from "../../intents/intent.ts";
 import { isLive } from "../../intents/intent.ts";
 import { isInThisClone, placesOf } from "../../intents/work-places.ts";
-import { gitOutput } from "../../system/git/git.ts";
+import { headCommit } from "../../system/git/head.ts";
 import { ownIdentity } from "../../system/processes.ts";
 import { reasonFor } from "../sync/stops.ts";
 import { commitAll, filesToCommit, type Uncommitted } from "./commit.ts";
@@ -59,5 +59,5 @@ export async function entryFor(work: Work, terms: Terms): Promise<Entry> {
     (error): Standing => ({ state: "blocked", reason: reasonFor(error) }),
   );
   if (refusal) return withStanding(entry, refusal, Date.now());
-  return { ...entry, tip: (await gitOutput(worktree, ["rev-parse", `refs/heads/${branch}`])).trim() };
+  return { ...entry, tip: (await headCommit(worktree)) ?? work.tip };
 }

@@ -113,7 +113,7 @@ async function removeUnneeded(
       kept.set(each, `it cannot be removed (${gitsWords(error)})`);
     }
   }
-  await trash.empty({ waits: false });
+  await trash.empty();
   return kept;
 }
 

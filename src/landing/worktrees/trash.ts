@@ -41,8 +41,8 @@ export class Trash {
     }
   }
 
-  /** Deletes it all, and what an earlier process left. Unless that is awaited, it goes on after this one exits. */
-  async empty({ waits }: { waits: boolean }): Promise<void> {
+  /** Deletes it all, and what an earlier process left, in a process that goes on after this one exits. */
+  async empty(): Promise<void> {
     const paths = [
       ...namesIn(this.folder).map((name) => join(this.folder, name)),
       ...this.elsewhere.splice(0),
@@ -54,7 +54,7 @@ export class Trash {
       detached: true,
       stdio: "ignore",
     });
-    if (!waits) child.unref();
-    await once(child, waits ? "exit" : "spawn");
+    child.unref();
+    await once(child, "spawn");
   }
 }

@@ -132,7 +132,7 @@ class Trial implements TrialWorktree {
     const { site, trash, worktree } = this.parts;
     if (existsSync(worktree.gitFolder))
       await withWorktreesLock(site, async () => trash.addWorktree(worktree));
-    await trash.empty({ waits: true });
+    await trash.empty();
   }
 
   /** Removes all that is not committed, but for each node_modules that still fits and that no gate wrote in. */

@@ -1,6 +1,9 @@
+import { join } from "node:path";
+import { readContent } from "../files.ts";
 import { git, gitFailure, gitOutput, records } from "./git.ts";
 
 const MARKER = "^(<{7}|>{7})( |\r?$)";
+const MOST_BYTES_READ = 256 * 1024;
 
 export function hasMarker(text: string): boolean {
   return new RegExp(MARKER, "m").test(text);
@@ -8,9 +11,10 @@ export function hasMarker(text: string): boolean {
 
 /** Those of `files` that hold a conflict marker: in a commit, or with none given, in the worktree. */
 export async function filesWithMarkers(cwd: string, files: string[], commit?: string): Promise<string[]> {
-  if (files.length === 0) return [];
+  const suspects = commit ? files : files.filter((file) => mayHaveMarker(join(cwd, file)));
+  if (suspects.length === 0) return [];
   const search = ["grep", "--no-color", "--no-recurse-submodules", "-lzIE", "-e", MARKER];
-  const result = await git(cwd, [...search, commit ?? "--untracked", "--", ...files], {
+  const result = await git(cwd, [...search, commit ?? "--untracked", "--", ...suspects], {
     env: { GIT_LITERAL_PATHSPECS: "1" },
   });
   if (result.code !== 0 && result.code !== 1) throw gitFailure(result);
@@ -39,4 +43,10 @@ export async function filesWithNewMarkers(cwd: string, from: string, to?: string
     if (/: leftover conflict marker$/m.test(stdout)) found.push(file);
   }
   return found;
+}
+
+/** Reading a small file costs far less than starting git. */
+function mayHaveMarker(path: string): boolean {
+  const content = readContent(path, MOST_BYTES_READ);
+  return content === "unknown" || (content !== null && hasMarker(content.toString("latin1")));
 }

@@ -11,6 +11,9 @@ export const IN_A_TABLE = ".invalid";
 
 /** The commit that is checked out. Null outside git, before the first commit, and once the worktree is removed. */
 export async function headCommit(worktree: string): Promise<string | null> {
+  const branch = textAfter("ref: refs/heads/", join(gitFolderOf(worktree), "HEAD"));
+  const tip = branch && textAfter("", branchFile(worktree, branch));
+  if (tip && /^[0-9a-f]{40,}$/.test(tip)) return tip;
   const head = await gitOutput(worktree, ["rev-parse", "--verify", "--quiet", "HEAD"]).catch(() => undefined);
   return head?.trim() ?? null;
 }

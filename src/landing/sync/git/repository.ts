@@ -71,6 +71,11 @@ export class Repository {
     return /^(?:|true|yes|on|1)$/i.test(this.setting(name) ?? "false");
   }
 
+  /** Whether the user has defined one. Without that, git merges by itself whatever an attribute says. */
+  get hasMergeDriver(): boolean {
+    return [...this.variables.keys()].some((name) => /^merge\..+\.driver$/.test(name));
+  }
+
   /** Who git takes the user for. With no identity set, that is the account's name. */
   get user(): Identity {
     const [, name, email = ""] = /^(.*?) ?<(.*)>/.exec(this.setting("GIT_COMMITTER_IDENT") ?? "") ?? [];

@@ -37,7 +37,7 @@ export async function placeWhole(
   const trash = new Trash(site);
   const abandoned = namesIn(root).filter((name) => name.startsWith(STAGING));
   for (const name of abandoned) trash.add(join(root, name));
-  if (abandoned.length > 0) await trash.empty({ waits: false });
+  if (abandoned.length > 0) await trash.empty();
   if (paths.length === 0) return;
   const staging = fs.mkdtempSync(join(root, STAGING));
   try {
