@@ -44,7 +44,14 @@ const ROLES = {
 
 /** Fastify 4.20.0 with its dependencies installed, and a gate that asks a server for a redirect. */
 export function openProject() {
-  const files = { "check.js": CHECK, "tether.yaml": `verify: [${GATE}]\n`, ".gitignore": "node_modules\n" };
+  // Its own tests' tools are not installed.
+  const { devDependencies, ...manifest } = JSON.parse(fs.readFileSync(join(FASTIFY, "package.json"), "utf8"));
+  const files = {
+    "package.json": JSON.stringify(manifest, null, 2),
+    "check.js": CHECK,
+    "tether.yaml": `verify: [${GATE}]\n`,
+    ".gitignore": "node_modules\n",
+  };
   const sandbox = new Sandbox({ tree: FASTIFY, folder: "fastify", files });
   sandbox.setGitUser();
   fs.cpSync(join(PROJECT, "demo/node_modules"), sandbox.path("node_modules"), {

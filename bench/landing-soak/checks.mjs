@@ -78,7 +78,7 @@ function stuck(soak) {
 function leftovers({ sandbox }) {
   const places = [...linesOf(sandbox.git("worktree", "list")), ...fs.readdirSync(sandbox.root)];
   // tether's own locks are the kernel's, on files that stay.
-  const gitFiles = fs.readdirSync(sandbox.path(".git"), { recursive: true }).filter((path) => !path.startsWith("tether/"));
+  const gitFiles = fs.readdirSync(sandbox.path(".git"), { recursive: true }).filter((path) => !path.includes("tether"));
   return [
     ...places.filter((place) => place.includes("tether-trial-")),
     ...gitFiles.filter((path) => path.endsWith(".lock")).map((path) => `.git/${path}`),

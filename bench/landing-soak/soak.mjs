@@ -16,7 +16,7 @@ const VICTIMS = ["lands", "shims", "testers", "masters"];
 /** Kills are paced by the work, so that a slow machine gets no more of them. */
 const MOST_LAUNCHES_BETWEEN_KILLS = 6;
 const LONGEST_AIM_MS = 800;
-const POLL_MS = 25;
+const POLL_MS = 50;
 
 export class LandingSoak {
   tasks = [];
@@ -74,7 +74,7 @@ export class LandingSoak {
 
   /** Lands what is left, sees the lodgers out, and stops the master. */
   async settle() {
-    this.lastLanding = await this.sandbox.tether(["land", "--all"]);
+    await this.sandbox.tether(["land", "--all"]);
     for (const task of this.tasks.filter(({ lodger }) => lodger)) {
       this.#requireWorktree(task, "a lodger");
       task.lodger.stdin.end();

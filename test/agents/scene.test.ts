@@ -8,9 +8,10 @@ test("B waits for A and resumes with a handoff, and C never waits", async () => 
   await checkScene("headless", newSandbox({ tree: FASTIFY, files: {} }));
 });
 
-test("the demo says that the model is scripted, plays the scene, and merges its branches", async () => {
-  const { code, stdout } = await newSandbox().start(["node", `${PROJECT}/demo/main.mjs`]).ended;
-  expect(code).toBe(0);
-  expect(stdout).toMatch(/model is scripted[\s\S]*held by claude[\s\S]*While you waited/);
-  expect(stdout).toMatch(/git merge allow-6xx.*\+ +if \(!Number.isInteger\(intValue\).* > 699/s);
+// It checks each step itself.
+test("the demo says that the model is scripted, and plays its story to a green base branch", async () => {
+  const { code, stdout, stderr } = await newSandbox().start(["node", `${PROJECT}/demo/main.mjs`]).ended;
+  expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
+  expect(stdout).toMatch(/model is scripted.*held by claude.*synced.*allow-6xx landed.*gone back to the agent/s);
+  expect(stdout).toMatch(/\+ +if \(!Number.isInteger\(code\).* > 699.*Number\(process.env/s);
 });

@@ -1,4 +1,4 @@
-// The scene that the demo shows and the tests check: three agents in worktrees of Fastify 4.20.0.
+// The scene that the tests check: three agents in worktrees of Fastify 4.20.0.
 // A and B plan to change one function, and C another in the same file.
 import { join } from "node:path";
 import { call, gate, say, statePlan } from "./scripted-model.mjs";
