@@ -87,7 +87,11 @@ async function compareGreenBatches(base) {
 }
 
 async function compareBadBatches(base, bad) {
-  const { tether } = await compareBatches(`${BATCH.count} branches, of which number ${bad} is bad`, base, bad);
+  const { tether } = await compareBatches(
+    `${BATCH.count} branches, of which number ${bad} is bad`,
+    base,
+    bad,
+  );
   printTarget(`${tether.runs} runs`, "at most 10", tether.runs <= 10);
 }
 
@@ -98,7 +102,8 @@ async function compareBatches(title, base, bad) {
     ({ missing, runs }) => `${BATCH.count - missing.length} landed, gate runs: ${runs}`,
   );
   const { missing } = outcomes.tether;
-  if (String(missing) !== String(bad ?? "")) fail(`main lacks these branches: ${missing.join(", ") || "none"}`);
+  if (String(missing) !== String(bad ?? ""))
+    fail(`main lacks these branches: ${missing.join(", ") || "none"}`);
   return outcomes;
 }
 

@@ -68,11 +68,15 @@ export async function castAgents(sandbox) {
     const worktree = `${sandbox.repo}-${branch}`;
     const file_path = join(worktree, FILE);
     const read = call("Read", { file_path });
-    const [edit, mend] = edits.map(([old_string, new_string]) => call("Edit", { file_path, old_string, new_string }));
+    const [edit, mend] = edits.map(([old_string, new_string]) =>
+      call("Edit", { file_path, old_string, new_string }),
+    );
     const plan = statePlan({ summary, steps: [`Edit ${symbol}`], changes: [`${FILE}#${symbol}`] });
     const finishing = gate();
     const finish = finishing.before([say("Done.")]);
-    const ending = mend ? [finish, [read], [mend]] : [({ failed }) => (failed ? [read, edit] : finish()), finish];
+    const ending = mend
+      ? [finish, [read], [mend]]
+      : [({ failed }) => (failed ? [read, edit] : finish()), finish];
     const model = await sandbox.model([[read], [plan, edit], ...ending]);
     const isIn = (checkout, round = 0) => sandbox.read(join(checkout, FILE))?.includes(edits[round][1]);
     cast[name] = { branch, summary, worktree, model, finishing, isIn };

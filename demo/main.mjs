@@ -54,7 +54,9 @@ async function play({ strict, wider, redirect }) {
   assert(await passes(redirect.worktree), "the third agent's work fails by itself");
   assert(await passes(sandbox.repo), "main fails by itself");
   await finish(redirect);
-  const [told] = /The work on your branch could not be added.*finish again\./s.exec(redirect.model.heard()) ?? [""];
+  const [told] = /The work on your branch could not be added.*finish again\./s.exec(
+    redirect.model.heard(),
+  ) ?? [""];
   assert.match(told, /a check failed on the two together.*should redirect, but gave 500/s);
   assert(told.includes(strict.summary), "the third agent was not told of the other's plan");
   narrate("   It was sent back with these words, and mended its work:");

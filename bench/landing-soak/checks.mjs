@@ -29,27 +29,37 @@ async function redCommits({ sandbox }) {
 function lossOf(soak, task) {
   const { sandbox } = soak;
   const { tag, isWritten } = task;
-  const additions = linesOf(sandbox.git("rev-list", "--full-history", "--no-merges", "main", "--", noteOf(tag)));
+  const additions = linesOf(
+    sandbox.git("rev-list", "--full-history", "--no-merges", "main", "--", noteOf(tag)),
+  );
   if (additions.length > 1) return `${tag} is in ${additions.length} commits of main`;
   if (additions.length === 1) return flawIn(task, (path) => shown(sandbox, "main", path), "main");
   if (!isWritten) return undefined;
 
   const worktree = soak.worktreeOf(task);
-  const read = (path) => (fs.existsSync(worktree) ? sandbox.read(`${worktree}/${path}`) : shown(sandbox, tag, path));
+  const read = (path) =>
+    fs.existsSync(worktree) ? sandbox.read(`${worktree}/${path}`) : shown(sandbox, tag, path);
   const accounts = soak.query(
     `SELECT 1 FROM queue_entries WHERE branch = @tag AND state != 'landed' UNION ALL
      SELECT 1 FROM intents WHERE record ->> 'branch' = @tag AND state IN ('unmerged', @given)`,
     { tag, given: task.wasReleased ? "abandoned" : "" },
   );
-  return flawIn(task, read, "its branch") ?? (accounts.length > 0 ? undefined : `nothing says why ${tag} has not landed`);
+  return (
+    flawIn(task, read, "its branch") ??
+    (accounts.length > 0 ? undefined : `nothing says why ${tag} has not landed`)
+  );
 }
 
 function flawIn({ tag, sort, file }, read, place) {
   const lacking = [noteOf(tag), file].find((path) => path && !read(path));
   if (lacking) return `${place} lacks ${lacking} of ${tag}`;
   if (sort !== "list") return undefined;
-  const count = read(file).split(/\s/).filter((word) => word === tag).length;
-  return count === 1 || (count > 1 && place !== "main") ? undefined : `${place} has ${tag} ${count} times in ${file}`;
+  const count = read(file)
+    .split(/\s/)
+    .filter((word) => word === tag).length;
+  return count === 1 || (count > 1 && place !== "main")
+    ? undefined
+    : `${place} has ${tag} ${count} times in ${file}`;
 }
 
 /** Or tether could pass the rest by landing nothing. */
@@ -78,7 +88,9 @@ function stuck(soak) {
 function leftovers({ sandbox }) {
   const places = [...linesOf(sandbox.git("worktree", "list")), ...fs.readdirSync(sandbox.root)];
   // tether's own locks are the kernel's, on files that stay.
-  const gitFiles = fs.readdirSync(sandbox.path(".git"), { recursive: true }).filter((path) => !path.includes("tether"));
+  const gitFiles = fs
+    .readdirSync(sandbox.path(".git"), { recursive: true })
+    .filter((path) => !path.includes("tether"));
   return [
     ...places.filter((place) => place.includes("tether-trial-")),
     ...gitFiles.filter((path) => path.endsWith(".lock")).map((path) => `.git/${path}`),

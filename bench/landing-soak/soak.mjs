@@ -137,7 +137,8 @@ export class LandingSoak {
     const atWork = (run) => {
       if (run.wasKilled || run.code !== undefined) return;
       this.#requireWorktree(task, "its agent");
-      if (task.hasLodger) task.lodger ??= this.sandbox.start(["cat"], { cwd: this.worktreeOf(task), input: null });
+      if (task.hasLodger)
+        task.lodger ??= this.sandbox.start(["cat"], { cwd: this.worktreeOf(task), input: null });
     };
     return this.#follow(await start(this.sandbox, task, flags, atWork), task, "shims");
   }
@@ -153,7 +154,8 @@ export class LandingSoak {
   }
 
   async #release(task) {
-    const sql = "SELECT id FROM intents WHERE record ->> 'branch' = ? AND state NOT IN ('merged', 'abandoned')";
+    const sql =
+      "SELECT id FROM intents WHERE record ->> 'branch' = ? AND state NOT IN ('merged', 'abandoned')";
     for (const { id } of this.query(sql, task.tag)) await this.sandbox.tether(["release", id]);
     task.wasReleased = true;
   }

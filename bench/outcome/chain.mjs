@@ -24,7 +24,18 @@ export function landHistory(history, base, { withTether, workSeconds }) {
 
 async function atOnce(sandbox, jobs) {
   const runs = await startInOrder(jobs, ({ branch, plan, command }) =>
-    sandbox.start(["tether", "wrap", "-w", branch, "--land", "--verify", GATE, "--plan-file", plan, ...command]),
+    sandbox.start([
+      "tether",
+      "wrap",
+      "-w",
+      branch,
+      "--land",
+      "--verify",
+      GATE,
+      "--plan-file",
+      plan,
+      ...command,
+    ]),
   );
   return Promise.all(runs.map(({ ended }) => ended));
 }

@@ -13,7 +13,10 @@ const APPLY_AND_COMMIT = `${APPLY} && git add --all && git commit --quiet --mess
  */
 export function replay(history, base, { withTether, commits }) {
   return inSandbox(base, async (sandbox) => {
-    const jobs = jobsOf(sandbox, history).map((job) => ({ ...job, worktree: sandbox.addWorktree(job.branch) }));
+    const jobs = jobsOf(sandbox, history).map((job) => ({
+      ...job,
+      worktree: sandbox.addWorktree(job.branch),
+    }));
     const upstream = upstreamTree(sandbox, jobs);
     const { result, seconds } = await timed(async () => {
       const failed = await runAtOnce(sandbox, jobs, { withTether, commits });

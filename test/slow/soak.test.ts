@@ -16,7 +16,9 @@ async function openSoak() {
 }
 
 async function failedChecks(soak) {
-  return Object.fromEntries(Object.entries(await judge(soak, CHECKS)).filter(([, problems]) => problems.length > 0));
+  return Object.fromEntries(
+    Object.entries(await judge(soak, CHECKS)).filter(([, problems]) => problems.length > 0),
+  );
 }
 
 test("twenty agents lose nothing to random kills", { timeout: 300_000 }, async () => {

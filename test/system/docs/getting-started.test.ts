@@ -42,7 +42,7 @@ function openShell(sandbox) {
   const terminal = openTerminal(sandbox, ["bash", "--norc"], { env: { PS1: "$ " }, columns: 300 });
   const steady = (text) =>
     text
-      .replace(/\b[\da-f]{8}\b/g, "ID")
+      .replace(/\b[\da-f]{8,12}\b/g, "ID")
       .replaceAll(sandbox.home, "/home/ada")
       .replace(/(?<=^tether: (?:held .*?"|the two share one checkout)\. ).*/gm, "…");
   const screen = () => steady(terminal.screen());
