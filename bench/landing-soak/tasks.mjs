@@ -64,5 +64,5 @@ export async function startAgent(sandbox, task, flags, atWork) {
 const writing = ({ tag, file = "" }) => `sh write.sh ${tag} ${file}`;
 
 function summaryOf({ tag, file, declares }) {
-  return `Write ${noteOf(tag)}${file && declares ? ` and ${file}` : ""}`;
+  return `Add ${noteOf(tag)}${file && declares ? ` and ${file}` : ""}`;
 }

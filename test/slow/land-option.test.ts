@@ -68,6 +68,19 @@ test("a command's conflict is left for an agent, which hears of it with its goal
   expect([sandbox.read("new.txt"), branches()]).toEqual(["both\nmore\n", ["main"]]);
 });
 
+test("an agent that resolves an earlier command's conflict through the shell has erased nothing", async () => {
+  const { sandbox, wrap } = openClone({ files: { list: "first\n" } });
+  const meanwhile = `cd ${sandbox.repo} && echo first task27x task31x > list && git commit -qam Theirs`;
+  const mine = await wrap("mine", `echo first task28x > list; ${meanwhile}`, "--plan", "Add to list");
+  expect(mine.code).toBe(4);
+
+  const both = "first task27x task31x task28x";
+  await scriptModel(sandbox, [act(`bash echo ${both} > list`), act("done")]);
+  const run = await sandbox.tether(["run", "-w", "mine", "--land", "Finish it"]);
+  expect(run.stderr).not.toContain("erased");
+  expect(sandbox.read("list")).toBe(`${both}\n`);
+});
+
 test("a pipeline lands after its last stage, and a dirty base is left to the user, who resumes it", async () => {
   const stages = "name: two\nstages:\n  - {id: one, goal: First}\n  - {id: two, goal: Second}\n";
   const { sandbox } = openClone({ files: { "two.yaml": stages, "a.txt": "old\n" } });

@@ -6,6 +6,7 @@ import { readBranchSettings } from "../../system/git/branch-settings.ts";
 import { gitOutput } from "../../system/git/git.ts";
 import { type Removal, removeLanded } from "../worktrees/remove.ts";
 import { siteOf } from "../worktrees/site.ts";
+import { listTrials, removeTrials } from "../worktrees/trial.ts";
 import type { Entry } from "./entry.ts";
 import type { Queue } from "./queue.ts";
 import type { QueueStore } from "./store.ts";
@@ -24,9 +25,14 @@ export async function tellMaster(store: QueueStore, master: MasterClient): Promi
   });
 }
 
-/** Removes the worktrees and branches of this process's landed entries, and of those that nobody waits for. */
+/**
+ * Removes the worktrees and branches of this process's landed entries, and of those that nobody waits for. So too the
+ * worktree in which a killed process ran gates.
+ */
 export async function cleanUp(queue: Queue): Promise<Map<string, Removal>> {
   const { store, workspace } = queue;
+  const site = siteOf(workspace);
+  if (listTrials(site).length > 0) await queue.ifFree(() => removeTrials(site));
   const isOurs = (entry: Entry): boolean => queue.isOwn(entry) || !queue.isAwaited(entry);
   const due = store.withChores().filter((entry) => entry.chores.includes("clean up") && isOurs(entry));
   const landed = await provenAmong(

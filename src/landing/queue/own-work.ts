@@ -38,6 +38,7 @@ export async function landOwnWork(
   { worktree, session, terms }: OwnWork,
   waiting: Waiting,
 ): Promise<Entry | undefined> {
+  const began = Date.now();
   const [unlanded, counted] = await Promise.all([
     findUnlanded(queue, worktree, terms),
     queue.master.request("status", { all: false }),
@@ -55,7 +56,7 @@ export async function landOwnWork(
     { ...unlanded, worktree, isOwnWorktree, intents, finishedAt: Date.now() },
     terms,
   );
-  queue.join([entry]);
+  queue.join([entry], began);
   return (await queue.settled([entry], waiting))[0];
 }
 

@@ -16,7 +16,7 @@ import { BaseBranch } from "./base-branch.ts";
 import { tellMaster } from "./chores.ts";
 import { type Entry, isQueued, type Standing } from "./entry.ts";
 import { isReady, isSettled, nextBatch } from "./order.ts";
-import { withStanding } from "./standing.ts";
+import { isOvertaken, withStanding } from "./standing.ts";
 import { QueueStore } from "./store.ts";
 
 const POLL_MS = 50;
@@ -62,11 +62,15 @@ export class Queue {
     return new BaseBranch(name, this.workspace, this.master);
   }
 
-  /** Adds the entries, all at once so that they are tested together. */
-  join(entries: Entry[]): void {
+  /**
+   * Adds the entries, all at once so that they are tested together. Their work was looked at after `since`, and any
+   * that another process has landed by now stays out.
+   */
+  join(entries: Entry[], since: number): void {
     for (const gate of entries.flatMap(({ terms }) => terms.gates)) this.commands.set(redact(gate), gate);
     this.store.atomically(() => {
-      for (const { terms, standing, ...entry } of entries)
+      const fresh = entries.filter((entry) => !isOvertaken(entry, this.store.latestOf(entry.branch), since));
+      for (const { terms, standing, ...entry } of fresh)
         this.store.join({
           ...entry,
           standing: withoutSecrets(standing),

@@ -38,3 +38,9 @@ export function inPlaceOf(earlier: Entry, entry: Entry): Entry {
   const { id, finishedAt } = earlier.tip === entry.tip ? earlier : entry;
   return { ...entry, id, finishedAt, terms };
 }
+
+/** Whether a new entry's work has landed since it was looked at. Its worktree may have gone with that, which blocks it. */
+export function isOvertaken(entry: Entry, latest: Entry | undefined, since: number): boolean {
+  if (latest?.standing.state !== "landed" || latest.at < since) return false;
+  return isQueued(entry) ? entry.tip === latest.tip : entry.standing.state === "blocked";
+}

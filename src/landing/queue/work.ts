@@ -1,13 +1,15 @@
 // A branch's work, from being found to being an entry.
+import { join } from "node:path";
 import { v4 as uuid } from "uuid";
 import type { Intent } from "../../intents/intent.ts";
 import { isLive } from "../../intents/intent.ts";
 import { isInThisClone, placesOf } from "../../intents/work-places.ts";
-import { headCommit } from "../../system/git/head.ts";
+import { gitFolderOf, headCommit } from "../../system/git/head.ts";
 import { ownIdentity } from "../../system/processes.ts";
-import { reasonFor } from "../sync/stops.ts";
+import { Blocked, reasonFor } from "../sync/stops.ts";
+import { withLock } from "../worktrees/site.ts";
 import { commitAll, filesToCommit, type Uncommitted } from "./commit.ts";
-import type { Entry, Standing, Terms } from "./entry.ts";
+import type { Entry, Terms } from "./entry.ts";
 import { commitMessage } from "./messages.ts";
 import { READY, withStanding } from "./standing.ts";
 
@@ -55,9 +57,15 @@ export async function entryFor(work: Work, terms: Terms): Promise<Entry> {
 
   const authors = writers.filter(({ changedFiles }) => changedFiles.some((file) => files.has(file)));
   const plans = (authors.length > 0 ? authors : writers).map(({ plan }) => plan);
-  const refusal = await commitAll(worktree, work.uncommitted, commitMessage(plans, branch)).catch(
-    (error): Standing => ({ state: "blocked", reason: reasonFor(error) }),
+  const commit = async (): Promise<Entry> => {
+    const refusal = await commitAll(worktree, work.uncommitted, commitMessage(plans, branch));
+    if (refusal) return withStanding(entry, refusal, Date.now());
+    const tip = await headCommit(worktree);
+    if (!tip) throw new Blocked(`${worktree} is gone. Land its branch again.`);
+    return { ...entry, tip };
+  };
+  // Another command may be landing the same work, and a commit of its that failed would unstage this one's new files.
+  return withLock(join(gitFolderOf(worktree), "tether-committing.lock"), commit).catch((error) =>
+    withStanding(entry, { state: "blocked", reason: reasonFor(error) }, Date.now()),
   );
-  if (refusal) return withStanding(entry, refusal, Date.now());
-  return { ...entry, tip: (await headCommit(worktree)) ?? work.tip };
 }

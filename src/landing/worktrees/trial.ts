@@ -49,8 +49,7 @@ export async function openTrialWorktree(
   const folder = trialsFolder(site, settings);
   const trash = new Trash(site);
   const worktree = await withWorktreesLock(site, async () => {
-    for (const left of listWorktrees(site.commonFolder, { withTrials: true }).filter(isTrial))
-      trash.addWorktree(left);
+    for (const left of listTrials(site)) trash.addWorktree(left);
     // A new name each time, so that a gate which has outlived its queue cannot write here.
     const root = chooseRoot(site, folder, `${TRIAL_NAME}${randomBytes(4).toString("hex")}`);
     await hideFromEnclosingCheckout(root, root.replace(/\w+$/, "*"));
@@ -62,6 +61,19 @@ export async function openTrialWorktree(
     throw error;
   });
   return trial;
+}
+
+/** Removes those that a killed process has left. Only the holder of the queue's lock may. */
+export async function removeTrials(site: Site): Promise<void> {
+  const trash = new Trash(site);
+  await withWorktreesLock(site, async () => {
+    for (const left of listTrials(site)) trash.addWorktree(left);
+  });
+  await trash.empty();
+}
+
+export function listTrials({ commonFolder }: Site): ListedWorktree[] {
+  return listWorktrees(commonFolder, { withTrials: true }).filter(isTrial);
 }
 
 /** Where the other worktrees are, unless that cannot be written, as beside a container's /app. */

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type Blame, type BlameStep, blameOf, withoutLineEnd } from "../../intents/losses/blame.ts";
 import { type Erasure, findErasure } from "../../intents/losses/erasure.ts";
 import type { Content } from "../../system/files.ts";
+import { hasMarker } from "../../system/git/conflict-markers.ts";
 import type { Sighting } from "./look.ts";
 import type { VersionRecord, Writer } from "./records.ts";
 import { contentOf, linesOf, modeOf, type Version, type Versions } from "./versions.ts";
@@ -86,6 +87,12 @@ export class FileWork {
     if (after === "absent") return { restored: before, replacesNewText: false, isTotal: true };
     const mode = modeOf(isRevert ? before : after);
     return { ...erasure, restored: await this.versions.keep(contentOf(erasure.restored), mode) };
+  }
+
+  /** Whether the file held a conflict before the change. */
+  async hadMarkers(): Promise<boolean> {
+    const content = await this.versions.read(this.file.sighting.before);
+    return Buffer.isBuffer(content) && hasMarker(content.toString("latin1"));
   }
 
   /** The erasure of work that has no lines: a deletion, a mode, a link or a binary file. It is its last writer's. */

@@ -109,6 +109,23 @@ test("a base that moves during the gates is tested again, and two commands at on
   expect(shop.sandbox.git("ls-files", "a", "b", "by-hand")).toBe("a\nb\nby-hand\n");
 });
 
+test("work that another command lands while this one is committing counts as landed, once", async () => {
+  const shop = await openLandingShop();
+  const { sandbox } = shop;
+  for (const name of ["early", "slow", "late"])
+    await sandbox.tether(["wrap", "-w", name, "sh", "-c", `echo ${name} > ${name}`]);
+  const hook = heldGate(shop);
+  sandbox.write(".git/hooks/pre-commit", `#!/bin/sh\n[ -e slow ] || exit 0\n${hook.args[1]}\n`, 0o755);
+  const first = shop.land("early", "slow", "late");
+  await hook.started();
+  expect(await shop.land("early", "late")).toMatchObject({ code: 0 });
+  hook.release();
+
+  const { code, entries } = await first;
+  expect(code).toBe(0);
+  expect(entries.map(({ files, others }) => [...files, ...others])).toEqual([["early"], ["slow"], ["late"]]);
+});
+
 test("Ctrl-C leaves the queue, and a kill does not: the next command lands the work, with the gates that it was given", async () => {
   const shop = await openLandingShop();
   shop.branch("a", { a: "a\n" });
@@ -140,12 +157,13 @@ test.each(["prepared", "committed"])(
     const [before, pid] = [shop.tipOf("main"), join(sandbox.root, "pid")];
     const kill = `[ "$1" = ${step} ] && grep -q refs/heads/main && [ -e ${pid} ] && kill -9 $(cat ${pid}) && rm ${pid}`;
     sandbox.write(".git/hooks/reference-transaction", `#!/bin/sh\n${kill}\nexit 0\n`, 0o755);
-    const run = shop.startLanding(["a"]);
+    const run = shop.startLanding(["a", "--verify", "true"]);
     fs.writeFileSync(pid, String(run.pid));
     expect((await run.ended).signal).toBe("SIGKILL");
 
     expect(await shop.land()).toMatchObject({ code: 0, states: { a: "landed" } });
     expect([sandbox.read(CART), sandbox.git("status", "--porcelain")]).toEqual(["new\n", ""]);
+    expect(sandbox.git("worktree", "list")).not.toContain("tether-trial");
     expect(await sandbox.json(["undo", "--yes"])).toMatchObject({ commit: before, branches: ["a"] });
   },
 );

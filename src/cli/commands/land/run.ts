@@ -50,6 +50,7 @@ export function run(names: string[], options: LandOptions): Promise<void> {
     throw new TetherError("give ids and branches, or --all, but not both.");
   refuseIfWrapped("land");
   return withMaster(async (master, workspace) => {
+    let began = Date.now();
     const [{ terms, hasUntrustedGates }, clone] = await Promise.all([
       readTerms(workspace, { ...options, gates: options.verify }),
       readCloneNow(master, workspace, "land"),
@@ -72,6 +73,7 @@ export function run(names: string[], options: LandOptions): Promise<void> {
         }
         printLines(describePreview(view, terms), 2);
         await requireConsent();
+        began = Date.now();
         // Agents have worked on while the user read. What they were not shown stays out.
         const now = await choose(await readCloneNow(master, workspace, "land"));
         choice = {
@@ -79,8 +81,7 @@ export function run(names: string[], options: LandOptions): Promise<void> {
           work: now.work.filter(({ branch }) => view.entries.some((each) => each.branch === branch)),
         };
       }
-      const began = Date.now();
-      const outcomes = await land(queue, choice.work, terms);
+      const outcomes = await land(queue, choice.work, terms, began);
       const view = landViewOf(outcomes, choice.leftOut, terms, queue.store.landingsSince(began));
       print(options, view, () => describeLanding(view));
       process.exitCode = exitCodeOf(view.entries);
@@ -114,12 +115,14 @@ async function previewLanding(queue: Queue, { work, leftOut }: Choice, terms: Te
   return previewOf(prospects, work, leftOut, terms);
 }
 
-async function land(queue: Queue, work: Work[], terms: Terms): Promise<Outcome[]> {
+async function land(queue: Queue, work: Work[], terms: Terms, began: number): Promise<Outcome[]> {
   const signal = stopSignal();
   // The worktree that it was run in may be about to go.
   process.chdir(queue.base(terms.baseBranch).home);
   try {
-    const entries = await joinQueue(queue, work, terms, signal);
+    const { ours, theirs } = await entriesFor(queue, work, terms, signal);
+    queue.join(ours, began);
+    const entries = [...ours, ...theirs];
     const branches = entries.map(({ branch }) => branch);
     const settled = await queue.settled(entries, {
       signal,
@@ -146,7 +149,12 @@ async function land(queue: Queue, work: Work[], terms: Terms): Promise<Outcome[]
 }
 
 /** An entry that another process is waiting for stays that process's. */
-async function joinQueue(queue: Queue, work: Work[], terms: Terms, signal: AbortSignal): Promise<Entry[]> {
+async function entriesFor(
+  queue: Queue,
+  work: Work[],
+  terms: Terms,
+  signal: AbortSignal,
+): Promise<Record<"ours" | "theirs", Entry[]>> {
   const [theirs, ours]: [Entry[], Entry[]] = [[], []];
   for (const each of work) {
     signal.throwIfAborted();
@@ -155,8 +163,7 @@ async function joinQueue(queue: Queue, work: Work[], terms: Terms, signal: Abort
     if (earlier && isQueued(earlier) && queue.isAwaited(earlier)) theirs.push(earlier);
     else ours.push(await entryUnlessResumed(queue, each, terms));
   }
-  queue.join(ours);
-  return [...ours, ...theirs];
+  return { ours, theirs };
 }
 
 /** An idle agent may have been given more to do while the commits before this one ran their hooks. */
