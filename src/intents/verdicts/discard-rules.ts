@@ -29,6 +29,11 @@ export function isPlanned({ command, worktree }: WorktreeDiscard, path: string, 
   });
 }
 
+/** Whether a command puts new content in a file's place. */
+export function overwrites({ command }: WorktreeDiscard): boolean {
+  return OVERWRITING.has(command);
+}
+
 /** Whether a change would take away the worktree or a branch of this intent, whatever files that has written. */
 export function reachesPlaceOf(
   other: Intent,

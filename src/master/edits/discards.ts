@@ -9,10 +9,11 @@ import { discardCause, reachesFile } from "../../intents/discard.ts";
 import type { Footprint } from "../../intents/footprint.ts";
 import type { Intent } from "../../intents/intent.ts";
 import { MOST_MARKS, marksIn } from "../../intents/line-diff.ts";
-import { isPlanned } from "../../intents/verdicts/discard-rules.ts";
+import { isPlanned, overwrites } from "../../intents/verdicts/discard-rules.ts";
 import type { OtherWork } from "../../intents/verdicts/other-work.ts";
 import type { Overlap } from "../../intents/verdicts/plan-overlaps.ts";
 import { readContent } from "../../system/files.ts";
+import { hasMarker } from "../../system/git/conflict-markers.ts";
 import { git } from "../../system/git/git.ts";
 import { type GitStatus, gitStatus } from "../../system/git/status.ts";
 import { ancestorsOf, isCheckout } from "../../system/paths.ts";
@@ -66,7 +67,7 @@ async function filesAtRisk(
       target.worktree === worktree &&
       reachesFile(discard, file) &&
       (!isGit || repositoryOf(file) === repository) &&
-      !(otherWork.against === "unmerged" && !removes && isPlanned(discard, target.path, author))
+      !(otherWork.against === "unmerged" && !removes && buildsOn(discard, target.path, author))
     );
   };
   const written = otherWork.footprints.filter(inReach);
@@ -91,6 +92,14 @@ async function filesAtRisk(
       .filter(({ before }) => takes.includes(before ? "modified" : "untracked"))
       .map(({ path }) => path),
   ]);
+}
+
+/** Whether a command changes finished work as its author means to: by its plan, or to resolve a conflict in it. */
+function buildsOn(discard: WorktreeDiscard, path: string, author: Intent): boolean {
+  if (isPlanned(discard, path, author)) return true;
+  const isOwnOverwrite = overwrites(discard) && discard.worktree === author.worktree;
+  const content = isOwnOverwrite && readContent(join(discard.worktree, path), MAX_READ_BYTES);
+  return Buffer.isBuffer(content) && hasMarker(content.toString("latin1"));
 }
 
 function atRisk({ takes }: WorktreeDiscard, { against }: OtherWork): WorktreeDiscard["takes"] {
