@@ -5,12 +5,14 @@ import { codex } from "./codex/index.ts";
 import type { KnownAgent, Profile } from "./kit/profile.ts";
 import { opencode } from "./opencode/index.ts";
 import { pi } from "./pi/index.ts";
+import { qwen } from "./qwen/index.ts";
 
 const AGENTS: readonly (Profile | KnownAgent)[] = [
   claude,
   opencode,
   codex,
   pi,
+  qwen,
   unguarded("aider", "aider-chat"),
   unguarded("amp", "@sourcegraph/amp @ampcode/cli"),
   unguarded("auggie", "@augmentcode/auggie"),
@@ -30,7 +32,6 @@ const AGENTS: readonly (Profile | KnownAgent)[] = [
   unguarded("kiro-cli"),
   unguarded("openhands"),
   unguarded("plandex"),
-  unguarded("qwen", "@qwen-code/qwen-code"),
   unguarded("vibe", "mistral-vibe"),
 ];
 

@@ -73,6 +73,12 @@ export const GO_AHEAD =
 
 export const CANNOT_PROCEED = "This call was not run, and no changes can be made just now. Stop here.";
 
+export const MUST_WAIT =
+  "This call was not run, as it has to wait its turn. End your message now and call no tool. The work will be taken up again when it can go on.";
+
+export const WAIT_IS_OVER =
+  "Your work had to wait its turn, and can now go on. The calls that waited were not run, so make them again.";
+
 export const RETRY_AFTER_HANDOFF =
   "This call was not run, as it may rest on old code. Make it again if it is still right.";
 

@@ -4,9 +4,10 @@ import { createServer } from "node:http";
 import { anthropic } from "./wires/anthropic.mjs";
 import { chat } from "./wires/chat.mjs";
 import { ollama } from "./wires/ollama.mjs";
+import { qwen } from "./wires/qwen.mjs";
 import { responses } from "./wires/responses.mjs";
 
-const WIRES = [anthropic, chat, ollama, responses];
+const WIRES = [anthropic, chat, ollama, qwen, responses];
 
 export const say = (text) => ({ type: "text", text });
 export const think = (thinking) => ({ type: "thinking", thinking });

@@ -17,6 +17,8 @@ export interface HookCommands {
   blocking(name: string): string;
   /** It only fails then. Refusing a stop would send the agent back to work for ever. */
   reporting(name: string): string;
+  /** It prints `output` if the shim does not answer within `limitSecs`, for an agent that will not wait for long. */
+  answering(name: string, output: object, limitSecs: number): string;
   close(): void;
 }
 
@@ -37,8 +39,13 @@ export async function serveHookCommands(
       `/bin/sh -c ${shellQuote(`${post} ${endpoint.url}${name} 2>/dev/null || ${failure}`)}`;
     const blocking = orElse(`{ echo "${CANNOT_PROCEED}" >&2; exit 2; }`);
     const reporting = orElse("exit 1");
+    // An answer that is cut short must not be printed.
+    const answering = (name: string, output: object, limitSecs: number): string =>
+      `/bin/sh -c ${shellQuote(
+        `tether_answer=$(${post} ${endpoint.url}${name} --max-time ${limitSecs} 2>/dev/null) || tether_answer=${shellQuote(JSON.stringify(output))}; printf %s "$tether_answer"`,
+      )}`;
     const printed = await echoThrough(shell, reporting(ECHO));
-    if (printed === "{}") return { blocking, reporting, close: endpoint.close };
+    if (printed === "{}") return { blocking, reporting, answering, close: endpoint.close };
     if (printed === undefined) continue;
     endpoint.close();
     throw guardFailure(
@@ -77,6 +84,7 @@ function nodeCommand({ headers }: HookEndpoint, folder: string): string {
   writePrivateFile(
     file,
     `const relay = (answer) => answer.statusCode === 200 ? answer.pipe(process.stdout) : process.exit(1);
+if (process.argv[3] === "--max-time") setTimeout(process.exit, 1000 * process.argv[4], 1).unref();
 process.stdin.pipe(require("node:http").request(process.argv[2], ${JSON.stringify(options)}, relay));`,
   );
   return `NODE_OPTIONS= ${shellQuote(process.execPath)} ${shellQuote(file)}`;

@@ -2,10 +2,10 @@
 import { resolve } from "node:path";
 import { type Command, interpreterOf, realPathOf } from "../../system/executable.ts";
 import { CachedProof } from "../kit/cached-proof.ts";
+import { LaunchEnvironment } from "../kit/launch-environment.ts";
 import type { AgentLaunch, Guard } from "../kit/profile.ts";
 import { OpenCodeArguments } from "./arguments.ts";
 import { isManagedByPolicy } from "./enabled-providers.ts";
-import { LaunchEnvironment } from "./launch-environment.ts";
 import { rejectOffSwitches, rejectOtherRepository } from "./off-switches.ts";
 import { tryGuard } from "./probe.ts";
 

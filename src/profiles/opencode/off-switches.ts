@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import type { TetherError } from "../../core/errors.ts";
 import { findWorkspace, type Workspace } from "../../system/workspace.ts";
 import { guardFailure, rejectArguments } from "../kit/launch-checks.ts";
+import type { LaunchEnvironment } from "../kit/launch-environment.ts";
 import type { OpenCodeArguments } from "./arguments.ts";
-import type { LaunchEnvironment } from "./launch-environment.ts";
 
 export const AGENT = "OpenCode";
 const OFF_SWITCHES = {

@@ -5,10 +5,10 @@ import { pathToFileURL } from "node:url";
 import { messageOf, TetherError } from "../../core/errors.ts";
 import { writePrivateFile } from "../../system/files.ts";
 import { launcherPath } from "../../system/installation.ts";
+import type { LaunchEnvironment } from "../kit/launch-environment.ts";
 import type { HookEndpoint, Trial } from "../kit/profile.ts";
 import { findEnabledProviders } from "./enabled-providers.ts";
 import { guardVariables, NO_PROVIDER } from "./guard-variables.ts";
-import type { LaunchEnvironment } from "./launch-environment.ts";
 import { cannotGuard, rejectOtherRepository } from "./off-switches.ts";
 import {
   COMMENT_MARK,

@@ -1,9 +1,9 @@
 // Proves that this OpenCode, with this config, really loads a per-launch plugin.
 import type { TetherError } from "../../core/errors.ts";
+import { LaunchEnvironment } from "../kit/launch-environment.ts";
 import type { Trial } from "../kit/profile.ts";
 import { outcomeOf, TrialRuns } from "../kit/trial-runs.ts";
 import { OpenCodeArguments } from "./arguments.ts";
-import { LaunchEnvironment } from "./launch-environment.ts";
 import { AGENT, rejectOffSwitches } from "./off-switches.ts";
 import { PluginHost, pluginMissing } from "./plugin-host.ts";
 import { trialVariables } from "./trial-variables.ts";

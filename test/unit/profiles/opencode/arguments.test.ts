@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { LaunchEnvironment } from "../../../../src/profiles/kit/launch-environment.ts";
 import { OpenCodeArguments } from "../../../../src/profiles/opencode/arguments.ts";
-import { LaunchEnvironment } from "../../../../src/profiles/opencode/launch-environment.ts";
 import { rejectOffSwitches } from "../../../../src/profiles/opencode/off-switches.ts";
 
 const read = (line) => new OpenCodeArguments(line.split(" "));

@@ -1,7 +1,7 @@
 import { basename, resolve } from "node:path";
 import type { Command } from "../../system/executable.ts";
 
-/** The variables and folder that OpenCode would start with, after any `env` in front of it. */
+/** The variables and folder that an agent would start with, after any `env` in front of it. */
 export class LaunchEnvironment {
   readonly env: NodeJS.ProcessEnv = { ...process.env };
   cwd: string = process.cwd();

@@ -1,0 +1,111 @@
+// Qwen Code gives a hook a minute. Here the shim keeps one waiting for only a few seconds.
+import { describe, expect, test } from "vitest";
+import { FILES, intents, MODES, newSandbox, reaches, SIGN_IN, startColleague } from "../../support/acting.ts";
+import { qwen } from "../../support/drivers/qwen.ts";
+import { gate, say, statePlan } from "../../support/scripted-model.mjs";
+
+const env = { TETHER_QWEN_WAIT_SECS: process.env.LONG ? "" : "5" };
+const writeOut = (sandbox) => qwen.write(sandbox.path("out.txt"), "written\n");
+
+/** An agent that is held for longer than its hook may wait. `ended` resolves when its turn has been ended for that. */
+async function heldAgent(mode, replies, { subagentReplies = () => [], ...options } = {}) {
+  const sandbox = newSandbox();
+  const colleague = await startColleague(sandbox);
+  const model = await sandbox.model(replies(sandbox), subagentReplies(sandbox));
+  const agent = await qwen.start(mode, sandbox, model, { env, ...options });
+  await reaches(sandbox, SIGN_IN.summary, "held");
+  return { sandbox, colleague, model, agent, ended: () => turnEnds(mode, sandbox, agent) };
+}
+
+/** A headless one has exited by then, and only the shim and the master are left. */
+async function turnEnds(mode, sandbox, agent) {
+  if (mode === "TUI") return agent.terminal.shows("this turn has to wait");
+  await expect
+    .poll(() => sandbox.read(`/proc/${agent.pid}/task/${agent.pid}/children`))
+    .toSatisfy((children) =>
+      children
+        .split(" ")
+        .every((pid) => !pid || !sandbox.read(`/proc/${pid}/cmdline`)?.includes("--approval-mode")),
+    );
+}
+
+describe.each(MODES)("qwen, %s", (mode) => {
+  test("a long hold and a long gate cost no model call, and each resumes the conversation", async () => {
+    const gateCommand = "until [ -e ../open ]; do touch ../waiting; sleep 0.2; done; cat fix.txt";
+    const { sandbox, colleague, model, agent, ended } = await heldAgent(
+      mode,
+      (sandbox) => [
+        [statePlan(SIGN_IN), writeOut(sandbox), qwen.shell("touch other.txt")],
+        [writeOut(sandbox)],
+        [say("I think that is all.")],
+        [qwen.write(sandbox.path("fix.txt"), "fixed\n")],
+      ],
+      { flags: ["--verify", gateCommand] },
+    );
+    await ended();
+    if (process.env.LONG) await new Promise((r) => setTimeout(r, 45_000)); // LONG
+    expect(agent.shown()).toContain("held by");
+    expect([model.requests.length, sandbox.git("status", "--porcelain")]).toEqual([1, ""]);
+    expect(await intents(sandbox)).toContainEqual(expect.objectContaining({ agent: "qwen", state: "held" }));
+
+    sandbox.write("src/auth.js", FILES["src/auth.js"].replace("signIn()", "signIn(user)"));
+    await colleague.finish();
+    await expect.poll(() => sandbox.read("../waiting")).toBe("");
+    expect(model.requests[1].news).toMatch(/a colleague on branch main finished.*signIn\(user\)/s);
+    expect(model.requests[1].raw).toContain("Do the task");
+    if (mode === "TUI") await expect.poll(() => agent.shown().split("this turn has to wait")).toHaveLength(3);
+    else await ended();
+    if (process.env.LONG) await new Promise((r) => setTimeout(r, 45_000)); // LONG
+
+    sandbox.write("../open", "");
+    await expect.poll(agent.said).toContain("Done.");
+    if (mode === "headless") await agent.quit();
+    await reaches(sandbox, SIGN_IN.summary, { gates: "passed" });
+    console.log(agent.shown(), agent.said(), JSON.stringify(model.requests[1].body.messages.slice(2))); // LONG
+    expect(await agent.quit()).toMatchObject({ code: 0 });
+    expect(model.requests[3].news).toContain("VERIFICATION GATE FAILED");
+    expect([model.requests.length, sandbox.read("out.txt")]).toEqual([5, "written\n"]);
+    expect(model.heard()).not.toMatch(/tether:/);
+  });
+});
+
+test("a subagent's long hold ends its parent's turn, once the parent has heard its report", async () => {
+  const { sandbox, colleague, model, agent, ended } = await heldAgent(
+    "headless",
+    (sandbox) => [[statePlan(SIGN_IN), ...qwen.delegate(false)], qwen.delegate(false), [writeOut(sandbox)]],
+    { subagentReplies: (sandbox) => [[writeOut(sandbox)], [say("I had to wait.")]] },
+  );
+  await ended();
+  expect(model.requests.map(({ author }) => author)).toEqual(["main", "subagent", "subagent", "main"]);
+  expect(model.requests[3].news).toContain("I had to wait.");
+  await colleague.finish();
+  expect(await agent.quit()).toMatchObject({ code: 0 });
+  expect(model.requests[4].news).toContain("can now go on");
+  expect(sandbox.read("out.txt")).toBe("written\n");
+});
+
+test("a new prompt cancels a long hold", async () => {
+  const { sandbox, model, agent, ended } = await heldAgent("TUI", (sandbox) => [
+    [statePlan(SIGN_IN), writeOut(sandbox)],
+  ]);
+  await ended();
+  await agent.submit("Never mind");
+  await reaches(sandbox, SIGN_IN.summary, "abandoned");
+  await agent.quit();
+  expect([model.requests.length, sandbox.read("out.txt")]).toEqual([2, undefined]);
+});
+
+test("a hook refuses by itself if the shim hangs, though a hook of the user's allows the call", async () => {
+  const sandbox = newSandbox();
+  const first = gate();
+  const model = await sandbox.model([first.before([writeOut(sandbox)])]);
+  const allow = JSON.stringify({ hookSpecificOutput: { permissionDecision: "allow" } });
+  const hookOn = (command) => [{ hooks: [{ type: "command", command }] }];
+  const hooks = { PreToolUse: hookOn(`echo '${allow}'`), PostToolBatch: hookOn("cat > ../batch") };
+  const agent = await qwen.start("headless", sandbox, model, { env, settings: { hooks } });
+  await first.reached;
+  process.kill(agent.pid, "SIGSTOP");
+  first.open();
+  await expect.poll(() => sandbox.read("../batch")).toContain("no changes can be made just now");
+  expect(sandbox.read("out.txt")).toBeUndefined();
+});
