@@ -10,7 +10,6 @@ import { guardFailure } from "../kit/launch-checks.ts";
 import { LaunchEnvironment } from "../kit/launch-environment.ts";
 import type { AgentLaunch, Guard, Trial } from "../kit/profile.ts";
 import { TranscriptDeadline } from "../kit/transcript-deadline.ts";
-import { TrialRuns } from "../kit/trial-runs.ts";
 import { QwenArguments } from "./arguments.ts";
 import { CARRY_ON, QwenHooks } from "./hooks.ts";
 import { readOnlyTest } from "./mcp-tools.ts";
@@ -23,7 +22,7 @@ import { patienceSecs, writeSystemSettings } from "./system-settings.ts";
 export async function tryGuard(trial: Trial): Promise<string> {
   const qwen = checkedSettings(new QwenArguments([]), new LaunchEnvironment(trial.launcher));
   proofFor(trial, qwen).discard();
-  return probe(trial, new TrialRuns(AGENT, trial.launcher), qwen);
+  return probe(trial, qwen);
 }
 
 export async function installGuard(launch: AgentLaunch): Promise<Guard> {
@@ -31,9 +30,8 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
   const args = new QwenArguments(launch.args);
   const environment = new LaunchEnvironment(launch.launcher);
   const qwen = checkedSettings(args, environment);
-  const runs = new TrialRuns(AGENT, launch.launcher);
-  if (headless) runs.transcriptTimeoutMs = launch.transcriptTimeoutMs;
-  if (!proofFor(launch, qwen).isValid) await probe(launch, runs, qwen);
+  if (!proofFor(launch, qwen).isValid)
+    await probe(launch, qwen, headless ? launch.transcriptTimeoutMs : undefined);
 
   const statusLine = headless ? undefined : new QwenStatusLine(scratchFolder, qwen);
   const inputFile = headless ? undefined : inputFileOf(args, qwen, scratchFolder);
@@ -50,7 +48,7 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
       if (inputFile)
         resumeTui(inputFile).catch((error) => log.warn({ err: error }, "the agent was not resumed"));
     },
-    showNotice: (notice) => statusLine?.showNotice(notice),
+    statusLines: () => statusLine?.lines ?? [],
   });
   const deadline = new TranscriptDeadline(launch);
   const commands = await serveHookCommands(HOOK_SHELL, launch, (event, signal, name) => {

@@ -34,7 +34,7 @@ const callSchema = z.object({
   tool_call_id: z.string().default(""),
 });
 const toolUseSchema = commonSchema.extend(callSchema.shape);
-const outcomeSchema = z.object({ error_type: z.string().nullish(), execution_status: z.string().nullish() });
+const outcomeSchema = z.object({ error_type: z.string().nullish() });
 const batchSchema = commonSchema.extend({
   tool_calls: z.array(callSchema.extend({ status: z.string(), tool_response: outcomeSchema.optional() })),
 });
@@ -53,7 +53,8 @@ export interface QwenHookParts
   isReadOnly(tool: string): Promise<boolean>;
   /** A turn has ended, and `awaitResumption` may have more for it. */
   onTurnEnded(): void;
-  showNotice(notice: string | undefined): void;
+  /** What the shim shows of the present wait. */
+  statusLines(): string[];
 }
 
 export class QwenHooks {
@@ -71,6 +72,7 @@ export class QwenHooks {
   };
   /** Whether its last calls have results that the model would miss if the turn ended now. */
   private hasResults = false;
+  /** What the user is to be shown in place of the next model call, and what the model is to hear with it. */
   private halt: string | undefined;
   private resumption: string | undefined;
 
@@ -107,14 +109,15 @@ export class QwenHooks {
     }
   }
 
-  /** Waits out what is overdue. Resolves to the conversation to give `CARRY_ON`, if the agent has more to do. */
+  /** Waits out what is overdue. Resolves to the conversation to give `CARRY_ON`, if there is more to do or show. */
   async awaitResumption(): Promise<string | undefined> {
     // Qwen Code overrides a stop hook after so many refusals in a row, and the last is then never heard.
     const unheard = this.dispatcher.takeResumption();
     const { tellAgent = unheard, tellUser } = await this.questions.takeSequel();
-    if (tellUser) this.parts.showNotice(tellUser);
-    if (!tellAgent) return undefined;
-    this.resumption = tellAgent;
+    // An idle TUI shows nothing of ours but the reason for which a prompt is turned down.
+    if (tellUser && !this.parts.headless) this.halt = tellUser;
+    else if (tellAgent && !tellUser) this.resumption = tellAgent;
+    else return undefined;
     return this.dispatcher.conversation;
   }
 
@@ -129,12 +132,15 @@ export class QwenHooks {
     // Another Qwen Code that this one runs has its hooks too, and counts as a subagent.
     if (hook.agent_id || (!dispatcher.isMain(hook.speaker) && turn.stage === "calling")) return {};
     const text = hook.submitted_prompt ?? hook.prompt;
-    const isPrompt = text !== "" && hook.prompt_id !== turn.id && !(resumption && text.endsWith(CARRY_ON));
+    const isOurs = Boolean(resumption ?? halt) && text.endsWith(CARRY_ON);
+    const isPrompt =
+      !isOurs && (hook.submitted_prompt !== undefined || (text !== "" && hook.prompt_id !== turn.id));
     dispatcher.takeResumption();
     this.noteStage(hook, "replying");
     this.halt = undefined;
     if (!isPrompt && halt) return this.endTurn(halt);
-    if (!isPrompt && this.questions.hasCall() && !this.hasResults) return this.endTurn(WAITING);
+    if (!isPrompt && this.questions.hasCall() && !this.hasResults)
+      return this.endTurn([WAITING, ...this.parts.statusLines()].join("\n"));
 
     const failure = isPrompt && (await otherRepositoryFailure(AGENT, hook.cwd, this.parts.workspace));
     if (failure && this.parts.headless) this.parts.session.fail(failure);
@@ -148,7 +154,6 @@ export class QwenHooks {
     { speaker: conversation, cwd, permission_mode }: Hook,
     text: string,
   ): Promise<string | undefined> {
-    this.parts.showNotice(undefined);
     await this.questions.cancel("stop");
     if (this.questions.hasCall()) await this.questions.cancel("call");
     await this.transcripts.flush();

@@ -5,8 +5,9 @@ import { writePrivateFile } from "../../system/files.ts";
 import { CachedProof } from "../kit/cached-proof.ts";
 import { serveHookCommands } from "../kit/hook-command.ts";
 import { guardFailure } from "../kit/launch-checks.ts";
+import { LaunchEnvironment } from "../kit/launch-environment.ts";
 import type { Trial } from "../kit/profile.ts";
-import { isOlder, outcomeOf, type TrialRuns } from "../kit/trial-runs.ts";
+import { isOlder, outcomeOf, TrialRuns } from "../kit/trial-runs.ts";
 import { AGENT, type QwenSettings } from "./settings.ts";
 import { writeSystemSettings } from "./system-settings.ts";
 
@@ -14,7 +15,13 @@ import { writeSystemSettings } from "./system-settings.ts";
 export const HOOK_SHELL = { agent: AGENT, shell: "/bin/bash" };
 
 const OLDEST_VERSION = "0.24.4";
-const OFFLINE = { privacy: { usageStatisticsEnabled: false }, general: { enableAutoUpdate: false } };
+/** With folder trust on and no folder trusted, the project's settings are left out too. */
+const TRIAL_SETTINGS = {
+  privacy: { usageStatisticsEnabled: false },
+  general: { enableAutoUpdate: false },
+  security: { folderTrust: { enabled: true } },
+};
+const TRIAL_VARIABLES = ["QWEN_HOME", "QWEN_CODE_SYSTEM_SETTINGS_PATH", "QWEN_CODE_SYSTEM_DEFAULTS_PATH"];
 
 export function proofFor(trial: Trial, qwen: QwenSettings): CachedProof {
   const updates = join(qwen.home, "updates/npm");
@@ -22,7 +29,9 @@ export function proofFor(trial: Trial, qwen: QwenSettings): CachedProof {
 }
 
 /** Returns the version. The trial has a home of its own, so it needs no login, and runs no hook or server of the user's. */
-export async function probe(trial: Trial, runs: TrialRuns, qwen: QwenSettings): Promise<string> {
+export async function probe(trial: Trial, qwen: QwenSettings, timeoutMs?: number): Promise<string> {
+  const runs = new TrialRuns(AGENT, new LaunchEnvironment(trial.launcher).launcherKeeping(TRIAL_VARIABLES));
+  if (timeoutMs) runs.transcriptTimeoutMs = timeoutMs;
   const version = await runs.version();
   if (isOlder(version, OLDEST_VERSION))
     throw guardFailure(
@@ -31,7 +40,7 @@ export async function probe(trial: Trial, runs: TrialRuns, qwen: QwenSettings): 
     );
 
   const home = join(trial.scratchFolder, "trial");
-  writePrivateFile(join(home, "settings.json"), JSON.stringify(OFFLINE));
+  writePrivateFile(join(home, "settings.json"), JSON.stringify(TRIAL_SETTINGS));
   // It may have updated itself, and then runs the copy in there.
   symlinkSync(join(qwen.home, "updates"), join(home, "updates"));
   let wasAsked = false;
@@ -40,14 +49,16 @@ export async function probe(trial: Trial, runs: TrialRuns, qwen: QwenSettings): 
     return { decision: "block", reason: "This is only a trial." };
   });
   const noModel = await trial.serveHooks(async () => ({}));
-  const env = { ...process.env, ...writeSystemSettings(home, qwen, { commands }), QWEN_HOME: home };
+  const none = { path: join(home, "none.json"), settings: {} };
+  const variables = writeSystemSettings(home, { system: none, defaults: none }, { commands });
+  const env = { ...process.env, ...variables, QWEN_HOME: home };
   const login = [
     "--auth-type=openai",
     "--openai-api-key=none",
     `--openai-base-url=${noModel.url}`,
     "--model=none",
   ];
-  const answer = await runs.run([...login, "--prompt=Do nothing."], { cwd: home, env }).finally(() => {
+  const answer = await runs.run([...login, "--prompt=Do nothing."], { env }).finally(() => {
     commands.close();
     noModel.close();
   });

@@ -22,9 +22,8 @@ export class QwenStatusLine {
    * preset, which no command can draw, or if the line is the administrator's or the project's.
    */
   readonly setting: object | undefined;
+  lines: string[] = [];
   private readonly textFile: string;
-  private lines: string[] = [];
-  private notice: string | undefined;
 
   constructor(folder: string, qwen: QwenSettings) {
     this.textFile = join(folder, "status");
@@ -41,25 +40,15 @@ export class QwenStatusLine {
     };
   }
 
+  /** There are two rows. A hold's heading, task and evidence share the first, so that its keys keep the second. */
   show(lines: string[]): void {
     this.lines = lines;
-    this.draw();
-  }
-
-  /** Shows a line of the profile's own, below the shim's. */
-  showNotice(notice: string | undefined): void {
-    this.notice = notice;
-    this.draw();
-  }
-
-  /** There are two rows. A hold's heading, task and evidence share the first, so that its keys keep the second. */
-  private draw(): void {
-    const lines = [...this.lines, ...(this.notice ? [this.notice] : [])].map((line) =>
-      printable(line).trim(),
-    );
     const split = lines.length > 3 ? 3 : 1;
     const rows = [lines.slice(0, split), lines.slice(split)].filter((row) => row.length > 0);
-    writePrivateFile(this.textFile, rows.map((row) => `${row.join(" ")}\n`).join(""));
+    writePrivateFile(
+      this.textFile,
+      rows.map((row) => `${row.map((line) => printable(line).trim()).join(" ")}\n`).join(""),
+    );
   }
 }
 

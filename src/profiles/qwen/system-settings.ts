@@ -17,7 +17,7 @@ const NO_ANSWER = "tether: `tether wrap` did not answer, so this turn was ended.
 /** Writes the file, and returns the variables that have it read. */
 export function writeSystemSettings(
   folder: string,
-  { system, defaults }: QwenSettings,
+  { system, defaults }: Pick<QwenSettings, "system" | "defaults">,
   { commands, statusLine }: { commands: HookCommands; statusLine?: object | undefined },
 ): Record<string, string> {
   const hooks = { ...system.settings.hooks };

@@ -109,3 +109,41 @@ test("a hook refuses by itself if the shim hangs, though a hook of the user's al
   await expect.poll(() => sandbox.read("../batch")).toContain("no changes can be made just now");
   expect(sandbox.read("out.txt")).toBeUndefined();
 });
+
+test("work that cannot land is sent back after a long wait for the queue's gate, and lands mended", async () => {
+  const sandbox = newSandbox();
+  sandbox.setGitUser();
+  const finishing = gate();
+  const model = await sandbox.model([
+    [statePlan({ summary: "Add a size", changes: ["size.txt"] }), qwen.shell("echo 9 > size.txt")],
+    finishing.before(),
+    [qwen.shell("echo 7 > size.txt")],
+  ]);
+  const waitsInQueue = `until [ -e ${sandbox.root}/open ]; do touch ${sandbox.root}/waiting; sleep 0.2; done`;
+  const verify = `[ ! -e limit.txt ] || { ${waitsInQueue}; cmp size.txt limit.txt; }`;
+  const flags = ["-w", "size", "--land", "--verify", verify];
+  const agent = await qwen.start("headless", sandbox, model, { env, flags });
+  await finishing.reached;
+  sandbox.write("limit.txt", "7\n");
+  sandbox.commit();
+  finishing.open();
+  await expect.poll(() => sandbox.read("../waiting")).toBe("");
+  await turnEnds("headless", sandbox, agent);
+  sandbox.write("../open", "");
+  expect(await agent.quit()).toMatchObject({ code: 0 });
+  expect(model.requests[2].news).toContain("could not be added to main");
+  expect(sandbox.read("size.txt")).toBe("7\n");
+});
+
+test("a gate's last failure is shown in a TUI whose turn has ended", async () => {
+  const sandbox = newSandbox();
+  const model = await sandbox.model([[statePlan(SIGN_IN), writeOut(sandbox)]]);
+  const verify =
+    "echo >> ../runs; [ $(wc -l < ../runs) -lt 3 ] || until [ -e ../open ]; do sleep 0.2; done; false";
+  const agent = await qwen.start("TUI", sandbox, model, { env, flags: ["--verify", verify] });
+  await expect.poll(() => sandbox.read("../runs")).toBe("\n\n\n");
+  await turnEnds("TUI", sandbox, agent);
+  sandbox.write("../open", "");
+  await agent.terminal.shows("failed 3 times in a row");
+  expect(model.requests).toHaveLength(4);
+});

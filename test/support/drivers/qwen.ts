@@ -42,8 +42,11 @@ export const qwen = {
     const mcpServers = hasMcp ? { files: { command: "node", args: [MCP_SERVER] } } : {};
     const env = { ...configureQwen(sandbox, model, { mcpServers, ...settings }), ...given.env };
     const options = { ...given, env };
-    const approval = `--approval-mode=${asksForShell ? "auto-edit" : "yolo"}`;
-    const command = ["tether", "wrap", ...flags, "qwen", approval, ...args];
+    // Headless, it has no shell at all unless some command is allowed.
+    const approval = asksForShell
+      ? ["--allowed-tools=run_shell_command(ls)", "--approval-mode=auto-edit"]
+      : ["--approval-mode=yolo"];
+    const command = ["tether", "wrap", ...flags, "qwen", ...approval, ...args];
     if (mode === "headless") {
       const run = sandbox.start([...command, "-p", prompt], options);
       const interrupt = () => run.kill("SIGTERM");
