@@ -39,6 +39,7 @@ async function compile(output, { replace }) {
     // It only asks whether a command is an agent, and so needs none of their guards.
     await bundleCommand("src/cli/passthrough.ts", staging, ["*/guard.ts", "*/probe.ts"]);
     await bundle({ library: "src/harness/library/index.ts" }, staging);
+    await bundlePreload(staging);
     await bundlePage(join(staging, "dashboard"));
     if (replace) fs.rmSync(output, { recursive: true, force: true });
     fs.renameSync(staging, output);
@@ -100,6 +101,13 @@ function inAscii(source) {
     /[\u0080-\uffff]/g,
     (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
+}
+
+/** Node loads this inside Gemini CLI. */
+async function bundlePreload(outdir) {
+  const { build } = await import("esbuild");
+  const entryPoints = { "gemini-preload": "src/profiles/gemini/preload/index.ts" };
+  await build({ ...FOR_NODE, entryPoints, outdir, format: "esm" });
 }
 
 async function bundlePage(outdir) {

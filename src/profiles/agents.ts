@@ -2,6 +2,7 @@
 import { names } from "../core/text.ts";
 import { claude } from "./claude/index.ts";
 import { codex } from "./codex/index.ts";
+import { gemini } from "./gemini/index.ts";
 import type { KnownAgent, Profile } from "./kit/profile.ts";
 import { opencode } from "./opencode/index.ts";
 import { pi } from "./pi/index.ts";
@@ -12,6 +13,7 @@ const AGENTS: readonly (Profile | KnownAgent)[] = [
   opencode,
   codex,
   pi,
+  gemini,
   qwen,
   unguarded("aider", "aider-chat"),
   unguarded("amp", "@sourcegraph/amp @ampcode/cli"),
@@ -23,7 +25,6 @@ const AGENTS: readonly (Profile | KnownAgent)[] = [
   unguarded("crush", "@charmland/crush"),
   unguarded("cursor-agent"),
   unguarded("droid"),
-  unguarded("gemini", "@google/gemini-cli"),
   unguarded("goose"),
   unguarded("gptme"),
   unguarded("junie"),

@@ -3,11 +3,12 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { anthropic } from "./wires/anthropic.mjs";
 import { chat } from "./wires/chat.mjs";
+import { gemini } from "./wires/gemini.mjs";
 import { ollama } from "./wires/ollama.mjs";
 import { qwen } from "./wires/qwen.mjs";
 import { responses } from "./wires/responses.mjs";
 
-const WIRES = [anthropic, chat, ollama, qwen, responses];
+const WIRES = [anthropic, chat, gemini, ollama, qwen, responses];
 
 export const say = (text) => ({ type: "text", text });
 export const think = (thinking) => ({ type: "thinking", thinking });
@@ -48,7 +49,10 @@ export async function startModel(replies, subagentReplies = [], { scriptsChores 
   const server = createServer(async (request, response) => {
     const raw = Buffer.concat(await request.toArray()).toString();
     const body = JSON.parse(raw || "{}");
-    const wire = WIRES.find(({ path }) => path === new URL(request.url, "http://model").pathname);
+    const { pathname } = new URL(request.url, "http://model");
+    const wire = WIRES.find(({ path }) =>
+      typeof path === "string" ? path === pathname : path.test(pathname),
+    );
     if (!wire) return response.writeHead(404).end();
     // Requests with no tools are the agent's own chores, such as naming the conversation.
     if (!scriptsChores && (wire.isChore?.(request.headers, body) ?? !body.tools?.length))
