@@ -1,11 +1,11 @@
 import { countOf } from "../../core/quantities.ts";
 import { redact } from "../../core/redaction.ts";
 import { listSome, shortId, unique } from "../../core/text.ts";
-import { filesToCommit } from "../../landing/queue/commit.ts";
+import type { Prospect } from "../../landing/queue/combining/preview.ts";
 import type { Entry, Landing, Standing, Terms } from "../../landing/queue/entry.ts";
-import type { Prospect } from "../../landing/queue/preview.ts";
+import { filesToCommit } from "../../landing/queue/joining/commit.ts";
+import type { Work } from "../../landing/queue/joining/work.ts";
 import { describeStanding, nextCommand, quote } from "../../landing/queue/wording.ts";
-import type { Work } from "../../landing/queue/work.ts";
 import type { Removal } from "../../landing/worktrees/remove.ts";
 import { PROFILE_NAMES } from "../../profiles/classify.ts";
 import type { LeftOut } from "../commands/land/choices.ts";

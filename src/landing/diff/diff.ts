@@ -5,10 +5,10 @@ import { join } from "node:path";
 import { TetherError } from "../../core/errors.ts";
 import { gitFailure, records } from "../../system/git/git.ts";
 import { commonFolderOf, gitFolderOf } from "../../system/git/head.ts";
-import { type Clone, readClone } from "../sync/git/clone.ts";
-import type { Repository } from "../sync/git/repository.ts";
-import { pathsBetween, withPathsOf } from "../sync/git/trees.ts";
-import { Blocked, Conflict } from "../sync/stops.ts";
+import { type Clone, readClone } from "../git/clone.ts";
+import type { Repository } from "../git/repository.ts";
+import { pathsBetween, withPathsOf } from "../git/trees.ts";
+import { Blocked, Conflict } from "../stops.ts";
 import { readChangesBefore, readLandedChanges } from "./landed-changes.ts";
 import { type OwnChanges, readOwnChanges, type Source } from "./own-changes.ts";
 

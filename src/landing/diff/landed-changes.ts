@@ -1,7 +1,7 @@
 // The changes of work that the base branch has by now. They are read against that branch as it was before.
 import { unique } from "../../core/text.ts";
-import type { Clone } from "../sync/git/clone.ts";
-import { History } from "../sync/git/history.ts";
+import type { Clone } from "../git/clone.ts";
+import { History } from "../git/history.ts";
 import { type OwnChanges, readOwnChanges, type Source } from "./own-changes.ts";
 
 type LandedChanges = Pick<OwnChanges, "from" | "to" | "hasLanded">;

@@ -4,13 +4,13 @@ import { onDisk } from "../../system/file-names.ts";
 import { operationIn } from "../../system/git/operations.ts";
 import { type Layer, topOf } from "../../system/git/stacks.ts";
 import { dirtyFiles, gitStatus } from "../../system/git/status.ts";
-import { branchWithId, type Clone, idOf, tipOf } from "../sync/git/clone.ts";
-import { indexOf, writeTree } from "../sync/git/trees.ts";
-import { nameOf, withoutShared } from "../sync/stacking/foundation.ts";
-import { findAnyLanding } from "../sync/stacking/landed-within.ts";
-import { findLanding, type Landing, remainderOf } from "../sync/stacking/landing.ts";
-import { readOwnWork } from "../sync/stacking/own-work.ts";
-import { withoutUntrackedSecrets } from "../sync/stacking/snapshot.ts";
+import { branchWithId, type Clone, idOf, tipOf } from "../git/clone.ts";
+import { indexOf, writeTree } from "../git/trees.ts";
+import { nameOf, withoutShared } from "../stacking/foundation.ts";
+import { findLanding, type Landing, remainderOf } from "../stacking/landed.ts";
+import { findAnyLanding } from "../stacking/landed-within.ts";
+import { readOwnWork } from "../stacking/own-work.ts";
+import { withoutUntrackedSecrets } from "../stacking/snapshot.ts";
 import { joinRounds, type Span } from "./rounds.ts";
 
 /** Where a piece of work is. */

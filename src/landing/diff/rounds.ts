@@ -1,8 +1,8 @@
 // Making one diff of a branch's rounds. It has several if it has taken in work that was stacked on its own.
 import { writeFileSync } from "node:fs";
-import type { Repository } from "../sync/git/repository.ts";
-import { type Edits, type Entry, editTree, pathsBetween, readBlob, withPathsOf } from "../sync/git/trees.ts";
-import { gitMerge, type Sides } from "../sync/merging/git-merge.ts";
+import type { Repository } from "../git/repository.ts";
+import { type Edits, type Entry, editTree, pathsBetween, readBlob, withPathsOf } from "../git/trees.ts";
+import { gitMerge, type Sides } from "../merging/git-merge.ts";
 
 /** Some changes, as the trees before and after them. */
 export interface Span {

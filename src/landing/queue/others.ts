@@ -1,11 +1,11 @@
 // The other side of a conflict or a failure: the work that reached the base branch after an entry's branch had left it.
 import { listSome, oneLine } from "../../core/text.ts";
 import { gitOutput } from "../../system/git/git.ts";
-import type { BaseBranch } from "./base-branch.ts";
 import { COMMIT_HOOKS, type Entry, type OtherWork, type Standing } from "./entry.ts";
 import { plansOf } from "./messages.ts";
 import type { Queue } from "./queue.ts";
 import type { QueueStore } from "./store.ts";
+import type { BaseBranch } from "./turn/base-branch.ts";
 
 const MOST_OTHERS = 5;
 const ENTRIES_SEARCHED = 200;

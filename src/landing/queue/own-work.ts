@@ -4,14 +4,14 @@ import { currentBranch, headCommit } from "../../system/git/head.ts";
 import { isAncestor } from "../../system/git/stacked-branches.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
 import type { Workspace } from "../../system/workspace.ts";
-import { Blocked } from "../sync/stops.ts";
+import { Blocked } from "../stops.ts";
 import { listOwnWorktrees } from "../worktrees/records.ts";
-import { filesToCommit, readUncommitted } from "./commit.ts";
 import { type Entry, isRejected, type Terms } from "./entry.ts";
-import { describeFault, isAtWork } from "./fitness.ts";
+import { filesToCommit, readUncommitted } from "./joining/commit.ts";
+import { describeFault, isAtWork } from "./joining/fitness.ts";
+import { readTerms, type Wishes } from "./joining/terms.ts";
+import { entryFor, intentsOn, type Work } from "./joining/work.ts";
 import type { Queue, Waiting } from "./queue.ts";
-import { readTerms, type Wishes } from "./terms.ts";
-import { entryFor, intentsOn, type Work } from "./work.ts";
 
 export interface OwnWork {
   worktree: string;

@@ -12,12 +12,12 @@ import { reopening } from "../../store/reopening.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { ownIdentity } from "../../system/processes.ts";
 import { databasePath, type Workspace } from "../../system/workspace.ts";
-import { BaseBranch } from "./base-branch.ts";
 import { tellMaster } from "./chores.ts";
 import { type Entry, isQueued, type Standing } from "./entry.ts";
-import { isReady, isSettled, nextBatch } from "./order.ts";
-import { isOvertaken, withStanding } from "./standing.ts";
+import { isReady, isSettled, nextBatch } from "./rules/order.ts";
+import { isOvertaken, withStanding } from "./rules/standing.ts";
 import { QueueStore } from "./store.ts";
+import { BaseBranch } from "./turn/base-branch.ts";
 
 const POLL_MS = 50;
 
@@ -90,7 +90,7 @@ export class Queue {
     try {
       while (!isOver(this.store.queued())) {
         await this.ifFree(async () => {
-          const { takeTurn } = await import("./turn.ts");
+          const { takeTurn } = await import("./turn/turn.ts");
           await takeTurn(this, () => this.nextBatch(isOver), signal);
         });
         if (!isOver(this.store.queued())) await sleep(POLL_MS, undefined, { signal });

@@ -3,7 +3,7 @@ import { findByPrefix } from "../../store/id-prefix.ts";
 import type { Database } from "../../store/sqlite.ts";
 import type { Layer } from "../../system/git/stacks.ts";
 import { type Entry, entrySchema, isQueued, type Landing, landingSchema } from "./entry.ts";
-import { inPlaceOf } from "./standing.ts";
+import { inPlaceOf } from "./rules/standing.ts";
 
 export class QueueStore {
   private readonly database: Database;

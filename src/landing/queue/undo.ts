@@ -5,10 +5,10 @@ import { listBranches, tipsOnRemotes } from "../../system/git/base-branch.ts";
 import { addBranchSettings } from "../../system/git/branch-settings.ts";
 import { gitOutput } from "../../system/git/git.ts";
 import { isAncestor } from "../../system/git/stacked-branches.ts";
-import { reasonFor } from "../sync/stops.ts";
-import type { BaseBranch } from "./base-branch.ts";
+import { reasonFor } from "../stops.ts";
 import type { Entry, Landing } from "./entry.ts";
 import type { Queue } from "./queue.ts";
+import type { BaseBranch } from "./turn/base-branch.ts";
 
 export interface UndoneLanding {
   landing: Landing;

@@ -8,8 +8,8 @@ import { listBranches } from "../../system/git/base-branch.ts";
 import { isAncestor, readStackedBranches } from "../../system/git/stacked-branches.ts";
 import type { Workspace } from "../../system/workspace.ts";
 import type { Entry, Standing } from "./entry.ts";
-import { groupParentsFirst, isReady } from "./order.ts";
-import { READY } from "./standing.ts";
+import { groupParentsFirst, isReady } from "./rules/order.ts";
+import { READY } from "./rules/standing.ts";
 import { QueueStore } from "./store.ts";
 import { describeStanding, nextCommand } from "./wording.ts";
 

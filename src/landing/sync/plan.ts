@@ -8,18 +8,18 @@ import {
   type Stack,
   topOf,
 } from "../../system/git/stacks.ts";
-import type { StatusOnBranch } from "./bad-states.ts";
-import { type Clone, idOf, tipOf } from "./git/clone.ts";
-import { pathsBetween } from "./git/trees.ts";
+import { type Clone, idOf, tipOf } from "../git/clone.ts";
+import { pathsBetween } from "../git/trees.ts";
+import { parentOf } from "../stacking/foundation.ts";
+import { baseCommitsSince } from "../stacking/landed.ts";
+import { carryUncommitted } from "../stacking/own-changes.ts";
+import { commitOwnWork, mergeCommitted } from "../stacking/own-commits.ts";
+import { readOwnWork } from "../stacking/own-work.ts";
+import { type Child, type Restacked, restack } from "../stacking/restack.ts";
+import { Conflict } from "../stops.ts";
+import type { StatusOnBranch } from "../switching/bad-states.ts";
+import { readTreeState, type TreeState } from "../switching/tree-state.ts";
 import type { Parent, Synced, SyncRequest } from "./request.ts";
-import { parentOf } from "./stacking/foundation.ts";
-import { baseCommitsSince } from "./stacking/landing.ts";
-import { carryUncommitted } from "./stacking/own-changes.ts";
-import { commitOwnWork, mergeCommitted } from "./stacking/own-commits.ts";
-import { readOwnWork } from "./stacking/own-work.ts";
-import { type Child, type Restacked, restack } from "./stacking/restack.ts";
-import { Conflict } from "./stops.ts";
-import { readTreeState, type TreeState } from "./tree-state.ts";
 
 export interface Plan {
   before: TreeState;

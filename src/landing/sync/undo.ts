@@ -1,14 +1,14 @@
 // Working out how to take a sync back, with whatever has been done in the worktree since.
 import * as z from "zod";
 import { unique } from "../../core/text.ts";
-import type { StatusOnBranch } from "./bad-states.ts";
-import type { Clone } from "./git/clone.ts";
-import { pathsBetween } from "./git/trees.ts";
-import { merge } from "./merging/merge.ts";
+import type { Clone } from "../git/clone.ts";
+import { pathsBetween } from "../git/trees.ts";
+import { merge } from "../merging/merge.ts";
+import { isAnyPushed, replay } from "../stacking/replay.ts";
+import { Blocked, Conflict } from "../stops.ts";
+import type { StatusOnBranch } from "../switching/bad-states.ts";
+import { readTreeState, treeStateSchema } from "../switching/tree-state.ts";
 import type { Plan } from "./plan.ts";
-import { isAnyPushed, replay } from "./stacking/replay.ts";
-import { Blocked, Conflict } from "./stops.ts";
-import { readTreeState, treeStateSchema } from "./tree-state.ts";
 
 export const undoSchema = z.object({
   branch: z.string(),

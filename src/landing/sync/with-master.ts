@@ -7,9 +7,9 @@ import type { OperationParams } from "../../protocol/operations.ts";
 import type { SyncUndoing } from "../../protocol/snapshot-views.ts";
 import type { Asker } from "../../protocol/sync-operations.ts";
 import { ownIdentity } from "../../system/processes.ts";
-import type { BranchMove } from "./move-branch.ts";
+import { Blocked } from "../stops.ts";
+import type { BranchMove } from "../switching/move-branch.ts";
 import type { Synced, SyncRequest, SyncResult } from "./request.ts";
-import { Blocked } from "./stops.ts";
 import { summarise } from "./summary.ts";
 import { moveBranch, sync, undoSync } from "./sync.ts";
 

@@ -2,11 +2,11 @@
 import { type ListedWorktree, listWorktrees } from "../../system/git/worktree-list.ts";
 import { readWorktreeRecord } from "../../system/git/worktree-record.ts";
 import { loadSettings } from "../../system/settings/settings.ts";
-import { type Clone, readClone } from "../sync/git/clone.ts";
-import { findLanding } from "../sync/stacking/landing.ts";
-import { readOwnWork } from "../sync/stacking/own-work.ts";
-import { Blocked } from "../sync/stops.ts";
-import { withScratchFolder } from "../sync/switching/journal.ts";
+import { type Clone, readClone } from "../git/clone.ts";
+import { findLanding } from "../stacking/landed.ts";
+import { readOwnWork } from "../stacking/own-work.ts";
+import { Blocked } from "../stops.ts";
+import { withScratchFolder } from "../switching/journal.ts";
 import { finishKilledAdditions } from "./add.ts";
 import { isInPlace, listOwnBranches, listOwnWorktrees, type OwnWorktree } from "./records.ts";
 import { type LandedBranch, type Removal, removeLanded, removeWorktree } from "./remove.ts";

@@ -10,7 +10,7 @@ import { gitFolderOf } from "../../system/git/head.ts";
 import { holdersOfBranches, type ListedWorktree, listWorktrees } from "../../system/git/worktree-list.ts";
 import { readWorktreeRecord } from "../../system/git/worktree-record.ts";
 import { commonGitFolder, type Workspace } from "../../system/workspace.ts";
-import { GIT_TIMEOUT_MS } from "../sync/git/repository.ts";
+import { GIT_TIMEOUT_MS } from "../git/repository.ts";
 import { isInPlace } from "./records.ts";
 
 /** A clone, seen from its main checkout: `worktree` is where settings and ignored files come from. */

@@ -6,7 +6,7 @@ import { type Entry, isRejected, type Terms } from "../../landing/queue/entry.ts
 import { findRejection, hasWorkToLand, landOwnWork } from "../../landing/queue/own-work.ts";
 import { type Queue, withQueue } from "../../landing/queue/queue.ts";
 import { describeProgress } from "../../landing/queue/wording.ts";
-import { reasonFor } from "../../landing/sync/stops.ts";
+import { reasonFor } from "../../landing/stops.ts";
 import { siteOf } from "../../landing/worktrees/site.ts";
 import { currentBranch } from "../../system/git/head.ts";
 import { pathWithin } from "../../system/paths.ts";

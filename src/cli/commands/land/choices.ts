@@ -3,8 +3,8 @@ import { TetherError } from "../../../core/errors.ts";
 import { shortId, unique } from "../../../core/text.ts";
 import { asOther, type Intent, isCounted } from "../../../intents/intent.ts";
 import { isInThisClone, placesOf } from "../../../intents/work-places.ts";
-import type { Survey } from "../../../landing/queue/survey.ts";
-import type { Work } from "../../../landing/queue/work.ts";
+import type { Survey } from "../../../landing/queue/joining/survey.ts";
+import type { Work } from "../../../landing/queue/joining/work.ts";
 import { type CloneNow, findCheckout, findNamedWork, unknownWork } from "../../named-work.ts";
 
 /** Work that does not join the queue. `reason` is one line, with the next step. */

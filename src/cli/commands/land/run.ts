@@ -2,17 +2,17 @@
 import { TetherError } from "../../../core/errors.ts";
 import { isLive } from "../../../intents/intent.ts";
 import { cleanUp } from "../../../landing/queue/chores.ts";
-import { NOTHING_UNCOMMITTED } from "../../../landing/queue/commit.ts";
 import { type Entry, exitCodeOf, isQueued, type Terms } from "../../../landing/queue/entry.ts";
-import { describeBusy, isAtWork } from "../../../landing/queue/fitness.ts";
+import { NOTHING_UNCOMMITTED } from "../../../landing/queue/joining/commit.ts";
+import { describeBusy, isAtWork } from "../../../landing/queue/joining/fitness.ts";
+import { Survey } from "../../../landing/queue/joining/survey.ts";
+import { readTerms } from "../../../landing/queue/joining/terms.ts";
+import { entryFor, intentsOn, type Work } from "../../../landing/queue/joining/work.ts";
 import { describeOthers } from "../../../landing/queue/others.ts";
 import { type Queue, withQueue } from "../../../landing/queue/queue.ts";
-import { withStanding } from "../../../landing/queue/standing.ts";
-import { Survey } from "../../../landing/queue/survey.ts";
-import { readTerms } from "../../../landing/queue/terms.ts";
+import { withStanding } from "../../../landing/queue/rules/standing.ts";
 import { describeProgress } from "../../../landing/queue/wording.ts";
-import { entryFor, intentsOn, type Work } from "../../../landing/queue/work.ts";
-import { reasonFor } from "../../../landing/sync/stops.ts";
+import { reasonFor } from "../../../landing/stops.ts";
 import { UNTRUSTED } from "../../../session/user-messages.ts";
 import { refuseIfWrapped } from "../../../system/nesting.ts";
 import { tellUser } from "../../../system/stdio.ts";
@@ -108,7 +108,7 @@ async function chooseWork(
 }
 
 async function previewLanding(queue: Queue, { work, leftOut }: Choice, terms: Terms): Promise<LandView> {
-  const { preview } = await import("../../../landing/queue/preview.ts");
+  const { preview } = await import("../../../landing/queue/combining/preview.ts");
   const prospects = await preview(queue, work, terms).catch((error) => {
     throw new TetherError(`nothing can land, as ${reasonFor(error)}`);
   });

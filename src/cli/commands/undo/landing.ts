@@ -1,7 +1,7 @@
 import { listSome, shortId } from "../../../core/text.ts";
 import type { Landing } from "../../../landing/queue/entry.ts";
-import { LandingRecorder } from "../../../landing/queue/landing-recorder.ts";
 import { type Queue, withQueue } from "../../../landing/queue/queue.ts";
+import { LandingRecorder } from "../../../landing/queue/turn/landing-recorder.ts";
 import type { UndoneLanding } from "../../../landing/queue/undo.ts";
 import type { MasterClient } from "../../../protocol/client.ts";
 import type { Workspace } from "../../../system/workspace.ts";

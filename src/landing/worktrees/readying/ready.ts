@@ -12,7 +12,7 @@ import {
 } from "../../../system/git/worktree-record.ts";
 import { loadSettings, SETTINGS_FILE } from "../../../system/settings/settings.ts";
 import { run } from "../../../system/subprocess.ts";
-import { GIT_TIMEOUT_MS } from "../../sync/git/repository.ts";
+import { GIT_TIMEOUT_MS } from "../../git/repository.ts";
 import { gitsWords } from "../add.ts";
 import { notingIgnoredFiles } from "../ignored-files.ts";
 import { processesIn } from "../keeping.ts";

@@ -1,9 +1,14 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { search } from "../../../../src/landing/queue/halving.ts";
 import { commitMessage } from "../../../../src/landing/queue/messages.ts";
-import { groupParentsFirst, isSettled, nextBatch } from "../../../../src/landing/queue/order.ts";
-import { afterLandingOf, inPlaceOf, READY, withStanding } from "../../../../src/landing/queue/standing.ts";
+import { search } from "../../../../src/landing/queue/rules/halving.ts";
+import { groupParentsFirst, isSettled, nextBatch } from "../../../../src/landing/queue/rules/order.ts";
+import {
+  afterLandingOf,
+  inPlaceOf,
+  READY,
+  withStanding,
+} from "../../../../src/landing/queue/rules/standing.ts";
 import { runs } from "../../../support/fuzzing.ts";
 
 const TERMS = { baseBranch: "main", gates: [], sandbox: null, squash: false, push: false, keep: false };

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { mergeJson } from "../../../../src/landing/sync/merging/json.ts";
+import { mergeJson } from "../../../../src/landing/merging/json.ts";
 import { findExecutable } from "../../../../src/system/executable.ts";
 import { runs } from "../../../support/fuzzing.ts";
 import { folderOf } from "../../../support/scratch-folder.ts";
