@@ -67,6 +67,7 @@ const GROUPS: Record<string, Record<string, () => Promise<CommandFile>>> = {
     trust: () => import("./commands/trust.ts"),
     master: () => import("./commands/master.ts"),
     "shell-init": () => import("./commands/shell-init.ts"),
+    "shell-init-guard": () => import("./commands/shell-init-guard.ts"),
     completion: () => import("./commands/completion.ts"),
   },
 };

@@ -1,10 +1,8 @@
-import { readFileSync } from "node:fs";
 import { Argument, type Command } from "commander";
 import { PROFILES } from "../../profiles/agents.ts";
 import { writeFully } from "../../system/stdio.ts";
 import { addCommand } from "../declarations.ts";
-import { type Definition, guardDefinition } from "../shell-init/definitions.ts";
-import { GUARD_COMMAND, SHELLS, type Shell, scriptFor } from "../shell-init/scripts.ts";
+import { SHELLS, type Shell, scriptFor } from "../shell-init/scripts.ts";
 
 export function declare(program: Command): void {
   addCommand(program, "shell-init", "print the lines that wrap every agent that you start", "shell-init bash")
@@ -23,11 +21,4 @@ A plain \`claude\` is then \`tether wrap claude\`, and \`command claude\` runs i
       const names = PROFILES.flatMap(({ commands }) => commands);
       writeFully(1, scriptFor(shell, names));
     });
-
-  // The definition comes down a pipe: it may hold a key, and other users can read a command line.
-  program
-    .command(`${GUARD_COMMAND} <kind> <name>`, { hidden: true })
-    .action((kind: Definition["kind"], name: string) =>
-      writeFully(1, guardDefinition({ kind, name, text: readFileSync(0, "utf8") })),
-    );
 }
