@@ -2,6 +2,7 @@
 import { names } from "../core/text.ts";
 import { claude } from "./claude/index.ts";
 import { codex } from "./codex/index.ts";
+import { copilot } from "./copilot/index.ts";
 import { gemini } from "./gemini/index.ts";
 import type { KnownAgent, Profile } from "./kit/profile.ts";
 import { opencode } from "./opencode/index.ts";
@@ -15,13 +16,13 @@ const AGENTS: readonly (Profile | KnownAgent)[] = [
   pi,
   gemini,
   qwen,
+  copilot,
   unguarded("aider", "aider-chat"),
   unguarded("amp", "@sourcegraph/amp @ampcode/cli"),
   unguarded("auggie", "@augmentcode/auggie"),
   unguarded("cline", "cline"),
   unguarded("cn", "@continuedev/cli"),
   unguarded("codebuff", "codebuff"),
-  unguarded("copilot", "@github/copilot"),
   unguarded("crush", "@charmland/crush"),
   unguarded("cursor-agent"),
   unguarded("droid"),

@@ -3,12 +3,13 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { anthropic } from "./wires/anthropic.mjs";
 import { chat } from "./wires/chat.mjs";
+import { copilot } from "./wires/copilot.mjs";
 import { gemini } from "./wires/gemini.mjs";
 import { ollama } from "./wires/ollama.mjs";
 import { qwen } from "./wires/qwen.mjs";
 import { responses } from "./wires/responses.mjs";
 
-const WIRES = [anthropic, chat, gemini, ollama, qwen, responses];
+const WIRES = [anthropic, chat, copilot, gemini, ollama, qwen, responses];
 
 export const say = (text) => ({ type: "text", text });
 export const think = (thinking) => ({ type: "thinking", thinking });

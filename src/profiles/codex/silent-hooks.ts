@@ -1,8 +1,8 @@
 // A hook says where the rollout is. If none comes, the rollout is found among the files that the agent has open,
 // since by name and folder it could as well be another Codex's.
-import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import type { Logger } from "../../system/logger.ts";
 import type { JsonlTail } from "../kit/jsonl-tail.ts";
+import { descendantsOf, filesOpenIn } from "../kit/open-files.ts";
 import { openRollout, type RolloutEvent } from "./rollout.ts";
 
 const LOOK_EVERY_MS = 250;
@@ -16,7 +16,7 @@ export function watchForUnhookedPrompt(onPrompt: () => void, log: Logger): () =>
     if (event.kind === "prompt" && event.at >= since) onPrompt();
   };
   const timer = setInterval(() => {
-    for (const path of descendantsOf(String(process.pid)).flatMap(rolloutsOpenIn)) {
+    for (const path of descendantsOf(String(process.pid)).flatMap((pid) => filesOpenIn(pid, ROLLOUT))) {
       if (!tails.has(path))
         tails.set(path, openRollout(path, { onEvent, onPresent: () => {}, log }).follow());
     }
@@ -27,27 +27,4 @@ export function watchForUnhookedPrompt(onPrompt: () => void, log: Logger): () =>
     for (const tail of tails.values()) void tail.close();
     tails.clear();
   };
-}
-
-/** A process's descendants. Only its first thread is looked at, which is where a launcher starts the next program. */
-function descendantsOf(pid: string): string[] {
-  const children = orNone(
-    () => readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [],
-  );
-  return children.flatMap((child) => [child, ...descendantsOf(child)]);
-}
-
-function rolloutsOpenIn(pid: string): string[] {
-  return orNone(() => readdirSync(`/proc/${pid}/fd`))
-    .flatMap((descriptor) => orNone(() => [readlinkSync(`/proc/${pid}/fd/${descriptor}`)]))
-    .filter((path) => ROLLOUT.test(path));
-}
-
-/** What `read` gives, or nothing if it fails: processes and descriptors come and go, and only Linux has /proc. */
-function orNone(read: () => string[]): string[] {
-  try {
-    return read();
-  } catch {
-    return [];
-  }
 }

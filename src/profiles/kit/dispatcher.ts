@@ -100,8 +100,7 @@ export class Dispatcher {
       case "turnEnded":
         return this.endTurn(event.speaker);
       case "subagentEnded":
-        await this.session.endSubagent(this.authorOf(event.speaker));
-        return {};
+        return this.endSubagent(event.speaker);
     }
   }
 
@@ -224,6 +223,13 @@ export class Dispatcher {
     if (background !== "none") this.journal.record({ at: Date.now(), kind: "paused", lastMessage });
     speaker.isWorking = false;
     return { tellUser };
+  }
+
+  private async endSubagent(id: string): Promise<Answer> {
+    this.speakerOf(id).isWorking = false;
+    if (!this.habits.endsCallsTogether) await this.abandonCalls(id);
+    await this.session.endSubagent(this.authorOf(id));
+    return {};
   }
 
   private async endTurn(id: string): Promise<Answer> {

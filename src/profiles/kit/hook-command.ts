@@ -28,8 +28,8 @@ export async function serveHookCommands(
   trial: Trial,
   handler: HookHandler,
 ): Promise<HookCommands> {
-  const endpoint = await trial.serveHooks(async (event, signal, name) =>
-    name === ECHO ? {} : handler(event, signal, name),
+  const endpoint = await trial.serveHooks(async (event, signal, name, sendAhead) =>
+    name === ECHO ? {} : handler(event, signal, name, sendAhead),
   );
   for (const post of [
     ...curlCommand(endpoint, trial.scratchFolder),
@@ -71,6 +71,7 @@ function curlCommand({ headers }: HookEndpoint, folder: string): string[] {
     'noproxy = "*"',
     'data-binary = "@-"',
     "fail",
+    "no-buffer",
     "silent",
   ];
   writePrivateFile(file, lines.join("\n"));
@@ -83,8 +84,9 @@ function nodeCommand({ headers }: HookEndpoint, folder: string): string {
   const options = { method: "POST", headers, agent: false };
   writePrivateFile(
     file,
-    `const relay = (answer) => answer.statusCode === 200 ? answer.pipe(process.stdout) : process.exit(1);
-if (process.argv[3] === "--max-time") setTimeout(process.exit, 1000 * process.argv[4], 1).unref();
+    `const fail = () => process.exit(1);
+const relay = (answer) => answer.statusCode === 200 ? answer.on("error", fail).pipe(process.stdout) : fail();
+if (process.argv[3] === "--max-time") setTimeout(fail, 1000 * process.argv[4]).unref();
 process.stdin.pipe(require("node:http").request(process.argv[2], ${JSON.stringify(options)}, relay));`,
   );
   return `NODE_OPTIONS= ${shellQuote(process.execPath)} ${shellQuote(file)}`;

@@ -61,9 +61,15 @@ export interface AgentLaunch extends Trial, AgentCommand {
 
 /**
  * Answers one JSON event with JSON. `signal` aborts if the agent stops waiting, and a throw is an HTTP 500. `name` is
- * what the hook has put after the endpoint's URL.
+ * what the hook has put after the endpoint's URL. `sendAhead` sends a line of JSON before the answer, for an agent that
+ * shows a hook's progress.
  */
-export type HookHandler = (event: unknown, signal: AbortSignal, name: string) => Promise<object>;
+export type HookHandler = (
+  event: unknown,
+  signal: AbortSignal,
+  name: string,
+  sendAhead: (line: object) => void,
+) => Promise<object>;
 
 export interface HookEndpoint {
   url: string;

@@ -15,14 +15,18 @@ export async function serveHooks(handler: HookHandler, log: Logger): Promise<Hoo
       return void response.writeHead(401).end();
     const abandoned = new AbortController();
     response.on("close", () => response.writableEnded || abandoned.abort());
-    const output = await handler(await readEvent(request), abandoned.signal, request.url?.slice(1) ?? "");
-    response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(output));
+    response.setHeader("content-type", "application/json");
+    const sendAhead = (line: object): void => void response.write(`${JSON.stringify(line)}\n`);
+    const name = request.url?.slice(1) ?? "";
+    response.end(JSON.stringify(await handler(await readEvent(request), abandoned.signal, name, sendAhead)));
   }
 
   const server = createServer((request, response) =>
     answer(request, response).catch((error) => {
       log.warn({ err: error }, "a hook event was not handled");
-      response.writeHead(500).end();
+      // An answer that has begun can fail only by being cut short.
+      if (response.headersSent) response.destroy();
+      else response.writeHead(500).end();
     }),
   );
   // Closing an idle connection could cross a request on its way, and that hook would fail.

@@ -16,10 +16,11 @@ test.each(["as it is", "with no curl"])(
     const commands = await serveHookCommands(
       { agent: "Acme", shell: "/bin/sh" },
       trial,
-      async (event, _, name) => ({
-        name,
-        tool: event.tool.trim(),
-      }),
+      async (event, _, name, sendAhead) => {
+        if (event.ahead) sendAhead(event.ahead);
+        await new Promise(setImmediate);
+        return { name, tool: event.tool.trim() };
+      },
     );
     sandbox.onClose(commands.close);
     const fire = (command, event) =>
@@ -35,6 +36,11 @@ test.each(["as it is", "with no curl"])(
       stdout: '{"name":"preToolUse","tool":"a"}',
     });
     expect(await fire(blocking, {})).toMatchObject(refusal);
+    expect(await fire(blocking, { ahead: [1], tool: "a" })).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/^\[1\]\n\{/),
+    });
+    expect(await fire(blocking, { ahead: [1] })).toMatchObject({ code: 2 });
     commands.close();
     expect(await fire(blocking, { tool: "a" })).toMatchObject(refusal);
     expect(await fire(commands.reporting("stop"), { tool: "a" })).toMatchObject({ code: 1, stdout: "" });
