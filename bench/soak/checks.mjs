@@ -8,7 +8,7 @@ const TICK_MS = 10;
 
 const JOB_WAS_QUEUED = "SELECT 1 FROM jobs WHERE session_id = ? AND state != 'expected'";
 
-/** What any soak must leave in order. */
+/** What any soak must leave in order. Processes are counted first, as a later check may start a master. */
 export const COMMON_CHECKS = {
   "no process left behind": (soak) => soak.family.survivors().map(({ pid, command }) => `${pid} ${command}`),
   "PRAGMA integrity_check": damage,
@@ -16,13 +16,13 @@ export const COMMON_CHECKS = {
 };
 
 export const CHECKS = {
+  ...COMMON_CHECKS,
   "no change without continue": changesWithoutContinue,
   "no two colliding tasks at work together": collisions,
   "no acknowledged record lost": lostRecords,
   "no waiter stuck": stuck,
   "every task that was left alone did its work": failures,
   "no erased work lost": (soak) => soak.wrecks.lost(),
-  ...COMMON_CHECKS,
 };
 
 const ended = (soak) => soak.tasks.filter(({ changes }) => changes);

@@ -89,10 +89,13 @@ export class FileWork {
     return { ...erasure, restored: await this.versions.keep(contentOf(erasure.restored), mode) };
   }
 
-  /** Whether the file held a conflict before the change. */
-  async hadMarkers(): Promise<boolean> {
-    const content = await this.versions.read(this.file.sighting.before);
-    return Buffer.isBuffer(content) && hasMarker(content.toString("latin1"));
+  /** Whether the change resolves a conflict in the file. To remove the file, or to revert it, is not to. */
+  async isResolution(): Promise<boolean> {
+    const { sighting, committed } = this.file;
+    const before = await this.versions.read(sighting.before);
+    if (!Buffer.isBuffer(before) || !hasMarker(before.toString("latin1"))) return false;
+    const after = await this.versions.read(sighting.version);
+    return Buffer.isBuffer(after) && after.length > 0 && !isDeepStrictEqual(after, committed);
   }
 
   /** The erasure of work that has no lines: a deletion, a mode, a link or a binary file. It is its last writer's. */

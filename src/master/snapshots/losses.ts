@@ -200,7 +200,7 @@ export class LossJudge {
       permission === "change" ? undefined : await work.erasureIn(sighting.version, wroteIt(victim.id));
     if (!erasure || (permission === "rewrite" && !erasure.isTotal)) return [];
     // Whoever resolves a conflict in finished work has to write both sides anew.
-    if (erasure.replacesNewText && !isGranted(victim) && (await work.hadMarkers())) return [];
+    if (!isGranted(victim) && (await work.isResolution())) return [];
     if (erasers.calls.length === 0 && !(erasure.isTotal && this.isAmongOthers(victim))) return [];
 
     const writerLists = steps.map(({ writers }) => writers).filter(wroteIt(victim.id));
