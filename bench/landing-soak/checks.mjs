@@ -4,13 +4,13 @@ import { COMMON_CHECKS } from "../soak/checks.mjs";
 import { GATE, noteOf } from "./project.mjs";
 
 export const CHECKS = {
+  ...COMMON_CHECKS,
   "main passed its gate wherever it was left": redCommits,
   "no finished work lost or doubled": (soak) => soak.tasks.flatMap((task) => lossOf(soak, task) ?? []),
   "all work that nothing was wrong with landed": unlandedWork,
   "no worktree removed while in use": (soak) => soak.evictions,
   "nothing stuck": stuck,
   "no trial worktree, lock or half-moved checkout left": leftovers,
-  ...COMMON_CHECKS,
 };
 
 async function redCommits({ sandbox }) {
