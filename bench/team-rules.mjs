@@ -3,32 +3,26 @@
 import { playMove } from "../src/intents/moves/moves.ts";
 import { moveSchemas } from "../src/intents/moves/schemas.ts";
 import { editOf, tasksFrom } from "../test/support/fleet/workload.ts";
+import { memoryStore } from "../test/support/team.ts";
 
 const PLAYER = { name: "fleet", origin: null, isAdmin: false };
-const WARM_UP_TASKS = 10;
-const TASKS = 30;
+const WARM_UP_TASKS = 300;
+const TASKS = 300;
 
 /** One in 50 of the intents is held, and the rest are active. */
 export async function costOfRules(size) {
   const nextTask = tasksFrom(size, { contested: 0, hotSymbols: 0 });
-  let intents = [];
-  for (let number = 0; intents.length < size; number++) {
-    const task = nextTask(`standing-${number}`);
-    let { intents: after } = await play([], "submit", submissionOf(task));
-    if (number % 50 === 0)
-      ({ intents: after } = await play(
-        after.counted,
-        "submit",
-        submissionOf({ ...task, id: `waiter-${number}` }),
-      ));
-    intents.push(...after.counted);
+  const store = memoryStore();
+  for (let number = 0, task; number < size; number++) {
+    task = number % 50 === 1 ? { ...task, id: `waiter-${number}` } : nextTask(`standing-${number}`);
+    await play(store, "submit", submissionOf(task));
   }
 
   const spent = {};
   for (let number = -WARM_UP_TASKS; number < TASKS; number++) {
     for (const [move, params] of Object.entries(movesOf(nextTask(`task-${number}`)))) {
       const before = process.cpuUsage();
-      intents = (await play(intents, move, params)).intents.counted;
+      await play(store, move, params);
       const { user, system } = process.cpuUsage(before);
       if (number >= 0) spent[move] = (spent[move] ?? 0) + (user + system) / 1000 / TASKS;
     }
@@ -37,8 +31,7 @@ export async function costOfRules(size) {
   return Object.fromEntries(Object.entries(spent).map(([move, ms]) => [move, Number(ms.toPrecision(2))]));
 }
 
-function play(intents, move, params) {
-  const store = { transact: async (_alsoLoad, decide) => decide(intents, 0) };
+function play(store, move, params) {
   return playMove(store, PLAYER, move, moveSchemas[move].params.parse(params));
 }
 

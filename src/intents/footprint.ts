@@ -7,6 +7,7 @@ import { sampleMarks } from "./line-diff.ts";
 /** All that one intent has written in one file: the sum of its edits' footprints. */
 export const footprintSchema = editFootprintSchema.omit({ erased: true });
 export type Footprint = z.infer<typeof footprintSchema>;
+export type BrokenContracts = Pick<Footprint, "path" | "brokenContracts">;
 
 export function addEditFootprint(footprints: Footprint[], edit: EditFootprint): Footprint[] {
   const { worktree, path } = edit;
@@ -39,6 +40,10 @@ export function addEditFootprint(footprints: Footprint[], edit: EditFootprint): 
     ...(edit.extent && { extent: edit.extent }),
   };
   return [...others, footprint];
+}
+
+export function breaksAny({ brokenContracts }: BrokenContracts): boolean {
+  return brokenContracts.length > 0;
 }
 
 /** Whether the claims create, or remove, the file itself and not only a symbol in it. */

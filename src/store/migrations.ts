@@ -5,6 +5,7 @@ import { JOBS, MEMORIES, SYNTHESIS } from "./format-4/memories.ts";
 import { NOTES } from "./format-4/notes.ts";
 import { SESSIONS } from "./format-4/sessions.ts";
 import { COMMITS } from "./format-5/commits.ts";
+import { FOOTPRINTS } from "./format-5/footprints.ts";
 import { FORGETTING } from "./format-5/forgetting.ts";
 import { LOG_OF_BRANCHES } from "./format-5/log-of-branches.ts";
 import { QUEUE } from "./format-5/queue.ts";
@@ -31,5 +32,5 @@ export const FIRST_SCHEMA = [
  */
 export const MIGRATIONS: readonly (string | ((database: Database) => void))[] = [
   // Format 5.
-  [SNAPSHOTS, LOG_OF_BRANCHES, FORGETTING, WAITING_REPORTS, COMMITS, SYNCS, QUEUE].join(""),
+  [SNAPSHOTS, LOG_OF_BRANCHES, FORGETTING, WAITING_REPORTS, COMMITS, SYNCS, QUEUE, FOOTPRINTS].join(""),
 ];

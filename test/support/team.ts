@@ -2,7 +2,8 @@
 // the one file that they all work on.
 
 import { unreadFootprint } from "../../src/intents/edit-footprint.ts";
-import { claimsOf } from "../../src/intents/intent.ts";
+import { IntentIndex } from "../../src/intents/index/intent-index.ts";
+import { claimsOf, isLive } from "../../src/intents/intent.ts";
 import { currentVerdict, decideChange, submit } from "../../src/intents/moves/admission.ts";
 import { end } from "../../src/intents/moves/endings.ts";
 import { IntentSet } from "../../src/intents/moves/intent-set.ts";
@@ -17,7 +18,7 @@ const claimsTo = (symbols, flag = "") => [...symbols].map((symbol) => claim(`cha
 const traced = (edit) => ({ ...edit, ...unreadFootprint(edit, claimsTo(edit.after.slice(1), " seen")) });
 
 export function team() {
-  const board = new IntentSet([], 0);
+  const board = new IntentSet(new IntentIndex().draft(), 0);
   const latest = new Map();
   let commands = 0;
   const ask = (id) => submit(board, latest.get(id), latest.get(id).facts);
@@ -32,6 +33,8 @@ export function team() {
 
   return {
     board,
+    counted: () => board.index.all(),
+    live: () => board.index.all().filter(isLive),
     ask,
     change,
     hasAsked: (id) => latest.has(id),
@@ -45,7 +48,28 @@ export function team() {
   };
 }
 
-/** The same, a move at a time. `onPlayed` hears of each move and its answer. */
+/** A store with no database, whose clock counts its transactions. */
+export function memoryStore(counted = new IntentIndex()) {
+  const rows = new Map();
+  let now = 0;
+  const save = (intent) => {
+    const ordinal = rows.get(intent.id)?.ordinal ?? rows.size + 1;
+    rows.set(intent.id, { intent, ordinal });
+    counted.put(intent, ordinal);
+  };
+  return {
+    find: (id) => rows.get(id)?.intent,
+    async transact(alsoLoad, decide) {
+      const [draft, subject] = [counted.draft(), rows.get(alsoLoad)];
+      if (subject && !counted.find(alsoLoad)) draft.put(subject.intent, subject.ordinal);
+      const update = decide(draft, ++now);
+      for (const intent of update.changed) save(intent);
+      return update;
+    },
+  };
+}
+
+/** Like `team`, a move at a time. `onPlayed` hears of each move and its answer. */
 export function teamOn(store, player, onPlayed = () => {}) {
   const latest = new Map();
   let commands = 0;

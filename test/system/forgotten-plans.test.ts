@@ -1,6 +1,7 @@
 // Forgetting a plan, on both kinds of store.
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { IntentIndex } from "../../src/intents/index/intent-index.ts";
 import { blankEntry } from "../../src/intents/log/blanking.ts";
 import { hashOf, LogAuditor } from "../../src/intents/log/chain.ts";
 import { forgetPlan } from "../../src/intents/moves/forgetting.ts";
@@ -95,7 +96,7 @@ test("forgetting vouches for no entry that was tampered with, and no voucher cov
     intents: await allIntents(store),
     entries: chained.filter(({ intent }) => intent === "A"),
   };
-  const { blanked, entries } = forgetPlan(traces, PLAYER, 0);
+  const { blanked, entries } = forgetPlan(traces, new IntentIndex().draft(), PLAYER, 0);
   const appended = (entry) => {
     const next = { ...entry, seq: log.length + 1 };
     return { ...next, hash: hashOf(log.at(-1).hash, next) };

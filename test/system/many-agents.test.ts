@@ -24,9 +24,9 @@ test("whatever agents do, no two grants collide, every wait has a reason, and as
       const agents = team();
       for (const step of script) {
         act(agents, ...step);
-        expectSound(agents.board.live);
+        expectSound(agents.live());
       }
-      for (const intent of agents.board.counted) expect(intentSchema.parse(intent)).toEqual(intent);
+      for (const intent of agents.counted()) expect(intentSchema.parse(intent)).toEqual(intent);
       for (const { event, message } of agents.board.entries)
         seen.add(message.includes("deadlock") ? "deadlock" : event);
     }),
@@ -39,19 +39,19 @@ test("no waiter is deadlocked or starved, though newcomers keep arriving", () =>
   fc.assert(
     fc.property(steps, fc.infiniteStream(symbols), (script, wishes) => {
       const agents = team();
-      const { board } = agents;
       for (const step of script) act(agents, ...step);
 
       // Newcomers never finish, so one that overtook a waiter would hold it for good.
-      const isStillWaiting = () => board.live.some((intent) => isHeld(intent) && AGENTS.includes(intent.id));
+      const isStillWaiting = () =>
+        agents.live().some((intent) => isHeld(intent) && AGENTS.includes(intent.id));
       for (let round = 0; isStillWaiting(); round++) {
         expect(round).toBeLessThan(AGENTS.length);
         agents.want(`newcomer ${round}`, wishes.next().value);
-        const finishing = board.live.find(({ state, id }) => state === "active" && AGENTS.includes(id));
+        const finishing = agents.live().find(({ state, id }) => state === "active" && AGENTS.includes(id));
         expect(finishing, "the waiters wait for someone who is at work").toBeDefined();
         agents.end(finishing.id);
         askAgain(agents);
-        expectSound(board.live);
+        expectSound(agents.live());
       }
     }),
     { seed: 4, numRuns: 300 },
@@ -60,7 +60,7 @@ test("no waiter is deadlocked or starved, though newcomers keep arriving", () =>
 
 function act(agents, action, id, wanted) {
   const { board } = agents;
-  const intent = board.counted.find((candidate) => candidate.id === id);
+  const intent = agents.counted().find((candidate) => candidate.id === id);
   if (action === "want" || action === "try") agents.want(id, wanted, { mayWait: action === "want" });
   if (action === "edit" && agents.hasAsked(id)) agents.edit(id, wanted);
   if (action === "work") for (const each of ["want", "edit", "report"]) act(agents, each, id, wanted);
@@ -82,9 +82,9 @@ function act(agents, action, id, wanted) {
 }
 
 /** As a woken shim does, for an edit whose turn has come. */
-function askAgain({ board, edit }) {
+function askAgain({ live, edit }) {
   for (;;) {
-    const next = board.live.find(({ request }) => request?.change && request.conflicts.length === 0);
+    const next = live().find(({ request }) => request?.change && request.conflicts.length === 0);
     if (!next) return;
     edit(next.id, next.request.change.edits[0].after.slice(1));
   }

@@ -1,7 +1,9 @@
 // The moves that ask for a verdict, on a plan or on a change. Each one serves the queue before it answers.
+
 import { isDeepStrictEqual } from "node:util";
 import type { Change, ChangeConflict } from "../change.ts";
 import { claimedFiles } from "../claim.ts";
+import { HELD, inSession, mayHold } from "../index/keys.ts";
 import {
   asOther,
   type Claimant,
@@ -65,7 +67,10 @@ export function submit(intents: IntentSet, submission: Submission, facts: PlanFa
 function inheritedWaivers(intents: IntentSet, claimant: Claimant): Intent["waivers"] {
   if (!claimant.subagent) return [];
   const parents = partiesWaitingFor(claimant);
-  return intents.live.filter((each) => parents.includes(partyOf(each))).flatMap(({ waivers }) => waivers);
+  return intents.index
+    .lookUp(inSession(claimant.session))
+    .filter((each) => isLive(each) && parents.includes(partyOf(each)))
+    .flatMap(({ waivers }) => waivers);
 }
 
 /** A dry run: submits the plan to a copy of the intents that is thrown away. */
@@ -73,11 +78,12 @@ export function rehearse(
   real: IntentSet,
   { plan, facts, ...where }: MoveParams<"rehearse">,
 ): MoveResult<"rehearse"> {
-  const intents = new IntentSet(real.counted, real.now);
+  const intents = new IntentSet(real.index.draft(), real.now);
   const nobody = { id: "", session: "", agent: "", owner: { pid: 1, started: "" }, baseBranch: null };
   const claimant: Claimant = { ...nobody, subagent: null, syncs: false, ...where };
   const asking = enqueue(blank(claimant, plan, intents.now), { plan, ...facts }, 0, intents.now);
-  const passed = intents.counted
+  const passed = intents.index
+    .lookUp(mayHold(facts))
     .flatMap((other) => findConflict(asking, other, "unmerged") ?? [])
     .map(describeConflict);
   return { passed, verdict: submit(intents, { claimant, revision: 1, plan, mayWait: true }, facts) };
@@ -85,11 +91,13 @@ export function rehearse(
 
 /** The unmerged intents that a plan would conflict with. */
 export function finishedInTheWay(intents: IntentSet, scope: PlanScope): Intent[] {
-  return intents.counted.filter(
-    (other) =>
-      isUnmerged(other) &&
-      findPlanOverlaps(scope, { claims: claimsOf(other), gists: other.gists }).some(isHold),
-  );
+  return intents.index
+    .lookUp(mayHold(scope))
+    .filter(
+      (other) =>
+        isUnmerged(other) &&
+        findPlanOverlaps(scope, { claims: claimsOf(other), gists: other.gists }).some(isHold),
+    );
 }
 
 /** Records that a held plan's tree has taken in the work that it was waiting for. */
@@ -108,7 +116,7 @@ export function decideChange(intents: IntentSet, asked: MoveParams<"change">): M
   const author = intents.get(id);
   if (wasAllowed(author, change)) return continueFor(author);
 
-  const others = findOtherWork(author, change, intents.counted, renamed);
+  const others = findOtherWork(author, change, intents.index, renamed);
   const claims = change.edits.flatMap((edit) => edit.claims ?? []);
   if (others.length === 0)
     return submitChange(intents, { id, mayWait }, { change, behind }, { claims, findings: [] });
@@ -165,5 +173,7 @@ function warnOfConflicts(intents: IntentSet, id: string, conflicts: ChangeConfli
 }
 
 function nextTicket(intents: IntentSet): number {
-  return 1 + intents.live.reduce((last, { request }) => Math.max(last, request?.ticket ?? 0), 0);
+  return (
+    1 + intents.index.lookUp(HELD).reduce((last, { request }) => Math.max(last, request?.ticket ?? 0), 0)
+  );
 }

@@ -1,7 +1,8 @@
 // Who is told of a symbol whose signature has changed.
 
 import { listSome } from "../../core/text.ts";
-import type { Footprint } from "../footprint.ts";
+import { type BrokenContracts, breaksAny } from "../footprint.ts";
+import { mayShareContracts } from "../index/keys.ts";
 import { asOther, type Intent, isGranted } from "../intent.ts";
 import { markOf } from "../line-diff.ts";
 import { partyOf } from "../subagents.ts";
@@ -16,11 +17,12 @@ const MOST_LISTED = 8;
 
 /** Whether an intent's work uses this symbol. */
 export type UsesSymbol = (path: string, symbol: string) => boolean;
-export type BrokenContracts = Pick<Footprint, "path" | "brokenContracts">;
 
 /** Warns those whose plans say that they use a broken symbol. Of a teammate's work, nothing more is known. */
 export function warnOfContracts(intents: IntentSet, id: string, writes: BrokenContracts[]): void {
-  const warnings = findWarnings(intents.get(id), writes, intents.counted, plannedUsage);
+  const writer = intents.get(id);
+  const others = intents.index.lookUp(mayShareContracts(writer, writes));
+  const warnings = findWarnings(writer, writes, others, plannedUsage);
   for (const { intent, alerts } of warnings) addNotices(intents, intent, alerts);
 }
 
@@ -34,7 +36,6 @@ export function findWarnings(
   intents: readonly Intent[],
   usageOf: (user: Intent) => UsesSymbol,
 ): { intent: string; alerts: EventNotice[] }[] {
-  const breaksAny = ({ brokenContracts }: BrokenContracts): boolean => brokenContracts.length > 0;
   const others = intents.filter((other) => partyOf(other) !== partyOf(writer));
   const users = writes.some(breaksAny) ? others.filter(isGranted) : [];
   let writerUses: UsesSymbol | undefined;

@@ -1,3 +1,4 @@
+import type { IntentIndex } from "../index/intent-index.ts";
 import type { Intent } from "../intent.ts";
 import type { LogAudit, LogEntry, NumberedLogEntry } from "../log/entry.ts";
 import type { ForgottenPlan } from "./forgetting.ts";
@@ -12,13 +13,13 @@ export interface StoreUpdate {
 /** The coordination tables. Asynchronous, so that a database server can stand behind it too. */
 export interface CoordinationStore {
   /**
-   * Calls `decide` with every live or unmerged intent, and the one named by `alsoLoad` whatever its state, then
-   * durably commits what it returns. Transactions never interleave; if `decide` throws, nothing is saved.
-   * `now` is by the store's clock.
+   * Calls `decide` with a draft of the live and unmerged intents, and of the one named by `alsoLoad` whatever its
+   * state, then durably commits what it returns. Transactions never interleave; if `decide` throws, nothing is
+   * saved. `now` is by the store's clock.
    */
   transact<T extends StoreUpdate>(
     alsoLoad: string | undefined,
-    decide: (intents: Intent[], now: number) => T,
+    decide: (draft: IntentIndex, now: number) => T,
   ): Promise<T>;
   /** The intents, oldest first. `countedOnly` keeps the live and the unmerged ones. */
   intents(filter: { countedOnly: boolean; idPrefix?: string }): Promise<Intent[]>;

@@ -107,7 +107,7 @@ export function applyWorkOutcome(intents: IntentSet, id: string, outcome: WorkOu
 
 /** Gives a handoff to each intent that was waiting for `ended`. */
 export function handOff(intents: IntentSet, ended: Intent): void {
-  for (const waiter of intents.live.filter(isHeld)) {
+  for (const waiter of intents.waitingFor(ended.id)) {
     const waitedForIt = waiter.request.conflicts.some(
       ({ intent, activity }) => intent === ended.id && (activity === "working" || activity === "idle"),
     );

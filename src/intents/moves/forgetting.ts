@@ -1,7 +1,9 @@
 // Forgetting an intent's plans. It is no move like the others: it also reads ended intents, and rewrites log entries.
+
 import * as z from "zod";
 import { TetherError } from "../../core/errors.ts";
 import { shortId, unique } from "../../core/text.ts";
+import type { IntentIndex } from "../index/intent-index.ts";
 import { type Intent, isLive } from "../intent.ts";
 import { blankEntry, FORGOTTEN, FORGOTTEN_PLAN, type ForgetDetail, isBlank } from "../log/blanking.ts";
 import { hashOf } from "../log/chain.ts";
@@ -9,6 +11,7 @@ import type { StoredEntry } from "../log/entry.ts";
 import type { StoreUpdate } from "./coordination-store.ts";
 import { type Caller, IntentSet } from "./intent-set.ts";
 import { requireRight } from "./moves.ts";
+import { serveQueue } from "./serve-queue.ts";
 
 export const forgottenPlanSchema = z.object({
   intent: z.string(),
@@ -40,8 +43,14 @@ export function mentionOf(id: string): string {
 }
 
 /** Works out what to save. Finished work keeps the claims on what it wrote, and so goes on being protected. */
-export function forgetPlan({ id, ...traces }: PlanTraces, caller: Caller, now: number): ForgettingUpdate {
-  const intents = new IntentSet(traces.intents, now, caller);
+export function forgetPlan(
+  { id, ...traces }: PlanTraces,
+  draft: IntentIndex,
+  caller: Caller,
+  now: number,
+): ForgettingUpdate {
+  for (const intent of traces.intents) draft.put(intent);
+  const intents = new IntentSet(draft, now, caller);
   const intent = intents.get(id);
   requireRight(caller, "forget", intent);
   if (isLive(intent))
@@ -56,6 +65,7 @@ export function forgetPlan({ id, ...traces }: PlanTraces, caller: Caller, now: n
       : undefined,
   );
   for (const other of traces.intents) if (other !== intent) intents.put(withoutSummaryOf(id, other));
+  serveQueue(intents);
   const result = { intent: id, sessions: unique(traces.intents.map(({ session }) => session)) };
   return { changed: intents.changed, entries: intents.entries, blanked, result };
 }

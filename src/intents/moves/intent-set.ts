@@ -1,4 +1,6 @@
-import { type Intent, isCounted, isLive } from "../intent.ts";
+import type { IntentIndex, IntentLookup } from "../index/intent-index.ts";
+import { naming } from "../index/keys.ts";
+import { type HeldIntent, type Intent, isHeld } from "../intent.ts";
 import { type LogEntry, NO_INTENT } from "../log/entry.ts";
 import type { Origin } from "../origin.ts";
 
@@ -25,24 +27,21 @@ export class IntentSet {
   readonly now: number;
   /** Who makes the move. Nobody, when the master acts by itself. */
   readonly caller: Caller | undefined;
+  /** The intents as they are now, to look in. Only `put` changes them. */
+  readonly index: IntentLookup;
+  /** The intents that have changed since the queue was last served, before and after each change. */
+  readonly unserved = new Set<Intent>();
+  private readonly draft: IntentIndex;
   private readonly explained: LogEntry[] = [];
-  private readonly byId: Map<string, Intent>;
+  private readonly originals = new Map<string, Intent | undefined>();
   /** For each changed intent, the state that the log last gave it. */
   private readonly logged = new Map<string, string | undefined>();
 
-  constructor(intents: readonly Intent[], now: number, caller?: Caller) {
-    this.byId = new Map(intents.map((intent) => [intent.id, intent]));
+  constructor(draft: IntentIndex, now: number, caller?: Caller) {
+    this.draft = draft;
+    this.index = draft;
     this.now = now;
     this.caller = caller;
-  }
-
-  get live(): Intent[] {
-    return [...this.byId.values()].filter(isLive);
-  }
-
-  /** All that a request can conflict with: live intents, and finished work that has not landed. */
-  get counted(): Intent[] {
-    return [...this.byId.values()].filter(isCounted);
   }
 
   get changed(): Intent[] {
@@ -66,18 +65,34 @@ export class IntentSet {
   }
 
   find(id: string): Intent | undefined {
-    return this.byId.get(id);
+    return this.index.find(id);
   }
 
   get(id: string): Intent {
-    const intent = this.byId.get(id);
+    const intent = this.find(id);
     if (!intent) throw new Error(`intent ${id} is not on the board`);
     return intent;
   }
 
+  /** A changed intent as the transaction found it. */
+  original(id: string): Intent | undefined {
+    return this.originals.get(id);
+  }
+
+  /** The intents whose holds name this one. */
+  waitingFor(id: string): HeldIntent[] {
+    const waiters = this.index.lookUp(naming([id])).filter(isHeld);
+    return waiters.filter(({ request }) => request.conflicts.some(({ intent }) => intent === id));
+  }
+
   put(intent: Intent, logEvent?: LogEvent): void {
-    if (!this.logged.has(intent.id)) this.logged.set(intent.id, this.find(intent.id)?.state);
-    this.byId.set(intent.id, intent);
+    const before = this.find(intent.id);
+    if (!this.logged.has(intent.id)) {
+      this.originals.set(intent.id, before);
+      this.logged.set(intent.id, before?.state);
+    }
+    this.unserved.add(before ?? intent).add(intent);
+    this.draft.put(intent);
     if (!logEvent) return;
     const entry = this.entryOf(intent, logEvent);
     this.explained.push(entry);

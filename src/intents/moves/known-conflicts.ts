@@ -1,6 +1,8 @@
 // Records the conflicts that have been written, tells both sides, and forgets them when they are over.
-import { shortId } from "../../core/text.ts";
+
+import { shortId, unique } from "../../core/text.ts";
 import { editCause } from "../change.ts";
+import { withThoseNaming } from "../index/keys.ts";
 import { asOther, type Intent, isCounted } from "../intent.ts";
 import type { FileConflict } from "../known-conflicts.ts";
 import type { EventNotice } from "../verdict.ts";
@@ -53,10 +55,12 @@ export function narrowConflicts(
 
 /** Forgets the conflicts with work that has landed or gone. Landed work is the base branch's to conflict with. */
 export function dropEndedConflicts(intents: IntentSet): void {
-  for (const { id, knownConflicts } of intents.counted) {
+  const changed = unique([...intents.unserved].map(({ id }) => id));
+  for (const { id, knownConflicts } of intents.index.lookUp(withThoseNaming(changed))) {
     for (const { intent: otherId } of knownConflicts) {
       const other = intents.find(otherId);
-      if (!other?.knownConflicts.some(({ intent }) => intent === id)) keepConflicts(intents, id, otherId, []);
+      const isMutual = other && isCounted(other) && other.knownConflicts.some(({ intent }) => intent === id);
+      if (!isMutual) keepConflicts(intents, id, otherId, []);
     }
   }
 }

@@ -1,6 +1,8 @@
 // What a team master does about clones that it no longer hears from.
+
 import { isSameFile, type WorktreeFile } from "../change.ts";
 import { addEditFootprint } from "../footprint.ts";
+import { atPath } from "../index/keys.ts";
 import { asOther, type Intent, isGranted, isHeld, isLive, isUnmerged } from "../intent.ts";
 import { leaveUnmerged, presumedWork } from "../intent-states.ts";
 import { EXPIRED, hasExpired } from "../unmerged-work.ts";
@@ -14,7 +16,10 @@ const WHY = "its lease lapsed";
 
 /** Ends the live intents of every site that holds no lease, and gives up finished work that is too old. */
 export function sweepLapsed(intents: IntentSet, leasedSites: ReadonlySet<string>): void {
-  const lapsed = intents.live.filter(({ origin }) => !origin || !leasedSites.has(origin.site));
+  const lapsed = intents.index
+    .all()
+    .filter(isLive)
+    .filter(({ origin }) => !origin || !leasedSites.has(origin.site));
   // Waiters are cancelled first, so that nothing which one lapsed intent leaves is granted to another.
   for (const { id } of lapsed.filter(isHeld))
     cancelRequest(intents, id, WHY, { event: "lapse", actor: "master" });
@@ -26,7 +31,7 @@ export function sweepLapsed(intents: IntentSet, leasedSites: ReadonlySet<string>
     });
     addNotices(intents, intent.id, [noticeFrom(asOther(intent), "lapse", WHY, String(intents.now))]);
   }
-  for (const { id, ended } of intents.counted.filter(isUnmerged)) {
+  for (const { id, ended } of intents.index.all().filter(isUnmerged)) {
     if (!hasExpired(ended?.at, intents.now)) continue;
     applyWorkOutcome(intents, id, EXPIRED);
   }
@@ -45,7 +50,9 @@ export function addLateWrites(
   if (intent?.ended?.ending !== "lapsed" || isLive(intent)) return [];
   // The lapse has forgotten who else was writing, so a file that is anyone's already stays theirs.
   const isKnown = (write: WorktreeFile): boolean =>
-    intents.counted.some(({ footprints }) => footprints.some((each) => isSameFile(each, write)));
+    intents.index
+      .lookUp(atPath(write.path))
+      .some(({ footprints }) => footprints.some((each) => isSameFile(each, write)));
   const late = writes.filter((write) => write.kind === "fresh" && !isKnown(write));
   if (late.length === 0) return [];
   const wrote: Intent = {

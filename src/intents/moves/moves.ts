@@ -61,7 +61,7 @@ const RULES: Rules = {
     return own.map((write) => report.writes.indexOf(write));
   },
   rivals: (intents, { intent, edits, renamed }) =>
-    findOtherWork(intents.get(intent), { edits, discards: [] }, intents.counted, renamed),
+    findOtherWork(intents.get(intent), { edits, discards: [] }, intents.index, renamed),
   collide: (intents, { intent, findings }) => recordLateOverlaps(intents, intent, findings),
   stillConflicts: (intents, params) => {
     narrowConflicts(intents, params);
@@ -106,8 +106,8 @@ export function playMove<M extends Move>(
   params: MoveParams<M>,
 ): Promise<{ result: MoveResult<M>; intents: IntentSet }> {
   const subject = "claimant" in params ? params.claimant.id : "intent" in params ? params.intent : undefined;
-  return store.transact(subject, (stored, now) => {
-    const intents = new IntentSet(stored, now, caller);
+  return store.transact(subject, (draft, now) => {
+    const intents = new IntentSet(draft, now, caller);
     const intent = subject === undefined ? undefined : intents.find(subject);
     if (intent) requireRight(caller, move, intent);
     const result = (RULES[move](intents, params) ?? null) as MoveResult<M>;

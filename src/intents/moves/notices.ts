@@ -1,7 +1,7 @@
 // The notices that are left on an intent for its shim, and when to wake that shim.
 import { isDeepStrictEqual } from "node:util";
 import { truncate } from "../../core/text.ts";
-import { type Intent, isHeld } from "../intent.ts";
+import type { Intent } from "../intent.ts";
 import type { EventNotice, OtherIntent } from "../verdict.ts";
 import type { IntentSet } from "./intent-set.ts";
 
@@ -30,9 +30,8 @@ export function addNotices(intents: IntentSet, reader: string, notices: EventNot
 
 /** Has the calls that wait for `writer` compared again: its write may have been undone or never made. */
 export function recheckWaiters(intents: IntentSet, writer: string): void {
-  for (const { request, ...waiter } of intents.live.filter(isHeld)) {
-    if (!request.change || !request.conflicts.some(({ intent }) => intent === writer)) continue;
-    intents.put({ ...waiter, request: { ...request, nudges: request.nudges + 1 } });
+  for (const { request, ...waiter } of intents.waitingFor(writer)) {
+    if (request.change) intents.put({ ...waiter, request: { ...request, nudges: request.nudges + 1 } });
   }
 }
 

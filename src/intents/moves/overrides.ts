@@ -14,7 +14,7 @@ import {
 import { finish, refuse } from "../intent-states.ts";
 import type { Refusal } from "../verdict.ts";
 import { needsUser } from "../verdicts/discard-rules.ts";
-import { surveyQueue } from "../verdicts/queue.ts";
+import { blockingOf } from "../verdicts/queue.ts";
 import { baseInTheWay, baseVersion } from "../verdicts/taking-in.ts";
 import { waiversFor } from "../verdicts/waivers.ts";
 import { handOff } from "./endings.ts";
@@ -24,7 +24,7 @@ import { conflictsEvent, grantRequest, serveQueue } from "./serve-queue.ts";
 
 export function allow(intents: IntentSet, intent: Intent): void {
   const held = requireHeld(intent);
-  const blocking = surveyQueue(intents.counted).find(({ waiter }) => waiter.id === held.id)?.blocking ?? [];
+  const blocking = blockingOf(held, intents.index);
   const waivers = blocking.flatMap((conflict) => waiversFor(held, conflict));
   const logEvent = conflictsEvent("allow", "user", "continues although", held.request.conflicts);
   // A handoff would turn the call back, and tell of work that is about to go.

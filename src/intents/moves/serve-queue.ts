@@ -18,21 +18,28 @@ export interface Requester {
   mayWait: boolean;
 }
 
-/** Answers every request that can be answered, one at a time, as each answer changes the rest. */
+/**
+ * Answers every request that can be answered, one at a time, as each answer changes the rest. It looks only where
+ * something has changed, so a move that changes what a verdict depends on must end with this.
+ */
 export function serveQueue(intents: IntentSet, requester?: Requester): void {
-  dropEndedConflicts(intents);
   for (;;) {
-    const queue = surveyQueue(intents.counted);
+    dropEndedConflicts(intents);
+    const queue = surveyQueue(intents.index, intents.unserved);
     if (queue.some((entry) => answer(intents, entry, requester))) continue;
     for (const { waiter, blocking } of queue) explainHold(intents, waiter, blocking.map(describeConflict));
+    intents.unserved.clear();
     return;
   }
 }
 
 export function grantRequest(intents: IntentSet, held: HeldIntent, logEvent?: LogEvent): void {
-  const granted = grant(isUnmerged(held) ? dropTakenClaims(held, intents.live) : held);
+  const granted = grant(isUnmerged(held) ? dropTakenClaims(held, intents.index) : held);
   const isUncontested = held.request.change && held.request.claims.length === 0;
-  intents.put(isUncontested ? granted : { ...granted, notices: noticesFor(granted, intents.live) }, logEvent);
+  intents.put(
+    isUncontested ? granted : { ...granted, notices: noticesFor(granted, intents.index) },
+    logEvent,
+  );
 }
 
 /** Adds handoffs. A later one about the same ending takes the earlier one's place. */

@@ -3,7 +3,7 @@ import { type HeldIntent, handoffOf, isHeld } from "../intent.ts";
 import type { Handoff, Lacking } from "../verdict.ts";
 import { removedFrom } from "../verdicts/conflicts.ts";
 import { isOverdueSync } from "../verdicts/overdue-syncs.ts";
-import { surveyQueue } from "../verdicts/queue.ts";
+import { blockingOf } from "../verdicts/queue.ts";
 import { baseInTheWay, canTakeIn, restingVersion } from "../verdicts/taking-in.ts";
 import type { IntentSet } from "./intent-set.ts";
 import { narrowConflicts } from "./known-conflicts.ts";
@@ -16,8 +16,7 @@ const MOST_TAKEN_IN = 200;
 export function lackedBy(intents: IntentSet, waiter: HeldIntent): Lacking | undefined {
   const { conflicts } = waiter.request;
   if (conflicts.some(({ activity }) => activity === "working" || activity === "queued")) return undefined;
-  const blocking =
-    surveyQueue(intents.counted).find((entry) => entry.waiter.id === waiter.id)?.blocking ?? [];
+  const blocking = blockingOf(waiter, intents.index);
   const base = baseInTheWay(waiter) ?? null;
   if (blocking.length > 0 ? !(waiter.syncs && blocking.every(canTakeIn)) : !base) return undefined;
   return {
@@ -29,12 +28,12 @@ export function lackedBy(intents: IntentSet, waiter: HeldIntent): Lacking | unde
 
 /** Lets a held intent do without the overdue syncs that it waits for, until that work has changed again. */
 export function forgoSync(intents: IntentSet, id: string): void {
-  const entry = surveyQueue(intents.counted).find(({ waiter }) => waiter.id === id);
-  if (!entry) return;
-  const waivers = entry.blocking.flatMap(({ other, overlaps }) =>
+  const waiter = intents.find(id);
+  if (!waiter || !isHeld(waiter)) return;
+  const waivers = blockingOf(waiter, intents.index).flatMap(({ other, overlaps }) =>
     overlaps.filter(isOverdueSync).map(({ cause }) => ({ intent: other.id, cause })),
   );
-  intents.put({ ...entry.waiter, waivers: [...entry.waiter.waivers, ...waivers] });
+  intents.put({ ...waiter, waivers: [...waiter.waivers, ...waivers] });
   serveQueue(intents);
 }
 
@@ -45,7 +44,7 @@ export function noteTakenIn(
 ): void {
   const waiter = intents.find(id);
   if (!waiter || !isHeld(waiter)) return;
-  const blocking = surveyQueue(intents.counted).find((entry) => entry.waiter.id === id)?.blocking ?? [];
+  const blocking = blockingOf(waiter, intents.index);
   const handoffs = blocking.flatMap((conflict): Handoff[] => {
     const version = restingVersion(conflict.other) ?? "";
     const earlier = waiter.handoffs.filter(({ intent }) => intent === conflict.other.id);

@@ -28,10 +28,10 @@ export function recordWrites(
   if (!intent) return [];
   recheckWaiters(intents, id);
   const footprints = writes.reduce((known, write) => addWrite(intent, known, write), intent.footprints);
-  const files = writes
-    .filter((write) => footprints.some((each) => isSameFile(each, write)))
-    .map(({ path }) => path);
-  const undone = intent.footprints.filter((each) => !footprints.some((kept) => isSameFile(kept, each)));
+  const files = writes.filter((write) => hasFootprint(footprints, write)).map(({ path }) => path);
+  const undone = writes.filter(
+    (write) => hasFootprint(intent.footprints, write) && !hasFootprint(footprints, write),
+  );
   const changedFiles = unique([...intent.changedFiles, ...files]).filter(
     (file) => !undone.some(({ path }) => path === file),
   );
@@ -95,8 +95,12 @@ export function recordLateOverlaps(intents: IntentSet, id: string, conflicts: Ch
  * Adds one write. A file that was dirty before never becomes a claim, though the plan may have claimed it.
  */
 function addWrite(intent: Intent, footprints: Footprint[], write: ReportedEdit): Footprint[] {
-  const isKnown = footprints.some((footprint) => isSameFile(footprint, write));
+  const isKnown = hasFootprint(footprints, write);
   if (!isKnown && footprints.length >= MAX_FOOTPRINTS) return footprints;
   if (write.kind !== "dirty" || isKnown) return addEditFootprint(footprints, write);
   return plansToWrite(intent, write) ? addEditFootprint(footprints, unreadFootprint(write, [])) : footprints;
+}
+
+function hasFootprint(footprints: Footprint[], write: ReportedEdit): boolean {
+  return footprints.some((footprint) => isSameFile(footprint, write));
 }

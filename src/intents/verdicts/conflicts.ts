@@ -5,6 +5,8 @@ import { listSome, unique } from "../../core/text.ts";
 import type { ChangeConflict } from "../change.ts";
 import { type Claim, claimKey, claimTarget } from "../claim.ts";
 import { isDiscardCause } from "../discard.ts";
+import type { IntentLookup } from "../index/intent-index.ts";
+import { mayHold, mayOverlap } from "../index/keys.ts";
 import {
   asOther,
   claimsOf,
@@ -104,9 +106,10 @@ export const describeConflict = memoizeByObject((conflict: RequestConflict): Con
 });
 
 /** Live work that overlaps an intent's granted claims without holding it. */
-export function noticesFor(intent: Intent, intents: readonly Intent[]): Conflict[] {
+export function noticesFor(intent: Intent, intents: IntentLookup): Conflict[] {
   const mine = scopeOf(intent);
   return intents
+    .lookUp(mayOverlap(mine))
     .filter((other) => havePlansApart(other, intent) && isGranted(other) && !hasTakenIn(intent, other))
     .map((other): RequestConflict => {
       const overlaps = findPlanOverlaps(mine, scopeOf(other));
@@ -119,8 +122,9 @@ export function noticesFor(intent: Intent, intents: readonly Intent[]): Conflict
 /**
  * Drops the claims of resuming work that others were granted in the meantime. It does not take those back.
  */
-export function dropTakenClaims(resuming: HeldIntent, intents: readonly Intent[]): HeldIntent {
+export function dropTakenClaims(resuming: HeldIntent, intents: IntentLookup): HeldIntent {
   const taken = intents
+    .lookUp(mayHold(scopeOf(resuming)))
     .filter((other) => havePlansApart(other, resuming) && isGranted(other))
     .flatMap(claimsOf);
   const isFree = (claim: Claim): boolean => !claimsConflict([claim], taken);

@@ -1,5 +1,6 @@
 // Finds the work of others that a change could overlap. This is quick and usually finds none; only what it
 // finds costs a parse or a merge.
+
 import { createHash } from "node:crypto";
 import * as z from "zod";
 import { containsPath } from "../../core/paths.ts";
@@ -13,6 +14,8 @@ import {
 } from "../change.ts";
 import { type Claim, claimSchema } from "../claim.ts";
 import { actsOnFile, footprintSchema } from "../footprint.ts";
+import type { IntentLookup } from "../index/intent-index.ts";
+import { mayBeTouched } from "../index/keys.ts";
 import { type Intent, intentSchema, isGranted, isUnmerged } from "../intent.ts";
 import { isSameSite } from "../origin.ts";
 import { areColleagues, partyOf } from "../subagents.ts";
@@ -34,13 +37,13 @@ type Call = Pick<Change, "edits" | "discards" | "refMoves">;
 export function findOtherWork(
   author: Intent,
   call: Call,
-  intents: readonly Intent[],
+  intents: IntentLookup,
   renamed: WorktreeFile[],
 ): OtherWork[] {
   if (call.edits.length === 0 && call.discards.length === 0 && !call.refMoves?.length) return [];
   const matters = mattersTo(call, renamed);
   const others: OtherWork[] = [];
-  for (const other of intents) {
+  for (const other of intents.lookUp(mayBeTouched(author, call, renamed))) {
     // The edits of an agent and its own subagent are compared, but only so that they can be told.
     if (partyOf(other) === partyOf(author) || !(areColleagues(other, author) || isApart(other, call)))
       continue;

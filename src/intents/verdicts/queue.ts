@@ -1,5 +1,8 @@
 // Who waits for whom. A request is granted whole or not at all, in arrival order among those that conflict,
 // with amendments ahead of new sessions.
+import { memoizeByObject } from "../../core/memoize-by-object.ts";
+import type { IntentLookup } from "../index/intent-index.ts";
+import { HELD, inSession, mayBeBlockedBy, mayBlock, naming } from "../index/keys.ts";
 import { type HeldIntent, type Intent, isGranted, isHeld } from "../intent.ts";
 import { partiesWaitingFor, partyOf } from "../subagents.ts";
 import { findConflict, mustWaitFor, type RequestConflict } from "./conflicts.ts";
@@ -14,19 +17,23 @@ export interface QueueEntry {
   deadlocked: boolean;
 }
 
-/** Every waiting request in the order of service, with what is in its way. */
-export function surveyQueue(intents: readonly Intent[]): QueueEntry[] {
-  const waiters = intents.filter(isHeld);
-  if (waiters.length === 0) return [];
-  const search = new ConflictSearch(intents);
+/** The conflicts that one request has to wait for. */
+export function blockingOf(waiter: HeldIntent, intents: IntentLookup): RequestConflict[] {
+  return surveyQueue(intents, [waiter]).find((entry) => entry.waiter.id === waiter.id)?.blocking ?? [];
+}
+
+/** The waiting requests that the intents in `around` bear on, in the order of service, with what is in their way. */
+export function surveyQueue(intents: IntentLookup, around: Iterable<Intent>): QueueEntry[] {
+  const conflicts = waitersAround(around, intents);
+  const conflictsOf = (waiter: HeldIntent): RequestConflict[] => conflicts.get(waiter) ?? [];
   const waits = new WaitGraph();
 
   // First, waits for granted or finished work. These go in arrival order, so that the request that closes
   // a cycle is the one refused.
-  const queue = waiters
+  const queue = [...conflicts.keys()]
     .sort((a, b) => a.request.ticket - b.request.ticket)
     .map((waiter): QueueEntry => {
-      const met = search.allOf(waiter).filter(({ against }) => against !== "request");
+      const met = conflictsOf(waiter).filter(({ against }) => against !== "request");
       const blocking = met.filter((conflict) => mustWaitFor(waiter, conflict));
       const passed = met.filter((conflict) => !blocking.includes(conflict));
       const waitingForIt = waits.allBehind(waiter);
@@ -35,7 +42,11 @@ export function surveyQueue(intents: readonly Intent[]): QueueEntry[] {
       return { waiter, blocking, passed, deadlocked };
     });
 
-  const sessionsAtWork = new Set(intents.filter(isGranted).map(({ session }) => session));
+  const sessionsAtWork = new Set(
+    queue
+      .map(({ waiter }) => waiter.session)
+      .filter((session) => membersOf(session, intents).some(isGranted)),
+  );
   const isNewSession = ({ waiter }: QueueEntry): number => (sessionsAtWork.has(waiter.session) ? 0 : 1);
   queue.sort((a, b) => isNewSession(a) - isNewSession(b));
 
@@ -44,9 +55,9 @@ export function surveyQueue(intents: readonly Intent[]): QueueEntry[] {
   const positionOf = ({ other }: RequestConflict): number => ahead.get(other) ?? 0;
   for (const { waiter, blocking } of queue.filter(({ deadlocked }) => !deadlocked)) {
     const waitedFor = new Set(blocking.map(({ other }) => other));
-    const queued = search
-      .allOf(waiter)
-      .filter(({ against, other }) => against === "request" && ahead.has(other) && !waitedFor.has(other));
+    const queued = conflictsOf(waiter).filter(
+      ({ against, other }) => against === "request" && ahead.has(other) && !waitedFor.has(other),
+    );
     // Nobody queues behind a request that is itself waiting for them.
     const waitingForIt = waits.allBehind(waiter);
     for (const found of queued.sort((a, b) => positionOf(a) - positionOf(b))) {
@@ -77,41 +88,48 @@ class WaitGraph {
   }
 }
 
-const lastFound = new WeakMap<HeldIntent, { search: ConflictSearch; conflicts: RequestConflict[] }>();
+/**
+ * The waiters whose place in the queue may depend on these intents, with their conflicts. It follows conflicts both
+ * ways, a session at a time, so that it has every wait and every cycle that one of them is part of.
+ */
+function waitersAround(around: Iterable<Intent>, intents: IntentLookup): Map<HeldIntent, RequestConflict[]> {
+  const waiters = new Map<HeldIntent, RequestConflict[]>();
+  if (!intents.lookUp(HELD).some(isHeld)) return waiters;
+  const sessions = new Set<string>();
+  const ids = new Set<string>();
+  for (const { id, session } of around) {
+    sessions.add(session);
+    ids.add(id);
+  }
+  // A conflict that has just ended is found only by what its waiter was last told.
+  for (const { session, request } of intents.lookUp(naming([...ids])))
+    if (request?.conflicts.some(({ intent }) => ids.has(intent))) sessions.add(session);
+  for (const session of sessions) {
+    for (const member of membersOf(session, intents)) {
+      for (const waiter of intents.lookUp(mayBeBlockedBy(member)).filter(isHeld))
+        if (!sessions.has(waiter.session) && conflictsBetween(waiter)(member).length > 0)
+          sessions.add(waiter.session);
+      if (!isHeld(member)) continue;
+      const conflicts = intents.lookUp(mayBlock(member)).flatMap(conflictsBetween(member));
+      for (const { other } of conflicts) sessions.add(other.session);
+      waiters.set(member, conflicts);
+    }
+  }
+  return waiters;
+}
+
+function membersOf(session: string, intents: IntentLookup): Intent[] {
+  return intents.lookUp(inSession(session)).filter((intent) => intent.session === session);
+}
 
 /**
- * Finds waiters' conflicts, and reuses the last survey's. The queue is surveyed after every move, when few
- * intents have changed. One that changes is a new object, so a waiter is compared only with the new objects.
+ * A waiter's conflicts with another's work, finished work and request. An intent that changes is a new object, so
+ * each pair is compared only once.
  */
-class ConflictSearch {
-  private readonly intents: readonly Intent[];
-  private readonly positions = new Map<Intent, number>();
-  private readonly added = new WeakMap<ConflictSearch, Intent[]>();
-
-  constructor(intents: readonly Intent[]) {
-    this.intents = intents;
-    for (const intent of intents) this.positions.set(intent, this.positions.size);
-  }
-
-  /** A waiter's conflicts with others' work, finished work and requests, in the order of the intents. */
-  allOf(waiter: HeldIntent): readonly RequestConflict[] {
-    const last = lastFound.get(waiter);
-    if (last?.search === this) return last.conflicts;
-    const conflicts = last?.conflicts.filter(({ other }) => this.positions.has(other)) ?? [];
-    for (const other of last ? this.addedSince(last.search) : this.intents) {
-      const work = findConflict(waiter, other, isGranted(other) ? "work" : "unmerged");
-      const request = isHeld(other) && findConflict(waiter, other, "request");
-      if (work) conflicts.push(work);
-      if (request) conflicts.push(request);
-    }
-    conflicts.sort((a, b) => (this.positions.get(a.other) ?? 0) - (this.positions.get(b.other) ?? 0));
-    lastFound.set(waiter, { search: this, conflicts });
-    return conflicts;
-  }
-
-  private addedSince(earlier: ConflictSearch): Intent[] {
-    const added = this.added.get(earlier) ?? this.intents.filter((intent) => !earlier.positions.has(intent));
-    this.added.set(earlier, added);
-    return added;
-  }
-}
+const conflictsBetween = memoizeByObject((waiter: HeldIntent) =>
+  memoizeByObject((other: Intent): RequestConflict[] => {
+    const work = findConflict(waiter, other, isGranted(other) ? "work" : "unmerged");
+    const request = isHeld(other) ? findConflict(waiter, other, "request") : undefined;
+    return [work, request].filter((conflict) => conflict !== undefined);
+  }),
+);

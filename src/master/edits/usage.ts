@@ -2,8 +2,9 @@ import { basename, dirname, extname, join } from "node:path";
 import { memoizeByObject } from "../../core/memoize-by-object.ts";
 import { wordsOf } from "../../core/text.ts";
 import { claimedFiles } from "../../intents/claim.ts";
+import type { BrokenContracts } from "../../intents/footprint.ts";
 import { claimsOf, type Intent } from "../../intents/intent.ts";
-import { type BrokenContracts, findWarnings, type UsesSymbol } from "../../intents/moves/contracts.ts";
+import { findWarnings, type UsesSymbol } from "../../intents/moves/contracts.ts";
 import type { Ledger } from "../../intents/moves/ledger.ts";
 import { readContent } from "../../system/files.ts";
 

@@ -1,4 +1,5 @@
-import type { Intent } from "../../intents/intent.ts";
+import type { IntentLookup } from "../../intents/index/intent-index.ts";
+import { type Intent, isCounted } from "../../intents/intent.ts";
 import type { CoordinationStore } from "../../intents/moves/coordination-store.ts";
 import type { ForgottenPlan } from "../../intents/moves/forgetting.ts";
 import type { Caller } from "../../intents/moves/intent-set.ts";
@@ -18,23 +19,30 @@ export class LocalLedger implements Ledger {
   readonly verifyLog: Ledger["verifyLog"];
   /** What the log calls the user. */
   userName = "";
-  counted: readonly Intent[];
+  /** The intents as the last move left them, and as a list once that is asked for. */
+  private latest: { index: IntentLookup; list?: Intent[] };
   private readonly store: CoordinationStore;
   private readonly wake: Wake;
 
   static async open(store: CoordinationStore, wake: Wake): Promise<LocalLedger> {
-    return new LocalLedger(store, wake, await store.intents({ countedOnly: true }));
+    return new LocalLedger(store, wake, await readIndex(store));
   }
 
-  private constructor(store: CoordinationStore, wake: Wake, counted: Intent[]) {
+  private constructor(store: CoordinationStore, wake: Wake, index: IntentLookup) {
     this.store = store;
     this.wake = wake;
-    this.counted = counted;
+    this.latest = { index };
     ({ intents: this.intents, log: this.log, verifyLog: this.verifyLog } = store);
   }
 
+  get counted(): readonly Intent[] {
+    this.latest.list ??= this.latest.index.all();
+    return this.latest.list;
+  }
+
   find(id: string): Intent | undefined {
-    return this.counted.find((intent) => intent.id === id);
+    const intent = this.latest.index.find(id);
+    return intent && isCounted(intent) ? intent : undefined;
   }
 
   async requireReady(): Promise<void> {}
@@ -45,15 +53,15 @@ export class LocalLedger implements Ledger {
 
   async play<M extends Move>(move: M, params: MoveParams<M>): Promise<MoveResult<M>> {
     const { result, intents } = await playMove(this.store, this.caller, move, params);
-    const woken = intents.changed.filter((intent) => shouldWake(this.find(intent.id), intent));
-    this.counted = intents.counted;
-    for (const intent of woken) this.wake(intent);
+    this.latest = { index: intents.index };
+    for (const intent of intents.changed)
+      if (shouldWake(intents.original(intent.id), intent)) this.wake(intent);
     return result;
   }
 
   async forget(intent: string): Promise<ForgottenPlan> {
     const forgotten = await this.store.forget(intent, this.caller);
-    this.counted = await this.store.intents({ countedOnly: true });
+    this.latest = { index: await readIndex(this.store) };
     return forgotten;
   }
 
@@ -65,4 +73,8 @@ export class LocalLedger implements Ledger {
   private get caller(): Caller {
     return { name: this.userName, origin: null, isAdmin: true };
   }
+}
+
+async function readIndex(store: CoordinationStore): Promise<IntentLookup> {
+  return (await store.transact(undefined, (index) => ({ index, changed: [], entries: [] }))).index;
 }

@@ -1,14 +1,11 @@
 // Reads and blanks what the clone's database holds of one intent's plans. Both belong inside one transaction.
-import { intentSchema } from "../../intents/intent.ts";
 import type { StoredEntry } from "../../intents/log/entry.ts";
 import { type ChainedEntry, mentionOf, type PlanTraces } from "../../intents/moves/forgetting.ts";
 import type { Database } from "../../store/sqlite.ts";
+import { intentRows } from "./intent-rows.ts";
 
 export function readPlanTraces(database: Database, id: string): PlanTraces {
-  const records = database
-    .prepare<[string, string], string>("SELECT record FROM intents WHERE id = ? OR instr(record, ?) > 0")
-    .pluck()
-    .all(id, mentionOf(id));
+  const mentioning = intentRows(database).where("id = ? OR instr(record, ?) > 0")(id, mentionOf(id));
   const rows = database
     .prepare<[string], ChainedEntry & { detail: string }>(`
       SELECT *, (SELECT hash FROM log AS previous WHERE previous.seq = log.seq - 1) AS previousHash
@@ -16,7 +13,7 @@ export function readPlanTraces(database: Database, id: string): PlanTraces {
     .all(id);
   return {
     id,
-    intents: records.map((record) => intentSchema.parse(JSON.parse(record))),
+    intents: mentioning.map(({ intent }) => intent),
     entries: rows.map((row) => ({ ...row, detail: JSON.parse(row.detail) })),
   };
 }

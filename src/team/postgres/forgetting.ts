@@ -1,9 +1,8 @@
 // Forgets an intent's plans in the team's database, in a transaction of its own under the repository's lock.
 import { type ForgottenPlan, forgetPlan } from "../../intents/moves/forgetting.ts";
 import type { Caller } from "../../intents/moves/intent-set.ts";
-import { CountedRows } from "./counted-rows.ts";
 import type { TeamDatabase } from "./database.ts";
-import { readMentioning } from "./intent-rows.ts";
+import { readCounted, readMentioning } from "./intent-rows.ts";
 import { type LeasedLink, readTransactionStart } from "./link-rows.ts";
 import { readChainedEntries, saveBlanked } from "./log-rows.ts";
 import { announceVersion } from "./notifications.ts";
@@ -29,9 +28,9 @@ export async function forgetPlanOnTeam(
     if (start.serials[0] === null) throw new TokenRevoked();
     const rows = await readMentioning(sql, row.id, id);
     const entries = await readChainedEntries(sql, row.id, id);
-    const update = forgetPlan({ id, intents: rows.map(({ intent }) => intent), entries }, caller, start.now);
-
-    const draft = new TransactionDraft(row, new CountedRows(), rows, start);
+    const draft = new TransactionDraft(row, await readCounted(sql, row.id), rows, start);
+    const traces = { id, intents: rows.map(({ intent }) => intent), entries };
+    const update = forgetPlan(traces, draft.intents(id), caller, start.now);
     draft.add(update);
     await draft.save(sql);
     await saveBlanked(sql, row.id, update.blanked);

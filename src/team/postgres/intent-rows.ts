@@ -1,4 +1,5 @@
 import { shortId } from "../../core/text.ts";
+import { IntentIndex } from "../../intents/index/intent-index.ts";
 import { type Intent, intentSchema } from "../../intents/intent.ts";
 import type { CoordinationStore } from "../../intents/moves/coordination-store.ts";
 import { mentionOf } from "../../intents/moves/forgetting.ts";
@@ -16,8 +17,11 @@ export interface IntentRow {
   version: number;
 }
 
-export function readCounted(sql: Sql, repository: number): Promise<IntentRow[]> {
-  return select(sql, `repository = $1 AND ${COUNTS}`, [repository]);
+export async function readCounted(sql: Sql, repository: number): Promise<IntentIndex> {
+  const counted = new IntentIndex();
+  for (const { intent, ordinal } of await select(sql, `repository = $1 AND ${COUNTS}`, [repository]))
+    counted.put(intent, ordinal);
+  return counted;
 }
 
 /** The intents written after `version`, and those named in `ids`, whatever their state. */

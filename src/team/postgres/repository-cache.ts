@@ -1,5 +1,5 @@
+import { IntentIndex } from "../../intents/index/intent-index.ts";
 import type { Intent } from "../../intents/intent.ts";
-import { CountedRows } from "./counted-rows.ts";
 import type { Sql } from "./database.ts";
 import { type IntentRow, readChanged, readCounted } from "./intent-rows.ts";
 import type { RepositoryRow } from "./repository-rows.ts";
@@ -13,7 +13,7 @@ export interface Watcher {
 
 /** A replica's copy of the intents that count, as they were at one version of the repository. */
 export class RepositoryCache {
-  counted = new CountedRows();
+  counted = new IntentIndex();
   private at: RepositoryRow | undefined;
   private readonly watcher: Watcher;
 
@@ -39,21 +39,21 @@ export class RepositoryCache {
 
     const rows = await readChanged(sql, row.id, since, missing);
     const changed = rows.filter(({ version }) => version > since);
-    for (const each of changed) this.counted.put(each);
-    this.at = row;
+    this.advance(row, changed);
     this.watcher.onChanged(changed.sort((a, b) => a.version - b.version).map(({ intent }) => intent));
     return rows;
   }
 
-  replace(row: RepositoryRow, counted: CountedRows): void {
+  /** Takes in what was written between the cache's version and that of `row`. */
+  advance(row: RepositoryRow, written: IntentRow[]): void {
+    for (const { intent, ordinal } of written) this.counted.put(intent, ordinal);
     this.at = row;
-    this.counted = counted;
   }
 
   private async reload(sql: Sql, row: RepositoryRow): Promise<void> {
-    const counted = new CountedRows();
-    for (const each of await readCounted(sql, row.id)) counted.put(each);
+    const counted = await readCounted(sql, row.id);
     if (this.at) this.watcher.onGap();
-    this.replace(row, counted);
+    this.counted = counted;
+    this.at = row;
   }
 }

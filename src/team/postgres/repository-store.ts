@@ -1,6 +1,8 @@
 // One replica's transactions on one repository. All the moves that are waiting go into the next one together.
+
 import { setImmediate } from "node:timers/promises";
 import { ExitCode, TetherError } from "../../core/errors.ts";
+import type { IntentIndex } from "../../intents/index/intent-index.ts";
 import type { Intent } from "../../intents/intent.ts";
 import type { CoordinationStore, StoreUpdate } from "../../intents/moves/coordination-store.ts";
 import type { Sql, TeamDatabase } from "./database.ts";
@@ -73,7 +75,7 @@ export class RepositoryStore {
   }
 
   sweep<T extends StoreUpdate>(
-    decide: (intents: Intent[], now: number, leasedSites: Set<string>) => T,
+    decide: (draft: IntentIndex, now: number, leasedSites: Set<string>) => T,
   ): Promise<T> {
     return this.enqueue({}, (draft, leasedSites) =>
       decide(draft.intents(undefined), draft.now, new Set([...leasedSites, ...draft.renewedSites])),
@@ -130,7 +132,7 @@ export class RepositoryStore {
     this.waiting.splice(0, outcomes.length);
     const { version } = draft.repository;
     if (version !== this.cache.version) announceVersion(this.database, this.name, version).catch(() => {});
-    this.cache.replace(draft.repository, draft.counted);
+    this.cache.advance(draft.repository, draft.written);
     for (const { changed, answer } of outcomes) {
       this.watcher.onChanged(changed);
       answer();

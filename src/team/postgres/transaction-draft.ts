@@ -1,9 +1,9 @@
 import { TetherError } from "../../core/errors.ts";
-import { type Intent, intentSchema, isUnmerged } from "../../intents/intent.ts";
+import type { IntentIndex } from "../../intents/index/intent-index.ts";
+import { type Intent, intentSchema, isCounted, isUnmerged } from "../../intents/intent.ts";
 import { hashOf } from "../../intents/log/chain.ts";
 import type { LogEntry } from "../../intents/log/entry.ts";
 import type { StoreUpdate } from "../../intents/moves/coordination-store.ts";
-import { CountedRows } from "./counted-rows.ts";
 import type { Sql } from "./database.ts";
 import { escaped } from "./escaped-text.ts";
 import type { IntentRow } from "./intent-rows.ts";
@@ -39,13 +39,12 @@ const SAVE = `
 
 /** What one transaction will write. Each move in it sees what those before it did. */
 export class TransactionDraft {
-  readonly counted: CountedRows;
   readonly now: number;
   /** The repository's row as it will be after the commit. */
   readonly repository: RepositoryRow;
   private readonly nextVersion: number;
   private readonly lastSeq: number;
-  private readonly named: Map<string, IntentRow>;
+  private readonly index: IntentIndex;
   private readonly records = new Map<string, { row: IntentRow; record: string }>();
   private readonly entries: object[] = [];
   private readonly leases = new Map<string, { site: string; id: string; serial: number; until: number }>();
@@ -53,14 +52,14 @@ export class TransactionDraft {
   /** `named` has every ended intent that one of the moves is about. */
   constructor(
     repository: RepositoryRow,
-    counted: CountedRows,
+    counted: IntentIndex,
     named: IntentRow[],
     { now, lastSeq }: TransactionStart,
   ) {
     this.repository = { ...repository };
     this.nextVersion = repository.version + 1;
-    this.counted = new CountedRows(counted);
-    this.named = new Map(named.map((row) => [row.intent.id, row]));
+    this.index = counted.draft();
+    for (const { intent, ordinal } of named) if (!counted.find(intent.id)) this.index.put(intent, ordinal);
     this.now = now;
     this.lastSeq = lastSeq;
   }
@@ -69,9 +68,16 @@ export class TransactionDraft {
     return [...this.leases.values()].map(({ site }) => site);
   }
 
-  intents(alsoLoad: string | undefined): Intent[] {
-    const isEnded = alsoLoad !== undefined && !this.counted.find(alsoLoad);
-    return this.counted.list(isEnded ? this.find(alsoLoad) : undefined);
+  get written(): IntentRow[] {
+    return [...this.records.values()].map(({ row }) => row);
+  }
+
+  /** A draft for one move. */
+  intents(alsoLoad: string | undefined): IntentIndex {
+    const draft = this.index.draft();
+    const subject = alsoLoad === undefined ? undefined : this.index.find(alsoLoad);
+    if (subject && !isCounted(subject)) draft.put(subject, this.index.ordinalOf(subject.id));
+    return draft;
   }
 
   /**
@@ -93,10 +99,10 @@ export class TransactionDraft {
       .map((intent) => JSON.stringify(intent))
       .map((record) => ({ record, intent: intentSchema.parse(JSON.parse(record)) }));
     for (const { intent, record } of written) {
-      const ordinal = this.find(intent.id)?.ordinal ?? ++this.repository.lastOrdinal;
+      const ordinal = this.index.ordinalOf(intent.id) ?? ++this.repository.lastOrdinal;
       const row = { intent, ordinal, version: this.nextVersion };
       this.records.set(intent.id, { row, record });
-      this.counted.put(row);
+      this.index.put(intent, ordinal);
       this.repository.version = this.nextVersion;
     }
     for (const entry of entries) this.append(entry);
@@ -115,10 +121,6 @@ export class TransactionDraft {
       JSON.stringify(this.entries),
       JSON.stringify([...this.leases.values()]),
     ]);
-  }
-
-  private find(id: string): IntentRow | undefined {
-    return this.records.get(id)?.row ?? this.counted.find(id) ?? this.named.get(id);
   }
 
   private append(entry: LogEntry): void {

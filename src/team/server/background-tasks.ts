@@ -85,8 +85,8 @@ export class BackgroundTasks {
     this.sweeping.add(name);
     const repository = repositories.use(name);
     try {
-      const { entries } = await repository.store.sweep((stored, now, leasedSites) => {
-        const intents = new IntentSet(stored, now);
+      const { entries } = await repository.store.sweep((draft, now, leasedSites) => {
+        const intents = new IntentSet(draft, now);
         if (this.uptime.spansLeaseAt(now)) sweepLapsed(intents, leasedSites);
         return { changed: intents.changed, entries: intents.entries };
       });

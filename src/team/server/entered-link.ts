@@ -1,7 +1,11 @@
 // What a link can do once it has entered a repository.
+
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import { describeRejection } from "../../core/json.ts";
 import { truncate } from "../../core/text.ts";
+import type { IntentLookup } from "../../intents/index/intent-index.ts";
+import { atSite } from "../../intents/index/keys.ts";
+import type { Intent } from "../../intents/intent.ts";
 import type { Caller } from "../../intents/moves/intent-set.ts";
 import { playMove } from "../../intents/moves/moves.ts";
 import { type Move, type MoveParams, moveSchemas } from "../../intents/moves/schemas.ts";
@@ -43,7 +47,7 @@ export class EnteredLink {
     this.caller = { name: nameOf(origin), origin, isAdmin: member.isAdmin };
     const busy = { verdict: "busy", reason: "the team master is checking the log" } as const;
     this.handlers = {
-      renew: async () => ({ now: (await this.renew()).now }),
+      renew: async () => ({ now: (await this.renew(() => [])).now }),
       play: (params) => this.play(params),
       intents: (filter) => this.read(() => listIntents(database, repository.name, filter)),
       log: (filter) => this.read(() => readLog(database, repository.name, filter)),
@@ -60,14 +64,17 @@ export class EnteredLink {
 
   async enter(): Promise<ResultOf<TeamOperations, "enter">> {
     const { site, leaseMs } = this.link;
-    const { now, intents } = await this.renew();
+    const { now, intents } = await this.renew((draft) => draft.lookUp(atSite(site)));
     const own = intents.filter(({ origin }) => origin?.site === site);
     return { now, team: this.replica.team, site, leaseMs, intents: own };
   }
 
-  private renew(): Promise<Pick<ResultOf<TeamOperations, "enter">, "now" | "intents">> {
+  /** Renews the lease, and answers with the intents that `read` finds in the same transaction. */
+  private renew(
+    read: (draft: IntentLookup) => Intent[],
+  ): Promise<Pick<ResultOf<TeamOperations, "enter">, "now" | "intents">> {
     const store = this.repository.store.through(this.link);
-    return store.transact(undefined, (intents, now) => ({ ...NO_CHANGES, intents, now }));
+    return store.transact(undefined, (draft, now) => ({ ...NO_CHANGES, intents: read(draft), now }));
   }
 
   private async play(asked: ParamsOf<TeamOperations, "play">): Promise<ResultOf<TeamOperations, "play">> {

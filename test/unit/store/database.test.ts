@@ -59,6 +59,7 @@ test.each(FORMATS)("a database of format %i opens whole", async (format) => {
     "held: Lint src/auth.js",
   ]);
   expect(intents[0].unmerged).toMatchObject([{ branch: "main", files: ["src/auth.js"] }]);
+  expect(intents[0].footprints).toMatchObject([{ path: "src/auth.js", claims: [{ symbol: "signIn" }] }]);
   expect(intents[1].handoffs).toMatchObject([{ intent: intents[0].id, changedFiles: ["src/auth.js"] }]);
   expect(intents[2].request.conflicts).toMatchObject([{ intent: intents[1].id }]);
   expect(await store.log({ limit: 100 })).toHaveLength(8);
@@ -120,7 +121,7 @@ test.each([
 /** Logs something about the active intent that leaves it as it is. */
 function note(store, text, times = 1) {
   return store.transact(undefined, (intents) => {
-    const { id, state } = intents.find((intent) => intent.state === "active");
+    const { id, state } = intents.all().find((intent) => intent.state === "active");
     const words = { who: text, message: text, detail: { [text]: text } };
     return {
       changed: [],
@@ -186,7 +187,7 @@ test("a transaction that fails half way saves nothing", async () => {
     detail: {},
   };
   const failing = store.transact(undefined, (live) => ({
-    changed: live.map((intent) => ({ ...intent, state: "closed" })),
+    changed: live.all().map((intent) => ({ ...intent, state: "closed" })),
     entries: [orphan],
   }));
   await expect(failing).rejects.toThrow();

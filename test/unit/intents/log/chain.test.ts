@@ -33,7 +33,7 @@ const ACTIONS = {
   idle: ({ board }, id) => goIdle(board, id, 1000),
   pause: ({ board }, id) => awaitInput(board, id),
   land: ({ board }, id) => applyWorkOutcome(board, id, { state: "merged", why: "landed" }),
-  release: ({ board }, id) => board.counted.includes(board.find(id)) && release(board, board.get(id)),
+  release: ({ board, counted }, id) => counted().includes(board.find(id)) && release(board, board.get(id)),
   ...Object.fromEntries(
     [allow, replan, cancelHold].map((override) => [
       override.name,

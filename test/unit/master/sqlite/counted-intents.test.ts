@@ -22,10 +22,11 @@ test("a transaction sees what the file holds, after commits, rollbacks and anoth
     alsoLoad: id,
     state: fc.constantFrom("active", "unmerged", "closed"),
     revision: fc.nat(),
+    paths: fc.shuffledSubarray(["a.js", "b.js", "c.js", "half \ud83d"]),
     how: fc.constantFrom("logged", "unlogged", "rolled back", "by another"),
   });
 
-  const property = fc.asyncProperty(step, async ({ id, alsoLoad, state, revision, how }) => {
+  const property = fc.asyncProperty(step, async ({ id, alsoLoad, state, revision, paths, how }) => {
     const claimant = {
       id,
       session: id,
@@ -33,17 +34,33 @@ test("a transaction sees what the file holds, after commits, rollbacks and anoth
       worktree: "/",
       branch: null,
       owner: { pid: 1, started: "" },
+      ...{ subagent: null, baseBranch: null, waitsForMerge: false, syncs: false },
     };
-    const changed = [{ ...blank(claimant, { summary: id, steps: ["Do it"] }, 0), state, revision }];
+    const changed = (draft) => {
+      const footprintOf = (path, place) =>
+        (place !== revision % 4 && draft.find(id)?.footprints.find((each) => each.path === path)) || {
+          worktree: "/",
+          path,
+          claims: [],
+          wrote: [String(revision)],
+          brokenContracts: [],
+        };
+      const intent = blank(claimant, { summary: id, steps: ["Do it"] }, 0);
+      return [{ ...intent, state, revision, footprints: paths.map(footprintOf) }];
+    };
     const intent = how === "rolled back" ? null : id;
     const entry = { at: 1, intent, event: "idle", actor: "user", who: null, state, message: "", detail: {} };
     const entries = how === "unlogged" ? [] : [entry];
-    const saving = (how === "by another" ? other : own).transact(id, () => ({ changed, entries }));
+    const saving = (how === "by another" ? other : own).transact(id, (draft) => ({
+      changed: changed(draft),
+      entries,
+    }));
     await (how === "rolled back" ? expect(saving).rejects.toThrow(/NOT NULL/) : saving);
 
-    const { seen } = await own.transact(alsoLoad, (seen) => ({ seen, changed: [], entries: [] }));
+    const { draft } = await own.transact(alsoLoad, (draft) => ({ draft, changed: [], entries: [] }));
     const stored = await own.intents({ countedOnly: false });
-    expect(seen).toEqual(stored.filter((each) => isCounted(each) || each.id === alsoLoad));
+    expect(draft.all()).toEqual(stored.filter(isCounted));
+    expect(draft.find(alsoLoad)).toEqual(stored.find((each) => each.id === alsoLoad));
   });
   await fc.assert(property, { seed: 1, numRuns: 200 });
 });
