@@ -4,14 +4,13 @@ import { type Blame, type BlameStep, blameOf, withoutLineEnd } from "../../inten
 import { type Erasure, findErasure } from "../../intents/losses/erasure.ts";
 import type { Content } from "../../system/files.ts";
 import { hasMarker } from "../../system/git/conflict-markers.ts";
+import type { Step } from "./file-steps.ts";
 import type { Sighting } from "./look.ts";
-import type { VersionRecord, Writer } from "./records.ts";
+import type { Writer } from "./records.ts";
 import { contentOf, linesOf, modeOf, type Version, type Versions } from "./versions.ts";
 
 /** The largest file that is compared line by line. */
 const MAX_COMPARED_BYTES = 4 * 1024 * 1024;
-
-export type Step = Pick<VersionRecord, "before" | "after" | "writers">;
 
 export type FileErasure = Omit<Erasure, "restored"> & { restored: Version };
 
@@ -19,19 +18,6 @@ export interface ChangedFile {
   sighting: Sighting;
   steps: Step[];
   committed: Content;
-}
-
-/** A file's changes as steps. A change and its putting back are one, and so are a writer's changes in a row. */
-export function stepsOf(changes: VersionRecord[]): Step[] {
-  const intentsOf = ({ writers }: Step): string => writers.map(({ intent }) => intent).join();
-  const steps: Step[] = [];
-  for (const { before, after, writers, isPutBack } of changes) {
-    const [last, step] = [steps.at(-1), { before, after, writers }];
-    const continues = isPutBack || (last && writers.length === 1 && intentsOf(last) === intentsOf(step));
-    if (last?.after === before && continues) last.after = after;
-    else steps.push(step);
-  }
-  return steps.filter(({ before, after }) => before !== after);
 }
 
 export class FileWork {

@@ -14,8 +14,8 @@ import {
 import type { Ledger } from "../../intents/moves/ledger.ts";
 import { isLockfile, sharedFileMatcher } from "../../registry/shared-files.ts";
 import { git } from "../../system/git/git.ts";
-import type { SnapshotStore } from "../sqlite/snapshot-store.ts";
-import { type FileErasure, FileWork, type Step, stepsOf } from "./file-work.ts";
+import type { FileSteps, Step } from "./file-steps.ts";
+import { type FileErasure, FileWork } from "./file-work.ts";
 import { committedVersion, type KnownTree, type Look, type Sighting } from "./look.ts";
 import type { Loss, RunningCall, Writer } from "./records.ts";
 import { blobOf, type Version, type Versions } from "./versions.ts";
@@ -54,7 +54,7 @@ export interface JudgeParts {
   stash: string | undefined;
   calls: RunningCall[];
   ledger: Ledger;
-  store: SnapshotStore;
+  steps: FileSteps;
   versions: Versions;
 }
 
@@ -114,12 +114,12 @@ export class LossJudge {
 
   /** Finds the live intents whose uncommitted work in one file another session's call has committed. */
   private async judgeCommit(judgement: Judgement): Promise<void> {
-    const { tree, look, ledger, store, versions } = this.parts;
+    const { tree, look, ledger, versions } = this.parts;
     const { sighting } = judgement;
     const { path, known, watch, version } = sighting;
     // If the file still has uncommitted changes, those may be the colleague's.
     if (!look.committed.has(path) || known?.watch !== "listed" || watch === "listed") return;
-    const steps = stepsOf(store.changesTo(tree.worktree, path));
+    const steps = this.parts.steps.of(path);
     for (const victim of ledger.counted.filter(isLive)) {
       const isVictim = wroteIt(victim.id);
       const writerLists = steps.map(({ writers }) => writers).filter(isVictim);
@@ -230,8 +230,8 @@ export class LossJudge {
 
   /** A file's steps since the first by an intent that still counts, and the latest in any case. */
   private stepsThatMatter(path: string): Step[] {
-    const { tree, store, ledger } = this.parts;
-    const steps = stepsOf(store.changesTo(tree.worktree, path));
+    const { ledger } = this.parts;
+    const steps = this.parts.steps.of(path);
     const isRecent = (index: number): boolean => index >= steps.length - STEPS_ALWAYS_READ;
     const first = steps.findIndex(
       ({ writers }, index) => isRecent(index) || writers.some(({ intent }) => ledger.find(intent)),

@@ -11,6 +11,7 @@ import type { Ledger } from "../../intents/moves/ledger.ts";
 import { isCheckout } from "../../system/paths.ts";
 import type { StashMakers } from "../../system/stash-makers.ts";
 import type { SnapshotStore } from "../sqlite/snapshot-store.ts";
+import { FileSteps } from "./file-steps.ts";
 import { type KnownTree, type Look, lookAt } from "./look.ts";
 import { noticesOf } from "./loss-notices.ts";
 import { isByProduct, type Judgement, LossJudge } from "./losses.ts";
@@ -43,6 +44,7 @@ export type SnapshotDetails = Pick<Snapshot, "before"> & Partial<Snapshot>;
 export class TreeHistory implements KnownTree {
   readonly worktree: string;
   readonly files: Map<string, WatchedFile>;
+  readonly steps: FileSteps;
   heads: Heads | undefined;
   private staged: Snapshot["staged"] = {};
   private readonly parts: HistoryParts;
@@ -52,6 +54,7 @@ export class TreeHistory implements KnownTree {
     this.worktree = worktree;
     this.parts = parts;
     this.stash = new StashWatch(worktree, parts.stashMakers);
+    this.steps = new FileSteps(worktree, parts.store);
     this.files = parts.store.filesAt(worktree, parts.store.position);
     this.heads = parts.store.headsOf(worktree);
     // Versions go with a deleted state folder. A file with no stamp is kept again at the next look.
@@ -92,7 +95,7 @@ export class TreeHistory implements KnownTree {
       stash,
       calls,
       ledger,
-      store,
+      steps: this.steps,
       versions,
     }).judgeAll();
     this.record(look, judgements, calls, ledger);

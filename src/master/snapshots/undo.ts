@@ -8,7 +8,6 @@ import type { RestoredFile, RestoreView, SyncUndoing } from "../../protocol/snap
 import { checkedOutContent, repositoryOf } from "../../system/git/committed.ts";
 import { git, records } from "../../system/git/git.ts";
 import { isSubmodule } from "../../system/git/submodules.ts";
-import { stepsOf } from "./file-work.ts";
 import type { Histories } from "./histories.ts";
 import { filesOf, requireSnapshot } from "./listing.ts";
 import type { Snapshot, Swap, Writer } from "./records.ts";
@@ -64,9 +63,7 @@ export async function revert(histories: Histories, ledger: Ledger, id: string): 
       await history.update(ledger, paths, true);
       const outcomes: Outcome[] = [];
       for (const path of paths) {
-        const steps = stepsOf(store.changesTo(worktree, path)).filter(({ writers }) =>
-          writers.some(isTheirs),
-        );
+        const steps = history.steps.of(path).filter(({ writers }) => writers.some(isTheirs));
         const swaps: Swap[] = [];
         for (const { before, after } of steps.filter(({ writers }) => writers.every(isTheirs)).reverse())
           swaps.push({ path, from: after, to: await keptVersion(worktree, path, before, versions) });

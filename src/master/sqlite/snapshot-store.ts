@@ -60,10 +60,10 @@ export class SnapshotStore {
     return new Map(rows.map(({ path, ...file }) => [path as string, file as unknown as WatchedFile]));
   }
 
-  /** A file's changes, oldest first. */
-  changesTo(worktree: string, path: string): VersionRecord[] {
-    const sql = `SELECT ${VERSION_COLUMNS} FROM file_versions WHERE worktree = ? AND path = ? AND before <> after ORDER BY seq`;
-    return this.all(sql, worktree, path).map(({ writers, is_put_back, ...record }) => ({
+  /** A file's changes after a position, oldest first. */
+  changesTo(worktree: string, path: string, after: number): VersionRecord[] {
+    const sql = `SELECT ${VERSION_COLUMNS} FROM file_versions WHERE worktree = ? AND path = ? AND seq > ? AND before <> after ORDER BY seq`;
+    return this.all(sql, worktree, path, after).map(({ writers, is_put_back, ...record }) => ({
       ...(record as unknown as VersionRecord),
       writers: JSON.parse(writers as string) as Writer[],
       isPutBack: is_put_back === 1,
