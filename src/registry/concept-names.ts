@@ -26,6 +26,14 @@ export function ownerOf(symbol: string): string {
   return symbol.split(".", 1)[0] ?? symbol;
 }
 
+/** The symbol of a JavaScript or TypeScript file's anonymous default export: `logFile` in `lib/log-file.js`. */
+export function defaultExportName(path: string): string | undefined {
+  if (!/\.(?:[cm]?[jt]sx?|vue|svelte)$/i.test(path)) return undefined;
+  const [first = "default", ...rest] = fileName(path).match(/[\p{L}\p{N}_$]+/gu) ?? [];
+  const capitalised = rest.map((word) => word.charAt(0).toUpperCase() + word.slice(1));
+  return [first.replace(/^(?=\p{N})/u, "_"), ...capitalised].join("");
+}
+
 /** What people call a file: `reply` for `lib/reply.test.js` and for `reply/index.js`. */
 export function fileName(path: string): string {
   const stem = posix.basename(path).replace(/(?<=.)\..*/, "");

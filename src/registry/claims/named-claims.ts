@@ -1,6 +1,7 @@
-// Claims what a plan names, in its lists or spelled out in its text.
+// Claims what a plan names: in its lists or, if it does not list its changes, in its text too.
 import type { Claim } from "../../intents/claim.ts";
 import type { Plan } from "../../intents/plan.ts";
+import { defaultExportName, ownerOf } from "../concept-names.ts";
 import { conceptCalled, keysOf } from "../declared-concepts.ts";
 import type { PlanContext } from "../registry.ts";
 import { nameKey } from "../terms.ts";
@@ -20,6 +21,7 @@ import type { SourceTree } from "./source-tree.ts";
 import { respell } from "./spelled-names.ts";
 
 const MAX_NAME_LENGTH = 1024;
+const DEFAULT_EXPORT = /^(?:(?:module\.)?exports$|(?:export )?default(?=$|\.))/;
 
 type Named = Claim | LooseSymbol;
 
@@ -34,7 +36,7 @@ export interface NamedClaims {
 
 export function namedClaims(plan: Plan, context: PlanContext, tree: SourceTree): NamedClaims {
   const listed = namedInLists(plan, tree, context);
-  const named = [...listed, ...namedInText(plan, listed, tree, context)];
+  const named = plan.changes ? listed : [...listed, ...namedInText(plan, listed, tree, context)];
   const placed = named
     .filter(isPlaced)
     .map((claim) =>
@@ -97,8 +99,6 @@ function namedByTarget(
 function namedInText(plan: Plan, listed: Named[], tree: SourceTree, context: PlanContext): Named[] {
   const listedSymbols = new Set(listed.flatMap(({ symbol }) => (symbol ? [lastPart(symbol)] : [])));
   const listedPaths = new Set(listed.filter(isPlaced).map(({ path }) => path));
-  // A plan that lists its symbols has said what it changes; the rest of its prose is mostly context.
-  const listsArePrecise = listed.some(({ action, symbol }) => symbol && action !== "use");
 
   const declared = new Set(context.concepts.flatMap(keysOf));
   const mentions = [plan.summary, ...plan.steps].flatMap((written) => {
@@ -124,8 +124,7 @@ function namedInText(plan: Plan, listed: Named[], tree: SourceTree, context: Pla
       each.symbol
         ? listedSymbols.has(lastPart(each.symbol))
         : isPlaced(each) && each.path !== undefined && listedPaths.has(each.path);
-    const isContext = listsArePrecise && !mention.direct && context.editsAreSeen;
-    for (const each of found) if (!isListed(each)) named.push(isContext ? { ...each, action: "use" } : each);
+    named.push(...found.filter((each) => !isListed(each)));
   }
   return named;
 }
@@ -203,5 +202,18 @@ function pathClaim(
   tree: SourceTree,
 ): Claim {
   const creates = action === "change" && !tree.has(path);
-  return { action: creates ? "create" : action, path, ...(symbol && { symbol }) };
+  return {
+    action: creates ? "create" : action,
+    path,
+    ...(symbol && { symbol: asDefined(symbol, path, tree) }),
+  };
+}
+
+/** A symbol as the index spells it: `logFile` for `LogFile`, `default` or `module.exports` in `log-file.js`. */
+function asDefined(symbol: string, path: string, tree: SourceTree): string {
+  const name = defaultExportName(path);
+  const owner = DEFAULT_EXPORT.exec(symbol)?.[0] ?? ownerOf(symbol);
+  if (!name || (!DEFAULT_EXPORT.test(owner) && nameKey(owner) !== nameKey(name))) return symbol;
+  const isDefined = (some: string): boolean => tree.sitesOf(some).some(({ file }) => file.path === path);
+  return isDefined(name) && !isDefined(owner) ? name + symbol.slice(owner.length) : symbol;
 }

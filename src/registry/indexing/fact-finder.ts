@@ -1,4 +1,5 @@
 import { deserialize, serialize } from "node:v8";
+import { defaultExportName } from "../concept-names.ts";
 import { syntaxOf } from "../parsing/grammars.ts";
 import type { Facts } from "../parsing/jobs.ts";
 import type { ParserThread } from "../parsing/parser-thread.ts";
@@ -50,6 +51,7 @@ export class FactFinder {
   }
 }
 
+/** A blob with all that its facts take from its path. */
 function keyOf(path: string, blob: string): string {
-  return `${blob} ${syntaxOf(path)}`;
+  return `${blob} ${syntaxOf(path)} ${defaultExportName(path) ?? ""}`;
 }

@@ -19,7 +19,12 @@ const WRAPPERS = nameSet(`export_statement ambient_declaration lexical_declarati
 const FILE_SCOPE: SyntaxScope = { symbol: "", kind: undefined, isLocal: false, value: undefined };
 
 /** A tree's definitions in order of position, so each comes before those inside it. */
-export function findDefinitions(root: Node, source: string, rules: SyntaxRules): LocatedDefinition[] {
+export function findDefinitions(
+  root: Node,
+  source: string,
+  rules: SyntaxRules,
+  exportName?: string,
+): LocatedDefinition[] {
   const definitions: LocatedDefinition[] = [];
   const open: (SyntaxScope & { end: number })[] = [];
   for (const node of root.descendantsOfType(Object.keys(rules))) {
@@ -28,7 +33,8 @@ export function findDefinitions(root: Node, source: string, rules: SyntaxRules):
     const defined = rules[node.type]?.(node, scope);
     if (!defined) continue;
 
-    const { name, body, value, runs = false } = defined;
+    const { body, value, runs = false } = defined;
+    const name = defined.isDefaultExport ? exportName : defined.name;
     const kind = name ? defined.kind : undefined;
     const symbol = [scope.symbol, name?.replaceAll("::", ".")].filter(Boolean).join(".");
     open.push({

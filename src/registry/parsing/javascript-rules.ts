@@ -37,12 +37,16 @@ const assignment: SyntaxRule = (node, scope) => {
   const target = fieldText(node, "left") ?? "";
   const name = ownerName(target);
   // `module.exports = { … }` makes the object's members the file's own.
-  if (!name) return value?.type === "object" ? { value } : undefined;
+  if (!name) return value?.type === "object" ? { value } : defaultExport(value);
   if (isCode(value)) return named(name, value, name.includes(".") ? "method" : "function");
   if (value?.type === "object" && target.endsWith(".prototype")) return { name, value };
   const isAlias = value?.type === "identifier" || IMPORT.test(value?.text ?? "");
   return EXPORTS.test(target) && !isAlias ? named(name, value, "constant") : undefined;
 };
+
+/** `export default …`, and TypeScript's `export = …`. */
+const exportedValue: SyntaxRule = (node) =>
+  defaultExport(node.child(1)?.type === "=" ? node.child(2) : valueIn(node, "value"));
 
 const pair: SyntaxRule = (node, scope) => {
   const value = valueIn(node, "value");
@@ -96,6 +100,7 @@ export const JAVASCRIPT: SyntaxRules = {
   internal_module: container("module"),
   variable_declarator: variable,
   assignment_expression: assignment,
+  export_statement: exportedValue,
   pair,
   call_expression: propertyDefinition,
 };
@@ -105,6 +110,11 @@ function named(name: string | undefined, value: Node | null, kind: string): Node
   if (!isCode(value)) return { name, kind, value, body: value };
   const runs = value.type !== "class";
   return { name, kind: runs ? kind : "class", value, body: value.childForFieldName("body"), runs };
+}
+
+function defaultExport(value: Node | null): NodeDefinition | undefined {
+  if (!isCode(value) || value.childForFieldName("name")) return undefined;
+  return { ...named("default", value, "function"), isDefaultExport: true };
 }
 
 function isCode(value: Node | null): value is Node & { isNamed: true } {

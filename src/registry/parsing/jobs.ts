@@ -34,4 +34,6 @@ export interface ParserJob {
   wanted: keyof ParserAnswers;
   syntax: Syntax;
   source: string;
+  /** The symbol that an anonymous default export gets. */
+  exportName: string | undefined;
 }

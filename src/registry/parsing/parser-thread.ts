@@ -1,6 +1,7 @@
 import { Worker } from "node:worker_threads";
 import { messageOf, TetherError } from "../../core/errors.ts";
 import type { Logger } from "../../system/logger.ts";
+import { defaultExportName } from "../concept-names.ts";
 import { syntaxOf } from "./grammars.ts";
 import type { ParserAnswers, ParserJob } from "./jobs.ts";
 
@@ -38,7 +39,8 @@ export class ParserThread {
   ): Promise<ParserAnswers[Wanted] | undefined> {
     if (this.isClosed) return Promise.reject(closed());
     return new Promise((resolve, reject) => {
-      this.waiting[wanted].push({ path, job: { wanted, syntax: syntaxOf(path), source }, resolve, reject });
+      const job = { wanted, syntax: syntaxOf(path), source, exportName: defaultExportName(path) };
+      this.waiting[wanted].push({ path, job, resolve, reject });
       this.advance();
     });
   }

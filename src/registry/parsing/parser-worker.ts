@@ -20,11 +20,12 @@ const parsers = new Map<Grammar, Parser>();
 parentPort?.on("message", async (job: ParserJob) => parentPort?.postMessage(await answer(job)));
 parentPort?.postMessage("ready");
 
-async function answer({ wanted, syntax, source }: ParserJob): Promise<ParserAnswers[keyof ParserAnswers]> {
+async function answer(job: ParserJob): Promise<ParserAnswers[keyof ParserAnswers]> {
+  const { wanted, syntax, source, exportName } = job;
   if (syntax === "code" || syntax === "text")
     return factsOf(source, syntax === "code" ? declaredTypes(source) : []);
   const tree = (await parserFor(syntax)).parse(source);
-  const definitions = tree ? findDefinitions(tree.rootNode, source, RULES[syntax]) : [];
+  const definitions = tree ? findDefinitions(tree.rootNode, source, RULES[syntax], exportName) : [];
   const result = wanted === "facts" ? factsOf(source, definitions.map(spanOf)) : definitions.map(outlined);
   tree?.delete();
   return result;

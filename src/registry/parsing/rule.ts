@@ -4,6 +4,8 @@ import type { Node } from "web-tree-sitter";
 export interface NodeDefinition {
   /** Its name, which is added to the enclosing symbol. Absent for an anonymous function. */
   name?: string | undefined;
+  /** Whether it is the anonymous default export, which is named after its file. */
+  isDefaultExport?: boolean;
   /** Its kind. Absent if the node only qualifies what is inside it, as a Rust `impl` does. */
   kind?: string | undefined;
   /** Its body, where the signature ends. Without one, the whole node is the signature. */

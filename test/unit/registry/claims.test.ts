@@ -10,6 +10,8 @@ const sandbox = new Sandbox({
     "tools/report.py": "def render_report(rows):\n    pass\n",
     "tools/serve.go": "func (s *Server) ServeAdmin() {}\n",
     "tools/Vault.java": "class Vault {\n  public static String unsealVault(int shares) {\n  }\n}\n",
+    "tools/cast-date.js": "module.exports = function (value) {}\n",
+    "tools/cast-time.js": "module.exports = function (value) {}\n",
     "документы/о проекте.md": "",
   },
 });
@@ -130,24 +132,54 @@ describe("prose", () => {
     },
   );
 
-  test("is context once the lists name symbols, unless it says outright that it changes something", async () => {
+  test("adds no claim to a list of changes", async () => {
     const plan = {
-      changes: ["lib/reply.js#send"],
-      steps: ["Make it agree with buildRouting", "Rewrite onSendHook"],
+      summary: "Rewrite onSendHook",
+      steps: [
+        "Throw a ContentTypeParser",
+        "Update types",
+        "Call buildRouting",
+        "Add a RateLimiter to fastify.js",
+      ],
     };
-    const expected = [
-      "change lib/reply.js#send",
-      "use lib/route.js#buildRouting",
-      "change lib/reply.js#onSendHook",
-    ];
+    expect(await claimsOf(plan)).toEqual(
+      expect.arrayContaining(["change types", "change #RateLimiter"].map(claim)),
+    );
+    for (const listed of ["lib/reply.js#send", "lib/reply.js"])
+      expect(await claimsOf({ ...plan, changes: [listed] })).toEqual([claim(`change ${listed}`)]);
+  });
+
+  test("still says what changes if only removals and uses are listed", async () => {
+    const plan = { summary: "Fix onSendHook", removes: ["lib/noop-set.js"], uses: ["lib/route.js"] };
+    const expected = ["remove lib/noop-set.js", "use lib/route.js", "change lib/reply.js#onSendHook"];
     expect(await claimsOf(plan)).toEqual(expected.map(claim));
   });
 });
 
+describe("an anonymous default export", () => {
+  test.each(["#castDate", "#cast-date", "#CastDate", "#default", "#module.exports"])(
+    "is what tools/cast-date.js%s means",
+    async (symbol) => {
+      expect(await claimsOf({ changes: [`tools/cast-date.js${symbol}`] })).toEqual([
+        claim("change tools/cast-date.js#castDate"),
+      ]);
+    },
+  );
+
+  test("answers to its own file's name, though another file has the same content", async () => {
+    const expected = ["change tools/cast-date.js#castDate", "change tools/cast-time.js#castTime"];
+    expect(await claimsOf({ summary: "Fix castDate and castTime" })).toEqual(expected.map(claim));
+  });
+});
+
 test("a command whose edits cannot be seen claims every file that it names whole", async () => {
-  const plan = { summary: "Run the formatter on lib/route.js", changes: ["lib/reply.js#send"] };
-  const expected = ["change lib/reply.js#send whole", "change lib/route.js whole"];
-  expect(await claimsOf(plan, { editsAreSeen: false })).toEqual(expected.map(claim));
+  const unseen = { editsAreSeen: false };
+  expect(await claimsOf("Run the formatter on lib/route.js", unseen)).toEqual([
+    claim("change lib/route.js whole"),
+  ]);
+  expect(await claimsOf({ changes: ["lib/reply.js#send"] }, unseen)).toEqual([
+    claim("change lib/reply.js#send whole"),
+  ]);
 });
 
 test("shared_files match as .gitignore lines do", async () => {

@@ -45,6 +45,26 @@ test.each([
     `class Store 1-8, property Store.size 4-4, method Store.get 5-6, method Store.#drop 7-7, function open 9-9,
     function open 10-10, interface Options 11-11, type Id 12-12, constant routes 13-13, method routes.list 13-13`,
   ],
+  [
+    "lib/log-file.js",
+    "// Logs.\nmodule.exports = exports = function () {\n  function flush () {}\n}",
+    "function logFile 2-4, function logFile.flush 3-3",
+  ],
+  ["cast/index.js", "// Casts.\nmodule.exports = async (a) => a", "function cast 1-2"],
+  ["named.js", "module.exports = function other () {}", "function other 1-1"],
+  [
+    "Queue.js",
+    "module.exports = class extends Set {\n  add () {}\n}",
+    "class Queue 1-3, method Queue.add 2-2",
+  ],
+  [
+    "Cart.ts",
+    "/** A cart. */\nexport default class {\n  total() {}\n}",
+    "class Cart 1-4, method Cart.total 3-3",
+  ],
+  ["[id].tsx", "export default async function () {}", "function id 1-1"],
+  ["404.jsx", "export default (() => <p />);", "function _404 1-1"],
+  ["legacy.ts", "export = function () {};", "function legacy 1-1"],
   ["view.tsx", "export const View = () => <p>{a}</p>;", "function View 1-1"],
   [
     "store.py",
