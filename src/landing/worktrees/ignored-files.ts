@@ -1,7 +1,7 @@
 // Which of a worktree's ignored files may be someone's work. Those that tools make again are not, and nor are those
 // that readying put there, until they change.
 import { existsSync, lstatSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { nameSet } from "../../core/text.ts";
 import { fileStamp, readJsonFile, writePrivateFile } from "../../system/files.ts";
@@ -15,13 +15,22 @@ const STAMPS = "tether-readied.json";
 const MADE_BY_TOOLS = nameSet(`
   .tether node_modules bower_components .pnpm-store .pnp.cjs .pnp.loader.mjs install-state.gz unplugged .npm
   package-lock.json yarn.lock pnpm-lock.yaml bun.lock Cargo.lock Gemfile.lock composer.lock
-  build _build .build dist dist-newstyle out target obj bin vendor deps Pods DerivedData CMakeFiles
-  generated __generated__ storybook-static _site next-env.d.ts
+  build _build .build dist dist-newstyle Pods DerivedData CMakeFiles
+  __generated__ storybook-static _site next-env.d.ts
   .next .nuxt .output .svelte-kit .astro .angular .docusaurus .expo .turbo .nx .vite .parcel-cache .swc
   .cache .eslintcache .stylelintcache .sass-cache .gradle .dart_tool .stack-work .zig-cache zig-out
   coverage .coverage .nyc_output .tap htmlcov test-results playwright-report junit.xml
   __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .eggs .venv venv
   .DS_Store Thumbs.db`);
+/** Folders that people also fill by hand. Each is a tool's only beside that tool's own file. */
+const MADE_BESIDE = new Map([
+  ["out", /^(?:tsconfig\.json|(?:next|forge)\.config\.\w+|foundry\.toml)$/],
+  ["target", /^(?:Cargo\.toml|pom\.xml|build\.sbt|project\.clj)$/],
+  ["bin", /\.(?:cs|fs|vb)proj$/],
+  ["obj", /\.(?:cs|fs|vb)proj$/],
+  ["vendor", /^(?:composer\.json|go\.mod|Gemfile)$/],
+  ["deps", /^mix\.exs$/],
+]);
 const OUTPUT_PATH = [
   /\.(?:log|pid|tsbuildinfo|map|d\.[cm]?ts|lcov|py[co]|egg-info|class|[oa]|so|dylib)$/,
   /(?:^|\/)node_modules\/|^\.tether[/-]|^\.husky\/_(?:\/|$)|^\.opencode\/(?:package\.json|\.gitignore)$/,
@@ -73,6 +82,8 @@ function filesAmong(root: string, paths: string[]): string[] {
 
 function isMadeByTools(root: string, path: string): boolean {
   if (MADE_BY_TOOLS.has(basename(path)) || OUTPUT_PATH.some((pattern) => pattern.test(path))) return true;
+  const toolsFile = MADE_BESIDE.get(basename(path));
+  if (toolsFile) return namesIn(join(root, dirname(path))).some((name) => toolsFile.test(name));
   return (
     path.endsWith(".js") && COMPILER_SIGNS.some((sign) => existsSync(join(root, path.slice(0, -3) + sign)))
   );

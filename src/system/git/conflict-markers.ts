@@ -45,8 +45,8 @@ export async function filesWithNewMarkers(cwd: string, from: string, to?: string
   return found;
 }
 
-/** Reading a small file costs far less than starting git. */
-function mayHaveMarker(path: string): boolean {
+/** False only if the file is known to hold none. Reading a small one costs far less than starting git. */
+export function mayHaveMarker(path: string): boolean {
   const content = readContent(path, MOST_BYTES_READ);
   return content === "unknown" || (content !== null && hasMarker(content.toString("latin1")));
 }

@@ -1,6 +1,7 @@
 // Committing a worktree's uncommitted work as its user would, so that their hooks and signing apply.
+import { join } from "node:path";
 import { cutMiddle, oneLine, without } from "../../../core/text.ts";
-import { filesWithNewMarkers } from "../../../system/git/conflict-markers.ts";
+import { filesWithNewMarkers, mayHaveMarker } from "../../../system/git/conflict-markers.ts";
 import { git, gitFailure, gitOutput } from "../../../system/git/git.ts";
 import { withoutSecretFiles } from "../../../system/sandbox/secret-files.ts";
 import { GIT_TIMEOUT_MS, nulSeparated } from "../../git/repository.ts";
@@ -49,7 +50,8 @@ export async function commitAll(
   let isCommitted = false;
   await withUntracked(["add", "--intent-to-add"]);
   try {
-    const marked = await filesWithNewMarkers(worktree, "HEAD");
+    const isSuspect = filesToCommit(uncommitted).some((file) => mayHaveMarker(join(worktree, file)));
+    const marked = isSuspect ? await filesWithNewMarkers(worktree, "HEAD") : [];
     if (marked.length > 0) return { state: "conflict", files: marked, isMarked: true, others: [] };
 
     const commit = ["commit", "--all", "--quiet", "--cleanup=whitespace", "--file=-"];

@@ -56,6 +56,13 @@ test("a worktree that holds any work, is locked or is in use is kept, with its b
   await expectKept("the branch has changed");
 });
 
+test("a folder that people also fill by hand is a tool's only beside that tool's file", async () => {
+  const { open, remove } = newClone({ ".gitignore": "out\nbin\n", "app/App.csproj": "" });
+  const x = await open("x");
+  x.write({ "out/report.csv": "", "bin/deploy": "", "app/bin/App.dll": "" });
+  expect((await remove(x)).x.whyKept).toMatch(/someone's work: bin\/deploy, out\/report.csv$/);
+});
+
 test("a repository that was committed inside a worktree keeps it, as the branch has none of its files", async () => {
   const { open, remove } = newClone();
   const x = await open("x");
