@@ -2,17 +2,18 @@ import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
-/** `npm test` runs the first three, and `npm run test:rest` the others. */
+/** `npm test` runs the first three, `npm run test:rest` the next two, and `npm run test:profiles` the last. */
 const SUITES = {
   unit: "test/unit",
   system: "test/system",
   smoke: "test/agents/smoke",
   agents: "test/agents",
   slow: "test/slow",
+  profiles: "test/agents/{codex,copilot,gemini,opencode,pi,qwen}",
 };
 
 /** Vitest takes a small file for a quick one. These are small and long, and one that starts last is waited for alone. */
-const LONG = /opencode|conformance|install|soak|dashboard-page|outages|leases/;
+const LONG = /opencode|conformance|basics|seven|install|soak|dashboard-page|outages|leases/;
 
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
@@ -29,7 +30,7 @@ export default defineConfig({
       test: {
         name,
         include: [`${folder}/**/*.test.ts`],
-        exclude: name === "agents" ? [`${SUITES.smoke}/**`] : [],
+        exclude: name === "agents" ? [`${SUITES.smoke}/**`, `${SUITES.profiles}/**`] : [],
       },
     })),
     globalSetup: "test/support/shared-postgres.ts",

@@ -13,7 +13,7 @@ concurrency:
   cancel-in-progress: true
 
 jobs:
-  # The whole suite. Much of it reads /proc or makes namespaces, so it needs Linux.
+  # Much of the suite reads /proc or makes namespaces, so it needs Linux.
   linux:
     runs-on: ubuntu-latest
     timeout-minutes: 90
@@ -33,6 +33,20 @@ jobs:
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
           echo "TETHER_TEST_CHROMIUM=$(command -v google-chrome)" >>"$GITHUB_ENV"
       - run: .ci/run
+
+  # All the particulars of each agent but Claude Code, for which .ci/run has no time.
+  profiles:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: npm run test:profiles
 
   # The demo, the real sandbox, and the tests that need nothing of Linux.
   macos:
