@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { Language, Parser } from "web-tree-sitter";
 import { openRegistry } from "../../src/registry/open-registry.ts";
-import { grammarOf } from "../../src/registry/parsing/grammars.ts";
+import { grammarFile, grammarOf, isParsedCode, syntaxOf } from "../../src/registry/parsing/grammars.ts";
 import { dependencyFile } from "../../src/system/installation.ts";
 import { median, timed } from "./master-ground.mjs";
 import { contextOf } from "./master-line.mjs";
@@ -18,7 +18,7 @@ async function index() {
   const registry = openRegistry({ stateFolder: folder }, console);
   const first = await timed(() => registry.refresh(repo));
   const concepts = await registry.concepts(contextOf(repo));
-  const parsed = [...new Set(concepts.flatMap(({ files }) => files))].filter(grammarOf);
+  const parsed = [...new Set(concepts.flatMap(({ files }) => files))].filter(isParsedCode);
   fs.writeFileSync(listFile, JSON.stringify(parsed));
   const changes = [];
   for (let turn = 0; turn < FILES_CHANGED; turn++) {
@@ -34,12 +34,13 @@ async function parse() {
   await Parser.init({ locateFile: () => dependencyFile("web-tree-sitter/web-tree-sitter.wasm") });
   const parsers = new Map();
   for (const path of JSON.parse(fs.readFileSync(listFile, "utf8"))) {
-    const grammar = grammarOf(path);
+    const source = fs.readFileSync(join(repo, path), "utf8");
+    const grammar = grammarOf(syntaxOf(path), source);
+    if (!grammar) continue;
     if (!parsers.has(grammar)) {
-      const file = dependencyFile(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`);
+      const file = dependencyFile(grammarFile(grammar));
       parsers.set(grammar, new Parser().setLanguage(await Language.load(file)));
     }
-    const source = fs.readFileSync(join(repo, path), "utf8");
     parsers.get(grammar).parse(source).delete();
   }
 }

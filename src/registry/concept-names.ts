@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { nameSet } from "../core/text.ts";
-import { grammarOf } from "./parsing/grammars.ts";
+import { isParsedCode } from "./parsing/grammars.ts";
 
 /** Folders that say how a project is laid out, not what its code is about. */
 const LAYOUT_FOLDERS = nameSet(". src lib source app apps packages crates pkg internal");
@@ -17,7 +17,7 @@ export function conceptName(path: string, symbol?: string): string {
 export function domainOf(path: string): string {
   const folders = posix.dirname(path).replace(JVM_LAYOUT, "").split("/");
   const domain = folders.filter((folder) => folder && !LAYOUT_FOLDERS.has(folder)).join(".");
-  const name = grammarOf(path) ? fileName(posix.basename(path)) : undefined;
+  const name = isParsedCode(path) ? fileName(posix.basename(path)) : undefined;
   return domain.replace(/^\./, "") || (name && !ENTRY_FILES.has(name) ? name : "root");
 }
 

@@ -12,7 +12,7 @@ import { gitHistory, type HistorySource } from "./indexing/git-history.ts";
 import { IndexCache } from "./indexing/index-cache.ts";
 import { Indexer } from "./indexing/indexer.ts";
 import { isBinaryOrHuge } from "./indexing/skipped-files.ts";
-import { grammarOf } from "./parsing/grammars.ts";
+import { mayHaveGrammar } from "./parsing/grammars.ts";
 import { ParserPool } from "./parsing/parser-pool.ts";
 import { RecentOutlines } from "./parsing/recent-outlines.ts";
 import { readPlan } from "./read-plan.ts";
@@ -71,7 +71,7 @@ export function openRegistry(
       return readPlan(plan, context, { index: indexer.index, commits });
     },
     async outline(path, content) {
-      if (!grammarOf(path) || isBinaryOrHuge(content)) return [];
+      if (!mayHaveGrammar(path) || isBinaryOrHuge(content)) return [];
       return (await outlines.of(path, content)) ?? [];
     },
     async concepts(context) {

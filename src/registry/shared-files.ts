@@ -10,8 +10,11 @@ const MANIFESTS = [
   "{Pipfile,Gemfile,Podfile}",
   "go.{mod,sum,work}",
   "pom.xml",
-  "build.gradle{,.kts}",
-  "*.{csproj,gemspec}",
+  "{build,settings}.gradle{,.kts}",
+  "libs.versions.toml",
+  "*.{csproj,gemspec,podspec}",
+  "{Directory.Packages.props,packages.config}",
+  "{conanfile.py,conanfile.txt,vcpkg.json}",
   "Package.{swift,resolved}",
   "mix.exs",
 ];

@@ -5,7 +5,7 @@ import { wordsOf } from "../../core/text.ts";
 import type { Claim } from "../../intents/claim.ts";
 import { type EditFootprint, footprintOfEdit, type OutlinedText } from "../../intents/edit-footprint.ts";
 import { splitLines } from "../../intents/line-diff.ts";
-import { grammarOf } from "../../registry/parsing/grammars.ts";
+import { mayHaveGrammar } from "../../registry/parsing/grammars.ts";
 import type { Registry } from "../../registry/registry.ts";
 import { fileStamp, readContent } from "../../system/files.ts";
 import { Blobs } from "../../system/git/blobs.ts";
@@ -80,7 +80,7 @@ export class BaseChanges {
     return this.remember(`changes ${path}`, "", async () => {
       const { fork, tip } = this.missing;
       const whole: FileChanges = { claims: [this.claimOn(path)], brokenContracts: [] };
-      if (!grammarOf(path)) return whole;
+      if (!mayHaveGrammar(path)) return whole;
       await this.load([tip, fork, ...this.landed], [path]);
       const [after, ...befores] = await Promise.all(
         [tip, fork, ...this.landed].map((commit) => this.outlineAt(commit, path)),

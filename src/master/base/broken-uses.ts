@@ -4,7 +4,7 @@ import { unique, wordsOf } from "../../core/text.ts";
 import type { Edit } from "../../intents/change.ts";
 import { splitLines } from "../../intents/line-diff.ts";
 import { isBuiltIn, lastPart } from "../../registry/claims/names.ts";
-import { grammarOf, syntaxOf } from "../../registry/parsing/grammars.ts";
+import { isCode, isParsedCode } from "../../registry/parsing/grammars.ts";
 import { fileStamp } from "../../system/files.ts";
 import { git, records } from "../../system/git/git.ts";
 import { canSee } from "../edits/usage.ts";
@@ -79,7 +79,7 @@ async function brokenUseIn(base: BaseChanges, code: NewCode): Promise<string | u
 
   // Code also reaches a symbol through another module's exports, or through an object that it is handed.
   const distinctive = [...used].filter((word) => DISTINCTIVE.test(word));
-  const searched = (paths: string[]): string[] => paths.filter(grammarOf).slice(0, MOST_FILES_SEARCHED);
+  const searched = (paths: string[]): string[] => paths.filter(isParsedCode).slice(0, MOST_FILES_SEARCHED);
   const inFolders = changed.filter((path) => canSee(code.path, words, join(dirname(path), "index")));
   const candidates = unique([
     ...(await base.thoseMentioning("fork", searched(unique([...visible, ...inFolders])), [...used])),
@@ -147,15 +147,11 @@ function isOnlyDefinition(base: BaseChanges, path: string, name: string): Promis
   return base.remember(`only ${path}#${name}`, "", async () => {
     const search = ["grep", "--no-color", "--no-recurse-submodules", "-lzIwF", "-e", name];
     const others = records((await git(base.worktree, search)).stdout).filter(
-      (file) => file !== path && grammarOf(file),
+      (file) => file !== path && isParsedCode(file),
     );
     for (const file of others.slice(0, MOST_FILES_PARSED)) {
       if (await defines(base, file, readText(join(base.worktree, file)) ?? "", name, true)) return false;
     }
     return true;
   });
-}
-
-function isCode(path: string): boolean {
-  return syntaxOf(path) !== "text";
 }

@@ -4,7 +4,7 @@ import { unique } from "../../core/text.ts";
 import type { Claim } from "../../intents/claim.ts";
 import { findOverlaps, isHold, symbolsOverlap } from "../../intents/verdicts/plan-overlaps.ts";
 import { lastPart } from "../../registry/claims/names.ts";
-import { grammarOf } from "../../registry/parsing/grammars.ts";
+import { isParsedCode } from "../../registry/parsing/grammars.ts";
 import type { PlanContext } from "../../registry/registry.ts";
 import { tagClaims } from "../../registry/tag-claims.ts";
 import type { BaseChanges } from "./base-changes.ts";
@@ -51,7 +51,7 @@ async function filesMetBy(base: BaseChanges, claims: Claim[], context: PlanConte
   const unplaced = claims.flatMap(({ action, path, symbol }) =>
     !path && symbol && action !== "use" ? symbol : [],
   );
-  const code = changed.filter(grammarOf).slice(0, MOST_FILES_SEARCHED);
+  const code = changed.filter(isParsedCode).slice(0, MOST_FILES_SEARCHED);
   const adding = await base.thoseMentioning("tip", code, unplaced.map(lastPart));
   const all = [...named, ...held.flatMap(({ path }) => path ?? []), ...inConcepts, ...adding];
   return unique(all).slice(0, MOST_FILES_PARSED);

@@ -10,7 +10,7 @@ import { readContent } from "../../system/files.ts";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 /** The languages in which the files of a folder see one another's names with no import. */
-const SHARE_A_PACKAGE = [".go", ".java"];
+const SHARE_A_PACKAGE = [".go", ".java", ".kt", ".cs", ".swift", ".php"];
 
 /** Warns this clone's intents of broken contracts that their files refer to, whatever their plans say. */
 export async function warnByUsage(ledger: Ledger, id: string, writes: BrokenContracts[]): Promise<void> {

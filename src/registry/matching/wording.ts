@@ -11,7 +11,8 @@ const MAX_SUMMARY_WORDS = 24;
 const MAX_TERMS = 20;
 const SUMMARY_BOOST = 2;
 /** A path in prose. It says where the work is, which the likely files already do. */
-const PATH = /[\w.-]*\/[\w./-]*\.\w{1,5}\b|\b[\w-]+\.(?:[cm]?[jt]sx?|py|go|rs|java|json|ya?ml|toml|md)\b/g;
+const PATH =
+  /[\w.-]*\/[\w./-]*\.\w{1,5}\b|\b[\w-]+\.(?:[cm]?[jt]sx?|py|go|rs|java|kts?|swift|rb|php|cs|[ch](?:pp)?|cc|sh|vue|svelte|json|ya?ml|toml|md)\b/g;
 
 export function wordingOf(
   { query, search }: MatchInputs,

@@ -2,6 +2,7 @@
 import type { Node } from "web-tree-sitter";
 import { nameSet } from "../../core/text.ts";
 import { checksum } from "../checksum.ts";
+import type { Definition } from "../registry.ts";
 import type { SyntaxRules, SyntaxScope } from "./rule.ts";
 
 export interface LocatedDefinition {
@@ -9,13 +10,16 @@ export interface LocatedDefinition {
   kind: string;
   contract: string;
   node: Node;
+  /** The node that it ends with, which is nearly always the same. */
+  last: Node;
 }
 
-const COMMENTS = ["comment", "line_comment", "block_comment"];
+const COMMENTS = ["comment", "line_comment", "block_comment", "multiline_comment"];
 const PREFIXES = new Set([...COMMENTS, "decorator", "attribute_item"]);
 const WRAPPERS = nameSet(`export_statement ambient_declaration lexical_declaration variable_declaration
   expression_statement decorated_definition type_declaration const_declaration var_declaration field_declaration
-  constant_declaration`);
+  constant_declaration template_declaration property_declaration event_field_declaration
+  declaration_command`);
 const FILE_SCOPE: SyntaxScope = { symbol: "", kind: undefined, isLocal: false, value: undefined };
 
 /** A tree's definitions in order of position, so each comes before those inside it. */
@@ -33,10 +37,10 @@ export function findDefinitions(
     const defined = rules[node.type]?.(node, scope);
     if (!defined) continue;
 
-    const { body, value, runs = false } = defined;
+    const { otherNames = [], body, value, last = node, runs = false } = defined;
     const name = defined.isDefaultExport ? exportName : defined.name;
     const kind = name ? defined.kind : undefined;
-    const symbol = [scope.symbol, name?.replaceAll("::", ".")].filter(Boolean).join(".");
+    const symbol = symbolIn(scope, name);
     open.push({
       symbol,
       kind,
@@ -44,19 +48,27 @@ export function findDefinitions(
       isLocal: runs || (scope.isLocal && kind !== "class"),
       end: node.endIndex,
     });
-    if (kind) definitions.push({ symbol, kind, node, contract: signatureOf(node, body, source) });
+    if (!kind) continue;
+    const contract = signatureOf(node, body, source);
+    for (const each of [name, ...otherNames])
+      definitions.push({ symbol: symbolIn(scope, each), kind, node, last, contract });
   }
   return withSharedContracts(definitions);
 }
 
-/** The first and last node of a definition as a reader sees it: with `export`, decorators and its comment. */
-export function extentOf(node: Node): { first: Node; last: Node } {
-  let last = node;
-  for (let outer = last.parent; outer && wrapsOnly(outer, last); outer = last.parent) last = outer;
-  let first = last;
+/** A name's dotted symbol. Kotlin and Swift put a name in backticks if it is a keyword or has spaces. */
+function symbolIn(scope: SyntaxScope, name = ""): string {
+  return [scope.symbol, name.replaceAll("::", ".").replaceAll("`", "")].filter(Boolean).join(".");
+}
+
+/** A definition with its lines as a reader sees them: with `export`, decorators and its comment. */
+export function outlined({ node, last, ...definition }: LocatedDefinition): Definition {
+  let first = node;
+  for (let outer = first.parent; outer && wrapsOnly(outer, first); outer = first.parent) first = outer;
+  const lastLine = Math.max(lastRowOf(first), lastRowOf(last)) + 1;
   for (let above = precedingNode(first); above && introduces(above, first); above = precedingNode(first))
     first = above;
-  return { first, last };
+  return { ...definition, firstLine: first.startPosition.row + 1, lastLine };
 }
 
 function wrapsOnly(outer: Node, inner: Node): boolean {
@@ -65,14 +77,20 @@ function wrapsOnly(outer: Node, inner: Node): boolean {
   );
 }
 
-/** The node before this one. Python and Ruby put the comment on a body's first member outside the body. */
+/**
+ * The node before this one. Python and Ruby put the comment on a body's first member outside the body, and Kotlin
+ * puts the one after the imports inside them.
+ */
 function precedingNode(node: Node): Node | null {
   const { previousSibling, parent } = node;
+  if (previousSibling?.type === "import_list") return previousSibling.lastChild?.lastChild ?? null;
+  if (previousSibling?.type === "package_header") return previousSibling.lastChild;
   return previousSibling ?? (parent?.startIndex === node.startIndex ? parent.previousSibling : null);
 }
 
 function introduces(above: Node, below: Node): boolean {
   if (!PREFIXES.has(above.type) || lastRowOf(above) < below.startPosition.row - 1) return false;
+  if (above.startPosition.row === 0 && above.text.startsWith("#!")) return false;
   const before = above.previousSibling;
   return !before || PREFIXES.has(before.type) || lastRowOf(before) < above.startPosition.row;
 }

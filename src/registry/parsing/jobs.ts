@@ -1,8 +1,10 @@
 // What the parser's thread is asked, and what it answers.
 
 import type { Bag } from "../bag.ts";
+import { defaultExportName } from "../concept-names.ts";
 import type { Definition } from "../registry.ts";
-import type { Syntax } from "./grammars.ts";
+import { compileIfBig, type WasmModule } from "./big-grammars.ts";
+import { type Grammar, grammarOf, type Syntax, syntaxOf } from "./grammars.ts";
 
 export interface IndexedDefinition {
   symbol: string;
@@ -36,4 +38,20 @@ export interface ParserJob {
   source: string;
   /** The symbol that an anonymous default export gets. */
   exportName: string | undefined;
+  grammar: Grammar | undefined;
+  /** The grammar's module, unless the thread is to load it. */
+  compiled: WasmModule | undefined;
+}
+
+export function jobFor(wanted: keyof ParserAnswers, path: string, source: string): ParserJob {
+  const syntax = syntaxOf(path);
+  const grammar = grammarOf(syntax, source);
+  return {
+    wanted,
+    syntax,
+    source,
+    exportName: defaultExportName(path),
+    grammar,
+    compiled: grammar && compileIfBig(grammar),
+  };
 }

@@ -1,8 +1,13 @@
-// What each language's syntax nodes define. JavaScript's rules have a file of their own.
+// What each language's syntax nodes define. The longer sets of rules have files of their own.
 import type { Node } from "web-tree-sitter";
 import type { Grammar } from "./grammars.ts";
 import { JAVASCRIPT } from "./javascript-rules.ts";
 import { anonymous, callable, constant, container, fieldText, type SyntaxRules, shape } from "./rule.ts";
+import { C, CPP } from "./rules/c.ts";
+import { C_SHARP, JAVA, PHP } from "./rules/class-based.ts";
+import { KOTLIN } from "./rules/kotlin.ts";
+import { RUBY } from "./rules/ruby.ts";
+import { SWIFT } from "./rules/swift.ts";
 
 const PYTHON: SyntaxRules = {
   function_definition: callable,
@@ -44,30 +49,15 @@ const RUST: SyntaxRules = {
   static_item: constant,
 };
 
-/** The rules for Java, C# and PHP, which name their nodes alike. */
-const CLASS_BASED: SyntaxRules = {
-  class_declaration: container("class"),
-  record_declaration: container("class"),
-  struct_declaration: container("struct"),
-  interface_declaration: container("interface"),
-  annotation_type_declaration: container("interface"),
-  trait_declaration: container("trait"),
-  enum_declaration: container("enum"),
-  method_declaration: callable,
-  constructor_declaration: callable,
+const SHELL: SyntaxRules = {
   function_definition: callable,
-  lambda_expression: anonymous,
-  static_initializer: anonymous,
-  accessor_declaration: anonymous,
-  variable_declarator: constant,
-  property_declaration: constant,
-};
-
-const RUBY: SyntaxRules = {
-  class: container("class"),
-  module: container("module"),
-  method: callable,
-  singleton_method: callable,
+  // Only settings in capitals: a script's other variables are the steps of its work.
+  variable_assignment(node, scope) {
+    const statement = node.parent?.type === "declaration_command" ? node.parent : node;
+    const isSetting =
+      statement.parent?.type === "program" && /^[A-Z_][A-Z\d_]*$/.test(fieldText(node, "name") ?? "");
+    return isSetting ? constant(node, scope) : undefined;
+  },
 };
 
 export const RULES: Record<Grammar, SyntaxRules> = {
@@ -77,9 +67,14 @@ export const RULES: Record<Grammar, SyntaxRules> = {
   python: PYTHON,
   go: GO,
   rust: RUST,
-  java: CLASS_BASED,
-  "c-sharp": CLASS_BASED,
-  php: CLASS_BASED,
+  java: JAVA,
+  c_sharp: C_SHARP,
+  php: PHP,
+  c: C,
+  cpp: CPP,
+  kotlin: KOTLIN,
+  swift: SWIFT,
+  bash: SHELL,
   ruby: RUBY,
 };
 

@@ -1,9 +1,7 @@
 import { Worker } from "node:worker_threads";
 import { messageOf, TetherError } from "../../core/errors.ts";
 import type { Logger } from "../../system/logger.ts";
-import { defaultExportName } from "../concept-names.ts";
-import { syntaxOf } from "./grammars.ts";
-import type { ParserAnswers, ParserJob } from "./jobs.ts";
+import { jobFor, type ParserAnswers, type ParserJob } from "./jobs.ts";
 
 const JOB_TIMEOUT_MS = 15_000;
 
@@ -39,8 +37,7 @@ export class ParserThread {
   ): Promise<ParserAnswers[Wanted] | undefined> {
     if (this.isClosed) return Promise.reject(closed());
     return new Promise((resolve, reject) => {
-      const job = { wanted, syntax: syntaxOf(path), source, exportName: defaultExportName(path) };
-      this.waiting[wanted].push({ path, job, resolve, reject });
+      this.waiting[wanted].push({ path, job: jobFor(wanted, path, source), resolve, reject });
       this.advance();
     });
   }

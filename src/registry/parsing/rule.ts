@@ -6,6 +6,10 @@ export interface NodeDefinition {
   name?: string | undefined;
   /** Whether it is the anonymous default export, which is named after its file. */
   isDefaultExport?: boolean;
+  /** The further names that it declares, as `int a, b` does. */
+  otherNames?: string[];
+  /** The node that it ends with, where that is a later one. */
+  last?: Node;
   /** Its kind. Absent if the node only qualifies what is inside it, as a Rust `impl` does. */
   kind?: string | undefined;
   /** Its body, where the signature ends. Without one, the whole node is the signature. */
@@ -29,6 +33,10 @@ export type SyntaxRules = Record<string, SyntaxRule>;
 
 export function fieldText(node: Node, field: string): string | undefined {
   return node.childForFieldName(field)?.text;
+}
+
+export function childOfType(node: Node, ...types: string[]): Node | undefined {
+  return node.children.find(({ type }) => types.includes(type));
 }
 
 export const callable: SyntaxRule = (node, scope) => ({
