@@ -6,6 +6,7 @@ import type { DefinitionSite } from "../indexing/worktree-index.ts";
 import { exactTerm } from "../terms.ts";
 import type { Mention } from "./mentions.ts";
 import { lastPart } from "./names.ts";
+import { isSpelledBy, withIndexedNamespace } from "./native-names.ts";
 import type { SourceTree } from "./source-tree.ts";
 import { isType } from "./spelled-names.ts";
 
@@ -39,7 +40,7 @@ export function placeSymbols(written: LooseSymbol[], placed: Claim[], tree: Sour
     const { action, symbol, ifUndefined } = loose;
     const isEveryday = isEverydayWord(loose, tree);
     const sites = preferring(sitesOf.get(symbol) ?? [], [
-      ({ definition }) => definition.symbol.endsWith(symbol),
+      (site) => isSpelledBy(site.definition, symbol),
       ({ file }) => namedFiles.has(file.path),
       hasNamedOwner,
       ({ file }) => file.role === "source",
@@ -82,7 +83,7 @@ function claimsAt(
   namedMembers: string[],
 ): Claim[] {
   const { path, definitions } = site.file;
-  const claim: Claim = { action, path, symbol };
+  const claim: Claim = { action, path, symbol: withIndexedNamespace(symbol, definitions) };
   if (!mention || action !== "change" || mention.isOverhauled) return [claim];
 
   const owner = site.definition.symbol;

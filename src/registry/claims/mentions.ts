@@ -43,7 +43,7 @@ const FILLERS = nameSet(
 );
 
 const SENTENCE_END = /(?<=\S)[.;!?](?:\s+|$)/;
-const TOKEN = /(`)?([\p{L}\p{N}_$@~./*[][\p{L}\p{M}\p{N}_$@~./*#:+'[\]\0-]*)(\()?/gu;
+const TOKEN = /(`)?([\p{L}\p{N}_$@~./*[][\p{L}\p{M}\p{N}_$@~./*#:+'[\]\0-]*(?:[?!](?=`))?)(\()?/gu;
 
 /** The names in a text. Each of `paths` is one name, though it holds spaces. */
 export function findMentions(text: string, paths: string[] = []): Mention[] {

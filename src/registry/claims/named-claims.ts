@@ -8,7 +8,6 @@ import { nameKey } from "../terms.ts";
 import { type LooseSymbol, placeSymbols } from "./loose-symbols.ts";
 import { findMentions, type Mention } from "./mentions.ts";
 import {
-  couldBeSymbol,
   isBuiltIn,
   isShapedLikeCode,
   lastPart,
@@ -17,6 +16,7 @@ import {
   type ParsedTarget,
   parseTarget,
 } from "./names.ts";
+import { isSpelledBy, isSymbol, markNativeNames, withIndexedNamespace } from "./native-names.ts";
 import type { SourceTree } from "./source-tree.ts";
 import { respell } from "./spelled-names.ts";
 
@@ -90,8 +90,13 @@ function namedByTarget(
   const path = tree.locate(written);
   if (path === undefined) return [];
   const name = normalSymbol(written);
-  if (!symbol && !tree.has(path) && couldBeSymbol(name))
-    return [{ action, symbol: name, ifUndefined: "claim" }];
+  // In `User#save` there is a class where a path would be.
+  if ((!symbol || /^\p{Lu}/u.test(name)) && !tree.has(path) && isSymbol(name, tree))
+    return symbols.map((member) => ({
+      action,
+      symbol: member ? `${name}.${member}` : name,
+      ifUndefined: "claim",
+    }));
   const paths = path.includes("*") && !tree.has(path) ? tree.filesMatching(written) : [path];
   return paths.flatMap((each) => symbols.map((member) => pathClaim(action, each, member, tree)));
 }
@@ -102,7 +107,7 @@ function namedInText(plan: Plan, listed: Named[], tree: SourceTree, context: Pla
 
   const declared = new Set(context.concepts.flatMap(keysOf));
   const mentions = [plan.summary, ...plan.steps].flatMap((written) => {
-    const line = withSlashes(written, tree);
+    const line = markNativeNames(withSlashes(written, tree), tree);
     const paths = tree.spacedPathsIn(line);
     // The words of a file's name are not those of a symbol.
     const { text, names } =
@@ -118,7 +123,7 @@ function namedInText(plan: Plan, listed: Named[], tree: SourceTree, context: Pla
     const concept = conceptCalled(mention.name, context.concepts);
     const found: Named[] = [
       ...(concept ? [{ action: mention.action, concept }] : []),
-      ...(asPaths(mention, tree, context) ?? (concept ? [] : asSymbol(mention))),
+      ...(asPaths(mention, tree, context) ?? (concept ? [] : asSymbol(mention, tree))),
     ];
     const isListed = (each: Named): boolean =>
       each.symbol
@@ -183,14 +188,16 @@ function withSlashes(text: string, tree: SourceTree): string {
   });
 }
 
-function asSymbol(mention: Mention): LooseSymbol[] {
+function asSymbol(mention: Mention, tree: SourceTree): LooseSymbol[] {
   const { name, action, marked, introduced } = mention;
   const written = normalSymbol(name);
-  if (!couldBeSymbol(written)) return [];
+  if (!isSymbol(written, tree)) return [];
   const isCode = isShapedLikeCode(written);
   if (!isCode && !marked && !introduced) return [];
   // In `reply.send` the qualifier is a variable, which says nothing of where `send` is defined.
-  const symbol = /^\p{Lu}/u.test(written) ? written : lastPart(written);
+  const isQualified =
+    /^\p{Lu}/u.test(written) || tree.sitesOf(written).some((site) => isSpelledBy(site.definition, written));
+  const symbol = isQualified ? written : lastPart(written);
   if (symbol !== written && isBuiltIn(written)) return [];
   return [{ action, symbol, mention, ifUndefined: isCode && !isBuiltIn(written) ? "claim if new" : "drop" }];
 }
@@ -205,7 +212,7 @@ function pathClaim(
   return {
     action: creates ? "create" : action,
     path,
-    ...(symbol && { symbol: asDefined(symbol, path, tree) }),
+    ...(symbol && { symbol: withIndexedNamespace(asDefined(symbol, path, tree), tree.definitionsIn(path)) }),
   };
 }
 

@@ -5,30 +5,39 @@ export interface ParsedTarget {
   symbol: string | undefined;
 }
 
-const SOURCE_FILE = /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|swift|rb|php|cs|c|cc|cpp|h|hpp|scala|sh|vue|svelte)$/;
+const SOURCE_FILE =
+  /\.(?:[cm]?[jt]sx?|py|go|rs|java|kts?|swift|rb|php|cs|[ch](?:pp|xx)?|cc|hh|scala|sh|vue|svelte)$/;
 const OTHER_FILE = /\.(?:json|ya?ml|toml|xml|md|txt|csv|html|s?css|sql|proto|graphql|ini|cfg|conf|lock)$/;
 const BARE_FILE = /(?:^|\/)(?:(?:Docker|Make|Proc|Just)file|LICENSE|CODEOWNERS)$/;
-const IDENTIFIER = /^[\p{L}_$][\p{L}\p{N}_$]*(?:\.#?[\p{L}_$][\p{L}\p{N}_$]*)*$/u;
+const IDENTIFIER = /^[\p{L}_$][\p{L}\p{N}_$]*(?:\.#?[\p{L}_$][\p{L}\p{N}_$]*)*[?!]?$/u;
 const PRODUCT_NAME =
   /^(?:(?:Java|Type)Script|Git(?:Hub|Lab)|Open[A-Z]+|WebSockets?|\w*(?:SQL|QL|DB|OS)|gRPC|[A-Z]\w*\.js)$/;
 
 /** Splits `path#Symbol` or `path.ext:Symbol`, dropping a line number or a remark after either. */
 export function parseTarget(written: string): ParsedTarget {
   const bare = written.replaceAll("`", "").replace(/ (?:\(|[-–—] ).*/, "");
-  const divider = /#|(?<=\.\w{1,5})::?/.exec(bare);
+  const divider = /#|(?<=\.\w{1,6})::?/.exec(bare);
   if (!divider) return { path: bare.trim(), symbol: undefined };
   const symbol = normalSymbol(bare.slice(divider.index + divider[0].length));
   const isLines = /^(?:\*?|L?\d+(?:[-:]L?\d+)?)$/.test(symbol);
   return { path: bare.slice(0, divider.index).trim(), symbol: isLines ? undefined : symbol };
 }
 
-/** A symbol in its dotted form: `Reply.prototype.send()`, `Reply#send` and `Reply::send` are all `Reply.send`. */
+/**
+ * A symbol in its dotted form: `Reply.prototype.send()`, `Reply#send`, `Reply->send` and `void Reply<T>::send()` are
+ * all `Reply.send`.
+ */
 export function normalSymbol(written: string): string {
   return written
-    .replace(/\(.*/, "")
-    .replace(/^\s*(?:class|def|fn|func|function|interface|type) /, "")
-    .replace(/::|(?<=\w)#/g, ".")
-    .replaceAll(".prototype.", ".")
+    .replace(/(?<=\w)<[^<>]*>/g, "")
+    .replace(/^[\w\s:*&]*[\s*&](?=[\w:~.]+\()|\(.*/g, "")
+    .replace(
+      /^\s*(?:class|def|enum|fn|func?|function|interface|module|object|protocol|struct|trait|type) /,
+      "",
+    )
+    .replace(/(?:::|->)\$?|\\+|(?<=\w)#/g, ".")
+    .replace(/^(?:self|\$this)?\./, "")
+    .replace(/\.(?:prototype|Companion|self)\./g, ".")
     .trim();
 }
 

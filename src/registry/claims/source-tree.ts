@@ -6,6 +6,7 @@ import { containsPath } from "../../core/paths.ts";
 import { unique } from "../../core/text.ts";
 import { pathWithin, realDestination } from "../../system/paths.ts";
 import type { DefinitionSite, WorktreeIndex } from "../indexing/worktree-index.ts";
+import type { IndexedDefinition } from "../parsing/jobs.ts";
 import { exactTerm } from "../terms.ts";
 import { lastPart } from "./names.ts";
 
@@ -78,6 +79,10 @@ export class SourceTree {
   sitesOf(symbol: string): DefinitionSite[] {
     const name = lastPart(symbol);
     return this.index.sitesNamedLike(name).filter(({ definition }) => lastPart(definition.symbol) === name);
+  }
+
+  definitionsIn(path: string): IndexedDefinition[] {
+    return this.index.files.get(path)?.definitions ?? [];
   }
 
   /** Whether the name occurs somewhere, if only in a comment. */

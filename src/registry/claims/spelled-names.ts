@@ -45,7 +45,7 @@ export function respell(text: string, index: WorktreeIndex, declared: ReadonlySe
   return { text: respelled, names };
 }
 
-export function isType({ definition }: DefinitionSite): boolean {
+export function isType({ definition }: Pick<DefinitionSite, "definition">): boolean {
   return TYPE_KINDS.has(definition.kind);
 }
 

@@ -44,7 +44,7 @@ const INTERPRETERS: [Grammar, RegExp][] = [
 ];
 const SCRIPT_FOLDER = /(?:^|\/)(?:s?bin|exe|libexec|scripts?)\/[^/]+$/;
 const CPP =
-  /^[ \t]*(?:(?:class|namespace|using)\s+\w+[^\n]*[{;]|namespace\s+\w+\s*$|template\s*<|(?:public|private|protected):|#\s*include\s*<\w+>)|^[^\n/*]*\w::\w/m;
+  /^[ \t]*(?:(?:class|namespace|using)\s+\w[^\n]*[{;]|namespace\s+\w+\s*$|template\s*<|(?:public|private|protected):|#\s*include\s*<\w+>)|^[^\n/*]*\w::\w/m;
 const OBJECTIVE_C = /^@(?:interface|protocol)\b/m;
 
 export function syntaxOf(path: string): Syntax {
