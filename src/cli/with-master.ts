@@ -2,7 +2,7 @@ import type { Busy } from "../intents/verdict.ts";
 import { MasterClient, type noTeam } from "../protocol/client.ts";
 import { tellUser } from "../system/stdio.ts";
 import { openWorkspace, type Workspace } from "../system/workspace.ts";
-import { clearProgress, showProgress } from "./views/progress.ts";
+import { clearProgress, showProgressNow } from "./views/progress.ts";
 
 /** Runs one command against this clone's master, which is started if need be. */
 export async function withMaster<T>(
@@ -24,7 +24,7 @@ export async function askWhileBusy<T extends object>(ask: () => Promise<T | Busy
     for (let attempt = 1; ; attempt++) {
       const answer = await ask();
       if (!isBusy(answer)) return answer;
-      if (!showProgress(answer.reason) && attempt === 1) tellUser(answer.reason);
+      if (!showProgressNow(answer.reason) && attempt === 1) tellUser(answer.reason);
     }
   } finally {
     clearProgress();

@@ -22,6 +22,14 @@ export function formatOf(database: Database): number {
   return database.pragma("user_version", { simple: true }) as number;
 }
 
+/** The database's size in bytes. */
+export function sizeOf(database: Database): number {
+  return database
+    .prepare("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+    .pluck()
+    .get() as number;
+}
+
 /** A number that changes whenever another connection commits. Asking for it reads no table. */
 export function dataVersionOf(database: Database): number {
   return database.pragma("data_version", { simple: true }) as number;

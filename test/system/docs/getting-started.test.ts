@@ -21,7 +21,7 @@ test("the first wrapped agent starts and answers", async () => {
   });
   await terminal.submit("Hello");
   await terminal.shows("Hello from the model.");
-  expect(String(terminal.output())).toMatch(/tether: checking claude….*its guard loads/s);
+  expect(String(terminal.output())).toContain("its guard loads");
 });
 
 test("two terminals show the hold as the page does", async () => {

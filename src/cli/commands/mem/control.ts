@@ -13,7 +13,7 @@ import { type Pruning, prune } from "../../../memory/control/prune.ts";
 import type { Item } from "../../../memory/sqlite/item-store.ts";
 import { RemovalStore } from "../../../memory/sqlite/removal-store.ts";
 import { SessionStore } from "../../../store/session-store.ts";
-import type { Database } from "../../../store/sqlite.ts";
+import { type Database, sizeOf } from "../../../store/sqlite.ts";
 import { refuseIfWrapped } from "../../../system/nesting.ts";
 import { tellUser } from "../../../system/stdio.ts";
 import { addJsonCommand, collect, parseCount } from "../../declarations.ts";
@@ -159,8 +159,10 @@ function pruneOldItems(options: OutputOptions & { olderThan: number; dryRun?: bo
   refuseIfWrapped("mem prune");
   return withRecords(process.cwd(), async ({ database, workspace }) => {
     const { dryRun = false } = options;
-    const pruning = await withProgress("looking for what is old", () =>
-      prune(database, workspace, { before: Date.now() - options.olderThan, dryRun }),
+    const pruning = await withProgress(
+      "looking for what is old",
+      () => prune(database, workspace, { before: Date.now() - options.olderThan, dryRun }),
+      sizeOf(database),
     );
     const lines = describePruning(pruning);
     if (!dryRun && lines.length > 0) await erase(database);
@@ -171,7 +173,13 @@ function pruneOldItems(options: OutputOptions & { olderThan: number; dryRun?: bo
 }
 
 async function erase(database: Database): Promise<boolean> {
-  if (await withProgress("clearing the database's files", () => new RemovalStore(database).erase()))
+  if (
+    await withProgress(
+      "clearing the database's files",
+      () => new RemovalStore(database).erase(),
+      sizeOf(database),
+    )
+  )
     return true;
   tellUser(
     "the database is busy or its disk is full, so removed text may still be in its files. Run `tether mem forget --erase` later.",

@@ -6,6 +6,7 @@ import { withRecords } from "../../../harness/records.ts";
 import { ARCHIVE_FORMAT, MAX_ARCHIVE_MB, parseArchive } from "../../../memory/control/archive.ts";
 import { exportArchive } from "../../../memory/control/export.ts";
 import { type Imported, importArchive } from "../../../memory/control/import.ts";
+import { sizeOf } from "../../../store/sqlite.ts";
 import { decodeText, writePrivateFile } from "../../../system/files.ts";
 import { refuseIfWrapped } from "../../../system/nesting.ts";
 import { tellUser } from "../../../system/stdio.ts";
@@ -30,7 +31,7 @@ export function declareTransferCommands(mem: Command): void {
 
 async function exportTo(file: string | undefined, options: OutputOptions): Promise<void> {
   const archive = await withRecords(process.cwd(), ({ database }) =>
-    withProgress("exporting", () => exportArchive(database)),
+    withProgress("exporting", () => exportArchive(database), sizeOf(database)),
   );
   const text = `${JSON.stringify(archive, null, 2)}\n`;
   if (Buffer.byteLength(text) > MAX_BYTES)
@@ -50,12 +51,14 @@ async function importFrom(file: string, options: OutputOptions & { asIs?: boolea
   refuseIfWrapped("mem import");
   const source = file === "-" ? "standard input" : file;
   const bytes = await read(file, source);
-  const archive = await withProgress(`checking ${source}`, () =>
-    parseArchive(decodeText(bytes, source), source),
+  const archive = await withProgress(
+    `checking ${source}`,
+    () => parseArchive(decodeText(bytes, source), source),
+    bytes.length,
   );
   const { asIs = false } = options;
   const imported = await withRecords(process.cwd(), ({ database }) =>
-    withProgress(`importing ${source}`, () => importArchive(database, archive, { asIs })),
+    withProgress(`importing ${source}`, () => importArchive(database, archive, { asIs }), bytes.length),
   );
   print(options, imported, () => describeImport(imported, asIs));
 }
