@@ -31,14 +31,13 @@ const { pairsOf, score } = await import(pathToFileURL(join(benchmark, "score.mjs
 const product = await importProduct([
   "intents/verdicts/plan-overlaps.ts",
   "intents/verdicts/likeness.ts",
-  "registry/indexing/index-cache.ts",
+  "registry/indexing/clone-index.ts",
   "registry/read-plan.ts",
-  "registry/parsing/parser-thread.ts",
-  ...["catalog", "fact-finder", "indexer"].map((name) => `registry/indexing/${name}.ts`),
+  "registry/parsing/parser-pool.ts",
   ...["file-evidence", "symbol-evidence"].map((name) => `registry/matching/${name}.ts`),
 ]);
-const parser = new product.ParserThread(join(scratch, "dist/parser-worker.js"), log);
-const finder = new product.FactFinder(new product.IndexCache(join(scratch, "index.db"), "", log), parser);
+const parser = new product.ParserPool(join(scratch, "dist/parser-worker.js"), log);
+const indexes = new product.CloneIndex({ path: join(scratch, "index.db"), extractor: "", parser, log });
 
 const repositories = [];
 for (const file of fs.readdirSync(join(benchmark, "data")).filter((name) => name.endsWith(".plans.jsonl")))
@@ -59,14 +58,13 @@ async function load(plansFile) {
   const plans = parseJsonLines(fs.readFileSync(plansFile, "utf8"), plansFile);
   const name = `${plans[0].npm}@${plans[0].version}`;
   const context = contextOf(join(trees, name));
-  const indexer = new product.Indexer(context.worktree, new product.Catalog(), finder);
-  await indexer.refresh();
+  const index = await indexes.use(context.worktree, (indexer) => indexer.refresh());
   const commits = readCommits(plansFile.replace(/\.plans\.jsonl$/, ".history.jsonl"));
   const repository = {
     name,
     plans,
     context,
-    index: indexer.index,
+    index,
     commits,
     examples: { file: [], symbol: [] },
   };
@@ -83,7 +81,7 @@ async function addExamples({ summary, steps, files, ranges }, repository) {
     candidates.map(({ file, features }) => ({ features, isRight: files.includes(file.path) })),
   );
 
-  for (const path of files.filter((each) => index.files.has(each))) {
+  for (const path of files.filter((each) => index.fileAt(each))) {
     const outline = await parser.parse(
       "outline",
       path,
@@ -93,7 +91,7 @@ async function addExamples({ summary, steps, files, ranges }, repository) {
       ([line]) =>
         outline.findLast(({ firstLine, lastLine }) => firstLine <= line && line <= lastLine)?.symbol,
     );
-    const symbols = product.gatherSymbolEvidence(index.files.get(path), clues);
+    const symbols = product.gatherSymbolEvidence(index.fileAt(path), clues);
     examples.symbol.push(
       symbols.map(({ symbol, features }) => ({ features, isRight: changed.includes(symbol) })),
     );

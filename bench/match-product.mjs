@@ -11,7 +11,7 @@ export const PROJECT = fileURLToPath(new URL("..", import.meta.url));
 export const scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "tether-match-")));
 process.on("exit", () => fs.rmSync(scratch, { recursive: true, force: true }));
 
-export const log = { warn: (details, message) => console.error(message, JSON.stringify(details)) };
+export const log = { info() {}, warn: (details, message) => console.error(message, JSON.stringify(details)) };
 
 /** Imports these modules of `src` as one. */
 export async function importProduct(modules) {

@@ -59,6 +59,11 @@ export async function joinMaster(sandbox, shim = 0) {
   return Object.assign(line, { owner, masterPid: address.process.pid });
 }
 
+/** The most memory that the master at the other end has had, in MB. */
+export function peakMemoryOf({ masterPid }) {
+  return Number(/VmHWM:\s*(\d+)/.exec(fs.readFileSync(`/proc/${masterPid}/status`, "latin1"))[1]) / 1024;
+}
+
 export function contextOf(worktree) {
   return { worktree, cwd: worktree, editsAreSeen: true, sharedFiles: [], concepts: [] };
 }

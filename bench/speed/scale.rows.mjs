@@ -1,20 +1,16 @@
 // A clone of ten times the usual size beside a usual one: 100,000 files, 2,000 intents and a million events.
-import fs from "node:fs";
 import { join } from "node:path";
 import { Sandbox } from "../../test/support/sandbox.mjs";
-import { compileJob, letCheckoutsAge, median, timed } from "./master-ground.mjs";
-import { Agent, contextOf, expectVerdict, joinMaster } from "./master-line.mjs";
+import { addModules, moduleOf } from "./generated-tree.mjs";
+import { compileJob, median, timed } from "./master-ground.mjs";
+import { Agent, contextOf, expectVerdict, joinMaster, peakMemoryOf } from "./master-line.mjs";
 import { ratioRow } from "./side-by-side.mjs";
 
 export const name = "scale";
 
 const USUAL = { files: 10_000, intents: 200, events: 100_000 };
-const FILES_PER_FOLDER = 50;
 /** Plans that arrive together share a look at the files, which makes the intents quick to set up. */
 const SHIMS = 100;
-const WORDS =
-  `account basket cache device export filter graph header invoice journal key ledger message notice
-  order payment queue report session token upload vendor widget zone`.split(/\s+/);
 
 /** `quick` takes a tenth of both sizes. */
 export async function measure({ quick }) {
@@ -39,7 +35,7 @@ export async function measure({ quick }) {
       await compare("a plan's verdict", "ms", 11, planVerdict),
       await compare("an edit's verdict", "ms", 11, editVerdict),
       await compare("status", "ms", 3, ({ sandbox }) => timed(() => sandbox.json(["status"]))),
-      await compare("the master's peak memory", "MB", 1, peakMemory),
+      await compare("the master's peak memory", "MB", 1, ({ line }) => peakMemoryOf(line)),
       await compare("opening the record", "ms", 3, useRecord("opening")),
       await compare("writing an event", "ms", 3, useRecord("writing")),
       await compare("a writer's peak memory", "MB", 1, useRecord("megabytes")),
@@ -51,16 +47,7 @@ export async function measure({ quick }) {
 
 async function setUp(sandbox, factor) {
   const files = USUAL.files * factor;
-  for (let number = 0; number < files; number++)
-    sandbox.write(moduleOf(number).path, moduleOf(number).source);
-  sandbox.git("init", "--initial-branch=main");
-  // One pack in place of an object for each file, and no repacking behind the measurements.
-  for (const setting of ["core.bigFileThreshold 1", "gc.auto 0"])
-    sandbox.git("config", ...setting.split(" "));
-  sandbox.git("add", "--all");
-  sandbox.git("config", "--unset", "core.bigFileThreshold");
-  sandbox.git("commit", "--quiet", "--message=Import");
-  await letCheckoutsAge(sandbox, [sandbox.repo]);
+  await addModules(sandbox, 0, files);
 
   const line = await joinMaster(sandbox);
   const runRecordJob = await compileJob(sandbox, "record-job");
@@ -70,22 +57,8 @@ async function setUp(sandbox, factor) {
   return { sandbox, line, place, record, files, intents: USUAL.intents * factor };
 }
 
-/** Small, and alike in their words, so that a plan's words are found in a fixed share of them. */
-function moduleOf(number) {
-  const [first, second, third] = [1, 24, 576].map((step) => WORDS[Math.floor(number / step) % WORDS.length]);
-  const symbol = `${first}Of${second[0].toUpperCase()}${second.slice(1)}${number}`;
-  const source = `/** Finds the ${first} of a ${second}, by its ${third}. */
-export function ${symbol}(${second}) {
-  return ${second}.${first}s.find((each) => each.${third} === ${number});
-}
-`;
-  const path = `src/part${Math.floor(number / FILES_PER_FOLDER)}/${first}-${number}.js`;
-  const prose = { summary: `Speed up ${symbol}`, steps: [`Look the ${first} up by its ${third}`] };
-  return { path, source, prose, listed: { ...prose, changes: [`${path}#${symbol}`] } };
-}
-
 function firstIndex({ line, place }) {
-  const asked = { branch: place.branch, plan: moduleOf(0).listed, context: contextOf(place.worktree) };
+  const asked = { branch: place.branch, plan: moduleOf(0).prose, context: contextOf(place.worktree) };
   return timed(() => line.verdict("check", asked));
 }
 
@@ -115,10 +88,6 @@ async function editVerdict({ sandbox, line, place, files }, round) {
   const time = await timed(async () => expectVerdict(await agent.verdict(change), "continue"));
   await agent.release();
   return time;
-}
-
-function peakMemory({ line }) {
-  return Number(/VmHWM:\s*(\d+)/.exec(fs.readFileSync(`/proc/${line.masterPid}/status`, "latin1"))[1]) / 1024;
 }
 
 function useRecord(figure) {

@@ -5,8 +5,8 @@ import type { DeclaredConcept } from "../intents/claim.ts";
 import { checksum } from "./checksum.ts";
 import { conceptName, domainOf, ownerOf } from "./concept-names.ts";
 import { conceptMatcher } from "./declared-concepts.ts";
-import type { IndexedFile } from "./indexing/catalog.ts";
-import type { WorktreeIndex } from "./indexing/worktree-index.ts";
+import { isTurnOver, nextTurn } from "./indexing/turns.ts";
+import type { IndexedFile, WorktreeIndex } from "./indexing/worktree-index.ts";
 import type { Concept } from "./registry.ts";
 
 /** A definition, or a file that has none. */
@@ -17,8 +17,13 @@ interface Part {
   contract: string;
 }
 
-export function listConcepts(index: WorktreeIndex, declared: DeclaredConcept[]): Concept[] {
-  const parts = [...index.files.values()].sort((a, b) => compare(a.path, b.path)).flatMap(partsOf);
+export async function listConcepts(index: WorktreeIndex, declared: DeclaredConcept[]): Promise<Concept[]> {
+  const parts: Part[] = [];
+  for (const file of index.files()) {
+    for (const part of partsOf(file)) parts.push(part);
+    if (isTurnOver()) await nextTurn();
+  }
+  parts.sort((a, b) => compare(a.path, b.path));
   const groups = new Map<string, [Part, ...Part[]]>();
   for (const part of parts) {
     const name = conceptName(part.path, part.symbol);

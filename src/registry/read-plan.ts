@@ -18,6 +18,7 @@ import { planQueryOf } from "./matching/query.ts";
 import { FileSearch } from "./matching/search.ts";
 import { WEIGHTS } from "./matching/weights.ts";
 import { wordingOf } from "./matching/wording.ts";
+import { mayHaveGrammar } from "./parsing/grammars.ts";
 import type { PlanContext, PlanReading } from "./registry.ts";
 import { tagClaims } from "./tag-claims.ts";
 
@@ -56,6 +57,27 @@ export function readPlan(
     ...(listed.length > 0 && { listed: checksum(unique(listed.map(claimTarget)).sort()) }),
   };
   return { claims, gist: compactGist(gist) };
+}
+
+/** The files and folders whose present state a plan's reading rests on. */
+export interface PlanSources {
+  files: string[];
+  folders: string[];
+}
+
+/** The sources of a plan that lists its changes by path. Nothing for any other, which is read against the whole tree. */
+export function sourcesOf(plan: Plan, context: PlanContext, index: WorktreeIndex): PlanSources | undefined {
+  if (changesNothing(plan)) return { files: [], folders: [] };
+  if (!plan.changes) return undefined;
+  const tree = new SourceTree(context.worktree, context.cwd, index);
+  const { listed } = namedClaims(plan, context, tree);
+  const folders = [...tree.searched];
+  const isByPath = folders.length > 0 || listed.some((claim) => claim.path && isChange(claim));
+  if (!isByPath || tree.searched.has(".")) return undefined;
+  return {
+    files: unique(listed.flatMap(({ path, symbol }) => (symbol && path) || [])).filter(mayHaveGrammar),
+    folders,
+  };
 }
 
 export function matchInputsOf(

@@ -54,7 +54,7 @@ export interface Registry {
   refresh(worktree: string): Promise<void>;
   /** How far a refresh has got. Undefined unless one is running. */
   progress(worktree: string): IndexProgress | undefined;
-  /** A plan's claims and gist. Refreshes first. */
+  /** A plan's claims and gist. It sees every write before the call, and waits for a refresh only if that takes one. */
   read(plan: Plan, context: PlanContext): Promise<PlanReading>;
   /**
    * A file's definitions in order of position, outermost first. None for other languages, or binary or huge

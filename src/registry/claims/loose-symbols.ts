@@ -3,7 +3,6 @@
 import { unique } from "../../core/text.ts";
 import type { Claim } from "../../intents/claim.ts";
 import type { DefinitionSite } from "../indexing/worktree-index.ts";
-import { exactTerm } from "../terms.ts";
 import type { Mention } from "./mentions.ts";
 import { lastPart } from "./names.ts";
 import { isSpelledBy, withIndexedNamespace } from "./native-names.ts";
@@ -47,7 +46,7 @@ export function placeSymbols(written: LooseSymbol[], placed: Claim[], tree: Sour
       isType,
       ({ definition }) => definition.kind !== "property",
     ]).filter((site) => !isEveryday || namedFiles.has(site.file.path) || hasNamedOwner(site));
-    const onePerFile = [...new Map(sites.map((site) => [site.file, site])).values()];
+    const onePerFile = [...new Map(sites.map((site) => [site.file.id, site])).values()];
     if (onePerFile.length > 0 && onePerFile.length <= MAX_FILES)
       return onePerFile.flatMap((site) => claimsAt(site, loose, namedMembers));
     const isClaimed =
@@ -62,10 +61,7 @@ export function placeSymbols(written: LooseSymbol[], placed: Claim[], tree: Sour
  */
 function isEverydayWord({ symbol, mention }: LooseSymbol, tree: SourceTree): boolean {
   if (!mention || /\P{Ll}/u.test(symbol)) return false;
-  return (
-    tree.index.filesWith("content", exactTerm(symbol)).filter(({ role }) => role === "source").length >
-    EVERYDAY_FILES
-  );
+  return tree.sourceFilesUsing(symbol) > EVERYDAY_FILES;
 }
 
 /** Applies each test in turn, unless it would leave nothing. */

@@ -221,6 +221,5 @@ function asDefined(symbol: string, path: string, tree: SourceTree): string {
   const name = defaultExportName(path);
   const owner = DEFAULT_EXPORT.exec(symbol)?.[0] ?? ownerOf(symbol);
   if (!name || (!DEFAULT_EXPORT.test(owner) && nameKey(owner) !== nameKey(name))) return symbol;
-  const isDefined = (some: string): boolean => tree.sitesOf(some).some(({ file }) => file.path === path);
-  return isDefined(name) && !isDefined(owner) ? name + symbol.slice(owner.length) : symbol;
+  return tree.defines(path, name) && !tree.defines(path, owner) ? name + symbol.slice(owner.length) : symbol;
 }

@@ -33,7 +33,7 @@ export function isSymbol(name: string, tree: SourceTree): boolean {
 }
 
 /** Whether a written symbol is this definition's, with more or fewer of its namespaces. */
-export function isSpelledBy(definition: IndexedDefinition, written: string): boolean {
+export function isSpelledBy(definition: DefinitionSite["definition"], written: string): boolean {
   const { symbol } = definition;
   const isQualifiedEnough = symbol.includes(".") || isType({ definition });
   return `.${symbol}`.endsWith(`.${written}`) || (isQualifiedEnough && written.endsWith(`.${symbol}`));

@@ -17,7 +17,8 @@ export class SourceTree {
   readonly folder: string;
   readonly index: WorktreeIndex;
   private readonly located = new Map<string, string | undefined>();
-  private spaced: string[] | undefined;
+  /** The folders that answers have searched. The index has to be up to date in these, for them to be right. */
+  readonly searched = new Set<string>();
 
   constructor(root: string, cwd: string, index: WorktreeIndex) {
     this.index = index;
@@ -42,16 +43,15 @@ export class SourceTree {
 
   /** The one file whose path ends this way, for prose that says `reply.js` and means `lib/reply.js`. */
   onlyFileEnding(suffix: string): string | undefined | "ambiguous" {
-    const matches = this.nearest(this.index.paths.filter((path) => path.normalize().endsWith(`/${suffix}`)));
+    const matches = this.nearest(this.search(".").pathsEnding(suffix));
     return matches.length > 1 ? "ambiguous" : matches[0];
   }
 
   /** The paths and file names with a space in them that this text spells out, longest first. */
   spacedPathsIn(text: string): string[] {
-    this.spaced ??= this.index.paths.filter((path) => path.includes(" "));
-    const spellings = this.spaced.flatMap((path) =>
-      [path, relative(this.folder, path), basename(path)].map((each) => each.normalize()),
-    );
+    const spellings = this.search(".")
+      .pathsWithSpaces()
+      .flatMap((path) => [path, relative(this.folder, path), basename(path)].map((each) => each.normalize()));
     return spellings
       .filter((each) => each.includes(" ") && text.includes(each))
       .sort((a, b) => b.length - a.length);
@@ -65,11 +65,9 @@ export class SourceTree {
       const folder = pathWithin(this.root, realDestination(asOnDisk(resolve(this.root, base, start))));
       if (folder === undefined) continue;
       const matches = picomatch(rest, { dot: true, nonegate: true });
-      const found = this.index.paths.filter(
-        (path) =>
-          containsPath(folder, path) &&
-          matches(path.slice(folder === "." ? 0 : folder.length + 1).normalize()),
-      );
+      const found = this.search(folder)
+        .pathsUnder(folder)
+        .filter((path) => matches(path.slice(folder === "." ? 0 : folder.length + 1).normalize()));
       if (found.length > 0) return found;
     }
     return [];
@@ -78,16 +76,32 @@ export class SourceTree {
   /** Where a symbol is defined. */
   sitesOf(symbol: string): DefinitionSite[] {
     const name = lastPart(symbol);
-    return this.index.sitesNamedLike(name).filter(({ definition }) => lastPart(definition.symbol) === name);
+    return this.search(".")
+      .sitesNamedLike(name)
+      .filter(({ definition }) => lastPart(definition.symbol) === name);
+  }
+
+  /** Whether this file defines a symbol of that name. */
+  defines(path: string, symbol: string): boolean {
+    return this.definitionsIn(path).some((each) => lastPart(each.symbol) === lastPart(symbol));
   }
 
   definitionsIn(path: string): IndexedDefinition[] {
-    return this.index.files.get(path)?.definitions ?? [];
+    return this.index.fileAt(path)?.definitions ?? [];
   }
 
   /** Whether the name occurs somewhere, if only in a comment. */
   mentions(name: string): boolean {
-    return this.index.filesWith("content", exactTerm(name)).length > 0;
+    return this.search(".").postingsOf("content", exactTerm(name)).length > 0;
+  }
+
+  sourceFilesUsing(name: string): number {
+    return this.index.countWithRole(this.search(".").postingsOf("content", exactTerm(name)), "source");
+  }
+
+  private search(folder: string): WorktreeIndex {
+    this.searched.add(folder);
+    return this.index;
   }
 
   /**

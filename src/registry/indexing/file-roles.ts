@@ -1,6 +1,7 @@
 import { isCode } from "../parsing/grammars.ts";
 
-export type FileRole = "source" | "test" | "docs" | "types" | "example" | "other";
+export const ROLES = ["source", "test", "docs", "types", "example", "other"] as const;
+export type FileRole = (typeof ROLES)[number];
 
 const PATTERNS: [FileRole, RegExp][] = [
   [

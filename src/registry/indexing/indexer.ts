@@ -1,65 +1,56 @@
-import { lstatSync, readFileSync, type Stats } from "node:fs";
-import { join } from "node:path";
-import { setImmediate } from "node:timers/promises";
-import { blobId } from "../../system/git/blob-id.ts";
-import { isCheckout } from "../../system/paths.ts";
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
+import { containsPath } from "../../core/paths.ts";
+import { isFolder } from "../../system/folders.ts";
+import type { Logger } from "../../system/logger.ts";
 import { Serial } from "../../system/serial.ts";
 import type { IndexProgress } from "../registry.ts";
-import type { Catalog, IndexedFile } from "./catalog.ts";
-import type { FactFinder } from "./fact-finder.ts";
+import type { FileId } from "./catalog.ts";
+import type { FileLoader, ReadFile } from "./file-loader.ts";
 import { type Listing, listFiles } from "./listing.ts";
-import { attributeRules, isExcluded } from "./path-patterns.ts";
-import { isSkippedPath, MAX_FILE_BYTES } from "./skipped-files.ts";
-import { COARSEST_TICK_MS, TreeStamps } from "./tree-stamps.ts";
+import { attributeRules, isExcluded, type PathRule } from "./path-patterns.ts";
+import { isSkippedPath } from "./skipped-files.ts";
+import { TreeWatch } from "./tree-watch.ts";
+import { isTurnOver, nextTurn } from "./turns.ts";
 import { WorktreeIndex } from "./worktree-index.ts";
 
 /** How many files are loaded at once: enough to keep the parser's threads busy. */
 const FILES_IN_FLIGHT = 32;
-const LONGEST_TURN_MS = 10;
-
-/** How to tell that a file is as it was: by git's word, or else by its stamp. */
-interface Version {
-  blob?: string;
-  stamp?: string | undefined;
-}
-
-interface FileUpdate {
-  path: string;
-  version: Version;
-  file: IndexedFile | undefined;
-}
 
 /** Keeps one worktree's index up to date. */
 export class Indexer {
-  readonly index: WorktreeIndex;
+  /** As of the last refresh. It is replaced all at once, so that no plan is read against half of a change. */
+  index: WorktreeIndex;
   progress: IndexProgress | undefined;
   private readonly root: string;
-  private readonly catalog: Catalog;
-  private readonly finder: FactFinder;
-  private readonly versions = new Map<string, Version>();
+  private readonly loader: FileLoader;
+  private readonly watch: TreeWatch;
   private readonly passes = new Serial();
-  private upcoming: Promise<void> | undefined;
-  private stamps: TreeStamps | undefined;
-  private isStamping = false;
-  private turnStarted = 0;
+  private upcoming: Promise<WorktreeIndex> | undefined;
+  private attributes: PathRule[] = [];
+  /** The files whose content git does not vouch for. */
+  private readonly unvouched = new Map<string, ReadFile>();
+  /** Any blob of the repository, which tells how it hashes them. */
+  private someBlob: string | undefined;
 
-  constructor(root: string, catalog: Catalog, finder: FactFinder) {
+  constructor(root: string, loader: FileLoader, log: Logger) {
     this.root = root;
-    this.catalog = catalog;
-    this.finder = finder;
-    this.index = new WorktreeIndex(catalog);
+    this.loader = loader;
+    this.watch = new TreeWatch(root, log);
+    this.index = WorktreeIndex.empty(loader.catalog);
   }
 
   /**
    * Brings the index up to date. A pass that has begun may be past the caller's file, so callers share the one
    * after it.
    */
-  refresh(): Promise<void> {
+  refresh(): Promise<WorktreeIndex> {
     this.progress ??= { indexed: 0, total: 0 };
     this.upcoming ??= this.passes.run(async () => {
       this.upcoming = undefined;
       try {
-        await this.update();
+        await this.watch.follow((paths) => this.update(paths));
+        return this.index;
       } finally {
         if (!this.upcoming) this.progress = undefined;
       }
@@ -67,116 +58,67 @@ export class Indexer {
     return this.upcoming;
   }
 
-  releaseFiles(): void {
-    for (const path of [...this.versions.keys()]) this.forget(path);
+  /** An index in which these files and folders are as they are now. It does not wait for the first refresh. */
+  async glanceAt({ files, folders }: { files: string[]; folders: string[] }): Promise<WorktreeIndex> {
+    if (folders.length > 0 && this.index.isWhole) return this.refresh();
+    const listing: Listing = folders.length > 0 ? await listFiles(this.root, folders) : new Map();
+    const paths = files.filter((path) => !isFolder(join(this.root, path)));
+    for (const path of paths) if (existsSync(join(this.root, path))) listing.set(path, undefined);
+    const ids = await this.load(listing, { indexed: 0, total: listing.size });
+    return this.index.with([...paths, ...folders], ids);
   }
 
-  private async update(): Promise<void> {
-    if (this.stamps?.areUnchanged()) return;
-    this.stamps = undefined;
-    const listedAt = Date.now();
-    const listing = await listFiles(this.root);
-    const wanted = this.worthIndexing(listing);
-    const progress = { indexed: 0, total: wanted.size };
-    this.progress = progress;
-
-    const updates: FileUpdate[] = [];
-    const queue = wanted.entries();
-    const work = async (): Promise<void> => {
-      for (const [path, blob] of queue) {
-        if (!this.isCurrent(path, blob)) updates.push(await this.load(path, blob));
-        progress.indexed++;
-        while (performance.now() - this.turnStarted > LONGEST_TURN_MS) await this.yieldToEventLoop();
-      }
-    };
-    const outcomes = await Promise.allSettled(Array.from({ length: FILES_IN_FLIGHT }, work));
-
-    // The updates are applied all at once, so that no plan is read against half of a change.
-    this.index.paths = [...listing.keys()];
-    for (const path of this.versions.keys()) if (!wanted.has(path)) this.forget(path);
-    for (const { path, version, file } of updates) {
-      this.versions.set(path, version);
-      this.index.set(path, file);
-    }
-    for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
-    if (!this.isStamping && isCheckout(this.root)) void this.takeStamps(listing, listedAt);
+  close(): void {
+    this.watch.close();
   }
 
-  /** Stamps the tree, after the caller has had its answer. Stamps that are overtaken by a change simply never match. */
-  private async takeStamps(listing: Listing, listedAt: number): Promise<void> {
-    this.isStamping = true;
-    await setImmediate();
-    this.stamps = await TreeStamps.take(this.root, listing, listedAt);
-    this.isStamping = false;
+  private async update(paths: string[]): Promise<Listing> {
+    const listing = await listFiles(this.root, paths);
+    if (paths.includes(".")) this.attributes = this.attributesIn(listing);
+    for (const path of this.unvouched.keys())
+      if (!listing.has(path) && paths.some((each) => containsPath(each, path))) this.unvouched.delete(path);
+    this.progress = { indexed: 0, total: listing.size };
+    this.index = this.index.with(paths, await this.load(listing, this.progress));
+    return listing;
   }
 
-  private async yieldToEventLoop(): Promise<void> {
-    await setImmediate();
-    if (performance.now() - this.turnStarted > LONGEST_TURN_MS) this.turnStarted = performance.now();
-  }
-
-  private worthIndexing(listing: Listing): Listing {
-    const rules = [...listing.keys()]
-      .filter((path) => path === ".gitattributes" || path.endsWith("/.gitattributes"))
+  private attributesIn(listing: Listing): PathRule[] {
+    return [...listing.keys()]
+      .filter((path) => path.endsWith(".gitattributes") && posix.basename(path) === ".gitattributes")
       .sort((a, b) => a.length - b.length)
       .flatMap((path) => attributeRules(this.root, path));
-    return new Map([...listing].filter(([path]) => !isSkippedPath(path) && !isExcluded(rules, path)));
   }
 
-  private isCurrent(path: string, blob: string | undefined): boolean {
-    const version = this.versions.get(path);
-    if (blob && blob === version?.blob) return true;
-    return version?.stamp !== undefined && version.stamp === stampOf(this.stat(path));
+  private async load(listing: Listing, progress: IndexProgress): Promise<FileId[]> {
+    const ids: FileId[] = [];
+    const queue = listing.entries();
+    let hasFailed = false;
+    const work = async (): Promise<void> => {
+      for (const [path, blob] of queue) {
+        this.someBlob ??= blob;
+        ids.push(this.recall(path, blob) ?? (await this.read(path, blob)));
+        progress.indexed++;
+        if (isTurnOver() && listing.size > FILES_IN_FLIGHT) await nextTurn();
+        if (hasFailed) return;
+      }
+    };
+    await Promise.all(Array.from({ length: FILES_IN_FLIGHT }, work)).catch((error) => {
+      hasFailed = true;
+      throw error;
+    });
+    this.loader.catalog.commit();
+    return ids;
   }
 
-  private async load(path: string, listedBlob: string | undefined): Promise<FileUpdate> {
-    const known = listedBlob && this.loadKnown(path, listedBlob);
-    if (known) return known;
-
-    const stats = this.stat(path);
-    const stamp = stampOf(stats);
-    const content = stats?.isFile() && stats.size <= MAX_FILE_BYTES && this.read(path);
-    if (!content) return { path, version: { stamp }, file: undefined };
-    // Not the listed id, if the file has been written since, or git filters it.
-    const blob = blobId(content, listedBlob);
-    const version = { blob, stamp };
-    const shared = this.catalog.share(path, blob);
-    if (shared || blob === this.versions.get(path)?.blob) return { path, version, file: shared };
-    const facts = await this.finder.find(path, blob, content);
-    return { path, version, file: facts ? this.catalog.add(path, blob, facts) : undefined };
+  private recall(path: string, blob: string | undefined): FileId | undefined {
+    if (isSkippedPath(path) || isExcluded(this.attributes, path)) return this.loader.skip(path);
+    return blob === undefined ? undefined : this.loader.recall(path, blob);
   }
 
-  private loadKnown(path: string, blob: string): FileUpdate | undefined {
-    const shared = this.catalog.share(path, blob);
-    if (shared) return { path, version: { blob }, file: shared };
-    const facts = this.finder.recall(path, blob);
-    if (facts === undefined) return undefined;
-    return { path, version: { blob }, file: facts ? this.catalog.add(path, blob, facts) : undefined };
-  }
-
-  private forget(path: string): void {
-    this.versions.delete(path);
-    this.index.set(path, undefined);
-  }
-
-  private stat(path: string): Stats | undefined {
-    return unlessUnreadable(() => lstatSync(join(this.root, path)));
-  }
-
-  private read(path: string): Buffer | undefined {
-    return unlessUnreadable(() => readFileSync(join(this.root, path)));
-  }
-}
-
-function stampOf(stats: Stats | undefined): string | undefined {
-  if (!stats || Date.now() - stats.ctimeMs < COARSEST_TICK_MS) return undefined;
-  return `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
-}
-
-function unlessUnreadable<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
+  private async read(path: string, listedBlob: string | undefined): Promise<FileId> {
+    const file = await this.loader.read(this.root, path, this.unvouched.get(path), this.someBlob);
+    const isAsListed = listedBlob !== undefined && this.loader.catalog.find(path, listedBlob) === file.id;
+    if (file.stamp && !isAsListed) this.unvouched.set(path, file);
+    return file.id;
   }
 }

@@ -2,6 +2,7 @@
 
 import { readdir } from "node:fs/promises";
 import { join, posix } from "node:path";
+import { containsPath } from "../../core/paths.ts";
 import { nameSet } from "../../core/text.ts";
 import { git, records } from "../../system/git/git.ts";
 import { isCheckout } from "../../system/paths.ts";
@@ -14,18 +15,20 @@ export const NEVER_ENTERED = nameSet(".git .hg .svn .tether node_modules __pycac
 /** The limit on a walk. Outside git the folder could be anything, such as a home folder. */
 const MAX_FILES_WALKED = 200_000;
 
-export async function listFiles(root: string): Promise<Listing> {
-  const listed = isCheckout(root) && (await listWithGit(root));
+/** The files at these paths or below them. */
+export async function listFiles(root: string, paths: string[]): Promise<Listing> {
+  const listed = isCheckout(root) && (await listWithGit(root, paths));
   if (listed) return listed;
   const listing: Listing = new Map();
   await walk(root, ".", [], listing);
-  return listing;
+  return new Map([...listing].filter(([file]) => paths.some((path) => containsPath(path, file))));
 }
 
-async function listWithGit(root: string): Promise<Listing | undefined> {
+async function listWithGit(root: string, paths: string[]): Promise<Listing | undefined> {
   const states = ["--stage", "--modified", "--deleted", "--others", "--exclude-standard"];
   const excluded = [...NEVER_ENTERED].map((name) => `--exclude=${name}`);
-  const result = await git(root, ["ls-files", "-zv", ...states, ...excluded]).catch(() => undefined);
+  const args = ["--literal-pathspecs", "ls-files", "-zv", ...states, ...excluded, "--", ...paths];
+  const result = await git(root, args).catch(() => undefined);
   if (result?.code !== 0) return undefined;
 
   const listing: Listing = new Map();

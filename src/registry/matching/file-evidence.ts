@@ -5,12 +5,12 @@ import { unique } from "../../core/text.ts";
 import type { Claim } from "../../intents/claim.ts";
 import { occurrencesOf } from "../bag.ts";
 import { fileName } from "../concept-names.ts";
-import type { IndexedFile } from "../indexing/catalog.ts";
+import type { IndexedFile } from "../indexing/worktree-index.ts";
 import { areNearby } from "../nearby-pairs.ts";
 import { nameKey, stemsIn, type TermId } from "../terms.ts";
 import type { CommitHistory } from "./history.ts";
 import type { Passage, PlanQuery } from "./query.ts";
-import { addTo, best, rarity, saturated, sum } from "./scoring.ts";
+import { addTo, rarity, saturated, sum } from "./scoring.ts";
 import type { FileSearch, Scores } from "./search.ts";
 
 export interface MatchInputs {
@@ -75,37 +75,37 @@ export function gatherFileEvidence({
   search,
   history,
 }: MatchInputs): FileEvidence[] {
-  const words = search.scores("content", all.stems);
-  const summaryWords = search.scores("content", summary.stems, SUMMARY_SATURATION);
-  const spellings = search.scores("content", all.spellings);
-  const paths = search.scores("path", [...all.stems, ...all.phrases]);
-  const precedents = search.byFile(history.pathsChangedFor(summary.stems));
-  const activity = search.byFile(history.activity);
+  const words = search.rank("content", all.stems);
+  const summaryWords = search.rank("content", summary.stems, SUMMARY_SATURATION);
+  const spellings = search.rank("content", all.spellings);
+  const paths = search.rank("path", [...all.stems, ...all.phrases]);
+  const precedents = search.rankPaths(history.pathsChangedFor(summary.stems));
+  const activity = search.rankPaths(history.activity);
   const files = unique([
-    ...claims.flatMap(({ path = "" }) => search.index.files.get(path) ?? []).slice(0, MAX_CLAIMED),
+    ...claims.flatMap(({ path = "" }) => search.index.idOf(path) ?? []).slice(0, MAX_CLAIMED),
     ...[words, summaryWords, spellings, paths, precedents, activity].flatMap((each) =>
-      candidatesBy(each, search),
+      search.leadersOf(each, CANDIDATES),
     ),
-  ]);
+  ]).map((id) => search.index.file(id));
 
   const pairs = pairScores(files, all.pairs, search, (file, pair) =>
-    saturated(occurrencesOf(file.pairs, pair), search.relativeLength(file)),
+    saturated(occurrencesOf(file.words.pairs, pair), search.relativeLength(file.id)),
   );
   const nearby = pairScores(files, all.nearbyPairs, search, (file, pair) =>
-    Number(areNearby(file.neighbourhoods, pair)),
+    Number(areNearby(file.words.neighbourhoods, pair)),
   );
   const namedInSummary = namedIn(summary, files, search);
   const vagueness = 1 - Math.max(0, ...namedIn(all, files, search).values());
   const tokens = new Set(all.text.match(/`[\w-]+`|[\w-]+/g));
-  const relative = (scores: Scores): ((file: IndexedFile) => number) => {
-    const highest = Math.max(0, ...files.map((file) => (file.role === search.role && scores.get(file)) || 0));
-    return (file) => Math.min(1, (scores.get(file) ?? 0) / (highest || 1));
+  const relative = (scoreOf: (file: IndexedFile) => number): ((file: IndexedFile) => number) => {
+    const highest = Math.max(0, ...files.map((file) => (file.role === search.role ? scoreOf(file) : 0)));
+    return (file) => Math.min(1, scoreOf(file) / (highest || 1));
   };
   const shareOf = {
-    words: relative(words),
-    nearby: relative(nearby),
-    summaryWords: relative(summaryWords),
-    precedents: relative(precedents),
+    words: relative(({ id }) => words.scoreOf(id)),
+    nearby: relative((file) => nearby.get(file) ?? 0),
+    summaryWords: relative(({ id }) => summaryWords.scoreOf(id)),
+    precedents: relative(({ id }) => precedents.scoreOf(id)),
   };
 
   return files.map((file) => {
@@ -120,21 +120,14 @@ export function gatherFileEvidence({
       nameWords: coverage(stems, all, search),
       summaryWords: shareOf.summaryWords(file),
       words: shareOf.words(file),
-      spellings: (spellings.get(file) ?? 0) / Math.sqrt(all.stems.length + 1),
+      spellings: spellings.scoreOf(file.id) / Math.sqrt(all.stems.length + 1),
       pairs: Math.log1p(pairs.get(file) ?? 0),
       nearby: shareOf.nearby(file),
       precedents: shareOf.precedents(file),
-      activity: Math.log1p(activity.get(file) ?? 0) * vagueness,
+      activity: Math.log1p(activity.scoreOf(file.id)) * vagueness,
     };
     return { file, features };
   });
-}
-
-function candidatesBy(scores: Scores, search: FileSearch): IndexedFile[] {
-  const aimedAt: [IndexedFile, number][] = [];
-  const others: [IndexedFile, number][] = [];
-  for (const entry of scores) (entry[0].role === search.role ? aimedAt : others).push(entry);
-  return [...best(aimedAt, CANDIDATES.aimedAt), ...best(others, CANDIDATES.others)].map(([file]) => file);
 }
 
 /** Scores the files by pairs of words. Pairs are too many to invert, so they are only counted among the candidates. */

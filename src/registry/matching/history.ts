@@ -2,7 +2,7 @@ import { memoizeByObject } from "../../core/memoize-by-object.ts";
 import { unique } from "../../core/text.ts";
 import { bagOf } from "../bag.ts";
 import type { PastCommit } from "../indexing/git-history.ts";
-import { Postings } from "../indexing/postings.ts";
+import { documentOf, Postings } from "../indexing/postings.ts";
 import { termId } from "../terms.ts";
 import { proseOf, subjectStems } from "./query.ts";
 import { addTo, rarity, saturated } from "./scoring.ts";
@@ -38,8 +38,7 @@ export class CommitHistory {
   pathsChangedFor(stems: string[]): Map<string, number> {
     const likeness = new Map<number, number>();
     for (const stem of stems) {
-      const matching: number[] = [];
-      this.postings.visit(termId(stem), (commit) => matching.push(commit));
+      const matching = this.postings.of(termId(stem)).map(documentOf);
       const weight = rarity(matching.length, this.commits.length);
       for (const commit of matching) {
         const relativeLength = ((this.commits[commit]?.length ?? 0) * this.commits.length) / this.totalLength;

@@ -1,6 +1,6 @@
 // Weighs the evidence into the files, and the symbols in them, that a plan is likely to change.
 import { type LikelyFile, MAX_FILES } from "../../intents/verdicts/gist.ts";
-import type { IndexedFile } from "../indexing/catalog.ts";
+import type { IndexedFile } from "../indexing/worktree-index.ts";
 import { type FileFeatures, gatherFileEvidence, type MatchInputs } from "./file-evidence.ts";
 import { addTo, best, chancesOf, weigh } from "./scoring.ts";
 import type { Scores } from "./search.ts";

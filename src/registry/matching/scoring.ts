@@ -38,15 +38,20 @@ export function addTo<Key>(scores: Map<Key, number>, key: Key, amount: number): 
 
 /** The `count` highest scores, best first, and of equals the earlier. */
 export function best<Key>(scores: Iterable<[Key, number]>, count: number): [Key, number][] {
-  const leaders: [Key, number][] = [];
-  for (const entry of scores) {
+  return bestBy(scores, ([, score]) => score, count);
+}
+
+export function bestBy<Item>(items: Iterable<Item>, scoreOf: (item: Item) => number, count: number): Item[] {
+  const leaders: { item: Item; score: number }[] = [];
+  for (const item of items) {
+    const score = scoreOf(item);
     let rank = leaders.length;
-    while (rank > 0 && (leaders[rank - 1]?.[1] ?? 0) < entry[1]) rank--;
+    while (rank > 0 && (leaders[rank - 1]?.score ?? 0) < score) rank--;
     if (rank === count) continue;
-    leaders.splice(rank, 0, entry);
+    leaders.splice(rank, 0, { item, score });
     if (leaders.length > count) leaders.pop();
   }
-  return leaders;
+  return leaders.map(({ item }) => item);
 }
 
 export function sum(numbers: readonly number[]): number {

@@ -2,7 +2,7 @@
 import { symbolsOverlap } from "../../intents/verdicts/plan-overlaps.ts";
 import { includesTerm } from "../bag.ts";
 import { lastPart } from "../claims/names.ts";
-import type { IndexedFile } from "../indexing/catalog.ts";
+import type { IndexedFile } from "../indexing/worktree-index.ts";
 import { stemsIn, termId } from "../terms.ts";
 import type { MatchInputs } from "./file-evidence.ts";
 import { rarity, sum } from "./scoring.ts";
@@ -36,7 +36,7 @@ export function gatherSymbolEvidence(
     .map(({ symbol, kind, stemsStart, stemsEnd }) => ({
       symbol,
       kind,
-      stems: file.passageStems.subarray(stemsStart, stemsEnd),
+      stems: file.words.passageStems.subarray(stemsStart, stemsEnd),
     }))
     .sort((a, b) => b.stems.length - a.stems.length)
     .slice(0, MAX_DEFINITIONS);
@@ -45,7 +45,7 @@ export function gatherSymbolEvidence(
   const beyondPath = (stems: string[]): string[] => stems.filter((stem) => !pathStems.includes(stem));
   const scoresFor = (stems: string[]): number[] => {
     const scores = definitions.map(() => 0);
-    for (const stem of stems.filter((each) => includesTerm(file.terms.ids, termId(each)))) {
+    for (const stem of stems.filter((each) => includesTerm(file.words.terms.ids, termId(each)))) {
       const id = termId(stem);
       const matching = definitions.flatMap(({ stems }, index) => (includesTerm(stems, id) ? index : []));
       const weight = rarity(matching.length, definitions.length) * Math.sqrt(search.relativeRarity(stem));

@@ -59,11 +59,13 @@ describe.each([
 
 test("an index that followed any run of changes equals a fresh one", async () => {
   const { sandbox, registry } = setUp();
-  const path = fc.constantFrom("a.js", "b.js", "lib/c.py", "d.md");
+  const path = fc.constantFrom("a.js", "b.js", "lib/c.py", "lib/deep/e.js", "d.md");
   const content = fc.constantFrom("function f(a) {}", "function f(b) {}", "def g(): pass", "\0", "");
   const step = fc.oneof(
     { weight: 4, arbitrary: fc.tuple(path, content).map((args) => () => sandbox.write(...args)) },
     path.map((each) => () => fs.rmSync(sandbox.path(each), { force: true })),
+    fc.constant(() => fs.rmSync(sandbox.path("lib"), { force: true, recursive: true })),
+    fc.constantFrom("", "lib/", "*.js").map((rules) => () => sandbox.write(".gitignore", rules)),
     fc.constant(() => sandbox.commit()),
     fc.constant(() => sandbox.git("add", "--all")),
     fc.constant(() => sandbox.git("reset", "--hard")),
@@ -120,12 +122,38 @@ test("the files of a removed worktree do not show in another", async () => {
   expect(claims.map(({ path }) => path)).toEqual(["a.js", undefined, "b.js"]);
 });
 
-test("a damaged cache is rebuilt", async () => {
-  const { sandbox, registry, cacheFile } = setUp({ files: { "a.js": "function f() {}" } });
-  sandbox.write(cacheFile, "not a database".repeat(100));
-  expect(await namesIn(registry)).toEqual(["a.f"]);
-  await registry.close();
-  expect(fs.readFileSync(cacheFile, "latin1")).toMatch(/^SQLite/);
+describe("a plan that lists its changes", () => {
+  const files = {
+    "lib/store.js": "class SessionStore {}",
+    "lib/log-file.js": "module.exports = function () {}",
+    "web/page.js": "function render() {}",
+    "web/form.js": "function submit() {}",
+  };
+  const parsedIn = (parse) => parse.mock.calls.map(([, path]) => path).sort();
+
+  test.each([
+    [{ changes: ["lib/store.js", "web"] }, []],
+    [{ changes: ["lib/store.js#SessionStore", "lib/new.js#RateLimiter"] }, ["lib/store.js"]],
+    [{ changes: ["web"], uses: ["lib/log-file.js#default"] }, ["lib/log-file.js"]],
+    [{ changes: ["web/*.js"] }, ["web/form.js", "web/page.js"]],
+    [{ changes: ["SessionStore"] }, Object.keys(files).sort()],
+  ])("%j has with no index the claims that it has with one, and waits only for %j", async (plan, needed) => {
+    const { sandbox, registry } = setUp({ files });
+    const parse = vi.spyOn(ParserThread.prototype, "parse");
+    const first = await registry.read(plan);
+    expect(parsedIn(parse)).toEqual(needed);
+    await registry.refresh(sandbox.repo);
+    const { claims, gist } = await registry.read(plan);
+    expect([first.claims, first.gist.newTypes]).toEqual([claims, gist.newTypes]);
+  });
+
+  test("sees a type that has just left its file", async () => {
+    const { sandbox, registry } = setUp({ files });
+    await registry.refresh(sandbox.repo);
+    sandbox.write("lib/store.js", "");
+    const { gist } = await registry.read({ changes: ["lib/store.js#SessionStore"] });
+    expect(gist.newTypes).toEqual([["SessionStore", "session store"]]);
+  });
 });
 
 describe("the parser's thread", () => {
