@@ -35,9 +35,9 @@ export async function conflictingFiles(
   const stages = await unmergedStages(scratch, worktree, ours.commit, theirs.commit);
   if (stages.length === 0) return [];
 
-  const ourBlobs = await blobsOf(scratch, worktree, ours);
+  const ourBlobs = await blobsOf(scratch, worktree, ours, stages);
   if (!("files" in theirs)) return ours.files.filter((path) => stagesOf(path, ourBlobs, stages).length > 0);
-  const theirBlobs = await blobsOf(scratch, worktree, theirs);
+  const theirBlobs = await blobsOf(scratch, worktree, theirs, stages);
   const touchesTheirs = theirs.files.some((path) => stagesOf(path, theirBlobs, stages).length > 0);
   const movedIntoTheirFolder = ({ path }: Stage): boolean =>
     !ours.files.includes(path) && theirs.files.some((file) => dirname(file) === dirname(path));
@@ -79,12 +79,13 @@ export async function committable(worktree: string, paths: string[]): Promise<st
   return own.filter((path) => !ignored.has(path));
 }
 
-/** The unmerged versions of `file`. A rename puts the conflict under another path, so content is matched too. */
+/** The unmerged versions of `file`. A rename puts the conflict under a path that its side lacks, so there content is matched. */
 function stagesOf(file: string, blobs: Map<string, string>, stages: Stage[]): Stage[] {
   return stages.filter(({ path, blob }) => {
     // A file that is in a folder's way is moved to `path~commit`.
     const contested = path.replace(/~[0-9a-f]{40,}$/, "");
-    return contested === file || file.startsWith(`${contested}/`) || blob === blobs.get(file);
+    const isRenamed = !blobs.has(contested) && blob === blobs.get(file);
+    return contested === file || file.startsWith(`${contested}/`) || isRenamed;
   });
 }
 
@@ -125,8 +126,15 @@ function parseStage(entry: string): Stage {
   return { path: entry.slice(entry.indexOf("\t") + 1), blob: entry.split(" ")[1] ?? "" };
 }
 
-async function blobsOf(scratch: ScratchStore, cwd: string, side: MergeSide): Promise<Map<string, string>> {
-  const listing = await scratch.output(cwd, ["ls-tree", "-z", side.commit, "--", ...side.files]);
+/** What a side has at its own files, and at the unmerged ones. */
+async function blobsOf(
+  scratch: ScratchStore,
+  cwd: string,
+  side: MergeSide,
+  stages: Stage[],
+): Promise<Map<string, string>> {
+  const paths = unique([...side.files, ...stages.map(({ path }) => path)]);
+  const listing = await scratch.output(cwd, ["ls-tree", "-z", side.commit, "--", ...paths]);
   return new Map(
     records(listing).map((entry) => {
       const tab = entry.indexOf("\t");

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { MergeCheck } from "../../../../src/master/edits/merging.ts";
+import { conflictingFiles } from "../../../../src/system/git/merge-trial.ts";
 import { withScratchStore } from "../../../../src/system/git/scratch-store.ts";
 import { Branch, PLAIN_GIT } from "../../../support/branches.ts";
 import { folderOf } from "../../../support/scratch-folder.ts";
@@ -36,6 +37,19 @@ async function stack() {
   }
   return { main, parent, child, takeIn, isHeld };
 }
+
+test("a file is not in conflict for having the same text as one that is", async () => {
+  const main = Branch.init(folderOf(), { a: "a\n", b: "b\n" });
+  const sideOf = (name, files) => {
+    main.branch(name).write(files).commit();
+    return { commit: name, files: Object.keys(files) };
+  };
+  const [ours, theirs] = [sideOf("ours", { a: "Y\n", b: "Y\n" }), sideOf("theirs", { a: "X\n" })];
+  const found = await withScratchStore(main.path(".git"), (scratch) =>
+    conflictingFiles(scratch, main.worktree, ours, theirs),
+  );
+  expect(found).toEqual(["a"]);
+});
 
 test("a parent and its child each change the lines taken in, until both have", async () => {
   const { parent, child, isHeld } = await stack();
