@@ -1,6 +1,6 @@
 import { countOf } from "../../core/quantities.ts";
 import { redact } from "../../core/redaction.ts";
-import { listSome, shortId, unique } from "../../core/text.ts";
+import { listSome, oneLine, shortId, unique } from "../../core/text.ts";
 import type { Prospect } from "../../landing/queue/combining/preview.ts";
 import type { Entry, Landing, Standing, Terms } from "../../landing/queue/entry.ts";
 import { filesToCommit } from "../../landing/queue/joining/commit.ts";
@@ -8,10 +8,11 @@ import type { Work } from "../../landing/queue/joining/work.ts";
 import { describeStanding, nextCommand, quote } from "../../landing/queue/wording.ts";
 import type { Removal } from "../../landing/worktrees/remove.ts";
 import { PROFILE_NAMES } from "../../profiles/classify.ts";
-import type { LeftOut } from "../commands/land/choices.ts";
+import type { Choice, LeftOut } from "../commands/land/choices.ts";
 import { alignColumns, linesOf } from "./output.ts";
 
 const MOST_NAMED = 10;
+const LONGEST_SUBJECT = 60;
 
 /** What `land --json` prints. These names are public: add to them, and never change one. */
 export interface LandView {
@@ -21,7 +22,10 @@ export interface LandView {
   before: string | null;
   after: string | null;
   undo: string | null;
+  /** Whether `after` has been pushed. In a dry run, whether anything would be. */
   pushed: boolean;
+  /** In a dry run: the subjects of the base branch's own commits that would be pushed too. */
+  also_pushed: string[];
   gates: string[];
   gate_runs: number;
   flaky_gates: string[];
@@ -60,7 +64,13 @@ export interface Outcome {
   others: string[];
 }
 
-export function previewOf(prospects: Prospect[], work: Work[], leftOut: LeftOut[], terms: Terms): LandView {
+/** `unpushed` is what the base branch has and its remote lacks, if it would be pushed. */
+export function previewOf(
+  prospects: Prospect[],
+  { work, leftOut }: Choice,
+  terms: Terms,
+  unpushed: string[] | undefined,
+): LandView {
   const entries = prospects.map(({ branch, files, obstacle }): LandedView => {
     const blank = blankOf(
       branch,
@@ -72,12 +82,17 @@ export function previewOf(prospects: Prospect[], work: Work[], leftOut: LeftOut[
       obstacle.state === "conflict" && obstacle.withBatch ? "the work before it" : terms.baseBranch;
     return { ...blank, ...stateOf(standing, against) };
   });
-  const unmoved = { before: null, after: null, undo: null, pushed: false, gate_runs: 0, flaky_gates: [] };
+  const unmoved = { before: null, after: null, undo: null, gate_runs: 0, flaky_gates: [] };
   return {
     dry_run: true,
     base_branch: terms.baseBranch,
     ...unmoved,
-    gates: terms.gates.map(redact),
+    pushed: unpushed !== undefined,
+    also_pushed: unpushed ?? [],
+    gates: unique([
+      ...prospects.flatMap(({ queuedTerms }) => queuedTerms?.gates ?? []),
+      ...terms.gates.map(redact),
+    ]),
     entries,
     left_out: leftOut,
   };
@@ -93,15 +108,20 @@ export function landViewOf(
   const landed = standings.filter((standing) => standing.state === "landed");
   const ours = landings.filter(({ id }) => landed.some((each) => each.landing === id));
   const moves = ours.filter(({ before, after }) => before !== after);
-  const pushed = ours.some(({ isPushed }) => isPushed);
+  const last = moves.at(-1);
+  const pushed = last ? last.isPushed : ours.some(({ isPushed }) => isPushed);
+  // Entries that an earlier command left may have landed in a batch of their own, with other gates.
+  const tested = landed.find(({ commit, gates }) => commit === last?.after && gates.length > 0);
+  const gates = last ? (tested?.gates ?? []) : outcomes.flatMap(({ entry }) => entry.terms.gates);
   return {
     dry_run: false,
     base_branch: terms.baseBranch,
     before: moves[0]?.before ?? null,
-    after: moves.at(-1)?.after ?? null,
-    undo: pushed ? null : (moves.at(-1)?.id ?? null),
+    after: last?.after ?? null,
+    undo: pushed ? null : (last?.id ?? null),
     pushed,
-    gates: unique(outcomes.flatMap(({ entry }) => entry.terms.gates)),
+    also_pushed: [],
+    gates: unique(gates),
     gate_runs: landings.reduce((runs, { gateRuns }) => runs + gateRuns, 0),
     flaky_gates: unique(landed.flatMap(({ flakyGates }) => flakyGates)),
     entries: outcomes.map(entryViewOf),
@@ -109,7 +129,8 @@ export function landViewOf(
   };
 }
 
-export function describePreview({ base_branch, entries, gates, left_out }: LandView, terms: Terms): string[] {
+export function describePreview(view: LandView, terms: Terms): string[] {
+  const { base_branch, entries, gates, left_out } = view;
   const rows = entries.map(({ branch, state, description, summary, files, committed }) => {
     const size = `${countOf(files.length, "file")}${committed.length > 0 ? `, ${committed.length} to commit first` : ""}`;
     return [`  ${branch}`, state === "ready" ? [size, summary].filter(Boolean).join(": ") : description];
@@ -122,10 +143,12 @@ export function describePreview({ base_branch, entries, gates, left_out }: LandV
     gates.length > 0
       ? `It moves ${base_branch} only as far as the combined result passes ${gates.map(quote).join(" and ")}.`
       : "Nothing would be tested, as there are no gates. Add --verify COMMAND, or `verify` in tether.yaml.",
-    ...(terms.push ? [`Then it pushes ${base_branch}, which cannot be undone.`] : []),
+    ...describePush(view, terms),
     ...(terms.keep
       ? []
-      : ["Landed worktrees and branches that tether made are removed, unless they are in use."]),
+      : [
+          "Landed worktrees and branches that tether made are removed, with their build output, unless they are in use.",
+        ]),
   ];
 }
 
@@ -140,7 +163,9 @@ export function describeLanding(view: LandView): string[] {
     ...describeLeftOut(view.left_out),
     ...flaky_gates.map((gate) => `${quote(gate)} failed and then passed on the same tree, so it is flaky.`),
     ...(entries.some(({ state }) => state === "red_base")
-      ? [`No branch is to blame. Mend ${base_branch}, or land the branch that does, by its name.`]
+      ? [
+          `No branch is to blame. Mend the gate or ${base_branch}, or land the branch that mends it, by its name.`,
+        ]
       : []),
     ...(view.after ? describeMove(view, view.after) : [`${base_branch} has not moved.`]),
     ...(view.after && gates.length === 0
@@ -151,6 +176,21 @@ export function describeLanding(view: LandView): string[] {
 
 export function describeLeftOut(leftOut: LeftOut[]): string[] {
   return leftOut.map(({ name, reason }) => `${name} is left out: ${reason}`);
+}
+
+function describePush({ base_branch, pushed, also_pushed }: LandView, terms: Terms): string[] {
+  if (!pushed) return [];
+  const why = terms.push ? "" : ", as the command that left work in the queue had asked";
+  const lines = [`It pushes ${base_branch}${why}. That cannot be undone.`];
+  if (also_pushed.length === 0) return lines;
+  const subjects = listSome(
+    also_pushed.map((subject) => `"${oneLine(subject, LONGEST_SUBJECT)}"`),
+    MOST_NAMED,
+  );
+  return [
+    ...lines,
+    `${base_branch} has ${countOf(also_pushed.length, "commit")} that would be pushed too: ${subjects}.`,
+  ];
 }
 
 function describeMove({ base_branch, gates, gate_runs, pushed, undo }: LandView, after: string): string[] {
@@ -177,7 +217,7 @@ function describeEntry({
   const removal =
     removed.length > 0 ? ` Its ${removed.join(" and ")} ${removed.length > 1 ? "were" : "was"} removed.` : "";
   const details = [
-    ...(why_kept ? [`It was kept, as ${why_kept}.`] : []),
+    ...(why_kept ? [`${removed.length > 0 ? "Its branch" : "It"} was kept, as ${why_kept}.`] : []),
     ...(not_merged.length > 0
       ? [`A merge driver left out its change to ${listSome(not_merged, MOST_NAMED)}, so its branch is kept.`]
       : []),
@@ -196,9 +236,11 @@ function describeSecrets({ branch, not_committed }: LandedView): string[] {
 function entryViewOf({ entry, work, removal, others }: Outcome): LandedView {
   const { branch, standing, terms } = entry;
   const blank = blankOf(branch, work);
+  const state = stateOf(standing, terms.baseBranch);
   return {
     ...blank,
-    ...stateOf(standing, terms.baseBranch),
+    ...state,
+    description: work ? state.description : describeLeftBehind(entry, state.description),
     committed: entry.tip === work?.tip ? [] : blank.committed,
     ...(standing.state === "landed" && {
       commit: standing.commit,
@@ -213,6 +255,11 @@ function entryViewOf({ entry, work, removal, others }: Outcome): LandedView {
     removed: (["worktree", "branch"] as const).filter((part) => removal?.[part] === "removed"),
     why_kept: entry.isOwnWorktree ? (removal?.whyKept ?? null) : null,
   };
+}
+
+function describeLeftBehind({ standing, terms }: Entry, description: string): string {
+  const push = terms.push && standing.state === "landed" ? ", and was pushed as that command had asked" : "";
+  return `was left in the queue by an earlier command. It ${description}${push}`;
 }
 
 function stateOf(

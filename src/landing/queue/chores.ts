@@ -41,7 +41,9 @@ export async function cleanUp(queue: Queue): Promise<Map<string, Removal>> {
   );
   if (landed.length > 0) await keepForUndo(queue, landed);
   const removals =
-    landed.length > 0 ? await removeLanded(workspace, landed, { exceptPid: process.pid }) : new Map();
+    landed.length > 0
+      ? await removeLanded(workspace, landed, { exceptPid: process.pid, keepsOnlyInstall: true })
+      : new Map();
   store.atomically(() => {
     for (const entry of due) finish(store, entry, "clean up");
   });

@@ -72,7 +72,8 @@ async function objectionTo(
   tip: string,
   remoteTips: string[],
 ): Promise<string | undefined> {
-  if (isUndone) return "has been undone already. `tether land` lands its branches again.";
+  if (isUndone)
+    return "has been undone already. To land its branches again, give their names to `tether land`.";
   if (before === after) return `did not move ${baseBranch}, so there is nothing to take back.`;
   const { home } = queue.base(baseBranch);
   const revert = `Take it back with \`git revert\`; ${baseBranch} was at ${before.slice(0, 12)} before it.`;

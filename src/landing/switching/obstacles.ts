@@ -4,26 +4,20 @@ import { dirname, join } from "node:path";
 import { blobId } from "../../system/git/blob-id.ts";
 import { ancestorsOf } from "../../system/paths.ts";
 import type { Repository } from "../git/repository.ts";
-import { type Change, editIndex } from "../git/trees.ts";
+import { type Change, type Entry, editIndex } from "../git/trees.ts";
 import { Blocked, Overtaken } from "../stops.ts";
 import { contentOf, statsOf } from "./swaps.ts";
 
 /** Throws unless each path holds what the sync takes it to hold. */
 export async function refuseObstacles(repo: Repository, changes: Change[]): Promise<void> {
-  const removed = new Set(changes.flatMap(({ path, before, after }) => (before && !after ? path : [])));
-  const unlikeTheirBlobs: Change[] = [];
-  for (const change of changes) {
-    const { path, before, after } = change;
-    const obstacle = after && obstacleTo(repo.worktree, path, removed);
-    const content = contentOf(join(repo.worktree, path));
-    const holds = (id: string | undefined): boolean => content !== undefined && blobId(content, id) === id;
-    if (obstacle || (content && !before && !holds(after?.id))) {
-      throw new Blocked(
-        `${obstacle || path} is not tracked, and is in the way of a new file. Move it, then try again.`,
-      );
-    }
-    if (content && before && !holds(before.id)) unlikeTheirBlobs.push(change);
-  }
+  const obstacle = untrackedInTheWay(repo.worktree, changes);
+  if (obstacle)
+    throw new Blocked(
+      `${obstacle} is not tracked, and is in the way of a new file. Move it, then try again.`,
+    );
+  const unlikeTheirBlobs = changes.filter(
+    ({ path, before }) => before && isOtherThan(before, join(repo.worktree, path)),
+  );
   if (unlikeTheirBlobs.length === 0) return;
 
   // A filter or a line-end rule may be why, which only git can tell.
@@ -36,6 +30,24 @@ export async function refuseObstacles(repo: Repository, changes: Change[]): Prom
     `${path} has changes that \`git status\` did not show: it is being written, or is marked as unchanged. ` +
       "Commit them or move them aside, then try again.",
   );
+}
+
+/** The first file of a worktree that git does not track, and that these changes would overwrite. */
+export function untrackedInTheWay(worktree: string, changes: Change[]): string | undefined {
+  const removed = new Set(changes.flatMap(({ path, before, after }) => (before && !after ? path : [])));
+  for (const { path, before, after } of changes) {
+    if (!after) continue;
+    const obstacle = obstacleTo(worktree, path, removed);
+    if (obstacle) return obstacle;
+    if (!before && isOtherThan(after, join(worktree, path))) return path;
+  }
+  return undefined;
+}
+
+/** Whether there is a file, and it does not hold this entry's blob. */
+function isOtherThan({ id }: Entry, file: string): boolean {
+  const content = contentOf(file);
+  return content ? blobId(content, id) !== id : false;
 }
 
 /** A file that is where one of the path's folders has to be, or in a folder that is where the path has to be. */

@@ -15,15 +15,19 @@ const STAMPS = "tether-readied.json";
 const MADE_BY_TOOLS = nameSet(`
   .tether node_modules bower_components .pnpm-store .pnp.cjs .pnp.loader.mjs install-state.gz unplugged .npm
   package-lock.json yarn.lock pnpm-lock.yaml bun.lock Cargo.lock Gemfile.lock composer.lock
-  build _build .build dist dist-newstyle Pods DerivedData CMakeFiles
+  _build .build dist-newstyle Pods DerivedData CMakeFiles
   __generated__ storybook-static _site next-env.d.ts
   .next .nuxt .output .svelte-kit .astro .angular .docusaurus .expo .turbo .nx .vite .parcel-cache .swc
   .cache .eslintcache .stylelintcache .sass-cache .gradle .dart_tool .stack-work .zig-cache zig-out
   coverage .coverage .nyc_output .tap htmlcov test-results playwright-report junit.xml
   __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .eggs .venv venv
   .DS_Store Thumbs.db`);
+const BUILD_FILE =
+  /^(?:package\.json|pyproject\.toml|setup\.py|CMakeLists\.txt|meson\.build|Makefile|build\.gradle(?:\.kts)?|pubspec\.yaml)$/;
 /** Folders that people also fill by hand. Each is a tool's only beside that tool's own file. */
 const MADE_BESIDE = new Map([
+  ["build", BUILD_FILE],
+  ["dist", BUILD_FILE],
   ["out", /^(?:tsconfig\.json|(?:next|forge)\.config\.\w+|foundry\.toml)$/],
   ["target", /^(?:Cargo\.toml|pom\.xml|build\.sbt|project\.clj)$/],
   ["bin", /\.(?:cs|fs|vb)proj$/],

@@ -7,6 +7,7 @@ import { loadSettings } from "../../system/settings/settings.ts";
 import { homeOf, type Workspace } from "../../system/workspace.ts";
 import { finishKilledAdditions, gitsWords } from "./add.ts";
 import { reasonsToKeep } from "./keeping.ts";
+import { findOnlyInstalls } from "./only-installs.ts";
 import { listOwnBranches } from "./records.ts";
 import { type Branches, readBranches, readHolders, type Site, siteOf, withWorktreesLock } from "./site.ts";
 import { Trash } from "./trash.ts";
@@ -27,6 +28,8 @@ export interface Removal {
 export interface RemovalOptions {
   /** A process that does not count as working in a worktree: the command that has landed its own work. */
   exceptPid?: number;
+  /** Whether a worktree stays if it alone has the main checkout's dependencies installed. */
+  keepsOnlyInstall?: boolean;
   dryRun?: boolean;
 }
 
@@ -101,9 +104,11 @@ function whyUntouchable(
 async function removeUnneeded(
   site: Site,
   worktrees: ListedWorktree[],
-  { exceptPid, dryRun }: RemovalOptions,
+  { exceptPid, keepsOnlyInstall, dryRun }: RemovalOptions,
 ): Promise<Map<ListedWorktree, string>> {
   const kept = await reasonsToKeep(site, worktrees, exceptPid);
+  const going = worktrees.filter((each) => !kept.has(each));
+  if (keepsOnlyInstall) for (const [each, why] of await findOnlyInstalls(site, going)) kept.set(each, why);
   if (dryRun) return kept;
   const trash = new Trash(site);
   for (const each of worktrees) {

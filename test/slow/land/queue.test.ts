@@ -64,7 +64,7 @@ test("a gate that a branch has turned green is not taken for a red base when oth
   });
 });
 
-test("a conflict, markers and a dirty file each stop one branch, and a conflict with a bad branch stops none", async () => {
+test("a conflict, markers, and a dirty or ignored file each stop one branch, and a conflict with a bad branch stops none", async () => {
   const shop = await openLandingShop();
   const { sandbox } = shop;
   shop.branch("bad", { shared: "bad\n", bad: "" });
@@ -72,8 +72,11 @@ test("a conflict, markers and a dirty file each stop one branch, and a conflict 
   shop.branch("late", { shared: "late\n" });
   shop.branch("marked", { marked: "<<<<<<< ours\n1\n=======\n2\n>>>>>>> theirs\n" });
   shop.branch("readme", { "README.md": "Theirs\n" });
+  shop.branch("forced", { "out/kept": "Theirs\n" });
   sandbox.write("README.md", "Mine\n");
-  const [branches, late] = [["bad", "good", "late", "marked", "readme"], shop.tipOf("late")];
+  sandbox.write(".git/info/exclude", "out\n");
+  sandbox.write("out/kept", "Mine\n");
+  const [branches, late] = [["bad", "good", "late", "marked", "readme", "forced"], shop.tipOf("late")];
 
   const landing = await shop.land(...branches, "--verify", "test ! -e bad");
   expect(landing.entries.map(({ description }) => description)).toEqual([
@@ -82,6 +85,7 @@ test("a conflict, markers and a dirty file each stop one branch, and a conflict 
     "conflicts with main (good) in shared",
     "has conflict markers in marked",
     expect.stringMatching(/changes README.md, which is uncommitted in .*repo/),
+    expect.stringMatching(/would overwrite out\/kept in .*repo/),
   ]);
   expect([sandbox.read("README.md"), sandbox.read("shared"), shop.tipOf("late")]).toEqual([
     "Mine\n",
@@ -148,6 +152,31 @@ test("Ctrl-C leaves the queue, and a kill does not: the next command lands the w
   expect(shop.sandbox.git("worktree", "list").trim().split("\n")).toHaveLength(2);
 });
 
+test("work that a killed command left is shown and reported with its own gate and push, and the rest is not", async () => {
+  const shop = await openLandingShop();
+  const { sandbox } = shop;
+  const remote = join(sandbox.root, "remote.git");
+  sandbox.git("clone", "--bare", ".", remote);
+  sandbox.git("remote", "add", "origin", remote);
+  sandbox.git("fetch", "origin");
+  sandbox.git("commit", "--allow-empty", "-m", "Private");
+  for (const name of ["a", "b"]) shop.branch(name, { [name]: "x\n" });
+  const gate = heldGate(shop);
+  const killed = shop.startLanding(["a", "--push", ...gate.args]);
+  await gate.started();
+  killed.kill("SIGKILL");
+  await killed.ended;
+  gate.release();
+
+  const preview = await shop.land("b", "--dry-run");
+  expect(preview).toMatchObject({ pushed: true, also_pushed: ["Private"], gates: [gate.args[1]] });
+  const landing = await shop.land("b");
+  expect(landing).toMatchObject({ code: 0, pushed: false, gates: [], states: { a: "landed", b: "landed" } });
+  expect(landing.entries[0].description).toMatch(/left in the queue.*was pushed/);
+  expect(await sandbox.json(["undo", "--yes"])).toMatchObject({ branches: ["b"] });
+  expect(sandbox.git("-C", remote, "rev-parse", "main").trim()).toBe(shop.tipOf("main"));
+});
+
 test.each(["prepared", "committed"])(
   "a kill as the base branch's move is %s loses neither the landing nor its undo",
   async (step) => {
@@ -171,12 +200,13 @@ test.each(["prepared", "committed"])(
 test("in a terminal it shows what it would do, and changes nothing unless the user agrees", async () => {
   const shop = await openLandingShop();
   await shop.finished("Floor", FLOOR);
-  const answer = async (key) => {
+  const answer = async (key, meanwhile = () => {}) => {
     const terminal = openTerminal(shop.sandbox, ["tether", "land", "--all"]);
     await terminal.shows("Go ahead?");
     expect(await terminal.screen()).toMatch(
       /floor +1 file, 1 to commit first: Floor.*Nothing would be tested/s,
     );
+    meanwhile();
     terminal.press(`${key}\r`);
     return terminal.ended;
   };
@@ -185,6 +215,10 @@ test("in a terminal it shows what it would do, and changes nothing unless the us
     ["Import"],
     ` M ${CART}\n`,
   ]);
+  const junk = join(shop.worktreeOf("Floor"), "junk");
+  await answer("y", () => fs.writeFileSync(junk, ""));
+  expect(shop.subjects()).toEqual(["Import"]);
+  fs.rmSync(junk);
   await answer("y");
   expect(shop.subjects()).toEqual(["Floor", "Import"]);
 });

@@ -16,6 +16,10 @@ test.each(PAGES)("every relative link in %s leads to a file, and to a heading of
   expect(broken).toEqual([]);
 });
 
+test("no page has the markers of a conflict", () => {
+  expect(PAGES.filter((page) => /^\s*<{7} /m.test(proseOf(page)))).toEqual([]);
+});
+
 /** As GitHub makes them. */
 function anchorsOf(page) {
   const slugs = (proseOf(page).match(/(?<=^#+ ).*/gm) ?? []).map((heading) =>

@@ -1,11 +1,14 @@
 // From the ids and branches on the command line to the work that is to land.
 import { TetherError } from "../../../core/errors.ts";
-import { shortId, unique } from "../../../core/text.ts";
+import { shortId, unique, without } from "../../../core/text.ts";
 import { asOther, type Intent, isCounted } from "../../../intents/intent.ts";
 import { isInThisClone, placesOf } from "../../../intents/work-places.ts";
+import { filesToCommit } from "../../../landing/queue/joining/commit.ts";
 import type { Survey } from "../../../landing/queue/joining/survey.ts";
 import type { Work } from "../../../landing/queue/joining/work.ts";
 import { type CloneNow, findCheckout, findNamedWork, unknownWork } from "../../named-work.ts";
+
+export const CHANGED_SINCE_SHOWN = "it changed while you were asked. Land it again.";
 
 /** Work that does not join the queue. `reason` is one line, with the next step. */
 export interface LeftOut {
@@ -51,6 +54,18 @@ export async function chooseHere(clone: CloneNow, survey: Survey): Promise<Choic
   throw new TetherError(
     `${branch} is the base branch, so there is nothing to land here. Name a branch, or add --all.`,
   );
+}
+
+/** A choice without what its user has not seen. Agents work on while the preview is being read. */
+export function onlyAsShown({ work, leftOut }: Choice, shown: Work[]): Choice {
+  const outline = ({ branch, tip, uncommitted }: Work): string =>
+    JSON.stringify([branch, tip, filesToCommit(uncommitted)]);
+  const seen = new Set(shown.map(outline));
+  const unseen = work.filter((each) => !seen.has(outline(each)));
+  return {
+    work: without(work, unseen),
+    leftOut: [...leftOut, ...unseen.map(({ branch }) => ({ name: branch, reason: CHANGED_SINCE_SHOWN }))],
+  };
 }
 
 async function withParents(survey: Survey, branches: string[], named: string[]): Promise<Choice> {

@@ -11,6 +11,7 @@ import { entryFor, intentsOn, type Work } from "../../../landing/queue/joining/w
 import { describeOthers } from "../../../landing/queue/others.ts";
 import { type Queue, withQueue } from "../../../landing/queue/queue.ts";
 import { withStanding } from "../../../landing/queue/rules/standing.ts";
+import { RemoteBase } from "../../../landing/queue/turn/remote.ts";
 import { describeProgress } from "../../../landing/queue/wording.ts";
 import { reasonFor } from "../../../landing/stops.ts";
 import { UNTRUSTED } from "../../../session/user-messages.ts";
@@ -31,7 +32,14 @@ import {
 import { type OutputOptions, print, printLines } from "../../views/output.ts";
 import { clearProgress, showProgress } from "../../views/progress.ts";
 import { withMaster } from "../../with-master.ts";
-import { type Choice, chooseAll, chooseHere, chooseNamed } from "./choices.ts";
+import {
+  CHANGED_SINCE_SHOWN,
+  type Choice,
+  chooseAll,
+  chooseHere,
+  chooseNamed,
+  onlyAsShown,
+} from "./choices.ts";
 
 const INTERRUPTED = 130;
 
@@ -74,17 +82,14 @@ export function run(names: string[], options: LandOptions): Promise<void> {
         printLines(describePreview(view, terms), 2);
         await requireConsent();
         began = Date.now();
-        // Agents have worked on while the user read. What they were not shown stays out.
-        const now = await choose(await readCloneNow(master, workspace, "land"));
-        choice = {
-          ...now,
-          work: now.work.filter(({ branch }) => view.entries.some((each) => each.branch === branch)),
-        };
+        choice = onlyAsShown(await choose(await readCloneNow(master, workspace, "land")), choice.work);
       }
       const outcomes = await land(queue, choice.work, terms, began);
       const view = landViewOf(outcomes, choice.leftOut, terms, queue.store.landingsSince(began));
       print(options, view, () => describeLanding(view));
-      process.exitCode = exitCodeOf(view.entries);
+      const unshown = choice.leftOut.filter(({ reason }) => reason === CHANGED_SINCE_SHOWN);
+      const asked = outcomes.flatMap(({ entry, work }) => (work ? entry.standing : []));
+      process.exitCode = exitCodeOf([...asked, ...unshown.map(() => ({ state: "blocked" as const }))]);
     });
   });
 }
@@ -107,12 +112,16 @@ async function chooseWork(
   throw new TetherError(`there is nothing to land on ${terms.baseBranch}.\n${why}`);
 }
 
-async function previewLanding(queue: Queue, { work, leftOut }: Choice, terms: Terms): Promise<LandView> {
+async function previewLanding(queue: Queue, choice: Choice, terms: Terms): Promise<LandView> {
   const { preview } = await import("../../../landing/queue/combining/preview.ts");
-  const prospects = await preview(queue, work, terms).catch((error) => {
+  const prospects = await preview(queue, choice.work, terms).catch((error) => {
     throw new TetherError(`nothing can land, as ${reasonFor(error)}`);
   });
-  return previewOf(prospects, work, leftOut, terms);
+  const pushes = terms.push || prospects.some(({ queuedTerms }) => queuedTerms?.push);
+  const remote = pushes
+    ? await RemoteBase.find(queue.base(terms.baseBranch).home, terms.baseBranch)
+    : undefined;
+  return previewOf(prospects, choice, terms, await remote?.unpushed());
 }
 
 async function land(queue: Queue, work: Work[], terms: Terms, began: number): Promise<Outcome[]> {
@@ -124,13 +133,20 @@ async function land(queue: Queue, work: Work[], terms: Terms, began: number): Pr
     queue.join(ours, began);
     const entries = [...ours, ...theirs];
     const branches = entries.map(({ branch }) => branch);
+    // Those that nobody waits for are taken along, so they are reported too.
+    const leftBehind = queue.store
+      .queued()
+      .filter((each) => !branches.includes(each.branch) && !queue.isAwaited(each));
     const settled = await queue.settled(entries, {
       signal,
       onProgress: (queued) => showProgress(describeProgress(branches, queued)),
     });
     const removals = await cleanUp(queue);
+    const takenAlong = leftBehind
+      .flatMap(({ id }) => queue.store.find(id) ?? [])
+      .filter((each) => !isQueued(each));
     return await Promise.all(
-      settled.map(async (entry) => ({
+      [...takenAlong, ...settled].map(async (entry) => ({
         entry,
         work: work.find(({ branch }) => branch === entry.branch),
         removal: removals.get(entry.branch),

@@ -63,6 +63,6 @@ function describe({ landing, entries, restored }: UndoneLanding, dryRun: boolean
           `  ${listSome(restored, MOST_NAMED)} ${are} back, with no worktree. \`tether wrap -w NAME\` makes one.`,
         ]
       : []),
-    ...(dryRun ? [] : ["`tether land` lands that work again."]),
+    ...(dryRun ? [] : ["`tether land NAME` lands a branch again."]),
   ];
 }

@@ -5,7 +5,7 @@ import { records } from "../../../system/git/git.ts";
 import { topOf } from "../../../system/git/stacks.ts";
 import type { Clone } from "../../git/clone.ts";
 import { nulSeparated } from "../../git/repository.ts";
-import { pathsBetween } from "../../git/trees.ts";
+import { type Change, changesBetween, pathsBetween } from "../../git/trees.ts";
 import { merge } from "../../merging/merge.ts";
 import { nameOf, withoutShared } from "../../stacking/foundation.ts";
 import type { Remainder } from "../../stacking/landed.ts";
@@ -20,8 +20,8 @@ export class Unresolved extends Conflict {}
 
 export interface Added {
   commit: string;
-  /** The files that differ from `head`. */
-  files: string[];
+  /** How it differs from `head`. */
+  changes: Change[];
   /** The files that the layer changes, and that a merge driver has kept as `head` has them. */
   leftOut: string[];
 }
@@ -35,14 +35,18 @@ export async function addLayer(clone: Clone, head: string, layer: Remainder): Pr
   if (conflicts.length + staleLockfiles.length > 0)
     throw new Conflict([...conflicts, ...staleLockfiles], null);
 
-  const [commit, files, marked, changed] = await Promise.all([
+  const [commit, changes, marked, changed] = await Promise.all([
     commitLayer(clone, head, layer, rest, tree),
-    pathsBetween(repo, ours, tree),
+    changesBetween(repo, ours, tree),
     filesWithNewMarkers(repo.worktree, ours, tree),
     repo.hasMergeDriver ? pathsBetween(repo, rest.start, theirs) : [],
   ]);
   if (marked.length > 0) throw new Unresolved(marked, null);
-  return { commit, files, leftOut: await leftOutByDrivers(clone, without(changed, files), tree, theirs) };
+  const unchanged = without(
+    changed,
+    changes.map(({ path }) => path),
+  );
+  return { commit, changes, leftOut: await leftOutByDrivers(clone, unchanged, tree, theirs) };
 }
 
 /**

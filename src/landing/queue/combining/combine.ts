@@ -1,9 +1,11 @@
 // Combining a batch of branches on top of the base branch. It makes git objects only: no ref or file changes.
 import { listSome, unique } from "../../../core/text.ts";
 import { type Clone, tipOf } from "../../git/clone.ts";
+import { type Change, changesBetween } from "../../git/trees.ts";
 import { joinBases, nameOf } from "../../stacking/foundation.ts";
 import type { Remainder } from "../../stacking/landed.ts";
 import { Blocked, Conflict, reasonFor } from "../../stops.ts";
+import { untrackedInTheWay } from "../../switching/obstacles.ts";
 import { groupParentsFirst } from "../rules/order.ts";
 import type { BaseCheckout } from "../turn/base-branch.ts";
 import { type Added, addLayer, Unresolved } from "./add-layer.ts";
@@ -12,8 +14,10 @@ import { type Contribution, type HasLanded, readContribution, type Source } from
 const MOST_FILES_NAMED = 3;
 
 /** One branch, or several that land as one, on top of the steps before it. */
-export interface Step<T extends Source> extends Added {
+export interface Step<T extends Source> extends Omit<Added, "changes"> {
   sources: T[];
+  /** The files that it changes. */
+  files: string[];
   /** The commit of the base branch that its work began from. */
   fork: string;
 }
@@ -86,23 +90,17 @@ async function takeStep<T extends Source>(
   head: string,
   sources: T[],
   layers: Remainder[],
-  { checkout, squashed }: Ground<T>,
+  { tips, checkout, squashed }: Ground<T>,
 ): Promise<Step<T>> {
   const { repo, history } = clone;
   const step: Step<T> = { sources, fork: layers.at(-1)?.base ?? head, commit: head, files: [], leftOut: [] };
   for (const layer of layers) {
-    const { commit, files, leftOut } = await addLayer(clone, step.commit, layer);
+    const { commit, changes, leftOut } = await addLayer(clone, step.commit, layer);
+    if (checkout) await requireRoom(clone, checkout, changes, { from: tips[0], to: commit });
     step.commit = commit;
-    step.files = unique([...step.files, ...files]);
+    step.files = unique([...step.files, ...changes.map(({ path }) => path)]);
     step.leftOut = unique([...step.leftOut, ...leftOut]);
   }
-
-  const inTheWay = step.files.filter((file) => checkout?.dirty.has(file));
-  if (inTheWay.length > 0)
-    throw new Blocked(
-      `it changes ${listSome(inTheWay, MOST_FILES_NAMED)}, which is uncommitted in ${checkout?.worktree}. ` +
-        "Commit or stash that there, then land again.",
-    );
 
   const messages = layers.flatMap(({ commits }) => commits.map((id) => history.get(id).message));
   const message = await squashed(sources, messages);
@@ -110,6 +108,29 @@ async function takeStep<T extends Source>(
   if (step.files.length === 0) return { ...step, commit: head };
   const tree = history.treeOf(step.commit);
   return { ...step, commit: await history.commit({ tree, parents: [head], message, author: repo.user }) };
+}
+
+/** Throws `Blocked` if the base branch's checkout has a file of the user's that these changes would overwrite. */
+async function requireRoom(
+  { repo }: Clone,
+  { worktree, dirty }: BaseCheckout,
+  changes: Change[],
+  move: { from: string; to: string },
+): Promise<void> {
+  const inTheWay = changes.flatMap(({ path }) => (dirty.has(path) ? path : []));
+  if (inTheWay.length > 0)
+    throw new Blocked(
+      `it changes ${listSome(inTheWay, MOST_FILES_NAMED)}, which is uncommitted in ${worktree}. ` +
+        "Commit or stash that there, then land again.",
+    );
+  // What seems to be in the way may be a tracked file that an earlier step removes.
+  const ignored =
+    untrackedInTheWay(worktree, changes) &&
+    untrackedInTheWay(worktree, await changesBetween(repo, move.from, move.to));
+  if (ignored)
+    throw new Blocked(
+      `it would overwrite ${ignored} in ${worktree}, which git does not track. Move that, then land again.`,
+    );
 }
 
 /** A group's own layers in order, each as its own branch has it. */

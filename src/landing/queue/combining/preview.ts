@@ -14,12 +14,15 @@ export interface Prospect {
   uncommitted: string[];
   files: string[];
   obstacle: Obstacle | null;
+  /** What an earlier command asked for it, if it is in the queue already. */
+  queuedTerms: Terms | undefined;
 }
 
 /** In the order in which they would land, and with whatever is in the queue already, as that lands too. */
 export async function preview(queue: Queue, work: Work[], terms: Terms): Promise<Prospect[]> {
   const base = queue.base(terms.baseBranch);
-  const waiting = queue.store.queued().filter(({ branch }) => work.every((each) => each.branch !== branch));
+  const queued = queue.store.queued();
+  const waiting = queued.filter(({ branch }) => work.every((each) => each.branch !== branch));
   const sources: Source[] = [
     ...waiting,
     ...work.map((each) => ({ ...each, uncommitted: filesToCommit(each.uncommitted) })),
@@ -38,6 +41,7 @@ export async function preview(queue: Queue, work: Work[], terms: Terms): Promise
     uncommitted,
     files,
     obstacle,
+    queuedTerms: queued.find((each) => each.branch === branch)?.terms,
   });
   return [
     ...steps.flatMap(({ sources, files }) => sources.map((source) => prospectOf(source, files, null))),

@@ -71,10 +71,10 @@ export class LandingRecorder {
     return completed;
   }
 
-  /** This turn's landing. A new one begins if anybody else has moved the base branch. */
+  /** This turn's landing. A new one begins after a push, or if anybody else has moved the base branch. */
   private landingAt({ name: baseBranch }: BaseBranch, tip: string): Landing {
     const { current } = this;
-    if (current?.baseBranch === baseBranch && current.after === tip) return current;
+    if (current?.baseBranch === baseBranch && current.after === tip && !current.isPushed) return current;
     const untouched = { before: tip, after: tip, gateRuns: 0, isPushed: false, isUndone: false, move: null };
     return { id: uuid(), baseBranch, at: Date.now(), ...untouched };
   }

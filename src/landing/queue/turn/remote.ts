@@ -1,7 +1,7 @@
 // The base branch on the remote that `--push` pushes it to.
 import { TetherError } from "../../../core/errors.ts";
 import { oneLine } from "../../../core/text.ts";
-import { git, gitOutput } from "../../../system/git/git.ts";
+import { git, gitOutput, records } from "../../../system/git/git.ts";
 import type { SubprocessResult } from "../../../system/subprocess.ts";
 import { GIT_TIMEOUT_MS } from "../../git/repository.ts";
 import { Blocked } from "../../stops.ts";
@@ -49,6 +49,12 @@ export class RemoteBase {
     throw new Blocked(
       `${branch} cannot be fetched from ${remote}: ${causeOf(fetched)} Mend that, then land again.`,
     );
+  }
+
+  /** The subjects of the local branch's commits that the remote lacked when it was last fetched from. */
+  async unpushed(): Promise<string[]> {
+    const range = [`refs/heads/${this.branch}`, "--not", `--remotes=${this.remote}`, "--"];
+    return records(await gitOutput(this.home, ["log", "-z", "--no-show-signature", "--format=%s", ...range]));
   }
 
   /** Pushes a commit as the branch, never by force. */

@@ -50,12 +50,18 @@ export function describeMissing(site: Site, root: string, projects: Project[]): 
 
 /** The first checkout that has installed all of the project, or else the first that has installed it at all. */
 function bestSource(project: Project, checkouts: string[]): string | undefined {
-  const fits = (root: string): boolean =>
-    foldersIn(root, project).length > 0 && keyOf(project, root) === project.key;
   return (
-    checkouts.find((root) => fits(root) && missingDependencies(project, root).length === 0) ??
-    checkouts.find(fits)
+    checkouts.find((root) => hasInstalled(root, project)) ?? checkouts.find((root) => fits(root, project))
   );
+}
+
+/** Whether a checkout has this very project, with all of its dependencies. */
+export function hasInstalled(root: string, project: Project): boolean {
+  return fits(root, project) && missingDependencies(project, root).length === 0;
+}
+
+function fits(root: string, project: Project): boolean {
+  return foldersIn(root, project).length > 0 && keyOf(project, root) === project.key;
 }
 
 function foldersIn(root: string, { packages }: Project): string[] {

@@ -56,6 +56,24 @@ test("a worktree that holds any work, is locked or is in use is kept, with its b
   await expectKept("the branch has changed");
 });
 
+test("the one worktree that has a landed dependency installed stays, until the main checkout has it too", async () => {
+  const { main, workspace, open } = newClone({ "package.json": manifest({}), ".gitignore": "node_modules" });
+  const landed = [];
+  for (const branch of ["x", "y"]) {
+    (await open(branch)).write({ "package.json": manifest({ a: "1" }), ...installed("a") }).commit();
+    landed.push({ branch, tip: main.git("rev-parse", branch) });
+  }
+  main.git("merge", "x");
+  const remove = () => removeLanded(workspace, landed, { exceptPid: process.pid, keepsOnlyInstall: true });
+  const first = await remove();
+  expect([first.get("x"), first.get("y").whyKept]).toEqual([
+    REMOVED,
+    expect.stringContaining("only it has a"),
+  ]);
+  main.write(installed("a"));
+  expect((await remove()).get("y")).toEqual(REMOVED);
+});
+
 test("a folder that people also fill by hand is a tool's only beside that tool's file", async () => {
   const { open, remove } = newClone({ ".gitignore": "out\nbin\n", "app/App.csproj": "" });
   const x = await open("x");
