@@ -100,9 +100,9 @@ function tagsOf(language, files) {
     .map((tag) => ({ ...tag, name: expectedName(tag, language) }));
 }
 
-/** ctags also takes a macro that writes a heading for a function, and a Kotlin lambda's parameter for a method. */
+/** ctags also takes for functions a macro that writes a heading, a Kotlin lambda's parameter, and shell's `a=()`. */
 function isDefinition({ kind, name, pattern }, language) {
-  if (!KINDS.has(kind) || name.startsWith("__anon")) return false;
+  if (!KINDS.has(kind) || /^__anon/.test(name) || (language === "bash" && name.endsWith("="))) return false;
   if (language === "kotlin")
     return (
       /\b(?:fun|class|interface|object) /.test(pattern) &&

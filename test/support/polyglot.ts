@@ -52,7 +52,7 @@ export const SPELLINGS = [
     inLists: ["lib/user.rb#def self.lookup"],
   },
   {
-    symbol: "app/Invoice.php#total",
+    symbol: "app/Invoice.php#Invoice::total",
     neighbour: "Invoice::send",
     anywhere: ["Invoice::total", "Invoice->total", "`$invoice->total()`", "\\App\\Models\\Invoice::total()"],
     inLists: ["app/Invoice.php#App\\Models\\Invoice::total"],

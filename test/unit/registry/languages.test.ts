@@ -1,4 +1,8 @@
+import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
+import { roleOf } from "../../../src/registry/indexing/file-roles.ts";
+import { mask } from "../../../src/registry/parsing/masking/mask.ts";
+import { mutatedText, runs } from "../../support/fuzzing.ts";
 import { Sandbox } from "../../support/sandbox.mjs";
 import { registryIn } from "./registry-in.ts";
 
@@ -6,13 +10,13 @@ const sandbox = new Sandbox({ git: false });
 const registry = registryIn(sandbox);
 afterAll(() => sandbox.close());
 
-test.each([
+const FILES = [
   [
     "store.c",
-    `#define LIMIT 3
+    `#define LIMIT /* soft */ 3
     /* An entry. */
     typedef struct entry { int key; } entry_t;
-    static int count, (*on_evict)(int);
+    static int count, (*on_evict)(int); LIST_OF(, entry) all;
     STORE_API char *
     store_get(int new) {
     #ifdef FAST
@@ -28,7 +32,7 @@ test.each([
     #elif defined(WIN)
     static void WINAPI nap(void) { }
     #else
-    static void nap(void) { }
+    static void printflike(1, 2) nap(__unused int ms) { }
     #endif
     #ifdef OLD
     int put(int a)
@@ -38,6 +42,7 @@ test.each([
     { return 0; }
     TEST_IMPL(expires) { }`,
     `macro LIMIT 1-1, type entry_t 2-3, struct entry_t.entry 3-3, constant count 4-4, constant on_evict 4-4,
+    constant all 4-4,
     function store_get 5-14, function nap 18-18, function nap 20-20, function put 23-27, function expires 28-28`,
   ],
   [
@@ -73,7 +78,7 @@ test.each([
   ],
   [
     "store.cpp",
-    `namespace db::detail {
+    `DEFINE_FLAG(int, size, 3, "How many"); namespace db::detail {
     // Reads.
     template <class K>
     const int &Store<K>::get(K key) const { auto text = R"(})"; int local; }
@@ -167,11 +172,11 @@ test.each([
       #endif
     }
     extension Store: Sendable {
-      func \`default\`() {}
+      nonisolated(nonsending) func \`is empty\`() {}
     }
     protocol Listener { func changed() }`,
     `class Store 1-9, method Store.init 3-3, property Store.size 4-4, method Store.get 6-7,
-    method Store.default 11-11, protocol Listener 13-13, method Listener.changed 13-13`,
+    method Store.is_empty 11-11, protocol Listener 13-13, method Listener.changed 13-13`,
   ],
   [
     "deploy.sh",
@@ -201,7 +206,9 @@ test.each([
     {#each items as item}{item}{/each}`,
     "constant items 3-3, function add 4-4",
   ],
-])("%s is outlined, with either line end", async (path, content, expected) => {
+];
+
+test.each(FILES)("%s is outlined, with either line end", async (path, content, expected) => {
   for (const text of [content, `\uFEFF${content.replaceAll("\n", "\r\n")}`]) {
     const found = (await registry.outline(path, text)).map(
       ({ kind, symbol, firstLine, lastLine }) => `${kind} ${symbol} ${firstLine}-${lastLine}`,
@@ -238,4 +245,34 @@ describe.each([
     expect(await contractOf(withNewBody)).toBe(await contractOf(before));
     expect(await contractOf(withNewSignature)).not.toBe(await contractOf(before));
   });
+});
+
+test("masking moves no line, and only blanks, however broken the source is", () => {
+  const tokens = ["{", "}", "(", "/*", "\n#if A\n", "\n#else\n", "\n#endif\n", "API "];
+  const sources = mutatedText(
+    FILES.map(([, content]) => content),
+    tokens,
+  );
+  fc.assert(
+    fc.property(sources, fc.constantFrom("c", "c_sharp", "kotlin", "component"), (source, syntax) => {
+      const masked = mask(source, syntax, syntax);
+      const moved = masked
+        .split("")
+        .filter((unit, at) => unit !== source[at] && (unit !== " " || source[at] === "\n"));
+      expect(moved).toEqual([]);
+      if (syntax !== "component") expect(masked).toHaveLength(source.length);
+    }),
+    runs(200),
+  );
+});
+
+test.each([
+  ["source", "src/a.cxx lib/a.hh App/A.kt bin/deploy Rakefile"],
+  [
+    "test",
+    "Tests/AppTests/A.swift App.Tests/A.cs app/src/androidTest/A.kt a_unittest.cc spec/a_spec.rb a.bats",
+  ],
+  ["other", "CMakeLists.txt Makefile"],
+])("these are %s files: %s", (role, paths) => {
+  expect(paths.split(" ").filter((path) => roleOf(path) !== role)).toEqual([]);
 });

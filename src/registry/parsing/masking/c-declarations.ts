@@ -18,9 +18,17 @@ const DECORATIONS = [
   // int size GUARDED_BY(mutex);
   String.raw`(?<=[\w>*&][\s*&]+(?!${TYPE_WORD}|const\b)[a-z]\w*\s+)${NAME}\s*${ARGUMENTS}(?=\s*[;=])`,
   // EXPORT int get(), and BEGIN_DECLS or Q_OBJECT before anything
-  String.raw`(?<=^\s*(?:(?:public|private|protected):\s*)?(?:(?:static|extern|inline)\s+)*)(?:${MACRO}\s+)+(?=${TYPE_WORD}|\}|(?:public|private|protected)\b|[\w:]+(?:<[^;(]*>)?[\s*&]+(?!${NAME})[\w:~]+\s*[(;=[])`,
+  String.raw`(?<=^\s*(?:(?:public|private|protected):\s*)?(?:(?:static|extern|inline)\s+)*)(?:${MACRO}\s+)+(?=${TYPE_WORD}|const\s+[\w:]+[\s*&<]+\w|\}|(?:public|private|protected)\b|[\w:]+(?:<[^;(]*>)?[\s*&]+(?!${NAME})[\w:~]+\s*[(;=[])`,
   // int WINAPI get()
   String.raw`(?<=(?:\*|\b(?:void|char|int|long|bool|\w+_t|${NAME})\s)\s*)${NAME}(?=[\s*]+\w+\s*\()`,
+  // void printflike(1, 2) log()
+  String.raw`\b\w+\([\d, ]+\)(?=\s+\w+\s*\()`,
+  // int get(__unused int key)
+  String.raw`(?<=[(,]\s*)${NAME}(?=\s+\w+[\s*&]+\w)`,
+  // LIST_OF(entry) entries;
+  String.raw`(?<=^\s*(?:static\s+)?${NAME})${ARGUMENTS}(?=[ \t*]+[a-z]\w*\s*[;=[])`,
+  // DEFINE_FLAG(int, size, 3); where a constructor would have a type and a name after the comma
+  String.raw`(?<=^${NAME})\([^()]*,\s*\w*\s*(?:,[^()]*)?\)(?=\s*;)`,
 ].map((pattern) => new RegExp(pattern, "g"));
 
 const LONGEST_HEADING = 1000;
@@ -30,7 +38,10 @@ const BEFORE_CODE = new RegExp(
 );
 
 export function maskC(source: string): string {
-  const text = maskConditionals(source);
+  // The grammar ends a `#define` at its first comment.
+  const text = maskConditionals(source).replace(OPAQUE, (part) =>
+    /^\s*#/.test(part) ? part.replace(/\/\*.*?\*\//g, blank) : part,
+  );
   const code = text.replace(OPAQUE, blank);
   const masked = text.split("");
   const hide = (start: number, end: number): void => {
@@ -54,7 +65,7 @@ export function maskC(source: string): string {
 }
 
 function withoutDecorations(heading: string, onBlank: (at: number, length: number) => void): string {
-  if (heading.length > LONGEST_HEADING || !/[A-Z][A-Z\d_]{2}|__/.test(heading)) return heading;
+  if (heading.length > LONGEST_HEADING || !/[A-Z][A-Z\d_]{2}|__|\(\d/.test(heading)) return heading;
   return DECORATIONS.reduce(
     (left, decoration) =>
       left.replace(decoration, (macro, at: number) => {

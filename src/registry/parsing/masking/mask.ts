@@ -4,15 +4,15 @@ import { blank } from "./blank.ts";
 import { maskC } from "./c-declarations.ts";
 import { maskConditionals } from "./conditionals.ts";
 
-/** The `fun` of `fun interface`, and a class's `by other`, after which its body would read as a lambda. */
+/** The `fun` of `fun interface`, the `<` of `..<`, and a class's `by other`, which makes a lambda of its body. */
 const UNREAD_KOTLIN =
-  /\bfun(?= interface\b)|\bby (?<!\bva[lr] [^(){}=]{0,200})(?!lazy\b)[\w.]+(?:\([^()]*\))?(?= \{)/g;
+  /\bfun(?= interface\b)|(?<=\.\.)<|\bby (?<!\bva[lr] [^(){}=]{0,200})(?!lazy\b)[\w.]+(?:\([^()]*\))?(?= \{)/g;
 
 const MASKS: Partial<Record<Grammar, (source: string) => string>> = {
   c: maskC,
   cpp: maskC,
   c_sharp: maskConditionals,
-  swift: maskConditionals,
+  swift: maskSwift,
   kotlin: (source) => source.replace(UNREAD_KOTLIN, blank),
 };
 
@@ -23,6 +23,13 @@ const COMPONENT_PART =
 /** The text to parse, in which everything that is left has the position that it has in the source. */
 export function mask(source: string, syntax: Syntax, grammar: Grammar): string {
   return syntax === "component" ? scriptsOf(source) : (MASKS[grammar]?.(source) ?? source);
+}
+
+/** Swift, less what is newer than its grammar: some modifiers, and a test's name with spaces. */
+function maskSwift(source: string): string {
+  return maskConditionals(source)
+    .replace(/(?<=\bnonisolated)\(\w+\)|\bisolated(?= deinit)|(?<=: )sending\b/g, blank)
+    .replace(/(?<=\b(?:func|struct) `).+?(?=`)/g, (name) => name.replace(/^\d|\W/g, "_"));
 }
 
 function scriptsOf(component: string): string {
