@@ -15,7 +15,12 @@ export async function costOfRules(size) {
   const store = memoryStore();
   for (let number = 0, task; number < size; number++) {
     task = number % 50 === 1 ? { ...task, id: `waiter-${number}` } : nextTask(`standing-${number}`);
-    await play(store, "submit", submissionOf(task));
+    if (number % 50 === 1) await play(store, "submit", submissionOf(task));
+    else {
+      // Admitted alone, which takes a fraction of the time.
+      const { changed } = await play(memoryStore(), "submit", submissionOf(task));
+      await store.transact(undefined, () => ({ changed }));
+    }
   }
 
   const spent = {};

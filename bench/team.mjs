@@ -16,12 +16,12 @@ const SCENARIOS = {
   "50-paced": { agents: 50, pauseMs: 2000 },
   "500-paced": { agents: 500, pauseMs: 2000 },
   "500-in-10": { agents: 500, repositories: 10 },
-  "2000-idle": { agents: 50, idlers: 1950 },
+  "10000-intents": { agents: 50, idlers: 199, idleIntents: 50 },
   "10000-idle": { agents: 50, idlers: 9950 },
   "10000-idle-in-20": { agents: 200, idlers: 9800, repositories: 20 },
 };
 const OTHERS = ["rules", "chaos"];
-const USUAL = ["50", "500", "50-paced", "500-paced", "500-in-10", "2000-idle", ...OTHERS];
+const USUAL = ["50", "500", "50-paced", "500-paced", "500-in-10", "10000-intents", ...OTHERS];
 const WARM_UP_MS = 5000;
 const TICK_MS = 10;
 
@@ -40,6 +40,8 @@ for (const name of names.filter((each) => !OTHERS.includes(each))) {
   console.error(`${name}: ${JSON.stringify(rows[name])}`);
 }
 if (Object.keys(rows).length > 0) {
+  for (const row of rows[50] ? Object.values(rows) : [])
+    row["against 50"] = round(row["admissions/s"] / rows[50]["admissions/s"]);
   console.table(rows);
   console.log(`An admission is a plan's verdict, and its p50 and p99 are in ms. Each task takes five moves or more.
 A tenth of the tasks want a contested symbol. The reference is bare commits a second under one row lock,

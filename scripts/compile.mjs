@@ -16,6 +16,19 @@ const FOR_NODE = {
   logLevel: "warning",
 };
 
+/** ws loads Node's modules for TLS and compression at once, which a connection to the clone's master never uses. */
+const LOAD_ON_FIRST_USE = {
+  name: "load-on-first-use",
+  setup(build) {
+    build.onResolve({ filter: /^(?:https|tls|zlib)$/ }, ({ path, importer }) =>
+      importer.includes("/node_modules/ws/") ? { path, namespace: "first-use" } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: "first-use" }, ({ path }) => ({
+      contents: `module.exports = new Proxy({}, { get: (_, name) => require("node:${path}")[name] });`,
+    }));
+  },
+};
+
 if (process.argv[1] === thisFile) await compile(join(root, "dist"), { replace: true });
 
 /** Returns the folder of the compiled program, which is in the user's cache if the install is read-only. */
@@ -77,6 +90,7 @@ async function bundleCommand(entry, outdir, leftOut = []) {
     write: false,
     entryPoints: [entry],
     external: leftOut,
+    plugins: [LOAD_ON_FIRST_USE],
     outdir,
     outExtension: { ".js": ".cjs" },
     format: "cjs",
@@ -85,7 +99,12 @@ async function bundleCommand(entry, outdir, leftOut = []) {
     legalComments: "eof",
     // A tagged template would see the escapes of `inAscii`.
     supported: { "dynamic-import": false, "template-literal": false },
-    define: { "import.meta.url": "__url" },
+    // ws would look for two addons that are not installed.
+    define: {
+      "import.meta.url": "__url",
+      "process.env.WS_NO_BUFFER_UTIL": "true",
+      "process.env.WS_NO_UTF_8_VALIDATE": "true",
+    },
     banner: {
       js: '(function (module, require, __filename) { "use strict"; const __url = require("node:url").pathToFileURL(__filename).href;',
     },

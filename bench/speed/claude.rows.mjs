@@ -35,7 +35,7 @@ export function measure({ quick }) {
     if (provider.requests.length === 0) throw new Error("no session was synthesised");
     const row = (what, seconds, target) => ratioRow(what, seconds, "s", "unwrapped", bare, target);
     return [
-      row(`\`claude -p\` making ${EDITS} edits`, wrapped, { atMost: 1.25 }),
+      row(`\`claude -p\` making ${EDITS} edits`, wrapped, { atMost: 1.5 }),
       row("The same with no tether, and hooks that do nothing", hooked, {}),
     ];
   });

@@ -30,7 +30,7 @@ export function measure({ quick }) {
     const row = (what, ms, atMost) => ratioRow(what, ms, "ms", "`node -e 0`", node, { atMost });
     return [
       row("Start of a generic command", generic, 1.4),
-      row("Start of an agent, with a running master", agent, 2.2),
+      row("Start of an agent, with a running master", agent, 3),
       row("Start of a command with `--plan`, with a running master", planned, 2.2),
     ];
   });

@@ -2,9 +2,6 @@
 import * as z from "zod";
 import { otherIntentSchema } from "./verdict.ts";
 
-/** The pathspec of a whole checkout. It also stands for paths that are only known when the command runs. */
-export const EVERY_PATH = ":/";
-
 /** `folder` is where git runs, and `pathspecs` are as git reads them there. None means no file. */
 const onFiles = z.object({ folder: z.string(), pathspecs: z.array(z.string()) });
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { processIdentitySchema } from "../intents/intent.ts";
+import { processIdentitySchema } from "../intents/process-identity.ts";
 import { writePrivateFile } from "../system/files.ts";
 import { ownIdentity } from "../system/processes.ts";
 import type { Clone } from "../system/workspace.ts";

@@ -13,7 +13,8 @@ import {
   requireNoSuspendedMaster,
   unreachable,
 } from "./on-demand.ts";
-import { type Operation, type OperationParams, type OperationResult, PROTOCOL } from "./operations.ts";
+import { PROTOCOL } from "./opening.ts";
+import type { Operation, OperationParams, OperationResult } from "./operations.ts";
 
 const MOST_BAD_ANSWERS = 3;
 /**

@@ -1,7 +1,10 @@
 import { once } from "node:events";
 import type { WebSocket } from "ws";
+import type * as z from "zod";
 import { messageOf, TetherError } from "../core/errors.ts";
 import { type Operations, type ParamsOf, type ResultOf, replyFrameSchema } from "./frames.ts";
+
+const NONSENSE = "its answer made no sense";
 
 /** The connection broke, stalled or carried nonsense. A fresh one may do better. */
 export class ConnectionLost extends Error {}
@@ -10,7 +13,8 @@ export class ConnectionLost extends Error {}
 export class HungUp extends ConnectionLost {}
 
 export interface Peer<Ops extends Operations> {
-  operations: Ops;
+  /** The schema of an operation's result. It is asked for while the other end works on the request. */
+  resultOf(op: keyof Ops): z.ZodType | Promise<z.ZodType>;
   replyTimeoutMs: number;
   /** Called with each frame that is no reply. Throws if the frame makes no sense. */
   onPush(frame: unknown): void;
@@ -45,7 +49,7 @@ export class Connection<Ops extends Operations> {
       try {
         if (!this.lost) this.receive(JSON.parse(data.toString()));
       } catch {
-        this.close("its answer made no sense");
+        this.close(NONSENSE);
       }
     });
   }
@@ -57,16 +61,20 @@ export class Connection<Ops extends Operations> {
   async request<O extends keyof Ops>(op: O, params: ParamsOf<Ops, O>): Promise<ResultOf<Ops, O>> {
     if (this.lost) throw this.lost;
     const id = ++this.lastId;
-    const reply = new Promise<ResultOf<Ops, O>>((resolve, reject) => {
-      const accept = (result: unknown): void =>
-        resolve(this.peer.operations[op]?.result.parse(result) as ResultOf<Ops, O>);
+    const reply = new Promise((accept, reject) => {
       this.awaited.set(id, { accept, reject });
       this.socket.send(
         JSON.stringify({ id, op, params }),
         (error) => error && this.close(messageOf(error), HungUp),
       );
     });
-    return this.unlessStalled(reply).finally(() => this.awaited.delete(id));
+    const [result, schema] = await Promise.all([
+      this.unlessStalled(reply).finally(() => this.awaited.delete(id)),
+      this.peer.resultOf(op),
+    ]);
+    const { success, data } = schema.safeParse(result);
+    if (!success) throw this.close(NONSENSE);
+    return data as ResultOf<Ops, O>;
   }
 
   /** Closes the connection, and returns the first reason that it was given for that. */

@@ -2,6 +2,7 @@
 import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocket } from "ws";
+import type * as z from "zod";
 import { codeOf, ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import { MIGRATION_TIMEOUT_MS } from "../store/database.ts";
 import { markPresent } from "../store/presence.ts";
@@ -12,7 +13,8 @@ import { startDaemon } from "../system/subprocess.ts";
 import type { Clone } from "../system/workspace.ts";
 import { publishedAddress } from "./address.ts";
 import { Connection, HungUp } from "./connection.ts";
-import { type OperationResult, operations, PROTOCOL, wakeFrameSchema } from "./operations.ts";
+import { openingOperations, PROTOCOL, wakeFrameSchema } from "./opening.ts";
+import type { Operation, OperationResult, operations } from "./operations.ts";
 
 const START_TIMEOUT_MS = 30_000;
 const SLOW_START_MS = 1500;
@@ -56,8 +58,8 @@ export async function findMaster(
       createConnection: () => connect(address.socketPath),
       perMessageDeflate: false,
     });
-    const connection = await Connection.open(socket, {
-      operations,
+    const connection = await Connection.open<typeof operations>(socket, {
+      resultOf,
       replyTimeoutMs: REPLY_TIMEOUT_MS,
       onPush: (frame) => onWake(wakeFrameSchema.parse(frame).wake),
       onLost: () => onWake(),
@@ -68,6 +70,11 @@ export async function findMaster(
     if (error instanceof HungUp || NOBODY_THERE.includes(codeOf(error) ?? "")) return undefined;
     throw unreachable(messageOf(error));
   }
+}
+
+async function resultOf(op: Operation): Promise<z.ZodType> {
+  const opening: Partial<typeof operations> = openingOperations;
+  return (opening[op] ?? (await import("./operations.ts")).operations[op]).result;
 }
 
 /**

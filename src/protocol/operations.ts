@@ -2,15 +2,16 @@
 import * as z from "zod";
 import { changeSchema, worktreeFileSchema, writtenEditSchema } from "../intents/change.ts";
 import { declaredConceptSchema } from "../intents/claim.ts";
+import { forgottenPlanSchema } from "../intents/forgotten-plan.ts";
 import { commitCheckSchema, gitStepSchema } from "../intents/git-steps.ts";
-import { claimantSchema, intentSchema, processIdentitySchema } from "../intents/intent.ts";
+import { claimantSchema, intentSchema } from "../intents/intent-schema.ts";
+import { landedBranchSchema, landingReportSchema } from "../intents/landing-report.ts";
 import { logAuditSchema, numberedLogEntrySchema } from "../intents/log/entry.ts";
 import { lossNoticeSchema } from "../intents/losses/loss.ts";
 import type { MergeState } from "../intents/merge-state.ts";
-import { forgottenPlanSchema } from "../intents/moves/forgetting.ts";
-import { landedBranchSchema, landingReportSchema } from "../intents/moves/schemas.ts";
 import { pauseSchema } from "../intents/pause.ts";
 import { planSchema } from "../intents/plan.ts";
+import { processIdentitySchema } from "../intents/process-identity.ts";
 import {
   busySchema,
   conflictSchema,
@@ -19,13 +20,11 @@ import {
   sessionEndingSchema,
   verdictSchema,
 } from "../intents/verdict.ts";
-import { membershipSchema } from "../system/settings/team/membership.ts";
 import type { ParamsOf, ResultOf } from "./frames.ts";
+import { openingOperations } from "./opening.ts";
 import { restoreViewSchema, snapshotViewSchema, syncUndoingSchema } from "./snapshot-views.ts";
 import { syncOperations } from "./sync-operations.ts";
 
-/** The protocol's version. Raise it when a message changes in a way that the other end would misread. */
-export const PROTOCOL = 5;
 export const MAX_FRAME_BYTES = 1024 * 1024;
 
 const contextSchema = z.object({
@@ -62,17 +61,7 @@ const anyIntent = z.object({ idPrefix: z.string().min(1) });
 const done = z.null();
 
 export const operations = {
-  /** First on every connection. Its shape never changes, so any two releases can tell each other apart. */
-  hello: {
-    params: z.object({ protocol: z.int(), process: processIdentitySchema }),
-    result: z.object({ protocol: z.int(), version: z.string(), process: processIdentitySchema }),
-  },
-  /** Second on every connection: who asks, and the team master that they work through, if any. */
-  join: { params: z.object({ user: z.string(), team: membershipSchema.nullable() }), result: done },
-  /**
-   * Starts on a worktree's index, to have it ready for the first plan. Fails if a team master is unreachable.
-   */
-  prepare: { params: z.object({ worktree: z.string() }), result: done },
+  ...openingOperations,
   /** Submits a plan, or asks again about one. Never blocks: a held shim asks again when woken. */
   admit: {
     params: z.object({
@@ -246,9 +235,3 @@ export const operations = {
 export type Operation = keyof typeof operations;
 export type OperationParams<O extends Operation> = ParamsOf<typeof operations, O>;
 export type OperationResult<O extends Operation> = ResultOf<typeof operations, O>;
-
-/**
- * The master's one push: an intent's wait has changed, or it has a notice. It carries no verdict, so a lost
- * one loses nothing.
- */
-export const wakeFrameSchema = z.object({ wake: z.string() });

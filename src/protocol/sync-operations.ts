@@ -1,6 +1,6 @@
 // What a process says to the master before and after it syncs a worktree.
 import * as z from "zod";
-import { processIdentitySchema } from "../intents/intent.ts";
+import { processIdentitySchema } from "../intents/process-identity.ts";
 import { busySchema } from "../intents/verdict.ts";
 
 /** The agent on whose behalf a sync runs. */

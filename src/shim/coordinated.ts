@@ -20,7 +20,7 @@ import { createScratchFolder, removeScratchFolder } from "../system/scratch-fold
 import { loadSettings } from "../system/settings/settings.ts";
 import { lendToken } from "../system/settings/team/token-loan.ts";
 import { tellUser } from "../system/stdio.ts";
-import { openWorkspace } from "../system/workspace.ts";
+import type { Workspace } from "../system/workspace.ts";
 import { type Child, type ExitStatus, startChild } from "./child.ts";
 import type { AgentPipes, Editor } from "./editor/editor.ts";
 import { WrapGates } from "./gates.ts";
@@ -38,6 +38,7 @@ const SHIM_KILLED =
   "tether: `tether wrap` was killed, so its command was stopped before it could change anything more.\n";
 
 export interface CoordinatedRun extends WrapOptions {
+  workspace: Workspace;
   command: Command;
   agent: Agent | undefined;
   headless: boolean;
@@ -47,11 +48,10 @@ export interface CoordinatedRun extends WrapOptions {
 
 /** Runs the command to its end. Everything that can be known to fail is tried before the command starts. */
 export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
-  const { agent, plan, headless, editor } = run;
+  const { workspace, agent, plan, headless, editor } = run;
   // A shim uses most schemas once or twice, which is less than it takes for compiling them to pay.
   z.config({ jitless: true });
   keepHeapSmall();
-  const workspace = await openWorkspace();
   const settings = await loadSettings(workspace);
   const log = openLogger(workspace, "shim");
   // A plain command with only gates claims nothing, and agents that it starts are sessions of their own.

@@ -4,9 +4,10 @@ import { classify, describeMissingGuard, unguardedAgentIn } from "../profiles/cl
 import { type Command, findExecutable } from "../system/executable.ts";
 import { isOneShot } from "../system/nesting.ts";
 import type { SandboxMode } from "../system/sandbox/policy.ts";
-import type { OnConflict } from "../system/settings/settings-file.ts";
+import type { OnConflict } from "../system/settings/settings-keys.ts";
 import { lendToken } from "../system/settings/team/token-loan.ts";
 import { tellUser } from "../system/stdio.ts";
+import { openWorkspace } from "../system/workspace.ts";
 import { type ExitStatus, startChild } from "./child.ts";
 
 export interface WrapOptions {
@@ -37,14 +38,14 @@ export async function wrap(command: Command, options: WrapOptions = {}): Promise
   if (!agent && !options.plan && (isHousekeeping || !asksForGates))
     return found || unguarded ? runWithoutSecrets(command) : startChild(command, process.env).exited;
 
-  // Loaded only now, so that passthrough pays for none of it.
-  const { runCoordinated } = await import("./coordinated.ts");
+  // Loaded only now, so that passthrough pays for none of it, and while git finds the workspace.
+  const [workspace, { runCoordinated }] = await Promise.all([openWorkspace(), import("./coordinated.ts")]);
   const protocol = agent?.profile.editorProtocol?.(agent.command.args);
   const editor = protocol && (await import("./editor/editor.ts")).openEditor(protocol);
   const headless = agent
     ? protocol !== "acp" && agent.profile.isHeadless(agent.command.args, isatty(1))
     : !(isatty(0) && isatty(2));
-  return runCoordinated({ ...options, command, agent, headless, editor, isHousekeeping });
+  return runCoordinated({ ...options, workspace, command, agent, headless, editor, isHousekeeping });
 }
 
 /** Runs an agent that is not coordinated. It still has no use for tether's secrets, and may show them to a model. */

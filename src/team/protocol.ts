@@ -1,9 +1,9 @@
 // What a local master says to a team master, over ws at `LINK_PATH`, with its token as a bearer.
 // Frames are those of the local protocol.
 import * as z from "zod";
-import { intentSchema } from "../intents/intent.ts";
+import { forgottenPlanSchema } from "../intents/forgotten-plan.ts";
+import { intentSchema } from "../intents/intent-schema.ts";
 import { logAuditSchema, numberedLogEntrySchema } from "../intents/log/entry.ts";
-import { forgottenPlanSchema } from "../intents/moves/forgetting.ts";
 import { busySchema } from "../intents/verdict.ts";
 
 /**

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { PROTOCOL } from "../../src/protocol/operations.ts";
+import { PROTOCOL } from "../../src/protocol/opening.ts";
 import { CURRENT_FORMAT } from "../../src/store/database.ts";
 import { loadSqlite } from "../../src/store/sqlite.ts";
 import { identityOf } from "../../src/system/processes.ts";
@@ -26,8 +26,8 @@ beforeAll(() => {
     install.path("src/store/migrations.ts"),
     'MIGRATIONS.push("CREATE TABLE added (value)");',
   );
-  const operations = "src/protocol/operations.ts";
-  install.write(operations, install.read(operations).replace("const PROTOCOL = ", "$&1 + "));
+  const opening = "src/protocol/opening.ts";
+  install.write(opening, install.read(opening).replace("const PROTOCOL = ", "$&1 + "));
   execFileSync(process.execPath, [install.path("scripts/compile.mjs")]);
 });
 

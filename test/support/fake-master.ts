@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { WebSocketServer } from "ws";
-import { PROTOCOL } from "../../src/protocol/operations.ts";
+import { PROTOCOL } from "../../src/protocol/opening.ts";
 import { identityOf, isAlive } from "../../src/system/processes.ts";
 
 /**

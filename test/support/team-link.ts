@@ -18,7 +18,7 @@ export async function openLink(url, token, { entry: given = {}, tls = {}, onChan
   const closed = new Promise((resolve) => socket.on("close", resolve));
   const known = new Map();
   const connection = await Connection.open(socket, {
-    operations: teamOperations,
+    resultOf: (op) => teamOperations[op].result,
     replyTimeoutMs: 30_000,
     onLost: () => {},
     onPush: (frame) => {

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { claimsOf, intentSchema, isGranted, isHeld } from "../../src/intents/intent.ts";
+import { claimsOf, isGranted, isHeld } from "../../src/intents/intent.ts";
+import { intentSchema } from "../../src/intents/intent-schema.ts";
 import { applyWorkOutcome, goIdle } from "../../src/intents/moves/endings.ts";
 import { cancelHold, release, replan } from "../../src/intents/moves/overrides.ts";
 import { awaitInput, takeOver } from "../../src/intents/moves/resumption.ts";

@@ -4,7 +4,8 @@ import fs from "node:fs";
 import { connect } from "node:net";
 import { describe, expect, test } from "vitest";
 import { WebSocket } from "ws";
-import { MAX_FRAME_BYTES, PROTOCOL } from "../../src/protocol/operations.ts";
+import { PROTOCOL } from "../../src/protocol/opening.ts";
+import { MAX_FRAME_BYTES } from "../../src/protocol/operations.ts";
 import { loadSqlite } from "../../src/store/sqlite.ts";
 import {
   intents,

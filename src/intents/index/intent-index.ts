@@ -95,8 +95,13 @@ export class IntentIndex {
   private matching({ anyOf, twoOf = [] }: Query): Set<Entry> {
     const [matches, metOnce] = [new Set(this.latest), new Set<Entry>()];
     for (const key of anyOf) for (const entry of this.filed.get(key) ?? []) matches.add(entry);
-    for (const key of twoOf)
-      for (const entry of this.filed.get(key) ?? []) (metOnce.has(entry) ? matches : metOnce).add(entry);
+    // Whatever is under two keys is under one besides the commonest, which so need not be read through.
+    const [commonest, ...others] = twoOf
+      .flatMap((key) => this.filed.get(key) ?? [])
+      .sort((a, b) => b.size - a.size);
+    for (const entries of others)
+      for (const entry of entries)
+        (commonest?.has(entry) || metOnce.has(entry) ? matches : metOnce).add(entry);
     return matches;
   }
 

@@ -1,7 +1,7 @@
+import type { ForgottenPlan } from "../forgotten-plan.ts";
 import type { IntentIndex } from "../index/intent-index.ts";
 import type { Intent } from "../intent.ts";
 import type { LogAudit, LogEntry, NumberedLogEntry } from "../log/entry.ts";
-import type { ForgottenPlan } from "./forgetting.ts";
 import type { Caller } from "./intent-set.ts";
 
 /** What one transaction saves. */

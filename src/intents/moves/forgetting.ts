@@ -1,8 +1,8 @@
 // Forgetting an intent's plans. It is no move like the others: it also reads ended intents, and rewrites log entries.
 
-import * as z from "zod";
 import { TetherError } from "../../core/errors.ts";
 import { shortId, unique } from "../../core/text.ts";
+import type { ForgottenPlan } from "../forgotten-plan.ts";
 import type { IntentIndex } from "../index/intent-index.ts";
 import { type Intent, isLive } from "../intent.ts";
 import { blankEntry, FORGOTTEN, FORGOTTEN_PLAN, type ForgetDetail, isBlank } from "../log/blanking.ts";
@@ -12,13 +12,6 @@ import type { StoreUpdate } from "./coordination-store.ts";
 import { type Caller, IntentSet } from "./intent-set.ts";
 import { requireRight } from "./moves.ts";
 import { serveQueue } from "./serve-queue.ts";
-
-export const forgottenPlanSchema = z.object({
-  intent: z.string(),
-  /** Its own session, and those that were told of it. Their records may hold the same words. */
-  sessions: z.array(z.string()),
-});
-export type ForgottenPlan = z.infer<typeof forgottenPlanSchema>;
 
 /** A stored entry, with the hash of the one before it. */
 export type ChainedEntry = StoredEntry & { previousHash: string | null };

@@ -1,7 +1,7 @@
 import { ExitCode, TetherError } from "../../core/errors.ts";
+import type { ForgottenPlan } from "../forgotten-plan.ts";
 import type { Intent } from "../intent.ts";
 import type { CoordinationStore } from "./coordination-store.ts";
-import type { ForgottenPlan } from "./forgetting.ts";
 import type { EventMove, Move, MoveParams, MoveResult } from "./schemas.ts";
 
 /** Where the moves of a clone's intents are played: on its own database, or on a team master. */

@@ -10,10 +10,11 @@ import {
 } from "../change.ts";
 import { claimSchema } from "../claim.ts";
 import { editFootprintSchema } from "../edit-footprint.ts";
-import { claimantSchema, intentSchema, processIdentitySchema } from "../intent.ts";
-import { landingEventSchema } from "../log/entry.ts";
+import { claimantSchema, intentSchema } from "../intent-schema.ts";
+import { landedBranchSchema, landingReportSchema } from "../landing-report.ts";
 import { pauseSchema } from "../pause.ts";
 import { planSchema } from "../plan.ts";
+import { processIdentitySchema } from "../process-identity.ts";
 import { unmergedWorkSchema } from "../unmerged-work.ts";
 import {
   baseCollisionSchema,
@@ -66,22 +67,6 @@ const workOutcomeSchema = z.union([
   z.object({ state: z.enum(["merged", "abandoned"]), why: z.string() }),
 ]);
 export type WorkOutcome = z.infer<typeof workOutcomeSchema>;
-
-/** What the queue has done with some branches. */
-export const landingReportSchema = z.object({
-  event: landingEventSchema,
-  landing: z.string(),
-  baseBranch: z.string(),
-  commit: z.string().nullable(),
-  /** What the log says, after each branch's name and a colon. */
-  message: z.string(),
-});
-
-export const landedBranchSchema = z.object({
-  branch: z.string(),
-  /** Given if nothing was left out: work that had ended on the branch by then is merged, and git is not asked. */
-  finishedAt: z.number().optional(),
-});
 
 /** Others' files that may be the edited ones under another name. */
 const renamed = z.array(worktreeFileSchema);

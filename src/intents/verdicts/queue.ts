@@ -94,7 +94,8 @@ class WaitGraph {
  */
 function waitersAround(around: Iterable<Intent>, intents: IntentLookup): Map<HeldIntent, RequestConflict[]> {
   const waiters = new Map<HeldIntent, RequestConflict[]>();
-  if (!intents.lookUp(HELD).some(isHeld)) return waiters;
+  const held = intents.lookUp(HELD).filter(isHeld);
+  if (held.length === 0) return waiters;
   const sessions = new Set<string>();
   const ids = new Set<string>();
   for (const { id, session } of around) {
@@ -104,11 +105,12 @@ function waitersAround(around: Iterable<Intent>, intents: IntentLookup): Map<Hel
   // A conflict that has just ended is found only by what its waiter was last told.
   for (const { session, request } of intents.lookUp(naming([...ids])))
     if (request?.conflicts.some(({ intent }) => ids.has(intent))) sessions.add(session);
+  const isUnreached = ({ session }: Intent): boolean => !sessions.has(session);
   for (const session of sessions) {
     for (const member of membersOf(session, intents)) {
-      for (const waiter of intents.lookUp(mayBeBlockedBy(member)).filter(isHeld))
-        if (!sessions.has(waiter.session) && conflictsBetween(waiter)(member).length > 0)
-          sessions.add(waiter.session);
+      const behind = held.some(isUnreached) ? intents.lookUp(mayBeBlockedBy(member)).filter(isHeld) : [];
+      for (const waiter of behind.filter(isUnreached))
+        if (conflictsBetween(waiter)(member).length > 0) sessions.add(waiter.session);
       if (!isHeld(member)) continue;
       const conflicts = intents.lookUp(mayBlock(member)).flatMap(conflictsBetween(member));
       for (const { other } of conflicts) sessions.add(other.session);

@@ -1,7 +1,7 @@
 // What the queue keeps: an entry for each time that a branch has joined it, and a landing for each turn at it.
 import * as z from "zod";
 import { ExitCode } from "../../core/errors.ts";
-import { processIdentitySchema } from "../../intents/intent.ts";
+import { processIdentitySchema } from "../../intents/process-identity.ts";
 import { SANDBOX_MODES } from "../../system/sandbox/policy.ts";
 
 /** Stands for the gate of an entry whose work a hook would not have committed. */

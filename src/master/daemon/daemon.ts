@@ -9,7 +9,7 @@ import type { Wake } from "../../intents/moves/ledger.ts";
 import { ThreadStore } from "../../memory/sqlite/thread-store.ts";
 import { JobSweep } from "../../memory/worker/job-sweep.ts";
 import { canBeFound, publishAddress } from "../../protocol/address.ts";
-import { PROTOCOL } from "../../protocol/operations.ts";
+import { PROTOCOL } from "../../protocol/opening.ts";
 import { openRegistry } from "../../registry/open-registry.ts";
 import { explainingFailures, openDatabase } from "../../store/database.ts";
 import { fileSystemFault } from "../../store/file-system.ts";

@@ -6,12 +6,12 @@ import { ExitCode, messageOf, TetherError } from "../../core/errors.ts";
 import { explainFault } from "../../core/faults.ts";
 import type { Intent, ProcessIdentity } from "../../intents/intent.ts";
 import { answerRequests } from "../../protocol/answering.ts";
+import { PROTOCOL } from "../../protocol/opening.ts";
 import {
   MAX_FRAME_BYTES,
   type OperationParams,
   type OperationResult,
   operations,
-  PROTOCOL,
 } from "../../protocol/operations.ts";
 import type { Logger } from "../../system/logger.ts";
 import type { Handlers } from "./coordinator.ts";

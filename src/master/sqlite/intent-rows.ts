@@ -1,6 +1,7 @@
 // Reads and writes intents. Each is a row of `intents`, and one of `footprints` for every file that it has written.
 import { type Footprint, footprintSchema } from "../../intents/footprint.ts";
-import { type Intent, intentSchema } from "../../intents/intent.ts";
+import type { Intent } from "../../intents/intent.ts";
+import { intentSchema } from "../../intents/intent-schema.ts";
 import type { Database } from "../../store/sqlite.ts";
 
 export interface IntentRow {

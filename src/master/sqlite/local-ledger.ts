@@ -1,7 +1,7 @@
+import type { ForgottenPlan } from "../../intents/forgotten-plan.ts";
 import type { IntentLookup } from "../../intents/index/intent-index.ts";
 import { type Intent, isCounted } from "../../intents/intent.ts";
 import type { CoordinationStore } from "../../intents/moves/coordination-store.ts";
-import type { ForgottenPlan } from "../../intents/moves/forgetting.ts";
 import type { Caller } from "../../intents/moves/intent-set.ts";
 import type { Ledger, Wake } from "../../intents/moves/ledger.ts";
 import { playMove } from "../../intents/moves/moves.ts";

@@ -75,7 +75,7 @@ const archiveSchema = z.object({
   traces: z.array(z.object({ id, sessionId: id, at: time, body })),
   pins: z.array(z.object({ key: words(400), value: words(4000), updatedAt: time })),
   summaries: z.array(z.object({ sessionId: id, goal: z.string(), text: z.string(), updatedAt: time })),
-  threads: z.array(threadSchema.extend({ id, updatedAt: time })),
+  threads: z.array(threadSchema.unwrap().extend({ id, updatedAt: time })),
   sessions: z.array(
     z.object({ id, agent: words(200), goal: z.string(), completed: z.boolean(), createdAt: time }),
   ),

@@ -1,5 +1,6 @@
 // What a user's prompt is to the work in hand. The rules know only English, and in doubt it is a follow-up.
 
+import { onFirstUse } from "../../core/on-first-use.ts";
 import { nameSet, names, wordsOf } from "../../core/text.ts";
 import { queryTerms, searchTerms, termOf } from "../recall/search-terms.ts";
 
@@ -21,9 +22,12 @@ const BACK_REFERENCES = nameSet(`it its this that these those them they their th
   just still well both each similar similarly likewise accordingly corresponding change changes new old
   test tests spec specs coverage doc docs documentation docstring docstrings comment comments readme changelog
   commit pr pull branch summary example examples type types error errors logging validation case cases`);
-const COMMON = new Set(
-  names(`a an the and or of to in on at by for from with as into is are be so when which all every
+const commonTerms = onFirstUse(
+  () =>
+    new Set(
+      names(`a an the and or of to in on at by for from with as into is are be so when which all every
     please now ${[...IMPERATIVES].join(" ")}`).map(termOf),
+    ),
 );
 const GO_AHEAD =
   nameSet(`ok okay yes yeah yep y sure fine good great thanks thank you please now and so let s us
@@ -36,12 +40,15 @@ const CARRY_ON = new RegExp(
     String.raw`fix (?:the |that |this )?(?:\w+ )?(?:failures?|failing|failed)|fix (?:it|the (?:gate|check)s?))\b`,
 );
 /** Terms that say how any work stands, and nothing of which work it is. */
-const UNTELLING = new Set([
-  ...COMMON,
-  ...names(`${[...GO_AHEAD].join(" ")} complete fix fail failure pass gate check test remaining done make get
+const untellingTerms = onFirstUse(
+  () =>
+    new Set([
+      ...commonTerms(),
+      ...names(`${[...GO_AHEAD].join(" ")} complete fix fail failure pass gate check test remaining done make get
     can could should will would i my me our your t m ve was were has have had did does not no but still sorry unable
     what how why there these those them last previous earlier everything nothing started`).map(termOf),
-]);
+    ]),
+);
 
 export interface TaskSoFar {
   /** The terms of the task's prompts, plans, files and replies. */
@@ -89,12 +96,12 @@ export function questionIn(reply: string): string | undefined {
 
 /** The terms that say what a text is about. */
 export function termsOf(text: string): Set<string> {
-  return new Set(searchTerms(text.slice(0, LOOKED_AT)).filter((term) => !COMMON.has(term)));
+  return new Set(searchTerms(text.slice(0, LOOKED_AT)).filter((term) => !commonTerms().has(term)));
 }
 
 /** The terms that tell one piece of work from another. */
 export function tellingTerms(text: string): string[] {
-  return queryTerms(text.slice(0, LOOKED_AT)).filter((term) => !UNTELLING.has(term));
+  return queryTerms(text.slice(0, LOOKED_AT)).filter((term) => !untellingTerms().has(term));
 }
 
 function isGoAhead(prompt: string): boolean {

@@ -27,35 +27,38 @@ const evidenceSchema = z.object({
   ...stamp,
 });
 
-export const threadSchema = z.object({
-  id: z.string(),
-  /** A counter that the store raises with every update. */
-  version: z.int(),
-  state,
-  objective: z.string(),
-  /** The summary of its latest plan. */
-  approach: z.string().nullable(),
-  requirements: z.array(z.string()),
-  steps: z.array(stepSchema),
-  /** The verification of the whole, for a thread with no required step. */
-  verification: verificationSchema.nullable(),
-  decisions: z.array(entrySchema),
-  failures: z.array(entrySchema.extend({ gate: z.string().nullable(), resolvedAt: z.number().nullable() })),
-  /** The latest result of each command on each tree, oldest first. */
-  evidence: z.array(evidenceSchema),
-  transitions: z.array(z.object({ from: state.nullable(), to: state, reason: z.string(), at: z.number() })),
-  checkpoints: z.array(entrySchema.extend({ commit: z.string().nullable(), tree: z.string().nullable() })),
-  handoffs: z.array(entrySchema),
-  files: z.array(z.string()),
-  branch: z.string().nullable(),
-  worktree: z.string(),
-  sessions: z.array(z.string()),
-  intents: z.array(z.string()),
-  /** When the user last resumed it. */
-  resumedAt: z.number().nullable(),
-  createdAt: z.number(),
-  updatedAt: z.number(),
-});
+/** It is built on first use, which is after an agent has started. */
+export const threadSchema = z.lazy(() =>
+  z.object({
+    id: z.string(),
+    /** A counter that the store raises with every update. */
+    version: z.int(),
+    state,
+    objective: z.string(),
+    /** The summary of its latest plan. */
+    approach: z.string().nullable(),
+    requirements: z.array(z.string()),
+    steps: z.array(stepSchema),
+    /** The verification of the whole, for a thread with no required step. */
+    verification: verificationSchema.nullable(),
+    decisions: z.array(entrySchema),
+    failures: z.array(entrySchema.extend({ gate: z.string().nullable(), resolvedAt: z.number().nullable() })),
+    /** The latest result of each command on each tree, oldest first. */
+    evidence: z.array(evidenceSchema),
+    transitions: z.array(z.object({ from: state.nullable(), to: state, reason: z.string(), at: z.number() })),
+    checkpoints: z.array(entrySchema.extend({ commit: z.string().nullable(), tree: z.string().nullable() })),
+    handoffs: z.array(entrySchema),
+    files: z.array(z.string()),
+    branch: z.string().nullable(),
+    worktree: z.string(),
+    sessions: z.array(z.string()),
+    intents: z.array(z.string()),
+    /** When the user last resumed it. */
+    resumedAt: z.number().nullable(),
+    createdAt: z.number(),
+    updatedAt: z.number(),
+  }),
+);
 
 export type Thread = z.infer<typeof threadSchema>;
 export type ThreadState = Thread["state"];

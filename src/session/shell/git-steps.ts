@@ -1,7 +1,9 @@
 // What a shell command does to git's index, history and branch. Like the search for discards, this reads what a
 // command most likely does.
+
+import { EVERY_PATH } from "../../core/paths.ts";
 import { nameSet, shellQuote } from "../../core/text.ts";
-import { EVERY_PATH, type GitStep } from "../../intents/git-steps.ts";
+import type { GitStep } from "../../intents/git-steps.ts";
 import { hasAny, type OptionsAndOperands, readCommandLine } from "./discards/command-line.ts";
 import { literal, type ShellField } from "./discards/fields.ts";
 import { readSubcommand } from "./discards/git.ts";

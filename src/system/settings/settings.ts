@@ -11,16 +11,10 @@ import { readWorktreeRecord } from "../git/worktree-record.ts";
 import { userConfigFolder } from "../paths.ts";
 import { commonGitFolder, type Workspace } from "../workspace.ts";
 import type { ModelEndpoint } from "./endpoints.ts";
-import {
-  A_SYNTHESIS_MODE,
-  type OnConflict,
-  readSettingsFile,
-  type SettingsFile,
-  type SynthesisMode,
-  secondsSchema,
-  synthesisModeSchema,
-} from "./settings-file.ts";
+import { readSettingsFile } from "./settings-file.ts";
+import type { OnConflict, SettingsFile } from "./settings-keys.ts";
 import { type CommandList, isTrusted } from "./trust.ts";
+import { A_SYNTHESIS_MODE, type SynthesisMode, secondsSchema, synthesisModeSchema } from "./values.ts";
 
 export type { ModelEndpoint, SynthesisMode };
 

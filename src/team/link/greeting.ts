@@ -1,6 +1,7 @@
 // Reaching a team master, up to the point where it has said who we are.
 import { rootCertificates } from "node:tls";
 import { WebSocket } from "ws";
+import type { ZodType } from "zod";
 import { codeOf, ExitCode, messageOf, TetherError } from "../../core/errors.ts";
 import { Outage } from "../../intents/moves/ledger.ts";
 import { Connection, type Peer } from "../../protocol/connection.ts";
@@ -42,8 +43,9 @@ export async function connectToTeam(
     socket.terminate();
   });
   try {
-    const peer = { ...listeners, operations: teamOperations, replyTimeoutMs: REPLY_TIMEOUT_MS };
-    const connection = await Connection.open(socket, peer);
+    const resultOf = (op: keyof TeamOperations): ZodType => teamOperations[op].result;
+    const peer = { ...listeners, resultOf, replyTimeoutMs: REPLY_TIMEOUT_MS };
+    const connection = await Connection.open<TeamOperations>(socket, peer);
     const greeting = await connection.request("hello", { protocol: TEAM_PROTOCOL, repository });
     if (greeting.protocol === TEAM_PROTOCOL) return { connection, greeting };
     throw new Error(

@@ -1,5 +1,6 @@
 // Forgets an intent's plans in the team's database, in a transaction of its own under the repository's lock.
-import { type ForgottenPlan, forgetPlan } from "../../intents/moves/forgetting.ts";
+import type { ForgottenPlan } from "../../intents/forgotten-plan.ts";
+import { forgetPlan } from "../../intents/moves/forgetting.ts";
 import type { Caller } from "../../intents/moves/intent-set.ts";
 import type { TeamDatabase } from "./database.ts";
 import { readCounted, readMentioning } from "./intent-rows.ts";

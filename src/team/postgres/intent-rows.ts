@@ -1,6 +1,7 @@
 import { shortId } from "../../core/text.ts";
 import { IntentIndex } from "../../intents/index/intent-index.ts";
-import { type Intent, intentSchema } from "../../intents/intent.ts";
+import type { Intent } from "../../intents/intent.ts";
+import { intentSchema } from "../../intents/intent-schema.ts";
 import type { CoordinationStore } from "../../intents/moves/coordination-store.ts";
 import { mentionOf } from "../../intents/moves/forgetting.ts";
 import { DatabaseFailure, type Sql } from "./database.ts";

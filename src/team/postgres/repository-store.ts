@@ -163,7 +163,8 @@ export class RepositoryStore {
       try {
         if (pending.link) admit(draft, pending.link, serials.get(pending.link) ?? null, pending.serial);
         const decision = pending.decide(draft, leasedSites);
-        outcomes.push({ changed: draft.add(decision), answer: () => pending.resolve(decision) });
+        draft.add(decision);
+        outcomes.push({ changed: decision.changed, answer: () => pending.resolve(decision) });
       } catch (error) {
         outcomes.push({ changed: [], answer: () => pending.reject(error) });
       }

@@ -1,6 +1,7 @@
 import { TetherError } from "../../core/errors.ts";
 import type { IntentIndex } from "../../intents/index/intent-index.ts";
-import { type Intent, intentSchema, isCounted, isUnmerged } from "../../intents/intent.ts";
+import { isCounted, isUnmerged } from "../../intents/intent.ts";
+import { intentSchema } from "../../intents/intent-schema.ts";
 import { hashOf } from "../../intents/log/chain.ts";
 import type { LogEntry } from "../../intents/log/entry.ts";
 import type { StoreUpdate } from "../../intents/moves/coordination-store.ts";
@@ -91,13 +92,12 @@ export class TransactionDraft {
     return serial > last;
   }
 
-  /** Takes all of the changes, or throws and takes none. Returns the intents as any replica will read them. */
-  add({ changed, entries }: StoreUpdate): Intent[] {
+  /** Takes all of the changes, or throws and takes none. Each must be one that any replica can read back. */
+  add({ changed, entries }: StoreUpdate): void {
     if (changed.some(({ id }) => id.length > LONGEST_ID))
       throw new TetherError(`an intent's id may have at most ${LONGEST_ID} characters.`);
-    const written = changed
-      .map((intent) => JSON.stringify(intent))
-      .map((record) => ({ record, intent: intentSchema.parse(JSON.parse(record)) }));
+    const written = changed.map((intent) => ({ intent, record: JSON.stringify(intent) }));
+    for (const intent of changed) intentSchema.parse(intent);
     for (const { intent, record } of written) {
       const ordinal = this.index.ordinalOf(intent.id) ?? ++this.repository.lastOrdinal;
       const row = { intent, ordinal, version: this.nextVersion };
@@ -106,7 +106,6 @@ export class TransactionDraft {
       this.repository.version = this.nextVersion;
     }
     for (const entry of entries) this.append(entry);
-    return written.map(({ intent }) => intent);
   }
 
   /** Saves everything in one statement, as every round trip keeps the lock from the other replicas. */

@@ -5,12 +5,12 @@ import { tasksFrom } from "./workload.ts";
 const JOINING_AT_ONCE = 100;
 
 /**
- * `agents` work, pausing about `pauseMs` before each move, and `idlers` have one intent each and only renew.
+ * `agents` work, pausing about `pauseMs` before each move, and `idlers` have `idleIntents` each and only renew.
  * A tenth of the tasks want a hot symbol, and each repository has one of those to 50 working agents.
  */
 export async function startFleet(
   owner,
-  { urls, token, agents: count, idlers = 0, repositories = 1, pauseMs = 0, contested = 0.1 },
+  { urls, token, agents: count, idlers = 0, idleIntents = 1, repositories = 1, pauseMs = 0, contested = 0.1 },
 ) {
   const hotSymbols = Math.ceil(count / repositories / 50);
   const pause = () => pauseMs > 0 && sleep(2 * pauseMs * Math.random());
@@ -30,7 +30,7 @@ export async function startFleet(
   const join = async () => {
     for (const agent of joining) {
       await agent.connect();
-      if (agent.number >= count) await agent.begin();
+      for (let begun = 0; agent.number >= count && begun < idleIntents; begun++) await agent.begin();
     }
   };
   await Promise.all(Array.from({ length: JOINING_AT_ONCE }, join));

@@ -1,7 +1,7 @@
 // The part of `mem forget` that needs a master: blanking plans in their intents and in the log.
 import { ExitCode, TetherError } from "../../../core/errors.ts";
 import { shortId } from "../../../core/text.ts";
-import type { ForgottenPlan } from "../../../intents/moves/forgetting.ts";
+import type { ForgottenPlan } from "../../../intents/forgotten-plan.ts";
 import type { StoredPlan } from "../../../memory/sqlite/plan-store.ts";
 import { noTeam } from "../../../protocol/client.ts";
 import { withMaster } from "../../with-master.ts";

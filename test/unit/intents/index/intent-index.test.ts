@@ -6,7 +6,7 @@ import { randomMoves } from "../../../support/random-moves.ts";
 import { memoryStore } from "../../../support/team.ts";
 
 const CALLER = { name: "ci", origin: null, isAdmin: true };
-const SEEDS = 8;
+const SEEDS = 12;
 const MOVES = 200;
 
 test("every move has the same answer, intents and log as with a scan of every intent and the whole queue", async () => {
