@@ -12,7 +12,7 @@ export async function idleRow(what, pids, { settlingMs, quick }) {
   return limitRow(what, ((spent() - before) / seconds) * 100, "% of a core", 0.5);
 }
 
-function cpuSecondsOf(pid) {
+export function cpuSecondsOf(pid) {
   const nanosecondsOf = (thread) =>
     Number.parseInt(fs.readFileSync(`/proc/${pid}/task/${thread}/schedstat`), 10);
   return fs.readdirSync(`/proc/${pid}/task`).reduce((sum, thread) => sum + nanosecondsOf(thread), 0) / 1e9;

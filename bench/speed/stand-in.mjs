@@ -4,6 +4,7 @@ import fs from "node:fs";
 import { request } from "node:http";
 import { dirname, join } from "node:path";
 import { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
 import { LAG_MS } from "../../src/session/journal/time-order.ts";
 import { BareTerminal } from "./bare-terminal.mjs";
 
@@ -15,14 +16,14 @@ export function standIn(sandbox, script) {
 }
 
 /** A wrapped agent that has had its prompt and echoes every key. The caller sends its hooks and writes its transcript. */
-export async function startConversation(sandbox) {
+export async function startConversation(sandbox, args = []) {
   const agent = standIn(sandbox, 'stty raw -echo; echo "READY $2 $4."; exec cat');
   // The first start runs the trial, which a user's does once a day.
   const first = new BareTerminal(sandbox, ["tether", "wrap", agent]);
   await first.shows(/READY/);
   await first.close();
 
-  const terminal = new BareTerminal(sandbox, ["tether", "wrap", agent]);
+  const terminal = new BareTerminal(sandbox, ["tether", "wrap", agent, ...args]);
   const [, session_id, settings] = await terminal.shows(/READY (\S+) (\S+)\.\r?\n/);
   const [{ url, headers }] = JSON.parse(sandbox.read(settings)).hooks.Stop[0].hooks;
   const slug = sandbox.repo.replace(/[^a-zA-Z0-9]/g, "-");
@@ -34,7 +35,8 @@ export async function startConversation(sandbox) {
   async function send(pieces) {
     const sent = Readable.from(pieces).pipe(request(url, { method: "POST", headers }));
     const [response] = await once(sent, "response");
-    if (response.resume().statusCode !== 200) throw new Error(`a hook was answered ${response.statusCode}`);
+    if (response.statusCode !== 200) throw new Error(`a hook was answered ${response.statusCode}`);
+    return text(response);
   }
   await send(event("UserPromptSubmit", { prompt: "Read the logs" }));
   return { terminal, transcript, event, send };

@@ -35,6 +35,20 @@ export function dataVersionOf(database: Database): number {
   return database.pragma("data_version", { simple: true }) as number;
 }
 
+/** Has a connection prepare each text once. For most writes of the record, preparing takes longer than running. */
+export function keepingStatements(database: Database): Database {
+  const prepare = database.prepare.bind(database);
+  const statements = new Map<string, BetterSqlite3.Statement>();
+  const prepareOnce = (sql: string): BetterSqlite3.Statement => {
+    const kept = statements.get(sql);
+    if (kept && !kept.busy) return kept.reader ? kept.pluck(false) : kept;
+    const statement = prepare(sql);
+    statements.set(sql, statement);
+    return statement;
+  };
+  return Object.assign(database, { prepare: prepareOnce });
+}
+
 function loadInstalled(version: string): typeof BetterSqlite3 {
   const { node, napi } = process.versions;
   const isOnNode20 = node.startsWith("20.");

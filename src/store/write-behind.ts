@@ -4,7 +4,7 @@ import { codeOf } from "../core/errors.ts";
 import type { Logger } from "../system/logger.ts";
 import { joinDatabase, requireOwnFormat } from "./database.ts";
 import { reopening } from "./reopening.ts";
-import type { Database } from "./sqlite.ts";
+import { type Database, keepingStatements } from "./sqlite.ts";
 
 /** How long a write waits for others to join it. It is lost if the process is killed meanwhile. */
 const BATCH_MS = 20;
@@ -62,7 +62,7 @@ export class WriteBehind {
     this.database ??= reopening(this.path, (path) => {
       const database = joinDatabase(path, busyMs);
       database.pragma(`cache_size = -${CACHE_KIB}`);
-      return database;
+      return keepingStatements(database);
     });
     return this.database;
   }

@@ -13,7 +13,6 @@ interface Step {
   /** The reply, if this is its first step, which has its words, reasoning and tokens. */
   leads?: RecordedReply;
   callId?: string;
-  isRunning?: boolean;
 }
 
 export class Steps {
@@ -22,6 +21,8 @@ export class Steps {
   private replyCount = 0;
   /** The steps that are not final, the least recently changed first. */
   private readonly open = new Set<Step>();
+  /** The open steps whose calls have no result yet. */
+  private readonly running = new Set<Step>();
   private readonly byReply = new Map<string, Step>();
   private readonly byCall = new Map<string, Step>();
   private readonly changed = new Set<RecordedStep>();
@@ -55,7 +56,7 @@ export class Steps {
     const first = this.firstOf(reply, at);
     const step = first.turn.toolCmd === null ? first : this.add(first.turn.reply, at);
     step.callId = callId;
-    step.isRunning = true;
+    this.running.add(step);
     this.byCall.set(callId, step);
     if (step === this.lastWords) this.lastWords = undefined;
     // Keeps the reply open for its next call.
@@ -67,7 +68,7 @@ export class Steps {
   answer({ callId, outcome, output, at }: EventOf<"result">): RecordedStep | undefined {
     const step = this.byCall.get(callId);
     if (!step) return undefined;
-    step.isRunning = false;
+    this.running.delete(step);
     this.change(step, { eventType: outcome, output, durationMs: Math.max(0, at - step.turn.at) });
     return step.turn;
   }
@@ -86,8 +87,7 @@ export class Steps {
   }
 
   abandonCalls(): void {
-    for (const step of [...this.open].filter(({ isRunning }) => isRunning))
-      this.change(step, { eventType: "tool_error", output: NO_RESULT });
+    for (const step of this.running) this.change(step, { eventType: "tool_error", output: NO_RESULT });
   }
 
   /** Copies of the steps that have changed since the last call. */
@@ -123,12 +123,13 @@ export class Steps {
 
   private closeOldest(): void {
     if (this.open.size < MOST_OPEN_STEPS) return;
-    const steps = [...this.open];
-    const busyReplies = new Set(steps.filter(({ isRunning }) => isRunning).map(({ turn }) => turn.reply));
-    const oldest = steps.find(({ turn }) => !busyReplies.has(turn.reply));
-    if (!oldest) return;
-    this.open.delete(oldest);
-    if (oldest.leads) this.byReply.delete(oldest.leads.id);
-    if (oldest.callId) this.byCall.delete(oldest.callId);
+    const busyReplies = new Set([...this.running].map(({ turn }) => turn.reply));
+    for (const oldest of this.open) {
+      if (busyReplies.has(oldest.turn.reply)) continue;
+      this.open.delete(oldest);
+      if (oldest.leads) this.byReply.delete(oldest.leads.id);
+      if (oldest.callId) this.byCall.delete(oldest.callId);
+      return;
+    }
   }
 }
