@@ -20,6 +20,8 @@ export interface Child {
   /** Whether the shim was signalled to end while the child ran, whatever the child made of that. */
   wasInterrupted(): boolean;
   kill(signal: NodeJS.Signals): void;
+  /** Sends SIGTERM, and leaves none of its descendants running once it has ended. */
+  terminate(): void;
   /** Writes a line to stderr while the child has the terminal. */
   tell(message: string): void;
   setTitle(title: string | undefined): void;
@@ -86,6 +88,7 @@ export function startChild(
     }),
     wasInterrupted: () => wasInterrupted,
     kill,
+    terminate: () => pid && watchdog.terminate(),
     tell: (message) => tellUser(message, relay && pid ? "\r\n" : "\n"),
     setTitle: (title) => pid && relay?.setTitle(title),
     interject(sequence) {

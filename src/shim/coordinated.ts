@@ -193,6 +193,6 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
 }
 
 function endChild(child: Child): void {
-  setTimeout(() => child.kill("SIGTERM"), TIME_TO_END_MS);
+  setTimeout(() => child.terminate(), TIME_TO_END_MS);
   setTimeout(() => child.kill("SIGKILL"), TIME_TO_END_MS + TIME_TO_SIGKILL_MS);
 }

@@ -6,11 +6,13 @@ import { END_TREE } from "../system/processes.ts";
 // the shim was killed, and the child goes too.
 const SCRIPT = `
 ${END_TREE}
+descendants_of() { for each in $(children_of "$1"); do echo "$each"; descendants_of "$each"; done; }
 while IFS=' ' read -r order value; do
   case $order in
     watch) child=$value ;;
     restore) restore=$value ;;
-    dismiss) exit ;;
+    terminate) { family=$(descendants_of "$child"); kill -TERM "$child"; } 2>/dev/null ;;
+    dismiss) for each in $family; do end_tree "$each"; done 2>/dev/null; exit ;;
   esac
 done
 [ -n "$child" ] || exit
@@ -39,6 +41,11 @@ export class Watchdog {
 
   restoreTerminalWith(sequence: string): void {
     this.orders.write(`restore ${sequence}\n`);
+  }
+
+  /** Asks the child to end. What it had started is killed when it has, as a launcher may leave its agent running. */
+  terminate(): void {
+    this.orders.write("terminate\n");
   }
 
   dismiss(): Promise<void> {

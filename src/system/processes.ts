@@ -29,12 +29,13 @@ const UNSEEN = "unseen";
 const SIGTSTP_BIT_ON_LINUX = 1n << 19n;
 
 /**
- * A shell function that kills a process and its descendants. Each is stopped before its children are listed, so
- * that none is born in between.
+ * Shell functions, of which `end_tree` kills a process and its descendants. Each is stopped before its children are
+ * listed, so that none is born in between.
  */
-export const END_TREE = `end_tree() {
+export const END_TREE = `children_of() { cat /proc/"$1"/task/*/children || pgrep -P "$1"; }
+end_tree() {
   kill -STOP "$1" || return
-  for descendant in $(cat /proc/"$1"/task/*/children || pgrep -P "$1"); do end_tree "$descendant"; done
+  for descendant in $(children_of "$1"); do end_tree "$descendant"; done
   kill -KILL "$1"
 }`;
 
