@@ -15,6 +15,8 @@ export interface Habits {
   asksSideBySide: boolean;
   /** Whether it sends `callsEnded`. If not, it sends `reply`, and a `callRan` that leaves none running ends them. */
   endsCallsTogether: boolean;
+  /** Set if the answer to an allowed call cannot carry words. They then go with the answer to `callsEnded`. */
+  hearsOnlyAfterCalls?: boolean;
   /** Set if no hook can end a turn. A model that goes on after a halt is then left waiting, and the user is shown why. */
   showStall?(notice: string | undefined): void;
 }
@@ -171,7 +173,8 @@ export class Dispatcher {
     if (answer.allowed) {
       if (id !== undefined) this.allowed.add(id, call.input, effect, author);
       if (id !== undefined && isChange) speaker.running.set(id, effect.kind);
-      const tellAgent = speaker.withNotices(answer.tellAgent);
+      speaker.keepNotice(answer.tellAgent);
+      const tellAgent = habits.hearsOnlyAfterCalls ? undefined : speaker.withNotices();
       return answer.printsPlan ? { action: "approve", tellAgent } : { tellAgent };
     }
     if (!answer.endTurn) return { action: "refuse", tellAgent: speaker.withNotices(answer.tellAgent) };
@@ -205,7 +208,7 @@ export class Dispatcher {
     const speaker = this.speakerOf(id);
     speaker.running.clear();
     speaker.reply = ++this.replies;
-    return { tellAgent: await this.session.afterTool(this.authorOf(id)) };
+    return { tellAgent: speaker.withNotices(await this.session.afterTool(this.authorOf(id))) };
   }
 
   private async stop(event: QuestionOf<"stop">, signal: AbortSignal): Promise<Answer> {

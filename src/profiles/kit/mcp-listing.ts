@@ -17,6 +17,14 @@ const stdioServerSchema = z.object({
   cwd: z.string().default("."),
 });
 
+type StdioServer = z.infer<typeof stdioServerSchema>;
+
+/** The variables and folder of the agent that would start it. */
+interface Surroundings {
+  env: NodeJS.ProcessEnv;
+  cwd: string;
+}
+
 const listingSchema = z.object({
   id: z.literal("tools"),
   result: z.object({ tools: z.array(mcpToolSchema) }).optional(),
@@ -68,13 +76,18 @@ export function mcpServersIn(given: string, cwd: string): Record<string, unknown
 }
 
 /** The tools, under their own names. `$NAME` and `${NAME}` in the server's description are the agent's variables. */
-async function listToolsOverStdio(
-  server: z.infer<typeof stdioServerSchema>,
-  agent: { env: NodeJS.ProcessEnv; cwd: string },
-): Promise<McpTool[]> {
-  const { command, args, env, cwd } = mapStrings(server, (text) =>
+function listToolsOverStdio(server: StdioServer, agent: Surroundings): Promise<McpTool[]> {
+  const expanded = mapStrings(server, (text) =>
     text.replace(/\$(\w+)|\$\{(\w+)\}/g, (whole, bare, braced) => agent.env[bare ?? braced] ?? whole),
   );
+  return listTools(expanded, agent);
+}
+
+/** The same, for a description that is to be taken as it is. */
+export async function listTools(
+  { command, args, env, cwd }: StdioServer,
+  agent: Surroundings,
+): Promise<McpTool[]> {
   const clientInfo = { name: "tether", version: tetherVersion() };
   const messages = [
     {

@@ -11,11 +11,12 @@ const TRIAL_TIMEOUT_MS = 180_000;
 
 export class TrialRuns {
   /** A headless run's time limit for its transcript. That wait has begun by now, and so bounds a trial too. */
-  transcriptTimeoutMs = Number.POSITIVE_INFINITY;
+  transcriptTimeoutMs: number;
   private readonly agent: string;
   private readonly launcher: Command;
 
-  constructor(agent: string, launcher: Command) {
+  constructor(agent: string, launcher: Command, transcriptTimeoutMs = Number.POSITIVE_INFINITY) {
+    this.transcriptTimeoutMs = transcriptTimeoutMs;
     this.agent = agent;
     this.launcher = launcher;
   }

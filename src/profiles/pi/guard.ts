@@ -25,7 +25,11 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
   if (!proof.isValid) proof.keep(await tryGuard(launch, headless ? launch.transcriptTimeoutMs : undefined));
 
   // The calls of a `codemode` script ask side by side.
-  const dispatcher = new Dispatcher(launch, { asksSideBySide: true, endsCallsTogether: true });
+  const dispatcher = new Dispatcher(launch, {
+    asksSideBySide: true,
+    endsCallsTogether: true,
+    hearsOnlyAfterCalls: true,
+  });
   const openSessions = new Map<string, PiHooks>();
   const deadline = new TranscriptDeadline(launch);
   const statusChanged = new Wakeup();
@@ -77,9 +81,8 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
   };
 }
 
-export async function tryGuard(trial: Trial, timeoutMs = Number.POSITIVE_INFINITY): Promise<string> {
-  const runs = new TrialRuns(AGENT, trial.launcher);
-  runs.transcriptTimeoutMs = timeoutMs;
+export async function tryGuard(trial: Trial, timeoutMs?: number): Promise<string> {
+  const runs = new TrialRuns(AGENT, trial.launcher, timeoutMs);
   let version: string | undefined;
   const extension = await hostExtension(trial, async (event) => {
     if (event.type === "hello") version = event.version;

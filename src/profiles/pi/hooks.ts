@@ -18,8 +18,6 @@ export class PiHooks {
   private expectsPromptAgain = false;
   /** The model's latest reply in a turn that no stop has ended. */
   private turn: { words: string; isFinal: boolean; isHalted?: boolean } | undefined;
-  /** What allowed calls had to tell the model. An answer to a call can carry only a refusal. */
-  private readonly notices: (string | undefined)[] = [];
 
   constructor(dispatcher: Dispatcher, journal: Journal, speaker: string) {
     this.dispatcher = dispatcher;
@@ -96,13 +94,11 @@ export class PiHooks {
     const isReadOnly = async (): Promise<boolean> => event.isReadOnly === true;
     const answer = await dispatcher.ask({ kind: "call", speaker, call, isReadOnly }, signal);
     if (answer.action === "halt" && turn) turn.isHalted = true;
-    if (!answer.action || answer.action === "approve") this.notices.push(answer.tellAgent);
     return answer;
   }
 
   private async afterCalls(): Promise<Answer> {
-    const { tellAgent: latest } = await this.dispatcher.ask({ kind: "callsEnded", speaker: this.speaker });
-    const tellAgent = [...this.notices.splice(0), latest].filter(Boolean).join("\n");
+    const { tellAgent = "" } = await this.dispatcher.ask({ kind: "callsEnded", speaker: this.speaker });
     // By itself, pi ends a run only if every call of the reply was halted.
     return this.turn?.isHalted ? { action: "halt", tellAgent, tellUser: "" } : { tellAgent };
   }

@@ -48,7 +48,7 @@ test("a queued message is a prompt, and a new session is guarded though the guar
   expect(copies).toHaveLength(1);
   rmSync(`${sandbox.root}/${copies[0]}`);
   await agent.submit("/new");
-  await agent.terminal.shows(/New session/i);
+  await agent.terminal.shows("New session started");
   await agent.submit("Another task");
   await agent.terminal.shows("Done.");
   expect(model.requests[3].news).toContain("This call was not run");
