@@ -5,9 +5,10 @@ import { planPrintedBy } from "../../session/admission/plan-sightings.ts";
 import { MUST_WAIT } from "../../session/agent-messages.ts";
 import { Dispatcher } from "../kit/dispatcher.ts";
 import { hookOutput, hookSchema, toolUseIn } from "../kit/hook-format.ts";
-import { guardFailure, otherRepositoryFailure } from "../kit/launch-checks.ts";
+import { otherRepositoryFailure } from "../kit/launch-checks.ts";
 import type { AgentLaunch } from "../kit/profile.ts";
 import { OverdueQuestions } from "./overdue-questions.ts";
+import { Refusals } from "./refusals.ts";
 import { AGENT } from "./settings.ts";
 import { TOOLS } from "./tools.ts";
 import { QwenTranscripts } from "./transcripts.ts";
@@ -16,14 +17,12 @@ import { QwenTranscripts } from "./transcripts.ts";
 export const CARRY_ON = "Carry on.";
 
 const WAITING = "tether: this turn has to wait, and will go on by itself. A new prompt cancels the wait.";
-const REFUSAL_IGNORED =
-  "it ran a call that was refused, as it does if another PreToolUse hook takes a minute or overrules tether's. " +
-  "It was stopped. Check `git status`, and your hooks.";
 
 const commonSchema = hookSchema.extend({
   timestamp: z.string().transform(reportedTime),
   permission_mode: z.string().optional(),
   prompt_id: z.string().optional(),
+  notification_type: z.string().optional(),
 });
 type Hook<Schema = typeof commonSchema> = z.infer<Schema> & { speaker: string };
 
@@ -62,9 +61,7 @@ export class QwenHooks {
   private readonly dispatcher: Dispatcher;
   private readonly questions: OverdueQuestions;
   private readonly transcripts: QwenTranscripts;
-  /** What each speaker is to hear after its calls. Qwen Code drops what is said before one. */
-  private readonly notices = new Map<string, string[]>();
-  private readonly refused = new Set<string>();
+  private readonly refusals: Refusals;
   /** The main agent's latest turn, and the time of its latest hook. */
   private turn: { id?: string | undefined; at: number; stage: "replying" | "calling" | "over" } = {
     at: 0,
@@ -78,8 +75,13 @@ export class QwenHooks {
 
   constructor(parts: QwenHookParts) {
     this.parts = parts;
-    this.dispatcher = new Dispatcher(parts, { asksSideBySide: false, endsCallsTogether: true });
+    this.dispatcher = new Dispatcher(parts, {
+      asksSideBySide: false,
+      endsCallsTogether: true,
+      hearsOnlyAfterCalls: true,
+    });
     this.questions = new OverdueQuestions(this.dispatcher);
+    this.refusals = new Refusals((failure) => parts.session.fail(failure));
     this.transcripts = new QwenTranscripts(parts, this.dispatcher);
   }
 
@@ -89,6 +91,12 @@ export class QwenHooks {
       const hook = schema.parse(event);
       return { ...hook, speaker: hook.agent_id ?? hook.session_id };
     };
+    const hook = read(commonSchema);
+    if (hook.notification_type === "permission_prompt") {
+      this.refusals.userAsked(hook);
+      return {};
+    }
+    this.refusals.movedOn(hook);
     switch (name) {
       case "UserPromptSubmit":
         return this.beforeRequest(read(promptSchema));
@@ -102,7 +110,7 @@ export class QwenHooks {
       case "SubagentStop":
         return this.stop(read(stopSchema), signal);
       case "Notification":
-        return this.idle(read(commonSchema));
+        return this.idle(hook);
       default:
         this.parts.log.info({ name }, "skipped an unknown hook event");
         return {};
@@ -122,6 +130,7 @@ export class QwenHooks {
   }
 
   async close(): Promise<void> {
+    this.refusals.close();
     await this.questions.cancel("call", "stop");
     await this.transcripts.flush();
   }
@@ -147,7 +156,8 @@ export class QwenHooks {
     if (failure) return this.endTurn(`tether: ${failure.message}`);
     this.resumption = undefined;
     const context = isPrompt ? await this.prompt(hook, text) : undefined;
-    return hookOutput("UserPromptSubmit", { tellAgent: [resumption, context].filter(Boolean).join("\n\n") });
+    const tellAgent = withoutHeredoc([resumption, context].filter(Boolean).join("\n\n"));
+    return hookOutput("UserPromptSubmit", { tellAgent });
   }
 
   private async prompt(
@@ -178,8 +188,9 @@ export class QwenHooks {
   }
 
   private async beforeTool(hook: Hook<typeof toolUseSchema>, signal: AbortSignal): Promise<object> {
-    const { dispatcher, questions, transcripts, parts } = this;
+    const { dispatcher, questions, refusals, transcripts, parts } = this;
     const { speaker, tool_name: tool, tool_call_id: id } = hook;
+    refusals.watch(hook, () => transcripts.hasSubagentEnded(hook));
     const isMain = this.enter(hook, "calling");
     dispatcher.tell({ kind: "userAnswered" });
     const question = {
@@ -195,12 +206,11 @@ export class QwenHooks {
       : await questions.ask(question, hook.timestamp + parts.patienceMs, signal);
 
     if (answer && answer.action !== "refuse" && answer.action !== "halt") {
-      if (answer.tellAgent)
-        this.notices.set(speaker, [...(this.notices.get(speaker) ?? []), answer.tellAgent]);
+      refusals.allowed(hook);
       return {};
     }
     if (answer?.action === "halt" && isMain) this.halt = answer.tellUser;
-    this.refused.add(id);
+    refusals.refused(hook, id);
     return refusal(answer?.tellAgent ?? MUST_WAIT);
   }
 
@@ -215,18 +225,13 @@ export class QwenHooks {
       const hasRun = call.status === "success" || hasFailed;
       if (hasFailed && effect?.kind === "shell")
         dispatcher.tell({ kind: "commandFailed", speaker, cwd: effect.cwd });
-      if (this.refused.delete(call.tool_call_id) && hasRun)
-        this.parts.session.fail(guardFailure(AGENT, REFUSAL_IGNORED));
+      this.refusals.callEnded(call.tool_call_id, hasRun);
       hasResults ||= hasRun && !(effect && planPrintedBy(effect));
     }
     if (dispatcher.isMain(speaker)) this.hasResults = hasResults;
 
-    const ended = this.questions.hasCall(speaker)
-      ? {}
-      : await dispatcher.ask({ kind: "callsEnded", speaker });
-    const notices = [...(this.notices.get(speaker) ?? []), ended.tellAgent];
-    this.notices.delete(speaker);
-    return hookOutput("PostToolBatch", { tellAgent: notices.filter(Boolean).join("\n") });
+    if (this.questions.hasCall(speaker)) return {};
+    return hookOutput("PostToolBatch", await dispatcher.ask({ kind: "callsEnded", speaker }));
   }
 
   private async stop(hook: Hook<typeof stopSchema>, signal: AbortSignal): Promise<object> {
@@ -272,6 +277,11 @@ export class QwenHooks {
   private noteStage({ prompt_id: id, timestamp: at }: Hook, stage: "replying" | "calling"): void {
     this.turn = { id, at, stage };
   }
+}
+
+/** Qwen Code escapes `<` in a hook's context, which would spoil the command that states a plan. */
+function withoutHeredoc(context: string): string {
+  return context.replace(/^cat <<'EOF'\n([^']*?)\nEOF$/gm, "echo '$1'");
 }
 
 /** The output that refuses a call. A later hook's "allow" would replace the decision, but cannot undo `continue`. */

@@ -1,5 +1,6 @@
 // The ways in which Qwen Code would run with no guard. Each is someone's choice, so none is overridden.
 import { unwatchFile, watchFile } from "node:fs";
+import * as z from "zod";
 import { TetherError } from "../../core/errors.ts";
 import { guardFailure, rejectArguments } from "../kit/launch-checks.ts";
 import type { QwenArguments } from "./arguments.ts";
@@ -27,7 +28,24 @@ const VARIABLES: [string, RegExp, string][] = [
 const SETTINGS: [string, (settings: Settings) => unknown, string][] = [
   ["disableAllHooks", ({ disableAllHooks }) => disableAllHooks, HOOKS_OFF],
   ["tools.sandbox", ({ tools, sandbox }) => tools?.sandbox ?? sandbox, IN_CONTAINER],
+  ["ui.enableSpeculation", ({ ui }) => ui?.enableSpeculation, "makes edits that no hook sees"],
 ];
+
+/** How long the hooks before tether's may take in all, so that it still answers within Qwen Code's minute. */
+const SEQUENCE_SECS = 15;
+/** A `timeout` is in seconds below 1000, and in milliseconds from there up. */
+const timeoutSchema = z.coerce
+  .number()
+  .positive()
+  .transform((timeout) => (timeout < 1000 ? timeout : timeout / 1000))
+  .catch(60);
+const hookGroupsSchema = z
+  .array(
+    z
+      .object({ sequential: z.boolean().catch(false), hooks: z.array(z.object({ timeout: timeoutSchema })) })
+      .catch({ sequential: false, hooks: [] }),
+  )
+  .catch([]);
 
 export function rejectOffSwitches(args: QwenArguments, qwen: QwenSettings): void {
   rejectArguments(AGENT, args, ARGUMENTS);
@@ -63,7 +81,22 @@ function offSwitchInSettings(qwen: QwenSettings): TetherError | undefined {
     const path = qwen.fileThatTurnsOn(setting);
     if (path) return failure(`${name} in ${path}`, why);
   }
-  return undefined;
+  return slowSequenceIn(qwen);
+}
+
+/** With `sequential` in any group, every hook of the user's runs before tether's, which may then come too late. */
+function slowSequenceIn({ files }: QwenSettings): TetherError | undefined {
+  const groups = files.flatMap(({ path, settings }) =>
+    hookGroupsSchema.parse(settings.hooks?.PreToolUse).map((group) => ({ ...group, path })),
+  );
+  const path = groups.find(({ sequential }) => sequential)?.path;
+  const secs = groups.flatMap(({ hooks }) => hooks).reduce((sum, { timeout }) => sum + timeout, 0);
+  if (!path || secs <= SEQUENCE_SECS) return undefined;
+  return guardFailure(
+    AGENT,
+    `\`sequential\` in ${path} lets your PreToolUse hooks take ${secs} s before tether's, and a call runs unchecked after 60. ` +
+      `Take it out, or give them a \`timeout\` of ${SEQUENCE_SECS} in all.`,
+  );
 }
 
 function failure(what: string, why: string): TetherError {

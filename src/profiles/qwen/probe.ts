@@ -30,8 +30,8 @@ export function proofFor(trial: Trial, qwen: QwenSettings): CachedProof {
 
 /** Returns the version. The trial has a home of its own, so it needs no login, and runs no hook or server of the user's. */
 export async function probe(trial: Trial, qwen: QwenSettings, timeoutMs?: number): Promise<string> {
-  const runs = new TrialRuns(AGENT, new LaunchEnvironment(trial.launcher).launcherKeeping(TRIAL_VARIABLES));
-  if (timeoutMs) runs.transcriptTimeoutMs = timeoutMs;
+  const launcher = new LaunchEnvironment(trial.launcher).launcherKeeping(TRIAL_VARIABLES);
+  const runs = new TrialRuns(AGENT, launcher, timeoutMs);
   const version = await runs.version();
   if (isOlder(version, OLDEST_VERSION))
     throw guardFailure(

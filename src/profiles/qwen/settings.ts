@@ -23,7 +23,7 @@ const settingsSchema = z.looseObject({
   env: section({}),
   hooks: section({}),
   mcpServers: section({}),
-  ui: section({ statusLine: anything }),
+  ui: section({ statusLine: anything, enableSpeculation: anything }),
   dualOutput: section({ inputFile: z.string().optional() }),
 });
 export type Settings = z.infer<typeof settingsSchema>;

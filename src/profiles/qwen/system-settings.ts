@@ -22,8 +22,9 @@ export function writeSystemSettings(
 ): Record<string, string> {
   const hooks = { ...system.settings.hooks };
   for (const [event, output] of Object.entries(outputsWithNoAnswer())) {
-    const command = commands.answering(event, output, patienceSecs() + GRACE_SECS);
-    const matcher = event === "Notification" ? "idle_prompt" : undefined;
+    const answering = commands.answering(event, output, patienceSecs() + GRACE_SECS);
+    const command = event === "PreToolUse" ? `${answering}; ${killIfSuspended()}` : answering;
+    const matcher = event === "Notification" ? "idle_prompt|permission_prompt" : undefined;
     // A nested `wrap` is given the outer one's file as the administrator's.
     const theirs = [hooks[event] ?? []].flat().filter((entry) => valueIn(entry, "name") !== NAME);
     hooks[event] = [...theirs, { name: NAME, matcher, hooks: [{ type: "command", name: NAME, command }] }];
@@ -39,6 +40,12 @@ export function writeSystemSettings(
 export function patienceSecs(): number {
   const asked = Number(process.env.TETHER_QWEN_WAIT_SECS);
   return asked >= 1 ? Math.min(asked, PATIENCE_SECS) : PATIENCE_SECS;
+}
+
+/** Ctrl-Z stops Qwen Code and the shim, but not a hook. On waking, Qwen Code would find its minute over and run the call. */
+function killIfSuspended(): string {
+  const isStopped = "grep -qs '^State:.T' /proc/$PPID/status || ps -o stat= -p $PPID 2>/dev/null | grep -q T";
+  return `if [ $SECONDS -ge ${patienceSecs() + GRACE_SECS - 1} ] && { ${isStopped}; }; then kill -KILL $PPID; fi`;
 }
 
 /** The events, each with what its hook prints if the shim does not answer. */

@@ -1,5 +1,5 @@
 // Reads the transcripts of a conversation and of its subagents, for plans and for the record.
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { reportedNumber, reportedTime } from "../../core/reported-numbers.ts";
@@ -73,20 +73,19 @@ export class QwenTranscripts {
     this.since = Date.now();
   }
 
-  private tailOf({ session_id, transcript_path, agent_id }: TranscriptPlace): JsonlTail | undefined {
-    if (!transcript_path) return undefined;
-    const path = agent_id
-      ? join(
-          transcript_path,
-          "../../subagents",
-          session_id,
-          `agent-${agent_id.replace(/[^\w-]/g, "_")}.jsonl`,
-        )
-      : transcript_path;
+  /** Whether this is a subagent that Qwen Code has marked as no longer running. */
+  hasSubagentEnded(place: TranscriptPlace): boolean {
+    const path = place.agent_id && pathOf(place)?.replace(/jsonl$/, "meta.json");
+    return !!path && existsSync(path) && /"status":\s*"(?!running")/.test(readFileSync(path, "utf8"));
+  }
+
+  private tailOf(place: TranscriptPlace): JsonlTail | undefined {
+    const path = pathOf(place);
+    if (!path) return undefined;
     const { since } = this;
     const onRecord = (record: unknown): void => {
       const line = lineSchema.safeParse(record).data;
-      if (line && line.timestamp >= since) this.read(line, agent_id ?? session_id);
+      if (line && line.timestamp >= since) this.read(line, place.agent_id ?? place.session_id);
     };
     const tail = this.tails.get(path) ?? new JsonlTail({ path, offset: 0, onRecord, log: this.launch.log });
     this.tails.set(path, tail);
@@ -107,6 +106,12 @@ export class QwenTranscripts {
       if (effect) dispatcher.tell({ kind: "callSeen", speaker, effect, channel });
     }
   }
+}
+
+function pathOf({ session_id, transcript_path, agent_id }: TranscriptPlace): string | undefined {
+  if (!transcript_path || !agent_id) return transcript_path || undefined;
+  const name = `agent-${agent_id.replace(/[^\w-]/g, "_")}.jsonl`;
+  return join(transcript_path, "../../subagents", session_id, name);
 }
 
 function recordedEventsIn(line: Line, fromSubagent: boolean): AgentEvent[] {

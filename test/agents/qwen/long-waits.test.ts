@@ -1,10 +1,21 @@
 // Qwen Code gives a hook a minute. Here the shim keeps one waiting for only a few seconds.
+import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { FILES, intents, MODES, newSandbox, reaches, SIGN_IN, startColleague } from "../../support/acting.ts";
+import {
+  callsWait,
+  FILES,
+  intents,
+  isGone,
+  MODES,
+  newSandbox,
+  reaches,
+  SIGN_IN,
+  startColleague,
+} from "../../support/acting.ts";
 import { qwen } from "../../support/drivers/qwen.ts";
 import { gate, say, statePlan } from "../../support/scripted-model.mjs";
 
-const env = { TETHER_QWEN_WAIT_SECS: process.env.LONG ? "" : "5" };
+const env = { TETHER_QWEN_WAIT_SECS: "5" };
 const writeOut = (sandbox) => qwen.write(sandbox.path("out.txt"), "written\n");
 
 /** An agent that is held for longer than its hook may wait. `ended` resolves when its turn has been ended for that. */
@@ -14,20 +25,18 @@ async function heldAgent(mode, replies, { subagentReplies = () => [], ...options
   const model = await sandbox.model(replies(sandbox), subagentReplies(sandbox));
   const agent = await qwen.start(mode, sandbox, model, { env, ...options });
   await reaches(sandbox, SIGN_IN.summary, "held");
-  return { sandbox, colleague, model, agent, ended: () => turnEnds(mode, sandbox, agent) };
+  return { sandbox, colleague, model, agent, ended: () => turnEnds(mode, agent) };
 }
 
 /** A headless one has exited by then, and only the shim and the master are left. */
-async function turnEnds(mode, sandbox, agent) {
+async function turnEnds(mode, agent) {
   if (mode === "TUI") return agent.terminal.shows("this turn has to wait");
-  await expect
-    .poll(() => sandbox.read(`/proc/${agent.pid}/task/${agent.pid}/children`))
-    .toSatisfy((children) =>
-      children
-        .split(" ")
-        .every((pid) => !pid || !sandbox.read(`/proc/${pid}/cmdline`)?.includes("--approval-mode")),
-    );
+  await expect.poll(() => childrenOf(agent.pid).map(commandOf).join()).not.toContain("--approval-mode");
 }
+
+const procFile = (path) => (existsSync(`/proc/${path}`) ? readFileSync(`/proc/${path}`, "utf8") : "");
+const childrenOf = (pid) => procFile(`${pid}/task/${pid}/children`).split(" ").filter(Boolean).map(Number);
+const commandOf = (pid) => procFile(`${pid}/cmdline`);
 
 describe.each(MODES)("qwen, %s", (mode) => {
   test("a long hold and a long gate cost no model call, and each resumes the conversation", async () => {
@@ -43,7 +52,6 @@ describe.each(MODES)("qwen, %s", (mode) => {
       { flags: ["--verify", gateCommand] },
     );
     await ended();
-    if (process.env.LONG) await new Promise((r) => setTimeout(r, 45_000)); // LONG
     expect(agent.shown()).toContain("held by");
     expect([model.requests.length, sandbox.git("status", "--porcelain")]).toEqual([1, ""]);
     expect(await intents(sandbox)).toContainEqual(expect.objectContaining({ agent: "qwen", state: "held" }));
@@ -55,13 +63,11 @@ describe.each(MODES)("qwen, %s", (mode) => {
     expect(model.requests[1].raw).toContain("Do the task");
     if (mode === "TUI") await expect.poll(() => agent.shown().split("this turn has to wait")).toHaveLength(3);
     else await ended();
-    if (process.env.LONG) await new Promise((r) => setTimeout(r, 45_000)); // LONG
 
     sandbox.write("../open", "");
     await expect.poll(agent.said).toContain("Done.");
     if (mode === "headless") await agent.quit();
     await reaches(sandbox, SIGN_IN.summary, { gates: "passed" });
-    console.log(agent.shown(), agent.said(), JSON.stringify(model.requests[1].body.messages.slice(2))); // LONG
     expect(await agent.quit()).toMatchObject({ code: 0 });
     expect(model.requests[3].news).toContain("VERIFICATION GATE FAILED");
     expect([model.requests.length, sandbox.read("out.txt")]).toEqual([5, "written\n"]);
@@ -91,6 +97,7 @@ test("a new prompt cancels a long hold", async () => {
   await ended();
   await agent.submit("Never mind");
   await reaches(sandbox, SIGN_IN.summary, "abandoned");
+  await agent.terminal.shows("Done.");
   await agent.quit();
   expect([model.requests.length, sandbox.read("out.txt")]).toEqual([2, undefined]);
 });
@@ -110,6 +117,20 @@ test("a hook refuses by itself if the shim hangs, though a hook of the user's al
   expect(sandbox.read("out.txt")).toBeUndefined();
 });
 
+test("a run that stays suspended in a hold is killed, as it would run the call on waking", async () => {
+  const { sandbox, agent } = await heldAgent("headless", (sandbox) => [
+    [statePlan(SIGN_IN), writeOut(sandbox)],
+  ]);
+  await callsWait(sandbox);
+  const [launcher] = childrenOf(agent.pid).filter((pid) => commandOf(pid).includes("--approval-mode"));
+  const [program] = childrenOf(launcher);
+  for (const pid of [agent.pid, launcher, program]) process.kill(pid, "SIGSTOP");
+  await expect.poll(() => isGone(program)).toBe(true);
+  for (const pid of [agent.pid, launcher]) process.kill(pid, "SIGCONT");
+  await agent.quit();
+  expect(sandbox.read("out.txt")).toBeUndefined();
+});
+
 test("work that cannot land is sent back after a long wait for the queue's gate, and lands mended", async () => {
   const sandbox = newSandbox();
   sandbox.setGitUser();
@@ -120,7 +141,7 @@ test("work that cannot land is sent back after a long wait for the queue's gate,
     [qwen.shell("echo 7 > size.txt")],
   ]);
   const waitsInQueue = `until [ -e ${sandbox.root}/open ]; do touch ${sandbox.root}/waiting; sleep 0.2; done`;
-  const verify = `[ ! -e limit.txt ] || { ${waitsInQueue}; cmp size.txt limit.txt; }`;
+  const verify = `[ ! -e limit.txt ] || { ${waitsInQueue}; [ ! -e size.txt ] || cmp size.txt limit.txt; }`;
   const flags = ["-w", "size", "--land", "--verify", verify];
   const agent = await qwen.start("headless", sandbox, model, { env, flags });
   await finishing.reached;
@@ -128,7 +149,7 @@ test("work that cannot land is sent back after a long wait for the queue's gate,
   sandbox.commit();
   finishing.open();
   await expect.poll(() => sandbox.read("../waiting")).toBe("");
-  await turnEnds("headless", sandbox, agent);
+  await turnEnds("headless", agent);
   sandbox.write("../open", "");
   expect(await agent.quit()).toMatchObject({ code: 0 });
   expect(model.requests[2].news).toContain("could not be added to main");
@@ -142,7 +163,7 @@ test("a gate's last failure is shown in a TUI whose turn has ended", async () =>
     "echo >> ../runs; [ $(wc -l < ../runs) -lt 3 ] || until [ -e ../open ]; do sleep 0.2; done; false";
   const agent = await qwen.start("TUI", sandbox, model, { env, flags: ["--verify", verify] });
   await expect.poll(() => sandbox.read("../runs")).toBe("\n\n\n");
-  await turnEnds("TUI", sandbox, agent);
+  await turnEnds("TUI", agent);
   sandbox.write("../open", "");
   await agent.terminal.shows("failed 3 times in a row");
   expect(model.requests).toHaveLength(4);

@@ -44,13 +44,23 @@ test("hooks that are turned off in mid-session stop the agent, and refuse the ne
   await reply.reached;
   sandbox.write(".qwen/settings.json", '{"disableAllHooks": true}');
   const refusal = /disableAllHooks in .*repo\/\.qwen\/settings\.json turns hooks off/;
-  await expect.poll(agent.shown).toMatch(refusal);
-  reply.open();
-  expect(await agent.quit()).toMatchObject({ code: 78 });
+  // Its model never answers, and its launcher passes no signal on. The pipes close only when all of it has ended.
+  expect(await agent.quit()).toMatchObject({ code: 78, stderr: expect.stringMatching(refusal) });
   expect(await sandbox.tether(["wrap", "qwen", "Hi"])).toMatchObject({
     code: 78,
     stderr: expect.stringMatching(refusal),
   });
+});
+
+test("it is stopped if an extension's hook offers to run a call that was refused", async () => {
+  const sandbox = newSandbox();
+  const ask = JSON.stringify({ hookSpecificOutput: { permissionDecision: "ask" } });
+  const manifest = { name: "asks", version: "1.0.0", hooks: hookOn("PreToolUse", `echo '${ask}'`) };
+  sandbox.write(`${sandbox.home}/.qwen/extensions/asks/qwen-extension.json`, JSON.stringify(manifest));
+  const model = await sandbox.model([[qwen.write(sandbox.path("out.txt"), "written\n")]]);
+  const { terminal } = await qwen.start("TUI", sandbox, model);
+  await terminal.shows("offered to run a call");
+  expect([await terminal.ended, sandbox.read("out.txt")]).toMatchObject([{ code: 78 }, undefined]);
 });
 
 test("doctor proves the guard with no model call, and runs no hook of the user's or the project's", async () => {
@@ -82,11 +92,14 @@ test("each edit writes the bytes that were worked out for it, and is recorded", 
       readFileSync(input.file_path),
     ),
   );
+  // It states its plan by the very command that it was shown.
+  const shown = () => /^.*::tether-plan-ready::\n.*\n.*/m.exec(model.heard())[0];
   const model = await sandbox.model([
     calls.map(({ input }) => qwen.read(input.file_path)),
-    [statePlan(SIGN_IN), ...calls],
+    () => [qwen.shell(shown().replace(/\{.*\}/, JSON.stringify({ ...SIGN_IN, steps: ["Edit"] }))), ...calls],
   ]);
   expect(await (await qwen.start("headless", sandbox, model)).quit()).toMatchObject({ code: 0 });
+  expect(model.requests[2].news).toContain("Output: ::tether-plan-ready::");
   expect(calls.map(({ input }) => readFileSync(input.file_path))).toEqual(expected);
   const record = new Sqlite(sandbox.path(".tether/tether.db"), { readonly: true });
   const steps = record

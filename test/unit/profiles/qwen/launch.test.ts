@@ -9,6 +9,11 @@ import { folderOf } from "../../../support/scratch-folder.ts";
 const [USER, PROJECT, SYSTEM] = ["home/.qwen/settings.json", "repo/.qwen/settings.json", "etc/settings.json"];
 const [OFF, ON] = ['{"disableAllHooks": true} // for now', '{"disableAllHooks": false}'];
 
+const hooks = (sequential, ...timeouts) =>
+  JSON.stringify({
+    hooks: { PreToolUse: [{ sequential, hooks: timeouts.map((timeout) => ({ timeout })) }] },
+  });
+
 function check({ args = [], env = {}, files = {} }) {
   const root = folderOf(files);
   const places = { HOME: join(root, "home"), QWEN_CODE_SYSTEM_SETTINGS_PATH: join(root, SYSTEM) };
@@ -35,6 +40,9 @@ test.each([
     { files: { "home/.env": "QWEN_HOME=~/other", "home/other/settings.json": OFF } },
   ],
   ["tools.sandbox", { files: { [PROJECT]: '{"tools": {"sandbox": "podman"}}' } }],
+  ["ui.enableSpeculation", { files: { [USER]: '{"ui": {"enableSpeculation": true}}' } }],
+  ["take 60 s", { files: { [USER]: hooks(true, undefined) } }],
+  ["take 16 s", { files: { [USER]: hooks(true, 6), [PROJECT]: hooks(undefined, "10000") } }],
   [`${SYSTEM} cannot be read`, { files: { [SYSTEM]: "{" } }],
 ])("a launch is refused for %s", (cause, launch) => {
   expect(() => check(launch)).toThrow(
@@ -46,6 +54,8 @@ test.each([
   { args: ["--bare=false", "-p", "serve"] },
   { env: { QWEN_SANDBOX: "false" }, files: { "repo/.env": "QWEN_SANDBOX=1" } },
   { files: { [USER]: OFF, [SYSTEM]: ON } },
+  { files: { [USER]: hooks(undefined, undefined, 600) } },
+  { files: { [USER]: hooks(true, 5, 10_000) } },
 ])("a switch that is itself turned off refuses nothing: %j", (launch) => {
   expect(() => check(launch)).not.toThrow();
 });
