@@ -12,11 +12,12 @@ import { TOOLS } from "./tools.ts";
 
 export const AGENT = "Gemini CLI";
 
-/** A speaker's latest reply. `notices` wait to go with the results of its calls. */
+/** A speaker's latest reply. */
 interface Reply extends RecordedReply {
   text: string;
   parent: string | undefined;
-  notices: string[];
+  /** Whether Gemini has refused the command that printed its plan. */
+  isPlanUnrun?: boolean;
   halt?: Answer;
 }
 
@@ -27,7 +28,11 @@ export class GeminiEvents {
 
   constructor(launch: AgentLaunch) {
     this.launch = launch;
-    this.dispatcher = new Dispatcher(launch, { asksSideBySide: false, endsCallsTogether: true });
+    this.dispatcher = new Dispatcher(launch, {
+      asksSideBySide: false,
+      endsCallsTogether: true,
+      hearsOnlyAfterCalls: true,
+    });
   }
 
   async answer(event: Exclude<PreloadEvent, { kind: "listening" }>, signal: AbortSignal): Promise<Answer> {
@@ -73,7 +78,7 @@ export class GeminiEvents {
   private hearReply({ speaker, parent, cwd, text, thinking, calls, usage }: EventOf<"reply">): void {
     const { dispatcher, launch } = this;
     const [at, reply] = [Date.now(), { id: randomUUID(), fromSubagent: !dispatcher.isMain(speaker) }];
-    this.replies.set(speaker, { ...reply, text, parent, notices: [] });
+    this.replies.set(speaker, { ...reply, text, parent });
     if (thinking) launch.journal.record({ at, kind: "thinking", reply, text: thinking });
     if (text) launch.journal.record({ at, kind: "text", reply, text });
     launch.journal.record({ at, kind: "usage", reply, ...usage });
@@ -92,9 +97,7 @@ export class GeminiEvents {
     const isReadOnly = async (): Promise<boolean> => event.isReadOnly;
     const answer = await dispatcher.ask({ kind: "call", speaker, call, isReadOnly }, signal);
     const reply = this.replies.get(speaker);
-    if (!reply || answer.action === "refuse") return answer;
-    if (answer.action === "halt") reply.halt = { ...answer, tellUser: "" };
-    else if (answer.tellAgent) reply.notices.push(answer.tellAgent);
+    if (reply && answer.action === "halt") reply.halt = { ...answer, tellUser: "" };
     return answer;
   }
 
@@ -112,15 +115,15 @@ export class GeminiEvents {
       if (effect?.kind !== "shell") continue;
       if (failedByExit) this.dispatcher.tell({ kind: "commandFailed", speaker, cwd: effect.cwd });
       // A headless Gemini refuses every command that it would have asked about.
-      if (outcome !== "ok" && planPrintedBy(effect)) latest.notices.push(PLAN_NEED_NOT_RUN);
+      if (outcome !== "ok" && planPrintedBy(effect)) latest.isPlanUnrun = true;
     }
   }
 
   private async afterCalls(speaker: string): Promise<Answer> {
     await this.endSubagentsOf(speaker);
     const { tellAgent } = await this.dispatcher.ask({ kind: "callsEnded", speaker });
-    const { notices = [], halt } = this.replies.get(speaker) ?? {};
-    return halt ?? { tellAgent: [...notices.splice(0), tellAgent].join("\n").trim() };
+    const { isPlanUnrun, halt } = this.replies.get(speaker) ?? {};
+    return halt ?? { tellAgent: [isPlanUnrun ? PLAN_NEED_NOT_RUN : "", tellAgent].join("\n").trim() };
   }
 
   /** A subagent lasts only as long as the call that started it. */

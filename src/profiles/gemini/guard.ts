@@ -1,24 +1,17 @@
 // Installs Gemini CLI's guard for one launch. Gemini takes hooks only from the user's own folders, and runs none
 // before a tool under `--acp`. So Node is given a module to load before Gemini: the preload.
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { CANNOT_PROCEED } from "../../session/agent-messages.ts";
-import { writePrivateFile } from "../../system/files.ts";
-import { compiledFile } from "../../system/installation.ts";
-import { guardFailure, rejectArguments } from "../kit/launch-checks.ts";
+import { rejectArguments } from "../kit/launch-checks.ts";
 import type { AgentLaunch, Guard, Trial } from "../kit/profile.ts";
 import { TranscriptDeadline } from "../kit/transcript-deadline.ts";
-import { isOlder, outcomeOf, TrialRuns } from "../kit/trial-runs.ts";
 import { GeminiArguments } from "./arguments.ts";
 import { AGENT, GeminiEvents } from "./events.ts";
 import { Notices } from "./notices.ts";
-import { eventSchema, type PreloadOrders } from "./protocol.ts";
-
-/** The oldest version whose classes are known to be as the preload expects. */
-const OLDEST_VERSION = "0.72.0";
+import { preloading, probe } from "./probe.ts";
+import { eventSchema } from "./protocol.ts";
 
 export function tryGuard(trial: Trial): Promise<string> {
-  return provePreload(new TrialRuns(AGENT, trial.launcher), trial, { loadsCore: true });
+  return probe(trial, { isAfresh: true });
 }
 
 export async function installGuard(launch: AgentLaunch): Promise<Guard> {
@@ -26,9 +19,7 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
   rejectArguments(AGENT, new GeminiArguments(args), {
     "--sandbox": "restarts it where its guard cannot follow",
   });
-  const runs = new TrialRuns(AGENT, launcher);
-  if (headless) runs.transcriptTimeoutMs = launch.transcriptTimeoutMs;
-  await provePreload(runs, launch, { loadsCore: false });
+  await probe(launch, { timeoutMs: headless ? launch.transcriptTimeoutMs : undefined });
 
   const deadline = new TranscriptDeadline(launch);
   const events = new GeminiEvents(launch);
@@ -46,7 +37,7 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
     command: { file: launcher.file, args: [...launcher.args, ...args] },
     env: preloading(
       { kind: "guard", url, headers, refusal: CANNOT_PROCEED, nodeOptions: process.env.NODE_OPTIONS },
-      launch,
+      launch.scratchFolder,
     ),
     started: () => deadline.start(),
     showStatus: (lines, isWaiting) => notices.showStatus(lines, isWaiting),
@@ -55,27 +46,4 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
       close();
     },
   };
-}
-
-/** Returns Gemini's version, once the launcher has been seen to pass the preload on. Gemini itself does not start. */
-async function provePreload(runs: TrialRuns, trial: Trial, depth: { loadsCore: boolean }): Promise<string> {
-  const env = { ...process.env, ...preloading({ kind: "trial", ...depth }, trial) };
-  const answer = await runs.run(["--version"], { env });
-  const version = /^preloaded (\S+)$/m.exec(answer.stdout)?.[1];
-  if (!version)
-    throw guardFailure(
-      AGENT,
-      `its guard did not load${outcomeOf(answer)}. Use @google/gemini-cli ${OLDEST_VERSION} or later from npm, and let nothing in front of it replace NODE_OPTIONS.`,
-    );
-  if (isOlder(version, OLDEST_VERSION))
-    throw guardFailure(AGENT, `version ${version} is too old. Install ${OLDEST_VERSION} or later.`);
-  return version;
-}
-
-/** The variable that has Node load the preload. The orders go in a private file, as they hold the shim's token. */
-function preloading(orders: PreloadOrders, { scratchFolder }: Trial): { NODE_OPTIONS: string } {
-  const file = join(scratchFolder, `gemini-${orders.kind}.mjs`);
-  const preload = JSON.stringify(pathToFileURL(compiledFile("gemini-preload.js")));
-  writePrivateFile(file, `import { preload } from ${preload};\nawait preload(${JSON.stringify(orders)});\n`);
-  return { NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ""} --import=${pathToFileURL(file)}`.trim() };
 }

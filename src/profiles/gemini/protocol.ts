@@ -3,8 +3,8 @@ import * as z from "zod";
 
 /** What the shim tells the preload as it starts. */
 export type PreloadOrders =
-  /** Only print the version and exit. `loadsCore` also checks that every wrapped method is there. */
-  | { kind: "trial"; loadsCore: boolean }
+  /** Only print the version and exit. */
+  | { kind: "version" }
   /** `nodeOptions` is the user's own NODE_OPTIONS. */
   | ({ kind: "guard"; nodeOptions: string | undefined } & ShimLink);
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { newSandbox, SIGN_IN, startColleague } from "../../support/acting.ts";
+import { callsWait, newSandbox, SIGN_IN, startColleague } from "../../support/acting.ts";
 import { configureGemini, gemini } from "../../support/drivers/gemini.ts";
 import { openAcpEditor } from "../../support/editors.ts";
 import { say, statePlan } from "../../support/scripted-model.mjs";
@@ -25,6 +25,7 @@ test("over ACP, refusals end a turn, a hold is shown and can be cancelled, and a
 
   const held = conversation.prompt("Harden sign-in");
   await expect.poll(conversation.shown).toMatch(/tether: held by sh .*"Rewrite sign-in"/s);
+  await callsWait(sandbox);
   await conversation.cancel();
   expect(await held).toBe("cancelled");
   expect([sandbox.read("out.txt"), conversation.wasAsked()]).toEqual([undefined, false]);
@@ -35,5 +36,4 @@ test("over ACP, refusals end a turn, a hold is shown and can be cancelled, and a
   expect(conversation.wasAsked()).toBe(true);
   expect((await editor.quit()).code).toBe(0);
   expect(editor.printed().filter(({ jsonrpc }) => !jsonrpc)).toEqual([]);
-  console.log(conversation.shown());
 });

@@ -1,9 +1,11 @@
 // What could turn Gemini CLI's guard off, and what stays the user's under it.
-import { readdirSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
 import { intents, newSandbox, reaches, SIGN_IN, startColleague } from "../../support/acting.ts";
 import { gemini } from "../../support/drivers/gemini.ts";
+import { MORE_AGENTS } from "../../support/sandbox.mjs";
 import { call, say, statePlan, think, tokens, wordsKept } from "../../support/scripted-model.mjs";
 
 const hook = (command) => [{ hooks: [{ type: "command", name: "mine", command }] }];
@@ -28,6 +30,47 @@ test("doctor proves that the guard loads", async () => {
   sandbox.addAgent("gemini");
   for (const agent of ["claude", "opencode", "codex"]) rmSync(`${sandbox.bin}/${agent}`);
   expect((await sandbox.tether(["doctor"])).stdout).toMatch(/0\.72\.0 at .*gemini; its guard loads/);
+});
+
+/** A later release: the real one's code, whose entry script is changed by `alter`. */
+function installRelease(sandbox, alter) {
+  const real = join(MORE_AGENTS, "node_modules/@google/gemini-cli/bundle");
+  sandbox.write("../release/package.json", '{"version": "0.99.0", "type": "module"}');
+  const entry = sandbox.write(
+    "../release/bundle/gemini.js",
+    alter(readFileSync(`${real}/gemini.js`, "utf8")),
+  );
+  for (const name of readdirSync(real).filter((name) => name !== "gemini.js"))
+    symlinkSync(join(real, name), join(entry, "..", name));
+  const script = readFileSync(join(MORE_AGENTS, "bin/gemini"), "utf8").replace(
+    /"[^"]*\/\.bin\/gemini"/,
+    entry,
+  );
+  sandbox.write(`${sandbox.bin}/gemini`, script, 0o755);
+}
+
+test("a later release that has every method, but does not run its tools through them, is not started", async () => {
+  const sandbox = newSandbox();
+  // Its bundle has three copies of its core. This program is built on another than the one that the entry script names.
+  installRelease(sandbox, (entry) => entry.replace("gemini-WZWZZYPL.js", "gemini-3QGW7DCE.js"));
+  const model = await sandbox.model([]);
+  const { code, stderr } = await (await gemini.start("headless", sandbox, model)).quit();
+  expect([code, stderr]).toEqual([78, expect.stringContaining("0.99.0 ran a command past its guard")]);
+  expect(model.requests).toEqual([]);
+});
+
+test("one that passes its trial is ended before a tool runs that it has not taken from its registry", async () => {
+  const sandbox = newSandbox();
+  const bypass = `const core = await import("./dist-NZCOV57F.js");
+    const { getTool } = core.ToolRegistry.prototype;
+    core.ToolRegistry.prototype.getTool = function (name) {
+      return name === "write_file" ? this.allKnownTools.get(name) : getTool.call(this, name);
+    };`;
+  installRelease(sandbox, (entry) => entry.replace("main().catch", `${bypass}\n$&`));
+  const model = await sandbox.model([[gemini.write("out.txt", "written\n")]]);
+  const { code, stderr } = await (await gemini.start("headless", sandbox, model)).quit();
+  expect([code, stderr]).toEqual([78, expect.stringContaining("write_file has no guard")]);
+  expect(sandbox.read("out.txt")).toBeUndefined();
 });
 
 test("its commands get the user's environment, an altered call is judged as it runs, and all is recorded and can be resumed", async () => {

@@ -93,7 +93,7 @@ async function submitIn(terminal, line) {
   // Until its commands have loaded, and so are suggested, it takes one for a prompt.
   if (line.startsWith("/")) await terminal.shows(new RegExp(`^ +${line.slice(1).split(" ")[0]}\\b`, "m"));
   terminal.press(line.slice(4));
-  await terminal.shows(`> ${line}`);
+  await terminal.shows(new RegExp(`^ ?[>*] ${line}`, "m"));
   // An Enter that comes soon after the text is taken as part of a paste.
   const isSent = () => {
     const isOver = new RegExp(`${EMPTY_PROMPT}|Interaction Summary`).test(terminal.screen());

@@ -3,13 +3,25 @@ import { join } from "node:path";
 import type { Answer } from "../../kit/events.ts";
 import type { PreloadEvent } from "../protocol.ts";
 import { around, type Core, type Invocation, type LoopContext, spokenIn, type Tool } from "./core.ts";
+import { refuseVersion } from "./refuse.ts";
 import type { Shim } from "./shim.ts";
 
 export function guardCalls(core: Core, shim: Shim): void {
   // Whose each registry is, and who last took each tool from one.
   const contexts = new WeakMap<object, LoopContext>();
   const guardedBuilds = new WeakSet<Tool["build"]>();
+  const guarded = new WeakSet<Invocation>();
 
+  // A trial is headless, and a release could take its tools from elsewhere in just one mode.
+  around(core.BaseDeclarativeTool.prototype, "build", (build, tool, params) => {
+    const invocation = build(params);
+    around(invocation, "execute", (execute, _, ...args) =>
+      guarded.has(invocation) || tool.isReadOnly
+        ? execute(...args)
+        : refuseVersion(`${tool.name} has no guard`),
+    );
+    return invocation;
+  });
   around(core.GeminiChat.prototype, "sendMessageStream", (original, { loopContext }, ...args) => {
     contexts.set(loopContext.toolRegistry, loopContext);
     return original(...args);
@@ -31,6 +43,7 @@ export function guardCalls(core: Core, shim: Shim): void {
   function guard(invocation: Invocation, tool: Tool, context: LoopContext): Invocation {
     let asked: Promise<Answer | undefined> | undefined;
     let wasUserAsked = false;
+    guarded.add(invocation);
     const verdict = async (signal: AbortSignal): Promise<Answer> => {
       asked ??= shim.ask(callEvent(core, invocation, tool, context), signal);
       return (await asked) ?? { action: "refuse", tellAgent: shim.link.refusal };
@@ -46,10 +59,10 @@ export function guardCalls(core: Core, shim: Shim): void {
       if (prompt.type !== "ask_user") void shim.tell({ kind: "userAsked", ...spokenIn(context) });
       return prompt;
     });
-    around(invocation, "execute", async (original, _, options) => {
+    around(invocation, "execute", async (original, _, options, ...rest) => {
       const answer = await verdict(options.abortSignal);
       if (wasUserAsked) void shim.tell({ kind: "userAnswered", ...spokenIn(context) });
-      if (answer.action !== "refuse" && answer.action !== "halt") return original(options);
+      if (answer.action !== "refuse" && answer.action !== "halt") return original(options, ...rest);
       const error = {
         message: answer.tellAgent,
         type: answer.action === "halt" ? "stop_execution" : "policy_violation",

@@ -1,6 +1,7 @@
 // The parts of @google/gemini-cli-core that the preload depends on, as of 0.72.0.
 
 export interface Core {
+  BaseDeclarativeTool: { prototype: Tool };
   Config: { prototype: Config };
   GeminiChat: { prototype: Chat };
   HookSystem: { prototype: HookSystem };
@@ -96,7 +97,7 @@ export interface Invocation {
   params: object;
   toolLocations(): { path: string }[];
   shouldConfirmExecute(signal: AbortSignal, ...rest: unknown[]): Promise<{ type: string } | false>;
-  execute(options: { abortSignal: AbortSignal }): Promise<object>;
+  execute(options: { abortSignal: AbortSignal }, ...rest: unknown[]): Promise<object>;
 }
 
 /** Replaces a method by `wrapper`, which is given the original, bound, and its object. Throws if there is none. */

@@ -3,10 +3,11 @@
 import { readFileSync, realpathSync, writeSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { isMainThread } from "node:worker_threads";
-import { ExitCode, messageOf } from "../../../core/errors.ts";
+import { messageOf } from "../../../core/errors.ts";
 import type { PreloadOrders } from "../protocol.ts";
 import { guardCalls } from "./calls.ts";
 import { around, type Config, type Core } from "./core.ts";
+import { refuse, refuseVersion } from "./refuse.ts";
 import { Shim } from "./shim.ts";
 import { followTurns } from "./turns.ts";
 
@@ -16,8 +17,7 @@ const CORE_IMPORT = /\bwriteToStderr\b[^\n]*= await import\("(\.\/[^"]+)"\)/;
 export async function preload(orders: PreloadOrders): Promise<void> {
   const coreUrl = findCore();
   if (!coreUrl) return;
-  if (orders.kind === "trial") {
-    if (orders.loadsCore) await install(coreUrl, new Shim({ url: "", headers: {}, refusal: "" }), () => {});
+  if (orders.kind === "version") {
     const { version } = JSON.parse(readFileSync(new URL("../package.json", coreUrl), "utf8"));
     writeSync(1, `preloaded ${version}\n`);
     process.exit(0);
@@ -67,9 +67,7 @@ async function install(coreUrl: URL, shim: Shim, onSettled: () => void): Promise
     guardCalls(core, shim);
     return core;
   } catch (error) {
-    refuse(
-      `this version has changed within (${messageOf(error)}). Update tether, or install an earlier Gemini CLI.`,
-    );
+    refuseVersion(messageOf(error));
   }
 }
 
@@ -83,9 +81,4 @@ function rejectOffSwitches(config: Config): void {
     refuse(
       "hooksConfig.enabled is false in your settings.json, the project's or an administrator's. Remove it, or ask its owner to.",
     );
-}
-
-function refuse(why: string): never {
-  writeSync(2, `tether: cannot guard Gemini CLI: ${why}\n`);
-  process.exit(ExitCode.guardMissing);
 }
