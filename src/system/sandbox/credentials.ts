@@ -39,7 +39,8 @@ export function credentialPaths(
 ): string[] {
   const inHome = names(`
     .ssh .claude.json .claude/.credentials.json .claude/settings.json .codex/auth.json .gemini/oauth_creds.json
-    .ollama/id_ed25519 .aider.conf.yml`);
+    .gemini/.env .qwen/oauth_creds.json .qwen/settings.json .qwen/.env .pi/agent/auth.json .pi/agent/models.json
+    .copilot/config.json .ollama/id_ed25519 .aider.conf.yml`);
   // Beside key agents, the session's bus and service manager, which would start anything outside the sandbox.
   const sockets = names("bus systemd gnupg keyring gcr ssh-agent.socket openssh_agent");
   return [
