@@ -1,5 +1,5 @@
-// Fits the matcher's weights to the plan-conflict data, and scores them: on all of it, and on each
-// repository with weights fitted to the others.
+// Scores the matcher on each repository of the plan-conflict data, with weights fitted to the others. It can also
+// write the product's weights, which are fitted to all.
 import fs from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -44,15 +44,12 @@ for (const file of fs.readdirSync(join(benchmark, "data")).filter((name) => name
   repositories.push(await load(join(benchmark, "data", file)));
 await parser.close();
 
-const weights = fitTo(repositories);
 const heldOut = new Map(
   repositories.map((one) => [one, fitTo(repositories.filter((other) => other !== one))]),
 );
-report("fitted to all", () => weights);
 report("held out", (repository) => heldOut.get(repository));
-report("fitted to all, no history", () => weights, []);
 report("held out, no history", (repository) => heldOut.get(repository), []);
-if (values.write) write(weights);
+if (values.write) write(fitTo(repositories));
 
 async function load(plansFile) {
   const plans = parseJsonLines(fs.readFileSync(plansFile, "utf8"), plansFile);

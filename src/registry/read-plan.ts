@@ -37,7 +37,7 @@ export function readPlan(
 ): PlanReading {
   if (changesNothing(plan)) return { claims: [], gist: EMPTY_GIST };
   const tree = new SourceTree(context.worktree, context.cwd, repository.index);
-  const named = namedClaims(plan, context, tree);
+  const named = namedClaims(plan, context, tree, repository.commits);
   const claims = tagClaims(uniqueClaims(named.all), context);
   const changes = claims.filter(isChange);
   const listed = named.listed.filter(isChange);

@@ -3,9 +3,9 @@
 import * as z from "zod";
 import { memoizeByObject } from "../../core/memoize-by-object.ts";
 import { unique } from "../../core/text.ts";
-import { type CommonFile, commonFiles, likeness, subjectCosine, total, wordingCosine } from "./likeness.ts";
+import { commonFiles, likeliestMeeting, likeness, type Meeting } from "./likeness.ts";
 import type { Overlap } from "./plan-overlaps.ts";
-import { isOneTemplate, isSameWork, newTypeOfBoth, shareOnlyAPath } from "./same-work.ts";
+import { isOneTemplate, isSameWork, newTypeOfBoth } from "./same-work.ts";
 
 const weighted = z.array(z.tuple([z.string(), z.number()]));
 
@@ -15,6 +15,8 @@ const likelyFileSchema = z.object({
   weight: z.number(),
   /** Its symbols, each with the chance that it changes if the file does. */
   symbols: weighted,
+  /** The share of recent commits that changed it. Set if its symbols are guesses. */
+  activity: z.number().optional(),
   /** The intent has listed it, named a symbol in it, or edited it. */
   claimed: z.boolean().optional(),
   shared: z.boolean().optional(),
@@ -60,17 +62,9 @@ export const EMPTY_GIST: Gist = {
 const MAX_BYTES = 2048;
 export const MAX_FILES = 20;
 const MAX_ITEMS = 6;
-/**
- * Two plans are held when their score reaches this threshold. The score is the chance that both change one
- * symbol, times how alike their wording is.
- */
-const HOLD_THRESHOLD = 0.02;
-/**
- * The least chance of a common symbol that can hold two plans whose wording shares only a file's name. It is
- * reached when one function fills the file.
- */
-const DOMINANT_SYMBOL = 0.1;
-/** Two plans that are not held get a notice when their `likeness` reaches this threshold. */
+/** Two plans are held when their `likeliestMeeting` has this score, and get a notice from the lower one. */
+const MEETING_SCORE = { hold: 0.14, notice: 0.05 };
+/** Two plans also get a notice when their `likeness` reaches this threshold. */
 const NOTICEABLE_LIKENESS = 0.8;
 /** The most weight that a guessed file keeps once the intent has made real edits. */
 const GUESS_BESIDE_EDITS = 0.3;
@@ -81,11 +75,14 @@ const CAUSE = "likeness";
 export function compareGists(mine: Gist, theirs: Gist): Overlap | undefined {
   if (mine.aim !== theirs.aim || mine.aim === "shared") return undefined;
   const files = commonFiles(mine, theirs).filter((file) => !file.isClaimedByBoth);
-  const reason = reasonToHold(mine, theirs, files);
+  const meeting = likeliestMeeting(mine, theirs, files);
+  const reason = reasonToHold(mine, theirs, meeting);
   if (reason) return { severity: "hold", evidence: reason, cause: CAUSE };
 
   const [likeliest] = files;
-  if (!likeliest || likeness(mine, theirs, files) < NOTICEABLE_LIKENESS) return undefined;
+  const isNoticeable =
+    (meeting?.score ?? 0) >= MEETING_SCORE.notice || likeness(mine, theirs, files) >= NOTICEABLE_LIKENESS;
+  if (!likeliest || !isNoticeable) return undefined;
   return { severity: "notice", evidence: `is likely to change ${likeliest.path} too`, cause: CAUSE };
 }
 
@@ -104,24 +101,14 @@ const keysOf = memoizeByObject(
   ({ files, subject }: Gist) => new Set([...files.map(({ path }) => path), ...subject]),
 );
 
-function reasonToHold(mine: Gist, theirs: Gist, files: CommonFile[]): string | undefined {
+function reasonToHold(mine: Gist, theirs: Gist, meeting: Meeting | undefined): string | undefined {
   const newType = newTypeOfBoth(mine, theirs);
   if (newType) return `also adds ${newType}`;
   if (mine.listed && theirs.listed && mine.listed !== theirs.listed) return undefined;
   if (isSameWork(mine, theirs)) return "plans the same work";
-  const mayMeet = files.some(({ symbols }) => symbols.length > 0);
-  if (!mayMeet || mine.aim !== "source" || isOneTemplate(mine, theirs)) return undefined;
-
-  const symbols = files
-    .flatMap(({ path, symbols }) =>
-      symbols.map(([symbol, chance]): [string, number] => [`${path}#${symbol}`, chance]),
-    )
-    .sort((a, b) => b[1] - a[1]);
-  if (shareOnlyAPath(mine, theirs) && total(symbols) < DOMINANT_SYMBOL) return undefined;
-  const wording = (wordingCosine(mine, theirs) + subjectCosine(mine, theirs)) / 2;
-  return total(symbols) * wording >= HOLD_THRESHOLD
-    ? `plans similar work, likely in ${symbols[0]?.[0]} too`
-    : undefined;
+  if (!meeting || meeting.score < MEETING_SCORE.hold) return undefined;
+  if (mine.aim !== "source" || isOneTemplate(mine, theirs)) return undefined;
+  return `plans similar work, likely in ${meeting.target} too`;
 }
 
 /** Updates a gist with the files really edited, which outweigh guesses. Doing it twice changes nothing. */

@@ -11,6 +11,10 @@ const UNFORESEEN_CHANCE = 0.004;
  */
 const FLATTENING = 0.75;
 const WORDING_WEIGHT = 2.5;
+/** What is added to the likeness of two wordings, so that a sure symbol needs few words in common. */
+const WORDING_BASE = 0.3;
+/** A meeting's score is divided by its file's activity, raised by this floor and taken to this power. */
+const ACTIVITY = { floor: 0.02, exponent: 0.3 };
 
 export interface CommonFile {
   path: string;
@@ -18,8 +22,17 @@ export interface CommonFile {
   chance: number;
   /** The chance that both change each symbol, likeliest first. */
   symbols: [string, number][];
+  /** The share of recent commits that changed it, or 1 if that is not known. */
+  activity: number;
   /** Both have claims in it, which say more than any guess. */
   isClaimedByBoth: boolean;
+}
+
+/** A symbol that two plans may both change. */
+export interface Meeting {
+  /** `path#Symbol`. */
+  target: string;
+  score: number;
 }
 
 interface Lookup {
@@ -39,6 +52,28 @@ const lookupOf = memoizeByObject(
 export function likeness(a: Gist, b: Gist, files: CommonFile[] = commonFiles(a, b)): number {
   const chance = files.reduce((total, file) => total + file.chance ** FLATTENING, UNFORESEEN_CHANCE);
   return chance * Math.exp(WORDING_WEIGHT * Math.sqrt(wordingCosine(a, b)));
+}
+
+/**
+ * The symbol with the best evidence that both plans change it: the chance of that, times how alike their wording is.
+ * A busy file counts for less, since most plans point at it whatever they are about. So the more a repository's work
+ * crowds into a few files, the more evidence is asked for.
+ */
+export function likeliestMeeting(a: Gist, b: Gist, files: CommonFile[]): Meeting | undefined {
+  let best: Meeting | undefined;
+  for (const {
+    path,
+    activity,
+    symbols: [likeliest],
+  } of files) {
+    if (!likeliest) continue;
+    const [symbol, chance] = likeliest;
+    const score = chance / (activity + ACTIVITY.floor) ** ACTIVITY.exponent;
+    if (!best || score > best.score) best = { target: `${path}#${symbol}`, score };
+  }
+  if (!best) return undefined;
+  const wording = (wordingCosine(a, b) + subjectCosine(a, b)) / 2;
+  return wording > 0 ? { ...best, score: best.score * (wording + WORDING_BASE) } : undefined;
 }
 
 /** The files that both may change, likeliest first, without those that everyone touches. */
@@ -64,7 +99,7 @@ export function commonSubject(a: Gist, b: Gist): string[] {
   return a.subject.filter((stem) => b.subject.includes(stem));
 }
 
-export function total(entries: [string, number][]): number {
+function total(entries: [string, number][]): number {
   return entries.reduce((sum, [, weight]) => sum + weight, 0);
 }
 
@@ -75,6 +110,7 @@ function commonFile(a: LikelyFile, b: LikelyFile): CommonFile {
     path: a.path,
     chance,
     symbols: shares.map(([symbol, share]) => [symbol, chance * share]),
+    activity: Math.min(a.activity ?? 1, b.activity ?? 1),
     isClaimedByBoth: Boolean(a.claimed && b.claimed),
   };
 }

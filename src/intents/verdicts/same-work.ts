@@ -24,7 +24,7 @@ function isWordedAlike(a: Gist, b: Gist): boolean {
  * Whether the common words only name a file: "Speed up the content type parser", "Fix the content type
  * parser".
  */
-export function shareOnlyAPath(a: Gist, b: Gist): boolean {
+function shareOnlyAPath(a: Gist, b: Gist): boolean {
   return commonSubject(a, b).every((stem) => a.place.includes(stem) || b.place.includes(stem));
 }
 

@@ -35,6 +35,7 @@ const ENTERS = nameSet("in inside within into");
 const OWNS = nameSet("in of on");
 const LEAVES_THE_REMOVED = nameSet("from of to for on at by above below before after around near under");
 const KINDS = nameSet("function method class interface type struct enum trait constant");
+const OPENERS = nameSet("the a an new its in inside into to from and");
 /** Nouns for a reference to a name. "Remove the parse call" leaves `parse` as it is. */
 const REFERENCES = nameSet("call calls import imports usage usages reference references test tests");
 const FOLDERS = nameSet("folder directory");
@@ -43,13 +44,15 @@ const FILLERS = nameSet(
 );
 
 const SENTENCE_END = /(?<=\S)[.;!?](?:\s+|$)/;
+/** Brackets after a word that do not make it a call: "fix(parser): …" and "file(s)". */
+const NO_CALL = /(?<=(?:^|[\s*])\p{L}\p{Ll}{1,15})\((?:[^()]{1,60}\)!?:|e?s\))/gu;
 const TOKEN = /(`)?([\p{L}\p{N}_$@~./*[][\p{L}\p{M}\p{N}_$@~./*#:+'[\]\0-]*(?:[?!](?=`))?)(\()?/gu;
 
 /** The names in a text. Each of `paths` is one name, though it holds spaces. */
 export function findMentions(text: string, paths: string[] = []): Mention[] {
   // A plan holds no control character of its own.
   const joined = paths.reduce((all, path) => all.replaceAll(path, () => path.replaceAll(" ", "\0")), text);
-  return joined.split(SENTENCE_END).flatMap(mentionsInSentence);
+  return joined.replace(NO_CALL, " $&").split(SENTENCE_END).flatMap(mentionsInSentence);
 }
 
 function mentionsInSentence(sentence: string): Mention[] {
@@ -88,9 +91,11 @@ function mentionsInSentence(sentence: string): Mention[] {
     ) {
       [action, direct] = ["change", false];
     } else if (!FILLERS.has(word) && !KINDS.has(word)) {
+      // The two must be a whole phrase, unlike those in "at function head" and "the HTTP method override".
+      const opensPhrase = (start: number): boolean => direct || OPENERS.has(wordAt(start - 1));
       const introduced =
-        KINDS.has(wordAt(index - 1)) ||
-        KINDS.has(wordAt(index + 1)) ||
+        (KINDS.has(wordAt(index - 1)) && opensPhrase(index - 1) && !isStopWord(word)) ||
+        (KINDS.has(wordAt(index + 1)) && opensPhrase(index)) ||
         (direct && wordAt(index + 1) === "in" && /[./]/.test(wordAt(index + 2)));
       const isLeftAlone = negated || (action === "remove" && REFERENCES.has(wordAt(index + 1)));
       const next = wordAt(index + 1);

@@ -3,6 +3,7 @@ import type { Claim } from "../../intents/claim.ts";
 import type { Plan } from "../../intents/plan.ts";
 import { defaultExportName, ownerOf } from "../concept-names.ts";
 import { conceptCalled, keysOf } from "../declared-concepts.ts";
+import type { PastCommit } from "../indexing/git-history.ts";
 import type { PlanContext } from "../registry.ts";
 import { nameKey } from "../terms.ts";
 import { type LooseSymbol, placeSymbols } from "./loose-symbols.ts";
@@ -34,7 +35,12 @@ export interface NamedClaims {
   listed: Claim[];
 }
 
-export function namedClaims(plan: Plan, context: PlanContext, tree: SourceTree): NamedClaims {
+export function namedClaims(
+  plan: Plan,
+  context: PlanContext,
+  tree: SourceTree,
+  commits: readonly PastCommit[] = [],
+): NamedClaims {
   const listed = namedInLists(plan, tree, context);
   const named = plan.changes ? listed : [...listed, ...namedInText(plan, listed, tree, context)];
   const placed = named
@@ -43,8 +49,8 @@ export function namedClaims(plan: Plan, context: PlanContext, tree: SourceTree):
       context.editsAreSeen || claim.action === "use" || !claim.path ? claim : { ...claim, whole: true },
     );
   return {
-    all: [...placed, ...placeSymbols(named.filter(isLoose), placed, tree)],
-    listed: [...listed.filter(isPlaced), ...placeSymbols(listed.filter(isLoose), placed, tree)],
+    all: [...placed, ...placeSymbols(named.filter(isLoose), placed, tree, commits)],
+    listed: [...listed.filter(isPlaced), ...placeSymbols(listed.filter(isLoose), placed, tree, commits)],
   };
 }
 
@@ -153,7 +159,10 @@ function asPaths(mention: Mention, tree: SourceTree, context: PlanContext): Clai
   const isActedOn = mention.isFolder || written === "." || (mention.direct && mention.action === "change");
   const isPathShaped = /[./]|^\p{Lu}/u.test(written) && /[\p{L}\p{N}]/u.test(written);
   if (!written || !(isPathShaped || isActedOn)) return undefined;
-  const paths = pathsMeantBy(written, tree);
+  // "The output.html option" and "a .css file" name no file that is to be made.
+  const mayBeNew =
+    written.includes("/") || !(written.startsWith(".") || (mention.isModifier && !mention.direct));
+  const paths = pathsMeantBy(written, tree)?.filter((path) => mayBeNew || tree.has(path));
 
   // "Remove the dead code in a.js" keeps the file, and "Run the formatter on a.js" writes it.
   const actsOnContents = !mention.direct && !symbol;

@@ -11,7 +11,7 @@ const OTHER_FILE = /\.(?:json|ya?ml|toml|xml|md|txt|csv|html|s?css|sql|proto|gra
 const BARE_FILE = /(?:^|\/)(?:(?:Docker|Make|Proc|Just)file|LICENSE|CODEOWNERS)$/;
 const IDENTIFIER = /^[\p{L}_$][\p{L}\p{N}_$]*(?:\.#?[\p{L}_$][\p{L}\p{N}_$]*)*[?!]?$/u;
 const PRODUCT_NAME =
-  /^(?:(?:Java|Type)Script|Git(?:Hub|Lab)|Open[A-Z]+|WebSockets?|\w*(?:SQL|QL|DB|OS)|gRPC|[A-Z]\w*\.js)$/;
+  /^(?:(?:Java|Type)Script|Git(?:Hub|Lab)|Open[A-Z]+|WebSockets?|\w*(?:SQL|QL|DB|OS)|gRPC|node\.js|[A-Z]\w*\.js)$/;
 
 /** Splits `path#Symbol` or `path.ext:Symbol`, dropping a line number or a remark after either. */
 export function parseTarget(written: string): ParsedTarget {

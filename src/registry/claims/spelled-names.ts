@@ -69,6 +69,8 @@ function symbolSpelledBy({ words, before, after }: Phrase, index: WorktreeIndex)
     const name = wordsIn(site.definition.symbol).join("");
     if (site.file.role !== "source" || site.definition.symbol.includes(".")) return false;
     if (words.length === 1) return isType(site) && written === name;
-    return isType(site) ? written === name || written === `${name}s` : isDefinite && written === name;
+    // A bare plural is a topic: "CSS modules" are more than the class `CssModule`.
+    if (written === `${name}s`) return isType(site) && isDefinite;
+    return written === name && (isType(site) || isDefinite);
   })?.definition.symbol;
 }

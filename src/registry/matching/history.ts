@@ -11,6 +11,8 @@ import { addTo, rarity, saturated } from "./scoring.ts";
 const MAX_FILES = 30;
 const MAX_BODY_LENGTH = 300;
 const HALF_LIFE_COMMITS = 100;
+/** A short history is padded with this many commits, of which one changed each file. */
+const UNSEEN_COMMITS = 10;
 
 /** Which files change often, and which changed for work described in given words. */
 export class CommitHistory {
@@ -32,6 +34,13 @@ export class CommitHistory {
       this.commits.push({ files, length: stems.length });
       this.totalLength += stems.length;
     }
+  }
+
+  /** The share of recent commits that changed a path. */
+  shareChanging(path: string): number {
+    const decay = 0.5 ** (1 / HALF_LIFE_COMMITS);
+    const all = (1 - decay ** this.commits.length) / (1 - decay);
+    return ((this.activity.get(path) ?? 0) + 1) / (all + UNSEEN_COMMITS);
   }
 
   /** Scores each path by the commits to it that read alike. A few close ones count for more than many vague. */

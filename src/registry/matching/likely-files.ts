@@ -26,6 +26,9 @@ export function likelyFiles(inputs: MatchInputs, weights: Weights): LikelyFile[]
     path: file.path,
     weight,
     symbols: rank < FILES_WITH_SYMBOLS ? likelySymbols(file, inputs, weights) : [],
+    ...(rank < FILES_WITH_SYMBOLS && {
+      activity: Number(inputs.history.shareChanging(file.path).toPrecision(2)),
+    }),
     ...(inputs.claims.some(
       ({ action, path, symbol }) => path === file.path && symbol && action !== "use",
     ) && {

@@ -1,6 +1,8 @@
+import { appendFileSync } from "node:fs";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
-import { gistSchema, sharpenGist } from "../../../src/intents/verdicts/gist.ts";
+import { claimTarget } from "../../../src/intents/claim.ts";
+import { compareGists, EMPTY_GIST, gistSchema, sharpenGist } from "../../../src/intents/verdicts/gist.ts";
 import { FASTIFY, Sandbox } from "../../support/sandbox.mjs";
 import { registryIn } from "./registry-in.ts";
 
@@ -158,6 +160,72 @@ test("similar work that points at one function holds, and says where", async () 
   expect(overlaps).toMatchObject([
     { severity: "hold", evidence: expect.stringContaining("lib/reply.js#Reply.header") },
   ]);
+});
+
+test.each([
+  [0.01, 0.5, "hold"],
+  [0.9, 0.5, "notice"],
+  [0.9, 0.9, "hold"],
+])(
+  "in a file that %d of commits change, a function that is %d likely for each plan is a %s",
+  (activity, chance, severity) => {
+    const gistOf = (...subject) => ({
+      ...EMPTY_GIST,
+      summary: subject,
+      subject,
+      files: [{ path: "tree.js", weight: 1, symbols: [["parse", chance]], activity }],
+    });
+    const [deep, empty] = [gistOf("depth", "limit", "tree"), gistOf("tree", "empti", "crash")];
+    expect(compareGists(deep, empty).severity).toBe(severity);
+  },
+);
+
+describe("a word that is also a symbol", () => {
+  const files = {
+    "config.js":
+      "class Config {\n  fix() {}\n  file() {}\n  head() {}\n}\nconst limit = 1\nfunction acme() {}\nfunction load() {}\n",
+    "cache.js": "function load() {}\nfunction evict() {}\nclass CssModule {}\n",
+    "rules/index.js": "module.exports = { radix: () => require('./radix.js') }",
+    "rules/radix.js": "let radixRule",
+  };
+  const { sandbox, read } = repository({ files });
+  for (let time = 0; time < 5; time++) {
+    appendFileSync(sandbox.path("cache.js"), "\n");
+    sandbox.git("commit", "--all", "--message=Make evict faster in acme");
+  }
+  const claimed = async (summary) => (await read(summary)).claims.map(claimTarget);
+
+  test("has a file that is busy, if most commits change it", async () => {
+    const { gist } = await read("Speed up `load`");
+    const activity = Object.fromEntries(gist.files.map((file) => [file.path, file.activity]));
+    expect(activity["cache.js"]).toBeGreaterThan(3 * activity["config.js"]);
+  });
+
+  test.each([
+    "fix(view): sort the tags",
+    "Squashed: * fix(view)!: sort the tags",
+    "Skip the file(s) that are empty",
+    "Report violations at function head",
+    "Warn when `limit` is zero",
+    "Warn when `load` is slow",
+    "Add suggestions for the `radix` rule",
+    "Stop `acme` from crashing",
+    "Support nesting in CSS modules",
+    "Default to the output.html option for a .css file on node.js",
+  ])("claims nothing in: %s", async (summary) => {
+    expect(await claimed(summary)).toEqual([]);
+  });
+
+  test.each([
+    ["fix(config): speed up fix(entry)", ["config.js#fix"]],
+    ["Add a check to the head method", ["config.js#head"]],
+    ["Raise `limit`", ["config.js#limit"]],
+    ["Warn when `load` in cache.js is slow", ["cache.js", "cache.js#load"]],
+    ["Stop `evict` from crashing", ["cache.js#evict"]],
+    ["Fix `acme` in config.js", ["config.js", "config.js#acme"]],
+  ])("is claimed in: %s", async (summary, expected) => {
+    expect(await claimed(summary)).toEqual(expected);
+  });
 });
 
 test("rewording a plan keeps the cause of its hold", async () => {
