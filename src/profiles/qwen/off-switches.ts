@@ -28,6 +28,7 @@ const VARIABLES: [string, RegExp, string][] = [
 const SETTINGS: [string, (settings: Settings) => unknown, string][] = [
   ["disableAllHooks", ({ disableAllHooks }) => disableAllHooks, HOOKS_OFF],
   ["tools.sandbox", ({ tools, sandbox }) => tools?.sandbox ?? sandbox, IN_CONTAINER],
+  ["tools.executionSandbox", ({ tools }) => tools?.executionSandbox, HOOKS_OFF],
   ["ui.enableSpeculation", ({ ui }) => ui?.enableSpeculation, "makes edits that no hook sees"],
 ];
 

@@ -19,7 +19,7 @@ const settingsSchema = z.looseObject({
   disableAllHooks: anything,
   /** The older spelling of `tools.sandbox`. */
   sandbox: anything,
-  tools: section({ sandbox: anything }),
+  tools: section({ sandbox: anything, executionSandbox: anything }),
   env: section({}),
   hooks: section({}),
   mcpServers: section({}),

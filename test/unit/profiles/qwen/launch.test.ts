@@ -40,6 +40,7 @@ test.each([
     { files: { "home/.env": "QWEN_HOME=~/other", "home/other/settings.json": OFF } },
   ],
   ["tools.sandbox", { files: { [PROJECT]: '{"tools": {"sandbox": "podman"}}' } }],
+  ["tools.executionSandbox", { files: { [USER]: '{"tools": {"executionSandbox": {"network": "open"}}}' } }],
   ["ui.enableSpeculation", { files: { [USER]: '{"ui": {"enableSpeculation": true}}' } }],
   ["take 60 s", { files: { [USER]: hooks(true, undefined) } }],
   ["take 16 s", { files: { [USER]: hooks(true, 6), [PROJECT]: hooks(undefined, "10000") } }],
