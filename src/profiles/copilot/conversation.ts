@@ -45,6 +45,8 @@ export class Conversation {
   private told: Promise<unknown> = Promise.resolve();
   private lastLineAt = 0;
   private lastPromptAt: number;
+  /** The time of the latest prompt that had no hook. */
+  private unhookedAt = 0;
 
   /** Lines from before `since` are history, as in a resumed or forked conversation. */
   constructor(
@@ -157,17 +159,20 @@ export class Conversation {
     }
   }
 
-  /** Whether the user has prompted, or a change has been made, with no hook before it. */
+  /** Whether the model has been prompted, or a change has been made, with no hook before it. */
   private showsHooksAreOff({ type, data, timestamp, agentId }: Line): boolean {
     if (type === "tool.execution_complete") {
       const { at, unasked } = this.replyOf(agentId ?? this.id);
       const tool = unasked.find(({ toolCallId }) => toolCallId === data.toolCallId)?.name ?? "";
       return data.success && CHANGING.includes(tool) && this.hookedAt.call < at;
     }
-    if (type !== "user.message" || agentId || data.source || data.isAutopilotContinuation) return false;
-    const wasHooked = this.hookedAt.prompt >= this.lastPromptAt;
-    this.lastPromptAt = timestamp;
-    return data.delivery === "idle" && !wasHooked;
+    if (agentId) return false;
+    if (type === "user.message" && !data.source && !data.isAutopilotContinuation) {
+      if (data.delivery === "idle" && this.hookedAt.prompt < this.lastPromptAt) this.unhookedAt = timestamp;
+      this.lastPromptAt = timestamp;
+    }
+    // A message that no model is asked about may have no hook.
+    return type === "assistant.turn_start" && this.unhookedAt > this.hookedAt.prompt;
   }
 
   private ask(question: Question): void {

@@ -1,21 +1,19 @@
 // Installs Copilot CLI's guard for one launch.
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { realDestination } from "../../system/paths.ts";
 import { otherRepositoryFailure } from "../kit/launch-checks.ts";
 import { LaunchEnvironment } from "../kit/launch-environment.ts";
 import { mcpServersIn, readOnlyTestOf } from "../kit/mcp-listing.ts";
-import { descendantsOf, filesOpenIn } from "../kit/open-files.ts";
 import type { AgentLaunch, Guard, Trial } from "../kit/profile.ts";
 import { TranscriptDeadline } from "../kit/transcript-deadline.ts";
 import { CopilotArguments } from "./arguments.ts";
 import { CopilotHooks } from "./hooks.ts";
 import { AGENT, rejectOffSwitches } from "./off-switches.ts";
 import { proofFor, provePlugin, servePlugin } from "./plugin.ts";
+import { CopilotProcess } from "./process.ts";
 import { Progress } from "./progress.ts";
 
 const LOOK_EVERY_MS = 250;
-/** The file that Copilot keeps open in the folder of each conversation that it has loaded. */
-const IN_USE = /\/session-state\/[^/]+\/inuse\.\d+\.hold$/;
 /** The reading tools of the GitHub server that it has built in. */
 const READS_GITHUB = /^github-mcp-server-(?:(?:get|list|search)_\w+|\w+_(?:read|get|list))$/;
 
@@ -51,14 +49,14 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
     agent: { env, cwd },
     log: launch.log,
   });
-  const openFolders = openFolderLister();
+  const agent = new CopilotProcess();
   const progress = new Progress();
   const hooks = new CopilotHooks({
     ...launch,
     home,
     // A script in front of it may have given it another home.
     folderOf: (id) =>
-      openFolders().find((folder) => basename(folder) === id) ?? join(home, "session-state", id),
+      agent.openFolders().find((folder) => basename(folder) === id) ?? join(home, "session-state", id),
     isReadOnly: async (tool) => READS_GITHUB.test(tool) || isMarkedReadOnly(tool),
     tellUser: (message) => (editor ? editor.show(message) : progress.note(message)),
   });
@@ -78,7 +76,7 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
       watch = setInterval(() => {
         const since = lookedAt;
         lookedAt = Date.now();
-        for (const folder of openFolders()) void hooks.follow(basename(folder), since).catchUp();
+        for (const folder of agent.openFolders()) void hooks.follow(basename(folder), since).catchUp();
       }, LOOK_EVERY_MS);
       if (headless) deadline.start();
     },
@@ -86,21 +84,9 @@ export async function installGuard(launch: AgentLaunch): Promise<Guard> {
     async close() {
       clearInterval(watch);
       deadline.meet();
+      await agent.end();
       plugin.close();
       await hooks.close();
     },
-  };
-}
-
-/**
- * Returns how to list the folders of the conversations that Copilot has open. Another Copilot that a command or a gate
- * runs is not looked at.
- */
-function openFolderLister(): () => string[] {
-  let agent: string | undefined;
-  return () => {
-    const family = descendantsOf(String(process.pid));
-    if (!agent || !family.includes(agent)) agent = family.find((pid) => filesOpenIn(pid, IN_USE).length > 0);
-    return agent ? filesOpenIn(agent, IN_USE).map(dirname) : [];
   };
 }

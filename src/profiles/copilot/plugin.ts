@@ -15,20 +15,21 @@ const MANAGED_SETTINGS = "/etc/github-copilot/managed-settings.json";
 const TIME_LIMIT_SECS = 10 * 365 * 24 * 3600;
 const REPORTING = ["userPromptSubmitted", "postToolUse", "postToolUseFailure", "agentStop"];
 
-/** Writes a plugin whose hooks `handler` answers. They use no shell of the user's, which might print. */
+/**
+ * Writes a plugin whose hooks `handler` answers. They must be `bash` hooks: from an `exec` one, a line of progress
+ * garbles the answer, and the call then runs.
+ */
 export async function servePlugin(
   trial: Trial,
   handler: HookHandler,
 ): Promise<{ folder: string; close(): void }> {
   const folder = join(trial.scratchFolder, "plugin");
   const { blocking, reporting, close } = await serveHookCommands(
-    { agent: AGENT, shell: "/bin/sh" },
+    { agent: AGENT, shell: "/bin/bash" },
     trial,
     handler,
   );
-  const running = (command: string): object[] => [
-    { type: "command", exec: "/bin/sh", args: ["-c", `exec ${command}`], timeoutSec: TIME_LIMIT_SECS },
-  ];
+  const running = (bash: string): object[] => [{ type: "command", bash, timeoutSec: TIME_LIMIT_SECS }];
   const hooks = {
     preToolUse: running(blocking("preToolUse")),
     ...Object.fromEntries(REPORTING.map((name) => [name, running(reporting(name))])),

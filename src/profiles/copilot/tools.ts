@@ -1,8 +1,9 @@
 // Copilot CLI's tools. Which of the editing ones a model has depends on the model.
 import { pathWithin } from "../../system/paths.ts";
-import { replaceExactly, textEdit } from "../kit/text-edits.ts";
+import { textEdit } from "../kit/text-edits.ts";
 import { type Tool, ToolTable } from "../kit/tool-table.ts";
 import { ASKING, DELEGATING, editor, FREE, patcher, shell, textIn, todoList, viewer } from "../kit/tools.ts";
+import { editsOfCopilotPatch, replacementIn } from "./edits.ts";
 
 const FREE_TOOLS = `grep rg glob lsp web_fetch web_search fetch_copilot_cli_documentation skill tool_search_tool
   lexical_code_search semantic_code_search read_bash stop_bash list_bash read_agent list_agents session_store_sql
@@ -14,7 +15,7 @@ const CREATE = editor("write", { path: "path", content: "file_text" }, ({ input 
   textEdit(file, () => textIn(input, "file_text")),
 );
 const EDIT = editor("replace", { path: "path", content: "new_str" }, ({ input }, file) =>
-  textEdit(file, (text = "") => edited(text, textIn(input, "old_str"), textIn(input, "new_str"))),
+  replacementIn(file, textIn(input, "old_str"), textIn(input, "new_str")),
 );
 const byCommand = (input: unknown): Tool =>
   textIn(input, "command") === "view" ? VIEW : textIn(input, "command") === "create" ? CREATE : EDIT;
@@ -40,14 +41,7 @@ export const TOOLS = new ToolTable<string>(
       effect: (use) => byCommand(use.input).effect(use, undefined),
       action: (use) => byCommand(use.input).action?.(use),
     },
-    apply_patch: patcher((input) => textIn(input, "input") ?? input),
+    apply_patch: patcher((input) => textIn(input, "input") ?? input, editsOfCopilotPatch),
   },
   (file, home) => pathWithin(home, file)?.startsWith("session-state/") ?? false,
 );
-
-/** Both texts get the file's line ends. What it does in a file that has both kinds is not known. */
-function edited(text: string, sought = "", replacement = ""): string | undefined {
-  const ending = text.includes("\r\n") ? "\r\n" : "\n";
-  const inFile = (part: string): string => part.replace(/\r?\n/g, ending);
-  return inFile(text) === text ? replaceExactly(text, inFile(sought), inFile(replacement)) : undefined;
-}

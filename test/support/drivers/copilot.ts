@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { expect } from "vitest";
 import { MCP_SERVER, PROJECT } from "../sandbox.mjs";
 import { call } from "../scripted-model.mjs";
 import { openTerminal } from "../terminal.ts";
@@ -54,12 +55,17 @@ export const copilot = {
       await terminal.shows(new RegExp(`[❯┃] ${line}`));
       terminal.press("\r");
     };
+    // It takes two presses to end a turn.
+    const interrupt = async () => {
+      const isWorking = () => terminal.screen().includes("esc interrupt") && (terminal.press("\x1b") ?? true);
+      await expect.poll(isWorking, { interval: 300 }).toBe(false);
+    };
     return {
       pid: terminal.pid,
       shown: terminal.screen,
       said: terminal.screen,
       quit: () => submit("/exit").then(() => terminal.ended),
-      interrupt: () => terminal.press("\x1b"),
+      interrupt,
       submit,
       terminal,
     };
