@@ -53,7 +53,8 @@ export class GateSchedule {
 
   /**
    * Runs the gates, and returns their verdict. There is none if they are not due, or `signal` aborts. A run is
-   * `superseded` if something else that the session did cut it short.
+   * `superseded` if something else that the session did cut it short. Before asking for one after any unverified
+   * change, call `withdrawOutdatedPass`.
    */
   async runIfDue(
     intent: IntentClient | undefined,
@@ -70,7 +71,8 @@ export class GateSchedule {
     await intent?.finishAllCalls();
     await this.checkEmptyPlanForWrites();
     // A hook of the user's may have changed the tree at the last stop, and sent the agent back to work.
-    if (this.hasPassedThisTurn) await this.withdrawOutdatedPass(intent);
+    if (this.hasPassedThisTurn && when !== "after any unverified change")
+      await this.withdrawOutdatedPass(intent);
     const isDue = when === "after this turn's changes" ? this.isDue : this.status.gates === "unverified";
     if (!isDue && when !== "always") return undefined;
 

@@ -1,6 +1,7 @@
 // One look at a worktree: which of its uncommitted files differ from the last look, and what they hold now.
 import { type BigIntStats, lstatSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { containsPath } from "../../core/paths.ts";
 import { onDisk } from "../../system/file-names.ts";
 import { filesCommittedSince } from "../../system/git/committed.ts";
@@ -15,6 +16,7 @@ const MAX_LARGE_BYTES_KEPT = 512 * 1024 * 1024;
 const LARGE_BYTES = 1024 * 1024;
 /** The coarsest clock of a file system. A second write within one tick would leave a file's times as they are. */
 const TICK_MS = 2000;
+const FILES_BETWEEN_PAUSES = 20;
 /** Folders that a tool makes again, for when no .gitignore names them. */
 const TOOL_FOLDER = /(?:^|\/)(?:__pycache__|node_modules|\.\w+_cache)\//;
 
@@ -78,6 +80,8 @@ export async function lookAt(tree: KnownTree, request: LookRequest, versions: Ve
     const isSame = known?.stamp === stampOf(stats);
     if (isSame && known.watch === watch) continue;
 
+    // Small files are kept without a wait, so a look at many has to let other requests in.
+    if (sightings.length % FILES_BETWEEN_PAUSES === FILES_BETWEEN_PAUSES - 1) await setImmediate();
     const version = isSame ? known.version : await keep(join(worktree, path), stats);
     const isUncommitted = listed.has(path) || committed.has(path);
     // A file can come to be listed with no write at all, as when .gitignore changes.

@@ -33,12 +33,19 @@ function treeId(worktree: string, gitFolder: string): Promise<string> {
       if (input) await scratch.output(worktree, ["update-index", ...how, "-z", "--stdin"], { env, input });
     };
     // Not `git add`, which runs git inside nested repositories, whose config a confined command can write.
-    const changed = (filter: string) =>
-      list("diff-files", "--name-only", "--ignore-submodules=dirty", `--diff-filter=${filter}`);
-    const [deleted, modified] = await Promise.all([changed("D"), changed("d")]);
+    const listUntracked = () => list("ls-files", "--others", "--exclude-standard");
+    const [changes, untracked] = await Promise.all([
+      list("diff-files", "--name-status", "--ignore-submodules=dirty"),
+      listUntracked(),
+    ]);
+    // Each path follows its status.
+    const changed = (isWanted: (status: string | undefined) => boolean) =>
+      changes.filter((_path, index) => index % 2 === 1 && isWanted(changes[index - 1]));
+    const [deleted, modified] = [changed((status) => status === "D"), changed((status) => status !== "D")];
     await update(deleted, "--force-remove");
-    const untracked = await list("ls-files", "--others", "--exclude-standard");
-    await update([...modified, ...untracked], "--add", "--remove", "--replace");
+    // What has taken a deleted file's place may be listed only now.
+    const added = deleted.length > 0 ? await listUntracked() : untracked;
+    await update([...modified, ...added], "--add", "--remove", "--replace");
     return (await scratch.output(worktree, ["write-tree"], { env })).trim();
   });
 }
