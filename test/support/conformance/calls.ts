@@ -88,7 +88,7 @@ export function describeCalls(driver) {
 
     test("a question may use a reading command, and an MCP tool that its server or the user calls read-only", async () => {
       const sandbox = newSandbox();
-      sandbox.write(`${sandbox.home}/.config/tether/config.yaml`, "safe_tools: ['*files_*peek']\n");
+      sandbox.write(`${sandbox.home}/.config/tether/config.yaml`, "safe_tools: ['*files*peek']\n");
       const calls = [
         driver.shell("grep -n Session src/store.js"),
         driver.mcp("look", { path: sandbox.path(AUTH) }),

@@ -55,17 +55,26 @@ export const copilot = {
       await terminal.shows(new RegExp(`[❯┃] ${line}`));
       terminal.press("\r");
     };
-    // It takes two presses to end a turn.
-    const interrupt = async () => {
-      const isWorking = () => terminal.screen().includes("esc interrupt") && (terminal.press("\x1b") ?? true);
-      await expect.poll(isWorking, { interval: 300 }).toBe(false);
+    /** Waits for the turn's end. Esc has to be pressed more than once to bring that about. */
+    const turnEnded = (needsEsc) => {
+      const isWorking = () => {
+        if (!terminal.screen().includes("esc interrupt")) return false;
+        if (needsEsc()) terminal.press("\x1b");
+        return true;
+      };
+      return expect.poll(isWorking, { interval: 300 }).toBe(false);
+    };
+    const quit = async () => {
+      await turnEnded(() => terminal.screen().includes("Press Esc"));
+      await submit("/exit");
+      return terminal.ended;
     };
     return {
       pid: terminal.pid,
       shown: terminal.screen,
       said: terminal.screen,
-      quit: () => submit("/exit").then(() => terminal.ended),
-      interrupt,
+      quit,
+      interrupt: () => turnEnded(() => true),
       submit,
       terminal,
     };
