@@ -20,11 +20,13 @@ import { measureSpeed } from "./recall-speed.mjs";
 
 const USAGE = "usage: npm run bench:recall -- PATH_TO_CONFLICTS [--only fastify,eslint] [--memories 100000]";
 const SMALL_STORES = 10;
+/** No weight was fitted to it. It is left out of the pooled figures, and of the other repositories' prompts. */
+const HELD_OUT = "npm";
 
 const { positionals, values } = parseArgs({
   allowPositionals: true,
   options: {
-    only: { type: "string", default: "fastify,eslint,webpack" },
+    only: { type: "string", default: "fastify,eslint,webpack,npm" },
     memories: { type: "string", default: "100000" },
   },
 });
@@ -33,6 +35,7 @@ const repositories = values.only.split(",").map((name) => {
   const history = read(`${name}.history`);
   return { name, history, plans: read(`${name}.plans`), workspace: workspaceOf(history) };
 });
+const fitted = repositories.filter(({ name }) => name !== HELD_OUT);
 // This file runs from dist/bench.
 const questions = readLines(new URL("../../bench/recall-questions.txt", import.meta.url));
 
@@ -46,7 +49,7 @@ for (const repository of repositories) {
 printTable("A relevant memory is among the first five, of the prompts that have one", sharesOf(found));
 printTable("An unrelated prompt gets nothing", sharesOf(silent));
 printTable("With three memories", sharesOf(small));
-if (Number(values.memories) > 0) await measureSpeed(repositories, questions, Number(values.memories));
+if (Number(values.memories) > 0) await measureSpeed(fitted, questions, Number(values.memories));
 
 function read(name) {
   const path = join(positionals[0] ?? "", "data", `${name}.jsonl`);
@@ -73,7 +76,7 @@ async function measureFinding({ history, plans }, store) {
     const hasOne = history.some((commit) => sharesAFile(plan, commit));
     note(trials, { "has one": hasOne });
     if (!hasOne) continue;
-    const ranked = rank(findMatches(new RecallStore(store.database), queryOf(prompt))).slice(0, 5);
+    const ranked = rank(findMatches(new RecallStore(store.database), queryOf(prompt)).matches).slice(0, 5);
     const sent = await store.sent(prompt);
     note(trials, {
       BM25: store.bm25("plain", anyOf(wordsOf(prompt))).some(isRelevant),
@@ -90,9 +93,7 @@ async function measureSilence({ name }, store) {
   const sets = {
     CooperBench: features.map(textOf),
     "its titles alone": features.map(({ summary }) => summary),
-    "other repositories": repositories.flatMap((other) =>
-      other.name === name ? [] : other.plans.map(textOf),
-    ),
+    "other repositories": fitted.flatMap((other) => (other.name === name ? [] : other.plans.map(textOf))),
     "questions (model-labelled)": questions,
   };
   const trials = {};
@@ -118,7 +119,7 @@ async function measureSmallStores(repository) {
 }
 
 function sharesOf(byRepository) {
-  const pooled = Object.values(byRepository).reduce(note, {});
+  const pooled = fitted.map(({ name }) => byRepository[name]).reduce(note, {});
   const share = (trials) =>
     `${(trials.filter(Boolean).length / trials.length).toFixed(3)} of ${trials.length}`;
   const row = (trials) =>

@@ -73,6 +73,7 @@ export async function buildContext(request: ContextRequest): Promise<Context> {
     store: new RecallStore(database),
     worktree,
     query: objective ? new Map([...queryOf(objective), ...subject]) : asked,
+    queryText: endsOf(objective ?? prompt),
     source: !objective ? PROMPT : subject.length > 0 ? `${PROMPT} and ${OBJECTIVE}` : OBJECTIVE,
     replacedPrompt: objective ? asked : undefined,
     threadText: leading.item?.text ?? "",

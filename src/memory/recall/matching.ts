@@ -22,16 +22,25 @@ export interface Match {
   likeness: number;
 }
 
-/** The notes that match a query, best first. `others` are weighed too, whether or not the search finds them. */
+/** A query's matches, best first, with what the store says of its terms. */
+export interface Findings {
+  matches: Match[];
+  /** How many notes have each term, and how many there are. */
+  frequencies: ReadonlyMap<string, number>;
+  notes: number;
+}
+
+/** Finds the notes that match a query. `others` are weighed too, whether or not the search finds them. */
 export function findMatches(
   store: RecallStore,
   query: RecallQuery,
   others: readonly Recallable[] = [],
-): Match[] {
+): Findings {
   const frequencies = store.frequencies([...query.keys()]);
   const found = store.matching(rarest(frequencies), CANDIDATES);
-  if (found.length === 0) return [];
-  const size = store.size() + UNSEEN_NOTES;
+  const notes = store.size();
+  if (found.length === 0) return { matches: [], frequencies, notes };
+  const size = notes + UNSEEN_NOTES;
   const rarity = (term: string): number => Math.log1p(size / (frequencies.get(term) || 1)) / Math.log1p(size);
   const weights = [...query]
     .map(([term, weight]): [string, number] => [term, weight * rarity(term)])
@@ -39,10 +48,11 @@ export function findMatches(
   // The larger the store, the more it says that a word is nowhere in it.
   const unknownWeight =
     sum(weights.filter(([term]) => !frequencies.get(term))) * Math.log(size / UNSEEN_NOTES);
-  return [...found, ...others.filter((other) => !found.some(({ id }) => id === other.id))]
+  const matches = [...found, ...others.filter((other) => !found.some(({ id }) => id === other.id))]
     .map((note) => matchOf(note, weights, unknownWeight))
     .filter(({ shared }) => shared.length > 0)
     .sort((a, b) => b.score - a.score);
+  return { matches, frequencies, notes };
 }
 
 function rarest(frequencies: Map<string, number>): string[] {

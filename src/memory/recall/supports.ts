@@ -3,6 +3,7 @@
 import { countShared, listSome, shortId, truncate } from "../../core/text.ts";
 import type { Recallable, RecallStore } from "../sqlite/recall-store.ts";
 import type { Context } from "./context-items.ts";
+import { LEAST_LIKENESS, leastLikenessFor } from "./familiarity.ts";
 import { missingFiles } from "./freshness.ts";
 import { findMatches, type Match } from "./matching.ts";
 import { harmlessLine } from "./notes-block.ts";
@@ -13,12 +14,7 @@ import { isRuleKey } from "./rule-key.ts";
 const MOST_RELATED = 5;
 const MOST_RULES = 5;
 const PINS_CONSIDERED = 100;
-/**
- * The likeness from which a note is related. It was chosen with `bench:recall`, to keep 95% of unrelated questions
- * from getting anything.
- */
-const LEAST_LIKENESS = 0.28;
-const NEAR_SHARE = 0.5;
+const NEAR_SHARE = 0.3;
 const RULE = "It is a rule that retro learnt, for every session.";
 /** The share of their terms that makes two notes say the same. */
 const SAME_SHARE = 0.8;
@@ -31,6 +27,8 @@ export interface SupportSearch {
   store: RecallStore;
   worktree: string;
   query: RecallQuery;
+  /** The words that it was made from, in their order. */
+  queryText: string;
   /** What the query is from, as the user is told. */
   source: string;
   /** The prompt's own terms, if the query is another. They may still name a pin. */
@@ -89,11 +87,12 @@ export function chooseSupports(search: SupportSearch): {
 }
 
 function related(search: SupportSearch, pins: Recallable[], passes: NoteFilter): (SupportingNote & Scored)[] {
-  const fit = findMatches(search.store, search.query, pins).filter(({ note }) =>
-    passes(note, reasonToOmit(note, search)),
-  );
-  const isSure = (match: Match): boolean => match.likeness >= LEAST_LIKENESS;
-  const best = fit.find(isSure);
+  const findings = findMatches(search.store, search.query, pins);
+  const fit = findings.matches.filter(({ note }) => passes(note, reasonToOmit(note, search)));
+  const least = leastLikenessFor(search.query, search.queryText, { ...findings, matches: fit });
+  const best = fit.find(({ likeness }) => likeness >= least);
+  const isSure = (match: Match): boolean =>
+    match === best || match.likeness >= Math.max(least, LEAST_LIKENESS.usual);
   // Once the subject is known to be here, less is asked of further notes on the code.
   const isNear = ({ note, score }: Match): boolean =>
     best !== undefined && score >= NEAR_SHARE * best.score && note.files.length > 0;
@@ -109,7 +108,7 @@ function related(search: SupportSearch, pins: Recallable[], passes: NoteFilter):
 function namedByPrompt(search: SupportSearch, pins: Recallable[], passes: NoteFilter): SupportingNote[] {
   if (!search.replacedPrompt) return [];
   return findMatches(search.store, search.replacedPrompt, pins)
-    .filter((match) => isNamed(match) && passes(match.note, reasonToOmit(match.note, search)))
+    .matches.filter((match) => isNamed(match) && passes(match.note, reasonToOmit(match.note, search)))
     .map((match) => ({ note: match.note, why: `It shares ${listSome(match.shared, 6)} with the prompt.` }));
 }
 
