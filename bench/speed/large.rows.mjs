@@ -90,7 +90,10 @@ class Clone {
 
   async stop() {
     this.line.close();
-    await this.sandbox.json(["master", "stop"]);
+    const { code, stderr } = await this.sandbox.tether(["master", "stop"]);
+    if (code !== 0) throw new Error(stderr);
+    // joinMaster takes it for a running master's.
+    fs.rmSync(this.sandbox.path(".git/tether/master.json"));
   }
 
   /** The time of the verdict on a plan that has not been seen before. */
