@@ -44,7 +44,7 @@ export function openRegistry(
     const sources = sourcesOf(plan, context, indexer.index);
     if (!sources) return readWhole(plan, context, indexer);
     const index = await indexer.glanceAt(sources);
-    // The rest only says how rare the plan's words are, and whether other files define its types.
+    // The rest of the index only weighs a plan's words, so it may catch up afterwards.
     setImmediate(() =>
       refresh(context.worktree).catch((error) => log.warn({ err: error }, "indexing failed")),
     );

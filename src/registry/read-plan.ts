@@ -7,7 +7,7 @@ import { compactGist, EMPTY_GIST, type Gist, type LikelyFile, MAX_FILES } from "
 import { checksum } from "./checksum.ts";
 import { namedClaims } from "./claims/named-claims.ts";
 import { lastPart } from "./claims/names.ts";
-import { plannedConceptsOf } from "./claims/planned-concepts.ts";
+import { isTypeOfOtherFiles, plannedConceptsOf } from "./claims/planned-concepts.ts";
 import { SourceTree } from "./claims/source-tree.ts";
 import type { PastCommit } from "./indexing/git-history.ts";
 import type { WorktreeIndex } from "./indexing/worktree-index.ts";
@@ -74,6 +74,7 @@ export function sourcesOf(plan: Plan, context: PlanContext, index: WorktreeIndex
   const folders = [...tree.searched];
   const isByPath = folders.length > 0 || listed.some((claim) => claim.path && isChange(claim));
   if (!isByPath || tree.searched.has(".")) return undefined;
+  if (listed.some((claim) => isChange(claim) && isTypeOfOtherFiles(claim, tree))) return undefined;
   return {
     files: unique(listed.flatMap(({ path, symbol }) => (symbol && path) || [])).filter(mayHaveGrammar),
     folders,

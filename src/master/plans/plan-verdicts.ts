@@ -136,7 +136,9 @@ function waitsOnlyForRestingWork(conflicts: Conflict[]): boolean {
 }
 
 export function stillReading(registry: Registry, worktree: string): Busy {
-  const { indexed = 0, total = 0 } = registry.progress(worktree) ?? {};
+  const progress = registry.progress(worktree);
+  if (!progress) return { verdict: "busy", reason: "comparing with the repository" };
+  const { indexed, total } = progress;
   const count = total > 0 ? `: ${formatCount(indexed)} of ${formatCount(total)} files` : "";
   return { verdict: "busy", reason: `indexing the repository${count}` };
 }

@@ -17,14 +17,22 @@ export function plannedConceptsOf(
   changes: Claim[],
   tree: SourceTree,
 ): Pick<Gist, "newTypes" | "newThings"> {
-  const isNewType = (symbol: string): boolean =>
-    TYPE_NAME.test(symbol) && wordsIn(symbol).length > 1 && tree.sitesOf(symbol).length === 0;
+  const isNewType = (symbol: string): boolean => isTypeName(symbol) && tree.sitesOf(symbol).length === 0;
   const newTypes = unique(changes.flatMap(({ symbol }) => symbol ?? [])).filter(isNewType);
   const objects = [plan.summary, ...plan.steps].flatMap((line) => [...line.matchAll(INTRODUCTION)]);
   return {
     newTypes: newTypes.map((name) => [name, nameKey(name)]),
     newThings: unique(objects.flatMap(([, object = ""]) => nounPhraseIn(object))),
   };
+}
+
+/** Whether a claim's type is only defined in other files, which may have changed since they were indexed. */
+export function isTypeOfOtherFiles({ path = "", symbol = "" }: Claim, tree: SourceTree): boolean {
+  return isTypeName(symbol) && !tree.defines(path, symbol) && tree.index.sitesNamedLike(symbol).length > 0;
+}
+
+function isTypeName(symbol: string): boolean {
+  return TYPE_NAME.test(symbol) && wordsIn(symbol).length > 1;
 }
 
 /** The key of the noun phrase that opens `object`: "simple rate limiter" in "a simple rate limiter for logins". */

@@ -147,11 +147,11 @@ describe("a plan that lists its changes", () => {
     expect([first.claims, first.gist.newTypes]).toEqual([claims, gist.newTypes]);
   });
 
-  test("sees a type that has just left its file", async () => {
+  test.each(["lib/store.js", "lib/new.js"])("adds to %s a type that has just been deleted", async (path) => {
     const { sandbox, registry } = setUp({ files });
     await registry.refresh(sandbox.repo);
     sandbox.write("lib/store.js", "");
-    const { gist } = await registry.read({ changes: ["lib/store.js#SessionStore"] });
+    const { gist } = await registry.read({ changes: [`${path}#SessionStore`] });
     expect(gist.newTypes).toEqual([["SessionStore", "session store"]]);
   });
 });
