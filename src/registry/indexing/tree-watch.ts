@@ -121,7 +121,10 @@ export class TreeWatch {
   }
 
   private async haveSettingsChanged(): Promise<boolean> {
-    if (this.settings.stamp && this.settings.stamp === stampOfAll(this.settings.files)) return false;
+    const stamp = stampOfAll(this.settings.files);
+    // One is too new to vouch for, so it will count as changed next time too.
+    if (stamp === undefined) return true;
+    if (stamp === this.settings.stamp) return false;
     const files = await gitSettingFiles(this.root);
     this.settings = { files, stamp: stampOfAll(files) };
     return true;
