@@ -17,7 +17,8 @@ export function driveInForeground(job: HarnessJob): Promise<void> {
   if (job.root.kind === "pipeline") tellUser(`pipeline ${shortId(job.root.id)}`);
   return drive(job, {
     onEvent: show,
-    display: (master) => new ShimHoldDisplay({ offersOverrides: !isWrapped(), master }),
+    display: (master) =>
+      new ShimHoldDisplay({ offersOverrides: !isWrapped(), master, worktree: job.workspace.worktree }),
     isAttended: isatty(0) && isatty(2),
     signal: stopSignal(),
   });

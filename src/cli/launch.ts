@@ -16,6 +16,7 @@ import { SANDBOX_MODES, type SandboxMode, SandboxPolicy } from "../system/sandbo
 import { givenToken } from "../system/settings/team/token-loan.ts";
 import { tellUser } from "../system/stdio.ts";
 import { startDaemon } from "../system/subprocess.ts";
+import { nameForSession } from "./names/recorded.ts";
 import { type OutputOptions, print } from "./views/output.ts";
 import { reportOutcome } from "./views/session-view.ts";
 import { type WorktreeOptions, worktreeOption } from "./worktree-option.ts";
@@ -54,7 +55,7 @@ export async function launch(job: HarnessJob, options: LaunchOptions): Promise<n
   if (options.headless) await detach(job);
   else await (await import("./foreground.ts")).driveInForeground(job);
   const summary = summaryOf(sessions, sessions.get(job.root.id));
-  if (!options.headless) return reportOutcome(summary, options);
+  if (!options.headless) return reportOutcome(summary, options, await nameForSession(job.records, job.root));
   print(options, summary, () => [summary.id]);
   return 0;
 }

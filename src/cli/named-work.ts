@@ -1,6 +1,8 @@
-// Finding the work that an id or a branch on the command line names.
+// The named work for the commands that act on git's branches, which need no intent.
+
 import { TetherError } from "../core/errors.ts";
 import { unique } from "../core/text.ts";
+import { withRecords } from "../harness/records.ts";
 import type { Intent } from "../intents/intent.ts";
 import type { MasterClient } from "../protocol/client.ts";
 import { awaitReview } from "../protocol/work-requests.ts";
@@ -10,6 +12,8 @@ import { listWorktrees } from "../system/git/worktree-list.ts";
 import { isCheckout } from "../system/paths.ts";
 import { loadSettings } from "../system/settings/settings.ts";
 import { requireGitFolder, type Workspace } from "../system/workspace.ts";
+import { intentOf, lookUp } from "./names/intents.ts";
+import { findIdMeaning } from "./names/meaning.ts";
 
 export interface Checkout {
   worktree: string;
@@ -47,12 +51,15 @@ export async function readCloneNow(
   return { master, here, baseBranch, intents, worktrees };
 }
 
-/** The local branch of this name, or else the intent, in any state, whose id starts with it. */
+/** The local branch of this name, or else the one intent, in any state, that it leads to as an id of any kind. */
 export async function findNamedWork(clone: CloneNow, name: string): Promise<NamedWork | undefined> {
   if (name === "") return undefined;
   if (await hasRef(clone, `refs/heads/${name}`)) return { branch: name };
-  const [intent] = await clone.master.request("status", { idPrefix: name, all: true });
-  return intent && { intent };
+  return withRecords(clone.here, async (records) => {
+    const sources = { master: clone.master, records, counted: clone.intents };
+    const meaning = await lookUp(sources, name, ["intent"], findIdMeaning);
+    return meaning && { intent: await intentOf(sources, meaning) };
+  });
 }
 
 /** The worktree that is on a place's branch now, or else the place's own if either has no branch. */
@@ -69,7 +76,7 @@ export async function hasRef({ here }: CloneNow, ref: string): Promise<boolean> 
 
 export function unknownWork(name: string): TetherError {
   return new TetherError(
-    `"${name}" is no branch, and no intent's id. Run \`tether status\` to list the work.`,
+    `"${name}" is no branch, and no intent's, session's or thread's id. Run \`tether status\` to list the work.`,
   );
 }
 

@@ -13,21 +13,21 @@ interface CommandFile {
 
 /** The help's headings, in order, with the name and the file of each command under them. */
 const GROUPS: Record<string, Record<string, () => Promise<CommandFile>>> = {
-  "Start here:": {
+  "A normal day:": {
     wrap: () => import("./commands/wrap.ts"),
-    status: () => import("./commands/status.ts"),
-  },
-  "Override a hold:": {
+    status: () => import("./commands/status/index.ts"),
     allow: () => import("./commands/allow.ts"),
+    diff: () => import("./commands/diff/index.ts"),
+    land: () => import("./commands/land/index.ts"),
+  },
+  "Other ways to end a hold:": {
     replan: () => import("./commands/replan.ts"),
     release: () => import("./commands/release.ts"),
     stop: () => import("./commands/stop.ts"),
   },
-  "Bring work together:": {
-    land: () => import("./commands/land/index.ts"),
-    diff: () => import("./commands/diff/index.ts"),
-    worktree: () => import("./commands/worktree/index.ts"),
+  "Worktrees:": {
     sync: () => import("./commands/sync/index.ts"),
+    worktree: () => import("./commands/worktree/index.ts"),
   },
   "Get work back:": {
     undo: () => import("./commands/undo/index.ts"),
@@ -89,7 +89,8 @@ export async function createProgram(firstWord = ""): Promise<Command> {
   }
   // Commands are listed by name alone, or half of the lines would wrap. Set last, so that no subcommand inherits it.
   program.configureHelp({ subcommandTerm: (command) => command.name() });
-  return withExample(program, "wrap claude").helpCommand(
+  program.addHelpText("after", "\nName a piece of work by its branch, or by the start of any of its ids.");
+  return withExample(program, "wrap -w login claude").helpCommand(
     "help [command]",
     "show a command's options, and an example",
   );

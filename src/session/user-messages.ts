@@ -60,27 +60,39 @@ export function describeHoldInRows([first, ...others]: Conflict[]): string[] {
   ];
 }
 
+interface ChoiceSetting {
+  way?: "hotkey" | "menu" | "command";
+  /** Where the command has to be run, if not here. */
+  folder?: string;
+  remarks?: string[];
+  /** What to call an intent in a command. */
+  nameOf?: (intent: string) => string;
+}
+
 export function describeChoices(
   intent: string,
   conflicts: Conflict[],
-  way: "hotkey" | "menu" | "command" = "command",
-  folder?: string,
-  remarks: string[] = [],
+  { way = "command", folder, remarks = [], nameOf = shortId }: ChoiceSetting = {},
 ): string {
-  const first = firstChoice(conflicts, remarks);
+  const first = firstChoice(conflicts, remarks, nameOf);
   const keys = "c to continue, p to plan around it, x to cancel";
   if (way === "hotkey") return `${first}, or press Ctrl-] then ${keys}.`;
   if (way === "menu") return `Now press ${keys}, or Esc to wait.`;
   const where = folder ? `, in ${printable(folder)}` : "";
-  return `${first}, or run \`tether allow ${shortId(intent)}\` (or replan, or release) in another terminal${where}.`;
+  return `${first}, or run \`tether allow ${nameOf(intent)}\` (or replan, or release) in another terminal${where}.`;
+}
+
+/** Whether a hint may call work by this branch, which it may not if that could be taken for an id or an option. */
+export function canBeName(branch: string): boolean {
+  return !/^-|^[\da-f-]{4,}$/i.test(branch);
 }
 
 /** What ends a hold without overriding it. Nobody is coming back to mend finished work that has a flaw. */
-function firstChoice(conflicts: Conflict[], remarks: string[]): string {
+function firstChoice(conflicts: Conflict[], remarks: string[], nameOf: (intent: string) => string): string {
   if (conflicts.some(({ discarded }) => discarded)) return "Waiting will not end this. Save that work";
   const flawed = conflicts.find(({ activity, flaw }) => activity === "unmerged" && flaw);
   if (!flawed) return "Wait";
-  const command = `\`tether release ${shortId(flawed.intent)}\``;
+  const command = `\`tether release ${nameOf(flawed.intent)}\``;
   if (remarks.at(-1)?.endsWith(`${command}.`)) return "Do that";
   const release = `${command} to go on without it`;
   return flawed.flaw === "stashed" ? `Pop that work from the stash, or run ${release}` : `Run ${release}`;

@@ -79,6 +79,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
   const display = new ShimHoldDisplay({
     offersOverrides: !isWrapped(),
     master,
+    worktree: workspace.worktree,
     editor: headless ? undefined : editor,
   });
   const session = new Session({

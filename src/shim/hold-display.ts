@@ -1,10 +1,12 @@
 import { isatty } from "node:tty";
 import { messageOf } from "../core/errors.ts";
+import { shellWord, shortId } from "../core/text.ts";
 import type { Conflict } from "../intents/verdict.ts";
 import type { Guard } from "../profiles/kit/profile.ts";
 import type { MasterClient } from "../protocol/client.ts";
 import type { HeldElsewhere, HoldDisplay } from "../session/admission/hold.ts";
-import { describeChoices, describeHold, describeHoldInRows } from "../session/user-messages.ts";
+import { canBeName, describeChoices, describeHold, describeHoldInRows } from "../session/user-messages.ts";
+import { branchOfReadyWorktree } from "../system/git/worktree-record.ts";
 import { processFacts } from "../system/processes.ts";
 import { tellUser, writeFully } from "../system/stdio.ts";
 import type { Child } from "./child.ts";
@@ -20,6 +22,7 @@ const OPERATIONS = { continue: "allow", replan: "replan", cancel: "cancelHold" }
 interface DisplayParts {
   offersOverrides: boolean;
   master: MasterClient;
+  worktree: string;
   editor?: Editor | undefined;
 }
 
@@ -39,6 +42,7 @@ export class ShimHoldDisplay implements HoldDisplay {
   /** The hotkey's listener, for the child's relay. Unset where overrides are not offered. */
   readonly keys: HoldKeys | undefined;
   private readonly master: MasterClient;
+  private readonly worktree: string;
   private readonly editor: Editor | undefined;
   private hold: ShownHold | undefined;
   private isMenuOpen = false;
@@ -48,7 +52,8 @@ export class ShimHoldDisplay implements HoldDisplay {
   private drawn = "";
 
   /** Overrides are not offered where the reader is an agent, as it is for a nested `wrap`. */
-  constructor({ offersOverrides, master, editor }: DisplayParts) {
+  constructor({ offersOverrides, master, worktree, editor }: DisplayParts) {
+    this.worktree = worktree;
     this.editor = editor;
     this.master = master;
     this.keys = offersOverrides ? new HoldKeys((event) => this.answer(event)) : undefined;
@@ -117,7 +122,16 @@ export class ShimHoldDisplay implements HoldDisplay {
     if (!this.hold || !this.keys) return [];
     const way = this.isMenuOpen ? "menu" : this.hold.hearsKeys ? "hotkey" : "command";
     const { intent, conflicts, elsewhere, remarks } = this.hold;
-    return [describeChoices(intent, conflicts, way, elsewhere?.worktree, remarks)];
+    const nameOf = (id: string): string =>
+      (id === intent && !elsewhere && this.ownBranch(conflicts)) || shortId(id);
+    return [describeChoices(intent, conflicts, { way, folder: elsewhere?.worktree, remarks, nameOf })];
+  }
+
+  /** The branch of a ready worktree names its held agent, unless that waits for other work on the same branch. */
+  private ownBranch(conflicts: Conflict[]): string | undefined {
+    const branch = branchOfReadyWorktree(this.worktree);
+    const isOwn = branch && canBeName(branch) && conflicts.every((conflict) => conflict.branch !== branch);
+    return isOwn ? shellWord(branch) : undefined;
   }
 
   private draw(): void {

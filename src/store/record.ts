@@ -99,6 +99,11 @@ export interface Evidence extends GateResult {
   at: number;
 }
 
+/** Whether it runs, or waits for an answer. */
+export function isUnfinished(session: Pick<SessionRecord, "state">): boolean {
+  return isUnderWay(session) || session.state === "WAITING_INPUT";
+}
+
 export function isUnderWay({ state }: Pick<SessionRecord, "state">): boolean {
   return state === "PENDING" || state === "RUNNING";
 }

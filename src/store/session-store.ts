@@ -2,7 +2,7 @@
 import { TetherError } from "../core/errors.ts";
 import { redact, redactJson } from "../core/redaction.ts";
 import type { ProcessIdentity } from "../intents/intent.ts";
-import { findByPrefix } from "./id-prefix.ts";
+import { findByPrefix, STARTING_WITH } from "./id-prefix.ts";
 import { JobStore } from "./job-store.ts";
 import { cloneOf, isRunning } from "./presence.ts";
 import { isUnderWay, type SessionOutcome, type SessionRecord } from "./record.ts";
@@ -116,6 +116,17 @@ export class SessionStore {
   find(idPrefix: string): SessionRecord | undefined {
     const found = findByPrefix(idPrefix, "sessions", this.select.bind(this));
     return found && this.noticeDeath(found);
+  }
+
+  startingWith(idPrefix: string): SessionRecord[] {
+    return this.select(STARTING_WITH, idPrefix, idPrefix);
+  }
+
+  /** The sessions that were started in a worktree, without pipelines' stages. */
+  inWorktree(worktree: string): SessionRecord[] {
+    return this.select("WHERE root_id IS NULL AND worktree = ?", worktree).map((each) =>
+      this.noticeDeath(each),
+    );
   }
 
   get(idPrefix: string): SessionRecord {

@@ -8,7 +8,9 @@ import { isInstalled } from "../support/programs.ts";
 import { openTerminal } from "../support/terminal.ts";
 
 const program = await createProgram();
-const answer = (line) => answerFor(program, line.split(" ")).map((each) => each.split("\t")[0]);
+const NAMES = { worktrees: async () => ["spike"], work: async () => ["login"] };
+const answer = async (line) =>
+  (await answerFor(program, line.split(" "), NAMES)).map((each) => each.split("\t")[0]);
 
 test.each([
   ["team token ", ["words", "add", "scope", "list", "revoke", "help"]],
@@ -19,6 +21,10 @@ test.each([
   ["wrap --profile=c", ["words", ...PROFILES.map(({ name }) => name), "generic"]],
   ["feedback -n 3 1a2b ", ["words", "helped", "hurt", "unknown"]],
   ["wrap --plan ", ["words"]],
+  ["allow ", ["words", "login"]],
+  ["thread show l", ["words", "login"]],
+  ["sync --with ", ["words", "login"]],
+  ["worktree path ", ["words", "spike"]],
   ["nonsense ", ["words"]],
   ["wrap --plan-file ", ["files"]],
   ["pipeline --headless ", ["files"]],
@@ -27,13 +33,13 @@ test.each([
   ["wrap cl", ["command 2"]],
   ["wrap --plan status --no-network git --", ["command 5"]],
   ["wrap --sandbox=read-only -- git commit ", ["command 4"]],
-])("`tether %s` and Tab offers %j", (line, expected) => {
-  expect(answer(line)).toEqual(expected);
+])("`tether %s` and Tab offers %j", async (line, expected) => {
+  expect(await answer(line)).toEqual(expected);
 });
 
-test("hidden commands are not offered", () => {
-  expect(answer("")).toContain("run");
-  expect(answer("").filter((word) => word.includes("-"))).toEqual(["shell-init"]);
+test("hidden commands are not offered", async () => {
+  expect(await answer("")).toContain("run");
+  expect((await answer("")).filter((word) => word.includes("-"))).toEqual(["shell-init"]);
 });
 
 const lastLineOf = (terminal) => terminal.screen().split("\n").at(-1);

@@ -5,8 +5,8 @@ import { overrideAction } from "../override.ts";
 export function declare(program: Command): void {
   addJsonCommand(
     program,
-    "allow <id>",
-    "let a held intent continue despite the collision",
-    "allow 1a2b",
-  ).action(overrideAction("allow", "may continue"));
+    "allow [work]",
+    "let a held agent continue despite the collision",
+    "allow login",
+  ).action(overrideAction("allow"));
 }

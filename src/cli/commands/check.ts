@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { TetherError } from "../../core/errors.ts";
+import { listSome } from "../../core/text.ts";
 import { GENERIC, PROFILE_NAMES } from "../../profiles/classify.ts";
 import { describeConflict } from "../../session/user-messages.ts";
 import { currentBranch } from "../../system/git/head.ts";
@@ -7,6 +8,7 @@ import { loadSettings } from "../../system/settings/settings.ts";
 import { addJsonCommand } from "../declarations.ts";
 import { planContextHere } from "../plan-context.ts";
 import { type PlanOptions, readPlanOption, withPlanOptions } from "../plan-option.ts";
+import { MOST_LISTED, summariseClaims } from "../views/claims-view.ts";
 import { alignColumns, type OutputOptions, print } from "../views/output.ts";
 import { askWhileBusy, withMaster } from "../with-master.ts";
 
@@ -43,9 +45,9 @@ async function check(options: PlanOptions & OutputOptions & { profile?: string }
     print(options, result, () =>
       alignColumns([
         ["verdict", result.verdict],
-        ["claims", result.claims.join(", ") || "none"],
-        ["concepts", result.concepts.join(", ") || "none found"],
-        ["files", result.files.join(", ") || "none found"],
+        ["claims", summariseClaims(result.claims).join(", ") || "none"],
+        ["concepts", listSome(result.concepts, MOST_LISTED) || "none found"],
+        ["files", listSome(result.files, MOST_LISTED) || "none found"],
         ...result.conflicts.map((conflict) => ["held by", describeConflict(conflict)]),
         ...result.notices.map((notice) => ["near", describeConflict(notice)]),
       ]),

@@ -1,5 +1,4 @@
 import { Argument, type Command } from "commander";
-import { findWorkspace } from "../../system/workspace.ts";
 import { answerFor } from "../completion/answer.ts";
 import { ANSWER_COMMAND, SCRIPTS } from "../completion/scripts.ts";
 import { addCommand } from "../declarations.ts";
@@ -19,15 +18,8 @@ To load it in every shell, add the line to the file:
     .action((shell: keyof typeof SCRIPTS) => printLines(SCRIPTS[shell].split("\n")));
 
   // This name is not in the table of program.ts, so the program has every command when it runs.
-  program
-    .command(`${ANSWER_COMMAND} [words...]`, { hidden: true })
-    .action(async (words) => printLines(answerFor(program, words, await worktreesFor(words))));
-}
-
-/** The names of the clone's ready worktrees, if these words may be asking for one. */
-async function worktreesFor(words: string[]): Promise<string[]> {
-  if (!words.some((word) => /^(?:-w$|(?:--)?worktree\b)/.test(word))) return [];
-  const { listOwnWorktrees } = await import("../../landing/worktrees/records.ts");
-  const worktrees = await findWorkspace().then(listOwnWorktrees, () => []);
-  return worktrees.map(({ branch, name }) => branch ?? name);
+  program.command(`${ANSWER_COMMAND} [words...]`, { hidden: true }).action(async (words) => {
+    const { namesHere } = await import("../completion/names.ts");
+    printLines(await answerFor(program, words, namesHere(words.at(-1) ?? "")));
+  });
 }

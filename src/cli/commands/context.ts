@@ -5,9 +5,11 @@ import { type Records, withRecords } from "../../harness/records.ts";
 import type { ContextRequest } from "../../memory/recall/context.ts";
 import type { Context } from "../../memory/recall/context-items.ts";
 import { EpisodeStore } from "../../memory/sqlite/episode-store.ts";
+import type { SessionRecord } from "../../store/record.ts";
 import { loadSettings } from "../../system/settings/settings.ts";
 import { tellUser } from "../../system/stdio.ts";
 import { addJsonCommand } from "../declarations.ts";
+import { sessionNamed } from "../names/recorded.ts";
 import { shownId } from "../views/mem-view.ts";
 import { alignColumns, linesOf, type OutputOptions, print } from "../views/output.ts";
 
@@ -20,7 +22,7 @@ export function declare(program: Command): void {
     "show the notes that would go with a prompt, and why",
     "context fix the login redirect",
   )
-    .option("--session <id>", "as that session's next prompt (default: a new session's first)")
+    .option("--session <work>", "as that session's next prompt (default: a new session's first)")
     .action(context);
 }
 
@@ -30,7 +32,9 @@ function context(words: string[], options: OutputOptions & { session?: string })
     const { buildContext } = await import("../../memory/recall/context.ts");
     const { database } = records;
     const { workspace = records.workspace, ...asked } =
-      options.session === undefined ? {} : requestOfSession(records, options.session);
+      options.session === undefined
+        ? {}
+        : requestOfSession(records, await sessionNamed(records, options.session, "look"));
     const budgetTokens = (await loadSettings(workspace)).contextTokens;
     const built = await buildContext({
       ...asked,
@@ -46,10 +50,9 @@ function context(words: string[], options: OutputOptions & { session?: string })
 }
 
 function requestOfSession(
-  { database, sessions, workspace }: Records,
-  idPrefix: string,
+  { database, workspace }: Records,
+  { id, rootId, worktree }: SessionRecord,
 ): Partial<ContextRequest> {
-  const { id, rootId, worktree } = sessions.get(idPrefix);
   const store = new EpisodeStore(database);
   const episodes = store.ofSession(id);
   const ownThread = episodes.at(-1)?.threadId ?? undefined;

@@ -8,6 +8,8 @@ import type { Effect } from "../../memory/recall/context-items.ts";
 import { EpisodeStore } from "../../memory/sqlite/episode-store.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
 import { addJsonCommand, parseCount } from "../declarations.ts";
+import { findMeaning } from "../names/meaning.ts";
+import { sessionNamed } from "../names/recorded.ts";
 import { shownId } from "../views/mem-view.ts";
 import { alignColumns, type OutputOptions, print } from "../views/output.ts";
 
@@ -18,23 +20,24 @@ export function declare(program: Command): void {
     program,
     "feedback",
     "see the notes that agents were shown, or say whether they helped",
-    "feedback 3fa85f64 hurt",
+    "feedback login hurt",
   )
-    .argument("[id]", "an episode, a session, a memory's id or a pin's key")
+    .argument("[work]", "a piece of work, an episode, a memory's id or a pin's key")
     .addArgument(new Argument("[effect]", "what came of showing it").choices(["helped", "hurt", "unknown"]))
     .option("-n, --limit <count>", "list at most this many episodes (default: 10)", parseCount)
     .action(feedback);
 }
 
 async function feedback(
-  id: string | undefined,
+  name: string | undefined,
   effect: Effect | undefined,
   options: OutputOptions & { limit?: number },
 ): Promise<void> {
   if (effect) refuseIfWrapped("tether feedback");
-  await withRecords(process.cwd(), (records) => {
+  await withRecords(process.cwd(), async (records) => {
     const { database, sessions } = records;
     sessions.noticeDeaths();
+    const id = name === undefined ? undefined : await idFor(records, name, effect ? "judge" : "look");
     if (id !== undefined && effect) label(records, id, effect);
     const exposures =
       id === undefined ? recentEpisodes(database, options.limit ?? 10) : episodesNamed(database, id);
@@ -44,6 +47,18 @@ async function feedback(
         : ["No episodes yet. One begins with an agent's first prompt."],
     );
   });
+}
+
+/** The name of an episode, a session or a note as it is. Any other name of a piece of work stands for its session. */
+async function idFor(records: Records, name: string, purpose: "look" | "judge"): Promise<string> {
+  const meaning = await findMeaning(records, name, { kinds: [] });
+  // A thread is also a note that agents are shown, and a pin's key may be a branch's name.
+  const store = new EpisodeStore(records.database);
+  const isNote =
+    store.effectsOf("pin", name).length > 0 ||
+    (meaning?.kind === "thread" && store.effectsOf("thread", meaning.id).length > 0);
+  if (!meaning || meaning.kind === "session" || isNote) return name;
+  return (await sessionNamed(records, name, purpose)).id;
 }
 
 function label({ database, sessions }: Records, id: string, effect: Effect): void {

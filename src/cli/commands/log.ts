@@ -1,7 +1,9 @@
 import type { Command } from "commander";
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import { shortId, truncate } from "../../core/text.ts";
+import type { OperationResult } from "../../protocol/operations.ts";
 import { addJsonCommand, parseCount } from "../declarations.ts";
+import { intentsOf, requireMeaning, withSources } from "../names/intents.ts";
 import { alignColumns, localTime, type OutputOptions, print } from "../views/output.ts";
 import { askWhileBusy, withMaster } from "../with-master.ts";
 
@@ -15,7 +17,7 @@ interface LogOptions extends OutputOptions {
 export function declare(program: Command): void {
   addJsonCommand(
     program,
-    "log [id]",
+    "log [work]",
     "show submissions, verdicts, overrides, releases and landings",
     "log --limit 20",
   )
@@ -24,29 +26,43 @@ export function declare(program: Command): void {
     .action(log);
 }
 
-async function log(id: string | undefined, options: LogOptions): Promise<void> {
-  if (!options.verify) return list(id, options);
-  if (id === undefined && options.limit === undefined) return verify(options);
+async function log(name: string | undefined, options: LogOptions): Promise<void> {
+  if (!options.verify) return list(name, options);
+  if (name === undefined && options.limit === undefined) return verify(options);
   throw new TetherError("--verify checks the whole log, so it takes no id and no --limit.");
 }
 
-function list(id: string | undefined, options: LogOptions): Promise<void> {
-  return withMaster(async (master) => {
-    const limit = options.limit ?? (options.json ? Number.MAX_SAFE_INTEGER : LINES_FOR_PEOPLE);
-    const entries = await master.request("log", { idPrefix: id || undefined, limit });
-    const views = entries.map(({ seq, at, ...entry }) => ({ seq, at: new Date(at).toISOString(), ...entry }));
-    print(options, views, () => {
-      if (entries.length === 0) return ["Nothing has been submitted yet."];
-      return alignColumns(
-        entries.map(({ at, intent, event, actor, who, message }) => [
-          localTime(at),
-          shortId(intent),
-          event,
-          truncate(who || actor, 40),
-          truncate(message, 200),
-        ]),
-      );
-    });
+async function list(name: string | undefined, options: LogOptions): Promise<void> {
+  const limit = options.limit ?? (options.json ? Number.MAX_SAFE_INTEGER : LINES_FOR_PEOPLE);
+  const entries = await (name
+    ? entriesOf(name, limit)
+    : withMaster((master) => master.request("log", { limit })));
+  const views = entries.map(({ seq, at, ...entry }) => ({ seq, at: new Date(at).toISOString(), ...entry }));
+  print(options, views, () => {
+    if (entries.length === 0) return ["Nothing has been submitted yet."];
+    return alignColumns(
+      entries.map(({ at, intent, event, actor, who, message }) => [
+        localTime(at),
+        shortId(intent),
+        event,
+        truncate(who || actor, 40),
+        truncate(message, 200),
+      ]),
+    );
+  });
+}
+
+/** The last entries of all the intents that the named work has had. */
+function entriesOf(name: string, limit: number): Promise<OperationResult<"log">> {
+  return withSources(async (sources) => {
+    const intents = await intentsOf(sources, await requireMeaning(sources, name), true);
+    const logs = await Promise.all(
+      intents.map(({ id }) => sources.master.request("log", { idPrefix: id, limit })),
+    );
+    return logs
+      .flat()
+      .sort((one, other) => one.seq - other.seq)
+      .slice(-limit);
   });
 }
 

@@ -3,6 +3,7 @@ import { type Command, Option } from "commander";
 import { TetherError } from "../../core/errors.ts";
 import { addJsonCommand } from "../declarations.ts";
 import { exitWith, type LaunchOptions, launch, policyOf, withLaunchOptions } from "../launch.ts";
+import { sessionNamed } from "../names/recorded.ts";
 import { inWorktree } from "../worktree-option.ts";
 
 export function declare(program: Command): void {
@@ -15,11 +16,10 @@ export function declare(program: Command): void {
     ),
   )
     .addOption(
-      new Option("--resume <id>", "go on from the stage that failed, under the file as it is now").conflicts([
-        "sandbox",
-        "network",
-        "worktree",
-      ]),
+      new Option(
+        "--resume <work>",
+        "go on from the stage that failed, under the file as it is now",
+      ).conflicts(["sandbox", "network", "worktree"]),
     )
     .action(pipeline);
 }
@@ -38,8 +38,10 @@ async function pipeline(
     exitWith(async (records) => {
       if (resume !== undefined && goal)
         throw new TetherError("a resumed pipeline keeps its goal. Leave the new one out.");
-      if (resume !== undefined)
-        return launch(await resumePipeline(records, resume, { source, model, land }), options);
+      if (resume !== undefined) {
+        const { id } = await sessionNamed(records, resume, "send");
+        return launch(await resumePipeline(records, id, { source, model, land }), options);
+      }
       if (source === undefined)
         throw new TetherError("give a file and a goal: tether pipeline FILE GOAL, or --resume ID.");
       const site = await openRunContext(records, process.cwd());

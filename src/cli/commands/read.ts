@@ -5,6 +5,7 @@ import { summaryOf } from "../../harness/summary.ts";
 import type { Evidence, RecordedStep, SessionMessage, SessionRecord } from "../../store/record.ts";
 import type { SessionStore } from "../../store/session-store.ts";
 import { addJsonCommand } from "../declarations.ts";
+import { sessionNamed } from "../names/recorded.ts";
 import { type OutputOptions, print } from "../views/output.ts";
 import { describeSession } from "../views/session-view.ts";
 import { actionLines, asideLines, resultLines } from "../views/step-view.ts";
@@ -26,15 +27,16 @@ interface SessionSteps {
 }
 
 export function declare(program: Command): void {
-  addJsonCommand(program, "read <id>", "show a session's steps", "read 1a2b --thinking")
+  addJsonCommand(program, "read <work>", "show a session's steps", "read login --thinking")
     .option("--thinking", "include the model's reasoning")
     .option("--full", "show every line of each input and output")
     .action(read);
 }
 
-function read(id: string, options: ReadOptions): Promise<void> {
-  return withRecords(process.cwd(), ({ sessions }) => {
-    const session = sessions.get(id);
+function read(name: string, options: ReadOptions): Promise<void> {
+  return withRecords(process.cwd(), async (records) => {
+    const { sessions } = records;
+    const session = await sessionNamed(records, name, "look");
     const summary = summaryOf(sessions, session);
     const recorded = [...sessions.stagesOf(session.id), session].map((each) => stepsOf(sessions, each));
     print(options, { ...summary, ...jsonOf(recorded, options) }, () => [

@@ -5,8 +5,8 @@ import { overrideAction } from "../override.ts";
 export function declare(program: Command): void {
   addJsonCommand(
     program,
-    "release <id>",
+    "release <work>",
     "drop an intent's claims or unmerged work, or cancel its wait",
-    "release 1a2b",
-  ).action(overrideAction("release", "has no claims now"));
+    "release login",
+  ).action(overrideAction("release"));
 }

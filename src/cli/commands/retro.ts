@@ -1,12 +1,13 @@
 import { isatty } from "node:tty";
 import type { Command } from "commander";
 import { countOf } from "../../core/quantities.ts";
-import { shortId, truncate } from "../../core/text.ts";
+import { shellWord, shortId, truncate } from "../../core/text.ts";
 import { withRecords } from "../../harness/records.ts";
 import type { Retro, RetroOptions } from "../../harness/retro/retro.ts";
 import { type Dropped, MOST_RULE_TOKENS, MOST_RULES } from "../../harness/retro/rules.ts";
 import { tellUser, writeFully } from "../../system/stdio.ts";
 import { addJsonCommand } from "../declarations.ts";
+import { sessionNamed } from "../names/recorded.ts";
 import { type OutputOptions, print, printLines } from "../views/output.ts";
 
 const DROPPED_SHOWN = 5;
@@ -19,9 +20,9 @@ const REASONS: Record<Dropped["reason"], string> = {
 export function declare(program: Command): void {
   addJsonCommand(
     program,
-    "retro <id>",
+    "retro <work>",
     "propose rules from a finished session's friction",
-    "retro 1a2b --apply",
+    "retro login --apply",
   )
     .option("--apply", "add the rules that were shown to its skill, or to project memory")
     .option("--model <model>", "the model to ask (default: $TETHER_MODEL, or the session's)")
@@ -29,12 +30,12 @@ export function declare(program: Command): void {
 }
 
 /** Proposes rules. Only the diff and the pins go to stdout, so that the diff can be piped to `git apply`. */
-async function retro(id: string, options: RetroOptions & OutputOptions): Promise<void> {
+async function retro(name: string, options: RetroOptions & OutputOptions): Promise<void> {
   const { runRetro } = await import("../../harness/retro/retro.ts");
   const onRetry = (why: string, delayMs: number): void =>
     tellUser(`${why}; trying again in ${Math.ceil(delayMs / 1000)} s`);
-  const result = await withRecords(process.cwd(), (records) =>
-    runRetro(records, id, { ...options, onRetry }),
+  const result = await withRecords(process.cwd(), async (records) =>
+    runRetro(records, (await sessionNamed(records, name, "judge")).id, { ...options, onRetry }),
   );
   const { session, diff, pins, dropped } = result;
   if (options.json) {
@@ -48,10 +49,10 @@ async function retro(id: string, options: RetroOptions & OutputOptions): Promise
   for (const { rule, reason } of dropped.slice(0, DROPPED_SHOWN))
     tellUser(`dropped a rule that ${REASONS[reason]}: ${truncate(rule, 200)}`);
   if (dropped.length > DROPPED_SHOWN) tellUser(`dropped ${dropped.length - DROPPED_SHOWN} more.`);
-  tellUser(conclusionOf(result));
+  tellUser(conclusionOf(result, name));
 }
 
-function conclusionOf({ session, friction, rules, path, applied }: Retro): string {
+function conclusionOf({ session, friction, rules, path, applied }: Retro, name: string): string {
   const id = shortId(session.id);
   const subject = session.stage ? `stage ${session.stage} (${id})` : id;
   if (friction === 0) return `${subject} had no friction, so there is nothing to learn.`;
@@ -61,5 +62,5 @@ function conclusionOf({ session, friction, rules, path, applied }: Retro): strin
   const destination = path ?? `project memory${noFile}`;
   return applied
     ? `added ${some} to ${destination}.`
-    : `\`tether retro ${id} --apply\` adds ${some} to ${destination}.`;
+    : `\`tether retro ${shellWord(name)} --apply\` adds ${some} to ${destination}.`;
 }

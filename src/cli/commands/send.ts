@@ -5,14 +5,15 @@ import { summaryOf } from "../../harness/summary.ts";
 import { tellUser } from "../../system/stdio.ts";
 import { addJsonCommand, collect } from "../declarations.ts";
 import { exitWith, type LaunchOptions, launch } from "../launch.ts";
+import { sessionNamed } from "../names/recorded.ts";
 import { print } from "../views/output.ts";
 
 export function declare(program: Command): void {
   addJsonCommand(
     program,
-    "send <id> [text...]",
+    "send <work> [text...]",
     "answer, correct or resume a session",
-    'send 1a2b "Use the second option"',
+    'send login "Use the second option"',
   )
     .option("--headless", "detach, and print only the session's id")
     .option("--model <model>", "go on with another model")
@@ -24,10 +25,11 @@ export function declare(program: Command): void {
     .action(sendText);
 }
 
-async function sendText(id: string, words: string[], options: LaunchOptions): Promise<never> {
+async function sendText(name: string, words: string[], options: LaunchOptions): Promise<never> {
   const { send } = await import("../../harness/control.ts");
   const text = words.join(" ");
   return exitWith(async (records) => {
+    const { id } = await sessionNamed(records, name, "send");
     const job = await send(records, id, { text, model: options.model, gates: options.verify });
     if (job) return launch(job, options);
     const summary = summaryOf(records.sessions, records.sessions.get(id));

@@ -5,6 +5,7 @@ import { isRunning } from "../../store/presence.ts";
 import { isUnderWay } from "../../store/record.ts";
 import { addJsonCommand } from "../declarations.ts";
 import { exitWith } from "../launch.ts";
+import { nameForSession, sessionNamed } from "../names/recorded.ts";
 import type { OutputOptions } from "../views/output.ts";
 import { reportOutcome } from "../views/session-view.ts";
 
@@ -14,17 +15,18 @@ const TIME_TO_EXIT_MS = 500;
 export function declare(program: Command): void {
   addJsonCommand(
     program,
-    "wait <id>",
+    "wait <work>",
     "wait until a session asks a question or ends",
-    "wait 1a2b --timeout 600",
+    "wait login --timeout 600",
   )
     .option("--timeout <seconds>", "exit 6 if it is still running by then", parseSeconds)
     .action(wait);
 }
 
-async function wait(id: string, options: OutputOptions & { timeout?: number }): Promise<never> {
+async function wait(name: string, options: OutputOptions & { timeout?: number }): Promise<never> {
   const { waitFor } = await import("../../harness/control.ts");
   return exitWith(async (records) => {
+    const { id } = await sessionNamed(records, name, "look");
     const session = await waitFor(
       records,
       id,
@@ -37,7 +39,11 @@ async function wait(id: string, options: OutputOptions & { timeout?: number }): 
       performance.now() < deadline
     )
       await sleep(10);
-    return reportOutcome(summaryOf(records.sessions, session), options);
+    return reportOutcome(
+      summaryOf(records.sessions, session),
+      options,
+      await nameForSession(records, session),
+    );
   });
 }
 

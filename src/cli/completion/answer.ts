@@ -4,12 +4,20 @@ import type { Argument, Command, Option } from "commander";
 /** The placeholders in a usage that stand for paths. */
 const PATHS = ["file", "targets"];
 
+/** The names that only the clone knows. */
+export interface Names {
+  /** The worktrees that `-w` has made. */
+  worktrees(): Promise<string[]>;
+  /** The branches and ids that start with the word under the cursor. */
+  work(): Promise<string[]>;
+}
+
 /**
  * The lines that answer a completion script. `words` follow `tether`, and the last is under the cursor.
  * The first line is `files`; `command N`, where the Nth word begins a wrapped command; or `words`, and then each
- * further line has a word, a tab and its meaning. `worktrees` are the names of those that `-w` has made.
+ * further line has a word, a tab and its meaning. `names` is asked only if the line needs them.
  */
-export function answerFor(program: Command, words: string[], worktrees: string[] = []): string[] {
+export async function answerFor(program: Command, words: string[], names: Names): Promise<string[]> {
   const current = words.at(-1) ?? "";
   let command = program;
   let operands = 0;
@@ -27,24 +35,28 @@ export function answerFor(program: Command, words: string[], worktrees: string[]
     else if (word !== "help" || command.commands.length === 0) operands++;
   }
 
-  if (awaited) return valuesOf(awaited, worktrees);
+  if (awaited) return valuesOf(awaited, names);
   if (takesOptions && current.startsWith("-")) {
     const [, flag] = /^(--[^=]+)=/.exec(current) ?? [];
-    return flag ? valuesOf(optionWithValue(command, flag), worktrees) : ["words", ...flagsOf(command)];
+    return flag ? valuesOf(optionWithValue(command, flag), names) : ["words", ...flagsOf(command)];
   }
   if (wraps(command)) return [`command ${words.length}`];
   if (command.commands.length > 0 && operands === 0) return ["words", ...subcommandsOf(command)];
   const last = command.registeredArguments.at(-1);
-  return valuesOf(command.registeredArguments[operands] ?? (last?.variadic ? last : undefined), worktrees);
+  return valuesOf(command.registeredArguments[operands] ?? (last?.variadic ? last : undefined), names);
 }
 
 function wraps(command: Command): boolean {
   return command.registeredArguments[0]?.name() === "command";
 }
 
-function valuesOf(slot: Option | Argument | undefined, worktrees: string[]): string[] {
-  if (slot?.name() === "worktree") return ["words", ...worktrees];
+async function valuesOf(slot: Option | Argument | undefined, names: Names): Promise<string[]> {
+  if (slot?.name() === "worktree") return ["words", ...(await names.worktrees())];
   const placeholder = slot && "flags" in slot ? /<(.*)>/.exec(slot.flags)?.[1] : slot?.name();
+  if (placeholder?.startsWith("work")) {
+    const work = await names.work();
+    return work.length === 0 && placeholder === "work|path" ? ["files"] : ["words", ...work];
+  }
   return PATHS.includes(placeholder ?? "") ? ["files"] : ["words", ...(slot?.argChoices ?? [])];
 }
 

@@ -1,3 +1,5 @@
+import { isatty } from "node:tty";
+import { styleText } from "node:util";
 import { printable } from "../../core/text.ts";
 import { writeFully } from "../../system/stdio.ts";
 
@@ -5,8 +7,33 @@ export interface OutputOptions {
   json?: boolean;
 }
 
-export function printLines(lines: string[], descriptor: 1 | 2 = 1): void {
-  writeFully(descriptor, lines.map((line) => `${terminalSafe(line)}\n`).join(""));
+/** One style at a time: Node 20 applies a list of them even under NO_COLOR. */
+export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
+
+interface StyledText {
+  text: string;
+  style: Style;
+}
+
+/** A line, whole or in parts. Styles stay apart from the text until it is printed, so that no text can bring its own. */
+export type Line = string | (string | StyledText)[];
+
+export function styled(style: Style, text: string): StyledText {
+  return { style, text };
+}
+
+export function printLines(lines: Line[], descriptor: 1 | 2 = 1): void {
+  writeFully(descriptor, lines.map((line) => `${render(line, descriptor)}\n`).join(""));
+}
+
+/** A line as it is written. It has its styles only on a terminal, and `styleText` drops them under NO_COLOR. */
+export function render(line: Line, descriptor: 1 | 2 = 1): string {
+  const parts = [line].flat().map((part) => {
+    if (typeof part === "string") return terminalSafe(part);
+    const text = terminalSafe(part.text);
+    return descriptor === 1 && isatty(1) ? styleText(part.style, text) : text;
+  });
+  return parts.join("");
 }
 
 /** The line without control characters. Tabs stay: they are harmless, and belong to its code or table. */
@@ -20,7 +47,7 @@ export function linesOf(text: string): string[] {
 }
 
 /** Prints one JSON value for programs, or lines for people. */
-export function print({ json }: OutputOptions, value: unknown, lines: () => string[]): void {
+export function print({ json }: OutputOptions, value: unknown, lines: () => Line[]): void {
   if (!json) {
     printLines(lines());
     return;

@@ -14,14 +14,17 @@ const EXIT_CODES = new Map<SessionSummary["failure"], number>([
   ["land_blocked", ExitCode.usage],
 ]);
 
-/** Prints a session's outcome, and returns its exit code. Only the result or the question goes to stdout. */
-export function reportOutcome(session: SessionSummary, options: OutputOptions): number {
+/**
+ * Prints a session's outcome, and returns its exit code. Only the result or the question goes to stdout.
+ * `name` is what its hints call it.
+ */
+export function reportOutcome(session: SessionSummary, options: OutputOptions, name: string): number {
   const { state, result, question, failure } = session;
   if (state === "COMPLETED") tellUser(`${shortId(session.id)} completed in ${describeCost(session)}.`);
   if (state === "WAITING_INPUT") tellUser(`${shortId(session.id)}${inStage(session)} asks:`);
   print(options, session, () => linesOf(result ?? question ?? ""));
   if (state === "COMPLETED") return 0;
-  tellUser([...(state === "FAILED" ? describeFailure(session) : []), ...nextStep(session)].join("\n"));
+  tellUser([...(state === "FAILED" ? describeFailure(session) : []), ...nextStep(session, name)].join("\n"));
   if (state === "FAILED") return EXIT_CODES.get(failure) ?? ExitCode.sessionFailed;
   return state === "WAITING_INPUT" ? ExitCode.waitingForInput : ExitCode.waitTimedOut;
 }
@@ -74,8 +77,11 @@ function describeFailure(session: SessionSummary): string[] {
     : [`${lead} ${error.replace(/(?<![.\]])$/, ".")}`];
 }
 
-function nextStep({ id: ownId, root, kind, state, failure, stages }: SessionSummary): string[] {
-  const id = shortId(root ?? ownId);
+function nextStep(
+  { id: ownId, root, kind, state, failure, stages }: SessionSummary,
+  name = shortId(ownId),
+): string[] {
+  const id = root ? shortId(root) : name;
   if (state === "PENDING" || state === "RUNNING")
     return [`${id} is still running. \`tether read ${id}\` shows how far it is.`];
   if (kind === "wrap" || state === "COMPLETED") return [];
@@ -83,7 +89,8 @@ function nextStep({ id: ownId, root, kind, state, failure, stages }: SessionSumm
 
   const inPipeline = kind === "pipeline" || root !== null;
   const resume = `\`tether ${inPipeline ? "pipeline --resume" : "send"} ${id}\``;
-  const review = `See its steps with \`tether read ${shortId(stages.at(-1)?.id ?? ownId)}\`.`;
+  const lastStage = stages.at(-1);
+  const review = `See its steps with \`tether read ${lastStage ? shortId(lastStage.id) : name}\`.`;
   if (failure === "steps" && inPipeline) return [`${review} Raise max_steps in the file, and run ${resume}.`];
   // Only the last stage of a pipeline can mend its work, and only a message starts that again.
   if (failure === "land_gates" || failure === "land_conflict")

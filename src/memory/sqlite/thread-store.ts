@@ -3,7 +3,7 @@ import type { Statement } from "better-sqlite3";
 import { TetherError } from "../../core/errors.ts";
 import { redactJson } from "../../core/redaction.ts";
 import { shortId } from "../../core/text.ts";
-import { findByPrefix } from "../../store/id-prefix.ts";
+import { findByPrefix, STARTING_WITH } from "../../store/id-prefix.ts";
 import { cloneOf, isRunning } from "../../store/presence.ts";
 import type { Database } from "../../store/sqlite.ts";
 import { dormantIfOver, type ThreadIntent } from "../threads/states.ts";
@@ -78,6 +78,24 @@ export class ThreadStore {
     const stored = JSON.stringify([...states, "active"]);
     const threads = this.select(`WHERE state IN (SELECT value FROM json_each(?)) ${order}`, stored);
     return threads.filter(({ state }) => states.includes(state));
+  }
+
+  startingWith(idPrefix: string): Thread[] {
+    return this.select(STARTING_WITH, idPrefix, idPrefix);
+  }
+
+  /** A branch's threads, the last updated first. */
+  onBranch(branch: string): Thread[] {
+    return this.select("WHERE branch = ? ORDER BY updated_at DESC, rowid DESC", branch);
+  }
+
+  /** The threads that a session has worked on, the last updated first. */
+  ofSession(id: string): Thread[] {
+    return this.select(
+      `WHERE instr(record, :id) AND :id IN (SELECT value FROM json_each(record, '$.sessions'))
+       ORDER BY updated_at DESC, rowid DESC`,
+      { id },
+    );
   }
 
   /** The thread that an intent last worked on. */

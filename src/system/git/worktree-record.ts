@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { readJsonFile, writePrivateFile } from "../files.ts";
-import { gitFolderOf } from "./head.ts";
+import { gitFolderOf, IN_A_TABLE, textAfter } from "./head.ts";
 
 const FILE = "tether-worktree.json";
 
@@ -24,6 +24,13 @@ export type WorktreeRecord = z.infer<typeof recordSchema>;
 
 export function readWorktreeRecord(gitFolder: string): WorktreeRecord | undefined {
   return readJsonFile(join(gitFolder, FILE), recordSchema);
+}
+
+/** The branch that a ready worktree is on, where that can be read without git. Any other worktree gives nothing. */
+export function branchOfReadyWorktree(worktree: string): string | undefined {
+  const gitFolder = gitFolderOf(worktree);
+  const branch = readWorktreeRecord(gitFolder) && textAfter("ref: refs/heads/", join(gitFolder, "HEAD"));
+  return branch === IN_A_TABLE ? undefined : branch;
 }
 
 export function amendWorktreeRecord(gitFolder: string, changes: Partial<WorktreeRecord>): void {

@@ -1,7 +1,7 @@
 // The `endpoints` of the user's config: where models are served.
 import * as z from "zod";
 import { countField } from "./yaml/fields.ts";
-import { mapping } from "./yaml/written.ts";
+import { isMapping, mapping } from "./yaml/written.ts";
 
 const A_VARIABLE = "expected the name of an environment variable, such as MY_API_KEY, and not the key itself";
 const A_URL = "expected an address that starts with http:// or https://";
@@ -35,12 +35,11 @@ const endpointSchema = mapping(
 
 export const endpointsSchema = z
   .record(z.string(), endpointSchema, "expected `NAME: {base_url: …}` lines")
-  .transform((written, context): Record<string, ModelEndpoint> => {
+  // This runs even if some endpoint has another mistake, so that all are told at once.
+  .superRefine(checkNamesAndAddresses, { when: ({ value }) => isMapping(value) })
+  .transform((written): Record<string, ModelEndpoint> => {
     const endpoints = Object.entries(written).map(([name, endpoint]): [string, ModelEndpoint] => {
-      const reject = (message: string): void => context.addIssue({ code: "custom", path: [name], message });
       const { data: namedApi } = apiSchema.safeParse(name);
-      if (!/^[^\s/]+$/.test(name)) reject("a name has no slash or space, as a model is NAME/MODEL");
-      if (!namedApi && !endpoint.base_url) reject("base_url is missing");
       return [
         name,
         {
@@ -54,3 +53,15 @@ export const endpointsSchema = z
     });
     return Object.fromEntries(endpoints);
   });
+
+function checkNamesAndAddresses(endpoints: Record<string, unknown>, context: z.RefinementCtx): void {
+  for (const [name, endpoint] of Object.entries(endpoints)) {
+    const reject = (message: string): void => context.addIssue({ code: "custom", path: [name], message });
+    const isAboutAddress = ({ code, path = [] }: z.core.$ZodRawIssue): boolean =>
+      path[0] === name && (code === "unrecognized_keys" || path[1] === "base_url");
+    if (!/^[^\s/]+$/.test(name)) reject("a name has no slash or space, as a model is NAME/MODEL");
+    const lacksAddress = isMapping(endpoint) && !endpoint.base_url && !apiSchema.safeParse(name).success;
+    // A misspelt key is the likely cause of a missing one.
+    if (lacksAddress && !context.issues.some(isAboutAddress)) reject("base_url is missing");
+  }
+}

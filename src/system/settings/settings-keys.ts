@@ -6,8 +6,8 @@ import { isRepositoryId, MAX_REPOSITORY_ID, normaliseId } from "../git/remote.ts
 import { endpointsSchema, NO_KEYS_IN_FILES } from "./endpoints.ts";
 import { secondsSchema, synthesisModeSchema } from "./values.ts";
 import { countField, gatesField, modelField, textField } from "./yaml/fields.ts";
-import { parseYaml } from "./yaml/parse.ts";
-import { checkWritten, mapping } from "./yaml/written.ts";
+import { errorForAll, parseAroundMistakes } from "./yaml/mistakes.ts";
+import { isMapping, type KeyPath, mapping, mistakesOf, quotable } from "./yaml/written.ts";
 
 const TARGETS = "paths, globs or path#Symbol";
 const ENDPOINTS_ARE_THE_USERS =
@@ -96,12 +96,30 @@ const repositorySchema = mapping(
 export type SettingsFile = z.infer<typeof userSchema> & z.infer<typeof repositorySchema>;
 export type OnConflict = z.infer<typeof shape.on_conflict>;
 
-export function parseSettings(text: string, path: string, owner: "repository" | "user"): SettingsFile {
-  const written = parseYaml(text, {
-    subject: `settings in ${path}`,
+/** Says whether a branch exists. */
+export type BranchCheck = (name: string) => Promise<boolean>;
+
+/** The settings in a file's text, or one error that has all its mistakes. */
+export async function parseSettings(
+  text: string,
+  path: string,
+  owner: "repository" | "user",
+  hasBranch?: BranchCheck,
+): Promise<SettingsFile> {
+  const subject = `settings in ${path}`;
+  const { written, mistakes } = parseAroundMistakes(text, {
+    subject,
     textKeys: ["base_branch", "verify", "repository_id", "worktree_dir", "worktree_setup"],
   });
-  return checkWritten<SettingsFile>(written, owner === "user" ? userSchema : repositorySchema, (keyPath) =>
-    keyPath[0] === "endpoints" ? keyPath : keyPath.slice(0, 1),
-  );
+  const { data, error } = (owner === "user" ? userSchema : repositorySchema).safeParse(written.value);
+  const label = (keyPath: KeyPath): KeyPath => (keyPath[0] === "endpoints" ? keyPath : keyPath.slice(0, 1));
+  mistakes.push(...mistakesOf(written, error?.issues ?? [], label));
+
+  const { data: base } = shape.base_branch.safeParse(isMapping(written.value) && written.value.base_branch);
+  if (base && hasBranch && !(await hasBranch(base))) {
+    const reason = `base_branch "${quotable(base)}" is no branch here or on a remote. Fetch it, or correct the name`;
+    mistakes.push(written.invalid(reason, ["base_branch"]));
+  }
+  if (data && mistakes.length === 0) return data;
+  throw errorForAll(subject, mistakes);
 }

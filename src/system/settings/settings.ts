@@ -2,7 +2,7 @@
 // config.yaml.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { TetherError } from "../../core/errors.ts";
+import { messageOf, TetherError } from "../../core/errors.ts";
 import { unique } from "../../core/text.ts";
 import type { DeclaredConcept } from "../../intents/claim.ts";
 import { listBranches, tipsOf } from "../git/base-branch.ts";
@@ -65,8 +65,7 @@ export function repositorySettingsPath({ worktree }: Workspace): string {
 }
 
 export async function loadSettings(workspace: Workspace): Promise<Settings> {
-  const user = await readUserFile();
-  const repository = await readSettingsFile(repositorySettingsPath(workspace));
+  const [user, repository] = await readBothFiles(workspace);
   const files = { ...user, ...repository };
   const trustsAll = trustVariable();
   const untrustedCommands: string[] = [];
@@ -78,7 +77,6 @@ export async function loadSettings(workspace: Workspace): Promise<Settings> {
     if (!trusted) untrustedCommands.push(...listed);
     return unique([...(user[list] ?? []), ...(trusted ? listed : [])]);
   };
-  if (repository.base_branch) await requireBranch(workspace, repository.base_branch);
   const holdTimeout = secondsVariable("TETHER_HOLD_TIMEOUT_SECS");
   return {
     onConflict: files.on_conflict ?? "wait",
@@ -120,6 +118,23 @@ export async function isSynthesisTurnedOff(): Promise<boolean> {
   return (synthesisVariable() ?? (await readUserFile()).synthesis) === "off";
 }
 
+/**
+ * The user's file and the repository's, or one error with the mistakes of both. The user's base branch need not exist,
+ * as that setting serves every repository.
+ */
+async function readBothFiles(workspace: Workspace): Promise<[SettingsFile, SettingsFile]> {
+  const hasBranch = async (name: string): Promise<boolean> =>
+    !commonGitFolder(workspace) || tipsOf(await listBranches(workspace.worktree), name).length > 0;
+  const readings = [
+    readUserFile(),
+    readSettingsFile(repositorySettingsPath(workspace), "repository", hasBranch),
+  ] as const;
+  const [user, repository] = await Promise.allSettled(readings);
+  if (user.status === "rejected" && repository.status === "rejected")
+    throw new TetherError(`${messageOf(user.reason)}\n${messageOf(repository.reason)}`);
+  return Promise.all(readings);
+}
+
 function readUserFile(): Promise<SettingsFile> {
   return readSettingsFile(join(userConfigFolder(), "config.yaml"), "user");
 }
@@ -134,17 +149,6 @@ function userSettingsOf(file: SettingsFile): UserSettings {
       dailyCalls: file.synthesis_daily_calls ?? 40,
     },
   };
-}
-
-/**
- * Throws unless the repository's base branch exists. The user's own setting is not checked, as it serves every
- * repository.
- */
-async function requireBranch(workspace: Workspace, name: string): Promise<void> {
-  if (!commonGitFolder(workspace) || tipsOf(await listBranches(workspace.worktree), name).length > 0) return;
-  throw new TetherError(
-    `invalid settings in ${repositorySettingsPath(workspace)}: base_branch "${name}" is no branch here or on a remote. Fetch it, or correct the name.`,
-  );
 }
 
 function secondsVariable(name: string): number | undefined {

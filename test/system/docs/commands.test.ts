@@ -16,9 +16,9 @@ const SHOWN = [
   .map(([page, scripts]) => [page, scripts.flatMap(tetherCalls)])
   .filter(([, calls]) => calls.length > 0);
 
-/** These want a model, an agent, a server, or the id of what one of those made. */
+/** These want a model, an agent, a server, a terminal, or the name of what one of those made. */
 const NEEDS_MORE =
-  /^(undo|diff|land|wrap|run|pipeline|send|wait|retro|dashboard|doctor|team)\b|--master-url|^feedback .|\b(?=[a-f]*\d)[\da-f]{4}([\da-f]{4})?\b/;
+  /^(undo|diff|land|wrap|run|pipeline|send|wait|retro|dashboard|doctor|team)\b|--master-url|--watch|^allow|^feedback .|\b(login|allow-6xx|reject-fractions)$|\b(?=[a-f]*\d)[\da-f]{4}([\da-f]{4})?\b/;
 
 test("commands are found wherever they stand in a script, and wrong ones do not parse", async () => {
   const calls = tetherCalls(
@@ -61,7 +61,7 @@ test("every command that needs only a repository succeeds, in its page's order",
     "Refuse",
   ]);
   const lines = SHOWN.flatMap(([, calls]) => calls)
-    .map((args) => (args[0] === "thread" ? args.map((word) => word.replace("1a2b", "THREAD")) : args))
+    .map((args) => (args[0] === "thread" ? args.map((word) => word.replace("login", "THREAD")) : args))
     .filter((args) => !NEEDS_MORE.test(args.join(" ")));
   expect(lines.length).toBeGreaterThan(20);
 

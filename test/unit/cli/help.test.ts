@@ -22,9 +22,10 @@ test.each(COMMANDS.map((command) => [pathOf(command).join(" "), command]))(
   },
 );
 
-test("the help begins with wrap, status and the overrides, and has every command under a heading", async () => {
+test("the help begins with the five commands of a normal day, and has every command under a heading", async () => {
   const { printed } = await parseOnly(["--help"]);
   const names = printed.match(/(?<=^ {2})[a-z]+(?= {2})/gm);
-  expect(names.slice(0, 6)).toEqual(["wrap", "status", "allow", "replan", "release", "stop"]);
+  expect(names.slice(0, 5)).toEqual(["wrap", "status", "allow", "diff", "land"]);
+  expect(printed).toMatch(/^A normal day:\n( {2}.*\n){5}\n/m);
   expect(printed).not.toContain("Commands:");
 });

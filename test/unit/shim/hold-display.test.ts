@@ -13,7 +13,7 @@ const CONFLICT = {
 
 function newDisplay({ hasTui = true, offersOverrides = true, request = async () => null } = {}) {
   const seen = { status: "", title: undefined, lines: [], notifications: 0 };
-  const display = new ShimHoldDisplay({ offersOverrides, master: { request } });
+  const display = new ShimHoldDisplay({ offersOverrides, master: { request }, worktree: "/nowhere" });
   display.child = {
     tell: (line) => seen.lines.push(line),
     setTitle: (title) => Object.assign(seen, { title }),

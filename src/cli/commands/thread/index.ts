@@ -1,4 +1,5 @@
 // The `thread` family, with the subcommands that only read.
+
 import type { Command } from "commander";
 import { messageOf } from "../../../core/errors.ts";
 import { withRecords } from "../../../harness/records.ts";
@@ -6,6 +7,7 @@ import { EpisodeStore } from "../../../memory/sqlite/episode-store.ts";
 import { ThreadStore } from "../../../memory/sqlite/thread-store.ts";
 import { tellUser } from "../../../system/stdio.ts";
 import { addCommand, addJsonCommand } from "../../declarations.ts";
+import { threadNamed } from "../../names/recorded.ts";
 import { type OutputOptions, print } from "../../views/output.ts";
 import { episodeJson, threadJson } from "../../views/thread-json.ts";
 import { describeThread, tabulateThreads } from "../../views/thread-view.ts";
@@ -19,9 +21,12 @@ export function declare(program: Command): void {
   addJsonCommand(thread, "list", "list the active threads", "thread list --all")
     .option("--all", "include dormant, completed and dropped ones")
     .action(list);
-  addJsonCommand(thread, "show <id>", "show all that one holds, and its episodes", "thread show 1a2b").action(
-    show,
-  );
+  addJsonCommand(
+    thread,
+    "show <work>",
+    "show all that one holds, and its episodes",
+    "thread show login",
+  ).action(show);
   declareStepCommands(thread);
   declareNoteCommands(thread);
   declareStateCommands(thread);
@@ -38,9 +43,11 @@ function list(options: OutputOptions & { all?: boolean }): Promise<void> {
   });
 }
 
-function show(id: string, options: OutputOptions): Promise<void> {
-  return withRecords(process.cwd(), async ({ database }) => {
-    const thread = (await withLandedWorkNoted(new ThreadStore(database))).get(id);
+function show(name: string, options: OutputOptions): Promise<void> {
+  return withRecords(process.cwd(), async (records) => {
+    const { database } = records;
+    await withLandedWorkNoted(new ThreadStore(database));
+    const thread = await threadNamed(records, name);
     const episodes = new EpisodeStore(database).ofThread(thread.id);
     const view = { ...threadJson(thread), episodes: episodes.map(episodeJson) };
     print(options, view, () => describeThread(thread, episodes));

@@ -22,7 +22,7 @@ import {
   requireWords,
   textOf,
   type UpdateOptions,
-  withThreads,
+  withThread,
 } from "./update.ts";
 
 const HANDOFF_TOKENS = 4000;
@@ -30,23 +30,23 @@ const HANDOFF_TOKENS = 4000;
 export function declareNoteCommands(thread: Command): void {
   addUpdateCommand(
     thread,
-    "checkpoint <id> [note...]",
+    "checkpoint <work> [note...]",
     "note where the work stands, with its commit and tree",
-    'thread checkpoint 1a2b "TTL works" --decision "Keep times in UTC"',
+    'thread checkpoint login "TTL works" --decision "Keep times in UTC"',
   )
     .option("--decision <text>", "something that was decided (repeatable)", collect)
     .option("--failure <text>", "something that did not work (repeatable)", collect)
     .action(checkpoint);
   addUpdateCommand(
     thread,
-    "handoff <id> [note...]",
+    "handoff <work> [note...]",
     "leave a note, and print what the next agent or person needs",
-    'thread handoff 1a2b "Only the docs are left"',
+    'thread handoff login "Only the docs are left"',
   ).action(handoff);
 }
 
 function checkpoint(
-  id: string,
+  name: string,
   words: string[],
   options: UpdateOptions & { decision?: string[]; failure?: string[] },
   command: Command,
@@ -54,7 +54,7 @@ function checkpoint(
   const note = textOf(words, command);
   const { decision: decisions = [], failure: failures = [] } = options;
   requireWords({ "a decision": decisions, "a failure": failures });
-  return withThreads(async (store, workspace) => {
+  return withThread(name, async (store, id, workspace) => {
     const snapshot = await snapshotOf(store.get(id), workspace);
     const by = author();
     const change = (thread: Thread): Thread => {
@@ -66,9 +66,9 @@ function checkpoint(
   });
 }
 
-function handoff(id: string, words: string[], options: UpdateOptions, command: Command): Promise<void> {
+function handoff(name: string, words: string[], options: UpdateOptions, command: Command): Promise<void> {
   const note = textOf(words, command);
-  return withThreads((store) => {
+  return withThread(name, (store, id) => {
     const change = (thread: Thread): Thread => withHandoff(requireOpen(thread), note, author());
     const thread = store.update(id, change, options.ifVersion);
     const text = threadNotes(thread, { tokens: HANDOFF_TOKENS });

@@ -6,31 +6,31 @@ import { complete, drop, isOpen, resume } from "../../../memory/threads/states.t
 import type { Thread } from "../../../memory/threads/thread.ts";
 import { currentBranch } from "../../../system/git/head.ts";
 import { outerSession, refuseIfWrapped } from "../../../system/nesting.ts";
-import { addUpdateCommand, reportUpdate, type UpdateOptions, updateThread, withThreads } from "./update.ts";
+import { addUpdateCommand, reportUpdate, type UpdateOptions, updateThread, withThread } from "./update.ts";
 
 export function declareStateCommands(thread: Command): void {
   addUpdateCommand(
     thread,
-    "resume <id>",
+    "resume <work>",
     "make it active here, so that the next session receives it",
-    "thread resume 1a2b",
+    "thread resume login",
   ).action(resumeThread);
   addUpdateCommand(
     thread,
-    "complete <id>",
+    "complete <work>",
     "close it, once its required work is verified",
-    "thread complete 1a2b",
+    "thread complete login",
   ).action(completeThread);
   addUpdateCommand(
     thread,
-    "drop <id>",
+    "drop <work>",
     "close it unfinished; no agent hears of it again",
-    "thread drop 1a2b",
+    "thread drop login",
   ).action(dropThread);
 }
 
-function resumeThread(id: string, options: UpdateOptions): Promise<void> {
-  return withThreads(async (store, { worktree }) => {
+function resumeThread(name: string, options: UpdateOptions): Promise<void> {
+  return withThread(name, async (store, id, { worktree }) => {
     const branch = await currentBranch(worktree);
     const change = (thread: Thread): Thread => {
       if (!isOpen(thread)) refuseIfWrapped("thread resume");
@@ -47,12 +47,12 @@ function resumeThread(id: string, options: UpdateOptions): Promise<void> {
   });
 }
 
-function completeThread(id: string, options: UpdateOptions): Promise<void> {
+function completeThread(name: string, options: UpdateOptions): Promise<void> {
   refuseIfWrapped("thread complete");
-  return updateThread(id, options, "is completed", (thread) => complete(thread, Date.now()));
+  return updateThread(name, options, "is completed", (thread) => complete(thread, Date.now()), false);
 }
 
-function dropThread(id: string, options: UpdateOptions): Promise<void> {
+function dropThread(name: string, options: UpdateOptions): Promise<void> {
   refuseIfWrapped("thread drop");
-  return updateThread(id, options, "is dropped", (thread) => drop(thread, Date.now()));
+  return updateThread(name, options, "is dropped", (thread) => drop(thread, Date.now()), false);
 }

@@ -22,6 +22,7 @@ import {
   textOf,
   type UpdateOptions,
   updateThread,
+  withThread,
   withThreads,
 } from "./update.ts";
 
@@ -37,17 +38,17 @@ export function declareStepCommands(thread: Command): void {
     .action(create);
   addUpdateCommand(
     thread,
-    "add-step <id> <text...>",
+    "add-step <work> <text...>",
     "add a step that no plan can drop",
-    'thread add-step 1a2b "Update the docs"',
+    'thread add-step login "Update the docs"',
   )
     .option("--optional", "the thread can complete without it")
     .action(addStep);
   addUpdateCommand(
     thread,
-    "verify <id> [steps...]",
+    "verify <work> [steps...]",
     "give your word that steps are done; a check must have passed on the files as they are",
-    'thread verify 1a2b 1 2 --run "npm test"',
+    'thread verify login 1 2 --run "npm test"',
   )
     .option("--all", "every open step, or the objective if there are none")
     .option("--run <command>", "run this first, and keep its result as evidence")
@@ -76,14 +77,14 @@ function create(
 }
 
 function addStep(
-  id: string,
+  name: string,
   words: string[],
   options: UpdateOptions & { optional?: boolean },
   command: Command,
 ): Promise<void> {
   const text = textOf(words, command);
   requireWords({ "the step": [text] });
-  return updateThread(id, options, "has the step", (thread) => {
+  return updateThread(name, options, "has the step", (thread) => {
     const next = withStep(requireOpen(thread), text, !options.optional);
     const isWaived = next.steps.some(
       ({ id, required }) => !required && thread.steps.some((old) => old.id === id && old.required),
@@ -94,7 +95,7 @@ function addStep(
 }
 
 function verify(
-  id: string,
+  name: string,
   steps: string[],
   options: UpdateOptions & { all?: boolean; run?: string },
 ): Promise<void> {
@@ -104,7 +105,7 @@ function verify(
   }
   const which = options.all ? "all" : steps.map(parseStep);
   const [command] = requireGateCommands(options.run === undefined ? [] : [options.run]);
-  return withThreads(async (store, workspace) => {
+  return withThread(name, async (store, id, workspace) => {
     const { verifyThread } = await import("../../../memory/threads/verify.ts");
     const check = command === undefined ? undefined : { command, signal: stopSignal() };
     const thread = await verifyThread(store, workspace, { id, which, check, ifVersion: options.ifVersion });

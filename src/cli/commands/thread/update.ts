@@ -8,6 +8,7 @@ import { lineOf } from "../../../memory/threads/text.ts";
 import type { Thread } from "../../../memory/threads/thread.ts";
 import type { Workspace } from "../../../system/workspace.ts";
 import { addJsonCommand, parseCount } from "../../declarations.ts";
+import { threadNamed } from "../../names/recorded.ts";
 import { type OutputOptions, print } from "../../views/output.ts";
 import { threadJson } from "../../views/thread-json.ts";
 import { describeUpdate } from "../../views/thread-view.ts";
@@ -33,13 +34,30 @@ export function withThreads(
   return withRecords(process.cwd(), ({ database, workspace }) => use(new ThreadStore(database), workspace));
 }
 
+/** The same, with the id of the thread that a name leads to. */
+export function withThread(
+  name: string,
+  use: (store: ThreadStore, id: string, workspace: Workspace) => void | Promise<void>,
+  mayPrefer = true,
+): Promise<void> {
+  return withRecords(process.cwd(), async (records) => {
+    const { id } = await threadNamed(records, name, mayPrefer);
+    return use(new ThreadStore(records.database), id, records.workspace);
+  });
+}
+
 export function updateThread(
-  id: string,
+  name: string,
   options: UpdateOptions,
   outcome: string,
   change: (thread: Thread) => Thread,
+  mayPrefer = true,
 ): Promise<void> {
-  return withThreads((store) => reportUpdate(options, store.update(id, change, options.ifVersion), outcome));
+  return withThread(
+    name,
+    (store, id) => reportUpdate(options, store.update(id, change, options.ifVersion), outcome),
+    mayPrefer,
+  );
 }
 
 export function reportUpdate(options: OutputOptions, thread: Thread, outcome: string): void {

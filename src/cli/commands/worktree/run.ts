@@ -1,6 +1,7 @@
 import { TetherError } from "../../../core/errors.ts";
 import { nearMiss } from "../../../core/spelling.ts";
 import { shellWord, unique } from "../../../core/text.ts";
+import { withRecords } from "../../../harness/records.ts";
 import { pruneWorktrees, removeOnRequest, type Tidied } from "../../../landing/worktrees/prune.ts";
 import { listOwnWorktrees, type OwnWorktree, worktreeNamed } from "../../../landing/worktrees/records.ts";
 import { siteOf } from "../../../landing/worktrees/site.ts";
@@ -8,6 +9,8 @@ import { awaitReview } from "../../../protocol/work-requests.ts";
 import { refuseIfWrapped } from "../../../system/nesting.ts";
 import { realDestination } from "../../../system/paths.ts";
 import { findWorkspace } from "../../../system/workspace.ts";
+import { findIdMeaning } from "../../names/meaning.ts";
+import { sessionsOf } from "../../names/recorded.ts";
 import { alignColumns, type OutputOptions, print } from "../../views/output.ts";
 import { withMaster } from "../../with-master.ts";
 
@@ -31,7 +34,7 @@ export async function list(options: OutputOptions): Promise<void> {
 }
 
 export async function path(name: string, options: OutputOptions): Promise<void> {
-  const worktree = requireNamed(await listOwnWorktrees(siteOf(await findWorkspace())), name);
+  const worktree = await requireNamed(await listOwnWorktrees(siteOf(await findWorkspace())), name);
   print(options, viewOf(worktree), () => [worktree.root]);
 }
 
@@ -39,7 +42,7 @@ export async function remove(names: string[], options: OutputOptions): Promise<v
   refuseIfWrapped("worktree remove");
   const site = siteOf(await findWorkspace());
   const worktrees = await listOwnWorktrees(site);
-  const chosen = unique(names.map((name) => requireNamed(worktrees, name)));
+  const chosen = unique(await Promise.all(names.map((name) => requireNamed(worktrees, name))));
   await noteLandings();
   const results = await removeOnRequest(site, chosen);
   print(options, results.map(outcomeViewOf), () => results.map((each) => describe(each, "removed")));
@@ -65,11 +68,12 @@ function noteLandings(): Promise<void> {
   return withMaster(awaitReview);
 }
 
-function requireNamed(worktrees: OwnWorktree[], name: string): OwnWorktree {
+async function requireNamed(worktrees: OwnWorktree[], name: string): Promise<OwnWorktree> {
   const found =
     worktreeNamed(worktrees, name) ??
     worktrees.find((each) => each.name === name) ??
-    worktrees.find(({ root }) => name !== "" && root === realDestination(name));
+    worktrees.find(({ root }) => name !== "" && root === realDestination(name)) ??
+    (await worktreeOfId(worktrees, name));
   if (found) return found;
   const meant = nearMiss(
     name,
@@ -78,6 +82,14 @@ function requireNamed(worktrees: OwnWorktree[], name: string): OwnWorktree {
   throw new TetherError(
     `tether has made no worktree ${shellWord(name)}${meant ? ` (did you mean ${meant}?)` : ""}. Run \`tether worktree list\` to see those that it has.`,
   );
+}
+
+function worktreeOfId(worktrees: OwnWorktree[], name: string): Promise<OwnWorktree | undefined> {
+  return withRecords(process.cwd(), (records) => {
+    const meaning = findIdMeaning(records, name, { kinds: [] });
+    const worktree = meaning && (meaning.worktree ?? sessionsOf(records, meaning)[0]?.worktree);
+    return worktrees.find(({ root }) => root === worktree);
+  });
 }
 
 function viewOf({ name, branch, root, port, isRunning }: OwnWorktree): object {

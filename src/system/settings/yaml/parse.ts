@@ -13,8 +13,8 @@ import {
   visit,
   type YAMLError,
 } from "yaml";
-import { messageOf, TetherError } from "../../../core/errors.ts";
-import type { KeyPath, WrittenValue } from "./written.ts";
+import { messageOf } from "../../../core/errors.ts";
+import { type KeyPath, Mistake, type WrittenValue } from "./written.ts";
 
 const MAX_CHARACTERS = 256 * 1024;
 /** The library's own measure: an anchor's uses, times those of the anchors inside it. */
@@ -33,9 +33,13 @@ type Resolve = (node: unknown) => unknown;
 
 /** Parses a text from `readTextFile`. An empty document is an empty mapping. */
 export function parseYaml(text: string, { subject, textKeys }: YamlSource): WrittenValue {
-  const invalidAt = (cause: string, offset = 0): TetherError =>
-    new TetherError(`invalid ${subject}, line ${text.slice(0, offset).split("\n").length}: ${cause}.`);
-  const invalid = (cause: string, node: unknown): TetherError =>
+  const lineStarts = [
+    0,
+    ...Array.from(text.slice(0, MAX_CHARACTERS).matchAll(/\n/g), ({ index }) => index + 1),
+  ];
+  const invalidAt = (cause: string, offset = 0): Mistake =>
+    new Mistake(subject, cause, lineStarts.findLastIndex((start) => start <= offset) + 1);
+  const invalid = (cause: string, node: unknown): Mistake =>
     invalidAt(cause, isNode(node) ? node.range?.[0] : 0);
   if (text.length > MAX_CHARACTERS) throw invalidAt("the file is over the limit of 256 KB");
 

@@ -10,11 +10,23 @@ export type KeyPath = readonly PropertyKey[];
 export interface WrittenValue {
   value: unknown;
   /** The error for a fault at `keyPath`, with its line if it is in a file. */
-  invalid(cause: string, keyPath?: KeyPath): TetherError;
+  invalid(cause: string, keyPath?: KeyPath): Mistake;
+}
+
+/** One thing that is wrong with what a user wrote. */
+export class Mistake extends TetherError {
+  readonly reason: string;
+  readonly line: number | undefined;
+
+  constructor(subject: string, reason: string, line?: number) {
+    super(`invalid ${subject}${line === undefined ? "" : `, line ${line}`}: ${reason}.`);
+    this.reason = reason;
+    this.line = line;
+  }
 }
 
 export function writtenInCode(value: unknown, subject: string): WrittenValue {
-  return { value, invalid: (cause) => new TetherError(`invalid ${subject}: ${cause}.`) };
+  return { value, invalid: (cause) => new Mistake(subject, cause) };
 }
 
 /**
@@ -22,17 +34,32 @@ export function writtenInCode(value: unknown, subject: string): WrittenValue {
  * names.
  */
 export function checkWritten<T>(
-  { value, invalid }: WrittenValue,
+  written: WrittenValue,
   schema: z.ZodType<T>,
   label: (keyPath: KeyPath) => KeyPath = (keyPath) => keyPath.slice(0, 1),
 ): T {
-  const result = schema.safeParse(value);
+  const result = schema.safeParse(written.value);
   if (result.success) return result.data;
   const { issues } = result.error;
   // A misspelt key is the cause of a missing one.
-  const unknown = issues.find((issue) => issue.code === "unrecognized_keys");
-  const { path = [], message = "" } = unknown ?? issues[0] ?? {};
-  throw invalid([...label(path), message].join(": "), [...path, ...(unknown?.keys.slice(0, 1) ?? [])]);
+  const unknown = issues.filter((issue) => issue.code === "unrecognized_keys");
+  throw mistakesOf(written, [...unknown, ...issues].slice(0, 1), label)[0];
+}
+
+/** A schema's issues, each at its place. One about unknown keys has a line of its message for each key. */
+export function mistakesOf(
+  { invalid }: WrittenValue,
+  issues: z.core.$ZodIssue[],
+  label: (keyPath: KeyPath) => KeyPath,
+): Mistake[] {
+  return issues.flatMap((issue) => {
+    const { path, message } = issue;
+    const at = (reason: string, ...key: string[]): Mistake =>
+      invalid([...label(path), reason].join(": "), [...path, ...key]);
+    if (issue.code !== "unrecognized_keys") return at(message);
+    const reasons = message.split("\n");
+    return issue.keys.map((key, index) => at(reasons[index] ?? message, key));
+  });
 }
 
 /**
@@ -52,7 +79,9 @@ export function mapping<Shape extends z.ZodRawShape>(
       isMapping(value) ? Object.fromEntries(Object.entries(value).filter((pair) => !isEmpty(pair))) : value,
     z.strictObject(shape, {
       error: (issue) =>
-        issue.code === "unrecognized_keys" ? explain(issue.keys[0] ?? "") : "expected `key: value` lines",
+        issue.code === "unrecognized_keys"
+          ? issue.keys.map(explain).join("\n")
+          : "expected `key: value` lines",
     }),
   );
 }

@@ -75,6 +75,65 @@ test.each([
   await expect(read(content)).rejects.toThrow(message);
 });
 
+const mistakesIn = (reading) =>
+  reading.then(
+    () => [],
+    ({ message }) => message.split("\n").map((line) => line.trim()),
+  );
+
+test.each([
+  ["LF", "\n"],
+  ["CRLF", "\r\n"],
+])("every mistake in a file with %s is told once, in the order of its lines", async (_name, newline) => {
+  const lines = [
+    "max_steps:5",
+    "verfy: make",
+    "safe_tools: [a",
+    "on_conflict: maybe",
+    "colour: red",
+    "shared_files:",
+    "  - *.md",
+    "idle_release: 1",
+    "idle_release: 2",
+    "safe_commands:",
+    "- 5",
+    "- make",
+    "- 6",
+    "model: ollama/qwen3.5:9b",
+  ];
+  expect(await mistakesIn(read(lines.join(newline)))).toEqual(
+    [
+      /tether\.yaml, with 9 mistakes:$/,
+      /^line 1: write `key: value`/,
+      /^line 2: unknown key "verfy"/,
+      /^line 3: .*\]/,
+      /^line 4: on_conflict: expected wait/,
+      /^line 5: unknown key "colour"/,
+      /^line 7: .*quotes/,
+      /^line 9: .*unique/,
+      /^line 11: safe_commands: expected text/,
+      /^line 13: safe_commands: expected text/,
+    ].map((line) => expect.stringMatching(line)),
+  );
+});
+
+test("one endpoint's mistake hides no other's, and a misspelt address is one mistake", async () => {
+  const text = "endpoints:\n  a:\n    api: grpc\n  b:\n    baseurl: http://localhost\n";
+  const path = `${folderOf({ "config.yaml": text })}/config.yaml`;
+  expect((await mistakesIn(readSettingsFile(path, "user"))).slice(1)).toEqual([
+    "line 2: endpoints: a: base_url is missing.",
+    "line 3: endpoints: a: api: expected openai, anthropic or ollama.",
+    expect.stringMatching(/^line 5: endpoints: b: unknown key "baseurl"/),
+  ]);
+});
+
+test("a base branch that does not exist is told with the other mistakes", async () => {
+  const path = `${folderOf({ "tether.yaml": "max_steps: 0\nbase_branch: mian\n" })}/tether.yaml`;
+  await expect(readSettingsFile(path, "repository", async () => false)).rejects.toThrow(
+    /line 1: max_steps.*\n {2}line 2: base_branch "mian" is no branch/,
+  );
+});
+
 test("one anchor may be used 400 times", async () => {
   const { safe_tools } = await read(`base_branch: &a x\nsafe_tools: [${Array(400).fill("*a")}]`);
   expect(safe_tools).toEqual(Array(400).fill("x"));
