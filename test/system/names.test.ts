@@ -81,7 +81,7 @@ test("status --watch allows, shows a diff and lands by key, and gives the termin
   const sandbox = newSandbox();
   sandbox.setGitUser();
   const early = await startColleague(sandbox, STORE);
-  await startColleague(sandbox);
+  const holder = await startColleague(sandbox);
   const login = await startWaiter(sandbox, "login", "Log in\x1b]0;owned\x07");
   expect(await sandbox.tether(["status", "--watch"])).toMatchObject({
     code: 1,
@@ -102,7 +102,7 @@ test("status --watch allows, shows a diff and lands by key, and gives the termin
   await terminal.shows("on login may continue.");
   await expect.poll(() => login.stdout).toBe("started\n");
   sandbox.write(`${login.intent.worktree}/src/auth.js`, "function logIn() {}\n");
-  await login.finish();
+  await Promise.all([login.finish(), holder.finish()]);
   await terminal.shows(/^> \w{8} {2}unmerged/m);
 
   terminal.press("d");

@@ -5,6 +5,8 @@ import { openTerminal } from "../../../support/terminal.ts";
 test("long work says what it is doing on a terminal, and leaves only its result there", async () => {
   const sandbox = newSandbox();
   expect(await sandbox.tether(["mem", "export", "memory.json"])).toMatchObject({ code: 0, stderr: "" });
+  // Only a large file is worth a progress line.
+  sandbox.write("memory.json", sandbox.read("memory.json") + " ".repeat(5 * 1024 * 1024));
   const piped = await sandbox.tether(["mem", "import", "memory.json"]);
   expect(piped.stderr).toBe("");
 
