@@ -1,9 +1,8 @@
-import { cutMiddle, printable, truncate } from "../core/text.ts";
+import { keepFailingLines } from "../core/failing-lines.ts";
+import { printable, truncate } from "../core/text.ts";
 import type { GateResult } from "../store/record.ts";
 
 const MAX_OUTPUT_LENGTH = 4000;
-/** The share of a long output that is kept from its start. It is small, as a test runner sums up last. */
-const HEAD_SHARE = 0.2;
 
 /** The words for a gate that did not pass. */
 export interface Rejection {
@@ -25,7 +24,7 @@ export function rejectionOf(
   const ending = cause ? "could not run" : `exited ${exitCode}`;
   const account = [
     `[VERIFICATION GATE FAILED: ${nameGate(command)} ${ending}]`,
-    cutMiddle(output.trimEnd(), MAX_OUTPUT_LENGTH, HEAD_SHARE) || "(no output)",
+    keepFailingLines(output.trimEnd(), MAX_OUTPUT_LENGTH) || "(no output)",
     cause && `The gate itself is broken: ${cause}.`,
     circumstances,
   ]

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { shortId } from "../../core/text.ts";
+import { hasGap, shortId } from "../../core/text.ts";
 import { withRecords } from "../../harness/records.ts";
 import { summaryOf } from "../../harness/summary.ts";
 import type { Evidence, RecordedStep, SessionMessage, SessionRecord } from "../../store/record.ts";
@@ -71,7 +71,15 @@ function describeSteps(
       ...openingLines(turn),
       ...evidence
         .filter(({ step }) => step === turn.step)
-        .flatMap((gate) => asideLines(`gate ${gate.outcome}`, gate.command, most)),
+        .flatMap((gate) => [
+          ...asideLines(`gate ${gate.outcome}`, gate.command, most),
+          // The step has what the agent was told of a failure, which may be only a part.
+          ...asideLines(
+            "prints",
+            full && gate.outcome !== "passed" && hasGap(turn.output) ? gate.output : "",
+            ALL,
+          ),
+        ]),
       ...resultLines({ event: turn.eventType, output: turn.output }, most),
       ...messagesAfter(turn.step),
     ]),

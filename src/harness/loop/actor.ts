@@ -1,5 +1,7 @@
 // Carries out one call of `act`, through the same checkpoints as a wrapped agent's.
+
 import { messageOf } from "../../core/errors.ts";
+import { keepFailingLines } from "../../core/failing-lines.ts";
 import { cutMiddle, truncate } from "../../core/text.ts";
 import type { ModelReply, ModelToolCall } from "../../model/model.ts";
 import { MAIN_AGENT } from "../../session/checkpoints.ts";
@@ -91,7 +93,8 @@ export class Actor {
       output: `Error: ${messageOf(error)}`,
       failed: true,
     }));
-    const output = cutMiddle(result.output, longestOutput) || "(no output)";
+    const cut = result.failed ? keepFailingLines : cutMiddle;
+    const output = cut(result.output, longestOutput) || "(no output)";
     if (result.failed && effect.kind === "shell") session.commandFailed(MAIN_AGENT, effect.cwd);
     const notices = [answer.tellAgent, await session.afterTool(MAIN_AGENT)].filter(Boolean).join("\n");
     if (!tool.isRecall) onResult(turn, call, { ...result, output });

@@ -1,5 +1,7 @@
 // What may be kept of an event: no secret, nothing remembered, and only so much.
+
 import { excerpt } from "../../core/excerpt.ts";
+import { keepFailingLines } from "../../core/failing-lines.ts";
 import { redact, redactJson } from "../../core/redaction.ts";
 import { LEFT_OUT, printsMemory, withoutNotes, withoutRepeats } from "../../core/remembered-text.ts";
 import { unique } from "../../core/text.ts";
@@ -38,7 +40,7 @@ export function storable(body: EventBody): EventBody {
         command: excerpt(body.command, COMMAND_LENGTH),
         outcome: body.outcome,
         exitCode: body.exitCode,
-        output: excerpt(body.output, OUTPUT_LENGTH),
+        output: excerpt(body.output, OUTPUT_LENGTH, body.outcome === "passed" ? undefined : keepFailingLines),
         tree: body.tree,
       };
   }

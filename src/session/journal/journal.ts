@@ -1,6 +1,7 @@
 // The record of a wrapped session. Nothing here throws or waits: a failure to record is logged.
 
 import { excerpt } from "../../core/excerpt.ts";
+import { keepFailingLines } from "../../core/failing-lines.ts";
 import { type MemoryParts, SessionMemory } from "../../memory/session-memory.ts";
 import { NoteStore, type SessionNote } from "../../memory/sqlite/note-store.ts";
 import type { GateResult, SessionOutcome } from "../../store/record.ts";
@@ -147,7 +148,8 @@ export class Journal {
         return this.steps.call.bind(this.steps, call, line);
       }
       case "result": {
-        const result = { ...event, output: excerpt(event.output, OUTPUT_LENGTH) };
+        const cut = event.failedByExit && keepFailingLines;
+        const result = { ...event, output: excerpt(event.output, OUTPUT_LENGTH, cut) };
         const use = this.toolUses.answer(result);
         if (use) this.memory.toolEnded(use);
         return this.takeResult.bind(this, result);

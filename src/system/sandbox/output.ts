@@ -1,14 +1,21 @@
 import { stripVTControlCharacters } from "node:util";
+import { keepFailingLines } from "../../core/failing-lines.ts";
 
 const KEPT_BYTES_OF_EACH_END = 256 * 1024;
 const STATUS_DIGITS = 3;
+/** What lies between the ends is searched by blocks, with a test that is quick enough for a flood. */
+const BLOCK_BYTES = 64 * 1024;
+const MAY_NAME_A_FAILURE = /not ok |FAIL|[✗✘✕✖×●]|panic/;
+const MOST_EXCERPTS = 4;
+const EXCERPT_LENGTH = 4000;
 
-/** Both ends of what a script prints, and the status that its supervisor appends after a mark. */
+/** Both ends of what a script prints, the first failures between them, and the status that its supervisor appends after a mark. */
 export class ScriptOutput {
   status: number | undefined;
   private readonly mark: Buffer;
   private readonly head: Buffer[] = [];
   private readonly tail: Buffer[] = [];
+  private readonly middle = new MiddleFailures();
   private headBytes = 0;
   private tailBytes = 0;
   private totalBytes = 0;
@@ -34,9 +41,12 @@ export class ScriptOutput {
   }
 
   text(): string {
-    const tail = Buffer.concat([...this.tail, this.undecided]).subarray(-KEPT_BYTES_OF_EACH_END);
+    const end = Buffer.concat([...this.tail, this.undecided]);
+    const tail = end.subarray(-KEPT_BYTES_OF_EACH_END);
     const missing = this.totalBytes + this.undecided.length - this.headBytes - tail.length;
-    const gap = Buffer.from(missing > 0 ? `\n[… ${missing} bytes cut …]\n` : "");
+    const failures = this.middle.with(end.subarray(0, end.length - tail.length));
+    const note = failures ? `, but for these lines …]\n${failures}\n[… end of those lines` : "";
+    const gap = Buffer.from(missing > 0 ? `\n[… ${missing} bytes cut${note} …]\n` : "");
     return plainText(Buffer.concat([...this.head, gap, tail]).toString("utf8"));
   }
 
@@ -49,9 +59,41 @@ export class ScriptOutput {
     this.headBytes += first.length;
     this.tailBytes += rest.length;
     while (this.tailBytes - (this.tail[0]?.length ?? 0) >= KEPT_BYTES_OF_EACH_END) {
-      this.tailBytes -= this.tail.shift()?.length ?? 0;
+      const dropped = this.tail.shift() ?? Buffer.alloc(0);
+      this.tailBytes -= dropped.length;
+      this.middle.add(dropped);
     }
   }
+}
+
+/** The first failures in the part of an output that is not kept. */
+class MiddleFailures {
+  private readonly excerpts: string[] = [];
+  private block: Buffer[] = [];
+  private blockBytes = 0;
+
+  add(bytes: Buffer): void {
+    if (this.excerpts.length === MOST_EXCERPTS) return;
+    this.block.push(bytes);
+    this.blockBytes += bytes.length;
+    if (this.blockBytes < BLOCK_BYTES) return;
+    const block = Buffer.concat(this.block);
+    this.excerpts.push(...failuresIn(block));
+    // Its last line goes on in the next block.
+    this.block = [block.subarray(Math.max(block.lastIndexOf("\n"), block.length - EXCERPT_LENGTH))];
+    this.blockBytes = 0;
+  }
+
+  /** Their lines, if these are the part's last bytes. */
+  with(last: Buffer): string {
+    return [...this.excerpts, ...failuresIn(Buffer.concat([...this.block, last]))].join("\n");
+  }
+}
+
+/** Only whole lines are read, as half a secret would not be recognised. */
+function failuresIn(block: Buffer): string[] {
+  const text = block.toString("utf8", block.indexOf("\n") + 1, Math.max(0, block.lastIndexOf("\n")));
+  return MAY_NAME_A_FAILURE.test(text) ? [keepFailingLines(plainText(text), EXCERPT_LENGTH)] : [];
 }
 
 /** No colours or controls, and only the last state of a line that was redrawn. */

@@ -1,6 +1,8 @@
 // Committing a worktree's uncommitted work as its user would, so that their hooks and signing apply.
+
 import { join } from "node:path";
-import { cutMiddle, oneLine, without } from "../../../core/text.ts";
+import { keepFailingLines } from "../../../core/failing-lines.ts";
+import { oneLine, without } from "../../../core/text.ts";
 import { filesWithNewMarkers, mayHaveMarker } from "../../../system/git/conflict-markers.ts";
 import { git, gitFailure, gitOutput } from "../../../system/git/git.ts";
 import { withoutSecretFiles } from "../../../system/sandbox/secret-files.ts";
@@ -62,7 +64,8 @@ export async function commitAll(
       throw new Blocked(
         `its work cannot be committed (${oneLine(result.stderr, 300) || gitFailure(result).message}). Get \`git commit\` to work, then land again.`,
       );
-    const output = cutMiddle(`${result.stdout}${result.stderr}`.trim(), LONGEST_OUTPUT) || "(no output)";
+    const output =
+      keepFailingLines(`${result.stdout}${result.stderr}`.trim(), LONGEST_OUTPUT) || "(no output)";
     return {
       state: "failed",
       gate: COMMIT_HOOKS,
