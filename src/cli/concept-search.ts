@@ -1,21 +1,20 @@
 // The registry's concepts, as `tether concepts` and the dashboard ask the master for them.
+
 import type { MasterClient } from "../protocol/client.ts";
+import { filterConcepts } from "../registry/concept-filter.ts";
 import type { Concept } from "../registry/registry.ts";
 import { loadSettings } from "../system/settings/settings.ts";
 import type { Workspace } from "../system/workspace.ts";
 import { planContextHere } from "./plan-context.ts";
 import { askWhileBusy } from "./with-master.ts";
 
-/** The concepts whose name or files contain the text. */
+/** The concepts whose name, files or symbols contain the text. */
 export async function searchConcepts(
   master: MasterClient,
   workspace: Workspace,
   text: string,
 ): Promise<Concept[]> {
-  const wanted = text.toLowerCase();
-  return (await fetchConcepts(master, workspace)).filter(({ name, files }) =>
-    [name, ...files].some((each) => each.toLowerCase().includes(wanted)),
-  );
+  return filterConcepts(await fetchConcepts(master, workspace), text).map(({ concept }) => concept);
 }
 
 export async function fetchConcepts(master: MasterClient, workspace: Workspace): Promise<Concept[]> {

@@ -3,7 +3,9 @@
 export function formatDuration(milliseconds: number): string {
   const seconds = Math.max(0, Math.round(milliseconds / 1000));
   if (seconds < 120) return `${seconds} s`;
-  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
+  if (seconds < 7200) return `${Math.round(seconds / 60)} min`;
+  const hours = Math.round(seconds / 3600);
+  return hours < 72 ? `${hours} h` : countOf(Math.round(hours / 24), "day");
 }
 
 /** A share as a percentage. Rounding never makes it 0% or 100%. */

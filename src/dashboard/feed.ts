@@ -1,6 +1,8 @@
 // Keeps a page's views current. Nothing runs unless a page is watching, and only what has changed is sent.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, TetherError } from "../core/errors.ts";
+import { keepFailingLines } from "../core/failing-lines.ts";
 import { cutMiddle, printable } from "../core/text.ts";
 import { dataVersionOf } from "../store/sqlite.ts";
 import { Wakeup } from "../system/wakeup.ts";
@@ -12,7 +14,8 @@ const POLL_MS = 400;
 /** The rest after a read, in multiples of its duration: a view is read for at most a fifth of the time. */
 const REST_PER_READ = 4;
 const LONGEST_REST_MS = 2000;
-const LONGEST_TEXT = 3000;
+/** More than all that an agent is told of a failed gate. */
+const LONGEST_TEXT = 6000;
 
 interface Watch {
   name: string;
@@ -70,5 +73,6 @@ export class Feed {
 /** A replacer for JSON that shortens long texts, and takes out characters that could reorder the words around them. */
 export function fitForPage(key: string, value: unknown): unknown {
   if (typeof value !== "string" || key === "watch") return value;
-  return cutMiddle(value, LONGEST_TEXT).replace(/[^\n\t]+/g, printable);
+  const cut = key === "output" ? keepFailingLines : cutMiddle;
+  return cut(value, LONGEST_TEXT).replace(/[^\n\t]+/g, printable);
 }

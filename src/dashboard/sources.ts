@@ -10,8 +10,8 @@ export interface Sources extends Records {
   master: MasterClient;
   /** The owner of the token that this clone shows its team master, if it has joined a team. */
   tokenOwner(): Promise<TokenOwner | undefined>;
-  /** The search of `tether concepts`. */
-  concepts(text: string): Promise<Concept[]>;
+  /** All the concepts, as the master lists them for `tether concepts`. */
+  concepts(): Promise<Concept[]>;
   /** The names of the agents that `tether wrap` knows. */
   agents(): Promise<readonly string[]>;
   lander: Lander;

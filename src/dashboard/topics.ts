@@ -2,9 +2,11 @@
 import { basename } from "node:path";
 import { mainCheckout } from "../system/workspace.ts";
 import type { Sources } from "./sources.ts";
-import { readConcepts, readTimeline, readWork } from "./topics/coordination.ts";
+import { readConcepts } from "./topics/concepts.ts";
 import { readContext, readMemories, readMemory, readThread, readThreads } from "./topics/memory.ts";
 import { readJobs, readSession, readSessions, readStats } from "./topics/sessions.ts";
+import { readTimeline } from "./topics/timeline.ts";
+import { readWork } from "./topics/work.ts";
 import type { Topic, Views } from "./views.ts";
 
 interface Reader<View> {
@@ -25,7 +27,7 @@ export const TOPICS: { [T in Topic]: Reader<Views[T]> } = {
   work: { ...FROM_MASTER, read: readWork },
   landing: { ...LOCAL, read: ({ lander }, id) => lander.runOf(id) },
   timeline: { ...FROM_MASTER, read: readTimeline },
-  concepts: { ...FROM_FILES, read: readConcepts },
+  concepts: { ...FROM_MASTER, read: readConcepts },
   sessions: { ...LOCAL, read: readSessions },
   session: { ...LOCAL, read: readSession },
   threads: { ...LOCAL, read: readThreads },

@@ -17,7 +17,7 @@ import type { Job } from "../store/job-store.ts";
 import type { Evidence, RecordedStep, SessionMessage } from "../store/record.ts";
 import type { LandRun } from "./lander.ts";
 
-/** All that a page can watch. `landing`, `session`, `thread` and `memory` take an id, and `concepts` a text to look for. */
+/** All that a page can watch. `landing`, `session`, `thread` and `memory` take an id, and `concepts` and `sessions` a text to look for. */
 export interface Views {
   project: { name: string };
   work: PartialList<WorkRow> & {
@@ -25,11 +25,13 @@ export interface Views {
     queue: PartialList<EntryView>;
   };
   landing: LandRun;
-  timeline: { lanes: PartialList<Lane>; log: PartialList<LogLine> };
-  concepts: PartialList<Concept>;
-  sessions: PartialList<SessionSummary>;
+  /** `earlier` has the entries of the lanes that are older than all of `log`. */
+  timeline: { lanes: PartialList<Lane>; log: PartialList<LogLine>; earlier: LogLine[] };
+  concepts: PartialList<ConceptRow>;
+  sessions: PartialList<SessionSummary & { gates: keyof typeof GATE_MARKS | null }>;
   session: {
     summary: SessionSummary;
+    threads: string[];
     happenings: PartialList<SessionEntry>;
     gates: PartialList<Evidence>;
     episodes: PartialList<EpisodeWithNotes>;
@@ -63,14 +65,33 @@ export interface PartialList<T> {
 export interface WorkRow extends IntentView, MergeState {
   /** Whether to show its buttons: not for a teammate's, unless the token is an admin's. The master still decides. */
   mayOverride: boolean;
+  /** Whether it has finished work in this clone that is not in the queue. `tether land` still decides. */
+  mayLand: boolean;
+  replanEndsIt: boolean;
+  /** The number of its conflicts, which may be more than are sent. */
+  waitsFor: number;
+  /** Sent back with an override, which is refused if the intent has since come to stand otherwise. */
+  standing: string;
 }
+
+export interface ConceptRow extends Pick<Concept, "name" | "kind" | "files"> {
+  /** Its symbols that match the search. */
+  matches: string[];
+  /** Null while the master cannot say. */
+  claimants: PartialList<
+    Pick<IntentView, "id" | "state" | "summary" | "agent" | "developer" | "branch" | "worktree">
+  > | null;
+}
+
+/** The marks of a session in which a gate has failed. */
+export const GATE_MARKS = { failing: "gate failed", mended: "gate failed, then passed" };
 
 export type LogLine = Omit<NumberedLogEntry, "detail" | "hash">;
 
 /** One intent's row in the timeline: its states over time. */
 export interface Lane {
   intent: string;
-  /** Its plan's summary. Null if the intent has ended, and its plan is older than the entries that were read. */
+  /** Its plan's summary. Null if no entry has it. */
   summary: string | null;
   who: string | null;
   spans: LaneSpan[];

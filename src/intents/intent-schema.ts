@@ -40,6 +40,8 @@ export const claimantSchema = z.object({
   waitsForMerge: z.boolean().default(false),
   /** Its `unmerged` setting is `sync`. */
   syncs: z.boolean().default(false),
+  /** Its command starts only once the plan that its user gave is granted. */
+  startsOnPlan: z.boolean().optional(),
 });
 export type Claimant = z.infer<typeof claimantSchema>;
 

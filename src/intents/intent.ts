@@ -38,6 +38,11 @@ export function isGranted(intent: Intent): boolean {
   return intent.state === "active" || intent.request?.stateIfWithdrawn === "active";
 }
 
+/** Whether a refusal of its request ends its command: no agent is running yet that could plan again. */
+export function endsIfRefused(intent: Intent): boolean {
+  return intent.startsOnPlan === true && intent.request?.stateIfWithdrawn === "abandoned";
+}
+
 /** Whether it has finished work that has not landed. That stays so while it waits to carry on. */
 export function isUnmerged(intent: Intent): boolean {
   return intent.state === "unmerged" || intent.request?.stateIfWithdrawn === "unmerged";

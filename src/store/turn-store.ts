@@ -107,6 +107,21 @@ export class TurnStore {
       .all(sessionId);
   }
 
+  /** By session, for those in which a gate has failed: whether the last to run did. A pipeline's are its stages'. */
+  failedGates(): Map<string, "failing" | "mended"> {
+    const rows = this.database
+      .prepare<[], [string, "failing" | "mended"]>(`
+        SELECT owner, iif(latest = (
+          SELECT max(id) FROM evidence
+          WHERE session_id IN (SELECT id FROM sessions WHERE id = owner OR root_id = owner)), 'failing', 'mended')
+        FROM (
+          SELECT coalesce(root_id, session_id) AS owner, max(evidence.id) AS latest
+          FROM evidence JOIN sessions ON sessions.id = session_id WHERE outcome != 'passed' GROUP BY owner)`)
+      .raw()
+      .all();
+    return new Map(rows);
+  }
+
   private selectMessages(where: string, sessionId: string): SessionMessage[] {
     return this.database
       .prepare<[string], SessionMessage>(

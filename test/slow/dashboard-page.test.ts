@@ -1,13 +1,14 @@
 // The page in real Chromium, served by the built command.
 import fs from "node:fs";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { blank } from "../../src/intents/intent-states.ts";
-import { newSandbox, reaches, SIGN_IN, startColleague, startCommand } from "../support/acting.ts";
+import { logOf, newSandbox, reaches, SIGN_IN, startColleague, startCommand } from "../support/acting.ts";
 import { launchBrowser, openPage } from "../support/browser.ts";
-import { joinMaster, playBusyScene, SHOP } from "../support/dashboard/busy-scene.ts";
+import { playBusyScene, SHOP } from "../support/dashboard/busy-scene.ts";
+import { CROWDED, LONG_COMMAND, playCrowdedScene } from "../support/dashboard/crowded-scene.ts";
 import { show, startDashboard, VIEWS } from "../support/dashboard/dashboard.ts";
 import { replaceMaster } from "../support/fake-master.ts";
-import { PROJECT } from "../support/sandbox.mjs";
+import { PROJECT, Sandbox } from "../support/sandbox.mjs";
 import { FLOOR, openShop } from "../support/shop.ts";
 import { startTeam } from "../support/team-master.ts";
 
@@ -17,10 +18,10 @@ beforeAll(async () => {
 });
 afterAll(() => browser?.close());
 
-async function visit(sandbox, options = {}) {
+async function visit(sandbox, options = {}, whenDone = onTestFinished) {
   const dashboard = await startDashboard(sandbox);
   const { page, faults, close } = await openPage(browser, dashboard.url, options);
-  onTestFinished(close);
+  whenDone(close);
   const text = (selector = "main") => page.locator(selector).first().innerText();
   const shows = (wanted, selector = "main") => expect.poll(() => text(selector)).toMatch(wanted);
   const focused = () =>
@@ -29,7 +30,13 @@ async function visit(sandbox, options = {}) {
 }
 
 const button = (page, name) => page.getByRole("button", { name, exact: true });
-const overflows = (page) => page.evaluate(() => document.documentElement.scrollWidth > innerWidth);
+/** Whether the page, or any panel in it, can be scrolled sideways. */
+const overflows = (page) =>
+  page.evaluate(() =>
+    [...document.querySelectorAll("html, .scrolls, .panel")].some(
+      (each) => each.scrollWidth > each.clientWidth,
+    ),
+  );
 
 async function hold(sandbox) {
   await startColleague(sandbox);
@@ -69,15 +76,6 @@ test("a hold appears with no reload, and the button releases it once confirmed",
     .toEqual(["release", "continue", "submit"]);
   expect(await page.evaluate(() => window.isFirstLoad)).toBe(true);
   expect(faults).toEqual([]);
-});
-
-test("ages go on counting with no news, and after the view has been left and shown again", async () => {
-  const sandbox = newSandbox();
-  await startColleague(sandbox);
-  const { page, text } = await visit(sandbox);
-  for (const view of [VIEWS.at(-1), VIEWS[0]]) await show(page, view);
-  await page.clock.setFixedTime(Date.now() + 3 * 3_600_000);
-  await expect.poll(() => text("main time")).toBe("3 h");
 });
 
 test("the keyboard alone releases a hold, and keeps its place through updates", async () => {
@@ -125,22 +123,8 @@ test("the keyboard alone releases a hold, and keeps its place through updates", 
     .toEqual([expect.stringMatching(/signOut$/)]);
 });
 
-test("allow and replan reach the master, and the focus stays with the row", async () => {
-  const sandbox = newSandbox();
-  const { submit } = await joinMaster(sandbox);
-  for (const name of ["Holder", "Second", "Third"]) await submit(name, { changes: SIGN_IN.changes });
-  const { page, shows, focused } = await visit(sandbox);
-  await button(page, "Allow Second").click();
-  await shows("1 held");
-  expect(await focused()).toBe("Second");
-  await button(page, "Replan Third").click();
-  await shows("Nobody is waiting");
-  const overrides = (await sandbox.json(["log"])).filter(({ actor }) => actor === "user");
-  expect(overrides.map(({ event }) => event)).toEqual(["allow", "replan"]);
-});
-
 test("finished work lands once confirmed, and only once, and the queue says why other work did not", async () => {
-  const { sandbox, start, worktreeOf } = await openShop();
+  const { sandbox, start, gitOf } = await openShop();
   sandbox.setGitUser();
   sandbox.write("tether.yaml", "verify:\n  - sh gate.sh\n");
   sandbox.write("gate.sh", "! grep -r 'not so' src\n");
@@ -174,8 +158,12 @@ test("finished work lands once confirmed, and only once, and the queue says why 
   expect(faults).toEqual([]);
 
   await button(page, "Land C").click();
-  await shows("did not end well: stopped half way", "dialog");
-  fs.rmSync(`${worktreeOf("C")}/src/half.js`);
+  await shows(/did not end well: stopped half way.*1 to commit first/s, "dialog");
+  gitOf("C", "add", ".");
+  gitOf("C", "commit", "-m", "Half");
+  await shows(/c 1 file(?!.*to commit first)/s, "dialog");
+  // The page may not have heard yet.
+  await page.route("**/confirm", (route) => gitOf("C", "reset", "--hard", "HEAD~") && route.continue());
   await button(page, "Land").click();
   await shows(/Could not land: nothing was changed, as c has nothing/, ".outcome");
 });
@@ -258,36 +246,6 @@ test("the token leaves the address, outlasts a reload, and ends with its launch"
   expect(page.url()).toBe(bare);
 });
 
-test("a memory that is forgotten leaves the page", async () => {
-  const sandbox = newSandbox();
-  await sandbox.json(["mem", "pin", "a:b/c?d#e", "the old address"]);
-  const { page, shows, text } = await visit(sandbox);
-  await show(page, "Memories");
-  await shows("the old address", "article");
-  await sandbox.json(["mem", "pin", "newer", "stays"]);
-  await shows("newer: stays");
-  expect(await text("article")).toContain("the old address");
-  await sandbox.json(["mem", "forget", "a:b/c?d#e"]);
-  await shows("not remembered any more");
-  await expect.poll(() => text()).not.toContain("the old address");
-});
-
-test("a tab out of sight drops its stream, and catches up when it is back", async () => {
-  const sandbox = newSandbox();
-  const { page, shows } = await visit(sandbox);
-  // Headless Chromium never hides a tab.
-  const setHidden = (value) =>
-    page.evaluate((value) => {
-      Object.defineProperty(document, "hidden", { value, configurable: true });
-      document.dispatchEvent(new Event("visibilitychange"));
-    }, value);
-  await shows("Nobody is working here");
-  await Promise.all([page.waitForEvent("requestfailed"), setHidden(true)]);
-  await startColleague(sandbox);
-  await setHidden(false);
-  await shows("Rewrite sign-in");
-});
-
 test("the files that the package ships compile the page on first use", async () => {
   const install = newSandbox({ git: false, files: {} });
   const { files } = JSON.parse(fs.readFileSync(`${PROJECT}/package.json`, "utf8"));
@@ -324,7 +282,7 @@ test("with a team master it names people, has no buttons for theirs, and rides o
   await shows(/laptop.*Waits for\s+Rewrite sign-in\s+by .*\bci\b/s, ".intents");
   expect(
     await page.locator(".buttons button").evaluateAll((all) => all.map((each) => each.ariaLabel)),
-  ).toEqual(["Allow Harden sign-in", "Replan Harden sign-in", "Release Harden sign-in"]);
+  ).toEqual(["Allow Harden sign-in", "End to replan Harden sign-in", "Release Harden sign-in"]);
   await show(page, "Timeline");
   await shows(/submit\s+.*laptop.*submit\s+.*\bci\b/s, "table");
 
@@ -343,7 +301,7 @@ test("with a team master it names people, has no buttons for theirs, and rides o
   await expect.poll(() => waiter.stdout).toBe("started\n");
 });
 
-test("an admin's token has buttons for a teammate's work, and a refusal is shown", async () => {
+test("an admin's token has buttons for a teammate's work, and their release closes the question", async () => {
   const [sandbox, theirs] = [newSandbox(), newSandbox()];
   await joinAsTeam({ lead: sandbox, ci: theirs }, "lead");
   const { page, shows } = await visit(sandbox);
@@ -351,8 +309,8 @@ test("an admin's token has buttons for a teammate's work, and a refusal is shown
   await button(page, "Release Rewrite sign-in").click();
   const [{ id }] = (await theirs.json(["status"])).intents;
   await theirs.tether(["release", id]);
-  await button(page, "Release").click();
-  await shows(/Could not release “Rewrite sign-in”: .*already abandoned/, "[role=alert]");
+  await shows("“Rewrite sign-in” changed state", ".outcome");
+  expect(await page.locator("dialog").count()).toBe(0);
 });
 
 /** Each but the first waits for the first, and behind all before it. */
@@ -401,4 +359,255 @@ test("hundreds of waiters are counted in full, and drawn in part", async () => {
   expect(counts).toEqual([200, 21, 20]);
   await button(page, "Release Plan 0").waitFor();
   expect(faults).toEqual([]);
+});
+
+// These share one scene and one page, and run in order.
+describe("in a crowded clone", () => {
+  let [sandbox, scene, page, faults, text, shows, focused] = [];
+  beforeAll(async () => {
+    sandbox = new Sandbox({ files: CROWDED });
+    scene = await playCrowdedScene(sandbox);
+    ({ page, faults, text, shows, focused } = await visit(sandbox, {}, (close) => sandbox.onClose(close)));
+  });
+  afterAll(() => sandbox?.close());
+
+  const overrides = async () =>
+    (await logOf(sandbox))
+      .filter(({ actor }) => actor === "user")
+      .map(
+        ({ event, intent }) =>
+          `${event} ${Object.keys(scene.ids).find((name) => scene.ids[name] === intent)}`,
+      );
+  const search = (words) => page.getByRole("searchbox").fill(words);
+  const showsRows = (titles) =>
+    expect.poll(() => page.locator(".browser > nav .title").allInnerTexts()).toEqual(titles);
+  async function showSession(goal) {
+    await show(page, "Sessions");
+    await page.locator(".browser > nav > a", { hasText: goal }).click();
+    await shows(goal, "article h2");
+  }
+
+  test("at 400 px, holders, claimants and friction need no sideways scroll", async () => {
+    await page.setViewportSize({ width: 400, height: 800 });
+    for (const [view, answer] of [
+      ["Work", page.locator(".node", { hasText: "Holder" }).first()],
+      ["Concepts", page.getByRole("link", { name: "Method" })],
+      ["Stats", page.getByLabel("Friction by model").locator("[data-heading='gate fail']")],
+    ]) {
+      await show(page, view);
+      await expect.poll(() => overflows(page)).toBe(false);
+      const { x, width } = await answer.boundingBox();
+      expect([view, x >= 0 && x + width <= 400]).toEqual([view, true]);
+    }
+    await page.setViewportSize({ width: 1280, height: 800 });
+  });
+
+  test("Stats has every figure that the command prints", async () => {
+    const printed = (await sandbox.tether(["stats"])).stdout;
+    await show(page, "Stats");
+    await shows(/Total tokens.*The pass rate leaves out 1 unfinished run\./s);
+    const cells = async (table) =>
+      page.getByRole("table", { name: table, exact: true }).locator("td").allInnerTexts();
+    const [models, friction] = printed.match(/^openai\/scripted.*/gm).map((row) => row.split(/ +/).sort());
+    expect([(await cells("Models")).sort(), (await cells("Friction by model")).sort()]).toEqual([
+      models,
+      friction,
+    ]);
+    expect((await cells("Friction by command")).slice(0, 2)).toEqual(
+      /^gate .*/m.exec(printed)[0].split(/ {2,}/).slice(0, 2),
+    );
+  });
+
+  test("a method or path#Symbol is found, with who claims it: by a folder, among many, or by its name alone", async () => {
+    await show(page, "Concepts");
+    for (const [words, row] of [
+      ["openMenu", /^web\.openMenu.*Folder\s+active\s+codex.*no-web/s],
+      ["lib/steps.js#step40", /^steps\.step40.*Many/s],
+      ["serialize", /^reply\.Reply.*lib\/reply.js#Reply.serialize.*Method/s],
+    ]) {
+      await search(words);
+      await expect.poll(() => page.locator("tbody tr").allInnerTexts()).toEqual([expect.stringMatching(row)]);
+    }
+    await page.getByRole("link", { name: "Method" }).click();
+    await expect.poll(focused).toBe("Method");
+    await page.goBack();
+    await expect.poll(() => page.getByRole("searchbox").inputValue()).toBe("serialize");
+  });
+
+  test("the 25th of 60 tests is seen to fail: on the page, by `read --full` and by the agent", async () => {
+    const FAILURE = /not ok 25 - case 25 rounds.*19\.998/s;
+    await showSession("Round tax");
+    await page.getByLabel("Gates").locator("summary").click();
+    await shows(FAILURE, "[aria-label=Gates] pre");
+    expect(scene.model.requests.at(-1).news).toMatch(FAILURE);
+    const [{ id }] = await sandbox.json(["list"]);
+    const { stdout } = await sandbox.tether(["read", "--full", id]);
+    expect(stdout).toMatch(FAILURE);
+    expect(new Set(stdout.match(/ok \d+ - case/g)).size).toBe(60);
+  });
+
+  test("a long command is whole, and a list that is cut says so", async () => {
+    await showSession("Round tax");
+    const command = page.locator("summary code", { hasText: LONG_COMMAND });
+    expect(await command.evaluate((code) => code.scrollHeight - code.clientHeight)).toBe(0);
+    await showSession("Old task 0");
+    await shows(/These are the last 30\. Earlier ones are in tether read --full/, "[aria-label=Gates]");
+  });
+
+  test("sessions are filtered, marked for a failed gate, and linked to their thread", async () => {
+    await show(page, "Sessions");
+    await search("gate failed");
+    await showsRows(["Round tax to cents", "Old task 0"]);
+    expect(await page.locator(".browser > nav .badge").allInnerTexts()).toEqual([
+      "gate failed",
+      "gate failed, then passed",
+    ]);
+    await search("CODEX 17");
+    await showsRows(["Old task 17"]);
+    await page.reload();
+    await showsRows(["Old task 17"]);
+    await showSession("Round tax");
+    await page
+      .locator("article header")
+      .getByRole("link", { name: /^thread/ })
+      .click();
+    await shows("Threads", "h1");
+    await shows("Round tax", "article h2");
+  });
+
+  test("a note that is forgotten leaves the page, and is said to be forgotten where it was shown", async () => {
+    await show(page, "Memories");
+    await page.locator(".browser > nav > a", { hasText: "a:b/c?d#e" }).click();
+    await shows("whole cents", "article");
+    await sandbox.json(["mem", "pin", "newer", "stays"]);
+    await shows("newer: stays");
+    expect(await text("article")).toContain("whole cents");
+    await sandbox.json(["mem", "forget", "a:b/c?d#e"]);
+    await shows("not remembered any more");
+    await expect.poll(() => text()).not.toContain("whole cents");
+    await show(page, "Context");
+    await shows("1 note that was shown has since been forgotten.");
+    expect(await text()).not.toMatch(/No notes were shown|whole cents/);
+  });
+
+  test("the arrows work in a new view, old dates are dates, and a reload or Back keeps the place", async () => {
+    await page.keyboard.press("4");
+    await shows("Round tax", "article h2");
+    await page.keyboard.press("ArrowDown");
+    await shows("Old task 29", "article h2");
+    expect(await text("[data-row][aria-current] time")).toMatch(/^Jun 1[56], 2020$/);
+
+    await showSession("Old task 0");
+    await page.locator("article summary").last().click();
+    const place = () =>
+      page.evaluate(() => {
+        const row = document.querySelector("[data-row][aria-current]")?.getBoundingClientRect();
+        return {
+          top: scrollY,
+          open: document.querySelectorAll("details[open]").length,
+          isRowSeen: row?.top < innerHeight,
+        };
+      });
+    const before = await place();
+    expect(before).toEqual({ top: expect.toSatisfy((top) => top > 0), open: 1, isRowSeen: true });
+    await page.keyboard.press("2");
+    await button(page, "24 h").click();
+    await page.reload();
+    await shows("24 h", "[aria-pressed=true]");
+    await page.goBack();
+    await expect.poll(place).toEqual(before);
+    await page.reload();
+    await expect.poll(place).toEqual(before);
+  });
+
+  test("a double click overrides one agent, however slow it is", async () => {
+    // With no graph, a row that goes leaves its very place to the next.
+    await show(page, "Work");
+    await page
+      .locator("section", { has: page.locator(".graph") })
+      .evaluate((graph) => graph.setAttribute("hidden", ""));
+    await button(page, "Replan First").dblclick();
+    await shows("4 held");
+
+    const replan = button(page, "Replan Second");
+    await replan.scrollIntoViewIfNeeded();
+    // The second click comes once the next row has moved up, and counts as a first.
+    await replan.evaluate((first) => {
+      const { x, y } = first.getBoundingClientRect();
+      const moves = new MutationObserver(() => {
+        if (first.isConnected) return;
+        moves.disconnect();
+        const next = document.elementFromPoint(x + 8, y + 8);
+        window.secondClickHit = next.ariaLabel;
+        next.dispatchEvent(new MouseEvent("click", { bubbles: true, detail: 1 }));
+      });
+      moves.observe(document.body, { subtree: true, childList: true });
+    });
+    await replan.click();
+    await expect.poll(() => page.evaluate(() => window.secondClickHit)).toBe("Replan Third");
+
+    await button(page, "Allow Fourth").dblclick();
+    await shows("2 held");
+    expect(await focused()).toBe("Fourth");
+    expect(await overrides()).toEqual(["replan First", "replan Second", "allow Fourth"]);
+  });
+
+  test("Release does nothing to an intent that has changed state since it was asked about", async () => {
+    await button(page, "Release Third").click();
+    await shows("Its wait is cancelled", "dialog");
+    await scene.master.request("allow", { idPrefix: scene.ids.Third });
+    await shows("“Third” changed state", ".outcome");
+    expect(await page.locator("dialog").count()).toBe(0);
+
+    // The page may not have heard yet.
+    await page.route("**/release?*", async (route) => {
+      await scene.master.request("end", { intent: scene.ids.Many, ending: "finished" });
+      await route.continue();
+    });
+    await button(page, "Release Many").click();
+    await button(page, "Release").click();
+    await shows(/Could not release “Many”: it has changed since the page showed it/, "[role=alert]");
+    await page.unrouteAll();
+    expect((await overrides()).filter((each) => each.startsWith("release"))).toEqual([]);
+    expect(faults.splice(0)).toEqual([expect.stringContaining("400")]);
+  });
+
+  test("the button that would end a plain command says so", async () => {
+    const command = startCommand(sandbox, SIGN_IN);
+    await button(page, "End to replan Harden sign-in").click();
+    await shows("Ended “Harden sign-in”. Run it again with another plan.", ".outcome");
+    expect(await command.ended).toMatchObject({ code: 75, stdout: "" });
+  });
+
+  test("a tab out of sight drops its stream, and catches up when it is back", async () => {
+    // Headless Chromium never hides a tab.
+    const setHidden = (value) =>
+      page.evaluate((value) => {
+        Object.defineProperty(document, "hidden", { value, configurable: true });
+        document.dispatchEvent(new Event("visibilitychange"));
+      }, value);
+    await Promise.all([page.waitForEvent("requestfailed"), setHidden(true)]);
+    const intent = await scene.submit("Chatty", { changes: ["src/store.js"] });
+    // Its entries leave all the others' behind the last 500.
+    for (let run = 0; run < 500; run++)
+      await scene.master.request("gatesRan", { intent, gates: run % 2 ? "passed" : "failed" });
+    await setHidden(false);
+    await shows("Chatty");
+  });
+
+  test("a hold that is older than the last 500 entries has its true length, and ages go on counting", async () => {
+    const log = await logOf(sandbox);
+    const hold = log.findIndex(({ intent, event }) => intent === scene.ids.Fifth && event === "hold");
+    expect(log.length - hold).toBeGreaterThan(500);
+    await show(page, "Timeline");
+    // A millisecond less would read "120 min".
+    await page.clock.setFixedTime(log[hold].at + 7_199_500);
+    await button(page, "All").click();
+    await shows(/Fifth\s+held 2 h/, ".chart");
+    await shows("Holder", ".chart");
+    await show(page, "Work");
+    await page.clock.setFixedTime(log[hold].at + 13_487 * 3_600_000);
+    await shows("562 days", "[aria-label=Fifth] time");
+    expect(faults).toEqual([]);
+  });
 });

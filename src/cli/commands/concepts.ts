@@ -24,7 +24,7 @@ export function declare(program: Command): void {
   addJsonCommand(
     concepts,
     "list [text]",
-    "list them, or those whose name or files contain the text",
+    "list them, or those whose name, files or symbols contain the text",
     "concepts list auth",
     { isDefault: true },
   ).action(list);
@@ -50,7 +50,9 @@ function list(text: string | undefined, options: OutputOptions): Promise<void> {
     const concepts = await searchConcepts(master, workspace, text ?? "");
     print(options, concepts, () => {
       if (concepts.length === 0)
-        return [text ? `No concept's name or files contain "${text}".` : "There are no files here yet."];
+        return [
+          text ? `No concept's name, files or symbols contain "${text}".` : "There are no files here yet.",
+        ];
       const rows = concepts.map(({ name, kind, files }) => [name, kind, listSome(files, 3)]);
       return alignColumns([["CONCEPT", "KIND", "FILES"], ...rows]);
     });

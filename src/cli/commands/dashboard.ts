@@ -7,7 +7,7 @@ import type { TokenOwner } from "../../intents/origin.ts";
 import type { MasterClient } from "../../protocol/client.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
 import { tellUser } from "../../system/stdio.ts";
-import { searchConcepts } from "../concept-search.ts";
+import { fetchConcepts } from "../concept-search.ts";
 import { addCommand, parsePort } from "../declarations.ts";
 import { knownAgents } from "../known-agents.ts";
 import { stopSignal } from "../stop-signal.ts";
@@ -33,7 +33,7 @@ async function dashboard({ port = 0, open }: { port?: number; open?: boolean }):
   const stopped = once(stopSignal(), "abort");
   await withMaster((master, workspace) =>
     withRecords(workspace.worktree, async (records) => {
-      const concepts: Sources["concepts"] = (text) => searchConcepts(master, workspace, text);
+      const concepts: Sources["concepts"] = () => fetchConcepts(master, workspace);
       const lander = new Lander(workspace.worktree);
       const { url, oneTimeUrl, close } = await serveDashboard(
         { ...records, master, tokenOwner: tokenOwnerReader(master), concepts, agents: knownAgents, lander },

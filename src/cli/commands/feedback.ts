@@ -2,7 +2,7 @@ import { Argument, type Command } from "commander";
 import { TetherError } from "../../core/errors.ts";
 import { oneLine, shortId } from "../../core/text.ts";
 import { type Records, withRecords } from "../../harness/records.ts";
-import type { Showing } from "../../memory/episodes/episode.ts";
+import { describeForgotten, type Showing } from "../../memory/episodes/episode.ts";
 import { type EpisodeWithNotes, episodesNamed, recentEpisodes } from "../../memory/episodes/feedback.ts";
 import type { Effect } from "../../memory/recall/context-items.ts";
 import { EpisodeStore } from "../../memory/sqlite/episode-store.ts";
@@ -96,14 +96,22 @@ function jsonOf({
   };
 }
 
-function linesOf({ id, sessionId, threadId, prompt, outcome, reason, shown }: EpisodeWithNotes): string[] {
+function linesOf({
+  id,
+  sessionId,
+  threadId,
+  prompt,
+  outcome,
+  reason,
+  shown,
+  forgotten,
+}: EpisodeWithNotes): string[] {
+  const notes = [...alignColumns(shown.map(rowOf)), ...(forgotten > 0 ? [describeForgotten(forgotten)] : [])];
   const links = `session ${shortId(sessionId)}${threadId ? `, thread ${shortId(threadId)}` : ""}`;
   return [
     `${shortId(id)}  ${outcome ? `${outcome} (${reason})` : "active"}  ${links}`,
     `  > ${oneLine(prompt, LINE_LENGTH)}`,
-    ...(shown.length > 0 ? alignColumns(shown.map(rowOf)) : ["no notes were shown"]).map(
-      (line) => `  ${line}`,
-    ),
+    ...(notes.length > 0 ? notes : ["no notes were shown"]).map((line) => `  ${line}`),
   ];
 }
 

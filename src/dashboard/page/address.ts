@@ -4,8 +4,10 @@ import { useLayoutEffect, useState } from "preact/hooks";
 export interface PageAddress {
   token: string | null;
   view: string;
-  /** What is chosen in the view: an id, a search, or nothing. */
+  /** What is chosen in the view: an id, or nothing. */
   choice: string;
+  /** What narrows the view: a search, a time range, or nothing. */
+  filter: string;
 }
 
 export function useAddress(): PageAddress {
@@ -18,8 +20,9 @@ export function useAddress(): PageAddress {
   return address;
 }
 
-export function linkTo(view: string, choice = ""): string {
-  return `#${view}${choice && `?${new URLSearchParams({ at: choice })}`}`;
+export function linkTo(view: string, choice = "", filter = ""): string {
+  const query = String(new URLSearchParams({ ...(filter && { filter }), ...(choice && { at: choice }) }));
+  return `#${view}${query && `?${query}`}`;
 }
 
 /** Reads the fragment. A token in it moves to the tab's storage, which outlasts a reload and no other port can read. */
@@ -30,5 +33,6 @@ function readAddress(): PageAddress {
     history.replaceState(null, "", "/");
   }
   const [view = "", query] = location.hash.slice(1).split("?");
-  return { token: sessionStorage.getItem("token"), view, choice: new URLSearchParams(query).get("at") ?? "" };
+  const { at: choice = "", filter = "" } = Object.fromEntries(new URLSearchParams(query));
+  return { token: sessionStorage.getItem("token"), view, choice, filter };
 }

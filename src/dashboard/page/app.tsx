@@ -1,18 +1,23 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { linkTo, useAddress } from "./address.ts";
-import { useLastingFocus, useShortcuts } from "./keyboard.ts";
+import { useLastingFocus, useRowKeys, useShortcuts } from "./keyboard.ts";
 import { type LinkState, type Live, useLive } from "./live.ts";
 import { PAGES, type Page } from "./pages.ts";
 import { Empty, Problem } from "./parts/states.tsx";
+import { useLastingPlace } from "./place.ts";
+import { useAimedClicks } from "./pointer.ts";
 
 export function App(): JSX.Element {
-  const { token, view, choice } = useAddress();
+  const { token, view, choice, filter } = useAddress();
   const page = PAGES.find(({ name }) => name.toLowerCase() === view) ?? PAGES[0];
-  const live = useLive(token, ["project", "work", "jobs", ...page.watches(choice)]);
+  const live = useLive(token, ["project", "work", "jobs", ...page.watches(choice, filter)]);
   const project = live.read("project").view?.name;
   useLastingFocus();
+  useLastingPlace(linkTo(page.name, choice, filter));
   useShortcuts();
+  useRowKeys();
+  useAimedClicks();
   useEffect(() => {
     document.title = [page.name, project, "tether"].filter(Boolean).join(" · ");
   }, [page, project]);
@@ -35,7 +40,7 @@ export function App(): JSX.Element {
             text="`tether dashboard` has stopped, so this may be out of date. Run it again, and open the address that it prints."
           />
         )}
-        <page.View live={live} choice={choice} />
+        <page.View live={live} choice={choice} filter={filter} />
       </main>
     </div>
   );

@@ -27,3 +27,27 @@ export function useShortcuts(): void {
     return () => removeEventListener("keydown", press);
   }, []);
 }
+
+const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, j: 1, k: -1 };
+
+/** Makes the arrows, and `j` and `k`, move through the view's `data-row` elements, wherever the focus is. */
+export function useRowKeys(): void {
+  useLayoutEffect(() => {
+    const press = (event: KeyboardEvent): void => {
+      const { key, target, ctrlKey, metaKey, altKey, shiftKey } = event;
+      const step = STEPS[key];
+      if (!step || ctrlKey || metaKey || altKey || shiftKey || !(target instanceof Element)) return;
+      // In a detail the arrows scroll, and in a field the letters are typed.
+      if (target.closest(key.startsWith("Arrow") ? "dialog, article" : "dialog, input")) return;
+      const rows = [...document.querySelectorAll<HTMLElement>("[data-row]")];
+      const current = target.closest<HTMLElement>("[data-row]") ?? rows.find((row) => row.ariaCurrent);
+      const next = current ? rows[rows.indexOf(current) + step] : rows[0];
+      if (!next) return;
+      event.preventDefault();
+      next.focus();
+      if (next instanceof HTMLAnchorElement) location.replace(next.href);
+    };
+    addEventListener("keydown", press);
+    return () => removeEventListener("keydown", press);
+  }, []);
+}

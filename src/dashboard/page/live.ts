@@ -2,7 +2,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { readServerSentEvents } from "../../core/server-sent-events.ts";
 import type { LandPreview, LandRun } from "../lander.ts";
-import type { Override, Topic, TopicUpdate, Views } from "../views.ts";
+import type { Override, Topic, TopicUpdate, Views, WorkRow } from "../views.ts";
 
 const RETRY_MS = 1500;
 /** The views that stay on show when a read fails, as a master comes back. A forgotten memory must not stay. */
@@ -20,7 +20,7 @@ export interface Live {
   link: LinkState;
   read<T extends Topic>(topic: T, argument?: string): TopicReading<Views[T]>;
   /** Sends an override. Throws the master's reason if it refuses. */
-  override(action: Override, intent: string): Promise<void>;
+  override(action: Override, intent: Pick<WorkRow, "id" | "standing">): Promise<void>;
   /** The dry run of landing an id or a branch; with none, all finished work. */
   previewLanding(work: string | undefined): Promise<LandPreview>;
   /** Starts a landing, which `landing` then follows. */
@@ -64,8 +64,11 @@ export function useLive(token: string | null, topics: string[]): Live {
     link,
     read: <T extends Topic>(topic: T, argument?: string) =>
       (readings[watchOf(topic, argument)] ?? {}) as TopicReading<Views[T]>,
-    async override(action, intent) {
-      await post(token, `/api/intents/${encodeURIComponent(intent)}/${action}`);
+    async override(action, { id, standing }) {
+      await post(
+        token,
+        `/api/intents/${encodeURIComponent(id)}/${action}?${new URLSearchParams({ standing })}`,
+      );
     },
     async previewLanding(work) {
       const query = work === undefined ? "" : `?${new URLSearchParams({ work })}`;

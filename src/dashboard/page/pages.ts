@@ -15,6 +15,7 @@ import { WorkPage } from "./views/work.tsx";
 export interface PageProps {
   live: Live;
   choice: string;
+  filter: string;
 }
 
 export interface Page {
@@ -22,11 +23,13 @@ export interface Page {
   about: string;
   View(props: PageProps): JSX.Element;
   /** The topics that it watches, besides the project, its work and its jobs, which every page does. */
-  watches(choice: string): string[];
+  watches(choice: string, filter: string): string[];
 }
 
-const listAnd = (list: Topic, detail: Topic) => (choice: string) =>
-  choice ? [list, watchOf(detail, choice)] : [list];
+const listAnd = (list: Topic, detail: Topic) => (choice: string, filter: string) => [
+  watchOf(list, filter),
+  ...(choice ? [watchOf(detail, choice)] : []),
+];
 
 export const PAGES: [Page, ...Page[]] = [
   {
@@ -45,7 +48,7 @@ export const PAGES: [Page, ...Page[]] = [
     name: "Concepts",
     about: "The units of code that a plan can claim",
     View: ConceptsPage,
-    watches: (text) => [watchOf("concepts", text)],
+    watches: (_choice, filter) => [watchOf("concepts", filter)],
   },
   {
     name: "Sessions",

@@ -1,17 +1,11 @@
-// Turns the log's latest entries into the lanes of a timeline.
+// Turns the log's entries into the lanes of a timeline.
 import type { IntentView } from "../../intents/intent-view.ts";
 import { NO_INTENT } from "../../intents/log/entry.ts";
 import type { Lane, LaneSpan, LogLine } from "../views.ts";
 
-/** A lane for each intent, in the order in which they began. One that is older than all of `log` comes from `current`. */
+/** A lane for each intent, in the order in which they began. `current` has the latest words for those that count. */
 export function lanesOf(log: LogLine[], current: IntentView[]): Lane[] {
-  const logged = new Set(log.map(({ intent }) => intent));
   const lanes = new Map<string, Lane>();
-  for (const { id, state, idle } of current.filter((intent) => !logged.has(intent.id))) {
-    const lane = blankLane(id);
-    if (log[0]) enter(lane, idle && state === "active" ? "idle" : state, log[0].at);
-    lanes.set(id, lane);
-  }
   for (const line of log.filter(({ state }) => state !== NO_INTENT)) {
     const lane = lanes.get(line.intent) ?? blankLane(line.intent);
     lanes.set(line.intent, lane);

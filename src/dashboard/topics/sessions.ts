@@ -1,25 +1,42 @@
 // The views of sessions, and of what they cost.
 
+import { basename } from "node:path";
 import { gatherStats } from "../../harness/stats/stats.ts";
 import { summaryOf } from "../../harness/summary.ts";
 import { episodesNamed } from "../../memory/episodes/feedback.ts";
+import { ThreadStore } from "../../memory/sqlite/thread-store.ts";
 import { spendingOf } from "../../memory/synthesis/spending.ts";
 import { JobStore } from "../../store/job-store.ts";
 import type { RecordedStep, SessionMessage, SessionRecord } from "../../store/record.ts";
 import type { SessionStore } from "../../store/session-store.ts";
 import { loadUserSettings } from "../../system/settings/settings.ts";
 import type { Sources } from "../sources.ts";
-import type { SessionEntry, Views } from "../views.ts";
+import { GATE_MARKS, type SessionEntry, type Views } from "../views.ts";
 import { first, last, MOST_PARTS, MOST_ROWS } from "./bounds.ts";
 
-export function readSessions({ sessions }: Sources): Views["sessions"] {
-  return first(sessions.list(MOST_ROWS + 1).map((session) => summaryOf(sessions, session)));
+/** The latest sessions that have every word of the filter, in any order and case. */
+export function readSessions({ sessions }: Sources, filter: string): Views["sessions"] {
+  const words = filter.toLowerCase().match(/\S+/g) ?? [];
+  const failedGates = sessions.turns.failedGates();
+  const isWanted = ({ id, goal, kind, agent, model, skill, state, worktree }: SessionRecord): boolean => {
+    const gates = failedGates.get(id);
+    const facts = [goal, kind, agent, model, skill, state, basename(worktree), gates && GATE_MARKS[gates]];
+    const text = facts.join(" ").toLowerCase();
+    return words.every((word) => text.includes(word) || (word.length > 3 && id.startsWith(word)));
+  };
+  const latest = sessions.list(words.length > 0 ? Number.MAX_SAFE_INTEGER : MOST_ROWS + 1);
+  const { items, hasMore } = first(latest.filter(isWanted));
+  return {
+    items: items.map((each) => ({ ...summaryOf(sessions, each), gates: failedGates.get(each.id) ?? null })),
+    hasMore,
+  };
 }
 
 export function readSession({ database, sessions }: Sources, id: string): Views["session"] {
   const session = sessions.get(id);
   return {
     summary: summaryOf(sessions, session),
+    threads: new ThreadStore(database).idsOfSession(session.id),
     happenings: last(entriesOf(sessions, session)),
     gates: last(sessions.turns.evidenceOf(session.id), MOST_PARTS),
     episodes: last(episodesNamed(database, session.id), MOST_PARTS),

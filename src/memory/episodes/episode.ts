@@ -1,4 +1,5 @@
 // One task within a session, and what became of the notes that were shown during it.
+import { countOf } from "../../core/quantities.ts";
 import type { ContextItem, Effect } from "../recall/context-items.ts";
 
 export interface EpisodeEnding {
@@ -29,6 +30,10 @@ export interface EffectLabel {
 export interface Showing extends ShownItem, EffectLabel {
   episodeId: string;
   at: number;
+}
+
+export function describeForgotten(count: number): string {
+  return `${countOf(count, "note")} that ${count === 1 ? "was shown has" : "were shown have"} since been forgotten`;
 }
 
 /**

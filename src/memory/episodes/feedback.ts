@@ -8,11 +8,13 @@ import type { Episode, Showing } from "./episode.ts";
 
 export interface EpisodeWithNotes extends Episode {
   shown: Showing[];
+  /** How many more were shown, and have since been forgotten. */
+  forgotten: number;
 }
 
 export function recentEpisodes(database: Database, limit: number): EpisodeWithNotes[] {
   const store = new EpisodeStore(database);
-  return store.list(limit).map((episode) => ({ ...episode, shown: store.shownDuring(episode.id) }));
+  return store.list(limit).map((episode) => withNotes(store, episode));
 }
 
 /**
@@ -22,12 +24,9 @@ export function recentEpisodes(database: Database, limit: number): EpisodeWithNo
 export function episodesNamed(database: Database, written: string): EpisodeWithNotes[] {
   const store = new EpisodeStore(database);
   const name = written.trim();
-  const whole = (episode: Episode): EpisodeWithNotes => ({
-    ...episode,
-    shown: store.shownDuring(episode.id),
-  });
+  const whole = (episode: Episode): EpisodeWithNotes => withNotes(store, episode);
   const alone = (showing: Showing): EpisodeWithNotes[] =>
-    store.startingWith(showing.episodeId).map((episode) => ({ ...episode, shown: [showing] }));
+    store.startingWith(showing.episodeId).map((episode) => ({ ...episode, shown: [showing], forgotten: 0 }));
   // A key is given whole, so it comes before any id that merely starts with it.
   const ofPin = store.effectsOf("pin", name);
   if (ofPin.length > 0) return ofPin.flatMap(alone);
@@ -48,4 +47,8 @@ export function episodesNamed(database: Database, written: string): EpisodeWithN
       `"${name}" is no episode or session here, nor a note that an agent was shown. Run \`tether feedback\` to see them.`,
     );
   return [...(session ? store.ofSession(session.id) : episodes).map(whole), ...showings.flatMap(alone)];
+}
+
+function withNotes(store: EpisodeStore, episode: Episode): EpisodeWithNotes {
+  return { ...episode, shown: store.shownDuring(episode.id), forgotten: store.forgottenDuring(episode.id) };
 }

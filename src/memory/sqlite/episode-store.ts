@@ -98,6 +98,14 @@ export class EpisodeStore {
     return this.selectShown("episode_id = ?", episodeId);
   }
 
+  /** How many of the notes that were shown in it have since been forgotten. */
+  forgottenDuring(episodeId: string): number {
+    const count = this.database.prepare<[string], number>(
+      "SELECT forgotten_notes FROM episodes WHERE id = ?",
+    );
+    return count.pluck().get(episodeId) ?? 0;
+  }
+
   /** Each time that the item was shown, the oldest first. */
   effectsOf(kind: ShownItem["kind"], ref: string): Showing[] {
     return this.selectShown("kind = ? AND ref = ?", kind, ref);

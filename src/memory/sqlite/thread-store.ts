@@ -138,6 +138,17 @@ export class ThreadStore {
     );
   }
 
+  /** The ids of the threads that a session, or a pipeline's stages, worked on. */
+  idsOfSession(sessionId: string): string[] {
+    return this.database
+      .prepare<{ sessionId: string }, string>(`
+        WITH own AS (SELECT id FROM sessions WHERE id = :sessionId OR root_id = :sessionId)
+        SELECT thread_id FROM episodes WHERE thread_id IS NOT NULL AND session_id IN own
+        UNION SELECT threads.id FROM threads, json_each(record, '$.sessions') AS member WHERE member.value IN own`)
+      .pluck()
+      .all({ sessionId });
+  }
+
   /** The live sessions that are on a thread. One that waits for its user has no process, and is live all the same. */
   presences(exceptSession?: string): SessionOnThread[] {
     return this.database

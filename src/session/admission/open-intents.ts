@@ -27,7 +27,7 @@ export class OpenIntents {
   }
 
   openForUser(plan: Plan, id: string | undefined): IntentClient {
-    this.current = new VisitingIntent(this.parts, [plan], this.cwd, id);
+    this.current = new VisitingIntent({ ...this.parts, startsOnPlan: true }, [plan], this.cwd, id);
     return this.current;
   }
 

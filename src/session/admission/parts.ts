@@ -18,6 +18,8 @@ export interface AdmissionParts {
   agent: string;
   /** False for a plain command, which has no hooks to show its calls. */
   editsAreSeen: boolean;
+  /** The intent is for the user's own plan, which is granted before the command starts. */
+  startsOnPlan?: boolean;
   /** The wrapped command, with its arguments. */
   argv?: readonly string[];
   /** No user is there to answer, so whatever ends a turn ends the run. */

@@ -56,11 +56,12 @@ export class Proposals {
   }
 
   claimantAt({ worktree, branch }: Location): Claimant {
-    const { session, agent, settings, lineage, borrowsPlan } = this.parts;
+    const { session, agent, settings, lineage, borrowsPlan, startsOnPlan } = this.parts;
     const subagent = lineage ? { lineage, borrowsPlan: borrowsPlan?.() ?? false } : null;
     const { baseBranch, waitsForMerge, syncs } = settings;
     const { intent: id, owner } = this;
-    return { id, session, subagent, agent, worktree, branch, owner, baseBranch, waitsForMerge, syncs };
+    const terms = { baseBranch, waitsForMerge, syncs, ...(startsOnPlan && { startsOnPlan }) };
+    return { id, session, subagent, agent, worktree, branch, owner, ...terms };
   }
 
   private proposalOf(plans: PlanList, cwd: string, revision: number): Proposal {

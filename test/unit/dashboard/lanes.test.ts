@@ -28,16 +28,6 @@ test.each([
   expect(lanesOf(logOf(written), []).map(drawn)).toEqual([spans]);
 });
 
-test("an intent that is older than the entries has a lane through them all", () => {
-  const lanes = lanesOf(logOf("submit:pending continue:active"), [
-    { id: "old", state: "held", summary: "Old", developer: "laptop" },
-  ]);
-  expect(lanes.map((lane) => [lane.summary, lane.who, drawn(lane)])).toEqual([
-    ["Old", "laptop", "held 0-"],
-    ["Plan", "ci", "active 1-"],
-  ]);
-});
-
 test("whatever the log and its clock, spans never overlap or run backwards", () => {
   const entry = fc.record({
     intent: fc.constantFrom("a", "b"),

@@ -1,5 +1,8 @@
 // The block elements that views are built of: sections, lists and tables.
+
 import type { ComponentChildren, JSX } from "preact";
+import type { PartialList } from "../../views.ts";
+import { More } from "./states.tsx";
 
 export function Section({
   title,
@@ -21,21 +24,27 @@ export function Section({
   );
 }
 
-/** A titled list, or nothing if it is empty. */
+/** A titled list, or nothing if it is empty. Of one that was cut, it says so, and that the `rest` command has it all. */
 export function Entries<T>({
   title,
-  of,
   children,
-}: {
-  title: string;
-  of: T[];
-  children(item: T): ComponentChildren;
-}): JSX.Element | null {
-  if (of.length === 0) return null;
+  ...list
+}: { title: string; children(item: T): ComponentChildren } & (
+  | { of: T[] }
+  | { of: PartialList<T>; rest: string }
+)): JSX.Element | null {
+  const items = "rest" in list ? list.of.items : list.of;
+  if (items.length === 0) return null;
   return (
     <Section title={title}>
+      {"rest" in list && (
+        <More
+          of={list.of}
+          text={`These are the last ${items.length}. Earlier ones are in \`${list.rest}\`.`}
+        />
+      )}
       <ul class="entries">
-        {of.map((item, index) => (
+        {items.map((item, index) => (
           <li key={index}>{children(item)}</li>
         ))}
       </ul>
@@ -57,7 +66,7 @@ export function Table<Row>({
   columns: Column<Row>[];
 }): JSX.Element {
   return (
-    <div class="panel scrolls">
+    <div class="panel scrolls table">
       <table aria-label={label}>
         <thead>
           <tr>
@@ -72,7 +81,7 @@ export function Table<Row>({
           {rows.map((row) => (
             <tr key={keyOf(row)}>
               {columns.map(([heading, cell, style]) => (
-                <td key={heading} class={style}>
+                <td key={heading} class={style} data-heading={heading}>
                   {cell(row)}
                 </td>
               ))}
@@ -84,17 +93,19 @@ export function Table<Row>({
   );
 }
 
-/** A line that opens to show its output, if it has any. */
+/** A line that opens to show its output, if it has any. `name` tells it from the view's others, after a reload. */
 export function Expandable({
+  name,
   output,
   children,
 }: {
+  name: string;
   output: string;
   children: ComponentChildren;
 }): JSX.Element {
   if (!output.trim()) return <div class="fold line">{children}</div>;
   return (
-    <details class="fold">
+    <details class="fold" data-fold={name}>
       <summary class="line">{children}</summary>
       <pre>{output.trimEnd()}</pre>
     </details>

@@ -5,6 +5,8 @@ import { nameSet, shortId } from "../../../core/text.ts";
 import { linkTo } from "../address.ts";
 import { useNow } from "../clock.ts";
 
+const WEEK_MS = 7 * 86_400_000;
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const TONES = Object.entries({
   good: nameSet("active running passed verified helped continue resume testing"),
   warn: nameSet("held hold paused waiting_input queued nudge loop_stall broken interrupted red_base blocked"),
@@ -22,11 +24,22 @@ export function State({ is }: { is: string }): JSX.Element {
   return <span class={`state ${toneOf(is)}`}>{is.toLowerCase().replace("_", " ")}</span>;
 }
 
-export function Age({ of, suffix = " ago" }: { of: number | string; suffix?: string }): JSX.Element {
+/** When something happened: how long ago, or after a week, the date. */
+export function Age({ of }: { of: number | string }): JSX.Element {
   const then = new Date(of);
+  const age = useNow() - then.getTime();
+  return <Time at={then}>{age < WEEK_MS ? `${formatDuration(age)} ago` : DATE.format(then)}</Time>;
+}
+
+/** How long something has lasted. */
+export function Elapsed({ since }: { since: string }): JSX.Element {
+  return <Time at={new Date(since)}>{formatDuration(useNow() - Date.parse(since))}</Time>;
+}
+
+function Time({ at, children }: { at: Date; children: string }): JSX.Element {
   return (
-    <time dateTime={then.toISOString()} title={then.toString()}>
-      {formatDuration(useNow() - then.getTime()) + suffix}
+    <time dateTime={at.toISOString()} title={at.toString()}>
+      {children}
     </time>
   );
 }

@@ -1,25 +1,24 @@
 import type { JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
-import type { IntentView } from "../../../intents/intent-view.ts";
-import type { Concept } from "../../../registry/registry.ts";
+import type { ConceptRow } from "../../views.ts";
 import { linkTo } from "../address.ts";
 import type { PageProps } from "../pages.ts";
 import { Table } from "../parts/blocks.tsx";
+import { Search } from "../parts/search.tsx";
 import { Empty, Loaded, More } from "../parts/states.tsx";
-import { Names, toneOf } from "../parts/words.tsx";
+import { Who } from "../parts/who.tsx";
+import { Names, State, toneOf } from "../parts/words.tsx";
 
-const TYPING_MS = 200;
-
-export function ConceptsPage({ live, choice }: PageProps): JSX.Element {
-  const intents = live.read("work").view?.items ?? [];
+export function ConceptsPage({ live, filter }: PageProps): JSX.Element {
   return (
     <>
-      <Search text={choice} />
-      <Loaded from={live.read("concepts", choice)}>
+      <Search view="concepts" text={filter} hint="Search names, files and symbols" />
+      <Loaded from={live.read("concepts", filter)}>
         {(concepts) =>
           concepts.items.length === 0 ? (
             <Empty
-              title={choice ? "No concept's name or files contain that" : "There are no files here yet"}
+              title={
+                filter ? "No concept's name, files or symbols contain that" : "There are no files here yet"
+              }
               command="tether concepts add NAME PATH..."
             >
               Concepts are read from the repository's files and symbols. You can also declare one that spans
@@ -27,15 +26,19 @@ export function ConceptsPage({ live, choice }: PageProps): JSX.Element {
             </Empty>
           ) : (
             <>
-              <Table<Concept>
+              <Table<ConceptRow>
                 label="Concepts"
                 rows={concepts.items}
                 keyOf={({ name }) => name}
                 columns={[
                   ["Concept", ({ name }) => <code class="title">{name}</code>, "wide"],
                   ["Kind", ({ kind }) => <span class="quiet">{kind}</span>],
-                  ["Files", ({ files }) => <Names of={files} />, "wide"],
-                  ["Claimed by", (concept) => <Claimants of={concept} among={intents} />, "wide"],
+                  [
+                    "Where",
+                    ({ files, matches }) => <Names of={matches.length > 0 ? matches : files} />,
+                    "wide",
+                  ],
+                  ["Claimed by", (concept) => <Claimants {...concept} />, "wide"],
                 ]}
               />
               <More
@@ -50,46 +53,19 @@ export function ConceptsPage({ live, choice }: PageProps): JSX.Element {
   );
 }
 
-function Search({ text }: { text: string }): JSX.Element {
-  const timer = useRef<number | undefined>(undefined);
-  const field = useRef<HTMLInputElement>(null);
-  useEffect(() => () => clearTimeout(timer.current), []);
-  useEffect(() => {
-    if (field.current && field.current !== document.activeElement) field.current.value = text;
-  }, [text]);
-  const searchSoon = (): void => {
-    clearTimeout(timer.current);
-    timer.current = window.setTimeout(
-      () => location.replace(linkTo("concepts", field.current?.value.trim())),
-      TYPING_MS,
-    );
-  };
-  return (
-    <input
-      ref={field}
-      type="search"
-      maxLength={200}
-      aria-label="Search concepts"
-      aria-keyshortcuts="/"
-      placeholder="Search names and files  ( / )"
-      onInput={searchSoon}
-    />
-  );
-}
-
-/** The intents that claim one of a concept's symbols, a member of one, or one of its files with no symbol. */
-function Claimants({ of: { files, symbols }, among }: { of: Concept; among: IntentView[] }): JSX.Element {
-  const covers = (claim: string): boolean =>
-    files.includes(claim) || symbols.some((symbol) => claim === symbol || claim.startsWith(`${symbol}.`));
+function Claimants({ claimants }: ConceptRow): JSX.Element {
+  if (!claimants) return <span class="quiet">Not known while the master is away</span>;
   return (
     <>
-      {among
-        .filter(({ claims }) => claims.some(covers))
-        .map(({ id, state, summary }) => (
-          <div key={id} class={`claimant ${toneOf(state)}`} title={`${state}: ${summary}`}>
-            <span class="clamp">{summary}</span>
-          </div>
-        ))}
+      {claimants.items.map((intent) => (
+        <div key={intent.id} class={`claimant ${toneOf(intent.state)}`}>
+          <a class="clamp" href={linkTo("work", intent.id)}>
+            {intent.summary}
+          </a>
+          <State is={intent.state} /> <Who is={intent} />
+        </div>
+      ))}
+      <More of={claimants} text="Others claim it too." />
     </>
   );
 }

@@ -4,41 +4,50 @@ import { messageOf } from "../../../core/errors.ts";
 import { countOf } from "../../../core/quantities.ts";
 import { listSome } from "../../../core/text.ts";
 import { FLAWS } from "../../../intents/flaw-wording.ts";
-import type { Flaw } from "../../../intents/verdict.ts";
 import type { LandPreview, LandReport } from "../../lander.ts";
+import type { WorkRow } from "../../views.ts";
 import type { Live, TopicReading } from "../live.ts";
 import { Hint, Problem, TextWithCommands } from "../parts/states.tsx";
 import { Meta, Names } from "../parts/words.tsx";
 
 const MOST_NAMED = 5;
 
-/** An id or a branch; with no name, all finished work. Work that is named lands despite its flaw. */
-export interface LandTarget {
-  name?: string;
-  flaw?: Flaw | null;
-}
-
-/** A modal dialog with the dry run of a landing. */
+/** A modal dialog with the dry run of a landing, which is made again whenever the work changes. */
 export function ConfirmLand({
   live,
-  target: { name, flaw },
+  name,
+  rows,
   onConfirm,
   onClose,
 }: {
   live: Live;
-  target: LandTarget;
+  /** An id or a branch; with none, all finished work. Work that is named lands despite its flaw. */
+  name: string | undefined;
+  rows: WorkRow[];
   onConfirm(preview: LandPreview): void;
   onClose(): void;
 }): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
-  const [{ view: preview, error }, setReading] = useState<TopicReading<LandPreview>>({});
+  const concerned = rows.filter(({ id, branch, mayLand }) =>
+    name === undefined ? mayLand : name === id || name === branch,
+  );
+  const flaw = name === undefined ? null : concerned.at(-1)?.flaw;
+  const version = JSON.stringify(
+    concerned.map((row) => [row.id, row.standing, row.mayLand, row.flaw, row.committed, row.changed_files]),
+  );
+  const [reading, setReading] = useState<TopicReading<LandPreview> & { version?: string }>({});
+  const { view: preview, error }: TopicReading<LandPreview> = reading.version === version ? reading : {};
   useLayoutEffect(() => dialog.current?.showModal(), []);
   useEffect(() => {
+    let isWanted = true;
     live.previewLanding(name).then(
-      (view) => setReading({ view }),
-      (error) => setReading({ error: messageOf(error) }),
+      (view) => isWanted && setReading({ view, version }),
+      (error) => isWanted && setReading({ error: messageOf(error), version }),
     );
-  }, [name]);
+    return () => {
+      isWanted = false;
+    };
+  }, [name, version]);
   const confirm = (): void => {
     dialog.current?.close();
     if (preview) onConfirm(preview);

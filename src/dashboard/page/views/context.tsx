@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Showing } from "../../../memory/episodes/episode.ts";
+import { describeForgotten, type Showing } from "../../../memory/episodes/episode.ts";
 import type { EpisodeWithNotes } from "../../../memory/episodes/feedback.ts";
 import { linkTo } from "../address.ts";
 import type { PageProps } from "../pages.ts";
@@ -38,11 +38,12 @@ function Episode({
   threadId,
   startedAt,
   shown,
+  forgotten,
 }: EpisodeWithNotes): JSX.Element {
   return (
     <li>
       <div>
-        <p class="title clamp">{prompt}</p>
+        <p class="title">{prompt}</p>
         <Meta
           of={[
             <State key="state" is={outcome ?? "active"} />,
@@ -58,10 +59,11 @@ function Episode({
         />
       </div>
       <div>
-        {shown.length === 0 && <p class="quiet">No notes were shown.</p>}
+        {shown.length + forgotten === 0 && <p class="quiet">No notes were shown.</p>}
         {shown.map((showing) => (
           <Shown key={`${showing.kind} ${showing.ref}`} of={showing} />
         ))}
+        <Forgotten count={forgotten} />
       </div>
     </li>
   );
@@ -75,4 +77,8 @@ export function Shown({ of: { kind, ref: id, text, effect, basis } }: { of: Show
       <Meta of={[<State key="state" is={effect} />, basis && `by ${basis}`]} />
     </div>
   );
+}
+
+export function Forgotten({ count }: { count: number }): JSX.Element | null {
+  return count > 0 ? <p class="shown quiet">{describeForgotten(count)}.</p> : null;
 }

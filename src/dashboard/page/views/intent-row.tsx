@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { listSome } from "../../../core/text.ts";
+import { listSome, shortId, truncate } from "../../../core/text.ts";
 import { FLAWS } from "../../../intents/flaw-wording.ts";
 import type { IntentView } from "../../../intents/intent-view.ts";
 import { describeMergeState } from "../../../intents/merge-state.ts";
@@ -7,19 +7,24 @@ import { WAITING_FOR } from "../../../intents/pause-wording.ts";
 import type { Conflict } from "../../../intents/verdict.ts";
 import type { Override, WorkRow } from "../../views.ts";
 import { goToIntent, Who } from "../parts/who.tsx";
-import { Age, Names, State } from "../parts/words.tsx";
+import { Elapsed, Names, State } from "../parts/words.tsx";
 
 const MOST_REASONS = 3;
+const LONGEST_NAME = 120;
 const ACTIVITY: Record<Conflict["activity"], string> = {
   working: "",
   idle: "is idle and ",
   queued: "is ahead in the queue and ",
   unmerged: "is finished but not merged, and ",
 };
-const BUTTONS: [Override, string, string][] = [
-  ["allow", "Allow", "Let it continue despite the collision"],
-  ["replan", "Replan", "Have its agent plan around the collision"],
-  ["release", "Release", "Drop its claims or unmerged work, or cancel its wait"],
+const BUTTONS: Record<Override, [label: string, meaning: string]> = {
+  allow: ["Allow", "Let it continue despite the collision"],
+  replan: ["Replan", "Have its agent plan around the collision"],
+  release: ["Release", "Drop its claims or unmerged work, or cancel its wait"],
+};
+const ENDING_REPLAN: [label: string, meaning: string] = [
+  "End to replan",
+  "It has no agent running that could plan again, so this ends it. Run it again with another plan",
 ];
 
 export function IntentRow({
@@ -29,21 +34,24 @@ export function IntentRow({
 }: {
   intent: WorkRow;
   onOverride(action: Override): void;
-  /** Given if it can be landed. */
-  onLand?(): void;
+  onLand(): void;
 }): JSX.Element {
   const { id, state, summary, conflicts, gates, flaw, blocked_by_base: base, mayOverride } = intent;
-  const buttons = BUTTONS.filter(([action]) => mayOverride && (state === "held" || action === "release"));
+  const actions: Override[] = state === "held" ? ["allow", "replan", "release"] : ["release"];
+  const buttons = (mayOverride ? actions : []).map(
+    (action) =>
+      [action, ...(action === "replan" && intent.replanEndsIt ? ENDING_REPLAN : BUTTONS[action])] as const,
+  );
   // The gates have a badge of their own.
   const work = describeMergeState(intent).filter((phrase) => phrase !== `gates ${gates}`);
   return (
-    <li id={`intent-${id}`} tabIndex={-1} aria-label={summary}>
+    <li id={`intent-${id}`} tabIndex={-1} aria-label={summary} data-row>
       <div class="standing">
         <State is={intent.paused ? "paused" : state === "active" && intent.idle ? "idle" : state} />
-        <Age of={intent.held_since ?? intent.created_at} suffix="" />
+        <Elapsed since={intent.held_since ?? intent.created_at} />
       </div>
       <div>
-        <details>
+        <details data-fold={id}>
           <summary>
             <span class="title clamp">{summary}</span>
             <Who is={intent} />
@@ -66,8 +74,8 @@ export function IntentRow({
           .map(({ intent: other, developer, summary, activity, paused, flaw, evidence }) => (
             <p key={other} class="reason">
               Waits for{" "}
-              <button type="button" class="link clip" onClick={() => goToIntent(other)}>
-                {summary}
+              <button type="button" class="link" onClick={() => goToIntent(other)}>
+                {truncate(summary, LONGEST_NAME)}
               </button>
               {developer && ` by ${developer}`}, which{" "}
               {paused ? `is ${WAITING_FOR[paused]}, and ` : ACTIVITY[activity]}
@@ -75,25 +83,27 @@ export function IntentRow({
               {flaw && ` (${FLAWS[flaw]})`}
             </p>
           ))}
-        {conflicts.length > MOST_REASONS && <p class="reason">Waits for others too.</p>}
+        <Others lead="Waits for" of={intent.waitsFor} id={id} />
         {intent.conflicts_with
           .slice(0, MOST_REASONS)
           .map(({ intent: other, agent, branch, files, certain }) => (
             <p key={other} class="reason">
               {certain ? "Conflicts" : "May conflict"} with{" "}
-              <button type="button" class="link clip" onClick={() => goToIntent(other)}>
+              <button type="button" class="link" onClick={() => goToIntent(other)}>
                 {branch ?? agent}
               </button>{" "}
               in {listSome(files, 3)}
             </p>
           ))}
+        <Others lead="May conflict with" of={intent.conflicts_with.length} id={id} />
       </div>
       <div class="buttons">
-        {onLand && (
+        {intent.mayLand && (
           <button
             type="button"
             title="Test it on top of the base branch, and put it there"
             aria-label={`Land ${summary}`}
+            aria-haspopup="dialog"
             onClick={onLand}
           >
             Land
@@ -105,14 +115,24 @@ export function IntentRow({
             type="button"
             title={meaning}
             aria-label={`${label} ${summary}`}
-            // The second half of a double click may be meant for a dialog that the first has closed.
-            onClick={({ detail }) => detail < 2 && onOverride(action)}
+            aria-haspopup={action === "release" ? "dialog" : undefined}
+            onClick={() => onOverride(action)}
           >
             {label}
           </button>
         ))}
       </div>
     </li>
+  );
+}
+
+/** The line for the reasons past the first few, if there are any. */
+function Others({ lead, of: count, id }: { lead: string; of: number; id: string }): JSX.Element | null {
+  if (count <= MOST_REASONS) return null;
+  return (
+    <p class="reason">
+      {lead} {count - MOST_REASONS} more, which <code>tether status {shortId(id)}</code> lists.
+    </p>
   );
 }
 

@@ -19,15 +19,18 @@ export function Lanes({
   log,
   range,
   choice,
+  filter,
 }: {
   lanes: Lane[];
   log: LogLine[];
   range: number;
   choice: string;
+  filter: string;
 }): JSX.Element {
   // A team master's clock may be ahead of this one.
   const now = Math.max(useNow(), log.at(-1)?.at ?? 0);
-  const start = Math.min(Math.max(now - range, log[0]?.at ?? 0), now - 1000);
+  const earliest = Math.min(log[0]?.at ?? now, ...lanes.map(({ spans }) => spans[0]?.from ?? now));
+  const start = Math.min(Math.max(now - range, earliest), now - 1000);
   const share = (at: number): number => Math.max(0, (at - start) / (now - start));
   const percent = (at: number): string => `${share(at) * 100}%`;
   const ticks = ticksBetween(start, now).filter(({ at }) => share(at) > MARGIN / 2 && share(at) < 1 - MARGIN);
@@ -35,6 +38,7 @@ export function Lanes({
   const shown = lanes
     .map((lane) => ({
       ...lane,
+      held: describeHolds(lane.spans, now),
       spans: lane.spans.filter(({ to }) => (to ?? now) > start),
       marks: marks.filter(({ intent }) => intent === lane.intent),
     }))
@@ -58,16 +62,16 @@ export function Lanes({
           </span>
         </div>
         {shown.length === 0 && <p class="all-clear quiet">Nothing happened in this range.</p>}
-        {shown.map(({ intent, summary, who, spans, marks }) => (
+        {shown.map(({ intent, summary, who, held, spans, marks }) => (
           <a
             key={intent}
             class="lane"
-            href={linkTo("timeline", intent === choice ? "" : intent)}
+            href={linkTo("timeline", intent === choice ? "" : intent, filter)}
             aria-current={intent === choice ? "true" : undefined}
           >
             <span class="name">
               <span class="clip">{summary ?? "An earlier plan"}</span>
-              <Meta of={[isTeam && who, <Id key="id" of={intent} />]} />
+              <Meta of={[held, isTeam && who, <Id key="id" of={intent} />]} />
             </span>
             <span
               class="track"
@@ -100,6 +104,14 @@ export function Lanes({
       <Legend />
     </div>
   );
+}
+
+/** The whole time that a lane was held, however little of it is in the range. */
+function describeHolds(spans: LaneSpan[], now: number): string | undefined {
+  const holds = spans.filter(({ state }) => state === "held");
+  if (holds.length === 0) return undefined;
+  const length = formatDuration(holds.reduce((sum, { from, to }) => sum + (to ?? now) - from, 0));
+  return holds.length === 1 ? `held ${length}` : `held ${length} in ${holds.length} holds`;
 }
 
 function Legend(): JSX.Element {

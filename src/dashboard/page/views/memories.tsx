@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { shortId } from "../../../core/text.ts";
+import { shellWord, shortId } from "../../../core/text.ts";
 import type { Memory } from "../../../memory/synthesis/memory.ts";
 import type { Views } from "../../views.ts";
 import { linkTo } from "../address.ts";
@@ -39,6 +39,7 @@ export function MemoriesPage({ live, choice }: PageProps): JSX.Element {
 
 function MemoryDetail(item: Views["memory"]): JSX.Element {
   const { kind, id, title, text, memory, traces, shown } = item;
+  const rest = `tether mem show ${kind === "pin" ? shellWord(id) : shortId(id)}`;
   return (
     <>
       <header>
@@ -62,15 +63,14 @@ function MemoryDetail(item: Views["memory"]): JSX.Element {
       <Entries title="Went into" of={item.memories}>
         {(product) => <Related {...product} />}
       </Entries>
-      <Entries title="Traces" of={traces.items}>
+      <Entries title="Traces" of={traces} rest={rest}>
         {(trace) => (
-          <Expandable output={trace.detail}>
-            <span class="grows clamp">{trace.heading}</span>
+          <Expandable name={trace.id} output={trace.detail}>
+            <span class="grows">{trace.heading}</span>
             <Meta of={[<Id key="id" of={trace.id} />]} />
           </Expandable>
         )}
       </Entries>
-      <More of={traces} text={`Earlier traces are in \`tether mem show ${shortId(id)}\`.`} />
       <Entries title="Sessions" of={item.sessions}>
         {(session) => (
           <div class="line">
@@ -81,7 +81,7 @@ function MemoryDetail(item: Views["memory"]): JSX.Element {
           </div>
         )}
       </Entries>
-      <Entries title="Shown to agents" of={shown.items}>
+      <Entries title="Shown to agents" of={shown} rest={rest}>
         {({ sessionId, effect, basis, at }) => (
           <div class="line">
             <span class="grows">{sessionId && <Reference to="session" id={sessionId} />}</span>

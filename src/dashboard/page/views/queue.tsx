@@ -3,7 +3,7 @@ import type { EntryView } from "../../../landing/queue/view.ts";
 import type { PartialList } from "../../views.ts";
 import { Expandable, Section } from "../parts/blocks.tsx";
 import { More, TextWithCommands } from "../parts/states.tsx";
-import { Age, Meta, State } from "../parts/words.tsx";
+import { Elapsed, Meta, State } from "../parts/words.tsx";
 
 export function Queue({
   of: queue,
@@ -39,17 +39,21 @@ function QueueRow({ entry, onLand }: { entry: EntryView; onLand(): void }): JSX.
   const { branch, position, state, description, output, next, updated_at } = entry;
   const needsUser = state !== "landed" && (position === null || next !== null);
   return (
-    <li tabIndex={-1} aria-label={`${branch} in the queue`}>
+    <li tabIndex={-1} aria-label={`${branch} in the queue`} data-row>
       <div class="standing">
         <State is={state} />
-        <Age of={updated_at} suffix="" />
+        <Elapsed since={updated_at} />
       </div>
       <div>
         <p>
           {position !== null && <span class="quiet">{position}. </span>}
           <span class="title">{branch}</span> <TextWithCommands text={description} />
         </p>
-        {output && <Expandable output={output}>Output</Expandable>}
+        {output && (
+          <Expandable name={entry.id} output={output}>
+            Output
+          </Expandable>
+        )}
         {next && (
           <p class="reason">
             Next: <code>{next}</code>
@@ -58,7 +62,7 @@ function QueueRow({ entry, onLand }: { entry: EntryView; onLand(): void }): JSX.
       </div>
       <div class="buttons">
         {needsUser && (
-          <button type="button" aria-label={`Land ${branch} again`} onClick={onLand}>
+          <button type="button" aria-label={`Land ${branch} again`} aria-haspopup="dialog" onClick={onLand}>
             Land again
           </button>
         )}

@@ -2,41 +2,62 @@ import type { JSX } from "preact";
 import { countOf, formatDuration } from "../../../core/quantities.ts";
 import { shortId } from "../../../core/text.ts";
 import type { SessionSummary } from "../../../harness/api.d.ts";
-import type { SessionEntry, Views } from "../../views.ts";
+import { GATE_MARKS, type SessionEntry, type Views } from "../../views.ts";
 import { linkTo } from "../address.ts";
 import type { PageProps } from "../pages.ts";
 import { Entries, Expandable, Section } from "../parts/blocks.tsx";
 import { ListWithDetail } from "../parts/list-with-detail.tsx";
+import { Search } from "../parts/search.tsx";
 import { Empty, Hint, Loaded, More } from "../parts/states.tsx";
 import { Age, Id, Meta, Reference, State } from "../parts/words.tsx";
-import { Shown } from "./context.tsx";
+import { Forgotten, Shown } from "./context.tsx";
 
-export function SessionsPage({ live, choice }: PageProps): JSX.Element {
+export function SessionsPage(props: PageProps): JSX.Element {
   return (
-    <Loaded from={live.read("sessions")}>
+    <>
+      <Search view="sessions" text={props.filter} hint="Goal, agent, model, state or “gate failed”" />
+      <Sessions {...props} />
+    </>
+  );
+}
+
+function Sessions({ live, choice, filter }: PageProps): JSX.Element {
+  return (
+    <Loaded from={live.read("sessions", filter)}>
       {(sessions) =>
         sessions.items.length === 0 ? (
-          <Empty title="There are no sessions yet" command="tether run GOAL">
+          <Empty
+            title={filter ? "No session has all those words" : "There are no sessions yet"}
+            command="tether run GOAL"
+          >
             Every run, pipeline and wrapped agent is recorded, with each of its turns and gates.
           </Empty>
         ) : (
           <ListWithDetail
             view="sessions"
             choice={choice}
+            filter={filter}
             rows={sessions.items.map((session) => ({
               id: session.id,
               title: session.goal || "No prompt yet",
               meta: (
-                <Meta
-                  of={[
-                    <State key="state" is={session.state} />,
-                    agentOf(session),
-                    <Age key="age" of={session.created_at} />,
-                  ]}
-                />
+                <>
+                  <Meta
+                    of={[
+                      <State key="state" is={session.state} />,
+                      agentOf(session),
+                      <Age key="age" of={session.created_at} />,
+                    ]}
+                  />
+                  {session.gates && (
+                    <span class={`badge ${session.gates === "failing" ? "bad" : "warn"}`}>
+                      {GATE_MARKS[session.gates]}
+                    </span>
+                  )}
+                </>
               ),
             }))}
-            footer={<More of={sessions} text="Older ones are in `tether list --json`." />}
+            footer={<More of={sessions} text="Search to find older ones." />}
           >
             <Loaded from={live.read("session", choice)}>{(session) => <SessionDetail {...session} />}</Loaded>
           </ListWithDetail>
@@ -46,14 +67,15 @@ export function SessionsPage({ live, choice }: PageProps): JSX.Element {
   );
 }
 
-function SessionDetail({ summary, happenings, gates, episodes }: Views["session"]): JSX.Element {
+function SessionDetail({ summary, threads, happenings, gates, episodes }: Views["session"]): JSX.Element {
   const { id, goal, state, model, skill, steps, tokens, root, stages } = summary;
   const endings = { Result: summary.result, Question: summary.question, Failure: summary.error };
   const shown = episodes.items.flatMap((episode) => episode.shown);
+  const forgotten = episodes.items.reduce((sum, episode) => sum + episode.forgotten, 0);
   return (
     <>
       <header>
-        <h2 class="clamp">{goal || "No prompt yet"}</h2>
+        <h2>{goal || "No prompt yet"}</h2>
         <Meta
           of={[
             <State key="state" is={state} />,
@@ -64,6 +86,7 @@ function SessionDetail({ summary, happenings, gates, episodes }: Views["session"
             countOf(tokens.input + tokens.output, "token"),
             <Id key="id" of={id} />,
             root && <Reference to="session" id={root} />,
+            ...threads.map((thread) => <Reference key={thread} to="thread" id={thread} />),
           ]}
         />
       </header>
@@ -86,9 +109,9 @@ function SessionDetail({ summary, happenings, gates, episodes }: Views["session"
           </div>
         )}
       </Entries>
-      <Entries title="Gates" of={gates.items}>
-        {({ command, outcome, output, step, durationMs }) => (
-          <Expandable output={output}>
+      <Entries title="Gates" of={gates} rest={`tether read --full ${shortId(id)}`}>
+        {({ command, outcome, output, step, at, durationMs }) => (
+          <Expandable name={`gate ${at} ${command.length}`} output={output}>
             <span class="step">{step}</span>
             <code class="grows">{command}</code>
             <Meta
@@ -109,9 +132,15 @@ function SessionDetail({ summary, happenings, gates, episodes }: Views["session"
           </ol>
         </Section>
       )}
-      <Entries title="Context shown" of={shown}>
-        {(showing) => <Shown of={showing} />}
-      </Entries>
+      {(shown.length + forgotten > 0 || episodes.hasMore) && (
+        <Section title="Context shown">
+          <More of={episodes} text={`That of earlier tasks is in \`tether feedback ${shortId(id)}\`.`} />
+          {shown.map((showing) => (
+            <Shown key={`${showing.episodeId} ${showing.kind} ${showing.ref}`} of={showing} />
+          ))}
+          <Forgotten count={forgotten} />
+        </Section>
+      )}
     </>
   );
 }
@@ -120,7 +149,7 @@ function Step({ of: entry }: { of: SessionEntry }): JSX.Element {
   if ("message" in entry) {
     const { kind, text, afterStep } = entry.message;
     return (
-      <Expandable output={text}>
+      <Expandable name={entry.key} output={text}>
         <span class="step" />
         <span class="badge plain">{afterStep === null ? `${kind}, not yet read` : kind}</span>
         <span class="grows clip quiet">{text}</span>
@@ -132,9 +161,12 @@ function Step({ of: entry }: { of: SessionEntry }): JSX.Element {
   return (
     <>
       {turn.text && <p class="prose said">{turn.text}</p>}
-      <Expandable output={[turn.toolStdin, !isRunning && turn.output].filter(Boolean).join("\n\n")}>
+      <Expandable
+        name={entry.key}
+        output={[turn.toolStdin, !isRunning && turn.output].filter(Boolean).join("\n\n")}
+      >
         <span class="step">{turn.step}</span>
-        <code class="grows clamp">{turn.toolCmd ?? "(no tool)"}</code>
+        <code class="grows prose">{turn.toolCmd ?? "(no tool)"}</code>
         <Meta
           of={[
             state !== "ok" && <State is={state} />,

@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
-import { formatCount, formatDuration, formatRate } from "../../../core/quantities.ts";
+import { countOf, formatCount, formatDuration, formatRate } from "../../../core/quantities.ts";
 import type { ModelStats } from "../../../harness/stats/stats.ts";
 import { FRICTION, type Friction } from "../../../store/record.ts";
 import type { Views } from "../../views.ts";
 import type { PageProps } from "../pages.ts";
 import { type Column, Section, Table } from "../parts/blocks.tsx";
-import { Empty, Loaded } from "../parts/states.tsx";
+import { Empty, Hint, Loaded } from "../parts/states.tsx";
 
 const FRICTION_COLUMNS = FRICTION.map(
   (kind): Column<{ friction: Record<Friction, number> }> => [
@@ -18,37 +18,36 @@ const FRICTION_COLUMNS = FRICTION.map(
 export function StatsPage({ live }: PageProps): JSX.Element {
   return (
     <Loaded from={live.read("stats")}>
-      {({ models, commands, coordination, queue, synthesis }) =>
-        models.length +
-          coordination.holds +
-          Math.max(...Object.values(queue)) +
-          synthesis.providers.length ===
-        0 ? (
-          <Empty title="There are no runs yet" command="tether run GOAL">
-            Pass rates, tokens, friction and time spent held are counted from every run and wrapped agent.
-          </Empty>
-        ) : (
-          <>
-            <Coordination {...coordination} />
-            {Object.values(queue).some(Boolean) && <Landings {...queue} />}
-            {models.length > 0 && <Models models={models} />}
-            {commands.length > 0 && (
-              <Section title="Friction by command">
-                <Table
-                  label="Friction by command"
-                  rows={commands}
-                  keyOf={({ command }) => command}
-                  columns={[
-                    ["Command", ({ command }) => <code>{command}</code>, "wide"],
-                    ...FRICTION_COLUMNS,
-                  ]}
-                />
-              </Section>
-            )}
-            {synthesis.providers.length > 0 && <Synthesis {...synthesis} />}
-          </>
-        )
-      }
+      {({ models, commands, coordination, queue, synthesis }) => (
+        <>
+          {models.length + coordination.holds === 0 && !Object.values(queue).some(Boolean) ? (
+            <Empty title="There are no runs yet" command="tether run GOAL">
+              Pass rates, tokens, friction and time spent held are counted from every run and wrapped agent.
+            </Empty>
+          ) : (
+            <>
+              <Coordination {...coordination} />
+              {Object.values(queue).some(Boolean) && <Landings {...queue} />}
+              {models.length > 0 && <Models models={models} />}
+              {commands.length > 0 && (
+                <Section title="Friction by command">
+                  <Table
+                    label="Friction by command"
+                    rows={commands}
+                    keyOf={({ command }) => command}
+                    columns={[
+                      ["Command", ({ command }) => <code>{command}</code>, "wide"],
+                      ["Friction", ({ count }) => formatCount(count), "number"],
+                      ...FRICTION_COLUMNS,
+                    ]}
+                  />
+                </Section>
+              )}
+            </>
+          )}
+          {(synthesis.mode !== "off" || synthesis.providers.length > 0) && <Synthesis {...synthesis} />}
+        </>
+      )}
     </Loaded>
   );
 }
@@ -97,6 +96,7 @@ function Figures({ title, of: figures }: { title: string; of: Record<string, str
 
 function Models({ models }: { models: ModelStats[] }): JSX.Element {
   const name: Column<ModelStats> = ["Model", ({ model }) => model, "wide"];
+  const unfinished = models.reduce((sum, each) => sum + each.unfinished, 0);
   return (
     <>
       <Section title="Models">
@@ -110,10 +110,14 @@ function Models({ models }: { models: ModelStats[] }): JSX.Element {
             ["Runs", ({ runs }) => formatCount(runs), "number"],
             ["Avg steps", ({ average_steps }) => average_steps.toFixed(1), "number"],
             ["Peak tokens", ({ tokens }) => formatCount(tokens.peak), "number"],
+            ["Total tokens", ({ tokens }) => formatCount(tokens.total), "number"],
             ["Input", ({ tokens }) => formatCount(tokens.input), "number"],
             ["Output", ({ tokens }) => formatCount(tokens.output), "number"],
           ]}
         />
+        {unfinished > 0 && (
+          <Hint text={`The pass rate leaves out ${countOf(unfinished, "unfinished run")}.`} />
+        )}
       </Section>
       <Section title="Friction by model">
         <Table<ModelStats>
@@ -146,17 +150,21 @@ function Synthesis({ mode, calls_today, daily_calls, providers }: Views["stats"]
       title="Synthesis"
       aside={<span class="quiet">{`${mode}: ${calls_today} of ${daily_calls} calls today`}</span>}
     >
-      <Table
-        label="Synthesis"
-        rows={providers}
-        keyOf={({ provider }) => provider}
-        columns={[
-          ["Provider", ({ provider }) => provider, "wide"],
-          ["All calls", ({ calls }) => formatCount(calls), "number"],
-          ["Input", ({ tokens }) => formatCount(tokens.input), "number"],
-          ["Output", ({ tokens }) => formatCount(tokens.output), "number"],
-        ]}
-      />
+      {providers.length === 0 ? (
+        <p class="panel all-clear quiet">It has called no model yet.</p>
+      ) : (
+        <Table
+          label="Synthesis"
+          rows={providers}
+          keyOf={({ provider }) => provider}
+          columns={[
+            ["Provider", ({ provider }) => provider, "wide"],
+            ["All calls", ({ calls }) => formatCount(calls), "number"],
+            ["Input", ({ tokens }) => formatCount(tokens.input), "number"],
+            ["Output", ({ tokens }) => formatCount(tokens.output), "number"],
+          ]}
+        />
+      )}
     </Section>
   );
 }

@@ -81,7 +81,7 @@ function ThreadDetail(thread: Views["thread"]): JSX.Element {
       </Entries>
       <Entries title="Evidence" of={thread.evidence}>
         {({ command, outcome, output, at }) => (
-          <Expandable output={output}>
+          <Expandable name={`check ${at} ${command.length}`} output={output}>
             <code class="grows">{command}</code>
             <Meta of={[<State key="state" is={outcome} />, <Age key="age" of={at} />]} />
           </Expandable>
@@ -98,7 +98,7 @@ function ThreadDetail(thread: Views["thread"]): JSX.Element {
           <Names of={files} />
         </Section>
       )}
-      <Entries title="Episodes" of={thread.episodes.items}>
+      <Entries title="Episodes" of={thread.episodes} rest="tether feedback --limit N">
         {({ prompt, outcome, sessionId }) => (
           <Note text={prompt} state={outcome ?? "active"} sessionId={sessionId} />
         )}

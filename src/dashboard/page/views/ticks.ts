@@ -20,6 +20,10 @@ export function ticksBetween(start: number, end: number): { at: number; label: s
 function labelOf(time: Date, step: number): string {
   const clock = time.toTimeString().slice(0, step < MINUTE ? 8 : 5);
   return step >= DAY || clock === "00:00"
-    ? time.toLocaleDateString(undefined, { month: "short", day: "numeric" })
+    ? time.toLocaleDateString(undefined, {
+        month: "short",
+        day: "numeric",
+        year: step > 30 * DAY ? "numeric" : undefined,
+      })
     : clock;
 }

@@ -20,7 +20,7 @@ export interface WaitLayout {
   width: number;
   height: number;
   nodes: (IntentIdentity & { state: string; box: Box })[];
-  edges: { key: string; conflict: Conflict; path: string; box: Box }[];
+  edges: { key: string; waiter: string; conflict: Conflict; path: string; box: Box }[];
 }
 
 /** Lays the graph out from left to right: each waiter points at what it waits for. */
@@ -53,7 +53,7 @@ export function layOutWaits(waiters: IntentView[]): WaitLayout {
         edge.points?.slice(1, -1) ?? [],
         boxOf(graph.node(conflict.intent)),
       );
-      return { key: `${id} ${conflict.intent}`, conflict, path, box: boxOf(edge) };
+      return { key: `${id} ${conflict.intent}`, waiter: id, conflict, path, box: boxOf(edge) };
     }),
   };
 }

@@ -2,15 +2,14 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { messageOf } from "../../../core/errors.ts";
 import { listSome, shortId, truncate } from "../../../core/text.ts";
-import type { IntentView } from "../../../intents/intent-view.ts";
-import type { EntryView } from "../../../landing/queue/view.ts";
 import type { LandPreview, LandRun } from "../../lander.ts";
 import type { Override, WorkRow } from "../../views.ts";
 import type { PageProps } from "../pages.ts";
 import { Section } from "../parts/blocks.tsx";
 import { Empty, Loaded, More, Problem, TextWithCommands } from "../parts/states.tsx";
+import { goToIntent } from "../parts/who.tsx";
 import { Meta } from "../parts/words.tsx";
-import { ConfirmLand, type LandTarget } from "./confirm-land.tsx";
+import { ConfirmLand } from "./confirm-land.tsx";
 import { ConfirmRelease } from "./confirm-release.tsx";
 import { IntentRow } from "./intent-row.tsx";
 import { Queue } from "./queue.tsx";
@@ -27,10 +26,27 @@ interface Outcome {
   error?: string;
 }
 
-export function WorkPage({ live }: PageProps): JSX.Element {
-  const [toRelease, setToRelease] = useState<IntentView>();
+export function WorkPage({ live, choice }: PageProps): JSX.Element {
+  const work = live.read("work");
+  const rows = work.view?.items ?? [];
+  /** The intent as it stood when its Release was pressed. */
+  const [toRelease, setToRelease] = useState<WorkRow>();
   const [outcome, setOutcome] = useState<Outcome>();
-  const [toLand, setToLand] = useState<LandTarget>();
+  const [toLand, setToLand] = useState<{ name?: string }>();
+  const isChosenShown = rows.some(({ id }) => id === choice);
+  useEffect(() => goToIntent(choice), [choice, isChosenShown]);
+
+  const isReleaseCurrent = rows.some(
+    ({ id, standing }) => id === toRelease?.id && standing === toRelease.standing,
+  );
+  useEffect(() => {
+    if (!toRelease || isReleaseCurrent) return;
+    setToRelease(undefined);
+    setOutcome({
+      lead: `${nameOf(toRelease)} changed state while you were asked, so this page did not release it.`,
+    });
+  }, [toRelease, isReleaseCurrent]);
+
   const { landing } = live;
   useEffect(() => {
     if (landing) setOutcome(outcomeOf(landing));
@@ -40,17 +56,19 @@ export function WorkPage({ live }: PageProps): JSX.Element {
     live.land(preview).catch((error) => setOutcome({ lead: "Could not land:", error: messageOf(error) }));
   }
 
-  function override(action: Override, { id, summary }: IntentView): void {
-    const name = `“${truncate(summary, 80)}”`;
-    live.override(action, id).then(
-      () => setOutcome({ lead: `${DONE[action]} ${name}.` }),
+  function override(action: Override, intent: WorkRow): void {
+    const name = nameOf(intent);
+    const ends = action === "replan" && intent.replanEndsIt;
+    const lead = ends ? `Ended ${name}. Run it again with another plan.` : `${DONE[action]} ${name}.`;
+    live.override(action, intent).then(
+      () => setOutcome({ lead }),
       (error) => setOutcome({ lead: `Could not ${action} ${name}:`, error: messageOf(error) }),
     );
   }
 
   return (
     <>
-      <Loaded from={live.read("work")}>
+      <Loaded from={work}>
         {({ items, counts, hasMore, queue }) =>
           items.length === 0 ? (
             <>
@@ -68,8 +86,8 @@ export function WorkPage({ live }: PageProps): JSX.Element {
                 aside={
                   <div class="buttons">
                     <Meta of={Object.entries(counts).map(([state, count]) => count && `${count} ${state}`)} />
-                    {items.some((intent) => canLand(intent, queue.items)) && (
-                      <button type="button" onClick={() => setToLand({})}>
+                    {items.some(({ mayLand }) => mayLand) && (
+                      <button type="button" aria-haspopup="dialog" onClick={() => setToLand({})}>
                         Land all
                       </button>
                     )}
@@ -81,11 +99,7 @@ export function WorkPage({ live }: PageProps): JSX.Element {
                     <IntentRow
                       key={intent.id}
                       intent={intent}
-                      onLand={
-                        canLand(intent, queue.items)
-                          ? () => setToLand({ name: intent.id, flaw: intent.flaw })
-                          : undefined
-                      }
+                      onLand={() => setToLand({ name: intent.id })}
                       onOverride={(action) =>
                         action === "release" ? setToRelease(intent) : override(action, intent)
                       }
@@ -101,15 +115,24 @@ export function WorkPage({ live }: PageProps): JSX.Element {
           )
         }
       </Loaded>
-      {toRelease && (
+      {toRelease && isReleaseCurrent && (
         <ConfirmRelease
           intent={toRelease}
-          onConfirm={() => override("release", toRelease)}
+          onConfirm={() => {
+            setToRelease(undefined);
+            override("release", toRelease);
+          }}
           onClose={() => setToRelease(undefined)}
         />
       )}
       {toLand && (
-        <ConfirmLand live={live} target={toLand} onConfirm={land} onClose={() => setToLand(undefined)} />
+        <ConfirmLand
+          live={live}
+          name={toLand.name}
+          rows={rows}
+          onConfirm={land}
+          onClose={() => setToLand(undefined)}
+        />
       )}
       <div class="outcome" aria-live="polite">
         {outcome && (
@@ -131,10 +154,8 @@ export function WorkPage({ live }: PageProps): JSX.Element {
   );
 }
 
-/** Whether to offer it: it has finished work in this clone that is not in the queue. `tether land` still decides. */
-function canLand({ state, idle, paused, committed, branch }: WorkRow, queue: EntryView[]): boolean {
-  const isQueued = queue.some((entry) => entry.branch === branch && entry.position !== null);
-  return (state === "unmerged" || (idle && !paused)) && committed !== null && !isQueued;
+function nameOf({ summary }: WorkRow): string {
+  return `“${truncate(summary, 80)}”`;
 }
 
 function outcomeOf({ report, error }: LandRun): Outcome {

@@ -28,6 +28,8 @@ export async function openVisit(
   const master = new MasterClient(workspace, findTeam);
   const parts: AdmissionParts = {
     ...home,
+    // An agent visits with a call, so it is running by then.
+    startsOnPlan: !home.editsAreSeen,
     master,
     workspace,
     settings: { ...home.settings, baseBranch, waitsForMerge, syncs, concepts, sharedFiles },

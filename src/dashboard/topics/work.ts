@@ -1,19 +1,17 @@
-// The views that come from the master.
+// The view of who works on what, and of the queue.
 
 import { unique } from "../../core/text.ts";
-import type { Intent } from "../../intents/intent.ts";
+import { endsIfRefused, type Intent, isHeld } from "../../intents/intent.ts";
 import { viewOf } from "../../intents/intent-view.ts";
 import { type MergeState, NO_MERGE_STATE } from "../../intents/merge-state.ts";
 import { mayOverride } from "../../intents/origin.ts";
-import { viewQueue } from "../../landing/queue/view.ts";
+import { isAtWork } from "../../landing/queue/joining/fitness.ts";
+import { type EntryView, viewQueue } from "../../landing/queue/view.ts";
 import { askMergeStates } from "../../protocol/work-requests.ts";
 import type { Sources } from "../sources.ts";
 import type { Views, WorkRow } from "../views.ts";
-import { abridge, first, last, MOST_PARTS, MOST_ROWS } from "./bounds.ts";
-import { lanesOf } from "./lanes.ts";
+import { abridge, first, MOST_PARTS, MOST_ROWS } from "./bounds.ts";
 
-const MOST_ENTRIES = 500;
-const MOST_LANES = 100;
 const LANDED_SHOWN_MS = 10 * 60_000;
 const MERGE_STATES_PATIENCE_MS = 1000;
 
@@ -23,11 +21,19 @@ export async function readWork(sources: Sources): Promise<Views["work"]> {
   const current = await currentIntents(sources);
   const tokenOwner = await sources.tokenOwner();
   const states = await latestMergeStates(sources);
-  const intents = current.map((intent) => ({
-    ...viewOf(intent),
-    ...(states?.get(intent.id) ?? NO_MERGE_STATE),
-    mayOverride: !tokenOwner || mayOverride(tokenOwner, intent),
-  }));
+  const landedSince = Date.now() - LANDED_SHOWN_MS;
+  const queue = await viewQueue(sources, { intents: current, agents: sources.agents, landedSince });
+  const intents = current.map((intent): WorkRow => {
+    const work = { ...viewOf(intent), ...(states?.get(intent.id) ?? NO_MERGE_STATE) };
+    return {
+      ...work,
+      standing: standingOf(intent),
+      waitsFor: work.conflicts.length,
+      mayOverride: !tokenOwner || mayOverride(tokenOwner, intent),
+      mayLand: work.committed !== null && !isHeld(intent) && !isAtWork(intent) && !isQueued(work, queue),
+      replanEndsIt: endsIfRefused(intent),
+    };
+  });
   const inState = (wanted: string): WorkRow[] => intents.filter(({ state }) => state === wanted);
   const [held, active, unmerged] = [inState("held"), inState("active"), inState("unmerged")];
   const ordered = [...held, ...active, ...unmerged];
@@ -37,37 +43,20 @@ export async function readWork(sources: Sources): Promise<Views["work"]> {
   const kept = new Set(unique([...awaited.slice(0, MOST_ROWS / 2), ...ordered]).slice(0, MOST_ROWS));
   const counts = { held: held.length, active: active.length, unmerged: unmerged.length };
   const items = ordered.filter((intent) => kept.has(intent)).map(abridgeIntent);
-  const landedSince = Date.now() - LANDED_SHOWN_MS;
-  const queue = await viewQueue(sources, { intents: current, agents: sources.agents, landedSince });
   return { items, hasMore: items.length < ordered.length, counts, queue: first(queue) };
 }
 
-export async function readTimeline(sources: Sources): Promise<Views["timeline"]> {
-  const [entries, intents] = await Promise.all([
-    sources.master.request("log", { limit: MOST_ENTRIES + 1 }),
-    currentIntents(sources),
-  ]);
-  const log = last(
-    entries.map(({ detail: _detail, hash: _hash, ...line }) => line),
-    MOST_ENTRIES,
-  );
-  return { lanes: last(lanesOf(log.items, intents.map(viewOf)), MOST_LANES), log };
-}
-
-export async function readConcepts({ concepts }: Sources, text: string): Promise<Views["concepts"]> {
-  const { items, hasMore } = first(await concepts(text));
-  return {
-    items: items.map((concept) => ({
-      ...concept,
-      files: abridge(concept.files),
-      symbols: abridge(concept.symbols),
-    })),
-    hasMore,
-  };
-}
-
-function currentIntents({ master }: Sources): Promise<Intent[]> {
+export function currentIntents({ master }: Sources): Promise<Intent[]> {
   return master.request("status", { all: false });
+}
+
+/** What a user goes by in overriding an intent. It differs once the intent is in another state, or in another hold. */
+export function standingOf({ state, request }: Intent): string {
+  return request ? `${state} ${request.since}` : state;
+}
+
+function isQueued({ branch }: { branch: string | null }, queue: EntryView[]): boolean {
+  return queue.some((entry) => entry.branch === branch && entry.position !== null);
 }
 
 /** While git is slow, the page keeps the states that it has, and the holds on it stay current. */
