@@ -3,6 +3,7 @@
 import { changesNothing, type Plan } from "../intents/plan.ts";
 import { JobStore } from "../store/job-store.ts";
 import type { FailureCause, GateResult, SessionOutcome } from "../store/record.ts";
+import type { WrittenFile } from "../system/fingerprint.ts";
 import type { Logger } from "../system/logger.ts";
 import type { Settings } from "../system/settings/settings.ts";
 import { Wakeup } from "../system/wakeup.ts";
@@ -17,7 +18,9 @@ import { questionIn, startsNewTask } from "./episodes/prompts.ts";
 import type { EarlierWork } from "./episodes/resumption.ts";
 import { type Acceptance, Task } from "./episodes/task.ts";
 import { withFailingCheck, withPassingCheck } from "./threads/checks.ts";
+import { withNewRound, withOriginals, withResults } from "./threads/rounds.ts";
 import { dormantIfEmpty, withDecision, withEvidence, withFiles, withHandoff } from "./threads/thread.ts";
+import { readerOf } from "./threads/thread-workspace.ts";
 
 const RESULT_PATIENCE_MS = 1500;
 const LONGEST_ANSWER = 300;
@@ -87,8 +90,8 @@ export class SessionMemory {
     return true;
   }
 
-  /** Takes a prompt of the user's into the current episode and task. */
-  hear(prompt: string): void {
+  /** Takes a prompt of the user's into the current episode and task. `conversation` is the agent's id for its own. */
+  hear(prompt: string, conversation?: string): void {
     if (this.hasLeftConversation) {
       const { writer, log } = this.parts;
       this.leaveTask("conversation left");
@@ -98,10 +101,13 @@ export class SessionMemory {
     const { task, question } = this;
     this.turn = "under way";
     this.question = undefined;
-    this.episodeFor(prompt).checks.beginTurn();
+    const episode = this.episodeFor(prompt);
+    episode.checks.beginTurn();
+    this.notes.include(episode.id, conversation);
     if (prompt.trim() === "") return;
-    this.capture.add({ type: "prompt", text: prompt });
+    this.capture.add({ type: "prompt", text: prompt, conversation });
     task.mention(prompt);
+    task.change(withNewRound);
     if (!question || !task.hasPlan || prompt.length > LONGEST_ANSWER) task.require(prompt);
     else task.change(this.withAuthorship(withDecision, `${question} The user: ${prompt}`));
   }
@@ -123,7 +129,8 @@ export class SessionMemory {
             ownThread: task.threadId,
             passOver: this.passedOver.flatMap(({ threadId, offered }) => threadId ?? offered ?? []),
           }));
-    task.offered = context?.items.find(({ kind }) => kind === "thread")?.ref ?? task.offered;
+    task.offered =
+      context?.items.find(({ kind }) => kind === "thread")?.ref ?? task.offered ?? this.notes.ownThread;
     if (context?.items.length) episode?.show(context.items);
     this.earlyPlan?.();
     return context?.text ?? "";
@@ -167,12 +174,13 @@ export class SessionMemory {
   }
 
   /** Notes the files that an intent has changed. `command` is given if it alone can have written them. */
-  wrote(intentId: string, files: string[], command?: string): void {
+  wrote(intentId: string, written: Omit<WrittenFile, "worktree">[], command?: string): void {
+    const files = written.map(({ path }) => path);
     const task = this.byIntent.get(intentId) ?? this.task;
     if (command !== undefined) this.capture.foundAfter(command, files);
     this.episode?.checks.noteChange(Date.now());
     task.mention(files.join("\n"));
-    task.change((thread) => withFiles(thread, files));
+    task.change((thread) => withOriginals(withFiles(thread, files), written));
   }
 
   gatesRan(results: GateResult[], tree: string | null): void {
@@ -193,6 +201,8 @@ export class SessionMemory {
       this.task.mention(reply);
       this.task.change(this.withAuthorship(withHandoff, reply));
     }
+    const { location } = this.task;
+    if (location) this.task.change((thread) => withResults(thread, readerOf(location.worktree)));
     if (gatesExhausted) this.closeEpisode({ outcome: "failed", reason: "gates exhausted" });
     else if (!waitsForAnswer) this.closeIfFailing();
   }

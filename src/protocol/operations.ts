@@ -104,7 +104,10 @@ export const operations = {
       context: contextSchema,
     }),
     result: noticesSchema
-      .extend({ found: z.array(worktreeFileSchema), branch: z.string().nullable() })
+      .extend({
+        found: z.array(worktreeFileSchema.extend({ was: z.string().nullable() })),
+        branch: z.string().nullable(),
+      })
       .or(busySchema),
   },
   alerts: { params: ownIntent, result: noticesSchema },

@@ -141,11 +141,11 @@ export class Session {
   }
 
   /** Returns what to add to the user's prompt. A new task needs a plan of its own. */
-  async prompt(text: string): Promise<string> {
+  async prompt(text: string, conversation?: string): Promise<string> {
     const memory = this.parts.memory();
     // An answer can read like a new task, and must not end the work that asked for it.
     if (this.main.progress.pause !== "question" && memory?.movesOn(text)) this.dropPlans();
-    memory?.hear(text);
+    memory?.hear(text, conversation);
     const request = this.beginTurn();
     // An agent can move to another worktree of the clone while it runs.
     const worktrees = new WorktreeFinder(this.parts.workspace);

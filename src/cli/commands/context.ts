@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { estimateTokens } from "../../core/tokens.ts";
 import { type Records, withRecords } from "../../harness/records.ts";
+import { conversationOf } from "../../memory/episodes/conversation.ts";
 import type { ContextRequest } from "../../memory/recall/context.ts";
 import type { Context } from "../../memory/recall/context-items.ts";
 import { EpisodeStore } from "../../memory/sqlite/episode-store.ts";
@@ -53,8 +54,7 @@ function requestOfSession(
   { database, workspace }: Records,
   { id, rootId, worktree }: SessionRecord,
 ): Partial<ContextRequest> {
-  const store = new EpisodeStore(database);
-  const episodes = store.ofSession(id);
+  const episodes = new EpisodeStore(database).ofSession(id);
   const ownThread = episodes.at(-1)?.threadId ?? undefined;
   return {
     workspace: existsSync(worktree) ? { ...workspace, worktree } : workspace,
@@ -62,7 +62,7 @@ function requestOfSession(
     rootId: rootId ?? undefined,
     ownThread,
     passOver: episodes.flatMap(({ threadId }) => (threadId && threadId !== ownThread ? [threadId] : [])),
-    alreadyShown: new Set(store.shownIn(id).map(({ kind, ref, text }) => `${kind} ${ref} ${text}`)),
+    conversation: conversationOf(database, episodes),
   };
 }
 

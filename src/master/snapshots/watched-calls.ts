@@ -2,13 +2,14 @@
 import { ExitCode, messageOf, TetherError } from "../../core/errors.ts";
 import { explainFault } from "../../core/faults.ts";
 import { unique } from "../../core/text.ts";
-import { type Edit, type WorktreeFile, type WrittenEdit, worktreesOf } from "../../intents/change.ts";
+import { type Edit, type WrittenEdit, worktreesOf } from "../../intents/change.ts";
 import { asOther, type Intent } from "../../intents/intent.ts";
 import type { LossNotice } from "../../intents/losses/loss.ts";
 import type { Ledger } from "../../intents/moves/ledger.ts";
 import type { OperationParams } from "../../protocol/operations.ts";
 import { Drafts } from "../../system/drafts.ts";
 import { readContent } from "../../system/files.ts";
+import { type WrittenFile, writtenFiles } from "../../system/fingerprint.ts";
 import { blobId } from "../../system/git/blob-id.ts";
 import type { Logger } from "../../system/logger.ts";
 import { pathWithin } from "../../system/paths.ts";
@@ -122,7 +123,7 @@ export class WatchedCalls {
   }
 
   /** Reports an intent's announced writes with those that were found. Returns the latter, and its branch. */
-  async report(report: Report): Promise<{ found: WorktreeFile[]; branch: string | null }> {
+  async report(report: Report): Promise<{ found: WrittenFile[]; branch: string | null }> {
     const { store } = this.parts.histories.parts;
     const calls = this.callsOf(report.intent);
     const { worktree } = report.context;
@@ -134,7 +135,7 @@ export class WatchedCalls {
       const found = scratch ? await this.describeFound(calls, new Drafts(scratch, "found")) : [];
       await this.parts.report({ ...report, branch, writes: [...report.writes, ...found] });
       await this.forgetReported(calls);
-      return { found: found.map(({ worktree, path }) => ({ worktree, path })), branch };
+      return { found: writtenFiles(found), branch };
     } finally {
       if (scratch) removeScratchFolder(scratch);
     }

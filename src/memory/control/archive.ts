@@ -74,7 +74,9 @@ const archiveSchema = z.object({
   observations: z.array(observation),
   traces: z.array(z.object({ id, sessionId: id, at: time, body })),
   pins: z.array(z.object({ key: words(400), value: words(4000), updatedAt: time })),
-  summaries: z.array(z.object({ sessionId: id, goal: z.string(), text: z.string(), updatedAt: time })),
+  summaries: z.array(
+    z.object({ sessionId: id, id: id.optional(), goal: z.string(), text: z.string(), updatedAt: time }),
+  ),
   threads: z.array(threadSchema.unwrap().extend({ id, updatedAt: time })),
   sessions: z.array(
     z.object({ id, agent: words(200), goal: z.string(), completed: z.boolean(), createdAt: time }),
@@ -113,7 +115,7 @@ function repeatedId(archive: Archive): string | undefined {
   const groups = [
     idsOf([...memories, ...observations, ...threads, ...sessions, ...traces]),
     pins.map(({ key }) => key.trim()),
-    summaries.map(({ sessionId }) => sessionId),
+    summaries.map(({ id, sessionId }) => id ?? sessionId),
   ];
   const repeated = groups.flatMap((group) =>
     group.toSorted().filter((each, at, all) => each === all[at - 1]),

@@ -16,7 +16,11 @@ export function exportArchive(database: Database): Archive {
   const read = (): Archive => {
     const items = new ItemStore(database);
     const all = new MemoryStore(database).list().sort(byId);
-    const summaries = items.list({ kind: "summary" }).filter(({ id }) => sessions.find(id));
+    const summaries = items
+      .list({ kind: "summary" })
+      .flatMap(({ session, ...item }) =>
+        session && sessions.find(session) ? { ...item, sessionId: session } : [],
+      );
     const traces = new EventStore(database).get(all.flatMap((each) => each.traces));
     const sessionIds = [...all, ...traces].flatMap(({ sessionId }) => sessionId ?? []);
     return {
@@ -30,14 +34,15 @@ export function exportArchive(database: Database): Archive {
       pins: items
         .list({ kind: "pin" })
         .map(({ id, text, updatedAt }) => ({ key: id, value: text, updatedAt })),
-      summaries: summaries.map(({ id, title, text, updatedAt }) => ({
-        sessionId: id,
+      summaries: summaries.map(({ id, sessionId, title, text, updatedAt }) => ({
+        sessionId,
+        ...(id !== sessionId && { id }),
         goal: title,
         text,
         updatedAt,
       })),
       threads: new ThreadStore(database).list().sort(byId),
-      sessions: unique([...sessionIds, ...summaries.map(({ id }) => id)])
+      sessions: unique([...sessionIds, ...summaries.map(({ sessionId }) => sessionId)])
         .sort()
         .map((id) => sessions.get(id))
         .map(({ id, agent, goal, state, createdAt }) => ({

@@ -63,14 +63,14 @@ function finishedSession(database: Database, name: string): SessionRecord {
 }
 
 function forgetItem(database: Database, item: Item): Forgetting {
-  const { kind, id, text } = item;
+  const { kind, id, text, session } = item;
   if (kind === "thread") return forgetThread(database, id);
   if (kind === "memory" || kind === "observation") return forgetMemory(database, item);
   const notes = new NoteStore(database);
   if (kind === "pin") notes.unpin(PROJECT_SCOPE, id);
   else notes.remove("deliverable", id);
   new TombstoneStore(database).add(kind, id, [kind === "pin" ? `${id} ${text}` : text]);
-  return { forgotten: [{ kind, id }], remaining: kind === "pin" ? [] : [{ kind: "session", id }] };
+  return { forgotten: [{ kind, id }], remaining: asSessions(session ? [session] : []) };
 }
 
 function forgetMemory(database: Database, item: Item): Forgetting {
@@ -116,7 +116,7 @@ function forgetThread(database: Database, id: string): Forgetting {
 function forgetSession(database: Database, { id }: SessionRecord): Forgetting {
   const ids = [id, ...new SessionStore(database).stagesOf(id).map((stage) => stage.id)];
   const [removals, memories] = [new RemovalStore(database), new MemoryStore(database)];
-  const summaries = ids.flatMap((each) => new ItemStore(database).find("summary", each) ?? []);
+  const summaries = ids.flatMap((each) => new ItemStore(database).summariesOf(each));
   const parts = [
     ...removals.derivedFrom(ids).map((derived): Forgetting => {
       if (!derived.isTheirsAlone)

@@ -39,10 +39,17 @@ export function importArchive(database: Database, archive: Archive, { asIs }: { 
     };
     const traces = importer.traces();
     const pins = archive.pins.map(({ key, value, updatedAt }) =>
-      importer.note({ kind: "pin", id: redact(key.trim()), title: key, text: value, updatedAt }),
+      importer.note({
+        kind: "pin",
+        id: redact(key.trim()),
+        title: key,
+        text: value,
+        session: null,
+        updatedAt,
+      }),
     );
-    const summaries = archive.summaries.map(({ sessionId, goal, text, updatedAt }) =>
-      importer.note({ kind: "summary", id: sessionId, title: goal, text, updatedAt }),
+    const summaries = archive.summaries.map(({ sessionId, id = sessionId, goal, text, updatedAt }) =>
+      importer.note({ kind: "summary", id, session: sessionId, title: goal, text, updatedAt }),
     );
     return {
       memories: tally(results.memories),
@@ -105,12 +112,12 @@ class Importer {
     return results;
   }
 
-  note(note: Omit<Item, "session">): ImportResult {
+  note(note: Item): ImportResult {
     const items = new ItemStore(this.database);
     const here = items.find(note.kind, note.id);
     if (here && here.updatedAt >= note.updatedAt) return "kept";
     if (this.tombstones.has(note.kind, note.id)) return "forgotten";
-    if (note.kind === "summary" && !this.addSession(note.id)) return "forgotten";
+    if (note.session && !this.addSession(note.session)) return "forgotten";
     items.putNote(note);
     return here ? "updated" : "added";
   }

@@ -3,8 +3,8 @@ import type { Plan } from "../../intents/plan.ts";
 import type { GateResult } from "../../store/record.ts";
 
 export type EventBody =
-  /** The user's own words. */
-  | { type: "prompt"; text: string }
+  /** The user's own words, and the agent's id for the conversation that they are in. */
+  | { type: "prompt"; text: string; conversation?: string | undefined }
   /** A plan that the master has accepted. */
   | { type: "plan"; plan: Plan }
   /** A call that has ended. `cmd` is spelt as in `turns`, and paths are relative to the worktree. */

@@ -2,6 +2,7 @@
 
 import { onFirstUse } from "../../core/on-first-use.ts";
 import { nameSet, names, wordsOf } from "../../core/text.ts";
+import { isSubjectStem } from "../../registry/matching/plain-words.ts";
 import { queryTerms, searchTerms, termOf } from "../recall/search-terms.ts";
 
 const LOOKED_AT = 4000;
@@ -50,6 +51,18 @@ const untellingTerms = onFirstUse(
     ]),
 );
 
+/** "Continue", in other languages. */
+const CARRY_ON_ABROAD =
+  nameSet(`continúa continua continuar continuez sigue prosiga weiter weitermachen fortfahren
+  verder kontynuuj devam lanjutkan продолжай продолжи продолжить продовжуй 继续 繼續 请继续 続けて 続けてください 계속 계속해`);
+const ABOUT_PROGRESS = new Set(
+  names(`status progress state stand far remain left leave next step doing happened recap summary summarise summarize
+    catch me about yet need should thread plan objective goal time yesterday session tell show give undo revert back
+    before more any anything run rerun review verify lint format diff change pr pull request open merge rebase`).map(
+    termOf,
+  ),
+);
+
 export interface TaskSoFar {
   /** The terms of the task's prompts, plans, files and replies. */
   terms: ReadonlySet<string>;
@@ -78,9 +91,29 @@ export function asksToCarryOn(prompt: string): boolean {
 
 /** Whether a prompt asks for something: it is neither a bare go-ahead nor a mere question. */
 export function statesRequirement(prompt: string): boolean {
+  return !isQuestion(prompt) && !isGoAhead(prompt) && !asksToCarryOn(prompt);
+}
+
+/** Whether a prompt only asks to know something. "Can you…?" is an order. */
+export function isQuestion(prompt: string): boolean {
   const text = opening(prompt);
-  const isQuestion = /^[^.!\n]*[?？]$/.test(text) && !/^(?:can|could|would|will) (?:you|we)\b/.test(text);
-  return !isQuestion && !isGoAhead(prompt) && !asksToCarryOn(prompt);
+  const asks =
+    /^(?:[^.!\n]|\.(?=\w))*[?？]$/.test(text) ||
+    /^(?:what|why|how|where|which|who|explain)\b[^\n]*$/.test(text);
+  return asks && !/^(?:(?:can|could|would|will) (?:you|we)|(?:how|what) about)\b/.test(text);
+}
+
+/** Whether a prompt starts with a bare "continue", whatever it adds after that. */
+export function opensWithGoAhead(prompt: string): boolean {
+  const [clause = ""] = opening(prompt).split(/[,.;:!\n，。]| (?:and|but) /);
+  return asksToCarryOn(clause) || CARRY_ON_ABROAD.has(clause.trim());
+}
+
+/** Whether a prompt asks how the work stands, or for a chore that finishes any work, and names nothing else. */
+export function asksAboutProgress(prompt: string): boolean {
+  const terms = tellingTerms(prompt);
+  const refersBack = /\b(?:it|this|that|these|those|them)\b/.test(opening(prompt));
+  return terms.every((term) => ABOUT_PROGRESS.has(term) || (refersBack && !isSubjectStem(term)));
 }
 
 /** The question that a reply ends on, unless it only offers more. */

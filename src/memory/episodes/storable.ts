@@ -16,8 +16,9 @@ const MOST_PATHS = 100;
 export function storable(body: EventBody): EventBody {
   switch (body.type) {
     case "prompt":
+      return { type: "prompt", text: excerpt(body.text, WORDS_LENGTH), conversation: body.conversation };
     case "reply":
-      return { type: body.type, text: excerpt(body.text, WORDS_LENGTH) };
+      return { type: "reply", text: excerpt(body.text, WORDS_LENGTH) };
     case "plan": {
       // A plan has a limit of its own.
       const { summary, steps } = body.plan;

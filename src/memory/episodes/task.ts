@@ -4,6 +4,7 @@ import type { Plan } from "../../intents/plan.ts";
 import { EpisodeStore } from "../sqlite/episode-store.ts";
 import { ThreadStore } from "../sqlite/thread-store.ts";
 import { withPassingCheck } from "../threads/checks.ts";
+import { withNewRound, withSaidSince } from "../threads/rounds.ts";
 import { continuesThread } from "../threads/same-thread.ts";
 import { isOpen } from "../threads/states.ts";
 import { newThread, type Thread, withPlan, withRequirement } from "../threads/thread.ts";
@@ -65,32 +66,32 @@ export class Task {
       const taken = onlyGoesOn ? { ...plan, changes: [] } : plan;
       const id = earlier?.id ?? uuid();
       if (!earlier) threads.create(newThread({ id, objective: plan.summary, branch, worktree, now }));
-      threads.update(id, (thread) =>
-        prompts
+      threads.update(id, (thread) => {
+        const inRound = id === this.threadId ? thread : withNewRound(thread);
+        const planned = prompts
           .filter((prompt) => statesRequirement(prompt) && (onlyGoesOn || prompt !== plan.summary))
           .reduce(
             (soFar, prompt) => withRequirement(soFar, prompt),
-            withPlan(thread, taken, { ...acceptance, sessionId, now }),
-          ),
-      );
+            withPlan(inRound, taken, { ...acceptance, sessionId, now }),
+          );
+        return withSaidSince(planned, earlier && thread);
+      });
       new EpisodeStore(database).link(episodeId, id);
       this.threadId = id;
     });
   }
 
-  /**
-   * Resolves the offered thread's failure when its gate passes on that thread's own files, whichever thread this
-   * task has.
-   */
+  /** Resolves a gate's failure in every thread whose own files it has passed on, whichever thread this task has. */
   gatePassed(command: string): void {
-    const { offered, location } = this;
+    const { location } = this;
     const now = Date.now();
+    const mend = (thread: Thread): Thread => withPassingCheck(thread, command, { now });
     this.writer.add((database) => {
       const threads = new ThreadStore(database);
-      const thread = findOpen(threads, offered);
-      if (!thread || thread.worktree !== location?.worktree || thread.branch !== location.branch) return;
-      const mend = (latest: Thread): Thread => withPassingCheck(latest, command, { now });
-      if (mend(thread) !== thread) threads.update(thread.id, mend);
+      for (const thread of threads.list({ states: ["active"] })) {
+        const isHere = thread.worktree === location?.worktree && thread.branch === location.branch;
+        if (isHere && mend(thread) !== thread) threads.update(thread.id, mend);
+      }
     });
   }
 
@@ -100,7 +101,7 @@ export class Task {
     this.writer.add((database) => {
       const threads = new ThreadStore(database);
       const thread = findOpen(threads, this.threadId);
-      if (thread) threads.update(thread.id, change);
+      if (thread) threads.update(thread.id, (latest) => withSaidSince(change(latest), latest));
     });
   }
 }

@@ -2,9 +2,12 @@
 
 import { estimateTokens } from "../../core/tokens.ts";
 import type { Database } from "../../store/sqlite.ts";
+import { type BranchRename, branchRenames } from "../../system/git/branch-renames.ts";
 import { currentBranch } from "../../system/git/head.ts";
 import type { Workspace } from "../../system/workspace.ts";
+import { type Conversation, withoutOwnPart } from "../episodes/conversation.ts";
 import { RecallStore } from "../sqlite/recall-store.ts";
+import { ThreadStore } from "../sqlite/thread-store.ts";
 import { chooseThread, type ThreadRequest } from "../threads/choose.ts";
 import { threadNotes } from "../threads/notes.ts";
 import type { Context, ContextItem } from "./context-items.ts";
@@ -28,6 +31,10 @@ export interface ContextRequest {
   passOver?: string[];
   /** Whether a thread may lead the context. True by default. */
   withThread?: boolean;
+  /** What the asking conversation holds already. */
+  conversation?: Conversation;
+  /** The clone's renamed branches, if they have been looked up. */
+  renames?: BranchRename[];
   /** The items shown before, each as `${kind} ${ref} ${text}`. They are not sent again, and keep their places. */
   alreadyShown?: ReadonlySet<string>;
 }
@@ -55,15 +62,16 @@ export async function buildContext(request: ContextRequest): Promise<Context> {
   const { database, workspace, prompt, budgetTokens, sessionId, rootId, ownThread, passOver } = request;
   if (budgetTokens <= 0) return { text: "", items: [], omitted: [] };
   const { worktree } = workspace;
-  const shown = [...(request.alreadyShown ?? [])];
+  const { conversation, renames } = request;
+  const shown = [...(request.alreadyShown ?? []), ...(conversation?.shown ?? [])];
   const threadTokens = Math.floor(THREAD_SHARE * (budgetTokens - estimateTokens(notesBlock([""]))));
   const leading: LeadingThread =
     request.withThread === false
       ? { omitted: [] }
       : await leadingThread(
           database,
-          { prompt: endsOf(prompt), worktree, sessionId, ownThread, passOver },
-          threadTokens,
+          { prompt: endsOf(prompt), worktree, sessionId, ownThread, passOver, renames },
+          { tokens: threadTokens, shown, conversation },
         );
 
   const asked = queryOf(prompt);
@@ -77,7 +85,7 @@ export async function buildContext(request: ContextRequest): Promise<Context> {
     source: !objective ? PROMPT : subject.length > 0 ? `${PROMPT} and ${OBJECTIVE}` : OBJECTIVE,
     replacedPrompt: objective ? asked : undefined,
     threadText: leading.item?.text ?? "",
-    ownSessions: [sessionId, rootId].filter((id) => id !== undefined),
+    ownSessions: [sessionId, rootId, ...(conversation?.sessions ?? [])].filter((id) => id !== undefined),
     wasShown: (kind, ref) => shown.some((each) => each.startsWith(`${kind} ${ref} `)),
   });
 
@@ -89,7 +97,7 @@ export async function buildContext(request: ContextRequest): Promise<Context> {
     if (isOld) left.push({ kind, ref, why: "This session has been shown it." });
     return !isOld;
   };
-  const thread = leading.item && isNew(leading.item, leading.item.text) ? [leading.item] : [];
+  const thread = leading.item ? [leading.item] : [];
   const unseen = supports.filter(({ note }) => isNew(note, noteLine(note)));
   return withinBudget(
     [...thread, ...(await itemsOf(unseen, workspace))],
@@ -126,17 +134,33 @@ function withinBudget(offered: ContextItem[], left: Context["omitted"], budgetTo
 async function leadingThread(
   database: Database,
   request: Omit<ThreadRequest, "branch">,
-  tokens: number,
+  {
+    tokens,
+    shown,
+    conversation,
+  }: { tokens: number; shown: string[]; conversation: Conversation | undefined },
 ): Promise<LeadingThread> {
   const { worktree } = request;
   const { thread, why, others } = chooseThread(database, {
     ...request,
     branch: await currentBranch(worktree),
+    renames: request.renames ?? (await renamesForThreads(database, worktree)),
   });
   const omitted = others.map(({ id, why }) => ({ kind: "thread" as const, ref: id, why }));
   if (!thread) return { omitted };
-  const { id: ref, objective, files } = thread;
-  const text = harmless(threadNotes(thread, { tokens, missingFiles: missingFiles(worktree, files) }));
+  const { id: ref, objective } = thread;
+  const told = shown.filter((each) => each.startsWith(`thread ${ref} `));
+  const known = told.length > 0 || conversation?.threads.includes(ref) ? told : undefined;
+  const unheard = conversation ? withoutOwnPart(thread, conversation) : thread;
+  const missing = missingFiles(worktree, unheard.files);
+  const text = harmless(threadNotes(unheard, { tokens, missingFiles: missing, known }));
   if (text) return { item: { kind: "thread", ref, text, why }, objective, omitted };
-  return { objective, omitted: [{ kind: "thread", ref, why: "Not even its objective fits." }, ...omitted] };
+  const whyNot = known ? "This conversation has all of it already." : "Not even its objective fits.";
+  return { objective, omitted: [{ kind: "thread", ref, why: whyNot }, ...omitted] };
+}
+
+/** The renames that threads may have to follow. Git is not asked unless one is active on another branch. */
+export async function renamesForThreads(database: Database, worktree: string): Promise<BranchRename[]> {
+  const branch = await currentBranch(worktree);
+  return new ThreadStore(database).hasActiveOnOtherThan(branch) ? branchRenames(worktree) : [];
 }

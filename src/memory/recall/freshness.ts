@@ -2,10 +2,11 @@
 import { lstatSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
+import { MOST_FINGERPRINTED_BYTES } from "../../system/fingerprint.ts";
 import { blobId } from "../../system/git/blob-id.ts";
 import { git } from "../../system/git/git.ts";
 import { pathWithin } from "../../system/paths.ts";
-import { fingerprintOf, MOST_BYTES, MOST_COMPARED, unpackBasis } from "./basis.ts";
+import { fingerprintOf, MOST_COMPARED, unpackBasis } from "./basis.ts";
 
 const GIT_TIMEOUT_MS = 1000;
 
@@ -58,7 +59,7 @@ function entryAt(worktree: string, file: string): ReturnType<typeof lstatSync> {
 
 function isComparable(worktree: string, file: string): boolean {
   const entry = entryAt(worktree, file);
-  return entry?.isFile() === true && entry.size <= MOST_BYTES && !/[\r\n]/.test(file);
+  return entry?.isFile() === true && entry.size <= MOST_FINGERPRINTED_BYTES && !/[\r\n]/.test(file);
 }
 
 /** The blob ids of these `commit:file` names. One is missing where git does not know it, or cannot answer in time. */

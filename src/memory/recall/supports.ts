@@ -151,10 +151,12 @@ function reasonToOmit(
   const goal = new Set(note.keyTerms.split(" "));
   const newTerms = new Set(note.textTerms.split(" ").filter((term) => !goal.has(term) && !isPlain(term)));
   if (newTerms.size < LEAST_NEW_TERMS) return "It says next to nothing beyond its goal.";
-  if (store.isLive(note.ref)) return "Its session is still at work.";
+  const session = note.sessionId ?? note.ref;
+  if (store.isLive(session)) return "Its session is still at work.";
   if (threadText.includes(`: ${harmlessLine(note.text).slice(0, OPENING_LENGTH)}`))
     return "The thread has these words already.";
-  return store.isDropped(note.ref) ? "Its thread was dropped." : undefined;
+  if (store.isUndone(session, note.text)) return "The work that it tells of has been undone.";
+  return store.isDropped(session) ? "Its thread was dropped." : undefined;
 }
 
 function coveredByMemory(

@@ -81,6 +81,11 @@ export class EpisodeStore {
     return this.select("WHERE thread_id = ? ORDER BY rowid", threadId);
   }
 
+  /** The episodes with these ids, oldest first. */
+  get(ids: string[]): Episode[] {
+    return this.select("WHERE id IN (SELECT value FROM json_each(?)) ORDER BY rowid", JSON.stringify(ids));
+  }
+
   startingWith(idPrefix: string): Episode[] {
     return this.select(STARTING_WITH, idPrefix, idPrefix);
   }

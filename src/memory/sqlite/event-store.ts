@@ -6,7 +6,9 @@ import type { CapturedEvent, EventBody, StoredEvent } from "../episodes/event.ts
 import { storable, withoutShownText } from "../episodes/storable.ts";
 
 const MOST_SHOWN = 100;
+const RECENT_PROMPTS = 2000;
 
+type RequestBody = Extract<EventBody, { type: "prompt" | "plan" }>;
 type ToolBody = Extract<EventBody, { type: "tool" }>;
 
 export class EventStore {
@@ -89,6 +91,22 @@ export class EventStore {
 
   ofEpisode(episodeId: string): StoredEvent[] {
     return this.select("episode_id = ?", episodeId);
+  }
+
+  /** The prompts and plans of these episodes. */
+  requestsIn(episodeIds: string[]): RequestBody[] {
+    const where = "episode_id IN (SELECT value FROM json_each(?)) AND type IN ('prompt', 'plan')";
+    return this.select(where, JSON.stringify(episodeIds)).map(({ body }) => body as RequestBody);
+  }
+
+  /** The ids of the episodes in which an agent's conversation was given a prompt, as far as recent prompts show. */
+  episodesOfConversation(conversation: string): string[] {
+    return this.database
+      .prepare<[string], string>(`
+        SELECT DISTINCT episode_id FROM (SELECT event_id FROM prompts ORDER BY rowid DESC LIMIT ${RECENT_PROMPTS})
+        CROSS JOIN events ON id = event_id WHERE body ->> 'conversation' = ? AND episode_id IS NOT NULL`)
+      .pluck()
+      .all(conversation);
   }
 
   /** The notes shown before this time. A prompt cannot be repeating those that were sent with it, or later. */

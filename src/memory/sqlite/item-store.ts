@@ -1,7 +1,7 @@
 // All that may come back with a prompt, bar threads, in one shape for the user to look through.
 
 import type { Database } from "../../store/sqlite.ts";
-import { NoteStore, PROJECT_SCOPE } from "./note-store.ts";
+import { NOTE_ID, NoteStore, PROJECT_SCOPE } from "./note-store.ts";
 
 const ITEMS = `
   SELECT * FROM (
@@ -9,12 +9,12 @@ const ITEMS = `
     UNION ALL
     SELECT 'pin', slot, key, text, NULL, at FROM notes WHERE scope = '${PROJECT_SCOPE}' AND kind = 'pin'
     UNION ALL
-    SELECT 'summary', scope, key, text, scope, at FROM notes WHERE kind = 'deliverable'
+    SELECT 'summary', ${NOTE_ID}, key, text, scope, at FROM notes WHERE kind = 'deliverable'
   )`;
 
 export interface Item {
   kind: "memory" | "observation" | "pin" | "summary" | "thread";
-  /** The item's id. A pin's is its key, and a summary's is its session's id. */
+  /** The item's id. A pin's is its key, and a session's first summary has the session's. */
   id: string;
   title: string;
   text: string;
@@ -42,6 +42,12 @@ export class ItemStore {
     return this.database.prepare<string[], Item>(`${ITEMS} WHERE kind = ? AND id = ?`).get(kind, id);
   }
 
+  summariesOf(sessionId: string): Item[] {
+    return this.database
+      .prepare<[string], Item>(`${ITEMS} WHERE kind = 'summary' AND session = ?`)
+      .all(sessionId);
+  }
+
   /** A few of the items and threads whose ids start so. No pin is among them, as a key is given whole. */
   startingWith(idPrefix: string): Item[] {
     const threads = "SELECT 'thread', id, objective, state, NULL, updated_at FROM threads";
@@ -63,14 +69,14 @@ export class ItemStore {
   }
 
   /** Writes a project pin or a summary with the time that it is given. */
-  putNote({ kind, id, title, text, updatedAt }: Omit<Item, "session">): void {
+  putNote({ kind, id, title, text, session, updatedAt }: Item): void {
     const notes = new NoteStore(this.database);
-    const date = this.database.prepare("UPDATE notes SET at = ? WHERE scope = ? AND kind = ? AND slot = ?");
-    if (kind === "pin") {
-      date.run(updatedAt, PROJECT_SCOPE, "pin", notes.pin(PROJECT_SCOPE, id, text).key);
+    if (kind !== "pin") {
+      notes.keep({ kind: "deliverable", sessionId: session ?? id, id, at: updatedAt, key: title, text });
       return;
     }
-    notes.keep({ kind: "deliverable", sessionId: id, key: title, text });
-    date.run(updatedAt, id, "deliverable", "");
+    this.database
+      .prepare("UPDATE notes SET at = ? WHERE scope = ? AND kind = 'pin' AND slot = ?")
+      .run(updatedAt, PROJECT_SCOPE, notes.pin(PROJECT_SCOPE, id, text).key);
   }
 }

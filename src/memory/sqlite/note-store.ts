@@ -11,6 +11,8 @@ import type { Database } from "../../store/sqlite.ts";
 import { queryTerms, searchTerms, snippet } from "../recall/search-terms.ts";
 
 export const PROJECT_SCOPE = "__project__";
+/** The SQL for a note's id. A session's first summary has no slot, and goes by the session's. */
+export const NOTE_ID = "iif(slot = '', scope, slot)";
 
 const MAX_KEY_LENGTH = 200;
 const MAX_PIN_LENGTH = 2000;
@@ -30,10 +32,13 @@ export interface Pin {
   value: string;
 }
 
-/** A step's output under its command, or a session's result under its goal. */
+/** A step's output under its command, or a result under the request that it answers. */
 export interface SessionNote {
   kind: "output" | "deliverable";
   sessionId: string;
+  /** A deliverable's own id. A session's first has none, and goes by the session's. */
+  id?: string | undefined;
+  at?: number;
   step?: number;
   key: string;
   text: string;
@@ -50,7 +55,7 @@ export interface MemoryNote {
 
 export interface Hit {
   kind: "pin" | SessionNote["kind"] | MemoryNote["kind"];
-  /** A memory's or an observation's id, a pin's key, or else the session's id. */
+  /** A memory's, an observation's or a summary's id, a pin's key, or an output's session's id. */
   id: string;
   scope: string;
   /** The note's session. Null if it belongs to the project. */
@@ -73,6 +78,7 @@ export interface SearchOptions {
 
 type Note = Pick<Hit, "kind" | "scope" | "step" | "key" | "text"> & {
   slot: string;
+  at?: number | undefined;
   files?: readonly string[];
 };
 
@@ -117,15 +123,15 @@ export class NoteStore {
     this.database.prepare("DELETE FROM pins WHERE scope = ?").run(scope);
   }
 
-  /** Indexes an output or a deliverable. A session has one deliverable, and one copy of an output: the latest. */
-  keep({ kind, sessionId, step, ...raw }: SessionNote): void {
+  /** Indexes an output or a deliverable. A session has one of each id, and one copy of an output: the latest. */
+  keep({ kind, sessionId, id = sessionId, at, step, ...raw }: SessionNote): void {
     // Found again as an output, a memory would outlive being forgotten.
     if (kind === "output" && printsMemory(raw.key)) return;
     // Redacted first, because half of a secret is not recognised.
     const key = truncate(redact(raw.key).trim(), MAX_KEY_LENGTH);
     const text = cutMiddle(redact(withoutNotes(raw.text)).trim(), MAX_KEPT_LENGTH[kind]);
-    const slot = kind === "output" ? digestOf([key, text]).slice(0, 32) : "";
-    const note = { kind, scope: sessionId, slot, step: step ?? null, key, text };
+    const slot = kind === "output" ? digestOf([key, text]).slice(0, 32) : id === sessionId ? "" : id;
+    const note = { kind, scope: sessionId, slot, step: step ?? null, at, key, text };
     this.database.transaction(() => this.index(note)).immediate();
   }
 
@@ -137,11 +143,12 @@ export class NoteStore {
       .immediate();
   }
 
-  /** Removes a note from the index. A deliverable's id is its session's. */
+  /** Removes a note from the index. */
   remove(kind: MemoryNote["kind"] | "deliverable", id: string): boolean {
-    const [scope, slot] = kind === "deliverable" ? [id, ""] : [PROJECT_SCOPE, id];
-    const remove = this.database.prepare("DELETE FROM notes WHERE scope = ? AND kind = ? AND slot = ?");
-    return remove.run(scope, kind, slot).changes > 0;
+    const which = kind === "deliverable" ? NOTE_ID : `scope = '${PROJECT_SCOPE}' AND slot`;
+    return (
+      this.database.prepare(`DELETE FROM notes WHERE kind = ? AND ${which} = ?`).run(kind, id).changes > 0
+    );
   }
 
   /** The notes that match, best first. Any text is a query, and a note needs only one of its words. */
@@ -160,7 +167,7 @@ export class NoteStore {
         ), best AS (
           SELECT max(id) AS id, score FROM found GROUP BY likeness ORDER BY score DESC, 1 DESC LIMIT :limit
         )
-        SELECT kind, iif(kind IN ('output', 'deliverable'), scope, slot) AS id, scope,
+        SELECT kind, iif(kind = 'output', scope, ${NOTE_ID}) AS id, scope,
           nullif(scope, '${PROJECT_SCOPE}') AS sessionId, step, key, text, score
         FROM best JOIN notes USING (id) ORDER BY score DESC, notes.id DESC`)
       .all({
@@ -174,7 +181,7 @@ export class NoteStore {
     );
   }
 
-  private index({ files = [], ...note }: Note): void {
+  private index({ files = [], at = Date.now(), ...note }: Note): void {
     this.database
       .prepare("DELETE FROM notes WHERE scope = :scope AND kind = :kind AND slot = :slot")
       .run(note);
@@ -182,7 +189,7 @@ export class NoteStore {
       .prepare(`
         INSERT INTO notes (kind, scope, slot, step, at, key, text, files)
         VALUES (:kind, :scope, :slot, :step, :at, :key, :text, :files)`)
-      .run({ ...note, at: Date.now(), files: JSON.stringify(files) });
+      .run({ ...note, at, files: JSON.stringify(files) });
     this.database
       .prepare("INSERT INTO note_terms (rowid, key, text, files) VALUES (?, ?, ?, ?)")
       .run(

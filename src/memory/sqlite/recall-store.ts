@@ -4,17 +4,22 @@ import { RECALLABLE } from "../../store/format-4/notes.ts";
 import { cloneOf, isRunning } from "../../store/presence.ts";
 import type { Database } from "../../store/sqlite.ts";
 import type { ContextItem, Effect } from "../recall/context-items.ts";
-import { PROJECT_SCOPE } from "./note-store.ts";
+import { undoingAsSeenFrom } from "../threads/thread-workspace.ts";
+import { NOTE_ID, PROJECT_SCOPE } from "./note-store.ts";
+import { ThreadStore } from "./thread-store.ts";
 
-/** The query for a summary's files, which are those that its session changed last. */
+/** The query for a summary's files, which are the last that its session changed between the one before and the next. */
 const MODIFIED = `
   SELECT json_group_array(path) FROM (
     SELECT DISTINCT path FROM events CROSS JOIN file_accesses ON event_id = events.id
-    WHERE events.session_id = scope AND access = 'modified' ORDER BY seq DESC LIMIT 8)`;
+    WHERE events.session_id = scope AND access = 'modified' AND NOT EXISTS (
+      SELECT 1 FROM notes AS other WHERE other.scope = notes.scope AND other.kind = 'deliverable'
+        AND (other.at < notes.at AND events.at <= other.at OR other.at > notes.at AND events.at > notes.at))
+    ORDER BY seq DESC LIMIT 8)`;
 
 const SELECT = `
   SELECT notes.id, iif(notes.kind = 'deliverable', 'summary', notes.kind) AS kind,
-    iif(notes.kind = 'deliverable', scope, slot) AS ref, notes.key, notes.text,
+    ${NOTE_ID} AS ref, notes.key, notes.text,
     iif(notes.kind = 'deliverable', (${MODIFIED}), notes.files) AS files,
     note_terms.key AS keyTerms, note_terms.text AS textTerms, note_terms.files AS fileTerms,
     commit_id AS "commit", sessions.id AS sessionId, root_id AS rootId
@@ -116,6 +121,13 @@ export class RecallStore {
       SELECT state FROM episodes JOIN threads ON threads.id = thread_id
       WHERE session_id = ? ORDER BY started_at DESC LIMIT 1`);
     return state.pluck().get(sessionId) === "dropped";
+  }
+
+  /** Whether a session said this of work that has since been undone. */
+  isUndone(sessionId: string, reply: string): boolean {
+    return new ThreadStore(this.database)
+      .ofSession(sessionId)
+      .some((thread) => undoingAsSeenFrom(undefined, thread).isOutdated(reply));
   }
 
   private select(chosen: string, ...parameters: unknown[]): Recallable[] {

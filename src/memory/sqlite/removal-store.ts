@@ -120,7 +120,8 @@ export class RemovalStore {
 
   /** Removes these sessions' notes, and returns the sessions that had any. */
   private removeNotes(ids: string[]): string[] {
-    this.run(`DELETE FROM shown WHERE kind = 'summary' AND ref ${AMONG}`, ids);
+    const summaries = this.pluck(`SELECT slot FROM notes WHERE kind = 'deliverable' AND scope ${AMONG}`, ids);
+    this.run(`DELETE FROM shown WHERE kind = 'summary' AND ref ${AMONG}`, [...ids, ...summaries]);
     this.run(`DELETE FROM pins WHERE scope ${AMONG}`, ids);
     return this.pluck(`DELETE FROM notes WHERE scope ${AMONG} RETURNING scope`, ids);
   }

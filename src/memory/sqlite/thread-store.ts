@@ -6,6 +6,8 @@ import { shortId } from "../../core/text.ts";
 import { findByPrefix, STARTING_WITH } from "../../store/id-prefix.ts";
 import { cloneOf, isRunning } from "../../store/presence.ts";
 import type { Database } from "../../store/sqlite.ts";
+import type { BranchRename } from "../../system/git/branch-renames.ts";
+import { withBranchRenamed } from "../threads/same-thread.ts";
 import { dormantIfOver, type ThreadIntent } from "../threads/states.ts";
 import { type Thread, type ThreadState, threadSchema } from "../threads/thread-schema.ts";
 
@@ -130,6 +132,19 @@ export class ThreadStore {
 
   remove(id: string): boolean {
     return this.database.prepare("DELETE FROM threads WHERE id = ?").run(id).changes > 0;
+  }
+
+  hasActiveOnOtherThan(branch: string | null): boolean {
+    const any = "SELECT 1 FROM threads WHERE state = 'active' AND branch <> ? LIMIT 1";
+    return this.database.prepare(any).get(branch ?? "") !== undefined;
+  }
+
+  /** Moves the active threads to their branches' present names. */
+  followRenames(renames: readonly BranchRename[]): void {
+    for (const thread of this.list({ states: ["active"] })) {
+      if (withBranchRenamed(thread, renames) !== thread)
+        this.update(thread.id, (latest) => withBranchRenamed(latest, renames));
+    }
   }
 
   hasUnmergedWork(): boolean {

@@ -1,13 +1,17 @@
 // Which of the active threads a session takes up. A wrong thread misleads, so in doubt it is none.
 import { countShared, shortId } from "../../core/text.ts";
 import type { Database } from "../../store/sqlite.ts";
+import type { BranchRename } from "../../system/git/branch-renames.ts";
 import { asksToCarryOn, saysToGoOn, tellingTerms } from "../episodes/prompts.ts";
 import { EpisodeStore } from "../sqlite/episode-store.ts";
 import { ThreadStore } from "../sqlite/thread-store.ts";
-import { belongsTo, vocabularyOf } from "./same-thread.ts";
+import { standingPartOf } from "./rounds.ts";
+import { belongsTo, vocabularyOf, withBranchRenamed } from "./same-thread.ts";
 import { isOpen } from "./states.ts";
+import { isAboutThread } from "./subject.ts";
 import { unresolvedFailures } from "./thread.ts";
 import type { Thread, ThreadLocation } from "./thread-schema.ts";
+import { undoingAsSeenFrom } from "./thread-workspace.ts";
 
 export interface ThreadRequest extends ThreadLocation {
   prompt: string;
@@ -15,6 +19,7 @@ export interface ThreadRequest extends ThreadLocation {
   sessionId?: string | undefined;
   /** Threads that this session has left for a new task. */
   passOver?: string[] | undefined;
+  renames?: readonly BranchRename[] | undefined;
 }
 
 export interface ThreadChoice extends ExplainedChoice {
@@ -24,9 +29,11 @@ export interface ThreadChoice extends ExplainedChoice {
 
 /** A prompt names a thread by this many words that no other candidate has. */
 const NAMING_TERMS = 2;
+const UNDONE = "Its changes have been undone.";
 
 interface ExplainedChoice {
-  thread?: Thread;
+  /** The thread, without whatever of it has been undone. */
+  thread?: Thread | undefined;
   why: string;
 }
 
@@ -37,9 +44,9 @@ interface ChoiceInput extends ThreadLocation {
 
 /** Chooses the thread for a prompt, and says why. It writes nothing. */
 export function chooseThread(database: Database, request: ThreadRequest): ThreadChoice {
-  const { ownThread, sessionId, passOver = [] } = request;
+  const { ownThread, sessionId, passOver = [], renames = [] } = request;
   const store = new ThreadStore(database);
-  const active = store.list({ states: ["active"] });
+  const active = store.list({ states: ["active"] }).map((thread) => withBranchRenamed(thread, renames));
   const taken = new Map(passOver.map((id) => [id, "This session left it for a new task."]));
   const liveSessions = active.length > 0 || ownThread ? store.presences(sessionId) : [];
   for (const live of liveSessions) {
@@ -47,13 +54,26 @@ export function chooseThread(database: Database, request: ThreadRequest): Thread
   }
 
   const own = ownThread === undefined ? undefined : store.find(ownThread);
-  const choice =
-    own && isOpen(own) && !taken.has(own.id)
-      ? { thread: own, why: "It is this session's own thread." }
-      : chooseAmong(active, new Set(taken.keys()), {
-          ...request,
-          isUnfinished: (thread) => isUnfinished(database, thread),
-        });
+  const standing = (thread: Thread): Thread | undefined => {
+    const part = standingPartOf(thread, undoingAsSeenFrom(request, thread));
+    if (!part) taken.set(thread.id, UNDONE);
+    return part;
+  };
+  const choose = (): ExplainedChoice => {
+    if (own && isOpen(own) && !taken.has(own.id)) {
+      const thread = standing(withBranchRenamed(own, renames));
+      return { thread, why: thread ? "It is this session's own thread." : UNDONE };
+    }
+    // Only those that could be chosen have their files read.
+    const candidates = active.flatMap((thread) =>
+      active.length === 1 || belongsTo(thread, request) ? (standing(thread) ?? []) : thread,
+    );
+    const here = { ...request, isUnfinished: (thread: Thread) => isUnfinished(database, thread) };
+    const found = chooseAmong(candidates, new Set(taken.keys()), here);
+    if (!found.thread || isAboutThread(request.prompt, found.thread)) return found;
+    return { why: "The prompt is about something else." };
+  };
+  const choice = choose();
   const others = active
     .filter(({ id }) => id !== choice.thread?.id)
     .map((thread) => {

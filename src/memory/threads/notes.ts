@@ -25,16 +25,25 @@ interface Section {
   rank: number;
 }
 
+interface NotesOptions {
+  tokens: number;
+  missingFiles?: string[] | undefined;
+  /** What its reader has been told of it, if the reader knows it. Only the rest is then given, if there is any. */
+  known?: string[] | undefined;
+}
+
 /** A thread as text of at most `tokens`. Empty if not even the objective fits. */
-export function threadNotes(
-  thread: Thread,
-  { tokens, missingFiles = [] }: { tokens: number; missingFiles?: string[] | undefined },
-): string {
+export function threadNotes(thread: Thread, { tokens, missingFiles = [], known }: NotesOptions): string {
   const lineTokens = Math.max(LEAST_LINE_TOKENS, Math.floor(tokens * LINE_SHARE));
-  const title = `Earlier work here had this objective: ${shorten(thread.objective, lineTokens)}`;
+  const title = known
+    ? "Also noted about that work:"
+    : `Earlier work here had this objective: ${shorten(thread.objective, lineTokens)}`;
+  const told = new Set(known?.flatMap(listedLines));
   const sections = sectionsOf(thread, missingFiles).map((section) => ({
     ...section,
-    lines: section.lines.map((line) => shorten(line, lineTokens)),
+    lines: section.lines
+      .map((line) => shorten(line, lineTokens))
+      .filter((line) => !told.has(`${section.heading} ${line}`)),
     shown: 0,
   }));
   const render = (): string =>
@@ -62,7 +71,17 @@ export function threadNotes(
       return true;
     });
   }
-  return render();
+  return known && sections.every(({ shown }) => shown === 0) ? "" : render();
+}
+
+/** The lines of a thread's text, each after its section's heading. */
+function listedLines(text: string): string[] {
+  let heading = "";
+  return text.split("\n").flatMap((line) => {
+    if (line.startsWith("- ")) return `${heading} ${line.slice(2)}`;
+    heading = line.replace(/(?: \(\d+ of \d+\))?:$/, "");
+    return [];
+  });
 }
 
 /**

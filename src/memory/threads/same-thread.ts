@@ -2,6 +2,7 @@
 
 import { countShared } from "../../core/text.ts";
 import type { Plan } from "../../intents/plan.ts";
+import { type BranchRename, renamedSince } from "../../system/git/branch-renames.ts";
 import { saysToGoOn, tellingTerms, termsOf } from "../episodes/prompts.ts";
 import { searchTerms } from "../recall/search-terms.ts";
 import type { Thread, ThreadLocation } from "./thread.ts";
@@ -33,6 +34,12 @@ export function continuesThread(
  */
 export function belongsTo(thread: Thread, { branch, worktree }: ThreadLocation): boolean {
   return branch === null ? thread.worktree === worktree : thread.branch === branch;
+}
+
+/** The thread with its branch's present name. */
+export function withBranchRenamed(thread: Thread, renames: readonly BranchRename[]): Thread {
+  const branch = thread.branch && renamedSince(thread.branch, thread.createdAt, renames);
+  return branch === thread.branch ? thread : { ...thread, branch };
 }
 
 /** The terms by which a prompt may refer to it. Threads share most words, so `known` keeps each word's terms. */

@@ -27,6 +27,14 @@ const evidenceSchema = z.object({
   ...stamp,
 });
 
+const fingerprint = z.string().nullable();
+
+/** One stretch of work, by which it is known whether that has been undone. See `rounds.ts`. */
+const roundSchema = z.object({
+  said: z.array(z.string()),
+  files: z.array(z.object({ path: z.string(), was: fingerprint, became: fingerprint })),
+});
+
 /** It is built on first use, which is after an agent has started. */
 export const threadSchema = z.lazy(() =>
   z.object({
@@ -49,6 +57,7 @@ export const threadSchema = z.lazy(() =>
     checkpoints: z.array(entrySchema.extend({ commit: z.string().nullable(), tree: z.string().nullable() })),
     handoffs: z.array(entrySchema),
     files: z.array(z.string()),
+    rounds: z.array(roundSchema).default([]),
     branch: z.string().nullable(),
     worktree: z.string(),
     sessions: z.array(z.string()),
@@ -63,6 +72,7 @@ export const threadSchema = z.lazy(() =>
 export type Thread = z.infer<typeof threadSchema>;
 export type ThreadState = Thread["state"];
 export type ThreadStep = z.infer<typeof stepSchema>;
+export type Round = z.infer<typeof roundSchema>;
 export type ThreadEvidence = z.infer<typeof evidenceSchema>;
 
 /** Who makes a change, and when. With no session, it is the user. */

@@ -1,14 +1,39 @@
 // Where a thread's files are, whichever worktree a command about it is run in.
 
-import { headCommit } from "../../system/git/head.ts";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { fingerprintAt } from "../../system/fingerprint.ts";
+import { branchInHeadFile, headCommit } from "../../system/git/head.ts";
 import { treeState } from "../../system/git/tree-state.ts";
-import { isCheckout } from "../../system/paths.ts";
+import { isCheckout, pathWithin } from "../../system/paths.ts";
 import type { Workspace } from "../../system/workspace.ts";
-import type { Thread } from "./thread.ts";
+import { type FileReader, type Undoing, undoingOf } from "./rounds.ts";
+import { belongsTo } from "./same-thread.ts";
+import type { Thread, ThreadLocation } from "./thread.ts";
 
 /** The workspace of the thread's own worktree, or this one once that is gone. */
 export function workspaceOfThread({ worktree }: Thread, here: Workspace): Workspace {
   return isCheckout(worktree) ? { ...here, worktree } : here;
+}
+
+/**
+ * What has been undone of a thread's work. Another branch lacks that work without anyone having undone it, so files are
+ * read only where the thread's own is checked out.
+ */
+export function undoingAsSeenFrom(here: ThreadLocation | undefined, thread: Thread): Undoing {
+  const { worktree } = thread;
+  const own = { worktree, branch: branchInHeadFile(worktree) ?? null };
+  const place = [existsSync(worktree) ? own : undefined, here].find(
+    (each) => each && belongsTo(thread, each),
+  );
+  return undoingOf(thread, place ? readerOf(place.worktree) : () => null);
+}
+
+export function readerOf(worktree: string): FileReader {
+  return (file) => {
+    const path = join(worktree, file);
+    return pathWithin(worktree, path) ? fingerprintAt(path) : null;
+  };
 }
 
 /** The commit and tree state of the thread's files. There is no commit outside git, nor before the first. */

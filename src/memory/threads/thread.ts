@@ -41,6 +41,7 @@ export function newThread(
     checkpoints: [],
     handoffs: [],
     files: [],
+    rounds: [],
     branch,
     worktree,
     sessions: [],

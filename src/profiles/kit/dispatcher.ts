@@ -128,7 +128,7 @@ export class Dispatcher {
     if (text !== undefined) this.journal.record({ at: Date.now(), kind: "prompt", text });
     const speaker = this.speakerOf(conversation);
     speaker.haltedIn = undefined;
-    return { tellAgent: speaker.withNotices(await this.session.prompt(text ?? "")) };
+    return { tellAgent: speaker.withNotices(await this.session.prompt(text ?? "", conversation)) };
   }
 
   /**

@@ -1,6 +1,7 @@
 // Tells the master when an intent's calls begin, and what they have written.
-import type { WorktreeFile } from "../../intents/change.ts";
+
 import type { Continue } from "../../intents/verdict.ts";
+import { type WrittenFile, writtenFiles } from "../../system/fingerprint.ts";
 import { StashGuard } from "../stash/guard.ts";
 import type { GuardedCall } from "./guarded-call.ts";
 import type { AdmissionParts } from "./parts.ts";
@@ -57,12 +58,12 @@ export class CallReports {
     void reporter.send(async () => {
       if (running.isEmpty) return;
       const { dispose, command, ...collected } = running.collectWrites(isOver);
-      const noteWrites = (writes: WorktreeFile[]): void => {
+      const noteWrites = (writes: WrittenFile[]): void => {
         this.writesFound += writes.length;
-        const files = writes.flatMap(({ worktree, path }) => (worktree === location.worktree ? path : []));
+        const files = writes.filter(({ worktree }) => worktree === location.worktree);
         if (files.length > 0) this.parts.memory()?.wrote(proposals.intent, files, command);
       };
-      noteWrites(collected.writes);
+      noteWrites(writtenFiles(collected.writes));
       const report = {
         intent: proposals.intent,
         ...collected,

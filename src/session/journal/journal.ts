@@ -2,6 +2,7 @@
 
 import { excerpt } from "../../core/excerpt.ts";
 import { keepFailingLines } from "../../core/failing-lines.ts";
+import { Exchanges } from "../../memory/episodes/exchanges.ts";
 import { type MemoryParts, SessionMemory } from "../../memory/session-memory.ts";
 import { NoteStore, type SessionNote } from "../../memory/sqlite/note-store.ts";
 import type { GateResult, SessionOutcome } from "../../store/record.ts";
@@ -35,6 +36,7 @@ export class Journal {
   private readonly toolUses: ToolUses;
   private readonly writes: WriteBehind;
   private readonly steps = new Steps();
+  private readonly exchanges = new Exchanges();
   private readonly order = new TimeOrder(() => this.writeSteps());
   private goal = "";
   private model: string | undefined;
@@ -96,7 +98,7 @@ export class Journal {
       if (this.areGatesFailing) return;
       const text = excerpt(lastMessage, WORDS_LENGTH);
       this.steps.finish("completed", text, at);
-      this.takeLastMessage(text, "over");
+      this.takeLastMessage(text, "over", at);
     });
   }
 
@@ -132,10 +134,11 @@ export class Journal {
       case "conversationLeft":
         return () => {
           this.turn = "over";
+          this.exchanges.leaveConversation();
         };
       case "paused":
         this.memory.turnEnded(event.lastMessage);
-        return this.takeLastMessage.bind(this, excerpt(event.lastMessage, WORDS_LENGTH), "paused");
+        return this.takeLastMessage.bind(this, excerpt(event.lastMessage, WORDS_LENGTH), "paused", event.at);
       case "text":
       case "thinking":
         return this.steps.say.bind(this.steps, { ...event, text: excerpt(event.text, WORDS_LENGTH) });
@@ -164,6 +167,7 @@ export class Journal {
     this.turn = "unfinished";
     this.areGatesFailing = false;
     this.steps.beginTurn();
+    this.exchanges.hear(text);
     this.write((store) => store.turns.tell(id, kind, text, afterStep));
   }
 
@@ -172,10 +176,12 @@ export class Journal {
     this.write((store) => store.amend(this.parts.id, { goal }));
   }
 
-  private takeLastMessage(text: string, turn: "over" | "paused"): void {
+  private takeLastMessage(text: string, turn: "over" | "paused", at: number): void {
     this.turn = turn;
     this.lastMessage = text || this.lastMessage;
-    this.keep({ kind: "deliverable", key: this.goal, text });
+    if (text.trim() === "") return;
+    const { id, request = this.goal } = this.exchanges.answer(text) ?? {};
+    this.keep({ kind: "deliverable", id, at, key: request, text });
   }
 
   private takeUsage(usage: EventOf<"usage">): void {

@@ -11,7 +11,7 @@ export const IN_A_TABLE = ".invalid";
 
 /** The commit that is checked out. Null outside git, before the first commit, and once the worktree is removed. */
 export async function headCommit(worktree: string): Promise<string | null> {
-  const branch = textAfter("ref: refs/heads/", join(gitFolderOf(worktree), "HEAD"));
+  const branch = branchInHeadFile(worktree);
   const tip = branch && textAfter("", branchFile(worktree, branch));
   if (tip && /^[0-9a-f]{40,}$/.test(tip)) return tip;
   const head = await gitOutput(worktree, ["rev-parse", "--verify", "--quiet", "HEAD"]).catch(() => undefined);
@@ -20,10 +20,15 @@ export async function headCommit(worktree: string): Promise<string | null> {
 
 /** The branch that is checked out. Null on a detached HEAD, and outside git. */
 export async function currentBranch(worktree: string): Promise<string | null> {
-  const branch = textAfter("ref: refs/heads/", join(gitFolderOf(worktree), "HEAD"));
+  const branch = branchInHeadFile(worktree);
   if (branch && branch !== IN_A_TABLE && !isAlias(branchFile(worktree, branch))) return branch;
   const ref = await gitOutput(worktree, ["symbolic-ref", "--quiet", "HEAD"]).catch(() => undefined);
   return ref?.trim().replace(/^refs\/heads\//, "") ?? null;
+}
+
+/** The branch that the HEAD file names. `currentBranch` also knows aliases, and references that are kept in a table. */
+export function branchInHeadFile(worktree: string): string | undefined {
+  return textAfter("ref: refs/heads/", join(gitFolderOf(worktree), "HEAD"));
 }
 
 /** Where the branch is kept, unless it has been packed. */

@@ -65,7 +65,7 @@ test("a pipeline has one thread, which only its first stage is told of", async (
   await pin(sandbox);
   const file = sandbox.write(
     `${sandbox.root}/pipeline.yaml`,
-    "name: tidy\nstages:\n  - {id: look, goal: Look around}\n  - {id: mend, goal: Mend the session cookie name}\n",
+    "name: tidy\nstages:\n  - {id: look, goal: Look at the fence}\n  - {id: mend, goal: Mend the session cookie name}\n",
   );
   expect(await sandbox.tether(["pipeline", file, "Tidy up"])).toMatchObject({ code: 0 });
   expect(model.requests[0].raw).toContain("<project-notes>");

@@ -77,7 +77,7 @@ test("a test left failing closes the episode, even if its result is late; the ne
   const [{ id, failures }] = await caughtUp;
   expect(failures).toMatchObject([{ text: "`npm test` was left failing: why", resolvedAt: null }]);
 
-  expect(await prompt("Mend it")).toContain("left failing");
+  await prompt("Mend it");
   run("npm test");
   expect(threads()[0].failures[0].resolvedAt).not.toBeNull();
   expect(episodes()).toMatchObject([
@@ -123,11 +123,11 @@ test("a new task is not told of the old thread, and the user's standing plan doe
   const { memory, prompt, accept, threads } = newMemory();
   accept(PLAN);
   await prompt("Go ahead");
-  memory.wrote("i", ["a.js"]);
+  memory.wrote("i", [{ path: "a.js", was: null }]);
   memory.turnEnded("Over.");
   expect(await prompt("New task: export invoices")).toBe("");
   accept(PLAN, { summary: "Export invoices", steps: [] });
-  memory.wrote("i", ["b.js"]);
+  memory.wrote("i", [{ path: "b.js", was: null }]);
   expect(
     threads()
       .map(({ objective, files }) => [objective, ...files])
@@ -170,15 +170,12 @@ test("finishing failed work keeps its thread and its steps, and hears the last r
 test.each([
   [null, expect.any(Number)],
   ["other", null],
-])(
-  "other work's passing gate mends the offered thread only on its own branch: %s",
-  async (branch, resolvedAt) => {
-    const { memory, prompt, threads } = await afterFailedWork();
-    const [{ id, worktree }] = threads();
-    await prompt("Export invoices");
-    memory.accept([{ summary: "Export invoices", steps: [] }], { intentId: "j", branch, worktree });
-    memory.gatesRan(gateThat("passed"), null);
-    expect(threads()).toHaveLength(2);
-    expect(threads().find((thread) => thread.id === id).failures).toMatchObject([{ resolvedAt }]);
-  },
-);
+])("other work's passing gate mends a thread only on its own branch: %s", async (branch, resolvedAt) => {
+  const { memory, prompt, threads } = await afterFailedWork();
+  const [{ id, worktree }] = threads();
+  await prompt("Export invoices");
+  memory.accept([{ summary: "Export invoices", steps: [] }], { intentId: "j", branch, worktree });
+  memory.gatesRan(gateThat("passed"), null);
+  expect(threads()).toHaveLength(2);
+  expect(threads().find((thread) => thread.id === id).failures).toMatchObject([{ resolvedAt }]);
+});

@@ -54,7 +54,7 @@ test("a summary is about the files that its session changed, and a thread about 
     output: "",
   };
   new EventStore(database).add({ sessionId: "s1", at: 1, body });
-  thread("t1", "Bill in euros", { files: ["bill.js"] });
+  thread("t1", "Bill invoice totals in euros", { files: ["bill.js"] });
   expect((await ask(INVOICES)).text).toContain("in cents. (bill.js)\n");
   fs.rmSync(sandbox.path("bill.js"));
   const context = await ask(INVOICES);
@@ -68,7 +68,7 @@ test("git is run once for any number of notes, not at all without files, and may
   sandbox.commit();
   const commit = sandbox.git("rev-parse", "HEAD").trim();
   remember("drift", "Rounding drifts", "Invoice totals were floats.", { files: FILES, commit });
-  thread("t1", "Bill in euros");
+  thread("t1", "Bill invoice totals in euros");
   pin("deploy", "make ship");
   sandbox.write(
     `${sandbox.bin}/git`,
@@ -80,7 +80,7 @@ test("git is run once for any number of notes, not at all without files, and may
     vi.unstubAllEnvs();
     fs.rmSync(`${sandbox.bin}/git`);
   });
-  expect(refs(await ask("deploy it to the moon"))).toEqual(["t1", "deploy"]);
+  expect(refs(await ask("deploy it to the moon"))).toEqual(["deploy"]);
   expect(refs(await ask(INVOICES)).toSorted()).toEqual(["cents", "drift", "t1"]);
   expect(sandbox.read(`${sandbox.root}/calls`)).toBe("cat-file\n");
 });

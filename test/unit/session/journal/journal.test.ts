@@ -82,7 +82,7 @@ test("a prompt and a plan are stored at once, and a call without waiting for its
   journal.record(result(Date.now(), "c"));
   vi.advanceTimersByTime(50);
   expect(events().at(-1)).toMatchObject({ shell: "make guide", modified: [] });
-  journal.memory.wrote("i", ["ship.md"], "make guide");
+  journal.memory.wrote("i", [{ path: "ship.md", was: null }], "make guide");
   journal.end(DONE);
   expect(events().slice(2)).toMatchObject([{ shell: "make guide", modified: ["ship.md"] }]);
   expect(database.prepare("SELECT path FROM file_accesses").pluck().all()).toEqual(["ship.md"]);
