@@ -31,6 +31,7 @@ const MAY_IMPORT = {
   shim: ["profiles", "session", ...BELOW_SESSION],
   harness: ["model", "session", ...BELOW_SESSION],
   dashboard: ["harness", "landing", "memory", "protocol", "registry", ...STORE_AND_BELOW],
+  mcp: ["harness", "memory", "protocol", "registry", ...STORE_AND_BELOW],
 };
 MAY_IMPORT.cli = Object.keys(MAY_IMPORT);
 

@@ -46,7 +46,8 @@ async function compile(output, { replace }) {
   // Built aside and renamed into place, so that commands racing on first use never see half of it.
   const staging = `${output}.${process.pid}`;
   try {
-    await bundleCommand("src/cli/main.ts", staging);
+    // Only `tether mcp` needs the SDK, and every other command would have to read it.
+    await bundleCommand("src/cli/main.ts", staging, ["@modelcontextprotocol/server"]);
     // undici would be a third of it, and only OpenCode's TUI needs that. It is loaded from where npm put it.
     await bundleCommand("src/cli/wrap-agent.ts", staging, ["undici"]);
     // It only asks whether a command is an agent, and so needs none of their guards.

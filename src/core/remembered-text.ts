@@ -13,6 +13,8 @@ const TAG = new RegExp(
   "gi",
 );
 const TOOL_THAT_RECALLS = /^(?:mem\s+search|agent\s+(?:read|query))\b/;
+/** A tool of `tether mcp`. Each agent joins a server's name to its tool's in its own way. */
+const MCP_TOOL_THAT_RECALLS = /^\S*tether\S*?[_.:/-](?:memory_[a-z]+|read)(?:\s|$)/;
 const SHELL_THAT_RECALLS = /\btether(?:\.cjs)?["']?\s+(?:context|mem|thread|read)(?![\w./-])|\btether\.db\b/;
 /** The length of a phrase. Fewer words in a row are the same by chance. */
 const PHRASE_WORDS = 4;
@@ -33,7 +35,7 @@ export function withoutNotes(text: string): string {
 
 /** Whether a call prints project memory. `cmd` is spelt as in the `turns` table. */
 export function printsMemory(cmd: string, shell = cmd.startsWith("bash ") ? cmd : ""): boolean {
-  return TOOL_THAT_RECALLS.test(cmd) || SHELL_THAT_RECALLS.test(shell);
+  return TOOL_THAT_RECALLS.test(cmd) || MCP_TOOL_THAT_RECALLS.test(cmd) || SHELL_THAT_RECALLS.test(shell);
 }
 
 /** Drops each line made wholly of phrases that were shown. One new word, such as "not", keeps it. */

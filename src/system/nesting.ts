@@ -1,11 +1,15 @@
 // TETHER_WRAPPED marks everything that a coordinated child starts. It names the session, its shim,
 // and the lineage of a command that is itself nested.
 import { TetherError } from "../core/errors.ts";
+import type { ProcessIdentity } from "../intents/intent.ts";
 import { lineageIn } from "../intents/subagents.ts";
 import { isAlive, ownIdentity } from "./processes.ts";
 
-export function wrappedVariable(session: string, lineage: string[] = []): { TETHER_WRAPPED: string } {
-  const { pid, started } = ownIdentity();
+export function wrappedVariable(
+  session: string,
+  lineage: string[] = [],
+  { pid, started }: ProcessIdentity = ownIdentity(),
+): { TETHER_WRAPPED: string } {
   return { TETHER_WRAPPED: [session, pid, started, ...lineage].join("/") };
 }
 

@@ -10,6 +10,7 @@ export interface ProcessFacts {
   zombie: boolean;
   isSuspended: boolean;
   started: string;
+  parent: number;
   /** Its group is its terminal's foreground group, or it has no terminal. */
   inForeground: boolean;
   ignoresSuspend: boolean;
@@ -52,6 +53,14 @@ export function processFacts(pid: number): ProcessFacts | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** This process's parent, that one's parent and so on, as far as they can be inspected. */
+export function ancestorPids(): number[] {
+  const pids: number[] = [];
+  for (let pid = process.ppid; pid > 0 && !pids.includes(pid); pid = processFacts(pid)?.parent ?? 0)
+    pids.push(pid);
+  return pids;
 }
 
 export function ownIdentity(): ProcessIdentity {
@@ -208,22 +217,24 @@ function factsFromProc(pid: number | "self"): ProcessFacts {
     zombie: field(3) === "Z" || field(3) === "X",
     isSuspended: field(3) === "T",
     started: field(22),
+    parent: Number(field(4)),
     inForeground: field(8) === "-1" || field(8) === field(5),
     ignoresSuspend: (BigInt(field(33)) & SIGTSTP_BIT_ON_LINUX) !== 0n,
   };
 }
 
 function factsFromPs(pid: number): ProcessFacts {
-  const row = execFileSync("/bin/ps", ["-o", "state=,pgid=,tpgid=,lstart=", "-p", String(pid)], {
+  const row = execFileSync("/bin/ps", ["-o", "state=,ppid=,pgid=,tpgid=,lstart=", "-p", String(pid)], {
     encoding: "utf8",
     stdio: ["ignore", "pipe", "ignore"],
     env: { LC_ALL: "C", TZ: "UTC" },
   });
-  const [state = "", group, foreground, ...started] = row.trim().split(/\s+/);
+  const [state = "", parent, group, foreground, ...started] = row.trim().split(/\s+/);
   return {
     zombie: state.startsWith("Z"),
     isSuspended: state.startsWith("T"),
     started: started.join(" "),
+    parent: Number(parent),
     inForeground: Number(foreground) <= 0 || foreground === group,
     ignoresSuspend: false,
   };
