@@ -38,6 +38,7 @@ const GROUPS: Record<string, Record<string, () => Promise<CommandFile>>> = {
     log: () => import("./commands/log.ts"),
     concepts: () => import("./commands/concepts.ts"),
     dashboard: () => import("./commands/dashboard.ts"),
+    mcp: () => import("./commands/mcp.ts"),
   },
   "tether's own agent, and the record of sessions:": {
     run: () => import("./commands/run.ts"),
