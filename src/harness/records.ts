@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs";
 import { TetherError } from "../core/errors.ts";
+import { lastExchangeOfRun } from "../memory/episodes/exchanges.ts";
 import { NoteStore } from "../memory/sqlite/note-store.ts";
 import { announceLongMigration, makeWayForMigration } from "../protocol/upgrade.ts";
 import { openDatabase } from "../store/database.ts";
@@ -53,7 +54,7 @@ export function rootOf({ sessions }: Records, session: SessionRecord): SessionRe
 
 /** Stores a session's outcome. One that has failed keeps its pins, as it may be resumed. Nobody else sees them. */
 export function endSession(
-  { sessions, notes }: Records,
+  { database, sessions, notes }: Records,
   session: SessionRecord,
   outcome: SessionOutcome,
 ): void {
@@ -61,6 +62,7 @@ export function endSession(
     sessions.end(session.id, outcome);
     if (outcome.state !== "COMPLETED" || session.kind !== "run") return;
     notes.dropPins(session.id);
-    notes.keep({ kind: "deliverable", sessionId: session.id, key: session.goal, text: outcome.text });
+    const { id, request } = lastExchangeOfRun(database, session);
+    notes.keep({ kind: "deliverable", sessionId: session.id, id, key: request, text: outcome.text });
   });
 }

@@ -33,8 +33,8 @@ test("`context` prints exactly what would be sent, and beside it why", async () 
 test("`context --session` takes that session's thread, and leaves out what it has seen", async () => {
   const { sandbox, pin, thread, episode, episodes } = await openRecall();
   pin("deploy", "make ship");
-  thread("t1", "Bill in dollars");
-  thread("t2", "Bill in euros", { branch: "euros" });
+  thread("t1", "Deploy in dollars");
+  thread("t2", "Bill in euros", { branch: "euros", requirements: ["Keep the cents"] });
   const { items } = await sandbox.json(["context", "deploy"]);
   expect(items).toMatchObject([{ ref: "t1" }, { ref: "deploy" }]);
   episodes.show(episode("abcdef12", "t2"), items.slice(1), 1);

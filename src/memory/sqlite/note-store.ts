@@ -36,7 +36,7 @@ export interface Pin {
 export interface SessionNote {
   kind: "output" | "deliverable";
   sessionId: string;
-  /** A deliverable's own id. A session's first has none, and goes by the session's. */
+  /** A deliverable's id, which by default is the session's. */
   id?: string | undefined;
   at?: number;
   step?: number;

@@ -36,7 +36,7 @@ export class Journal {
   private readonly toolUses: ToolUses;
   private readonly writes: WriteBehind;
   private readonly steps = new Steps();
-  private readonly exchanges = new Exchanges();
+  private readonly exchanges: Exchanges;
   private readonly order = new TimeOrder(() => this.writeSteps());
   private goal = "";
   private model: string | undefined;
@@ -46,6 +46,7 @@ export class Journal {
 
   constructor(parts: JournalParts) {
     this.parts = parts;
+    this.exchanges = new Exchanges(parts.id);
     const writes = new WriteBehind(databasePath(parts.workspace), parts.log);
     this.writes = writes;
     this.toolUses = new ToolUses(parts.workspace.worktree);

@@ -2,15 +2,18 @@
 import { rmSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { endSession } from "../../../src/harness/records.ts";
 import { exportArchive } from "../../../src/memory/control/export.ts";
 import { forget } from "../../../src/memory/control/forget.ts";
 import { importArchive } from "../../../src/memory/control/import.ts";
+import { EventStore } from "../../../src/memory/sqlite/event-store.ts";
 import { ItemStore } from "../../../src/memory/sqlite/item-store.ts";
 import { ThreadStore } from "../../../src/memory/sqlite/thread-store.ts";
 import { undoingOf } from "../../../src/memory/threads/rounds.ts";
 import { isAboutThread } from "../../../src/memory/threads/subject.ts";
 import { withCheckpoint } from "../../../src/memory/threads/thread.ts";
 import { Journal } from "../../../src/session/journal/journal.ts";
+import { SessionStore } from "../../../src/store/session-store.ts";
 import { fingerprintAt } from "../../../src/system/fingerprint.ts";
 import { currentBranch } from "../../../src/system/git/head.ts";
 import { openRecall, whyNot } from "../../support/recall.ts";
@@ -196,6 +199,28 @@ test("each request has its own summary, which is exported and forgotten like any
   expect(summaries(other.database)).toEqual(expected);
   forget(database, { items: [], sessions: [id] });
   expect(summaries(database)).toEqual([]);
+});
+
+test("a run that is sent another request keeps its first summary", async () => {
+  const { database, notes, session } = await openRecall();
+  const run = { id: "run", kind: "run", goal: "Which hashing do passwords use?" };
+  const records = { database, notes, sessions: new SessionStore(database) };
+  session(run.id);
+  const exchanges = [
+    [run.goal, "Scrypt."],
+    [TYPO.prompt, TYPO.reply],
+  ];
+  for (const [prompt, text] of exchanges) {
+    for (const body of [
+      { type: "prompt", text: prompt },
+      { type: "reply", text },
+    ])
+      new EventStore(database).add({ sessionId: run.id, at: 1, body });
+    endSession(records, run, { state: "COMPLETED", text });
+  }
+  expect(new ItemStore(database).summariesOf(run.id).map(({ title, text }) => [title, text])).toEqual(
+    exchanges,
+  );
 });
 
 test("a conversation, even a resumed one, is told only what others have added to its thread", async () => {
