@@ -12,7 +12,9 @@ export const COORDINATION_TOOLS: Record<string, Tool> = {
   status: tool({
     description:
       "Show who is working on what in this repository, who waits for whom, and what has yet to land.",
-    input: { id: id("One piece of work, to see it in detail").optional() },
+    input: {
+      id: id("An id or a branch, to see that work in detail; or a path, to see who works there").optional(),
+    },
     isReadOnly: true,
     call: ({ id }, { tether }) => tether(["status", ...(id ? ["--", id] : [])]),
   }),
