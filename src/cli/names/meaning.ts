@@ -57,8 +57,11 @@ export function findIdMeaning(
   if (prefix === "") return undefined;
   const counts = (kind: IdKind): boolean => kinds.includes(kind) || prefix.length >= SHORTEST_FOREIGN_ID;
   const listed = known.filter(({ id }) => id.startsWith(prefix)).map(linkOf);
+  // A run inside a wrapped command has that command's session in its intent, yet has a record of its own.
+  const ofIntent = (link: IntentLink): Meaning =>
+    intentMeaning({ ...link, session: sessions.find(link.id)?.id ?? link.session });
   const meanings = [
-    ...(counts("intent") ? [...listed, ...linksStartingWith(database, prefix)].map(intentMeaning) : []),
+    ...(counts("intent") ? [...listed, ...linksStartingWith(database, prefix)].map(ofIntent) : []),
     ...(counts("session") ? sessions.startingWith(prefix).map(sessionMeaning) : []),
     ...(counts("thread") ? new ThreadStore(database).startingWith(prefix).map(threadMeaning) : []),
   ];
