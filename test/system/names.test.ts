@@ -9,6 +9,7 @@ import {
   startCommand,
   write,
 } from "../support/acting.ts";
+import { act, newHarness } from "../support/harness.ts";
 import { say, statePlan } from "../support/scripted-model.mjs";
 import { openTerminal } from "../support/terminal.ts";
 
@@ -47,9 +48,20 @@ test("an agent's branch and each of its three ids lead to the same work", async 
   expect((await found("login", "read")).id).toBe(session);
 });
 
+test("a run in a ready worktree is hinted at, answered and waited for by its branch", async () => {
+  const { sandbox, run } = await newHarness([act("done --ask 'Tabs or spaces?'"), act("done Used tabs")]);
+  expect((await run("-w", "toml", "Choose")).stderr).toContain("`tether send toml TEXT`");
+  expect(await sandbox.tether(["wait", "toml"])).toMatchObject({ code: 2 });
+  expect(await sandbox.tether(["send", "toml", "Tabs"])).toMatchObject({ code: 0, stdout: "Used tabs\n" });
+});
+
 test("an override takes a branch, or no name, and lists the choices where it would have to guess", async () => {
   const sandbox = newSandbox();
-  const [holder, other] = [await startColleague(sandbox), await startColleague(sandbox, STORE)];
+  const generated = {
+    summary: "Generate",
+    changes: Array.from({ length: 1100 }, (_, index) => `gen/${index}.js`),
+  };
+  const [holder, other] = [await startColleague(sandbox), await startColleague(sandbox, generated)];
   const [login, tokens] = [await startWaiter(sandbox, "login"), await startWaiter(sandbox, "tokens")];
   const choicesOf = async (...args) => {
     const { code, stderr } = await sandbox.tether(args);
@@ -68,6 +80,8 @@ test("an override takes a branch, or no name, and lists the choices where it wou
   expect((await sandbox.tether(["status", "package.json"])).stdout).toBe(
     "Nobody is working in package.json.\n",
   );
+
+  expect((await sandbox.tether(["status", other.intent.id])).stdout).toMatch(/^claims +1,100 claims: /m);
 
   expect(await sandbox.tether(["stop", "tokens"])).toMatchObject({ code: 0 });
   expect(await sandbox.json(["allow"])).toMatchObject({ id: login.intent.id, state: "active" });

@@ -25,6 +25,12 @@ test("the harness has defaults", async () => {
   });
 });
 
+test("the mistakes of both files are told together", async () => {
+  await expect(configured({ user: "\nmax_steps: 0", repository: "colour: red" }).load()).rejects.toThrow(
+    /config\.yaml, line 2: max_steps.*\n.*tether\.yaml, line 1: unknown key/,
+  );
+});
+
 test("the environment comes before the repository, and the repository before the user", async () => {
   const { load } = configured({
     user: "model: ollama/mine\nmax_steps: 9\ngate_timeout: 5m",
