@@ -55,6 +55,15 @@ test("a run in a ready worktree is hinted at, answered and waited for by its bra
   expect(await sandbox.tether(["send", "toml", "Tabs"])).toMatchObject({ code: 0, stdout: "Used tabs\n" });
 });
 
+test("the branch of a run that a wrapped command started names the run, and not that command", async () => {
+  const { sandbox } = await newHarness([act("done Chose tabs")]);
+  const script = "tether run -w toml Choose >&2 && tether wait toml --timeout 0";
+  expect(await sandbox.tether(["wrap", "--plan", "Delegate", "sh", "-c", script])).toMatchObject({
+    code: 0,
+    stdout: "Chose tabs\n",
+  });
+});
+
 test("an override takes a branch, or no name, and lists the choices where it would have to guess", async () => {
   const sandbox = newSandbox();
   const generated = {

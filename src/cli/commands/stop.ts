@@ -86,7 +86,8 @@ async function findTarget(sources: Sources, name: string, revert: boolean): Prom
 
   const intents = (await intentsOf(sources, meaning)).filter(revert ? isCounted : isLive);
   const planless = sessionsOf(records, meaning).filter(
-    (session) => isUnfinished(session) && !intents.some((intent) => intent.session === session.id),
+    (session) =>
+      isUnfinished(session) && !intents.some((intent) => [intent.id, intent.session].includes(session.id)),
   );
   const choices = [...intents.map(choiceOf), ...planless.map(sessionChoice)];
   if (choices.length > 1) throw ambiguous(name, choices);

@@ -57,9 +57,8 @@ export function findIdMeaning(
   if (prefix === "") return undefined;
   const counts = (kind: IdKind): boolean => kinds.includes(kind) || prefix.length >= SHORTEST_FOREIGN_ID;
   const listed = known.filter(({ id }) => id.startsWith(prefix)).map(linkOf);
-  // A run inside a wrapped command has that command's session in its intent, yet has a record of its own.
   const ofIntent = (link: IntentLink): Meaning =>
-    intentMeaning({ ...link, session: sessions.find(link.id)?.id ?? link.session });
+    intentMeaning({ ...link, session: sessionOf(sessions, link) });
   const meanings = [
     ...(counts("intent") ? [...listed, ...linksStartingWith(database, prefix)].map(ofIntent) : []),
     ...(counts("session") ? sessions.startingWith(prefix).map(sessionMeaning) : []),
@@ -96,13 +95,18 @@ async function branchMeaning(
     id: branch,
     details: [],
     intents: unique(links.map(({ id }) => id)),
-    sessions: unique([...links.map(({ session }) => session), ...inWorktree.map(({ id }) => id)]),
+    sessions: unique([...links.map((link) => sessionOf(sessions, link)), ...inWorktree.map(({ id }) => id)]),
     worktree: holder?.root ?? null,
   };
 }
 
 export function linkOf({ id, session, state, plan, request, branch, worktree }: Intent): IntentLink {
   return { id, session, state, summary: (request?.plan ?? plan).summary, branch, worktree };
+}
+
+/** An intent's own session. A run inside a wrapped command has that command's in its intent, yet a record of its own. */
+function sessionOf(sessions: Records["sessions"], { id, session }: IntentLink): string {
+  return sessions.find(id)?.id ?? session;
 }
 
 function intentMeaning(link: IntentLink): Meaning {
