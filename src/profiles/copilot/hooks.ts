@@ -50,7 +50,12 @@ export class CopilotHooks {
   constructor(parts: CopilotHookParts) {
     const showStall = (notice: string | undefined): void => void (notice && parts.tellUser(notice));
     this.parts = parts;
-    this.dispatcher = new Dispatcher(parts, { asksSideBySide: false, endsCallsTogether: false, showStall });
+    this.dispatcher = new Dispatcher(parts, {
+      asksSideBySide: false,
+      endsCallsTogether: false,
+      showStall,
+      interruptKey: "Ctrl-C",
+    });
   }
 
   /** Answers one hook event. Throws on one that it cannot read, which refuses a call. */

@@ -7,8 +7,6 @@ import { AllowedCalls } from "./allowed-calls.ts";
 import type { Answer, CallEvent, Question, Report, Whereabouts } from "./events.ts";
 import { Speaker } from "./speaker.ts";
 
-const PRESS_ESC = "tether: this turn can change nothing more. Press Esc to end it.";
-
 /** How agents differ in the way that they make calls. */
 export interface Habits {
   /** The calls of one reply ask side by side, so a change may overtake the call that states its plan. */
@@ -19,6 +17,8 @@ export interface Habits {
   hearsOnlyAfterCalls?: boolean;
   /** Set if no hook can end a turn. A model that goes on after a halt is then left waiting, and the user is shown why. */
   showStall?(notice: string | undefined): void;
+  /** The key with which the user ends such a turn, if it is not Esc. */
+  interruptKey?: string;
 }
 
 type QuestionOf<Kind extends Question["kind"]> = Extract<Question, { kind: Kind }>;
@@ -153,7 +153,9 @@ export class Dispatcher {
     const { id, parent, call } = event;
     const speaker = this.speakerOf(event.speaker);
     if (habits.showStall && this.isMain(event.speaker) && speaker.ignoresHalt) {
-      habits.showStall(PRESS_ESC);
+      habits.showStall(
+        `tether: this turn can change nothing more. Press ${habits.interruptKey ?? "Esc"} to end it.`,
+      );
       await speaker.keepWaitingUntilCancelled(signal);
       habits.showStall(undefined);
       return { action: "refuse", tellAgent: CANNOT_PROCEED };

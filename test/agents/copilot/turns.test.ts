@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { logOf, newSandbox, STORE, submissions } from "../../support/acting.ts";
+import { logOf, newSandbox, reaches, SIGN_IN, STORE, submissions } from "../../support/acting.ts";
 import { copilot } from "../../support/drivers/copilot.ts";
 import { gate, say, statePlan } from "../../support/scripted-model.mjs";
 
@@ -33,4 +33,25 @@ test("plan mode claims nothing", async () => {
     code: 0,
   });
   expect([model.requests.length, await submissions(sandbox)]).toEqual([1, []]);
+});
+
+test("a permission that is turned down pauses the work, and after /clear a change needs a new plan", async () => {
+  const sandbox = newSandbox();
+  const write = (name) => copilot.write(sandbox.path(name), "");
+  const model = await sandbox.model([
+    [statePlan(SIGN_IN), write("out.txt")],
+    [copilot.shell("touch asked.txt")],
+    [write("late.txt")],
+  ]);
+  const agent = await copilot.start("TUI", sandbox, model, { asksForShell: true });
+  await agent.terminal.shows("Do you want to run");
+  await reaches(sandbox, SIGN_IN.summary, { paused: "permission" });
+  await agent.terminal.answer("Do you want to run", "\x1b");
+  await reaches(sandbox, SIGN_IN.summary, { paused: "interrupted" });
+  await agent.submit("/clear");
+  await expect.poll(agent.shown).not.toContain("Do the task");
+  await agent.submit("Something else");
+  await expect.poll(agent.said).toContain("Done.");
+  expect(model.requests.at(-1).news).toContain("state your plan");
+  expect(sandbox.git("status", "--porcelain")).toBe("?? out.txt\n");
 });

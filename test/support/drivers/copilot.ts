@@ -55,17 +55,15 @@ export const copilot = {
       await terminal.shows(new RegExp(`[❯┃] ${line}`));
       terminal.press("\r");
     };
-    /** Waits for the turn's end. Esc has to be pressed more than once to bring that about. */
-    const turnEnded = (needsEsc) => {
-      const isWorking = () => {
-        if (!terminal.screen().includes("esc interrupt")) return false;
-        if (needsEsc()) terminal.press("\x1b");
-        return true;
-      };
-      return expect.poll(isWorking, { interval: 300 }).toBe(false);
+    const isWorking = () => terminal.screen().includes("esc interrupt");
+    const isStalled = () => terminal.screen().includes("Press Ctrl-C to end it");
+    const interrupt = () => {
+      terminal.press("\x03");
+      return expect.poll(isWorking).toBe(false);
     };
     const quit = async () => {
-      await turnEnded(() => terminal.screen().includes("Press Esc"));
+      await expect.poll(() => isStalled() || !isWorking()).toBe(true);
+      if (isWorking()) await interrupt();
       await submit("/exit");
       return terminal.ended;
     };
@@ -74,7 +72,7 @@ export const copilot = {
       shown: terminal.screen,
       said: terminal.screen,
       quit,
-      interrupt: () => turnEnded(() => true),
+      interrupt,
       submit,
       terminal,
     };
