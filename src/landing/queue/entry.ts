@@ -40,8 +40,15 @@ const landedSchema = z.object({
 export type Landed = z.infer<typeof landedSchema>;
 
 const standingSchema = z.discriminatedUnion("state", [
-  /** `parents` are the branches under it that have to land first, and are not about to. */
-  z.object({ state: z.literal("waiting"), parents: z.array(z.string()) }),
+  /**
+   * `parents` are the branches under it that have to land first, and are not about to. It `isBehindCommand` if it has
+   * passed, and an agent's command is running in the base branch's checkout.
+   */
+  z.object({
+    state: z.literal("waiting"),
+    parents: z.array(z.string()),
+    isBehindCommand: z.boolean().optional(),
+  }),
   /** `gate` is running on a tree of `among` entries. If `runner` has died, the entry is only waiting. */
   z.object({
     state: z.literal("testing"),

@@ -11,6 +11,7 @@ const LONGEST_GATE = 60;
 export function describeStanding(standing: Standing, baseBranch: string, now = Date.now()): string {
   switch (standing.state) {
     case "waiting":
+      if (standing.isBehindCommand) return `waits for a command in the checkout of ${baseBranch} to end`;
       return standing.parents.length > 0
         ? `waits for ${listSome(standing.parents, MOST_NAMED)} to land, as it is stacked on that`
         : "waits for its turn";
@@ -61,12 +62,14 @@ export function nextCommand(
 
 /** What a process that waits for these branches shows meanwhile. */
 export function describeProgress(branches: string[], queued: Entry[]): string {
-  const tested = queued.find(({ standing }) => standing.state === "testing");
-  if (!tested) return `landing ${listSome(branches, MOST_NAMED)}`;
-  const testing = `${tested.branch} ${describeStanding(tested.standing, tested.terms.baseBranch)}`;
-  return queued.some(({ branch, standing }) => standing.state === "testing" && branches.includes(branch))
-    ? testing
-    : `in the queue; ${testing}`;
+  const underWay = queued.filter(
+    ({ standing }) =>
+      standing.state === "testing" || (standing.state === "waiting" && standing.isBehindCommand),
+  );
+  const [first] = underWay;
+  if (!first) return `landing ${listSome(branches, MOST_NAMED)}`;
+  const progress = `${first.branch} ${describeStanding(first.standing, first.terms.baseBranch)}`;
+  return underWay.some(({ branch }) => branches.includes(branch)) ? progress : `in the queue; ${progress}`;
 }
 
 export function quote(gate: string): string {

@@ -23,6 +23,12 @@ const CALL_POLL_MS = 200;
 /** `snapshot` is the id by which `tether undo` takes a sync back. Null after a dry run. */
 export type RecordedSync = Exclude<SyncResult, Synced> | (Synced & { snapshot: string | null });
 
+export interface MoveOptions {
+  dryRun?: boolean;
+  /** Called now and then, for as long as an agent's command in the worktree is waited for. */
+  onWait?(): void;
+}
+
 /** Syncs a worktree for an agent, or with no `asker` for the user. */
 export async function syncWorktree(
   master: MasterClient,
@@ -51,7 +57,7 @@ export async function moveCheckedOutBranch(
   master: MasterClient,
   worktree: string,
   move: BranchMove,
-  dryRun: boolean,
+  { dryRun = false, onWait = () => {} }: MoveOptions,
 ): Promise<void> {
   const run = async (): Promise<SyncResult> => {
     const result = await moveBranch(worktree, move, dryRun);
@@ -61,23 +67,23 @@ export async function moveCheckedOutBranch(
   const summary = (): string => `was moved to ${move.to.slice(0, 12)}, to ${move.reason}`;
   const result = dryRun
     ? await run()
-    : await whileStill(master, { worktree, asker: null, undoes: null, outwaitsCalls: true }, run, summary);
+    : await whileStill(master, { worktree, asker: null, undoes: null, onWait }, run, summary);
   if (result.outcome === "blocked") throw new Blocked(result.reason);
 }
 
 async function whileStill(
   master: MasterClient,
   {
-    outwaitsCalls = false,
+    onWait,
     ...about
-  }: Pick<OperationParams<"beginSync">, "worktree" | "asker" | "undoes"> & { outwaitsCalls?: boolean },
+  }: Pick<OperationParams<"beginSync">, "worktree" | "asker" | "undoes"> & Pick<MoveOptions, "onWait">,
   run: () => Promise<SyncResult>,
   summaryOf: (synced: Synced) => string,
 ): Promise<RecordedSync> {
   const [id, { worktree }] = [uuid(), about];
   let ending: OperationParams<"endSync">["ending"] = "unchanged";
   try {
-    const reason = await begin(master, { ...about, id, owner: ownIdentity() }, outwaitsCalls);
+    const reason = await begin(master, { ...about, id, owner: ownIdentity() }, onWait);
     if (reason !== null) return { outcome: "blocked", reason };
     ending = "failed";
     const result = await run();
@@ -96,18 +102,19 @@ async function whileStill(
   }
 }
 
-/** Null once the tree is still, or else why it cannot be. */
+/** Null once the tree is still, or else why it cannot be. Only with `onWait` is a running command waited for. */
 async function begin(
   master: MasterClient,
   params: OperationParams<"beginSync">,
-  outwaitsCalls: boolean,
+  onWait: MoveOptions["onWait"],
 ): Promise<string | null> {
   const deadline = performance.now() + PATIENCE_MS;
   for (;;) {
     const answer = await master.request("beginSync", params);
     const isLate = performance.now() > deadline;
     if ("blockedBy" in answer) {
-      if (answer.blockedBy === null || !outwaitsCalls || isLate) return answer.blockedBy;
+      if (answer.blockedBy === null || !onWait || isLate) return answer.blockedBy;
+      onWait();
       await sleep(CALL_POLL_MS);
     } else if (isLate)
       return `after a minute, the master is still ${answer.reason} (${params.worktree}). Try again later.`;

@@ -113,6 +113,20 @@ test("a base that moves during the gates is tested again, and two commands at on
   expect(shop.sandbox.git("ls-files", "a", "b", "by-hand")).toBe("a\nb\nby-hand\n");
 });
 
+test("a landing says that it waits for a command in the base branch's checkout, and goes on when that ends", async () => {
+  const shop = await openLandingShop();
+  shop.branch("a", { a: "a\n" });
+  const command = shop.sandbox.start(["tether", "wrap", "--plan", "Change README.md", "cat"], {
+    input: null,
+  });
+  command.stdin.write("started\n");
+  await command.says(/started/);
+  const terminal = openTerminal(shop.sandbox, ["tether", "land", "a", "--yes"]);
+  await terminal.shows("a waits for a command in the checkout of main to end");
+  command.stdin.end();
+  await terminal.shows("a landed on main");
+});
+
 test("work that another command lands while this one is committing counts as landed, once", async () => {
   const shop = await openLandingShop();
   const { sandbox } = shop;

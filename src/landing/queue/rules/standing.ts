@@ -5,6 +5,7 @@ import { type Entry, isQueued, type Standing } from "../entry.ts";
 import { parentsAwaitedBy } from "./order.ts";
 
 export const READY: Standing = { state: "waiting", parents: [] };
+export const BEHIND_COMMAND: Standing = { state: "waiting", parents: [], isBehindCommand: true };
 
 /** The entry in a new state, with the chores that this brings. One that has left the queue can only be undone. */
 export function withStanding(entry: Entry, standing: Standing, now: number): Entry {

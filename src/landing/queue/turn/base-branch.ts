@@ -6,7 +6,7 @@ import { dirtyFiles } from "../../../system/git/status.ts";
 import type { Workspace } from "../../../system/workspace.ts";
 import { statusIfFit } from "../../switching/bad-states.ts";
 import type { BranchMove } from "../../switching/move-branch.ts";
-import { moveCheckedOutBranch } from "../../sync/with-master.ts";
+import { type MoveOptions, moveCheckedOutBranch } from "../../sync/with-master.ts";
 import { isInPlace } from "../../worktrees/records.ts";
 import { readHolders, type Site, siteOf } from "../../worktrees/site.ts";
 
@@ -57,11 +57,11 @@ export class BaseBranch {
   }
 
   /** Moves it and its checkout, all or nothing, provided that it is at `from`. Throws if it cannot. */
-  async move(move: Omit<BranchMove, "branch">, { dryRun = false } = {}): Promise<void> {
+  async move(move: Omit<BranchMove, "branch">, options: MoveOptions = {}): Promise<void> {
     const { name: branch, home, master } = this;
     const worktree = await this.worktree();
-    if (worktree) return moveCheckedOutBranch(master, worktree, { ...move, branch }, dryRun);
-    if (!dryRun)
+    if (worktree) return moveCheckedOutBranch(master, worktree, { ...move, branch }, options);
+    if (!options.dryRun)
       await gitOutput(home, ["update-ref", "-m", move.reason, `refs/heads/${branch}`, move.to, move.from]);
   }
 

@@ -10,7 +10,7 @@ import { squashMessage } from "../messages.ts";
 import { findOthers } from "../others.ts";
 import type { Queue } from "../queue.ts";
 import { search, type Trial } from "../rules/halving.ts";
-import { READY } from "../rules/standing.ts";
+import { BEHIND_COMMAND, READY } from "../rules/standing.ts";
 import type { BaseBranch } from "./base-branch.ts";
 import type { LandingRecorder } from "./landing-recorder.ts";
 import { RemoteBase } from "./remote.ts";
@@ -154,7 +154,7 @@ class Round {
           tips.pushed = to;
           onPushed();
         }
-        if (to !== tips.local) await base.move(move);
+        if (to !== tips.local) await base.move(move, { onWait: () => queue.settle(entries, BEHIND_COMMAND) });
       });
     } catch (error) {
       await this.requireUnmoved({ onRemote: true });
