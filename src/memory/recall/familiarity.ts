@@ -11,8 +11,8 @@ export const LEAST_LIKENESS = { usual: 0.28, familiar: 0.12, foreign: 0.55 };
 const WEIGHTS = { usage: 0.93, ownWords: 1.67, phrases: 4.4, agreement: 1.43, neutral: 2.2 };
 /** Familiarity counts from a store of this many notes, and in full from that many. */
 const TRUSTED = { from: 10, fully: 110 };
-/** Terms are counted as if the store had this many notes. */
-const STANDARD_SIZE = 400;
+/** Terms are counted as if the store had this many notes, and they were no longer than this on average. */
+const STANDARD = { notes: 400, noteLength: 150 };
 const SMOOTHING = 0.5;
 /** The most that one word counts against a prompt. */
 const LOWEST_USAGE = -1.5;
@@ -30,10 +30,13 @@ export function leastLikenessFor(query: RecallQuery, text: string, findings: Fin
 }
 
 /** Above 0 if the query is more like these notes than a prompt about other software would be. */
-function familiarityOf(query: RecallQuery, text: string, { matches, frequencies, notes }: Findings): number {
+function familiarityOf(query: RecallQuery, text: string, findings: Findings): number {
+  const { matches, frequencies, notes, noteLength } = findings;
+  // Long notes have more of any word.
+  const brevity = Math.min(1, STANDARD.noteLength / noteLength);
   let [usage, ownWords, length] = [0, 0, 1];
   for (const [term, weight] of query) {
-    const count = ((frequencies.get(term) ?? 0) * STANDARD_SIZE) / notes;
+    const count = ((frequencies.get(term) ?? 0) * brevity * STANDARD.notes) / notes;
     const rank = commonRankOf(term);
     usage +=
       weight * Math.max(LOWEST_USAGE, Math.log((count + SMOOTHING) / (expectedCount(rank) + SMOOTHING)));
@@ -43,7 +46,7 @@ function familiarityOf(query: RecallQuery, text: string, { matches, frequencies,
   const wording =
     WEIGHTS.usage * usage +
     WEIGHTS.ownWords * ownWords +
-    WEIGHTS.phrases * sharedPhrases(query, text, matches);
+    WEIGHTS.phrases * brevity * sharedPhrases(query, text, matches);
   return wording / Math.sqrt(length) + WEIGHTS.agreement * agreementOf(matches) - WEIGHTS.neutral;
 }
 

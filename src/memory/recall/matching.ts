@@ -28,6 +28,8 @@ export interface Findings {
   /** How many notes have each term, and how many there are. */
   frequencies: ReadonlyMap<string, number>;
   notes: number;
+  /** The mean length of a note, in characters. */
+  noteLength: number;
 }
 
 /** Finds the notes that match a query. `others` are weighed too, whether or not the search finds them. */
@@ -39,7 +41,8 @@ export function findMatches(
   const frequencies = store.frequencies([...query.keys()]);
   const found = store.matching(rarest(frequencies), CANDIDATES);
   const notes = store.size();
-  if (found.length === 0) return { matches: [], frequencies, notes };
+  const counts = { frequencies, notes, noteLength: store.usualLength() };
+  if (found.length === 0) return { matches: [], ...counts };
   const size = notes + UNSEEN_NOTES;
   const rarity = (term: string): number => Math.log1p(size / (frequencies.get(term) || 1)) / Math.log1p(size);
   const weights = [...query]
@@ -52,7 +55,7 @@ export function findMatches(
     .map((note) => matchOf(note, weights, unknownWeight))
     .filter(({ shared }) => shared.length > 0)
     .sort((a, b) => b.score - a.score);
-  return { matches, frequencies, notes };
+  return { matches, ...counts };
 }
 
 function rarest(frequencies: Map<string, number>): string[] {

@@ -63,6 +63,13 @@ export class RecallStore {
     return this.database.prepare(`SELECT count(*) FROM notes WHERE ${RECALLABLE}`).pluck().get() as number;
   }
 
+  /** The mean length of the latest notes, in characters. No one note counts for more than 2,000. */
+  usualLength(): number {
+    const mean = `SELECT coalesce(avg(size), 0) FROM (
+      SELECT min(2000, length(key) + length(text)) AS size FROM notes WHERE ${RECALLABLE} ORDER BY id DESC LIMIT 100)`;
+    return this.database.prepare(mean).pluck().get() as number;
+  }
+
   /** How many notes have each term. */
   frequencies(terms: readonly string[]): Map<string, number> {
     const count = this.database.prepare<[string], number>("SELECT doc FROM recall_vocabulary WHERE term = ?");

@@ -35,6 +35,14 @@ test("a prompt in any project's words has to share more, but a note on just its 
   expect((await ask("What is the default timeout?")).text).toContain("in seconds");
 });
 
+test("longer notes make a prompt less familiar, as they have more of any word", async () => {
+  const prompt = "Set a default timeout for each invoice";
+  const findings = (await storeWith(120)).find(prompt);
+  const leastAt = (noteLength) => leastLikenessFor(queryOf(prompt), prompt, { ...findings, noteLength });
+  expect(findings.noteLength).toBeCloseTo(60, -1);
+  expect(leastAt(2000)).toBeGreaterThan(leastAt(findings.noteLength));
+});
+
 test("familiarity does not count in a small store, or in one that is not in English", async () => {
   expect((await storeWith(8)).least("Paginate the invoice ledger")).toBe(usual);
   const german = await storeWith(120, (n) => `Die Rechnung wird nach dem Speichern neu sortiert ${n}`);
