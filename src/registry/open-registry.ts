@@ -33,6 +33,10 @@ export function openRegistry(
     await cloneIndex.use(root, (indexer) => indexer.refresh());
   }
 
+  function refreshAside(root: string): void {
+    refresh(root).catch((error) => log.warn({ err: error }, "indexing failed"));
+  }
+
   async function readWhole(plan: Plan, context: PlanContext, indexer: Indexer): Promise<PlanReading> {
     const history = histories.get(indexer) ?? historyOf(context.worktree);
     histories.set(indexer, history);
@@ -44,10 +48,8 @@ export function openRegistry(
     const sources = sourcesOf(plan, context, indexer.index);
     if (!sources) return readWhole(plan, context, indexer);
     const index = await indexer.glanceAt(sources);
-    // The rest of the index only weighs a plan's words, so it may catch up afterwards.
-    setImmediate(() =>
-      refresh(context.worktree).catch((error) => log.warn({ err: error }, "indexing failed")),
-    );
+    // The rest of the index only weighs the plan's words, for which an old one will do. Later plans should have one.
+    if (!index.isWhole) setImmediate(refreshAside, context.worktree);
     return readPlan(plan, context, { index, commits: [] });
   }
 
