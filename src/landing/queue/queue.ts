@@ -19,7 +19,9 @@ import { isOvertaken, withStanding } from "./rules/standing.ts";
 import { QueueStore } from "./store.ts";
 import { BaseBranch } from "./turn/base-branch.ts";
 
-const POLL_MS = 50;
+/** A waiter looks at the queue after this share of the time that it has waited, within these bounds. */
+const POLL = { share: 0.02, leastMs: 50, mostMs: 500 };
+const PROGRESS_MS = 250;
 
 export interface Waiting {
   /** Takes the entries out of the queue. */
@@ -86,14 +88,19 @@ export class Queue {
   async settled(entries: Entry[], { signal, onProgress }: Waiting): Promise<Entry[]> {
     const latest = (): Entry[] => entries.flatMap(({ branch }) => this.store.latestOf(branch) ?? []);
     const isOver = (queued: Entry[]): boolean => latest().every((entry) => isSettled(entry, queued));
-    const progress = setInterval(() => onProgress(this.store.queued()), POLL_MS * 2);
+    const progress = setInterval(() => onProgress(this.store.queued()), PROGRESS_MS);
+    const began = performance.now();
     try {
       while (!isOver(this.store.queued())) {
         await this.ifFree(async () => {
           const { takeTurn } = await import("./turn/turn.ts");
           await takeTurn(this, () => this.nextBatch(isOver), signal);
         });
-        if (!isOver(this.store.queued())) await sleep(POLL_MS, undefined, { signal });
+        const pauseMs = Math.min(
+          Math.max((performance.now() - began) * POLL.share, POLL.leastMs),
+          POLL.mostMs,
+        );
+        if (!isOver(this.store.queued())) await sleep(pauseMs, undefined, { signal });
       }
       await this.tellMaster();
       return latest();
