@@ -81,6 +81,20 @@ test("an agent that resolves an earlier command's conflict through the shell has
   expect(sandbox.read("list")).toBe(`${both}\n`);
 });
 
+test("whoever comes to mend a conflict does not queue behind a command that waits for that very work", async () => {
+  const { sandbox, wrap } = openClone({ files: { "list.txt": "first\n" } });
+  const meanwhile = `cd ${sandbox.repo} && echo theirs > list.txt && git commit -qam Theirs`;
+  expect((await wrap("mine", `echo mine > list.txt; ${meanwhile}`, "--plan", "Add to list.txt")).code).toBe(
+    4,
+  );
+  const waiter = wrap("later", "echo later >> list.txt", "--plan", "Extend list.txt");
+  await reaches(sandbox, "Extend list.txt", "held");
+
+  await scriptModel(sandbox, [act("bash echo mine theirs > list.txt"), act("done")]);
+  expect((await sandbox.tether(["run", "-w", "mine", "--land", "Mend list.txt"])).code).toBe(0);
+  expect([(await waiter).code, sandbox.read("list.txt")]).toEqual([0, "mine theirs\nlater\n"]);
+});
+
 test("a pipeline lands after its last stage, and a dirty base is left to the user, who resumes it", async () => {
   const stages = "name: two\nstages:\n  - {id: one, goal: First}\n  - {id: two, goal: Second}\n";
   const { sandbox } = openClone({ files: { "two.yaml": stages, "a.txt": "old\n" } });

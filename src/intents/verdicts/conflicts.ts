@@ -168,6 +168,7 @@ const wantedBy = memoizeByObject((waiter: HeldIntent): PlanScope => {
   };
 });
 
-function workedHere({ unmerged }: Intent, { worktree, branch }: Intent): boolean {
+/** Whether all of some finished work is where an intent is at work. */
+export function workedHere({ unmerged }: Intent, { worktree, branch }: Intent): boolean {
   return unmerged.every((work) => work.worktree === worktree && work.branch === branch);
 }

@@ -5,7 +5,7 @@ import type { IntentLookup } from "../index/intent-index.ts";
 import { HELD, inSession, mayBeBlockedBy, mayBlock, naming } from "../index/keys.ts";
 import { type HeldIntent, type Intent, isGranted, isHeld } from "../intent.ts";
 import { partiesWaitingFor, partyOf } from "../subagents.ts";
-import { findConflict, mustWaitFor, type RequestConflict } from "./conflicts.ts";
+import { findConflict, mustWaitFor, type RequestConflict, workedHere } from "./conflicts.ts";
 
 export interface QueueEntry {
   waiter: HeldIntent;
@@ -51,6 +51,11 @@ export function surveyQueue(intents: IntentLookup, around: Iterable<Intent>): Qu
   queue.sort((a, b) => isNewSession(a) - isNewSession(b));
 
   // Then, waits for the requests that are ahead in the order of service.
+  const awaitedWork = new Set(
+    queue.flatMap(({ blocking }) =>
+      blocking.flatMap(({ against, other }) => (against === "unmerged" ? other : [])),
+    ),
+  );
   const ahead = new Map<Intent, number>();
   const positionOf = ({ other }: RequestConflict): number => ahead.get(other) ?? 0;
   for (const { waiter, blocking } of queue.filter(({ deadlocked }) => !deadlocked)) {
@@ -58,8 +63,9 @@ export function surveyQueue(intents: IntentLookup, around: Iterable<Intent>): Qu
     const queued = conflictsOf(waiter).filter(
       ({ against, other }) => against === "request" && ahead.has(other) && !waitedFor.has(other),
     );
-    // Nobody queues behind a request that is itself waiting for them.
-    const waitingForIt = waits.allBehind(waiter);
+    // Nobody queues behind a request that is itself waiting for them, or for finished work that they have come to mend.
+    const own = [waiter, ...[...awaitedWork].filter((work) => workedHere(work, waiter))];
+    const waitingForIt = new Set(own.flatMap((each) => [...waits.allBehind(each)]));
     for (const found of queued.sort((a, b) => positionOf(a) - positionOf(b))) {
       if (waitingForIt.has(partyOf(found.other))) continue;
       blocking.push(found);
