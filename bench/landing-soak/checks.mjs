@@ -29,9 +29,12 @@ async function redCommits({ sandbox }) {
 function lossOf(soak, task) {
   const { sandbox } = soak;
   const { tag, isWritten } = task;
-  const additions = linesOf(
-    sandbox.git("rev-list", "--full-history", "--no-merges", "main", "--", noteOf(tag)),
+  const subjects = linesOf(
+    sandbox.git("log", "--format=%s", "--full-history", "--no-merges", "main", "--", noteOf(tag)),
   );
+  // A branch that has resolved a conflict with a snapshot of this work keeps that in its history.
+  const additions = subjects.filter((subject) => !subject.startsWith("Uncommitted work from"));
+  if (additions.length === 0 && subjects.length > 0) return `${tag} is in main only as a snapshot`;
   if (additions.length > 1) return `${tag} is in ${additions.length} commits of main`;
   if (additions.length === 1) return flawIn(task, (path) => shown(sandbox, "main", path), "main");
   if (!isWritten) return undefined;
