@@ -35,9 +35,9 @@ export function normalSymbol(written: string): string {
       /^\s*(?:class|def|enum|fn|func?|function|interface|module|object|protocol|struct|trait|type) /,
       "",
     )
-    .replace(/^\$\w+->/, "")
+    .replace(/^(?:(?:\$\w+)?->|::|\\+)/, "")
     .replace(/(?:::|->)\$?|\\+|(?<=\w)#/g, ".")
-    .replace(/^(?:self)?\./, "")
+    .replace(/^self\./, "")
     .replace(/\.(?:prototype|Companion|self)\./g, ".")
     .trim();
 }
