@@ -63,6 +63,8 @@ export function surveyQueue(intents: IntentLookup, around: Iterable<Intent>): Qu
     const queued = conflictsOf(waiter).filter(
       ({ against, other }) => against === "request" && ahead.has(other) && !waitedFor.has(other),
     );
+    ahead.set(waiter, ahead.size);
+    if (queued.length === 0) continue;
     // Nobody queues behind a request that is itself waiting for them, or for finished work that they have come to mend.
     const own = [waiter, ...[...awaitedWork].filter((work) => workedHere(work, waiter))];
     const waitingForIt = new Set(own.flatMap((each) => [...waits.allBehind(each)]));
@@ -71,7 +73,6 @@ export function surveyQueue(intents: IntentLookup, around: Iterable<Intent>): Qu
       blocking.push(found);
       waits.add(waiter, found.other);
     }
-    ahead.set(waiter, ahead.size);
   }
   return queue;
 }
