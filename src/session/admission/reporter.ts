@@ -1,5 +1,4 @@
 // Tells the master what an intent has done, in order, and collects what the master has to say back.
-import { setTimeout as sleep } from "node:timers/promises";
 import type { LossNotice } from "../../intents/losses/loss.ts";
 import type { Busy, EventNotice } from "../../intents/verdict.ts";
 import type { MasterClient } from "../../protocol/client.ts";
@@ -107,10 +106,7 @@ export class Reporter {
   async latestNotices(): Promise<EventNotice[]> {
     // A master that has started since the last request had no way to call.
     if (!this.parts.master.isConnected) this.fetchAlerts();
-    for (let heard = -1; heard < this.busyAnswers; ) {
-      heard = this.busyAnswers;
-      await Promise.race([this.done, sleep(ALERTS_TIMEOUT_MS, undefined, { ref: false })]);
-    }
+    await waitWhileBusy(this.done, () => this.busyAnswers, ALERTS_TIMEOUT_MS);
     return this.notices;
   }
 
@@ -143,13 +139,24 @@ export class Reporter {
  * Waits for a last report while the master is at work on it, as work that is not reported counts as stopped half way.
  * A silent master is not waited for long: it also notices that a process has gone.
  */
-export async function awaitLastReport(
+export function awaitLastReport(
   report: Promise<void>,
   master: Pick<MasterClient, "busyAnswers">,
 ): Promise<void> {
-  const made = report.then(() => true);
-  for (let heard = -1; heard < master.busyAnswers; ) {
-    heard = master.busyAnswers;
-    if (await Promise.race([made, sleep(LAST_REPORT_TIMEOUT_MS, false, { ref: false })])) return;
-  }
+  return waitWhileBusy(report, () => master.busyAnswers, LAST_REPORT_TIMEOUT_MS);
+}
+
+/** Waits for a report, until `silenceMs` have passed in which the master gave no busy answer. */
+function waitWhileBusy(report: Promise<void>, busyAnswers: () => number, silenceMs: number): Promise<void> {
+  return new Promise((resolve, reject) => {
+    let heard = busyAnswers();
+    const timer = setInterval(() => {
+      if (busyAnswers() === heard) {
+        clearInterval(timer);
+        resolve();
+      }
+      heard = busyAnswers();
+    }, silenceMs).unref();
+    report.then(resolve, reject).finally(() => clearInterval(timer));
+  });
 }

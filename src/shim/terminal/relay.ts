@@ -83,12 +83,13 @@ export class TerminalRelay {
   }
 
   private show(bytes: Buffer): void {
-    writeFully(STDOUT, bytes);
+    // The watchdog hears of a mode before the terminal does, as the shim may be killed in between.
     if (this.modes.observe(bytes)) {
       const undoing = this.modes.undoing();
       if (undoing !== this.undoing) this.options.onUndoing(undoing);
       this.undoing = undoing;
     }
+    writeFully(STDOUT, bytes);
     this.writeOwnSequences();
   }
 

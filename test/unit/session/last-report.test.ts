@@ -1,10 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { awaitLastReport } from "../../../src/session/admission/reporter.ts";
 
-// The fake clock does not reach this module's own timers.
-vi.mock("node:timers/promises", () => ({
-  setTimeout: (ms, value) => new Promise((resolve) => setTimeout(resolve, ms, value)),
-}));
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 

@@ -33,7 +33,9 @@ test("a trial is ready, runs no hook, and is in no listing; nothing is left of i
 
   await trial.close();
   expect(main.git("worktree", "list").split("\n")).toHaveLength(1);
-  expect([fs.readdirSync(folder), fs.readdirSync(main.path(".git/tether/trash"))]).toEqual([["main"], []]);
+  expect(fs.readdirSync(folder)).toEqual(["main"]);
+  // The trash is emptied by a process of its own.
+  await expect.poll(() => fs.readdirSync(main.path(".git/tether/trash"))).toEqual([]);
 });
 
 test("a switch leaves nothing that a gate wrote, and copies dependencies only when it must", async () => {
