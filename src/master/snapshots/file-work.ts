@@ -17,7 +17,8 @@ export type FileErasure = Omit<Erasure, "restored"> & { restored: Version };
 export interface ChangedFile {
   sighting: Sighting;
   steps: Step[];
-  committed: Content;
+  /** Reading it starts git, and most changes are judged without it. */
+  committed(): Promise<Content>;
 }
 
 export class FileWork {
@@ -40,11 +41,12 @@ export class FileWork {
     const { before, known, watch, version } = this.file.sighting;
     if (after === before) return undefined;
     const [beforeContent, afterContent] = [await this.versions.read(before), await this.versions.read(after)];
-    const committedLines = this.comparableLines(this.file.committed, before);
+    const committed = await this.file.committed();
+    const committedLines = this.comparableLines(committed, before);
     const beforeLines = this.comparableLines(beforeContent, before);
     const afterLines = this.comparableLines(afterContent, after);
     const isCommitted = (content: Content, lines: string[] | undefined): boolean =>
-      isDeepStrictEqual(content, this.file.committed) ||
+      isDeepStrictEqual(content, committed) ||
       (lines !== undefined &&
         isDeepStrictEqual(lines.map(withoutLineEnd), committedLines?.map(withoutLineEnd)));
     const wasListed = known?.watch === "listed";
@@ -59,7 +61,7 @@ export class FileWork {
     if (before === "absent") return isRevert ? this.wholeFile(true, isVictim) : undefined;
     if (!committedLines || !beforeLines || !afterLines) {
       if (Buffer.isBuffer(beforeContent) && isDeepStrictEqual(beforeContent, afterContent)) return undefined;
-      const isOutOfGit = this.file.committed === null;
+      const isOutOfGit = committed === null;
       return wasListed || isOutOfGit || known?.watch === "hidden"
         ? this.wholeFile(isRevert || isClean, isVictim)
         : undefined;
@@ -81,7 +83,7 @@ export class FileWork {
     const before = await this.versions.read(sighting.before);
     if (!Buffer.isBuffer(before) || !hasMarker(before.toString("latin1"))) return false;
     const after = await this.versions.read(sighting.version);
-    return Buffer.isBuffer(after) && after.length > 0 && !isDeepStrictEqual(after, committed);
+    return Buffer.isBuffer(after) && after.length > 0 && !isDeepStrictEqual(after, await committed());
   }
 
   /** The erasure of work that has no lines: a deletion, a mode, a link or a binary file. It is its last writer's. */

@@ -13,11 +13,12 @@ import {
 } from "../../intents/losses/suspects.ts";
 import type { Ledger } from "../../intents/moves/ledger.ts";
 import { isLockfile, sharedFileMatcher } from "../../registry/shared-files.ts";
+import type { Content } from "../../system/files.ts";
 import { git } from "../../system/git/git.ts";
 import type { FileSteps, Step } from "./file-steps.ts";
 import { type FileErasure, FileWork } from "./file-work.ts";
 import { committedVersion, type KnownTree, type Look, type Sighting } from "./look.ts";
-import type { Loss, RunningCall, Writer } from "./records.ts";
+import type { Heads, Loss, RunningCall, Writer } from "./records.ts";
 import { blobOf, type Version, type Versions } from "./versions.ts";
 
 /** How many files' committed contents are in memory at once. */
@@ -89,18 +90,13 @@ export class LossJudge {
       const files = atRisk.slice(start, start + FILES_AT_ONCE);
       const paths = files.map(({ judgement }) => judgement.sighting.path);
       const heads = look.heads && tree.heads;
-      const read = (versionOf: (path: string) => Version): ReturnType<Versions["readAll"]> =>
-        versions.readAll(
-          tree.worktree,
-          paths.map((path) => ({ path, version: versionOf(path) })),
-        );
-      const committed = await read((path) => committedVersion(heads, path));
+      const committed = this.committedIn(heads, paths);
       const atFork = fork && heads && { ...heads, commits: { ...heads.commits, ".": fork } };
-      const kept = atFork ? await read((path) => committedVersion(atFork, path)) : committed;
+      const kept = atFork ? this.committedIn(atFork, paths) : committed;
       for (const [index, { judgement, steps }] of files.entries()) {
-        const workSince = (contents: typeof committed): FileWork =>
+        const workSince = (read: typeof committed): FileWork =>
           new FileWork(
-            { sighting: judgement.sighting, steps, committed: contents[index] ?? null },
+            { sighting: judgement.sighting, steps, committed: () => read(index) },
             tree.worktree,
             versions,
           );
@@ -110,6 +106,17 @@ export class LossJudge {
     }
     for (const judgement of judgements) await this.judgeCommit(judgement);
     return judgements;
+  }
+
+  /** Gives the committed content of any of these paths, by its index. All are read when the first is asked for. */
+  private committedIn(heads: Heads | undefined, paths: string[]): (index: number) => Promise<Content> {
+    const { tree, versions } = this.parts;
+    const files = paths.map((path) => ({ path, version: committedVersion(heads, path) }));
+    let contents: Promise<Content[]> | undefined;
+    return async (index) => {
+      contents ??= versions.readAll(tree.worktree, files);
+      return (await contents)[index] ?? null;
+    };
   }
 
   /** Finds the live intents whose uncommitted work in one file another session's call has committed. */
@@ -126,9 +133,7 @@ export class LossJudge {
       if (writerLists.length === 0 || judgement.losses.some((loss) => loss.victim === victim.id)) continue;
       const erasers = findErasers(this.suspectsOf(sighting), victim.session);
       if (!erasers || erasers.certainty === "unclear") continue;
-      const [committed = null] = await versions.readAll(tree.worktree, [
-        { path, version: committedVersion(tree.heads, path) },
-      ]);
+      const committed = (): Promise<Content> => this.committedIn(tree.heads, [path])(0);
       // It had uncommitted work in the file if removing the file would have erased some.
       const work = new FileWork({ sighting, steps, committed }, tree.worktree, versions);
       const hadWork =
