@@ -1,6 +1,7 @@
 // How notes and queries are cut into the terms that are matched, in any script.
 import { stemmer } from "stemmer";
 import { memoizeByWord } from "../../core/memoize-by-word.ts";
+import { onFirstUse } from "../../core/on-first-use.ts";
 import { nameSet, names, unique } from "../../core/text.ts";
 
 const MAX_QUERY_TERMS = 128;
@@ -8,9 +9,12 @@ const MAX_WORD_LENGTH = 64;
 const MOST_REMEMBERED = 5000;
 /** Scripts that put no space between words, or join particles to them. */
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}`;
-const WORD = new RegExp(
-  String.raw`([${UNSPACED}]{1,${MAX_WORD_LENGTH}})|(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}]){1,${MAX_WORD_LENGTH}}`,
-  "gu",
+const wordPattern = onFirstUse(
+  () =>
+    new RegExp(
+      String.raw`([${UNSPACED}]{1,${MAX_WORD_LENGTH}})|(?:(?![${UNSPACED}])[\p{L}\p{N}\p{M}]){1,${MAX_WORD_LENGTH}}`,
+      "gu",
+    ),
 );
 const CAMEL_HUMP = /(?<=[\p{Ll}\d])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 const ACCENTS = /[\u0300-\u036f]/g;
@@ -33,11 +37,11 @@ const termsOfSpacedWord = memoizeByWord(MOST_REMEMBERED, (word) => {
 
 /** A text's terms, each of letters and digits alone. `testCmd`, `test_cmd` and "test commands" have the same. */
 export function searchTerms(text: string): string[] {
-  return [...text.normalize("NFKC").matchAll(WORD)].flatMap(termsOfWord);
+  return [...text.normalize("NFKC").matchAll(wordPattern())].flatMap(termsOfWord);
 }
 
 export function queryTerms(query: string): string[] {
-  const words = [...query.normalize("NFKC").matchAll(WORD)];
+  const words = [...query.normalize("NFKC").matchAll(wordPattern())];
   const telling = words.filter(([word]) => !FILLERS.has(word.toLowerCase()));
   const terms = (telling.length > 0 ? telling : words).flatMap((word) =>
     word[1] && [...word[1]].length > 1 ? pairsIn(word[1]) : termsOfWord(word),
@@ -50,7 +54,7 @@ export function snippet(text: string, terms: readonly string[], length: number):
   const line = text.replace(/\s+/g, " ").trim();
   if (line.length <= length) return line;
   const lead = Math.floor(length / 4);
-  const matches = [...line.matchAll(WORD)]
+  const matches = [...line.matchAll(wordPattern())]
     .map((word) => ({ at: word.index, found: searchTerms(word[0]).filter((term) => terms.includes(term)) }))
     .filter(({ found }) => found.length > 0);
   const variety = matches.map(({ at }, index) => {
