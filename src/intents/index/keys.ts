@@ -30,6 +30,8 @@ export function keysOf(intent: Intent): Set<string> {
   for (const { path } of footprints.filter(breaksAny)) keys.add("breaks").add(`breaks ${path}`);
   for (const claim of claims) fileByClaim(keys, claim);
   for (const gist of gists) fileByGist(keys, gist);
+  // Waiters are few, and every move looks for those that it bears on.
+  if (request) for (const key of [...keys]) keys.add(ofWaiter(key));
   return keys;
 }
 
@@ -79,7 +81,8 @@ export const mayBlock = memoizeByObject(({ request, knownConflicts, origin }: He
 /** Those whose requests may conflict with this intent. */
 export const mayBeBlockedBy = memoizeByObject((intent: Intent): Query => {
   const onStash = intent.pending.some(({ stash }) => stash) ? [`stash ${intent.origin?.site}`] : [];
-  return withKeys(mayHold(wholeScopeOf(intent)), [`names ${intent.id}`, ...onStash]);
+  const { anyOf, twoOf } = withKeys(mayHold(wholeScopeOf(intent)), [`names ${intent.id}`, ...onStash]);
+  return { anyOf: anyOf.map(ofWaiter), twoOf: twoOf?.map(ofWaiter) };
 });
 
 /** Those with work that a call may have to be compared with. */
@@ -162,6 +165,10 @@ function likelySymbols({ files }: Gist): string[] {
 function wholeScopeOf(intent: Intent): PlanScope {
   const { claims = [], gists = [] } = intent.request ?? {};
   return { claims: [...claimsOf(intent), ...claims], gists: [...intent.gists, ...gists] };
+}
+
+function ofWaiter(key: string): string {
+  return `held ${key}`;
 }
 
 function withKeys(query: Query, keys: string[]): Query {

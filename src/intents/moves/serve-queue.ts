@@ -37,7 +37,7 @@ export function grantRequest(intents: IntentSet, held: HeldIntent, logEvent?: Lo
   const granted = grant(isUnmerged(held) ? dropTakenClaims(held, intents.index) : held);
   const isUncontested = held.request.change && held.request.claims.length === 0;
   intents.put(
-    isUncontested ? granted : { ...granted, notices: noticesFor(granted, intents.index) },
+    isUncontested ? granted : { ...granted, notices: noticesFor(granted, held.request, intents.index) },
     logEvent,
   );
 }

@@ -21,9 +21,18 @@ import { areColleagues, havePlansApart } from "../subagents.ts";
 import type { Conflict } from "../verdict.ts";
 import { needsUser, stashOverlaps } from "./discard-rules.ts";
 import { overdueSync } from "./overdue-syncs.ts";
-import { claimsConflict, findPlanOverlaps, type Overlap, type PlanScope } from "./plan-overlaps.ts";
+import {
+  claimsConflict,
+  findOverlaps,
+  findPlanOverlaps,
+  type Overlap,
+  type PlanScope,
+} from "./plan-overlaps.ts";
 import { endsWhenTakenIn, hasTakenIn } from "./taking-in.ts";
 import { isWaived } from "./waivers.ts";
+
+/** How many colleagues one verdict tells of. Each is a line in the agent's prompt. */
+const MOST_NOTICES = 12;
 
 /** The overlaps that hold a request, and whom they are with. `describeConflict` words it for a verdict. */
 export interface RequestConflict {
@@ -105,18 +114,39 @@ export const describeConflict = memoizeByObject((conflict: RequestConflict): Con
   };
 });
 
-/** Live work that overlaps an intent's granted claims without holding it. */
-export function noticesFor(intent: Intent, intents: IntentLookup): Conflict[] {
-  const mine = scopeOf(intent);
-  return intents
-    .lookUp(mayOverlap(mine))
-    .filter((other) => havePlansApart(other, intent) && isGranted(other) && !hasTakenIn(intent, other))
-    .map((other): RequestConflict => {
-      const overlaps = findPlanOverlaps(mine, scopeOf(other));
-      return { other, against: "work", overlaps };
-    })
-    .filter(({ overlaps }) => overlaps.length > 0)
-    .map(describeConflict);
+/** Live work that overlaps an intent's claims without holding it, once this request has been granted. */
+export function noticesFor(
+  intent: Intent,
+  request: HeldIntent["request"],
+  intents: IntentLookup,
+): Conflict[] {
+  const notices: Conflict[] = [];
+  for (const other of neighboursOf(intent, request, intents)) {
+    if (!havePlansApart(other, intent) || !isGranted(other) || hasTakenIn(intent, other)) continue;
+    const overlaps = findPlanOverlaps(scopeOf(intent), scopeOf(other));
+    if (overlaps.length > 0) notices.push(describeConflict({ other, against: "work", overlaps }));
+    if (notices.length === MOST_NOTICES) break;
+  }
+  return notices;
+}
+
+/**
+ * First those whose claims meet the request's. Then, for a plan, all who may overlap it; and for a call, which leaves
+ * the plan as it was, those who did before.
+ */
+function* neighboursOf(
+  intent: Intent,
+  { claims, change }: HeldIntent["request"],
+  intents: IntentLookup,
+): Generator<Intent> {
+  const nearest = intents
+    .lookUp(mayHold({ claims, gists: [] }))
+    .filter((other) => findOverlaps(claims, scopeOf(other).claims).length > 0);
+  yield* nearest;
+  const rest = change
+    ? intent.notices.flatMap((notice) => intents.find(notice.intent) ?? [])
+    : intents.lookUp(mayOverlap(scopeOf(intent)));
+  yield* rest.filter((other) => !nearest.includes(other));
 }
 
 /**

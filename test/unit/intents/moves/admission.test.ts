@@ -1,8 +1,17 @@
 import { describe, expect, test } from "vitest";
 import { PLAYER, useStores } from "../../../support/stores.ts";
-import { teamOn } from "../../../support/team.ts";
+import { team as bareTeam, teamOn } from "../../../support/team.ts";
 
 const stores = useStores();
+
+test("a verdict gives notice of 12 colleagues at most, and of live ones only", () => {
+  const { want, edit, end } = bareTeam();
+  const noticed = ({ notices }) => notices.map(({ intent }) => intent).join("");
+  for (const id of "ABCDEFGHIJKLM") want(id, id.toLowerCase());
+  expect(noticed(want("N", "n"))).toBe("ABCDEFGHIJKL");
+  end("A");
+  expect(noticed(edit("N", "z"))).toBe("BCDEFGHIJKLM");
+});
 
 describe.each(["sqlite", "postgres"])("on %s", (kind) => {
   async function team() {
