@@ -114,3 +114,5 @@ export function editCause(path: string): string {
 export function editedPath(cause: string): string | undefined {
   return /^edit (.*)/s.exec(cause)?.[1];
 }
+
+export const lineMarksSchema = z.record(z.enum(["added", "removed", "words"]), z.array(z.int()));

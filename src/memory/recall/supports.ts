@@ -16,6 +16,7 @@ const MOST_RULES = 5;
 const PINS_CONSIDERED = 100;
 const NEAR_SHARE = 0.3;
 const RULE = "It is a rule that retro learnt, for every session.";
+const UNDONE = "The work that it tells of has been undone.";
 /** The share of their terms that makes two notes say the same. */
 const SAME_SHARE = 0.8;
 const LEAST_NEW_TERMS = 2;
@@ -147,7 +148,8 @@ function reasonToOmit(
   }
   if (note.kind === "pin" && ONLY_REDACTED.test(note.text))
     return "Its value was a secret, and was not kept.";
-  if (note.kind !== "summary") return undefined;
+  if (note.kind === "pin") return undefined;
+  if (note.kind !== "summary") return store.citesUndoneWork(note.ref) ? UNDONE : undefined;
   const goal = new Set(note.keyTerms.split(" "));
   const newTerms = new Set(note.textTerms.split(" ").filter((term) => !goal.has(term) && !isPlain(term)));
   if (newTerms.size < LEAST_NEW_TERMS) return "It says next to nothing beyond its goal.";
@@ -155,7 +157,8 @@ function reasonToOmit(
   if (store.isLive(session)) return "Its session is still at work.";
   if (threadText.includes(`: ${harmlessLine(note.text).slice(0, OPENING_LENGTH)}`))
     return "The thread has these words already.";
-  if (store.isUndone(session, note.text)) return "The work that it tells of has been undone.";
+  if (store.isUndone(session, note.text)) return UNDONE;
+  if (store.isReplay(session)) return "It is from a replay, whose work does not land.";
   return store.isDropped(session) ? "Its thread was dropped." : undefined;
 }
 

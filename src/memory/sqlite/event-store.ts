@@ -99,6 +99,20 @@ export class EventStore {
     return this.select(where, JSON.stringify(episodeIds)).map(({ body }) => body as RequestBody);
   }
 
+  /** The prompt, the plans' summaries and the replies of the turn that an event is in. */
+  wordsOfTurn({ sessionId, at }: Pick<StoredEvent, "sessionId" | "at">): string[] {
+    const prompts = "FROM events WHERE session_id = :sessionId AND type = 'prompt'";
+    const turn = this.select(
+      `session_id = :sessionId AND type IN ('prompt', 'plan', 'reply')
+        AND at >= (SELECT coalesce(max(at), 0) ${prompts} AND at <= :at)
+        AND at < (SELECT coalesce(min(at), 1e15) ${prompts} AND at > :at)`,
+      { sessionId, at },
+    );
+    return turn.flatMap(({ body }) =>
+      body.type === "plan" ? body.plan.summary : "text" in body ? body.text : [],
+    );
+  }
+
   /** The ids of the episodes in which an agent's conversation was given a prompt, as far as recent prompts show. */
   episodesOfConversation(conversation: string): string[] {
     return this.database

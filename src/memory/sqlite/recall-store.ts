@@ -4,7 +4,10 @@ import { RECALLABLE } from "../../store/format-4/notes.ts";
 import { cloneOf, isRunning } from "../../store/presence.ts";
 import type { Database } from "../../store/sqlite.ts";
 import type { ContextItem, Effect } from "../recall/context-items.ts";
+import type { Undoing } from "../threads/rounds.ts";
 import { undoingAsSeenFrom } from "../threads/thread-workspace.ts";
+import { EventStore } from "./event-store.ts";
+import { MemoryStore } from "./memory-store.ts";
 import { NOTE_ID, PROJECT_SCOPE } from "./note-store.ts";
 import { ThreadStore } from "./thread-store.ts";
 
@@ -54,6 +57,7 @@ export interface EffectCount {
 
 export class RecallStore {
   private readonly database: Database;
+  private readonly undoings = new Map<string, Undoing[]>();
 
   constructor(database: Database) {
     this.database = database;
@@ -132,9 +136,40 @@ export class RecallStore {
 
   /** Whether a session said this of work that has since been undone. */
   isUndone(sessionId: string, reply: string): boolean {
-    return new ThreadStore(this.database)
-      .ofSession(sessionId)
-      .some((thread) => undoingAsSeenFrom(undefined, thread).isOutdated(reply));
+    return this.undoingsOf(sessionId).some(({ isOutdated }) => isOutdated(reply));
+  }
+
+  /** Whether a memory or an observation cites a turn whose work has been undone. One in the user's own words stands. */
+  citesUndoneWork(id: string): boolean {
+    const { corrected, traces = [] } = new MemoryStore(this.database).find(id) ?? {};
+    if (corrected) return false;
+    const events = new EventStore(this.database);
+    return events
+      .get(traces)
+      .some(
+        (event) =>
+          this.undoingsOf(event.sessionId).length > 0 &&
+          events.wordsOfTurn(event).some((text) => this.isUndone(event.sessionId, text)),
+      );
+  }
+
+  /** Whether a session is a replay, or a stage of one. */
+  isReplay(sessionId: string): boolean {
+    const replayed = this.database.prepare(`
+      SELECT spec ->> 'replayOf' FROM sessions WHERE id = (SELECT coalesce(root_id, id) FROM sessions WHERE id = ?)`);
+    return Boolean(replayed.pluck().get(sessionId));
+  }
+
+  /** The undoings in a session's threads. Their files are read once for all the notes of a prompt. */
+  private undoingsOf(sessionId: string): Undoing[] {
+    const undoings =
+      this.undoings.get(sessionId) ??
+      new ThreadStore(this.database)
+        .ofSession(sessionId)
+        .map((thread) => undoingAsSeenFrom(undefined, thread))
+        .filter(({ isAny }) => isAny);
+    this.undoings.set(sessionId, undoings);
+    return undoings;
   }
 
   private select(chosen: string, ...parameters: unknown[]): Recallable[] {

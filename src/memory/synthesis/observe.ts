@@ -8,6 +8,7 @@ import { EventStore } from "../sqlite/event-store.ts";
 import { MemoryStore } from "../sqlite/memory-store.ts";
 import { type SynthesisProgress, SynthesisStore } from "../sqlite/synthesis-store.ts";
 import { ThreadStore } from "../sqlite/thread-store.ts";
+import { withSaidAlongside } from "../threads/rounds.ts";
 import { withDecision, withFailure } from "../threads/thread.ts";
 import { labelled, type MemoryContent, readObservations } from "./answers.ts";
 import type { RenderedTrace } from "./chunks.ts";
@@ -86,6 +87,11 @@ function addToThread({ database, session }: Synthesis, { kind, text }: Memory, s
   new ThreadStore(database).update(threadId, (thread) => {
     const earlier = kind === "decision" ? thread.decisions : thread.failures;
     if (earlier.some((entry) => isNearlyIdentical(entry.text, text))) return thread;
-    return (kind === "decision" ? withDecision : withFailure)(thread, text, by);
+    const turns = sources.flatMap((event) => new EventStore(database).wordsOfTurn(event));
+    return withSaidAlongside(
+      (kind === "decision" ? withDecision : withFailure)(thread, text, by),
+      text,
+      turns,
+    );
   });
 }

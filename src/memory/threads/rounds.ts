@@ -1,25 +1,27 @@
 // What has become of a thread's work, going by its files and not by anyone's words.
 //
 // A round is a turn that changed files, with the turns before it that changed none. It keeps what each file was before
-// it, and a digest of each text that it added to the thread. A round is undone when its files have since gone back to
-// what they were, whoever did that and however. What was asked and said in it is then told to nobody.
+// it, marks of the lines that it changed, and a digest of each text that it added to the thread. A round is undone when
+// its changes have since been taken back, whoever did that and however. What was asked and said in it is then told to
+// nobody.
 import { digestOf } from "../../core/digest.ts";
 import { unique } from "../../core/text.ts";
+import { joinMarks } from "../../intents/line-marks.ts";
+import type { WrittenFile } from "../../system/fingerprint.ts";
 import { lineOf } from "./text.ts";
 import type { Round, Thread } from "./thread-schema.ts";
+import { type FileReader, findUndoneWrites, type MarksReader, type RoundFile } from "./undone-writes.ts";
 
 const MOST_ROUNDS = 30;
 const MOST_FILES = 20;
+const MOST_VIA = 10;
 const MOST_SAID = 60;
 /** A text is known by this much of its start, as a thread and a summary cut it differently. */
 const OPENING_LENGTH = 200;
 
-/** Gives a file's fingerprint as it is now, or null if that cannot be known. */
-export type FileReader = (path: string) => string | null;
-
-type RoundFile = Round["files"][number];
-
 export interface Undoing {
+  /** Whether any change has been taken back. */
+  isAny: boolean;
   /** Whether a text was asked or planned only in rounds that are wholly undone. */
   isRetracted(text: string): boolean;
   /** Whether a text was said only in rounds that are undone in whole or in part, and so may no longer be true. */
@@ -45,12 +47,31 @@ export function withSaidSince(thread: Thread, earlier: Thread | undefined): Thre
   }));
 }
 
-/** Notes in the last round what these files were before it first wrote them. */
-export function withOriginals(thread: Thread, written: { path: string; was: string | null }[]): Thread {
-  return written.reduce((soFar, { path, was }) => {
+/** Notes a text that was drawn from others, in each round that has one of those. */
+export function withSaidAlongside(thread: Thread, text: string, sources: string[]): Thread {
+  const digests = sources.map(digestOfText);
+  const rounds = thread.rounds.map((round) =>
+    round.said.some((digest) => digests.includes(digest))
+      ? { ...round, said: unique([...round.said, digestOfText(text)]) }
+      : round,
+  );
+  return { ...thread, rounds };
+}
+
+/** Notes in the last round what these files were before it wrote them, and how it has changed them. */
+export function withOriginals(thread: Thread, written: Omit<WrittenFile, "worktree">[]): Thread {
+  return written.reduce((soFar, { path, was, marks }) => {
     const files = soFar.rounds.at(-1)?.files ?? [];
-    if (files.length >= MOST_FILES || files.some((file) => file.path === path)) return soFar;
-    return withLastRound(soFar, (round) => ({ ...round, files: [...files, { path, was, became: null }] }));
+    const known = files.find((file) => file.path === path);
+    if (!known && files.length >= MOST_FILES) return soFar;
+    const next = known
+      ? files.with(files.indexOf(known), {
+          ...known,
+          via: (known.via ?? []).concat(was ?? []).slice(0, MOST_VIA),
+          marks: known.marks && marks && joinMarks(known.marks, marks),
+        })
+      : [...files, { path, was, became: null, marks }];
+    return withLastRound(soFar, (round) => ({ ...round, files: next }));
   }, thread);
 }
 
@@ -65,11 +86,12 @@ export function withResults(thread: Thread, read: FileReader): Thread {
   }));
 }
 
-export function undoingOf({ rounds }: Thread, read: FileReader): Undoing {
-  const histories = new Map<string, RoundFile[]>();
-  for (const file of rounds.flatMap(({ files }) => files))
-    histories.set(file.path, [...(histories.get(file.path) ?? []), file]);
-  const undone = new Set([...histories].flatMap(([path, writes]) => undoneWrites(writes, read(path))));
+export function undoingOf(
+  { rounds }: Thread,
+  read: FileReader,
+  readMarks: MarksReader = () => undefined,
+): Undoing {
+  const { undone, restored } = findUndoneWrites(rounds, read, readMarks);
 
   /** A last round with no change only talks about the one before it. */
   const filesOf = (index: number): RoundFile[] =>
@@ -81,11 +103,10 @@ export function undoingOf({ rounds }: Thread, read: FileReader): Undoing {
     return (text) => said.size > 0 && said.has(digestOfText(text));
   };
   return {
+    isAny: undone.size > 0,
     isRetracted: saidOnlyIn((files) => files.every((file) => undone.has(file))),
     isOutdated: saidOnlyIn((files) => files.some((file) => undone.has(file))),
-    restored: [...histories].flatMap(([path, writes]) =>
-      writes.every((each) => undone.has(each)) ? path : [],
-    ),
+    restored,
   };
 }
 
@@ -120,21 +141,6 @@ export function standingPartOf(
     decisions: thread.decisions.filter(({ text }) => stands(text) && !quotesRetracted(text)),
     failures: thread.failures.filter(({ text }) => stands(text)),
   };
-}
-
-/**
- * Those of one file's writes that were taken back: the file has since returned to what it was before them. A write
- * that was then made again stands.
- */
-function undoneWrites(writes: RoundFile[], now: string | null): RoundFile[] {
-  const states = [...writes.map(({ was }) => was), now ?? writes.at(-1)?.became ?? null];
-  const stepAt = (index: number): string => `${states[index]} ${states[index + 1]}`;
-  const standing = new Set<string>();
-  for (let index = 0; index < writes.length; index++) {
-    if (states[index] !== null) index = states.lastIndexOf(states[index] ?? null);
-    if (index < writes.length) standing.add(stepAt(index));
-  }
-  return writes.filter((_, index) => !standing.has(stepAt(index)));
 }
 
 /** A thread's texts. An entry that is said again is a new one, so it is known by its time too. */

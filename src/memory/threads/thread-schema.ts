@@ -1,5 +1,6 @@
 // What a Work Thread holds. Every text in it is redacted, and on one line.
 import * as z from "zod";
+import { lineMarksSchema } from "../../intents/change.ts";
 
 const state = z.enum(["active", "dormant", "completed", "dropped"]);
 const stamp = { at: z.number(), sessionId: z.string().nullable() };
@@ -32,7 +33,16 @@ const fingerprint = z.string().nullable();
 /** One stretch of work, by which it is known whether that has been undone. See `rounds.ts`. */
 const roundSchema = z.object({
   said: z.array(z.string()),
-  files: z.array(z.object({ path: z.string(), was: fingerprint, became: fingerprint })),
+  files: z.array(
+    z.object({
+      path: z.string(),
+      was: fingerprint,
+      /** What it was before each later write of the round. */
+      via: z.array(z.string()).optional(),
+      became: fingerprint,
+      marks: lineMarksSchema.optional(),
+    }),
+  ),
 });
 
 /** It is built on first use, which is after an agent has started. */

@@ -2,14 +2,16 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { fingerprintAt } from "../../system/fingerprint.ts";
+import type { TextMarks } from "../../intents/line-marks.ts";
+import { fingerprintAt, marksAt } from "../../system/fingerprint.ts";
 import { branchInHeadFile, headCommit } from "../../system/git/head.ts";
 import { treeState } from "../../system/git/tree-state.ts";
 import { isCheckout, pathWithin } from "../../system/paths.ts";
 import type { Workspace } from "../../system/workspace.ts";
-import { type FileReader, type Undoing, undoingOf } from "./rounds.ts";
+import { type Undoing, undoingOf } from "./rounds.ts";
 import { belongsTo } from "./same-thread.ts";
 import type { Thread, ThreadLocation } from "./thread.ts";
+import type { FileReader, MarksReader } from "./undone-writes.ts";
 
 /** The workspace of the thread's own worktree, or this one once that is gone. */
 export function workspaceOfThread({ worktree }: Thread, here: Workspace): Workspace {
@@ -26,13 +28,24 @@ export function undoingAsSeenFrom(here: ThreadLocation | undefined, thread: Thre
   const place = [existsSync(worktree) ? own : undefined, here].find(
     (each) => each && belongsTo(thread, each),
   );
-  return undoingOf(thread, place ? readerOf(place.worktree) : () => null);
+  if (!place) return undoingOf(thread, () => null);
+  return undoingOf(thread, readerOf(place.worktree), marksReaderOf(place.worktree));
 }
 
 export function readerOf(worktree: string): FileReader {
   return (file) => {
     const path = join(worktree, file);
     return pathWithin(worktree, path) ? fingerprintAt(path) : null;
+  };
+}
+
+/** It reads each file once. */
+function marksReaderOf(worktree: string): MarksReader {
+  const known = new Map<string, TextMarks | undefined>();
+  return (file) => {
+    const path = join(worktree, file);
+    if (!known.has(file) && pathWithin(worktree, path)) known.set(file, marksAt(path));
+    return known.get(file);
   };
 }
 

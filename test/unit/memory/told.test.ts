@@ -8,13 +8,15 @@ import { forget } from "../../../src/memory/control/forget.ts";
 import { importArchive } from "../../../src/memory/control/import.ts";
 import { EventStore } from "../../../src/memory/sqlite/event-store.ts";
 import { ItemStore } from "../../../src/memory/sqlite/item-store.ts";
+import { MemoryStore } from "../../../src/memory/sqlite/memory-store.ts";
 import { ThreadStore } from "../../../src/memory/sqlite/thread-store.ts";
+import { observe } from "../../../src/memory/synthesis/observe.ts";
 import { undoingOf } from "../../../src/memory/threads/rounds.ts";
 import { isAboutThread } from "../../../src/memory/threads/subject.ts";
 import { withCheckpoint } from "../../../src/memory/threads/thread.ts";
 import { Journal } from "../../../src/session/journal/journal.ts";
 import { SessionStore } from "../../../src/store/session-store.ts";
-import { fingerprintAt } from "../../../src/system/fingerprint.ts";
+import { writtenFiles } from "../../../src/system/fingerprint.ts";
 import { currentBranch } from "../../../src/system/git/head.ts";
 import { openRecall, whyNot } from "../../support/recall.ts";
 import { aThread } from "../../support/threads.ts";
@@ -64,11 +66,15 @@ async function openScene() {
         memory.hear(prompt, conversation);
         const notes = await memory.recall(prompt);
         if (plan) memory.accept([plan], { intentId: "i", branch: await currentBranch(worktree), worktree });
-        for (const [path, content] of Object.entries(writes)) {
-          const was = fingerprintAt(sandbox.path(path));
-          if (content === null) rmSync(sandbox.path(path));
+        for (const [path, content] of [writes].flat().flatMap(Object.entries)) {
+          const [file, old] = [sandbox.path(path), sandbox.read(path)];
+          const before = old === undefined ? null : sandbox.write(`${sandbox.root}/draft`, old);
+          if (content === null) rmSync(file);
           else sandbox.write(path, content);
-          memory.wrote("i", [{ path, was }]);
+          memory.wrote(
+            "i",
+            writtenFiles([{ worktree, path, before, after: content === null ? null : file }]),
+          );
         }
         if (reply !== null) journal.turnEnded(reply);
         await memory.caughtUp();
@@ -128,6 +134,56 @@ test("after an undoing, the thread is about what was done next, even in the same
   const text = await told("continue");
   expect(text).toContain("objective: Warn of odd ports");
   expect(text).not.toMatch(/reject|zurück|Check the port/i);
+});
+
+const GUARD = 'if (port === 0) throw new RangeError("bad port");\n';
+test.each([
+  ["put back, then changed", [{ "port.js": LAX }, { "port.js": GUARD.replace("=== 0", "< 0") + LAX }], true],
+  ["put back and changed in one write", { "port.js": `console.log(port);\r\n  ${LAX}` }, true],
+  ["only added to", { "port.js": `${GUARD}${LAX}log();\n` }, false],
+  ["reworded", { "port.js": GUARD.replaceAll('"', "'") + LAX }, false],
+  ["moved to another file", { "port.js": `check(port);\n${LAX}`, "check.js": `\t${GUARD}` }, false],
+  ["stashed and popped", [{ "port.js": LAX }, { "port.js": `${GUARD}${LAX}log();\n` }], false],
+])("whether work is undone when one later turn has it %s", async (_name, writes, isUndone) => {
+  const { play, told } = await openScene();
+  const next = { prompt: "Now think again", plan: { summary: "Tidy the listener", steps: [] }, writes };
+  await play({ ...REJECT, writes: { "port.js": GUARD + LAX } }, next);
+  const text = await told("continue");
+  expect(text).toContain("Tidy the listener");
+  expect(text.includes("Reject port 0")).toBe(!isUndone);
+});
+
+test("what synthesis drew from undone work is not told, unless the user has put it in their own words", async () => {
+  const { play, told, database, sandbox, workspace } = await openScene();
+  const { id } = await play(REJECT, { ...TYPO, prompt: "Also fix the typo in the README" });
+  const replies = new EventStore(database).of(id).filter(({ body }) => body.type === "reply");
+  const observations = [
+    {
+      kind: "decision",
+      title: "Ephemeral ports",
+      text: "Ephemeral binding is forbidden, for the firewall's sake.",
+    },
+    { kind: "fact", title: "Spelling", text: "The introduction follows Oxford spelling throughout." },
+  ].map((each, index) => ({ ...each, files: [], traces: [`t${index + 1}`] }));
+  const provider = { ask: async () => ({ text: JSON.stringify({ observations }) }) };
+  const session = { id, goal: "", worktree: workspace.worktree };
+  const synthesis = { database, session, provider, commit: (write) => write(), basisOf: () => null };
+  await observe(
+    synthesis,
+    replies.map((event) => ({ event, text: "" })),
+    { throughSeq: 0, chunks: 0 },
+  );
+  const prompts = ["continue", "New task: why is ephemeral binding forbidden by the firewall?"];
+
+  for (const prompt of prompts) expect(await told(prompt)).toContain("binding is forbidden");
+  sandbox.git("restore", "port.js");
+  for (const prompt of prompts) expect(await told(prompt)).not.toContain("binding is forbidden");
+  expect(await told("Does the introduction follow Oxford spelling?")).toContain("spelling throughout");
+
+  const memories = new MemoryStore(database);
+  const { id: ref } = new ItemStore(database).list().find(({ title }) => title === "Ephemeral ports");
+  memories.save({ ...memories.find(ref), corrected: true });
+  expect(await told(prompts[1])).toContain("binding is forbidden");
 });
 
 test("only the part that was taken back is left out", async () => {
