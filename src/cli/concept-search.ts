@@ -1,4 +1,4 @@
-// The registry's concepts, as `tether concepts` and the dashboard ask the master for them.
+// The registry's concepts, as `tether concepts` asks the master for them.
 
 import type { MasterClient } from "../protocol/client.ts";
 import { filterConcepts } from "../registry/concept-filter.ts";

@@ -10,9 +10,14 @@ export function canAsk(): boolean {
 /** Throws unless the user says yes. */
 export async function requireConsent(): Promise<void> {
   if (!canAsk()) throw new TetherError("nothing was changed, as there is no terminal to ask in. Add --yes.");
+  if (!/^y(?:es)?$/i.test(await ask("Go ahead? [y/N] "))) throw new TetherError("nothing was changed.");
+}
+
+/** The user's answer, which is empty if they end their input or press Ctrl-C. */
+export async function ask(question: string): Promise<string> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
-  const answer = await Promise.race([terminal.question("Go ahead? [y/N] ").catch(() => ""), closed]);
+  const answer = await Promise.race([terminal.question(question).catch(() => ""), closed]);
   terminal.close();
-  if (!/^y(?:es)?$/i.test(answer.trim())) throw new TetherError("nothing was changed.");
+  return answer.trim();
 }

@@ -6,6 +6,7 @@ import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import { explainFault } from "../core/faults.ts";
 import type { HarnessJob } from "../harness/job.ts";
 import { type Records, withRecords } from "../harness/records.ts";
+import { nameForSession } from "../harness/session-names.ts";
 import { summaryOf } from "../harness/summary.ts";
 import { markRunning } from "../landing/worktrees/records.ts";
 import { UNTRUSTED } from "../session/user-messages.ts";
@@ -16,7 +17,6 @@ import { SANDBOX_MODES, type SandboxMode, SandboxPolicy } from "../system/sandbo
 import { givenToken } from "../system/settings/team/token-loan.ts";
 import { tellUser } from "../system/stdio.ts";
 import { startDaemon } from "../system/subprocess.ts";
-import { nameForSession } from "./names/recorded.ts";
 import { type OutputOptions, print } from "./views/output.ts";
 import { reportOutcome } from "./views/session-view.ts";
 import { type WorktreeOptions, worktreeOption } from "./worktree-option.ts";
@@ -55,7 +55,7 @@ export async function launch(job: HarnessJob, options: LaunchOptions): Promise<n
   if (options.headless) await detach(job);
   else await (await import("./foreground.ts")).driveInForeground(job);
   const summary = summaryOf(sessions, sessions.get(job.root.id));
-  if (!options.headless) return reportOutcome(summary, options, await nameForSession(job.records, job.root));
+  if (!options.headless) return reportOutcome(summary, options, nameForSession(job.records, job.root));
   print(options, summary, () => [summary.id]);
   return 0;
 }

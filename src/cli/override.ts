@@ -1,11 +1,12 @@
 // What allow, replan, release and stop have in common.
 import { TetherError } from "../core/errors.ts";
-import { shortId } from "../core/text.ts";
-import { type Intent, isHeld } from "../intents/intent.ts";
+import { endsIfRefused, type Intent, isHeld, labelOf } from "../intents/intent.ts";
 import { viewOf } from "../intents/intent-view.ts";
+import { situationOf } from "../intents/moves/overrides.ts";
 import { isInThisClone } from "../intents/work-places.ts";
 import { refuseIfWrapped } from "../system/nesting.ts";
-import { askToChoose } from "./names/choices.ts";
+import { canAsk } from "./consent.ts";
+import { choose } from "./names/choices.ts";
 import { choiceOf, intentOf, requireMeaning, withSources } from "./names/intents.ts";
 import { type OutputOptions, print } from "./views/output.ts";
 
@@ -26,18 +27,24 @@ export function overrideAction(
     return withSources(async (sources) => {
       // Any live or unmerged intent can be released, so none of them comes first.
       const applies = operation === "release" ? [] : [isHeld];
-      const { id } =
+      const chosen =
         name === undefined
-          ? onlyHeld(sources.counted, operation)
+          ? await onlyHeld(sources.counted, operation)
           : await intentOf(sources, await requireMeaning(sources, name), applies);
-      const intent = await sources.master.request(operation, { idPrefix: id });
-      print(options, viewOf(intent), () => [describeOverride(operation, intent)]);
+      // The user may have taken their time to choose.
+      const seen = canAsk() ? situationOf(chosen) : undefined;
+      const intent = await sources.master.request(operation, { idPrefix: chosen.id, seen });
+      print(options, viewOf(intent), () => [
+        describeOverride(operation, labelOf(chosen), endsIfRefused(chosen)),
+      ]);
     });
   };
 }
 
-export function describeOverride(operation: Override, { id, branch }: Intent): string {
-  return `${shortId(id)}${branch ? ` on ${branch}` : ""} ${OUTCOMES[operation]}.`;
+export function describeOverride(operation: Override, label: string, replanEndsIt: boolean): string {
+  return operation === "replan" && replanEndsIt
+    ? `${label} has ended before it began, as only you can give it another plan. Run it again with one.`
+    : `${label} ${OUTCOMES[operation]}.`;
 }
 
 /** Refuses an override that comes from inside a wrapped command, or whose name is empty, as an unset variable is. */
@@ -48,14 +55,12 @@ export function requireUserAndName(command: string, name: string | undefined): v
 }
 
 /** The clone's only held intent. A teammate's has to be named. */
-function onlyHeld(counted: Intent[], operation: Override): Intent {
+async function onlyHeld(counted: Intent[], operation: Override): Promise<Intent> {
   const held = counted.filter((intent) => isHeld(intent) && isInThisClone(intent));
   const [first, second] = held;
   if (!first)
     throw new TetherError("no agent of this clone is held. Run `tether status` to see who is working.");
   if (!second) return first;
-  throw askToChoose(
-    `${held.length} agents are held. Give \`tether ${operation}\` the branch or the id of one:`,
-    held.map(choiceOf),
-  );
+  const advice = `Give \`tether ${operation}\` the branch or the id of one:`;
+  return choose(`${held.length} agents are held.`, held, choiceOf, advice);
 }

@@ -7,7 +7,6 @@ import { compiledFile } from "../system/installation.ts";
 import { confinePage, redeemOnce, requireOwnOrigin, requireToken } from "./access.ts";
 import { Feed, fitForPage, parseWatch } from "./feed.ts";
 import type { Sources } from "./sources.ts";
-import { standingOf } from "./topics/work.ts";
 import type { Override } from "./views.ts";
 
 /** The page's own files. They are the same for every repository, so they need no token. */
@@ -56,10 +55,9 @@ export function createRoutes(
 
   for (const override of OVERRIDES) {
     app.post(`/api/intents/:id/${override}`, async (context) => {
-      const [idPrefix, seen] = [context.req.param("id"), context.req.query("standing")];
+      const [idPrefix, seen] = [context.req.param("id"), context.req.query("seen")];
       try {
-        if (seen !== undefined) await requireStanding(sources, idPrefix, seen);
-        await sources.master.request(override, { idPrefix });
+        await sources.master.request(override, { idPrefix, seen });
       } finally {
         feed.refresh();
       }
@@ -79,12 +77,4 @@ export function createRoutes(
   return app.onError((error, context) =>
     context.json({ error: messageOf(error) }, error instanceof TetherError ? 400 : 500),
   );
-}
-
-/** A page is always a little behind the master, and an override must do what the page said that it would. */
-async function requireStanding({ master }: Sources, idPrefix: string, seen: string): Promise<void> {
-  const [intent] = await master.request("status", { idPrefix, all: true });
-  if (!intent || standingOf(intent) === seen) return;
-  const now = intent.state === "held" ? "in another hold" : intent.state;
-  throw new TetherError(`it has changed since the page showed it, and is now ${now}. Nothing was done.`);
 }

@@ -17,7 +17,10 @@ import type { Job } from "../store/job-store.ts";
 import type { Evidence, RecordedStep, SessionMessage } from "../store/record.ts";
 import type { LandRun } from "./lander.ts";
 
-/** All that a page can watch. `landing`, `session`, `thread` and `memory` take an id, and `concepts` and `sessions` a text to look for. */
+/**
+ * All that a page can watch. `landing`, `session`, `thread` and `memory` take an id, `concepts` and `sessions` a text to
+ * look for, and `stats` its command's filters as a query string.
+ */
 export interface Views {
   project: { name: string };
   work: PartialList<WorkRow> & {
@@ -31,6 +34,8 @@ export interface Views {
   sessions: PartialList<SessionSummary & { gates: keyof typeof GATE_MARKS | null }>;
   session: {
     summary: SessionSummary;
+    /** What a command calls it, or a stage's pipeline. */
+    name: string;
     threads: string[];
     happenings: PartialList<SessionEntry>;
     gates: PartialList<Evidence>;
@@ -47,7 +52,8 @@ export interface Views {
   };
   context: PartialList<EpisodeWithNotes>;
   jobs: PartialList<Job> & { failed: number };
-  stats: Stats & { synthesis: SynthesisSpending };
+  /** `names` are the models and skills that can be filtered by. */
+  stats: Stats & { synthesis: SynthesisSpending; names: Record<"model" | "skill", string[]> };
 }
 export type Topic = keyof Views;
 
@@ -70,8 +76,8 @@ export interface WorkRow extends IntentView, MergeState {
   replanEndsIt: boolean;
   /** The number of its conflicts, which may be more than are sent. */
   waitsFor: number;
-  /** Sent back with an override, which is refused if the intent has since come to stand otherwise. */
-  standing: string;
+  /** Sent back with an override, which the master refuses if the intent is in another by then. */
+  situation: string;
 }
 
 export interface ConceptRow extends Pick<Concept, "name" | "kind" | "files"> {

@@ -1,7 +1,7 @@
 // What another process can do to a session: send to it, wait for it, and stop it.
 import { setTimeout as sleep } from "node:timers/promises";
 import { TetherError } from "../core/errors.ts";
-import { shortId, unique } from "../core/text.ts";
+import { unique } from "../core/text.ts";
 import { requireGateCommands } from "../gates/commands.ts";
 import { MasterClient } from "../protocol/client.ts";
 import { isUnderWay, type SessionMessage, type SessionRecord } from "../store/record.ts";
@@ -11,6 +11,7 @@ import { endRoot, STOPPED } from "./drive.ts";
 import type { HarnessJob } from "./job.ts";
 import { landingTermsOf, restoreLandedWorktree } from "./landing.ts";
 import { type Records, rootOf } from "./records.ts";
+import { nameForSession } from "./session-names.ts";
 import { pipelineSpecSchema, type RunSpec, runSpecSchema, runSpecsOf } from "./spec.ts";
 import { checkRunnable, openRunContext, requireWholeGates } from "./start.ts";
 
@@ -42,24 +43,19 @@ export async function send(
   const text = options.text?.trim() ? options.text : undefined;
   const addressee = sessions.get(id);
   const root = rootOf(records, addressee);
+  const name = nameForSession(records, root);
   if (root.kind === "wrap")
-    throw new TetherError(
-      `${shortId(root.id)} is a wrapped ${root.agent} session. Talk to it in ${root.agent} itself.`,
-    );
+    throw new TetherError(`${name} is a wrapped ${root.agent} session. Talk to it in ${root.agent} itself.`);
   if (addressee.rootId && sessions.stagesOf(root.id).at(-1)?.id !== addressee.id)
-    throw new TetherError(`stage ${addressee.stage} is over. Send to its pipeline, ${shortId(root.id)}.`);
+    throw new TetherError(`stage ${addressee.stage} is over. Send to its pipeline, ${name}.`);
 
   const leaveIfRunning = (): boolean =>
     sessions.atomically(() => {
       const now = sessions.get(root.id);
       if (!text && now.state !== "FAILED")
-        throw new TetherError(
-          `${shortId(root.id)} is ${now.state}, so give some text: tether send ${shortId(root.id)} TEXT`,
-        );
+        throw new TetherError(`${name} is ${now.state}, so give some text: tether send ${name} TEXT`);
       if (isUnderWay(now) && (options.model ?? options.gates))
-        throw new TetherError(
-          `${shortId(root.id)} is running, so its model and gates cannot change. Stop it first.`,
-        );
+        throw new TetherError(`${name} is running, so its model and gates cannot change. Stop it first.`);
       if (text && isUnderWay(now)) sessions.turns.tell(root.id, "correction", text);
       return isUnderWay(now);
     });
@@ -107,12 +103,10 @@ export async function waitFor(
 export async function stop(records: Records, id: string, timeoutMs: number): Promise<SessionRecord> {
   const { sessions, workspace } = records;
   const root = rootOf(records, sessions.get(id));
-  if (root.kind === "wrap")
-    throw new TetherError(`${shortId(root.id)} is a wrapped command. Use \`tether stop\`.`);
+  const name = nameForSession(records, root);
+  if (root.kind === "wrap") throw new TetherError(`${name} is a wrapped command. Use \`tether stop\`.`);
   if (root.state === "COMPLETED" || root.state === "FAILED")
-    throw new TetherError(
-      `${shortId(root.id)} is already ${root.state}. Run \`tether list\` to see the others.`,
-    );
+    throw new TetherError(`${name} is already ${root.state}. Run \`tether list\` to see the others.`);
 
   sessions.askToStop(root.id);
   const stopped = await waitFor(records, root.id, timeoutMs);

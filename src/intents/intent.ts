@@ -1,4 +1,5 @@
 // What can be asked about an intent. It loads none of the schemas, as an agent's start would wait for them.
+import { shortId } from "../core/text.ts";
 import type { Claim } from "./claim.ts";
 import type { Claimant, HeldIntent, Intent, IntentRequest } from "./intent-schema.ts";
 import { nameOf } from "./origin.ts";
@@ -11,6 +12,11 @@ export type { Claimant, HeldIntent, Intent, IntentRequest };
 
 /** The `idleUntil` of an intent whose session waits for its user, however long that takes. */
 export const UNTIL_INPUT = Number.MAX_SAFE_INTEGER;
+
+/** What a message to a user calls it: "4c0dec90 on login". */
+export function labelOf({ id, branch }: Pick<Intent, "id" | "branch">): string {
+  return `${shortId(id)}${branch ? ` on ${branch}` : ""}`;
+}
 
 export function isHeld(intent: Intent): intent is HeldIntent {
   return intent.request !== null;

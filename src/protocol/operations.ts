@@ -1,6 +1,6 @@
 // What shims and commands say to their clone's master.
 import * as z from "zod";
-import { changeSchema, worktreeFileSchema, writtenEditSchema } from "../intents/change.ts";
+import { changeSchema, lineMarksSchema, worktreeFileSchema, writtenEditSchema } from "../intents/change.ts";
 import { declaredConceptSchema } from "../intents/claim.ts";
 import { forgottenPlanSchema } from "../intents/forgotten-plan.ts";
 import { commitCheckSchema, gitStepSchema } from "../intents/git-steps.ts";
@@ -44,6 +44,13 @@ const conceptSchema = z.object({
   contract: z.string(),
 });
 
+const claimedConceptSchema = conceptSchema.pick({ name: true, kind: true, files: true }).extend({
+  /** Its symbols that match the search. */
+  matches: z.array(z.string()),
+  /** The ids of the intents that claim it. */
+  claimants: z.array(z.string()),
+});
+
 const mergeStateSchema = z.object({
   committed: z.boolean().nullable(),
   stacked_on: z.array(z.string()),
@@ -58,6 +65,8 @@ const noticesSchema = z.object({ alerts: z.array(eventNoticeSchema), losses: z.a
 
 const ownIntent = z.object({ intent: z.string() });
 const anyIntent = z.object({ idPrefix: z.string().min(1) });
+/** `seen` is the situation that the user was shown: see `situationOf`. */
+const overriding = anyIntent.extend({ seen: z.string().optional() });
 const done = z.null();
 
 export const operations = {
@@ -105,7 +114,9 @@ export const operations = {
     }),
     result: noticesSchema
       .extend({
-        found: z.array(worktreeFileSchema.extend({ was: z.string().nullable() })),
+        found: z.array(
+          worktreeFileSchema.extend({ was: z.string().nullable(), marks: lineMarksSchema.optional() }),
+        ),
         branch: z.string().nullable(),
       })
       .or(busySchema),
@@ -199,10 +210,10 @@ export const operations = {
   /** Blanks an ended intent's plans. Null if there is no such intent. */
   forget: { params: anyIntent, result: forgottenPlanSchema.nullable() },
   verifyLog: { params: z.object({}), result: logAuditSchema.or(busySchema) },
-  allow: { params: anyIntent, result: intentSchema },
-  replan: { params: anyIntent, result: intentSchema },
-  cancelHold: { params: anyIntent, result: intentSchema },
-  release: { params: anyIntent, result: intentSchema },
+  allow: { params: overriding, result: intentSchema },
+  replan: { params: overriding, result: intentSchema },
+  cancelHold: { params: overriding, result: intentSchema },
+  release: { params: overriding, result: intentSchema },
   stop: { params: anyIntent, result: intentSchema },
 
   snapshots: {
@@ -211,6 +222,11 @@ export const operations = {
   },
   /** When the loss or the sync came about that `undo` would take back by default. */
   lastUndoableAt: { params: z.object({}), result: z.number().nullable() },
+  /** The snapshot of the latest loss or sync in one worktree that can be taken back, and when that came about. */
+  lastUndoableIn: {
+    params: z.object({ worktree: z.string() }),
+    result: z.object({ id: z.string(), at: z.number() }).nullable(),
+  },
   undo: {
     params: z.object({ idPrefix: z.string().optional(), dryRun: z.boolean() }),
     result: z.union([restoreViewSchema, syncUndoingSchema, busySchema]),
@@ -230,6 +246,13 @@ export const operations = {
   },
 
   concepts: { params: z.object({ context: contextSchema }), result: z.array(conceptSchema).or(busySchema) },
+  /** The first concepts that have a text, with who claims them. `intents` has those, and is null in an outage. */
+  conceptClaims: {
+    params: z.object({ context: contextSchema, text: z.string(), limit: z.int().positive() }),
+    result: z
+      .object({ concepts: z.array(claimedConceptSchema), intents: z.array(intentSchema).nullable() })
+      .or(busySchema),
+  },
   declareConcept: { params: declaredConceptSchema, result: done },
   /** Removes a declared concept, and answers whether there was one. */
   removeConcept: { params: z.object({ name: z.string() }), result: z.boolean() },

@@ -418,6 +418,23 @@ describe("in a crowded clone", () => {
     );
   });
 
+  test("Stats takes the command's filters, and keeps them through a reload", async () => {
+    const runs = () => page.getByRole("table", { name: "Models" }).locator("td:nth-child(3)").allInnerTexts();
+    const { models } = await sandbox.json(["stats", "--model", "openai/scripted"]);
+    expect(models[0].runs).toBeGreaterThan(1);
+    await page.getByLabel("Model").first().selectOption("openai/scripted");
+    await expect.poll(runs).toEqual([String(models[0].runs)]);
+    await page.getByLabel("Latest runs").fill("1");
+    await expect.poll(runs).toEqual(["1"]);
+    await page.reload();
+    await expect.poll(runs).toEqual(["1"]);
+    expect(await page.getByLabel("Latest runs").inputValue()).toBe("1");
+    await page.getByLabel("Latest runs").fill("0");
+    await shows('"0" is no number of runs');
+    await page.evaluate(() => location.replace("#stats?filter=skill%3Dgone"));
+    await shows("No run matches these filters.");
+  });
+
   test("a method or path#Symbol is found, with who claims it: by a folder, among many, or by its name alone", async () => {
     await show(page, "Concepts");
     for (const [words, row] of [
@@ -566,7 +583,7 @@ describe("in a crowded clone", () => {
     });
     await button(page, "Release Many").click();
     await button(page, "Release").click();
-    await shows(/Could not release “Many”: it has changed since the page showed it/, "[role=alert]");
+    await shows(/Could not release “Many”: .* has changed since it was shown/, "[role=alert]");
     await page.unrouteAll();
     expect((await overrides()).filter((each) => each.startsWith("release"))).toEqual([]);
     expect(faults.splice(0)).toEqual([expect.stringContaining("400")]);

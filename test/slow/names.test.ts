@@ -46,6 +46,11 @@ test("an agent's branch and each of its three ids lead to the same work", async 
     stdout: expect.stringContaining("login landed"),
   });
   expect((await found("login", "read")).id).toBe(session);
+  expect((await sandbox.tether(["list"])).stdout).toMatch(/claude +login /);
+  expect((await sandbox.tether(["thread", "complete", "login"])).stderr).toContain(
+    "`tether thread verify login ",
+  );
+  expect(await sandbox.json(["undo", "login", "--yes"])).toMatchObject({ branches: ["login"] });
 });
 
 test("a run in a ready worktree is hinted at, answered and waited for by its branch", async () => {
@@ -53,6 +58,41 @@ test("a run in a ready worktree is hinted at, answered and waited for by its bra
   expect((await run("-w", "toml", "Choose")).stderr).toContain("`tether send toml TEXT`");
   expect(await sandbox.tether(["wait", "toml"])).toMatchObject({ code: 2 });
   expect(await sandbox.tether(["send", "toml", "Tabs"])).toMatchObject({ code: 0, stdout: "Used tabs\n" });
+  expect((await sandbox.tether(["send", "toml"])).stderr).toContain("tether send toml TEXT");
+});
+
+test("what is remembered is named by its words or its branch, and is changed only once that is confirmed", async () => {
+  const { sandbox, run } = await newHarness([act("done Tokens last a day")]);
+  await run("-w", "expiry", "Find the lifetime");
+  await sandbox.tether(["mem", "pin", "deploy", "Tokens go to staging, as in 3f2a9c1e"]);
+  const texts = async () =>
+    (await sandbox.json(["mem", "list"])).filter(({ kind }) => kind !== "thread").map(({ text }) => text);
+  const before = await texts();
+
+  expect(await sandbox.json(["mem", "show", "last", "TOKENS"])).toMatchObject({ kind: "summary" });
+  for (const [args, why] of [
+    [["forget", "tokens", "--yes"], "could be any of these"],
+    [["forget", "staging"], "Add --yes"],
+    [["forget", "--session", "expiry"], "Add --yes"],
+    [["edit", "staging", "Oops"], "Add --yes"],
+    [["forget", "3f2a9c1e", "--yes"], "nothing is remembered"],
+  ])
+    expect(await sandbox.tether(["mem", ...args])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining(why),
+    });
+  expect(await texts()).toEqual(before);
+
+  const terminal = openTerminal(sandbox, ["tether", "mem", "forget", "tokens"]);
+  await terminal.shows(/1 +deploy +pin.*2 +\w{8} +summary.*Which one/s);
+  terminal.press("1\r");
+  await terminal.shows(/would forget:\s+deploy .*Go ahead/s);
+  terminal.press("y\r");
+  await terminal.ended;
+  await sandbox.json(["mem", "edit", "last a day", "Tokens last an hour", "--yes"]);
+  expect(await texts()).toEqual(["Tokens last an hour"]);
+  await sandbox.json(["mem", "forget", "--session", "expiry", "--yes"]);
+  expect(await texts()).toEqual([]);
 });
 
 test("the branch of a run that a wrapped command started names the run, and not that command", async () => {

@@ -6,13 +6,14 @@ import { withRecords } from "../../harness/records.ts";
 import type { TokenOwner } from "../../intents/origin.ts";
 import type { MasterClient } from "../../protocol/client.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
+import { loadSettings } from "../../system/settings/settings.ts";
 import { tellUser } from "../../system/stdio.ts";
-import { fetchConcepts } from "../concept-search.ts";
 import { addCommand, parsePort } from "../declarations.ts";
 import { knownAgents } from "../known-agents.ts";
+import { planContextHere } from "../plan-context.ts";
 import { stopSignal } from "../stop-signal.ts";
 import { printLines } from "../views/output.ts";
-import { withMaster } from "../with-master.ts";
+import { askWhileBusy, withMaster } from "../with-master.ts";
 
 export function declare(program: Command): void {
   addCommand(
@@ -33,10 +34,20 @@ async function dashboard({ port = 0, open }: { port?: number; open?: boolean }):
   const stopped = once(stopSignal(), "abort");
   await withMaster((master, workspace) =>
     withRecords(workspace.worktree, async (records) => {
-      const concepts: Sources["concepts"] = () => fetchConcepts(master, workspace);
+      const conceptClaims: Sources["conceptClaims"] = async (text, limit) => {
+        const context = planContextHere(workspace, await loadSettings(workspace));
+        return askWhileBusy(() => master.request("conceptClaims", { context, text, limit }));
+      };
       const lander = new Lander(workspace.worktree);
       const { url, oneTimeUrl, close } = await serveDashboard(
-        { ...records, master, tokenOwner: tokenOwnerReader(master), concepts, agents: knownAgents, lander },
+        {
+          ...records,
+          master,
+          tokenOwner: tokenOwnerReader(master),
+          conceptClaims,
+          agents: knownAgents,
+          lander,
+        },
         port,
       );
       printLines([url]);

@@ -2,12 +2,14 @@ import type { Command } from "commander";
 import { TetherError } from "../../core/errors.ts";
 import { formatDuration } from "../../core/quantities.ts";
 import { printable, shortId, truncate } from "../../core/text.ts";
-import { withRecords } from "../../harness/records.ts";
+import { type Records, withRecords } from "../../harness/records.ts";
 import { wakeWorker } from "../../memory/worker/wake.ts";
 import { type Job, JobStore } from "../../store/job-store.ts";
 import { refuseIfWrapped } from "../../system/nesting.ts";
 import { loadUserSettings } from "../../system/settings/settings.ts";
 import { addCommand, addJsonCommand } from "../declarations.ts";
+import { findMeaning } from "../names/meaning.ts";
+import { sessionNamed } from "../names/recorded.ts";
 import { alignColumns, type OutputOptions, print } from "../views/output.ts";
 
 const GOAL_LENGTH = 60;
@@ -26,7 +28,7 @@ export function declare(program: Command): void {
     .action(list);
   addJsonCommand(
     jobs,
-    "retry [id]",
+    "retry [work]",
     "run a failed or skipped job now, in the present mode",
     "jobs retry --failed",
   )
@@ -46,21 +48,25 @@ function list(options: OutputOptions & { all?: boolean }): Promise<void> {
 async function retry(id: string | undefined, options: OutputOptions & { failed?: boolean }): Promise<void> {
   refuseIfWrapped("jobs retry");
   if ((id === undefined) === !options.failed)
-    throw new TetherError("give a job's id, or --failed, but not both. Run `tether jobs --all` to see them.");
+    throw new TetherError(
+      "name a job or its work, or give --failed, but not both. Run `tether jobs --all` to see them.",
+    );
   const { openLogger } = await import("../../system/logger.ts");
   const { mode } = (await loadUserSettings()).synthesis;
-  await withRecords(process.cwd(), ({ workspace, database, sessions }) => {
+  await withRecords(process.cwd(), async (records) => {
+    const { workspace, database, sessions } = records;
     sessions.noticeDeaths();
     const jobs = new JobStore(database);
-    const chosen = id === undefined ? jobs.list(["failed"]) : [jobs.get(id)];
+    const chosen = id === undefined ? jobs.list(["failed"]) : [jobs.get(await idFor(records, id))];
     const queued = chosen.filter((job) => {
       if (mode !== "off") return jobs.retry(job.id, mode);
       throw new TetherError(
         "synthesis is off, so no job can run. Set TETHER_SYNTHESIS, or `synthesis` in ~/.config/tether/config.yaml, to api, claude, codex or opencode.",
       );
     });
-    if (id !== undefined && queued.length === 0)
-      throw new TetherError(`job ${id} is ${jobs.get(id).state}, so there is nothing to retry.`);
+    const [named] = id === undefined ? [] : chosen;
+    if (named && queued.length === 0)
+      throw new TetherError(`job ${shortId(named.id)} is ${named.state}, so there is nothing to retry.`);
     const views = queued.map((job) => viewOf(jobs.get(job.id)));
     if (queued.length > 0) wakeWorker(workspace, openLogger(workspace, "worker"));
     print(options, views, () =>
@@ -69,6 +75,12 @@ async function retry(id: string | undefined, options: OutputOptions & { failed?:
         : ["No job has failed."],
     );
   });
+}
+
+/** The id of a job or of its session as it is. Any other name of a piece of work stands for its session. */
+async function idFor(records: Records, name: string): Promise<string> {
+  const meaning = await findMeaning(records, name, { kinds: [] });
+  return meaning ? (await sessionNamed(records, name, "judge")).id : name;
 }
 
 function viewOf({ id, sessionId, goal, state, mode, attempts, reason, dueAt, updatedAt }: Job): object {

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { withRecords } from "../../harness/records.ts";
 import { summaryOf } from "../../harness/summary.ts";
 import { addJsonCommand, parseCount } from "../declarations.ts";
+import { branchOfSession } from "../names/recorded.ts";
 import { type OutputOptions, print } from "../views/output.ts";
 import { tabulateSessions } from "../views/session-view.ts";
 
@@ -14,12 +15,15 @@ export function declare(program: Command): void {
 }
 
 function list(options: OutputOptions & { limit?: number }): Promise<void> {
-  return withRecords(process.cwd(), ({ sessions }) => {
+  return withRecords(process.cwd(), (records) => {
+    const { sessions } = records;
     const found = sessions.list(options.limit ?? (options.json ? NO_LIMIT : 20));
     const summaries = found.map((session) => summaryOf(sessions, session));
     print(options, summaries, () =>
       summaries.length > 0
-        ? tabulateSessions(summaries)
+        ? tabulateSessions(
+            summaries.map((summary) => ({ summary, branch: branchOfSession(records, summary) })),
+          )
         : ["There are no sessions yet. Start one with `tether run GOAL`."],
     );
   });

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { hasGap, shortId } from "../../core/text.ts";
 import { withRecords } from "../../harness/records.ts";
+import { nameForSession } from "../../harness/session-names.ts";
 import { summaryOf } from "../../harness/summary.ts";
 import type { Evidence, RecordedStep, SessionMessage, SessionRecord } from "../../store/record.ts";
 import type { SessionStore } from "../../store/session-store.ts";
@@ -41,7 +42,7 @@ function read(name: string, options: ReadOptions): Promise<void> {
     const recorded = [...sessions.stagesOf(session.id), session].map((each) => stepsOf(sessions, each));
     print(options, { ...summary, ...jsonOf(recorded, options) }, () => [
       ...recorded.flatMap((steps) => describeSteps(steps, options)),
-      ...describeSession(summary),
+      ...describeSession(summary, nameForSession(records, session)),
     ]);
   });
 }

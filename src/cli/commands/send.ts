@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { redact } from "../../core/redaction.ts";
-import { shortId } from "../../core/text.ts";
+import { nameForSession } from "../../harness/session-names.ts";
 import { summaryOf } from "../../harness/summary.ts";
 import { tellUser } from "../../system/stdio.ts";
 import { addJsonCommand, collect } from "../declarations.ts";
@@ -33,7 +33,7 @@ async function sendText(name: string, words: string[], options: LaunchOptions): 
     const job = await send(records, id, { text, model: options.model, gates: options.verify });
     if (job) return launch(job, options);
     const summary = summaryOf(records.sessions, records.sessions.get(id));
-    tellUser(`${shortId(summary.id)} is running, and will read that at its next step.`);
+    tellUser(`${nameForSession(records, summary)} is running, and will read that at its next step.`);
     if (redact(text) !== text)
       tellUser("what looked like a secret in it was left out, as the message had to be stored.");
     print(options, summary, () => (options.headless ? [summary.id] : []));

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { ExitCode, TetherError } from "../../core/errors.ts";
 import { shortId } from "../../core/text.ts";
 import type { Records } from "../../harness/records.ts";
+import { nameForSession } from "../../harness/session-names.ts";
 import { summaryOf } from "../../harness/summary.ts";
 import { type Intent, isCounted, isLive } from "../../intents/intent.ts";
 import { viewOf } from "../../intents/intent-view.ts";
@@ -11,7 +12,7 @@ import { isUnderWay, isUnfinished, type SessionRecord } from "../../store/record
 import { requireSignallable } from "../../system/processes.ts";
 import type { Clone } from "../../system/workspace.ts";
 import { addJsonCommand } from "../declarations.ts";
-import { ambiguous, sessionChoice } from "../names/choices.ts";
+import { onlyOne, sessionChoice } from "../names/choices.ts";
 import {
   choiceOf,
   intentOf,
@@ -89,9 +90,14 @@ async function findTarget(sources: Sources, name: string, revert: boolean): Prom
     (session) =>
       isUnfinished(session) && !intents.some((intent) => [intent.id, intent.session].includes(session.id)),
   );
-  const choices = [...intents.map(choiceOf), ...planless.map(sessionChoice)];
-  if (choices.length > 1) throw ambiguous(name, choices);
-  const [[intent], [session]] = [intents, planless];
+  const targets: Target[] = [
+    ...intents.map((intent) => ({ intent })),
+    ...planless.map((session) => ({ session })),
+  ];
+  const { intent, session } =
+    (await onlyOne(name, targets, (each) =>
+      each.session ? sessionChoice(each.session) : choiceOf(each.intent),
+    )) ?? {};
   return session ? { session } : targetOf(intent ?? (await intentOf(sources, meaning)));
 }
 
@@ -111,7 +117,7 @@ async function stopIntent(
 /** Stops a session. tether's own agent is asked, never signalled: its process may be a library user's whole program. */
 async function stopSession(records: Records, session: SessionRecord): Promise<{ id: string }> {
   const { sessions } = records;
-  const id = shortId(session.id);
+  const id = nameForSession(records, session);
   if (session.kind === "wrap") {
     if (!isUnderWay(session))
       throw new TetherError(`${id} is already ${session.state}. Run \`tether list\` to see the others.`);

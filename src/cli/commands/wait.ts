@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Command, InvalidArgumentError } from "commander";
+import { nameForSession } from "../../harness/session-names.ts";
 import { summaryOf } from "../../harness/summary.ts";
 import { isRunning } from "../../store/presence.ts";
 import { isUnderWay } from "../../store/record.ts";
 import { addJsonCommand } from "../declarations.ts";
 import { exitWith } from "../launch.ts";
-import { nameForSession, sessionNamed } from "../names/recorded.ts";
+import { sessionNamed } from "../names/recorded.ts";
 import type { OutputOptions } from "../views/output.ts";
 import { reportOutcome } from "../views/session-view.ts";
 
@@ -39,11 +40,7 @@ async function wait(name: string, options: OutputOptions & { timeout?: number })
       performance.now() < deadline
     )
       await sleep(10);
-    return reportOutcome(
-      summaryOf(records.sessions, session),
-      options,
-      await nameForSession(records, session),
-    );
+    return reportOutcome(summaryOf(records.sessions, session), options, nameForSession(records, session));
   });
 }
 

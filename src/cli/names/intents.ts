@@ -76,7 +76,7 @@ export async function intentOf(
   applies: Preference<Intent>[] = [],
 ): Promise<Intent> {
   const name = meaning.kind === "branch" ? meaning.id : shortId(meaning.id);
-  const intent = onlyOne(name, preferred(await intentsOf(sources, meaning), applies), choiceOf);
+  const intent = await onlyOne(name, preferred(await intentsOf(sources, meaning), applies), choiceOf);
   if (intent) return intent;
   throw new TetherError(
     `${describe(meaning)} has no intent, as no plan was stated there. Run \`tether status\`.`,

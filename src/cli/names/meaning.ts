@@ -8,7 +8,8 @@ import { ThreadStore } from "../../memory/sqlite/thread-store.ts";
 import type { Thread } from "../../memory/threads/thread.ts";
 import { type IntentLink, linksOnBranch, linksStartingWith } from "../../store/intent-links.ts";
 import { isUnfinished, type SessionRecord } from "../../store/record.ts";
-import { holdersOfBranches, listWorktrees } from "../../system/git/worktree-list.ts";
+import { holdersOfBranches, type ListedWorktree, listWorktrees } from "../../system/git/worktree-list.ts";
+import { nameOfReadyWorktree } from "../../system/git/worktree-record.ts";
 import { commonGitFolder } from "../../system/workspace.ts";
 import { ambiguous, type Choice, intentChoice, sessionChoice, threadChoice } from "./choices.ts";
 
@@ -81,7 +82,7 @@ async function branchMeaning(
   known: Intent[],
 ): Promise<Meaning | undefined> {
   const gitFolder = commonGitFolder(workspace);
-  const holder = gitFolder ? (await holdersOfBranches(listWorktrees(gitFolder))).get(branch) : undefined;
+  const holder = gitFolder ? await worktreeCalled(gitFolder, branch) : undefined;
   // The main checkout goes from branch to branch, so a session that has ended there may have been on another.
   const inWorktree = (holder ? sessions.inWorktree(holder.root) : []).filter(
     (session) => isUnfinished(session) || holder?.gitFolder !== gitFolder,
@@ -98,6 +99,13 @@ async function branchMeaning(
     sessions: unique([...links.map((link) => sessionOf(sessions, link)), ...inWorktree.map(({ id }) => id)]),
     worktree: holder?.root ?? null,
   };
+}
+
+/** The worktree that is on a branch, or else the ready one of that name, as a replay's is on none. */
+export async function worktreeCalled(gitFolder: string, name: string): Promise<ListedWorktree | undefined> {
+  const worktrees = listWorktrees(gitFolder);
+  const holder = (await holdersOfBranches(worktrees)).get(name);
+  return holder ?? worktrees.find(({ root }) => nameOfReadyWorktree(root) === name);
 }
 
 export function linkOf({ id, session, state, plan, request, branch, worktree }: Intent): IntentLink {

@@ -8,7 +8,7 @@ import { isOpen } from "../../memory/threads/states.ts";
 import type { Thread } from "../../memory/threads/thread.ts";
 import { canBeName } from "../../session/user-messages.ts";
 import { isUnfinished, type SessionRecord } from "../../store/record.ts";
-import { branchOfReadyWorktree } from "../../system/git/worktree-record.ts";
+import { nameOfReadyWorktree } from "../../system/git/worktree-record.ts";
 import { onlyOne, type Preference, preferred, sessionChoice, threadChoice } from "./choices.ts";
 import { findMeaning, type Meaning } from "./meaning.ts";
 
@@ -28,7 +28,7 @@ export async function sessionNamed(
 ): Promise<SessionRecord> {
   const meaning = await findMeaning(records, name, { kinds: ["session"] });
   const sessions = meaning ? sessionsOf(records, meaning) : [];
-  const session = onlyOne(name, preferred(sessions, PREFERENCES[purpose](sessions)), sessionChoice);
+  const session = await onlyOne(name, preferred(sessions, PREFERENCES[purpose](sessions)), sessionChoice);
   if (session) return session;
   const why = meaning ? `${describe(meaning)} has no session` : `there is no session "${name}"`;
   throw new TetherError(`${why} here. Run \`tether list\` to see them.`);
@@ -39,7 +39,11 @@ export async function threadNamed(records: Records, name: string, mayPrefer = tr
   const meaning = await findMeaning(records, name, { kinds: ["thread"] });
   const threads = meaning ? threadsOf(new ThreadStore(records.database), meaning) : [];
   const isActive = ({ state }: Thread): boolean => state === "active";
-  const thread = onlyOne(name, preferred(threads, mayPrefer ? [isActive, isOpen] : [isOpen]), threadChoice);
+  const thread = await onlyOne(
+    name,
+    preferred(threads, mayPrefer ? [isActive, isOpen] : [isOpen]),
+    threadChoice,
+  );
   if (thread) return thread;
   const why = meaning ? `${describe(meaning)} has no thread` : `there is no thread "${name}"`;
   throw new TetherError(`${why} here. Run \`tether thread list --all\` to see them.`);
@@ -53,19 +57,26 @@ export function sessionsOf(records: Records, { kind, sessions: ids }: Meaning): 
   return roots.flatMap(find).sort((one, other) => other.createdAt - one.createdAt);
 }
 
-/** What a hint calls a session: the branch of its ready worktree if no other session has been on that, or else its id. */
-export async function nameForSession(records: Records, { id, worktree }: SessionRecord): Promise<string> {
-  const branch = branchOfReadyWorktree(worktree);
-  const meaning = branch && canBeName(branch) && (await findMeaning(records, branch, { kinds: [] }));
-  const isAlone = meaning && sessionsOf(records, meaning).every((session) => session.id === id);
-  return isAlone ? shellWord(branch) : shortId(id);
+/** What a hint calls a thread: its branch if no other thread has been on that, or else its id. */
+export function nameForThread({ database }: Records, id: string): string {
+  const store = new ThreadStore(database);
+  const { branch } = store.get(id);
+  return branch && canBeName(branch) && store.onBranch(branch).length === 1 ? shellWord(branch) : shortId(id);
+}
+
+/** The branch that a session has worked on, or else the name of its ready worktree. */
+export function branchOfSession(
+  { database }: Records,
+  { id, worktree }: Pick<SessionRecord, "id" | "worktree">,
+): string | undefined {
+  return new ThreadStore(database).ofSession(id)[0]?.branch ?? nameOfReadyWorktree(worktree);
 }
 
 export function describe({ kind, id }: Meaning): string {
   return `the ${kind} ${kind === "branch" ? id : shortId(id)}`;
 }
 
-function threadsOf(store: ThreadStore, { kind, id }: Meaning): Thread[] {
+export function threadsOf(store: ThreadStore, { kind, id }: Meaning): Thread[] {
   if (kind === "branch") return store.onBranch(id);
   if (kind === "thread") return [store.get(id)];
   const ofIntent = store.ofIntent(id);

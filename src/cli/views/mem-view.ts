@@ -96,8 +96,7 @@ export function describeItem(item: Provenance): string[] {
           ),
     ),
   ];
-  const more = item.kind === "thread" ? [`\`tether thread show ${shortId(item.id)}\` has the rest.`] : [];
-  return [...alignColumns(facts), ...more];
+  return alignColumns(facts);
 }
 
 export function describeWholeTrace({ id, sessionId, at, body }: StoredEvent): string[] {

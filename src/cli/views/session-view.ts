@@ -16,7 +16,7 @@ const EXIT_CODES = new Map<SessionSummary["failure"], number>([
 
 /**
  * Prints a session's outcome, and returns its exit code. Only the result or the question goes to stdout.
- * `name` is what its hints call it.
+ * `name` is what its hints call it, or a stage's pipeline.
  */
 export function reportOutcome(session: SessionSummary, options: OutputOptions, name: string): number {
   const { state, result, question, failure } = session;
@@ -29,13 +29,16 @@ export function reportOutcome(session: SessionSummary, options: OutputOptions, n
   return state === "WAITING_INPUT" ? ExitCode.waitingForInput : ExitCode.waitTimedOut;
 }
 
-export function tabulateSessions(sessions: SessionSummary[]): string[] {
+export function tabulateSessions(
+  sessions: { summary: SessionSummary; branch: string | undefined }[],
+): string[] {
   return alignColumns([
-    ["SESSION", "STATE", "AGENT", "MODEL", "STEPS", "AGE", "GOAL"],
-    ...sessions.map((session) => [
+    ["SESSION", "STATE", "AGENT", "BRANCH", "MODEL", "STEPS", "AGE", "GOAL"],
+    ...sessions.map(({ summary: session, branch }) => [
       shortId(session.id),
       session.state,
       session.kind === "pipeline" ? "pipeline" : session.agent,
+      branch ?? "-",
       session.model ?? "-",
       String(session.steps),
       formatDuration(Date.now() - Date.parse(session.created_at)),
@@ -44,7 +47,7 @@ export function tabulateSessions(sessions: SessionSummary[]): string[] {
   ]);
 }
 
-export function describeSession(session: SessionSummary): string[] {
+export function describeSession(session: SessionSummary, name: string): string[] {
   const { id, state, agent, model, skill, root, stage, stages, pid } = session;
   const stageRows = stages.map((each) => [
     each.stage ?? "",
@@ -63,7 +66,7 @@ export function describeSession(session: SessionSummary): string[] {
     ...labelled("result", linesOf(session.result ?? "")),
     ...labelled("question", linesOf(session.question ?? "")),
     ...labelled("error", linesOf(session.error ?? "")),
-    ...labelled("next", pid ? [] : nextStep(session)),
+    ...labelled("next", pid ? [] : nextStep(session, name)),
   ]);
 }
 
@@ -77,11 +80,7 @@ function describeFailure(session: SessionSummary): string[] {
     : [`${lead} ${error.replace(/(?<![.\]])$/, ".")}`];
 }
 
-function nextStep(
-  { id: ownId, root, kind, state, failure, stages }: SessionSummary,
-  name = shortId(ownId),
-): string[] {
-  const id = root ? shortId(root) : name;
+function nextStep({ id: ownId, root, kind, state, failure, stages }: SessionSummary, id: string): string[] {
   if (state === "PENDING" || state === "RUNNING")
     return [`${id} is still running. \`tether read ${id}\` shows how far it is.`];
   if (kind === "wrap" || state === "COMPLETED") return [];
@@ -89,8 +88,8 @@ function nextStep(
 
   const inPipeline = kind === "pipeline" || root !== null;
   const resume = `\`tether ${inPipeline ? "pipeline --resume" : "send"} ${id}\``;
-  const lastStage = stages.at(-1);
-  const review = `See its steps with \`tether read ${lastStage ? shortId(lastStage.id) : name}\`.`;
+  const stage = root ? ownId : stages.at(-1)?.id;
+  const review = `See its steps with \`tether read ${stage ? shortId(stage) : id}\`.`;
   if (failure === "steps" && inPipeline) return [`${review} Raise max_steps in the file, and run ${resume}.`];
   // Only the last stage of a pipeline can mend its work, and only a message starts that again.
   if (failure === "land_gates" || failure === "land_conflict")

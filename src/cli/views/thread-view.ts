@@ -1,7 +1,7 @@
 // A thread in words.
 
 import { formatDuration } from "../../core/quantities.ts";
-import { listSome, shortId, truncate } from "../../core/text.ts";
+import { listSome, shellWord, shortId, truncate } from "../../core/text.ts";
 import type { Episode } from "../../memory/episodes/episode.ts";
 import { type Thread, unresolvedFailures } from "../../memory/threads/thread.ts";
 import type { ThreadStep } from "../../memory/threads/thread-schema.ts";
@@ -78,8 +78,12 @@ export function describeThread(thread: Thread, episodes: Episode[]): string[] {
   ]);
 }
 
-export function describeUpdate({ id, version, state }: Thread, outcome: string): string[] {
-  const advice = `It is dormant, so no session gets it. Run \`tether thread resume ${shortId(id)}\` to change that.`;
+export function describeUpdate(
+  { id, version, state }: Thread,
+  outcome: string,
+  name = shortId(id),
+): string[] {
+  const advice = `It is dormant, so no session gets it. Run \`tether thread resume ${shellWord(name)}\` to change that.`;
   return [`Thread ${shortId(id)} ${outcome} (version ${version}).`, ...(state === "dormant" ? [advice] : [])];
 }
 

@@ -15,7 +15,7 @@ export function useLastingFocus(): void {
 export function useShortcuts(): void {
   useLayoutEffect(() => {
     const press = (event: KeyboardEvent): void => {
-      const isTaken = event.target instanceof Element && event.target.closest("input, dialog");
+      const isTaken = event.target instanceof Element && event.target.closest("input, select, dialog");
       if (isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
       const target = document.querySelector<HTMLElement>(`[aria-keyshortcuts="${CSS.escape(event.key)}"]`);
       if (!target) return;

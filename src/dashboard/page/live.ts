@@ -20,7 +20,7 @@ export interface Live {
   link: LinkState;
   read<T extends Topic>(topic: T, argument?: string): TopicReading<Views[T]>;
   /** Sends an override. Throws the master's reason if it refuses. */
-  override(action: Override, intent: Pick<WorkRow, "id" | "standing">): Promise<void>;
+  override(action: Override, intent: Pick<WorkRow, "id" | "situation">): Promise<void>;
   /** The dry run of landing an id or a branch; with none, all finished work. */
   previewLanding(work: string | undefined): Promise<LandPreview>;
   /** Starts a landing, which `landing` then follows. */
@@ -64,10 +64,10 @@ export function useLive(token: string | null, topics: string[]): Live {
     link,
     read: <T extends Topic>(topic: T, argument?: string) =>
       (readings[watchOf(topic, argument)] ?? {}) as TopicReading<Views[T]>,
-    async override(action, { id, standing }) {
+    async override(action, { id, situation }) {
       await post(
         token,
-        `/api/intents/${encodeURIComponent(id)}/${action}?${new URLSearchParams({ standing })}`,
+        `/api/intents/${encodeURIComponent(id)}/${action}?${new URLSearchParams({ seen: situation })}`,
       );
     },
     async previewLanding(work) {

@@ -79,6 +79,6 @@ export const PAGES: [Page, ...Page[]] = [
     name: "Stats",
     about: "Runs, friction and holds in this clone",
     View: StatsPage,
-    watches: () => ["stats"],
+    watches: (_choice, filter) => [watchOf("stats", filter)],
   },
 ];

@@ -1,7 +1,10 @@
 // The views of sessions, and of what they cost.
 
 import { basename } from "node:path";
+import { TetherError } from "../../core/errors.ts";
+import { nameForSession } from "../../harness/session-names.ts";
 import { gatherStats } from "../../harness/stats/stats.ts";
+import { StatsStore } from "../../harness/stats/stats-store.ts";
 import { summaryOf } from "../../harness/summary.ts";
 import { episodesNamed } from "../../memory/episodes/feedback.ts";
 import { ThreadStore } from "../../memory/sqlite/thread-store.ts";
@@ -36,6 +39,7 @@ export function readSession({ database, sessions }: Sources, id: string): Views[
   const session = sessions.get(id);
   return {
     summary: summaryOf(sessions, session),
+    name: nameForSession({ database, sessions }, session),
     threads: new ThreadStore(database).idsOfSession(session.id),
     happenings: last(entriesOf(sessions, session)),
     gates: last(sessions.turns.evidenceOf(session.id), MOST_PARTS),
@@ -49,9 +53,15 @@ export function readJobs({ database }: Sources): Views["jobs"] {
   return { ...first([...failed, ...jobs.list(["queued", "running"])]), failed: failed.length };
 }
 
-export async function readStats(sources: Sources): Promise<Views["stats"]> {
+export async function readStats(sources: Sources, query: string): Promise<Views["stats"]> {
+  const { model, skill, limit } = Object.fromEntries(new URLSearchParams(query));
+  if (limit !== undefined && !/^[1-9]\d{0,8}$/.test(limit))
+    throw new TetherError(`"${limit}" is no number of runs. Give a whole number above 0.`);
+  const filter = { model, skill, limit: limit === undefined ? undefined : Number(limit) };
   const synthesis = spendingOf(sources.database, await loadUserSettings(), Date.now());
-  return { ...gatherStats(sources, {}, Date.now()), synthesis };
+  const store = new StatsStore(sources.database, {});
+  const names = { model: store.namesOf("model"), skill: store.namesOf("skill") };
+  return { ...gatherStats(sources, filter, Date.now()), synthesis, names };
 }
 
 function entriesOf({ turns }: SessionStore, { id, doing }: SessionRecord): SessionEntry[] {

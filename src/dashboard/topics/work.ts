@@ -4,6 +4,7 @@ import { unique } from "../../core/text.ts";
 import { endsIfRefused, type Intent, isHeld } from "../../intents/intent.ts";
 import { viewOf } from "../../intents/intent-view.ts";
 import { type MergeState, NO_MERGE_STATE } from "../../intents/merge-state.ts";
+import { situationOf } from "../../intents/moves/overrides.ts";
 import { mayOverride } from "../../intents/origin.ts";
 import { isAtWork } from "../../landing/queue/joining/fitness.ts";
 import { type EntryView, viewQueue } from "../../landing/queue/view.ts";
@@ -27,7 +28,7 @@ export async function readWork(sources: Sources): Promise<Views["work"]> {
     const work = { ...viewOf(intent), ...(states?.get(intent.id) ?? NO_MERGE_STATE) };
     return {
       ...work,
-      standing: standingOf(intent),
+      situation: situationOf(intent),
       waitsFor: work.conflicts.length,
       mayOverride: !tokenOwner || mayOverride(tokenOwner, intent),
       mayLand: work.committed !== null && !isHeld(intent) && !isAtWork(intent) && !isQueued(work, queue),
@@ -48,11 +49,6 @@ export async function readWork(sources: Sources): Promise<Views["work"]> {
 
 export function currentIntents({ master }: Sources): Promise<Intent[]> {
   return master.request("status", { all: false });
-}
-
-/** What a user goes by in overriding an intent. It differs once the intent is in another state, or in another hold. */
-export function standingOf({ state, request }: Intent): string {
-  return request ? `${state} ${request.since}` : state;
 }
 
 function isQueued({ branch }: { branch: string | null }, queue: EntryView[]): boolean {

@@ -1,6 +1,5 @@
 // From a pipeline's definition to a stored session, new or resumed.
 import { TetherError } from "../../core/errors.ts";
-import { shortId } from "../../core/text.ts";
 import { isUnderWay, type SessionRecord } from "../../store/record.ts";
 import { ownIdentity } from "../../system/processes.ts";
 import type { SandboxPolicy } from "../../system/sandbox/policy.ts";
@@ -8,6 +7,7 @@ import type { CustomTool } from "../api.d.ts";
 import type { HarnessJob, RunContext } from "../job.ts";
 import { landingTermsOf } from "../landing.ts";
 import { type Records, rootOf } from "../records.ts";
+import { nameForSession } from "../session-names.ts";
 import { skillFolders } from "../skills/skill.ts";
 import { type PipelineSpec, pipelineSpecSchema, policyOf, resolveSpec } from "../spec.ts";
 import { checkRunnable, createRoot, modelAt, openRunContext, requireWholeGates } from "../start.ts";
@@ -47,7 +47,7 @@ export async function resumePipeline(
   resumption: Resumption = {},
 ): Promise<HarnessJob> {
   const { sessions } = records;
-  const root = requireResumable(rootOf(records, sessions.get(id)));
+  const root = requireResumable(records, rootOf(records, sessions.get(id)));
   const context = await openRunContext(records, root.cwd, resumption.customTools);
   const stored = pipelineSpecSchema.parse(root.spec);
   const { source = stored.path, model = stored.model, land = stored.land } = resumption;
@@ -61,7 +61,7 @@ export async function resumePipeline(
 
   context.originals.remember(spec);
   return sessions.atomically(() => {
-    requireResumable(sessions.get(root.id));
+    requireResumable(records, sessions.get(root.id));
     sessions.amend(root.id, { spec });
     sessions.handTo(root.id, ownIdentity(), "PENDING");
     return { ...context, root: sessions.get(root.id) };
@@ -104,8 +104,8 @@ async function specOf(
   };
 }
 
-function requireResumable(session: SessionRecord): SessionRecord {
-  const id = shortId(session.id);
+function requireResumable(records: Records, session: SessionRecord): SessionRecord {
+  const id = nameForSession(records, session);
   if (session.kind !== "pipeline")
     throw new TetherError(`${id} is no pipeline. Resume a run with \`tether send ${id}\`.`);
   if (isUnderWay(session))

@@ -8,6 +8,7 @@ import { openModel } from "../../model/open-model.ts";
 import { isUnderWay, type SessionRecord } from "../../store/record.ts";
 import { loadSettings } from "../../system/settings/settings.ts";
 import type { Records } from "../records.ts";
+import { nameForSession } from "../session-names.ts";
 import { HOW_TO_SET_A_MODEL } from "../spec.ts";
 import { readAnswer } from "./answer.ts";
 import { frictionOf } from "./friction.ts";
@@ -70,8 +71,9 @@ export async function runRetro(records: Records, id: string, options: RetroOptio
  * The session to learn from. A pipeline has no steps of its own, so it stands for the one stage that had
  * friction.
  */
-function subjectOf({ sessions }: Records, session: SessionRecord): SessionRecord {
-  requireFinished(session);
+function subjectOf(records: Records, session: SessionRecord): SessionRecord {
+  const { sessions } = records;
+  requireFinished(session, nameForSession(records, session));
   if (session.kind !== "pipeline") return session;
   const stages = sessions.stagesOf(session.id).filter(({ id }) => frictionOf(sessions.turns, id).count > 0);
   if (stages.length <= 1) return stages[0] ?? session;
@@ -81,8 +83,7 @@ function subjectOf({ sessions }: Records, session: SessionRecord): SessionRecord
   );
 }
 
-function requireFinished(session: SessionRecord): void {
-  const root = shortId(session.rootId ?? session.id);
+function requireFinished(session: SessionRecord, root: string): void {
   const refuse = (advice: string): TetherError =>
     new TetherError(
       `${shortId(session.id)} is ${session.state}, and a retro needs a finished session. ${advice}`,

@@ -22,7 +22,7 @@ import { narrowConflicts } from "./known-conflicts.ts";
 import { recordLanding } from "./landings.ts";
 import { addLateWrites } from "./lapses.ts";
 import { addNotices } from "./notices.ts";
-import { allow, cancelHold, noteStop, release, replan } from "./overrides.ts";
+import { allow, cancelHold, noteStop, release, replan, requireSituation } from "./overrides.ts";
 import { awaitInput, takeOver } from "./resumption.ts";
 import type { Move, MoveParams, MoveResult } from "./schemas.ts";
 import { serveQueue } from "./serve-queue.ts";
@@ -115,10 +115,11 @@ export function playMove<M extends Move>(
   });
 }
 
-function override<P extends { intent: string }>(
+function override<P extends { intent: string; seen?: string | undefined }>(
   apply: (intents: IntentSet, intent: Intent, params: P) => void,
 ): (intents: IntentSet, params: P) => Intent {
   return (intents, params) => {
+    requireSituation(intents.get(params.intent), params.seen);
     apply(intents, intents.get(params.intent), params);
     return intents.get(params.intent);
   };

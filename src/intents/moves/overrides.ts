@@ -1,6 +1,6 @@
 // The moves by which a user overrides the master.
+import { digestOf } from "../../core/digest.ts";
 import { TetherError } from "../../core/errors.ts";
-import { shortId } from "../../core/text.ts";
 import {
   asOther,
   awaitsInput,
@@ -10,6 +10,7 @@ import {
   isGranted,
   isHeld,
   isLive,
+  labelOf,
 } from "../intent.ts";
 import { finish, refuse } from "../intent-states.ts";
 import type { Refusal } from "../verdict.ts";
@@ -21,6 +22,22 @@ import { handOff } from "./endings.ts";
 import type { IntentSet } from "./intent-set.ts";
 import { addNotices, noticeFrom } from "./notices.ts";
 import { conflictsEvent, grantRequest, serveQueue } from "./serve-queue.ts";
+
+/** What a user goes by in overriding an intent. It differs in another state, in another hold, and behind other work. */
+export function situationOf({ state, request }: Intent): string {
+  if (!request) return state;
+  const others = request.conflicts.map(({ intent }) => intent).sort();
+  return `${state} ${digestOf([request.ticket, request.since, others]).slice(0, 16)}`;
+}
+
+/** A view is always a little behind the master, and an override must do what the view said that it would. */
+export function requireSituation(intent: Intent, seen: string | undefined): void {
+  if (seen === undefined || seen === situationOf(intent)) return;
+  const now = isHeld(intent) && seen.startsWith("held") ? "in another hold" : intent.state;
+  throw new TetherError(
+    `${labelOf(intent)} has changed since it was shown, and is now ${now}. Nothing was done.`,
+  );
+}
 
 export function allow(intents: IntentSet, intent: Intent): void {
   const held = requireHeld(intent);
@@ -85,13 +102,13 @@ function cancellationOf({ request }: HeldIntent): Refusal {
 function requireHeld(intent: Intent): HeldIntent {
   if (isHeld(intent)) return intent;
   throw new TetherError(
-    `${shortId(intent.id)} is ${intent.state}, not held. Run \`tether status\` to see who is waiting.`,
+    `${labelOf(intent)} is ${intent.state}, not held. Run \`tether status\` to see who is waiting.`,
   );
 }
 
 function requireLive(intent: Intent): void {
   if (isLive(intent)) return;
   throw new TetherError(
-    `${shortId(intent.id)} is already ${intent.state}. Run \`tether status\` to see the live intents.`,
+    `${labelOf(intent)} is already ${intent.state}. Run \`tether status\` to see the live intents.`,
   );
 }

@@ -71,6 +71,8 @@ export type WorkOutcome = z.infer<typeof workOutcomeSchema>;
 /** Others' files that may be the edited ones under another name. */
 const renamed = z.array(worktreeFileSchema);
 const about = z.object({ intent: z.string() });
+/** `seen` is the situation that the user was shown. The override is refused in any other. */
+const overriding = about.extend({ seen: z.string().optional() });
 const done = z.null();
 
 export const moveSchemas = {
@@ -175,10 +177,10 @@ export const moveSchemas = {
   /** Reports what has become of finished work. Ignored if the intent has ended again since `endedAt`. */
   fate: { params: about.extend({ endedAt: z.number().nullable(), fate: workOutcomeSchema }), result: done },
 
-  allow: { params: about, result: intentSchema },
-  replan: { params: about, result: intentSchema },
-  cancelHold: { params: about, result: intentSchema },
-  release: { params: about, result: intentSchema },
+  allow: { params: overriding, result: intentSchema },
+  replan: { params: overriding, result: intentSchema },
+  cancelHold: { params: overriding, result: intentSchema },
+  release: { params: overriding, result: intentSchema },
   stop: { params: about.extend({ isRunning: z.boolean() }), result: intentSchema },
 };
 

@@ -15,7 +15,7 @@ import type { Thread } from "../../memory/threads/thread.ts";
 import type { HandlersOf } from "../../protocol/answering.ts";
 import type { OperationParams, OperationResult, operations } from "../../protocol/operations.ts";
 import { SlowJobs } from "../../protocol/slow-jobs.ts";
-import type { Concept, PlanContext, Registry } from "../../registry/registry.ts";
+import type { PlanContext, Registry } from "../../registry/registry.ts";
 import type { Logger } from "../../system/logger.ts";
 import { SharedCheckouts } from "../checkout/shared-checkouts.ts";
 import { ChangeVerdicts } from "../edits/change-verdicts.ts";
@@ -26,8 +26,8 @@ import { FinishedWork } from "../finished/finished-work.ts";
 import { Landings } from "../finished/landings.ts";
 import { Lifecycle } from "../finished/lifecycle.ts";
 import { MergeStates } from "../finished/merge-states.ts";
-import { PlanVerdicts, stillReading } from "../plans/plan-verdicts.ts";
-import { plannedConcepts } from "../plans/planned-concepts.ts";
+import { ConceptListings } from "../plans/concept-listings.ts";
+import { PlanVerdicts } from "../plans/plan-verdicts.ts";
 import { snapshotHandlers } from "../snapshots/handlers.ts";
 import type { Histories } from "../snapshots/histories.ts";
 import { findIntent } from "../snapshots/losses.ts";
@@ -69,13 +69,14 @@ export class Coordinator {
   private readonly checkouts: SharedCheckouts;
   private readonly mergeStates: MergeStates | undefined;
   private readonly mergeReadings = new SlowJobs<Record<string, MergeState>>();
-  private readonly listings = new SlowJobs<Concept[]>();
+  private readonly listings: ConceptListings;
   private readonly reviews = new SlowJobs<void>();
   private readonly audits = new SlowJobs<LogAudit>();
 
   constructor(parts: CoordinatorParts) {
     this.parts = parts;
     this.ledger = parts.ledger;
+    this.listings = new ConceptListings(parts.registry, parts.ledger);
     this.checkouts = new SharedCheckouts(parts);
     this.finishedWork = new FinishedWork(parts.gitFolder, parts.log);
     const shared = { ...parts, finishedWork: this.finishedWork };
@@ -178,20 +179,17 @@ export class Coordinator {
       const [intent] = await this.findAtMostOne(idPrefix);
       return intent ? this.ledger.forget(intent.id) : null;
     },
-    allow: ({ idPrefix }) => this.override("allow", idPrefix),
-    replan: ({ idPrefix }) => this.override("replan", idPrefix),
-    cancelHold: ({ idPrefix }) => this.override("cancelHold", idPrefix),
-    release: ({ idPrefix }) => this.override("release", idPrefix),
+    allow: (params) => this.override("allow", params),
+    replan: (params) => this.override("replan", params),
+    cancelHold: (params) => this.override("cancelHold", params),
+    release: (params) => this.override("release", params),
     stop: ({ idPrefix }) => this.stop(idPrefix),
 
-    concepts: async (params) => {
-      const { registry } = this.parts;
-      const { context } = this.withConcepts(params);
-      const listed = await this.listings.outcome(JSON.stringify(context), () => registry.concepts(context));
-      if (!listed) return stillReading(registry, context.worktree);
-      // The repository's own concepts are worth listing while a team master is away.
-      const intents = await this.ledger.intents({ countedOnly: true }).catch(() => []);
-      return [...listed.value, ...plannedConcepts(intents, listed.value)];
+    concepts: (params) => this.listings.all(this.withConcepts(params).context),
+    conceptClaims: async (params) => {
+      // Work that has landed claims nothing. The concepts are worth listing while a team master is away.
+      await this.reviewWithTimeLimit().catch(() => {});
+      return this.listings.withClaimants(this.withConcepts(params));
     },
     declareConcept: async (concept) => {
       this.parts.concepts.declare(concept);
@@ -274,10 +272,10 @@ export class Coordinator {
 
   private async override(
     move: "allow" | "replan" | "cancelHold" | "release",
-    idPrefix: string,
+    { idPrefix, seen }: OperationParams<"allow">,
   ): Promise<Intent> {
     await this.ledger.requireReady();
-    return this.ledger.play(move, { intent: (await this.findOne(idPrefix)).id });
+    return this.ledger.play(move, { intent: (await this.findOne(idPrefix)).id, seen });
   }
 
   private async stop(idPrefix: string): Promise<Intent> {

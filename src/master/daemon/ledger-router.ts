@@ -188,6 +188,7 @@ export class LedgerRouter {
       "log",
       "verifyLog",
       "check",
+      "conceptClaims",
       "allow",
       "replan",
       "release",

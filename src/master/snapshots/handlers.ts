@@ -21,6 +21,7 @@ type Handlers = Pick<
   | "alerts"
   | "snapshots"
   | "lastUndoableAt"
+  | "lastUndoableIn"
   | "undo"
   | "revert"
   | "beginSync"
@@ -62,6 +63,7 @@ export function snapshotHandlers({ histories, calls, syncs, ledger, alertsOf }: 
     alerts: ({ intent }) => noticesOf(intent),
     snapshots: async ({ idPrefix, limit }) => listSnapshots(histories.parts.store, idPrefix, limit),
     lastUndoableAt: async () => histories.parts.store.lastUndoableAt(),
+    lastUndoableIn: async ({ worktree }) => histories.parts.store.lastUndoableIn(worktree) ?? null,
     undo: async (params) =>
       (await undoings.outcome(JSON.stringify(params), async () => undo(histories, ledger, params)))?.value ??
       STILL_LOOKING,

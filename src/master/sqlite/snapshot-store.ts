@@ -112,6 +112,12 @@ export class SnapshotStore {
     return this.snapshots("WHERE undoable_since IS NOT NULL ORDER BY undoable_since DESC LIMIT 1")[0];
   }
 
+  lastUndoableIn(worktree: string): { id: string; at: number } | undefined {
+    const sql =
+      "SELECT id, undoable_since AS at FROM snapshots WHERE worktree = ? AND undoable_since IS NOT NULL ORDER BY 2 DESC LIMIT 1";
+    return this.all(sql, worktree)[0] as { id: string; at: number } | undefined;
+  }
+
   lastUndoableAt(): number | null {
     return (
       this.database.prepare<[], number | null>("SELECT max(undoable_since) FROM snapshots").pluck().get() ??

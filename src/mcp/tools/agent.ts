@@ -2,8 +2,8 @@
 // widest sandbox are the user's, and it never lands.
 import * as z from "zod";
 import { ExitCode, TetherError } from "../../core/errors.ts";
-import { shortId } from "../../core/text.ts";
 import { type Records, rootOf, withRecords } from "../../harness/records.ts";
+import { nameForSession } from "../../harness/session-names.ts";
 import { landsItsWork, policyOf, runSpecsOf } from "../../harness/spec.ts";
 import type { SandboxPolicy } from "../../system/sandbox/policy.ts";
 import { id, limit, type Tool, text, tool } from "../tool.ts";
@@ -104,7 +104,7 @@ function requireWithinReach(records: Records, name: string, widest: SandboxPolic
       `has a wider sandbox than this server gives (${widest.mode}, ${widest.network ? "with" : "no"} network)`,
   ].find(Boolean);
   if (!reason) return addressee.id;
-  const short = shortId(root.id);
+  const short = nameForSession(records, root);
   throw new TetherError(
     `nothing was sent, as ${short} ${reason}. Only the user can, with \`tether send ${short} TEXT\`.`,
   );

@@ -19,7 +19,7 @@ export const MEMORY_TOOLS: Record<string, Tool> = {
   }),
   memory_show: tool({
     description: "Show one remembered item whole, with the sessions and traces that it came from.",
-    input: { id: id("An id from memory_search, or a pin's key") },
+    input: { id: id("An id from memory_search, a pin's key, or some of the item's words") },
     isReadOnly: true,
     call: ({ id }, { tether }) => tether(["mem", "show", "--", id]),
   }),

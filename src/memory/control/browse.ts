@@ -7,17 +7,38 @@ import { DEFAULT_LIMIT, type Hit, NoteStore, PROJECT_SCOPE, SNIPPET_LENGTH } fro
 import { ThreadStore } from "../sqlite/thread-store.ts";
 import type { Thread } from "../threads/thread.ts";
 
+/** The scripts that put no space between words. */
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
+
 export type MemorySearchResult = Hit | (Omit<Hit, "kind"> & { kind: "thread" });
 
 /** Lists items and threads, the latest first. */
 export function listItems(
   database: Database,
-  { kind, limit }: { kind?: Item["kind"]; limit: number },
+  { kind, limit }: { kind?: Item["kind"]; limit?: number } = {},
 ): Item[] {
   const threads = !kind || kind === "thread" ? new ThreadStore(database).list() : [];
   return [...new ItemStore(database).list({ kind, limit }), ...threads.map(itemOf)]
     .sort((a, b) => b.updatedAt - a.updatedAt)
     .slice(0, limit);
+}
+
+/** The items whose title or text has every one of these words, whole and in any case. The latest is first. */
+export function itemsWithWords(database: Database, words: string): Item[] {
+  const wordsIn = (text: string): string[] =>
+    text
+      .normalize()
+      .toLowerCase()
+      .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  const wanted = wordsIn(words);
+  const hasAll = ({ kind, title, text }: Item): boolean => {
+    // A thread's text is its state.
+    const own = wordsIn(kind === "thread" ? title : `${title} ${text}`);
+    return wanted.every((word) =>
+      UNSPACED.test(word) ? own.some((each) => each.includes(word)) : own.includes(word),
+    );
+  };
+  return wanted.length > 0 ? listItems(database).filter(hasAll) : [];
 }
 
 /** Searches notes and threads, best first. A thread with all of the words ranks with the best note. */

@@ -9,19 +9,23 @@ import { type Item, ItemStore } from "../sqlite/item-store.ts";
 /** The shortest prefix of an id, so that a mistyped key is not taken for one. */
 const SHORTEST_PREFIX = 4;
 
-/** Finds an item by a project pin's whole key, or else by the start of an id. */
 export function findItem(database: Database, name: string): Item {
+  const item = itemWithId(database, name);
+  if (item) return item;
+  throw new TetherError(
+    `nothing is remembered as "${name}". Give some of its words, a pin's key, or at least ${SHORTEST_PREFIX} characters of an id from \`tether mem list\`.`,
+  );
+}
+
+/** Finds an item by a project pin's whole key, or else by the start of an id. */
+export function itemWithId(database: Database, name: string): Item | undefined {
   const items = new ItemStore(database);
   const pin = items.find("pin", redact(name.trim()));
   if (pin) return pin;
   const prefix = name.trim().toLowerCase();
-  const [item, ...others] = prefix.length < SHORTEST_PREFIX ? [] : items.startingWith(prefix);
-  if (!item)
-    throw new TetherError(
-      `nothing is remembered as "${name}". Give a pin's key, or at least ${SHORTEST_PREFIX} characters of an id from \`tether mem list\`.`,
-    );
-  if (others.length === 0) return item;
-  throw ambiguity(prefix, [item, ...others]);
+  const found = prefix.length < SHORTEST_PREFIX ? [] : items.startingWith(prefix);
+  if (found.length > 1) throw ambiguity(prefix, found);
+  return found[0];
 }
 
 /** Finds a trace by the start of its id. Nothing if an item goes by that name. */

@@ -2,7 +2,7 @@
 import type { Statement } from "better-sqlite3";
 import { TetherError } from "../../core/errors.ts";
 import { redactJson } from "../../core/redaction.ts";
-import { shortId } from "../../core/text.ts";
+import { shellWord, shortId } from "../../core/text.ts";
 import { findByPrefix, STARTING_WITH } from "../../store/id-prefix.ts";
 import { cloneOf, isRunning } from "../../store/presence.ts";
 import type { Database } from "../../store/sqlite.ts";
@@ -229,11 +229,11 @@ export class ThreadStore {
   }
 }
 
-export function requireVersion({ id, version }: Thread, expected: number): void {
+export function requireVersion({ id, version }: Thread, expected: number, name = shortId(id)): void {
   if (version === expected) return;
   throw new TetherError(
     `thread ${shortId(id)} is at version ${version}, not ${expected}, so nothing was changed. ` +
-      `See what is new with \`tether thread show ${shortId(id)}\`, and try again.`,
+      `See what is new with \`tether thread show ${shellWord(name)}\`, and try again.`,
   );
 }
 

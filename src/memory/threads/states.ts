@@ -6,7 +6,7 @@
 //   active, dormant: complete, once required work is verified             -> completed
 //   any:     drop                                                         -> dropped
 import { TetherError } from "../../core/errors.ts";
-import { shortId } from "../../core/text.ts";
+import { shellWord, shortId } from "../../core/text.ts";
 import type { Intent } from "../../intents/intent.ts";
 import { unverifiedWork } from "./steps.ts";
 import type { Thread, ThreadLocation, ThreadState } from "./thread-schema.ts";
@@ -64,10 +64,10 @@ export function resume(thread: Thread, { branch, worktree }: ThreadLocation, now
   return { ...moveTo(thread, "active", "the user resumed it", now), branch, worktree, resumedAt: now };
 }
 
-export function complete(thread: Thread, now: number): Thread {
-  const unverified = unverifiedWork(requireOpen(thread));
+export function complete(thread: Thread, now: number, name = shortId(thread.id)): Thread {
+  const unverified = unverifiedWork(requireOpen(thread, name));
   if (unverified.length === 0) return moveTo(thread, "completed", "the user completed it", now);
-  const next = `Verify it with \`tether thread verify ${shortId(thread.id)} --all --run COMMAND\`.`;
+  const next = `Verify it with \`tether thread verify ${shellWord(name)} --all --run COMMAND\`.`;
   throw new TetherError(
     [
       "the thread cannot complete while this is unverified:",
@@ -81,11 +81,11 @@ export function drop(thread: Thread, now: number): Thread {
   return moveTo(thread, "dropped", "the user dropped it", now);
 }
 
-export function requireOpen(thread: Thread): Thread {
+/** `name` is what the user has called it. */
+export function requireOpen(thread: Thread, name = shortId(thread.id)): Thread {
   if (isOpen(thread)) return thread;
-  const id = shortId(thread.id);
   throw new TetherError(
-    `thread ${id} is ${thread.state}. Run \`tether thread resume ${id}\` to open it again.`,
+    `thread ${shortId(thread.id)} is ${thread.state}. Run \`tether thread resume ${shellWord(name)}\` to open it again.`,
   );
 }
 

@@ -1,6 +1,6 @@
 // A thread's steps. A plan can open and supersede them; only the user, with evidence, can verify one.
 import { TetherError } from "../../core/errors.ts";
-import { shortId } from "../../core/text.ts";
+import { shellWord, shortId } from "../../core/text.ts";
 import { MAX_PLAN_STEPS } from "../../intents/plan.ts";
 import { isSameText, lineOf } from "./text.ts";
 import type { Thread, ThreadEvidence, ThreadStep } from "./thread-schema.ts";
@@ -61,10 +61,10 @@ export function verify(thread: Thread, which: number[] | "all", tree: string | n
   return { ...thread, steps: withinLimit(steps), ...(which === "all" && { verification }) };
 }
 
-export function requireSteps({ id: threadId, steps }: Thread, ids: number[]): void {
+export function requireSteps({ id: threadId, steps }: Thread, ids: number[], name = shortId(threadId)): void {
   const unknown = ids.find((id) => !steps.some((step) => step.id === id && step.state !== "superseded"));
   if (unknown === undefined) return;
-  const show = `tether thread show ${shortId(threadId)}`;
+  const show = `tether thread show ${shellWord(name)}`;
   throw new TetherError(`the thread has no step ${unknown}, or a later plan dropped it. Run \`${show}\`.`);
 }
 

@@ -20,6 +20,8 @@ interface Check {
 
 export interface VerifyRequest {
   id: string;
+  /** What the user has called it. */
+  name?: string;
   which: number[] | "all";
   check: Check | undefined;
   ifVersion: number | undefined;
@@ -34,11 +36,11 @@ export async function verifyThread(
   here: Workspace,
   request: VerifyRequest,
 ): Promise<Thread> {
-  const { which, check } = request;
+  const { name, which, check } = request;
   let { ifVersion } = request;
-  const seen = requireOpen(store.get(request.id));
-  if (ifVersion !== undefined) requireVersion(seen, ifVersion);
-  if (which !== "all") requireSteps(seen, which);
+  const seen = requireOpen(store.get(request.id), name);
+  if (ifVersion !== undefined) requireVersion(seen, ifVersion, name);
+  if (which !== "all") requireSteps(seen, which, name);
   const workspace = workspaceOfThread(seen, here);
   const tree = await treeState(workspace);
 

@@ -33,6 +33,13 @@ export function branchOfReadyWorktree(worktree: string): string | undefined {
   return branch === IN_A_TABLE ? undefined : branch;
 }
 
+/** What a user calls a ready worktree: its branch or, on a detached HEAD, the name that it was made with. */
+export function nameOfReadyWorktree(worktree: string): string | undefined {
+  const gitFolder = gitFolderOf(worktree);
+  const isDetached = textAfter("ref: ", join(gitFolder, "HEAD")) === undefined;
+  return isDetached ? (readWorktreeRecord(gitFolder)?.name ?? undefined) : branchOfReadyWorktree(worktree);
+}
+
 export function amendWorktreeRecord(gitFolder: string, changes: Partial<WorktreeRecord>): void {
   writePrivateFile(join(gitFolder, FILE), JSON.stringify({ ...readWorktreeRecord(gitFolder), ...changes }));
 }

@@ -1,7 +1,7 @@
 // From an id or a branch on the command line to where git has that work.
 import { TetherError } from "../../../core/errors.ts";
 import { listSome, shortId } from "../../../core/text.ts";
-import { asOther, type Intent, isCounted } from "../../../intents/intent.ts";
+import { asOther, type Intent, isCounted, labelOf } from "../../../intents/intent.ts";
 import { isInThisClone, placesOf, type WorkPlace } from "../../../intents/work-places.ts";
 import type { DiffRequest } from "../../../landing/diff/diff.ts";
 import type { Source } from "../../../landing/diff/own-changes.ts";
@@ -48,7 +48,7 @@ async function subjectHere({ here }: CloneNow): Promise<Subject> {
 }
 
 async function subjectOf(clone: CloneNow, queue: QueueStore, intent: Intent): Promise<Subject> {
-  const label = shortId(intent.id);
+  const label = labelOf(intent);
   const [place = { ...asOther(intent), files: intent.changedFiles }, ...others] = placesOf(intent);
   if (others.length > 0) {
     const names = [place, ...others].map(({ worktree, branch }) => branch ?? worktree);
@@ -73,7 +73,7 @@ async function subjectOf(clone: CloneNow, queue: QueueStore, intent: Intent): Pr
 }
 
 function missing(intent: Intent, place: WorkPlace): TetherError {
-  const label = shortId(intent.id);
+  const label = labelOf(intent);
   if (place.files.length === 0) return new TetherError(`${label} has changed nothing.`);
   if (isInThisClone(place) || !isCounted(intent)) return untraceable(intent);
   return new TetherError(

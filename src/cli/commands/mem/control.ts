@@ -6,7 +6,7 @@ import { listSome, shortId, unique } from "../../../core/text.ts";
 import { withRecords } from "../../../harness/records.ts";
 import { listItems } from "../../../memory/control/browse.ts";
 import { editItem } from "../../../memory/control/edit.ts";
-import { findItem, findTrace } from "../../../memory/control/find-item.ts";
+import { findTrace } from "../../../memory/control/find-item.ts";
 import { type Forgetting, forget } from "../../../memory/control/forget.ts";
 import { provenanceOf } from "../../../memory/control/provenance.ts";
 import { type Pruning, prune } from "../../../memory/control/prune.ts";
@@ -17,6 +17,8 @@ import { type Database, sizeOf } from "../../../store/sqlite.ts";
 import { refuseIfWrapped } from "../../../system/nesting.ts";
 import { tellUser } from "../../../system/stdio.ts";
 import { addJsonCommand, collect, parseCount } from "../../declarations.ts";
+import { itemNamed } from "../../names/items.ts";
+import { nameForThread } from "../../names/recorded.ts";
 import {
   describeForgetting,
   describeItem,
@@ -27,9 +29,11 @@ import {
 } from "../../views/mem-view.ts";
 import { type OutputOptions, print } from "../../views/output.ts";
 import { withProgress } from "../../views/progress.ts";
+import { type ChangeOptions, confirmedIds } from "./confirm.ts";
 import { forgetNamedPlan, forgetPlans, type PlansOutcome } from "./plans.ts";
 
 const KINDS: Item["kind"][] = ["memory", "observation", "pin", "summary", "thread"];
+const YES = ["-y, --yes", "do not ask about what was named by its words or its branch"] as const;
 const HOUR_MS = 3_600_000;
 const UNIT_MS: Record<string, number> = { h: HOUR_MS, d: 24 * HOUR_MS, w: 7 * 24 * HOUR_MS };
 
@@ -40,27 +44,29 @@ export function declareControlCommands(mem: Command): void {
     .action(list);
   addJsonCommand(
     mem,
-    "show <id>",
+    "show <item...>",
     "show where something came from, and where it was shown",
-    "mem show 3f2a9c1e",
+    "mem show token expiry",
   ).action(show);
   addJsonCommand(
     mem,
-    "edit <id> <text...>",
+    "edit <item> <text...>",
     "correct a memory, observation, pin or summary",
-    'mem edit 3f2a9c1e "Tokens last an hour"',
+    'mem edit "token expiry" "Tokens last an hour"',
   )
     .option("--title <title>", "a memory's or an observation's new title (default: the start of the text)")
+    .option(...YES)
     .action(edit);
   addJsonCommand(
     mem,
-    "forget [ids...]",
+    "forget [items...]",
     "delete memories, observations, pins, summaries or threads for good",
-    "mem forget 3f2a9c1e",
+    'mem forget "token expiry"',
   )
-    .option("--session <id>", "all that this finished session left (repeatable)", collect)
+    .option("--session <work>", "all that this finished session left (repeatable)", collect)
     .option("--plan <id>", "by itself: this ended intent's plans, in `tether status` and `tether log`")
     .option("--erase", "with no id: only clear what was removed earlier out of the database's files")
+    .option(...YES)
     .action(forgetItems);
   addJsonCommand(
     mem,
@@ -87,20 +93,30 @@ function list(options: OutputOptions & { kind?: Item["kind"]; limit: number }): 
   });
 }
 
-function show(id: string, options: OutputOptions): Promise<void> {
-  return withRecords(process.cwd(), ({ database }) => {
-    const trace = findTrace(database, id);
+function show(words: string[], options: OutputOptions): Promise<void> {
+  const name = words.join(" ");
+  return withRecords(process.cwd(), async (records) => {
+    const trace = findTrace(records.database, name);
     if (trace) return print(options, { kind: "trace", ...trace }, () => describeWholeTrace(trace));
-    const provenance = provenanceOf(database, findItem(database, id));
-    print(options, provenance, () => describeItem(provenance));
+    const { item } = await itemNamed(records, name);
+    const provenance = provenanceOf(records.database, item);
+    print(options, provenance, () => [
+      ...describeItem(provenance),
+      ...(item.kind === "thread"
+        ? [`\`tether thread show ${nameForThread(records, item.id)}\` has the rest.`]
+        : []),
+    ]);
   });
 }
 
-function edit(id: string, words: string[], options: OutputOptions & { title?: string }): Promise<void> {
+function edit(name: string, words: string[], options: ChangeOptions & { title?: string }): Promise<void> {
   refuseIfWrapped("mem edit");
-  return withRecords(process.cwd(), ({ database, workspace }) => {
+  return withRecords(process.cwd(), async (records) => {
+    const {
+      items: [id = name],
+    } = await confirmedIds(records, "rewrite", { items: [name], sessions: [] }, options);
     const text = words.join(" ").trim();
-    const item = editItem(database, id, { text, title: options.title }, workspace.worktree);
+    const item = editItem(records.database, id, { text, title: options.title }, records.workspace.worktree);
     print(options, item, () => [
       `Corrected ${nameOf(item)}: ${item.text}`,
       ...(item.text === text ? [] : ["What looked like a secret was not kept."]),
@@ -109,20 +125,23 @@ function edit(id: string, words: string[], options: OutputOptions & { title?: st
 }
 
 function forgetItems(
-  ids: string[],
-  options: OutputOptions & { session?: string[]; plan?: string; erase?: boolean },
+  items: string[],
+  options: ChangeOptions & { session?: string[]; plan?: string; erase?: boolean },
 ): Promise<void> {
   refuseIfWrapped("mem forget");
-  const names = { items: ids, sessions: options.session ?? [] };
-  const isNamed = names.items.length + names.sessions.length > 0;
+  const { session: sessions = [] } = options;
+  const isNamed = items.length + sessions.length > 0;
   if (options.plan !== undefined && (isNamed || !options.plan))
     throw new TetherError(
       "--plan takes one id from `tether status --all`, and goes with no other id or --session.",
     );
   if (!isNamed && !options.plan && !options.erase)
-    throw new TetherError("nothing was named. Give ids from `tether mem list`, or --session ID.");
-  return withRecords(process.cwd(), async ({ database }) => {
-    const forgetting = forget(database, names);
+    throw new TetherError(
+      "nothing was named. Give some words or the id of what `tether mem list` shows, or --session WORK.",
+    );
+  return withRecords(process.cwd(), async (records) => {
+    const { database } = records;
+    const forgetting = forget(database, await confirmedIds(records, "forget", { items, sessions }, options));
     const plans = await (options.plan ? forgetNamedPlan(options.plan) : forgetPlans(forgetting.plans ?? []));
     const erased = await erase(database);
     const view = viewOf(database, forgetting, plans);

@@ -1,5 +1,6 @@
 // Gathering all that `status` shows.
 import type { SessionSummary } from "../../../harness/api.d.ts";
+import { nameForSession } from "../../../harness/session-names.ts";
 import { summaryOf } from "../../../harness/summary.ts";
 import type { Intent } from "../../../intents/intent.ts";
 import { type IntentView, viewOf } from "../../../intents/intent-view.ts";
@@ -10,7 +11,7 @@ import { askMergeStates } from "../../../protocol/work-requests.ts";
 import { isUnfinished, type SessionRecord } from "../../../store/record.ts";
 import { knownAgents } from "../../known-agents.ts";
 import { intentsOf, type Sources } from "../../names/intents.ts";
-import { sessionsOf } from "../../names/recorded.ts";
+import { branchOfSession, sessionsOf } from "../../names/recorded.ts";
 import { isAt, type Scope } from "./scope.ts";
 
 const MERGE_STATES_PATIENCE_MS = 10_000;
@@ -29,7 +30,7 @@ export interface Status {
   work: Work[];
   /** All the live and unmerged intents, in the scope or not. */
   counted: Intent[];
-  sessions: SessionSummary[];
+  sessions: { summary: SessionSummary; name: string; branch: string | undefined }[];
   queue: EntryView[];
 }
 
@@ -52,14 +53,24 @@ export async function readStatus(sources: Sources, scope: Scope, all: boolean): 
       view: { ...viewOf(intent), ...(states?.get(intent.id) ?? NO_MERGE_STATE) },
     })),
     counted,
-    sessions: sessionsIn(sources, scope).map((session) => summaryOf(records.sessions, session)),
+    sessions: sessionsIn(sources, scope).map((session) => ({
+      summary: summaryOf(records.sessions, session),
+      name: nameForSession(records, session),
+      branch: branchOfSession(records, session),
+    })),
     queue: queue.filter(isInScope),
   };
 }
 
 /** These names are public: add to them, and never change one. */
 export function jsonOf({ master, team, work, sessions, queue }: Status): object {
-  return { master, team, intents: work.map(({ view }) => view), sessions, queue };
+  return {
+    master,
+    team,
+    intents: work.map(({ view }) => view),
+    sessions: sessions.map(({ summary }) => summary),
+    queue,
+  };
 }
 
 async function intentsIn(sources: Sources, scope: Scope, all: boolean): Promise<Intent[]> {

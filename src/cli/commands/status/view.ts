@@ -89,7 +89,7 @@ function tabulateAll(status: Status): Line[][] {
 
 function describeEach(status: Status): Line[][] {
   return [
-    ...status.sessions.map((session) => describeSession(session)),
+    ...status.sessions.map(({ summary, name }) => describeSession(summary, name)),
     ...status.work.map((work) => describeWork(work, status.counted)),
     ...tabulateOthers({ ...status, sessions: [] }),
   ];

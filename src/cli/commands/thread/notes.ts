@@ -58,18 +58,18 @@ function checkpoint(
     const snapshot = await snapshotOf(store.get(id), workspace);
     const by = author();
     const change = (thread: Thread): Thread => {
-      const noted = withCheckpoint(requireOpen(thread), { note, ...snapshot }, by);
+      const noted = withCheckpoint(requireOpen(thread, name), { note, ...snapshot }, by);
       const decided = decisions.reduce((soFar, text) => withDecision(soFar, text, by), noted);
       return failures.reduce((soFar, text) => withFailure(soFar, text, by), decided);
     };
-    reportUpdate(options, store.update(id, change, options.ifVersion), "has a new checkpoint");
+    reportUpdate(options, store.update(id, change, options.ifVersion), "has a new checkpoint", name);
   });
 }
 
 function handoff(name: string, words: string[], options: UpdateOptions, command: Command): Promise<void> {
   const note = textOf(words, command);
   return withThread(name, (store, id) => {
-    const change = (thread: Thread): Thread => withHandoff(requireOpen(thread), note, author());
+    const change = (thread: Thread): Thread => withHandoff(requireOpen(thread, name), note, author());
     const thread = store.update(id, change, options.ifVersion);
     const text = threadNotes(thread, { tokens: HANDOFF_TOKENS });
     print(options, { ...threadJson(thread), text }, () => linesOf(text));

@@ -49,7 +49,7 @@ function resumeThread(name: string, options: UpdateOptions): Promise<void> {
 
 function completeThread(name: string, options: UpdateOptions): Promise<void> {
   refuseIfWrapped("thread complete");
-  return updateThread(name, options, "is completed", (thread) => complete(thread, Date.now()), false);
+  return updateThread(name, options, "is completed", (thread) => complete(thread, Date.now(), name), false);
 }
 
 function dropThread(name: string, options: UpdateOptions): Promise<void> {

@@ -3,7 +3,7 @@
 import type { Command } from "commander";
 import { v4 as uuid } from "uuid";
 import { TetherError } from "../../../core/errors.ts";
-import { shortId } from "../../../core/text.ts";
+import { shellWord } from "../../../core/text.ts";
 import { requireGateCommands } from "../../../gates/commands.ts";
 import { requireOpen } from "../../../memory/threads/states.ts";
 import { unverifiedWork, withStep } from "../../../memory/threads/steps.ts";
@@ -85,7 +85,7 @@ function addStep(
   const text = textOf(words, command);
   requireWords({ "the step": [text] });
   return updateThread(name, options, "has the step", (thread) => {
-    const next = withStep(requireOpen(thread), text, !options.optional);
+    const next = withStep(requireOpen(thread, name), text, !options.optional);
     const isWaived = next.steps.some(
       ({ id, required }) => !required && thread.steps.some((old) => old.id === id && old.required),
     );
@@ -108,13 +108,23 @@ function verify(
   return withThread(name, async (store, id, workspace) => {
     const { verifyThread } = await import("../../../memory/threads/verify.ts");
     const check = command === undefined ? undefined : { command, signal: stopSignal() };
-    const thread = await verifyThread(store, workspace, { id, which, check, ifVersion: options.ifVersion });
+    const thread = await verifyThread(store, workspace, {
+      id,
+      name,
+      which,
+      check,
+      ifVersion: options.ifVersion,
+    });
     const left = unverifiedWork(thread);
     print(options, threadJson(thread), () => [
-      ...describeUpdate(thread, which === "all" ? "is verified" : `has verified step ${which.join(", ")}`),
+      ...describeUpdate(
+        thread,
+        which === "all" ? "is verified" : `has verified step ${which.join(", ")}`,
+        name,
+      ),
       ...(left.length > 0
         ? ["Still unverified:", ...left.map((line) => `  ${line}`)]
-        : [`Run \`tether thread complete ${shortId(thread.id)}\` to close it.`]),
+        : [`Run \`tether thread complete ${shellWord(name)}\` to close it.`]),
     ]);
   });
 }

@@ -55,13 +55,13 @@ export function updateThread(
 ): Promise<void> {
   return withThread(
     name,
-    (store, id) => reportUpdate(options, store.update(id, change, options.ifVersion), outcome),
+    (store, id) => reportUpdate(options, store.update(id, change, options.ifVersion), outcome, name),
     mayPrefer,
   );
 }
 
-export function reportUpdate(options: OutputOptions, thread: Thread, outcome: string): void {
-  print(options, threadJson(thread), () => describeUpdate(thread, outcome));
+export function reportUpdate(options: OutputOptions, thread: Thread, outcome: string, name?: string): void {
+  print(options, threadJson(thread), () => describeUpdate(thread, outcome, name));
 }
 
 /** Joins unquoted words. Those after `--step Add` are refused, as they are more likely the rest of that step. */

@@ -15,14 +15,20 @@ export interface UndoOptions extends OutputOptions {
 }
 
 export function declare(program: Command): void {
-  addJsonCommand(program, "undo [id]", "bring back erased work, or take back a sync or a landing", "undo")
+  addJsonCommand(
+    program,
+    "undo [branch-or-id]",
+    "bring back erased work, or take back a sync or a landing",
+    "undo",
+  )
     .option("-y, --yes", "do not ask first")
     .action(undo);
 }
 
-function undo(chosen: string | undefined, options: UndoOptions): Promise<void> {
+function undo(name: string | undefined, options: UndoOptions): Promise<void> {
   refuseIfWrapped("undo");
   return withMaster(async (master, workspace) => {
+    const chosen = name && (await (await import("./named.ts")).idToUndo(master, workspace, name));
     const { undoLandingIfMeant } = await import("./landing.ts");
     if (await undoLandingIfMeant(master, workspace, chosen, options)) return;
     let idPrefix = chosen;

@@ -33,7 +33,7 @@ export function ConfirmLand({
   );
   const flaw = name === undefined ? null : concerned.at(-1)?.flaw;
   const version = JSON.stringify(
-    concerned.map((row) => [row.id, row.standing, row.mayLand, row.flaw, row.committed, row.changed_files]),
+    concerned.map((row) => [row.id, row.situation, row.mayLand, row.flaw, row.committed, row.changed_files]),
   );
   const [reading, setReading] = useState<TopicReading<LandPreview> & { version?: string }>({});
   const { view: preview, error }: TopicReading<LandPreview> = reading.version === version ? reading : {};

@@ -67,8 +67,16 @@ function Sessions({ live, choice, filter }: PageProps): JSX.Element {
   );
 }
 
-function SessionDetail({ summary, threads, happenings, gates, episodes }: Views["session"]): JSX.Element {
+function SessionDetail({
+  summary,
+  name,
+  threads,
+  happenings,
+  gates,
+  episodes,
+}: Views["session"]): JSX.Element {
   const { id, goal, state, model, skill, steps, tokens, root, stages } = summary;
+  const ownName = root ? shortId(id) : name;
   const endings = { Result: summary.result, Question: summary.question, Failure: summary.error };
   const shown = episodes.items.flatMap((episode) => episode.shown);
   const forgotten = episodes.items.reduce((sum, episode) => sum + episode.forgotten, 0);
@@ -98,7 +106,7 @@ function SessionDetail({ summary, threads, happenings, gates, episodes }: Views[
             </Section>
           ),
       )}
-      {summary.question && <Hint text={`Answer with \`tether send ${shortId(root ?? id)} TEXT\`.`} />}
+      {summary.question && <Hint text={`Answer with \`tether send ${name} TEXT\`.`} />}
       <Entries title="Stages" of={stages}>
         {(stage) => (
           <div class="line">
@@ -109,7 +117,7 @@ function SessionDetail({ summary, threads, happenings, gates, episodes }: Views[
           </div>
         )}
       </Entries>
-      <Entries title="Gates" of={gates} rest={`tether read --full ${shortId(id)}`}>
+      <Entries title="Gates" of={gates} rest={`tether read --full ${ownName}`}>
         {({ command, outcome, output, step, at, durationMs }) => (
           <Expandable name={`gate ${at} ${command.length}`} output={output}>
             <span class="step">{step}</span>
@@ -122,7 +130,7 @@ function SessionDetail({ summary, threads, happenings, gates, episodes }: Views[
       </Entries>
       {happenings.items.length > 0 && (
         <Section title="Turns">
-          <More of={happenings} text={`Earlier ones are in \`tether read ${shortId(id)}\`.`} />
+          <More of={happenings} text={`Earlier ones are in \`tether read ${ownName}\`.`} />
           <ol class="entries">
             {happenings.items.map((entry) => (
               <li key={entry.key}>
@@ -134,7 +142,7 @@ function SessionDetail({ summary, threads, happenings, gates, episodes }: Views[
       )}
       {(shown.length + forgotten > 0 || episodes.hasMore) && (
         <Section title="Context shown">
-          <More of={episodes} text={`That of earlier tasks is in \`tether feedback ${shortId(id)}\`.`} />
+          <More of={episodes} text={`That of earlier tasks is in \`tether feedback ${ownName}\`.`} />
           {shown.map((showing) => (
             <Shown key={`${showing.episodeId} ${showing.kind} ${showing.ref}`} of={showing} />
           ))}

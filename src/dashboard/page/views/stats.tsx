@@ -6,6 +6,7 @@ import type { Views } from "../../views.ts";
 import type { PageProps } from "../pages.ts";
 import { type Column, Section, Table } from "../parts/blocks.tsx";
 import { Empty, Hint, Loaded } from "../parts/states.tsx";
+import { StatsFilters } from "./stats-filters.tsx";
 
 const FRICTION_COLUMNS = FRICTION.map(
   (kind): Column<{ friction: Record<Friction, number> }> => [
@@ -15,40 +16,46 @@ const FRICTION_COLUMNS = FRICTION.map(
   ],
 );
 
-export function StatsPage({ live }: PageProps): JSX.Element {
+export function StatsPage({ live, filter }: PageProps): JSX.Element {
+  const reading = live.read("stats", filter);
   return (
-    <Loaded from={live.read("stats")}>
-      {({ models, commands, coordination, queue, synthesis }) => (
-        <>
-          {models.length + coordination.holds === 0 && !Object.values(queue).some(Boolean) ? (
-            <Empty title="There are no runs yet" command="tether run GOAL">
-              Pass rates, tokens, friction and time spent held are counted from every run and wrapped agent.
-            </Empty>
-          ) : (
-            <>
-              <Coordination {...coordination} />
-              {Object.values(queue).some(Boolean) && <Landings {...queue} />}
-              {models.length > 0 && <Models models={models} />}
-              {commands.length > 0 && (
-                <Section title="Friction by command">
-                  <Table
-                    label="Friction by command"
-                    rows={commands}
-                    keyOf={({ command }) => command}
-                    columns={[
-                      ["Command", ({ command }) => <code>{command}</code>, "wide"],
-                      ["Friction", ({ count }) => formatCount(count), "number"],
-                      ...FRICTION_COLUMNS,
-                    ]}
-                  />
-                </Section>
-              )}
-            </>
-          )}
-          {(synthesis.mode !== "off" || synthesis.providers.length > 0) && <Synthesis {...synthesis} />}
-        </>
+    <>
+      <StatsFilters query={filter} names={reading.view?.names} />
+      <Loaded from={reading}>{(stats) => <Sections {...stats} />}</Loaded>
+    </>
+  );
+}
+
+function Sections({ models, commands, coordination, queue, synthesis, names }: Views["stats"]): JSX.Element {
+  return (
+    <>
+      {models.length > 0 ? (
+        <Models models={models} />
+      ) : names.model.length > 0 ? (
+        <p class="panel all-clear quiet">No run matches these filters.</p>
+      ) : (
+        <Empty title="There are no runs yet" command="tether run GOAL">
+          Pass rates, tokens, friction and time spent held are counted from every run and wrapped agent.
+        </Empty>
       )}
-    </Loaded>
+      {commands.length > 0 && (
+        <Section title="Friction by command">
+          <Table
+            label="Friction by command"
+            rows={commands}
+            keyOf={({ command }) => command}
+            columns={[
+              ["Command", ({ command }) => <code>{command}</code>, "wide"],
+              ["Friction", ({ count }) => formatCount(count), "number"],
+              ...FRICTION_COLUMNS,
+            ]}
+          />
+        </Section>
+      )}
+      {names.model.length + coordination.holds > 0 && <Coordination {...coordination} />}
+      {Object.values(queue).some(Boolean) && <Landings {...queue} />}
+      {(synthesis.mode !== "off" || synthesis.providers.length > 0) && <Synthesis {...synthesis} />}
+    </>
   );
 }
 

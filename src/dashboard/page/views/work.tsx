@@ -37,7 +37,7 @@ export function WorkPage({ live, choice }: PageProps): JSX.Element {
   useEffect(() => goToIntent(choice), [choice, isChosenShown]);
 
   const isReleaseCurrent = rows.some(
-    ({ id, standing }) => id === toRelease?.id && standing === toRelease.standing,
+    ({ id, situation }) => id === toRelease?.id && situation === toRelease.situation,
   );
   useEffect(() => {
     if (!toRelease || isReleaseCurrent) return;

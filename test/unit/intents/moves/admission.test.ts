@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { situationOf } from "../../../../src/intents/moves/overrides.ts";
 import { PLAYER, useStores } from "../../../support/stores.ts";
 import { team as bareTeam, teamOn } from "../../../support/team.ts";
 
@@ -111,6 +112,24 @@ describe.each(["sqlite", "postgres"])("on %s", (kind) => {
     expect((await ask("B")).verdict).toBe("continue");
     expect((await want("B", "xy")).verdict).toBe("hold");
   });
+
+  test.each(["allow", "replan", "release"])(
+    "%s is refused for any hold but the one that was seen",
+    async (move) => {
+      const { want, end, play, find } = await team();
+      await want("A", "x");
+      await want("B", "y");
+      await want("C", "x");
+      const seen = situationOf(await find("C"));
+      await end("A");
+      await expect(play(move, { intent: "C", seen })).rejects.toThrow("is now active");
+      await want("C", "xy");
+      await expect(play(move, { intent: "C", seen })).rejects.toThrow("is now in another hold");
+      expect(await find("C")).toMatchObject({ state: "held" });
+      await play(move, { intent: "C", seen: situationOf(await find("C")) });
+      expect(await find("C")).toMatchObject({ request: null });
+    },
+  );
 
   test("a turn that changed nothing gives its claims up at once; one that did keeps them", async () => {
     const { want, change, play, find, log, active } = await team();

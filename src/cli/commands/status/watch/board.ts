@@ -3,14 +3,15 @@ import { truncate } from "../../../../core/text.ts";
 import { type Line, styled } from "../../../views/output.ts";
 import type { Size } from "./screen.ts";
 
-const KEYS = "↑↓ choose  a allow  r replan  d diff  l land  q quit";
 const MARGIN = "  ";
 
 export interface Row {
   /** The intent's id. */
   id: string;
+  label: string;
   /** What tells its present hold from any other. Absent unless it is held. */
   hold: string | undefined;
+  replanEndsIt: boolean;
   line: Line;
   details: string[];
 }
@@ -51,11 +52,12 @@ export function layOut(board: Board, chosen: Row | undefined, message: string, s
   const start = blocks.slice(0, Math.max(0, index)).flat().length;
   const top = Math.min(start, Math.max(0, start + (blocks[index]?.length ?? 0) - room));
   const unseen = body.length - Math.min(room, body.length - top);
+  const keys = `↑↓ choose  a allow  r ${chosen?.replanEndsIt ? "end to replan" : "replan"}  d diff  l land  q quit`;
   return [
     [styled("bold", `${MARGIN}${board.heading}`)],
     ...Array.from({ length: room }, (_, row) => body[top + row] ?? ""),
     ...footer,
-    [styled("dim", unseen > 0 ? `${KEYS}  (${unseen} more lines)` : KEYS)],
+    [styled("dim", unseen > 0 ? `${keys}  (${unseen} more lines)` : keys)],
   ]
     .slice(0, size.rows)
     .map((line) => clip(line, size.columns));

@@ -5,8 +5,8 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { isatty } from "node:tty";
 import { messageOf, TetherError } from "../../../../core/errors.ts";
-import { shortId } from "../../../../core/text.ts";
-import type { Intent } from "../../../../intents/intent.ts";
+import { endsIfRefused, isHeld, labelOf } from "../../../../intents/intent.ts";
+import { situationOf } from "../../../../intents/moves/overrides.ts";
 import { listWorktrees } from "../../../../system/git/worktree-list.ts";
 import { launcherPath } from "../../../../system/installation.ts";
 import { refuseIfWrapped } from "../../../../system/nesting.ts";
@@ -114,13 +114,13 @@ class LiveView {
     this.acted.notify();
   }
 
-  private async override(operation: "allow" | "replan", { id, hold }: Row): Promise<string> {
-    const { master } = this.sources;
-    if (hold === undefined) return `${shortId(id)} is not held.`;
-    const [now] = await master.request("status", { idPrefix: id, all: true });
-    if (!now || holdOf(now) !== hold)
-      return `That hold of ${shortId(id)} has ended or changed, so nothing was done.`;
-    return describeOverride(operation, await master.request(operation, { idPrefix: id }));
+  private async override(
+    operation: "allow" | "replan",
+    { id, label, hold, replanEndsIt }: Row,
+  ): Promise<string> {
+    if (hold === undefined) return `${label} is not held.`;
+    await this.sources.master.request(operation, { idPrefix: id, seen: hold });
+    return describeOverride(operation, label, replanEndsIt);
   }
 
   /** Hands the terminal to another command. `land` shows what it would do, and asks. */
@@ -154,15 +154,16 @@ function boardOf(status: Status): Board {
   const { heading, rows } = tabulateWork(status);
   return {
     heading: rows.length > 0 ? heading : describeNobody(status.scope),
-    rows: rows.map(({ intent, line, details }) => ({ id: intent.id, hold: holdOf(intent), line, details })),
+    rows: rows.map(({ intent, line, details }) => ({
+      id: intent.id,
+      label: labelOf(intent),
+      hold: isHeld(intent) ? situationOf(intent) : undefined,
+      replanEndsIt: endsIfRefused(intent),
+      line,
+      details,
+    })),
     below: tabulateOthers(status).flatMap((part) => ["", ...part]),
   };
-}
-
-function holdOf({ request }: Intent): string | undefined {
-  return request
-    ? String([request.ticket, request.since, ...request.conflicts.map(({ intent }) => intent)])
-    : undefined;
 }
 
 /** The worktree that the view was started in. Once a landing has removed that, another of the clone's. */
