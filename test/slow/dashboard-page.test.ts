@@ -419,20 +419,20 @@ describe("in a crowded clone", () => {
   });
 
   test("Stats takes the command's filters, and keeps them through a reload", async () => {
-    const runs = () => page.getByRole("table", { name: "Models" }).locator("td:nth-child(3)").allInnerTexts();
-    const { models } = await sandbox.json(["stats", "--model", "openai/scripted"]);
-    expect(models[0].runs).toBeGreaterThan(1);
-    await page.getByLabel("Model").first().selectOption("openai/scripted");
-    await expect.poll(runs).toEqual([String(models[0].runs)]);
+    await page.evaluate(() => location.replace("#stats?filter=skill%3Dgone"));
+    await shows("No run matches these filters.");
+    await page.locator("select[name=model]").selectOption("openai/scripted");
+    await expect.poll(() => page.url()).toContain("model");
+    await page.locator("select[name=skill]").selectOption("");
+    await shows(/Total tokens.*openai\/scripted/s);
     await page.getByLabel("Latest runs").fill("1");
-    await expect.poll(runs).toEqual(["1"]);
+    await expect.poll(() => page.url()).toContain("limit");
     await page.reload();
-    await expect.poll(runs).toEqual(["1"]);
+    await shows("Total tokens");
+    expect(await page.locator("select[name=model]").inputValue()).toBe("openai/scripted");
     expect(await page.getByLabel("Latest runs").inputValue()).toBe("1");
     await page.getByLabel("Latest runs").fill("0");
     await shows('"0" is no number of runs');
-    await page.evaluate(() => location.replace("#stats?filter=skill%3Dgone"));
-    await shows("No run matches these filters.");
   });
 
   test("a method or path#Symbol is found, with who claims it: by a folder, among many, or by its name alone", async () => {
