@@ -35,6 +35,9 @@ const MADE_BESIDE = new Map([
   ["vendor", /^(?:composer\.json|go\.mod|Gemfile)$/],
   ["deps", /^mix\.exs$/],
 ]);
+/** What people leave at the top of such a folder, and builds seldom do: notes, scripts and data. */
+const WRITTEN_BY_HAND =
+  /^(?!.*(?:licen[cs]e|^(?:robots|modules)\.txt)).*\.(?:md|txt|rst|sh|py|sql|csv|tsv|ipynb|patch|diff|env|docx|xlsx)$/i;
 const OUTPUT_PATH = [
   /\.(?:log|pid|tsbuildinfo|map|d\.[cm]?ts|lcov|py[co]|egg-info|class|[oa]|so|dylib)$/,
   /(?:^|\/)node_modules\/|^\.tether[/-]|^\.husky\/_(?:\/|$)|^\.opencode\/(?:package\.json|\.gitignore)$/,
@@ -79,15 +82,26 @@ function filesAmong(root: string, paths: string[]): string[] {
     if (isMadeByTools(root, path)) return [];
     if (!lstatSync(join(root, path), { throwIfNoEntry: false })?.isDirectory()) return [path];
     if (TAGS.some((tag) => existsSync(join(root, path, tag)))) return [];
+    if (isOutputFolder(root, path)) return handWrittenIn(root, path);
     return namesIn(join(root, path)).flatMap((name) => walk(join(path, name)));
   };
   return paths.flatMap(walk);
 }
 
+function isOutputFolder(root: string, folder: string): boolean {
+  const toolsFile = MADE_BESIDE.get(basename(folder));
+  return toolsFile !== undefined && namesIn(join(root, dirname(folder))).some((name) => toolsFile.test(name));
+}
+
+/** One that has a namesake beside the folder, as a README has, is taken for a build's copy. */
+function handWrittenIn(root: string, folder: string): string[] {
+  return namesIn(join(root, folder))
+    .filter((name) => WRITTEN_BY_HAND.test(name) && !existsSync(join(root, dirname(folder), name)))
+    .map((name) => join(folder, name));
+}
+
 function isMadeByTools(root: string, path: string): boolean {
   if (MADE_BY_TOOLS.has(basename(path)) || OUTPUT_PATH.some((pattern) => pattern.test(path))) return true;
-  const toolsFile = MADE_BESIDE.get(basename(path));
-  if (toolsFile) return namesIn(join(root, dirname(path))).some((name) => toolsFile.test(name));
   return (
     path.endsWith(".js") && COMPILER_SIGNS.some((sign) => existsSync(join(root, path.slice(0, -3) + sign)))
   );

@@ -8,7 +8,7 @@ import type { Survey } from "../../../landing/queue/joining/survey.ts";
 import type { Work } from "../../../landing/queue/joining/work.ts";
 import { type CloneNow, findCheckout, findNamedWork, unknownWork } from "../../named-work.ts";
 
-export const CHANGED_SINCE_SHOWN = "it changed while you were asked. Land it again.";
+const CHANGED_SINCE_SHOWN = "it changed while you were asked. Land it again.";
 
 /** Work that does not join the queue. `reason` is one line, with the next step. */
 export interface LeftOut {
@@ -19,6 +19,8 @@ export interface LeftOut {
 export interface Choice {
   work: Work[];
   leftOut: LeftOut[];
+  /** Whether any was left out for having changed since its user saw it. */
+  hasUnseen?: boolean;
 }
 
 /** Everything that has finished. Work that is still under way, or that ended badly, is left out. */
@@ -65,6 +67,7 @@ export function onlyAsShown({ work, leftOut }: Choice, shown: Work[]): Choice {
   return {
     work: without(work, unseen),
     leftOut: [...leftOut, ...unseen.map(({ branch }) => ({ name: branch, reason: CHANGED_SINCE_SHOWN }))],
+    hasUnseen: unseen.length > 0,
   };
 }
 

@@ -32,14 +32,7 @@ import {
 import { type OutputOptions, print, printLines } from "../../views/output.ts";
 import { clearProgress, showProgress } from "../../views/progress.ts";
 import { withMaster } from "../../with-master.ts";
-import {
-  CHANGED_SINCE_SHOWN,
-  type Choice,
-  chooseAll,
-  chooseHere,
-  chooseNamed,
-  onlyAsShown,
-} from "./choices.ts";
+import { type Choice, chooseAll, chooseHere, chooseNamed, onlyAsShown } from "./choices.ts";
 
 const INTERRUPTED = 130;
 
@@ -87,9 +80,8 @@ export function run(names: string[], options: LandOptions): Promise<void> {
       const outcomes = await land(queue, choice.work, terms, began);
       const view = landViewOf(outcomes, choice.leftOut, terms, queue.store.landingsSince(began));
       print(options, view, () => describeLanding(view));
-      const unshown = choice.leftOut.filter(({ reason }) => reason === CHANGED_SINCE_SHOWN);
       const asked = outcomes.flatMap(({ entry, work }) => (work ? entry.standing : []));
-      process.exitCode = exitCodeOf([...asked, ...unshown.map(() => ({ state: "blocked" as const }))]);
+      process.exitCode = exitCodeOf(choice.hasUnseen ? [...asked, { state: "blocked" }] : asked);
     });
   });
 }

@@ -81,6 +81,22 @@ test("a folder that people also fill by hand is a tool's only beside that tool's
   expect((await remove(x)).x.whyKept).toMatch(/someone's work: bin\/deploy, out\/report.csv$/);
 });
 
+test("a note or a script in a build's folder keeps the worktree, and what the build put there does not", async () => {
+  const { open, remove } = newClone({ ".gitignore": "dist\nbuild\n", "package.json": "{}", "README.md": "" });
+  const built = {
+    "dist/main.js": "",
+    "dist/README.md": "",
+    "dist/main.js.LICENSE.txt": "",
+    "build/a/b.py": "",
+  };
+  const [x, y] = [await open("x"), await open("y")];
+  x.write({ ...built, "dist/NOTES.md": "", "build/deploy.sh": "" });
+  expect(await remove(x, y.write(built))).toMatchObject({
+    x: { whyKept: expect.stringMatching(/someone's work: build\/deploy.sh, dist\/NOTES.md$/) },
+    y: REMOVED,
+  });
+});
+
 test("a repository that was committed inside a worktree keeps it, as the branch has none of its files", async () => {
   const { open, remove } = newClone();
   const x = await open("x");
