@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { newSandbox } from "../support/acting.ts";
 import { CART, CEIL, FLOOR, FREEZE, openShop, SHOP } from "../support/shop.ts";
 
 const SYNCS = { syncs: true };
@@ -77,4 +78,19 @@ test("a command's write that does not merge is a known conflict too", async () =
     .poll(() => [...a.notes, ...b.notes])
     .toEqual(Array(2).fill(expect.stringContaining("so the two now conflict")));
   expect(await intentOf("A")).toMatchObject({ conflicts_with: [{ branch: "b", files: [CART] }] });
+});
+
+test("a command that exits at once is told of its conflict, however long git takes to find it", async () => {
+  const sandbox = newSandbox({ files: { "a.txt": "one\n" } });
+  sandbox.write(
+    `${sandbox.bin}/git`,
+    '#!/bin/sh\ncase "$*" in *merge-*) sleep 1 ;; esac\nexec /usr/bin/git "$@"\n',
+    0o755,
+  );
+  const write = (name) =>
+    sandbox.tether(["wrap", "--plan", `Tidy ${name}`, "sh", "-c", `echo ${name} >a.txt`], {
+      cwd: sandbox.addWorktree(name),
+    });
+  await write("first");
+  expect(await write("second")).toMatchObject({ code: 0, stderr: expect.stringContaining("now conflict") });
 });

@@ -1,7 +1,6 @@
 // A change is compared with others' work outside any transaction, as that takes git and a parser. It is then
 // decided inside one, provided that their work is still the same. If it is not, the change is compared again,
 // which is why two overlapping edits that arrive together cannot both pass.
-import { v4 as uuid } from "uuid";
 import type { Change } from "../../intents/change.ts";
 import { type Claimant, claimsOf, type Intent } from "../../intents/intent.ts";
 import type { ChangeFacts, MoveParams, Submission } from "../../intents/moves/schemas.ts";
@@ -26,7 +25,6 @@ export class ChangeVerdicts {
   private readonly comparisons = new SlowJobs<ChangeFacts>();
   private readonly base: BaseCollisions;
   private readonly baseChecks = new SlowJobs<BaseCollision | null>();
-  private readonly lateComparisons = new SlowJobs<void>();
   /** Decides one change at a time, so that renames are looked for among all the edits decided before. */
   private readonly deciding = new Serial();
 
@@ -117,10 +115,8 @@ export class ChangeVerdicts {
     if (!author || own.length === 0) return;
     await warnByUsage(ledger, author.id, own);
     const edits = own.filter(({ kind }) => kind !== "announced");
-    if (edits.length === 0) return;
-    // If this takes long, the notices arrive by themselves when it is done.
-    const call = { author, edits, context, discards: [], written: true };
-    await this.lateComparisons.outcome(uuid(), () => this.findLateOverlaps(call));
+    if (edits.length > 0)
+      await this.findLateOverlaps({ author, edits, context, discards: [], written: true });
   }
 
   private async compare(

@@ -37,7 +37,7 @@ interface HandlerParts {
 }
 
 export function snapshotHandlers({ histories, calls, syncs, ledger, alertsOf }: HandlerParts): Handlers {
-  const looks = new SlowJobs<void>();
+  const reports = new SlowJobs<Awaited<ReturnType<WatchedCalls["report"]>>>();
   const beginnings = new SlowJobs<boolean>();
   const undoings = new SlowJobs<RestoreView | SyncUndoing>();
   const reverts = new SlowJobs<RestoreView[]>();
@@ -53,10 +53,12 @@ export function snapshotHandlers({ histories, calls, syncs, ledger, alertsOf }: 
       return hasBegun?.value ? { losses: await calls.takeLosses(params.claimant.id) } : STILL_LOOKING;
     },
     async changed(params) {
-      const { intent, over } = params;
-      if (!(await looks.outcome([intent, ...over].join(), () => calls.look(intent, over))))
-        return STILL_LOOKING;
-      return { ...(await calls.report(params)), ...(await noticesOf(intent)) };
+      const { intent, over, writes } = params;
+      const reported = await reports.outcome(JSON.stringify([intent, over, writes]), async () => {
+        await calls.look(intent, over);
+        return calls.report(params);
+      });
+      return reported ? { ...reported.value, ...(await noticesOf(intent)) } : STILL_LOOKING;
     },
     beginSync: (params) => syncs.begin(params),
     endSync: (params) => syncs.end(params),
