@@ -17,7 +17,8 @@ import { nestedLineage, outerSession } from "../system/nesting.ts";
 import { createScratchFolder, removeScratchFolder } from "../system/scratch-folder.ts";
 import type { HarnessJob } from "./job.ts";
 import { isUnlanded, landingTermsOf, outcomeOfUnlanded } from "./landing.ts";
-import { pipelineSpecSchema } from "./spec.ts";
+import { keepStartingTree } from "./replay/starting-tree.ts";
+import { isReplay, pipelineSpecSchema } from "./spec.ts";
 import { AGENT_NAME } from "./start.ts";
 
 /**
@@ -27,6 +28,8 @@ import { AGENT_NAME } from "./start.ts";
 const LONGEST_SUMMARY = 4000;
 const LONGEST_STEP = 300;
 const MOST_STEPS = 30;
+/** A replay is told nothing of the work that it repeats, and nothing is learnt from work that does not land. */
+const NO_MEMORY = { contextTokens: 0, synthesis: { mode: "off", dailyCalls: 0 } } as const;
 
 export interface CoordinationOptions {
   display(master: MasterClient): HoldDisplay;
@@ -41,6 +44,8 @@ export class Coordination {
   readonly lineage: string[] | undefined;
   /** Set by `prepareLanding`, if the job lands its work. */
   landing: SessionLanding | undefined;
+  /** Resolves once the tree that the job starts on has been kept. That goes on while its model is first called. */
+  treeIsKept: Promise<void> | undefined;
   private readonly job: HarnessJob;
   private readonly master: MasterClient;
   private readonly scratchFolder = createScratchFolder();
@@ -63,6 +68,7 @@ export class Coordination {
       intentId: root.id,
       agent: AGENT_NAME,
       editsAreSeen: true,
+      isReplay: isReplay(root),
       scratchFolder: this.scratchFolder,
       holdTimeoutMs: holdTimeoutOf(settings, { headless: !isAttended }),
       settings,
@@ -93,7 +99,7 @@ export class Coordination {
       ...about,
       writer: directWriter(database, log),
       workspace,
-      settings,
+      settings: isReplay(this.job.root) ? NO_MEMORY : settings,
       log,
     });
     const earlier = earlierWork(database, session, log);
@@ -108,8 +114,10 @@ export class Coordination {
     signal: AbortSignal,
   ): Promise<{ notices: string; notes: string }> {
     const { session, landing } = this;
-    if (mayChange && !session.hasPlan) await session.start(planOf(this.job), signal);
+    if (mayChange && !session.hasPlan && !isReplay(this.job.root))
+      await session.start(planOf(this.job), signal);
     if (mayChange) await landing?.takeUpRejection();
+    this.treeIsKept ??= keepStartingTree(this.job, { master: this.master, log: this.log, signal });
     // A stage that can mend nothing is sent nothing back, so the work lands after it.
     if (landing) landing.landsAtStop = mayChange && isLast;
     const notices = session.beginTurn();
@@ -135,6 +143,7 @@ export class Coordination {
         ? session.awaitInput()
         : session.close(isFinished ? "finished" : "interrupted");
     await awaitLastReport(lastReport, this.master);
+    await this.treeIsKept;
     // A message that has just come needs the worktree.
     const isOver = state === "COMPLETED" && records.sessions.turns.undelivered(root.id).length === 0;
     const removal = isOver ? await this.landing?.cleanUp() : undefined;

@@ -15,7 +15,7 @@ import { Actor } from "./loop/actor.ts";
 import { SessionHistory } from "./loop/history.ts";
 import { Loop } from "./loop/loop.ts";
 import { SKILL_FILE } from "./skills/skill.ts";
-import { pipelineSpecSchema, policyOf, type RunSpec, runSpecsOf } from "./spec.ts";
+import { isReplay, pipelineSpecSchema, policyOf, type RunSpec, runSpecsOf } from "./spec.ts";
 import { modelAt } from "./start.ts";
 import type { PreparedCall, ToolResult } from "./tools/tool.ts";
 import { openTools } from "./tools/toolbox.ts";
@@ -47,6 +47,7 @@ export async function runSession(
     env: { ...process.env, ...wrappedVariable(coordination.sessionId, coordination.lineage) },
     extraPath: spec.skill?.bin ? [spec.skill.bin] : [],
     protectedPaths: setUpFilesOf(running.root),
+    protectsRefs: isReplay(running.root),
     secretVariables: keyVariables(settings.endpoints),
     // Every job has been through `checkRunnable`.
     isProven: true,
@@ -107,6 +108,7 @@ async function runLoop(
     history,
     actor: new Actor({
       session: coordination.session,
+      mayBegin: isReadOnly ? undefined : coordination.treeIsKept,
       tools,
       longestOutput: Math.min(LONGEST_OUTPUT, model.contextTokens),
       hasUnreadMessages: () => history.hasUnreadMessages,

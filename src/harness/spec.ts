@@ -24,6 +24,8 @@ export const runSpecSchema = z.object({
   maxSteps: z.int().positive(),
   /** `--land`. A pipeline has it in its own spec, and not in its stages'. */
   land: z.boolean().optional(),
+  /** The id of the session that it replays. */
+  replayOf: z.string().optional(),
   policy: policySchema,
   skill: z
     .object({
@@ -44,6 +46,7 @@ export const pipelineSpecSchema = z.object({
   policy: policySchema,
   model: z.string().optional(),
   land: z.boolean().optional(),
+  replayOf: z.string().optional(),
   stages: z.array(z.object({ id: z.string(), goal: z.string(), spec: runSpecSchema })),
 });
 export type PipelineSpec = z.infer<typeof pipelineSpecSchema>;
@@ -87,6 +90,10 @@ export function runSpecsOf({ kind, spec }: Pick<SessionRecord, "kind" | "spec">)
   return kind === "pipeline"
     ? pipelineSpecSchema.parse(spec).stages.map((stage) => stage.spec)
     : [runSpecSchema.parse(spec)];
+}
+
+export function isReplay({ kind, spec }: Pick<SessionRecord, "kind" | "spec">): boolean {
+  return (kind === "pipeline" ? pipelineSpecSchema : runSpecSchema).parse(spec).replayOf !== undefined;
 }
 
 export function landsItsWork({ kind, spec }: Pick<SessionRecord, "kind" | "spec">): boolean {

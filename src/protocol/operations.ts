@@ -220,6 +220,16 @@ export const operations = {
     params: z.object({ idPrefix: z.string().optional(), limit: z.int().positive() }),
     result: z.array(snapshotViewSchema),
   },
+  /** Keeps a worktree as it is, in a snapshot with the id of the run that is about to start there. */
+  keepStart: { params: z.object({ run: z.string(), worktree: z.string() }), result: done.or(busySchema) },
+  /**
+   * Writes the uncommitted files of a run's starting tree into a worktree, or with null only checks that it could.
+   * Answers with that tree's commits, by repository: `.` and the folder of each submodule.
+   */
+  restoreStart: {
+    params: z.object({ run: z.string(), into: z.string().nullable() }),
+    result: z.object({ commits: z.record(z.string(), z.string().nullable()) }).or(busySchema),
+  },
   /** When the loss or the sync came about that `undo` would take back by default. */
   lastUndoableAt: { params: z.object({}), result: z.number().nullable() },
   /** The snapshot of the latest loss or sync in one worktree that can be taken back, and when that came about. */

@@ -5,7 +5,7 @@ export const snapshotViewSchema = z.object({
   id: z.string(),
   at: z.number(),
   worktree: z.string(),
-  before: z.enum(["call", "change", "put back", "undo", "revert", "sync"]),
+  before: z.enum(["call", "change", "put back", "undo", "revert", "sync", "run"]),
   agent: z.string().nullable(),
   intent: z.string().nullable(),
   command: z.string().nullable(),

@@ -36,6 +36,8 @@ export { PLAN_PATIENCE_MS } from "./worktree-session.ts";
 export interface SessionParts extends AdmissionParts {
   /** The id for the intent of the user's plan. One that exists already is taken over, with what it holds. */
   intentId?: string;
+  /** A replay has no intent, and its calls need no verdict: its sandbox keeps them in a worktree whose work never lands. */
+  isReplay?: boolean;
   /** A `stop` has let the turn end. */
   onTurnEnded?(lastMessage: string, gates: StopAnswer["gates"]): void;
 }
@@ -392,7 +394,7 @@ export class Session {
 
   private doubtAbout(effect: ToolEffect): Doubt | undefined {
     const isGate = effect.kind === "shell" && this.gates.isGate(effect.command);
-    return isGate ? undefined : whyNotRead(effect, this.parts.settings);
+    return isGate || this.parts.isReplay ? undefined : whyNotRead(effect, this.parts.settings);
   }
 
   private dropPlans(): void {

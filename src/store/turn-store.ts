@@ -40,14 +40,14 @@ export class TurnStore {
       .immediate();
   }
 
-  of(sessionId: string): RecordedStep[] {
+  of(sessionId: string, afterStep = 0): RecordedStep[] {
     return this.database
-      .prepare<[string], RecordedStep & { replay: string }>(`
+      .prepare<[string, number], RecordedStep & { replay: string }>(`
         SELECT step, reply, event_type AS eventType, tool_cmd AS toolCmd, tool_stdin AS toolStdin, output, text,
           thinking, input_tokens AS inputTokens, output_tokens AS outputTokens, replay, at,
           duration_ms AS durationMs
-        FROM turns WHERE session_id = ? ORDER BY step`)
-      .all(sessionId)
+        FROM turns WHERE session_id = ? AND step > ? ORDER BY step`)
+      .all(sessionId, afterStep)
       .map((row) => ({ ...row, replay: JSON.parse(row.replay) }));
   }
 

@@ -6,17 +6,18 @@ import { printable } from "../core/text.ts";
 
 const NEVER_NOTIFIED = new Int32Array(new SharedArrayBuffer(4));
 
-/** Blocks until all is written. Output to a closed pipe or terminal is dropped. */
-export function writeFully(descriptor: number, data: Uint8Array | string): void {
+/** Blocks until all is written. Output to a closed pipe or terminal is dropped, and gives false. */
+export function writeFully(descriptor: number, data: Uint8Array | string): boolean {
   const bytes = typeof data === "string" ? Buffer.from(data) : data;
   for (let written = 0; written < bytes.length; ) {
     try {
       written += writeSync(descriptor, bytes, written);
     } catch (error) {
-      if (codeOf(error) !== "EAGAIN") return;
+      if (codeOf(error) !== "EAGAIN") return false;
       Atomics.wait(NEVER_NOTIFIED, 0, 0, 2);
     }
   }
+  return true;
 }
 
 export function tellUser(message: string, newline = "\n", speaker = "tether"): void {

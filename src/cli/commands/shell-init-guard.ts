@@ -9,7 +9,8 @@ export function declare(program: Command): void {
   // The definition comes down a pipe: it may hold a key, and other users can read a command line.
   program
     .command(`${GUARD_COMMAND} <kind> <name>`, { hidden: true })
-    .action((kind: Definition["kind"], name: string) =>
-      writeFully(1, guardDefinition({ kind, name, text: readFileSync(0, "utf8") })),
+    .action(
+      (kind: Definition["kind"], name: string) =>
+        void writeFully(1, guardDefinition({ kind, name, text: readFileSync(0, "utf8") })),
     );
 }

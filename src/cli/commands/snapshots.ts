@@ -65,13 +65,15 @@ function describeOne(snapshot: SnapshotView): string[] {
   ]);
 }
 
-function whoOf({ before, agent, intent }: SnapshotView): string {
+function whoOf({ id, before, agent, intent }: SnapshotView): string {
+  if (before === "run") return `tether ${shortId(id)}`;
   if (intent) return `${agent} ${shortId(intent)}`;
   return before === "change" ? "unknown" : before === "put back" ? "tether" : "you";
 }
 
 function describeEvent({ before, command, paths, sync }: SnapshotView): string {
   if (before === "sync" || (before === "undo" && !paths)) return `${before}: ${sync ?? "it did not finish"}`;
+  if (before === "run") return "the start of a run";
   if (command !== null) return command;
   const verb = { call: "edit", change: "change", "put back": "put back", undo: "undo", revert: "revert" }[
     before

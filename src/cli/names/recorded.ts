@@ -7,6 +7,7 @@ import { ThreadStore } from "../../memory/sqlite/thread-store.ts";
 import { isOpen } from "../../memory/threads/states.ts";
 import type { Thread } from "../../memory/threads/thread.ts";
 import { canBeName } from "../../session/user-messages.ts";
+import { linksStartingWith } from "../../store/intent-links.ts";
 import { isUnfinished, type SessionRecord } from "../../store/record.ts";
 import { nameOfReadyWorktree } from "../../system/git/worktree-record.ts";
 import { onlyOne, type Preference, preferred, sessionChoice, threadChoice } from "./choices.ts";
@@ -18,6 +19,7 @@ const isOwnAgents = ({ kind }: SessionRecord): boolean => kind !== "wrap";
 const PREFERENCES = {
   look: (sessions) => [isUnfinished, (session) => session === sessions[0]],
   send: () => [(session) => isOwnAgents(session) && isUnfinished(session), isOwnAgents],
+  replay: () => [isOwnAgents],
   judge: () => [],
 } satisfies Record<string, (sessions: SessionRecord[]) => Preference<SessionRecord>[]>;
 
@@ -69,7 +71,8 @@ export function branchOfSession(
   { database }: Records,
   { id, worktree }: Pick<SessionRecord, "id" | "worktree">,
 ): string | undefined {
-  return new ThreadStore(database).ofSession(id)[0]?.branch ?? nameOfReadyWorktree(worktree);
+  const [own] = linksStartingWith(database, id);
+  return own?.branch ?? new ThreadStore(database).ofSession(id)[0]?.branch ?? nameOfReadyWorktree(worktree);
 }
 
 export function describe({ kind, id }: Meaning): string {

@@ -48,16 +48,16 @@ export function linesOf(text: string): string[] {
 
 /** Prints one JSON value for programs, or lines for people. */
 export function print({ json }: OutputOptions, value: unknown, lines: () => Line[]): void {
-  if (!json) {
-    printLines(lines());
-    return;
-  }
-  // JSON.stringify leaves these control characters as they are, and a terminal would act on them.
-  const escaped = JSON.stringify(value, null, 2).replace(
-    /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g,
+  if (json) writeFully(1, `${jsonText(value, 2)}\n`);
+  else printLines(lines());
+}
+
+/** JSON.stringify leaves some characters as they are, on which a terminal would act or a reader would break the line. */
+export function jsonText(value: unknown, indent?: number): string {
+  return JSON.stringify(value, null, indent).replace(
+    /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
-  writeFully(1, `${escaped}\n`);
 }
 
 /** Pads every column but the last to its widest cell. */

@@ -19,12 +19,17 @@ const EXIT_CODES = new Map<SessionSummary["failure"], number>([
  * `name` is what its hints call it, or a stage's pipeline.
  */
 export function reportOutcome(session: SessionSummary, options: OutputOptions, name: string): number {
-  const { state, result, question, failure } = session;
+  const { state, result, question } = session;
   if (state === "COMPLETED") tellUser(`${shortId(session.id)} completed in ${describeCost(session)}.`);
   if (state === "WAITING_INPUT") tellUser(`${shortId(session.id)}${inStage(session)} asks:`);
   print(options, session, () => linesOf(result ?? question ?? ""));
   if (state === "COMPLETED") return 0;
   tellUser([...(state === "FAILED" ? describeFailure(session) : []), ...nextStep(session, name)].join("\n"));
+  return exitCodeOf(session);
+}
+
+export function exitCodeOf({ state, failure }: SessionSummary): number {
+  if (state === "COMPLETED") return 0;
   if (state === "FAILED") return EXIT_CODES.get(failure) ?? ExitCode.sessionFailed;
   return state === "WAITING_INPUT" ? ExitCode.waitingForInput : ExitCode.waitTimedOut;
 }
@@ -80,7 +85,10 @@ function describeFailure(session: SessionSummary): string[] {
     : [`${lead} ${error.replace(/(?<![.\]])$/, ".")}`];
 }
 
-function nextStep({ id: ownId, root, kind, state, failure, stages }: SessionSummary, id: string): string[] {
+export function nextStep(
+  { id: ownId, root, kind, state, failure, stages }: SessionSummary,
+  id: string,
+): string[] {
   if (state === "PENDING" || state === "RUNNING")
     return [`${id} is still running. \`tether read ${id}\` shows how far it is.`];
   if (kind === "wrap" || state === "COMPLETED") return [];

@@ -30,6 +30,8 @@ export interface StepResult {
 
 export interface ActorParts {
   session: Session;
+  /** What every call waits for. */
+  mayBegin?: Promise<void> | undefined;
   tools: readonly Tool[];
   longestOutput: number;
   hasUnreadMessages(): boolean;
@@ -53,7 +55,9 @@ export class Actor {
     turn: RecordedStep,
     signal: AbortSignal,
   ): Promise<StepResult> {
-    const { tools } = this.parts;
+    const { tools, mayBegin } = this.parts;
+    await mayBegin;
+    signal.throwIfAborted();
     if (this.latest?.reply !== reply) this.latest = { reply, number: turn.step };
     let usage = usageOf(tools);
     try {

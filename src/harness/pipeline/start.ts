@@ -62,7 +62,7 @@ export async function resumePipeline(
   context.originals.remember(spec);
   return sessions.atomically(() => {
     requireResumable(records, sessions.get(root.id));
-    sessions.amend(root.id, { spec });
+    sessions.amend(root.id, { spec: { ...spec, replayOf: stored.replayOf } });
     sessions.handTo(root.id, ownIdentity(), "PENDING");
     return { ...context, root: sessions.get(root.id) };
   });

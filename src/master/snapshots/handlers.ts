@@ -8,7 +8,9 @@ import { SlowJobs } from "../../protocol/slow-jobs.ts";
 import type { RestoreView, SyncUndoing } from "../../protocol/snapshot-views.ts";
 import type { Histories } from "./histories.ts";
 import { listSnapshots } from "./listing.ts";
+import type { Heads } from "./records.ts";
 import type { RunningSyncs } from "./running-syncs.ts";
+import { keepStart, restoreStart } from "./starting-trees.ts";
 import { revert, undo } from "./undo.ts";
 import type { WatchedCalls } from "./watched-calls.ts";
 
@@ -20,6 +22,8 @@ type Handlers = Pick<
   | "changed"
   | "alerts"
   | "snapshots"
+  | "keepStart"
+  | "restoreStart"
   | "lastUndoableAt"
   | "lastUndoableIn"
   | "undo"
@@ -41,6 +45,8 @@ export function snapshotHandlers({ histories, calls, syncs, ledger, alertsOf }: 
   const beginnings = new SlowJobs<boolean>();
   const undoings = new SlowJobs<RestoreView | SyncUndoing>();
   const reverts = new SlowJobs<RestoreView[]>();
+  const starts = new SlowJobs<boolean>();
+  const restores = new SlowJobs<Heads["commits"]>();
   const noticesOf = async (intent: string): Promise<OperationResult<"alerts">> => ({
     alerts: await alertsOf(intent),
     losses: await calls.takeLosses(intent),
@@ -64,6 +70,17 @@ export function snapshotHandlers({ histories, calls, syncs, ledger, alertsOf }: 
     endSync: (params) => syncs.end(params),
     alerts: ({ intent }) => noticesOf(intent),
     snapshots: async ({ idPrefix, limit }) => listSnapshots(histories.parts.store, idPrefix, limit),
+    async keepStart(params) {
+      const busy = await syncs.busyIn([params.worktree]);
+      if (busy) return busy;
+      return (await starts.outcome(params.run, () => keepStart(histories, ledger, params)))?.value
+        ? null
+        : STILL_LOOKING;
+    },
+    async restoreStart(params) {
+      const done = await restores.outcome(JSON.stringify(params), () => restoreStart(histories, params));
+      return done ? { commits: done.value } : { verdict: "busy", reason: "writing the uncommitted files" };
+    },
     lastUndoableAt: async () => histories.parts.store.lastUndoableAt(),
     lastUndoableIn: async ({ worktree }) => histories.parts.store.lastUndoableIn(worktree) ?? null,
     undo: async (params) =>

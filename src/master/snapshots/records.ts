@@ -61,7 +61,7 @@ export interface Snapshot {
   /** The last of the version records that it includes. */
   position: number;
   /** What came next. A `change` was made by no call. */
-  before: "call" | "change" | "put back" | "undo" | "revert" | "sync";
+  before: "call" | "change" | "put back" | "undo" | "revert" | "sync" | "run";
   /** Whose call it was. */
   caller: { intent: string; session: string; agent: string } | null;
   /** The call's command, without secrets. Null for an edit. */
@@ -72,6 +72,8 @@ export interface Snapshot {
   staged: Record<string, string>;
   /** What would bring back the work that was erased next. */
   undo: Swap[];
+  /** Before a run: the commits that were checked out. */
+  commits?: Heads["commits"];
   /** What the sync did that came next, and the token that takes it back. */
   sync?: { summary: string; undo: string | null };
 }

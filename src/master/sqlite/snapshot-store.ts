@@ -129,6 +129,12 @@ export class SnapshotStore {
     return this.snapshots("ORDER BY seq DESC LIMIT ?", limit).reverse();
   }
 
+  /** The commits on which the runs that still have a snapshot started. */
+  startingCommits(): string[] {
+    const sql = `SELECT DISTINCT record ->> '$.commits."."' AS id FROM snapshots WHERE record ->> 'before' = 'run' AND record ->> '$.commits."."' IS NOT NULL`;
+    return this.all(sql).map(({ id }) => id as string);
+  }
+
   runningCalls(): RunningCall[] {
     return this.records("running_calls ORDER BY rowid");
   }

@@ -5,7 +5,7 @@ import type { EventOf, RecordedReply } from "./events.ts";
 
 /** How many steps can still be changed by a late event. Older ones are final, unless their call still runs. */
 export const MOST_OPEN_STEPS = 300;
-const RUNNING = "[no result yet]";
+export const RUNNING = "[no result yet]";
 const NO_RESULT = "[the session ended with no result for this call]";
 
 interface Step {

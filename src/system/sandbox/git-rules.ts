@@ -49,6 +49,14 @@ export async function gitRules(checkout: Checkout, home: string): Promise<Access
   ];
 }
 
+/** The rules that leave a linked worktree only its own git folder and the objects to write. */
+export function refRules({ commonFolder }: Checkout): AccessRule[] {
+  return [
+    { path: commonFolder, access: "read", why: "this session may change no branch, tag or stash" },
+    { path: realDestination(join(commonFolder, "objects")), access: "write" },
+  ];
+}
+
 /** The rules for any checkout in the workspace. */
 export function nestedGitRules({ root, gitFolder, commonFolder }: Checkout): AccessRule[] {
   const dotGit = realDestination(join(root, ".git"));

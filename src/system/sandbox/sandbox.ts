@@ -24,6 +24,8 @@ export interface SandboxOptions {
   extraPath?: string[];
   /** Paths that are read-only, even inside the workspace. */
   protectedPaths?: string[];
+  /** Whether branches, tags and the stash are read-only. Only a detached HEAD can then be committed on. */
+  protectsRefs?: boolean;
   /** Further variables to withhold. */
   secretVariables?: string[];
   /** A sandbox of this policy has started here already, so this one needs no trial. */

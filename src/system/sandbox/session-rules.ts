@@ -7,7 +7,7 @@ import { ancestorsOf, realDestination, runtimeFolder, userCacheFolder, userConfi
 import { commonGitFolder, mainCheckout, type Workspace } from "../workspace.ts";
 import { packageCaches } from "./caches.ts";
 import { credentialPaths, sensitivePaths } from "./credentials.ts";
-import { type Checkout, checkoutAt, gitRules, nestedGitRules } from "./git-rules.ts";
+import { type Checkout, checkoutAt, gitRules, nestedGitRules, refRules } from "./git-rules.ts";
 import { knownSecrets, secretsInFile } from "./known-secrets.ts";
 import { linkedWorktrees } from "./mac-temporary.ts";
 import { type AccessRule, covers } from "./rules.ts";
@@ -40,6 +40,7 @@ export async function sessionRulesOf(options: SandboxOptions, canWrite: boolean)
     { path: worktree, access: canWrite ? "write" : "read" },
     ...packageCaches(env, worktree).map((path): AccessRule => ({ path, access: "write" })),
     ...(canWrite && own ? await gitRules(own, folders.home) : []),
+    ...(canWrite && own && options.protectsRefs ? refRules(own) : []),
     ...(canWrite ? checkouts.flatMap(nestedGitRules) : []),
     ...protectedPaths.map((path) => fixed(path, "read", "it is part of this session's set-up")),
     ...tetherRules(workspace, env),
