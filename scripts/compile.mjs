@@ -29,6 +29,21 @@ const LOAD_ON_FIRST_USE = {
   },
 };
 
+/** The models' providers would add a third to what every command reads. They are an entry of their own. */
+const PROVIDERS_APART = {
+  name: "providers-apart",
+  setup(build) {
+    build.onResolve({ filter: /^\.\/sdk\.ts$/ }, ({ resolveDir }) =>
+      resolveDir.endsWith("/model/apis") ? { path: "sdk", namespace: "apart" } : undefined,
+    );
+    // An entry is given the `require` of bin/compiled.cjs.
+    build.onResolve({ filter: /./, namespace: "apart" }, ({ path }) => ({ path, external: true }));
+    build.onLoad({ filter: /./, namespace: "apart" }, () => ({
+      contents: `module.exports = require("./compiled.cjs").loadCompiled(require("node:path").dirname(__filename), "sdk");`,
+    }));
+  },
+};
+
 if (process.argv[1] === thisFile) await compile(join(root, "dist"), { replace: true });
 
 /** Returns the folder of the compiled program, which is in the user's cache if the install is read-only. */
@@ -52,6 +67,7 @@ async function compile(output, { replace }) {
     await bundleCommand("src/cli/wrap-agent.ts", staging, ["undici"]);
     // It only asks whether a command is an agent, and so needs none of their guards.
     await bundleCommand("src/cli/passthrough.ts", staging, ["*/guard.ts", "*/probe.ts"]);
+    await bundleCommand("src/model/apis/sdk.ts", staging);
     await bundle({ library: "src/harness/library/index.ts" }, staging);
     await bundlePreload(staging);
     await bundlePage(join(staging, "dashboard"));
@@ -91,7 +107,7 @@ async function bundleCommand(entry, outdir, leftOut = []) {
     write: false,
     entryPoints: [entry],
     external: leftOut,
-    plugins: [LOAD_ON_FIRST_USE],
+    plugins: [LOAD_ON_FIRST_USE, PROVIDERS_APART],
     outdir,
     outExtension: { ".js": ".cjs" },
     format: "cjs",

@@ -39,7 +39,10 @@ export interface DetachedInput {
 
 export function withLaunchOptions(command: Command): Command {
   return command
-    .option("--model <model>", "ollama/NAME, openai/NAME or anthropic/NAME (default: $TETHER_MODEL)")
+    .option(
+      "--model <model>",
+      "ollama/NAME, openai/NAME, anthropic/NAME or google/NAME (default: $TETHER_MODEL)",
+    )
     .addOption(
       new Option("--sandbox <mode>", "what it may write (default: workspace-write)").choices(SANDBOX_MODES),
     )

@@ -107,7 +107,7 @@ export interface SessionSummary {
 }
 
 export interface CommonOptions {
-  /** `ollama/NAME`, `openai/NAME`, `anthropic/NAME`, or `ENDPOINT/NAME` from your config. */
+  /** `ollama/NAME`, `openai/NAME`, `anthropic/NAME`, `google/NAME`, or `ENDPOINT/NAME` from your config. */
   model?: string;
   sandbox?: SandboxPolicy | SandboxMode;
   /** Where it works. The default is the process's own folder. */

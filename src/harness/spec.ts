@@ -11,7 +11,7 @@ import type { Skill } from "./api.d.ts";
 const DEFAULT_TOOLS = ["bash", "edit", "mem"];
 export const HOW_TO_SET_A_MODEL =
   "Give --model, set TETHER_MODEL, or put `model:` in tether.yaml or your config.yaml. " +
-  "A model is ollama/NAME, openai/NAME or anthropic/NAME.";
+  "A model is ollama/NAME, openai/NAME, anthropic/NAME or google/NAME.";
 
 const policySchema = z.object({ mode: z.enum(SANDBOX_MODES), network: z.boolean() });
 

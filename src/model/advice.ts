@@ -69,8 +69,7 @@ function adviceFor(kind: FailureKind, target: ModelTarget): string {
       return `Set ${contextSetting} to what the model can take; it is ${target.contextTokens}.`;
     case "declined":
       return "Reword the goal, or choose another model with --model.";
-    case "extras":
-    case "rejected":
+    default:
       return `Check --model, and that ${address} serves the ${api} API.`;
   }
 }

@@ -4,14 +4,28 @@ import { isObject, parseJson } from "./json.ts";
 
 /** The last event of a chat completion, and the only one that is not JSON. */
 export const DONE = "[DONE]";
+const LAST_TYPES: unknown[] = ["message_stop", "response.completed", "response.incomplete"];
 const MAX_ANSWER_MB = 128;
 
 /**
- * The values in an answer: server-sent events, lines of JSON, or one whole document. Its first line
- * says which, as servers mislabel them. A value that reports an error is thrown.
+ * The values in an answer, up to the one that ends a reply: a server may keep the stream open. A value that
+ * reports an error is thrown.
  */
-export async function* readEvents(body: AsyncIterable<Uint8Array>): AsyncGenerator<unknown> {
-  const rest = readLines(withinLimit(body));
+export async function readEvents(body: AsyncIterable<Uint8Array>): Promise<unknown[]> {
+  const events: unknown[] = [];
+  for await (const event of valuesIn(readLines(withinLimit(body)))) {
+    const [first] = [event].flat();
+    const fields = isObject(first) ? first : {};
+    if (fields.error || fields.object === "error" || fields.type === "error") throw failureOfAnswer(fields);
+    if (fields.type === "response.failed") throw failureOfAnswer(fields.response ?? fields);
+    events.push(event);
+    if (event === DONE || fields.done === true || LAST_TYPES.includes(fields.type)) break;
+  }
+  return events;
+}
+
+/** Server-sent events, lines of JSON, or one whole document. The first line says which, as servers mislabel them. */
+async function* valuesIn(rest: AsyncGenerator<string>): AsyncGenerator<unknown> {
   let first = "";
   while (first === "") {
     const { done, value } = await rest.next();
@@ -20,11 +34,7 @@ export async function* readEvents(body: AsyncIterable<Uint8Array>): AsyncGenerat
   }
   if (first.startsWith("<")) throw new Failure("wrongAddress", "the answer is a web page");
   const lines = linesFrom(first, rest);
-  for await (const event of /^[{[]/.test(first) ? documentsIn(lines) : dataIn(lines)) {
-    const [value] = [event].flat();
-    if (isObject(value) && (value.error || value.object === "error")) throw failureOfAnswer(value);
-    yield event;
-  }
+  yield* /^[{[]/.test(first) ? documentsIn(lines) : dataIn(lines);
 }
 
 async function* withinLimit(body: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {

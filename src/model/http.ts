@@ -6,11 +6,8 @@ import { type Answer, type Post, send } from "./send.ts";
 
 const LONGEST_ERROR_BYTES = 65_536;
 
-/** One attempt, on a connection that ends with it. */
-export async function post<T>(
-  request: Post,
-  read: (events: AsyncIterable<unknown>) => Promise<T>,
-): Promise<T> {
+/** One attempt, on a connection that ends with it. Gives the events of the answer. */
+export async function post(request: Post): Promise<unknown[]> {
   const headers = { "content-type": "application/json", "user-agent": "tether", ...request.headers };
   const attempt = new AbortController();
   try {
@@ -18,7 +15,7 @@ export async function post<T>(
       Promise.reject(failureOfConnection(error)),
     );
     if (answer.statusCode >= 300) throw await failureOf(answer);
-    return await read(readEvents(chunksOf(answer.body)));
+    return await readEvents(chunksOf(answer.body));
   } finally {
     attempt.abort();
   }

@@ -41,6 +41,8 @@ export interface ModelReply extends AssistantContent {
   outputTokens: number;
   /** Whether the reply ran into the limit on its length, so that its last call may be incomplete. */
   isCutOff: boolean;
+  /** Why a call that the model wrote could not be read, if it is not among `calls`. */
+  unreadableCall?: string;
 }
 
 export interface CallOptions {
@@ -53,7 +55,7 @@ export interface Model {
   /** The name as the user writes it: `ollama/qwen3.5:9b`. */
   name: string;
   contextTokens: number;
-  /** Retries what may pass, and then rejects with a `ModelError`. Equal requests are sent as equal bytes. */
+  /** Retries what may pass, and then rejects with a `ModelError`. A retry is sent as the same bytes. */
   complete(request: ModelRequest, options?: CallOptions): Promise<ModelReply>;
 }
 

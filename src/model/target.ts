@@ -49,6 +49,12 @@ const BUILT_IN: Record<ModelEndpoint["api"], BuiltIn> = {
     keyVariables: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
     contextTokens: 200_000,
   },
+  google: {
+    url: "https://generativelanguage.googleapis.com",
+    urlVariable: "GOOGLE_GEMINI_BASE_URL",
+    keyVariables: ["GEMINI_API_KEY", "GOOGLE_API_KEY"],
+    contextTokens: 200_000,
+  },
 };
 
 export function findTarget(

@@ -20,6 +20,7 @@ export async function scriptModel(sandbox, replies) {
     TETHER_MODEL: "openai/scripted",
     OPENAI_BASE_URL: `${model.url}/v1`,
     ANTHROPIC_BASE_URL: model.url,
+    GOOGLE_GEMINI_BASE_URL: model.url,
     OLLAMA_HOST: model.url,
   });
   return model;

@@ -96,9 +96,7 @@ export class Loop {
     const begun = history.begin(reply, call);
     emit({ type: "action", step: begun.step, cmd: begun.toolCmd, text: begun.text });
 
-    const result = call
-      ? await actor.perform(call, reply, begun, signal)
-      : { eventType: "nudge" as const, output: NUDGE };
+    const result = call ? await actor.perform(call, reply, begun, signal) : resultOfNoCall(reply);
     const { eventType, output, outcome } = this.withStall(begun, result);
     this.fruitless = eventType === "nudge" || eventType === "loop_stall" ? this.fruitless + 1 : 0;
 
@@ -115,4 +113,10 @@ export class Loop {
     if (!isRepeat || result.eventType === "gate_fail") return result;
     return { eventType: "loop_stall", output: `${result.output}\n${STALL}` };
   }
+}
+
+function resultOfNoCall({ unreadableCall }: ModelReply): StepResult {
+  if (!unreadableCall) return { eventType: "nudge", output: NUDGE };
+  const output = `Error: your call could not be parsed, and was not run: ${unreadableCall}. Call act again.`;
+  return { eventType: "syntax_error", output };
 }

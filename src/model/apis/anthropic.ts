@@ -1,29 +1,37 @@
 // Anthropic's Messages API.
-import type { ChatMessage } from "../model.ts";
+import * as z from "zod";
+import type { AssistantContent } from "../model.ts";
 import type { ModelTarget } from "../target.ts";
-import { Echo, readMessage } from "./anthropic-reply.ts";
-import { type Api, bearerHeader } from "./api.ts";
-import { argumentsOf, tidyHistory } from "./history.ts";
+import { mendEvents } from "./anthropic-events.ts";
+import { type Api, basePath, bearerHeader } from "./api.ts";
+import { PLAIN_ID, withCallIds } from "./history.ts";
+import { callOptions, type EchoPart, type Extras, echoedBy } from "./prompt.ts";
+import { generate, providerSettings } from "./provider.ts";
+import { loadAnthropic } from "./sdk.ts";
 
 /** The default limit on a reply. The API requires one, and reasoning counts against it. */
 const MAX_OUTPUT_TOKENS = 32_000;
-const CACHED = { cache_control: { type: "ephemeral" } };
 
-export const anthropic: Api = {
-  path: (base) => `${base.replace(/\/v1(\/messages)?$/, "")}/v1/messages`,
-  headers: (target) => ({ "anthropic-version": "2023-06-01", ...credentials(target) }),
-  body: ({ model, maxOutputTokens, contextTokens }, { system, messages, tools }, { isPlain }) => ({
-    model,
-    max_tokens: maxOutputTokens ?? Math.min(MAX_OUTPUT_TOKENS, Math.ceil(contextTokens / 4)),
-    system: system || undefined,
-    messages: toMessages(tidyHistory(messages), isPlain),
-    tools:
-      tools.length === 0
-        ? undefined
-        : tools.map(({ name, description, parameters }) => ({ name, description, input_schema: parameters })),
-    stream: true,
-  }),
-  read: readMessage,
+export const anthropic: Api = async (attempt) => {
+  const { target, request } = attempt;
+  const path = `${basePath(target, /\/v1(\/messages)?$/)}/v1`;
+  const headers = { "anthropic-version": "2023-06-01", ...credentials(target) };
+  const create = await loadAnthropic();
+  const model = create(providerSettings(attempt, { path, headers, mend: mendEvents }))(target.model);
+
+  const messages = withCallIds(request.messages, PLAIN_ID);
+  const options = callOptions(attempt, messages, (reply) => echoedBy(model, reply) ?? storedBlocks(reply));
+  // The next step starts with all of this one. Writing to the cache costs extra, so a first request does not.
+  const last = options.prompt.at(-1);
+  if (last && messages.length > 1)
+    last.providerOptions = { anthropic: { cacheControl: { type: "ephemeral" } } };
+  return generate(model, {
+    ...options,
+    maxOutputTokens:
+      target.maxOutputTokens ?? Math.min(MAX_OUTPUT_TOKENS, Math.ceil(target.contextTokens / 4)),
+    // Otherwise the API does not check a call's JSON, and some gateways reject the request.
+    providerOptions: { anthropic: { toolStreaming: false } },
+  });
 };
 
 function credentials(target: ModelTarget): Record<string, string> {
@@ -31,41 +39,16 @@ function credentials(target: ModelTarget): Record<string, string> {
   return target.key ? { "x-api-key": target.key } : {};
 }
 
-function toMessages(history: ChatMessage[], isPlain: boolean): object[] {
-  const messages: { role: string; content: object[] }[] = [];
-  for (const message of history) {
-    const role = message.role === "assistant" ? "assistant" : "user";
-    if (messages.at(-1)?.role !== role) messages.push({ role, content: [] });
-    messages.at(-1)?.content.push(...toBlocks(message, isPlain));
+const Block = z.object({ thinking: z.string(), signature: z.string(), data: z.string() }).partial();
+const StoredBlocks = z.object({ anthropic: z.array(z.object({ position: z.number(), block: Block })) });
+
+/** The signed reasoning of a reply that tether 0.1.0 stored. */
+function storedBlocks({ text, calls, echo }: AssistantContent): Extras {
+  const parts: EchoPart[] = calls.map(() => ({ type: "tool-call", text: "" }));
+  if (text.trim()) parts.unshift({ type: "text", text: "" });
+  for (const { position, block } of StoredBlocks.safeParse(echo).data?.anthropic ?? []) {
+    const providerOptions = { anthropic: { signature: block.signature, redactedData: block.data } };
+    parts.splice(position, 0, { type: "reasoning", text: block.thinking ?? "", providerOptions });
   }
-  // The next step starts with all of this one. Writing to the cache costs extra, so a first request does not.
-  const lastBlock = messages.at(-1)?.content.at(-1);
-  if (lastBlock && messages.length > 1) Object.assign(lastBlock, CACHED);
-  return messages;
-}
-
-function toBlocks(message: ChatMessage, isPlain: boolean): object[] {
-  const { text } = message;
-  if (message.role === "user") return [{ type: "text", text }];
-  if (message.role === "tool")
-    return [
-      { type: "tool_result", tool_use_id: toId(message.callId), content: text, is_error: message.isError },
-    ];
-  const blocks: object[] = [
-    ...(text.trim() ? [{ type: "text", text }] : []),
-    ...message.calls.map((call) => ({
-      type: "tool_use",
-      id: toId(call.id),
-      name: call.name,
-      input: argumentsOf(call),
-    })),
-  ];
-  const thoughts = isPlain ? [] : (Echo.safeParse(message.echo).data?.anthropic ?? []);
-  for (const { position, block } of thoughts) blocks.splice(position, 0, block);
-  return blocks;
-}
-
-/** A call's id in the characters that this API allows. It may come from another API, earlier in the session. */
-function toId(id: string): string {
-  return id.replace(/[^\w-]/g, "_");
+  return { parts };
 }

@@ -1,4 +1,5 @@
 // Makes a conversation acceptable to strict servers.
+import { digestOf } from "../../core/digest.ts";
 import { parseLenientJson } from "../../core/json.ts";
 import { isObject, parseJson } from "../json.ts";
 import type { ChatMessage, ModelToolCall } from "../model.ts";
@@ -19,6 +20,28 @@ export function tidyHistory(messages: ChatMessage[]): ChatMessage[] {
     else tidy.push(message);
   }
   return tidy;
+}
+
+/** The ids that Anthropic and OpenAI both take. */
+export const PLAIN_ID = /^[\w-]{1,64}$/;
+
+/**
+ * Replaces each call's id that is not of this form, or was used before, with nine letters and digits. It may
+ * come from another API, earlier in the session.
+ */
+export function withCallIds(messages: ChatMessage[], form: RegExp): ChatMessage[] {
+  const latest = new Map<string, string>();
+  const idFor = (id: string): string => {
+    const earlier = latest.get(id);
+    const usable = form.test(id) && !earlier ? id : digestOf([id, earlier]).slice(0, 9);
+    latest.set(id, usable);
+    return usable;
+  };
+  return messages.map((message) => {
+    if (message.role === "user") return message;
+    if (message.role === "tool") return { ...message, callId: latest.get(message.callId) ?? message.callId };
+    return { ...message, calls: message.calls.map((call) => ({ ...call, id: idFor(call.id) })) };
+  });
 }
 
 /**

@@ -3,10 +3,10 @@ import * as z from "zod";
 import { reportedNumber } from "../../core/reported-numbers.ts";
 import { endedEarly } from "../failure.ts";
 import type { ChatMessage, ModelReply, ModelToolCall } from "../model.ts";
-import { type Api, bearerHeader, parseEvent } from "./api.ts";
-import { argumentsOf, tidyHistory } from "./history.ts";
-import { functionTools, systemMessages } from "./openai.ts";
-import { argumentText, splitThinking, withIds } from "./reply-parts.ts";
+import { type Api, basePath, bearerHeader, parseEvent } from "./api.ts";
+import { argumentsOf } from "./history.ts";
+import { argumentText, withIds } from "./reply-parts.ts";
+import { readTags } from "./tags.ts";
 
 const Echo = z.object({ ollama: z.object({ thinking: z.string() }) });
 const Call = z.object({
@@ -27,23 +27,22 @@ const Chunk = z.object({
   eval_count: reportedNumber.default(0),
 });
 
-export const ollama: Api = {
-  path: (base) => `${base.replace(/\/(v1|api)$/, "")}/api/chat`,
-  headers: bearerHeader,
-  body: ({ model, contextTokens, maxOutputTokens }, { system, messages, tools }, { isPlain }) => ({
-    model,
-    messages: [...systemMessages(system), ...toMessages(tidyHistory(messages), isPlain)],
-    tools: functionTools(tools),
-    options: { num_ctx: contextTokens, num_predict: maxOutputTokens },
+export const ollama: Api = async ({ target, request, post }) => {
+  const { system, messages, tools } = request;
+  const events = await post(`${basePath(target, /\/(v1|api)$/)}/api/chat`, bearerHeader(target), {
+    model: target.model,
+    messages: [...(system ? [{ role: "system", content: system }] : []), ...toMessages(messages)],
+    tools: tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
+    options: { num_ctx: target.contextTokens, num_predict: target.maxOutputTokens },
     // Otherwise it makes room by dropping the oldest messages, the goal among them, and does not say so.
     truncate: false,
     shift: false,
     stream: true,
-  }),
-  read,
+  });
+  return readTags(replyIn(events), request);
 };
 
-function toMessages(messages: ChatMessage[], isPlain: boolean): object[] {
+function toMessages(messages: ChatMessage[]): object[] {
   const toolNames = new Map<string, string>();
   return messages.map((message) => {
     const { role, text: content } = message;
@@ -55,16 +54,16 @@ function toMessages(messages: ChatMessage[], isPlain: boolean): object[] {
       id: call.id,
       function: { name: call.name, arguments: argumentsOf(call) },
     }));
-    const echo = isPlain ? undefined : Echo.safeParse(message.echo).data?.ollama;
+    const echo = Echo.safeParse(message.echo).data?.ollama;
     return { role, content, ...echo, tool_calls: calls.length > 0 ? calls : undefined };
   });
 }
 
-async function read(events: AsyncIterable<unknown>): Promise<ModelReply> {
+function replyIn(events: unknown[]): ModelReply {
   let text = "";
   let thinking = "";
   const calls: ModelToolCall[] = [];
-  for await (const event of events) {
+  for (const event of events) {
     const { message, done, done_reason, prompt_eval_count, eval_count } = parseEvent(Chunk, event);
     text += message?.content ?? "";
     thinking += message?.thinking ?? "";
@@ -72,7 +71,8 @@ async function read(events: AsyncIterable<unknown>): Promise<ModelReply> {
       calls.push({ id: id ?? "", name: called.name, arguments: argumentText(called.arguments) });
     if (!done) continue;
     return {
-      ...splitThinking(text, thinking),
+      text,
+      thinking,
       calls: withIds(calls),
       ...(thinking && { echo: { ollama: { thinking } } }),
       inputTokens: prompt_eval_count,

@@ -9,7 +9,10 @@ const A_URL = "expected an address that starts with http:// or https://";
 export const NO_KEYS_IN_FILES =
   "a key does not belong in a file; put it in an environment variable, and name that in the endpoint's api_key_env";
 
-const apiSchema = z.enum(["openai", "anthropic", "ollama"], "expected openai, anthropic or ollama");
+const apiSchema = z.enum(
+  ["openai", "anthropic", "google", "ollama"],
+  "expected openai, anthropic, google or ollama",
+);
 
 export type ModelEndpoint = {
   api: z.infer<typeof apiSchema>;
@@ -39,7 +42,8 @@ export const endpointsSchema = z
   .superRefine(checkNamesAndAddresses, { when: ({ value }) => isMapping(value) })
   .transform((written): Record<string, ModelEndpoint> => {
     const endpoints = Object.entries(written).map(([name, endpoint]): [string, ModelEndpoint] => {
-      const { data: namedApi } = apiSchema.safeParse(name);
+      // Google has a compatible API too, which is what an entry of that name with an address has always meant.
+      const namedApi = name === "google" && endpoint.base_url ? undefined : apiSchema.safeParse(name).data;
       return [
         name,
         {

@@ -1,4 +1,4 @@
-// The OpenAI Responses API, as Codex uses it.
+// The OpenAI Responses API, as Codex and `tether run` use it.
 export const responses = {
   path: "/v1/responses",
   // Its newer models get their tools among the input, and a chore may have tools as well.
@@ -24,21 +24,38 @@ function newsIn(items) {
     .join("\n");
 }
 
-function stream(response, model, blocks, { tokens = { input: 10, output: 10 }, cachedTokens = 0 } = {}) {
+/** `cachedTokens` are a part of the input. */
+function stream(
+  response,
+  model,
+  blocks,
+  { tokens = { input: 10, output: 10 }, cachedTokens = 0, isCutOff } = {},
+) {
   const send = (type, data) =>
     response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
   const id = newId("resp");
 
   response.writeHead(200, { "content-type": "text/event-stream" });
-  send("response.created", { response: { id, model } });
-  for (const item of blocks.map(itemOf)) {
+  send("response.created", { response: { id, model, created_at: 0, error: null } });
+  for (const [output_index, item] of blocks.map(itemOf).entries()) {
+    const place = { item_id: item.id, output_index };
     if (item.type === "message") {
-      send("response.output_item.added", { item: { ...item, content: [] } });
+      send("response.output_item.added", { output_index, item: { ...item, content: [] } });
       // In pieces, so that sentinels are split as a real model's are.
       for (const delta of item.content[0].text.match(/.{1,16}/gsu))
-        send("response.output_text.delta", { delta });
+        send("response.output_text.delta", { ...place, delta });
+    } else if (item.type === "reasoning") {
+      send("response.output_item.added", {
+        output_index,
+        item: { type: item.type, id: item.id, summary: [] },
+      });
+      send("response.reasoning_summary_text.delta", {
+        ...place,
+        summary_index: 0,
+        delta: item.summary[0].text,
+      });
     }
-    send("response.output_item.done", { item });
+    send("response.output_item.done", { output_index, item });
   }
   const usage = {
     input_tokens: tokens.input,
@@ -46,21 +63,27 @@ function stream(response, model, blocks, { tokens = { input: 10, output: 10 }, c
     output_tokens: tokens.output,
     total_tokens: tokens.input + tokens.output,
   };
-  send("response.completed", { response: { id, usage } });
+  if (isCutOff)
+    send("response.incomplete", {
+      response: { id, usage, incomplete_details: { reason: "max_output_tokens" } },
+    });
+  else send("response.completed", { response: { id, usage } });
   response.end();
 }
 
 /** A call whose input is text goes to a freeform tool. Its name may be `namespace.tool`. */
-function itemOf({ type, text, thinking, name: fullName, input }) {
+function itemOf({ type, text, thinking, name: fullName, input, raw }) {
   if (type === "text")
     return { type: "message", id: newId("msg"), role: "assistant", content: [{ type: "output_text", text }] };
-  if (type === "thinking")
-    return { type: "reasoning", id: newId("rs"), summary: [{ type: "summary_text", text: thinking }] };
+  if (type === "thinking") {
+    const summary = [{ type: "summary_text", text: thinking }];
+    return { type: "reasoning", id: newId("rs"), summary, encrypted_content: "scripted" };
+  }
   const [name, namespace] = fullName.split(".").reverse();
-  const call = { call_id: newId("call"), name, namespace };
+  const call = { call_id: newId("call"), name, namespace, status: "completed" };
   return typeof input === "string"
-    ? { type: "custom_tool_call", ...call, input }
-    : { type: "function_call", ...call, arguments: JSON.stringify(input) };
+    ? { type: "custom_tool_call", id: newId("ctc"), ...call, input }
+    : { type: "function_call", id: newId("fc"), ...call, arguments: raw ?? JSON.stringify(input) };
 }
 
 function newId(prefix) {

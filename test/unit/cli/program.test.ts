@@ -26,7 +26,7 @@ test.each(["help", "--help", "completion-answer", "stauts", "constructor"])(
 );
 
 const SLOW_TO_LOAD =
-  /node_modules\/(pg|hono|undici|web-tree-sitter|prom-client)\/|^src\/(harness\/loop\/|master\/|shim\/wrap\.ts)/;
+  /node_modules\/(@ai-sdk|pg|hono|undici|web-tree-sitter|prom-client)\/|^src\/(harness\/loop\/|master\/|shim\/wrap\.ts)/;
 
 test("declaring every command, as the help and Tab do, loads no server, parser, shim or agent loop", async () => {
   const { metafile } = await build({

@@ -4,8 +4,7 @@ import { parseLenientJson } from "../../../src/core/json.ts";
 import { readCall } from "../../../src/harness/loop/act.ts";
 import { parseSkillFile } from "../../../src/harness/skills/skill-file.ts";
 import { fingerprint, parsePatch as parseGitPatch } from "../../../src/intents/unmerged-work.ts";
-import { addCallDelta } from "../../../src/model/apis/openai-calls.ts";
-import { readChatCompletion } from "../../../src/model/apis/openai-reply.ts";
+import { joinCalls } from "../../../src/model/apis/chat-calls.ts";
 import { readEvents } from "../../../src/model/events.ts";
 import { Failure } from "../../../src/model/failure.ts";
 import { JsonlTail } from "../../../src/profiles/kit/jsonl-tail.ts";
@@ -41,14 +40,13 @@ test("very many hunks, and a very long one, are placed", () => {
 
 test("an answer that is one document of very many lines is read", async () => {
   const choices = [{ message: { content: Array(30_000).fill({ text: "a" }) } }];
-  const { text } = await readChatCompletion(readEvents([Buffer.from(JSON.stringify({ choices }, null, 1))]));
-  expect(text).toHaveLength(30_000);
+  const [document] = await readEvents([Buffer.from(JSON.stringify({ choices }, null, 1))]);
+  expect(document.choices[0].message.content).toHaveLength(30_000);
 });
 
 test("a call whose every piece repeats its name is one call", () => {
-  const calls = [];
-  for (const piece of ['{"cmd":"', ...Array(30_000).fill("abcd"), '"}'])
-    addCallDelta(calls, { index: 0, function: { name: "act", arguments: piece } });
+  const pieces = ['{"cmd":"', ...Array(30_000).fill("abcd"), '"}'];
+  const calls = joinCalls(pieces.map((piece) => ({ index: 0, function: { name: "act", arguments: piece } })));
   expect(calls.map((call) => readCall(call).cmd.length)).toEqual([120_000]);
 });
 
@@ -57,7 +55,7 @@ test("an answer that never ends is refused", async () => {
     const chunk = Buffer.alloc(1024 * 1024, "a");
     for (;;) yield chunk;
   }
-  await expect(readChatCompletion(readEvents(endless()))).rejects.toThrow("over the limit of 128 MB");
+  await expect(readEvents(endless())).rejects.toThrow("over the limit of 128 MB");
 });
 
 test.each([201, 100_000])("JSON that is %i deep is refused wherever it comes in", async (depth) => {
@@ -65,7 +63,7 @@ test.each([201, 100_000])("JSON that is %i deep is refused wherever it comes in"
   expect(parseLenientJson(nested(depth))).toEqual({ problem: "the JSON is nested too deeply" });
   expect(readCall({ name: "act", arguments: `{"cmd":"a","stdin":${nested(depth)}}` })).toBeUndefined();
   const answer = Buffer.from(`data: {"error":${nested(depth)}}\n\n`);
-  await expect(readChatCompletion(readEvents([answer]))).rejects.toBeInstanceOf(Failure);
+  await expect(readEvents([answer])).rejects.toBeInstanceOf(Failure);
 
   const records = [];
   const path = `${folderOf({ "a.jsonl": `1\n${nested(depth)}\n2\n` })}/a.jsonl`;

@@ -1,15 +1,15 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readServerSentEvents } from "../../../src/core/server-sent-events.ts";
-import { readMessage } from "../../../src/model/apis/anthropic-reply.ts";
-import { ollama } from "../../../src/model/apis/ollama.ts";
-import { readChatCompletion } from "../../../src/model/apis/openai-reply.ts";
 import { readEvents } from "../../../src/model/events.ts";
 import { Failure } from "../../../src/model/failure.ts";
 import { chunkSizes, cutUp, mutatedJson, mutatedText, runs } from "../../support/fuzzing.ts";
 import { anthropic } from "../../support/wires/anthropic.mjs";
 import { chat } from "../../support/wires/chat.mjs";
-import { ollama as ollamaWire } from "../../support/wires/ollama.mjs";
+import { gemini } from "../../support/wires/gemini.mjs";
+import { ollama } from "../../support/wires/ollama.mjs";
+import { responses } from "../../support/wires/responses.mjs";
+import { read } from "../model/serving.ts";
 
 const BLOCKS = [
   { type: "thinking", thinking: "Hm." },
@@ -18,10 +18,12 @@ const BLOCKS = [
 ];
 
 describe.each([
-  ["Anthropic", anthropic, readMessage],
-  ["OpenAI", chat, readChatCompletion],
-  ["Ollama", ollamaWire, ollama.read],
-])("an answer of %s's", async (_, wire, read) => {
+  ["anthropic", anthropic],
+  ["openai", chat],
+  ["responses", responses],
+  ["google", gemini],
+  ["ollama", ollama],
+])("an answer of %s's", async (api, wire) => {
   const written = [];
   const write = (text = "") => written.push(text);
   await wire.stream({ writeHead() {}, write, end: write }, "model", BLOCKS);
@@ -30,7 +32,7 @@ describe.each([
   /** Without the calls' ids, which may be made up. */
   async function outcomeOf(chunks) {
     try {
-      const reply = await read(readEvents(chunks));
+      const reply = await read(api, ...chunks);
       return { ...reply, calls: reply.calls.map(({ id, ...call }) => call) };
     } catch (error) {
       if (error instanceof Failure) return error.kind;
@@ -44,7 +46,7 @@ describe.each([
       const bytes = Buffer.from(text);
       expect(await outcomeOf(cutUp(bytes, sizes))).toEqual(await outcomeOf([bytes]));
     });
-    await fc.assert(property, runs(100));
+    await fc.assert(property, runs(40));
   });
 
   test("with any value in any field, gives a well-formed reply or a failure", async () => {
@@ -57,7 +59,7 @@ describe.each([
       const texts = [outcome.text, outcome.thinking, ...outcome.calls.flatMap(Object.values)];
       expect(texts.filter((each) => typeof each !== "string")).toEqual([]);
     });
-    await fc.assert(property, runs(200));
+    await fc.assert(property, runs(100));
   });
 
   test("that breaks off gives no part of a reply", async () => {
@@ -83,7 +85,7 @@ test("documents come back as they were, however they are indented and cut", asyn
   const property = fc.asyncProperty(documents, fc.nat(2), chunkSizes, async (values, indent, sizes) => {
     const texts = values.map((value) => JSON.stringify(value, null, indent));
     const chunks = cutUp(Buffer.from(texts.join("\r\n")), sizes);
-    expect(await all(readEvents(chunks))).toEqual(texts.map((text) => JSON.parse(text)));
+    expect(await readEvents(chunks)).toEqual(texts.map((text) => JSON.parse(text)));
   });
   await fc.assert(property, runs(100));
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { openModel } from "../../../src/model/open-model.ts";
-import { ACT, events, KEY, request, served, status } from "./serving.ts";
+import { ACT, answered, events, KEY, request, served, status } from "./serving.ts";
 
 const block = (index, content_block, ...deltas) => [
   { type: "content_block_start", index, content_block },
@@ -33,13 +33,18 @@ const STREAMED = message([
   ...block(
     0,
     { type: "thinking", thinking: "" },
-    { thinking: "H" },
-    { thinking: "mm" },
-    { signature: "sig" },
+    { type: "thinking_delta", thinking: "H" },
+    { type: "thinking_delta", thinking: "mm" },
+    { type: "signature_delta", signature: "sig" },
   ),
-  ...block(1, { type: "text", text: "" }, { text: "Looking" }),
+  ...block(1, { type: "text", text: "" }, { type: "text_delta", text: "Looking" }),
   ...block(2, CONTENT[2]),
-  ...block(3, { ...CONTENT[3], input: {} }, { partial_json: '{"cmd"' }, { partial_json: ':"ls"}' }),
+  ...block(
+    3,
+    { ...CONTENT[3], input: {} },
+    { type: "input_json_delta", partial_json: '{"cmd"' },
+    { type: "input_json_delta", partial_json: ':"ls"}' },
+  ),
 ]);
 const WHOLE = JSON.stringify({
   type: "message",
@@ -63,7 +68,7 @@ test.each([
   expect(requests[1].body).toEqual({
     model: "org/small:9b",
     max_tokens: 32_000,
-    system: "Be brief.",
+    system: [{ type: "text", text: "Be brief." }],
     messages: [
       { role: "user", content: [{ type: "text", text: "Fix it" }] },
       { role: "assistant", content: CONTENT },
@@ -90,6 +95,36 @@ test("reasoning whose signature no longer holds is left out", async () => {
   await model.complete(request({ role: "assistant", ...reply }, RESULT));
 
   expect(requests[2].body.messages[1].content).toEqual([CONTENT[1], CONTENT[3]]);
+});
+
+test("signed reasoning that 0.1.0 stored goes back in its places", async () => {
+  const { model, requests } = await served("anthropic", STREAMED);
+  const echo = { anthropic: [0, 2].map((position) => ({ position, block: CONTENT[position] })) };
+  const calls = [{ id: "toolu_1", name: "act", arguments: '{"cmd":"ls"}' }];
+
+  await model.complete(request(...answered({ text: "Looking", calls, echo })));
+
+  expect(requests[0].body.messages[1].content).toEqual(CONTENT);
+});
+
+test("ids that another API gave are made valid and distinct, and stay with their results", async () => {
+  const { model, requests } = await served("anthropic", STREAMED);
+  const ids = ["functions.act:0", "call_0", "call_0", "call_0"];
+
+  await model.complete(
+    request(...ids.flatMap((id) => answered({ text: "", calls: [{ id, name: "act", arguments: "{}" }] }))),
+  );
+
+  const blocks = requests[0].body.messages.flatMap(({ content }) => content);
+  const sent = blocks.flatMap(({ id }) => id ?? []);
+  expect(new Set(sent.filter((id) => /^[\w-]+$/.test(id))).size).toBe(4);
+  expect(blocks.flatMap(({ tool_use_id }) => tool_use_id ?? [])).toEqual(sent);
+});
+
+test("a full context cuts a reply off", async () => {
+  const { model } = await served("anthropic", message([], { stop_reason: "model_context_window_exceeded" }));
+
+  expect((await model.complete(request())).isCutOff).toBe(true);
 });
 
 test("a refusal fails at once, with its reason", async () => {

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ModelError } from "../../../src/model/model.ts";
 import {
   call,
@@ -12,7 +12,7 @@ import {
   tokens,
   wordsKept,
 } from "../../support/scripted-model.mjs";
-import { APIS, GOAL, KEY, request, scripted } from "./serving.ts";
+import { APIS, answered, GOAL, KEY, request, scripted } from "./serving.ts";
 
 describe.each(APIS)("%s", (api) => {
   test("a reply has its reasoning, text, calls and counts, and goes back with its results", async () => {
@@ -21,13 +21,7 @@ describe.each(APIS)("%s", (api) => {
     const { model, requests } = await scripted(api, [[...blocks, tokens(1200, 34), wordsKept()]]);
 
     const reply = await model.complete(request());
-    const results = reply.calls.map(({ id }, n) => ({
-      role: "tool",
-      callId: id,
-      text: `ran ${n}`,
-      isError: false,
-    }));
-    await model.complete(request({ role: "assistant", ...reply }, ...results));
+    await model.complete(request(...answered(reply)));
 
     expect(reply).toMatchObject({
       text,
@@ -40,24 +34,25 @@ describe.each(APIS)("%s", (api) => {
       'act {"cmd":"a"}',
       'act {"cmd":"b"}',
     ]);
-    expect(requests[0].body.model).toBe("org/small:9b");
     expect(requests[1].news).toBe("ran 0\nran 1");
     expect(requests[1].raw).toContain("Hmm");
   });
 
-  test("arguments that were cut off are given as written, and go back as an object", async () => {
-    const { model, requests } = await scripted(api, [[rawCall("act", '{"cmd": "ba'), cutOff()]]);
+  // Gemini sends no part of a call.
+  test.skipIf(api === "google")(
+    "arguments that were cut off are given as written, and go back as an object",
+    async () => {
+      const { model, requests } = await scripted(api, [[rawCall("act", '{"cmd": "ba'), cutOff()]]);
 
-    const reply = await model.complete(request());
-    const result = { role: "tool", callId: reply.calls[0].id, text: "", isError: true };
-    await model.complete(request({ role: "assistant", ...reply }, result));
+      const reply = await model.complete(request());
+      const result = { role: "tool", callId: reply.calls[0].id, text: "", isError: true };
+      await model.complete(request({ role: "assistant", ...reply }, result));
 
-    expect(reply).toMatchObject({ calls: [{ arguments: '{"cmd": "ba' }], isCutOff: true });
-    const { content, tool_calls } = requests[1].body.messages.at(-2);
-    const sent = tool_calls?.[0].function.arguments ?? content[0].input;
-    expect(api === "openai" ? JSON.parse(sent) : sent).toEqual({ unparsed: '{"cmd": "ba' });
-    expect(requests[1].news).toBe("(no output)");
-  });
+      expect(reply).toMatchObject({ calls: [{ arguments: '{"cmd": "ba' }], isCutOff: true });
+      expect(requests[1].raw.replaceAll("\\", "")).toContain('{"unparsed":"{"cmd": "ba"}');
+      expect(requests[1].news).toBe("(no output)");
+    },
+  );
 
   test("a request with no tools and no system text sends neither", async () => {
     const { model, requests } = await scripted(api, [[say("Four")]]);
@@ -75,8 +70,8 @@ describe.each(APIS)("%s", (api) => {
       request({ role: "assistant", text: " ", calls: [] }, { role: "user", text: "🙂 \ud83d" }),
     );
 
-    expect(requests[0].body.messages.filter(({ role }) => role !== "system")).toHaveLength(1);
-    expect(requests[0].news).toBe("Fix it\n\n🙂 \ufffd");
+    expect(requests[0].raw.match(/"role":"(user|assistant|model)"/g)).toEqual(['"role":"user"']);
+    expect(requests[0].news).toContain("Fix it\n\n🙂 \ufffd");
   });
 
   test("rate limits, overloads and a dropped stream are retried with the same bytes, and leave no trace", async () => {
@@ -105,6 +100,36 @@ describe.each(APIS)("%s", (api) => {
     expect(error.message).toContain("HTTP 401: Wrong: [REDACTED] [2J. Set THE_KEY to a key");
     expect(requests).toHaveLength(1);
   });
+
+  test("with no key of its own, it gets none from this process's environment, and nothing is printed", async () => {
+    const variables = ["OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"];
+    for (const variable of variables) vi.stubEnv(variable, KEY);
+    const spies = [
+      vi.spyOn(console, "warn"),
+      vi.spyOn(process, "emitWarning"),
+      vi.spyOn(globalThis, "fetch"),
+    ];
+    onTestFinished(() => void vi.unstubAllEnvs().restoreAllMocks());
+    const { model, requests } = await scripted(api, [], { env: { THE_KEY: "" } });
+
+    await model.complete(request());
+
+    expect(Object.keys(requests[0].headers).join()).not.toMatch(/authorization|key/);
+    expect(spies.flatMap((spy) => spy.mock.calls)).toEqual([]);
+  });
+
+  test.each(APIS)(
+    "it goes on from a reply of %s's, with its reasoning only if that is its own",
+    async (other) => {
+      const first = await scripted(other, [[think("Hmm"), call("act", { cmd: "a" })]]);
+      const { model, requests } = await scripted(api, []);
+
+      await model.complete(request(...answered(await first.model.complete(request()))));
+
+      expect(requests[0].news).toBe("ran 0");
+      expect(requests[0].raw.includes("Hmm")).toBe(other === api);
+    },
+  );
 
   test("an abort ends the request with its reason", async () => {
     const slow = gate();

@@ -1,8 +1,21 @@
 import { expect, test } from "vitest";
 import { httpError, say } from "../../support/scripted-model.mjs";
-import { events, KEY, modelAt, request, scripted, serve, served, status } from "./serving.ts";
+import { chunks, events, KEY, modelAt, request, scripted, serve, served, status } from "./serving.ts";
 
 const error = (message, rest) => ({ error: { message, ...rest } });
+const failed = (cause) => ({ type: "response.failed", response: { error: cause } });
+/** An error of the provider behind OpenRouter. */
+const routed = (code, raw) =>
+  error("Provider returned error", { code, metadata: { raw, provider_name: "Acme" } });
+const exhausted = (quotaId) =>
+  error("You exceeded your current quota", {
+    code: 429,
+    status: "RESOURCE_EXHAUSTED",
+    details: [
+      { "@type": "type.googleapis.com/google.rpc.QuotaFailure", violations: [{ quotaId }] },
+      { "@type": "type.googleapis.com/google.rpc.RetryInfo", retryDelay: "26s" },
+    ],
+  });
 const failureOf = (model, options) =>
   model.complete(request(), options).then(
     () => expect.unreachable(),
@@ -46,7 +59,27 @@ test.each([
   ["openai", 200, events({ choices: [{ delta: {}, finish_reason: "content_filter" }] }), "Reword the goal"],
   ["anthropic", 404, error("model: claude-x", { type: "not_found_error" }), "Set --model to one that http"],
   ["anthropic", 400, error("Your credit balance is too low"), "Add credit"],
-  ["anthropic", 400, error("thinking: not supported"), "serves the anthropic API"],
+  ["anthropic", 400, error("max_tokens: too many"), "serves the anthropic API"],
+  [
+    "anthropic",
+    200,
+    events({ type: "message_start" }, { type: "content_block_stop" }),
+    "unknown form (index:",
+  ],
+  ["openai", 200, chunks({ refusal: "Not this." }), "the model refused. Not this. Reword the goal"],
+  [
+    "openai",
+    400,
+    routed(400, JSON.stringify(error("temperature is too high"))),
+    "Provider returned error: Acme: temperature is too high. Check",
+  ],
+  ["openai", 200, events(routed(502, error("This model does not support tools"))), "can call tools"],
+  ["responses", 200, events({ type: "error", code: "insufficient_quota", message: "No" }), "Add credit"],
+  ["responses", 200, events(failed({ code: "invalid_prompt", message: "Flagged" })), "Flagged. Check"],
+  ["google", 400, error("API key not valid.", { code: 400, status: "INVALID_ARGUMENT" }), "Set THE_KEY"],
+  ["google", 404, error("models/x is not found for API version v1beta"), "Set --model to one that http"],
+  ["google", 429, exhausted("GenerateRequestsPerDayPerProjectPerModel-FreeTier"), "quota. Add credit"],
+  ["google", 200, events({ promptFeedback: { blockReason: "SAFETY" } }), "(SAFETY). Reword the goal"],
 ])("%s: %i %j fails at once", async (api, code, body, advice) => {
   const { model, requests } = await served(api, status(code, body));
 
@@ -76,6 +109,68 @@ test.each([
 
   expect((await failureOf(model)).isOverflow).toBe(true);
   expect(requests).toHaveLength(1);
+});
+
+test.each([
+  [
+    "openai",
+    400,
+    routed(400, JSON.stringify({ type: "error", ...error("prompt is too long: 213462 tokens") })),
+  ],
+  [
+    "openai",
+    200,
+    events(routed(400, error("No", { type: "invalid_request_error", code: "context_length_exceeded" }))),
+  ],
+  ["responses", 200, events(failed({ code: "context_length_exceeded", message: "No" }))],
+])("%s: %i %j is an overflow", async (api, code, body) => {
+  const { model } = await served(api, status(code, body));
+
+  expect((await failureOf(model)).isOverflow).toBe(true);
+});
+
+test.each([
+  ["google", status(429, exhausted("GenerateContentInputTokensPerModelPerMinute-FreeTier"))],
+  ["openai", status(402, error("Too much is in flight"), { "retry-after": "26" })],
+])("%s: a limit that passes is waited out for as long as the server says", async (api, answer) => {
+  const { model, delays } = await served(api, answer, status(400, "Second"));
+
+  await failureOf(model);
+
+  expect(delays).toEqual([expect.toSatisfy((delayMs) => delayMs >= 26_000 && delayMs <= 32_500)]);
+});
+
+const inStream = (message) => `{"done":false}\n${JSON.stringify({ error: message })}\n`;
+const XML = "XML syntax error on line 8: element <function> closed by </parameter>";
+
+test.each([
+  [
+    "ollama",
+    inStream(
+      `error parsing tool call: raw='{"cmd":"echo credit balance${" x".repeat(400)}', err=unexpected end`,
+    ),
+    "error parsing tool call: unexpected end",
+  ],
+  ["ollama", inStream(XML), XML],
+  ["ollama", status(500, { error: XML }), XML],
+  [
+    "openai",
+    status(400, error("Failed to call a function", { code: "tool_use_failed" })),
+    "Failed to call a function",
+  ],
+  ["google", events({ candidates: [{ finishReason: "MALFORMED_FUNCTION_CALL" }] }), "it was malformed"],
+])("%s: a call that the server cannot parse is a reply that says why (%#)", async (api, answer, why) => {
+  const { model, requests } = await served(api, answer);
+
+  expect(await model.complete(request())).toMatchObject({ calls: [], unreadableCall: why });
+  expect(requests).toHaveLength(1);
+});
+
+test("a server that still refuses a request that was changed as it asked is not asked again", async () => {
+  const { model, requests } = await served("anthropic", status(400, error("thinking: not supported")));
+
+  expect((await failureOf(model)).message).toContain("thinking: not supported. Check --model");
+  expect(requests).toHaveLength(2);
 });
 
 test("delays double, with jitter, until the retries run out", async () => {
@@ -144,7 +239,11 @@ test.each([
     "Overloaded",
   ],
   ["ollama", '{"message":{"content":"Hal"},"done":false}\n', "ended before"],
-  ["ollama", '{"done":false}\n{"error":"error parsing tool call"}\n', "error parsing tool call"],
+  ["ollama", inStream("the runner has stopped"), "the runner has stopped"],
+  ["openai", status(429, routed(429, "x is rate-limited upstream")), "Acme: x is rate-limited upstream"],
+  ["responses", events({ type: "response.in_progress" }), "ended before"],
+  ["responses", events(failed({ code: "server_error", message: "Our fault" })), "Our fault"],
+  ["google", events({ candidates: [{ content: { parts: [{ text: "Hal" }] } }] }), "ended before"],
 ])("%s: %j is retried", async (api, answer, why) => {
   const { model, requests } = await served(api, answer, status(400, "Second"));
   const reasons = [];

@@ -8,17 +8,19 @@ import { bundle } from "../../../scripts/compile.mjs";
 import { TetherError } from "../../../src/core/errors.ts";
 import { keyVariables, openModel } from "../../../src/model/open-model.ts";
 import { findTarget } from "../../../src/model/target.ts";
+import { endpointsSchema } from "../../../src/system/settings/endpoints.ts";
 import { events, request, serve, status } from "./serving.ts";
 
 const REPLY = events({ choices: [{ delta: { content: "Hi" }, finish_reason: "stop" }] }, "[DONE]");
 
 test.each([
-  ["qwen", {}, "Write one of ollama/NAME, openai/NAME, anthropic/NAME, lab/NAME."],
+  ["qwen", {}, "Write one of ollama/NAME, openai/NAME, anthropic/NAME, google/NAME, lab/NAME."],
   ["ollama/", {}, "is not a model"],
   ["ollama/a\nb", {}, '"ollama/a b" is not a model'],
   ["constructor/x", {}, "or set endpoints.constructor.base_url"],
   ["openai/x", { OPENAI_API_KEY: " " }, "needs a key. Set OPENAI_API_KEY."],
   ["anthropic/x", { OPENAI_API_KEY: "k" }, "needs a key. Set ANTHROPIC_API_KEY."],
+  ["google/x", {}, "needs a key. Set GEMINI_API_KEY."],
   ["openai/x", { OPENAI_API_KEY: "SECRET\nSECRET" }, "OPENAI_API_KEY holds a line break"],
   ["openai/x", { OPENAI_BASE_URL: "localhost:8000/SECRET" }, "OPENAI_BASE_URL is not a web address"],
   ["openai/x", { OPENAI_BASE_URL: "http://me:SECRET@lab.test" }, "OPENAI_BASE_URL holds a user name"],
@@ -81,11 +83,23 @@ test.each([
   expect([target.baseUrl.host, target.key]).toEqual([host, key]);
 });
 
+test.each([
+  [{ base_url: "http://lab.test/v1beta/openai" }, "openai", undefined],
+  [{ base_url: "http://lab.test", api: "google" }, "google", "vendor"],
+  [{ context_tokens: 1000 }, "google", "vendor"],
+])("an entry named google with %j speaks %s, with the key %s", (google, api, key) => {
+  expect(
+    findTarget("google/x", endpointsSchema.parse({ google }), { GEMINI_API_KEY: "vendor" }),
+  ).toMatchObject({ api, key });
+});
+
 test("the variables that hold keys include each endpoint's", () => {
   expect(keyVariables({ a: { ...LAB, apiKeyEnv: "LAB_KEY" }, b: LAB })).toEqual([
     "OPENAI_API_KEY",
     "ANTHROPIC_API_KEY",
     "ANTHROPIC_AUTH_TOKEN",
+    "GEMINI_API_KEY",
+    "GOOGLE_API_KEY",
     "LAB_KEY",
   ]);
 });
@@ -122,6 +136,8 @@ test.each([
   ["openai", "OPENAI_BASE_URL", "/x/chat/completions?api-version=1", "/x/chat/completions?api-version=1"],
   ["anthropic", "ANTHROPIC_BASE_URL", "/gateway", "/gateway/v1/messages"],
   ["anthropic", "ANTHROPIC_BASE_URL", "/v1/", "/v1/messages"],
+  ["openai", "OPENAI_BASE_URL", "/x/responses/?api-version=1", "/x/responses?api-version=1"],
+  ["google", "GOOGLE_GEMINI_BASE_URL", "/v1beta?a=1", "/v1beta/models/x:streamGenerateContent?a=1&alt=sse"],
   ["ollama", "OLLAMA_HOST", "/v1", "/api/chat"],
 ])("%s with %s ending in %s posts to %s, and needs no key", async (api, variable, base, path) => {
   const { url, requests } = await serve(status(400, "No"));

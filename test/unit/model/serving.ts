@@ -1,10 +1,13 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { onTestFinished } from "vitest";
+import { apiOf } from "../../../src/model/complete.ts";
+import { readEvents } from "../../../src/model/events.ts";
 import { openModel } from "../../../src/model/open-model.ts";
+import { findTarget } from "../../../src/model/target.ts";
 import { startModel } from "../../support/scripted-model.mjs";
 
-export const APIS = ["openai", "anthropic", "ollama"];
+export const APIS = ["openai", "responses", "anthropic", "google", "ollama"];
 export const KEY = "a-key-of-no-known-form";
 export const ACT = {
   name: "act",
@@ -19,11 +22,12 @@ export const request = (...messages) => ({
   tools: [ACT],
 });
 
-/** A model at `url`, whose delays are noted and not waited for. */
-export function modelAt(api, url, { entry = {}, env = {}, pacing = {} } = {}) {
+/** A model at `url`, whose delays are noted and not waited for. `openai` speaks chat completions. */
+export function modelAt(wire, url, { name = "small:9b", entry = {}, env = {}, pacing = {} } = {}) {
   const delays = [];
-  const baseUrl = api === "openai" ? `${url}/v1` : url;
-  const model = openModel(`${api}/org/small:9b`, {
+  const api = wire === "responses" ? "openai" : wire;
+  const baseUrl = url + ({ openai: "/v1", responses: "/v1/responses" }[wire] ?? "");
+  const model = openModel(`${api}/${api === "google" ? "" : "org/"}${name}`, {
     endpoints: { [api]: { api, baseUrl, apiKeyEnv: "THE_KEY", ...entry } },
     env: { THE_KEY: KEY, ...env },
     pacing: { sleep: async (delayMs) => void delays.push(delayMs), ...pacing },
@@ -37,7 +41,7 @@ export async function scripted(api, replies, options) {
   return { ...server, ...modelAt(api, server.url, options) };
 }
 
-/** A server whose answers are exact text, or functions of the response. The last is repeated. */
+/** A server whose answers are exact text, or functions of the response and the request's body. The last is repeated. */
 export async function serve(...answers) {
   const requests = [];
   const server = createServer(async (incoming, response) => {
@@ -45,7 +49,7 @@ export async function serve(...answers) {
     const answer = answers[requests.length] ?? answers.at(-1);
     requests.push({ url: incoming.url, headers: incoming.headers, body });
     if (typeof answer === "string") response.end(answer);
-    else answer(response);
+    else answer(response, body);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close().closeAllConnections());
@@ -59,6 +63,24 @@ export async function served(api, ...answers) {
 
 export const events = (...values) =>
   values.map((value) => `data: ${typeof value === "string" ? value : JSON.stringify(value)}\n\n`).join("");
+
+export const chunks = (...deltas) => events(...deltas.map((delta) => ({ choices: [{ delta }] })), "[DONE]");
+
+/** What a model of this API makes of these bytes. It makes one attempt, and needs no server. */
+export async function read(wire, ...pieces) {
+  const api = wire === "responses" ? "openai" : wire;
+  const baseUrl = `http://127.0.0.1/${wire}`;
+  const target = findTarget(`${api}/x`, { [api]: { api, baseUrl } }, {});
+  const adjustments = new Set();
+  const post = () => readEvents(pieces.map((piece) => Buffer.from(piece)));
+  return apiOf(target, adjustments)({ target, request: request(), adjustments, post });
+}
+
+/** A reply as it comes back from the record, and the results of its calls. */
+export const answered = (reply) => [
+  { role: "assistant", ...JSON.parse(JSON.stringify(reply)) },
+  ...reply.calls.map(({ id }, n) => ({ role: "tool", callId: id, text: `ran ${n}`, isError: false })),
+];
 
 export const status = (code, body, headers) => (response) =>
   response.writeHead(code, headers).end(typeof body === "string" ? body : JSON.stringify(body));

@@ -122,7 +122,7 @@ test("one endpoint's mistake hides no other's, and a misspelt address is one mis
   const path = `${folderOf({ "config.yaml": text })}/config.yaml`;
   expect((await mistakesIn(readSettingsFile(path, "user"))).slice(1)).toEqual([
     "line 2: endpoints: a: base_url is missing.",
-    "line 3: endpoints: a: api: expected openai, anthropic or ollama.",
+    "line 3: endpoints: a: api: expected openai, anthropic, google or ollama.",
     expect.stringMatching(/^line 5: endpoints: b: unknown key "baseurl"/),
   ]);
 });

@@ -1,22 +1,31 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { openai } from "../../../src/model/apis/openai.ts";
-import { readEvents } from "../../../src/model/events.ts";
-import { findTarget } from "../../../src/model/target.ts";
 import { runs } from "../../support/fuzzing.ts";
-import { ACT, events, KEY, request, served, status } from "./serving.ts";
+import {
+  ACT,
+  answered,
+  chunks,
+  events,
+  KEY,
+  modelAt,
+  read as readAs,
+  request,
+  serve,
+  served,
+  status,
+} from "./serving.ts";
 
-const chunks = (...deltas) => events(...deltas.map((delta) => ({ choices: [{ delta }] })), "[DONE]");
 const calling = (...deltas) => chunks(...deltas.map((delta) => ({ tool_calls: [delta] })));
 const act = (text, rest) => ({ function: { name: "act", arguments: text }, ...rest });
 const more = (text, rest) => ({ function: { arguments: text }, ...rest });
-const read = (...pieces) => openai.read(readEvents(pieces.map((piece) => Buffer.from(piece))));
-const bodyFor = (name, env, asked, entry) =>
-  JSON.parse(
-    JSON.stringify(
-      openai.body(findTarget(name, { openai: { api: "openai", ...entry } }, env), asked, { isPlain: false }),
-    ),
-  );
+const read = (...pieces) => readAs("openai", ...pieces);
+const HI = chunks({ content: "Hi" });
+
+async function messagesSent(name, asked) {
+  const { url, requests } = await serve(HI);
+  await modelAt("openai", url, { name }).model.complete(asked);
+  return requests[0].body.messages;
+}
 
 test("a request has the documented form", async () => {
   const { model, requests } = await served("openai", chunks({ content: "Hi" }));
@@ -47,11 +56,87 @@ test("a request has the documented form", async () => {
   });
 });
 
+test("a server that refuses max_tokens gets max_completion_tokens from then on", async () => {
+  const message =
+    "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.";
+  const { url, requests } = await serve(status(400, { error: { message } }), HI);
+  const { model } = modelAt("openai", url, { entry: { maxOutputTokens: 99 } });
+
+  await model.complete(request());
+  await model.complete(request());
+
+  expect(requests.map(({ body }) => [body.max_tokens, body.max_completion_tokens])).toEqual([
+    [99, undefined],
+    [undefined, 99],
+    [undefined, 99],
+  ]);
+});
+
+/** Mistral's checks of a conversation, with its words. */
+function mistral(response, { messages }) {
+  const foreign = messages.find(({ tool_call_id: id }) => id && !/^[a-zA-Z0-9]{9}$/.test(id));
+  const calls = messages.flatMap(({ tool_calls = [] }) => tool_calls.map(({ id }) => id));
+  const message = [
+    foreign && `Tool call id was ${foreign.tool_call_id} but must be a-z, A-Z, 0-9, with a length of 9.`,
+    messages.some(({ tool_call_id: id }) => id && !calls.includes(id)) && "Unexpected tool call id",
+    messages.some(({ role }, n) => role === "user" && messages[n - 1].role === "tool") &&
+      "Unexpected role 'user' after role 'tool'",
+  ].find(Boolean);
+  if (message) status(400, { object: "error", message, type: "invalid_request_message_order" })(response);
+  else response.end(HI);
+}
+
+test.each(["D681PevKs", "toolu_01A09q90qw90lq917835lq9"])(
+  "Mistral takes the user's turn after the result of the call %s, and refuses only once",
+  async (id) => {
+    const { model, requests } = await served("openai", mistral);
+    const reply = { text: "", calls: [{ id, name: "act", arguments: "{}" }] };
+    const asked = request(...answered(reply), { role: "user", text: "Go on" });
+
+    expect((await model.complete(asked)).text).toBe("Hi");
+    await model.complete(asked);
+
+    expect(requests).toHaveLength(3);
+    expect(requests[2].body).toEqual(requests[1].body);
+    expect(requests[2].body.messages.at(-1)).toEqual({ role: "user", content: "Go on" });
+  },
+);
+
 test.each([
-  [{ OPENAI_API_KEY: KEY }, "max_completion_tokens"],
-  [{ OPENAI_BASE_URL: "http://lab.test" }, "max_tokens"],
-])("with %j the limit on a reply is %s", (env, field) => {
-  expect(bodyFor("openai/x", env, request(), { maxOutputTokens: 99 })[field]).toBe(99);
+  ["no id", {}],
+  ["the same id", { id: "a" }],
+  ["another id", { id: "b" }],
+])("a name at index 0 and its arguments at index 1, with %s, are one call", async (_, rest) => {
+  const { calls } = await read(
+    calling(
+      act("", { index: 0, id: "a" }),
+      more('{"cmd"', { index: 1, ...rest }),
+      more(':"ls"}', { index: 1 }),
+    ),
+  );
+
+  expect(calls).toEqual([{ id: "a", name: "act", arguments: '{"cmd":"ls"}' }]);
+});
+
+test("a call with no name is kept, so that the model can be told", async () => {
+  expect((await read(calling(more("{}", { index: 0 })))).calls).toMatchObject([{ name: "unnamed" }]);
+});
+
+test.each([
+  ["in the completion", { completion_tokens: 30, completion_tokens_details: { reasoning_tokens: 20 } }],
+  ["only in the total", { completion_tokens: 10 }],
+])("cached tokens, and reasoning that is counted %s, count once", async (_, counts) => {
+  const usage = {
+    prompt_tokens: 100,
+    prompt_tokens_details: { cached_tokens: 60 },
+    total_tokens: 130,
+    ...counts,
+  };
+
+  expect(await read(events({ choices: [], usage }) + HI)).toMatchObject({
+    inputTokens: 100,
+    outputTokens: 30,
+  });
 });
 
 test.each([
@@ -84,6 +169,33 @@ test.each([
     "with a new id on each piece",
     [act("{", { index: 0, id: "a" }), more('"n":1}', { index: 0, id: "b" }), act('{"n":2}', { index: 1 })],
   ],
+  [
+    "in pieces, all at index 0",
+    [
+      act("", { index: 0, id: "a" }),
+      more('{"n":1}', { index: 0 }),
+      act("", { index: 0, id: "b" }),
+      more('{"n":2}', { index: 0 }),
+    ],
+  ],
+  [
+    "with the arguments one index late",
+    [
+      act("", { index: 0, id: "a" }),
+      more('{"n":1}', { index: 1 }),
+      act("", { index: 1, id: "b" }),
+      more('{"n":2}', { index: 2 }),
+    ],
+  ],
+  [
+    "with a name that comes late",
+    [
+      act("{", { index: 0 }),
+      more("", { index: 1, id: "b" }),
+      more('"n":1}', { index: 0 }),
+      act('{"n":2}', { index: 1 }),
+    ],
+  ],
   ["with objects for arguments", [act({ n: 1 }), act({ n: 2 })]],
 ])("calls streamed %s are told apart", async (_, deltas) => {
   const { calls } = await read(calling(...deltas));
@@ -99,7 +211,10 @@ test.each([
   ["both fields for reasoning", chunks({ reasoning: "Hmm", reasoning_content: "Hmm" }, { content: "Hi" })],
   ["a think block", chunks({ content: "\n<thi" }, { content: "nk>\nHmm\n</think>\n\nHi" })],
   ["content in parts", chunks({ reasoning: "Hmm", content: [{ type: "text", text: "Hi" }] })],
-  ["a refusal", chunks({ reasoning: "Hmm", refusal: "Hi" })],
+  [
+    "Mistral's thinking parts",
+    chunks({ content: [{ type: "thinking", thinking: [{ type: "text", text: "Hmm" }] }] }, { content: "Hi" }),
+  ],
   [
     "no [DONE] or last line break",
     events({ choices: [{ delta: WHOLE.choices[0].message, finish_reason: "stop" }] }).trim(),
@@ -143,6 +258,7 @@ const detail = (fields) => ({ reasoning_details: [{ type: "reasoning.text", inde
 
 test.each([
   ["DeepSeek", chunks({ reasoning_content: "Hmm", content: "Hi" }), { reasoning_content: "Hmm" }],
+  ["vLLM", chunks({ reasoning: "Hmm", content: "Hi" }), { reasoning: "Hmm" }],
   ["Gemini", calling(act("{}", SIGNED)), { tool_calls: [SIGNED] }],
   [
     "OpenRouter",
@@ -150,24 +266,30 @@ test.each([
     detail({ text: "Hmm", signature: "sig" }),
   ],
 ])("%s gets its reasoning back, after it has been stored", async (_, answer, expected) => {
-  const stored = JSON.parse(JSON.stringify(await read(answer)));
-
-  const { messages } = bodyFor(
-    "openai/x",
-    { OPENAI_API_KEY: KEY },
-    request({ role: "assistant", ...stored }),
-  );
+  const messages = await messagesSent("x", request(...answered(await read(answer))));
 
   expect(messages[2]).toMatchObject(expected);
 });
 
-test("DeepSeek gets the field for reasoning even in a turn that had none", () => {
+test("DeepSeek gets the field for reasoning even in a turn that had none", async () => {
   const asked = request({ role: "assistant", text: "Hi", calls: [], echo: { anthropic: [] } });
 
-  expect(bodyFor("openai/deepseek-chat", { OPENAI_API_KEY: KEY }, asked).messages[2]).toEqual({
+  expect((await messagesSent("deepseek-chat", asked))[2]).toEqual({
     role: "assistant",
     content: "Hi",
     reasoning_content: "",
+  });
+});
+
+test("Gemini is told to do without the signature of a call that another model made", async () => {
+  const message = "Function call is missing a thought_signature in functionCall parts.";
+  const { url, requests } = await serve(status(400, [{ error: { code: 400, message } }]), HI);
+  const { model } = modelAt("openai", url, { name: "gemini-3-pro" });
+
+  await model.complete(request(...answered(await read(calling(act("{}"))))));
+
+  expect(requests[1].body.messages[2].tool_calls[0].extra_content).toEqual({
+    google: { thought_signature: "skip_thought_signature_validator" },
   });
 });
 
