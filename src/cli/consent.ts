@@ -2,6 +2,7 @@
 import { createInterface } from "node:readline/promises";
 import { isatty } from "node:tty";
 import { TetherError } from "../core/errors.ts";
+import { writeFully } from "../system/stdio.ts";
 
 export function canAsk(): boolean {
   return isatty(0) && isatty(2);
@@ -16,8 +17,9 @@ export async function requireConsent(): Promise<void> {
 /** The user's answer, which is empty if they end their input or press Ctrl-C. */
 export async function ask(question: string): Promise<string> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
-  const answer = await Promise.race([terminal.question(question).catch(() => ""), closed]);
+  const closed = new Promise<null>((resolve) => terminal.once("close", () => resolve(null)));
+  const answer = await Promise.race([terminal.question(question).catch(() => null), closed]);
   terminal.close();
-  return answer.trim();
+  if (answer === null) writeFully(2, "\n");
+  return answer?.trim() ?? "";
 }

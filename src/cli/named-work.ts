@@ -9,6 +9,7 @@ import { awaitReview } from "../protocol/work-requests.ts";
 import { git } from "../system/git/git.ts";
 import { currentBranch } from "../system/git/head.ts";
 import { listWorktrees } from "../system/git/worktree-list.ts";
+import { nameOfReadyWorktree } from "../system/git/worktree-record.ts";
 import { isCheckout } from "../system/paths.ts";
 import { loadSettings } from "../system/settings/settings.ts";
 import { requireGitFolder, type Workspace } from "../system/workspace.ts";
@@ -74,7 +75,17 @@ export async function hasRef({ here }: CloneNow, ref: string): Promise<boolean> 
   return (await git(here, ["show-ref", "--verify", "--quiet", ref])).code === 0;
 }
 
-export function unknownWork(name: string): TetherError {
+/** The ready worktree of this name that is on no branch, as a replay's is. */
+export function detachedWorktree({ worktrees }: CloneNow, name: string): Checkout | undefined {
+  return worktrees.find(({ worktree, branch }) => branch === null && nameOfReadyWorktree(worktree) === name);
+}
+
+export function unknownWork(clone: CloneNow, name: string): TetherError {
+  const detached = detachedWorktree(clone, name);
+  if (detached)
+    return new TetherError(
+      `${name} is on no branch. To keep its work as your own, run \`git switch -c NAME\` in ${detached.worktree}.`,
+    );
   return new TetherError(
     `"${name}" is no branch, and no intent's, session's or thread's id. Run \`tether status\` to list the work.`,
   );

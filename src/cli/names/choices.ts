@@ -14,6 +14,7 @@ import { alignColumns } from "../views/output.ts";
 const MOST_SHOWN = 10;
 const TEXT_LENGTH = 60;
 const ITEM_LENGTH = 100;
+const REQUEST_LENGTH = 30;
 const GIVE_AN_ID = "Give the id of one:";
 
 /** A row in a list of choices. */
@@ -74,7 +75,8 @@ export function threadChoice({ id, state, branch, objective }: Thread): Choice {
 }
 
 export function itemChoice({ kind, id, title, text }: Item): Choice {
-  const words = kind === "thread" ? title : text;
+  const words =
+    kind === "thread" ? title : kind === "summary" ? `${oneLine(title, REQUEST_LENGTH)}: ${text}` : text;
   return { id, label: shownId(kind, id), details: [kind, oneLine(words, ITEM_LENGTH)] };
 }
 

@@ -76,7 +76,7 @@ export function branchOfSession(
 }
 
 export function describe({ kind, id }: Meaning): string {
-  return `the ${kind} ${kind === "branch" ? id : shortId(id)}`;
+  return kind === "branch" ? id : `the ${kind} ${shortId(id)}`;
 }
 
 export function threadsOf(store: ThreadStore, { kind, id }: Meaning): Thread[] {

@@ -69,10 +69,9 @@ async function keepCommit(worktree: string, commit: string, store: SnapshotStore
   const listed = await gitOutput(worktree, ["for-each-ref", "--format=%(objectname)", REFS]);
   const kept = listed.split("\n").filter(Boolean);
   if (kept.includes(commit)) return;
+  const updateRefs = (input: string): Promise<string> =>
+    gitOutput(worktree, ["-c", "core.hooksPath=/dev/null", "update-ref", "--stdin"], { input });
+  await updateRefs(`update ${REFS}${commit} ${commit}\n`);
   const unused = without(kept, store.startingCommits());
-  const input = [
-    `update ${REFS}${commit} ${commit}\n`,
-    ...unused.map((each) => `delete ${REFS}${each}\n`),
-  ].join("");
-  await gitOutput(worktree, ["-c", "core.hooksPath=/dev/null", "update-ref", "--stdin"], { input });
+  if (unused.length > 0) await updateRefs(unused.map((each) => `delete ${REFS}${each}\n`).join(""));
 }

@@ -85,6 +85,7 @@ test("the replay of a pipeline that has landed does not land, and one that asks 
   expect([code, stderr]).toEqual([2, expect.stringContaining("`tether send text-replay TEXT`")]);
   expect(stdout).toMatch(/^state +COMPLETED +WAITING_INPUT$/m);
   expect(stdout).not.toContain("\x1b");
+  expect((await sandbox.tether(["land", "text-replay"])).stderr).toContain("is on no branch");
   await sandbox.json(["send", "text-replay", "Two"]);
   expect((await sandbox.json(["read", "text-replay"])).turns[1].output).toMatch(/^gone/);
   expect([sandbox.read("gone.txt"), sandbox.read("../repo-text-replay/gone.txt")]).toEqual([

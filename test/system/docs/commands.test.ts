@@ -18,7 +18,7 @@ const SHOWN = [
 
 /** These want a model, an agent, a server, a terminal, or the name of what one of those made. */
 const NEEDS_MORE =
-  /^(undo|diff|land|wrap|run|pipeline|send|wait|retro|dashboard|mcp|doctor|team)\b|--master-url|--watch|^allow|^feedback .|\b(login|allow-6xx|reject-fractions)$|\b(?=[a-f]*\d)[\da-f]{4}([\da-f]{4})?\b/;
+  /^(undo|diff|land|wrap|run|pipeline|send|wait|read|replay|retro|mem (show|edit|forget)|dashboard|mcp|doctor|team)\b|--master-url|--watch|^allow|^feedback .|\b(login|allow-6xx|reject-fractions)$|\b(?=[a-f]*\d)[\da-f]{4}([\da-f]{4})?\b/;
 
 test("commands are found wherever they stand in a script, and wrong ones do not parse", async () => {
   const calls = tetherCalls(

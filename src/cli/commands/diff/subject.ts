@@ -10,8 +10,13 @@ import type { QueueStore } from "../../../landing/queue/store.ts";
 import { knownBaseName, listBranches, tipsOf } from "../../../system/git/base-branch.ts";
 import { git } from "../../../system/git/git.ts";
 import { currentBranch, headCommit } from "../../../system/git/head.ts";
-import { nameOfReadyWorktree } from "../../../system/git/worktree-record.ts";
-import { type Checkout, type CloneNow, findNamedWork, unknownWork } from "../../named-work.ts";
+import {
+  type Checkout,
+  type CloneNow,
+  detachedWorktree,
+  findNamedWork,
+  unknownWork,
+} from "../../named-work.ts";
 
 type Found = Pick<DiffRequest, "source" | "landedIn" | "only">;
 
@@ -25,14 +30,12 @@ export async function findSubject(clone: CloneNow, queue: QueueStore, name?: str
   if (name === undefined) return subjectHere(clone);
   const { intent } = (await findNamedWork(clone, name)) ?? {};
   if (intent) return subjectOf(clone, queue, intent);
-  const detached = clone.worktrees.find(
-    ({ worktree, branch }) => branch === null && nameOfReadyWorktree(worktree) === name,
-  );
+  const detached = detachedWorktree(clone, name);
   const source =
     (await sourceAt(clone, { worktree: "", branch: name })) ??
     (detached && (await sourceAt(clone, detached)));
   const found = source ? { source } : await asQueued(clone, queue.latestOf(name));
-  if (!found) throw unknownWork(name);
+  if (!found) throw unknownWork(clone, name);
   return { ...found, label: name };
 }
 

@@ -94,7 +94,7 @@ async function withParents(survey: Survey, branches: string[], named: string[]):
 
 async function branchesNamed(clone: CloneNow, name: string, baseBranch: string): Promise<string[]> {
   const found = await findNamedWork(clone, name);
-  if (!found) throw unknownWork(name);
+  if (!found) throw unknownWork(clone, name);
   if (found.branch === baseBranch)
     throw new TetherError(`${name} is the base branch. Name the work that is to land on it.`);
   return found.intent ? branchesOf(clone, found.intent, baseBranch) : [found.branch];

@@ -67,7 +67,7 @@ function parentsFirst(worktrees: Checkout[], stacks: Map<string, StackedBranch>)
 
 async function worktreesNamed(clone: CloneNow, name: string): Promise<Checkout[]> {
   const named = await findNamedWork(clone, name);
-  if (!named) throw unknownWork(name);
+  if (!named) throw unknownWork(clone, name);
   const { intent } = named;
   if (!intent) return [checkoutOf(clone, { worktree: "", branch: name })];
   if (!isInThisClone(intent))
@@ -132,7 +132,7 @@ async function pushedWork(clone: CloneNow, given: string): Promise<Parent[]> {
   const remote = named ?? (remotes.includes("origin") ? "origin" : remotes[0]);
   const name = named ? given.slice(named.length + 1) : given;
   const isValid = (await git(here, ["check-ref-format", `refs/heads/${name}`])).code === 0;
-  if (!remote || !isValid) throw unknownWork(given);
+  if (!remote || !isValid) throw unknownWork(clone, given);
 
   const ref = `refs/remotes/${remote}/${name}`;
   const fetch = ["fetch", "--quiet", "--no-tags", "--", remote, `+refs/heads/${name}:${ref}`];
