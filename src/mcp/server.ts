@@ -9,7 +9,7 @@ import type { SandboxPolicy } from "../system/sandbox/policy.ts";
 import { tellUser } from "../system/stdio.ts";
 import { CODEX_SANDBOX, narrowedToCaller } from "./caller.ts";
 import { runTether } from "./commands.ts";
-import type { Tool } from "./tool.ts";
+import type { CallContext, Tool } from "./tool.ts";
 import { AGENT_TOOLS } from "./tools/agent.ts";
 import { COORDINATION_TOOLS } from "./tools/coordination.ts";
 import { MEMORY_TOOLS } from "./tools/memory.ts";
@@ -22,7 +22,7 @@ const INSTRUCTIONS =
   "`tether` command, use the tool of that name; with no such tool, the command is for the user.";
 
 /** What the user has allowed on the command line. No call can change it. */
-export interface ServerOptions {
+export interface ServerOptions extends Pick<CallContext, "addresseeOf"> {
   /** The widest sandbox of any run that a call starts or speaks to. */
   widest: SandboxPolicy;
   model: string | undefined;
@@ -33,7 +33,7 @@ export function serve(options: ServerOptions): void {
   serveStdio(() => createServer(options), { onerror: (error) => tellUser(messageOf(error)) });
 }
 
-function createServer({ widest, model }: ServerOptions): McpServer {
+function createServer({ widest, model, addresseeOf }: ServerOptions): McpServer {
   const server = new McpServer(
     { name: "tether", version: tetherVersion() },
     { instructions: INSTRUCTIONS, capabilities: { experimental: { [CODEX_SANDBOX]: {} } } },
@@ -49,6 +49,7 @@ function createServer({ widest, model }: ServerOptions): McpServer {
             runTether(args, { outcomes, signal: isReadOnly ? mcpReq.signal : undefined }),
           widest: narrowedToCaller(widest, mcpReq._meta),
           model,
+          addresseeOf,
         }),
       ),
     );

@@ -1,5 +1,7 @@
 // What a tool is, and the kinds of argument that several take.
 import * as z from "zod";
+import type { Records } from "../harness/records.ts";
+import type { SessionRecord } from "../store/record.ts";
 import type { SandboxPolicy } from "../system/sandbox/policy.ts";
 
 const MOST_RESULTS = 50;
@@ -12,6 +14,8 @@ export interface CallContext {
   /** The widest sandbox that this caller may give a run. */
   widest: SandboxPolicy;
   model: string | undefined;
+  /** The session that `tether send` would take this name for. */
+  addresseeOf(records: Records, name: string): Promise<SessionRecord>;
 }
 
 export interface Tool<Input extends z.ZodObject = z.ZodObject> {

@@ -98,6 +98,6 @@ test("every tool does its job, and none can be made to do more", async () => {
     ["spec = json_set(spec, '$.land', json('true'))", "lands its work"],
   ]) {
     database.prepare(`UPDATE sessions SET ${change} WHERE id = ?`).run(id);
-    expect(await refusal("send", { id, text: "Go on" })).toContain(cause);
+    expect(await refusal("send", { id: "main", text: "Go on" })).toContain(cause);
   }
 });

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import { type SandboxMode, SandboxPolicy } from "../../system/sandbox/policy.ts";
 import { addCommand } from "../declarations.ts";
+import { sessionNamed } from "../names/recorded.ts";
 
 const MODES: SandboxMode[] = ["read-only", "workspace-write"];
 
@@ -19,5 +20,9 @@ export function declare(program: Command): void {
 async function mcp(options: { model?: string; sandbox?: SandboxMode; network?: boolean }): Promise<void> {
   const { model, sandbox, network = false } = options;
   const { serve } = await import("../../mcp/server.ts");
-  serve({ model, widest: new SandboxPolicy(sandbox, { network }) });
+  serve({
+    model,
+    widest: new SandboxPolicy(sandbox, { network }),
+    addresseeOf: (records, name) => sessionNamed(records, name, "send"),
+  });
 }

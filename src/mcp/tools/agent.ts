@@ -5,6 +5,7 @@ import { ExitCode, TetherError } from "../../core/errors.ts";
 import { type Records, rootOf, withRecords } from "../../harness/records.ts";
 import { nameForSession } from "../../harness/session-names.ts";
 import { landsItsWork, policyOf, runSpecsOf } from "../../harness/spec.ts";
+import type { SessionRecord } from "../../store/record.ts";
 import type { SandboxPolicy } from "../../system/sandbox/policy.ts";
 import { id, limit, type Tool, text, tool } from "../tool.ts";
 
@@ -18,7 +19,7 @@ const OUTCOMES_OF_WAITING = [
   ExitCode.waitTimedOut,
 ];
 
-const session = id("A session's id, from run or list");
+const session = id("A session's id or branch, from run or list");
 
 export const AGENT_TOOLS: Record<string, Tool> = {
   run: tool({
@@ -54,9 +55,9 @@ export const AGENT_TOOLS: Record<string, Tool> = {
     description: "Answer, correct or resume a session of tether's own agent. It goes on in the background.",
     input: { id: session, text: text("The message") },
     isReadOnly: false,
-    async call({ id, text }, { tether, widest }) {
-      const addressee = await withRecords(process.cwd(), (records) =>
-        requireWithinReach(records, id, widest),
+    async call({ id, text }, { tether, widest, addresseeOf }) {
+      const addressee = await withRecords(process.cwd(), async (records) =>
+        requireWithinReach(records, await addresseeOf(records, id), widest),
       );
       return tether(["send", "--headless", "--", addressee, text]);
     },
@@ -92,8 +93,7 @@ export const AGENT_TOOLS: Record<string, Tool> = {
  * Returns a session's whole id, if the caller could have started one like it. Whoever speaks to a session can make it
  * do anything that it may do.
  */
-function requireWithinReach(records: Records, name: string, widest: SandboxPolicy): string {
-  const addressee = records.sessions.get(name);
+function requireWithinReach(records: Records, addressee: SessionRecord, widest: SandboxPolicy): string {
   const root = rootOf(records, addressee);
   // The command refuses it, and says why.
   if (root.kind === "wrap") return addressee.id;
