@@ -16,6 +16,9 @@ const FOR_NODE = {
   logLevel: "warning",
 };
 
+/** What only `--output-schema` and `--web-allow` need. It is loaded from where npm put it. */
+const FOR_RUN_OPTIONS = ["ajv", "ajv-formats", "html-to-text"];
+
 /** ws loads Node's modules for TLS and compression at once, which a connection to the clone's master never uses. */
 const LOAD_ON_FIRST_USE = {
   name: "load-on-first-use",
@@ -62,7 +65,7 @@ async function compile(output, { replace }) {
   const staging = `${output}.${process.pid}`;
   try {
     // Only `tether mcp` needs the SDK, and every other command would have to read it.
-    await bundleCommand("src/cli/main.ts", staging, ["@modelcontextprotocol/server"]);
+    await bundleCommand("src/cli/main.ts", staging, ["@modelcontextprotocol/server", ...FOR_RUN_OPTIONS]);
     // undici would be a third of it, and only OpenCode's TUI needs that. It is loaded from where npm put it.
     await bundleCommand("src/cli/wrap-agent.ts", staging, ["undici"]);
     // It only asks whether a command is an agent, and so needs none of their guards.

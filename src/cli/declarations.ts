@@ -49,6 +49,11 @@ export function parsePort(text: string): number {
   throw new InvalidArgumentError("Expected a whole number up to 65535.");
 }
 
+/** The parser of an option that takes a list, and may be given several times. */
+export function collectWords(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.split(/[\s,]+/).filter(Boolean)];
+}
+
 /** The parser of an option that may be given several times. */
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];

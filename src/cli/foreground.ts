@@ -16,7 +16,7 @@ const LINES_SHOWN = { ok: 3, otherwise: 10 };
 export function driveInForeground(job: HarnessJob): Promise<void> {
   if (job.root.kind === "pipeline") tellUser(`pipeline ${shortId(job.root.id)}`);
   return drive(job, {
-    onEvent: show,
+    onEvent: (event) => show(event),
     display: (master) =>
       new ShimHoldDisplay({ offersOverrides: !isWrapped(), master, worktree: job.workspace.worktree }),
     isAttended: isatty(0) && isatty(2),
@@ -24,11 +24,18 @@ export function driveInForeground(job: HarnessJob): Promise<void> {
   });
 }
 
-function show(event: RunEvent): void {
-  const write = (lines: string[]): void => printLines(lines, 2);
-  if (event.type === "note") tellUser(event.text);
+/** `speaker` starts each line of a subagent's, as in `sub1 `. */
+function show(event: RunEvent, speaker = ""): void {
+  const write = (lines: string[]): void =>
+    printLines(
+      lines.map((line) => speaker + line),
+      2,
+    );
+  const tell = (text: string): void => tellUser(speaker ? `${speaker.trimEnd()}: ${text}` : text);
+  if (event.type === "subagent") show(event.event, `${speaker}${event.name} `);
+  if (event.type === "note") tell(event.text);
   if (event.type === "session")
-    tellUser(`${event.stage ? `stage ${event.stage}` : `session ${shortId(event.id)}`}, with ${event.model}`);
+    tell(`${event.stage ? `stage ${event.stage}` : `session ${shortId(event.id)}`}, with ${event.model}`);
   if (event.type === "action") write(actionLines(event, LINES_SHOWN.ok));
   if (event.type === "step" && event.event !== "completed")
     write(resultLines(event, event.event === "ok" ? LINES_SHOWN.ok : LINES_SHOWN.otherwise));

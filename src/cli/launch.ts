@@ -7,6 +7,7 @@ import { explainFault } from "../core/faults.ts";
 import type { HarnessJob } from "../harness/job.ts";
 import { type Records, withRecords } from "../harness/records.ts";
 import { nameForSession } from "../harness/session-names.ts";
+import type { RunRequest } from "../harness/start.ts";
 import { summaryOf } from "../harness/summary.ts";
 import { markRunning } from "../landing/worktrees/records.ts";
 import { UNTRUSTED } from "../session/user-messages.ts";
@@ -17,6 +18,7 @@ import { SANDBOX_MODES, type SandboxMode, SandboxPolicy } from "../system/sandbo
 import { givenToken } from "../system/settings/team/token-loan.ts";
 import { tellUser } from "../system/stdio.ts";
 import { startDaemon } from "../system/subprocess.ts";
+import { collectWords, parseCount } from "./declarations.ts";
 import { type OutputOptions, print } from "./views/output.ts";
 import { reportOutcome } from "./views/session-view.ts";
 import { type WorktreeOptions, worktreeOption } from "./worktree-option.ts";
@@ -27,6 +29,10 @@ export interface LaunchOptions extends OutputOptions, WorktreeOptions {
   sandbox?: SandboxMode;
   network?: boolean;
   verify?: string[];
+  maxTokens?: number;
+  outputSchema?: string;
+  resultFile?: string;
+  webAllow?: string[];
 }
 
 /** What `run-detached` reads from its standard input. It goes down a pipe, as other users can read a command line. */
@@ -47,6 +53,10 @@ export function withLaunchOptions(command: Command): Command {
       new Option("--sandbox <mode>", "what it may write (default: workspace-write)").choices(SANDBOX_MODES),
     )
     .option("--no-network", "cut its commands and gates off from the network")
+    .option("--web-allow <hosts>", "let it fetch pages from these hosts; repeatable", collectWords)
+    .option("--max-tokens <count>", "a budget of tokens for all of it, subagents included", parseCount)
+    .option("--output-schema <file>", "a JSON Schema that its result must fit")
+    .option("--result-file <file>", "write its result there too, once it has completed")
     .addOption(worktreeOption())
     .option("--land", "put its work on the base branch once it has succeeded")
     .option("--headless", "detach, and print only the session's id");
@@ -72,6 +82,24 @@ export async function exitWith(command: (records: Records) => Promise<number>): 
     if (error instanceof TetherError && error.exitCode === ExitCode.usage) throw error;
     throw new TetherError(messageOf(error), ExitCode.sessionFailed);
   }
+}
+
+/** Reads what the options name. Call it before `-w` has moved the process, as their paths are the user's. */
+export async function termsOf({
+  maxTokens,
+  outputSchema,
+  resultFile,
+  webAllow,
+}: LaunchOptions): Promise<Pick<RunRequest, "maxTokens" | "outputSchema" | "resultFile" | "webAllow">> {
+  const { readOutputSchema } = await import("../harness/output-schema.ts");
+  const { resolveResultFile } = await import("../harness/result-file.ts");
+  const { parseHosts } = await import("../harness/tools/web/hosts.ts");
+  return {
+    maxTokens,
+    outputSchema: outputSchema === undefined ? undefined : readOutputSchema(outputSchema, process.cwd()),
+    resultFile: resultFile === undefined ? undefined : resolveResultFile(resultFile),
+    webAllow: webAllow && parseHosts(webAllow),
+  };
 }
 
 export function policyOf({ sandbox, network }: LaunchOptions): SandboxPolicy {

@@ -64,7 +64,9 @@ export type RunEvent =
   | { type: "action"; step: number; cmd: string | null; text: string }
   | { type: "step"; step: number; cmd: string | null; event: StepEvent; output: string }
   /** A hold, a gate that is running, a retry or a warning. */
-  | { type: "note"; text: string };
+  | { type: "note"; text: string }
+  /** An event of a subagent's. `name` is what its parent calls it, such as `sub1`. */
+  | { type: "subagent"; id: string; name: string; event: RunEvent };
 
 /** The same value that `--json` prints. */
 export interface SessionSummary {
@@ -82,6 +84,7 @@ export interface SessionSummary {
   failure:
     | "gates"
     | "steps"
+    | "tokens"
     | "stall"
     | "model"
     | "held"
@@ -93,12 +96,24 @@ export interface SessionSummary {
     | "land_blocked"
     | null;
   steps: number;
+  /** With those of its stages and its subagents. */
   tokens: { input: number; output: number };
   /** For a stage: its pipeline's session, and its id in the file. */
   root: string | null;
   stage: string | null;
   /** For a pipeline: the stages that have begun. */
   stages: SessionSummary[];
+  /** For a subagent: the run or the stage that spawned it. */
+  parent: string | null;
+  subagents: {
+    id: string;
+    name: string;
+    state: SessionSummary["state"];
+    /** It is `open` until its parent has taken its result and its work, or has dropped it. */
+    standing: "open" | "taken" | "dropped";
+    /** Null if it works in its parent's worktree. */
+    branch: string | null;
+  }[];
   worktree: string;
   /** Null unless a process is running it. */
   pid: number | null;
@@ -112,6 +127,12 @@ export interface CommonOptions {
   sandbox?: SandboxPolicy | SandboxMode;
   /** Where it works. The default is the process's own folder. */
   cwd?: string;
+  /** A budget of input and output tokens, with those of stages and subagents. */
+  maxTokens?: number;
+  /** A JSON Schema, or the path of one. `result` is then JSON text that fits it. */
+  outputSchema?: string | object;
+  /** Gives it `web fetch`, for these hosts alone: `docs.example.com`, `*.example.com` or `localhost:3000`. */
+  webAllow?: readonly string[];
   onEvent?(event: RunEvent): void;
 }
 
@@ -122,6 +143,8 @@ export interface HarnessOptions extends CommonOptions {
   verify?: string | readonly string[];
   skill?: string | Skill;
   maxSteps?: number;
+  /** How many subagents it may spawn, up to 20. They have its custom tools too. */
+  subagents?: number;
 }
 
 export interface RunOptions {
@@ -129,12 +152,17 @@ export interface RunOptions {
   signal?: AbortSignal;
 }
 
+export interface SendOptions extends RunOptions {
+  /** A new budget for a session that is not running. What it has spent so far still counts. */
+  maxTokens?: number;
+}
+
 /** `run` and `send` reject only if nothing could start. A session that fails resolves, with its `error`. */
 export declare class Harness {
   constructor(options?: HarnessOptions);
   run(goal: string, options?: RunOptions): Promise<SessionSummary>;
   /** Answers or resumes a session, and runs it. One that is running gets the text at its next step. */
-  send(id: string, text?: string, options?: RunOptions): Promise<SessionSummary>;
+  send(id: string, text?: string, options?: SendOptions): Promise<SessionSummary>;
   /** Resolves when the session waits or ends, or as it then is at the time limit. */
   wait(id: string, options?: { timeoutMs?: number }): Promise<SessionSummary>;
   stop(id: string): Promise<SessionSummary>;
@@ -149,6 +177,8 @@ export interface PipelineOptions extends CommonOptions {
 export interface PipelineDefinition {
   name?: string;
   max_steps?: number;
+  max_tokens?: number;
+  web_allow?: readonly string[];
   sandbox?: SandboxMode;
   network?: boolean;
   stages: readonly {
@@ -159,6 +189,10 @@ export interface PipelineDefinition {
     verify?: string | readonly string[];
     skill?: string;
     max_steps?: number;
+    max_tokens?: number;
+    subagents?: number;
+    output_schema?: string | object;
+    web_allow?: readonly string[];
     sandbox?: SandboxMode;
     network?: boolean;
   }[];
@@ -170,7 +204,7 @@ export declare class Pipeline {
   run(goal: string, options?: RunOptions): Promise<SessionSummary>;
   /** Skips the finished stages, and goes on under the pipeline as it is now. */
   resume(id: string, options?: RunOptions): Promise<SessionSummary>;
-  send(id: string, text?: string, options?: RunOptions): Promise<SessionSummary>;
+  send(id: string, text?: string, options?: SendOptions): Promise<SessionSummary>;
   wait(id: string, options?: { timeoutMs?: number }): Promise<SessionSummary>;
   stop(id: string): Promise<SessionSummary>;
 }

@@ -10,20 +10,22 @@ import type { CustomTool } from "./api.d.ts";
 import { endRoot, STOPPED } from "./drive.ts";
 import type { HarnessJob } from "./job.ts";
 import { landingTermsOf, restoreLandedWorktree } from "./landing.ts";
-import { type Records, rootOf } from "./records.ts";
+import { type Records, rootOf, topOf } from "./records.ts";
 import { nameForSession } from "./session-names.ts";
 import { pipelineSpecSchema, type RunSpec, runSpecSchema, runSpecsOf } from "./spec.ts";
-import { checkRunnable, openRunContext, requireWholeGates } from "./start.ts";
+import { checkRunnable, openRunContext, requireWholeChecks } from "./start.ts";
 
-/** What a user may change as they resume a run: a model that does not answer, or a gate that is wrong. */
+/** What a user may change as they resume a run: a model that does not answer, a wrong gate, or a spent budget. */
 interface Revision {
   model?: string;
   /** Gates in place of those that `--verify` gave. A pipeline's gates stay: these only supply their secrets. */
   gates?: readonly string[];
+  outputSchema?: string;
+  maxTokens?: number;
 }
 
 const POLL_MS = 25;
-const CARRY_ON = "Carry on.";
+export const CARRY_ON = "Carry on.";
 
 export interface SendOptions extends Revision {
   /** The message. With none, a failed session simply goes on. */
@@ -40,6 +42,7 @@ export async function send(
   options: SendOptions,
 ): Promise<HarnessJob | undefined> {
   const { sessions } = records;
+  const { maxTokens } = options;
   const text = options.text?.trim() ? options.text : undefined;
   const addressee = sessions.get(id);
   const root = rootOf(records, addressee);
@@ -54,18 +57,24 @@ export async function send(
       const now = sessions.get(root.id);
       if (!text && now.state !== "FAILED")
         throw new TetherError(`${name} is ${now.state}, so give some text: tether send ${name} TEXT`);
-      if (isUnderWay(now) && (options.model ?? options.gates))
-        throw new TetherError(`${name} is running, so its model and gates cannot change. Stop it first.`);
+      if (isUnderWay(now) && (options.model ?? options.gates ?? options.outputSchema ?? maxTokens))
+        throw new TetherError(
+          `${name} is running, so its model, gates, schema and budget cannot change. Stop it first.`,
+        );
       if (text && isUnderWay(now)) sessions.turns.tell(root.id, "correction", text);
       return isUnderWay(now);
     });
   if (leaveIfRunning()) return undefined;
+  if (sessions.subagents.find(root.id))
+    throw new TetherError(
+      `${name} is a subagent, which only its parent can resume. Send to ${nameForSession(records, topOf(records, root))}.`,
+    );
 
   await restoreLandedWorktree(records, root);
   const context = await openRunContext(records, root.cwd, options.customTools);
   context.originals.remember([text, options.knownTexts]);
   const specs = revisedSpecs({ ...context, root }, options);
-  requireWholeGates(specs);
+  requireWholeChecks(specs);
   await landingTermsOf(context, root);
   await checkRunnable(context, specs);
 
@@ -79,6 +88,10 @@ export async function send(
         : "correction";
     sessions.turns.tell(root.id, kind, text ?? CARRY_ON);
     if (root.kind === "run") sessions.amend(root.id, { spec: specs[0], model: specs[0]?.model });
+    else if (maxTokens)
+      sessions.amend(root.id, {
+        spec: { ...pipelineSpecSchema.parse(root.spec), maxTokens, givenMaxTokens: maxTokens },
+      });
     sessions.handTo(root.id, ownIdentity(), "PENDING");
     return { ...context, root: sessions.get(root.id) };
   });
@@ -122,16 +135,18 @@ export async function stop(records: Records, id: string, timeoutMs: number): Pro
 }
 
 /** The specs that the session would go on under, with their secrets where this process knows them. */
-function revisedSpecs({ root, originals }: HarnessJob, { model, gates }: Revision): RunSpec[] {
+function revisedSpecs({ root, originals }: HarnessJob, revision: Revision): RunSpec[] {
+  const { model, gates, outputSchema, maxTokens } = revision;
   const given = gates && requireGateCommands(gates);
-  originals.remember(given);
+  originals.remember([given, outputSchema]);
   if (root.kind === "pipeline") {
     const specs = originals.restore(runSpecsOf(root));
     const isOwn = (gate: string): boolean => specs.some((spec) => spec.gates.includes(gate));
-    if (model === undefined && (given ?? []).every(isOwn)) return specs;
+    const keepsSchema = !outputSchema || specs.some((spec) => spec.outputSchema === outputSchema);
+    if (model === undefined && keepsSchema && (given ?? []).every(isOwn)) return specs;
     const { path = "its definition" } = pipelineSpecSchema.parse(root.spec);
     throw new TetherError(
-      `a pipeline's models and gates are in ${path}. Change them there, and use \`tether pipeline --resume\`.`,
+      `a pipeline's models, gates and schemas are in ${path}. Change them there, and use \`tether pipeline --resume\`.`,
     );
   }
   const spec = originals.restore(runSpecSchema.parse(root.spec));
@@ -140,5 +155,13 @@ function revisedSpecs({ root, originals }: HarnessJob, { model, gates }: Revisio
     gates: unique([...given, ...spec.gates.filter((gate) => !givenGates.includes(gate))]),
     givenGates: given,
   };
-  return [{ ...spec, ...revisedGates, model: model ?? spec.model }];
+  return [
+    {
+      ...spec,
+      ...revisedGates,
+      model: model ?? spec.model,
+      outputSchema: outputSchema ?? spec.outputSchema,
+      maxTokens: maxTokens ?? spec.maxTokens,
+    },
+  ];
 }

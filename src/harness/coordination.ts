@@ -1,7 +1,7 @@
 // A run's link to the master. A pipeline's stages share it, and so their claims.
 import { TetherError } from "../core/errors.ts";
 import { redact } from "../core/redaction.ts";
-import { truncate } from "../core/text.ts";
+import { shortId, truncate } from "../core/text.ts";
 import { type Plan, validatePlan } from "../intents/plan.ts";
 import { directWriter } from "../memory/episodes/memory-writer.ts";
 import { type EarlierWork, earlierWork } from "../memory/episodes/resumption.ts";
@@ -39,27 +39,30 @@ export interface CoordinationOptions {
 
 export class Coordination {
   readonly session: Session;
-  /** The session that its intents and commands belong to: its own, or that of the wrapped agent that started it. */
+  /** The session that its intents and commands belong to: its own, or that of the agent that started it. */
   readonly sessionId: string;
   readonly lineage: string[] | undefined;
+  readonly master: MasterClient;
+  readonly holdTimeoutMs: number;
   /** Set by `prepareLanding`, if the job lands its work. */
   landing: SessionLanding | undefined;
   /** Resolves once the tree that the job starts on has been kept. That goes on while its model is first called. */
   treeIsKept: Promise<void> | undefined;
   private readonly job: HarnessJob;
-  private readonly master: MasterClient;
   private readonly scratchFolder = createScratchFolder();
   private readonly log: Logger;
   /** The run, or the stage that is at work. */
   private current: { goal: string; memory: SessionMemory; earlier: EarlierWork } | undefined;
 
   constructor(job: HarnessJob, { display, isAttended, onFailure }: CoordinationOptions) {
-    const { workspace, settings, root, cwd } = job;
+    const { workspace, settings, root, cwd, parent } = job;
     this.job = job;
     this.log = openLogger(workspace, "shim");
     this.master = new MasterClient(workspace);
-    this.sessionId = outerSession() ?? root.id;
-    this.lineage = nestedLineage(workspace.worktree);
+    this.sessionId = parent?.sessionId ?? outerSession() ?? root.id;
+    // Subagents that share a worktree are still each other's colleagues.
+    this.lineage = parent ? [shortId(root.id), ...parent.lineage] : nestedLineage(workspace.worktree);
+    this.holdTimeoutMs = holdTimeoutOf(settings, { headless: !isAttended });
     this.session = new Session({
       master: this.master,
       workspace,
@@ -70,7 +73,7 @@ export class Coordination {
       editsAreSeen: true,
       isReplay: isReplay(root),
       scratchFolder: this.scratchFolder,
-      holdTimeoutMs: holdTimeoutOf(settings, { headless: !isAttended }),
+      holdTimeoutMs: this.holdTimeoutMs,
       settings,
       headless: true,
       hasTerminal: isAttended,

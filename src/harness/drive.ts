@@ -5,18 +5,21 @@ import { wakeWorker } from "../memory/worker/wake.ts";
 import { ModelError } from "../model/model.ts";
 import type { MasterClient } from "../protocol/client.ts";
 import type { HoldDisplay } from "../session/admission/hold.ts";
-import { describeHold, UNTRUSTED } from "../session/user-messages.ts";
+import { UNTRUSTED } from "../session/user-messages.ts";
 import type { FailureCause, SessionOutcome } from "../store/record.ts";
 import { isFolder } from "../system/folders.ts";
 import { openLogger } from "../system/logger.ts";
 import { ownIdentity } from "../system/processes.ts";
 import type { RunEvent } from "./api.d.ts";
+import { budgetOf } from "./budget.ts";
 import { Coordination } from "./coordination.ts";
+import { displayAsEvents } from "./hold-events.ts";
 import type { HarnessJob } from "./job.ts";
 import { runStages } from "./pipeline/stages.ts";
 import { endSession } from "./records.ts";
+import { writeResultFile } from "./result-file.ts";
 import { runSession } from "./run-session.ts";
-import { runSpecSchema } from "./spec.ts";
+import { rootSpecOf, runSpecSchema } from "./spec.ts";
 
 const STOP_POLL_MS = 200;
 export const STOPPED: SessionOutcome = { state: "FAILED", cause: "stopped", text: "it was stopped" };
@@ -90,13 +93,17 @@ async function attempt(job: HarnessJob, options: DriveOptions): Promise<SessionO
       isAttended: options.isAttended ?? false,
       onFailure: (failure) => halted.abort(failure),
     });
-    const running = { ...job, coordination, emit, signal: AbortSignal.any([stopped, halted.signal]) };
+    const { maxTokens, resultFile } = rootSpecOf(root);
+    const budget = budgetOf(job.records, root.id, maxTokens, job.parent?.budget);
+    const running = { ...job, coordination, budget, emit, signal: AbortSignal.any([stopped, halted.signal]) };
     await coordination.prepareLanding();
     const worked =
       root.kind === "pipeline"
         ? await runStages(running)
         : await runSession(running, root, originals.restore(runSpecSchema.parse(root.spec)));
     outcome = await coordination.land(worked, running.signal);
+    if (resultFile && outcome.state === "COMPLETED")
+      writeResultFile(originals.restore(resultFile), outcome.text);
   } catch (error) {
     outcome = stopped.aborted ? STOPPED : failureOf(halted.signal.reason ?? error);
   }
@@ -121,18 +128,4 @@ function failureOf(error: unknown): SessionOutcome {
   const wasHeld = error instanceof TetherError && error.exitCode === ExitCode.held;
   const cause: FailureCause = error instanceof ModelError ? "model" : wasHeld ? "held" : "error";
   return { state: "FAILED", cause, text: messageOf(explainFault(error) ?? error) };
-}
-
-function displayAsEvents(emit: (event: RunEvent) => void): HoldDisplay {
-  let showing: string | undefined;
-  const show = (text: string | undefined): void => {
-    if (text && text !== showing) emit({ type: "note", text });
-    showing = text;
-  };
-  return {
-    show: (_intent, conflicts, remark) => show([describeHold(conflicts), remark].filter(Boolean).join(". ")),
-    wait: show,
-    clear: show,
-    note: (text) => emit({ type: "note", text }),
-  };
 }

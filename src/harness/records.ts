@@ -52,6 +52,11 @@ export function rootOf({ sessions }: Records, session: SessionRecord): SessionRe
   return session.rootId ? sessions.get(session.rootId) : session;
 }
 
+/** The run or the pipeline that a subagent works for in the end. For any other session, it is its root. */
+export function topOf(records: Records, session: SessionRecord): SessionRecord {
+  return rootOf(records, records.sessions.get(records.sessions.subagents.topOf(session.id)));
+}
+
 /** Stores a session's outcome. One that has failed keeps its pins, as it may be resumed. Nobody else sees them. */
 export function endSession(
   { database, sessions, notes }: Records,

@@ -15,8 +15,9 @@ export function nameForSession(
   const id = rootId ?? ownId;
   const name = nameOfReadyWorktree(worktree);
   if (name === undefined || !canBeName(name)) return shortId(id);
+  const isOwn = (other: string): boolean => sessions.subagents.topOf(other) === id || other === id;
   const isAlone =
-    sessions.inWorktree(worktree).every((each) => each.id === id) &&
+    sessions.inWorktree(worktree).every((each) => isOwn(each.id)) &&
     linksOnBranch(database, name).every((link) => link.id === id || link.session === id);
   return isAlone ? shellWord(name) : shortId(id);
 }

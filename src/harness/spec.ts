@@ -15,18 +15,32 @@ export const HOW_TO_SET_A_MODEL =
 
 const policySchema = z.object({ mode: z.enum(SANDBOX_MODES), network: z.boolean() });
 
+/** What a run or a pipeline is given as a whole. */
+const rootShape = {
+  land: z.boolean().optional(),
+  /** The budget, with that of its stages and subagents. A stage may have one of its own too. */
+  maxTokens: z.int().positive().optional(),
+  resultFile: z.string().optional(),
+  /** The id of the session that it replays. */
+  replayOf: z.string().optional(),
+};
+const rootSpecSchema = z.object(rootShape);
+export type RootSpec = z.infer<typeof rootSpecSchema>;
+
 export const runSpecSchema = z.object({
+  ...rootShape,
   model: z.string(),
   tools: z.array(z.string()),
   gates: z.array(z.string()),
   /** The gates that came from `--verify` alone. */
   givenGates: z.array(z.string()).default([]),
   maxSteps: z.int().positive(),
-  /** `--land`. A pipeline has it in its own spec, and not in its stages'. */
-  land: z.boolean().optional(),
-  /** The id of the session that it replays. */
-  replayOf: z.string().optional(),
   policy: policySchema,
+  /** How many subagents it may spawn, theirs included. */
+  subagents: z.int().positive().optional(),
+  webAllow: z.array(z.string()).optional(),
+  /** A JSON Schema, as text. */
+  outputSchema: z.string().optional(),
   skill: z
     .object({
       name: z.string(),
@@ -39,22 +53,26 @@ export const runSpecSchema = z.object({
 export type RunSpec = z.infer<typeof runSpecSchema>;
 
 export const pipelineSpecSchema = z.object({
+  ...rootShape,
   name: z.string(),
   /** The pipeline's file. Absent for one that a library user defined in code. */
   path: z.string().optional(),
   /** What the command line said, which holds on resuming too. */
   policy: policySchema,
   model: z.string().optional(),
-  land: z.boolean().optional(),
-  replayOf: z.string().optional(),
-  stages: z.array(z.object({ id: z.string(), goal: z.string(), spec: runSpecSchema })),
+  givenMaxTokens: z.int().positive().optional(),
+  webAllow: z.array(z.string()).optional(),
+  outputSchema: z.string().optional(),
+  stages: z.array(
+    z.object({ id: z.string(), goal: z.string(), spec: runSpecSchema, schemaFile: z.string().optional() }),
+  ),
 });
 export type PipelineSpec = z.infer<typeof pipelineSpecSchema>;
 
 export type SkillFacts = Skill & { path?: string; bin?: string };
 
 /** What a command line, a stage or a library user has asked for. */
-export interface RunChoices {
+export interface RunChoices extends Pick<RunSpec, "maxTokens" | "subagents" | "webAllow" | "outputSchema"> {
   model?: string;
   tools?: readonly string[];
   gates: readonly string[];
@@ -65,11 +83,13 @@ export interface RunChoices {
 
 export function resolveSpec(choices: RunChoices, settings: Settings, lastResortModel?: string): RunSpec {
   const { skill, policy, gates, maxSteps = settings.maxSteps } = choices;
+  const { maxTokens, subagents, webAllow, outputSchema } = choices;
   const model = choices.model ?? skill?.model ?? settings.model ?? lastResortModel;
   if (model === undefined) throw new TetherError(`no model is set. ${HOW_TO_SET_A_MODEL}`);
+  const tools = [...(choices.tools ?? skill?.tools ?? DEFAULT_TOOLS), ...(subagents ? ["agent"] : [])];
   return {
-    model,
-    tools: unique(choices.tools ?? skill?.tools ?? DEFAULT_TOOLS).filter((name) => name !== "done"),
+    ...{ model, maxTokens, subagents, webAllow, outputSchema },
+    tools: unique(tools).filter((name) => name !== "done"),
     // The project's gates judge changes, and a read-only session could never mend what they find.
     gates: requireGateCommands([...gates, ...(policy.mode === "read-only" ? [] : settings.gates)]),
     givenGates: [],
@@ -92,10 +112,14 @@ export function runSpecsOf({ kind, spec }: Pick<SessionRecord, "kind" | "spec">)
     : [runSpecSchema.parse(spec)];
 }
 
-export function isReplay({ kind, spec }: Pick<SessionRecord, "kind" | "spec">): boolean {
-  return (kind === "pipeline" ? pipelineSpecSchema : runSpecSchema).parse(spec).replayOf !== undefined;
+export function rootSpecOf({ spec }: Pick<SessionRecord, "spec">): RootSpec {
+  return rootSpecSchema.parse(spec);
 }
 
-export function landsItsWork({ kind, spec }: Pick<SessionRecord, "kind" | "spec">): boolean {
-  return (kind === "pipeline" ? pipelineSpecSchema : runSpecSchema).parse(spec).land ?? false;
+export function landsItsWork(session: Pick<SessionRecord, "spec">): boolean {
+  return rootSpecOf(session).land ?? false;
+}
+
+export function isReplay(session: Pick<SessionRecord, "spec">): boolean {
+  return rootSpecOf(session).replayOf !== undefined;
 }

@@ -14,6 +14,7 @@ import { openWorkspace } from "../system/workspace.ts";
 import type { CustomTool } from "./api.d.ts";
 import type { HarnessJob, RunContext } from "./job.ts";
 import { landingTermsOf } from "./landing.ts";
+import { compileOutputSchema } from "./output-schema.ts";
 import { type Records, requireFolder } from "./records.ts";
 import { findSkill, skillFolders } from "./skills/skill.ts";
 import { policyOf, type RunChoices, type RunSpec, resolveSpec, runSpecsOf, type SkillFacts } from "./spec.ts";
@@ -26,6 +27,8 @@ export interface RunRequest extends Omit<RunChoices, "skill"> {
   goal: string;
   skill?: string | SkillFacts;
   land?: boolean;
+  /** A real path. */
+  resultFile?: string;
 }
 
 export async function openRunContext(
@@ -41,7 +44,7 @@ export async function openRunContext(
 
 export async function startRun(
   context: RunContext,
-  { goal, skill: named, land, ...choices }: RunRequest,
+  { goal, skill: named, land, resultFile, ...choices }: RunRequest,
 ): Promise<HarnessJob> {
   const skill =
     typeof named === "string"
@@ -50,7 +53,12 @@ export async function startRun(
   const gates = [...choices.gates, ...(skill?.verify ?? [])];
   const others = [...(skill?.verify ?? []), ...context.settings.gates];
   const givenGates = requireGateCommands(choices.gates).filter((gate) => !others.includes(gate));
-  const spec = { ...resolveSpec({ ...choices, skill, gates }, context.settings), givenGates, land };
+  const spec = {
+    ...resolveSpec({ ...choices, skill, gates }, context.settings),
+    givenGates,
+    land,
+    resultFile,
+  };
   return createRoot(context, { kind: "run", goal, spec, model: spec.model, skill: skill?.name ?? null });
 }
 
@@ -81,9 +89,10 @@ export function modelAt({ settings }: RunContext, name: string): Model {
 
 export async function checkRunnable(context: RunContext, specs: RunSpec[]): Promise<void> {
   const { workspace, cwd, customTools } = context;
-  for (const { tools, model } of specs) {
-    requireTools(tools, customTools);
-    modelAt(context, model);
+  for (const spec of specs) {
+    requireTools(spec, customTools);
+    modelAt(context, spec.model);
+    if (spec.outputSchema) await compileOutputSchema(spec.outputSchema);
   }
   const policies = new Map(specs.map((spec) => [JSON.stringify(spec.policy), policyOf(spec)]));
   for (const policy of policies.values()) {
@@ -94,8 +103,12 @@ export async function checkRunnable(context: RunContext, specs: RunSpec[]): Prom
   }
 }
 
-/** Throws if a gate was stored without its secret: it is then another command, and must not judge the work. */
-export function requireWholeGates(specs: RunSpec[]): void {
+/** Throws if a gate or a schema was stored without a secret: it is then another, and must not judge the work. */
+export function requireWholeChecks(specs: RunSpec[]): void {
+  if (specs.some(({ outputSchema }) => outputSchema?.includes(REDACTED)))
+    throw new TetherError(
+      "its output schema held what looked like a secret, which was not stored. Give it again with --output-schema.",
+    );
   const [spoilt] = unique(specs.flatMap(({ gates }) => gates)).filter((gate) => gate.includes(REDACTED));
   if (spoilt === undefined) return;
   throw new TetherError(

@@ -6,6 +6,7 @@ import type { SessionSummary } from "./api.d.ts";
 export function summaryOf(sessions: SessionStore, session: SessionRecord): SessionSummary {
   const { id, kind, agent, state, goal, model, skill, result, failure, stage, worktree } = session;
   const { steps, inputTokens, outputTokens } = sessions.turns.totalsOf(id);
+  const subagent = sessions.subagents.find(id);
   return {
     id,
     kind,
@@ -23,6 +24,10 @@ export function summaryOf(sessions: SessionStore, session: SessionRecord): Sessi
     root: session.rootId,
     stage,
     stages: kind === "pipeline" ? sessions.stagesOf(id).map((each) => summaryOf(sessions, each)) : [],
+    parent: subagent?.parentId ?? null,
+    subagents: sessions.subagents.of(id).map(({ id, name, standing, branch }) => {
+      return { id, name, state: sessions.get(id).state, standing, branch };
+    }),
     worktree,
     pid: isUnderWay(session) ? session.owner.pid : null,
     created_at: new Date(session.createdAt).toISOString(),

@@ -175,6 +175,8 @@ export const operations = {
     result: z.object({ heard: z.array(z.string()) }).or(busySchema),
   },
   end: { params: ownIntent.extend({ ending: sessionEndingSchema }), result: done },
+  /** Says that a subagent's finished work no longer counts as its own: its parent has taken it, or has dropped it. */
+  retire: { params: ownIntent.extend({ isTaken: z.boolean() }), result: done },
 
   check: {
     params: claimantSchema

@@ -10,6 +10,7 @@ import { FORGETTING } from "./format-5/forgetting.ts";
 import { LOG_OF_BRANCHES } from "./format-5/log-of-branches.ts";
 import { QUEUE } from "./format-5/queue.ts";
 import { SNAPSHOTS } from "./format-5/snapshots.ts";
+import { SUBAGENTS } from "./format-5/subagents.ts";
 import { SYNCS } from "./format-5/syncs.ts";
 import { WAITING_REPORTS } from "./format-5/waiting-reports.ts";
 import type { Database } from "./sqlite.ts";
@@ -32,5 +33,15 @@ export const FIRST_SCHEMA = [
  */
 export const MIGRATIONS: readonly (string | ((database: Database) => void))[] = [
   // Format 5.
-  [SNAPSHOTS, LOG_OF_BRANCHES, FORGETTING, WAITING_REPORTS, COMMITS, SYNCS, QUEUE, FOOTPRINTS].join(""),
+  [
+    SNAPSHOTS,
+    LOG_OF_BRANCHES,
+    FORGETTING,
+    WAITING_REPORTS,
+    COMMITS,
+    SYNCS,
+    QUEUE,
+    FOOTPRINTS,
+    SUBAGENTS,
+  ].join(""),
 ];

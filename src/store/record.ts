@@ -11,6 +11,7 @@ export type EventType = "ok" | Friction | "completed";
 export type FailureCause =
   | "gates"
   | "steps"
+  | "tokens"
   | "stall"
   | "model"
   | "held"

@@ -7,6 +7,7 @@ import { JobStore } from "./job-store.ts";
 import { cloneOf, isRunning } from "./presence.ts";
 import { isUnderWay, type SessionOutcome, type SessionRecord } from "./record.ts";
 import type { Database } from "./sqlite.ts";
+import { SubagentStore } from "./subagent-store.ts";
 import { TurnStore } from "./turn-store.ts";
 
 const SELECT = `
@@ -26,11 +27,13 @@ export type NewSession = Pick<
 
 export class SessionStore {
   readonly turns: TurnStore;
+  readonly subagents: SubagentStore;
   private readonly database: Database;
 
   constructor(database: Database) {
     this.database = database;
     this.turns = new TurnStore(database);
+    this.subagents = new SubagentStore(database);
   }
 
   /** Runs `work` in one transaction, during which nobody else writes. */

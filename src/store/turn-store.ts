@@ -51,12 +51,15 @@ export class TurnStore {
       .map((row) => ({ ...row, replay: JSON.parse(row.replay) }));
   }
 
-  /** A session's totals of steps and tokens. A pipeline's are those of its stages. */
+  /** A session's totals of steps and tokens. A pipeline's are those of its stages, and subagents' tokens count too. */
   totalsOf(sessionId: string): SessionTotals {
     return this.database
       .prepare<{ sessionId: string }, SessionTotals>(`
-        SELECT count(*) AS steps, total(input_tokens) AS inputTokens, total(output_tokens) AS outputTokens
-        FROM turns WHERE session_id IN (SELECT id FROM sessions WHERE id = :sessionId OR root_id = :sessionId)`)
+        WITH RECURSIVE spenders (id, is_own) AS (
+          SELECT id, 1 FROM sessions WHERE id = :sessionId OR root_id = :sessionId
+          UNION ALL SELECT session_id, 0 FROM spenders CROSS JOIN subagents ON parent_id = id)
+        SELECT total(is_own) AS steps, total(input_tokens) AS inputTokens, total(output_tokens) AS outputTokens
+        FROM spenders CROSS JOIN turns ON session_id = id`)
       .get({ sessionId }) as SessionTotals;
   }
 

@@ -95,6 +95,9 @@ test("every tool does its job, and none can be made to do more", async () => {
   for (const [change, cause] of [
     ["spec = json_set(spec, '$.policy.network', json('true'))", "wider sandbox"],
     ["worktree = '/elsewhere'", "another worktree"],
+    ["spec = json_set(spec, '$.subagents', 1)", "may spawn subagents"],
+    ["spec = json_set(spec, '$.webAllow', json_array('docs.test'))", "may fetch from the web"],
+    ["spec = json_set(spec, '$.resultFile', '/elsewhere/out')", "writes its result to a file"],
     ["spec = json_set(spec, '$.land', json('true'))", "lands its work"],
   ]) {
     database.prepare(`UPDATE sessions SET ${change} WHERE id = ?`).run(id);

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { TetherError } from "../../core/errors.ts";
 import { addJsonCommand } from "../declarations.ts";
-import { exitWith, type LaunchOptions, launch, policyOf, withLaunchOptions } from "../launch.ts";
+import { exitWith, type LaunchOptions, launch, policyOf, termsOf, withLaunchOptions } from "../launch.ts";
 import { sessionNamed } from "../names/recorded.ts";
 import { inWorktree } from "../worktree-option.ts";
 
@@ -19,7 +19,7 @@ export function declare(program: Command): void {
       new Option(
         "--resume <work>",
         "go on from the stage that failed, under the file as it is now",
-      ).conflicts(["sandbox", "network", "worktree"]),
+      ).conflicts(["sandbox", "network", "webAllow", "worktree"]),
     )
     .action(pipeline);
 }
@@ -34,19 +34,20 @@ async function pipeline(
   const goal = words.join(" ");
   const { resume, model, land } = options;
   const source = file === undefined ? undefined : resolve(file);
+  const terms = await termsOf(options);
   return inWorktree(options, () =>
     exitWith(async (records) => {
       if (resume !== undefined && goal)
         throw new TetherError("a resumed pipeline keeps its goal. Leave the new one out.");
       if (resume !== undefined) {
         const { id } = await sessionNamed(records, resume, "send");
-        return launch(await resumePipeline(records, id, { source, model, land }), options);
+        return launch(await resumePipeline(records, id, { ...terms, source, model, land }), options);
       }
       if (source === undefined)
         throw new TetherError("give a file and a goal: tether pipeline FILE GOAL, or --resume ID.");
       const site = await openRunContext(records, process.cwd());
       return launch(
-        await startPipeline(site, { source, goal, model, land, policy: policyOf(options) }),
+        await startPipeline(site, { ...terms, source, goal, model, land, policy: policyOf(options) }),
         options,
       );
     }),

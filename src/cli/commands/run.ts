@@ -1,7 +1,8 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import type { RunRequest } from "../../harness/start.ts";
-import { addJsonCommand, collect, parseCount } from "../declarations.ts";
-import { exitWith, type LaunchOptions, launch, policyOf, withLaunchOptions } from "../launch.ts";
+import { MOST_SUBAGENTS } from "../../harness/subagents/limits.ts";
+import { addJsonCommand, collect, collectWords, parseCount } from "../declarations.ts";
+import { exitWith, type LaunchOptions, launch, policyOf, termsOf, withLaunchOptions } from "../launch.ts";
 import { inWorktree } from "../worktree-option.ts";
 
 export function declare(program: Command): void {
@@ -13,24 +14,37 @@ export function declare(program: Command): void {
       'run --model ollama/qwen3.5:9b --verify "npm test" "Fix the failing test"',
     ),
   )
-    .option("--tools <names>", "some of bash, edit, mem and agent (default: bash,edit,mem)", parseNames)
+    .option("--tools <names>", "some of bash, edit, mem and agent (default: bash,edit,mem)", collectWords)
     .option("--skill <name>", "follow skills/NAME/SKILL.md or skills/NAME.md")
     .option("--verify <command>", "a gate, which must exit 0 before it may finish; repeatable", collect)
     .option("--max-steps <count>", "the most steps with no word from you (default: 50)", parseCount)
+    .option("--subagents <count>", "let it hand parts of the work to this many subagents", parseSubagents)
     .action(run);
 }
 
 async function run(
   words: string[],
-  options: LaunchOptions & { tools?: string[]; skill?: string; maxSteps?: number },
+  options: LaunchOptions & { tools?: string[]; skill?: string; maxSteps?: number; subagents?: number },
 ): Promise<never> {
   const { openRunContext, startRun } = await import("../../harness/start.ts");
   const goal = words.join(" ");
-  const { model, tools, maxSteps, land, verify: gates = [] } = options;
+  const { model, tools, maxSteps, subagents, land, verify: gates = [] } = options;
   const skill = await skillOf(options);
+  const terms = await termsOf(options);
   return inWorktree(options, () =>
     exitWith(async (records) => {
-      const request = { goal, model, tools, skill, maxSteps, gates, land, policy: policyOf(options) };
+      const request = {
+        ...terms,
+        goal,
+        model,
+        tools,
+        skill,
+        maxSteps,
+        subagents,
+        gates,
+        land,
+        policy: policyOf(options),
+      };
       return launch(await startRun(await openRunContext(records, process.cwd()), request), options);
     }),
   );
@@ -45,6 +59,7 @@ async function skillOf({
   return (await import("../../harness/skills/skill.ts")).Skill.load(skill);
 }
 
-function parseNames(text: string, earlier: string[] = []): string[] {
-  return [...earlier, ...text.split(/[\s,]+/).filter(Boolean)];
+function parseSubagents(text: string): number {
+  if (parseCount(text) <= MOST_SUBAGENTS) return Number(text);
+  throw new InvalidArgumentError(`Expected at most ${MOST_SUBAGENTS}.`);
 }

@@ -3,8 +3,8 @@ import { redact } from "../../core/redaction.ts";
 import { nameForSession } from "../../harness/session-names.ts";
 import { summaryOf } from "../../harness/summary.ts";
 import { tellUser } from "../../system/stdio.ts";
-import { addJsonCommand, collect } from "../declarations.ts";
-import { exitWith, type LaunchOptions, launch } from "../launch.ts";
+import { addJsonCommand, collect, parseCount } from "../declarations.ts";
+import { exitWith, type LaunchOptions, launch, termsOf } from "../launch.ts";
 import { sessionNamed } from "../names/recorded.ts";
 import { print } from "../views/output.ts";
 
@@ -22,15 +22,28 @@ export function declare(program: Command): void {
       "go on with these gates, in place of those from --verify; repeatable",
       collect,
     )
+    .option(
+      "--max-tokens <count>",
+      "go on with this budget, of which what it has spent is a part",
+      parseCount,
+    )
+    .option("--output-schema <file>", "go on with this JSON Schema for its result")
     .action(sendText);
 }
 
 async function sendText(name: string, words: string[], options: LaunchOptions): Promise<never> {
   const { send } = await import("../../harness/control.ts");
   const text = words.join(" ");
+  const { maxTokens, outputSchema } = await termsOf(options);
   return exitWith(async (records) => {
     const { id } = await sessionNamed(records, name, "send");
-    const job = await send(records, id, { text, model: options.model, gates: options.verify });
+    const job = await send(records, id, {
+      text,
+      model: options.model,
+      gates: options.verify,
+      maxTokens,
+      outputSchema,
+    });
     if (job) return launch(job, options);
     const summary = summaryOf(records.sessions, records.sessions.get(id));
     tellUser(`${nameForSession(records, summary)} is running, and will read that at its next step.`);

@@ -85,7 +85,10 @@ async function findTarget(sources: Sources, name: string, revert: boolean): Prom
   if (meaning.kind === "session") return { session: records.sessions.get(meaning.id) };
   if (meaning.kind === "intent") return targetOf(await intentOf(sources, meaning));
 
-  const intents = (await intentsOf(sources, meaning)).filter(revert ? isCounted : isLive);
+  // A subagent that shares its parent's worktree is stopped with it.
+  const standsAlone = ({ id }: Intent): boolean =>
+    revert || records.sessions.subagents.find(id)?.branch !== null;
+  const intents = (await intentsOf(sources, meaning)).filter(revert ? isCounted : isLive).filter(standsAlone);
   const planless = sessionsOf(records, meaning).filter(
     (session) =>
       isUnfinished(session) && !intents.some((intent) => [intent.id, intent.session].includes(session.id)),

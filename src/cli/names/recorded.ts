@@ -51,11 +51,23 @@ export async function threadNamed(records: Records, name: string, mayPrefer = tr
   throw new TetherError(`${why} here. Run \`tether thread list --all\` to see them.`);
 }
 
-/** The newest first. A pipeline stands for its stages, unless one was named itself. */
+/**
+ * The newest first. A pipeline stands for its stages, and a parent for the subagents in its worktree, unless one was
+ * named itself.
+ */
 export function sessionsOf(records: Records, { kind, sessions: ids }: Meaning): SessionRecord[] {
   const find = (id: string): SessionRecord | [] => records.sessions.find(id) ?? [];
   if (kind === "session") return ids.flatMap(find);
-  const roots = unique(ids.flatMap(find).map((session) => rootOf(records, session).id));
+  const ownerOf = (id: string): string => {
+    const subagent = records.sessions.subagents.find(id);
+    return subagent && !subagent.branch ? ownerOf(subagent.parentId) : id;
+  };
+  const roots = unique(
+    ids
+      .map(ownerOf)
+      .flatMap(find)
+      .map((session) => rootOf(records, session).id),
+  );
   return roots.flatMap(find).sort((one, other) => other.createdAt - one.createdAt);
 }
 

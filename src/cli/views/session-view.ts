@@ -53,21 +53,30 @@ export function tabulateSessions(
 }
 
 export function describeSession(session: SessionSummary, name: string): string[] {
-  const { id, state, agent, model, skill, root, stage, stages, pid } = session;
+  const { id, state, agent, model, skill, root, stage, stages, parent, subagents, pid } = session;
   const stageRows = stages.map((each) => [
     each.stage ?? "",
     shortId(each.id),
     each.state,
     describeCost(each),
   ]);
+  const subagentRows = subagents.map((each) => [
+    each.name,
+    shortId(each.id),
+    each.state,
+    each.standing,
+    each.branch ?? "",
+  ]);
   return alignColumns([
     ["session", id],
     ["state", pid ? `${state}, as process ${pid}` : state],
     ...labelled("stage", root ? [`${stage}, of pipeline ${shortId(root)}`] : []),
+    ...labelled("parent", parent ? [shortId(parent)] : []),
     ["agent", [agent, model && `with ${model}`, skill && `and the skill ${skill}`].filter(Boolean).join(" ")],
     ...labelled("goal", linesOf(session.goal)),
     ["spent", describeCost(session)],
     ...labelled("stages", alignColumns(stageRows)),
+    ...labelled("subagents", alignColumns(subagentRows)),
     ...labelled("result", linesOf(session.result ?? "")),
     ...labelled("question", linesOf(session.question ?? "")),
     ...labelled("error", linesOf(session.error ?? "")),
@@ -86,12 +95,13 @@ function describeFailure(session: SessionSummary): string[] {
 }
 
 export function nextStep(
-  { id: ownId, root, kind, state, failure, stages }: SessionSummary,
+  { id: ownId, root, parent, kind, state, failure, stages }: SessionSummary,
   id: string,
 ): string[] {
   if (state === "PENDING" || state === "RUNNING")
     return [`${id} is still running. \`tether read ${id}\` shows how far it is.`];
   if (kind === "wrap" || state === "COMPLETED") return [];
+  if (parent) return [`It is a subagent of ${shortId(parent)}, which alone can answer or resume it.`];
   if (state === "WAITING_INPUT") return [`Answer with \`tether send ${id} TEXT\`.`];
 
   const inPipeline = kind === "pipeline" || root !== null;
@@ -99,6 +109,10 @@ export function nextStep(
   const stage = root ? ownId : stages.at(-1)?.id;
   const review = `See its steps with \`tether read ${stage ? shortId(stage) : id}\`.`;
   if (failure === "steps" && inPipeline) return [`${review} Raise max_steps in the file, and run ${resume}.`];
+  if (failure === "tokens") {
+    const inFile = inPipeline ? ", or raise a stage's own max_tokens in the file" : "";
+    return [`${review} To go on, give ${resume} a higher --max-tokens${inFile}.`];
+  }
   // Only the last stage of a pipeline can mend its work, and only a message starts that again.
   if (failure === "land_gates" || failure === "land_conflict")
     return [`Have it mend that with \`tether send ${id}\`.`];

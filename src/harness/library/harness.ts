@@ -8,14 +8,16 @@ export class Harness extends Runner {
 
   constructor(options: HarnessOptions = {}) {
     checkOptions(options, "Harness");
-    const { model, tools, verify = [], skill, maxSteps } = options;
+    const { model, tools, verify = [], skill, maxSteps, subagents } = options;
     super(options, tools?.filter((tool) => typeof tool !== "string") ?? []);
     this.request = {
+      ...this.terms,
       model,
       tools: tools?.map((tool) => (typeof tool === "string" ? tool : tool.name)),
       gates: [verify].flat(),
       skill,
       maxSteps,
+      subagents,
       policy: this.policy,
     };
   }

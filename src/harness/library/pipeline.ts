@@ -17,17 +17,27 @@ export class Pipeline extends Runner {
   }
 
   run(goal: string, options: RunOptions = {}): Promise<SessionSummary> {
-    const { source, model, policy, cwd, customTools } = this;
+    const { source, model, policy, cwd, customTools, terms } = this;
     return this.launch(
       async (records) =>
-        startPipeline(await openRunContext(records, cwd, customTools), { source, goal, model, policy }),
+        startPipeline(await openRunContext(records, cwd, customTools), {
+          ...terms,
+          source,
+          goal,
+          model,
+          policy,
+        }),
       options,
     );
   }
 
   resume(id: string, options: RunOptions = {}): Promise<SessionSummary> {
     const { source, model, customTools } = this;
-    return this.launch((records) => resumePipeline(records, id, { source, model, customTools }), options);
+    const { maxTokens, outputSchema } = this.terms;
+    return this.launch(
+      (records) => resumePipeline(records, id, { source, model, customTools, maxTokens, outputSchema }),
+      options,
+    );
   }
 
   protected get knownTexts(): unknown {

@@ -1,13 +1,17 @@
 // What a harness and a pipeline have in common.
 import { resolve } from "node:path";
 import { SandboxPolicy } from "../../system/sandbox/policy.ts";
-import type { CommonOptions, CustomTool, RunOptions, SessionSummary } from "../api.d.ts";
+import type { CommonOptions, CustomTool, RunOptions, SendOptions, SessionSummary } from "../api.d.ts";
 import { send, stop, waitFor } from "../control.ts";
 import { drive } from "../drive.ts";
 import type { HarnessJob } from "../job.ts";
+import { readOutputSchema } from "../output-schema.ts";
 import { type Records, withRecords } from "../records.ts";
+import type { RunChoices } from "../spec.ts";
 import { summaryOf } from "../summary.ts";
 import { knownToolNames } from "../tools/toolbox.ts";
+import { parseHosts } from "../tools/web/hosts.ts";
+import { checkBudget } from "./options.ts";
 
 const TIME_TO_STOP_MS = 30_000;
 
@@ -15,9 +19,11 @@ export abstract class Runner {
   protected readonly cwd: string;
   protected readonly policy: SandboxPolicy;
   protected readonly customTools: readonly CustomTool[];
+  protected readonly terms: Pick<RunChoices, "maxTokens" | "outputSchema" | "webAllow">;
   private readonly onEvent: CommonOptions["onEvent"];
 
-  constructor({ cwd = ".", sandbox, onEvent }: CommonOptions, customTools: readonly CustomTool[]) {
+  constructor(options: CommonOptions, customTools: readonly CustomTool[]) {
+    const { cwd = ".", sandbox, onEvent, maxTokens, outputSchema, webAllow } = options;
     knownToolNames(customTools);
     this.cwd = resolve(cwd);
     this.policy =
@@ -25,15 +31,22 @@ export abstract class Runner {
         ? new SandboxPolicy(sandbox.mode, { network: sandbox.network })
         : new SandboxPolicy(sandbox);
     this.customTools = customTools;
+    this.terms = {
+      maxTokens,
+      outputSchema: outputSchema && readOutputSchema(outputSchema, this.cwd),
+      webAllow: webAllow && parseHosts(webAllow),
+    };
     this.onEvent = onEvent;
   }
 
-  send(id: string, text?: string, options: RunOptions = {}): Promise<SessionSummary> {
+  send(id: string, text?: string, options: SendOptions = {}): Promise<SessionSummary> {
     return withRecords(this.cwd, async (records) => {
+      checkBudget(options.maxTokens);
       const job = await send(records, id, {
         text,
+        maxTokens: options.maxTokens,
         customTools: this.customTools,
-        knownTexts: this.knownTexts,
+        knownTexts: [this.knownTexts, this.terms],
       });
       return job ? this.drive(job, options) : summaryOf(records.sessions, records.sessions.get(id));
     });

@@ -21,9 +21,12 @@ const INTRODUCTION =
   "You work in the user's project folder. In every reply call act once, then read its result. " +
   "Put long text in stdin. cmd is one of:";
 
+const SCHEMA_LEAD = "Give done your answer in stdin, as JSON alone that fits this schema:";
+
 /** The system prompt. Nothing in it may vary from run to run, so that providers can cache it. */
-export function framing(tools: readonly Tool[], skillInstructions = ""): string {
-  return `${INTRODUCTION}\n${usageOf(tools)}\n\n${skillInstructions}`.trimEnd();
+export function framing(tools: readonly Tool[], skillInstructions = "", outputSchema?: string): string {
+  const schema = outputSchema ? `\n${SCHEMA_LEAD} ${outputSchema}` : "";
+  return `${INTRODUCTION}\n${usageOf(tools)}${schema}\n\n${skillInstructions}`.trimEnd();
 }
 
 export function usageOf(tools: readonly Tool[]): string {

@@ -2,11 +2,13 @@
 
 import { messageOf } from "../../core/errors.ts";
 import { keepFailingLines } from "../../core/failing-lines.ts";
+import type { ValueOrProblem } from "../../core/json.ts";
 import { cutMiddle, truncate } from "../../core/text.ts";
 import type { ModelReply, ModelToolCall } from "../../model/model.ts";
 import { MAIN_AGENT } from "../../session/checkpoints.ts";
 import type { Session } from "../../session/session.ts";
 import type { EventType, RecordedStep, SessionOutcome } from "../../store/record.ts";
+import type { ResultCheck } from "../output-schema.ts";
 import {
   type CommandInput,
   type PreparedCall,
@@ -35,6 +37,10 @@ export interface ActorParts {
   tools: readonly Tool[];
   longestOutput: number;
   hasUnreadMessages(): boolean;
+  /** Set if the result has to fit a schema. */
+  checkResult: ResultCheck | undefined;
+  /** Why the session may not finish yet, whatever its gates would say. */
+  objectionToDone(): Promise<string | undefined>;
   /** Called with what a tool has found out about the project, or done to it. */
   onResult(turn: RecordedStep, call: PreparedCall, result: ToolResult): void;
 }
@@ -87,6 +93,7 @@ export class Actor {
     signal: AbortSignal,
   ): Promise<StepResult> {
     const { session, longestOutput, onResult } = this.parts;
+    await tool.awaitReady?.(action, signal);
     const call = tool.prepare(action);
     const { effect, run } = call;
     const reply = this.latest?.number ?? turn.step;
@@ -110,7 +117,7 @@ export class Actor {
     said: string,
     signal: AbortSignal,
   ): Promise<StepResult> {
-    const { session, hasUnreadMessages } = this.parts;
+    const { session, hasUnreadMessages, checkResult, objectionToDone } = this.parts;
     const withoutFlag = rest.replace(/^--ask(?:[\s=]+|$)|\s--ask$/, "");
     const text = [unquoted(withoutFlag.trim()), stdin?.trim()].filter(Boolean).join("\n") || said;
     const asks = withoutFlag !== rest;
@@ -124,6 +131,11 @@ export class Actor {
         outcome: { state: "WAITING_INPUT", text },
       };
 
+    const result = checkResult ? fitted(checkResult, stdin?.trim() || rest || said) : { value: text };
+    if ("problem" in result) return notYet(result.problem);
+    const objection = await objectionToDone();
+    if (objection) return notYet(objection);
+
     // The goal is the plan, so nothing that the model says is read as one.
     const answer = await session.stop({ lastMessage: "", background: "none", alwaysVerify: true }, signal);
     signal.throwIfAborted();
@@ -134,6 +146,20 @@ export class Actor {
     }
     if (session.failure) throw session.failure;
     if (session.verification && answer.gates !== "passed") throw new Error("the gates were not run");
-    return { eventType: "completed", output: "Finished.", outcome: { state: "COMPLETED", text } };
+    return {
+      eventType: "completed",
+      output: "Finished.",
+      outcome: { state: "COMPLETED", text: result.value },
+    };
   }
+}
+
+/** Quotes around the whole may be those of a JSON string, or a shell's. */
+function fitted(check: ResultCheck, written: string): ValueOrProblem<string> {
+  const asWritten = check(written);
+  return "value" in asWritten ? asWritten : check(unquoted(written));
+}
+
+function notYet(reason: string): StepResult {
+  return { eventType: "tool_error", output: `Not yet: ${reason.replace(/\.?$/, ".")}` };
 }

@@ -3,6 +3,7 @@
 import { type Model, ModelError, type ModelReply, type ModelToolCall } from "../../model/model.ts";
 import type { RecordedStep, SessionOutcome } from "../../store/record.ts";
 import type { RunEvent } from "../api.d.ts";
+import type { Budget } from "../budget.ts";
 import { ACT } from "./act.ts";
 import type { Actor, StepResult } from "./actor.ts";
 import { ContextWindow } from "./context-window.ts";
@@ -23,6 +24,7 @@ export interface LoopParts {
   actor: Actor;
   /** The limit on steps, counted from the user's last message. */
   maxSteps: number;
+  budget: Budget | undefined;
   /** What the model has pinned, to be shown once the steps that did so may have been folded. */
   pins(): string;
   emit(event: RunEvent): void;
@@ -42,7 +44,7 @@ export class Loop {
 
   /** Runs until the session asks, finishes or fails. Rejects if the model cannot be had, or on abort. */
   async run(): Promise<SessionOutcome> {
-    const { history, maxSteps, signal } = this.parts;
+    const { history, maxSteps, budget, signal } = this.parts;
     for (;;) {
       if (history.takeMessages()) {
         this.stalls.forget();
@@ -50,6 +52,7 @@ export class Loop {
       }
       if (history.stepsSinceUserSpoke >= maxSteps)
         return { state: "FAILED", cause: "steps", text: `it reached its limit of ${maxSteps} steps` };
+      if (budget?.exhaustion) return budget.exhaustion;
 
       const reply = await this.askModel();
       const calls = reply.calls.slice(0, maxSteps - history.stepsSinceUserSpoke);
@@ -70,15 +73,15 @@ export class Loop {
   }
 
   private async askModel(): Promise<ModelReply> {
-    const { model, system, history, emit, signal } = this.parts;
+    const { model, system, history, budget, emit, signal } = this.parts;
     const onRetry = (why: string, delayMs: number): void =>
       emit({ type: "note", text: `${why}; trying again in ${Math.ceil(delayMs / 1000)} s` });
     for (;;) {
-      const messages = this.window.fit(system, history);
+      const request = { system, messages: this.window.fit(system, history), tools: [ACT] };
       try {
-        const reply = await model.complete({ system, messages, tools: [ACT] }, { signal, onRetry });
+        const reply = await model.complete(request, { signal, onRetry });
         this.window.calibrate(reply.inputTokens);
-        return reply;
+        return budget?.charge(request, reply) ?? reply;
       } catch (error) {
         const canRetry =
           error instanceof ModelError && error.isOverflow && this.window.shrink(system, history);

@@ -12,7 +12,10 @@ import {
   type WrittenValue,
   writtenInCode,
 } from "../../system/settings/yaml/written.ts";
+import { compileOutputSchema, readOutputSchema } from "../output-schema.ts";
 import { findSkill, type Skill } from "../skills/skill.ts";
+import { allowsHost, parseHosts } from "../tools/web/hosts.ts";
+import { WEB } from "../tools/web.ts";
 import { pipelineSchema, TEXT_KEYS, type WrittenStage } from "./pipeline-schema.ts";
 
 const PLACEHOLDER = /\{\{([^{}]*)\}\}/g;
@@ -20,6 +23,9 @@ const PLACEHOLDER = /\{\{([^{}]*)\}\}/g;
 export interface PipelineCheckOptions {
   /** What the command line allows. */
   policy: SandboxPolicy;
+  webAllow?: string[];
+  /** Where the paths in a pipeline that has no file start from. */
+  cwd?: string;
   skillFolders: string[];
   toolNames: string[];
   /** Throws if a stage could not use the model that it names. */
@@ -30,6 +36,7 @@ export interface CheckedPipeline {
   name: string;
   /** The absolute path of its file, if it has one. */
   path?: string;
+  maxTokens?: number;
   stages: Stage[];
 }
 
@@ -43,6 +50,12 @@ export interface Stage {
   skill?: Skill;
   /** The stage's own limit, or else the file's. */
   maxSteps?: number;
+  maxTokens?: number;
+  subagents?: number;
+  outputSchema?: string;
+  /** The absolute path of that schema, if it is in a file. */
+  schemaFile?: string;
+  webAllow: string[];
   policy: SandboxPolicy;
 }
 
@@ -76,7 +89,9 @@ async function checkPipeline(
   const file = checkWritten(written, pipelineSchema, ([key, index, stageKey]) =>
     typeof index === "number" ? [`stage ${index + 1}`, ...(stageKey ? [stageKey] : [])] : key ? [key] : [],
   );
-  const filePolicy = narrow(options.policy, file, (cause, ...place) => written.invalid(cause, place));
+  const fileFault: Fault = (cause, ...place) => written.invalid(cause, place);
+  const filePolicy = narrow(options.policy, file, fileFault);
+  const fileHosts = await narrowHosts(options.webAllow ?? [], file, fileFault);
   const stages: Stage[] = [];
   for (const [index, stage] of file.stages.entries()) {
     const { id, goal, model, tools, verify } = stage;
@@ -95,7 +110,11 @@ async function checkPipeline(
         ? undefined
         : findSkill(stage.skill, options.skillFolders, path && dirname(path)),
     );
-    checkTools(stage, skill, options.toolNames, fault);
+    const webAllow = await narrowHosts(fileHosts, stage, fault);
+    checkTools(stage, skill, [...options.toolNames, ...(webAllow.length > 0 ? [WEB] : [])], fault);
+    const schema = await reportingAtKey(fault, "output_schema", () =>
+      checkedSchema(stage, path ? dirname(path) : (options.cwd ?? ".")),
+    );
     if (model) await reportingAtKey(fault, "model", () => options.checkModel?.(model));
     const policy = narrow(filePolicy, stage, fault);
     stages.push({
@@ -106,10 +125,19 @@ async function checkPipeline(
       verify,
       skill,
       maxSteps: stage.max_steps ?? file.max_steps,
+      maxTokens: stage.max_tokens,
+      subagents: stage.subagents,
+      ...schema,
+      webAllow,
       policy,
     });
   }
-  return { name: file.name ?? (path ? parse(path).name : "pipeline"), path, stages };
+  return {
+    name: file.name ?? (path ? parse(path).name : "pipeline"),
+    path,
+    maxTokens: file.max_tokens,
+    stages,
+  };
 }
 
 function narrow(
@@ -128,6 +156,32 @@ function narrow(
     `sandbox ${policy.mode} is wider than the pipeline's ${outer.mode}; it can only be narrowed, from what --sandbox allows`,
     "sandbox",
   );
+}
+
+/** The hosts that are listed, or else the outer ones, unless the network is turned off here. */
+async function narrowHosts(
+  outer: string[],
+  { web_allow: listed, network }: Pick<WrittenStage, "web_allow" | "network">,
+  fault: Fault,
+): Promise<string[]> {
+  if (!listed) return network === false ? [] : outer;
+  const hosts = await reportingAtKey(fault, "web_allow", () => parseHosts(listed));
+  const wider = hosts.find((host) => !allowsHost(outer, host));
+  if (!wider) return hosts;
+  throw fault(
+    `${wider} is not among the pipeline's hosts; they can only be narrowed, from what --web-allow gives`,
+    "web_allow",
+  );
+}
+
+async function checkedSchema(
+  { output_schema: source }: WrittenStage,
+  folder: string,
+): Promise<Pick<Stage, "outputSchema" | "schemaFile">> {
+  if (!source) return {};
+  const outputSchema = readOutputSchema(source, folder);
+  await compileOutputSchema(outputSchema);
+  return { outputSchema, schemaFile: typeof source === "string" ? resolve(folder, source) : undefined };
 }
 
 /** Throws on a misspelt `{{goal}}`. Other words in braces may belong to a template that the goal is about. */

@@ -4,6 +4,7 @@ import { printable } from "../../core/text.ts";
 import { withinTokens } from "../../core/tokens.ts";
 import type { SessionOutcome, SessionRecord } from "../../store/record.ts";
 import { ownIdentity } from "../../system/processes.ts";
+import { budgetOf } from "../budget.ts";
 import { endSession } from "../records.ts";
 import { type RunningJob, runSession } from "../run-session.ts";
 import { type PipelineSpec, pipelineSpecSchema } from "../spec.ts";
@@ -27,7 +28,8 @@ export async function runStages(running: RunningJob): Promise<SessionOutcome> {
       continue;
     }
     const session = openStage(running, stage, earlier, finished);
-    const outcome = await runSession(running, session, stage.spec);
+    const budget = budgetOf(records, session.id, stage.spec.maxTokens, running.budget);
+    const outcome = await runSession({ ...running, budget }, session, stage.spec);
     endSession(records, session, outcome);
     if (outcome.state !== "COMPLETED") return outcome;
     finished.push(sessions.get(session.id));

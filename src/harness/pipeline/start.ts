@@ -9,12 +9,12 @@ import { landingTermsOf } from "../landing.ts";
 import { type Records, rootOf } from "../records.ts";
 import { nameForSession } from "../session-names.ts";
 import { skillFolders } from "../skills/skill.ts";
-import { type PipelineSpec, pipelineSpecSchema, policyOf, resolveSpec } from "../spec.ts";
-import { checkRunnable, createRoot, modelAt, openRunContext, requireWholeGates } from "../start.ts";
+import { type PipelineSpec, pipelineSpecSchema, policyOf, type RootSpec, resolveSpec } from "../spec.ts";
+import { checkRunnable, createRoot, modelAt, openRunContext, requireWholeChecks } from "../start.ts";
 import { knownToolNames } from "../tools/toolbox.ts";
 import { definePipeline, readPipeline, stageGoal } from "./pipeline-file.ts";
 
-export interface PipelineRequest {
+export interface PipelineRequest extends Omit<RootSpec, "replayOf"> {
   /** A file's absolute path, or what one would hold. */
   source: string | object;
   goal: string;
@@ -22,17 +22,18 @@ export interface PipelineRequest {
   model?: string;
   /** The widest sandbox that any stage may have. */
   policy: SandboxPolicy;
-  land?: boolean;
+  /** All the hosts that any stage may fetch from. */
+  webAllow?: string[];
+  /** The schema of the last stage's result, in place of its own. */
+  outputSchema?: string;
 }
 
-export interface Resumption {
+export interface Resumption extends Omit<PipelineRequest, "source" | "goal" | "policy" | "webAllow"> {
   /**
    * The definition to go on under. By default its file is read again, as the user may have raised a limit or
    * mended a gate.
    */
   source?: string | object;
-  model?: string;
-  land?: boolean;
   customTools?: readonly CustomTool[];
 }
 
@@ -51,11 +52,14 @@ export async function resumePipeline(
   const context = await openRunContext(records, root.cwd, resumption.customTools);
   const stored = pipelineSpecSchema.parse(root.spec);
   const { source = stored.path, model = stored.model, land = stored.land } = resumption;
+  const { maxTokens = stored.givenMaxTokens, resultFile = stored.resultFile } = resumption;
+  const { outputSchema = stored.outputSchema } = resumption;
+  const kept = { goal: root.goal, policy: policyOf(stored), webAllow: stored.webAllow };
   const spec = source
-    ? await specOf(context, { source, model, land, goal: root.goal, policy: policyOf(stored) })
-    : { ...stored, land };
+    ? await specOf(context, { ...kept, source, model, land, maxTokens, resultFile, outputSchema })
+    : { ...stored, land, resultFile, maxTokens: maxTokens ?? stored.maxTokens, givenMaxTokens: maxTokens };
   const runSpecs = spec.stages.map((stage) => stage.spec);
-  requireWholeGates(runSpecs);
+  requireWholeChecks(runSpecs);
   await landingTermsOf(context, { ...root, spec });
   await checkRunnable(context, runSpecs);
 
@@ -70,16 +74,18 @@ export async function resumePipeline(
 
 async function specOf(
   context: RunContext,
-  { source, goal, model, policy, land }: PipelineRequest,
+  { source, goal, model, policy, maxTokens, ...given }: PipelineRequest,
 ): Promise<PipelineSpec> {
   const { workspace, cwd, settings, customTools } = context;
   const options = {
     policy,
+    webAllow: given.webAllow,
+    cwd,
     skillFolders: skillFolders(workspace, cwd),
     toolNames: knownToolNames(customTools),
     checkModel: (name: string) => void (model ?? modelAt(context, name)),
   };
-  const { name, path, stages } = await (typeof source === "string"
+  const { name, path, stages, ...file } = await (typeof source === "string"
     ? readPipeline(source, options)
     : definePipeline(source, options));
 
@@ -89,16 +95,19 @@ async function specOf(
       ...stage,
       model: model ?? stage.model,
       gates: stage.verify ?? stage.skill?.verify ?? [],
+      outputSchema: (stage === stages.at(-1) && given.outputSchema) || stage.outputSchema,
     };
     const spec = resolveSpec(choices, settings, resolved.at(-1)?.spec.model);
     if (resolved.length > 0 && !spec.tools.includes("agent")) spec.tools.push("agent");
-    resolved.push({ id: stage.id, goal: stageGoal(stage, goal), spec });
+    resolved.push({ id: stage.id, goal: stageGoal(stage, goal), spec, schemaFile: stage.schemaFile });
   }
   return {
+    ...given,
     name,
     path,
     model,
-    land,
+    maxTokens: maxTokens ?? file.maxTokens,
+    givenMaxTokens: maxTokens,
     policy: { mode: policy.mode, network: policy.network },
     stages: resolved,
   };

@@ -7,7 +7,7 @@ import type { SessionRecord } from "../../store/record.ts";
 import { type PipelineSpec, pipelineSpecSchema, type RunSpec, runSpecSchema, runSpecsOf } from "../spec.ts";
 
 export function replaySpecOf(original: SessionRecord, model: string | undefined): RunSpec | PipelineSpec {
-  const apart = { replayOf: original.id, land: undefined };
+  const apart = { replayOf: original.id, land: undefined, resultFile: undefined };
   const revised = (spec: RunSpec): RunSpec => ({
     ...spec,
     model: model ?? spec.model,
@@ -25,6 +25,8 @@ export function differencesFrom(original: SessionRecord): string[] {
   return [
     specs.some(({ policy }) => policy.mode === "full-access") &&
       "the original had full access, and the replay may write only its worktree.",
+    specs.some(({ subagents }) => subagents) &&
+      "the original could spawn subagents, and the replay works alone.",
     original.goal.includes(REDACTED) &&
       "its goal held a secret, which was not stored, so the replay goes without it.",
   ].filter((difference) => typeof difference === "string");

@@ -8,7 +8,7 @@ import { type Tool, UsageError } from "./tool.ts";
 const MOST_LISTED = 8;
 const MOST_STEPS = 40;
 
-/** The `agent` command. Within a pipeline, a stage's id names that stage. */
+/** The `agent` command. Within a pipeline, a stage's id names that stage, and a subagent's name does likewise. */
 export function agentTool(records: Records, own: Pick<SessionRecord, "id" | "rootId">): Tool {
   const { sessions } = records;
   const stages = (): SessionRecord[] => (own.rootId ? sessions.stagesOf(own.rootId) : []);
@@ -17,7 +17,8 @@ export function agentTool(records: Records, own: Pick<SessionRecord, "id" | "roo
 
   function answer(verb: string, [name, ...more]: string[]): string {
     if (name === undefined) return others().map(headline).join("\n") || "There are no earlier sessions.";
-    const session = stages().find(({ stage }) => stage === name) ?? sessions.find(name);
+    const subagent = sessions.subagents.of(own.id).find((each) => each.name === name);
+    const session = stages().find(({ stage }) => stage === name) ?? sessions.find(subagent?.id ?? name);
     if (!session)
       throw new Error(
         [`there is no session "${name}". The latest are:`, ...others().map(headline)].join("\n"),

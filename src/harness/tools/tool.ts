@@ -34,6 +34,8 @@ export interface Tool {
   help?: string;
   /** Whether the tool shows what is in memory already, so that its output is not stored again. */
   isRecall?: boolean;
+  /** Waits, before `prepare`, for whatever the call's effect depends on. */
+  awaitReady?(action: CommandInput, signal: AbortSignal): Promise<void>;
   /**
    * Works out the call's effect, and changes nothing. Any error but a `UsageError`, here or in `run`, is
    * shown to the model as the result.

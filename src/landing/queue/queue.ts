@@ -10,6 +10,7 @@ import { isRunning, markPresent } from "../../store/presence.ts";
 import { tryProcessLock } from "../../store/process-lock.ts";
 import { reopening } from "../../store/reopening.ts";
 import type { Database } from "../../store/sqlite.ts";
+import { SubagentStore } from "../../store/subagent-store.ts";
 import { ownIdentity } from "../../system/processes.ts";
 import { databasePath, type Workspace } from "../../system/workspace.ts";
 import { tellMaster } from "./chores.ts";
@@ -51,6 +52,7 @@ export class Queue {
   readonly workspace: Workspace;
   readonly master: MasterClient;
   readonly store: QueueStore;
+  readonly subagents: SubagentStore;
   /** By the form in which it is stored: each gate that this process was given. */
   private readonly commands = new Map<string, string>();
 
@@ -58,6 +60,7 @@ export class Queue {
     this.workspace = workspace;
     this.master = master;
     this.store = new QueueStore(database);
+    this.subagents = new SubagentStore(database);
   }
 
   base(name: string): BaseBranch {

@@ -20,7 +20,7 @@ export { recoverFromKilledSync };
 /** How often a sync is worked out if the worktree or a parent changes meanwhile. */
 const ATTEMPTS = 3;
 
-interface Job extends Pick<SyncRequest, "worktree" | "baseBranch" | "dryRun"> {
+export interface Job extends Pick<SyncRequest, "worktree" | "baseBranch" | "dryRun"> {
   /** For the reflog. */
   reason: string;
   /** Undefined if there is nothing to do. */
@@ -45,7 +45,8 @@ export function moveBranch(worktree: string, move: BranchMove, dryRun: boolean):
   return carryOut({ worktree, baseBranch: move.branch, dryRun, reason: move.reason, plan });
 }
 
-async function carryOut(job: Job): Promise<SyncResult> {
+/** Works a plan out and switches the worktree to it, all or nothing. */
+export async function carryOut(job: Job): Promise<SyncResult> {
   for (let attempt = 1; ; attempt++) {
     try {
       if (!isCheckout(job.worktree))

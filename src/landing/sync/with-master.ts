@@ -71,7 +71,8 @@ export async function moveCheckedOutBranch(
   if (result.outcome === "blocked") throw new Blocked(result.reason);
 }
 
-async function whileStill(
+/** Runs a change to a worktree while the master keeps agents out of it. */
+export async function whileStill(
   master: MasterClient,
   {
     onWait,

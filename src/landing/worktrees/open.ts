@@ -27,7 +27,7 @@ export interface OpenedWorktree extends ListedWorktree {
   start?: Start;
 }
 
-interface Start {
+export interface Start {
   name: string;
   commit: string;
   /** Whether it is the same branch on a remote, which the new one then tracks. */
@@ -41,24 +41,29 @@ export async function openWorktree(
   progress: Progress,
 ): Promise<OpenedWorktree> {
   const site = siteOf(workspace);
+  const opened = await enlistWorktree(site, name);
+  if (opened.isNew) progress.note(describeMaking(opened, name));
+  await readyWorktree(site, opened, progress);
+  return opened;
+}
+
+/** The quick part of `openWorktree`, which leaves a new worktree with no files. `from` is where a new branch starts. */
+export async function enlistWorktree(site: Site, name: string, from?: Start): Promise<OpenedWorktree> {
   const [{ baseBranch, worktreeDir }] = await Promise.all([
     loadSettings(site),
     requireBranchName(site, name),
   ]);
   const folder = worktreesFolder(site, worktreeDir);
-  const opened = await withWorktreesLock(site, async () => {
+  return withWorktreesLock(site, async () => {
     await finishKilledAdditions(site);
     const own = worktreeNamed(await listOwnWorktrees(site), name);
     const found = own
       ? { ...own, isNew: false }
-      : await makeWorktree(site, await readBranches(site, baseBranch), folder, name);
+      : await makeWorktree(site, await readBranches(site, baseBranch), folder, name, from);
     markPresent(site);
     markRunning(site, found.root, ownIdentity());
     return found;
   });
-  if (opened.isNew) progress.note(describeMaking(opened, name));
-  await readyWorktree(site, opened, progress);
-  return opened;
 }
 
 async function requireBranchName({ worktree }: Site, name: string): Promise<void> {
@@ -75,6 +80,7 @@ async function makeWorktree(
   branches: Branches,
   folder: string,
   name: string,
+  from: Start | undefined,
 ): Promise<OpenedWorktree> {
   if (name === branches.base?.name) {
     throw new TetherError(
@@ -82,7 +88,9 @@ async function makeWorktree(
     );
   }
   await makeWayFor(site, name);
-  const start = branches.refs.has(`refs/heads/${name}`) ? undefined : await startOf(site, branches, name);
+  const start = branches.refs.has(`refs/heads/${name}`)
+    ? undefined
+    : (from ?? (await startOf(site, branches, name)));
   const root = chooseRoot(site, folder, name);
   if (start) await makeBranch(site, name, start);
   try {

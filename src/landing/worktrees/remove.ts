@@ -12,6 +12,8 @@ import { listOwnBranches } from "./records.ts";
 import { type Branches, readBranches, readHolders, type Site, siteOf, withWorktreesLock } from "./site.ts";
 import { Trash } from "./trash.ts";
 
+export const HAS_CHANGED = "the branch has changed since it landed";
+
 /** A branch, and a commit of it that the base branch is known to have. */
 export interface LandedBranch {
   branch: string;
@@ -97,7 +99,7 @@ function whyUntouchable(
   if (branch === base?.name) return "it is the base branch";
   if (holder && !readWorktreeRecord(holder.gitFolder)) return "tether did not make its worktree";
   const now = refs.get(`refs/heads/${branch}`)?.commit;
-  return now === tip || (!now && !holder) ? undefined : "the branch has changed since it landed";
+  return now === tip || (!now && !holder) ? undefined : HAS_CHANGED;
 }
 
 /** Returns why each of those that were kept was. */

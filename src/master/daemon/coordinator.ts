@@ -142,6 +142,7 @@ export class Coordinator {
     takeOver: (params) => this.takeOver(params),
     end: (params) =>
       this.ledger.waitUnlessOutage(this.lifecycle.end(params.intent, params.ending), { move: "end", params }),
+    retire: ({ intent, isTaken }) => this.retire(intent, isTaken),
 
     check: async ({ plan, ...params }) => {
       await this.ledger.requireReady();
@@ -286,6 +287,18 @@ export class Coordinator {
     // It has no process whose death would end it.
     await this.lifecycle.end(id, "interrupted");
     return { ...(await this.findOne(id)), owner: intent.owner };
+  }
+
+  private async retire(intent: string, isTaken: boolean): Promise<null> {
+    // One that was killed with its parent may not have been found dead yet.
+    await this.ledger.waitUnlessOutage(this.lifecycle.end(intent, "interrupted"), {
+      move: "end",
+      params: { intent, ending: "interrupted" },
+    });
+    const fate = isTaken
+      ? ({ state: "merged", why: "its changes are in its parent's worktree" } as const)
+      : ({ state: "abandoned", why: "its parent has dropped it" } as const);
+    return this.tell("fate", { intent, endedAt: this.ledger.find(intent)?.ended?.at ?? null, fate });
   }
 
   private tell<M extends EventMove>(move: M, params: MoveParams<M>): Promise<null> {

@@ -1,10 +1,10 @@
 // The tools that delegate to tether's own agent. A caller gives it words and nothing else: its folder, model, gates and
-// widest sandbox are the user's, and it never lands.
+// widest sandbox are the user's, and it never lands, fetches or spawns.
 import * as z from "zod";
 import { ExitCode, TetherError } from "../../core/errors.ts";
-import { type Records, rootOf, withRecords } from "../../harness/records.ts";
+import { type Records, topOf, withRecords } from "../../harness/records.ts";
 import { nameForSession } from "../../harness/session-names.ts";
-import { landsItsWork, policyOf, runSpecsOf } from "../../harness/spec.ts";
+import { landsItsWork, policyOf, rootSpecOf, runSpecsOf } from "../../harness/spec.ts";
 import type { SessionRecord } from "../../store/record.ts";
 import type { SandboxPolicy } from "../../system/sandbox/policy.ts";
 import { id, limit, type Tool, text, tool } from "../tool.ts";
@@ -94,11 +94,14 @@ export const AGENT_TOOLS: Record<string, Tool> = {
  * do anything that it may do.
  */
 function requireWithinReach(records: Records, addressee: SessionRecord, widest: SandboxPolicy): string {
-  const root = rootOf(records, addressee);
+  const root = topOf(records, addressee);
   // The command refuses it, and says why.
   if (root.kind === "wrap") return addressee.id;
   const reason = [
     landsItsWork(root) && "lands its work",
+    rootSpecOf(root).resultFile && "writes its result to a file of the user's",
+    runSpecsOf(root).some(({ webAllow }) => webAllow?.length) && "may fetch from the web",
+    runSpecsOf(root).some(({ subagents }) => subagents) && "may spawn subagents",
     root.worktree !== records.workspace.worktree && "works in another worktree",
     runSpecsOf(root).some((spec) => !widest.allows(policyOf(spec))) &&
       `has a wider sandbox than this server gives (${widest.mode}, ${widest.network ? "with" : "no"} network)`,

@@ -114,7 +114,11 @@ function forgetThread(database: Database, id: string): Forgetting {
 }
 
 function forgetSession(database: Database, { id }: SessionRecord): Forgetting {
-  const ids = [id, ...new SessionStore(database).stagesOf(id).map((stage) => stage.id)];
+  const sessions = new SessionStore(database);
+  const ids = [id, ...sessions.stagesOf(id).map((stage) => stage.id)].flatMap((each) => [
+    each,
+    ...sessions.subagents.allBelow(each).map((subagent) => subagent.id),
+  ]);
   const [removals, memories] = [new RemovalStore(database), new MemoryStore(database)];
   const summaries = ids.flatMap((each) => new ItemStore(database).summariesOf(each));
   const parts = [

@@ -3,6 +3,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { act, events, latestSession, newHarness } from "../../support/harness.ts";
 import { PROJECT } from "../../support/sandbox.mjs";
+import { tokens } from "../../support/scripted-model.mjs";
 
 const IMPORT = 'import { Harness, Pipeline, SandboxPolicy, Skill } from "tether-agents";\n';
 
@@ -24,6 +25,28 @@ async function outputOf(sandbox, source) {
   expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
   return JSON.parse(stdout);
 }
+
+test("a harness has subagents with its own tools, a schema and a budget, and leaves nothing running", async () => {
+  const { sandbox } = await newHarness([
+    [act("agent spawn --tools ping Ping once"), act("agent wait")],
+    [act("ping"), act("done Pinged"), tokens(500, 0)],
+    act("done", '{"pings": 1}'),
+  ]);
+  const { spent, ended, seen } = await outputOf(
+    sandbox,
+    `const seen = [];
+    const harness = new Harness({
+      cwd, tools: [{ name: "ping", readOnly: true, run: () => "pong" }], subagents: 1, maxTokens: 400,
+      outputSchema: { type: "object", required: ["pings"] },
+      onEvent: ({ name, event }) => event?.type === "step" && seen.push(name + " " + event.output),
+    });
+    const spent = await harness.run("Have it pinged");
+    console.log(JSON.stringify({ spent, ended: await harness.send(spent.id, "", { maxTokens: 9000 }), seen }));`,
+  );
+  expect(spent).toMatchObject({ failure: "tokens", subagents: [{ name: "sub1", standing: "taken" }] });
+  expect(ended).toMatchObject({ state: "COMPLETED", result: '{"pings": 1}' });
+  expect(seen).toEqual(["sub1 pong", "sub1 Finished."]);
+});
 
 test("a harness does what the command does, with tools of the user's own", async () => {
   const { sandbox, model } = await newHarness([

@@ -77,6 +77,27 @@ test("the framing is under 150 tokens with the tool's schema, and each command a
   expect(Math.max(...added.map((line) => encode(line).length))).toBeLessThan(30);
 });
 
+test("subagents, hosts and a schema each add one line to the framing, and a budget or a result file nothing", async () => {
+  const { sandbox, model, run } = await newHarness(Array(3).fill(act("done", "{}")));
+  sandbox.write("any.json", "{}");
+  const base = ["--tools", "bash,agent", "Say nothing"];
+  await run(...base);
+  await run("--max-tokens", "9000", "--result-file", "out.txt", ...base);
+  await run("--subagents", "2", "--web-allow", "docs.test", "--output-schema", "any.json", ...base);
+  const [plain, limited, full] = model.requests;
+  expect(limited.raw).toBe(plain.raw);
+  expect(plain.raw).not.toMatch(/spawn|subagent|fetch|JSON/);
+
+  const [before, after] = [plain, full].map(({ body }) => body.messages[0].content.split("\n"));
+  const added = after.filter((line) => !before.includes(line));
+  expect(added.map((line) => line.split(" ", 2).join(" "))).toEqual([
+    "agent spawn",
+    "web fetch",
+    "Give done",
+  ]);
+  expect(Math.max(...added.map((line) => encode(line).length))).toBeLessThan(50);
+});
+
 test("a command repeated while its output changes is no stall, and done on the last step is success", async () => {
   const again = act("bash echo x >> count; wc -l < count");
   const { sandbox, run } = await newHarness([again, again, again, again, again, act("done")]);

@@ -9,7 +9,7 @@ import { differencesFrom, replaySpecOf } from "../../../harness/replay/terms.ts"
 import { inStartingTree } from "../../../harness/replay/worktree.ts";
 import { nameForSession } from "../../../harness/session-names.ts";
 import { runSpecsOf } from "../../../harness/spec.ts";
-import { requireWholeGates } from "../../../harness/start.ts";
+import { requireWholeChecks } from "../../../harness/start.ts";
 import { UnredactedTexts } from "../../../harness/unredacted-texts.ts";
 import { siteOf } from "../../../landing/worktrees/site.ts";
 import type { SessionRecord } from "../../../store/record.ts";
@@ -68,7 +68,7 @@ async function start(
 ): Promise<HarnessJob> {
   const spec = new UnredactedTexts(verify).restore(replaySpecOf(original, model));
   const specs = runSpecsOf({ ...original, spec });
-  requireWholeGates(specs);
+  requireWholeChecks(specs);
   const foreign = verify.find((gate) => !specs.some(({ gates }) => gates.includes(gate)));
   if (foreign !== undefined)
     throw new TetherError(

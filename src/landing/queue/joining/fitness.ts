@@ -15,6 +15,8 @@ export interface Circumstances {
   gates: string[];
   /** A wrapped command is alive in its worktree. */
   isRunning: boolean;
+  /** It is the branch of a subagent of tether's own agent, and so may hold its parent's unfinished work. */
+  isSubagents: boolean;
   /** Its last intent was released, or has expired. */
   isDropped: boolean;
   lastEntry: Entry | undefined;
@@ -22,14 +24,19 @@ export interface Circumstances {
 
 /** Why it may not, as a line with the next step. */
 export function objectionTo(work: Work, circumstances: Circumstances): string | undefined {
-  const { isNamed, gates, isRunning, isDropped } = circumstances;
+  const { isNamed, gates, isRunning, isSubagents, isDropped } = circumstances;
   const busy = work.intents.find(isAtWork);
   if (busy) return describeBusy(busy);
   if (isRunning && work.intents.length === 0)
     return "a command is still running in its worktree. Land it once that has ended.";
 
-  // An agent that finished there later has answered for whatever an earlier one left.
-  const latest = work.intents.at(-1);
+  if (isSubagents && !isNamed)
+    return "it is a subagent's, whose parent takes its work. To land it by itself, give its name.";
+
+  // An agent that finished there later has answered for whatever an earlier one left, but no subagent for its parent.
+  const hasParentHere = ({ subagent, session }: Intent): boolean =>
+    subagent !== null && work.intents.some((other) => other.session === session && !other.subagent);
+  const latest = work.intents.findLast((intent) => !hasParentHere(intent));
   const flaw = latest && flawOf(latest);
   if (latest && flaw === "stashed") return `${describeFault(latest)}.`;
   const failure =

@@ -118,6 +118,7 @@ export class Survey {
     const objection = objectionTo(work, {
       isNamed,
       gates: this.terms.gates,
+      isSubagents: this.queue.subagents.onBranch(branch) !== undefined,
       isRunning: ownWorktree?.isRunning ?? false,
       isDropped: intents.length === 0 && !isNamed && (await this.isDropped(branch)),
       lastEntry,

@@ -20,7 +20,7 @@ import { type Site, withLock } from "../site.ts";
 import { copyIncluded } from "./included.ts";
 import { cloneNodeModules, describeMissing } from "./node-modules.ts";
 import { listProjects, type Project } from "./projects.ts";
-import { runSetup, UNTRUSTED_SETUP } from "./setup.ts";
+import { runSetup, type SetupOptions, UNTRUSTED_SETUP } from "./setup.ts";
 import { checkOutSubmodules } from "./submodules.ts";
 
 /** How the user hears of readying. */
@@ -31,14 +31,22 @@ export interface Progress {
   note(message: string): void;
 }
 
-/** Does whatever the worktree still needs. Throws, with the worktree kept for another try, if a step fails. */
-export function readyWorktree(site: Site, worktree: ListedWorktree, progress: Progress): Promise<void> {
+/**
+ * Does whatever the worktree still needs. Throws, with the worktree kept for another try, if a step fails. Under a
+ * sandbox's policy, the post-checkout hook is not run.
+ */
+export function readyWorktree(
+  site: Site,
+  worktree: ListedWorktree,
+  progress: Progress,
+  options: SetupOptions = {},
+): Promise<void> {
   const { root, gitFolder } = worktree;
   const ready = async (): Promise<void> => {
     const { isFilled, isSetUp } = readWorktreeRecord(gitFolder) ?? {};
-    const projects = isFilled ? [] : await fill(site, worktree, progress);
+    const projects = isFilled ? [] : await fill(site, worktree, progress, options);
     amendWorktreeRecord(gitFolder, { isFilled: true, settingsFile: await borrowedSettingsFile(site, root) });
-    if (!isSetUp) await setUp(site, worktree, progress);
+    if (!isSetUp) await setUp(site, worktree, progress, options);
     for (const note of describeMissing(site, root, projects)) progress.note(note);
   };
   const onWait = (): void => progress.doing("waiting for another command to ready the worktree");
@@ -49,7 +57,12 @@ export function readyWorktree(site: Site, worktree: ListedWorktree, progress: Pr
 }
 
 /** Puts the files in place, and returns the projects among them. */
-async function fill(site: Site, worktree: ListedWorktree, progress: Progress): Promise<Project[]> {
+async function fill(
+  site: Site,
+  worktree: ListedWorktree,
+  progress: Progress,
+  { policy }: SetupOptions,
+): Promise<Project[]> {
   const { root } = worktree;
   progress.doing("checking the files out");
   await checkOut(worktree);
@@ -59,7 +72,7 @@ async function fill(site: Site, worktree: ListedWorktree, progress: Progress): P
     ...(await checkOutSubmodules(site, root, { resets: false })),
     ...(await copyIncluded(site, root)),
     ...(await cloneNodeModules(site, root, projects)),
-    ...(await runCheckoutHook(root)),
+    ...(policy ? [] : await runCheckoutHook(root)),
   ];
   for (const note of notes) progress.note(note);
   return projects;
@@ -102,13 +115,18 @@ async function borrowedSettingsFile({ worktree }: Site, root: string): Promise<s
   return (await gitOutput(worktree, status)) ? file : undefined;
 }
 
-async function setUp(site: Site, { root, gitFolder }: ListedWorktree, progress: Progress): Promise<void> {
+async function setUp(
+  site: Site,
+  { root, gitFolder }: ListedWorktree,
+  progress: Progress,
+  options: SetupOptions,
+): Promise<void> {
   const workspace = { ...site, worktree: root };
   const settings = await loadSettings(workspace);
   if (settings.hasUntrustedSetup) progress.note(UNTRUSTED_SETUP);
   if (settings.worktreeSetup.length === 0) return;
   progress.doing("running worktree_setup");
-  await notingIgnoredFiles(root, () => runSetup(workspace, settings)).catch((error) => {
+  await notingIgnoredFiles(root, () => runSetup(workspace, settings, options)).catch((error) => {
     throw unfinished(messageOf(error));
   });
   amendWorktreeRecord(gitFolder, { isSetUp: !settings.hasUntrustedSetup });

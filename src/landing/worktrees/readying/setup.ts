@@ -12,11 +12,17 @@ const LONGEST_OUTPUT = 2000;
 export const UNTRUSTED_SETUP =
   "the worktree_setup of tether.yaml was not run. Read it, and run `tether trust`.";
 
+/** How the set-up runs. With no policy, that is in the user's own environment. */
+export interface SetupOptions {
+  signal?: AbortSignal;
+  policy?: SandboxPolicy;
+}
+
 /** Runs each command at the worktree's root. Throws, with its output, at the first that fails. */
 export async function runSetup(
   workspace: Workspace,
   { worktreeSetup, gateTimeoutMs: timeoutMs }: Settings,
-  { signal, policy }: { signal?: AbortSignal; policy?: SandboxPolicy } = {},
+  { signal, policy }: SetupOptions = {},
 ): Promise<void> {
   if (worktreeSetup.length === 0) return;
   const cwd = workspace.worktree;

@@ -27,7 +27,12 @@ export const gatesField = z.preprocess(
   ),
 );
 
-export const toolsField = z.preprocess(
-  (written) => (typeof written === "string" ? written.split(/[\s,]+/).filter(Boolean) : written),
-  z.array(textField("a tool's name"), "expected a list of tools, such as [bash, edit]"),
-);
+export const toolsField = listField("a tool's name", "tools, such as [bash, edit]");
+
+/** A list of words, which may also be written as one text. */
+export function listField(one: string, several: string): z.ZodType<string[]> {
+  return z.preprocess(
+    (written) => (typeof written === "string" ? written.split(/[\s,]+/).filter(Boolean) : written),
+    z.array(textField(one), `expected a list of ${several}`),
+  );
+}
