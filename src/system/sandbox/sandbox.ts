@@ -42,6 +42,8 @@ export interface Sandbox {
 }
 
 const TRIAL_TIMEOUT_MS = 30_000;
+/** How the last line begins of the error for a sandbox that cannot start. */
+export const WAY_ROUND = "Or run commands unconfined";
 
 const INSTALL = "Install bubblewrap: `sudo apt install bubblewrap`, or the same with dnf, pacman or apk.";
 const NAMESPACES =
@@ -132,7 +134,7 @@ function sandboxOf(confinement: Confinement, cwd: string, env: NodeJS.ProcessEnv
 function whyUnavailable(failure: unknown, { network }: SandboxPolicy): string {
   const cause = messageOf(failure);
   const fix = failure instanceof BubblewrapMissing ? INSTALL : fixFor(cause);
-  const wayRound = `Or run commands unconfined, with \`--sandbox full-access\`${network ? "" : " and without `--no-network`"}.`;
+  const wayRound = `${WAY_ROUND}, with \`--sandbox full-access\`${network ? "" : " and without `--no-network`"}.`;
   return [`the sandbox cannot start: ${cause}`, fix, wayRound].join("\n");
 }
 

@@ -106,6 +106,9 @@ test("what cannot be replayed is refused with the cause, and leaves no worktree"
   };
   expect(await refusalOf(wrapped.id)).toMatch(/^1 .*wrapped true session/);
   expect(await refusalOf(id, "--model", "nobody/x")).toMatch(/^1 .*nobody/);
+  const broken = sandbox.write(`${sandbox.bin}/bwrap`, "#!/bin/sh\necho no namespace >&2; exit 1\n", 0o755);
+  expect(await refusalOf(id)).toMatch(/^5 .*sandbox cannot start.*A replay always runs in one.\n$/s);
+  rmSync(broken);
   rmSync(`${sandbox.stateFolder}/snapshots`, { recursive: true });
   expect(await refusalOf(id)).toMatch(/^1 .*cannot be replayed, as its starting tree lacks notes.txt/);
   expect(await sandbox.json(["worktree", "list"])).toEqual([]);

@@ -1,5 +1,6 @@
 // Replays a run in the foreground, and prints the two side by side.
 import { TetherError } from "../../../core/errors.ts";
+import { REDACTED } from "../../../core/redaction.ts";
 import { shellWord } from "../../../core/text.ts";
 import type { HarnessJob } from "../../../harness/job.ts";
 import { type Records, rootOf } from "../../../harness/records.ts";
@@ -68,6 +69,10 @@ async function start(
 ): Promise<HarnessJob> {
   const spec = new UnredactedTexts(verify).restore(replaySpecOf(original, model));
   const specs = runSpecsOf({ ...original, spec });
+  if (specs.some(({ outputSchema }) => outputSchema?.includes(REDACTED)))
+    throw new TetherError(
+      `${original.name} cannot be replayed, as its output schema held what looked like a secret, which was not stored. Use \`tether run\`.`,
+    );
   requireWholeChecks(specs);
   const foreign = verify.find((gate) => !specs.some(({ gates }) => gates.includes(gate)));
   if (foreign !== undefined)
