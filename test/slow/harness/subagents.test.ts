@@ -247,6 +247,56 @@ test("a later subagent builds on one that has landed, which can be given more to
   expect(branchesOf(sandbox)).toEqual(["main"]);
 });
 
+test("subagents that started from different states of their parent bring back none that it has since taken out", async () => {
+  const { sandbox, tether } = await newFamily(
+    {
+      "Split it": [
+        [
+          act("edit write plan.txt", "first\n"),
+          act("edit write scratch.txt", "x\n"),
+          act("agent spawn -w Try French"),
+        ],
+        [act("edit write plan.txt", "second\n"), act("agent spawn -w Add a mark")],
+        [act("edit write plan.txt", "third\n"), act("bash rm scratch.txt"), WAIT],
+        act("done"),
+      ],
+      "Try French": [write('"salut"'), once(/sub2: held by/, act("done"))],
+      "Add a mark": [
+        once(/sub1 +\| \w+ greet.js/, write('"hi!"')),
+        write('"salut!"'),
+        act("bash git commit -qam Mine"),
+        act("done"),
+      ],
+    },
+    { files },
+  );
+  sandbox.setGitUser();
+  expect(await tether("run", "--subagents", "2", "Split it")).toMatchObject({ code: 0 });
+  expect([sandbox.read("greet.js"), sandbox.read("plan.txt")]).toEqual([greet('"salut!"'), "third\n"]);
+  expect(sandbox.git("status", "--porcelain")).toBe(" M greet.js\n?? plan.txt\n");
+});
+
+test("a subagent's sync with another agent's work stacks its parent on that, and a forgotten parent takes it along", async () => {
+  const { sandbox, tether } = await newFamily(
+    {
+      "Try French": [write('"salut"'), act("done")],
+      "Split it": [[act("agent spawn -w Add a mark"), WAIT], act("done")],
+      "Add a mark": [write('"hi!"'), write('"salut!"'), act("done")],
+    },
+    { files },
+  );
+  sandbox.setGitUser();
+  await tether("run", "-w", "french", "Try French");
+  const { id } = JSON.parse(
+    (await tether("run", "-w", "job", "--subagents", "1", "--json", "Split it")).stdout,
+  );
+  expect(await tether("land", "job", "--verify", "grep -q salut! greet.js")).toMatchObject({ code: 0 });
+  expect(sandbox.git("log", "--format=%s", "main")).toBe("Add a mark\nTry French\nImport\n");
+
+  expect(await tether("mem", "forget", "--session", id, "--yes")).toMatchObject({ code: 0 });
+  expect((await sandbox.json(["list"])).map(({ goal }) => goal)).toEqual(["Try French"]);
+});
+
 test("a parent hears once of a subagent that only the user could free, and can go on without it", async () => {
   const { sandbox, heard, tether } = await newFamily(
     {
