@@ -6,6 +6,7 @@ import { say } from "../../support/scripted-model.mjs";
 import { request, scripted } from "./serving.ts";
 
 const HERMES = '<tool_call>\n{"name": "act", "arguments": {"cmd": "ls"}}\n</tool_call>';
+const BARE = '{"name": "act", "arguments": {"cmd": "ls"}}';
 const FUNCTION = "<function=act>\n<parameter=cmd>\nls\n</parameter>\n</function>";
 const LS = { name: "act", arguments: '{"cmd":"ls"}' };
 const read = (text, asked = request(), rest = {}) =>
@@ -31,6 +32,8 @@ test.each([
   '<function=act>{"cmd":"ls"}</function>',
   '<tool_call>{"name": "act", "parameters": {"cmd": "ls"}}',
   `<tool_call>${JSON.stringify(LS)}</tool_call>`,
+  BARE.replace("arguments", "parameters"),
+  `\`\`\`json\n${BARE}\n\`\`\`\n`,
 ])("%j is one call", (text) => {
   expect(read(text)).toMatchObject({ text: "", calls: [LS] });
 });
@@ -47,6 +50,9 @@ test.each([
   ["is inside a sentence", `You could write ${HERMES}`],
   ["is in a code block", `\`\`\`xml\n${HERMES}\n\`\`\``],
   ["is in a code block that is not closed", `\`\`\`\n${HERMES}`],
+  ["has no tags, and follows words", `For example:\n\`\`\`json\n${BARE}\n\`\`\``],
+  ["has no tags, and names another tool", BARE.replace("act", "bash")],
+  ["has no tags, and is copied", BARE, request({ role: "tool", callId: "a", text: BARE })],
   ["is quoted", HERMES.replace(/^/gm, "> ")],
   ["ends a long answer", `${"Many words. ".repeat(50)}\n${HERMES}`],
   ["names another tool", HERMES.replace("act", "bash")],
