@@ -1,6 +1,6 @@
 // `--output-schema`: the JSON Schema that a session's result must fit. It is kept as compact JSON text.
 import { resolve } from "node:path";
-import type { ErrorObject, ValidateFunction } from "ajv";
+import type { Ajv, ErrorObject, ValidateFunction } from "ajv";
 import { messageOf, TetherError } from "../core/errors.ts";
 import { parseLenientJson, parseStrictJson, type ValueOrProblem } from "../core/json.ts";
 import { redact } from "../core/redaction.ts";
@@ -36,6 +36,7 @@ export async function compileOutputSchema(text: string): Promise<ResultCheck> {
   const [, make] = Object.entries(VALIDATORS).find(([draft]) => String($schema).includes(draft)) ?? [];
   if (!make) throw invalid(`its $schema is none of ${Object.keys(VALIDATORS).join(", ")}. Name one of those`);
   const ajv = make();
+  requireSomeRule(ajv, Object.keys(schema));
   try {
     const fits = ajv.compile(schema);
     return (written) => checkResult(fits, written);
@@ -43,6 +44,16 @@ export async function compileOutputSchema(text: string): Promise<ResultCheck> {
     const faults = ajv.errors ? describeFaults(ajv.errors, "the schema") : messageOf(error);
     throw invalid(oneLine(faults, 400));
   }
+}
+
+/** An unknown keyword is ignored, so a sample result, or a schema in a vendor's wrapper, would let any result pass. */
+function requireSomeRule(ajv: Pick<Ajv, "getKeyword" | "RULES">, keys: string[]): void {
+  const isRule = (key: string): boolean => key === "type" || "code" in Object(ajv.getKeyword(key));
+  const unknown = keys.filter((key) => !ajv.RULES.keywords[key]);
+  if (unknown.length > 0 && !keys.some(isRule))
+    throw invalid(
+      `any result would fit, as JSON Schema has no keyword ${oneLine(listSome(unknown, 3), 200)}. Give a schema, such as {"type": "object"}`,
+    );
 }
 
 function parseFile(path: string): ValueOrProblem<unknown> {

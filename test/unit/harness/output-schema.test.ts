@@ -47,6 +47,8 @@ test.each([
   [{ $ref: "other.json" }, "can't resolve reference other.json"],
   [{ $schema: "http://json-schema.org/draft-04/schema#" }, "its $schema is none of"],
   [{ pattern: "(" }, "Invalid regular expression"],
+  [{ verdict: "pass" }, "any result would fit"],
+  [{ name: "review", description: "A review", schema: REVIEW }, "no keyword name, schema"],
   [[], "expected an object"],
   [{ description: "long ".repeat(7000) }, "over the limit"],
 ])("a schema that cannot be used is refused: %#", async (schema, cause) => {
