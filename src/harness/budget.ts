@@ -23,19 +23,18 @@ export class Budget {
     return { state: "FAILED", cause: "tokens", text };
   }
 
-  /** Returns the reply with the counts that were charged. They are estimates if the server gave none. */
-  charge(request: ModelRequest, reply: ModelReply): ModelReply {
-    const { text, thinking, calls } = reply;
-    const inputTokens = reply.inputTokens || estimateTokens(JSON.stringify(request));
-    const outputTokens = reply.outputTokens || estimateTokens(JSON.stringify([text, thinking, calls]));
-    this.spend(inputTokens + outputTokens);
-    return { ...reply, inputTokens, outputTokens };
-  }
-
-  private spend(tokens: number): void {
+  spend(tokens: number): void {
     this.spent += tokens;
     this.within?.spend(tokens);
   }
+}
+
+/** The reply, with an estimate for each count that the server did not give. */
+export function withCounts(request: ModelRequest, reply: ModelReply): ModelReply {
+  const { text, thinking, calls } = reply;
+  const inputTokens = reply.inputTokens || estimateTokens(JSON.stringify(request));
+  const outputTokens = reply.outputTokens || estimateTokens(JSON.stringify([text, thinking, calls]));
+  return { ...reply, inputTokens, outputTokens };
 }
 
 /** A session's budget, less all that it has ever spent. With no limit of its own, it has the one that it is within. */

@@ -1,4 +1,5 @@
 // Sends one request to a model, in its API's form and with retries.
+import { estimateTokens } from "../core/tokens.ts";
 import { describe } from "./advice.ts";
 import { anthropic } from "./apis/anthropic.ts";
 import type { Api, Attempt } from "./apis/api.ts";
@@ -90,7 +91,8 @@ function withoutCall({ kind, message }: Failure, target: ModelTarget): ModelRepl
     calls: [],
     unreadableCall,
     inputTokens: 0,
-    outputTokens: 0,
+    // The server gives no counts with an error. What it quotes is all that is known of the reply.
+    outputTokens: estimateTokens(message),
     isCutOff: false,
   };
 }

@@ -3,7 +3,7 @@
 import { type Model, ModelError, type ModelReply, type ModelToolCall } from "../../model/model.ts";
 import type { RecordedStep, SessionOutcome } from "../../store/record.ts";
 import type { RunEvent } from "../api.d.ts";
-import type { Budget } from "../budget.ts";
+import { type Budget, withCounts } from "../budget.ts";
 import { ACT } from "./act.ts";
 import type { Actor, StepResult } from "./actor.ts";
 import { ContextWindow } from "./context-window.ts";
@@ -81,7 +81,10 @@ export class Loop {
       try {
         const reply = await model.complete(request, { signal, onRetry });
         this.window.calibrate(reply.inputTokens);
-        return budget?.charge(request, reply) ?? reply;
+        // A call that the server could not parse was paid for too, and counts against a budget that is set later.
+        const counted = budget || reply.unreadableCall ? withCounts(request, reply) : reply;
+        budget?.spend(counted.inputTokens + counted.outputTokens);
+        return counted;
       } catch (error) {
         const canRetry =
           error instanceof ModelError && error.isOverflow && this.window.shrink(system, history);
