@@ -17,6 +17,7 @@ import {
   UsageError,
 } from "../tools/tool.ts";
 import { DONE_USAGE, explainBadCall, readAction, readCall, usageOf } from "./act.ts";
+import { INTERRUPTED } from "./history.ts";
 import { unquoted } from "./words.ts";
 
 const NEW_MESSAGE = "Not yet: the user has sent a message. Read it first.";
@@ -79,7 +80,7 @@ export class Actor {
       usage = tool.help ?? tool.usage;
       return await this.use(tool, action, turn, signal);
     } catch (error) {
-      const output = cutMiddle(`Error: ${messageOf(error)}`, this.parts.longestOutput);
+      const output = cutMiddle(describeError(error, signal), this.parts.longestOutput);
       return error instanceof UsageError
         ? { eventType: "syntax_error", output: `${output.replace(/\.?$/, ".")} Usage:\n${usage}` }
         : { eventType: "tool_error", output };
@@ -101,7 +102,7 @@ export class Actor {
     if (!answer.allowed) return { eventType: "tool_error", output: answer.tellAgent };
 
     const result = await run(signal).catch((error) => ({
-      output: `Error: ${messageOf(error)}`,
+      output: describeError(error, signal),
       failed: true,
     }));
     const cut = result.failed ? keepFailingLines : cutMiddle;
@@ -152,6 +153,11 @@ export class Actor {
       outcome: { state: "COMPLETED", text: result.value },
     };
   }
+}
+
+/** What is thrown once the session has been stopped says nothing of the action. */
+function describeError(error: unknown, signal: AbortSignal): string {
+  return signal.aborted ? INTERRUPTED : `Error: ${messageOf(error)}`;
 }
 
 /** Quotes around the whole may be those of a JSON string, or a shell's. */

@@ -8,7 +8,7 @@ import type { TurnStore } from "../../store/turn-store.ts";
 import type { UnredactedTexts } from "../unredacted-texts.ts";
 import { readCall } from "./act.ts";
 
-const INTERRUPTED = "This was interrupted, and may have run in part. Check before you repeat it.";
+export const INTERRUPTED = "This was interrupted, and may have run in part. Check before you repeat it.";
 
 /** What `RecordedStep.replay` holds for tether's own agent. */
 export interface Replay {

@@ -62,7 +62,7 @@ async function fetchPage(
   const lines = [
     failed && `[HTTP ${page.status}]`,
     page.url.href !== url.href && `[redirected to ${page.url.href}]`,
-    await readableText(page),
+    (await readableText(page)) || "[the page has no text; its scripts, if it has any, are not run]",
     page.isCut && `[the rest is over the limit of ${MOST_BYTES / 1024 / 1024} MB]`,
   ];
   return { href: url.href, text: lines.filter(Boolean).join("\n"), failed };

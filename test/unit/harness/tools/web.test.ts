@@ -136,3 +136,8 @@ test.each([
   ".a.test",
   "*.1",
 ])("%j is no host", (written) => expect(() => parseHosts([written])).toThrow("is no host"));
+
+test("a page that only a script would fill says so", async () => {
+  const site = await startSite({ "/": page("<div id=root></div><script>render()</script>") });
+  expect((await fetcherFor([site])(site.url)).output).toContain("the page has no text");
+});
