@@ -13,16 +13,23 @@ export function describeStart({ name, branch }: Subagent): string {
 }
 
 /** How it stands, with its result, question or failure cut to `length`. */
-export function describeState({ name, standing }: Subagent, session: SessionRecord, length: number): string {
+export function describeState(
+  { name, standing }: Subagent,
+  session: SessionRecord,
+  length: number,
+  isOverOwnBudget: boolean,
+): string {
   const text = cutMiddle(session.result ?? "", length);
   if (standing === "dropped") return `${name} was dropped.`;
   if (isUnderWay(session)) return `${name} is still at work.`;
   if (session.state === "COMPLETED") return `${name} has finished${text ? `: ${text}` : "."}`;
   if (session.state === "WAITING_INPUT")
     return `${name} asks: ${text}\nAnswer with \`agent send ${name} TEXT\`.`;
-  const next =
-    session.failure === "tokens" ? `Go on without it, with \`agent drop ${name}\`.` : sendOrDrop(name);
-  return `${name} has failed: ${text.replace(/\.?$/, ".")} ${next}`;
+  const failed = `${name} has failed: ${text.replace(/\.?$/, ".")}`;
+  if (isOverOwnBudget) return `${failed} Go on without it, with \`agent drop ${name}\`.`;
+  // The parent reads this only once the user has raised the budget that they share.
+  const shared = session.failure === "tokens" ? " It shares your budget, so it can go on if you can." : "";
+  return `${failed}${shared} ${sendOrDrop(name)}`;
 }
 
 export function describeHolder({ name }: Subagent, remark: string | undefined): string {
@@ -41,6 +48,16 @@ export function describeLanded({ files, staleLockfiles }: Synced): string {
       `Have the package manager make ${list(staleLockfiles)} again, as it lacks that subagent's changes.`,
   ];
   return sentences.filter(Boolean).join(" ");
+}
+
+/** `what` is a clause such as "it has uncommitted changes: .env". */
+export function describeLeftBehind(what: string): string {
+  return printable(`Some files stayed in its worktree, and are not in yours, as ${what}.`);
+}
+
+/** For the user. */
+export function describeUntaken({ name }: Subagent, worktree: string): string {
+  return printable(`the work of ${name} has not been taken, and stays in ${worktree}.`);
 }
 
 export function describeOutsideWork({ files }: Synced): string {
@@ -78,13 +95,15 @@ export function describeCatchUp({ files, conflicts, staleLockfiles }: Synced): s
 
 export function describeDrop({ name, branch }: Subagent): string {
   return branch
-    ? `${name} is dropped. What you have not had of its work stays on the branch ${branch}.`
+    ? `${name} is dropped. What you have not had of its work stays in its worktree, on the branch ${branch}.`
     : `${name} is dropped. Whatever it changed is still in your files.`;
 }
 
-export function describeOpen(open: Subagent[]): string {
-  const names = open.map(({ name }) => name).join(", ");
-  return `you have yet to take the work of ${names}. Use \`agent wait\`, or \`agent drop NAME\` to go on without one`;
+/** `stuck` says how each of those stands that no wait would bring. */
+export function describeOpen(awaitable: Subagent[], stuck: string[]): string {
+  const names = awaitable.map(({ name }) => name).join(", ");
+  const toTake = `you have yet to take the work of ${names}. Use \`agent wait\`, or \`agent drop NAME\` to go on without one.`;
+  return [...(names ? [toTake] : []), ...stuck].join("\n");
 }
 
 export function describeResumption(lines: string[]): string {

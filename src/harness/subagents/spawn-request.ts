@@ -28,11 +28,19 @@ const WITH_VALUES = new Map<string, (value: string, earlier: Options) => Options
   ["--subagents", (value) => ({ subagents: numberOf(value) })],
 ]);
 
+/** One of those at the end of a goal that is not in quotes. It may be meant as an option, or as the goal's last words. */
+const LAST_OPTION = new RegExp(
+  String.raw`\s(${[...FLAGS.keys()].join("|")}|(?:${[...WITH_VALUES.keys()].join("|")})[= ]\S+)$`,
+);
+
 /** Options go before the goal, or after one that is in quotes. */
 export function readSpawnRequest(written: string, stdin = ""): SpawnRequest {
   const before = takeOptions(written.trim(), {});
   const [, quoted, after] = OPTIONS_AFTER_GOAL.exec(before.rest) ?? [];
   const { options, rest } = after ? takeOptions(after, before.options) : before;
+  const [, misplaced] = (unquoted(rest) === rest && LAST_OPTION.exec(rest)) || [];
+  if (misplaced)
+    throw new UsageError(`put ${truncate(misplaced, 40)} before the goal, or the whole goal in quotes`);
   const goal = [unquoted(quoted ?? ""), unquoted(rest), stdin.trim()].filter(Boolean).join("\n");
   if (wordsOf(goal).length === 0) throw new UsageError("there is no goal");
   return { ...options, goal };

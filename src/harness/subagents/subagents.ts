@@ -2,7 +2,7 @@
 // Each is a session of its own, with an intent of its own that its parent's never holds.
 import { setTimeout as sleep } from "node:timers/promises";
 import { v4 as uuid } from "uuid";
-import { shortId, truncate } from "../../core/text.ts";
+import { shortId, truncate, without } from "../../core/text.ts";
 import { Blocked, reasonFor } from "../../landing/stops.ts";
 import { isUnfinished, type SessionRecord } from "../../store/record.ts";
 import type { SessionStore } from "../../store/session-store.ts";
@@ -10,6 +10,7 @@ import type { Subagent } from "../../store/subagent-store.ts";
 import { isFolder } from "../../system/folders.ts";
 import { ownIdentity } from "../../system/processes.ts";
 import type { Sandbox } from "../../system/sandbox/sandbox.ts";
+import { budgetOf } from "../budget.ts";
 import { CARRY_ON } from "../control.ts";
 import { STOPPED } from "../drive.ts";
 import { endSession } from "../records.ts";
@@ -23,7 +24,7 @@ import { type SpawnRequest, specOfSubagent } from "./terms.ts";
 import { type Branched, isBranched, SubagentWorktrees } from "./worktrees.ts";
 
 const POLL_MS = 100;
-/** How much of a result or a failure a resumed parent is reminded of. */
+/** How much of a result or a failure a parent is reminded of. */
 const REMINDER_LENGTH = 200;
 
 export interface Parent {
@@ -58,13 +59,17 @@ export class Subagents {
 
   /** What a resumed parent has to know. Empty if it has no subagent whose work is open. */
   get reminder(): string {
-    const lines = this.open.map((each) => say.describeState(each, this.sessionOf(each), REMINDER_LENGTH));
+    const lines = this.open.map((each) => this.describe(each, REMINDER_LENGTH));
     return lines.length > 0 ? say.describeResumption(lines) : "";
   }
 
   /** Why the parent may not finish yet. */
   get objection(): string | undefined {
-    return this.open.length > 0 ? say.describeOpen(this.open) : undefined;
+    const { open } = this;
+    if (open.length === 0) return undefined;
+    const awaitable = open.filter((each) => this.runs.has(each) || this.hasFinished(each));
+    const stuck = without(open, awaitable).map((each) => this.describe(each, REMINDER_LENGTH));
+    return say.describeOpen(awaitable, stuck);
   }
 
   async spawn(request: SpawnRequest): Promise<string> {
@@ -127,7 +132,7 @@ export class Subagents {
       .sort((one, other) => this.sessionOf(one).updatedAt - this.sessionOf(other).updatedAt);
     const length = Math.floor(this.parent.longestOutput / (due.length + 1));
     const others = due.filter((each) => !finished.includes(each));
-    const states = others.map((each) => say.describeState(each, this.sessionOf(each), length));
+    const states = others.map((each) => this.describe(each, length));
     const atRest = others.filter((each) => !this.runs.has(each));
     return {
       effect: finished.some(isBranched) ? { kind: "change", tool: "agent wait" } : { kind: "none" },
@@ -182,6 +187,10 @@ export class Subagents {
     const over = this.all.filter(isBranched).filter(({ standing }) => standing !== "open");
     for (const each of over) await this.retire(each).catch((error) => this.note(reasonFor(error)));
     for (const text of await this.worktrees.remove(over)) this.note(text);
+    for (const each of this.open.filter(isBranched)) {
+      const { worktree } = this.sessionOf(each);
+      if (isFolder(worktree)) this.note(say.describeUntaken(each, worktree));
+    }
   }
 
   private get all(): Subagent[] {
@@ -208,19 +217,26 @@ export class Subagents {
     return this.sessions.get(id);
   }
 
+  private describe(subagent: Subagent, length: number): string {
+    const session = this.sessionOf(subagent);
+    const { maxTokens } = runSpecSchema.parse(session.spec);
+    const ownBudget = budgetOf(this.job.records, subagent.id, maxTokens);
+    return say.describeState(subagent, session, length, Boolean(ownBudget?.exhaustion));
+  }
+
   private hasFinished(subagent: Subagent): boolean {
     return !this.runs.has(subagent) && this.sessionOf(subagent).state === "COMPLETED";
   }
 
   /** Takes a finished subagent's result, with its work if that is in a worktree. Returns what to tell the parent. */
   private async take(subagent: Subagent, length: number): Promise<string> {
-    const result = say.describeState(subagent, this.sessionOf(subagent), length);
+    const result = this.describe(subagent, length);
     try {
       let told = "";
       if (isBranched(subagent)) {
         const landing = await this.worktrees.land(subagent);
         if (landing.outcome === "conflict") return await this.sendBack(subagent, landing.files);
-        told = landing.told;
+        told = [landing.told, await this.worktrees.describeLeftBehind(subagent)].filter(Boolean).join(" ");
       }
       this.setStanding(subagent, "taken");
       return `${result}\n${told}`.trimEnd();

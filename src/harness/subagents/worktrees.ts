@@ -7,6 +7,7 @@ import { commitMessage } from "../../landing/queue/messages.ts";
 import { Blocked, reasonFor } from "../../landing/stops.ts";
 import { takeInOutsideWork } from "../../landing/subagents/outside-work.ts";
 import { catchUp, commitOwnWork, landInParent, type Side, snapshotOf } from "../../landing/subagents/work.ts";
+import { unsavedFilesIn } from "../../landing/worktrees/keeping.ts";
 import { enlistWorktree } from "../../landing/worktrees/open.ts";
 import { readyWorktree } from "../../landing/worktrees/readying/ready.ts";
 import { HAS_CHANGED, removeLanded } from "../../landing/worktrees/remove.ts";
@@ -18,6 +19,7 @@ import type { Subagent } from "../../store/subagent-store.ts";
 import { isFolder } from "../../system/folders.ts";
 import { gitOutput } from "../../system/git/git.ts";
 import { currentBranch, gitFolderOf } from "../../system/git/head.ts";
+import { listSubmodules } from "../../system/git/submodules.ts";
 import type { Sandbox } from "../../system/sandbox/sandbox.ts";
 import type { RunningJob } from "../run-session.ts";
 import { policyOf, runSpecSchema } from "../spec.ts";
@@ -105,6 +107,16 @@ export class SubagentWorktrees {
     return { outcome: "landed", told: told.filter(Boolean).join(" ") };
   }
 
+  /** What to tell the parent of the files that do not land, such as ignored and secret ones. Empty if there are none. */
+  async describeLeftBehind(subagent: Branched): Promise<string> {
+    const { worktree } = this.sideOf(subagent);
+    // Its work has landed by now. A worktree that cannot be checked is kept, and the user is told.
+    const what = await listSubmodules(worktree)
+      .then((submodules) => unsavedFilesIn(worktree, submodules))
+      .catch(() => undefined);
+    return what ? say.describeLeftBehind(what) : "";
+  }
+
   /** Brings the parent's files as they are now to a subagent that has finished. Returns what to tell it. */
   async catchUp(subagent: Branched): Promise<string> {
     const snapshot = await snapshotOf(this.parent);
@@ -150,7 +162,10 @@ export class SubagentWorktrees {
   }
 
   private messageFor({ id, branch }: Branched): string {
-    return commitMessage([{ summary: this.sessions.get(id).goal, steps: [] }], branch);
+    // The goal's first paragraph is the subject, and the rest is the body.
+    const [subject = "", ...body] = this.sessions.get(id).goal.split(/\n\s*\n/);
+    const parts = [subject, body.join("\n\n")].map((summary) => ({ summary, steps: [] }));
+    return commitMessage(parts, branch);
   }
 
   /** In its own worktree, a subagent can write its copy of a file that the parent's sandbox protects. */

@@ -120,13 +120,20 @@ async function workIn(site: Site, worktree: ListedWorktree): Promise<string | un
   const loose = (await currentBranch(root)) === null && (await looseCommits(worktree));
   if (loose) return loose;
   const submodules = await listSubmodules(root);
+  const unsaved = await unsavedFilesIn(root, submodules);
+  if (unsaved) return unsaved;
+  for (const folder of submodules)
+    if (!(await hasCommitsOf(join(site.worktree, folder), join(root, folder))))
+      return `its submodule ${folder} has commits that the main checkout's lacks`;
+  return undefined;
+}
+
+/** A clause that names files of a worktree, or of its submodules, which no commit has. Undefined if there are none. */
+export async function unsavedFilesIn(root: string, submodules: string[]): Promise<string | undefined> {
   for (const folder of ["", ...submodules]) {
     const reason = await unsavedFiles(root, join(root, folder), submodules);
     if (reason) return reason;
   }
-  for (const folder of submodules)
-    if (!(await hasCommitsOf(join(site.worktree, folder), join(root, folder))))
-      return `its submodule ${folder} has commits that the main checkout's lacks`;
   return undefined;
 }
 

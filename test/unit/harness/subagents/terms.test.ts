@@ -14,6 +14,7 @@ const spawn = (line, { spec = PARENT, isSubagent = false, spawned = [] } = {}) =
   specOfSubagent({ spec, isSubagent, spawned }, readSpawnRequest(line));
 
 test.each([
+  ["'Explain --read-only'", { goal: "Explain --read-only" }],
   ["Don't touch --force", { goal: "Don't touch --force" }],
   ['-w --tools=edit,mem "Fix it"', { goal: "Fix it", hasWorktree: true, tools: ["edit", "mem"] }],
   ["'Look around' --read-only --max-tokens 50", { goal: "Look around", mode: "read-only", maxTokens: 50 }],
@@ -26,6 +27,8 @@ test("a long goal comes on stdin", () => {
 
 test.each([
   ["--worktree", "there is no goal"],
+  ["Look around --read-only", "put --read-only before the goal"],
+  ["Look around --sandbox read-only", "put --sandbox read-only before the goal"],
   ["--readonly Look", "has no option --readonly"],
   ["--read-only=false Look", "takes no value"],
   ["--max-tokens lots Go", "expected a whole number"],
