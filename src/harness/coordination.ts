@@ -3,6 +3,7 @@ import { TetherError } from "../core/errors.ts";
 import { redact } from "../core/redaction.ts";
 import { shortId, truncate } from "../core/text.ts";
 import { type Plan, validatePlan } from "../intents/plan.ts";
+import { OWN_AGENT } from "../intents/subagents.ts";
 import { directWriter } from "../memory/episodes/memory-writer.ts";
 import { type EarlierWork, earlierWork } from "../memory/episodes/resumption.ts";
 import { SessionMemory } from "../memory/session-memory.ts";
@@ -19,7 +20,6 @@ import type { HarnessJob } from "./job.ts";
 import { isUnlanded, landingTermsOf, outcomeOfUnlanded } from "./landing.ts";
 import { keepStartingTree } from "./replay/starting-tree.ts";
 import { isReplay, pipelineSpecSchema } from "./spec.ts";
-import { AGENT_NAME } from "./start.ts";
 
 /**
  * The limit on a plan's summary. A goal may be a whole document, but its opening says what the work is, and
@@ -69,7 +69,7 @@ export class Coordination {
       session: this.sessionId,
       lineage: this.lineage,
       intentId: root.id,
-      agent: AGENT_NAME,
+      agent: OWN_AGENT,
       editsAreSeen: true,
       isReplay: isReplay(root),
       scratchFolder: this.scratchFolder,

@@ -4,6 +4,7 @@ import { ExitCode, messageOf, TetherError } from "../core/errors.ts";
 import { REDACTED } from "../core/redaction.ts";
 import { unique, wordsOf } from "../core/text.ts";
 import { requireGateCommands } from "../gates/commands.ts";
+import { OWN_AGENT } from "../intents/subagents.ts";
 import type { Model } from "../model/model.ts";
 import { openModel } from "../model/open-model.ts";
 import type { SessionRecord } from "../store/record.ts";
@@ -20,8 +21,6 @@ import { findSkill, skillFolders } from "./skills/skill.ts";
 import { policyOf, type RunChoices, type RunSpec, resolveSpec, runSpecsOf, type SkillFacts } from "./spec.ts";
 import { requireTools } from "./tools/toolbox.ts";
 import { UnredactedTexts } from "./unredacted-texts.ts";
-
-export const AGENT_NAME = "tether";
 
 export interface RunRequest extends Omit<RunChoices, "skill"> {
   goal: string;
@@ -77,7 +76,7 @@ export async function createRoot(
   originals.remember(session);
   sessions.atomically(() => {
     const place = { worktree: workspace.worktree, cwd, owner: ownIdentity() };
-    sessions.create({ ...session, ...place, id, agent: AGENT_NAME, state: "PENDING" });
+    sessions.create({ ...session, ...place, id, agent: OWN_AGENT, state: "PENDING" });
     if (session.kind === "run") sessions.turns.tell(id, "prompt", session.goal, 0);
   });
   return { ...context, root: sessions.get(id) };

@@ -3,6 +3,9 @@
 import * as z from "zod";
 import { digestOf } from "../core/digest.ts";
 
+/** The name under which tether's own agent works. */
+export const OWN_AGENT = "tether";
+
 export const subagentSchema = z.object({
   /** An id for its worktree, and then those of the subagents that it may be working for. */
   lineage: z.array(z.string()).min(1),
@@ -24,6 +27,11 @@ export function lineageIn(worktree: string, above: string[]): string[] {
 export function areColleagues(a: Member, b: Member): boolean {
   if (a.session !== b.session) return true;
   return !partiesWaitingFor(a).includes(partyOf(b)) && !partiesWaitingFor(b).includes(partyOf(a));
+}
+
+/** Whether both are tether's own agent, which merges a subagent's work into its parent's, and resolves any conflict. */
+export function mergesSubagentsItself(...members: { agent: string }[]): boolean {
+  return members.every(({ agent }) => agent === OWN_AGENT);
 }
 
 /** Whether their plans are compared. A parent's plan does not say which of its subagents will do what. */

@@ -547,14 +547,18 @@ describe("in a crowded clone", () => {
     await shows("4 held");
 
     const replan = button(page, "Replan Second");
-    await replan.scrollIntoViewIfNeeded();
+    // It has come under the pointer, and so rests. A click that has to wait may scroll the page.
+    await expect.poll(() => replan.isEnabled()).toBe(true);
     // The second click comes once the next row has moved up, and counts as a first.
     await replan.evaluate((first) => {
-      const { x, y } = first.getBoundingClientRect();
+      let pointer = [];
+      first.addEventListener("pointerdown", ({ clientX, clientY }) => {
+        pointer = [clientX, clientY];
+      });
       const moves = new MutationObserver(() => {
         if (first.isConnected) return;
         moves.disconnect();
-        const next = document.elementFromPoint(x + 8, y + 8);
+        const next = document.elementFromPoint(...pointer);
         window.secondClickHit = next.ariaLabel;
         next.dispatchEvent(new MouseEvent("click", { bubbles: true, detail: 1 }));
       });

@@ -208,7 +208,7 @@ describe("a job", () => {
   });
 
   test.each([
-    [[], "give a job's id, or --failed"],
+    [[], "name a job or its work, or give --failed"],
     [["1a2b", "--failed"], "but not both"],
     [["%"], 'there is no job "%"'],
   ])("is not retried with %j", async (args, said) => {

@@ -19,7 +19,7 @@ import { mayBeTouched } from "../index/keys.ts";
 import { type Intent, isGranted, isUnmerged } from "../intent.ts";
 import { intentSchema } from "../intent-schema.ts";
 import { isSameSite } from "../origin.ts";
-import { areColleagues, partyOf } from "../subagents.ts";
+import { areColleagues, mergesSubagentsItself, partyOf } from "../subagents.ts";
 import { reachesPlaceOf } from "./discard-rules.ts";
 
 /** Another intent, with only those parts of its work that bear on the call. Moves list these as `rivals`. */
@@ -46,8 +46,8 @@ export function findOtherWork(
   const others: OtherWork[] = [];
   for (const other of intents.lookUp(mayBeTouched(author, call, renamed))) {
     // The edits of an agent and its own subagent are compared, but only so that they can be told.
-    if (partyOf(other) === partyOf(author) || !(areColleagues(other, author) || isApart(other, call)))
-      continue;
+    const isTold = isApart(other, call) && !mergesSubagentsItself(author, other);
+    if (partyOf(other) === partyOf(author) || !(areColleagues(other, author) || isTold)) continue;
     for (const part of partsOf(other)) {
       const discardsThere = call.discards.some(({ worktree }) => worktree === other.worktree);
       const planned = part.planned.filter(

@@ -50,7 +50,7 @@ test("a parent's claims hold no subagent, and a conflict between them goes back 
 
   const { code, stderr } = await tether("run", "--subagents", "1", "Rework greet in greet.js");
   expect(code).toBe(0);
-  expect(stderr).not.toContain("held by");
+  expect(stderr).not.toMatch(/held by|now conflict/);
   const child = heard("Make greet in greet.js louder");
   expect(child).toMatch(
     /"hello".*conflict with theirs in greet.js.*<{7} incoming.*Not yet: there are conflict markers/s,

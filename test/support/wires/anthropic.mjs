@@ -57,6 +57,9 @@ async function stream(response, model, blocks, { tokens, isCutOff, cachedTokens,
       cache_read_input_tokens: cachedTokens,
     });
 
+  // On a busy machine Claude Code may write a reply to its transcript before it has read the final count.
+  const isClaudeCode = response.req.headers["user-agent"]?.startsWith("claude-cli");
+
   response.writeHead(200, { "content-type": "text/event-stream" });
   send("message_start", {
     message: {
@@ -65,7 +68,7 @@ async function stream(response, model, blocks, { tokens, isCutOff, cachedTokens,
       role: "assistant",
       model,
       content: [],
-      usage: { ...usage, output_tokens: 1 },
+      usage: isClaudeCode ? usage : { ...usage, output_tokens: 1 },
     },
   });
   for (const [index, block] of blocks.entries()) {
