@@ -65,6 +65,8 @@ interface ChoiceSetting {
   /** Where the command has to be run, if not here. */
   folder?: string;
   remarks?: string[];
+  /** False for a plain command, which has no model to make another plan. */
+  canReplan?: boolean;
   /** What to call an intent in a command. */
   nameOf?: (intent: string) => string;
 }
@@ -72,14 +74,14 @@ interface ChoiceSetting {
 export function describeChoices(
   intent: string,
   conflicts: Conflict[],
-  { way = "command", folder, remarks = [], nameOf = shortId }: ChoiceSetting = {},
+  { way = "command", folder, remarks = [], canReplan = true, nameOf = shortId }: ChoiceSetting = {},
 ): string {
   const first = firstChoice(conflicts, remarks, nameOf);
-  const keys = "c to continue, p to plan around it, x to cancel";
+  const keys = `c to continue, ${canReplan ? "p to plan around it, " : ""}x to cancel`;
   if (way === "hotkey") return `${first}, or press Ctrl-] then ${keys}.`;
   if (way === "menu") return `Now press ${keys}, or Esc to wait.`;
   const where = folder ? `, in ${printable(folder)}` : "";
-  return `${first}, or run \`tether allow ${nameOf(intent)}\` (or replan, or release) in another terminal${where}.`;
+  return `${first}, or run \`tether allow ${nameOf(intent)}\` (or ${canReplan ? "replan, or " : ""}release) in another terminal${where}.`;
 }
 
 /** Whether a hint may call work by this branch, which it may not if that could be taken for an id or an option. */

@@ -21,6 +21,8 @@ const OPERATIONS = { continue: "allow", replan: "replan", cancel: "cancelHold" }
 
 interface DisplayParts {
   offersOverrides: boolean;
+  /** False for a plain command, which is not offered a replan. */
+  hasModel?: boolean;
   master: MasterClient;
   worktree: string;
   editor?: Editor | undefined;
@@ -43,6 +45,7 @@ export class ShimHoldDisplay implements HoldDisplay {
   readonly keys: HoldKeys | undefined;
   private readonly master: MasterClient;
   private readonly worktree: string;
+  private readonly hasModel: boolean;
   private readonly editor: Editor | undefined;
   private hold: ShownHold | undefined;
   private isMenuOpen = false;
@@ -52,7 +55,8 @@ export class ShimHoldDisplay implements HoldDisplay {
   private drawn = "";
 
   /** Overrides are not offered where the reader is an agent, as it is for a nested `wrap`. */
-  constructor({ offersOverrides, master, worktree, editor }: DisplayParts) {
+  constructor({ offersOverrides, hasModel = true, master, worktree, editor }: DisplayParts) {
+    this.hasModel = hasModel;
     this.worktree = worktree;
     this.editor = editor;
     this.master = master;
@@ -124,7 +128,15 @@ export class ShimHoldDisplay implements HoldDisplay {
     const { intent, conflicts, elsewhere, remarks } = this.hold;
     const nameOf = (id: string): string =>
       (id === intent && !elsewhere && this.ownBranch(conflicts)) || shortId(id);
-    return [describeChoices(intent, conflicts, { way, folder: elsewhere?.worktree, remarks, nameOf })];
+    return [
+      describeChoices(intent, conflicts, {
+        way,
+        folder: elsewhere?.worktree,
+        remarks,
+        canReplan: this.hasModel,
+        nameOf,
+      }),
+    ];
   }
 
   /** The branch of a ready worktree names its held agent, unless that waits for other work on the same branch. */

@@ -17,6 +17,7 @@ import { openTerminal } from "../support/terminal.ts";
 
 const HOTKEY = "\x1d";
 const OFFER = "press Ctrl-] then c to continue, p to plan around it, x to cancel";
+const OFFER_TO_COMMAND = "press Ctrl-] then c to continue, x to cancel";
 const MENU = "Now press c";
 const PLAN = "Format src/auth.js";
 const WRAP = ["tether", "wrap", "--plan", PLAN];
@@ -158,7 +159,7 @@ describe("before the command has started", () => {
 
   test("c starts it, and it gets what was typed ahead", async () => {
     const { terminal } = await heldTerminal([...WRAP, ...READ_LINE]);
-    await terminal.shows(OFFER);
+    await terminal.shows(OFFER_TO_COMMAND);
     terminal.press(`one${HOTKEY}`);
     await terminal.shows(MENU);
     terminal.press("q");
@@ -172,7 +173,7 @@ describe("before the command has started", () => {
 
   test("if the hold ends between the two keys, the command does not get the second", async () => {
     const { colleague, terminal } = await heldTerminal([...WRAP, ...READ_LINE]);
-    await terminal.shows(OFFER);
+    await terminal.shows(OFFER_TO_COMMAND);
     terminal.press(HOTKEY);
     await terminal.shows(MENU);
     await colleague.finish();
@@ -196,7 +197,7 @@ describe("before the command has started", () => {
     const script = 'ulimit -c 0; trap : INT QUIT; stty -g; "$@"; echo "status $?"; stty -g';
     const wrapped = ["sh", "-c", 'echo "pid=$$."; exec "$@"', "sh", ...WRAP, "true"];
     const { terminal } = await heldTerminal(["sh", "-c", script, "sh", ...wrapped], { env });
-    await terminal.shows(OFFER);
+    await terminal.shows(OFFER_TO_COMMAND);
     if (keys) terminal.press(keys);
     if (signal) process.kill(Number(/pid=(\d+)/.exec(terminal.screen())[1]), signal);
     await terminal.ended;
@@ -208,7 +209,7 @@ describe("before the command has started", () => {
     const { terminal } = await heldTerminal(["dash", "-i"]);
     const original = settingsOf(terminal);
     terminal.press(`${WRAP_LINE} sh -c 'echo ran-$?'\r`);
-    await terminal.shows(OFFER);
+    await terminal.shows(OFFER_TO_COMMAND);
     terminal.press("\x1a");
     await terminal.shows("Stopped");
     expect(settingsOf(terminal)).toBe(original);

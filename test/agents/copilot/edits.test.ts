@@ -1,10 +1,10 @@
-import Sqlite from "better-sqlite3";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { TOOLS } from "../../../src/profiles/copilot/tools.ts";
 import { newSandbox, SIGN_IN } from "../../support/acting.ts";
 import { patchOf } from "../../support/drivers/codex.ts";
 import { configureCopilot, copilot } from "../../support/drivers/copilot.ts";
+import { query } from "../../support/harness.ts";
 import { call, statePlan } from "../../support/scripted-model.mjs";
 
 const edit = (before, old, text) => [before, (path) => copilot.edit(path, old, text)];
@@ -89,12 +89,9 @@ test("a patch waits for its plan, and is recorded with its tokens", async () => 
   const model = await sandbox.model([[adding], [statePlan(SIGN_IN), adding, copilot.shell("cat absent")]]);
   const agent = await copilot.start("headless", sandbox, model, { env: { COPILOT_MODEL: "gpt-5.4" } });
   expect([(await agent.quit()).code, sandbox.read("out.txt")]).toEqual([0, "one\ntwo\n"]);
-  const record = new Sqlite(sandbox.path(".tether/tether.db"), { readonly: true });
-  const steps = record
-    .prepare("SELECT event_type, tool_cmd, input_tokens FROM turns ORDER BY step")
-    .raw()
-    .all();
-  record.close();
+  const steps = query(sandbox, "SELECT event_type, tool_cmd, input_tokens FROM turns ORDER BY step").map(
+    Object.values,
+  );
   expect(steps.slice(0, 4)).toEqual([
     ["tool_error", "edit patch out.txt", 10],
     ["ok", expect.stringContaining("cat <<"), 10],

@@ -1,9 +1,9 @@
 import { readFileSync, rmSync } from "node:fs";
-import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
 import { TOOLS } from "../../../src/profiles/qwen/tools.ts";
 import { newSandbox, SIGN_IN } from "../../support/acting.ts";
 import { configureQwen, qwen } from "../../support/drivers/qwen.ts";
+import { query } from "../../support/harness.ts";
 import { call, gate, statePlan } from "../../support/scripted-model.mjs";
 
 const hookOn = (event, command) => ({ [event]: [{ hooks: [{ type: "command", command }] }] });
@@ -101,12 +101,9 @@ test("each edit writes the bytes that were worked out for it, and is recorded", 
   expect(await (await qwen.start("headless", sandbox, model)).quit()).toMatchObject({ code: 0 });
   expect(model.requests[2].news).toContain("Output: ::tether-plan-ready::");
   expect(calls.map(({ input }) => readFileSync(input.file_path))).toEqual(expected);
-  const record = new Sqlite(sandbox.path(".tether/tether.db"), { readonly: true });
-  const steps = record
-    .prepare("SELECT event_type, tool_cmd, input_tokens FROM turns ORDER BY step")
-    .raw()
-    .all();
-  record.close();
+  const steps = query(sandbox, "SELECT event_type, tool_cmd, input_tokens FROM turns ORDER BY step").map(
+    Object.values,
+  );
   expect(steps).toContainEqual(["ok", "edit view 0.txt", 10]);
   expect(steps).toContainEqual(["ok", "edit write 3.txt", 0]);
 });
