@@ -1,6 +1,6 @@
 // --land for plain commands and tether's own agent, through the built command.
 import { expect, test } from "vitest";
-import { newSandbox, reaches, SIGN_IN, startCommand } from "../support/acting.ts";
+import { callsWait, newSandbox, reaches, SIGN_IN, startCommand } from "../support/acting.ts";
 import { act, latestSession, scriptModel } from "../support/harness.ts";
 
 function openClone(options = {}) {
@@ -81,19 +81,27 @@ test("an agent that resolves an earlier command's conflict through the shell has
   expect(sandbox.read("list")).toBe(`${both}\n`);
 });
 
-test("whoever comes to mend a conflict does not queue behind a command that waits for that very work", async () => {
-  const { sandbox, wrap } = openClone({ files: { "list.txt": "first\n" } });
-  const meanwhile = `cd ${sandbox.repo} && echo theirs > list.txt && git commit -qam Theirs`;
-  expect((await wrap("mine", `echo mine > list.txt; ${meanwhile}`, "--plan", "Add to list.txt")).code).toBe(
-    4,
-  );
-  const waiter = wrap("later", "echo later >> list.txt", "--plan", "Extend list.txt");
-  await reaches(sandbox, "Extend list.txt", "held");
+test.each([
+  ["waits for", false],
+  ["is stacked on", true],
+])(
+  "whoever comes to mend a conflict does not wait behind a command that %s that very work",
+  async (_how, isOlder) => {
+    const { sandbox, wrap } = openClone({ files: { "list.txt": "first\n" } });
+    // A worktree from before the base branch moved can take the work in, and is then stuck behind that branch.
+    if (isOlder) await sandbox.tether(["wrap", "-w", "later", "true"]);
+    const meanwhile = `cd ${sandbox.repo} && echo theirs > list.txt && git commit -qam Theirs`;
+    expect((await wrap("mine", `echo mine > list.txt; ${meanwhile}`, "--plan", "Add to list.txt")).code).toBe(
+      4,
+    );
+    const waiter = wrap("later", "echo later >> list.txt", "--plan", "Extend list.txt");
+    await (isOlder ? callsWait(sandbox) : reaches(sandbox, "Extend list.txt", "held"));
 
-  await scriptModel(sandbox, [act("bash echo mine theirs > list.txt"), act("done")]);
-  expect((await sandbox.tether(["run", "-w", "mine", "--land", "Mend list.txt"])).code).toBe(0);
-  expect([(await waiter).code, sandbox.read("list.txt")]).toEqual([0, "mine theirs\nlater\n"]);
-});
+    await scriptModel(sandbox, [act("bash echo mine theirs > list.txt"), act("done")]);
+    expect((await sandbox.tether(["run", "-w", "mine", "--land", "Mend list.txt"])).code).toBe(0);
+    expect([(await waiter).code, sandbox.read("list.txt")]).toEqual([0, "mine theirs\nlater\n"]);
+  },
+);
 
 test("a pipeline lands after its last stage, and a dirty base is left to the user, who resumes it", async () => {
   const stages = "name: two\nstages:\n  - {id: one, goal: First}\n  - {id: two, goal: Second}\n";

@@ -2,10 +2,16 @@
 import { isDeepStrictEqual } from "node:util";
 import { shortId, unique } from "../../core/text.ts";
 import { editedPath } from "../change.ts";
-import { type HeldIntent, handoffOf, isUnmerged } from "../intent.ts";
-import { grant, refuse } from "../intent-states.ts";
+import { type HeldIntent, handoffOf, type Intent, isHeld, isUnmerged } from "../intent.ts";
+import { enqueue, grant, refuse } from "../intent-states.ts";
 import type { Conflict, Handoff } from "../verdict.ts";
-import { describeConflict, dropTakenClaims, noticesFor, removedFrom } from "../verdicts/conflicts.ts";
+import {
+  describeConflict,
+  dropTakenClaims,
+  noticesFor,
+  removedFrom,
+  workedHere,
+} from "../verdicts/conflicts.ts";
 import { needsUser } from "../verdicts/discard-rules.ts";
 import { type QueueEntry, surveyQueue } from "../verdicts/queue.ts";
 import { baseInTheWay, canTakeIn } from "../verdicts/taking-in.ts";
@@ -70,6 +76,7 @@ function answer(intents: IntentSet, entry: QueueEntry, requester: Requester | un
     grantEntry(intents, entry);
     return true;
   }
+  if (blocking.some((conflict) => makeWayForMender(intents, conflict.other, waiter))) return true;
   // Its sync is no wait, and will show it what has been removed.
   if (waiter.syncs && !deadlocked && blocking.every(canTakeIn)) return false;
   if (!waiter.syncs && askForNewPlan(intents, entry)) return true;
@@ -92,6 +99,24 @@ function answer(intents: IntentSet, entry: QueueEntry, requester: Requester | un
     conflicts,
   });
   intents.put(refused, conflictsEvent("refuse", "master", lead, conflicts));
+  return true;
+}
+
+/**
+ * Puts `other` back in the queue behind a waiter that has come to mend the work that it is stacked on, if it has
+ * changed nothing and waits for the base branch. It may be unable to take that in until the work is mended.
+ */
+function makeWayForMender(intents: IntentSet, other: Intent, mender: HeldIntent): boolean {
+  if (!isHeld(other) || other.hasChanges || !baseInTheWay(other)) return false;
+  const parents = other.handoffs.flatMap(({ intent, isInTree }) => (isInTree && intents.find(intent)) || []);
+  if (!parents.some((parent) => isUnmerged(parent) && workedHere(parent, mender))) return false;
+  const { plan, claims, gists } = other;
+  const ungranted = { ...other, request: null, claims: [], gists: [] };
+  intents.put(enqueue(ungranted, { plan, claims, gists }, mender.request.ticket + 1, intents.now), {
+    event: "hold",
+    actor: "master",
+    message: `makes way for ${shortId(mender.id)}, which works on the branch that it is stacked on`,
+  });
   return true;
 }
 
