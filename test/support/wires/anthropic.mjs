@@ -58,7 +58,7 @@ async function stream(response, model, blocks, { tokens, isCutOff, cachedTokens,
     });
 
   // On a busy machine Claude Code may write a reply to its transcript before it has read the final count.
-  const isClaudeCode = response.req.headers["user-agent"]?.startsWith("claude-cli");
+  const isClaudeCode = response.req?.headers["user-agent"]?.startsWith("claude-cli");
 
   response.writeHead(200, { "content-type": "text/event-stream" });
   send("message_start", {

@@ -52,7 +52,7 @@ test("marks that are lost do not read as work that has landed", () => {
 const TEXT_THAT_LEAVES = `
   after agent aim alreadyHas base baseBranch before branch call cause changes command concept contract developer erased
   evidence files folder fork id intent listed marks names newThings newTypes over path paths place removes result session
-  commit commits stash lineage other ref snapshot tip to versions entry landing message
+  commit commits stash lineage other ref snapshot tip to versions entry landing message seen
   stamp started steps subject summary symbol symbols terms unseenIn uses why worktree wrote`;
 
 test("no text leaves in a field that has not been considered", () => {
