@@ -1,5 +1,6 @@
 // A few marks of what a change did to a text. By them a later reader can tell whether the change is still there,
 // though the text has changed in other ways too. A mark is a hash that is too short to be turned back into words.
+import { fnv1a } from "../core/fnv.ts";
 import { unique } from "../core/text.ts";
 
 const MOST_MARKS = 12;
@@ -71,8 +72,5 @@ function lackedBy(known: Set<string>, texts: Set<string>): string[] {
 
 /** FNV-1a, mixed once more. Every line of a file is hashed, so it has to be cheap. */
 function markOf(text: string): number {
-  let hash = 0x811c9dc5;
-  for (let index = 0; index < text.length; index++)
-    hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
-  return Math.imul(hash, 0x9e3779b1) >>> (32 - MARK_BITS);
+  return Math.imul(fnv1a(text), 0x9e3779b1) >>> (32 - MARK_BITS);
 }

@@ -1,5 +1,6 @@
 // How code and prose are cut into the terms that are matched.
 import { stemmer } from "stemmer";
+import { fnv1a } from "../core/fnv.ts";
 import { memoizeByWord } from "../core/memoize-by-word.ts";
 import { nameSet } from "../core/text.ts";
 
@@ -53,10 +54,7 @@ export function exactTerm(identifier: string): string {
 
 /** FNV-1a, cut to the integers that V8 keeps unboxed. */
 export function termId(term: string): TermId {
-  let hash = 0x811c9dc5;
-  for (let index = 0; index < term.length; index++)
-    hash = Math.imul(hash ^ term.charCodeAt(index), 0x01000193);
-  return hash >>> 2;
+  return fnv1a(term) >>> 2;
 }
 
 /**
