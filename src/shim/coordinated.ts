@@ -78,7 +78,7 @@ export async function runCoordinated(run: CoordinatedRun): Promise<ExitStatus> {
   const scratchFolder = createScratchFolder();
   const display = new ShimHoldDisplay({
     offersOverrides: !isWrapped(),
-    hasModel: agent !== undefined,
+    canReplan: agent !== undefined,
     master,
     worktree: workspace.worktree,
     editor: headless ? undefined : editor,

@@ -21,8 +21,8 @@ const OPERATIONS = { continue: "allow", replan: "replan", cancel: "cancelHold" }
 
 interface DisplayParts {
   offersOverrides: boolean;
-  /** False for a plain command, which is not offered a replan. */
-  hasModel?: boolean;
+  /** False for a plain command, which a replan would end. */
+  canReplan?: boolean;
   master: MasterClient;
   worktree: string;
   editor?: Editor | undefined;
@@ -45,7 +45,7 @@ export class ShimHoldDisplay implements HoldDisplay {
   readonly keys: HoldKeys | undefined;
   private readonly master: MasterClient;
   private readonly worktree: string;
-  private readonly hasModel: boolean;
+  private readonly canReplan: boolean;
   private readonly editor: Editor | undefined;
   private hold: ShownHold | undefined;
   private isMenuOpen = false;
@@ -55,8 +55,8 @@ export class ShimHoldDisplay implements HoldDisplay {
   private drawn = "";
 
   /** Overrides are not offered where the reader is an agent, as it is for a nested `wrap`. */
-  constructor({ offersOverrides, hasModel = true, master, worktree, editor }: DisplayParts) {
-    this.hasModel = hasModel;
+  constructor({ offersOverrides, canReplan = true, master, worktree, editor }: DisplayParts) {
+    this.canReplan = canReplan;
     this.worktree = worktree;
     this.editor = editor;
     this.master = master;
@@ -133,7 +133,7 @@ export class ShimHoldDisplay implements HoldDisplay {
         way,
         folder: elsewhere?.worktree,
         remarks,
-        canReplan: this.hasModel,
+        canReplan: this.canReplan,
         nameOf,
       }),
     ];

@@ -13,6 +13,7 @@ import {
   flawOf,
   type HeldIntent,
   type Intent,
+  type IntentRequest,
   isGranted,
   isUnmerged,
   pauseOf,
@@ -115,11 +116,7 @@ export const describeConflict = memoizeByObject((conflict: RequestConflict): Con
 });
 
 /** Live work that overlaps an intent's claims without holding it, once this request has been granted. */
-export function noticesFor(
-  intent: Intent,
-  request: HeldIntent["request"],
-  intents: IntentLookup,
-): Conflict[] {
+export function noticesFor(intent: Intent, request: IntentRequest, intents: IntentLookup): Conflict[] {
   const notices: Conflict[] = [];
   for (const other of neighboursOf(intent, request, intents)) {
     if (!havePlansApart(other, intent) || !isGranted(other) || hasTakenIn(intent, other)) continue;
@@ -136,7 +133,7 @@ export function noticesFor(
  */
 function* neighboursOf(
   intent: Intent,
-  { claims, change }: HeldIntent["request"],
+  { claims, change }: IntentRequest,
   intents: IntentLookup,
 ): Generator<Intent> {
   const nearest = intents

@@ -140,8 +140,7 @@ export class Coordinator {
     expectCommits: (params) => this.checkouts.expectCommits(params),
     awaitInput: (params) => this.tell("awaitInput", params),
     takeOver: (params) => this.takeOver(params),
-    end: (params) =>
-      this.ledger.waitUnlessOutage(this.lifecycle.end(params.intent, params.ending), { move: "end", params }),
+    end: (params) => this.end(params),
     retire: ({ intent, isTaken }) => this.retire(intent, isTaken),
 
     check: async ({ plan, ...params }) => {
@@ -289,12 +288,14 @@ export class Coordinator {
     return { ...(await this.findOne(id)), owner: intent.owner };
   }
 
+  private end(params: OperationParams<"end">): Promise<null> {
+    const ended = this.lifecycle.end(params.intent, params.ending);
+    return this.ledger.waitUnlessOutage(ended, { move: "end", params });
+  }
+
   private async retire(intent: string, isTaken: boolean): Promise<null> {
     // One that was killed with its parent may not have been found dead yet.
-    await this.ledger.waitUnlessOutage(this.lifecycle.end(intent, "interrupted"), {
-      move: "end",
-      params: { intent, ending: "interrupted" },
-    });
+    await this.end({ intent, ending: "interrupted" });
     const fate = isTaken
       ? ({ state: "merged", why: "its changes are in its parent's worktree" } as const)
       : ({ state: "abandoned", why: "its parent has dropped it" } as const);
